@@ -1,0 +1,1 @@
+"""Case files: what to launch, with which arguments, against which golden."""

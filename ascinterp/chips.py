@@ -1,0 +1,68 @@
+"""Sizes, core counts and ordering guarantees per architecture."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+KB = 1024
+BLOCK_BYTES = 32
+REGISTER_BYTES = 256
+EVENT_IDS = 8
+RESERVED_EVENT_IDS = (6, 7)
+
+PIPES = ("S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX")
+CORE_PIPES = {"vector": ("S", "V", "MTE2", "MTE3"), "cube": ("S", "MTE2", "MTE3", "MTE1", "M", "FIX")}
+
+
+class Chip(NamedTuple):
+    name: str
+    npu_arch: int  # the value of __NPU_ARCH__
+    cube_cores: int
+    vector_cores: int
+    memories: Mapping[str, int]  # bytes that a kernel may allocate
+    physical_ub: int
+    has_registers: bool
+    in_order_pipes: frozenset[str]  # pipes whose operations wait for the one before
+
+
+CHIPS = {
+    chip.name: chip
+    for chip in (
+        Chip(
+            name="dav-3510",
+            npu_arch=3510,
+            cube_cores=32,
+            vector_cores=64,
+            memories={
+                "UB": 248 * KB,
+                "L1": 512 * KB,
+                "L0A": 64 * KB,
+                "L0B": 64 * KB,
+                "L0C": 256 * KB,
+                "BIAS": 4 * KB,
+                "FIXBUF": 4 * KB,
+            },
+            physical_ub=256 * KB,
+            has_registers=True,
+            in_order_pipes=frozenset({"S", "V"}),
+        ),
+        Chip(
+            name="dav-2201",
+            npu_arch=2201,
+            cube_cores=24,
+            vector_cores=48,
+            memories={
+                "UB": 192 * KB,
+                "L1": 512 * KB,
+                "L0A": 64 * KB,
+                "L0B": 64 * KB,
+                "L0C": 128 * KB,
+                "BIAS": 1 * KB,
+                "FIXBUF": 2 * KB,
+            },
+            physical_ub=192 * KB,
+            has_registers=False,
+            in_order_pipes=frozenset({"S"}),
+        ),
+    )
+}
+DEFAULT_ARCH = "dav-3510"

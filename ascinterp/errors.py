@@ -1,0 +1,17 @@
+"""The exceptions that reach users of the Python API."""
+
+from collections.abc import Sequence
+
+from ascinterp.findings import Finding
+
+
+class UsageError(Exception):
+    """The call is at fault: a flag, a case file, an argument or a missing file."""
+
+
+class KernelError(Exception):
+    """The kernel is at fault, or ascinterp cannot give a verdict on it."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        super().__init__("\n".join(map(str, findings)))
+        self.findings = list(findings)

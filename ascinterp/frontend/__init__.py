@@ -1,0 +1,1 @@
+"""Source to IR. The only code that knows libclang."""

@@ -1,0 +1,1 @@
+"""Golden formulas, comparison and error statistics."""

@@ -1,0 +1,18 @@
+"""What a launch passes to a kernel."""
+
+from typing import NamedTuple
+
+from ascinterp.machine.dtypes import Array
+
+
+class Allocation(NamedTuple):
+    """A GM allocation. Its size is the bound on every access."""
+
+    name: str
+    data: Array  # one-dimensional uint8, written in place
+    unwritten: bool = False  # it starts with nothing in it; Memory.tags then tells what is still unwritten
+    base: int | None = None  # its address, where the caller has chosen one
+
+
+# Bytes are the parameter as it lies in memory: a struct by value, or anything that a host program sent.
+Argument = Allocation | int | float | bytes | None

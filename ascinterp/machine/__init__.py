@@ -1,0 +1,1 @@
+"""A model of the chip: memories, pipes, cores and their scheduler."""

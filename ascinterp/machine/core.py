@@ -1,0 +1,134 @@
+"""One vector or cube core: its pipes, its memories and where its scalar code is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ascinterp.chips import CORE_PIPES
+from ascinterp.findings import Finding, Related, Severity
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.pipe import Channel, Pipe
+from ascinterp.machine.stack import Stack, describe_calls
+
+if TYPE_CHECKING:
+    from ascinterp.machine.machine import Machine
+
+T = TypeVar("T")
+
+SLICE = 20_000  # loop iterations that a core runs before the others get a turn
+
+
+class Fault(Exception):
+    """Stops the run with a finding."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(str(finding))
+        self.finding = finding
+
+
+class Core:
+    def __init__(self, machine: Machine, kind: str, block: int, sub_block: int, group: list[Core], at: Stack) -> None:
+        self.machine = machine
+        self.chip = machine.chip
+        self.kind = kind  # "vector" or "cube"
+        self.block = block  # the launch block; in a mixed kernel several cores share one
+        self.sub_block = sub_block
+        self.group = group  # the cores of this block, the cube core first
+        self.at = at  # the call being issued, or the queued one being run
+        self.fuel = SLICE
+        self.steps = 0
+        self.returned = False
+        in_order = self.chip.in_order_pipes | ({"V"} if machine.settings.auto_sync else set())
+        self.pipes = {name: Pipe(self, name, name in in_order) for name in CORE_PIPES[kind]}
+        self.memories: dict[str, Memory] = {}
+        self._states: dict[Callable[..., Any], Any] = {}
+
+    def __str__(self) -> str:
+        if len(self.group) == 1:
+            return f"block {self.block}"
+        return f"block {self.block} " + ("AIC" if self.kind == "cube" else f"AIV{self.sub_block}")
+
+    def memory(self, kind: str) -> Memory:
+        if kind not in self.memories:
+            size = self.chip.physical_ub if kind == "UB" else self.chip.memories[kind]
+            self.memories[kind] = Memory(kind, np.zeros(size, np.uint8), kind, 0, unwritten=True, owner=self)
+        return self.memories[kind]
+
+    def state(self, make: Callable[[Core], T]) -> T:
+        """This core's one `make(core)`. Each family of operations keeps its registers and modes so."""
+        state: T | None = self._states.get(make)
+        if state is None:
+            state = self._states[make] = make(self)
+        return state
+
+    def release(self) -> None:
+        """Free what an ended core holds, so that a launch of many blocks stays small."""
+        self.memories.clear()
+        self._states.clear()
+
+    # Waiting.
+
+    def wait_until(self, ready: Callable[[], bool]) -> None:
+        """Suspend scalar code. This alone orders nothing."""
+        self.machine.scheduler.suspend(self, ready)
+
+    def refuel(self) -> None:
+        """Called by loops when `fuel` runs out."""
+        limit = self.machine.settings.max_steps
+        self.steps += SLICE - self.fuel
+        self.fuel = SLICE
+        if self.steps > limit:
+            message = f"a core ran more than {limit:,} loop iterations"
+            raise self.fault("limit", message, help="if the kernel really needs more, raise --max-steps")
+        self.wait_until(lambda: True)
+
+    def order(self, first: Pipe, second: Pipe) -> None:
+        """Order `second`'s later work after `first`'s earlier work, as a flag set and waited for at once does."""
+        channel = Channel(f"pipe {first.name}")
+        first.post(channel)
+        second.take(channel)
+
+    def barrier_all(self) -> None:
+        scalar = self.pipes["S"]
+        for pipe in self.pipes.values():
+            self.order(pipe, scalar)
+
+    # Reporting.
+
+    def finding(
+        self,
+        rule: str,
+        message: str,
+        *,
+        severity: Severity = "error",
+        at: Stack | None = None,
+        label: str = "",
+        related: Sequence[Related] = (),
+        help: str = "",
+        detail: str = "",
+    ) -> Finding:
+        at = at or self.at
+        if rule in ("unsupported", "limit"):
+            severity = "note"
+        return Finding(rule, severity, message, at[0].location, label, self.context(at), tuple(related), help, detail)
+
+    def context(self, at: Stack) -> str:
+        return ", ".join(filter(None, (str(self), describe_calls(at))))
+
+    def related(self, at: Stack, message: str) -> Related:
+        return Related(at[0].location, message, self.context(at))
+
+    def fault(self, rule: str, message: str, **details: Any) -> Fault:
+        """A finding that ends the run, to be raised. `details` are as for `finding`."""
+        return Fault(self.finding(rule, message, **details))
+
+    def report(self, rule: str, message: str, **details: Any) -> None:
+        """A finding after which the run goes on."""
+        self.machine.report(self.finding(rule, message, **details))
+
+    def use_undefined(self, tag: int, use: str) -> None:
+        for notify in self.machine.events.undefined:
+            notify(self, tag, use)

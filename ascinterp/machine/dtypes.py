@@ -1,0 +1,55 @@
+"""Element types of tensors and registers."""
+
+from typing import Any, NamedTuple
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+from ascinterp import ir
+
+Array = NDArray[Any]
+
+
+class DType(NamedTuple):
+    name: str
+    bits: int  # per element
+    numpy: np.dtype[Any]  # where NumPy has no such type, or packs it otherwise, the unsigned type that stores it
+    kind: str  # "bool", "int", "uint", "float", "complex", or "other" for a user's struct
+
+    @property
+    def size(self) -> int:
+        """Bytes per element; 1 for the types that share a byte."""
+        return (self.bits + 7) // 8
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _table() -> dict[str, DType]:
+    rows: list[tuple[str, int, Any, str]] = [
+        ("bool", 8, np.uint8, "bool"),
+        *((f"{kind}{bits}", bits, f"{kind}{bits}", kind) for kind in ("int", "uint") for bits in (8, 16, 32, 64)),
+        *((f"float{bits}", bits, f"float{bits}", "float") for bits in (16, 32, 64)),
+        ("bfloat16", 16, ml_dtypes.bfloat16, "float"),
+        ("float8_e4m3fn", 8, ml_dtypes.float8_e4m3fn, "float"),
+        ("float8_e5m2", 8, ml_dtypes.float8_e5m2, "float"),
+        ("float8_e8m0", 8, ml_dtypes.float8_e8m0fnu, "float"),
+        ("hifloat8", 8, np.uint8, "float"),
+        ("float4_e2m1", 4, np.uint8, "float"),
+        ("float4_e1m2", 4, np.uint8, "float"),
+        ("int4", 4, np.uint8, "int"),
+        ("complex32", 32, np.uint32, "complex"),
+        ("complex64", 64, np.complex64, "complex"),
+    ]
+    return {name: DType(name, bits, np.dtype(numpy), kind) for name, bits, numpy, kind in rows}
+
+
+DTYPES = _table()
+_ALIASES = {"char": "uint8", "AscendC::Complex<_Float16>": "complex32", "AscendC::Complex<float>": "complex64"}
+
+
+def dtype_of(type: ir.Type) -> DType:
+    name = type.base.name if isinstance(type, ir.Enum) else type.name
+    known = DTYPES.get(_ALIASES.get(name, name))
+    return known or DType(name, 8 * type.size, np.dtype((np.void, type.size)), "other")

@@ -1,0 +1,65 @@
+"""What the machine announces. Checks and the cycle model subscribe by overriding what they need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+    from ascinterp.machine.machine import Machine
+    from ascinterp.machine.pipe import Channel, Pipe, Signal
+    from ascinterp.machine.region import Region
+
+
+class Observer:
+    """During each event, `core.at` is the call that caused it. Raise a Fault to stop the run."""
+
+    def on_start(self, machine: Machine) -> None:
+        """Before any core runs."""
+
+    def on_operation(self, pipe: Pipe) -> None:
+        """A pipe starts its next operation, number `pipe.count`."""
+
+    def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
+        """The current operation is about to "read", "write" or "atomic"-ally update a region."""
+
+    def on_undefined(self, core: Core, tag: int, use: str) -> None:
+        """Data that nothing wrote reached "GM", "an address" or "a branch"."""
+
+    def on_post(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
+        """A pipe has finished its earlier work and signals a channel."""
+
+    def on_take(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
+        """A pipe's wait is over."""
+
+    def on_barrier(self, pipe: Pipe) -> None:
+        """A pipe waits for its own earlier work."""
+
+    def on_core_end(self, core: Core) -> None:
+        """A core has returned and its pipes are empty."""
+
+    def on_stall(self, machine: Machine) -> None:
+        """No core can go on, and some have work left."""
+
+    def on_end(self, machine: Machine) -> None:
+        """Every core has ended."""
+
+
+class Events:
+    """For each event, the methods that subscribe to it. An event that nobody wants costs an empty loop."""
+
+    def __init__(self, observers: Sequence[Observer]) -> None:
+        def subscribers(name: str) -> list[Callable[..., Any]]:
+            return [getattr(o, name) for o in observers if getattr(type(o), name) is not getattr(Observer, name)]
+
+        self.start = subscribers("on_start")
+        self.operation = subscribers("on_operation")
+        self.access = subscribers("on_access")
+        self.undefined = subscribers("on_undefined")
+        self.post = subscribers("on_post")
+        self.take = subscribers("on_take")
+        self.barrier = subscribers("on_barrier")
+        self.core_end = subscribers("on_core_end")
+        self.stall = subscribers("on_stall")
+        self.end = subscribers("on_end")

@@ -1,0 +1,129 @@
+"""One launch's chip: its cores, global memory and findings."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ascinterp.chips import Chip
+from ascinterp.findings import Finding
+from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.dtypes import Array
+from ascinterp.machine.events import Events, Observer
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.pipe import Channel, Pipe
+from ascinterp.machine.scheduler import Scheduler
+from ascinterp.machine.stack import Stack
+from ascinterp.machine.undefined import Origins
+
+T = TypeVar("T")
+
+GM_BASE = 0x1200_0000_0000  # far above every on-chip offset, so a bare number says which it is
+GM_SPACING = 1 << 36
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to run a launch."""
+
+    auto_sync: bool = True
+    max_steps: int = 20_000_000  # loop iterations per core
+    reference: bool = False  # run vector functions one instruction at a time
+    print: Callable[[str], object] = lambda text: sys.stdout.write(text)  # noqa: E731 - stdout may be replaced later
+    tiling_key: int | None = None
+
+
+class Grid(NamedTuple):
+    """How many blocks a launch has, and how many cores of each kind make one."""
+
+    blocks: int
+    cubes: int = 0
+    vectors: int = 1
+
+
+class Machine:
+    def __init__(self, chip: Chip, grid: Grid, settings: Settings, observers: Sequence[Observer]) -> None:
+        self.chip = chip
+        self.grid = grid
+        self.settings = settings
+        self.observers = observers
+        self.events = Events(observers)
+        self.origins = Origins()
+        self.scheduler = Scheduler()
+        self.cores: list[Core] = []
+        self.allocations: list[Memory] = []
+        self.completed = False  # every core ran to its end
+        self._findings: dict[object, Finding] = {}
+        self._states: dict[Callable[..., Any], Any] = {}
+        self._woken: deque[Pipe] = deque()
+        self._waking = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._findings.values())
+
+    def report(self, finding: Finding) -> None:
+        """Repeats on one line, across iterations and cores, fold into the first."""
+        self._findings.setdefault((finding.rule, finding.severity, finding.file, finding.line), finding)
+
+    def state(self, make: Callable[[Machine], T]) -> T:
+        """This launch's one `make(machine)`."""
+        state: T | None = self._states.get(make)
+        if state is None:
+            state = self._states[make] = make(self)
+        return state
+
+    def allocate(self, name: str, data: Array, unwritten: bool = False, base: int | None = None) -> Memory:
+        """Make the bytes of `data` a GM allocation."""
+        if base is None:
+            base = GM_BASE + len(self.allocations) * GM_SPACING
+        self.allocations.append(Memory("GM", data, name, base, unwritten, owner=None))
+        return self.allocations[-1]
+
+    def allocation_at(self, address: int) -> Memory | None:
+        """The allocation that holds `address`, or ends there."""
+        around = [memory for memory in self.allocations if 0 <= address - memory.base <= memory.data.size]
+        return max(around, key=lambda memory: memory.base, default=None)
+
+    def wake(self, channel: Channel) -> None:
+        """Resume the pipes that wait on a channel: by a work list, since each may wake others."""
+        self._woken.extend(channel.waiters)
+        channel.waiters.clear()
+        if not self._waking:
+            self._waking = True
+            while self._woken:
+                self._woken.popleft().resume()
+            self._waking = False
+
+    def run(self, program: Callable[[Core], None], at: Stack) -> None:
+        """Run `program` on every core of the grid. `at` is the kernel's own line."""
+        for block in range(self.grid.blocks):
+            group: list[Core] = []
+            for kind, count in (("cube", self.grid.cubes), ("vector", self.grid.vectors)):
+                group.extend(Core(self, kind, block, index, group, at) for index in range(count))
+            self.cores.extend(group)
+
+        def run_core(core: Core) -> None:
+            program(core)
+            core.returned = True
+            while any(pipe.pending for pipe in core.pipes.values()):
+                core.wait_until(lambda: not any(pipe.pending for pipe in core.pipes.values()))
+            for notify in self.events.core_end:
+                notify(core)
+            if len(core.group) == 1:  # in a group, a sibling may still write to this core's memories
+                core.release()
+
+        try:
+            with np.errstate(all="ignore"):
+                for notify in self.events.start:
+                    notify(self)
+                self.completed = self.scheduler.run(self.cores, run_core)
+                for notify in self.events.end if self.completed else self.events.stall:
+                    notify(self)
+        except Fault as fault:
+            self.report(fault.finding)

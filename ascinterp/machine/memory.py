@@ -1,0 +1,93 @@
+"""Memories, the buffers in them, and the addresses and tensors that point there."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ascinterp.machine.dtypes import Array, DType
+from ascinterp.machine.stack import Stack
+from ascinterp.machine.undefined import UNWRITTEN
+
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+
+
+class Memory:
+    """One GM allocation, or one of a core's own memories."""
+
+    def __init__(self, kind: str, data: Array, name: str, base: int, unwritten: bool, owner: Core | None) -> None:
+        self.kind = kind  # "GM", "UB", "L1", "L0A"...
+        self.data = data  # bytes
+        self.base = base  # the address of the first byte; 0 on chip
+        self.owner = owner
+        # One tag per byte (see undefined.py), or None where every byte is defined.
+        self.tag_bytes = bytearray([UNWRITTEN]) * data.size if unwritten else None
+        self.tags = None if self.tag_bytes is None else np.frombuffer(self.tag_bytes, np.uint8)
+        self.whole = Buffer(self, name, 0, data.size)
+        self.buffers: dict[tuple[int, int], Buffer] = {}  # the latest over each range, for maps in reports
+        self.top = 0  # bytes that `__ubuf__` arrays have taken; allocators start above them
+
+    def place(self, name: str, start: int, size: int, at: Stack) -> Buffer:
+        buffer = self.buffers[start, size] = Buffer(self, name, start, start + size, at)
+        return buffer
+
+
+class Buffer:
+    """A named range of a memory. An access through one of its addresses must stay inside it."""
+
+    __slots__ = ("at", "end", "freed_at", "memory", "name", "owner", "start", "windows")
+
+    def __init__(self, memory: Memory, name: str, start: int, end: int, at: Stack | None = None) -> None:
+        self.memory = memory
+        self.name = name
+        self.start = start
+        self.end = end
+        self.at = at  # where it was made
+        self.freed_at: Stack | None = None
+        self.owner: Any = None  # the queue slot that lent it, if one did
+        self.windows: dict[Any, Any] = {}  # the interpreter's typed views of it
+
+
+class Address(int):
+    """A pointer's numeric value. It keeps its buffer through addition and through masks that change nothing."""
+
+    buffer: Buffer
+
+    @staticmethod
+    def of(buffer: Buffer, offset: int) -> Address:
+        address = Address(buffer.memory.base + offset)
+        address.buffer = buffer
+        return address
+
+    @property
+    def offset(self) -> int:
+        """Bytes from the start of the memory."""
+        return int(self) - self.buffer.memory.base
+
+    def __add__(self, other: int) -> Any:
+        if not isinstance(other, int):
+            return NotImplemented
+        return int(self) + int(other) if isinstance(other, Address) else Address.of(self.buffer, self.offset + other)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: int) -> Any:
+        return int(self) - int(other) if isinstance(other, Address) else self + -other
+
+    def __and__(self, other: int) -> Any:
+        value = int(self) & other
+        return self if type(value) is int and value == self else value
+
+
+class Tensor:
+    """A LocalTensor or GlobalTensor. Never changed in place, since C++ copies of it share this object."""
+
+    __slots__ = ("buffer", "count", "dtype", "offset")
+
+    def __init__(self, buffer: Buffer, offset: int, count: int, dtype: DType) -> None:
+        self.buffer = buffer
+        self.offset = offset  # bytes from the start of the memory
+        self.count = count  # what GetSize returns; the bounds are the buffer's
+        self.dtype = dtype

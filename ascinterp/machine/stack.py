@@ -1,0 +1,39 @@
+"""Where in the user's code an operation was issued."""
+
+from collections.abc import Iterator, Mapping
+from os.path import basename
+from typing import TypeAlias
+
+from ascinterp.findings import Location
+
+
+class Site:
+    """One call in the user's source. Calls inside our own headers have no site of their own."""
+
+    __slots__ = ("callee", "function", "location", "names", "target")
+
+    def __init__(
+        self, location: Location, function: str, callee: str = "", names: Mapping[str, str] = {}, target: str = ""
+    ) -> None:
+        self.location = location
+        self.function = function  # the function that the call is in
+        self.callee = callee  # the name that it calls
+        self.names = names  # the user's name for each argument that has one, by parameter
+        self.target = target  # the variable that receives the result
+
+
+# A linked list, innermost call first: pushing a frame is one tuple, and a queued operation can keep it.
+Stack: TypeAlias = "tuple[Site, Stack | None]"
+
+
+def sites(stack: "Stack | None") -> Iterator[Site]:
+    while stack:
+        site, stack = stack
+        yield site
+
+
+def describe_calls(stack: Stack) -> str:
+    """Such as "in Compute, called from gelu.asc:45", or nothing in the kernel itself."""
+    inner, *outer = sites(stack)
+    callers = ", from ".join(f"{basename(site.location.file)}:{site.location.line}" for site in outer)
+    return f"in {inner.function}, called from {callers}" if outer else ""

@@ -1,0 +1,56 @@
+"""Reading and writing the tags that shadow a memory's bytes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.dtypes import Array
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.region import Region
+from ascinterp.machine.undefined import UNWRITTEN
+
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+
+_ZEROES = memoryview(bytes(1 << 19))
+
+
+def is_defined(memory: Memory, low: int, high: int) -> bool:
+    """A quick test of a whole range, by memcmp. A range too long for it counts as suspect."""
+    tags = memory.tag_bytes
+    return tags is None or (high - low <= len(_ZEROES) and tags.startswith(_ZEROES[: high - low], low))
+
+
+def read_tags(core: Core, region: Region) -> Array | None:
+    """The region's tags, shaped like its data, or None if all of it is defined."""
+    memory = region.buffer.memory
+    if memory.tags is None or is_defined(memory, region.low, region.high):
+        return None
+    tags = region.get(memory.tags).copy()
+    unwritten = tags == UNWRITTEN
+    if unwritten.any():
+        offsets = (region.starts()[:, None] + np.arange(region.length)).reshape(tags.shape)[unwritten]
+        blocks, block_of = np.unique(offsets // BLOCK_BYTES, return_inverse=True)
+        neighbours = memory.tags.take(blocks[:, None] * BLOCK_BYTES + np.arange(BLOCK_BYTES), mode="clip")
+        padding = (neighbours == 0).any(axis=1)[block_of]
+        fresh = np.empty(offsets.size, np.uint8)
+        for is_padding in (True, False):
+            if (chosen := padding == is_padding).any():
+                what = f"`{region.buffer.name}` ({memory.kind} {int(offsets[chosen][0]):#06x})"
+                fresh[chosen] = core.machine.origins.tag(what, core.at, is_padding)
+        tags[unwritten] = fresh
+    return tags if tags.any() else None
+
+
+def write_tags(core: Core, region: Region, tags: Array | None) -> None:
+    memory = region.buffer.memory
+    if tags is not None and memory.kind == "GM":
+        # Reported here once; from now on the bytes count as written, so that nothing cascades.
+        if worst := int(tags.max()):
+            core.use_undefined(worst, "GM")
+        tags = None
+    if memory.tags is not None:
+        region.put(memory.tags, 0 if tags is None else tags)

@@ -1,0 +1,38 @@
+"""Tags that follow data which nothing wrote, and say where it came from.
+
+A tag is a byte, and 0 means defined. Where tags meet the larger wins, so real garbage outranks padding.
+"""
+
+from typing import NamedTuple
+
+from ascinterp.machine.stack import Stack
+
+UNWRITTEN = 1  # only in memory: the first read replaces it with a tag that has an origin
+FIRST_PADDING, FIRST_GARBAGE, LAST_TAG = 2, 128, 255
+
+
+class Origin(NamedTuple):
+    what: str  # such as "`xLocal` (UB 0x0320)"
+    read_at: Stack | None
+    is_padding: bool  # unwritten bytes that share a 32-byte block with written ones
+
+
+class Origins:
+    def __init__(self) -> None:
+        self.by_tag = {
+            FIRST_PADDING: Origin("padding", None, True),
+            FIRST_GARBAGE: Origin("memory that nothing wrote", None, False),
+        }
+        self._known: dict[object, int] = {}
+        self._last = {True: FIRST_PADDING, False: FIRST_GARBAGE}
+
+    def tag(self, what: str, read_at: Stack, is_padding: bool) -> int:
+        """One tag per reading line. When tags run out, the rest share the general ones."""
+        key = read_at[0], is_padding
+        if key not in self._known:
+            if self._last[is_padding] == (FIRST_GARBAGE - 1 if is_padding else LAST_TAG):
+                return FIRST_PADDING if is_padding else FIRST_GARBAGE
+            self._last[is_padding] += 1
+            self._known[key] = self._last[is_padding]
+            self.by_tag[self._known[key]] = Origin(what, read_at, is_padding)
+        return self._known[key]

@@ -1,0 +1,1 @@
+"""What each SDK call does to the machine."""

@@ -1,0 +1,1 @@
+"""The device's arithmetic, shared by every API that spells it."""

@@ -1,0 +1,53 @@
+"""Ties the operations that our headers name to Python functions. docs/extending.md has the whole contract.
+
+`ASC_OP("sync.SetFlag")` on a declaration selects the function registered under that name in the module or
+package `ascinterp.ops.sync`, which is imported on first use. The function takes the core, then whichever of
+the declaration's parameters and template parameters it names.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Operation(NamedTuple):
+    function: Callable[..., Any]
+    is_staged: bool
+
+
+class NotModelled(Exception):
+    """Raised by an operation, at either stage, for a form that it does not model. The run stops as unsupported."""
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def op(*names: str) -> Callable[[F], F]:
+    """Register `function(core, ...)`, which is called each time the kernel gets there."""
+    return _register(names, is_staged=False)
+
+
+def staged(*names: str) -> Callable[[F], F]:
+    """Register a function of template arguments and types alone.
+
+    It is called once per call site, and returns the `function(core, ...)` to call there.
+    """
+    return _register(names, is_staged=True)
+
+
+def _register(names: tuple[str, ...], is_staged: bool) -> Callable[[F], F]:
+    def add(function: F) -> F:
+        OPERATIONS.update(dict.fromkeys(names, Operation(function, is_staged)))
+        return function
+
+    return add
+
+
+def find_operation(name: str) -> Operation | None:
+    module = f"ascinterp.ops.{name.partition('.')[0]}"
+    if name not in OPERATIONS and find_spec(module):
+        import_module(module)
+    return OPERATIONS.get(name)

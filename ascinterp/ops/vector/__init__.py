@@ -1,0 +1,1 @@
+"""The LocalTensor vector API."""

@@ -1,0 +1,6 @@
+// Comes before every source file, as the vendor compiler's built-ins do.
+#pragma once
+#include "qualifiers.h"
+#include "std/std.h"
+#include "kernel_operator.h"
+#include "acl/acl.h"

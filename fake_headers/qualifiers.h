@@ -1,0 +1,65 @@
+// The language's extensions, as annotations that the front end reads.
+#pragma once
+
+#define ASC_MARK(text) __attribute__((annotate("asc:" text)))
+#define ASC_OP(text) ASC_MARK("op:" text)
+#define ASC_HANDLE ASC_MARK("handle")
+#define ASC_PACKED(name) ASC_MARK("packed:" name)
+
+#define __global__ ASC_MARK("global")
+#define __aicore__ ASC_MARK("aicore")
+#define __host__ ASC_MARK("host")
+#define __host_aicore__ ASC_MARK("host") ASC_MARK("aicore")
+#define __aicpu__ ASC_MARK("aicpu")
+#define __vector__ ASC_MARK("vector")
+#define __cube__ ASC_MARK("cube")
+#define __mix__(cubes, vectors) ASC_MARK("mix(" #cubes "," #vectors ")")
+#define __simd_vf__ ASC_MARK("simd_vf")
+#define __simd_callee__ ASC_MARK("simd_callee")
+#define __simt_vf__ ASC_MARK("simt_vf")
+#define __simt_callee__ ASC_MARK("simt_callee")
+#define __callee__ ASC_MARK("callee")
+#define cce_aicore annotate("asc:aicore")
+
+// Real address spaces would reject much valid code, so pointers carry theirs at run time.
+#define __gm__ ASC_MARK("space:gm")
+#define __ubuf__ ASC_MARK("space:ubuf")
+#define __local_mem__ __ubuf__
+#define __cbuf__ ASC_MARK("space:cbuf")
+#define __ca__ ASC_MARK("space:ca")
+#define __cb__ ASC_MARK("space:cb")
+#define __cc__ ASC_MARK("space:cc")
+#define __fbuf__ ASC_MARK("space:fbuf")
+#define __biasbuf__ ASC_MARK("space:biasbuf")
+#define __kfc_workspace__ ASC_MARK("workspace")
+#define GM_ADDR __gm__ uint8_t*
+
+// Hints to the vendor compiler that change no result.
+#define __forceinline__ inline
+#define __noinline__
+#define __no_simd_vf_fusion__
+#define __sync_alias__
+#define __sync_noalias__
+#define __BLOCK_LOCAL__
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __launch_bounds__(...)
+#define __schedmode__(...)
+
+#define __VEC_SCOPE__ if (const bool __vec_scope = true)
+
+// The body lets a lambda or a local type be an argument; calls never reach it.
+template <auto function, typename... Arguments>
+ASC_OP("language.asc_vf_call") __aicore__ inline void asc_vf_call(Arguments&&... arguments)
+{
+    function(arguments...);
+}
+
+namespace AscendC {
+template <auto function, typename... Arguments>
+ASC_OP("language.asc_vf_call") __aicore__ inline void VF_CALL(Arguments&&... arguments)
+{
+    function(arguments...);
+}
+}
