@@ -23,7 +23,7 @@ class Site:
 
 
 # A linked list, innermost call first: pushing a frame is one tuple, and a queued operation can keep it.
-Stack: TypeAlias = "tuple[Site, Stack | None]"
+Stack: TypeAlias = tuple[Site, "Stack | None"]
 
 
 def sites(stack: "Stack | None") -> Iterator[Site]:
