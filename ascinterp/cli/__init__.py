@@ -1,1 +1,58 @@
-"""The command line."""
+"""The `ascinterp` command. Each subcommand is the `command` of a module here, imported only when it is used."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ascinterp.errors import UsageError
+from ascinterp.findings.text import printable
+from ascinterp.suggest import suggest
+from ascinterp.version import VERSION
+
+COMMANDS = ("run", "test", "lint", "explain")
+BAD_CALL = 2
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+            return command
+        if ctx.resilient_parsing:
+            return None
+        if os.path.isfile(cmd_name):
+            raise UsageError(f"`{cmd_name}` is a file, not a command; try `ascinterp run {cmd_name}`")
+        raise UsageError(f"there is no command `{cmd_name}`{suggest(cmd_name, COMMANDS)}")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """A bad call gets one line, whoever finds it."""
+        try:
+            return super().invoke(ctx)
+        except (UsageError, click.UsageError) as error:
+            message = error.format_message() if isinstance(error, click.UsageError) else str(error)
+            click.echo(f"{click.style('error', fg='red', bold=True)}: {printable(message)}", err=True, color=colour())
+            ctx.exit(BAD_CALL)
+        except KeyboardInterrupt:
+            click.echo("interrupted", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+def colour() -> bool | None:
+    """Whether the environment forces colour on or off. Otherwise a terminal gets it."""
+    if os.environ.get("NO_COLOR"):
+        return False
+    return True if os.environ.get("FORCE_COLOR") else None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION, prog_name="ascinterp")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """Run and check Ascend C kernels without an NPU or the vendor toolkit."""
+    ctx.color = colour()

@@ -1,0 +1,99 @@
+"""The Python API. NumPy and the interpreter are imported by the first launch, so `lint` needs neither."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ascinterp.chips import CHIPS, DEFAULT_ARCH
+from ascinterp.errors import KernelError, UsageError
+from ascinterp.findings import Finding, exit_status
+from ascinterp.frontend import Options, Source
+from ascinterp.suggest import suggest
+
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a launch found. Its outputs are in the arrays that were passed."""
+
+    findings: list[Finding]
+    completed: bool  # every core ran to its end
+
+
+class Program:
+    """A source file. Make one with `load`."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    @property
+    def kernels(self) -> list[str]:
+        return list(self._source.kernels)
+
+    def launch(
+        self,
+        kernel: str,
+        /,
+        *arguments: Any,
+        blocks: int = 1,
+        check: bool = True,
+        tiling_key: int | None = None,
+        auto_sync: bool = True,
+        max_steps: int | None = None,
+        reference: bool = False,
+    ) -> Result:
+        """Run a kernel under every run-time check. Arrays are GM, and are written in place."""
+        from ascinterp.cases.binding import bind, check_blocks
+        from ascinterp.interpreter.launch import launch
+        from ascinterp.machine.machine import Settings
+
+        settings = Settings(
+            auto_sync=auto_sync, max_steps=max_steps or Settings.max_steps, reference=reference, tiling_key=tiling_key
+        )
+        bound = bind(self._source, self._source.kernel(kernel), arguments)
+        machine = launch(self._source, kernel, bound, check_blocks(blocks), settings=settings)
+        if check and exit_status(machine.findings):
+            raise KernelError(machine.findings)
+        return Result(machine.findings, machine.completed)
+
+
+def load(
+    path: Path,
+    include_dirs: Iterable[Path] = (),
+    defines: Mapping[str, object] | None = None,
+    arch: str = DEFAULT_ARCH,
+) -> Program:
+    """Open a source file. It is parsed when a kernel is first asked for."""
+    return Program(Source(os.fspath(path), _options(include_dirs, defines, arch)))
+
+
+def lint(
+    paths: Path | Iterable[Path],
+    include_dirs: Iterable[Path] = (),
+    defines: Mapping[str, object] | None = None,
+    arch: str | None = None,
+) -> list[Finding]:
+    """Check files and directories without running anything."""
+    from ascinterp.lint_rules import lint_paths
+
+    options = _options(include_dirs, defines, arch or DEFAULT_ARCH)
+    return lint_paths(_paths(paths), include_dirs=options.include_dirs, defines=options.defines, arch=arch).findings
+
+
+def _paths(paths: Path | Iterable[Path]) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def _options(include_dirs: Iterable[Path], defines: Mapping[str, object] | None, arch: str) -> Options:
+    if arch not in CHIPS:
+        raise UsageError(f"there is no architecture `{arch}`{suggest(str(arch), CHIPS)}")
+    return Options(_paths(include_dirs), {name: macro_text(value) for name, value in (defines or {}).items()}, arch)
+
+
+def macro_text(value: object) -> str:
+    """What a macro expands to. None gives 1, as -DNAME does."""
+    return "1" if value is None else str(int(value) if isinstance(value, bool) else value)

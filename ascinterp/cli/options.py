@@ -1,0 +1,87 @@
+"""The flags that every command shares, and the output that `--format` chooses."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import wraps
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ascinterp.chips import CHIPS, DEFAULT_ARCH
+from ascinterp.errors import UsageError
+from ascinterp.findings import Finding
+from ascinterp.findings.records import as_record
+from ascinterp.findings.text import render
+from ascinterp.suggest import suggest
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The shared flags. None means "not given", so that a case file or the configuration may decide."""
+
+    include_dirs: Sequence[str] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+    arch: str | None = None
+    auto_sync: bool | None = None
+    format: str = "text"
+    strict: bool = False
+
+
+class OneOf(click.Choice[str]):
+    def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
+        return f"`{value}` is not known{suggest(str(value), self.choices)}"
+
+
+def _defines(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
+    defines = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w\s,.]*\))?", name):
+            raise UsageError(f"-D {text}: expected NAME or NAME=VALUE")
+        defines[name] = value if equals else "1"
+    return defines
+
+
+_FLAGS = (
+    click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search DIR for includes."),
+    click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, callback=_defines, help="Define a macro."),
+    click.option("--arch", type=OneOf(list(CHIPS)), help=f"The chip to model.  [default: {DEFAULT_ARCH}]"),
+    click.option(
+        "--auto-sync",
+        type=OneOf(["on", "off"]),
+        callback=lambda ctx, param, value: value and value == "on",
+        help="Whether the compiler's automatic synchronisation is on.  [default: on]",
+    ),
+    click.option("--format", type=OneOf(["text", "json", "sarif", "github"]), default="text", help="Output format."),
+    click.option("--strict", is_flag=True, help="Warnings fail too."),
+)
+
+
+def shared_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the shared flags to a command, which receives them as one argument, `shared`."""
+
+    @wraps(function)
+    def command(*args: Any, **flags: Any) -> Any:
+        shared = Shared(**{flag.name: flags.pop(flag.name) for flag in fields(Shared)})
+        return function(*args, shared=shared, **flags)
+
+    for flag in reversed(_FLAGS):
+        command = flag(command)
+    return command
+
+
+def emit(findings: Sequence[Finding], format: str, summary: str = "", **extra: Any) -> None:
+    """Write a command's result to standard output. `summary` is its last line; `extra` joins the JSON object."""
+    if format == "json":
+        click.echo(json.dumps({"findings": [as_record(finding) for finding in findings], **extra}, indent=2))
+        return
+    if format == "text":
+        for finding in findings:
+            click.echo(render(finding) + "\n")
+    elif text := import_module(f"ascinterp.findings.{format}").render(findings):
+        click.echo(text)
+    if summary:
+        click.echo(summary, err=format == "sarif")

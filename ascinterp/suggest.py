@@ -1,0 +1,16 @@
+"""Suggestions for misspelt names."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_LISTED = 12
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, else a list of them, else nothing."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    if close := get_close_matches(name[:200].lower(), by_lower, n=1):
+        return f"; did you mean `{by_lower[close[0]]}`?"
+    if 0 < len(by_lower) <= MOST_LISTED:
+        return f"; choose from {', '.join(by_lower.values())}"
+    return ""
