@@ -1,0 +1,103 @@
+"""Scalar values: their bytes, their rounding, and the ones that nothing initialised."""
+
+from __future__ import annotations
+
+import math
+import operator
+import struct
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from ascinterp import ir
+
+# Significant bits, the exponent of the smallest subnormal, and the largest finite value.
+_FORMATS = {
+    ir.FLOAT16: (11, -24, 65504.0),
+    ir.BFLOAT16: (8, -133, 3.3895313892515355e38),
+    ir.FLOAT32: (24, -149, 3.4028234663852886e38),
+    ir.FLOAT64: (53, -1074, 1.7976931348623157e308),
+}
+_CODES = {ir.FLOAT16: "<e", ir.FLOAT32: "<f", ir.FLOAT64: "<d"}
+
+# Set by a launch: what to do when an Undefined decides "a branch" or "an address".
+on_use: ContextVar[Callable[[Undefined, str], None]] = ContextVar("on_use")
+
+
+class Undefined:
+    """A number that nothing wrote. Arithmetic passes it on; branching or indexing with it is reported.
+
+    `origin` is a tag (see undefined.py), or a description where the machine has given it no tag yet.
+    """
+
+    __slots__ = ("origin", "value")
+
+    def __init__(self, value: Any, origin: int | str) -> None:
+        self.value = value
+        self.origin = origin
+
+    def use(self, how: str) -> Any:
+        on_use.get()(self, how)
+        return self.value
+
+    def __bool__(self) -> bool:
+        return bool(self.use("a branch"))
+
+    def __index__(self) -> int:
+        return int(self.use("an address"))
+
+    def __float__(self) -> float:
+        return float(self.use("a branch"))
+
+    def __hash__(self) -> int:
+        return id(self)
+
+
+def _passes_on(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Undefined]:
+    def method(self: Undefined, *others: Any) -> Undefined:
+        values = [self.value, *(other.value if isinstance(other, Undefined) else other for other in others)]
+        try:
+            return Undefined(function(*(reversed(values) if reflected else values)), self.origin)
+        except (ArithmeticError, ValueError, TypeError):  # garbage may well be a zero divisor
+            return self
+
+    return method
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "lshift", "rshift", "and", "or", "xor"):
+    setattr(Undefined, f"__{_name}__", _passes_on(getattr(operator, f"__{_name}__")))
+    setattr(Undefined, f"__r{_name}__", _passes_on(getattr(operator, f"__{_name}__"), reflected=True))
+for _name in ("neg", "invert", "abs", "lt", "le", "gt", "ge", "eq", "ne"):
+    setattr(Undefined, f"__{_name}__", _passes_on(getattr(operator, _name)))
+
+
+def round_to(type: ir.Scalar, value: int | float) -> float:
+    """The nearest value of a floating-point type, ties to even. An integer is rounded once, not through double."""
+    if not value or not math.isfinite(value):
+        return float(value)
+    bits, smallest, largest = _FORMATS[type]
+    if isinstance(value, int):
+        unit = 1 << max(abs(value).bit_length() - bits, 0)
+        steps, rest = divmod(value, unit)
+        rounded = float((steps + (2 * rest + steps % 2 > unit)) * unit)
+    else:
+        exponent = max(math.frexp(value)[1] - bits, smallest)
+        rounded = round(math.ldexp(value, -exponent)) * 2.0**exponent
+    return math.copysign(rounded if abs(rounded) <= largest else math.inf, value)
+
+
+def to_bytes(type: ir.Scalar, value: int | float) -> bytes:
+    if type.kind != "float":
+        return (int(value) & (1 << 8 * type.size) - 1).to_bytes(type.size, "little")
+    if type is ir.BFLOAT16:
+        return struct.pack("<f", value)[2:]
+    return struct.pack(_CODES[type], value)
+
+
+def from_bytes(type: ir.Scalar, data: bytes) -> Any:
+    if type.kind != "float":
+        value = int.from_bytes(data, "little", signed=type.kind == "int")
+        return bool(value) if type.kind == "bool" else value
+    if type is ir.BFLOAT16:
+        return struct.unpack("<f", b"\0\0" + data)[0]
+    return struct.unpack(_CODES[type], data)[0]
