@@ -1,1 +1,6 @@
+// Everything that is neither vector nor cube computation: tensors, memory, copies, order and scalar utilities.
 #pragma once
+#include "tensor.h"
+#include "basic/sync.h"
+#include "basic/queue.h"
+#include "basic/copy.h"

@@ -1,0 +1,164 @@
+// TPipe, and the queues, buffers and pools that it gives memory to.
+#pragma once
+
+namespace AscendC {
+enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
+
+struct TQueConfig {
+    bool nd2nz = false;
+    bool nz2nd = false;
+    bool scmBlockGroup = false;
+    uint32_t bufferLen = 0;
+    uint32_t bufferNumber = 0;
+    uint32_t consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false;
+    bool enableLoopQueue = false;
+};
+
+__aicore__ constexpr TQueConfig GetTQueConfig(
+    bool nd2nz, bool nz2nd, bool scmBlockGroup, uint32_t bufferLen, uint32_t bufferNumber, uint32_t consumerSize,
+    const TPosition consumer[], bool enableStaticEvtId, bool enableLoopQueue = false)
+{
+    TQueConfig config{nd2nz, nz2nd, scmBlockGroup, bufferLen, bufferNumber, consumerSize};
+    for (uint32_t index = 0; index < consumerSize; ++index) config.consumer[index] = consumer[index];
+    config.enableStaticEvtId = enableStaticEvtId;
+    config.enableLoopQueue = enableLoopQueue;
+    return config;
+}
+
+// TQue is a class of its own, not a kind of TQueBind, so that each is one handle. They have the same members.
+#define ASC_QUEUE_MEMBERS                                                                                             \
+    template <typename T, typename Element = PrimT<T>>                                                                \
+    ASC_OP("queue.AllocTensor") __aicore__ LocalTensor<T> AllocTensor();                                              \
+    template <typename T, typename Element = PrimT<T>>                                                                \
+    ASC_OP("queue.AllocTensor -> tensor") __aicore__ void AllocTensor(LocalTensor<T>& tensor);                        \
+    template <typename T>                                                                                             \
+    ASC_OP("queue.EnQue") __aicore__ bool EnQue(const LocalTensor<T>& tensor);                                        \
+    template <TPosition producer, TPosition consumer, typename T>                                                     \
+    ASC_OP("queue.EnQue") __aicore__ bool EnQue(const LocalTensor<T>& tensor);                                        \
+    template <typename T, typename Element = PrimT<T>>                                                                \
+    ASC_OP("queue.DeQue") __aicore__ LocalTensor<T> DeQue();                                                          \
+    template <TPosition producer, TPosition consumer, typename T, typename Element = PrimT<T>>                        \
+    ASC_OP("queue.DeQue") __aicore__ LocalTensor<T> DeQue();                                                          \
+    template <typename T>                                                                                             \
+    ASC_OP("queue.DeQueInPlace -> tensor") __aicore__ void DeQue(LocalTensor<T>& tensor);                             \
+    template <typename T>                                                                                             \
+    ASC_OP("queue.FreeTensor") __aicore__ void FreeTensor(LocalTensor<T>& tensor);                                    \
+    template <typename T>                                                                                             \
+    ASC_OP("queue.GetState") __aicore__ TBufState GetState(const LocalTensor<T>& tensor) const;                       \
+    ASC_OP("queue.VacantInQue") __aicore__ bool VacantInQue();                                                        \
+    ASC_OP("queue.HasTensorInQue") __aicore__ bool HasTensorInQue();                                                  \
+    ASC_OP("queue.GetTensorCountInQue") __aicore__ int32_t GetTensorCountInQue();                                     \
+    ASC_OP("queue.HasIdleBuffer") __aicore__ bool HasIdleBuffer();                                                    \
+    ASC_OP("queue.FreeAllEvent") __aicore__ void FreeAllEvent();                                                      \
+    __aicore__ void InitStartBufHandle(TBufHandle first, uint8_t count, uint32_t bytes);                              \
+    template <typename Pool>                                                                                          \
+    __aicore__ void InitBufHandle(Pool* pool, uint32_t index, TBufHandle buffer, uint32_t address, uint32_t bytes);
+
+template <TPosition source, TPosition target, int32_t depth, auto mask = 0>
+class ASC_HANDLE TQueBind {
+public:
+    ASC_OP("queue.NewBound") __aicore__ TQueBind();
+    ASC_QUEUE_MEMBERS
+
+private:
+    uint64_t handle;
+};
+
+template <TPosition position, int32_t depth, auto mask = 0>
+class ASC_HANDLE TQue {
+public:
+    ASC_OP("queue.New") __aicore__ TQue();
+    ASC_QUEUE_MEMBERS
+
+private:
+    uint64_t handle;
+};
+#undef ASC_QUEUE_MEMBERS
+
+template <TPosition position, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<position, TPosition::TSCM, depth, mask>;
+
+template <TPosition position = TPosition::LCM>
+class ASC_HANDLE TBuf {
+public:
+    ASC_OP("tpipe.NewTBuf") __aicore__ TBuf();
+
+    template <typename T, typename Element = PrimT<T>>
+    ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> Get();
+    template <typename T, typename Element = PrimT<T>>
+    ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> Get(uint32_t count);
+    template <typename T, typename Element = PrimT<T>>
+    ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset);
+
+    // A TBuf can stand in for a queue, but orders nothing.
+    template <typename T, typename Element = PrimT<T>>
+    ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> AllocTensor();
+    template <typename T, typename Element = PrimT<T>>
+    ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> DeQue();
+    template <typename T> __aicore__ void EnQue(const LocalTensor<T>&) {}
+    template <typename T> __aicore__ void FreeTensor(LocalTensor<T>&) {}
+
+private:
+    uint64_t handle;
+};
+
+// A TPipe and a TBufPool both hand out a range of memory.
+#define ASC_POOL_MEMBERS                                                                                              \
+    template <typename Queue>                                                                                         \
+    ASC_OP("tpipe.InitQueue") __aicore__ bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes);                \
+    template <TPosition where>                                                                                        \
+    ASC_OP("tpipe.InitTBuf") __aicore__ bool InitBuffer(TBuf<where>& buffer, uint32_t bytes);                         \
+    template <typename Pool>                                                                                          \
+    ASC_OP("tpipe.InitBufPool") __aicore__ bool InitBufPool(Pool& pool, uint32_t bytes);                              \
+    template <typename Pool, typename Shared>                                                                         \
+    ASC_OP("tpipe.InitBufPool") __aicore__ bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared);
+
+template <TPosition position, uint32_t capacity = 4>
+class ASC_HANDLE TBufPool {
+public:
+    static constexpr TPosition poolPos = position;
+
+    ASC_OP("tpipe.NewPool") __aicore__ TBufPool();
+    ASC_POOL_MEMBERS
+    ASC_OP("tpipe.ResetPool") __aicore__ void Reset();
+
+private:
+    uint64_t handle;
+};
+
+class ASC_HANDLE TPipe {
+public:
+    ASC_OP("tpipe.New") __aicore__ TPipe();
+    ASC_OP("tpipe.Destroy") __aicore__ ~TPipe();
+
+    ASC_OP("tpipe.Init") __aicore__ void Init();
+    ASC_OP("tpipe.Reset") __aicore__ void Reset();
+    ASC_OP("tpipe.Destroy") __aicore__ void Destroy();
+    ASC_OP("tpipe.DestroyWithoutPipeAll") __aicore__ void DestroyWithoutPipeAll();
+    ASC_POOL_MEMBERS
+
+    template <HardEvent event> ASC_OP("sync.AllocEventID") __aicore__ TEventID AllocEventID();
+    template <HardEvent event> ASC_OP("sync.ReleaseEventID") __aicore__ void ReleaseEventID(TEventID id);
+    template <HardEvent event> ASC_OP("sync.FetchEventID") __aicore__ TEventID FetchEventID();
+    ASC_OP("sync.FetchEventID") __aicore__ TEventID FetchEventID(HardEvent event);
+    ASC_OP("mutex.AllocMutexID") __aicore__ MutexID AllocMutexID();
+    ASC_OP("mutex.ReleaseMutexID") __aicore__ void ReleaseMutexID(MutexID id);
+
+    template <TPosition position, typename T>
+    __aicore__ LocalTensor<T> GetAbsAddr(int32_t address, int32_t count) const
+    {
+        return LocalTensor<T>(position, address, count);
+    }
+
+private:
+    uint64_t handle;
+};
+#undef ASC_POOL_MEMBERS
+
+template <typename T, TPosition position, typename Element = PrimT<T>>
+ASC_OP("tpipe.PopStackTensor -> tensor") __aicore__ bool PopStackBuffer(LocalTensor<T>& tensor);
+}
+
+__aicore__ inline AscendC::TPipe* GetTPipePtr();
