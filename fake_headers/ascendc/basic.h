@@ -4,3 +4,4 @@
 #include "basic/sync.h"
 #include "basic/queue.h"
 #include "basic/copy.h"
+#include "basic/copy_formats.h"

@@ -161,4 +161,4 @@ template <typename T, TPosition position, typename Element = PrimT<T>>
 ASC_OP("tpipe.PopStackTensor -> tensor") __aicore__ bool PopStackBuffer(LocalTensor<T>& tensor);
 }
 
-__aicore__ inline AscendC::TPipe* GetTPipePtr();
+ASC_OP("tpipe.GetTPipePtr") __aicore__ AscendC::TPipe* GetTPipePtr();
