@@ -1,0 +1,206 @@
+"""The elementwise instructions, by name: `function("Add", dtype)(a, b)`."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.ops.numerics.casts import clamp, convert
+from ascinterp.ops.numerics.formats import bits_of, decode, flush_subnormals, integer_range, smallest
+from ascinterp.ops.registry import NotModelled
+
+Compute = Callable[..., Any]
+
+
+def _maximum(a: Array, b: Array) -> Any:
+    """As IEEE 754 has it: NaN wins, and +0 is above -0."""
+    result = np.maximum(a, b)
+    if result.dtype == np.float32 and smallest(result.view(np.int32)) == -(1 << 31):
+        return np.where(a == b, (bits_of(a) & bits_of(b)).view(np.float32), result)
+    return result
+
+
+def _minimum(a: Array, b: Array) -> Any:
+    result = np.minimum(a, b)
+    if result.dtype == np.float32 and smallest(result.view(np.uint32)) == 0:
+        return np.where(a == b, (bits_of(a) | bits_of(b)).view(np.float32), result)
+    return result
+
+
+def _relu(a: Array) -> Any:
+    return np.maximum(a, 0) + 0  # the addition turns -0 into +0
+
+
+def _divide(a: Array, b: Array) -> Any:
+    """Integers round toward zero, and give all ones for a zero divisor."""
+    if a.dtype.kind not in "iu":
+        return a / b
+    return np.where(b == 0, ~np.zeros_like(a), (a - np.fmod(a, b)) // b)
+
+
+def _distance(count: Array, a: Array) -> Array:
+    """Shift counts in the type of `a`. NumPy shifts every bit out for a count of the width or more."""
+    return np.minimum(bits_of(count), 8 * a.itemsize).astype(a.dtype)
+
+
+def _multiply_high(a: Array, b: Array) -> Any:
+    wide = np.dtype(f"{a.dtype.kind}{2 * a.itemsize}")
+    return ((a.astype(wide) * b) >> 8 * a.itemsize).astype(a.dtype)
+
+
+def _sum_to_odd(a: Array, b: Array) -> Array:
+    """A float64 sum whose last bit records inexactness, so that rounding it again is as good as rounding once."""
+    total = a + b
+    part = total - a
+    error = (a - (total - part)) + (b - part)
+    moves = (np.abs(error) > 0) & (bits_of(total) & 1 == 0)
+    return np.where(moves, np.nextafter(total, np.copysign(np.inf, error)), total)
+
+
+def _fused_multiply_add(dtype: DType) -> Compute:
+    """a * b + c, rounded once. The product of two float32 is exact in float64."""
+
+    def compute(a: Array, b: Array, c: Array) -> Array:
+        product = np.multiply(a, b, dtype=np.float64)
+        total = np.asarray(product + c)
+        if dtype.name == "float16":  # wherever the sum is inexact, it is far from a tie
+            return total.astype(np.float16)
+        # Rounding twice can go wrong only where the float64 sum is a tie, and so ends in zeros, or is subnormal.
+        tail = (1 << 29 if dtype.bits == 32 else 1 << 45) - 1
+        suspect = (bits_of(total) & tail == (tail + 1) // 2) | (np.abs(total) < 2.0**-126)
+        if suspect.any():
+            product, addend = np.broadcast_arrays(product, c)
+            total[suspect] = _sum_to_odd(product[suspect], addend[suspect].astype(np.float64))
+        return convert(total, DTYPES["float64"], dtype, saturate=False)
+
+    return compute
+
+
+class Instruction(NamedTuple):
+    operands: int
+    compute: Compute  # on float32, complex64 or integers
+    kind: str = "arithmetic"  # or "bits", or "compare", which gives booleans
+    flushes: bool = False  # on a chip that lacks subnormals for it
+
+
+INSTRUCTIONS = {
+    "Add": Instruction(2, np.add),
+    "Sub": Instruction(2, np.subtract),
+    "Mul": Instruction(2, np.multiply),
+    "MulHigh": Instruction(2, _multiply_high, "bits"),
+    "Div": Instruction(2, _divide, flushes=True),
+    "Max": Instruction(2, _maximum),
+    "Min": Instruction(2, _minimum),
+    "Fma": Instruction(3, lambda a, b, c: a * b + c),
+    "Abs": Instruction(1, np.abs),
+    "Neg": Instruction(1, np.negative),
+    "Relu": Instruction(1, _relu),
+    "Prelu": Instruction(2, lambda a, slope: np.where(np.signbit(a), a * slope, a)),
+    "AbsSub": Instruction(2, lambda a, b: np.abs(a - b)),
+    "ExpSub": Instruction(2, lambda a, b: np.exp(a - b), flushes=True),
+    "Exp": Instruction(1, np.exp, flushes=True),
+    "Ln": Instruction(1, np.log, flushes=True),
+    "Log2": Instruction(1, np.log2, flushes=True),
+    "Log10": Instruction(1, np.log10, flushes=True),
+    "Sqrt": Instruction(1, np.sqrt, flushes=True),
+    "Rsqrt": Instruction(1, lambda a: 1 / np.sqrt(a), flushes=True),
+    "Reciprocal": Instruction(1, lambda a: _divide(np.ones_like(a), a), flushes=True),
+    "Move": Instruction(1, np.copy, "bits"),
+    "Not": Instruction(1, np.invert, "bits"),
+    "And": Instruction(2, np.bitwise_and, "bits"),
+    "Or": Instruction(2, np.bitwise_or, "bits"),
+    "Xor": Instruction(2, np.bitwise_xor, "bits"),
+    "ShiftLeft": Instruction(2, lambda a, count: a << _distance(count, a), "bits"),
+    "ShiftRight": Instruction(2, lambda a, count: a >> _distance(count, a), "bits"),
+    "LT": Instruction(2, np.less, "compare"),
+    "GT": Instruction(2, np.greater, "compare"),
+    "EQ": Instruction(2, np.equal, "compare"),
+    "LE": Instruction(2, np.less_equal, "compare"),
+    "GE": Instruction(2, np.greater_equal, "compare"),
+    "NE": Instruction(2, np.not_equal, "compare"),
+}
+_NO_SUBNORMAL_INPUT_MATTERS = ("Exp", "ExpSub")
+_NO_SUBNORMAL_RESULT = ("Ln", "Log2", "Log10", "Sqrt", "Rsqrt")
+
+
+@cache
+def function(name: str, dtype: DType, subnormals: bool = False, saturate: bool = False) -> Compute:
+    """An instruction on non-empty arrays of `dtype`, which broadcast. It returns a new array.
+
+    `subnormals` keeps them in the instructions that otherwise flush them. `saturate` is for half and integers.
+    """
+    operands, compute, kind, flushes = INSTRUCTIONS[name]
+    if kind == "bits":
+        if dtype.kind in ("int", "uint", "bool"):
+            return compute
+        return lambda *values: compute(*map(bits_of, values)).view(dtype.numpy)
+    if kind == "compare":
+        return lambda a, b: compute(decode(a, dtype), decode(b, dtype))
+    if dtype.kind == "complex":
+        return _on_complex(name, dtype)
+    if dtype.kind == "bool":
+        return {"Add": np.bitwise_or, "Sub": np.bitwise_xor}.get(name, compute)
+    if dtype.kind != "float":
+        return _saturating(compute, dtype) if saturate and name in ("Add", "Sub", "Mul", "Fma") else compute
+    if dtype.bits < 16:
+        raise NotModelled(f"{name} on {dtype}")
+    if name == "Fma" and dtype.bits < 64:
+        compute = _fused_multiply_add(dtype)
+    if flushes and not subnormals and dtype.bits < 64:
+        compute = _flushing(name, compute, dtype)
+    if dtype.bits > 16:
+        return compute
+    compute = _through_float32(compute, dtype, saturate)
+    if operands > 1:
+        return compute
+    with np.errstate(all="ignore"):
+        results = compute(np.arange(1 << 16, dtype=np.uint16).view(dtype.numpy))
+    return lambda a: results.take(bits_of(a), mode="wrap")
+
+
+def scalar(value: Any, dtype: DType) -> Array:
+    """A C++ number as an array of one element, which broadcasts against any other."""
+    if dtype.kind == "complex":
+        return np.array([value.real, value.imag], f"f{dtype.size // 2}").view(dtype.numpy)
+    if dtype.kind == "float" and dtype.bits >= 16:
+        return np.array([value], dtype.numpy)
+    return np.array([int(value) % (1 << 8 * dtype.size)], f"u{dtype.size}").view(dtype.numpy)
+
+
+def _flushing(name: str, compute: Compute, dtype: DType) -> Compute:
+    if name in _NO_SUBNORMAL_INPUT_MATTERS:
+        return lambda *values: flush_subnormals(compute(*values), dtype)
+    if name in _NO_SUBNORMAL_RESULT:
+        return lambda a: compute(flush_subnormals(a, dtype))
+    return lambda *values: flush_subnormals(compute(*[flush_subnormals(a, dtype) for a in values]), dtype)
+
+
+def _through_float32(compute: Compute, dtype: DType, saturate: bool) -> Compute:
+    """Float32 has over twice the bits of a 16-bit float, so sums, products and quotients still round correctly."""
+
+    def narrowed(*values: Array) -> Any:
+        result = compute(*[decode(a, dtype) for a in values])
+        return (clamp(result, dtype) if saturate else result).astype(dtype.numpy, copy=False)
+
+    return narrowed
+
+
+def _saturating(compute: Compute, dtype: DType) -> Compute:
+    low, high = integer_range(dtype)
+    wide = np.int64 if high < 1 << 31 else object
+    return lambda *values: np.clip(compute(*[a.astype(wide) for a in values]), low, high).astype(dtype.numpy)
+
+
+def _on_complex(name: str, dtype: DType) -> Compute:
+    """Abs gives the type of the parts."""
+    compute = INSTRUCTIONS[name].compute
+
+    def on_complex(*values: Array) -> Any:
+        result = compute(*[decode(a, dtype) for a in values])
+        if name == "Abs":
+            return result.astype(f"f{dtype.size // 2}")
+        return convert(result, DTYPES["complex64"], dtype, saturate=False)
+
+    return on_complex

@@ -1,0 +1,126 @@
+"""How each floating-point type encodes its values."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ascinterp.machine.dtypes import Array, DType
+
+
+class Format(NamedTuple):
+    fraction_bits: int
+    min_exponent: int  # of the smallest normal number
+    largest: float
+
+
+FORMATS = {
+    "float64": Format(52, -1022, float(np.finfo(np.float64).max)),
+    "float32": Format(23, -126, (2 - 2**-23) * 2.0**127),
+    "bfloat16": Format(7, -126, (2 - 2**-7) * 2.0**127),
+    "float16": Format(10, -14, 65504.0),
+    "float8_e5m2": Format(2, -14, 57344.0),
+    "float8_e4m3fn": Format(3, -6, 448.0),
+    "float4_e2m1": Format(1, 0, 6.0),
+    "float4_e1m2": Format(2, 0, 1.75),
+    "hifloat8": Format(3, -22, 32768.0),  # fewer fraction bits away from 1: see hifloat8_fraction_bits
+}
+HIFLOAT8_NAN, HIFLOAT8_INFINITY = 0x80, 0x6F
+
+
+def bits_of(values: Array) -> Array:
+    return values.view(f"u{values.itemsize}")
+
+
+def pack_nibbles(codes: Array) -> Array:
+    """Two 4-bit codes to a byte along the last axis, the first in the low half."""
+    packed: Array = (codes[..., 0::2] & 15) | (codes[..., 1::2] << 4)
+    return packed
+
+
+def unpack_nibbles(data: Array) -> Array:
+    return np.stack([data & 15, data >> 4], axis=-1).reshape(*data.shape[:-1], -1)
+
+
+def hifloat8_fraction_bits(exponent: Array) -> Array:
+    size = np.abs(exponent)
+    return np.select([size <= 3, size <= 7, size <= 15], [3, 2, 1], 0)
+
+
+def _hifloat8_magnitude(code: int) -> float:
+    if code == HIFLOAT8_INFINITY:
+        return np.inf
+    if code < 8:
+        return 2.0 ** (code - 23) if code else 0.0
+    if code < 16:
+        return 1 + (code & 7) / 8
+    # A prefix gives the width of the exponent, which is a sign and a magnitude with a hidden leading one.
+    width = 1 + (code >> 5)
+    fraction_bits = min(3, 5 - width)
+    field = (code >> fraction_bits) % (1 << width)
+    top = 1 << (width - 1)
+    exponent = -field if field & top else field | top
+    return float(2.0**exponent * (1 + code % (1 << fraction_bits) / (1 << fraction_bits)))
+
+
+@cache
+def value_table(dtype: DType) -> Array:
+    """The float32 value of every code of a type of at most 16 bits."""
+    if dtype.name == "hifloat8":
+        magnitudes = [_hifloat8_magnitude(code) for code in range(128)]
+        return np.array([*magnitudes, np.nan, *(-value for value in magnitudes[1:])], np.float32)
+    if dtype.bits == 4:
+        magnitudes = [0, 0.5, 1, 1.5, 2, 3, 4, 6] if dtype.name == "float4_e2m1" else [n / 4 for n in range(8)]
+        positive = np.array(magnitudes, np.float32)
+        return np.concatenate([positive, -positive])
+    return np.arange(1 << dtype.bits, dtype=f"u{dtype.size}").view(dtype.numpy).astype(np.float32)
+
+
+def decode(values: Array, dtype: DType) -> Array:
+    """Exact values in a type that NumPy computes with quickly: narrow floats become float32."""
+    if dtype.name == "int4":
+        return (values << 4).view(np.int8) >> 4
+    if dtype.name == "complex32":
+        return np.ascontiguousarray(values).view(np.float16).astype(np.float32).view(np.complex64)
+    if dtype.kind != "float" or dtype.bits >= 32:
+        return values
+    if dtype.name == "bfloat16":
+        return values.astype(np.float32)
+    return np.asarray(value_table(dtype).take(bits_of(values), mode="wrap"))
+
+
+def encode(values: Array, dtype: DType) -> Array:
+    """The inverse of `decode`, for values that the type holds exactly."""
+    if dtype.name == "int4":
+        return values.astype(np.uint8) & 15
+    if dtype.kind != "float" or dtype.numpy != np.uint8:
+        return values.astype(dtype.numpy)
+    sign = 1 << (dtype.bits - 1)
+    magnitudes = value_table(dtype)[:sign]
+    order = np.argsort(magnitudes).astype(np.uint8)
+    codes = order.take(np.searchsorted(magnitudes[order], np.abs(values)), mode="clip")
+    if dtype.name == "hifloat8":  # it has one zero
+        return np.where(np.isnan(values), HIFLOAT8_NAN, np.where(values < 0, codes | sign, codes))
+    return np.where(np.signbit(values), codes | sign, codes)
+
+
+def integer_range(dtype: DType) -> tuple[int, int]:
+    if dtype.kind == "int":
+        return -(1 << (dtype.bits - 1)), (1 << (dtype.bits - 1)) - 1
+    return 0, (1 << dtype.bits) - 1
+
+
+def smallest(values: Array) -> int:
+    """The least of some integers. For a tile, argmin is several times quicker than min."""
+    return int(values.item(values.argmin()))
+
+
+def flush_subnormals(values: Array, dtype: DType) -> Array:
+    """Float32 `values` with zero, of the same sign, for each that is subnormal in `dtype`."""
+    exponent = FORMATS[dtype.name].min_exponent
+    limit = (exponent + 127) << 23
+    # As integers, the least unsigned is the positive number nearest zero, and the least signed the negative one.
+    if smallest(values.view(np.uint32)) >= limit and smallest(values.view(np.int32)) >= limit - (1 << 31):
+        return values
+    flushed: Array = values * ~(np.abs(values) < np.float32(2.0**exponent))
+    return flushed
