@@ -2,8 +2,6 @@
 #pragma once
 
 namespace AscendC {
-constexpr int32_t PAD_SIZE = 4;
-
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
 struct IsResetLoad3dConfig {
@@ -13,15 +11,9 @@ struct IsResetLoad3dConfig {
 };
 constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG = {true, true};
 
-namespace CubeDetail {
-// A type without scalar arithmetic is padded with a raw byte.
-template <typename T, bool packed = __is_class(T)> struct PadValue { using Type = T; };
-template <typename T> struct PadValue<T, true> { using Type = uint8_t; };
-}
-
 template <typename Element>
 struct LoadData3DParamsV2 {
-    using T = typename CubeDetail::PadValue<Element>::Type;
+    using T = typename GetPadValueType<Element>::Type;
     __aicore__ LoadData3DParamsV2() {}
     __aicore__ LoadData3DParamsV2(const uint8_t pads[PAD_SIZE], uint16_t l1H, uint16_t l1W, uint16_t channelSize,
                                   uint16_t kExtension, uint16_t mExtension, uint16_t kStartPt, uint16_t mStartPt,
