@@ -8,6 +8,6 @@ class Hangs(Observer):
     def on_stall(self, machine: Machine) -> None:
         blocked = [pipe for core in machine.cores for pipe in core.pipes.values() if pipe.pending]
         pipe = min(blocked, key=lambda pipe: pipe.name == "S")
-        channel, _, _, at = pipe.pending[0]
+        channel, _, _, at, _ = pipe.pending[0]
         assert channel
         raise pipe.core.fault(channel.rule, f"{pipe.name} waits for {channel.name}, which never comes", at=at)

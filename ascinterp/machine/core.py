@@ -9,6 +9,7 @@ import numpy as np
 
 from ascinterp.chips import CORE_PIPES
 from ascinterp.findings import Finding, Related, Severity
+from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack, describe_calls
@@ -41,7 +42,10 @@ class Core:
         self.fuel = SLICE
         self.steps = 0
         self.returned = False
-        in_order = self.chip.in_order_pipes | ({"V"} if machine.settings.auto_sync else set())
+        self.ended = False  # it has returned, and its pipes are empty
+        self.issued = 0  # numbers operations and blocked waits in program order
+        self.auto_sync = machine.settings.auto_sync and kind == "vector"
+        in_order = self.chip.in_order_pipes | ({"V"} if self.auto_sync else set())
         self.pipes = {name: Pipe(self, name, name in in_order) for name in CORE_PIPES[kind]}
         self.memories: dict[str, Memory] = {}
         self._states: dict[Callable[..., Any], Any] = {}
@@ -83,7 +87,20 @@ class Core:
         if self.steps > limit:
             message = f"a core ran more than {limit:,} loop iterations"
             raise self.fault("limit", message, help="if the kernel really needs more, raise --max-steps")
-        self.wait_until(lambda: True)
+        self.pause()
+
+    def pause(self) -> None:
+        """Give the other cores a turn."""
+        if not self.machine.waking:  # a queued operation runs on whichever core's stack woke its pipe
+            self.wait_until(lambda: True)
+
+    def is_idle(self) -> bool:
+        return not any([pipe.pending for pipe in self.pipes.values()])  # noqa: C419 - quicker than a generator
+
+    def settle(self) -> None:
+        """Let the pipes get as far as they can without this core's scalar code."""
+        if not self.is_idle():
+            self.machine.scheduler.suspend_for_now(self, self.is_idle)
 
     def order(self, first: Pipe, second: Pipe) -> None:
         """Order `second`'s later work after `first`'s earlier work, as a flag set and waited for at once does."""
@@ -94,7 +111,10 @@ class Core:
     def barrier_all(self) -> None:
         scalar = self.pipes["S"]
         for pipe in self.pipes.values():
-            self.order(pipe, scalar)
+            channel = Channel(f"pipe {pipe.name}")
+            pipe.post(channel)
+            scalar.take(channel, spread=False)
+        scalar.spread(scalar.signal())
 
     # Reporting.
 
@@ -132,3 +152,7 @@ class Core:
     def use_undefined(self, tag: int, use: str) -> None:
         for notify in self.machine.events.undefined:
             notify(self, tag, use)
+
+    def watch(self, operands: Sequence[Operand]) -> None:
+        for notify in self.machine.events.watch:
+            notify(self, operands)

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
+    from ascinterp.machine.dtypes import Array, DType
     from ascinterp.machine.machine import Machine
+    from ascinterp.machine.memory import Memory
     from ascinterp.machine.pipe import Channel, Pipe, Signal
     from ascinterp.machine.region import Region
+
+
+class Operand(NamedTuple):
+    """A value on a watched line."""
+
+    name: str
+    value: Any  # as an operation receives it, or an array of lanes
+    dtype: DType | None = None
+    tags: Array | None = None  # for lanes, one tag per byte
 
 
 class Observer:
@@ -26,6 +37,24 @@ class Observer:
 
     def on_undefined(self, core: Core, tag: int, use: str) -> None:
         """Data that nothing wrote reached "GM", "an address" or "a branch"."""
+
+    def on_clean(self, pipe: Pipe, memory: Memory | None, line: int) -> None:
+        """The scalar unit writes back and drops one line of its data cache; without a memory, all of them."""
+
+    def on_watch(self, core: Core, operands: Sequence[Operand]) -> None:
+        """Scalar code has passed a watched line. What it issued may still be queued."""
+
+    def on_set(self, pipe: Pipe, channel: Channel) -> None:
+        """Scalar code issues a post to a flag."""
+
+    def on_wait(self, pipe: Pipe, channel: Channel) -> None:
+        """Scalar code issues a wait for a flag or a counter."""
+
+    def on_count_up(self, channel: Channel, signal: Signal, arrivals: Sequence[Signal]) -> None:
+        """Every sender has set a cross-core counter. `signal` covers all their `arrivals`."""
+
+    def on_count_down(self, pipe: Pipe, channel: Channel) -> None:
+        """A pipe has taken a signal from a cross-core counter."""
 
     def on_post(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
         """A pipe has finished its earlier work and signals a channel."""
@@ -57,6 +86,12 @@ class Events:
         self.operation = subscribers("on_operation")
         self.access = subscribers("on_access")
         self.undefined = subscribers("on_undefined")
+        self.clean = subscribers("on_clean")
+        self.watch = subscribers("on_watch")
+        self.set = subscribers("on_set")
+        self.wait = subscribers("on_wait")
+        self.count_up = subscribers("on_count_up")
+        self.count_down = subscribers("on_count_down")
         self.post = subscribers("on_post")
         self.take = subscribers("on_take")
         self.barrier = subscribers("on_barrier")

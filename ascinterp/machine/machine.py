@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -11,7 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ascinterp.chips import Chip
-from ascinterp.findings import Finding
+from ascinterp.findings import Finding, Location
+from ascinterp.machine.clocks import Joiner
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Events, Observer
@@ -36,6 +38,17 @@ class Settings:
     reference: bool = False  # run vector functions one instruction at a time
     print: Callable[[str], object] = lambda text: sys.stdout.write(text)  # noqa: E731 - stdout may be replaced later
     tiling_key: int | None = None
+    watch: frozenset[tuple[str, int]] = frozenset()  # lines whose operands to print, as (end of a path, line)
+
+    def watches(self, location: Location) -> bool:
+        return any(is_at(location, file, line) for file, line in self.watch)
+
+
+def is_at(location: Location, file: str, line: int) -> bool:
+    if location.line != line:
+        return False
+    path = os.path.abspath(location.file)
+    return path == os.path.abspath(file) or path.endswith(os.sep + os.path.normpath(file))
 
 
 class Grid(NamedTuple):
@@ -58,18 +71,23 @@ class Machine:
         self.cores: list[Core] = []
         self.allocations: list[Memory] = []
         self.completed = False  # every core ran to its end
-        self._findings: dict[object, Finding] = {}
+        self.joiner = Joiner()
+        self.waking = False  # queued operations are running
+        self.explained: set[object] = set()  # symptoms whose cause has a finding of its own
+        self._findings: dict[object, tuple[Finding, object]] = {}
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
-        self._waking = False
 
     @property
     def findings(self) -> list[Finding]:
-        return list(self._findings.values())
+        return [finding for finding, symptom in self._findings.values() if symptom not in self.explained]
 
-    def report(self, finding: Finding) -> None:
-        """Repeats on one line, across iterations and cores, fold into the first."""
-        self._findings.setdefault((finding.rule, finding.severity, finding.file, finding.line), finding)
+    def report(self, finding: Finding, symptom: object = None) -> None:
+        """Repeats on one line, across iterations and cores, fold into the first.
+
+        The finding is dropped if `symptom` is ever added to `explained`.
+        """
+        self._findings.setdefault((finding.rule, finding.severity, finding.file, finding.line), (finding, symptom))
 
     def state(self, make: Callable[[Machine], T]) -> T:
         """This launch's one `make(machine)`."""
@@ -94,11 +112,11 @@ class Machine:
         """Resume the pipes that wait on a channel: by a work list, since each may wake others."""
         self._woken.extend(channel.waiters)
         channel.waiters.clear()
-        if not self._waking:
-            self._waking = True
+        if not self.waking:
+            self.waking = True
             while self._woken:
                 self._woken.popleft().resume()
-            self._waking = False
+            self.waking = False
 
     def run(self, program: Callable[[Core], None], at: Stack) -> None:
         """Run `program` on every core of the grid. `at` is the kernel's own line."""
@@ -111,12 +129,14 @@ class Machine:
         def run_core(core: Core) -> None:
             program(core)
             core.returned = True
-            while any(pipe.pending for pipe in core.pipes.values()):
-                core.wait_until(lambda: not any(pipe.pending for pipe in core.pipes.values()))
+            while not core.is_idle():
+                core.wait_until(core.is_idle)
+            core.ended = True
             for notify in self.events.core_end:
                 notify(core)
-            if len(core.group) == 1:  # in a group, a sibling may still write to this core's memories
-                core.release()
+            if all(sibling.ended for sibling in core.group):  # until then, one may write to another's memories
+                for sibling in core.group:
+                    sibling.release()
 
         try:
             with np.errstate(all="ignore"):

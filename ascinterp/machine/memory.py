@@ -37,7 +37,7 @@ class Memory:
 class Buffer:
     """A named range of a memory. An access through one of its addresses must stay inside it."""
 
-    __slots__ = ("at", "end", "freed_at", "memory", "name", "owner", "start", "windows")
+    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "start", "windows")
 
     def __init__(self, memory: Memory, name: str, start: int, end: int, at: Stack | None = None) -> None:
         self.memory = memory
@@ -46,8 +46,16 @@ class Buffer:
         self.end = end
         self.at = at  # where it was made
         self.freed_at: Stack | None = None
+        self.freed_after = 0  # operations issued up to here may still use it
         self.owner: Any = None  # the queue slot that lent it, if one did
         self.windows: dict[Any, Any] = {}  # the interpreter's typed views of it
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def free(self, core: Core) -> None:
+        self.freed_at, self.freed_after = core.at, core.issued
 
 
 class Address(int):

@@ -7,44 +7,48 @@ Order is a vector clock: a pipe numbers its operations, and knows for every othe
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ascinterp.chips import PIPES
+from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Clocks, Signal
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import Stack
+from ascinterp.machine.stack import Site, Stack
 from ascinterp.machine.tags import read_tags, write_tags
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
+    from ascinterp.machine.junction import Junction
 
-Clock = tuple[int, ...]
-NOTHING: Clock = (0,) * len(PIPES)
-
-
-class Signal(NamedTuple):
-    """What a pipe knew to be complete when it posted."""
-
-    pipe: Pipe
-    known: Clock
-    remote: Mapping[Core, Clock]
-    at: Stack
+__all__ = ["Channel", "Pipe", "Signal", "Step"]
 
 
 class Channel:
     """A counting semaphore. Flags, queues, mutexes and barriers between cores are all made of these."""
 
-    __slots__ = ("last_post", "name", "rule", "signals", "waiters")
+    __slots__ = ("junctions", "kind", "last_post", "name", "rule", "signals", "waiters")
 
-    def __init__(self, name: str, rule: str = "wait-without-set") -> None:
+    def __init__(self, name: str, rule: str = "wait-without-set", kind: str = "") -> None:
         self.name = name  # completes "waits for ..."
         self.rule = rule  # what to report if a wait here never ends
+        self.kind = kind  # "flag" or "counter" if the hardware holds only so many signals, and none at the end
         self.signals: deque[Signal] = deque()
         self.waiters: list[Pipe] = []
         self.last_post: Signal | None = None
+        self.junctions: tuple[Junction, ...] = ()  # those that signal it for other cores
+
+
+class Step(NamedTuple):
+    """Something that a pipe will do when it gets there."""
+
+    channel: Channel | None  # it waits for a signal here first
+    function: Callable[..., None]
+    arguments: tuple[Any, ...]
+    at: Stack
+    serial: int
 
 
 class Pipe:
@@ -54,38 +58,55 @@ class Pipe:
         self.index = PIPES.index(name)
         self.in_order = in_order
         self.count = 0  # operations started
+        self.published = 0  # the count at the last signal or barrier: nobody can tell later operations apart
         self.known = list(NOTHING)  # per pipe of this core, the last operation that is complete
-        self.remote: Mapping[Core, Clock] = {}  # the same for other cores; replaced, never changed
-        # Steps behind a wait, the wait itself first: (channel to wait on or None, function, arguments, stack).
-        self.pending: deque[tuple[Channel | None, Callable[..., None], tuple[Any, ...], Stack]] = deque()
+        self.remote: Clocks = NO_CLOCKS  # the same for other cores
+        self.pending: deque[Step] = deque()  # steps behind a wait, the wait itself first
+        # The current operation:
+        self.at = core.at  # the call that issued it; inside a vector function, `core.at` goes deeper
+        self.serial = 0  # its place in the core's program order
+        self.visit = 0  # how many times its call has run
+        self.via = ""  # for a scalar access through the data cache, "tensor" or "pointer"
+        self._visits: dict[Site, int] = {}
         self._events = core.machine.events
 
     # Issuing, from scalar code.
 
     def issue(self, operation: Callable[..., None], *arguments: Any) -> None:
         """Run `operation(pipe, *arguments)` in its turn. It must not read state that scalar code may change."""
+        core = self.core
+        core.issued += 1
         if self.pending:
-            self._defer(None, self._run, (operation, arguments))
+            self._defer(None, self._run, (operation, arguments, core.issued))
         else:
-            self._run(operation, arguments)
+            self.begin(core.issued)
+            operation(self, *arguments)
 
     def post(self, *channels: Channel) -> None:
         """Signal each channel once this pipe's earlier work is complete."""
+        for channel in channels:
+            if channel.kind:
+                for notify in self._events.set:
+                    notify(self, channel)
         if self.pending:
             self._defer(None, self._post, (channels,))
         else:
             self._post(channels)
 
-    def take(self, channel: Channel) -> None:
+    def take(self, channel: Channel, spread: bool = True) -> None:
         """Hold this pipe's later work until the channel has a signal. On pipe S, that holds scalar code."""
+        if channel.kind:
+            for notify in self._events.wait:
+                notify(self, channel)
         if self.pending or not channel.signals:
             if not self.pending:
                 channel.waiters.append(self)
-            self._defer(channel, self._take, (channel,))
+            self.core.issued += 1
+            self._defer(channel, self._take, (channel, spread))
             if self.index == 0:
                 self.core.wait_until(lambda: not self.pending)
         else:
-            self._take(channel)
+            self._take(channel, spread)
 
     def barrier(self) -> None:
         """Order this pipe's later work after its earlier work."""
@@ -126,34 +147,62 @@ class Pipe:
         known = self.known if other.core is self.core else self.remote.get(other.core, NOTHING)
         return known[other.index] >= number
 
+    def mark(self) -> int:
+        """Number this point as if it were an operation, so that `is_after` can tell who has heard of it."""
+        self.count += 1
+        return self.count
+
     def signal(self) -> Signal:
         known = self.known.copy()
-        known[self.index] = self.count
+        known[self.index] = self.published = self.count
         return Signal(self, tuple(known), self.remote, self.core.at)
 
     def learn(self, signal: Signal) -> None:
         """Order this pipe's later work after all that the signal covers."""
         sender, known, remote, _ = signal
         if sender.core is not self.core:
-            remote = {**remote, sender.core: known}
-            known = remote.pop(self.core, NOTHING)
-        self.known = list(map(max, self.known, known))
-        if remote and remote is not self.remote:
-            merged = dict(self.remote)
-            for core, clock in remote.items():
-                old = merged.setdefault(core, clock)
-                if old is not clock:
-                    merged[core] = tuple(map(max, old, clock))
-            self.remote = remote if merged == remote else merged
+            remote = signal.clocks()
+            known = remote.get(self.core, NOTHING)
+        self.known = [ours if ours > theirs else theirs for ours, theirs in zip(self.known, known, strict=False)]
+        if remote is not self.remote:
+            self.remote = self.core.machine.joiner.join(self.remote, remote)
+
+    def follow(self, signal: Signal) -> None:
+        """Learn a signal as a wait does.
+
+        What scalar code has waited for is complete before anything that it issues next. Its own loads and
+        stores are not, unless the signal already covered them.
+        """
+        self.learn(signal)
+        if self.index == 0:
+            self.spread(signal)
+
+    def spread(self, signal: Signal) -> None:
+        for pipe in self.core.pipes.values():
+            if pipe is not self:
+                pipe.in_turn(pipe.learn, signal)
 
     # The steps themselves.
+
+    def begin(self, serial: int) -> None:
+        """Start an operation."""
+        self.count += 1
+        self.serial = serial
+        if self.in_order:
+            self.known[self.index] = self.count
+        at = self.core.at
+        if at is not self.at:  # one call may issue several operations
+            self.at = at
+            self.visit = self._visits[at[0]] = self._visits.get(at[0], 0) + 1
+        for notify in self._events.operation:
+            notify(self)
 
     def resume(self) -> None:
         """Run queued steps until one has to wait."""
         core, pending = self.core, self.pending
         interrupted = core.at
         while pending:
-            channel, step, arguments, core.at = pending[0]
+            channel, step, arguments, core.at, _ = pending[0]
             if channel and not channel.signals:
                 channel.waiters.append(self)
                 break
@@ -161,40 +210,38 @@ class Pipe:
             pending.popleft()
         core.at = interrupted
 
-    def _defer(self, channel: Channel | None, step: Callable[..., None], arguments: tuple[Any, ...]) -> None:
-        self.pending.append((channel, step, arguments, self.core.at))
+    def deliver(self, channel: Channel, signal: Signal) -> None:
+        for notify in self._events.post:
+            notify(self, channel, signal)
+        channel.signals.append(signal)
+        channel.last_post = signal
+        if channel.waiters:
+            self.core.machine.wake(channel)
 
-    def _run(self, operation: Callable[..., None], arguments: tuple[Any, ...]) -> None:
-        self.count += 1
-        if self.in_order:
-            self.known[self.index] = self.count
-        for notify in self._events.operation:
-            notify(self)
+    def _defer(self, channel: Channel | None, step: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+        self.pending.append(Step(channel, step, arguments, self.core.at, self.core.issued))
+
+    def _run(self, operation: Callable[..., None], arguments: tuple[Any, ...], serial: int) -> None:
+        self.begin(serial)
         operation(self, *arguments)
 
     def _post(self, channels: tuple[Channel, ...]) -> None:
         signal = self.signal()
         for channel in channels:
-            for notify in self._events.post:
-                notify(self, channel, signal)
-            channel.signals.append(signal)
-            channel.last_post = signal
-            if channel.waiters:
-                self.core.machine.wake(channel)
+            self.deliver(channel, signal)
 
-    def _take(self, channel: Channel) -> None:
+    def _take(self, channel: Channel, spread: bool) -> None:
         signal = channel.signals.popleft()
         self.learn(signal)
+        if spread and self.index == 0:
+            self.spread(signal)
         for notify in self._events.take:
             notify(self, channel, signal)
-        if self.index == 0:
-            # What scalar code has waited for is complete before anything that it issues next.
-            # Its own loads and stores are not, unless the signal already covered them.
-            for pipe in self.core.pipes.values():
-                if pipe is not self:
-                    pipe.in_turn(pipe.learn, signal)
+        if channel.kind == "counter":
+            for notify in self._events.count_down:
+                notify(self, channel)
 
     def _barrier(self) -> None:
-        self.known[self.index] = self.count
+        self.known[self.index] = self.published = self.count
         for notify in self._events.barrier:
             notify(self)

@@ -1,4 +1,8 @@
-"""Loads and stores that scalar code makes in GM and on-chip memory."""
+"""Loads and stores that scalar code makes in GM and on-chip memory.
+
+`via` is "pointer", "tensor" (which the compiler's auto-sync can see) or "bypass" (which skips the data cache).
+Values go straight to memory: what the cache would delay or lose is reported by the checks instead.
+"""
 
 import numpy as np
 
@@ -6,20 +10,59 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tags import is_defined, read_tags, write_tags
+
+LINE_BYTES = 64
 
 
-def load(core: Core, buffer: Buffer, offset: int, size: int) -> tuple[bytes, int]:
+def load(core: Core, buffer: Buffer, offset: int, size: int, via: str = "pointer") -> tuple[bytes, int]:
     """The bytes at `offset` in the buffer's memory, and their worst tag."""
-    loaded: list[tuple[bytes, int]] = []
+    if via == "bypass":
+        _let_others_write(core)
+    region = Region(buffer, offset, size)
+    _announce(core, region, "read", via)
+    memory = buffer.memory
+    data = memory.data[offset : offset + size].tobytes()
+    if is_defined(memory, offset, offset + size):
+        return data, 0
+    tags = read_tags(core, region)
+    return data, 0 if tags is None else int(tags.max())
 
-    def read(pipe: Pipe) -> None:
-        data, tags = pipe.read(Region(buffer, offset, size))
-        loaded.append((data.tobytes(), 0 if tags is None else int(tags.max())))
 
-    core.pipes["S"].issue(read)
-    return loaded[0]
+def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, via: str = "pointer") -> None:
+    region = Region(buffer, offset, len(data))
+    _announce(core, region, "write", via)
+    memory = buffer.memory
+    memory.data.data[offset : region.high] = data
+    if tag:
+        write_tags(core, region, np.full(len(data), tag, np.uint8))
+    elif memory.tag_bytes is not None:
+        memory.tag_bytes[offset : region.high] = bytes(len(data))
 
 
-def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0) -> None:
-    tags = np.full(len(data), tag, np.uint8) if tag else None
-    core.pipes["S"].issue(Pipe.write, Region(buffer, offset, len(data)), np.frombuffer(data, np.uint8), tags)
+def clean(core: Core, buffer: Buffer | None = None, offset: int = 0) -> None:
+    """Write back and drop the cache line that holds `offset`; without a buffer, every line."""
+    _let_others_write(core)
+    core.pipes["S"].issue(_clean, buffer, offset)
+
+
+def _clean(pipe: Pipe, buffer: Buffer | None, offset: int) -> None:
+    for notify in pipe.core.machine.events.clean:
+        notify(pipe, buffer and buffer.memory, offset // LINE_BYTES)
+
+
+def _let_others_write(core: Core) -> None:
+    """A loop that asks for fresh data may be polling, and spinning through a whole time slice would be slow."""
+    if core.at[0].in_while:
+        core.pause()
+
+
+def _announce(core: Core, region: Region, mode: str, via: str) -> None:
+    if via == "tensor" and core.auto_sync:
+        core.settle()  # the access may depend on a queued operation
+    pipe = core.pipes["S"]
+    core.issued += 1
+    pipe.begin(core.issued)
+    pipe.via = "" if via == "bypass" else via
+    pipe.touch(region, mode)
+    pipe.via = ""

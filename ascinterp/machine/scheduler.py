@@ -17,6 +17,7 @@ class Scheduler:
     def __init__(self) -> None:
         self.current: Core | None = None
         self._main = getcurrent()
+        self._patient: dict[Core, None] = {}  # those that go on anyway once nobody else can, oldest first
 
     def run(self, cores: list[Core], program: Callable[[Core], None]) -> bool:
         """Run `program` on every core. Returns False if those that are left all wait."""
@@ -26,7 +27,10 @@ class Scheduler:
             (core, None, lambda: True) for core in cores
         )
         skipped = 0
-        while skipped < len(waiting):
+        while skipped < len(waiting) or self._patient:
+            if skipped == len(waiting):
+                del self._patient[next(iter(self._patient))]
+                skipped = 0
             core, task, ready = waiting.popleft()
             if not ready():
                 waiting.append((core, task, ready))
@@ -44,3 +48,9 @@ class Scheduler:
 
     def suspend(self, core: Core, ready: Callable[[], bool]) -> None:
         self._main.switch(ready)
+
+    def suspend_for_now(self, core: Core, ready: Callable[[], bool]) -> None:
+        """Like `suspend`, but gives up waiting when every core waits."""
+        self._patient[core] = None
+        self.suspend(core, lambda: core not in self._patient or ready())
+        self._patient.pop(core, None)

@@ -10,16 +10,23 @@ from ascinterp.findings import Location
 class Site:
     """One call in the user's source. Calls inside our own headers have no site of their own."""
 
-    __slots__ = ("callee", "function", "location", "names", "target")
+    __slots__ = ("callee", "function", "in_while", "location", "names", "target")
 
     def __init__(
-        self, location: Location, function: str, callee: str = "", names: Mapping[str, str] = {}, target: str = ""
+        self,
+        location: Location,
+        function: str,
+        callee: str = "",
+        names: Mapping[str, str] = {},
+        target: str = "",
+        in_while: bool = False,
     ) -> None:
         self.location = location
         self.function = function  # the function that the call is in
         self.callee = callee  # the name that it calls
         self.names = names  # the user's name for each argument that has one, by parameter
         self.target = target  # the variable that receives the result
+        self.in_while = in_while  # inside a loop without a step, which may be polling
 
 
 # A linked list, innermost call first: pushing a frame is one tuple, and a queued operation can keep it.

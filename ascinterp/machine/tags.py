@@ -40,7 +40,7 @@ def read_tags(core: Core, region: Region) -> Array | None:
         for is_padding in (True, False):
             if (chosen := padding == is_padding).any():
                 what = f"`{region.buffer.name}` ({memory.kind} {int(offsets[chosen][0]):#06x})"
-                fresh[chosen] = core.machine.origins.tag(what, core.at, is_padding)
+                fresh[chosen] = core.machine.origins.tag(what, core.at, is_padding, region.buffer)
         tags[unwritten] = fresh
     return tags if tags.any() else None
 

@@ -3,9 +3,14 @@
 A tag is a byte, and 0 means defined. Where tags meet the larger wins, so real garbage outranks padding.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp.machine.stack import Stack
+
+if TYPE_CHECKING:
+    from ascinterp.machine.memory import Buffer
 
 UNWRITTEN = 1  # only in memory: the first read replaces it with a tag that has an origin
 FIRST_PADDING, FIRST_GARBAGE, LAST_TAG = 2, 128, 255
@@ -15,6 +20,7 @@ class Origin(NamedTuple):
     what: str  # such as "`xLocal` (UB 0x0320)"
     read_at: Stack | None
     is_padding: bool  # unwritten bytes that share a 32-byte block with written ones
+    buffer: Buffer | None = None
 
 
 class Origins:
@@ -26,13 +32,13 @@ class Origins:
         self._known: dict[object, int] = {}
         self._last = {True: FIRST_PADDING, False: FIRST_GARBAGE}
 
-    def tag(self, what: str, read_at: Stack, is_padding: bool) -> int:
-        """One tag per reading line. When tags run out, the rest share the general ones."""
-        key = read_at[0], is_padding
+    def tag(self, what: str, read_at: Stack, is_padding: bool, buffer: Buffer | None = None) -> int:
+        """One tag per reading line and buffer name. When tags run out, the rest share the general ones."""
+        key = read_at[0], is_padding, buffer and buffer.name
         if key not in self._known:
             if self._last[is_padding] == (FIRST_GARBAGE - 1 if is_padding else LAST_TAG):
                 return FIRST_PADDING if is_padding else FIRST_GARBAGE
             self._last[is_padding] += 1
             self._known[key] = self._last[is_padding]
-            self.by_tag[self._known[key]] = Origin(what, read_at, is_padding)
+            self.by_tag[self._known[key]] = Origin(what, read_at, is_padding, buffer)
         return self._known[key]

@@ -1,0 +1,65 @@
+"""Vector clocks: which operations are known to be complete.
+
+A pipe numbers its operations. A clock holds one such number for each pipe of a core.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from operator import ge
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from ascinterp.chips import PIPES
+from ascinterp.machine.stack import Stack
+
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+    from ascinterp.machine.pipe import Pipe
+
+Clock = tuple[int, ...]
+Clocks: TypeAlias = "Mapping[Core, Clock]"  # never changed, so that pipes and signals can share one
+
+NOTHING: Clock = (0,) * len(PIPES)
+NO_CLOCKS: Clocks = {}
+
+
+class Signal(NamedTuple):
+    """What a pipe knew to be complete when it posted."""
+
+    pipe: Pipe
+    known: Clock  # on the pipe's own core
+    remote: Clocks
+    at: Stack
+
+    def covers(self, pipe: Pipe, number: int) -> bool:
+        known = self.known if pipe.core is self.pipe.core else self.remote.get(pipe.core, NOTHING)
+        return known[pipe.index] >= number
+
+    def clocks(self) -> Clocks:
+        """All that it covers, its own core included."""
+        core = self.pipe.core
+        return self.remote if self.remote.get(core) is self.known else {**self.remote, core: self.known}
+
+
+def join(ours: Clocks, theirs: Clocks) -> Clocks:
+    """All that either knows. Gives back `theirs` if that is enough: after a barrier every core shares one."""
+    if ours is theirs or not theirs:
+        return ours
+    ahead = {}
+    for core, clock in ours.items():
+        other = theirs.get(core, NOTHING)
+        if other is not clock and not all(map(ge, other, clock)):
+            ahead[core] = tuple(map(max, other, clock))
+    return {**theirs, **ahead} if ahead else theirs
+
+
+class Joiner:
+    """`join`, remembering its last answer: each pipe of each core asks the same after a barrier."""
+
+    def __init__(self) -> None:
+        self._last = NO_CLOCKS, NO_CLOCKS, NO_CLOCKS
+
+    def join(self, ours: Clocks, theirs: Clocks) -> Clocks:
+        if self._last[0] is not ours or self._last[1] is not theirs:
+            self._last = ours, theirs, join(ours, theirs)
+        return self._last[2]
