@@ -22,7 +22,8 @@ REG_OP("Arange -> dst") void Arange(U& dst, S scalar);
 #define REG_SQUEEZE(Name) \
     template <REG_ANY(T), GatherMaskMode store = GatherMaskMode::NO_STORE_REG, typename U> \
     REG_OP("Squeeze -> dst") void Name(U& dst, U& a, MaskReg& mask);
-#define REG_UNSQUEEZE(Name) XX <REG_ANY(T), typename U> REG_OP("Unsqueeze -> dst") void Name(U& dst, MaskReg& mask);
+#define REG_UNSQUEEZE(Name) \
+    template <REG_ANY(T), typename U> REG_OP("Unsqueeze -> dst") void Name(U& dst, MaskReg& mask);
 
 REG_MOVE(Move) REG_MOVE(Copy)
 REG_SHUFFLE(Interleave) REG_SHUFFLE(DeInterleave)
