@@ -1,1 +1,1 @@
-"""Golden formulas, comparison and error statistics."""
+"""Formulas, comparison and error statistics."""

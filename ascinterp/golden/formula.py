@@ -1,0 +1,227 @@
+"""Evaluates a formula on arrays."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from pycparser import c_ast
+
+from ascinterp.errors import UsageError
+from ascinterp.golden.arithmetic import BINARY, CONSTANTS, FUNCTIONS, UNARY, WIDEST_INTEGER, Function, check_size
+from ascinterp.golden.arithmetic import select, whole
+from ascinterp.golden.elements import TYPE_NAMES, as_real, cast, is_integer, tidy
+from ascinterp.golden.syntax import CAST, NAME, OMITTED, SLICE, FormulaError, Statement, parse, quote
+from ascinterp.machine.dtypes import Array
+from ascinterp.suggest import suggest
+
+
+class Formula:
+    """The state of one evaluation. `names` gives numbers, arrays, and mappings for structs."""
+
+    def __init__(
+        self,
+        names: Mapping[str, Any],
+        shapes: Mapping[str, tuple[int, ...]] = {},
+        functions: Mapping[str, Function] = {},
+    ) -> None:
+        self.names = names
+        self.shapes = shapes  # of the outputs, which have no value until they are assigned
+        self.functions = {**FUNCTIONS, **functions}
+        self.assigned: dict[str, Array] = {}
+        self.covered: dict[str, Array] = {}  # for an output that is assigned only in part, which elements
+        self.readings: list[str] = []  # how each ambiguous call was understood
+        self.bare: Any = None  # the value of a last statement that assigns nothing
+
+    def run(self, text: str) -> None:
+        statements = parse(text)
+        for statement in statements:
+            with _blame(statement):
+                if isinstance(statement.tree, c_ast.Assignment):
+                    self._assign(statement.tree)
+                elif statement is statements[-1]:
+                    self.bare = self._value(statement.tree)
+                else:
+                    raise FormulaError("this assigns nothing")
+
+    def evaluate(self, text: str) -> Array:
+        """The value of one expression."""
+        statements = parse(text)
+        if len(statements) != 1:
+            raise UsageError(f"{quote(text)}: expected one expression")
+        with _blame(statements[0]):
+            return self._value(statements[0].tree)
+
+    def _assign(self, node: Any) -> None:
+        value = self._value(node.rvalue)
+        if node.op != "=":
+            value = BINARY[node.op[:-1]](self._value(node.lvalue), value)
+        target = node.lvalue.name if isinstance(node.lvalue, c_ast.ArrayRef) else node.lvalue
+        if not isinstance(target, c_ast.ID):
+            raise FormulaError("only a name, or a part of one, can be assigned")
+        name = target.name.removeprefix(NAME)
+        if target is node.lvalue:
+            self.covered.pop(name, None)
+            self.assigned[name] = value
+            return
+        if name in self.shapes and name not in self.assigned:
+            self.assigned[name] = np.zeros(self.shapes[name], np.int64)
+            self.covered[name] = np.zeros(self.shapes[name], bool)
+        old, index = self._value(target), self._index(node.lvalue.subscript)
+        self.assigned[name] = old.astype(np.result_type(old, value) if is_integer(old) else np.float64)
+        self.assigned[name][index] = value
+        self.assigned[name] = tidy(self.assigned[name]) if is_integer(value) else as_real(self.assigned[name])
+        if name in self.covered:
+            self.covered[name][index] = True
+
+    def _value(self, node: Any) -> Array:
+        value = self._object(node)
+        if isinstance(value, Mapping):
+            raise FormulaError(f"a struct is not a number; name a field, such as `.{next(iter(value), '')}`")
+        if np.asarray(value).dtype.kind == "O" and not isinstance(value, int | np.ndarray):
+            raise FormulaError("a list of structs is not a number")
+        return tidy(value)
+
+    def _object(self, node: Any) -> Any:
+        match node:
+            case c_ast.Constant():
+                return _literal(node.value)
+            case c_ast.ID():
+                return self._lookup(node.name.removeprefix(NAME))
+            case c_ast.BinaryOp():
+                return self._chain(node)
+            case c_ast.UnaryOp() if node.op in UNARY:
+                return UNARY[node.op](self._value(node.expr))
+            case c_ast.TernaryOp():
+                condition = self._value(node.cond)
+                if condition.ndim == 0:  # as in C, the other side may be meaningless
+                    return self._value(node.iftrue if condition else node.iffalse)
+                return select(condition, self._value(node.iftrue), self._value(node.iffalse))
+            case c_ast.Cast():
+                return cast(self._value(node.expr), TYPE_NAMES[node.to_type.type.type.name])
+            case c_ast.FuncCall() if isinstance(node.name, c_ast.ID):
+                return self._call(node.name.name, node.args.exprs if node.args else [])
+            case c_ast.ArrayRef():
+                return self._element(self._object(node.name), self._index(node.subscript))
+            case c_ast.StructRef():
+                return _field(self._object(node.name), node.field.name.removeprefix(NAME))
+            case c_ast.Assignment():
+                raise FormulaError("an assignment must be a statement of its own")
+        raise FormulaError("this is not an expression that a formula can have")
+
+    def _chain(self, node: Any) -> Array:
+        """A long sum nests to the left, and is followed without recursion."""
+        steps = []
+        while isinstance(node, c_ast.BinaryOp):
+            steps.append(node)
+            node = node.left
+        value = self._value(node)
+        for step in reversed(steps):
+            value = BINARY[step.op](value, self._value(step.right))
+        return value
+
+    def _lookup(self, name: str) -> Any:
+        if name in self.assigned:
+            return self.assigned[name]
+        if name in self.shapes:
+            raise FormulaError(f"`{name}` is an output, and has no value until it is assigned")
+        for scope in (self.names, CONSTANTS):
+            if name in scope:
+                return scope[name]
+        known = [*self.names, *self.assigned]
+        raise FormulaError(f"`{name}` is not defined{suggest(name, known)}")
+
+    def _call(self, spelling: str, nodes: list[Any]) -> Array:
+        name = spelling.removeprefix(NAME)
+        function: Function | None = self.functions.get(name) or self.functions.get(name.removesuffix("f"))
+        if spelling.startswith(CAST):
+            name = spelling.removeprefix(CAST)
+            function = lambda x: cast(x, TYPE_NAMES[name])  # noqa: E731
+        if function is None:
+            raise FormulaError(f"there is no function `{name}`{suggest(name, self.functions)}")
+        values, keywords = [], {}
+        for node in nodes:
+            if isinstance(node, c_ast.Assignment) and node.op == "=" and isinstance(node.lvalue, c_ast.ID):
+                keywords[node.lvalue.name.removeprefix(NAME)] = self._value(node.rvalue)
+            else:
+                values.append(self._value(node))
+        if name in ("max", "min") and len(values) == 2 == len(nodes) and self._is_axis(name, values, nodes[1]):
+            keywords["axis"] = values.pop()
+        try:
+            return function(*values, **keywords)
+        except TypeError:
+            given = ", ".join(["_"] * len(values) + [f"{keyword}=_" for keyword in keywords])
+            raise FormulaError(f"`{name}` cannot be called as {name}({given})") from None
+
+    def _is_axis(self, name: str, values: list[Array], node: Any) -> bool:
+        """`max(x, 1)` names an axis, as `sum(x, 1)` does. `max(x, 0)` is a ReLU to nearly everyone."""
+        x, second = values
+        literal = node.expr if isinstance(node, c_ast.UnaryOp) else node
+        if not (isinstance(literal, c_ast.Constant) and is_integer(second) and -x.ndim <= second < x.ndim):
+            return False
+        if second:
+            self.readings.append(f"`{name}(_, {second})` reduces along an axis; `f{name}(_, {second})` would compare")
+        else:
+            self.readings.append(f"`{name}(_, 0)` compares with zero; `{name}(_, axis=0)` would reduce")
+        return bool(second)
+
+    def _index(self, node: Any) -> tuple[Any, ...]:
+        index: list[Any] = []
+        for item in node.exprs if isinstance(node, c_ast.ExprList) else [node]:
+            if isinstance(item, c_ast.FuncCall) and getattr(item.name, "name", "") == SLICE:
+                if len(item.args.exprs) > 3:
+                    raise FormulaError("a slice is start:stop or start:stop:step")
+                bounds = [None if getattr(n, "name", "") == OMITTED else whole(self._value(n)) for n in item.args.exprs]
+                index.append(slice(*bounds))
+                continue
+            value = self._value(item)
+            if not is_integer(value) and (value != np.trunc(value)).any():
+                raise FormulaError("an index is not a whole number; division is real, so use floor(a / b)")
+            index.append(value.astype(np.int64))
+        check_size(*(item.shape for item in index if not isinstance(item, slice)))
+        return tuple(index)
+
+    def _element(self, base: Any, index: tuple[Any, ...]) -> Any:
+        if isinstance(base, Mapping):
+            raise FormulaError("a struct has fields, not elements")
+        base = np.asarray(base)
+        gathered = [item.shape for item in index if not isinstance(item, slice)]
+        kept = [n for axis, n in enumerate(base.shape) if axis >= len(index) or isinstance(index[axis], slice)]
+        check_size((*np.broadcast_shapes(*gathered), *kept))
+        return base[index]
+
+
+def _field(struct: Any, name: str) -> Any:
+    if not isinstance(struct, Mapping):
+        raise FormulaError(f"only a struct has fields such as `.{name}`")
+    if name not in struct:
+        raise FormulaError(f"there is no field `{name}`{suggest(name, struct)}")
+    return struct[name]
+
+
+def _literal(text: str) -> int | float:
+    """Suffixes are allowed, so that code can be pasted, and change nothing."""
+    if text[:2] in ("0x", "0X"):
+        number = int(text.rstrip("uUlL"), 16)
+    elif (digits := text.rstrip("uUlLfF")).isdigit():
+        number = int(digits, 8 if digits[0] == "0" else 10)
+    else:
+        return float(digits)
+    if math.log2(number + 1) > WIDEST_INTEGER:
+        raise FormulaError(f"an integer may have {WIDEST_INTEGER} bits")
+    return number
+
+
+@contextmanager
+def _blame(statement: Statement) -> Iterator[None]:
+    """NumPy's own complaints about a shape or an index are clear once they have the statement beside them."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except (FormulaError, ValueError, IndexError, OverflowError) as error:
+        raise UsageError(f"{quote(statement.text)}: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{quote(statement.text)}: too deeply nested; split it into statements") from None
+    except MemoryError:
+        raise UsageError(f"{quote(statement.text)}: the result does not fit in memory") from None

@@ -1,0 +1,108 @@
+"""Makes the finding for a mismatch, and the line for a match."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ascinterp.findings import Finding, Location
+from ascinterp.findings.text import plural
+from ascinterp.golden.compare import Comparison
+from ascinterp.golden.elements import cast, is_integer
+from ascinterp.golden.patterns import DESCRIBERS, Describer, Mismatch
+
+WORST_SHOWN = 5
+WRITERS_SHOWN = 3
+
+
+def mismatch_finding(
+    mismatch: Mismatch, kernel: Location, describers: Sequence[Describer] = (), hints: Sequence[str] = ()
+) -> Finding:
+    """It points at the line that wrote most of the wrong elements. The caller's describers speak first."""
+    comparison = mismatch.comparison
+    name = comparison.name
+    with np.errstate(all="ignore"):
+        phrases = [phrase for describe in (*describers, *DESCRIBERS) if (phrase := describe(mismatch))]
+    message = f"`{name}` differs from its golden in {comparison.differing:,} of {plural(comparison.compared, 'element')}"
+    if phrases:
+        message += ": " + "; ".join(phrases)
+    detail = "\n".join([*_worst(comparison), _errors(comparison)])
+    help = "\n".join([*_advice(comparison), *hints])
+
+    ids, counts = np.unique(mismatch.writer[comparison.wrong], return_counts=True)
+    ranked = sorted(((int(count), int(id)) for id, count in zip(ids, counts, strict=True) if id >= 0), key=_most_first)
+    places = []
+    for count, id in ranked[:WRITERS_SHOWN]:
+        core, at = mismatch.writers[id]
+        place = core.related(at, f"wrote {count:,} of the wrong elements")
+        if all(place.location != other.location for other in places):
+            places.append(place)
+    if not places and (id := _neighbour(mismatch)) >= 0:
+        core, at = mismatch.writers[id]
+        places.append(core.related(at, "wrote the elements beside the unwritten ones"))
+    location, label, context = places[0] if places else (kernel, f"nothing here wrote those elements of `{name}`", "")
+    return Finding("golden-mismatch", "error", message, location, label, context, tuple(places[1:]), help, detail)
+
+
+def match_line(comparison: Comparison) -> str:
+    errors = comparison.errors
+    worst = f", largest error {errors.absolute:.2g}" if errors and any(comparison.tolerance) else ""
+    return f"`{comparison.name}` matches in {plural(comparison.compared, 'element')} ({comparison.tolerance}{worst})"
+
+
+def _most_first(entry: tuple[int, int]) -> int:
+    return -entry[0]
+
+
+def _neighbour(mismatch: Mismatch) -> int:
+    """Who wrote the nearest element before the first wrong one, or else after it."""
+    writer = mismatch.writer.reshape(-1)
+    first = int(np.argmax(mismatch.comparison.wrong))
+    written = np.flatnonzero(writer >= 0)
+    return int(writer[written[max(np.searchsorted(written, first) - 1, 0)]]) if written.size else -1
+
+
+def _worst(comparison: Comparison) -> list[str]:
+    places = np.flatnonzero(comparison.wrong)
+    unwritten = comparison.unwritten.reshape(-1)[places]
+    badness = np.nan_to_num(np.abs(comparison.distance.reshape(-1)[places]), nan=np.inf)
+    rows = [("worst", "got", "golden", "absolute", "relative", "ULPs")]
+    for place in places[np.argsort(np.where(unwritten, 0, -badness), kind="stable")[:WORST_SHOWN]]:
+        index = np.unravel_index(place, comparison.wrong.shape)
+        got, want, error = comparison.got[index], comparison.want[index], abs(comparison.distance[index])
+        element = f"{comparison.name}[{', '.join(map(str, index))}]"
+        if comparison.unwritten[index]:
+            rows.append((element, "unwritten", _number(want), "", "", ""))
+            continue
+        with np.errstate(all="ignore"):
+            sizes = (error, error / abs(float(want)), comparison.ulps[index])
+        absolute, relative, ulps = (f"{size:.3g}" if np.isfinite(error) else "" for size in sizes)
+        rows.append((element, _number(got), _number(want), absolute, relative, ulps))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+
+
+def _number(value: object) -> str:
+    return f"{value:.9g}" if isinstance(value, float) else str(value)
+
+
+def _errors(comparison: Comparison) -> str:
+    tolerance = f"tolerance for {comparison.dtype.name}: {comparison.tolerance}"
+    if not (errors := comparison.errors):
+        return tolerance
+    return (
+        f"largest error: absolute {errors.absolute:.3g}, relative {errors.relative:.3g}, {errors.ulps:.3g} ULPs; "
+        f"bias {errors.bias:+.3g} ULPs\n{tolerance}"
+    )
+
+
+def _advice(comparison: Comparison) -> list[str]:
+    dtype, want = comparison.dtype, comparison.want[comparison.wrong & ~comparison.unwritten]
+    if not want.size:
+        return ["check the loop bounds and copy lengths for the last tile and the last core"]
+    if dtype.kind != "float" and (cast(want, dtype) != want).any():
+        how = "wrap" if is_integer(want) else "truncate; rint(), floor() and clamp() give other roundings"
+        return [f"the golden has values that {dtype.name} cannot hold: cast it with ({dtype.name}) to {how}"]
+    errors = comparison.errors
+    if errors and errors.ulps <= 2 and abs(errors.bias) >= 0.25:
+        return [f"the errors lean {'upward' if errors.bias > 0 else 'downward'}: check the rounding mode of each cast"]
+    return []
