@@ -69,7 +69,7 @@ class Field(NamedTuple):
     name: str  # empty for a base class or an anonymous member
     type: Type
     offset: int
-    bits: tuple[int, int] | None = None  # a bit-field's shift and width within `type`
+    bits: tuple[int, int] | None = None  # a bit-field's shift from `offset`, and its width
 
 
 class Struct(Type):

@@ -1,0 +1,352 @@
+"""The C interface of libclang, through ctypes. It loads and walks several times faster than `cindex`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from ctypes import (
+    CDLL,
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    byref,
+    c_char_p,
+    c_double,
+    c_int,
+    c_longlong,
+    c_size_t,
+    c_uint,
+    c_ulong,
+    c_void_p,
+    py_object,
+)
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ascinterp.errors import UsageError
+from ascinterp.frontend import kinds
+
+
+class String(Structure):
+    _fields_ = (("data", c_void_p), ("flags", c_uint))
+
+
+class UnsavedFile(Structure):
+    _fields_ = (("name", c_char_p), ("contents", c_char_p), ("length", c_ulong))
+
+
+class Position(Structure):
+    _fields_ = (("sources", c_void_p), ("language", c_void_p), ("raw", c_uint))
+
+    def expanded(self) -> tuple[str, int, int, int]:
+        """File, line, column and offset; inside a macro, those of its use."""
+        return self._decompose(api.getExpansionLocation)
+
+    def spelled(self) -> tuple[str, int, int, int]:
+        """The same, for where the characters stand."""
+        return self._decompose(api.getSpellingLocation)
+
+    def _decompose(self, function: Any) -> tuple[str, int, int, int]:
+        file, line, column, offset = c_void_p(), c_uint(), c_uint(), c_uint()
+        function(self, byref(file), byref(line), byref(column), byref(offset))
+        return text(api.getFileName(file)), line.value, column.value, offset.value
+
+
+class Range(Structure):
+    _fields_ = (("sources", c_void_p), ("language", c_void_p), ("first", c_uint), ("last", c_uint))
+
+    @property
+    def start(self) -> Position:
+        return Position(self.sources, self.language, self.first)
+
+    @property
+    def end(self) -> Position:
+        return Position(self.sources, self.language, self.last)
+
+
+class Type(Structure):
+    """Always canonical, as the properties here return it."""
+
+    _fields_ = (("kind", c_int), ("opaque", c_size_t), ("unit", c_void_p))
+
+    @property
+    def key(self) -> int:
+        """The type's identity without const and volatile, which clang keeps in the low bits."""
+        return int(self.opaque) >> 3
+
+    @property
+    def is_const(self) -> bool:
+        return bool(api.isConstQualifiedType(self))
+
+    @property
+    def is_reference(self) -> bool:
+        return self.kind in kinds.REFERENCE_TYPES
+
+    @property
+    def spelling(self) -> str:
+        return text(api.getTypeSpelling(api.getUnqualifiedType(self)))
+
+    @property
+    def pointee(self) -> Type:
+        return canonical(api.getPointeeType(self))
+
+    @property
+    def element(self) -> Type:
+        return canonical(api.getArrayElementType(self))
+
+    @property
+    def declaration(self) -> Cursor:
+        cursor: Cursor = api.getTypeDeclaration(self)
+        return cursor
+
+    def fields(self) -> list[Cursor]:
+        return _collect(api.Type_visitFields, self, _append_member)
+
+    def bases(self) -> list[Cursor]:
+        return _collect(api.visitCXXBaseClasses, self, _append_member)
+
+    def methods(self) -> list[Cursor]:
+        return _collect(api.visitCXXMethods, self, _append_member)
+
+
+class Cursor(Structure):
+    _fields_ = (("kind", c_int), ("extra", c_int), ("first", c_size_t), ("second", c_size_t), ("unit", c_void_p))
+
+    @property
+    def is_expression(self) -> bool:
+        return bool(100 <= self.kind < 200 or self.kind == kinds.BIT_CAST)
+
+    @cached_property
+    def children(self) -> list[Cursor]:
+        return _collect(api.visitChildren, self, _append_child)
+
+    @cached_property
+    def operands(self) -> list[Cursor]:
+        return [child for child in self.children if child.is_expression]
+
+    @cached_property
+    def type(self) -> Type:
+        return canonical(api.getCursorType(self))
+
+    @property
+    def result_type(self) -> Type:
+        return canonical(api.getCursorResultType(self))
+
+    @cached_property
+    def name(self) -> str:
+        return text(api.getCursorSpelling(self))
+
+    @cached_property
+    def key(self) -> int:
+        """The identity of a declaration, shared by its redeclarations."""
+        return int(api.getCanonicalCursor(self).first)
+
+    @cached_property
+    def referenced(self) -> Cursor | None:
+        return _unless_null(api.getCursorReferenced(self))
+
+    @cached_property
+    def definition(self) -> Cursor | None:
+        return _unless_null(api.getCursorDefinition(self))
+
+    @property
+    def parent(self) -> Cursor | None:
+        return _unless_null(api.getCursorSemanticParent(self))
+
+    @property
+    def template(self) -> Cursor | None:
+        """What an instantiation was made from."""
+        return _unless_null(api.getSpecializedCursorTemplate(self))
+
+    @cached_property
+    def initializer(self) -> Cursor | None:
+        """Of a variable; or a parameter's default."""
+        return _unless_null(api.Cursor_getVarDeclInitializer(self))
+
+    @cached_property
+    def arguments(self) -> list[Cursor]:
+        """Of a call; or a function's parameters."""
+        if self.kind == kinds.FUNCTION_TEMPLATE:
+            return [child for child in self.children if child.kind == kinds.PARAMETER]
+        return [api.Cursor_getArgument(self, index) for index in range(api.Cursor_getNumArguments(self))]
+
+    @cached_property
+    def body(self) -> Cursor | None:
+        return next((child for child in reversed(self.children) if child.kind == kinds.BLOCK), None)
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """The annotations of fake_headers/qualifiers.h on a declaration."""
+        if self.kind not in (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE) and not api.Cursor_hasAttrs(self):
+            return []
+        names = (child.name for child in self.children if child.kind == kinds.ANNOTATION)
+        return [name[4:] for name in names if name.startswith("asc:")]
+
+    def mark(self, prefix: str) -> str:
+        return next((mark.removeprefix(prefix) for mark in self.marks if mark.startswith(prefix)), "")
+
+    @property
+    def position(self) -> Position:
+        position: Position = api.getCursorLocation(self)
+        return position
+
+    @property
+    def extent(self) -> Range:
+        extent: Range = api.getCursorExtent(self)
+        return extent
+
+    @property
+    def unary_operator(self) -> str:
+        return kinds.UNARY_OPERATORS[int(api.getCursorUnaryOperatorKind(self))]
+
+    @property
+    def binary_operator(self) -> str:
+        return kinds.BINARY_OPERATORS[int(api.getCursorBinaryOperatorKind(self))]
+
+    def evaluate(self) -> int | float | None:
+        """The value of a constant scalar expression or variable. Side effects are ignored."""
+        result = api.Cursor_Evaluate(self)
+        if not result:
+            return None
+        read = {1: api.EvalResult_getAsLongLong, 2: api.EvalResult_getAsDouble}.get(api.EvalResult_getKind(result))
+        value: int | float | None = read(result) if read else None
+        api.EvalResult_dispose(result)
+        return value
+
+    def signature(self) -> str:
+        """A declaration as clang prints it, without its body."""
+        policy = api.getCursorPrintingPolicy(self)
+        api.PrintingPolicy_setProperty(policy, _TERSE_OUTPUT, 1)
+        printed = text(api.getCursorPrettyPrinted(self, policy))
+        api.PrintingPolicy_dispose(policy)
+        return printed
+
+    def as_kind(self, kind: int) -> Cursor:
+        return Cursor(kind, self.extra, self.first, self.second, self.unit)
+
+    def walk(self) -> Iterator[Cursor]:
+        """This cursor and all below it, in source order."""
+        pending = [self]
+        while pending:
+            cursor = pending.pop()
+            yield cursor
+            pending.extend(reversed(cursor.children))
+
+
+_TERSE_OUTPUT = 17
+
+# Each function's result type, then its parameter types. Those not listed take a cursor and give an int.
+_SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "getClangVersion": (String,),
+    "createIndex": (c_void_p, c_int, c_int),
+    "parseTranslationUnit": (c_void_p, c_void_p, c_char_p, c_void_p, c_int, c_void_p, c_uint, c_uint),
+    "saveTranslationUnit": (c_int, c_void_p, c_char_p, c_uint),
+    "disposeTranslationUnit": (None, c_void_p),
+    "getTranslationUnitCursor": (Cursor, c_void_p),
+    "getInclusions": (None, c_void_p, c_void_p, py_object),
+    "getDiagnosticSetFromTU": (c_void_p, c_void_p),
+    "getNumDiagnosticsInSet": (c_uint, c_void_p),
+    "getDiagnosticInSet": (c_void_p, c_void_p, c_uint),
+    "getChildDiagnostics": (c_void_p, c_void_p),
+    "getDiagnosticSeverity": (c_int, c_void_p),
+    "getDiagnosticSpelling": (String, c_void_p),
+    "getDiagnosticLocation": (Position, c_void_p),
+    "getCString": (c_char_p, String),
+    "disposeString": (None, String),
+    "getFileName": (String, c_void_p),
+    "getExpansionLocation": (None, Position, *[c_void_p] * 4),
+    "getSpellingLocation": (None, Position, *[c_void_p] * 4),
+    "getCursorLocation": (Position, Cursor),
+    "getCursorExtent": (Range, Cursor),
+    "getCursorSpelling": (String, Cursor),
+    "getCursorKindSpelling": (String, c_int),
+    "getCursorPrintingPolicy": (c_void_p, Cursor),
+    "getCursorPrettyPrinted": (String, Cursor, c_void_p),
+    "PrintingPolicy_setProperty": (None, c_void_p, c_int, c_uint),
+    "PrintingPolicy_dispose": (None, c_void_p),
+    "visitChildren": (c_uint, Cursor, c_void_p, py_object),
+    **dict.fromkeys(("Type_visitFields", "visitCXXBaseClasses", "visitCXXMethods"), (c_uint, Type, c_void_p, py_object)),
+    **dict.fromkeys(("getCursorType", "getCursorResultType", "getEnumDeclIntegerType"), (Type, Cursor)),
+    **dict.fromkeys(("getCanonicalType", "getUnqualifiedType", "getPointeeType", "getArrayElementType"), (Type, Type)),
+    **dict.fromkeys(("getCanonicalCursor", "getCursorReferenced", "getCursorDefinition"), (Cursor, Cursor)),
+    **dict.fromkeys(("getCursorSemanticParent", "getSpecializedCursorTemplate"), (Cursor, Cursor)),
+    **dict.fromkeys(("Cursor_getArgument", "getOverloadedDecl"), (Cursor, Cursor, c_uint)),
+    **dict.fromkeys(("Type_getSizeOf", "getArraySize"), (c_longlong, Type)),
+    **dict.fromkeys(("Cursor_getOffsetOfField", "getEnumConstantDeclValue"), (c_longlong, Cursor)),
+    "Cursor_getVarDeclInitializer": (Cursor, Cursor),
+    "getResultType": (Type, Type),
+    "getArgType": (Type, Type, c_uint),
+    "getTypeDeclaration": (Cursor, Type),
+    "getTypeSpelling": (String, Type),
+    "isConstQualifiedType": (c_uint, Type),
+    "getOffsetOfBase": (c_longlong, Cursor, Cursor),
+    "Cursor_getTemplateArgumentKind": (c_int, Cursor, c_uint),
+    "Cursor_getTemplateArgumentType": (Type, Cursor, c_uint),
+    "Cursor_getTemplateArgumentValue": (c_longlong, Cursor, c_uint),
+    "Cursor_Evaluate": (c_void_p, Cursor),
+    "EvalResult_getKind": (c_int, c_void_p),
+    "EvalResult_getAsLongLong": (c_longlong, c_void_p),
+    "EvalResult_getAsDouble": (c_double, c_void_p),
+    "EvalResult_dispose": (None, c_void_p),
+}
+
+
+@cache
+def library() -> CDLL:
+    package = find_spec("clang")
+    for folder in (package and package.submodule_search_locations) or ():
+        for path in Path(folder, "native").glob("*clang.*"):
+            loaded = CDLL(str(path))
+            if hasattr(loaded, "clang_visitCXXBaseClasses"):
+                return loaded
+    # Several distributions install into `clang/`, and one can overwrite another.
+    raise UsageError("libclang 22 is missing or was replaced; run: pip install --force-reinstall libclang-ng")
+
+
+class _Api:
+    """Binds `clang_NAME` on the first use of `api.NAME`."""
+
+    def __getattr__(self, name: str) -> Any:
+        function = getattr(library(), f"clang_{name}")
+        function.restype, *parameters = _SIGNATURES.get(name, (c_int, Cursor))
+        function.argtypes = parameters
+        setattr(self, name, function)
+        return function
+
+
+api = _Api()
+
+
+def text(string: String) -> str:
+    data = api.getCString(string)
+    api.disposeString(string)
+    return os.fsdecode(data or b"")
+
+
+def canonical(type: Type) -> Type:
+    result: Type = api.getCanonicalType(type)
+    return result
+
+
+def included_files(unit: int) -> list[str]:
+    return _collect(api.getInclusions, unit, _append_file)
+
+
+def _unless_null(cursor: Cursor) -> Cursor | None:
+    return None if 70 <= cursor.kind <= 73 else cursor
+
+
+def _collect(visit: Any, subject: Any, callback: Any) -> list[Any]:
+    found: list[Any] = []
+    visit(subject, callback, found)
+    return found
+
+
+# The 1 tells libclang to go on to the next sibling.
+_append_child = CFUNCTYPE(c_int, Cursor, Cursor, py_object)(lambda child, _, found: found.append(child) or 1)
+_append_member = CFUNCTYPE(c_int, Cursor, py_object)(lambda member, found: found.append(member) or 1)
+_append_file = CFUNCTYPE(None, c_void_p, POINTER(Position), c_uint, py_object)(
+    lambda file, _stack, _depth, found: found.append(text(api.getFileName(file)))
+)

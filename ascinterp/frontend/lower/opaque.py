@@ -1,0 +1,132 @@
+"""Turns what cannot be lowered into an opaque statement that says why, and what it may touch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ascinterp import ir
+from ascinterp.findings import Finding
+from ascinterp.frontend import kinds
+from ascinterp.frontend.libclang import Cursor, api
+from ascinterp.frontend.lower import calls, folding
+from ascinterp.frontend.lower.builder import Builder
+from ascinterp.frontend.problems import Problem, Unsupported, unsupported
+
+_NESTING = (kinds.BLOCK, kinds.IF, kinds.SWITCH, kinds.CASE, kinds.DEFAULT, kinds.ATTRIBUTED, *kinds.LOOPS)
+
+
+@contextmanager
+def guard(b: Builder, cursor: Cursor) -> Iterator[None]:
+    """If lowering fails, takes back what was emitted for `cursor`. In our own headers, the user's call fails."""
+    block, start, scopes, temporaries = b.block, len(b.block), len(b.scopes), len(b.temporaries)
+    try:
+        yield
+    except (Unsupported, RecursionError) as error:
+        if b.frame.is_inlined:
+            raise
+        del block[start:], b.scopes[scopes:], b.temporaries[temporaries:]
+        errors = b.errors if cursor.kind in kinds.FUNCTIONS else errors_in(b, cursor)
+        if isinstance(error, RecursionError):
+            b.emit(ir.Opaque(Finding("limit", "note", "this code nests too deeply", b.location), (), _anything(b)))
+        elif errors:
+            emit_errors(b, errors, cursor)
+        else:
+            help = next((missing.help for missing in b.unit.errors.missing_includes), "")
+            b.emit(ir.Opaque(unsupported(str(error), b.location, help), _touched(b, cursor), _calls(b, cursor)))
+
+
+def span(cursor: Cursor) -> tuple[int, int]:
+    extent = cursor.extent
+    return extent.start.expanded()[3], extent.end.expanded()[3]
+
+
+def errors_in(b: Builder, cursor: Cursor) -> list[Problem]:
+    if not b.errors or b.frame.is_inlined:
+        return []
+    start, end = span(cursor)
+    return [error for error in b.errors if start <= error.offset < end]
+
+
+def check_statement(b: Builder, statement: Cursor) -> None:
+    """Clang drops or guesses the parts of a statement that has an error, so none of it can be trusted."""
+    if statement.kind != kinds.BLOCK and (errors := errors_in(b, statement)):
+        nested = {error for child in statement.children if child.kind in _NESTING for error in errors_in(b, child)}
+        if set(errors) - nested:
+            raise Unsupported("this could not be compiled")
+
+
+def check_signature(b: Builder, body: Cursor) -> None:
+    if b.errors and min(error.offset for error in b.errors) < span(body)[0]:
+        raise Unsupported("this could not be compiled")
+
+
+def emit_dropped(b: Builder, block: Cursor, before: Cursor | None) -> None:
+    """Stands in for the statements that clang dropped from a block, up to one that it kept."""
+    errors = [error for error in errors_in(b, block) if before is None or error.offset < span(before)[0]]
+    if errors:
+        emit_errors(b, errors, block)
+
+
+def emit_errors(b: Builder, errors: list[Problem], cursor: Cursor) -> None:
+    b.errors = [error for error in b.errors if error not in errors]
+    # Later errors on a line mostly follow from its first.
+    by_line = {error.finding.line: error.finding for error in reversed(errors)}
+    for line in sorted(by_line):
+        b.emit(ir.Opaque(b.unit.shown(by_line[line]), _touched(b, cursor), _anything(b)))
+
+
+def forget_errors(b: Builder, statement: Cursor) -> None:
+    """Errors in a branch that this core never takes must not stop it."""
+    errors = errors_in(b, statement)
+    b.unreached += errors
+    b.errors = [error for error in b.errors if error not in errors]
+
+
+def keep_unreached_errors(b: Builder) -> None:
+    """The compiler rejects them all the same, so lint must find them."""
+    dead: list[ir.Stmt] = [ir.Opaque(b.unit.shown(e.finding)) for e in b.unreached if e.finding.severity == "error"]
+    if dead:
+        b.block.insert(0, ir.If(b.function.location, folding.FALSE, dead, []))
+
+
+def _anything(b: Builder) -> list[ir.PossibleCall]:
+    return [ir.PossibleCall(b.location, ())]
+
+
+def _touched(b: Builder, cursor: Cursor) -> list[ir.Var]:
+    names = (node.referenced for node in cursor.walk() if node.kind == kinds.NAME)
+    places = [b.frame.variables.get(name.key) for name in names if name]
+    nodes = (node for place in (*places, b.frame.object) if place for node in place.walk())
+    return list(dict.fromkeys(node for node in nodes if isinstance(node, ir.Var)))
+
+
+def _calls(b: Builder, cursor: Cursor) -> list[ir.PossibleCall]:
+    found = []
+    for node in cursor.walk():
+        if node.kind == kinds.CALL:
+            callee = calls.callee_of(node)
+            name = _stripped(node.operands[0]) if node.operands else node
+            candidates = (b.unit.declaration(callee).function,) if callee else _candidates(b, name)
+            as_vf = bool(candidates) and all(function.op == calls.VF_CALL for function in candidates)
+            if as_vf:  # its first template argument is the function
+                candidates = _candidates(b, name.operands[0]) if name.operands else ()
+            found.append(ir.PossibleCall(b.unit.locate(node), candidates, as_vf))
+    return found
+
+
+def _stripped(cursor: Cursor) -> Cursor:
+    while cursor.kind in (kinds.UNEXPOSED, kinds.PARENTHESES) and len(cursor.operands) == 1:
+        cursor = cursor.operands[0]
+    return cursor
+
+
+def _candidates(b: Builder, name: Cursor) -> tuple[ir.Function, ...]:
+    target = name.referenced if name.kind in (kinds.NAME, kinds.MEMBER) else None
+    if target is None:
+        return ()
+    count = api.getNumOverloadedDecls(target) if target.kind == kinds.OVERLOADS else 0
+    declarations = [api.getOverloadedDecl(target, index) for index in range(count)] or [target]
+    if any(declaration.kind not in kinds.FUNCTIONS for declaration in declarations):
+        return ()
+    return tuple(b.unit.declaration(declaration).function for declaration in declarations)

@@ -1,0 +1,148 @@
+"""Runs clang over a source file, after a precompiled copy of our own headers."""
+
+from __future__ import annotations
+
+import os
+import weakref
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from ctypes import c_char_p
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ascinterp import fake_headers
+from ascinterp.cache import cache_dir
+from ascinterp.chips import CHIPS
+from ascinterp.errors import UsageError
+from ascinterp.findings import Location
+from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, included_files, text
+from ascinterp.frontend.options import Options
+from ascinterp.frontend.text import blank_launches
+
+HEADERS = str(Path(fake_headers.__file__).resolve().parent) + os.sep
+MAX_SOURCE_BYTES = 16 << 20
+
+_FLAGS = (
+    *("-std=c++17", "-nostdinc", "--target=aarch64-linux-gnu", "-ferror-limit=0", "-w", "-fno-delayed-template-parsing"),
+    # Errors by default in clang, but builds of real kernels accept them.
+    *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),
+    *("-Wno-non-pod-varargs", "-Wno-reserved-user-defined-literal"),
+)
+_INCOMPLETE, _FOR_SERIALIZATION, _KEEP_GOING = 0x2, 0x10, 0x200
+_ERROR = 3
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    location: Location
+    offset: int
+    notes: tuple[Diagnostic, ...]
+
+
+class Parse:
+    """One translation unit. Its cursors are valid for as long as it lives."""
+
+    def __init__(self, handle: int, files: dict[str, bytes]) -> None:
+        self.handle = handle
+        self.root: Cursor = api.getTranslationUnitCursor(handle)
+        self._files = files
+        weakref.finalize(self, api.disposeTranslationUnit, handle).atexit = False
+
+    def errors(self) -> list[Diagnostic]:
+        return list(_diagnostics(api.getDiagnosticSetFromTU(self.handle), _ERROR))
+
+    def user_files(self) -> list[str]:
+        return [file for file in dict.fromkeys(included_files(self.handle)) if not is_ours(file)]
+
+    def contents(self, file: str) -> bytes:
+        file = os.path.abspath(file)
+        if file not in self._files:
+            self._files[file] = Path(file).read_bytes()
+        return self._files[file]
+
+
+def is_ours(file: str) -> bool:
+    return file.startswith(HEADERS)
+
+
+def read_source(path: str, options: Options) -> bytes:
+    if (given := options.files.get(os.path.abspath(path))) is not None:
+        return given
+    try:
+        with open(path, "rb") as file:
+            source = file.read(MAX_SOURCE_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if len(source) > MAX_SOURCE_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_SOURCE_BYTES >> 20} MB for a source file")
+    return source
+
+
+def parse(path: str, source: bytes, options: Options, core: str) -> Parse:
+    flags = [
+        *("-x", "c++", *_target_flags(options.arch, core), "-include-pch", _prelude(options.arch, core)),
+        *(f"-D{name}={value}" for name, value in options.defines.items()),
+        *(f"-I{folder}" for folder in (*options.include_dirs, HEADERS)),
+        *(word for header in options.forced_includes for word in ("-include", header)),
+    ]
+    # The second line end closes a last line that ends in a backslash.
+    files = {**options.files, os.path.abspath(path): blank_launches(source) + b"\n\n" + options.suffix.encode()}
+    result = _run(path, flags, files, _KEEP_GOING)
+    launching = {
+        os.path.abspath(file): blanked
+        for file in result.user_files()
+        if (blanked := blank_launches(result.contents(file))) != result.contents(file)
+    }
+    return _run(path, flags, files | launching, _KEEP_GOING) if launching else result
+
+
+def _target_flags(arch: str, core: str) -> list[str]:
+    if arch not in CHIPS:
+        raise UsageError(f"unknown architecture '{arch}'; choose from {', '.join(CHIPS)}")
+    core_macro = "__DAV_CUBE__" if core == "cube" else "__DAV_VEC__"
+    return [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}"]
+
+
+@cache
+def _prelude(arch: str, core: str) -> str:
+    """The path of our precompiled headers, built if any has changed."""
+    stats = [(str(header), header.stat()) for header in sorted(Path(HEADERS).rglob("*.h"))]
+    state = repr([_FLAGS, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]])
+    family = f"{zlib.crc32(os.fsencode(HEADERS)):08x}-{arch}-{core}"
+    path = cache_dir("headers") / f"{family}-{zlib.crc32(os.fsencode(state)):08x}.pch"
+    if not path.exists():
+        flags = ["-x", "c++-header", *_target_flags(arch, core), f"-I{HEADERS}"]
+        result = _run(HEADERS + "prelude.h", flags, {}, _INCOMPLETE | _FOR_SERIALIZATION)
+        if errors := result.errors():
+            raise RuntimeError("\n".join(f"{error.location}: {error.message}" for error in errors[:10]))
+        for stale in set(path.parent.glob(f"{family}-*.pch")) - {path}:
+            stale.unlink(missing_ok=True)
+        if api.saveTranslationUnit(result.handle, os.fsencode(path), 0):  # clang renames it into place
+            raise UsageError(f"cannot write to {path.parent}; set ASCINTERP_CACHE to a writable folder")
+    return str(path)
+
+
+@cache
+def _index() -> int:
+    # Leaving out the precompiled declarations also lists instantiated functions among the top-level cursors.
+    return int(api.createIndex(1, 0))
+
+
+def _run(path: str, flags: Sequence[str], files: Mapping[str, bytes], mode: int) -> Parse:
+    words = (c_char_p * len(flags))(*map(os.fsencode, flags))
+    unsaved = (UnsavedFile * len(files))(*((os.fsencode(name), data, len(data)) for name, data in files.items()))
+    name = os.fsencode(os.path.abspath(path))
+    handle = api.parseTranslationUnit(_index(), name, words, len(words), unsaved, len(unsaved), mode)
+    if not handle:
+        raise UsageError(f"clang could not parse {path}")
+    return Parse(handle, dict(files))
+
+
+def _diagnostics(group: int, least_severity: int) -> Iterator[Diagnostic]:
+    for index in range(api.getNumDiagnosticsInSet(group) if group else 0):
+        item = api.getDiagnosticInSet(group, index)
+        if api.getDiagnosticSeverity(item) >= least_severity:
+            file, line, column, offset = api.getDiagnosticLocation(item).expanded()
+            notes = tuple(_diagnostics(api.getChildDiagnostics(item), 0))
+            yield Diagnostic(text(api.getDiagnosticSpelling(item)), Location(file, line, column), offset, notes)

@@ -1,0 +1,135 @@
+"""A source file, parsed on demand for each kind of core and each instantiation."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+
+from ascinterp import ir
+from ascinterp.errors import KernelError, UsageError
+from ascinterp.frontend import kinds
+from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.options import Options
+from ascinterp.frontend.parsing import parse, read_source
+from ascinterp.frontend.unit import Unit
+from ascinterp.suggest import suggest
+
+# Lowering and interpretation recurse as the source nests; past this they stop with a `limit` finding.
+MAX_DEPTH = 6000
+
+# A name and its template arguments, with nothing that could end the declaration that it is pasted into.
+_NAME = re.compile(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
+_CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
+
+
+class Source:
+    def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
+        self.path = os.fspath(path)
+        self.options = options or Options()
+        self.text = read_source(self.path, self.options)
+        self._units: dict[tuple[str, str], Unit] = {}
+        self._kernels: dict[tuple[str, str], ir.Function] = {}
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH))
+
+    def unit(self, core: str = "vector", kernels: Sequence[str] = ()) -> Unit:
+        """The parse for one kind of core, with these template kernels instantiated too."""
+        names = [_checked(name)[0] for name in kernels if "<" in name]
+        return self._unit(core, "".join(f"auto __asc_kernel{i} = &{name};\n" for i, name in enumerate(names)))
+
+    @cached_property
+    def kernels(self) -> list[str]:
+        return list(dict.fromkeys(_plain_name(function) for function in self._entry_points("vector")))
+
+    @cached_property
+    def depends_on_core(self) -> bool:
+        return self.mentions(_CORE_TESTS)
+
+    def mentions(self, pattern: re.Pattern[bytes]) -> bool:
+        """Whether the text of the source, or of a header that it includes, matches."""
+        return any(map(pattern.search, self.texts))
+
+    @cached_property
+    def texts(self) -> list[bytes]:
+        unit = next(iter(self._units.values()), None) or self.unit()
+        return [self.text, *map(unit.parse.contents, unit.includes)]
+
+    def kernel(self, name: str, core: str = "vector") -> ir.Function:
+        if (name, core) not in self._kernels:
+            self._kernels[name, core] = self._find_kernel(name.strip(), core)
+        return self._kernels[name, core]
+
+    def struct(self, name: str) -> ir.Struct:
+        _checked(name)
+        unit = self._unit("vector", f"static_assert(sizeof({name}) > 0); {name}* __asc_struct;\n")
+        probe = _probe(unit, "__asc_struct")
+        type = probe and unit.types.describe(probe.type.pointee)
+        if not isinstance(type, ir.Struct):
+            raise UsageError(f"{self.path} has no struct `{name}`")
+        return type
+
+    def _unit(self, core: str, suffix: str) -> Unit:
+        if core == "cube" and not self.depends_on_core:
+            core = "vector"
+        if (core, suffix) not in self._units:
+            options = dataclasses.replace(self.options, suffix=f"{self.options.suffix}\n{suffix}")
+            self._units[core, suffix] = Unit(parse(self.path, self.text, options, core), self.path)
+        return self._units[core, suffix]
+
+    def _entry_points(self, core: str) -> list[ir.Function]:
+        unit = self.unit(core)
+        return [unit.declaration(cursor).function for cursor in unit.definitions if "global" in cursor.marks]
+
+    def _find_kernel(self, name: str, core: str) -> ir.Function:
+        _, base, arguments = _checked(name)
+        if arguments and (found := self._instantiate(name, core)):
+            return found
+        named = [f for f in self._entry_points(core) if f"::{_plain_name(f)}".endswith(f"::{base}")]
+        if not named:
+            if broken := [problem for problem in self.unit(core).problems if problem.severity == "error"]:
+                raise KernelError(broken)
+            known = suggest(base, self.kernels) or (f"; it has {', '.join(self.kernels)}" if self.kernels else "")
+            raise UsageError(f"{self.path} has no kernel `{base}`{known}")
+        concrete = [function for function in named if "template" not in function.qualifiers]
+        if not arguments and len(concrete) == 1:
+            return concrete[0]
+        full_name = _plain_name(named[0]) + (arguments or "<>")
+        if found := self._instantiate(full_name, core):
+            return found
+        if len(concrete) == len(named):
+            raise UsageError(f"the kernel `{base}` is " + ("not a template" if arguments else "overloaded"))
+        if not arguments:
+            raise UsageError(f"the kernel `{base}` is a template; give its arguments, as in '{base}<float>'")
+        errors = self.unit(core, [full_name]).parse.errors()
+        causes = [note.message for error in errors if error.offset > len(self.text) for note in error.notes or (error,)]
+        raise UsageError(f"cannot instantiate `{name}`" + (f": {causes[0]}" if causes else ""))
+
+    def _instantiate(self, name: str, core: str) -> ir.Function | None:
+        unit = self.unit(core, [name])
+        probe = _probe(unit, "__asc_kernel0")
+        address = probe and probe.initializer
+        target = address and address.kind == kinds.UNARY and address.operands[0].referenced
+        if not target or target.kind != kinds.FUNCTION or "global" not in target.marks:
+            return None
+        return unit.declaration(target).function
+
+
+def _checked(name: str) -> tuple[str, str, str]:
+    """The whole name, the part before its template arguments, and those."""
+    found = _NAME.fullmatch(name)
+    if not found or name.count("(") != name.count(")") or name.count("[") != name.count("]"):
+        raise UsageError(f"{name[:80]!r} is not a name such as 'gelu' or 'gelu<float, 256>'")
+    return name, found["base"], found["arguments"] or ""
+
+
+def _plain_name(function: ir.Function) -> str:
+    return function.qualified_name.partition("<")[0]
+
+
+def _probe(unit: Unit, name: str) -> Cursor | None:
+    """A variable that we appended to the source."""
+    variables = (cursor for cursor in reversed(unit.parse.root.children) if cursor.kind == kinds.VARIABLE)
+    return next((cursor for cursor in variables if cursor.name == name), None)

@@ -1,0 +1,169 @@
+"""One parse of a source file: its functions and variables, each made on first use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from ascinterp import ir
+from ascinterp.findings import Finding, Location
+from ascinterp.frontend import kinds
+from ascinterp.frontend.libclang import Cursor, api
+from ascinterp.frontend.lower import bodies
+from ascinterp.frontend.parsing import Parse, is_ours
+from ascinterp.frontend.problems import Problems
+from ascinterp.frontend.types import TypeTable
+
+DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
+_SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *kinds.CLASSES)
+_UNINSTANTIATED = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE, kinds.PARTIAL_SPECIALIZATION)
+_ROLES = {kinds.CONSTRUCTOR: "constructor", kinds.DESTRUCTOR: "destructor"}
+_CONSTEXPR = re.compile(r"(?<!\w)constexpr ")
+_SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|#error|UTF-\d+|invalid preprocessing|unexpected")
+
+
+class Declaration(NamedTuple):
+    """A function as calls see it."""
+
+    function: ir.Function
+    cursor: Cursor  # its definition, if it has one
+    owner: ir.Type | None  # the class, if it takes `this`
+    statics: dict[str, ir.Static]
+    outputs: tuple[str, ...]
+
+
+class Unit:
+    def __init__(self, parse: Parse, path: str) -> None:
+        self.parse = parse
+        self.errors = Problems(parse)
+        self.types = TypeTable(self.errors)
+        # For each lambda's class, the field that holds each captured variable; None stands for `this`.
+        self.closures: dict[ir.Type, dict[int | None, ir.Field]] = {}
+        self._shown = {parse.root.name: path}  # the source goes by the name that the user gave
+        self._declarations: dict[int, Declaration] = {}
+        self._globals: dict[int, ir.Global] = {}
+
+    @cached_property
+    def includes(self) -> list[str]:
+        """The user's headers that were read."""
+        return [file for file in self.parse.user_files() if file not in self._shown]
+
+    @cached_property
+    def definitions(self) -> list[Cursor]:
+        found = {cursor.key: cursor for cursor in self._definitions(self.parse.root)}
+        return [cursor for cursor in found.values() if not is_ours(self.locate(cursor).file)]
+
+    @cached_property
+    def functions(self) -> list[ir.Function]:
+        """Every function that the user defined: host ones, templates and their instantiations too."""
+        return [self.declaration(cursor).function for cursor in self.definitions]
+
+    @cached_property
+    def problems(self) -> list[Finding]:
+        """What is wrong outside every function. Host declarations need not compile, so only syntax counts."""
+        loose = {problem for problems in self.errors.by_file.values() for problem in problems}
+        for cursor in self.definitions if loose else ():
+            loose.difference_update(self.errors.within(cursor))
+        certain = [p.finding for p in sorted(loose, key=lambda p: p.finding.location) if p.finding.severity == "error"]
+        broken = [f for f in certain if _SYNTAX_ERROR.search(f.message) or "static assertion" in f.message]
+        return [self.shown(finding) for finding in (*self.errors.missing_includes, *broken[:1])]
+
+    def locate(self, cursor: Cursor) -> Location:
+        file, line, column, _ = cursor.position.expanded()
+        return Location(self._shown.get(file, file), line, column)
+
+    def shown(self, finding: Finding) -> Finding:
+        location = finding.location._replace(file=self._shown.get(finding.file, finding.file))
+        return Finding(finding.rule, finding.severity, finding.message, location, help=finding.help)
+
+    def declaration(self, cursor: Cursor) -> Declaration:
+        if cursor.key not in self._declarations:
+            self._declarations[cursor.key] = self._declare(cursor.definition or cursor)
+        return self._declarations[cursor.key]
+
+    def variable(self, cursor: Cursor) -> ir.Global:
+        if cursor.key not in self._globals:
+            definition = cursor.definition or cursor
+            type = self.types.of(definition.type)
+            made = ir.Global(cursor.name, type, definition.type.is_const, definition.mark("space:"))
+            made.initializer = ir.Function(cursor.name, cursor.name, self.locate(cursor), frozenset({"library"}))
+            made.initializer.parameters = [ir.Var("", ir.pointer_to(type))]
+            made.initializer.lower = partial(bodies.lower_global, self, made.initializer, definition)
+            self._globals[cursor.key] = made
+        return self._globals[cursor.key]
+
+    def _definitions(self, scope: Cursor) -> Iterator[Cursor]:
+        for cursor in scope.children:
+            if cursor.kind in kinds.FUNCTIONS:
+                if api.isCursorDefinition(cursor) and not api.CXXMethod_isDefaulted(cursor):
+                    yield cursor
+            elif cursor.kind in _SCOPES:
+                yield from self._definitions(cursor)
+
+    def _declare(self, cursor: Cursor) -> Declaration:
+        scopes = list(_scopes(cursor))
+        is_member = bool(scopes) and scopes[0].kind in kinds.CLASSES
+        owner = self.types.describe(scopes[0].type) if is_member and not api.CXXMethod_isStatic(cursor) else None
+        location = self.locate(cursor)
+        arguments = self.types.template_arguments(cursor)
+        qualifiers = _qualifiers(cursor, scopes, is_ours(location.file))
+        name = cursor.name.partition("<")[0] if cursor.kind in _ROLES else cursor.name
+        function = ir.Function(name, _qualified_name(name, scopes, arguments), location, qualifiers)
+        function.op, _, outputs = cursor.mark("op:").partition(" -> ")
+        function.lower = partial(bodies.lower_function, self, cursor)
+        self._describe_signature(function, cursor, owner)
+        if function.op and is_member:
+            arguments = self.types.template_arguments(scopes[0]) | arguments
+        return Declaration(function, cursor, owner, arguments, tuple(outputs.replace(",", " ").split()))
+
+    def _describe_signature(self, function: ir.Function, cursor: Cursor, owner: ir.Type | None) -> None:
+        function.returns = self.types.describe(cursor.result_type)
+        if isinstance(function.returns, ir.Struct):
+            function.parameters.append(ir.Var("", ir.pointer_to(function.returns)))
+        if owner:
+            function.parameters.append(ir.Var("this", ir.pointer_to(owner)))
+        for parameter in cursor.arguments:
+            type = self.types.describe(parameter.type)
+            if isinstance(type, ir.Array) or type is ir.FUNCTION:
+                type = ir.pointer_to(type.element if isinstance(type, ir.Array) else type)
+            function.written_types.append(type)
+            passed = ir.pointer_to(type) if isinstance(type, ir.Struct) else type
+            location = function.location if "library" in function.qualifiers else self.locate(parameter)
+            variable = ir.Var(parameter.name, passed, location, parameter.mark("space:"))
+            variable.is_reference = parameter.type.is_reference
+            function.parameters.append(variable)
+
+
+def _scopes(cursor: Cursor) -> Iterator[Cursor]:
+    scope = cursor.parent
+    while scope and scope.kind != kinds.TRANSLATION_UNIT:
+        yield scope
+        scope = scope.parent
+
+
+def _qualifiers(cursor: Cursor, scopes: list[Cursor], is_library: bool) -> frozenset[str]:
+    # A space on the return type lands on the function.
+    written = {mark for mark in cursor.marks if not mark.startswith(("op:", "space:"))}
+    facts = {
+        "library": is_library,
+        "template": any(scope.kind in _UNINSTANTIATED for scope in (cursor, *scopes)),
+        "implicit": api.CXXMethod_isDefaulted(cursor),
+        "lambda": bool(scopes) and scopes[0].name.startswith("(lambda"),
+        "undefined": not api.isCursorDefinition(cursor) and not cursor.mark("op:"),
+        "constexpr": not cursor.mark("op:") and _CONSTEXPR.search(cursor.signature()),
+        _ROLES.get(cursor.kind, ""): cursor.kind in _ROLES,
+    }
+    return frozenset(written.union(name for name, holds in facts.items() if holds))
+
+
+def _qualified_name(name: str, scopes: list[Cursor], arguments: dict[str, ir.Static]) -> str:
+    if arguments:
+        name += "<" + ", ".join("..." if argument is None else str(argument) for argument in arguments.values()) + ">"
+    for scope in scopes:
+        if scope.kind in kinds.RECORDS:
+            return f"{scope.type.spelling}::{name}"
+        if scope.name and scope.kind != kinds.LINKAGE:
+            name = f"{scope.name}::{name}"
+    return name
