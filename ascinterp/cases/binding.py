@@ -9,6 +9,7 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.cases.structs import number, pack
+from ascinterp.cases.tiling import TYPE_KEY, struct_behind
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.interpreter.arguments import Allocation, Argument
@@ -51,7 +52,8 @@ def bind_one(source: Source, kernel: ir.Function, parameter: Parameter, value: A
     if value is None:
         return None
     if isinstance(value, Mapping):
-        value = pack(name, type.pointee, value)
+        fields = {key: field for key, field in value.items() if key != TYPE_KEY}
+        value = pack(name, struct_behind(source, kernel, type, value), fields)
     if isinstance(value, bytes):
         value = bytearray(value)
     return Allocation(name, memory_of(name, value))

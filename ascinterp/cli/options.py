@@ -66,7 +66,12 @@ def shared_options(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def command(*args: Any, **flags: Any) -> Any:
         shared = Shared(**{flag.name: flags.pop(flag.name) for flag in fields(Shared)})
-        return function(*args, shared=shared, **flags)
+        try:
+            return function(*args, shared=shared, **flags)
+        except UsageError as error:
+            if shared.format == "json":
+                emit([], "json", error=str(error))
+            raise
 
     for flag in reversed(_FLAGS):
         command = flag(command)

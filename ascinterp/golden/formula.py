@@ -9,8 +9,17 @@ import numpy as np
 from pycparser import c_ast
 
 from ascinterp.errors import UsageError
-from ascinterp.golden.arithmetic import BINARY, CONSTANTS, FUNCTIONS, UNARY, WIDEST_INTEGER, Function, check_size
-from ascinterp.golden.arithmetic import select, whole
+from ascinterp.golden.arithmetic import (
+    BINARY,
+    CONSTANTS,
+    FUNCTIONS,
+    UNARY,
+    WIDEST_INTEGER,
+    Function,
+    check_size,
+    select,
+    whole,
+)
 from ascinterp.golden.elements import TYPE_NAMES, as_real, cast, is_integer, tidy
 from ascinterp.golden.syntax import CAST, NAME, OMITTED, SLICE, FormulaError, Statement, parse, quote
 from ascinterp.machine.dtypes import Array

@@ -22,7 +22,9 @@ def mismatch_finding(
     name = comparison.name
     with np.errstate(all="ignore"):
         phrases = [phrase for describe in (*describers, *DESCRIBERS) if (phrase := describe(mismatch))]
-    message = f"`{name}` differs from its golden in {comparison.differing:,} of {plural(comparison.compared, 'element')}"
+    message = (
+        f"`{name}` differs from its golden in {comparison.differing:,} of {plural(comparison.compared, 'element')}"
+    )
     if phrases:
         message += ": " + "; ".join(phrases)
     detail = "\n".join([*_worst(comparison), _errors(comparison)])

@@ -1,0 +1,165 @@
+"""A case: how to launch a kernel, and what it must compute. It comes from a TOML file, flags, or both."""
+
+import itertools
+import math
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ascinterp.api import macro_text
+from ascinterp.chips import CHIPS
+from ascinterp.errors import UsageError
+from ascinterp.suggest import suggest
+
+SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
+LARGEST_FILE = 1 << 20
+MOST_POINTS = 10_000
+
+Value = int | float | str  # a number, or an expression that gives one
+
+
+class Spec(NamedTuple):
+    """A value as the user gave it, and the folder that its file names start from."""
+
+    value: Any
+    folder: Path
+
+
+class Point(NamedTuple):
+    """One launch of a sweep."""
+
+    sizes: Mapping[str, Value]
+    blocks: Value
+    label: str  # the swept values, such as "n=63"
+    flags: tuple[str, ...]  # what picks this launch on the command line
+
+
+@dataclass(frozen=True)
+class Case:
+    path: Path | None = None
+    source: Path | None = None
+    kernel: str | None = None
+    blocks: tuple[Value, ...] = (1,)
+    sizes: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
+    args: Mapping[str, Spec] = field(default_factory=dict)
+    golden: Spec | None = None
+    rtol: float | Mapping[str, float] | None = None
+    atol: float | Mapping[str, float] | None = None
+    seed: int = 0
+    tiling_key: Value | None = None
+    arch: str | None = None
+    auto_sync: bool | None = None
+    include_dirs: tuple[str, ...] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+    max_steps: int | None = None
+    expect: tuple[str, ...] = ()  # the rules that a test of a faulty kernel must find
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path()
+
+    def points(self) -> list[Point]:
+        """Every combination of the sizes, the last one changing fastest."""
+        axes = [*self.sizes.items(), ("blocks", self.blocks)]
+        if (count := math.prod(len(values) for _, values in axes)) > MOST_POINTS:
+            raise UsageError(f"the sizes give {count:,} combinations, and a case may have {MOST_POINTS:,}")
+        points = []
+        for *sizes, blocks in itertools.product(*(values for _, values in axes)):
+            chosen = dict(zip(self.sizes, sizes, strict=True))
+            swept = [f"{name}={size}" for name, size in chosen.items() if len(self.sizes[name]) > 1]
+            flags = [word for text in swept for word in ("--size", text)]
+            if len(self.blocks) > 1:
+                swept.append(f"blocks={blocks}")
+                flags += ["--blocks", str(blocks)]
+            points.append(Point(chosen, blocks, ", ".join(swept), tuple(flags)))
+        return points
+
+
+def source_beside(path: Path) -> Path | None:
+    """The source of `gelu.toml` or of `gelu.large.toml`."""
+    stems = (path.stem, path.stem.rpartition(".")[0])
+    candidates = (path.parent / (stem + suffix) for stem in stems if stem for suffix in SOURCE_SUFFIXES)
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
+
+
+def read_case(path: Path) -> Case:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise UsageError(f"a case file may have {LARGEST_FILE:,} bytes; keep data in .npy or .bin files")
+        table = tomllib.loads(path.read_text("utf-8-sig", "replace"))
+        return Case(path, **{key: _setting(key, value, path.parent) for key, value in table.items()})
+    except OSError as error:
+        raise UsageError(f"cannot read the case file {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{path} is too deeply nested") from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _setting(key: str, value: Any, folder: Path) -> Any:
+    match key:
+        case "kernel":
+            return _checked(key, value, str, "a name")
+        case "source":
+            return folder / _checked(key, value, str, "a path")
+        case "blocks":
+            return _sweep(key, value)
+        case "sizes":
+            return {name: _sweep(f"sizes.{name}", size) for name, size in _checked(key, value, dict, "a table").items()}
+        case "args":
+            return {name: Spec(spec, folder) for name, spec in _checked(key, value, dict, "a table").items()}
+        case "golden":
+            return Spec(_checked(key, value, str | dict, "a formula, FILE.py:FUNCTION, or a table of files"), folder)
+        case "rtol" | "atol" if isinstance(value, dict):
+            return {name: _at_least(0, f"{key}.{name}", number, int | float) for name, number in value.items()}
+        case "rtol" | "atol":
+            return _at_least(0, key, value, int | float)
+        case "seed" | "max_steps":
+            return _at_least(int(key == "max_steps"), key, value, int)
+        case "tiling_key":
+            return _checked(key, value, int | str, "a whole number or an expression")
+        case "arch":
+            if _checked(key, value, str, "a name") not in CHIPS:
+                raise UsageError(f"there is no architecture `{value}`{suggest(value, CHIPS)}")
+            return value
+        case "auto_sync":
+            return value == "on" if value in ("on", "off") else _checked(key, value, bool, "true or false")
+        case "include_dirs":
+            return tuple(str(folder / _checked(key, item, str, "a list of paths")) for item in _listed(value))
+        case "defines":
+            macros = _checked(key, value, dict, "a table").items()
+            return {name: macro_text(_checked(f"defines.{name}", text, Value, "text")) for name, text in macros}
+        case "expect":
+            return tuple(_checked(key, item, str, "a rule's name, or a list of them") for item in _listed(value))
+    raise UsageError(f"there is no key `{key}`{suggest(key, KEYS)}")
+
+
+KEYS = [name for name in Case.__dataclass_fields__ if name != "path"]
+
+
+def _checked(key: str, value: Any, kinds: Any, wanted: str) -> Any:
+    if not isinstance(value, kinds) or (isinstance(value, str) and "\0" in value):
+        raise UsageError(f"`{key}` must be {wanted}, not {repr(value):.60}")
+    return value
+
+
+def _at_least(least: int, key: str, value: Any, kinds: Any) -> Any:
+    if isinstance(value, bool) or not isinstance(value, kinds) or not least <= value < 1 << 64:
+        kind = "whole number" if kinds is int else "number"
+        raise UsageError(f"`{key}` must be a {kind}, at least {least}, not {repr(value):.60}")
+    return value
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _sweep(key: str, value: Any) -> tuple[Value, ...]:
+    if value == []:
+        raise UsageError(f"`{key}` is an empty list, so nothing would run")
+    wanted = "a number, an expression or a list of them"
+    return tuple(dict.fromkeys(_checked(key, item, Value, wanted) for item in _listed(value)))

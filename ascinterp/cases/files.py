@@ -1,0 +1,150 @@
+"""The files that a case names: arrays in .npy and .bin, and Python functions."""
+
+import inspect
+import math
+import re
+import runpy
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp.errors import UsageError
+from ascinterp.golden.elements import decode, dtype_of_array
+from ascinterp.machine.dtypes import Array, DType
+from ascinterp.suggest import suggest
+
+DATA_SUFFIXES = (".npy", ".bin")
+_FUNCTION = re.compile(r"([^\n=]+\.py)(?::(\w*))?")
+
+
+class Data(NamedTuple):
+    """An array as it lies in GM."""
+
+    raw: Array  # bytes
+    dtype: DType
+    shape: tuple[int, ...]
+    role: str = "in"  # or "out" or "scratch", which start unwritten
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def values(self) -> Array:
+        """As float64 or exact integers."""
+        return decode(self.raw, self.dtype, self.size).reshape(self.shape)
+
+    def native(self) -> Array:
+        """A copy in NumPy's own type for the elements, where it has one."""
+        if self.dtype.bits == 4 or self.dtype.name == "hifloat8":
+            return self.values()
+        return self.raw.view(bool if self.dtype.kind == "bool" else self.dtype.numpy).reshape(self.shape).copy()
+
+
+def data_of(array: Array, what: str) -> Data:
+    dtype = dtype_of_array(array)
+    if dtype is None:
+        raise UsageError(f"{what} holds {array.dtype}, which is not an element type that a case can use")
+    array = array.astype(array.dtype.newbyteorder("="), order="C")
+    return Data(array.reshape(-1).view(np.uint8), dtype, array.shape)
+
+
+def read_bytes(path: Path) -> Array:
+    with _reading(path):
+        return np.frombuffer(bytearray(path.read_bytes()), np.uint8)
+
+
+def read_npy(path: Path) -> Data:
+    with _reading(path):
+        try:
+            array = np.lib.format.open_memmap(path, "r")  # checks the header against the file's size, and no pickles
+        except OSError:
+            raise
+        except Exception as error:  # NumPy's header parser raises many kinds
+            raise UsageError(f"{path} is not a .npy file of numbers: {error}") from None
+    return data_of(np.asarray(array), str(path))
+
+
+def save(data: Data, path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            if path.suffix == ".npy":
+                array = data.native()
+                np.save(file, array.astype(np.float32) if data.dtype.name.startswith("float8") else array)
+            else:
+                file.write(data.raw.data)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is not a file")
+        yield
+    except FileNotFoundError:
+        beside = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
+        raise UsageError(f"there is no file {path}{suggest(path.name, beside)}") from None
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+def names_function(text: str) -> bool:
+    return _FUNCTION.fullmatch(text.strip()) is not None
+
+
+def call(text: str, folder: Path, names: Mapping[str, Any]) -> Any:
+    """Call `FILE.py:function` with those of `names` that it has parameters for."""
+    match = _FUNCTION.fullmatch(text.strip())
+    assert match
+    path, name = folder / match[1], match[2] or ""
+    with _reading(path):
+        modified = path.stat().st_mtime_ns
+    with _users_code(path):
+        module = _module(path.absolute(), modified)
+    if not callable(function := module.get(name)):
+        known = [key for key, value in module.items() if inspect.isfunction(value)]
+        problem = f"{path} has no function `{name}`" if name else f"name a function, as in {match[1]}:FUNCTION"
+        raise UsageError(problem + suggest(name, known))
+    with _users_code(path):
+        signature = inspect.signature(function)
+    positional, keywords = [], {}
+    for parameter in signature.parameters.values():
+        if parameter.kind == parameter.VAR_KEYWORD:
+            keywords |= {key: names[key] for key in names if key not in signature.parameters}
+        elif parameter.name in names and parameter.kind == parameter.POSITIONAL_ONLY:
+            positional.append(names[parameter.name])
+        elif parameter.name in names:
+            keywords[parameter.name] = names[parameter.name]
+        elif parameter.default is parameter.empty:
+            problem = f"`{name}` takes `{parameter.name}`, which is not an argument or a size"
+            raise UsageError(problem + suggest(parameter.name, names))
+    with _users_code(path):
+        return function(*positional, **keywords)
+
+
+@lru_cache(maxsize=16)
+def _module(path: Path, modified: int) -> dict[str, Any]:
+    return runpy.run_path(str(path), run_name=path.stem)
+
+
+@contextmanager
+def _users_code(path: Path) -> Iterator[None]:
+    """It may import its neighbours, and its failure is one line."""
+    folder = str(path.absolute().parent)
+    sys.path.insert(0, folder)
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path.absolute())]
+        place = f"{path}:{lines[-1]}" if lines else str(path)
+        raise UsageError(f"{place} raised {type(error).__name__}: {error}") from None
+    finally:
+        sys.path.remove(folder)

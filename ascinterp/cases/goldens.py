@@ -1,0 +1,100 @@
+"""Works out what a case expects of each output: by a formula, a Python function or files."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp.cases import files
+from ascinterp.cases.arrays import fit, make_array, numbers
+from ascinterp.cases.case import Spec
+from ascinterp.cases.files import DATA_SUFFIXES, Data
+from ascinterp.cases.inputs import Inputs, blame
+from ascinterp.errors import UsageError
+from ascinterp.golden.formula import Formula
+from ascinterp.machine.dtypes import Array
+from ascinterp.suggest import suggest
+
+
+class Expected(NamedTuple):
+    values: Mapping[str, Array] = {}  # each in its output's shape
+    covered: Mapping[str, Array] = {}  # where only some elements are given, which
+    hints: tuple[str, ...] = ()  # for the report of a mismatch
+
+
+def expected(golden: Spec | None, inputs: Inputs) -> Expected:
+    """Call it before the launch, while the arguments still hold their first values."""
+    if golden is None:
+        return Expected()
+    spec, folder = golden
+    with blame("golden"):
+        if isinstance(spec, Mapping):
+            found = Expected({name: _entry(name, text, folder, inputs) for name, text in spec.items()})
+        elif files.names_function(spec):
+            found = Expected(_returned(files.call(spec, folder, inputs.scope(native=True)), spec, inputs))
+        elif "\n" not in spec.strip() and spec.strip().endswith(DATA_SUFFIXES):
+            named = re.fullmatch(r"\s*(\w+)\s*=(.*)", spec.rstrip())
+            name, text = named.groups() if named else (_only_output(inputs), spec)
+            found = Expected({name: _entry(name, text, folder, inputs)})
+        else:
+            found = _formula(spec, inputs)
+        if not found.values:
+            raise UsageError("it gives no output")
+        values = {n: fit(v, _array(n, inputs).shape, f"its `{n}`").copy() for n, v in found.values.items()}
+        return found._replace(values=values)
+
+
+def outputs(inputs: Inputs) -> list[str]:
+    return [name for name, data in inputs.arrays.items() if data.role == "out"]
+
+
+def _array(name: str, inputs: Inputs) -> Data:
+    if name not in inputs.arrays:
+        raise UsageError(f"`{name}` is not an array argument{suggest(str(name), inputs.arrays)}")
+    return inputs.arrays[name]
+
+
+def _only_output(inputs: Inputs) -> str:
+    names = outputs(inputs)
+    if len(names) != 1:
+        raise UsageError(f"it must name its output, since {len(names)} arguments are marked `out`")
+    return names[0]
+
+
+def _formula(text: str, inputs: Inputs) -> Expected:
+    formula = Formula(inputs.scope(), {name: data.shape for name, data in inputs.arrays.items() if data.role != "in"})
+    formula.run(text)
+    values = {name: value for name, value in formula.assigned.items() if name in inputs.arrays}
+    if formula.bare is not None:
+        values[_only_output(inputs)] = formula.bare
+    if not values and formula.assigned:
+        last = list(formula.assigned)[-1]
+        raise UsageError(f"it assigns `{last}`, but no array argument{suggest(last, outputs(inputs) or inputs.arrays)}")
+    return Expected(values, formula.covered, tuple(dict.fromkeys(formula.readings)))
+
+
+def _entry(name: str, text: Any, folder: Path, inputs: Inputs) -> Array:
+    output = _array(name, inputs)
+    if not isinstance(text, str) or not text.strip().endswith(DATA_SUFFIXES):
+        raise UsageError(f"`{name}` must name a .npy or .bin file")
+    if text.strip().endswith(".bin") and not re.match(r"\s*\w+\s*\[", text):
+        text = f"{output.dtype.name}{list(output.shape or (1,))} {text}"
+    data = make_array(name, text, folder, inputs.scope(), seed=0)
+    if data.size != output.size:
+        raise UsageError(f"{text} has shape {list(data.shape)}, but `{name}` has {list(output.shape)}")
+    return data.values()
+
+
+def _returned(result: Any, function: str, inputs: Inputs) -> dict[str, Array]:
+    """A mapping names its outputs. A tuple follows the order of the `out` arguments."""
+    if result is None:
+        raise UsageError(f"{function} returned nothing")
+    if isinstance(result, tuple):
+        if len(result) != len(outputs(inputs)):
+            raise UsageError(f"{function} returned {len(result)} arrays for {len(outputs(inputs))} `out` arguments")
+        result = dict(zip(outputs(inputs), result, strict=True))
+    if not isinstance(result, Mapping):
+        result = {_only_output(inputs): result}
+    return {name: np.asarray(numbers(value, function)) for name, value in result.items()}
