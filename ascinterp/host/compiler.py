@@ -1,0 +1,67 @@
+"""Finds and runs the system's C++ compiler."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+from ascinterp.errors import UsageError
+from ascinterp.findings import Location
+from ascinterp.host.stop import Stop
+
+MAX_SECONDS = 300
+
+_WITHOUT_COMPILER = (
+    "Install g++ or clang++, or set CXX. To launch a kernel without one, give its arguments: "
+    "`ascinterp run FILE --kernel NAME --arg NAME=SPEC ...`, or `--case CASE.toml`"
+)
+
+
+class Compiler:
+    """`$CXX`, else `c++`. `path` is the user's source, for messages."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.name = os.environ.get("CXX", "").strip() or "c++"
+        try:
+            program, *flags = [self.name] if shutil.which(self.name) else shlex.split(self.name)
+        except ValueError as error:
+            raise UsageError(f"cannot read CXX={self.name}: {error}") from None
+        found = shutil.which(program)
+        if found is None:
+            raise self.unusable("was not found")
+        self.command = [found, *flags, "-std=gnu++17", "-w", "-pthread", "-fPIE", "-fdiagnostics-color=never"]
+        real = Path(found).resolve()
+        self.identity = repr((self.command, real, real.stat().st_size, real.stat().st_mtime_ns))
+
+    def unusable(self, why: str) -> UsageError:
+        return UsageError(
+            f"running main() of {self.path} needs a C++ compiler, and `{self.name}` {why}.\n{_WITHOUT_COMPILER}"
+        )
+
+    def run(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+        command = [*self.command, *map(str, arguments)]
+        try:
+            # In a group of its own, so that a timeout also ends the processes that the driver started.
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, "LC_ALL": "C"},
+                process_group=0,
+            )
+        except OSError as error:
+            raise self.unusable(f"cannot be started: {error.strerror}") from None
+        with process:
+            try:
+                output, errors = process.communicate(timeout=MAX_SECONDS)
+            except subprocess.TimeoutExpired:
+                message = f"compiling the host code took more than {MAX_SECONDS} seconds"
+                raise Stop("limit", message, Location(self.path, 1, 1)) from None
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+        return subprocess.CompletedProcess(command, process.returncode, os.fsdecode(output), os.fsdecode(errors))

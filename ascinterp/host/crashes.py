@@ -1,0 +1,64 @@
+"""Explains why a program died."""
+
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+from ascinterp.findings import Finding, Location, Related
+from ascinterp.host.diagnostics import is_users
+from ascinterp.host.memory import DeviceMemory
+from ascinterp.host.rewrite import Site
+from ascinterp.host.tokens import locate
+
+_CAUSES = {
+    signal.SIGSEGV: "it used a bad pointer, or overflowed its stack",
+    signal.SIGBUS: "it used a bad pointer",
+    signal.SIGFPE: "it divided an integer by zero",
+    signal.SIGABRT: "it aborted, as a failed assert does",
+    signal.SIGILL: "it reached a trap, such as the end of a function that must return a value",
+    signal.SIGKILL: "it was killed, perhaps for lack of memory",
+}
+
+
+def explain_crash(
+    report: str, number: int, executable: Path, device: DeviceMemory, call: Site | None, main: Site
+) -> Finding:
+    """`report` comes from onCrash in link.cpp, if that ran. `call` is the ACL call that was being served."""
+    numbers, _, exception = report.partition("\n")
+    number, address, *frames = [int(word) for word in numbers.split()] or (number, 0)
+    location = call.location if call else _innermost_line(executable, frames) or main.location
+    help = ""
+    related: tuple[Related, ...] = ()
+    if exception:
+        message = f"the host code threw an exception that nothing caught: {exception}"
+    elif call and number == signal.SIGSEGV:
+        message = f"{call.word} was given a host pointer that is invalid, or too short for the size"
+    elif number == signal.SIGSEGV and (block := device.find(address)):
+        message = f"the host code crashed: it dereferenced `{block.name}`, which is device memory"
+        help = "copy between host and device with aclrtMemcpy"
+        related = block.history
+    else:
+        name = signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+        cause = next((f": {text}" for known, text in _CAUSES.items() if known == number), "")
+        message = f"the host code crashed with {name}{cause}"
+    return Finding("host-failed", "error", message, location, related=related, help=help)
+
+
+def _innermost_line(executable: Path, frames: list[int]) -> Location | None:
+    """The user's line, where binutils is there to find it."""
+    tool = shutil.which("addr2line")
+    size = executable.stat().st_size if executable.exists() else 0
+    # Frames are return addresses, which may belong to the next line, except for the one that the signal interrupted:
+    # that follows the handler and the C library's trampoline.
+    addresses = [hex(frame - (depth != 2)) for depth, frame in enumerate(frames) if 0 < frame < size]
+    if tool is None or not addresses:
+        return None
+    result = subprocess.run(
+        [tool, "-i", "-e", executable, *addresses], capture_output=True, text=True, errors="replace"
+    )
+    for place in result.stdout.splitlines():
+        file, _, line = place.partition(" (discriminator")[0].rpartition(":")
+        if line.isdigit() and int(line) > 0 and is_users(file):
+            return locate(file, int(line))
+    return None

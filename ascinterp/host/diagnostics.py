@@ -1,0 +1,79 @@
+"""Turns the host compiler's complaints into one finding, and tells the user's mistakes from our gaps."""
+
+import re
+from pathlib import Path
+
+from ascinterp import fake_headers
+from ascinterp.findings import Location
+from ascinterp.frontend.problems import sdk_names
+from ascinterp.host.stop import Stop
+from ascinterp.host.tokens import locate
+
+_OURS = str(Path(fake_headers.__file__).resolve().parent)
+_PLACED = re.compile(r"^(?P<file>[^\s<].*?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*)", re.MULTILINE)
+_ERROR = re.compile(r"(?:fatal )?error: (.*)")
+_NO_HEADER = re.compile(r"fatal error: (?:(.*): No such file or directory|'(.*)' file not found)")
+_UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([^'\n]*)|\"(.*)\", referenced from")
+_UNDECLARED = re.compile(
+    r"not (?:been )?declared|not a member|not name a|no member|no type named|no template named|undeclared|unknown type"
+    r"|is not a namespace|declared void|incomplete type"
+)
+_SDK_NAME = re.compile(
+    r"acl[a-z]*[A-Z]\w*|ACL_\w+|ASCRT_\w+|AscendC|matmul_tiling|optiling|platform_ascendc|ge|gert|fe"
+)
+_SHOWN_LINES = 12
+
+
+def is_users(file: str) -> bool:
+    return not file.startswith((_OURS, "/usr/include/", "/usr/lib/")) and "/include/c++/" not in file
+
+
+def missing_header(output: str) -> str:
+    found = _NO_HEADER.search(output)
+    return found[1] or found[2] if found else ""
+
+
+def explain_failure(output: str, main: Location, device_functions: set[str]) -> Stop:
+    placed = list(_PLACED.finditer(output))
+    errors = [line for line in placed if _ERROR.match(line["text"])]
+    if not errors:
+        return _link_failure(output, main)
+    message = _ERROR.sub(r"\1", errors[0]["text"], count=1)
+    names = re.findall(r"'([^']+)'", message.partition("; did you mean")[0])
+    # An error inside a library is the fault of the line that led there.
+    blamed = next((line for line in (errors[0], *placed) if is_users(line["file"])), None)
+    location = locate(blamed["file"], int(blamed["line"]), names[0] if names else "") if blamed else main
+
+    if header := missing_header(output):
+        return Stop("unsupported", f"cannot find the header {header}", location, help="add its folder with -I")
+    if _UNDECLARED.search(message):
+        if device := [name for name in names if name in device_functions]:
+            help = "mark it `__host__ __aicore__` or `constexpr`, or call it from a kernel"
+            return Stop("compile-error", f"host code calls the device function `{device[0]}`", location, help=help)
+        if any(word in sdk_names() or _SDK_NAME.fullmatch(word) for name in names for word in name.split("::")):
+            help = "launch the kernel without main(), by --arg or a case file"
+            return Stop(
+                "unsupported", f"host code needs a part of the SDK that is not modelled: {message}", location, help=help
+            )
+    if errors[0]["file"].startswith(_OURS) and blamed is None:
+        return Stop("unsupported", f"host code uses a device type that cannot be built natively: {message}", location)
+    return Stop(
+        "compile-error", f"the host code does not compile: {message}", location, detail=_rest(placed, errors[0])
+    )
+
+
+def _rest(placed: list[re.Match[str]], first: re.Match[str]) -> str:
+    """The compiler's other lines, without its excerpts: their columns belong to the rewritten text."""
+    lines = [f"{line['file']}:{line['line']}: {line['text'][:200]}" for line in placed if line is not first]
+    return "\n".join(lines[:_SHOWN_LINES])
+
+
+def _link_failure(output: str, main: Location) -> Stop:
+    names = list(dict.fromkeys(gnu or apple for gnu, apple in _UNDEFINED.findall(output)))
+    if not names:
+        return Stop(
+            "unsupported", "the host compiler failed", main, detail="\n".join(output.splitlines()[:_SHOWN_LINES])
+        )
+    listed = ", ".join(f"`{name}`" for name in names[:3]) + (" and more" if len(names) > 3 else "")
+    help = "only one source file is built: #include the others in it, or launch the kernel by --arg or a case file"
+    return Stop("unsupported", f"the program needs {listed}, which this file does not define", main, help=help)

@@ -1,0 +1,134 @@
+"""Runs a file's own main() from start to end, and says what happened."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ascinterp.chips import CHIPS
+from ascinterp.errors import KernelError, UsageError
+from ascinterp.findings import Finding
+from ascinterp.frontend import Source
+from ascinterp.host.build import Build, build, install
+from ascinterp.host.crashes import explain_crash
+from ascinterp.host.launches import Launcher
+from ascinterp.host.process import Ended, Process, Request
+from ascinterp.host.rewrite import Site
+from ascinterp.host.runtime import HANDLERS, Runtime
+from ascinterp.host.stop import Stop
+from ascinterp.machine.events import Observer
+from ascinterp.machine.machine import Machine, Settings
+
+# Comments and literals match first, so that nothing inside them does.
+_MAIN = re.compile(
+    rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])'|(?P<main>(?<![\w.>:])main\s*+\()""",
+    re.DOTALL,
+)
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    launches: int = 0
+    status: int | None = None  # the program's exit status; None if it was stopped or crashed
+
+    @property
+    def summary(self) -> str:
+        """Many programs print that they failed and return 0, so this never says that one passed."""
+        launches = f"{self.launches or 'no'} launch{'' if self.launches == 1 else 'es'}"
+        if self.status is None:
+            return f"main() did not finish; {launches} checked"
+        if self.status != 0:
+            return f"main() returned {self.status}; {launches} checked"
+        return f"main() returned 0; {launches} checked, but not the values: see the program's own output"
+
+
+def has_main(source: Source) -> bool:
+    """Whether the file's text has a main(). It needs no compiler."""
+    return any(found["main"] for found in _MAIN.finditer(source.text))
+
+
+def run_program(
+    source: Source,
+    arguments: Sequence[str] = (),
+    *,
+    settings: Settings | None = None,
+    build_dir: str | os.PathLike[str] | None = None,
+    observers: Callable[[], Sequence[Observer]] = tuple,
+    on_launch: Callable[[str, Machine], object] | None = None,
+) -> Outcome:
+    """Run main() in the current directory. Its standard output goes to `settings.print`, in order with its kernels'.
+
+    `observers` is called before each launch, and `on_launch` after it.
+    """
+    if os.name != "posix":
+        raise UsageError("running main() needs Linux, macOS or WSL; launch the kernel by --arg or a case file instead")
+    settings = settings or Settings()
+    try:
+        built = build(source.path, source.options)
+    except Stop as stop:
+        return Outcome([stop.finding])
+    except OSError as error:
+        raise UsageError(f"cannot build main(): {error}; set ASCINTERP_CACHE to a writable folder") from None
+    if build_dir is not None:
+        built = built._replace(executable=install(built.executable, Path(build_dir), Path(source.path)))
+
+    findings: dict[object, Finding] = {}
+
+    def report(finding: Finding) -> None:
+        findings.setdefault((finding.rule, finding.severity, finding.file, finding.line), finding)
+
+    with closing(Process(built.executable, arguments, settings.print)) as process:
+        runtime = Runtime(process, CHIPS[source.options.arch], report, built.sites[0])
+        launcher = Launcher(source, runtime, settings, observers, on_launch)
+        status = _serve(built, runtime, launcher)
+    sys.stdout.flush()
+    return Outcome(list(findings.values()), launcher.count, status)
+
+
+def _serve(built: Build, runtime: Runtime, launcher: Launcher) -> int | None:
+    """Answer requests until the program ends or must be stopped. Returns its status if it ended by itself."""
+    process, main = runtime.process, built.sites[0]
+    call: Site | None = None
+    try:
+        while True:
+            call = None
+            request = process.next_request()
+            known = 0 <= request.site < len(built.sites)
+            call = runtime.site = built.sites[request.site] if known else main._replace(word=request.name)
+            if request.name in HANDLERS:
+                process.reply(runtime.serve(request.name, request.words))
+            elif _launch(request, call, launcher):
+                process.reply(0)
+            else:
+                return None
+    except Stop as stop:
+        runtime.report(stop.finding)
+        return None
+    except KernelError as error:
+        for finding in error.findings:
+            runtime.report(finding)
+        return None
+    except Ended:
+        status, crash = process.wait()
+    if crash or status < 0:
+        runtime.report(explain_crash(crash, -status, built.executable, runtime.device, call, main))
+        return None
+    if status != 0:
+        runtime.report(Finding("host-failed", "error", f"the program ended with status {status}", main.location))
+    return status
+
+
+def _launch(request: Request, site: Site, launcher: Launcher) -> bool:
+    match request.name:
+        case "Launch":
+            return launcher.run(request.words)
+        case "PlainCall":
+            help = f"write `{site.word}<<<blocks, 0, stream>>>(...)`"
+            raise Stop("compile-error", f"host code calls `{site.word}` without `<<<...>>>`", site.location, help=help)
+        case "LaunchThreads":
+            raise Stop("unsupported", "SIMT launches are not modelled", site.location)
+    raise Stop("host-failed", "the host code has corrupted its link to ascinterp", site.location)

@@ -1,0 +1,360 @@
+"""What each function of fake_headers/acl/ does. A handler receives the arguments that its ASC_SERVED lists."""
+
+import struct
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ascinterp.chips import REGISTER_BYTES, Chip
+from ascinterp.findings import Finding
+from ascinterp.host.memory import Block, DeviceMemory, PinnedMemory
+from ascinterp.host.process import Process
+from ascinterp.host.rewrite import Site
+from ascinterp.host.stop import Stop
+from ascinterp.host.streams import HOST, Access, Event, Streams
+
+INVALID_PARAM, BAD_ALLOC, INVALID_DEVICE = 100000, 200000, 107001
+
+_MEMORY_TYPES = ("L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FIXBUF", "BIAS")
+_SOCS = {"dav-3510": (4, b"Ascend950PR_9599"), "dav-2201": (1, b"Ascend910B1")}  # SocVersion, and the name
+_CHUNK = 16 << 20
+
+Handler = TypeVar("Handler", bound=Callable[..., int | None])
+HANDLERS: dict[str, Callable[..., int | None]] = {}
+
+
+def serves(*names: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        HANDLERS.update(dict.fromkeys(names, handler))
+        return handler
+
+    return register
+
+
+class Refused(Exception):
+    """ACL would return an error code here. The program may be ready for that, so it goes on."""
+
+    def __init__(self, reason: str, code: int = INVALID_PARAM) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Runtime:
+    def __init__(self, process: Process, chip: Chip, report: Callable[[Finding], None], site: Site) -> None:
+        self.process = process
+        self.chip = chip
+        self.report = report
+        self.site = site  # of the call being served
+        self.device = DeviceMemory()
+        self.pinned = PinnedMemory()
+        self.streams = Streams(report)
+        self._handles: dict[int, str] = {}  # the kind of each live one
+        self._last_handle = 0xAC1000
+        self._events: dict[int, Event] = {}
+        self._context = self._new_handle("context")
+        self._device_id = 0
+
+    def serve(self, name: str, words: tuple[int, ...]) -> int:
+        handler = HANDLERS[name]
+        wanted = handler.__code__.co_argcount - 1
+        try:
+            return handler(self, *words[:wanted]) or 0
+        except Refused as refusal:
+            self.report(Finding("bad-argument", "warning", f"{name} returns an error: {refusal}", self.site.location))
+            return refusal.code
+
+    def _store(self, address: int, format: str, value: Any) -> None:
+        if address == 0:
+            raise Refused("the pointer for its result is null")
+        self.process.write(address, struct.pack("=" + format, value))
+
+    def _new_handle(self, kind: str) -> int:
+        self._last_handle += 16
+        self._handles[self._last_handle] = kind
+        return self._last_handle
+
+    def check_handle(self, handle: int, kind: str) -> int:
+        """A null stream is the default one."""
+        if self._handles.get(handle) != kind and (handle, kind) != (0, "stream"):
+            raise Refused(f"the {kind} was never created, or has been destroyed")
+        return handle
+
+    # Devices and contexts
+
+    @serves("aclInit", "aclGetRecentErrMsg", "aclrtGetLastError", "aclrtPeekAtLastError")
+    def succeed(self) -> None:
+        """A kernel's fault ends the run, so no error is ever left to fetch."""
+
+    @serves("aclrtSynchronizeDevice", "aclrtSynchronizeDeviceWithTimeout", "aclFinalize")
+    @serves("aclrtResetDevice", "aclrtResetDeviceForce", "aclrtDestroyContext")
+    def synchronize_device(self) -> None:
+        self.streams.synchronize_all()
+
+    @serves("aclrtSetDevice")
+    def set_device(self, device: int) -> None:
+        """Any id names the one device, since programs hard-code whichever was free on their author's machine."""
+        if device >= 1 << 31:
+            raise Refused("the device id is negative", INVALID_DEVICE)
+        self._device_id = device
+
+    @serves("aclrtGetDevice")
+    def get_device(self, result: int) -> None:
+        self._store(result, "i", self._device_id)
+
+    @serves("aclrtGetDeviceCount", "aclrtGetRunMode")
+    def store_one(self, result: int) -> None:
+        """There is one device, and the program runs on the host."""
+        self._store(result, "i", 1)
+
+    @serves("aclrtCreateContext")
+    def create_context(self, result: int, device: int) -> None:
+        self.set_device(device)
+        self._context = self._new_handle("context")
+        self.get_context(result)
+
+    @serves("aclrtSetCurrentContext")
+    def set_context(self, context: int) -> None:
+        self._context = self.check_handle(context, "context")
+
+    @serves("aclrtGetCurrentContext")
+    def get_context(self, result: int) -> None:
+        self._store(result, "Q", self._context)
+
+    # The platform
+
+    @serves("aclrtGetDeviceInfo")
+    def device_info(self, attribute: int, result: int) -> None:
+        counts = {101: self.chip.cube_cores, 102: self.chip.cube_cores, 201: self.chip.vector_cores}
+        if attribute not in counts:
+            raise Stop("unsupported", f"device attribute {attribute} is not modelled", self.site.location)
+        self._store(result, "q", counts[attribute])
+
+    @serves("aclrtGetSocName")
+    def soc_name(self) -> int:
+        address = self.process.map(64)
+        self.process.write(address, _SOCS[self.chip.name][1])
+        return address
+
+    @serves("GetSocVersion")
+    def soc_version(self) -> int:
+        return _SOCS[self.chip.name][0]
+
+    @serves("GetCurNpuArch")
+    def npu_arch(self) -> int:
+        return self.chip.npu_arch
+
+    @serves("GetCoreNumAic")
+    def cube_cores(self) -> int:
+        return self.chip.cube_cores
+
+    @serves("GetCoreNumAiv")
+    def vector_cores(self) -> int:
+        return self.chip.vector_cores
+
+    @serves("GetVecRegLen")
+    def register_bytes(self) -> int:
+        return REGISTER_BYTES if self.chip.has_registers else 0
+
+    @serves("CoreMemSize")
+    def memory_size(self, memory_type: int) -> int:
+        name = _MEMORY_TYPES[memory_type] if memory_type < len(_MEMORY_TYPES) else f"memory type {memory_type}"
+        if name not in self.chip.memories:
+            raise Stop("unsupported", f"GetCoreMemSize: the size of {name} is not modelled", self.site.location)
+        kept_for_messages = 256 if self.chip.name == "dav-2201" and name in ("UB", "L1") else 0
+        return self.chip.memories[name] - kept_for_messages
+
+    @serves("CalcTschNumBlocks", "CalcTschBlockDim")
+    def blocks_for(self, slices: int, cubes: int, vectors: int) -> int:
+        if not 0 < cubes <= vectors:
+            return slices
+        ratio = vectors // cubes
+        blocks = -(-slices // ratio)
+        return 0 if ratio == 2 and blocks > cubes else blocks
+
+    # Streams and events
+
+    @serves("aclrtCreateStream", "aclrtCreateStreamWithConfig")
+    def create_stream(self, result: int) -> None:
+        self._store(result, "Q", self._new_handle("stream"))
+
+    @serves("aclrtSynchronizeStream", "aclrtSynchronizeStreamWithTimeout")
+    def synchronize_stream(self, stream: int) -> None:
+        self.streams.synchronize(self.check_handle(stream, "stream"))
+
+    @serves("aclrtDestroyStream", "aclrtDestroyStreamForce")
+    def destroy_stream(self, stream: int) -> None:
+        self.synchronize_stream(stream)
+        self._handles.pop(stream, None)
+
+    @serves("aclrtStreamQuery")
+    def query_stream(self, stream: int, result: int) -> None:
+        self.synchronize_stream(stream)
+        self._store(result, "i", 0)
+
+    @serves("aclrtCreateEvent", "aclrtCreateEventWithFlag", "aclrtCreateEventExWithFlag")
+    def create_event(self, result: int) -> None:
+        self._store(result, "Q", self._new_handle("event"))
+
+    @serves("aclrtDestroyEvent")
+    def destroy_event(self, event: int) -> None:
+        self.reset_event(event, 0)
+        del self._handles[event]
+
+    @serves("aclrtRecordEvent")
+    def record_event(self, event: int, stream: int) -> None:
+        self._events[self.check_handle(event, "event")] = self.streams.record(self.check_handle(stream, "stream"))
+
+    @serves("aclrtResetEvent")
+    def reset_event(self, event: int, stream: int) -> None:
+        self.check_handle(stream, "stream")
+        self._events.pop(self.check_handle(event, "event"), None)
+
+    @serves("aclrtStreamWaitEvent")
+    def wait_event(self, stream: int, event: int) -> None:
+        self.check_handle(stream, "stream")
+        if self.check_handle(event, "event") not in self._events:
+            message = "waiting for an event that is yet to be recorded is not modelled: work runs as it is issued"
+            raise Stop("unsupported", message, self.site.location)
+        self.streams.wait(stream, self._events[event])
+
+    @serves("aclrtSynchronizeEvent", "aclrtSynchronizeEventWithTimeout")
+    def synchronize_event(self, event: int) -> None:
+        if self.check_handle(event, "event") in self._events:
+            self.streams.wait(HOST, self._events[event])
+
+    @serves("aclrtQueryEventStatus")
+    def query_event(self, event: int, result: int) -> None:
+        self.synchronize_event(event)
+        self._store(result, "i", event in self._events)
+
+    @serves("aclrtEventElapsedTime")
+    def elapsed_time(self, result: int, start: int, end: int) -> None:
+        if start not in self._events or end not in self._events:
+            raise Refused("both events must have been recorded")
+        self._store(result, "f", 1000 * (self._events[end].seconds - self._events[start].seconds))
+
+    # Memory
+
+    @serves("aclrtMalloc", "aclrtMallocAlign32", "aclrtMallocCached")
+    def malloc(self, result: int, size: int) -> None:
+        if size == 0:
+            raise Refused("the size is 0")
+        self._store(result, "Q", self.device.allocate(size, self.site).base)
+
+    @serves("aclrtMallocHost")
+    def malloc_host(self, result: int, size: int) -> None:
+        if size == 0:
+            raise Refused("the size is 0")
+        address = self.process.map(size)
+        if address == 0:
+            raise Refused(f"the host cannot spare {size:,} bytes", BAD_ALLOC)
+        self.pinned.live[address] = Block(address, size, self.site)
+        self._store(result, "Q", address)
+
+    @serves("aclrtFree")
+    def free(self, address: int) -> int:
+        if address == 0:
+            return INVALID_PARAM  # no finding: clean-up code commonly frees what it never allocated
+        block = self.device.find(address)
+        if block is None or block.base != address:
+            raise Refused("the pointer did not come from aclrtMalloc")
+        block.check(address, 0, "free", self.site)
+        self.streams.issue(HOST, [Access(block, 0, block.size, writes=True)], self.site)
+        self.device.free(block, self.site)
+        return 0
+
+    @serves("aclrtFreeHost")
+    def free_host(self, address: int) -> int:
+        if address == 0:
+            return INVALID_PARAM
+        if address not in self.pinned.live:
+            raise Refused("the pointer did not come from aclrtMallocHost, or has been freed")
+        self.process.unmap(address, self.pinned.live.pop(address).size)
+        return 0
+
+    @serves("aclrtMemcpyAsync")
+    def copy_async(self, target: int, room: int, source: int, size: int, stream: int) -> None:
+        self._copy(target, room, source, size, self._stream_of_copy(stream, target, source))
+
+    @serves("aclrtMemcpy")
+    def copy(self, target: int, room: int, source: int, size: int) -> None:
+        self._copy(target, room, source, size, HOST)
+
+    @serves("aclrtMemcpy2dAsync")
+    def copy_rows_async(
+        self, target: int, pitch: int, source: int, step: int, width: int, rows: int, stream: int
+    ) -> None:
+        stream = self._stream_of_copy(stream, target, source)
+        self._copy_rows(target, pitch, source, step, width, rows, stream)
+
+    @serves("aclrtMemcpy2d")
+    def copy_rows(self, target: int, pitch: int, source: int, step: int, width: int, rows: int) -> None:
+        self._copy_rows(target, pitch, source, step, width, rows, HOST)
+
+    @serves("aclrtMemsetAsync")
+    def fill_async(self, target: int, room: int, value: int, size: int, stream: int) -> None:
+        self._fill(target, room, value, size, self.check_handle(stream, "stream"))
+
+    @serves("aclrtMemset")
+    def fill(self, target: int, room: int, value: int, size: int) -> None:
+        self._fill(target, room, value, size, HOST)
+
+    def _stream_of_copy(self, stream: int, *addresses: int) -> int:
+        """With ordinary host memory, an asynchronous copy returns only when it is done."""
+        self.check_handle(stream, "stream")
+        if all(self.device.find(address) or self.pinned.find(address) for address in addresses):
+            return stream
+        self.streams.synchronize(stream)
+        return HOST
+
+    def _copy_rows(self, target: int, pitch: int, source: int, step: int, width: int, rows: int, stream: int) -> None:
+        if not 0 < width <= min(pitch, step):
+            raise Refused(f"a row of {width} bytes does not fit the pitches of {pitch} and {step}")
+        for row in range(rows):
+            self._copy(target + row * pitch, width, source + row * step, width, stream)
+
+    def _access(self, address: int, size: int, writes: bool) -> Access | None:
+        """Check one side of a copy. None if it is host memory. The address decides, as in ACL, and not the kind."""
+        if address == 0:
+            raise Refused(f"the {'destination' if writes else 'source'} is null")
+        block = self.device.find(address) or self.pinned.find(address)
+        if block is None:
+            return None
+        start = block.check(address, size, "write" if writes else "read", self.site)
+        return None if block.data is None else Access(block, start, start + size, writes)
+
+    def _copy(self, target: int, room: int, source: int, size: int, stream: int) -> None:
+        if size > room:
+            raise Refused(f"it is asked for {size} bytes, but told that the destination holds {room}")
+        if size == 0:
+            return
+        read, write = self._access(source, size, writes=False), self._access(target, size, writes=True)
+        self.streams.issue(stream, [access for access in (read, write) if access], self.site)
+        if read and write:
+            _bytes(write)[:] = _bytes(read)
+            write.block.copy_tags(write.start, read.block, read.start, size)
+        elif write:
+            self.process.read_into(source, _bytes(write))
+            write.block.mark_written(write.start, write.end)
+        elif read:
+            self.process.write(target, _bytes(read))
+        else:
+            for done in range(0, size, _CHUNK):
+                self.process.write(target + done, self.process.read(source + done, min(_CHUNK, size - done)))
+
+    def _fill(self, target: int, room: int, value: int, size: int, stream: int) -> None:
+        if size > room:
+            raise Refused(f"it is asked for {size} bytes, but told that the destination holds {room}")
+        if write := self._access(target, size, writes=True):
+            self.streams.issue(stream, [write], self.site)
+            np.asarray(_bytes(write)).fill(value & 0xFF)
+            write.block.mark_written(write.start, write.end)
+        else:
+            for done in range(0, size, _CHUNK):
+                self.process.write(target + done, bytes([value & 0xFF]) * min(_CHUNK, size - done))
+
+
+def _bytes(access: Access) -> memoryview:
+    assert access.block.data is not None
+    return access.block.data[access.start : access.end].data
