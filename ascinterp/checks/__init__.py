@@ -1,10 +1,19 @@
 """Run-time checks, each a subscriber to machine events."""
 
 from ascinterp.checks.bounds import Bounds
+from ascinterp.checks.counters import Counters
+from ascinterp.checks.flags import Flags
+from ascinterp.checks.global_history import last_writers
 from ascinterp.checks.hangs import Hangs
+from ascinterp.checks.races import Races
+from ascinterp.checks.uninitialized import Uninitialized
+from ascinterp.checks.watch import Watch
 from ascinterp.machine.events import Observer
+
+__all__ = ["all_checks", "last_writers"]
 
 
 def all_checks() -> list[Observer]:
     """A fresh set for one launch. Bounds come first: the others may assume that an access is in range."""
-    return [Bounds(), Hangs()]
+    flags = Flags()
+    return [Bounds(), Races(flags), flags, Counters(), Hangs(flags), Uninitialized(), Watch()]

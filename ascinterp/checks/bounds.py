@@ -1,6 +1,11 @@
-"""Every access stays inside its buffer and its memory."""
+"""Every access stays inside its buffer and its memory, and comes before the buffer is freed."""
 
+from ascinterp.checks.wording import line, place
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.findings import Related
+from ascinterp.machine.core import Fault
 from ascinterp.machine.events import Observer
+from ascinterp.machine.maps import memory_map
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 
@@ -8,10 +13,76 @@ from ascinterp.machine.region import Region
 class Bounds(Observer):
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         buffer = region.buffer
-        end = min(buffer.end, buffer.memory.data.size)
-        if region.low < buffer.start or region.high > end:
-            message = (
-                f"{pipe.name} would {mode} bytes {region.low - buffer.start}..{region.high - buffer.start} "
-                f"of `{buffer.name}`, which has {end - buffer.start}"
+        if buffer.freed_at and pipe.serial > buffer.freed_after:
+            raise _use_after_free(pipe, region, mode)
+        low, high = region.low, region.high
+        if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
+            raise _out_of_bounds(pipe, region, mode)
+
+
+def _verb(mode: str) -> str:
+    return "reads" if mode == "read" else "writes"
+
+
+def _use_after_free(pipe: Pipe, region: Region, mode: str) -> Fault:
+    core, buffer = pipe.core, region.buffer
+    assert buffer.freed_at
+    return core.fault(
+        "use-after-free",
+        f"{pipe.name} {_verb(mode)} `{buffer.name}` after it was freed",
+        label=f"{pipe.name} {_verb(mode)} {place(buffer.memory, region.low, region.high)}",
+        related=[
+            core.related(buffer.freed_at, "freed here, so its queue may hand the same bytes to the next producer")
+        ],
+        help=f"move the FreeTensor on {line(buffer.freed_at, core.at)} after the tensor's last use",
+    )
+
+
+def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Fault:
+    core, buffer, memory = pipe.core, region.buffer, region.buffer.memory
+    start, end = max(buffer.start, 0), min(buffer.end, memory.size)
+    if region.low < start:
+        where = f"{start - region.low:,} bytes before the start of `{buffer.name}`"
+    elif buffer.end > memory.size or (buffer is memory.whole and memory.owner):
+        where = f"{region.high - end:,} bytes past the end of {memory.kind}, which has {memory.size:,}"
+    else:
+        where = f"{region.high - end:,} bytes past the end of `{buffer.name}`, which has {buffer.size:,}"
+    label = f"{pipe.name} {_verb(mode)} {place(memory, region.low, region.high)}"
+    if len(region.steps) == 1 and not region.dense:
+        count, stride = region.steps[0]
+        label += f": {count:,} pieces of {region.length:,} bytes, {stride:,} apart"
+    related: list[Related] = []
+    if buffer.at:
+        related.append(core.related(buffer.at, f"`{buffer.name}` is {place(memory, buffer.start, buffer.end)}"))
+    return core.fault(
+        "out-of-bounds",
+        f"{pipe.name} {_verb(mode)} {where}",
+        label=label,
+        related=related,
+        help=_advice(pipe, region, start, end),
+        detail=memory_map(memory, buffer),
+    )
+
+
+def _advice(pipe: Pipe, region: Region, start: int, end: int) -> str:
+    in_gm = region.buffer.memory.kind == "GM"
+    if region.low < start:
+        return "check the offset: it is negative"
+    if region.low >= end:
+        return "check the offset: the access starts outside" + (", perhaps on a core that has no work" if in_gm else "")
+    if pipe.name.startswith("MTE") and len(region.steps) == 1 and not in_gm:
+        count, stride = region.steps[0]
+        row = -(-region.length // BLOCK_BYTES) * BLOCK_BYTES
+        gap = (stride - row) // BLOCK_BYTES
+        if gap >= BLOCK_BYTES and region.start + (count - 1) * (row + gap) + region.length <= end:
+            return (
+                f"the stride {gap} would fit as bytes, but on this side it counts 32-byte blocks; "
+                f"{gap // BLOCK_BYTES} blocks make {gap // BLOCK_BYTES * BLOCK_BYTES} bytes"
             )
-            raise pipe.core.fault("out-of-bounds", message)
+        if region.length % BLOCK_BYTES and region.start + count * region.length <= end:
+            return f"each {region.length}-byte row takes {row} bytes here: pad the rows, or move them as one block"
+    if in_gm and pipe.name != "S":
+        if region.high - end < BLOCK_BYTES:
+            return "DataCopy moves whole 32-byte blocks; move a ragged tail with DataCopyPad and its exact length"
+        return "give the last tile its own, shorter length"
+    return "shorten the access" + ("" if in_gm else ", or make the buffer larger")

@@ -1,13 +1,145 @@
-"""Explains why no core can go on."""
+"""Explains why no core can go on, by the one wait that the others are stuck behind."""
 
+from typing import NamedTuple
+
+from ascinterp.checks.flags import Flag, Flags
+from ascinterp.checks.wording import line, some_cores
+from ascinterp.findings import Related
+from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
+from ascinterp.machine.pipe import Channel, Pipe
+from ascinterp.machine.stack import Stack
+
+MOST_RELATED = 4
+
+
+class Wait(NamedTuple):
+    pipe: Pipe
+    channel: Channel
+    at: Stack
+
+    @property
+    def is_across_cores(self) -> bool:
+        return bool(self.channel.junctions) or self.channel.kind == "counter"
+
+    def absent(self) -> list[Core]:
+        """The cores that it waits for."""
+        return min((junction.absent() for junction in self.channel.junctions), key=len, default=[])
 
 
 class Hangs(Observer):
+    def __init__(self, flags: Flags) -> None:
+        self._flags = flags
+
     def on_stall(self, machine: Machine) -> None:
-        blocked = [pipe for core in machine.cores for pipe in core.pipes.values() if pipe.pending]
-        pipe = min(blocked, key=lambda pipe: pipe.name == "S")
-        channel, _, _, at, _ = pipe.pending[0]
-        assert channel
-        raise pipe.core.fault(channel.rule, f"{pipe.name} waits for {channel.name}, which never comes", at=at)
+        waits = {core: _earliest_wait(core) for core in machine.cores if not core.is_idle()}
+        for core, wait in waits.items():
+            if not wait.is_across_cores:
+                raise _stuck_alone(wait, self._flags.of(core))
+        if waits:
+            raise _deadlock(_root(waits), waits)
+        core = next(core for core in machine.cores if not core.ended)
+        raise core.fault("deadlock", f"{core} waits here for ever: every other core has returned or waits too")
+
+
+def _wait_of(pipe: Pipe) -> Wait:
+    step = pipe.pending[0]
+    assert step.channel
+    return Wait(pipe, step.channel, step.at)
+
+
+def _earliest_wait(core: Core) -> Wait:
+    blocked = [pipe for pipe in core.pipes.values() if pipe.pending]
+    return _wait_of(min(blocked, key=lambda pipe: pipe.pending[0].serial))
+
+
+def _stuck_alone(wait: Wait, flags: list[Flag]) -> Fault:
+    core, channel = wait.pipe.core, wait.channel
+    related: list[Related] = []
+    if channel.last_post:
+        related.append(core.related(channel.last_post.at, "it was last signalled here"))
+    if channel.last_take:
+        is_same = channel.last_take[0] is wait.at[0]
+        user = "an earlier pass through this wait" if is_same else "this wait"
+        related.append(core.related(channel.last_take, f"{user} used that signal up"))
+    queued = next(((pipe, step) for pipe in core.pipes.values() if (step := pipe.queued_post(channel))), None)
+    if queued:
+        pipe, step = queued
+        blocker = line(pipe.pending[0].at, wait.at)
+        related.append(core.related(step.at, f"the next signal cannot be sent: {pipe.name} is stuck at {blocker}"))
+
+    flag = next((flag for flag in flags if flag.channel is channel), None)
+    if not flag:
+        advice = "release it before this line, on every path"
+    elif unused := next((other for other in flags if _could_be_meant(other, flag)), None):
+        assert unused.last_set
+        related.append(core.related(unused.last_set, f"this sets {unused.channel.name}, and nothing waits for that"))
+        advice = "a SetFlag and its WaitFlag must name the same event and id"
+    elif channel.last_take and channel.last_take[0] is not wait.at[0] and queued:
+        advice = f"this wait and the one on {line(channel.last_take, wait.at)} share one flag: give each its own id"
+    elif queued and not channel.last_post:
+        advice = f"the first pass has nothing to wait for: add SetFlag{flag.call} once before the loop"
+    else:
+        advice = f"add SetFlag{flag.call} before this line, or remove the wait; each wait needs a set of its own"
+    ending = "can never come" if channel.last_post or queued else "nothing has signalled"
+    return core.fault(
+        channel.rule,
+        f"{wait.pipe.name} waits for {channel.name}, which {ending}",
+        at=wait.at,
+        label=f"{wait.pipe.name} stops here for ever",
+        related=related,
+        help=advice,
+    )
+
+
+def _could_be_meant(other: Flag, awaited: Flag) -> bool:
+    """A flag between the same pipes that is set and never awaited, where the awaited one is never set."""
+    same_pipes = set(other.event.split("_")) == set(awaited.event.split("_"))
+    return same_pipes and not awaited.last_set and other.last_set is not None and not other.last_wait
+
+
+def _root(waits: dict[Core, Wait]) -> Wait:
+    """Follow who waits for whom, to a core that has returned or round a cycle."""
+    path: dict[Core, None] = {}
+    core = next(iter(waits))
+    while core not in path:
+        path[core] = None
+        absent = waits[core].absent()
+        if not absent or any(other not in waits for other in absent):
+            return waits[core]
+        core = absent[0]
+    cycle = list(path)[list(path).index(core) :]
+    return min((waits[member] for member in cycle), key=lambda wait: wait.at[0].location.line)
+
+
+def _deadlock(wait: Wait, waits: dict[Core, Wait]) -> Fault:
+    core, channel, absent = wait.pipe.core, wait.channel, wait.absent()
+    returned = [other for other in absent if other not in waits]
+    advice = "every core that takes part must get there the same number of times, even one without work"
+    if returned:
+        cause = f"but {some_cores(returned)} returned without getting there"
+    elif absent:
+        cause = f"but {some_cores(absent)} cannot get there: the cores wait for each other"
+        advice = "one side must signal before it waits; check that the ids and the number of rounds agree"
+    else:
+        cause = "which no core has set"
+        advice = "check that the set and the wait agree on the mode and the id"
+
+    related: dict[object, Related] = {}
+    for other in returned[:1] or absent:
+        if stuck := waits.get(other):
+            text = f"{stuck.pipe.name} waits here for {stuck.channel.name}"
+            related.setdefault((stuck.at[0].location, stuck.channel.name), other.related(stuck.at, text))
+        for junction in channel.junctions:
+            if at := junction.last_set.get(other):
+                related.setdefault(at[0].location, other.related(at, "its latest signal was issued here"))
+    company = sum(other.at[0].location == wait.at[0].location for other in waits.values()) - 1
+    return core.fault(
+        "deadlock",
+        f"{core} waits for {channel.name}, {cause}",
+        at=wait.at,
+        label=f"{wait.pipe.name} stops here for ever" + (f", on this core and {company} more" if company else ""),
+        related=list(related.values())[:MOST_RELATED],
+        help=advice,
+    )

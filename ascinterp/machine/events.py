@@ -74,6 +74,9 @@ class Observer:
     def on_end(self, machine: Machine) -> None:
         """Every core has ended."""
 
+    def on_finish(self, machine: Machine) -> None:
+        """The launch is over, however it ended."""
+
 
 class Events:
     """For each event, the methods that subscribe to it. An event that nobody wants costs an empty loop."""
@@ -98,3 +101,4 @@ class Events:
         self.core_end = subscribers("on_core_end")
         self.stall = subscribers("on_stall")
         self.end = subscribers("on_end")
+        self.finish = subscribers("on_finish")

@@ -147,3 +147,5 @@ class Machine:
                     notify(self)
         except Fault as fault:
             self.report(fault.finding)
+        for notify in self.events.finish:
+            notify(self)

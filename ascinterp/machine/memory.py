@@ -20,6 +20,7 @@ class Memory:
     def __init__(self, kind: str, data: Array, name: str, base: int, unwritten: bool, owner: Core | None) -> None:
         self.kind = kind  # "GM", "UB", "L1", "L0A"...
         self.data = data  # bytes
+        self.size = data.size
         self.base = base  # the address of the first byte; 0 on chip
         self.owner = owner
         # One tag per byte (see undefined.py), or None where every byte is defined.

@@ -29,7 +29,7 @@ __all__ = ["Channel", "Pipe", "Signal", "Step"]
 class Channel:
     """A counting semaphore. Flags, queues, mutexes and barriers between cores are all made of these."""
 
-    __slots__ = ("junctions", "kind", "last_post", "name", "rule", "signals", "waiters")
+    __slots__ = ("junctions", "kind", "last_post", "last_take", "name", "rule", "signals", "waiters")
 
     def __init__(self, name: str, rule: str = "wait-without-set", kind: str = "") -> None:
         self.name = name  # completes "waits for ..."
@@ -38,6 +38,7 @@ class Channel:
         self.signals: deque[Signal] = deque()
         self.waiters: list[Pipe] = []
         self.last_post: Signal | None = None
+        self.last_take: Stack | None = None
         self.junctions: tuple[Junction, ...] = ()  # those that signal it for other cores
 
 
@@ -144,8 +145,11 @@ class Pipe:
 
     def is_after(self, other: Pipe, number: int) -> bool:
         """Whether operation `number` of `other` is complete before this pipe's current one starts."""
+        return self.heard_of(other) >= number
+
+    def heard_of(self, other: Pipe) -> int:
         known = self.known if other.core is self.core else self.remote.get(other.core, NOTHING)
-        return known[other.index] >= number
+        return known[other.index]
 
     def mark(self) -> int:
         """Number this point as if it were an operation, so that `is_after` can tell who has heard of it."""
@@ -181,6 +185,11 @@ class Pipe:
         for pipe in self.core.pipes.values():
             if pipe is not self:
                 pipe.in_turn(pipe.learn, signal)
+
+    def queued_post(self, channel: Channel) -> Step | None:
+        """The first post to the channel that is stuck behind a wait."""
+        posts = (step for step in self.pending if step.function == self._post)
+        return next((step for step in posts if channel in step.arguments[0]), None)
 
     # The steps themselves.
 
@@ -232,6 +241,7 @@ class Pipe:
 
     def _take(self, channel: Channel, spread: bool) -> None:
         signal = channel.signals.popleft()
+        channel.last_take = self.core.at
         self.learn(signal)
         if spread and self.index == 0:
             self.spread(signal)

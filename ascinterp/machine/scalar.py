@@ -42,8 +42,8 @@ def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, vi
 
 def clean(core: Core, buffer: Buffer | None = None, offset: int = 0) -> None:
     """Write back and drop the cache line that holds `offset`; without a buffer, every line."""
-    _let_others_write(core)
     core.pipes["S"].issue(_clean, buffer, offset)
+    _let_others_write(core)
 
 
 def _clean(pipe: Pipe, buffer: Buffer | None, offset: int) -> None:

@@ -39,6 +39,12 @@ def sites(stack: "Stack | None") -> Iterator[Site]:
         yield site
 
 
+def fork(first: Stack, second: Stack) -> tuple[Site, Site]:
+    """The two calls, in one function, where the stacks part."""
+    pairs = list(zip(reversed(list(sites(first))), reversed(list(sites(second))), strict=False))
+    return next((pair for pair in pairs if pair[0].location != pair[1].location), pairs[-1])
+
+
 def describe_calls(stack: Stack) -> str:
     """Such as "in Compute, called from gelu.asc:45", or nothing in the kernel itself."""
     inner, *outer = sites(stack)

@@ -1,0 +1,97 @@
+"""Cross-core flags count up to 15, however far the producer runs ahead.
+
+Set number n is safe only if wait number n - 15 happens before it. If that wait happens after it, or never, the
+counter must overflow. If nothing orders the two, that depends on timing.
+"""
+
+from collections.abc import Sequence
+
+from ascinterp.findings import Severity
+from ascinterp.machine.clocks import Signal
+from ascinterp.machine.events import Observer
+from ascinterp.machine.machine import Machine
+from ascinterp.machine.pipe import Channel, Pipe
+
+LIMIT = 15
+
+Marks = list[tuple[Pipe, int]]
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.sets = 0
+        self.waits = 0
+        # By the number of the wait, whichever came first: the wait, or the arrivals that need it.
+        self.marks: dict[int, Marks] = {}
+        self.early: dict[int, Sequence[Signal]] = {}
+
+
+class Counters(Observer):
+    def __init__(self) -> None:
+        self._tallies: dict[Channel, Tally] = {}
+
+    def on_count_up(self, channel: Channel, signal: Signal, arrivals: Sequence[Signal]) -> None:
+        tally = self._tallies.get(channel) or self._tallies.setdefault(channel, Tally())
+        tally.sets += 1
+        needed = tally.sets - LIMIT
+        if needed > tally.waits:
+            tally.early[needed] = arrivals
+        elif needed > 0 and not any(signal.covers(*mark) for mark in tally.marks.pop(needed)):
+            _report_overflow(channel, arrivals[0], "warning")
+
+    def on_count_down(self, pipe: Pipe, channel: Channel) -> None:
+        tally = self._tallies[channel]
+        tally.waits += 1
+        if arrivals := tally.early.pop(tally.waits, None):
+            is_certain = all(pipe.is_after(signal.pipe, signal.known[signal.pipe.index]) for signal in arrivals)
+            _report_overflow(channel, arrivals[0], "error" if is_certain else "warning")
+            return
+        marks = tally.marks[tally.waits] = []
+        if pipe.name == "S":  # a scalar wait holds back what any pipe does next
+            for other in pipe.core.pipes.values():
+                if other is not pipe:
+                    other.in_turn(_mark, other, marks)
+        _mark(pipe, marks)
+
+    def on_end(self, machine: Machine) -> None:
+        for channel, tally in self._tallies.items():
+            if tally.early:
+                _report_overflow(channel, next(iter(tally.early.values()))[0], "error")
+            elif channel.signals and channel not in machine.explained:
+                _report_leak(channel)
+
+
+def _mark(pipe: Pipe, marks: Marks) -> None:
+    marks.append((pipe, pipe.mark()))
+
+
+def _report_overflow(channel: Channel, signal: Signal, severity: Severity) -> None:
+    core = signal.pipe.core
+    if severity == "error":
+        message = f"the counter of {channel.name} overflows: it is set more than {LIMIT} times before a wait"
+    else:
+        message = f"the counter of {channel.name} overflows if this core gets more than {LIMIT} sets ahead"
+    finding = core.finding(
+        "event-id-range",
+        message,
+        severity=severity,
+        at=signal.at,
+        label=f"nothing holds this set back until an earlier one is consumed; the counter stops at {LIMIT}",
+        help=f"let the consumer answer on another flag, and wait for that at least every {LIMIT} sets",
+    )
+    core.machine.report(finding, symptom=channel if severity == "warning" else None)
+    if severity == "error":
+        core.machine.explained.add(channel)
+
+
+def _report_leak(channel: Channel) -> None:
+    signal = channel.signals[-1]
+    core = signal.pipe.core
+    finding = core.finding(
+        "flag-leak",
+        f"{channel.name} has {len(channel.signals)} more sets than waits when the kernel ends",
+        at=signal.at,
+        label="nothing waits for this set",
+        help="add a CrossCoreWaitFlag for each set, on every core that receives it, before the kernel returns",
+    )
+    core.machine.report(finding, symptom=channel)

@@ -1,0 +1,143 @@
+"""For each byte of a GM allocation: its last write, and the reads and atomic updates since.
+
+Until something writes an allocation its reads are only listed, so inputs cost next to nothing.
+"""
+
+from copy import copy
+
+import numpy as np
+
+from ascinterp.checks.access import DIRTY, Access, Conflict
+from ascinterp.checks.shadow import Shadow, distinct
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import Array
+from ascinterp.machine.machine import Machine
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.machine.stack import Stack
+
+State = tuple[Access | None, tuple[Access, ...]]
+UNTOUCHED: State = None, ()
+
+MOST_LISTED = 1 << 15
+SPARE_STATES = 1 << 12
+
+
+class GlobalHistory:
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.is_written = False
+        self.has_cached_stores = False
+        self._shadow = Shadow(memory.size)
+        self._states = [UNTOUCHED]  # what the shadow's numbers stand for
+        self._numbers = {UNTOUCHED: 0}
+        self._limit = SPARE_STATES
+        self._listed: list[tuple[Region, Access]] = []
+
+    def record(self, access: Access, region: Region) -> list[Conflict]:
+        """Add an access, and give those that it races with."""
+        if not self.is_written:
+            if access.mode == "read":
+                self._listed.append((region, access))
+                if len(self._listed) >= MOST_LISTED:
+                    self._enter_listed()
+                return []
+            self._enter_listed()
+            self.is_written = True
+        return self._enter(access, region)
+
+    def writes(self, low: int, high: int) -> list[Access]:
+        """The writes and atomic updates that made these bytes what they are."""
+        cells, index = self._shadow.cells_of(low, min(high, self.memory.size))
+        found = []
+        for number in distinct(cells[index]):
+            writer, sharers = self._states[number]
+            if writer:
+                found.append(writer)
+            found += [access for access in sharers if access.mode == "atomic"]
+        return found
+
+    def write_back(self, pipe: Pipe, low: int, high: int) -> None:
+        """The stores that a scalar unit had in its cache become writes by its current operation."""
+        self._make_room()
+        cells, index = self._shadow.cells_of(low, min(high, self.memory.size))
+        view = cells[index]
+        for number in distinct(view):
+            writer, sharers = self._states[number]
+            if writer and writer.pipe is pipe and writer.number == DIRTY:
+                writer = copy(writer)
+                writer.number, writer.knew = pipe.count, (pipe.known, pipe.remote)
+                view[view == number] = self._number((writer, sharers))
+
+    def last_writers(self, offsets: Array) -> tuple[Array, list[tuple[Core, Stack]]]:
+        table: dict[object, int] = {}
+        writers: list[tuple[Core, Stack]] = []
+        ids = np.full(len(self._states), -1)
+        for number, (writer, sharers) in enumerate(self._states):
+            writer = next((access for access in reversed(sharers) if access.mode == "atomic"), writer)
+            if writer:
+                ids[number] = table.setdefault((writer.pipe.core, writer.at), len(writers))
+                if len(table) > len(writers):
+                    writers.append((writer.pipe.core, writer.at))
+        return ids[self._shadow.cells[offsets // self._shadow.granule]], writers
+
+    def _enter_listed(self) -> None:
+        for region, access in self._listed:
+            self._enter(access, region)
+        self._listed.clear()
+
+    def _enter(self, access: Access, region: Region) -> list[Conflict]:
+        self._make_room()
+        pipe, mode = access.pipe, access.mode
+        cells, index = self._shadow.select(region)
+        view = cells[index]
+        old = distinct(view)
+        conflicts: dict[Access, Conflict] = {}
+        new = []
+        for number in old:
+            writer, sharers = self._states[number]
+            for other in (writer, *sharers) if writer else sharers:
+                if (other.mode != mode or mode == "write") and not other.is_before(pipe) and other not in conflicts:
+                    conflicts[other] = Conflict(other, *self._shadow.first_range(region, number))
+            if mode != "write":
+                # Whatever races with an older access of this pipe and mode races with the new one too.
+                others = [other for other in sharers if other.pipe is not pipe or other.mode != mode]
+                new.append(self._number((writer, (*others, access))))
+        if mode == "write":
+            cells[index] = self._number((access, ()))
+        else:
+            cells[index] = new[0] if len(new) == 1 else np.array(new)[np.searchsorted(old, view)]
+        return list(conflicts.values())
+
+    def _number(self, state: State) -> int:
+        number = self._numbers.setdefault(state, len(self._states))
+        if number == len(self._states):
+            self._states.append(state)
+        return number
+
+    def _make_room(self) -> None:
+        """Forget the states that no cell holds, and widen the cells if the next access could overflow them."""
+        shadow = self._shadow
+        if len(self._states) > self._limit:
+            is_held = np.zeros(len(self._states), bool)
+            is_held[shadow.cells] = True
+            shadow.cells = (np.cumsum(is_held) - 1).astype(shadow.cells.dtype)[shadow.cells]
+            self._states = [state for state, held in zip(self._states, is_held.tolist(), strict=True) if held]
+            self._numbers = {state: number for number, state in enumerate(self._states)}
+            self._limit = 2 * len(self._states) + max(SPARE_STATES, shadow.cells.size >> 10)
+        if len(self._states) >= 1 << 15 and shadow.cells.itemsize == 2:
+            shadow.cells = shadow.cells.astype(np.uint32)
+
+
+class GlobalHistories(dict[Memory, GlobalHistory]):
+    def __init__(self, machine: Machine) -> None:
+        super().__init__()
+
+    def __missing__(self, memory: Memory) -> GlobalHistory:
+        return self.setdefault(memory, GlobalHistory(memory))
+
+
+def last_writers(machine: Machine, memory: Memory, offsets: Array) -> tuple[Array, list[tuple[Core, Stack]]]:
+    """Who last wrote each of these bytes: an index into a table of cores and calls, or -1 where nothing did."""
+    return machine.state(GlobalHistories)[memory].last_writers(offsets)

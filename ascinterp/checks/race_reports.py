@@ -1,0 +1,187 @@
+"""Words for a race: both accesses, and the synchronisation that is missing."""
+
+from ascinterp.checks.access import DIRTY, Access, Conflict
+from ascinterp.checks.cache import Stale
+from ascinterp.checks.flags import Flag
+from ascinterp.checks.wording import line, ordinal, place
+from ascinterp.findings import Finding, Location, Related, Severity
+from ascinterp.machine.maps import memory_map
+from ascinterp.machine.region import Region
+from ascinterp.machine.scalar import LINE_BYTES
+from ascinterp.machine.stack import describe_calls, fork
+
+DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
+DOING = {"read": "reading", "write": "writing", "atomic": "updating"}
+
+
+def race(current: Access, conflict: Conflict, flag: Flag | None) -> Finding:
+    """`flag` is one that is set, and would have ordered the two had it been waited for."""
+    where = place(current.buffer.memory, conflict.low, conflict.high)
+    if conflict.other.number == DIRTY and _is_only_unclean(current, conflict.other):
+        return _unclean_store(current, conflict.other, where)
+    later, earlier = (conflict.other, current) if _is_later(conflict.other, current) else (current, conflict.other)
+    does = "overwrites" if later.mode == "write" else DOES[later.mode]
+    doing = "it" if _is_same_buffer(later, earlier) else f"`{earlier.buffer.name}`, which overlaps it"
+    who = "an earlier " + earlier.pipe.name + " operation" if earlier.pipe is later.pipe else _who(earlier, later)
+    message = (
+        f"{_who(later, earlier)} {does} `{later.buffer.name}` while {who} may still be {DOING[earlier.mode]} {doing}"
+    )
+    related = [
+        _related(earlier, later, f"{earlier.pipe.name} {DOES[earlier.mode]} the same bytes, and nothing orders the two")
+    ]
+    if later.pipe.core is not earlier.pipe.core:
+        advice = _advice_across(later, earlier)
+    elif flag and flag.last_set and later is current:
+        related.append(
+            Related(flag.last_set[0].location, f"{flag.channel.name} is set here, but not waited for in time")
+        )
+        advice = f"put WaitFlag{flag.call} before {line(later.issued_at, later.at)}"
+    else:
+        advice = _advice_within(later, earlier)
+    detail = ""
+    if not _is_same_buffer(later, earlier):
+        detail = memory_map(later.buffer.memory, later.buffer, earlier.buffer)
+        advice = (
+            f"if `{later.buffer.name}` and `{earlier.buffer.name}` should not overlap, move one; otherwise\n{advice}"
+        )
+    return _finding(later, earlier, message, f"{later.pipe.name} {DOES[later.mode]} {where}", related, advice, detail)
+
+
+def stale_load(load: Access, region: Region, stale: Stale) -> Finding:
+    write = stale.write
+    related = [
+        _related(write, load, f"{write.pipe.name} {DOES[write.mode]} these bytes in GM, past this core's cache"),
+        Related(stale.fetched_at[0].location, "the line was already in the cache from here"),
+    ]
+    return _finding(
+        load,
+        write,
+        f"scalar code may read an old value of `{load.buffer.name}` from its data cache",
+        f"S reads {place(load.buffer.memory, region.low, region.high)}",
+        related,
+        f"call DataCacheCleanAndInvalid on this address before line {load.at[0].location.line}",
+    )
+
+
+def shared_line(write: Access, region: Region, other: Access) -> Finding:
+    return _finding(
+        write,
+        other,
+        f"{write.pipe.core} and {other.pipe.core} write to one {LINE_BYTES}-byte cache line of `{write.buffer.name}`",
+        f"{write.pipe.name} writes {place(write.buffer.memory, region.low, region.high)}",
+        [_related(other, write, "this writes other bytes of the line; a scalar store writes back all of it")],
+        f"keep each core's scalar stores {LINE_BYTES} bytes apart, or use WriteGmByPassDCache or DataCopyPad",
+        severity="warning",
+    )
+
+
+def _is_only_unclean(current: Access, store: Access) -> bool:
+    """Whether cleaning the cache may be all that is missing. Cores that never met need more."""
+    return current.pipe.core is store.pipe.core or store.pipe.core in current.pipe.remote
+
+
+def _unclean_store(access: Access, store: Access, where: str) -> Finding:
+    return _finding(
+        access,
+        store,
+        f"{_who(access, store)} {DOES[access.mode]} `{access.buffer.name}` while a scalar store to it may still be in "
+        + ("the data cache" if access.pipe.core is store.pipe.core else f"the data cache of {store.pipe.core}"),
+        f"{access.pipe.name} {DOES[access.mode]} {where}",
+        [_related(store, access, "this store reaches GM only when its cache line is cleaned")],
+        f"call DataCacheCleanAndInvalid on that address after {line(store.at, access.at)}, before the synchronisation",
+    )
+
+
+def _finding(
+    access: Access,
+    other: Access,
+    message: str,
+    label: str,
+    related: list[Related],
+    advice: str,
+    detail: str = "",
+    severity: Severity = "error",
+) -> Finding:
+    rule = "pipe-race" if access.pipe.core is other.pipe.core else "core-race"
+    times = f"{ordinal(access.visit)} time through this line" if access.visit > 1 else ""
+    if times and access.at is not access.issued_at:
+        times = f"{ordinal(access.visit)} call"
+    context = ", ".join(filter(None, (str(access.pipe.core), times, describe_calls(access.at))))
+    return Finding(rule, severity, message, access.at[0].location, label, context, tuple(related), advice, detail)
+
+
+def _related(access: Access, seen_from: Access, message: str) -> Related:
+    core = access.pipe.core
+    context = describe_calls(access.at) if core is seen_from.pipe.core else core.context(access.at)
+    return Related(access.at[0].location, message, context)
+
+
+def _who(access: Access, other: Access) -> str:
+    if access.pipe.core is not other.pipe.core:
+        return str(access.pipe.core)
+    return "scalar code" if access.pipe.name == "S" else access.pipe.name
+
+
+def _is_same_buffer(first: Access, second: Access) -> bool:
+    """Each allocation from a queue is a new Buffer, and a second tensor over the same bytes is the same to its user."""
+    one, other = first.buffer, second.buffer
+    return one.start == other.start and (one.name == other.name or one.end == other.end)
+
+
+def _source_order(first: Access, second: Access) -> tuple[Location, Location]:
+    one, other = fork(first.issued_at, second.issued_at)
+    return one.location, other.location
+
+
+def _is_later(first: Access, second: Access) -> bool:
+    """Program order. Between cores it is the order that the author most likely meant."""
+    one, other = first.pipe.core, second.pipe.core
+    if one is other or (one.kind == other.kind and first.visit != second.visit):
+        return first.serial > second.serial
+    if first.visit != second.visit:
+        return first.visit > second.visit
+    if one.kind != other.kind or one.block == other.block:
+        return first.mode == "read"
+    ours, theirs = _source_order(first, second)
+    return ours > theirs
+
+
+def _advice_within(later: Access, earlier: Access) -> str:
+    after, before = line(earlier.issued_at, later.at), line(later.issued_at, later.at)
+    if later.pipe is earlier.pipe:
+        name = later.pipe.name
+        return f"{name} may finish its operations in any order: add PipeBarrier<PIPE_{name}> before {before}"
+    event = f"{earlier.pipe.name}_{later.pipe.name}"
+    advice = f"add SetFlag<HardEvent::{event}> after {after} and a matching WaitFlag before {before}"
+    ours, theirs = _source_order(later, earlier)
+    if theirs >= ours:
+        advice += ";\nset it once before the loop and wait once after it"
+    if "S" in (later.pipe.name, earlier.pipe.name):
+        advice += f"\n{_why_no_auto_sync(later)}"
+    elif later.buffer.owner or earlier.buffer.owner:
+        advice += "\na queue orders only the two pipes that its position implies, and only from EnQue to DeQue"
+        advice += "\nand from FreeTensor to AllocTensor"
+    return advice
+
+
+def _why_no_auto_sync(access: Access) -> str:
+    core = access.pipe.core
+    if core.auto_sync:
+        return "auto-sync covers GetValue and SetValue, but not raw pointers or scalar atomics"
+    return "the compiler adds no flags " + ("on a cube core" if core.kind == "cube" else "with auto-sync off")
+
+
+def _advice_across(later: Access, earlier: Access) -> str:
+    after, before = line(earlier.issued_at, later.at), line(later.issued_at, later.at)
+    first, second = earlier.pipe, later.pipe
+    if first.core.block == second.core.block or first.core.kind != second.core.kind:
+        return (
+            f"add CrossCoreSetFlag on PIPE_{first.name} after {after}, "
+            f"and a CrossCoreWaitFlag that holds PIPE_{second.name} before {before}"
+        )
+    if later.at[0].location == earlier.at[0].location:
+        return "give each core its own part of the output, by GetBlockIdx(), or accumulate with SetAtomicAdd"
+    advice = f"put SyncAll() between {after} and {before}, or give each core bytes of its own"
+    if earlier.via and earlier.mode == "write":
+        advice += ";\na scalar store also needs DataCacheCleanAndInvalid before the barrier"
+    return advice

@@ -1,0 +1,155 @@
+"""Two accesses race if they share a byte, one of them writes, and neither happens before the other.
+
+The verdict comes from the order that the kernel guarantees, so one schedule stands for all. What it can miss: a
+race on a path that this input does not take, and one hidden by a race that is already reported.
+"""
+
+from ascinterp.checks import race_reports
+from ascinterp.checks.access import DIRTY, Access, Conflict
+from ascinterp.checks.cache import DataCache, store_in_same_line
+from ascinterp.checks.flags import Flag, Flags
+from ascinterp.checks.global_history import GlobalHistories
+from ascinterp.checks.local_history import LocalHistory
+from ascinterp.checks.uninitialized import raced
+from ascinterp.machine.core import Core
+from ascinterp.machine.events import Observer
+from ascinterp.machine.machine import Machine
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.machine.scalar import LINE_BYTES
+
+
+class Races(Observer):
+    def __init__(self, flags: Flags) -> None:
+        self._flags = flags
+        self._local: dict[Memory, LocalHistory] = {}
+        self._reported: set[object] = set()
+
+    def on_start(self, machine: Machine) -> None:
+        self._global = machine.state(GlobalHistories)
+
+    def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
+        memory = region.buffer.memory
+        if memory.owner:
+            history = self._local.get(memory) or self._local.setdefault(memory, LocalHistory())
+            conflicts = history.record(pipe, region, mode)
+        elif pipe.via:
+            conflicts = self._through_cache(pipe, region, mode)
+        else:
+            conflicts = self._past_cache(pipe, region, mode)
+        if conflicts:
+            self._resolve(Access(pipe, region.buffer, mode), conflicts)
+
+    def on_clean(self, pipe: Pipe, memory: Memory | None, line: int) -> None:
+        pipe.core.state(DataCache).clean(pipe, memory, line)
+
+    def on_core_end(self, core: Core) -> None:
+        if all(sibling.ended for sibling in core.group):
+            for sibling in core.group:
+                for memory in sibling.memories.values():
+                    self._local.pop(memory, None)
+
+    # GM.
+
+    def _past_cache(self, pipe: Pipe, region: Region, mode: str) -> list[Conflict]:
+        history = self._global[region.buffer.memory]
+        access = Access(pipe, region.buffer, mode)
+        if mode != "read" and region.high - region.low <= LINE_BYTES:
+            access.knew = pipe.known, pipe.remote
+        if pipe.index == 0 and mode != "write":
+            access.polls = access.at[0].in_while
+            if access.polls or mode == "atomic":
+                self._hear(access, region)
+        conflicts = history.record(access, region)
+        if mode != "read" and history.has_cached_stores and not conflicts:
+            self._share_line(pipe, region, store_in_same_line(pipe, region, history))
+        return conflicts
+
+    def _through_cache(self, pipe: Pipe, region: Region, mode: str) -> list[Conflict]:
+        history = self._global[region.buffer.memory]
+        cache = pipe.core.state(DataCache)
+        access = cache.access(pipe, region.buffer, mode)
+        if mode != "read":
+            neighbour = cache.store(pipe, region, history)
+            conflicts = history.record(access, region)
+            if neighbour and not conflicts:
+                self._share_line(pipe, region, neighbour)
+            return conflicts
+        if cache.was_cleaned and access.at[0].in_while:
+            access.polls = True
+            self._hear(access, region)
+        conflicts = history.record(access, region)
+        if conflicts:  # auto-sync may order them, and so decide what the line holds when it is fetched
+            self._resolve(Access(pipe, region.buffer, mode), conflicts)
+        stale = cache.load(pipe, region, history)
+        if stale and stale.write.is_before(pipe) and self._is_new(frozenset((access.at[0], stale.write.at[0]))):
+            pipe.core.machine.report(race_reports.stale_load(Access(pipe, region.buffer, mode), region, stale))
+        return []
+
+    def _hear(self, access: Access, region: Region) -> None:
+        """A poll or a scalar atomic comes after the writes whose value it gets: that is how flags in GM work."""
+        pipe = access.pipe
+        for write in self._global[region.buffer.memory].writes(region.low, region.high):
+            is_message = write.knew and write.pipe.core is not pipe.core and (access.polls or write.mode == "atomic")
+            if is_message and not write.is_before(pipe):
+                pipe.follow(write.signal())
+
+    def _share_line(self, pipe: Pipe, region: Region, other: Access | None) -> None:
+        memory = region.buffer.memory
+        if other and self._is_new(("line", memory)):
+            finding = race_reports.shared_line(Access(pipe, region.buffer, "write"), region, other)
+            pipe.core.machine.report(finding, symptom=raced(memory))
+
+    # What becomes of a conflict.
+
+    def _resolve(self, access: Access, conflicts: list[Conflict]) -> None:
+        """Blame the nearest conflict, then go on as if its fix were in place, which often settles the rest."""
+        pipe, memory = access.pipe, access.buffer.memory
+        conflicts.sort(key=lambda conflict: (conflict.other.pipe is pipe, -conflict.other.serial))
+        conflicts.sort(key=lambda conflict: not _is_auto_synced(access, conflict.other))
+        for conflict in conflicts:
+            other = conflict.other
+            is_across = other.pipe.core is not pipe.core
+            if other.is_before(pipe) or (is_across and other.polls):
+                continue
+            if not _is_auto_synced(access, other):
+                self._report(access, conflict)
+            if other.number != DIRTY and (memory.owner or not is_across):
+                pipe.follow(other.pipe.signal())
+
+    def _report(self, access: Access, conflict: Conflict) -> None:
+        other, core, memory = conflict.other, access.pipe.core, access.buffer.memory
+        is_across = other.pipe.core is not core
+        if is_across or other.number == DIRTY or other.serial > access.serial:
+            core.machine.explained.add(raced(memory))
+        flag = self._unawaited_flag(access, other)
+        if flag and flag.is_reported:
+            return
+        keys = [frozenset((access.at[0].location, other.at[0].location)), *([memory] if is_across else [])]
+        if all([self._is_new(key) for key in keys]):  # noqa: C419 - each key is to be remembered
+            core.machine.report(race_reports.race(access, conflict, flag))
+            if flag:
+                flag.is_reported = True
+
+    def _unawaited_flag(self, access: Access, other: Access) -> Flag | None:
+        """A flag that is set, and would have ordered the two if the later one had waited for it."""
+        flags = [
+            flag
+            for flag in self._flags.of(access.pipe.core)
+            if flag.channel.signals and flag.channel.signals[-1].covers(other.pipe, other.number)
+            if flag.is_reported or flag.event.endswith(f"_{access.pipe.name}")
+        ]
+        return max(flags, key=lambda flag: flag.is_reported, default=None)
+
+    def _is_new(self, key: object) -> bool:
+        is_new = key not in self._reported
+        self._reported.add(key)
+        return is_new
+
+
+def _is_auto_synced(access: Access, other: Access) -> bool:
+    """Whether the compiler puts a flag between the two: it does so around scalar accesses through tensors."""
+    core = access.pipe.core
+    in_order = other.pipe.core is core and other.serial < access.serial and other.number != DIRTY
+    return core.auto_sync and in_order and "tensor" in (access.via, other.via)

@@ -1,0 +1,112 @@
+"""Prints the operands of watched lines as they run."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from os.path import basename
+
+import numpy as np
+
+from ascinterp.checks.wording import ordinal
+from ascinterp.chips import REGISTER_BYTES
+from ascinterp.findings import Location
+from ascinterp.findings.text import printable
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.events import Observer, Operand
+from ascinterp.machine.machine import Machine, is_at
+from ascinterp.machine.memory import Address, Buffer, Tensor
+from ascinterp.machine.numbers import Undefined
+
+MOST_TIMES = 16  # for each call; the rest are only counted
+EDGE = 6  # elements shown at each end of a long operand
+
+
+class Watch(Observer):
+    def __init__(self) -> None:
+        self._times: Counter[Location] = Counter()
+
+    def on_watch(self, core: Core, operands: Sequence[Operand]) -> None:
+        location = core.at[0].location
+        self._times[location] += 1
+        if self._times[location] > MOST_TIMES:
+            return
+        heading = f"watch {basename(location.file)}:{location.line} {core.at[0].callee}".rstrip()
+        heading += f"   {core}, {ordinal(self._times[location])} time"
+        for pipe in core.pipes.values():
+            if pipe.pending and pipe.pending[-1].at is core.at:  # show the memory once the operation has run
+                pipe.in_turn(_show, core, heading, operands)
+                return
+        _show(core, heading, operands)
+
+    def on_finish(self, machine: Machine) -> None:
+        for file, line in sorted(machine.settings.watch):
+            times = [count for location, count in self._times.items() if is_at(location, file, line)]
+            if not times:
+                machine.settings.print(f"watch {file}:{line}: no call or assignment on this line ran\n")
+            elif max(times) > MOST_TIMES:
+                machine.settings.print(f"watch {file}:{line}: ran {max(times):,} times; {MOST_TIMES} are shown\n")
+
+
+def _show(core: Core, heading: str, operands: Sequence[Operand]) -> None:
+    width = max((len(operand.name) for operand in operands), default=0)
+    lines = [heading, *(f"  {operand.name:{width}} = {_describe(operand)}" for operand in operands)]
+    core.machine.settings.print(printable("\n".join(lines)) + "\n")
+
+
+def _describe(operand: Operand) -> str:
+    _, value, dtype, tags = operand
+    if hasattr(value, "watched"):  # a register
+        value, tags = value.watched(dtype)
+    if isinstance(value, np.ndarray):
+        if value.dtype == np.bool_:
+            return _mask(value)
+        return f"{value.dtype}[{value.size}] {_elements(value, tags)}"
+    if isinstance(value, Tensor):
+        return _memory(value.buffer, value.offset, value.dtype, value.count * value.dtype.bits // 8 or sys.maxsize)
+    if isinstance(value, Address):
+        return _memory(value.buffer, value.offset, dtype or DTYPES["uint8"], REGISTER_BYTES)
+    if isinstance(value, Undefined):
+        return "?"
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        fields = (f"{name}: {_describe(Operand(name, part))}" for name, part in zip(value._fields, value, strict=True))
+        return "{" + ", ".join(fields) + "}"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float | str | tuple | list) else "(not shown)"
+
+
+def _memory(buffer: Buffer, offset: int, dtype: DType, size: int) -> str:
+    memory = buffer.memory
+    where = f"`{buffer.name}` + {offset:,}" if memory.kind == "GM" else f"{memory.kind} {offset:#06x}"
+    size = min(size, min(buffer.end, memory.size) - offset)
+    if offset < max(buffer.start, 0) or size < dtype.size:
+        return f"{where}, outside `{buffer.name}`"
+    part = slice(offset, offset + size - size % dtype.size)
+    values = memory.data[part].view(dtype.numpy)
+    return f"{where} {dtype}[{values.size}] {_elements(values, None if memory.tags is None else memory.tags[part])}"
+
+
+def _elements(values: Array, tags: Array | None) -> str:
+    """Both ends of the values, with a ? for each that nothing wrote."""
+    values = values.reshape(-1)
+    undefined = np.zeros(values.size, bool) if tags is None else tags.reshape(values.size, -1).any(axis=1)
+
+    def show(indices: range) -> str:
+        return " ".join("?" if undefined[index] else str(values[index]) for index in indices)
+
+    if values.size <= 2 * EDGE:
+        return f"[{show(range(values.size))}]"
+    text = f"[{show(range(EDGE))} ... {show(range(values.size - EDGE, values.size))}]"
+    return text + (f", unwritten: {_ranges(undefined)}" if undefined.any() else "")
+
+
+def _mask(lanes: Array) -> str:
+    active = int(lanes.sum())
+    return f"mask, {active} of {lanes.size} lanes" + (f": {_ranges(lanes)}" if 0 < active < lanes.size else "")
+
+
+def _ranges(chosen: Array) -> str:
+    edges = np.flatnonzero(np.diff(chosen.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
+    runs = [str(start) if end == start + 1 else f"{start}-{end - 1}" for start, end in edges[: 2 * EDGE].tolist()]
+    return ", ".join(runs + ["..."] * (len(edges) > len(runs)))

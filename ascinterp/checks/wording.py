@@ -1,0 +1,37 @@
+"""Phrases that several checks use."""
+
+from collections.abc import Sequence
+from os.path import basename
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.maps import span
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.stack import Stack
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+
+
+def ordinal(number: int) -> str:
+    if number <= len(_ORDINALS):
+        return _ORDINALS[number - 1]
+    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{suffix}"
+
+
+def line(at: Stack, seen_from: Stack) -> str:
+    """Such as "line 41", or "copy.h:12" when it is in another file."""
+    location = at[0].location
+    if location.file == seen_from[0].location.file:
+        return f"line {location.line}"
+    return f"{basename(location.file)}:{location.line}"
+
+
+def place(memory: Memory, low: int, high: int) -> str:
+    if memory.kind == "GM":
+        return f"bytes {low:,}..{high:,} of `{memory.whole.name}`"
+    return f"{memory.kind} {span(low, high)}"
+
+
+def some_cores(cores: Sequence[Core]) -> str:
+    names = [str(core) for core in cores[:3]] + [f"{len(cores) - 3} more"] * (len(cores) > 3)
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
