@@ -90,7 +90,9 @@ def _memory(buffer: Buffer, offset: int, dtype: DType, size: int) -> str:
 def _elements(values: Array, tags: Array | None) -> str:
     """Both ends of the values, with a ? for each that nothing wrote."""
     values = values.reshape(-1)
-    undefined = np.zeros(values.size, bool) if tags is None else tags.reshape(values.size, -1).any(axis=1)
+    undefined = np.zeros(values.size, bool)
+    if tags is not None and values.size:
+        undefined[:] = tags.reshape(values.size, -1).any(axis=1)
 
     def show(indices: range) -> str:
         return " ".join("?" if undefined[index] else str(values[index]) for index in indices)

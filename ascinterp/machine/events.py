@@ -32,6 +32,9 @@ class Observer:
     def on_operation(self, pipe: Pipe) -> None:
         """A pipe starts its next operation, number `pipe.count`."""
 
+    def on_instructions(self, pipe: Pipe, names: Sequence[str], dtype: DType, repeats: int) -> None:
+        """The current operation is a loop: `repeats` times these instructions, such as ("Load", "Add", "Store")."""
+
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         """The current operation is about to "read", "write" or "atomic"-ally update a region."""
 
@@ -87,6 +90,7 @@ class Events:
 
         self.start = subscribers("on_start")
         self.operation = subscribers("on_operation")
+        self.instructions = subscribers("on_instructions")
         self.access = subscribers("on_access")
         self.undefined = subscribers("on_undefined")
         self.clean = subscribers("on_clean")

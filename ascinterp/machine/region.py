@@ -88,7 +88,7 @@ class Scattered(Region):
         self.dense = self.high - self.low == length
 
     def get(self, memory: Array) -> Array:
-        return memory[self.offsets[..., None] + np.arange(self.length)]
+        return np.asarray(memory[self.offsets[..., None] + np.arange(self.length)])
 
     def put(self, memory: Array, values: Array | int) -> None:
         index = self.offsets[..., None] + np.arange(self.length)
