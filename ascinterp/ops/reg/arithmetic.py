@@ -1,0 +1,185 @@
+"""Instructions that work lane by lane. The arithmetic itself is in ops/numerics."""
+
+from functools import cache
+
+import numpy as np
+
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.ops.numerics import casts, elementwise
+from ascinterp.ops.reg import forms
+from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction, masked
+from ascinterp.ops.reg.forms import BYTE, Compute, Function, as_bytes, unit
+from ascinterp.ops.reg.recorder import Recorder
+
+B8, B16, B32, B64 = (f"int{bits} uint{bits}" for bits in (8, 16, 32, 64))
+INTEGERS = f"{B8} {B16} {B32} {B64}"
+REALS = "float16 float32"
+FLOATS = f"{REALS} bfloat16"
+COMPLEX = "complex32 complex64"
+SIGNED = f"int8 int16 int32 int64 {REALS}"
+
+# The function in ops/numerics, its operands in order, and the types that the instruction takes.
+# Operands are the registers `a` and `b`, the scalar `s`, the shift distance `n`, and `d` for what `dst` held.
+ELEMENTWISE = {
+    "Abs": ("Abs", "a", f"{SIGNED} {COMPLEX}"),
+    "Neg": ("Neg", "a", SIGNED),
+    "Relu": ("Relu", "a", f"int32 int64 {REALS}"),
+    "Not": ("Not", "a", f"{INTEGERS} {REALS}"),
+    **{name: (name, "a", REALS) for name in ("Exp", "Ln", "Log2", "Log10", "Sqrt")},
+    **{name: (name, "ab", f"{INTEGERS} {FLOATS} {COMPLEX}") for name in ("Add", "Sub")},
+    **{name: (name, "ab", f"{INTEGERS} {FLOATS}") for name in ("Max", "Min")},
+    **{name: (name, "ab", f"{INTEGERS} bool") for name in ("And", "Or", "Xor")},
+    **{name: (name, "ab", INTEGERS) for name in ("ShiftLeft", "ShiftRight")},
+    "Mul": ("Mul", "ab", f"{B16} {B32} {B64} {FLOATS} {COMPLEX}"),
+    "Div": ("Div", "ab", f"{B16} {B32} {B64} {REALS} {COMPLEX}"),
+    "Prelu": ("Prelu", "ab", REALS),
+    "AbsSub": ("AbsSub", "ab", f"int64 {REALS}"),
+    "MulAddDst": ("Fma", "abd", f"{B16} {B32} {B64} {FLOATS}"),
+    "MulDstAdd": ("Fma", "dab", FLOATS),
+    "Axpy": ("Fma", "asd", f"{B64} {REALS}"),
+    "Adds": ("Add", "as", f"{INTEGERS} {FLOATS} {COMPLEX}"),
+    "Muls": ("Mul", "as", f"{B16} {B32} {B64} {REALS} {COMPLEX}"),
+    "Maxs": ("Max", "as", f"{INTEGERS} {FLOATS}"),
+    "Mins": ("Min", "as", f"{INTEGERS} {FLOATS}"),
+    "LeakyRelu": ("Prelu", "as", REALS),
+    "ShiftLefts": ("ShiftLeft", "an", INTEGERS),
+    "ShiftRights": ("ShiftRight", "an", INTEGERS),
+}
+DISTANCE = DTYPES["int16"]
+
+
+@instruction(*ELEMENTWISE)
+def arithmetic(call: Call) -> Build:
+    name, operands, types = ELEMENTWISE[call.op]
+    a = call.a
+    call.require(a, types)
+    dtypes = tuple({"b": call.b.dtype, "n": DISTANCE}.get(operand, a.dtype) for operand in operands)
+    saturate = call.control.arithmetic_saturates(a.dtype)
+    if name == "Abs" and a.dtype.kind == "complex":
+        return _modulus(call)
+    form = _elementwise(name, a, dtypes, bool(call.statics["subnormals"]), saturate)
+
+    def operand(recorder: Recorder, x: Operands, letter: str, dtype: DType) -> int:
+        if letter in "ab":
+            return x.a if letter == "a" else x.b
+        return x.old(recorder, a) if letter == "d" else recorder.scalar(x.scalar, dtype)
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        return recorder.node(form, *[operand(recorder, x, *each) for each in zip(operands, dtypes, strict=True)])
+
+    def build_pair(recorder: Recorder, x: Operands) -> int:
+        if x.a == x.b and name == "Xor":  # a way to clear a register, whatever it held
+            return recorder.zeroes(a.width)
+        return recorder.node(form, x.a, x.b)
+
+    return masked(call, build_pair if operands == "ab" else build)
+
+
+@cache
+def _elementwise(name: str, a: Lanes, dtypes: tuple[DType, ...], subnormals: bool, saturate: bool) -> Compute:
+    function = elementwise.function(name, a.dtype, subnormals, saturate)
+    form = forms.lanewise(a.lanes, a.size, function, *[dtype.numpy for dtype in dtypes])
+    if name == "Add" and a.dtype.name == "float32":
+        # Along an axis that is not the last, NumPy adds one row at a time, in order.
+        form.fold = lambda rows: as_bytes(np.add.reduce(rows.view(np.float32), axis=0, initial=-0.0))
+    elif not saturate and (name in ("Max", "Min", "And", "Or", "Xor") or (name == "Add" and "int" in a.dtype.kind)):
+        form.fold = lambda rows: _fold_associative(form.compute, rows)
+    return form
+
+
+def _fold_associative(compute: Function, rows: Array) -> Array:
+    while len(rows) > 1:
+        half = len(rows) // 2
+        combined = compute(rows[:half], rows[half : 2 * half])
+        rows = np.concatenate([combined, rows[-1:]]) if len(rows) % 2 else combined
+    return np.asarray(rows[0])
+
+
+def _modulus(call: Call) -> Build:
+    """Each element gives one half its size, and these are packed from the start of `dst`."""
+    a, dst = call.a, call.dst
+    call.require(dst, "float16" if a.size == 4 else "float32")
+    form = forms.lanewise(a.lanes, dst.size, elementwise.function("Abs", a.dtype), a.dtype.numpy)
+    gate = a.gate._replace(size=dst.size)
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        kept = recorder.blend(gate, x.mask, recorder.node(form, x.a), recorder.zeroes(form.width))
+        return recorder.node(forms.place(dst.width, dst.size), kept)
+
+    return build
+
+
+@instruction("Mull")
+def multiply_long(call: Call) -> Build:
+    a = call.a
+    call.require(a, B32)
+    halves = [_elementwise(name, a, (a.dtype, a.dtype), False, False) for name in ("Mul", "MulHigh")]
+
+    def build(recorder: Recorder, x: Operands) -> list[int]:
+        zeroes = recorder.zeroes(a.width)
+        return [recorder.blend(a.gate, x.mask, recorder.node(form, x.a, x.b), zeroes) for form in halves]
+
+    return build
+
+
+@instruction("AddC", "SubC")
+def add_with_carry(call: Call) -> Build:
+    """Subtraction adds the complement, so its carry means that nothing was borrowed."""
+    lanes, gate, subtracts = call.a.lanes, call.a.gate, call.op == "SubC"
+    call.require(call.a, B32)
+
+    def total(a: Array, b: Array, carry: Array) -> Array:
+        return np.asarray(a.astype(np.uint64) + (~b if subtracts else b) + (carry & 1))
+
+    low = forms.lanewise(lanes, 4, lambda *values: total(*values).astype(np.uint32), *[unit(4)] * 3)
+    high = forms.lanewise(lanes, 4, lambda *values: (total(*values) >> 32).astype(np.uint32), *[unit(4)] * 3)
+
+    def build(recorder: Recorder, x: Operands) -> tuple[int, int]:
+        inputs = x.a, x.b, x.c if "c" in call.has else recorder.mask(forms.EVERY_BIT if subtracts else 0)
+        zeroes = recorder.mask(0)
+        return (
+            recorder.blend(gate, x.mask, recorder.node(low, *inputs), zeroes),
+            recorder.blend_masks(gate, x.mask, recorder.node(high, *inputs), zeroes),
+        )
+
+    return build
+
+
+@instruction("Truncate")
+def truncate(call: Call) -> Build:
+    a, rounding = call.a, call.statics["rounding"]
+    call.require(a, FLOATS)
+    form = forms.lanewise(a.lanes, a.size, lambda values: casts.truncate(values, a.dtype, rounding), a.dtype.numpy)
+    return masked(call, lambda recorder, x: recorder.node(form, x.a))
+
+
+@instruction("Compare", "Compares")
+def compare(call: Call) -> Build:
+    a, step = call.a, call.a.gate.step
+    call.require(a, f"{INTEGERS} {FLOATS}")
+    holds = elementwise.function(call.statics["relation"], a.dtype)
+    form = forms.lanewise(a.lanes, step, lambda p, q: holds(p, q).astype(unit(step)), a.dtype.numpy, a.dtype.numpy)
+    gate = a.gate._replace(size=step)
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        other = x.b if "b" in call.has else recorder.scalar(x.scalar, a.dtype)
+        return recorder.blend_masks(gate, x.mask, recorder.node(form, x.a, other), recorder.mask(0))
+
+    return build
+
+
+@instruction("Select")
+def select(call: Call) -> Build:
+    gate = call.dst.gate
+    return lambda recorder, x: recorder.blend(gate, x.mask, x.a, x.b)
+
+
+@instruction("Arange")
+def arange(call: Call) -> Build:
+    """The scalar is the lowest value in either order."""
+    dst = call.dst
+    call.require(dst, SIGNED)
+    steps = np.arange(dst.lanes)[:: -1 if call.statics["order"] == "DECREASE_ORDER" else 1].astype(dst.dtype.numpy)
+    form = _elementwise("Add", dst, (dst.dtype, dst.dtype), False, False)
+    ramp = forms.constant(steps.view(BYTE).tobytes())
+    return lambda recorder, x: recorder.node(form, recorder.node(ramp), recorder.scalar(x.scalar, dst.dtype))

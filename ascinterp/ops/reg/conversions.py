@@ -1,0 +1,130 @@
+"""Cast, and the fused instructions that change an element's width on the way."""
+
+from functools import cache
+
+import numpy as np
+
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.ops.numerics import elementwise
+from ascinterp.ops.numerics.casts import convert
+from ascinterp.ops.numerics.formats import decode, pack_nibbles, unpack_nibbles
+from ascinterp.ops.reg import forms
+from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
+from ascinterp.ops.reg.forms import Compute, Function, Gate
+from ascinterp.ops.reg.recorder import Recorder
+
+LAYOUTS = ("ZERO", "ONE", "TWO", "THREE")
+CASTS = {
+    "int4": "int16 float16 bfloat16",
+    "int8": "int16 int32 float16",
+    "uint8": "uint16 uint32 float16",
+    "float4_e2m1": "bfloat16",
+    "float4_e1m2": "bfloat16",
+    "float8_e8m0": "bfloat16",
+    "float8_e5m2": "float32",
+    "float8_e4m3fn": "float32",
+    "hifloat8": "float16 float32",
+    "int16": "int4 uint8 int32 uint32 float16 float32",
+    "uint16": "uint8 uint32",
+    "float16": "int4 int8 uint8 int16 int32 hifloat8 bfloat16 float32",
+    "bfloat16": "int32 float4_e2m1 float4_e1m2 float8_e8m0 float16 float32",
+    "int32": "uint8 int16 uint16 int64 float32",
+    "uint32": "uint8 int16 uint16",
+    "float32": "int16 int32 int64 hifloat8 float8_e5m2 float8_e4m3fn float16 bfloat16",
+    "int64": "int32 float32",
+}
+
+
+class Resizing:
+    """The wider type sets the number of lanes, and the layout picks the narrow element's slot within each.
+
+    Two 4-bit elements go together, so their lane holds two wide ones.
+    """
+
+    def __init__(self, call: Call) -> None:
+        a, dst = call.a, call.dst
+        paired = 4 in (a.dtype.bits, dst.dtype.bits)
+        self.lanes = min(a.lanes, dst.lanes) >> paired
+        self.source_size, self.size = ((side.dtype.bits << paired) // 8 for side in (a, dst))
+        source_slots, slots = a.width // self.lanes // self.source_size, dst.width // self.lanes // self.size
+        layouts = LAYOUTS[: source_slots * slots]
+        if len(layouts) > 1 and call.statics["layout"] not in layouts:
+            raise Rejected(f"from {a.dtype} to {dst.dtype} needs the RegLayout {' or '.join(layouts)}")
+        slot = layouts.index(call.statics["layout"]) if len(layouts) > 1 else 0
+        self.pick = forms.take(self.lanes, self.source_size, slot, source_slots) if source_slots > 1 else None
+        self.place = forms.place(dst.width, self.size, slot, slots) if slots > 1 else None
+        first = slot * self.source_size if self.pick else 0  # the mask follows the source's elements
+        self.gate = Gate(self.lanes, dst.width // self.lanes, forms.REGISTER_BYTES // self.lanes, first)
+
+    def form(self, function: Function, *types: DType) -> Compute:
+        form = forms.lanewise(self.lanes, self.size, function, *[type.numpy for type in types])
+        return forms.chain(form, self.place) if self.place else form
+
+    def source(self, recorder: Recorder, node: int) -> int:
+        return recorder.node(self.pick, node) if self.pick else node
+
+    def result(self, recorder: Recorder, x: Operands, node: int) -> int:
+        return recorder.blend(self.gate, x.mask, node, recorder.zeroes(self.gate.lanes * self.gate.size))
+
+
+@instruction("Cast")
+def cast(call: Call) -> Build:
+    source, target = call.a.dtype, call.dst.dtype
+    if target.name not in (targets := CASTS.get(source.name, "").split()):
+        raise Rejected(f"cannot convert {source} to {target}" + f", only to {', '.join(targets)}" * bool(targets))
+    resizing = Resizing(call)
+    saturate = call.control.cast_saturates(target, call.statics["saturation"] == "SAT")
+    options = call.statics["rounding"], saturate, call.control.cast_keeps_nan(target)
+
+    def function(values: Array) -> Array:
+        result = convert(unpack_nibbles(values) if source.bits == 4 else values, source, target, *options)
+        return pack_nibbles(result) if target.bits == 4 else result
+
+    form = forms.lanewise(resizing.lanes, resizing.size, function, source.numpy)
+    if target.bits == 4:
+        form.spread = lambda tags: forms.worst(tags, resizing.lanes)
+    if resizing.place:
+        form = forms.chain(form, resizing.place)
+    merges, gate = call.statics["mode"] == "MERGING", call.dst.gate
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        result = resizing.result(recorder, x, recorder.node(form, resizing.source(recorder, x.a)))
+        return recorder.blend(gate, x.mask, result, x.old(recorder, call.dst)) if merges else result
+
+    return build
+
+
+@instruction("MulsCast")
+def multiply_and_cast(call: Call) -> Build:
+    call.require(call.a, "float32")
+    call.require(call.dst, "float16")
+    source, target, resizing = call.a.dtype, call.dst.dtype, Resizing(call)
+    saturate = call.control.cast_saturates(target)
+
+    def function(values: Array, factor: Array) -> Array:
+        exact = np.multiply(values, factor, dtype=np.float64)
+        return convert(exact, DTYPES["float64"], target, "CAST_ROUND", saturate)
+
+    form = resizing.form(function, source, source)
+    return lambda recorder, x: resizing.result(recorder, x, recorder.node(form, x.a, recorder.scalar(x.scalar, source)))
+
+
+@instruction("ExpSub")
+def exp_of_difference(call: Call) -> Build:
+    call.require(call.a, "float16 float32")
+    call.require(call.dst, "float32")
+    resizing, form = Resizing(call), _exp_of_difference(call.a.dtype, call.dst)
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        result = recorder.node(form, resizing.source(recorder, x.a), resizing.source(recorder, x.b))
+        return resizing.result(recorder, x, result)
+
+    return build
+
+
+@cache
+def _exp_of_difference(source: DType, dst: Lanes) -> Compute:
+    function = elementwise.function("ExpSub", dst.dtype)
+    return forms.lanewise(
+        dst.lanes, dst.size, lambda a, b: function(decode(a, source), decode(b, source)), source.numpy, source.numpy
+    )

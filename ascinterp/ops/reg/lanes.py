@@ -1,0 +1,185 @@
+"""Instructions that fill lanes, move data between them, or combine them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.machine.dtypes import Array
+from ascinterp.ops.numerics import reductions
+from ascinterp.ops.reg import counter, forms
+from ascinterp.ops.reg.arithmetic import B8, B16, B32, B64, REALS
+from ascinterp.ops.reg.calls import Build, Call, Operands, Rejected, instruction, masked
+from ascinterp.ops.reg.forms import Compute, as_bytes, unit, widened, worst
+from ascinterp.ops.reg.recorder import Recorder
+
+
+@instruction("Move")
+def move(call: Call) -> Build:
+    return masked(call, lambda recorder, x: x.a)
+
+
+@instruction("Duplicate")
+def duplicate(call: Call) -> Build:
+    dst = call.dst
+    form = forms.repeat(dst.width, dst.size, dst.lanes)
+    if "a" not in call.has:
+        return masked(call, lambda recorder, x: recorder.node(form, recorder.scalar(x.scalar, dst.dtype)))
+    if call.statics["part"] == "HIGHEST":
+        form = forms.chain(forms.take(1, dst.size, dst.lanes - 1), form)
+    return masked(call, lambda recorder, x: recorder.node(form, x.a))
+
+
+def shuffled_pair(op: str, width: int, size: int) -> list[Compute]:
+    """The forms that give the two results of Interleave or DeInterleave."""
+    if op.endswith("DeInterleave"):
+        return [forms.unzip_lanes(width, size, first) for first in (0, 1)]
+    return [forms.zip_lanes(width, size, first) for first in (0, width // size // 2)]
+
+
+@instruction("Interleave", "DeInterleave")
+def interleave(call: Call) -> Build:
+    pair = shuffled_pair(call.op, call.a.width, call.a.size)
+    return lambda recorder, x: [recorder.node(form, x.a, x.b) for form in pair]
+
+
+@instruction("Pack")
+def pack(call: Call) -> Build:
+    a, dst = call.a, call.dst
+    call.require(a, f"{B16} {B32} {B64}")
+    call.require(dst, f"uint{a.dtype.bits // 2}")
+    first = dst.lanes - a.lanes if call.statics["part"] == "HIGHEST" else 0
+    form = forms.chain(forms.take(a.lanes, dst.size, 0, 2), forms.place(dst.width, dst.size, first))
+    return lambda recorder, x: recorder.node(form, x.a)
+
+
+@instruction("UnPack")
+def unpack(call: Call) -> Build:
+    a, dst = call.a, call.dst
+    call.require(a, f"{B8} {B16} {B32}")
+    call.require(dst, f"{a.dtype.kind}{a.dtype.bits * 2}")
+    half = forms.take(dst.lanes, a.size, a.lanes - dst.lanes if call.statics["part"] == "HIGHEST" else 0)
+    form = forms.chain(half, forms.lanewise(dst.lanes, dst.size, lambda p: p.astype(dst.dtype.numpy), a.dtype.numpy))
+    return lambda recorder, x: recorder.node(form, x.a)
+
+
+@instruction("GatherLanes")
+def gather_lanes(call: Call) -> Build:
+    a, lane = call.a, unit(call.a.size)
+    call.require(call.b, f"uint{8 * min(a.size, 4)}")
+    if a.size > 4:
+        raise Rejected("between registers takes elements of at most 32 bits")
+
+    def compute(values: Array, index: Array) -> Array:
+        return as_bytes(np.take_along_axis(values.view(lane), index.view(lane) & (a.lanes - 1), axis=1))
+
+    def doubt(index: Array) -> Array:
+        return worst(index, a.lanes).repeat(a.size, axis=1)
+
+    form = Compute(
+        a.width,
+        compute,
+        lambda values, index: np.maximum(worst(values, 1), doubt(index)),
+        lambda tags, values: np.maximum(compute(tags[0], values[1]), doubt(tags[1])),
+    )
+    return lambda recorder, x: recorder.node(form, x.a, x.b)
+
+
+@instruction("Squeeze")
+def squeeze(call: Call) -> Build:
+    a, gate, lane = call.a, call.a.gate, unit(call.a.size)
+    call.require(a, f"{B8} {B16} {B32} {REALS}")
+
+    def compute(values: Array, mask: Array) -> Array:
+        active = gate.active(mask) != 0
+        result = np.zeros((len(values), a.lanes), lane)
+        result[np.arange(a.lanes) < active.sum(axis=1, keepdims=True)] = values.view(lane)[active]
+        return as_bytes(result)
+
+    def steer(tags: Sequence[Array], values: Sequence[Array]) -> Array:
+        return np.asarray(np.maximum(compute(tags[0], values[1]), worst(gate.active(tags[1]), 1)))
+
+    form, count = forms.mixing(a.width, compute, steer), counter.bytes_kept(gate)
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        if call.statics["store"] == "STORE_REG":
+            counter.settle(recorder)
+            recorder.squeezed = recorder.node(count, x.mask)
+        return recorder.node(form, recorder.blend(gate, x.mask, x.a, recorder.zeroes(a.width)), x.mask)
+
+    return build
+
+
+@instruction("Unsqueeze")
+def unsqueeze(call: Call) -> Build:
+    """Each lane counts the active lanes before it."""
+    dst, gate = call.dst, call.dst.gate
+    call.require(dst, f"{B8} {B16} {B32}")
+
+    def earlier(mask: Array) -> Array:
+        return widened(gate.active(mask)[:, :-1], dst.lanes, 1)
+
+    form = Compute(
+        dst.width,
+        lambda mask: as_bytes(earlier(mask).cumsum(axis=1, dtype=unit(dst.size))),
+        lambda tags: np.maximum.accumulate(earlier(tags), axis=1).repeat(dst.size, axis=1),
+    )
+    return lambda recorder, x: recorder.node(form, x.mask)
+
+
+@instruction("Histograms")
+def histograms(call: Call) -> Build:
+    a, dst = call.a, call.dst
+    call.require(a, "uint8")
+    call.require(dst, "uint16")
+    if call.statics["part"] not in ("BIN0", "BIN1"):
+        raise Rejected("has only the bins BIN0 and BIN1")
+    first = dst.lanes if call.statics["part"] == "BIN1" else 0
+
+    def compute(values: Array, mask: Array) -> Array:
+        bins = values + 256 * np.arange(len(values))[:, None]
+        counts = np.bincount(bins[mask != 0], minlength=256 * len(values)).reshape(-1, 256)
+        if call.statics["kind"] == "ACCUMULATE":
+            counts = counts.cumsum(axis=1)
+        return as_bytes(counts[:, first : first + dst.lanes].astype(np.uint16))
+
+    form, add = forms.mixing(dst.width, compute), forms.lanewise(dst.lanes, 2, np.add, unit(2), unit(2))
+    add.fold = lambda rows: as_bytes(rows.view(np.uint16).sum(axis=0, dtype=np.uint16))
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        kept = recorder.blend(a.gate, x.mask, x.a, recorder.zeroes(a.width))
+        return recorder.node(add, x.old(recorder, dst), recorder.node(form, kept, x.mask))
+
+    return build
+
+
+@instruction("Reduce", "ReduceDataBlock", "PairReduceElem")
+def reduce(call: Call) -> Build:
+    """The results are packed from lane 0. Over a whole register, a maximum or minimum is followed by its index."""
+    a, dst, name = call.a, call.dst, (call.statics["kind"] or "SUM").capitalize()
+    types = {"Reduce": f"{B16} {B32} {B64} {REALS}", "ReduceDataBlock": f"{B16} {B32} {REALS}"}
+    call.require(a, types.get(call.op, REALS))
+    if name == "None":
+        raise Rejected("needs the ReduceType SUM, MAX or MIN")
+    widens = name == "Sum" and a.dtype.name in B16.split() and (call.op == "Reduce" or a != dst)
+    call.require(dst, f"{a.dtype.kind}32" if widens else a.dtype.name)
+    groups = {"Reduce": 1, "ReduceDataBlock": REGISTER_BYTES // BLOCK_BYTES}.get(call.op, a.lanes // 2)
+    with_index = name != "Sum" and groups == 1
+    saturate = call.control.arithmetic_saturates(dst.dtype)
+
+    def compute(data: Array) -> Array:
+        values = data.view(a.dtype.numpy).reshape(len(data), groups, -1)
+        if name == "Sum":
+            best = reductions.tree_sum(values.astype(dst.dtype.numpy, copy=False), dst.dtype, saturate)
+            return as_bytes(widened(best, dst.lanes))
+        best, index = reductions.extreme(name, values, a.dtype)
+        result = widened(best, dst.lanes).view(unit(dst.size))
+        if with_index:
+            result[:, 1:2] = index
+        return as_bytes(result)
+
+    form = Compute(
+        dst.width, compute, lambda tags: widened(worst(tags, groups).repeat(dst.size << with_index, axis=1), dst.width)
+    )
+    neutral, gate = forms.constant(reductions.identity(name, a.dtype).tobytes() * a.lanes), a.gate
+    return lambda recorder, x: recorder.node(form, recorder.blend(gate, x.mask, x.a, recorder.node(neutral)))

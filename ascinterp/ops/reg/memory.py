@@ -1,0 +1,256 @@
+"""Aligned, block-strided and indexed loads and stores, and the barrier between them."""
+
+from collections.abc import Callable
+from functools import cache
+from operator import index
+from typing import Any, NamedTuple
+
+from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.instructions import Opcode
+from ascinterp.ops.reg import forms
+from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
+from ascinterp.ops.reg.counter import OFFSET
+from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Gate
+from ascinterp.ops.reg.masks import pack_bits, unpack_bits
+from ascinterp.ops.reg.recorder import Recorder, recorder_of
+from ascinterp.ops.registry import op, staged
+
+VL = REGISTER_BYTES
+BLOCKS = VL // BLOCK_BYTES
+INDEXED_ALIGNMENT = BLOCK_BYTES
+
+# For each distribution, given the bytes of its element: how many bytes it reads, and the form of each register.
+LOADS: dict[str, Callable[[int], tuple[int, list[Compute]]]] = {
+    "BRC": lambda size: (size, [forms.repeat(VL, size, VL // size)]),
+    "US": lambda size: (VL // 2, [forms.repeat(VL, size, 2)]),
+    "DS": lambda size: (VL * 2, [forms.take(VL // size, size, 0, 2)]),
+    "UNPACK": lambda size: (VL // 2, [forms.place(VL, size, 0, 2)]),
+    "UNPACK4": lambda size: (VL // 4, [forms.place(VL, size, 0, 4)]),
+    "BLK": lambda size: (BLOCK_BYTES, [forms.repeat(VL, BLOCK_BYTES, BLOCKS)]),
+    "E2B": lambda size: (BLOCKS * size, [forms.repeat(VL, size, BLOCK_BYTES // size)]),
+    "DINTLV": lambda size: (VL * 2, [forms.take(VL // size, size, first, 2) for first in (0, 1)]),
+}
+
+
+class Offset(NamedTuple):
+    """The value of an AddrReg, in bytes."""
+
+    total: int
+    innermost: int  # the stride of the innermost loop
+
+
+@op("reg.CreateAddrReg")
+def create_offset(
+    core: Core,
+    T: DType,  # noqa: N803
+    index0: int,
+    stride0: int,
+    index1: int = 0,
+    stride1: int | None = None,
+    index2: int = 0,
+    stride2: int | None = None,
+    index3: int = 0,
+    stride3: int | None = None,
+) -> Offset:
+    recorder_of(core).log(Opcode("CreateAddrReg", "address", T))
+    total = stride = 0
+    for count, given in ((index0, stride0), (index1, stride1), (index2, stride2), (index3, stride3)):
+        if given is not None:
+            stride = index(given) * T.size
+            total += index(count) * stride
+    return Offset((total + (1 << 31)) % (1 << 32) - (1 << 31), stride)
+
+
+@staged("reg.LocalMemBar")
+def barrier(earlier: str, later: str) -> Callable[..., Any]:
+    opcode = Opcode("LocalMemBar", "barrier", None, f"{earlier} {later}")
+    return lambda core: recorder_of(core).log(opcode)
+
+
+def address_of(recorder: Recorder, x: Operands) -> Any:
+    """The pointer, moved by the AddrReg if the call has one."""
+    if x.offset is None:
+        core = recorder.core
+        message = f"`{core.at[0].names.get('offset', 'the AddrReg')}` is used before CreateAddrReg sets it"
+        raise core.fault("uninitialized", message)
+    return x.addr + x.offset.total if x.offset and x.addr is not None else x.addr
+
+
+def advanced(x: Operands, unit: int) -> tuple[Any, ...]:
+    """The pointer to write back, if the call has a step."""
+    return () if x.step is None else (x.addr + index(x.step) * unit,)
+
+
+def check_pointer(call: Call, lanes: Lanes) -> None:
+    if call.statics["post"] == "POST_MODE_NORMAL" and not call.op.endswith(("Blocks", "Squeezed")):
+        raise Rejected("has no POST_MODE_NORMAL form: give it a pointer that is already moved, or POST_MODE_UPDATE")
+    pointee = call.statics["addr_type"]
+    if not lanes.is_mask and pointee != lanes.dtype:
+        raise Rejected(f"is given a register of {lanes.dtype} and a pointer to {pointee}: cast one to the other's type")
+
+
+def reading(size: int) -> Access:
+    return forms.access(False, Gate(1, size, 1))
+
+
+def writing(size: int) -> Access:
+    """A store that takes a full mask."""
+    return forms.access(True, Gate(1, size, 1))
+
+
+def _distribution(call: Call) -> tuple[str, int]:
+    """Such as ("UNPACK", 2) for DIST_UNPACK_B16. The size is 0 where the name gives none."""
+    name, _, bits = call.statics["dist"].removeprefix("DIST_").partition("_B")
+    return name, int(bits or 0) // 8
+
+
+@instruction("LoadAlign", "LoadMask", unit="load")
+def load(call: Call) -> Build:
+    dst, (name, element) = call.dst, _distribution(call)
+    check_pointer(call, dst)
+    if dst.is_mask:  # DIST_US and DIST_PACK are one value
+        times, step = {"NORM": (1, 1), "DS": (1, 2)}.get(name, (2, 1))
+        size, moves = VL // 8 * step // times, [unpack_bits(times, step)]
+    elif name == "NORM" or dst.width > VL:
+        size, moves = dst.width, []
+    elif name in LOADS:
+        size, moves = LOADS[name](element)
+    else:
+        raise Rejected(f"does not take {call.statics['dist']} on this chip")
+    if (len(moves) == 2) != ("dst1" in call.has):
+        raise Rejected("takes two registers with the DIST_DINTLV distributions, and one with the others")
+    form, alignment, unit = reading(size), min(size, BLOCK_BYTES), dst.size
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        data = recorder.access(form, *recorder.locate(address_of(recorder, x), alignment))
+        if not moves:
+            return data if x.step is None else (data, *advanced(x, unit))
+        return (*[recorder.node(move, data) for move in moves], *advanced(x, unit))
+
+    return build
+
+
+def _stored(call: Call) -> tuple[Compute | None, Access, bool]:
+    """How a store arranges its registers, how it writes the result, and whether it heeds its mask."""
+    a, (name, element) = call.a, _distribution(call)
+    if a.is_mask:
+        move = pack_bits(1 if name == "NORM" else 2)
+        return move, writing(move.width), False
+    if (name == "INTLV") != ("b" in call.has):
+        raise Rejected("takes two registers with the DIST_INTLV distributions, and one with the others")
+    if name == "NORM" or a.width > VL:
+        gate = Gate(VL // element, element, element) if element and a.size < 8 and a.width == VL else a.gate
+        return None, forms.access(True, gate), True
+    if name == "FIRST_ELEMENT":
+        return forms.take(1, element), writing(element), False
+    if name == "INTLV":
+        return forms.zip_lanes(2 * VL, element), writing(2 * VL), False
+    if name not in ("PACK", "PACK4"):
+        raise Rejected(f"does not take {call.statics['dist']} on this chip")
+    ratio = 2 if name == "PACK" else 4
+    gate = Gate(VL // element, element // ratio, element)
+    return forms.take(gate.lanes, gate.size, 0, ratio), forms.access(True, gate), True
+
+
+@instruction("StoreAlign", "StoreMask", unit="store")
+def store(call: Call) -> Build:
+    check_pointer(call, call.a)
+    move, form, is_masked = _stored(call)
+    alignment, unit, is_double = min(form.width, BLOCK_BYTES), call.a.size, "b" in call.has
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        data = x.a if not move else recorder.node(move, x.a, x.b) if is_double else recorder.node(move, x.a)
+        mask = x.mask if is_masked else recorder.mask(EVERY_BIT)
+        recorder.access(form, *recorder.locate(address_of(recorder, x), alignment), data, mask)
+        return advanced(x, unit)
+
+    return build
+
+
+@instruction("LoadBlocks", unit="load")
+@instruction("StoreBlocks", unit="store")
+def blocks(call: Call) -> Build:
+    """Eight 32-byte blocks, a stride apart. A load takes the whole of each block that has an active lane."""
+    loads = call.op == "LoadBlocks"
+    lanes = call.dst if loads else call.a
+    check_pointer(call, lanes)
+    if lanes.size > 4 or lanes.width > VL:
+        raise Rejected("with DATA_BLOCK_COPY takes one register with elements of at most 32 bits")
+    size, updates = lanes.size, call.statics["post"] == "POST_MODE_UPDATE"
+    stores = [forms.access(True, Gate(BLOCK_BYTES // size, size, size, first)) for first in range(0, VL, BLOCK_BYTES)]
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        buffer, start = recorder.locate(x.addr, BLOCK_BYTES)
+        step = 0 if x.step is None else index(x.step) * BLOCK_BYTES
+        start += 0 if updates else step
+        offsets = [start + block * (index(x.stride) & 0xFFFF) * BLOCK_BYTES for block in range(BLOCKS)]
+        after = () if x.step is None else (x.addr + step % (BLOCK_BYTES << 16) * updates,)
+        if not loads:
+            for block, offset in enumerate(offsets):
+                data = recorder.node(forms.take(1, BLOCK_BYTES, block), x.a)
+                recorder.access(stores[block], buffer, offset, data, x.mask)
+            return after
+        data = recorder.node(forms.join(VL), *[recorder.access(reading(BLOCK_BYTES), buffer, at) for at in offsets])
+        wanted = recorder.move_masks(_active_blocks(size), x.mask)
+        return (recorder.blend(Gate(BLOCKS, BLOCK_BYTES, 1), wanted, data, recorder.zeroes(VL)), *after)
+
+    return build
+
+
+@cache
+def _active_blocks(size: int) -> Compute:
+    return forms.shuffle(VL, 1, lambda mask: forms.widened(forms.worst(mask[:, ::size], BLOCKS), VL))
+
+
+def _offsets(index: Lanes, lanes: int, scale: int) -> Compute:
+    """Byte offsets from the first lanes of an index register. Of a 64-bit index, only the low half counts."""
+    size = min(index.size, 4)
+    scaled = forms.lanewise(lanes, OFFSET.itemsize, lambda values: values.astype(OFFSET) * scale, forms.unit(size))
+    return forms.chain(forms.take(lanes, size, 0, index.size // size), scaled)
+
+
+def _check_index(call: Call, size: int, lanes: int) -> None:
+    call.require(call.b, {4: "uint32", 8: "uint32 uint64"}.get(size, "uint16"))
+    if call.b.lanes < lanes:
+        raise Rejected("needs a RegTraitNumTwo register of 64-bit indices for a RegTraitNumTwo register of data")
+
+
+@instruction("Gather", "GatherB", unit="load")
+def gather(call: Call) -> Build:
+    """Bytes are gathered into 16-bit lanes. GatherB takes eight byte offsets, each of a 32-byte block."""
+    dst, size = call.dst, call.statics["addr_type"].size
+    if call.op == "GatherB":
+        call.require(call.b, "uint32")
+        gate, scale = Gate(BLOCKS, BLOCK_BYTES, 4), 1
+    else:
+        if dst.size != max(size, 2):
+            raise Rejected(f"from {call.statics['addr_type']} needs a register of {8 * max(size, 2)}-bit elements")
+        _check_index(call, size, dst.lanes)
+        gate, scale = dst.gate._replace(size=size), size
+    form, offsets = forms.access(False, gate, is_indexed=True), _offsets(call.b, gate.lanes, scale)
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        where = recorder.locate(x.addr, INDEXED_ALIGNMENT)
+        data = recorder.access(form, *where, x.mask, recorder.node(offsets, x.b))
+        return data if form.width == dst.width else recorder.node(forms.place(VL, 1, 0, 2), data)
+
+    return build
+
+
+@instruction("Scatter", unit="store")
+def scatter(call: Call) -> Build:
+    """Of a register of bytes, only the even ones are scattered."""
+    a = call.a
+    check_pointer(call, a)
+    gate = Gate(VL // 2, 1, 2) if a.size == 1 else a.gate
+    _check_index(call, a.size, gate.lanes)
+    form, offsets = forms.access(True, gate, is_indexed=True), _offsets(call.b, gate.lanes, a.size)
+
+    def build(recorder: Recorder, x: Operands) -> None:
+        data = recorder.node(forms.take(gate.lanes, 1, 0, 2), x.a) if a.size == 1 else x.a
+        where = recorder.locate(x.addr, INDEXED_ALIGNMENT)
+        recorder.access(form, *where, data, x.mask, recorder.node(offsets, x.b))
+
+    return build

@@ -1,0 +1,221 @@
+"""Records what a vector function's scalar code issues, as a trace in which each value is computed once."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ascinterp.chips import REGISTER_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.instructions import Instruction, Opcode
+from ascinterp.machine.memory import Address, Buffer
+from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.stack import Stack
+from ascinterp.machine.undefined import FIRST_GARBAGE
+from ascinterp.ops.numerics import elementwise
+from ascinterp.ops.numerics.control import Control
+from ascinterp.ops.reg import forms
+from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Form, Gate, bytes_under
+
+MAX_INSTRUCTIONS = 1_000_000  # in one call of a vector function
+COUNTER_BYTES = 8  # the pool of scalars starts with the AR register as the call finds it
+ANY_MASK = (0, EVERY_BIT)
+
+
+class Node(NamedTuple):
+    form: Form
+    inputs: tuple[int, ...]  # earlier nodes, by position
+    at: Stack
+    buffer: int = 0  # for an access, which of the call's buffers it goes through
+    offset: int = 0  # into UB, or into the pool of scalars
+
+
+class Register(NamedTuple):
+    """The value of a RegTensor or a MaskReg."""
+
+    node: int
+    number: int  # which variable holds it
+    owner: object  # registers do not outlive their vector function
+
+
+class Parameter(NamedTuple):
+    """A number passed to a vector function that only ever hands it to instructions."""
+
+    position: int
+    value: Any
+
+
+class Shown(NamedTuple):
+    """A register on a watched line. For a mask, `step` is the bits that a lane takes."""
+
+    name: str
+    node: int
+    dtype: DType | None
+    step: int
+
+
+class Recorder:
+    def __init__(self, core: Core, buffers: dict[Buffer, int]) -> None:
+        self.core = core
+        self.control = core.state(Control)
+        self.mode = self.control.key
+        self.token = object()
+        self.buffers = buffers  # each one's position; those that the arguments reach come first
+        self.nodes: list[Node] = []
+        self.instructions: list[Instruction] = []
+        self.bounds: dict[int, tuple[int, int]] = {}  # of a mask: the bits that are set, and those that may be
+        self.pool = bytearray(COUNTER_BYTES)
+        self.pool_tags: dict[int, int] = {}  # by offset, for the numbers that nothing initialised
+        self.parameters: dict[tuple[int, DType], int] = {}  # where in the pool each Parameter is
+        self.is_repeatable = True  # the same arguments would give the same trace
+        self.watching = bool(core.machine.settings.watch)
+        self.watched: list[tuple[Stack, list[Any]]] = []
+        self.counter: int | None = None  # the node that holds the AR register, once it is touched
+        self.squeezed: int | None = None  # the bytes that Squeeze kept, until a store adds them to AR
+        self.unflushed: dict[object, Callable[[], None]] = {}  # what becomes of each held tail if it is never written
+        self.spoilers: set[int] = set()
+        self.moved = 0
+        self._pure: dict[tuple[Form, tuple[int, ...]], int] = {}
+        self._scalars: dict[object, int] = {}
+        self._numbers: dict[object, int] = {}
+
+    # Values.
+
+    def emit(self, form: Form, inputs: tuple[int, ...], buffer: int = 0, offset: int = 0) -> int:
+        self.nodes.append(Node(form, inputs, self.core.at, buffer, offset))
+        return len(self.nodes) - 1
+
+    def node(self, form: Form, *inputs: int) -> int:
+        node = self._pure.get((form, inputs))
+        if node is None:
+            node = self._pure[form, inputs] = self.emit(form, inputs)
+        return node
+
+    def zeroes(self, width: int) -> int:
+        return self.node(forms.constant(bytes(width)))
+
+    def undefined(self, width: int, what: str) -> int:
+        return self.node(forms.constant(bytes(width), what))
+
+    def scalar(self, value: Any, dtype: DType) -> int:
+        if type(value) is Parameter:
+            slot = (value.position, dtype)
+            node = self.pooled(encode(value.value, dtype), key=slot)
+            self.parameters[slot] = self.nodes[node].offset
+            return node
+        if type(value) is Undefined:
+            origin = value.origin
+            tag = origin if isinstance(origin, int) else self.core.machine.origins.tag(origin, self.core.at, False)
+            return self.pooled(encode(value.value, dtype), tag or FIRST_GARBAGE)
+        return self.pooled(encode(value, dtype))
+
+    def pooled(self, data: bytes, tag: int = 0, key: object = None) -> int:
+        key = key or (data, tag)
+        if key not in self._scalars:
+            self._scalars[key] = self.emit(forms.scalar(len(data)), (), 0, len(self.pool))
+            if tag:
+                self.pool_tags[len(self.pool)] = tag
+            self.pool += data
+        return self._scalars[key]
+
+    def blend(self, gate: Gate, mask: int, chosen: int, other: int) -> int:
+        if bytes_under(gate, self.bounds.get(mask, ANY_MASK)[0]) + 1 == 1 << gate.lanes * gate.size:
+            return chosen
+        return self.node(forms.blend(gate), mask, chosen, other)
+
+    # Masks. Most are decided by scalar code alone, and so are known here.
+
+    def mask(self, bits: int) -> int:
+        node = self.node(forms.constant_mask(bits))
+        self.bounds[node] = (bits, bits)
+        return node
+
+    def blend_masks(self, gate: Gate, mask: int, chosen: int, other: int) -> int:
+        sure, may = (bytes_under(gate, bits) for bits in self.bounds.get(mask, ANY_MASK))
+        (a_sure, a_may), (b_sure, b_may) = self.bounds.get(chosen, ANY_MASK), self.bounds.get(other, ANY_MASK)
+        bounds = sure & a_sure | ~may & b_sure, may & a_may | ~sure & b_may
+        return self._bounded(bounds, lambda: self.blend(gate, mask, chosen, other))
+
+    def move_masks(self, form: Compute, *masks: int) -> int:
+        """Apply a form that can only set more bits when its inputs have more."""
+        sure, may = zip(*(self.bounds.get(mask, ANY_MASK) for mask in masks), strict=True)
+        return self._bounded((_on_bits(form, sure), _on_bits(form, may)), lambda: self.node(form, *masks))
+
+    def _bounded(self, bounds: tuple[int, int], make: Callable[[], int]) -> int:
+        if bounds[0] == bounds[1]:
+            return self.mask(bounds[0])
+        node = make()
+        self.bounds[node] = bounds
+        return node
+
+    # Memory.
+
+    def access(self, form: Access, buffer: Buffer, offset: int, *inputs: int) -> int:
+        self.moved += form.width
+        return self.emit(form, inputs, self.buffers.setdefault(buffer, len(self.buffers)), offset)
+
+    def spoil(self, form: Access, buffer: Buffer, offset: int, *inputs: int) -> None:
+        """A store that no instruction makes: it marks bytes that the hardware would not have written."""
+        self.spoilers.add(self.emit(form, inputs, self.buffers[buffer], offset))
+
+    def locate(self, address: Any, alignment: int) -> tuple[Buffer, int]:
+        """The buffer and UB offset of an instruction's pointer, checked."""
+        core = self.core
+        if type(address) is Address and address.buffer.memory.kind == "UB" and address % alignment == 0:
+            return address.buffer, int(address)
+        site = core.at[0]
+        if not isinstance(address, Address):
+            raise core.fault("out-of-bounds", f"{site.callee} is given a pointer that points into no buffer")
+        buffer = address.buffer
+        if buffer.memory.kind != "UB":
+            message = f"{site.callee} needs a UB address, but `{buffer.name}` is in {buffer.memory.kind}"
+            raise core.fault("bad-argument", message, help="copy the data to UB first")
+        raise core.fault(
+            "misaligned",
+            f"{site.callee} needs an address that is a multiple of {alignment} bytes",
+            label=f"UB {int(address):#06x}, {int(address) - buffer.start} bytes into `{buffer.name}`",
+            help="use Load or Store, or LoadUnAlign or StoreUnAlign, which take any element's address"
+            if alignment > 8
+            else "give it the address of a whole element",
+        )
+
+    # Instructions.
+
+    def number(self, old: Register | None, role: str) -> int:
+        """Which register an instruction writes. A fresh variable is told apart by where it is first written."""
+        if old is not None and old.owner is self.token:
+            return abs(old.number)
+        return self._numbers.setdefault((self.core.at, role), len(self._numbers) + 1)
+
+    def register(self, node: int, number: int) -> Register:
+        sure, may = self.bounds.get(node, ANY_MASK)
+        return Register(node, -number if sure == may else number, self.token)
+
+    def log(self, opcode: Opcode, reads: tuple[int, ...] = (), writes: tuple[int, ...] = ()) -> None:
+        self.instructions.append(Instruction(opcode, self.core.at, reads, writes, self.moved, len(self.nodes)))
+        self.moved = 0
+        if len(self.instructions) > MAX_INSTRUCTIONS:
+            message = f"one call of a vector function ran more than {MAX_INSTRUCTIONS:,} instructions"
+            raise self.core.fault("limit", message, help="check that the loop's counter can reach its bound")
+
+
+def recorder_of(core: Core) -> Recorder:
+    recorder: Recorder | None = core.vf
+    if recorder is None:
+        message = f"Reg::{core.at[0].callee} is used outside a vector function"
+        raise core.fault("reg-outside-vf", message, help="move it into a __simd_vf__ function, called by asc_vf_call")
+    return recorder
+
+
+def encode(value: Any, dtype: DType) -> bytes:
+    """A C++ number, converted to a register's element type."""
+    if dtype.kind == "bool":
+        value = bool(value)
+    elif dtype.kind != "float" and isinstance(value, float) and value - value != 0:
+        value = 0  # C++ gives infinity and NaN no integer value
+    return elementwise.scalar(value, dtype).tobytes()
+
+
+@lru_cache(4096)
+def _on_bits(form: Compute, masks: tuple[int, ...]) -> int:
+    return forms.to_bits(form.compute(*[forms.from_bits(bits, REGISTER_BYTES)[None] for bits in masks]))

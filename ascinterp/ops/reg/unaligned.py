@@ -1,0 +1,170 @@
+"""Loads and stores at any element's address.
+
+The hardware passes the ends of a run through an UnalignReg. Here the whole run moves at once, and the bytes that
+a missing Pre or Post would spoil become undefined.
+"""
+
+from operator import index
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.machine.memory import Buffer
+from ascinterp.ops.reg import counter, forms
+from ascinterp.ops.reg.calls import MASK, Build, Call, Lanes, Operands, Rejected, instruction
+from ascinterp.ops.reg.forms import EVERY_BIT, Gate
+from ascinterp.ops.reg.masks import pack_bits
+from ascinterp.ops.reg.memory import address_of, advanced, check_pointer, reading, writing
+from ascinterp.ops.reg.recorder import Recorder
+
+NO_PRE = "the start of an unaligned load, for which LoadUnAlignPre was not called"
+NO_POST = "the end of an unaligned store, for which StoreUnAlignPost was not called"
+TAIL_OFFSETS = forms.lanewise(BLOCK_BYTES, 8, lambda end: end - 1 - np.arange(BLOCK_BYTES), counter.OFFSET)
+TAIL_MASK = forms.lanewise(REGISTER_BYTES, 1, lambda end: np.arange(REGISTER_BYTES) < end % BLOCK_BYTES, counter.OFFSET)
+
+
+class Held(NamedTuple):
+    """The value of an UnalignReg: the bytes from `start` to `end`, within one block."""
+
+    start: int
+    end: int
+    key: object  # among the recorder's unflushed tails
+
+
+def _block_at(offset: int) -> Held:
+    start = offset - offset % BLOCK_BYTES
+    return Held(start, start + BLOCK_BYTES, None)
+
+
+@instruction("LoadUnAlignPre", unit="load")
+def prime(call: Call) -> Build:
+    size = call.statics["addr_type"].size
+    return lambda recorder, x: [_block_at(recorder.locate(address_of(recorder, x), min(size, 4))[1])]
+
+
+@instruction("LoadUnAlign", "Load", unit="load")
+def load(call: Call) -> Build:
+    dst = call.dst
+    check_pointer(call, dst)
+    form, halves = reading(dst.width), Gate(REGISTER_BYTES, dst.width // REGISTER_BYTES, 1)
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        buffer, start = recorder.locate(address_of(recorder, x), min(dst.size, 4))
+        data = recorder.access(form, buffer, start)
+        if call.op == "Load":
+            return data
+        if start % BLOCK_BYTES and x.held != _block_at(start):
+            spoilt = recorder.mask((1 << -start % BLOCK_BYTES // halves.size) - 1)
+            data = recorder.blend(halves, spoilt, recorder.undefined(dst.width, NO_PRE), data)
+        after = start + (dst.width if x.step is None else index(x.step) * dst.size)
+        return data, _block_at(after), *advanced(x, dst.size)
+
+    return build
+
+
+def _store_first(recorder: Recorder, x: Operands, a: Lanes, count: int) -> tuple[Buffer, int]:
+    if count > a.lanes:
+        message = f"{recorder.core.at[0].callee} would store {count} elements from a register that holds {a.lanes}"
+        raise recorder.core.fault("bad-argument", message, help=f"store at most {a.lanes} at a time")
+    buffer, start = recorder.locate(address_of(recorder, x), min(a.size, 4))
+    mask = recorder.mask((1 << count * a.gate.step) - 1)
+    recorder.access(forms.access(True, a.gate), buffer, start, x.a, mask)
+    return buffer, start
+
+
+def _hold(recorder: Recorder, held: Held | None, buffer: Buffer, start: int, end: int) -> Held:
+    """Note the bytes that a store leaves in its UnalignReg. One that continues the run writes those held before."""
+    if held and held.end == start:
+        recorder.unflushed.pop(held.key, None)
+        start = held.start
+    elif held and held.key in recorder.unflushed:
+        recorder.unflushed.pop(held.key)()
+    tail, at = Held(max(start, end - end % BLOCK_BYTES), end, object()), recorder.core.at
+
+    def lose() -> None:
+        now, recorder.core.at = recorder.core.at, at
+        lost = recorder.undefined(end - tail.start, NO_POST)
+        recorder.spoil(writing(end - tail.start), buffer, tail.start, lost, recorder.mask(EVERY_BIT))
+        recorder.core.at = now
+
+    if tail.start < end:
+        recorder.unflushed[tail.key] = lose
+    return tail
+
+
+@instruction("Store", "StoreUnAlign", unit="store")
+def store(call: Call) -> Build:
+    """With an AddrReg, it stores as many elements as the innermost loop's stride."""
+    a = call.a
+    check_pointer(call, a)
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        if call.op == "Store":
+            _store_first(recorder, x, a, a.lanes if x.count is None else index(x.count))
+            return None
+        count = index(x.step) if x.step is not None else x.offset.innermost // a.size if x.offset else 0
+        buffer, start = _store_first(recorder, x, a, count)
+        return _hold(recorder, x.held, buffer, start, start + count * a.size), *advanced(x, a.size)
+
+    return build
+
+
+@instruction("StoreMaskUnAlign", unit="store")
+def store_mask(call: Call) -> Build:
+    size = call.statics["addr_type"].size
+    if size not in (2, 4):
+        raise Rejected("of a mask needs a pointer to 16-bit or 32-bit elements")
+    check_pointer(call, MASK)
+    form = pack_bits(size)
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        buffer, start = recorder.locate(x.addr, form.width)
+        recorder.access(writing(form.width), buffer, start, recorder.node(form, x.a), recorder.mask(EVERY_BIT))
+        return _hold(recorder, x.held, buffer, start, start + form.width), x.addr + form.width
+
+    return build
+
+
+@instruction("StoreSqueezed", unit="store")
+def store_squeezed(call: Call) -> Build:
+    """Stores what the last Squeeze kept, at the offset in AR."""
+    a = call.a
+    check_pointer(call, a)
+    form, offsets = forms.access(True, a.gate, is_indexed=True), counter.offsets_from(a.size)
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        core, (buffer, start) = recorder.core, recorder.locate(x.addr, min(a.size, 4))
+        if recorder.squeezed is None:
+            message = f"{core.at[0].callee} has no count: each one must follow its own Squeeze with STORE_REG"
+            raise core.fault("bad-argument", message, help="call Squeeze<T, GatherMaskMode::STORE_REG> before it")
+        kept = recorder.node(counter.FIRST_BYTES, recorder.squeezed)
+        recorder.access(form, buffer, start, x.a, kept, recorder.node(offsets, counter.current(recorder)))
+        end, at = recorder.node(counter.ADD, counter.current(recorder), recorder.squeezed), core.at
+        recorder.squeezed = None
+        if call.statics["post"] == "POST_MODE_UPDATE":
+            recorder.counter = end
+
+        def lose() -> None:
+            now, core.at = core.at, at
+            tail = recorder.node(TAIL_MASK, end), recorder.node(TAIL_OFFSETS, end)
+            spoil = forms.access(True, Gate(BLOCK_BYTES, 1, 1), is_indexed=True)
+            recorder.spoil(spoil, buffer, start, recorder.undefined(BLOCK_BYTES, NO_POST), *tail)
+            core.at = now
+
+        recorder.unflushed[buffer, start] = lose
+        return [Held(-1, -1, (buffer, start))]
+
+    return build
+
+
+@instruction("StoreUnAlignPost", unit="store")
+def flush(call: Call) -> Build:
+    unit = call.statics["addr_type"].size * (call.statics["post"] == "POST_MODE_UPDATE")
+
+    def build(recorder: Recorder, x: Operands) -> Any:
+        if x.held:
+            recorder.unflushed.pop(x.held.key, None)
+        return None, *advanced(x, unit)
+
+    return build
