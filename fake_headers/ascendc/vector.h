@@ -1,1 +1,9 @@
+// Vector calls on LocalTensor.
 #pragma once
+#include "vector/parameters.h"
+#include "vector/masks.h"
+#include "vector/arithmetic.h"
+#include "vector/compare.h"
+#include "vector/reduce.h"
+#include "vector/rearrange.h"
+#include "vector/sort.h"
