@@ -1,1 +1,5 @@
-"""The LocalTensor vector API."""
+"""Vector calls on LocalTensor. Importing a module registers its operations."""
+
+from ascinterp.ops.vector import arithmetic, compare, dequantise, gather, masks, reduce, sort, transpose
+
+__all__ = ["arithmetic", "compare", "dequantise", "gather", "masks", "reduce", "sort", "transpose"]

@@ -1,0 +1,321 @@
+"""Calls that work lane by lane. Each is a short chain of the instructions in `numerics`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.pipe import Pipe
+from ascinterp.ops.numerics.casts import convert, truncate
+from ascinterp.ops.numerics.control import Control
+from ascinterp.ops.numerics.elementwise import Compute, function
+from ascinterp.ops.registry import op
+from ascinterp.ops.vector.lanes import Lanes, whole_repeats
+from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for, live_lanes
+from ascinterp.ops.vector.operands import (
+    Constant,
+    Operand,
+    blocks,
+    check_tensor,
+    constant,
+    in_range,
+    issue,
+    source,
+    strides_of,
+    width_of,
+    worst,
+)
+from ascinterp.ops.vector.overlap import check_apart, hazard, overlap_fault, rewrites
+from ascinterp.ops.vector.support import check_cast, check_type
+
+FLOAT32 = DTYPES["float32"]
+
+
+class Recipe(NamedTuple):
+    inputs: tuple[str, ...]  # of the first step; each later step takes the result of the one before
+    steps: tuple[str, ...]
+    rounding: str = "CAST_RINT"
+
+
+_ONE, _TWO = ("src0",), ("src0", "src1")
+RECIPES = {
+    **{name: Recipe(_ONE, (name,)) for name in ["Abs", "Neg", "Relu", "Not", "Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "Cast", "Truncate"]},
+    **{name: Recipe(_TWO, (name,)) for name in ["Add", "Sub", "Mul", "Div", "Max", "Min", "And", "Or", "ShiftLeft", "ShiftRight"]},
+    **{name: Recipe(_TWO, (name,)) for name in ("Prelu", "AbsSub", "ExpSub")},
+    "AddRelu": Recipe(_TWO, ("Add", "Relu")),
+    "SubRelu": Recipe(_TWO, ("Sub", "Relu")),
+    "MulCast": Recipe(_TWO, ("Mul", "Cast")),
+    "MulsCast": Recipe(_TWO, ("Mul", "Cast"), "CAST_ROUND"),
+    "AddReluCast": Recipe(_TWO, ("Add", "Relu", "Cast")),
+    "SubReluCast": Recipe(_TWO, ("Sub", "Relu", "Cast")),
+    "AddDeqRelu": Recipe(_TWO, ("Add", "Cast", "Relu")),
+    "Axpy": Recipe(("src0", "src1", "dst"), ("Fma",)),
+    "MulAddDst": Recipe(("src0", "src1", "dst"), ("Fma",)),
+    "FusedMulAdd": Recipe(("src0", "dst", "src1"), ("Fma",)),
+    "MulAddRelu": Recipe(("src0", "dst", "src1"), ("Fma", "Relu")),
+}
+
+# These may use their own results in later repeats, through their second source.
+_ACCUMULATORS = ("Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu")
+
+
+class DeqScale:
+    """The register that SetDeqScale sets."""
+
+    def __init__(self, core: Core) -> None:
+        self.half: float | None = None  # for int32 to half
+        self.entry: int | None = None  # for int16 to 8 bits, with one scale
+        self.table: Tensor | None = None  # the same, with a scale for each lane of a block
+
+
+class _Chains(dict[Any, Compute]):
+    """Each call's arithmetic, by types and modes, once it has been checked for this launch's chip."""
+
+    def __init__(self, machine: object) -> None:
+        super().__init__()
+
+
+@op(*(f"vector.{name}" for name in RECIPES))
+def lanewise(
+    core: Core,
+    op: str,
+    dst: Tensor,
+    src0: Any,
+    src1: Any = None,
+    count: int | None = None,
+    mask: Mask = None,
+    repeats: int = 1,
+    params: Any = None,
+    isSetMask: bool = True,
+    algo: str = "INTRINSIC",
+    rounding: str | None = None,
+    scalarIndex: int | None = None,
+    rounds: bool = False,
+) -> None:
+    if core.kind == "cube":
+        return
+    recipe = RECIPES[op]
+    given = {"dst": dst, "src0": src0, "src1": src1}
+    first = "src1" if isinstance(src1, Tensor) and not isinstance(src0, Tensor) else "src0"
+    check_tensor(core, dst, "dst")
+    check_tensor(core, given[first], first, 1)
+    dtype = given[first].dtype
+    width = width_of(dst.dtype) if dtype is dst.dtype else width_of(dst.dtype, dtype)
+    lanes = live_lanes(core, width, count, mask, repeats, isSetMask)
+    if lanes is None:
+        return
+    compute = _chain(core, op, dst.dtype, dtype, algo, rounding or recipe.rounding)
+    if op in ("ShiftLeft", "ShiftRight") and not isinstance(src1, Tensor):
+        compute = _checked_shift(core, compute, dtype, src1, rounds)
+    if dst.dtype.bits == 4 or dtype.bits == 4:
+        _check_pairs(core, lanes)
+    target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
+    lone = None if scalarIndex is None else f"src{scalarIndex}"
+    sources = [
+        target
+        if role == "dst"
+        else source(core, given[role], role, dtype, lanes, strides_of(params, role), role == lone)
+        for role in recipe.inputs
+    ]
+    run(core, op, recipe.steps, compute, target, sources)
+
+
+@op("vector.Duplicate")
+def duplicate(
+    core: Core,
+    dst: Tensor,
+    src0: Any,
+    count: int | None = None,
+    mask: Mask = None,
+    repeats: int = 1,
+    blockStride: int = 1,
+    repeatStride: int = 8,
+    isSetMask: bool = True,
+) -> None:
+    if lanes := lanes_for(core, dst, count, mask, repeats, isSetMask):
+        if dst.dtype.bits == 4:  # the scalar holds a pair
+            lanes = lanes._replace(end=-(-lanes.end // 2), repeats=-(-lanes.end // (2 * lanes.width)))
+        dtype = dst.dtype if dst.dtype.bits > 4 else DTYPES["uint8"]
+        target = Operand(core, dst, "dst", lanes, blocks(blockStride, repeatStride), dtype)
+        value = source(core, src0, "src0", dtype, lanes, None, is_scalar=True)
+        size = lanes.count
+        issue(core, ("Store",), dtype, lanes.repeats, _apply, lambda one: one[:1].repeat(size), target, [value])
+
+
+@op("vector.CreateVecIndex")
+def create_index(
+    core: Core,
+    dst: Tensor,
+    first: Any,
+    count: int | None = None,
+    mask: Mask = None,
+    repeats: int = 1,
+    blockStride: int = 1,
+    repeatStride: int = 8,
+) -> None:
+    if lanes := lanes_for(core, dst, count, mask, repeats):
+        dtype, positions = dst.dtype, lanes.positions()
+        target = Operand(core, dst, "dst", lanes, blocks(blockStride, repeatStride))
+        inputs = [constant(first, dtype)]
+        issue(
+            core,
+            ("Store", "Add"),
+            dtype,
+            lanes.repeats,
+            _apply,
+            lambda a: (positions + a).astype(a.dtype),
+            target,
+            inputs,
+        )
+
+
+@op("vector.Copy")
+def copy(
+    core: Core,
+    dst: Tensor,
+    src0: Tensor,
+    count: int | None = None,
+    mask: Mask = None,
+    repeats: int = 1,
+    params: Any = None,
+    isSetMask: bool = True,
+) -> None:
+    lanes = lanes_for(core, dst, count, mask, repeats, isSetMask)
+    if lanes and params and core.state(MaskState).counter:  # here alone, the counter is the length of each repeat
+        lanes = whole_repeats(in_range(core, "the number of repeats", repeats, 0, 255), lanes.end)
+    if not lanes or not lanes.end:
+        return
+    target_strides = source_strides = None
+    if params:
+        target_strides = blocks(params.dstStride, in_range(core, "dstRepeatSize", params.dstRepeatSize, 0, 4095))
+        source_strides = blocks(params.srcStride, in_range(core, "srcRepeatSize", params.srcRepeatSize, 0, 4095))
+    target, origin = (
+        Operand(core, dst, "dst", lanes, target_strides),
+        Operand(core, src0, "src0", lanes, source_strides),
+    )
+    run(core, "Copy", (), np.copy, target, [origin])
+
+
+@op("vector.Mull")
+def multiply_long(core: Core, dst0: Tensor, dst1: Tensor, src0: Tensor, src1: Tensor, count: int) -> None:
+    if not (lanes := lanes_for(core, dst0, count)):
+        return
+    given = {"dst0": dst0, "dst1": dst1, "src0": src0, "src1": src1}
+    low, high, left, right = (Operand(core, tensor, role, lanes) for role, tensor in given.items())
+    check_apart(core, low, high)
+
+    def multiply(pipe: Pipe) -> None:
+        (a, a_tags), (b, b_tags) = left.load(pipe), right.load(pipe)
+        results = [function(name, dst0.dtype)(a, b) for name in ("Mul", "MulHigh")]
+        for target, result in zip((low, high), results, strict=True):
+            target.store(pipe, result, worst(a_tags, b_tags))
+
+    issue(core, ("Load", "Load", "Mull", "Store", "Store"), dst0.dtype, lanes.repeats, multiply)
+
+
+def run(
+    core: Core, name: str, steps: Sequence[str], compute: Compute, target: Operand, sources: list[Operand | Constant]
+) -> None:
+    """Check how the operands overlap, and issue `target = compute(*sources)`."""
+    lanes = target.layout.lanes
+    in_turn = lanes.repeats > 1 and not target.is_one_piece and rewrites(target.layout)
+    loads: tuple[str, ...] = ()
+    for each in sources:
+        if isinstance(each, Operand):
+            loads += ("Load",)
+            kind = None if each is target else hazard(target, each)
+            if kind == "carried" and _may_accumulate(name, target, each):
+                in_turn = True
+            elif kind:
+                raise overlap_fault(core, target, each, kind)
+    operation = _apply_in_turn if in_turn else _apply
+    issue(core, (*loads, *steps, "Store"), target.dtype, lanes.repeats, operation, compute, target, sources)
+
+
+def _may_accumulate(name: str, target: Operand, each: Operand) -> bool:
+    stays = target.layout.repeat_stride == 0 or each.layout.repeat_stride == 0
+    return name in _ACCUMULATORS and each.role == "src1" and stays
+
+
+def _apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
+    values, tags = zip(*[each.load(pipe) for each in sources], strict=True)
+    target.store(pipe, compute(*values), worst(*tags))
+
+
+def _apply_in_turn(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
+    lanes = target.layout.lanes
+    for repeat in range(lanes.repeats):
+        parts = [
+            each.only(pipe.core, repeat) if isinstance(each, Operand) and each.layout.lanes == lanes else each
+            for each in sources
+        ]
+        _apply(pipe, compute, target.only(pipe.core, repeat), parts)
+
+
+def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, rounding: str) -> Compute:
+    control, chains = core.state(Control), core.machine.state(_Chains)
+    scale = None
+    if dtype.name == "int32" and target.name == "float16":
+        scale = core.state(DeqScale).half
+        if scale is None:
+            message = f"{core.at[0].callee} from int32 to half multiplies by a scale that nothing has set"
+            raise core.fault("bad-argument", message, help="call SetDeqScale((half)1.0) first")
+    key = name, target.name, dtype.name, algo, rounding, control.key, scale
+    if key not in chains:
+        if name == "Cast":
+            check_cast(core, dtype, target, rounding)
+        subnormals = not core.chip.has_registers or algo.endswith("FTZ_FALSE") or algo == "FAST_INVERSE"
+        steps: list[Compute] = []
+        current = dtype
+        for step in RECIPES[name].steps:
+            check_type(core, step, current)
+            if step == "Truncate" or (step == "Cast" and current == target):
+                steps.append(partial(truncate, dtype=current, rounding=rounding))
+            elif step == "Cast":
+                steps.append(_cast(control, current, target, rounding, scale))
+                current = target
+            elif target.bits > current.bits:
+                steps.append(_widening(function(step, target, subnormals), current, target))
+            else:
+                steps.append(function(step, current, subnormals, control.arithmetic_saturates(current)))
+        chains[key] = steps[0] if len(steps) == 1 else partial(_in_sequence, steps)
+    return chains[key]
+
+
+def _in_sequence(steps: list[Compute], *values: Array) -> Array:
+    for step in steps:
+        values = (step(*values),)
+    return values[0]
+
+
+def _widening(compute: Compute, narrow: DType, wide: DType) -> Compute:
+    return lambda *values: compute(*[a if a.dtype == wide.numpy else convert(a, narrow, wide) for a in values])
+
+
+def _cast(
+    control: Control, dtype: DType, target: DType, rounding: str, scale: float | None
+) -> Callable[[Array], Array]:
+    saturate, keep_nan = control.cast_saturates(target), control.cast_keeps_nan(target)
+    if scale is not None:
+        return lambda a: convert(a.astype(np.float32) * np.float32(scale), FLOAT32, target, saturate=saturate)
+    return lambda a: convert(a, dtype, target, rounding, saturate, keep_nan)
+
+
+def _checked_shift(core: Core, compute: Compute, dtype: DType, distance: int, rounds: bool) -> Compute:
+    distance = in_range(core, "the shift", distance, 0, 1 << 64 if core.chip.has_registers else dtype.bits)
+    if not rounds or dtype.kind != "int" or distance == 0:
+        return compute
+    if core.chip.has_registers:
+        raise core.fault("bad-argument", "ShiftRight cannot round on dav-3510", help="add half of the divisor first")
+    return lambda a, count: compute(a, count) + (compute(a, count - 1) & 1)
+
+
+def _check_pairs(core: Core, lanes: Lanes) -> None:
+    even = (1 << lanes.width) // 3  # 0101...
+    if lanes.end % 2 or (lanes.mask ^ lanes.mask >> 1) & even:
+        message = f"{core.at[0].callee} moves 4-bit elements in pairs, but the count or mask splits a pair"
+        raise core.fault("bad-argument", message, help="round the count up to an even number")

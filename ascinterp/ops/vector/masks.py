@@ -1,0 +1,128 @@
+"""The mask register, and how it and a call's own arguments choose the live lanes."""
+
+from operator import index
+from typing import Any
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.memory import Tensor
+from ascinterp.ops.registry import op
+from ascinterp.ops.vector.lanes import Lanes, first_lanes
+from ascinterp.ops.vector.operands import check_tensor, in_range, too_many, width_of
+
+FULL = (1 << 64) - 1
+MAX_REPEATS = 255
+
+Mask = int | list[int] | None
+
+
+class MaskState:
+    def __init__(self, core: Core) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.low = self.high = FULL
+        self.counter = False  # `low` is then a number of elements
+
+    def set_length(self, length: int) -> None:
+        self.high, self.low = divmod((1 << min(length, 128)) - 1, 1 << 64)
+
+
+@op("vector.SetMaskCount", "vector.SetMaskNorm")
+def set_mode(core: Core, op: str) -> None:
+    core.state(MaskState).counter = op == "SetMaskCount"
+
+
+@op("vector.ResetMask")
+def reset_mask(core: Core) -> None:
+    set_bits(core, FULL, FULL)
+
+
+@op("vector.SetMaskBits")
+def set_bits(core: Core, high: int, low: int) -> None:
+    state = core.state(MaskState)
+    state.high, state.low = index(high), index(low)
+
+
+@op("vector.SetMaskLength")
+def set_length(core: Core, mode: str, length: int) -> None:
+    length = in_range(core, "the mask", length, 0, (1 << 31) - 1)
+    if mode == "COUNTER":
+        set_bits(core, 0, length)
+    else:
+        core.state(MaskState).set_length(length)
+
+
+def live_lanes(
+    core: Core,
+    width: int,
+    count: int | None,
+    mask: Mask = None,
+    repeats: int = 1,
+    sets_mask: bool = True,
+    max_repeats: int = MAX_REPEATS,
+) -> Lanes | None:
+    """The lanes of a call in its count form, or else its mask form. None if there is nothing to do on this core."""
+    if core.kind == "cube":
+        return None
+    # dav-3510 imitates the older chip's masks in software, and leaves the register alone where it can.
+    imitates = core.chip.has_registers
+    if count is not None:
+        if imitates:
+            return _counted(core, count, width)
+        if sets_mask:
+            core.state(MaskState).reset()
+            return _counted(core, count, width)
+    state = core.state(MaskState)
+    if not sets_mask or mask is None:
+        if state.counter:
+            return _counted(core, state.low, width, " (the mask register's, in counter mode)")
+        bits = state.high << 64 | state.low
+    elif state.counter:
+        count = index(mask[0] if isinstance(mask, list) else mask)
+        if not imitates:
+            state.high, state.low = 0, count
+        return _counted(core, count, width)
+    elif isinstance(mask, list):
+        bits = _from_words(mask[: -(-width // 64)])
+        state.high, state.low = divmod(bits % (1 << 128), 1 << 64)
+    else:
+        length = _leading(core, mask, width)
+        bits = (1 << length) - 1
+        if not imitates:
+            state.set_length(length)
+    repeats = in_range(core, "the number of repeats", repeats, 0, max_repeats)
+    bits %= 1 << width
+    if repeats > 1 << 16:
+        raise too_many(core, repeats * width)
+    return Lanes(width, repeats, bits, repeats * width) if bits and repeats else None
+
+
+def lanes_for(core: Core, tensor: Tensor, *form: Any, role: str = "dst", **more: Any) -> Lanes | None:
+    """`live_lanes` for a call whose operands all have the type of `tensor`."""
+    if core.kind == "cube":
+        return None
+    check_tensor(core, tensor, role, 1)
+    return live_lanes(core, width_of(tensor.dtype), *form, **more)
+
+
+def _from_words(words: list[Any]) -> int:
+    return sum(index(word) << 64 * place for place, word in enumerate(words))
+
+
+def _leading(core: Core, mask: int, width: int) -> int:
+    length = in_range(core, "the mask", mask, 0, FULL)
+    if length > width:
+        core.report(
+            "bad-argument",
+            f"the mask is {length}, but a repeat has only {width} lanes of this type",
+            severity="warning",
+            help=f"only {width} lanes are computed in each repeat; use more repeats, or the form that takes a count",
+        )
+    return min(length, width)
+
+
+def _counted(core: Core, count: int, width: int, origin: str = "") -> Lanes | None:
+    count = in_range(core, "the count" + origin, count, 0, (1 << 31) - 1)
+    if count > 2 * core.chip.physical_ub:
+        raise too_many(core, count)
+    return first_lanes(count, width) if count else None

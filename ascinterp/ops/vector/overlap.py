@@ -1,0 +1,76 @@
+"""The ways in which a call's destination may not overlap its sources."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.dtypes import Array
+from ascinterp.ops.vector.lanes import Layout
+from ascinterp.ops.vector.operands import Operand, name_of
+
+
+def _units(layout: Layout, unit: int) -> tuple[Array, Array]:
+    addresses, repeats = layout.addresses()
+    each = max(layout.bits // 8, 1) // unit
+    return (addresses[:, None] // unit + np.arange(each)).reshape(-1), repeats.repeat(each)
+
+
+@lru_cache(maxsize=512)
+def _hazard(target: Layout, source: Layout, distance: int) -> str | None:
+    """Gives "carried" if a repeat reads what an earlier one wrote, "partial" if a repeat's operands are shifted."""
+    unit = int(np.gcd.reduce([max(target.bits // 8, 1), max(source.bits // 8, 1), distance]))
+    written, writers = _units(target, unit)
+    read, readers = _units(source, unit)
+    read = read + distance // unit
+    places, first = np.unique(written, return_index=True)
+    at = np.minimum(np.searchsorted(places, read), places.size - 1)
+    if ((places[at] == read) & (writers[first[at]] < readers)).any():
+        return "carried"
+    if target[:2] == source[:2]:
+        repeats = target.lanes.repeats
+        if np.isin((read * repeats + readers)[read != written], written * repeats + writers).any():
+            return "partial"
+    return None
+
+
+@lru_cache(maxsize=512)
+def rewrites(target: Layout) -> bool:
+    """Whether two repeats write the same place, so that their order matters."""
+    return _hazard(target, target, 0) == "carried"
+
+
+def hazard(target: Operand, source: Operand) -> str | None:
+    written, read = target.region, source.region
+    if read.high <= written.low or written.high <= read.low:
+        return None
+    distance = source.tensor.offset - target.tensor.offset
+    if distance == 0 and target.layout == source.layout and target.is_one_piece:
+        return None
+    return _hazard(target.layout, source.layout, distance)
+
+
+def overlap_fault(core: Core, target: Operand, source: Operand, kind: str) -> Fault:
+    call = core.at[0].callee
+    written, read = name_of(core, target.role, target.tensor), name_of(core, source.role, source.tensor)
+    spans = [f"UB {each.region.low:#06x}..{each.region.high:#06x}" for each in (target, source)]
+    where = f"writes {spans[0]} and reads {spans[1]}"
+    message = {
+        "carried": f"{call} writes {written} over elements of {read} that a later repeat has yet to read",
+        "partial": f"{call} allows {written} and {read} to coincide, but here they overlap in part",
+        "any": f"{call} does not allow {written} to overlap {read}",
+    }[kind]
+    return core.fault("operand-overlap", message, label=where, help="give the result a buffer of its own")
+
+
+def check_in_place(core: Core, target: Operand, *sources: Operand) -> None:
+    """The general rule: a call may work in place, as long as no repeat spoils another's input."""
+    for source in sources:
+        if kind := hazard(target, source):
+            raise overlap_fault(core, target, source, kind)
+
+
+def check_apart(core: Core, target: Operand, *sources: Operand) -> None:
+    for source in sources:
+        if target.region.overlap(source.region):
+            raise overlap_fault(core, target, source, "any")

@@ -1,0 +1,232 @@
+"""Reductions of pairs, blocks, repeats and whole tensors, adding in the order that each chip does."""
+
+from typing import Any
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.pipe import Pipe
+from ascinterp.ops.numerics.control import Control
+from ascinterp.ops.numerics.elementwise import function
+from ascinterp.ops.numerics.formats import bits_of
+from ascinterp.ops.numerics.reductions import extreme, identity, tree_sum
+from ascinterp.ops.registry import op
+from ascinterp.ops.vector.lanes import Lanes, whole_repeats
+from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for
+from ascinterp.ops.vector.operands import Operand, Tags, blocks, clobber, in_range, issue, leading, wait_for_vector
+from ascinterp.ops.vector.overlap import check_in_place
+from ascinterp.ops.vector.support import check_type
+
+MAX_STRIDE = 65535
+
+
+class LastResult:
+    """What the latest reductions leave for scalar code: values, with their tag."""
+
+    def __init__(self, core: Core) -> None:
+        self.sum: tuple[Array, int] | None = None
+        self.extreme: tuple[Array, int] | None = None
+
+
+def _source(core: Core, src: Tensor, lanes: Lanes, kind: str, block_stride: int, repeat_stride: int) -> Operand:
+    check_type(core, kind, src.dtype)
+    block_stride = in_range(core, "srcBlkStride", block_stride, 0, MAX_STRIDE)
+    repeat_stride = in_range(core, "srcRepStride", repeat_stride, 0, MAX_STRIDE)
+    return Operand(core, src, "src", lanes, blocks(block_stride, repeat_stride))
+
+
+def _load_groups(pipe: Pipe, origin: Operand, kind: str, size: int) -> tuple[Array, Tags]:
+    """Rows of `size` lanes, in which dead lanes change nothing, and the worst tag of each row."""
+    lanes = origin.layout.lanes
+    values, tags = origin.load(pipe)
+    rows = lanes.spread(values, identity(kind.title(), origin.dtype)).reshape(-1, size)
+    return rows, None if tags is None else lanes.spread(tags).reshape(-1, size).max(axis=1)
+
+
+def _with_index(values: Array, index: Array) -> Array:
+    """Pairs of a value and its index, which is stored as an integer of the same size."""
+    return np.stack([bits_of(values), index.astype(bits_of(values).dtype)], axis=-1).view(values.dtype)
+
+
+@op("vector.ReducePairElem", "vector.ReduceDataBlock")
+def reduce_groups(
+    core: Core,
+    op: str,
+    kind: str,
+    dst: Tensor,
+    src: Tensor,
+    mask: Mask,
+    repeats: int,
+    dstStride: int,
+    blockStride: int,
+    repeatStride: int,
+    isSetMask: bool,
+) -> None:
+    if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask, role="src")):
+        return
+    dtype = src.dtype
+    origin = _source(core, src, lanes, kind, blockStride, repeatStride)
+    size = 2 if op == "ReducePairElem" else BLOCK_BYTES // dtype.size
+    groups = lanes.width // size
+    results = whole_repeats(lanes.repeats, groups)
+    if not core.chip.has_registers:  # this chip skips a group that has no live lane
+        live = sum(1 << group for group in range(groups) if (lanes.mask >> group * size) % (1 << size))
+        results = Lanes(groups, lanes.repeats, live, -(-lanes.end // size))
+    length = groups * dtype.size
+    stride = in_range(core, "dstRepStride", dstStride, 0, MAX_STRIDE) * length
+    target = Operand(core, dst, "dst", results, (BLOCK_BYTES, stride), alignment=min(length, BLOCK_BYTES))
+    check_in_place(core, target, origin)
+    saturate = core.state(Control).arithmetic_saturates(dtype)
+
+    def reduce(pipe: Pipe) -> None:
+        rows, tags = _load_groups(pipe, origin, kind, size)
+        values = tree_sum(rows, dtype, saturate) if kind == "SUM" else extreme(kind.title(), rows, dtype)[0]
+        target.store(pipe, results.pick(values), None if tags is None else results.pick(tags))
+
+    issue(core, ("Load", op, "Store"), dtype, lanes.repeats, reduce)
+
+
+@op("vector.ReduceRepeat")
+def reduce_repeats(
+    core: Core,
+    kind: str,
+    dst: Tensor,
+    src: Tensor,
+    mask: Mask,
+    repeats: int,
+    dstStride: int,
+    blockStride: int,
+    repeatStride: int,
+    isSetMask: bool,
+    order: str = "ORDER_ONLY_VALUE",
+) -> None:
+    if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask, role="src")):
+        return
+    origin = _source(core, src, lanes, kind, blockStride, repeatStride)
+    order = "ORDER_ONLY_VALUE" if kind == "SUM" else order
+    dtype = DTYPES["uint32"] if order == "ORDER_ONLY_INDEX" else dst.dtype
+    each = 1 if "ONLY" in order else 2
+    strides = BLOCK_BYTES, in_range(core, "dstRepStride", dstStride, 0, MAX_STRIDE) * each * dtype.size
+    target = Operand(core, dst, "dst", whole_repeats(lanes.repeats, each), strides, dtype, each * dtype.size)
+    check_in_place(core, target, origin)
+    saturate = core.state(Control).arithmetic_saturates(dtype)
+
+    def reduce(pipe: Pipe) -> None:
+        rows, tags = _load_groups(pipe, origin, kind, lanes.width)
+        if kind == "SUM":
+            values = tree_sum(rows.astype(dtype.numpy, copy=False), dtype, saturate)
+        else:
+            best, index = extreme(kind.title(), rows, src.dtype)
+            pairs = _with_index(best, index)
+            by_order = {"ORDER_VALUE_INDEX": pairs, "ORDER_INDEX_VALUE": pairs[:, ::-1], "ORDER_ONLY_VALUE": best}
+            values = by_order.get(order, index.astype(np.uint32)).reshape(-1)
+            if not core.chip.has_registers:
+                core.state(LastResult).extreme = _overall(kind, rows, src.dtype, lanes.width), _worst(tags)
+        target.store(pipe, values, None if tags is None else tags.repeat(each))
+
+    issue(core, ("Load", "Reduce", "Store"), src.dtype, lanes.repeats, reduce)
+
+
+@op("vector.ReduceAll")
+def reduce_all(
+    core: Core,
+    kind: str,
+    dst: Tensor,
+    src: Tensor,
+    scratch: Tensor,
+    count: int | None = None,
+    mask: Mask = None,
+    repeats: int = 1,
+    repeatStride: int = 8,
+    withIndex: bool = False,
+    isSetMask: bool = True,
+) -> None:
+    if not (lanes := lanes_for(core, src, count, mask, repeats, isSetMask, role="src", max_repeats=(1 << 31) - 1)):
+        return
+    dtype = src.dtype
+    origin = _source(core, src, lanes, kind, 1, repeatStride)
+    each = 2 if withIndex else 1
+    target = leading(core, dst, "dst", each, alignment=dtype.size)
+    method = _method(core, kind, dtype, lanes, is_count_form=count is not None)
+    partials = None
+    if method == "tree" and lanes.repeats > 1:
+        partials = leading(core, scratch, "scratch", lanes.repeats * (1 if kind == "SUM" else 2))
+    saturate = core.state(Control).arithmetic_saturates(dtype)
+
+    def reduce(pipe: Pipe) -> None:
+        rows, tags = _load_groups(pipe, origin, kind, lanes.width)
+        tag = _worst(tags)
+        if kind == "SUM":
+            values = _sum(rows, dtype, method, saturate)
+            core.state(LastResult).sum = values, tag
+        else:
+            values = _overall(kind, rows, dtype, repeatStride * BLOCK_BYTES // dtype.size)
+            core.state(LastResult).extreme = values, tag
+        if partials:
+            clobber(pipe, partials)
+        target.store(pipe, values[:each], np.uint8([tag]) if tag else None)
+
+    folds = method == "lanewise"
+    instructions = ("Load", "Add" if kind == "SUM" else kind.title()) if folds else ("Load", "Reduce", "Store")
+    issue(core, instructions, dtype, lanes.repeats, reduce)
+    if kind == "SUM" and count is not None and dtype.kind == "float":  # this form also fetches the sum as a scalar
+        wait_for_vector(core)
+
+
+def _method(core: Core, kind: str, dtype: DType, lanes: Lanes, is_count_form: bool) -> str:
+    """How repeats are combined: as a "tree" through the scratch space, "in order", or "lanewise" before reducing."""
+    if not core.chip.has_registers:
+        return "in order" if kind == "SUM" and is_count_form else "tree"
+    is_counted = is_count_form or core.state(MaskState).counter
+    return "lanewise" if kind != "SUM" or dtype.bits == 64 or (is_counted and lanes.repeats <= 4) else "tree"
+
+
+def _sum(rows: Array, dtype: DType, method: str, saturate: bool) -> Array:
+    width = rows.shape[1]
+    if method == "lanewise":
+        rows = tree_sum(_padded(rows, 4 if len(rows) <= 4 else 1).T, dtype, saturate)[None]
+    sums = tree_sum(rows, dtype, saturate)
+    if method == "in order":
+        add, total = function("Add", dtype, saturate=saturate), sums[:1]
+        if not saturate:
+            return np.add.accumulate(sums)[-1:]
+        for repeat in range(1, sums.size):
+            total = add(total, sums[repeat : repeat + 1])
+        return total
+    while sums.size > 1:
+        sums = tree_sum(_padded(sums, width).reshape(-1, width), dtype, saturate)
+    return sums
+
+
+def _padded(values: Array, multiple: int) -> Array:
+    missing = -len(values) % multiple
+    return np.concatenate([values, np.zeros((missing, *values.shape[1:]), values.dtype)]) if missing else values
+
+
+def _overall(kind: str, rows: Array, dtype: DType, row_stride: int) -> Array:
+    """The extreme of all rows, and its distance in elements from the start of the source."""
+    best, position = extreme(kind.title(), rows.reshape(1, -1), dtype)
+    row, lane = np.divmod(position, rows.shape[1])
+    return _with_index(best, row * row_stride + lane).reshape(-1)
+
+
+def _worst(tags: Tags) -> int:
+    return 0 if tags is None else int(tags.max())
+
+
+@op("vector.LastSum", "vector.LastExtreme")
+def last_result(core: Core, op: str) -> Any:
+    if core.kind == "cube":
+        return 0.0 if op == "LastSum" else (0.0, 0.0)
+    wait_for_vector(core)
+    state = core.state(LastResult)
+    result = state.sum if op == "LastSum" else state.extreme
+    if result is None:
+        raise core.fault("bad-argument", f"{core.at[0].callee} has no earlier reduction to take its result from")
+    values, tag = result
+    numbers = tuple(Undefined(number, tag) if tag else number for number in values.tolist())
+    return numbers[0] if op == "LastSum" else numbers
