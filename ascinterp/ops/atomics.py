@@ -1,0 +1,108 @@
+"""Copies that combine with what GM holds, and scalar atomics."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.memory import Address
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.machine.tags import read_tags
+from ascinterp.ops.elements import pack, unpack
+from ascinterp.ops.numerics import elementwise
+from ascinterp.ops.numerics.control import Control
+from ascinterp.ops.registry import op
+from ascinterp.ops.scalar import checked_address
+
+Store = Callable[[Pipe, Region, Array, Array | None], None]
+
+# The mode lives in CTRL: a type in bits 6 to 8, where 0 is off, and an operation in bits 9 and 10.
+_TYPE_BITS, _OPERATION_BITS = (6, 8), (9, 10)
+_TYPES = ("", "float32", "float16", "int16", "int32", "int8", "bfloat16")
+_OPERATIONS = ("Add", "Max", "Min")
+
+
+def gm_store(core: Core) -> Store:
+    """How a copy that is issued now stores to GM."""
+    control = core.state(Control)
+    if not control.bits & 7 << 6:
+        return Pipe.write
+    type, operation = control.get(*_TYPE_BITS), control.get(*_OPERATION_BITS)
+    if type >= len(_TYPES) or operation >= len(_OPERATIONS):
+        raise core.fault("bad-argument", "bits 6 to 10 of CTRL select no atomic operation")
+    dtype = DTYPES[_TYPES[type]]
+    return _atomic_store(_OPERATIONS[operation], dtype, dtype.kind == "float" and control.arithmetic_saturates(dtype))
+
+
+@cache
+def _atomic_store(operation: str, dtype: DType, saturate: bool) -> Store:
+    combine = elementwise.function(operation, dtype, saturate=saturate)
+
+    def store(pipe: Pipe, region: Region, data: Array, tags: Array | None = None) -> None:
+        if region.length % dtype.size:
+            message = f"an atomic copy of {dtype.name} moves rows of {region.length} bytes, which split an element"
+            raise pipe.core.fault("bad-argument", message, help="call DisableDmaAtomic after the copies that need it")
+        old, old_tags = _peek(pipe, region)
+        new = combine(old.view(dtype.numpy), np.ascontiguousarray(data).reshape(-1).view(dtype.numpy))
+        if old_tags is not None:
+            tags = old_tags if tags is None else np.maximum(old_tags, tags.reshape(old_tags.shape))
+        pipe.write(region, new, tags, mode="atomic")
+
+    return store
+
+
+def _peek(pipe: Pipe, region: Region) -> tuple[Array, Array | None]:
+    """What an atomic update starts from. It is no read of its own, so it races with nothing."""
+    memory = region.buffer.memory
+    if region.low < 0 or region.high > memory.data.size:
+        pipe.touch(region, "atomic")  # reports it
+    return np.ascontiguousarray(region.get(memory.data)).reshape(-1), read_tags(pipe.core, region)
+
+
+@op("atomics.SetAtomicType")
+def set_type(core: Core, T: DType) -> None:
+    if T.name not in _TYPES:
+        help = "use float, half, bfloat16_t, int32_t, int16_t or int8_t"
+        raise core.fault("bad-argument", f"copies cannot be atomic in {T.name}", help=help)
+    core.state(Control).set(*_TYPE_BITS, _TYPES.index(T.name))
+
+
+@op(*(f"atomics.SetAtomic{name}" for name in _OPERATIONS))
+def set_operation(core: Core, op: str, T: DType | None = None) -> None:
+    core.state(Control).set(*_OPERATION_BITS, _OPERATIONS.index(op.removeprefix("SetAtomic")))
+    if T:
+        set_type(core, T)
+
+
+@op("atomics.DisableDmaAtomic")
+def disable(core: Core) -> None:
+    core.state(Control).set(*_TYPE_BITS, 0)
+
+
+@op(*(f"atomics.Atomic{name}" for name in (*_OPERATIONS, "Exch", "Cas")))
+def scalar_atomic(core: Core, op: str, T: DType, address: Address | None, value: Any, expected: Any = None) -> Any:
+    address = checked_address(core, address, T)
+    region = Region(address.buffer, address.offset, T.size)
+    data, tag = pack(T, value)
+    operand = np.frombuffer(data, T.numpy)
+    before: list[Any] = []
+
+    def update(pipe: Pipe) -> None:
+        old, old_tags = _peek(pipe, region)
+        old_tag = 0 if old_tags is None else int(old_tags.max())
+        before.append(unpack(T, old.tobytes(), old_tag))
+        if op == "AtomicExch":
+            new, worst = operand, tag
+        elif op == "AtomicCas":
+            new, worst = (operand, tag) if before[0] == expected else (old.copy(), 0)
+        else:
+            new = elementwise.function(op.removeprefix("Atomic"), T)(old.view(T.numpy), operand)
+            worst = max(tag, old_tag)
+        pipe.write(region, new, np.full(T.size, worst, np.uint8) if worst else None, mode="atomic")
+
+    core.pipes["S"].issue(update)
+    return before[0]

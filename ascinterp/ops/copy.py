@@ -1,0 +1,280 @@
+"""DataCopy and DataCopyPad between GM and UB, and within UB. Copies that touch other memories are the cube's."""
+
+import math
+from operator import index as defined
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import Array, DType
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.ops.atomics import Store, gm_store
+from ascinterp.ops.elements import pack
+from ascinterp.ops.registry import NotModelled, op
+from ascinterp.ops.special import Special
+from ascinterp.ops.validate import aligned, in_range, round_up
+
+Steps = tuple[tuple[int, int], ...]
+
+MOST_ROWS = 4095
+MOST_ROW_BYTES = (1 << 21) - 1
+_VECTOR_MEMORIES = ("GM", "UB")
+
+
+class CopyModes:
+    def __init__(self, core: Core) -> None:
+        self.pad_value: tuple[bytes, int] | None = None  # from SetPadValue, with its tag
+        # By the target's memory: the loops around each copy, as steps in the target and in the source.
+        self.loops: dict[str, tuple[Steps, Steps]] = {}
+        core.state(Special).on_reset.append(self.loops.clear)
+
+
+def is_for_cube(dst: Tensor, src: Tensor) -> bool:
+    return dst.buffer.memory.kind not in _VECTOR_MEMORIES or src.buffer.memory.kind not in _VECTOR_MEMORIES
+
+
+def cube_copies() -> ModuleType:
+    """Imported late, so that a vector kernel starts without it."""
+    from ascinterp.ops.cube import copies
+
+    return copies
+
+
+def move(pipe: Pipe, target: Region, source: Region, store: Store = Pipe.write) -> None:
+    store(pipe, target, *pipe.read(source))
+
+
+def issue(core: Core, target: Region, source: Region) -> None:
+    """Copy on the pipe that joins the two memories."""
+    if target.buffer.memory.kind == "GM":
+        core.pipes["MTE3"].issue(move, target, source, gm_store(core))
+    elif source.buffer.memory.kind == "GM":
+        core.pipes["MTE2"].issue(move, target, source)
+    else:
+        _check_overlap(core, target, source)
+        core.pipes["V"].issue(move, target, source)
+
+
+def _check_overlap(core: Core, target: Region, source: Region) -> None:
+    if target.start > source.start and target.overlap(source):
+        core.report(
+            "operand-overlap",
+            f"the copy overwrites part of `{source.buffer.name}` that it may not have read yet",
+            severity="warning",
+            help="copy through another buffer",
+        )
+
+
+def _regions(
+    core: Core, dst: Tensor, src: Tensor, dst_length: int, src_length: int, dst_steps: Steps, src_steps: Steps
+) -> tuple[Region, Region] | None:
+    """The operands inside any loops of SetLoopModePara; None if those run no times."""
+    kind = dst.buffer.memory.kind
+    loops = core.state(CopyModes).loops
+    if kind in loops and kind != src.buffer.memory.kind:
+        dst_loops, src_loops = loops[kind]
+        if not all(count for count, _ in dst_loops):
+            return None
+        dst_steps, src_steps = dst_loops + dst_steps, src_loops + src_steps
+    return Region(dst.buffer, dst.offset, dst_length, dst_steps), Region(src.buffer, src.offset, src_length, src_steps)
+
+
+def _copy_rows(core: Core, dst: Tensor, src: Tensor, rows: int, length: int, dst_pitch: int, src_pitch: int) -> None:
+    if rows == 1 or dst_pitch == src_pitch == length:
+        regions = _regions(core, dst, src, rows * length, rows * length, (), ())
+    else:
+        regions = _regions(core, dst, src, length, length, ((rows, dst_pitch),), ((rows, src_pitch),))
+    if regions:
+        issue(core, *regions)
+
+
+def _check_starts(core: Core, dst: Tensor, src: Tensor) -> None:
+    if dst.offset % BLOCK_BYTES or src.offset % BLOCK_BYTES:
+        for role, tensor in (("dst", dst), ("src", src)):
+            aligned(core, tensor, role, tensor.dtype.size if tensor.buffer.memory.kind == "GM" else BLOCK_BYTES)
+
+
+@op("copy.DataCopyCount")
+def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
+    if is_for_cube(dst, src):
+        cube_copies().copy_count(core, dst, src, count)
+    elif core.kind == "vector":
+        size = defined(count) * src.dtype.bits // 8
+        if dropped := size % BLOCK_BYTES:
+            core.report(
+                "bad-argument",
+                f"DataCopy moves whole 32-byte blocks, so it drops the last {dropped} of these {size} bytes",
+                severity="warning",
+                help="use DataCopyPad, which moves any number of bytes",
+            )
+        if size > dropped:
+            _check_starts(core, dst, src)
+            _copy_rows(core, dst, src, 1, size - dropped, 0, 0)
+
+
+@op("copy.DataCopy")
+def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
+    if is_for_cube(dst, src):
+        cube_copies().copy_blocks(core, dst, src, params)
+    elif core.kind == "vector" and params.blockCount and params.blockLen:
+        in_range(core, "blockCount", params.blockCount, 0, MOST_ROWS)
+        _check_starts(core, dst, src)
+        length = defined(params.blockLen) * BLOCK_BYTES
+        pitches = length + params.dstStride * BLOCK_BYTES, length + params.srcStride * BLOCK_BYTES
+        _copy_rows(core, dst, src, defined(params.blockCount), length, *pitches)
+
+
+@op("copy.DataCopyEnhanced")
+def copy_enhanced(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
+    """On these chips the extra parameters have no effect, except out of L0C."""
+    if src.buffer.memory.kind == "L0C":
+        raise NotModelled("DataCopy out of L0C with DataCopyEnhancedParams")
+    copy_blocks(core, dst, src, params)
+
+
+def _check_rows(core: Core, params: Any, dtype: DType, ub_field: str, gm_field: str) -> tuple[int, int, int, int]:
+    """DataCopyPad's number of rows, their bytes, and the gaps between them in UB and in GM, as bytes."""
+    rows, length = defined(params.blockCount), defined(params.blockLen)
+    if rows > MOST_ROWS or length > MOST_ROW_BYTES or length % dtype.size:
+        in_range(core, "blockCount", rows, 0, MOST_ROWS, "split the copy into several")
+        in_range(core, "blockLen", length, 0, MOST_ROW_BYTES, "check for a subtraction that went below zero")
+        message = f"`blockLen` is {length}, which is no whole number of {dtype.name} elements"
+        raise core.fault("bad-argument", message, help="`blockLen` is in bytes: multiply the count by sizeof(T)")
+    if rows == 1:
+        return rows, length, 0, 0
+    ub_gap, gm_gap = defined(getattr(params, ub_field)), defined(getattr(params, gm_field))
+    if core.chip.has_registers:
+        in_range(core, ub_field, ub_gap, 0, 65535, "the gap on the UB side is in 32-byte blocks")
+        in_range(core, gm_field, gm_gap, -length if gm_field == "srcStride" else 0, (1 << 40) - 1)
+    return rows, length, ub_gap * BLOCK_BYTES, gm_gap
+
+
+@op("copy.DataCopyPadOut")
+def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Normal") -> None:
+    if is_for_cube(dst, src):
+        raise NotModelled(f"DataCopyPad from {src.buffer.memory.kind} to GM")
+    if core.kind == "vector" and params.blockCount and params.blockLen:
+        rows, length, ub_gap, gm_gap = _check_rows(core, params, src.dtype, "srcStride", "dstStride")
+        if src.offset % BLOCK_BYTES:
+            aligned(core, src, "src")
+        pitch = length if mode == "Compact" else round_up(length) + ub_gap
+        _copy_rows(core, dst, src, rows, length, length + gm_gap, pitch)
+
+
+@op("copy.DataCopyPadIn")
+def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: str = "Normal") -> None:
+    if is_for_cube(dst, src):
+        cube_copies().copy_pad(core, dst, src, params, pad, mode)
+        return
+    if core.kind != "vector" or not params.blockCount or not params.blockLen:
+        return
+    dtype = dst.dtype
+    rows, length, ub_gap, gm_gap = _check_rows(core, params, dtype, "dstStride", "srcStride")
+    if dst.offset % BLOCK_BYTES:
+        aligned(core, dst, "dst")
+    left = right = 0
+    if mode == "Compact":
+        width = round_up(rows * length)
+        if width == rows * length:
+            _copy_rows(core, dst, src, rows, length, length, length + gm_gap)
+            return
+        dst_steps: Steps = ()
+    else:
+        if pad.leftPadding or pad.rightPadding:
+            for name in ("leftPadding", "rightPadding"):
+                in_range(core, name, getattr(pad, name), 0, BLOCK_BYTES // dtype.size, "it counts elements, not bytes")
+            left, right = pad.leftPadding * dtype.size, pad.rightPadding * dtype.size
+        width = round_up(left + length + right)
+        if width == length:
+            _copy_rows(core, dst, src, rows, length, length + ub_gap, length + gm_gap)
+            return
+        dst_steps = ((rows, width + ub_gap),) if rows > 1 else ()
+    src_steps = ((rows, length + gm_gap),) if rows > 1 else ()
+    if regions := _regions(core, dst, src, width, length, dst_steps, src_steps):
+        filler, tag = _filler(core, dst, params, pad, bool(left or right))
+        core.pipes["MTE2"].issue(_move_padded, *regions, left, dtype.size, filler, tag)
+
+
+def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool) -> tuple[bytes | None, int]:
+    """The element that fills each row, or None for the row's own first; and its tag."""
+    size = dst.dtype.size
+    if pad.isPad and (has_margins or core.chip.has_registers):
+        if not hasattr(params, "rsv"):  # the older parameter structs give the value's bits
+            return defined(pad.paddingValue).to_bytes(8, "little")[:size], 0
+        if size == 8 and any(pack(dst.dtype, pad.paddingValue)[0]):
+            raise core.fault("bad-argument", "64-bit elements can only be padded with 0")
+        return pack(dst.dtype, pad.paddingValue)
+    if has_margins and (chosen := core.state(CopyModes).pad_value):
+        return (chosen[0] * size)[:size], chosen[1]
+    return None, core.machine.origins.tag(f"the padding that DataCopyPad adds to `{dst.buffer.name}`", core.at, True)
+
+
+def _move_padded(
+    pipe: Pipe, target: Region, source: Region, left: int, size: int, filler: bytes | None, tag: int
+) -> None:
+    data, tags = pipe.read(source)
+    rows = math.prod(count for count, _ in target.steps)
+    data = data.reshape(rows, -1)
+    inside = slice(left, left + data.shape[1])
+    padded = np.empty((rows, target.length), np.uint8)
+    element = f"u{size}"
+    first: Array = np.ascontiguousarray(data[:, :size]) if filler is None else np.frombuffer(filler, np.uint8)
+    padded.view(element)[...] = first.view(element)
+    padded[:, inside] = data
+    padded_tags = None
+    if tag or tags is not None:
+        padded_tags = np.full(padded.shape, tag, np.uint8)
+        padded_tags[:, inside] = 0 if tags is None else tags.reshape(rows, -1)
+    pipe.write(target, padded, padded_tags)
+
+
+@op("copy.SetPadValue")
+def set_pad_value(core: Core, T: DType, value: Any) -> None:
+    core.state(CopyModes).pad_value = pack(T, value)
+
+
+@op("copy.SetLoopModePara")
+def set_loops(core: Core, loops: Any, direction: str) -> None:
+    target, ub_side = ("GM", "Src") if direction == "UB_TO_OUT" else ("UB", "Dst")
+    for loop in ("loop1", "loop2"):
+        count = getattr(loops, f"{loop}Size")
+        in_range(core, f"{loop}Size", count, 0, MOST_ROW_BYTES)
+        name = f"{loop}{ub_side}Stride"
+        if count > 1:
+            in_range(core, name, stride := getattr(loops, name), 0, MOST_ROW_BYTES)
+            if stride % BLOCK_BYTES:
+                raise core.fault("misaligned", f"`{name}` is {stride} bytes, and steps through UB must be whole blocks")
+    core.state(CopyModes).loops[target] = (
+        ((loops.loop2Size, loops.loop2DstStride), (loops.loop1Size, loops.loop1DstStride)),
+        ((loops.loop2Size, loops.loop2SrcStride), (loops.loop1Size, loops.loop1SrcStride)),
+    )
+
+
+@op("copy.ResetLoopModePara")
+def reset_loops(core: Core, direction: str) -> None:
+    core.state(CopyModes).loops.pop("GM" if direction == "UB_TO_OUT" else "UB", None)
+
+
+@op("copy.InitOutput", "copy.InitGlobalMemory")
+def fill_gm(core: Core, op: str, dst: Tensor, count: int, value: Any) -> None:
+    """The SDK fills spare UB on V and copies it out."""
+    if core.kind != "vector" or not count:
+        return
+    element, tag = pack(dst.dtype, value)
+    pipe = core.pipes["MTE3"]
+    core.order(core.pipes["V"], pipe)
+    pipe.issue(_fill, Region(dst.buffer, dst.offset, defined(count) * len(element)), element, tag, gm_store(core))
+    if op == "InitGlobalMemory":
+        pipe.barrier()
+
+
+def _fill(pipe: Pipe, target: Region, element: bytes, tag: int, store: Store) -> None:
+    if target.high > target.buffer.end:
+        pipe.touch(target, "write")  # reports it before a wild count is allocated
+    data = np.frombuffer(element * (target.length // len(element)), np.uint8)
+    store(pipe, target, data, np.full(data.size, tag, np.uint8) if tag else None)

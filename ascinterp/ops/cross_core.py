@@ -1,0 +1,154 @@
+"""Flags and barriers between cores."""
+
+from collections.abc import Callable, Hashable
+from operator import index as defined
+from typing import Any
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.junction import Junction
+from ascinterp.machine.machine import Machine
+from ascinterp.machine.pipe import Channel, Pipe
+from ascinterp.ops.registry import op
+from ascinterp.ops.sync import pipe_of
+
+IDS = 16
+ALL_OF_A_KIND, SIBLINGS, WHOLE_BLOCK, ONE_VECTOR = 0, 1, 2, 4  # the modes
+
+
+class Wiring:
+    """The counters of every core, and the junctions that feed them. Both are made on first use."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.counters: dict[tuple[Core, bool, int], Channel] = {}
+        self.junctions: dict[Hashable, Junction] = {}
+        self.barriers: dict[Hashable, tuple[Junction, dict[Core, Channel]]] = {}
+
+    def counter(self, core: Core, mode: int, id: int) -> Channel:
+        """Mode 4 has counters of its own; the other modes share theirs."""
+        key = core, mode == ONE_VECTOR, id
+        if key not in self.counters:
+            name = f"cross-core flag {id}" + " (mode 4)" * (mode == ONE_VECTOR)
+            self.counters[key] = Channel(name, "deadlock", kind="counter")
+        return self.counters[key]
+
+    def junction(self, sender: Core, mode: int, id: int) -> Junction:
+        """Where the sender's flag goes."""
+        place = None if mode == ALL_OF_A_KIND else (sender.block, sender.sub_block if mode == ONE_VECTOR else 0)
+        key = mode, id, sender.kind, place
+        if key not in self.junctions:
+            senders, receivers = _route(sender, mode, id)
+            self.junctions[key] = Junction(senders, [self.counter(core, mode, id) for core, id in receivers])
+        return self.junctions[key]
+
+
+def _route(sender: Core, mode: int, id: int) -> tuple[list[Core], list[tuple[Core, int]]]:
+    """The cores that must all set the flag, and those that then see it, each under its own id."""
+    others = [core for core in sender.group if core.kind != sender.kind]
+    if mode == ONE_VECTOR:
+        if sender.kind == "vector":
+            return [sender], [(cube, id + IDS * sender.sub_block) for cube in others]
+        return [sender], [(vector, id % IDS) for vector in others if vector.sub_block == id // IDS]
+    candidates = sender.machine.cores if mode == ALL_OF_A_KIND else sender.group
+    senders = [core for core in candidates if core.kind == sender.kind]
+    if mode == ALL_OF_A_KIND:
+        check_all_resident(sender, senders)
+    return senders, [(core, id) for core in (others if mode == WHOLE_BLOCK else senders)]
+
+
+def check_all_resident(core: Core, cores: list[Core]) -> None:
+    count = sum(other.kind == core.kind for other in cores)
+    present = core.chip.vector_cores if core.kind == "vector" else core.chip.cube_cores
+    if count > present:
+        core.report(
+            "deadlock",
+            f"{count} {core.kind} cores wait for each other, and a typical {core.chip.name} runs {present} at a time",
+            severity="warning",
+            help="launch no more blocks than the device has cores",
+        )
+
+
+def _checked(core: Core, mode: int, pipe: str, id: int) -> tuple[Pipe | None, int]:
+    if mode not in (ALL_OF_A_KIND, SIBLINGS, WHOLE_BLOCK, *[ONE_VECTOR] * core.chip.has_registers):
+        raise core.fault("bad-argument", f"{core.chip.name} has no cross-core mode {mode}")
+    if pipe == "PIPE_ALL":
+        help = "name the pipe that makes or needs the data, such as PIPE_MTE3 or PIPE_MTE2"
+        raise core.fault("bad-argument", "a cross-core flag belongs to one pipe, not to PIPE_ALL", help=help)
+    id = defined(id)
+    limit = 2 * IDS if mode == ONE_VECTOR and core.kind == "cube" else IDS
+    if id >= limit:
+        message = f"cross-core flag id {id} does not exist: in mode {mode} this core's ids run from 0 to {limit - 1}"
+        help = "only the cube core adds 16, in mode 4, to name the second vector core"
+        if mode == ONE_VECTOR:
+            raise core.fault("event-id-range", message, help=help)
+        core.report("event-id-range", f"{message}, so it acts as {id % IDS}", help=help)
+    return pipe_of(core, pipe), id % limit
+
+
+@op("cross_core.CrossCoreSetFlag")
+def set_flag(core: Core, mode: int, pipe: str, id: int) -> None:
+    sender, id = _checked(core, mode, pipe, id)
+    if sender:
+        core.machine.state(Wiring).junction(core, mode, id).arrive(sender)
+
+
+@op("cross_core.ffts_cross_core_sync")
+def set_flag_by_message(core: Core, pipe: str, message: int) -> None:
+    set_flag(core, message >> 4 & 3, pipe, message >> 8 & 15)
+
+
+@op("cross_core.CrossCoreWaitFlag")
+def wait_flag(core: Core, id: int, mode: int = 0, pipe: str = "PIPE_S") -> None:
+    if not core.chip.has_registers:
+        mode, pipe = ALL_OF_A_KIND, "PIPE_S"  # this chip ignores both
+    waiter, id = _checked(core, mode, pipe, id)
+    if not waiter:
+        return
+    wiring = core.machine.state(Wiring)
+    counter = wiring.counter(core, mode, id)
+    if not counter.junctions and mode != ALL_OF_A_KIND:  # which a wait without arguments has too
+        _connect(wiring, core, mode, id)
+    waiter.take(counter)
+
+
+def _connect(wiring: Wiring, waiter: Core, mode: int, id: int) -> None:
+    """Make the junction that should feed a wait, so that a deadlock can name who never came."""
+    for sender in waiter.group:
+        if (sender.kind == waiter.kind) != (mode == SIBLINGS):
+            continue
+        if mode != ONE_VECTOR:
+            wiring.junction(sender, mode, id)
+        elif sender.kind == "cube":
+            wiring.junction(sender, mode, id + IDS * waiter.sub_block)
+        elif sender.sub_block == id // IDS:
+            wiring.junction(sender, mode, id % IDS)
+
+
+def meet(core: Core, key: Hashable, cores: Callable[[], list[Core]], giver: Pipe, taker: Pipe) -> None:
+    """A barrier among `cores`: `taker` goes on when the `giver` of each has got there."""
+    barriers = core.machine.state(Wiring).barriers
+    if key not in barriers:
+        channels = {other: Channel("SyncAll", "deadlock") for other in cores()}
+        check_all_resident(core, list(channels))
+        barriers[key] = Junction(list(channels), list(channels.values())), channels
+    junction, channels = barriers[key]
+    junction.arrive(giver)
+    taker.take(channels[core])
+
+
+@op("cross_core.SyncAll")
+def sync_all(core: Core, isAIVOnly: bool, how: Any) -> None:
+    machine, scalar = core.machine, core.pipes["S"]
+    if not isAIVOnly:
+        if len(core.group) == 1:
+            message = f"SyncAll<false> waits for both kinds of core, and this kernel has only {core.kind} cores"
+            raise core.fault("deadlock", message, help="in a vector kernel, call SyncAll<true>()")
+        core.barrier_all()
+        meet(core, "all", lambda: machine.cores, scalar, scalar)
+    elif core.kind == "vector" or not core.chip.has_registers:
+        giver = pipe_of(core, how.triggerPipe)
+        if giver:
+            giver.barrier()
+        else:
+            core.barrier_all()
+        taker = pipe_of(core, how.waitPipe) or scalar
+        meet(core, core.kind, lambda: [c for c in machine.cores if c.kind == core.kind], giver or scalar, taker)

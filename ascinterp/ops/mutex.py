@@ -1,0 +1,98 @@
+"""Mutexes, which hand a buffer from one pipe to the next in program order."""
+
+from collections import defaultdict
+from operator import index as defined
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.pipe import Channel, Pipe
+from ascinterp.machine.stack import Stack
+from ascinterp.ops.registry import op
+from ascinterp.ops.sync import pipe_of
+
+USER_IDS, HARDWARE_IDS = 28, 32
+
+
+class Mutex:
+    def __init__(self) -> None:
+        self.holder: tuple[Pipe, Stack] | None = None
+        self.unlocks: dict[Pipe, Channel] = {}  # each pipe's last, until a lock waits for it
+
+
+class Mutexes:
+    def __init__(self, core: Core) -> None:
+        self.by_id: dict[int, Mutex] = defaultdict(Mutex)
+        self.lent: set[int] = set()
+
+    def lend(self) -> int:
+        id = min(set(range(len(self.lent) + 1)) - self.lent)
+        self.lent.add(id)
+        return id
+
+
+def _mutex(core: Core, id: int) -> Mutex:
+    id = defined(id)
+    if id >= USER_IDS:
+        help = f"use an id from 0 to {USER_IDS - 1}"
+        if id >= HARDWARE_IDS:
+            raise core.fault("event-id-range", f"mutex id {id} does not exist", help=help)
+        core.report("event-id-range", f"mutex id {id} is reserved for the SDK's own use", severity="warning", help=help)
+    return core.state(Mutexes).by_id[id]
+
+
+def _pipe(core: Core, name: str) -> Pipe | None:
+    """Mutex calls compile to nothing for a chip that has none."""
+    return pipe_of(core, name) if core.chip.has_registers else None
+
+
+@op("mutex.Lock", "mutex.get_buf")
+def lock(core: Core, pipe: str, id: int, mode: bool = False) -> None:
+    """With `mode`, the pipe does not wait."""
+    if not (waiter := _pipe(core, pipe)):
+        return
+    mutex = _mutex(core, id)
+    if mutex.holder:
+        holder, locked_at = mutex.holder
+        raise core.fault(
+            "wait-without-set",
+            f"{waiter.name} locks mutex {id}, which {holder.name} has not unlocked",
+            related=[core.related(locked_at, "locked here")],
+            help=f"call Mutex::Unlock<PIPE_{holder.name}>({id}) first: pairs with one id cannot nest",
+        )
+    mutex.holder = waiter, core.at
+    if not mode:
+        for other in [other for other in mutex.unlocks if other is not waiter]:
+            waiter.take(mutex.unlocks.pop(other))
+
+
+@op("mutex.Unlock", "mutex.rls_buf")
+def unlock(core: Core, pipe: str, id: int) -> None:
+    if not (holder := _pipe(core, pipe)):
+        return
+    mutex = _mutex(core, id)
+    if not mutex.holder or mutex.holder[0] is not holder:
+        raise core.fault(
+            "bad-argument",
+            f"{holder.name} unlocks mutex {id}, which it does not hold",
+            related=[core.related(mutex.holder[1], f"{mutex.holder[0].name} locked it here")] if mutex.holder else [],
+            help="Lock and Unlock come in pairs, with the same pipe and id",
+        )
+    mutex.holder = None
+    mutex.unlocks[holder] = channel = Channel(f"mutex {id}")
+    holder.post(channel)
+
+
+@op("mutex.AllocMutexID")
+def alloc_mutex_id(core: Core) -> int:
+    if not core.chip.has_registers:
+        return 0
+    id = core.state(Mutexes).lend()
+    if id >= USER_IDS:
+        help = "release ids with ReleaseMutexID; each buffer of a TQue holds one too"
+        raise core.fault("event-id-range", f"all {USER_IDS} mutex ids are in use", help=help)
+    return id
+
+
+@op("mutex.ReleaseMutexID")
+def release_mutex_id(core: Core, id: int) -> None:
+    _mutex(core, id)
+    core.state(Mutexes).lent.discard(id)

@@ -1,0 +1,62 @@
+"""Where local tensors live: positions, the memories behind them, and what fits there."""
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.maps import memory_map
+from ascinterp.machine.memory import Buffer, Memory
+
+# In the order of TPosition's enumerators.
+MEMORIES = {
+    "GM": "GM",
+    "A1": "L1",
+    "A2": "L0A",
+    "B1": "L1",
+    "B2": "L0B",
+    "C1": "L1",
+    "C2": "BIAS",
+    "CO1": "L0C",
+    "CO2": "GM",
+    "VECIN": "UB",
+    "VECOUT": "UB",
+    "VECCALC": "UB",
+    "SPM": "L1",
+    "TSCM": "L1",
+    "C2PIPE2GM": "FIXBUF",
+    "C2PIPE2LOCAL": "UB",
+    "MAX": "UB",
+}
+_ALIASES = {"LCM": "VECCALC", "SHM": "SPM"}
+
+
+class Placement:
+    """The `owner` of every local tensor's buffer."""
+
+    __slots__ = ("position", "tag")
+
+    def __init__(self, position: str) -> None:
+        self.position = position
+        self.tag = -1  # the user's own, from SetUserTag
+
+
+def canonical(position: str) -> str:
+    return _ALIASES.get(position, position)
+
+
+def memory_at(core: Core, position: str) -> Memory:
+    kind = MEMORIES.get(position, "GM")
+    if kind == "GM":
+        help = "use VECIN, VECOUT or VECCALC for the unified buffer"
+        raise core.fault("bad-argument", f"position {position} is not one of a core's own memories", help=help)
+    return core.memory(kind)
+
+
+def check_budget(core: Core, memory: Memory, end: int, *buffers: Buffer) -> None:
+    """`buffers` were just allocated, and end at `end`."""
+    limit = core.chip.memories[memory.kind]
+    if end > limit:
+        raise core.fault(
+            "ub-overflow",
+            f"buffers need {end:,} bytes of {memory.kind}, and {core.chip.name} has {limit:,}",
+            label=f"{end - limit:,} bytes too many",
+            detail=memory_map(memory, *buffers),
+            help="use smaller tiles or fewer buffers, or let buffers that are never live together share memory",
+        )

@@ -1,0 +1,280 @@
+"""TQue and TQueBind: buffers that pass from a producing pipe to a consuming one, and back."""
+
+from collections import deque
+
+from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.memory import Buffer, Tensor
+from ascinterp.machine.pipe import Channel
+from ascinterp.machine.stack import Stack
+from ascinterp.ops.placement import MEMORIES, Placement, canonical
+from ascinterp.ops.registry import NotModelled, op
+from ascinterp.ops.sync import Flags
+
+FREE, OCCUPIED, ENQUE, DEQUE = range(4)  # TBufState
+
+# Where the data of a TQue at each position comes from and goes to.
+_ROUTES = {
+    **{position: ("GM", position) for position in ("VECIN", "A1", "B1", "C1")},
+    "VECOUT": ("VECOUT", "GM"),
+    "SPM": ("VECOUT", "GM"),
+    "VECCALC": ("VECCALC", "VECCALC"),
+    "A2": ("A1", "A2"),
+    "B2": ("B1", "B2"),
+    "C2": ("C1", "C2"),
+    "CO1": ("CO1", "CO2"),
+    "C2PIPE2GM": ("B1", "C2PIPE2GM"),
+    "TSCM": ("GM", "TSCM"),
+}
+
+# The producing and the consuming pipe of each route between memories.
+_PIPES = {
+    ("GM", "UB"): ("MTE2", "V"),
+    ("GM", "L1"): ("MTE2", "MTE1"),
+    ("GM", "L0A"): ("MTE2", "M"),
+    ("GM", "L0B"): ("MTE2", "M"),
+    ("UB", "GM"): ("V", "MTE3"),
+    ("UB", "UB"): ("MTE2", "MTE3"),
+    ("UB", "L1"): ("MTE3", "MTE1"),
+    ("L1", "UB"): ("MTE1", "V"),
+    ("L1", "L0A"): ("MTE1", "M"),
+    ("L1", "L0B"): ("MTE1", "M"),
+    ("L1", "BIAS"): ("MTE1", "M"),
+    ("L1", "FIXBUF"): ("MTE1", "FIX"),
+    ("L0C", "GM"): ("M", "FIX"),
+    ("L0C", "UB"): ("M", "FIX"),
+    ("L0C", "L1"): ("M", "FIX"),
+}
+
+
+class Slot(Placement):
+    """One buffer's worth of memory. Each AllocTensor lends it as a new Buffer, so that a stale tensor shows."""
+
+    __slots__ = ("changed_at", "flags", "lease", "queue", "signals", "state")
+
+    def __init__(self, position: str, buffer: Buffer, queue: "Queue | None") -> None:
+        super().__init__(position)
+        self.lease = buffer
+        self.queue = queue  # None for a TBuf
+        self.state = FREE
+        self.changed_at: Stack | None = None
+        # Posted by the last pipe to use the buffer, and not yet waited for: channels, or event and id.
+        self.signals: list[Channel] = []
+        self.flags: list[tuple[str, int]] = []
+        buffer.owner = self
+
+
+class Queue:
+    def __init__(self, core: Core, source: str, target: str, depth: int) -> None:
+        route = MEMORIES[source], MEMORIES[target]
+        if route not in _PIPES:
+            raise NotModelled(f"a queue from {source} to {target}")
+        self.name = core.at[0].target or "the queue"
+        self.position = source if route[1] == "GM" else target
+        self.producer, self.consumer = _PIPES[route]
+        self.depth = depth
+        # Where there are mutexes, vector cores use one for each buffer. Otherwise queues take event ids.
+        self.uses_flags = not core.chip.has_registers or (core.kind == "cube" and target != "TSCM")
+        self.slots: list[Slot] = []
+        self.cursor = 0
+        self.waiting: deque[Buffer] = deque()
+
+    def hand_over(self, core: Core, slot: Slot, giver: str, taker: str) -> None:
+        if self.uses_flags:
+            flags, event = core.state(Flags), f"{giver}_{taker}"
+            key = event, flags.lend(event)
+            slot.flags.append(key)
+            flags[key].set(flags[key].channel)
+        elif pipe := core.pipes.get(giver):
+            # A channel of its own, since pipes may reach their waits in any order.
+            channel = Channel(f"a buffer of `{self.name}`")
+            slot.signals.append(channel)
+            pipe.post(channel)
+
+    def receive(self, core: Core, slot: Slot, taker: str) -> None:
+        if slot.flags:
+            wait_for_flags(core, slot)
+        elif pipe := core.pipes.get(taker):
+            while slot.signals:
+                pipe.take(slot.signals.pop())
+
+    def pipes_between(self, core: Core, producer: str, consumer: str) -> tuple[str, str]:
+        """For the forms of EnQue and DeQue that name their own positions."""
+        producer, consumer = canonical(producer), canonical(consumer)
+        if self.uses_flags:
+            return _PIPES[MEMORIES[producer], MEMORIES[consumer]]
+        return _pipe_at(producer, consumer), _pipe_at(consumer, producer)
+
+
+def _pipe_at(position: str, other: str) -> str:
+    if position == "GM":
+        return "MTE2" if other == "VECIN" else "MTE3"
+    if position == "VECCALC" or other == "GM":
+        return "V"
+    return "MTE2" if position == "VECIN" else "MTE3"
+
+
+def wait_for_flags(core: Core, slot: Slot) -> None:
+    flags = core.state(Flags)
+    while slot.flags:
+        event, id = key = slot.flags.pop()
+        flags[key].wait(flags[key].channel)
+        flags.lent[event].discard(id)
+
+
+@op("queue.New")
+def new(core: Core, position: str, depth: int) -> Queue:
+    position = canonical(position)
+    if position not in _ROUTES:
+        raise NotModelled(f"a TQue at position {position}")
+    return Queue(core, *_ROUTES[position], depth)
+
+
+@op("queue.NewBound")
+def new_bound(core: Core, source: str, target: str, depth: int) -> Queue:
+    return Queue(core, canonical(source), canonical(target), depth)
+
+
+@op("queue.AllocTensor")
+def alloc_tensor(core: Core, self: Queue, Element: DType) -> Tensor:
+    slots = self.slots
+    for _ in slots:
+        slot = slots[self.cursor]
+        self.cursor = (self.cursor + 1) % len(slots)
+        if slot.state == FREE:
+            break
+    else:
+        raise _exhausted(core, self)
+    self.receive(core, slot, self.producer)
+    old, site = slot.lease, core.at[0]
+    size = old.end - old.start
+    name = site.target or site.names.get("tensor") or self.name
+    slot.lease = buffer = old.memory.place(name, old.start, size, core.at)
+    buffer.owner = slot
+    slot.state, slot.changed_at = OCCUPIED, core.at
+    return Tensor(buffer, buffer.start, size * 8 // Element.bits, Element)
+
+
+def _exhausted(core: Core, queue: Queue) -> Fault:
+    if not queue.slots:
+        name = core.at[0].names.get("self", queue.name)
+        return core.fault("queue-misuse", f"`{name}` has no buffers", help="call InitBuffer on it first")
+    count = len(queue.slots)
+    holders = {slot.lease.at[0]: slot.lease for slot in queue.slots if slot.lease.at}
+    return core.fault(
+        "queue-misuse",
+        f"AllocTensor would never return: `{queue.name}` has {count} buffer{'s' * (count > 1)}, and none is free",
+        related=[core.related(held.at, f"`{held.name}` is still held") for held in holders.values() if held.at],
+        help="call FreeTensor on every path before allocating again, or give the queue more buffers in InitBuffer",
+    )
+
+
+def _slot_of(core: Core, tensor: Tensor, action: str) -> Slot:
+    buffer = tensor.buffer
+    slot = buffer.owner
+    if not isinstance(slot, Slot):
+        message = f"{action} of `{buffer.name}`, which did not come from a queue"
+        raise core.fault("queue-misuse", message, help="get the tensor from AllocTensor or DeQue")
+    if buffer.freed_at:
+        twice = action == "FreeTensor"
+        raise core.fault(
+            "queue-misuse" if twice else "use-after-free",
+            f"`{buffer.name}` is freed twice" if twice else f"{action} of `{buffer.name}` after it was freed",
+            related=[core.related(buffer.freed_at, "freed here")],
+            help="free each tensor once, after its last use",
+        )
+    return slot
+
+
+@op("queue.EnQue")
+def enqueue(core: Core, self: Queue, tensor: Tensor, producer: str = "", consumer: str = "") -> bool:
+    slot = _slot_of(core, tensor, "EnQue")
+    if self.depth:
+        if len(self.waiting) >= self.depth:
+            earlier = self.waiting[-1].owner.changed_at
+            raise core.fault(
+                "queue-misuse",
+                f"EnQue on `{self.name}`, which already holds as many tensors as its depth, {self.depth}",
+                related=[core.related(earlier, "the last one was put in here")],
+                help="DeQue first, or raise the depth in the queue's type",
+            )
+        self.waiting.append(tensor.buffer)
+    if producer:
+        self.hand_over(core, slot, *self.pipes_between(core, producer, consumer))
+    else:
+        self.hand_over(core, slot, self.producer, self.consumer)
+    slot.state, slot.changed_at = ENQUE, core.at
+    return True
+
+
+@op("queue.DeQue")
+def dequeue(core: Core, self: Queue, Element: DType, producer: str = "", consumer: str = "") -> Tensor:
+    if not self.waiting:
+        held = [slot.lease for slot in self.slots if slot.state == OCCUPIED]
+        raise core.fault(
+            "queue-misuse",
+            f"DeQue on `{self.name}`, which is empty",
+            related=[core.related(b.at, f"`{b.name}` was allocated here, and never put in") for b in held[:1] if b.at],
+            help="call EnQue once before each DeQue",
+        )
+    buffer = self.waiting.popleft()
+    slot = buffer.owner
+    self.receive(core, slot, self.pipes_between(core, producer, consumer)[1] if producer else self.consumer)
+    if not buffer.freed_at:
+        slot.state, slot.changed_at = DEQUE, core.at
+    return Tensor(buffer, buffer.start, (buffer.end - buffer.start) * 8 // Element.bits, Element)
+
+
+@op("queue.DeQueInPlace")
+def dequeue_in_place(core: Core, self: Queue, tensor: Tensor) -> Tensor:
+    slot = _slot_of(core, tensor, "DeQue")
+    if slot.state != ENQUE:
+        message = f"DeQue of `{tensor.buffer.name}`, which is not in `{self.name}`"
+        raise core.fault("queue-misuse", message, help="call EnQue once before each DeQue")
+    self.receive(core, slot, self.consumer)
+    slot.state, slot.changed_at = DEQUE, core.at
+    return tensor
+
+
+@op("queue.FreeTensor")
+def free_tensor(core: Core, self: Queue, tensor: Tensor) -> None:
+    slot = _slot_of(core, tensor, "FreeTensor")
+    if slot.state == ENQUE and self.depth == 1 and tensor.buffer in self.waiting:
+        self.waiting.clear()  # the next EnQue simply replaces it
+    if slot.queue:
+        tensor.buffer.free(core)
+        self.hand_over(core, slot, self.consumer, self.producer)
+    slot.state = FREE
+
+
+@op("queue.FreeAllEvent")
+def free_all_events(core: Core, self: Queue) -> None:
+    for slot in self.slots:
+        if slot.state == FREE:
+            wait_for_flags(core, slot)
+
+
+@op("queue.GetState")
+def get_state(core: Core, tensor: Tensor) -> int:
+    slot = tensor.buffer.owner
+    return slot.state if isinstance(slot, Slot) else FREE
+
+
+@op("queue.VacantInQue")
+def is_vacant(core: Core, self: Queue) -> bool:
+    return len(self.waiting) < self.depth
+
+
+@op("queue.HasTensorInQue")
+def has_tensor(core: Core, self: Queue) -> bool:
+    return bool(self.waiting)
+
+
+@op("queue.GetTensorCountInQue")
+def count_tensors(core: Core, self: Queue) -> int:
+    return len(self.waiting)
+
+
+@op("queue.HasIdleBuffer")
+def has_idle_buffer(core: Core, self: Queue) -> bool:
+    return any(slot.state == FREE for slot in self.slots)

@@ -1,0 +1,124 @@
+"""Flags and barriers between the pipes of one core, and the pool of event ids."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from operator import index as defined
+
+from ascinterp.chips import EVENT_IDS, RESERVED_EVENT_IDS
+from ascinterp.machine.core import Core
+from ascinterp.machine.pipe import Channel, Pipe
+from ascinterp.ops.registry import op
+
+Step = Callable[[Channel], None]
+
+
+def pipe_of(core: Core, name: str) -> Pipe | None:
+    """The SDK drops synchronisation that names a pipe which the core lacks."""
+    name = str(name).removeprefix("PIPE_")
+    if name == "MTE3" and core.kind == "cube" and core.chip.has_registers:
+        return None
+    return core.pipes.get(name)
+
+
+class Flag:
+    __slots__ = ("channel", "set", "wait")
+
+    def __init__(self, core: Core, event: str, id: int) -> None:
+        self.channel = Channel(f"flag {event} id {id}", kind="flag")
+        first, _, second = str(event).partition("_")
+        source, target = pipe_of(core, first), pipe_of(core, second)
+        self.set: Step
+        self.wait: Step
+        if not source or not target:
+            self.set = self.wait = lambda channel: None
+        elif source is target:
+            self.set = self.wait = lambda channel: source.barrier()
+        else:
+            self.set, self.wait = source.post, target.take
+
+
+class Flags(dict[tuple[str, int], Flag]):
+    """A core's flags by event and id, made on first use, and which ids its TPipe has lent."""
+
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.lent: dict[str, set[int]] = defaultdict(set)
+        self._offered: set[tuple[str, int]] = set()
+
+    def __missing__(self, key: tuple[str, int]) -> Flag:
+        event, id = key[0], defined(key[1])
+        if not 0 <= id < EVENT_IDS:
+            help = "each kind of event has its own ids, so different events may share a number"
+            message = f"event id {id} of {event} does not exist: ids run from 0 to {EVENT_IDS - 1}"
+            raise self.core.fault("event-id-range", message, help=help)
+        if id in RESERVED_EVENT_IDS and (event, id) not in self._offered:
+            message = f"event id {id} of {event} is reserved for the SDK's own use"
+            self.core.report("event-id-range", message, severity="warning", help="use an id from 0 to 5")
+        return self.setdefault((event, id), Flag(self.core, event, id))
+
+    def first_free(self, event: str) -> int:
+        lent = self.lent[event]
+        id = 0
+        while id in lent:
+            id += 1
+        if id == EVENT_IDS:
+            help = "release ids with ReleaseEventID, and those of idle queues with FreeAllEvent"
+            raise self.core.fault("event-id-range", f"all {EVENT_IDS} event ids of {event} are in use", help=help)
+        self._offered.add((event, id))
+        return id
+
+    def lend(self, event: str) -> int:
+        id = self.first_free(event)
+        self.lent[event].add(id)
+        return id
+
+
+@op("sync.SetFlag")
+def set_flag(core: Core, event: str, id: int) -> None:
+    flag = core.state(Flags)[event, id]
+    flag.set(flag.channel)
+
+
+@op("sync.WaitFlag")
+def wait_flag(core: Core, event: str, id: int) -> None:
+    flag = core.state(Flags)[event, id]
+    flag.wait(flag.channel)
+
+
+@op("sync.set_flag", "sync.wait_flag")
+def raw_flag(core: Core, op: str, source: str, target: str, id: int | str) -> None:
+    event = f"{source}_{target}".replace("PIPE_", "")
+    number = int(id.removeprefix("EVENT_ID")) if isinstance(id, str) else id
+    (set_flag if op == "set_flag" else wait_flag)(core, event, number)
+
+
+@op("sync.PipeBarrier")
+def pipe_barrier(core: Core, pipe: str) -> None:
+    if pipe == "PIPE_ALL":
+        core.barrier_all()
+    elif found := pipe_of(core, pipe):
+        found.barrier()
+
+
+@op("sync.DataSyncBarrier")
+def data_sync_barrier(core: Core) -> None:
+    """Later instructions wait for scalar code's own loads and stores."""
+    scalar = core.pipes["S"]
+    core.order(scalar, scalar)
+
+
+@op("sync.FetchEventID")
+def fetch_event_id(core: Core, event: str) -> int:
+    return core.state(Flags).first_free(event)
+
+
+@op("sync.AllocEventID")
+def alloc_event_id(core: Core, event: str) -> int:
+    return core.state(Flags).lend(event)
+
+
+@op("sync.ReleaseEventID")
+def release_event_id(core: Core, event: str, id: int) -> None:
+    if not 0 <= id < EVENT_IDS:
+        raise core.fault("event-id-range", f"event id {id} of {event} does not exist, so it cannot be released")
+    core.state(Flags).lent[event].discard(id)

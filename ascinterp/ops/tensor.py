@@ -1,0 +1,191 @@
+"""LocalTensor and GlobalTensor."""
+
+from operator import index as defined
+from typing import Any
+
+import numpy as np
+
+from ascinterp.machine import scalar
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.memory import Address, Memory, Tensor
+from ascinterp.ops.elements import pack, unpack
+from ascinterp.ops.placement import MEMORIES, Placement, canonical, memory_at
+from ascinterp.ops.registry import op
+from ascinterp.ops.validate import round_up
+
+_FORMATS = ("ND", "NZ", "NCHW", "NC1HWC0", "NHWC", "NCDHW", "NDC1HWC0", "FRACTAL_Z_3D")
+
+
+class Shaped(Tensor):
+    """A tensor that was given a ShapeInfo."""
+
+    __slots__ = ("info",)
+
+    def __init__(self, tensor: Tensor, info: Any) -> None:
+        super().__init__(tensor.buffer, tensor.offset, tensor.count, tensor.dtype)
+        self.info = info
+
+
+def _like(old: Tensor, new: Tensor) -> Tensor:
+    return Shaped(new, old.info) if type(old) is Shaped else new
+
+
+def _nowhere(kind: str, name: str, dtype: DType) -> Tensor:
+    """A tensor without memory, so that any access through it is out of bounds."""
+    memory = Memory(kind, np.zeros(0, np.uint8), name, 0, unwritten=False, owner=None)
+    return Tensor(memory.whole, 0, 0, dtype)
+
+
+@op("tensor.UnsetLocal")
+def unset_local(core: Core, T: DType) -> Tensor:
+    return _nowhere("UB", f"{core.at[0].target or 'a LocalTensor'} (never given memory)", T)
+
+
+@op("tensor.UnsetGlobal")
+def unset_global(core: Core, T: DType) -> Tensor:
+    return _nowhere("GM", f"{core.at[0].target or 'a GlobalTensor'} (before SetGlobalBuffer)", T)
+
+
+@op("tensor.Place")
+def place(core: Core, position: str, address: int, count: int, T: DType, Element: DType | None = None) -> Tensor:
+    dtype, position = Element or T, canonical(position)
+    memory = memory_at(core, position)
+    start, count = int(defined(address)), defined(count)
+    size = round_up(count * dtype.bits // 8)
+    buffer = memory.buffers.get((start, size))
+    # A tensor made again in each turn of a loop keeps its buffer, and with it what is cached about it.
+    if buffer is None or buffer.at is None or buffer.at[0] is not core.at[0] or buffer.owner.position != position:
+        buffer = memory.place(core.at[0].target or "LocalTensor", start, size, core.at)
+        buffer.owner = Placement(position)
+    return Tensor(buffer, start, count, dtype)
+
+
+@op("tensor.SetGlobalBuffer")
+def set_global_buffer(core: Core, self: Tensor, pointer: Address | None, pointer_type: DType, count: int = 0) -> Tensor:
+    if not isinstance(pointer, Address):
+        return _nowhere("GM", f"{core.at[0].names.get('self', 'a GlobalTensor')} (set to no allocation)", pointer_type)
+    return _like(self, Tensor(pointer.buffer, pointer.offset, count, pointer_type))
+
+
+@op("tensor.Index")
+def index(core: Core, self: Tensor, offset: int) -> Tensor:
+    offset, dtype, count = int(defined(offset)), self.dtype, self.count
+    if self.buffer.memory.kind == "GM":
+        start = _wrap(self.offset + offset * dtype.bits // 8, 64)
+    else:
+        start, count = _wrap(self.offset + offset * dtype.bits // 8, 32), count - offset
+    return _like(self, Tensor(self.buffer, start, count, dtype))
+
+
+def _wrap(offset: int, bits: int) -> int:
+    """Indices are unsigned, so a negative one goes backwards by overflowing the address."""
+    return offset if offset < 1 << 31 else (offset + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+def _byte_of(tensor: Tensor, element: int) -> int:
+    offset = tensor.offset + int(defined(element)) * tensor.dtype.bits // 8
+    return _wrap(offset, 64 if tensor.buffer.memory.kind == "GM" else 32)
+
+
+@op("tensor.ReinterpretCast")
+def reinterpret_cast(core: Core, self: Tensor, Element: DType) -> Tensor:
+    return Tensor(self.buffer, self.offset, self.count * self.dtype.bits // Element.bits, Element)
+
+
+@op("tensor.GetPhyAddr", "tensor.GetPointer")
+def get_address(core: Core, self: Tensor, offset: int = 0) -> Address:
+    return Address.of(self.buffer, _byte_of(self, offset))
+
+
+@op("tensor.Element")
+def element(core: Core, self: Tensor, index: int) -> Address:
+    offset = _byte_of(self, index)
+    scalar.lend(core, self.buffer, offset)
+    return Address.of(self.buffer, offset)
+
+
+def _is_absent(core: Core, tensor: Tensor) -> bool:
+    """A cube core has no UB: there, reading one gives 0 and writing one does nothing."""
+    return core.kind == "cube" and tensor.buffer.memory.kind == "UB"
+
+
+@op("tensor.GetValue")
+def get_value(core: Core, self: Tensor, index: int) -> Any:
+    dtype = self.dtype
+    if _is_absent(core, self):
+        return unpack(dtype, bytes(dtype.size))
+    data, tag = scalar.load(core, self.buffer, _byte_of(self, index), dtype.size, via="tensor")
+    if dtype.bits == 4:
+        data = bytes([data[0] >> 4 * (index % 2) & 15])
+    return unpack(dtype, data, tag)
+
+
+@op("tensor.SetValue")
+def set_value(core: Core, self: Tensor, index: int, value: Any) -> None:
+    if _is_absent(core, self):
+        return
+    offset = _byte_of(self, index)
+    data, tag = pack(self.dtype, value)
+    if self.dtype.bits == 4:
+        shift = 4 * (index % 2)
+        old, _ = scalar.load(core, self.buffer, offset, 1, via="tensor")
+        data = bytes([old[0] & (0xF0 >> shift) | (data[0] & 15) << shift])
+    scalar.store(core, self.buffer, offset, data, tag, via="tensor")
+
+
+@op("tensor.GetSize")
+def get_size(core: Core, self: Tensor) -> int:
+    if self.buffer.memory.kind == "GM":
+        return self.count
+    return get_length(core, self) * 8 // self.dtype.bits
+
+
+@op("tensor.GetLength")
+def get_length(core: Core, self: Tensor) -> int:
+    return self.count * self.dtype.bits // 8 % (1 << 32)
+
+
+@op("tensor.SetSize")
+def set_size(core: Core, self: Tensor, count: int) -> Tensor:
+    return _like(self, Tensor(self.buffer, self.offset, count, self.dtype))
+
+
+@op("tensor.SetBufferLen")
+def set_buffer_length(core: Core, self: Tensor, bytes: int) -> Tensor:
+    return set_size(core, self, bytes * 8 // self.dtype.bits)
+
+
+def _placement(core: Core, tensor: Tensor) -> Placement:
+    owner = tensor.buffer.owner
+    if not isinstance(owner, Placement):
+        raise core.fault("uninitialized", "this tensor was never given memory", help="assign it before it is used")
+    return owner
+
+
+@op("tensor.GetPosition")
+def get_position(core: Core, self: Tensor) -> int:
+    return list(MEMORIES).index(_placement(core, self).position)
+
+
+@op("tensor.GetUserTag")
+def get_user_tag(core: Core, self: Tensor) -> int:
+    return _placement(core, self).tag
+
+
+@op("tensor.SetUserTag")
+def set_user_tag(core: Core, self: Tensor, tag: int) -> None:
+    _placement(core, self).tag = tag
+
+
+@op("tensor.SetShapeInfo")
+def set_shape_info(core: Core, self: Tensor, info: Any) -> Tensor:
+    return Shaped(self, info)
+
+
+@op("tensor.ShapeField")
+def shape_field(core: Core, tensor: Tensor, field: str, axis: int) -> int:
+    value = getattr(tensor.info, field) if isinstance(tensor, Shaped) else 0
+    if isinstance(value, str):
+        return _FORMATS.index(value)
+    return int(value[axis] if isinstance(value, tuple) else value)

@@ -1,0 +1,302 @@
+"""TPipe and TBufPool, which give memory to queues, and TBuf."""
+
+from operator import index as defined
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.maps import memory_map
+from ascinterp.machine.memory import Buffer, Memory, Tensor
+from ascinterp.ops.mutex import HARDWARE_IDS, Mutexes
+from ascinterp.ops.placement import Placement, canonical, check_budget, memory_at
+from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
+from ascinterp.ops.registry import op
+from ascinterp.ops.special import init_state
+from ascinterp.ops.sync import Flags, set_flag, wait_flag
+from ascinterp.ops.validate import in_range, round_up
+
+MOST_BUFFERS = 64
+HELD_FOR_MATMUL = "M_MTE1", 3  # on a cube core, a live TPipe keeps this many ids of this event set
+SCRATCH_BYTES = 8 * 1024  # at the end of UB on dav-2201, for the SDK's own use
+
+
+class TBuf:
+    def __init__(self, position: str) -> None:
+        self.position = position
+        self.buffer: Buffer | None = None
+
+
+class Arena:
+    """Memory that is handed out from the bottom up."""
+
+    def __init__(self, name: str, capacity: int) -> None:
+        self.name = name
+        self.capacity = capacity  # in buffers
+        self.slots: list[Slot] = []
+
+    def take(self, core: Core, memory: Memory, size: int, count: int, name: str) -> list[Buffer]:
+        raise NotImplementedError
+
+    def add(self, core: Core, position: str, buffers: list[Buffer], queue: Queue | None) -> list[Slot]:
+        slots = [Slot(position, buffer, queue) for buffer in buffers]
+        self.slots += slots
+        if len(self.slots) > self.capacity:
+            message = f"`{self.name}` would have {len(self.slots)} buffers, and can keep track of {self.capacity}"
+            raise core.fault("bad-argument", message, help="merge buffers, or give a TBufPool a larger bufIDSize")
+        return slots
+
+    def release(self, core: Core) -> None:
+        for slot in self.slots:
+            if slot.state == FREE:
+                wait_for_flags(core, slot)
+            elif slot.queue:
+                core.report(
+                    "queue-misuse",
+                    f"`{slot.lease.name}` is never given back to `{slot.queue.name}`",
+                    severity="warning",
+                    at=slot.lease.at,
+                    help="call FreeTensor after its last use",
+                )
+        self.slots = []
+
+
+class TPipe(Arena):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, MOST_BUFFERS)
+        self.is_live = False
+        self.used: dict[str, int] = {}  # by memory
+        self.shared_l1 = 0  # TSCM queues grow down from the end of L1
+        self.pools: list[Pool] = []
+
+    def next_address(self, memory: Memory) -> int:
+        return self.used.get(memory.kind, round_up(memory.top))
+
+    def take(self, core: Core, memory: Memory, size: int, count: int, name: str) -> list[Buffer]:
+        start = self.next_address(memory)
+        self.used[memory.kind] = end = start + count * size
+        buffers = _place(core, memory, name, start, size, count)
+        check_budget(core, memory, end + (self.shared_l1 if memory.kind == "L1" else 0), *buffers)
+        return buffers
+
+    def take_shared(self, core: Core, size: int, count: int, name: str) -> list[Buffer]:
+        """Each vector core of the block gets its own part."""
+        memory = core.memory("L1")
+        self.shared_l1 += max(core.machine.grid.vectors, 1) * count * size
+        check_budget(core, memory, self.next_address(memory) + self.shared_l1)
+        start = core.chip.memories["L1"] - self.shared_l1 + core.sub_block * count * size
+        return _place(core, memory, name, start, size, count)
+
+    def clear(self, core: Core) -> None:
+        for arena in (self, *self.pools):
+            arena.release(core)
+        self.used, self.shared_l1, self.pools = {}, 0, []
+        core.state(Flags).lent.clear()
+        core.state(Mutexes).lent.clear()
+
+
+class Pool(Arena):
+    def __init__(self, position: str, capacity: int) -> None:
+        super().__init__("the pool", capacity)
+        self.position = position
+        self.start = self.next = self.end = 0
+
+    def take(self, core: Core, memory: Memory, size: int, count: int, name: str) -> list[Buffer]:
+        buffers = _place(core, memory, name, self.next, size, count)
+        self.next += count * size
+        if self.next > self.end:
+            raise core.fault(
+                "ub-overflow",
+                f"buffers need {self.next - self.start:,} bytes of `{self.name}`, which has {self.end - self.start:,}",
+                detail=memory_map(memory, *buffers),
+                help="give the pool more in InitBufPool, or Reset it before it is divided again",
+            )
+        return buffers
+
+
+class Current:
+    """What GetTPipePtr returns."""
+
+    def __init__(self, core: Core) -> None:
+        self.pipe = TPipe("TPipe")
+
+
+def _place(core: Core, memory: Memory, name: str, start: int, size: int, count: int) -> list[Buffer]:
+    return [memory.place(name, start + index * size, size, core.at) for index in range(count)]
+
+
+@op("tpipe.New")
+def new(core: Core) -> TPipe:
+    pipe = TPipe(core.at[0].target or "TPipe")
+    init_state(core)
+    init(core, pipe)
+    return pipe
+
+
+@op("tpipe.Init")
+def init(core: Core, self: TPipe) -> None:
+    destroy_without_barrier(core, core.state(Current).pipe)
+    core.state(Current).pipe = self
+    self.is_live = True
+    if core.kind == "cube":
+        event, count = HELD_FOR_MATMUL
+        for _ in range(count):
+            set_flag(core, event, core.state(Flags).lend(event))
+
+
+@op("tpipe.DestroyWithoutPipeAll")
+def destroy_without_barrier(core: Core, self: TPipe) -> None:
+    if not self.is_live:
+        return
+    self.is_live = False
+    self.clear(core)
+    if core.kind == "cube":
+        event, count = HELD_FOR_MATMUL
+        for id in range(count):
+            wait_flag(core, event, id)
+
+
+@op("tpipe.Destroy")
+def destroy(core: Core, self: TPipe) -> None:
+    destroy_without_barrier(core, self)
+    core.barrier_all()
+
+
+@op("tpipe.Reset")
+def reset(core: Core, self: TPipe) -> None:
+    self.clear(core)
+    core.barrier_all()
+    init_state(core)
+
+
+@op("tpipe.GetTPipePtr")
+def get_pipe(core: Core) -> TPipe:
+    return core.state(Current).pipe
+
+
+@op("tpipe.InitQueue")
+def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) -> bool:
+    if not isinstance(queue, Queue):
+        raise core.fault("compile-error", "InitBuffer takes a count only for a queue", help="pass just the size")
+    in_range(core, "num", count, 1, MOST_BUFFERS)
+    name, size = core.at[0].names.get("queue", queue.name), round_up(defined(bytes))
+    if queue.position == "TSCM" and isinstance(self, TPipe):
+        buffers = self.take_shared(core, size, count, name)
+    else:
+        buffers = self.take(core, memory_at(core, queue.position), size, count, name)
+    clear_queue(core, queue)
+    _fill_queue(core, self, queue, buffers)
+    return True
+
+
+@op("tpipe.ClearQueue")
+def clear_queue(core: Core, queue: Queue) -> None:
+    queue.name = core.at[0].names.get("queue", queue.name)
+    queue.slots, queue.cursor = [], 0
+    queue.waiting.clear()
+
+
+@op("tpipe.AddToQueue")
+def add_to_queue(core: Core, self: Arena, queue: Queue, address: int, bytes: int) -> None:
+    """For a buffer whose address the kernel chooses."""
+    buffers = _place(core, memory_at(core, queue.position), queue.name, defined(address), round_up(defined(bytes)), 1)
+    _fill_queue(core, self, queue, buffers)
+
+
+def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer]) -> None:
+    queue.slots += arena.add(core, queue.position, buffers, queue)
+    if not queue.uses_flags and isinstance(arena, TPipe):
+        _hold_mutexes(core, len(buffers))
+
+
+def _hold_mutexes(core: Core, count: int) -> None:
+    for _ in range(count):
+        if core.state(Mutexes).lend() == HARDWARE_IDS:
+            message = f"queues and pools need one mutex for each buffer, and a core has {HARDWARE_IDS}"
+            core.report("event-id-range", message, severity="warning", help="use a TBuf for what only V touches")
+
+
+@op("tpipe.NewTBuf")
+def new_buffer(core: Core, position: str) -> TBuf:
+    return TBuf(canonical(position))
+
+
+@op("tpipe.InitTBuf")
+def init_buffer(core: Core, self: Arena, buffer: TBuf, bytes: int) -> bool:
+    name = core.at[0].names.get("buffer", "TBuf")
+    taken = self.take(core, memory_at(core, buffer.position), round_up(defined(bytes)), 1, name)
+    buffer.buffer = self.add(core, buffer.position, taken, None)[0].lease
+    return True
+
+
+@op("tpipe.PlaceTBuf")
+def place_buffer(core: Core, self: TBuf, address: int, bytes: int) -> None:
+    name = core.at[0].names.get("self", "TBuf")
+    self.buffer = memory_at(core, self.position).place(name, defined(address), round_up(defined(bytes)), core.at)
+    Slot(self.position, self.buffer, None)
+
+
+@op("tpipe.Get")
+def get(core: Core, self: TBuf, Element: DType, count: int | None = None, offset: int = 0) -> Tensor:
+    buffer = self.buffer
+    if buffer is None:
+        # Harmless until the tensor is used, and then out of bounds.
+        name = f"{core.at[0].names.get('self', 'a TBuf')} (before InitBuffer)"
+        buffer = Buffer(memory_at(core, self.position), name, 0, 0, core.at)
+        buffer.owner = Placement(self.position)
+    size = buffer.end - buffer.start
+    if count is None:
+        return Tensor(buffer, buffer.start, size * 8 // Element.bits, Element)
+    offset = defined(offset)
+    if size and (end := offset + count * Element.bits // 8) > size:
+        message = f"the tensor would end {end:,} bytes into `{buffer.name}`, which has {size:,}"
+        core.report("bad-argument", message, severity="warning", help="the count is in elements, the offset in bytes")
+    return Tensor(buffer, buffer.start + offset, count, Element)
+
+
+@op("tpipe.NewPool")
+def new_pool(core: Core, position: str, capacity: int) -> Pool:
+    return Pool(canonical(position), capacity)
+
+
+@op("tpipe.InitBufPool")
+def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | None = None) -> bool:
+    pool.name, size = core.at[0].names.get("pool", pool.name), round_up(defined(bytes))
+    if shared:
+        in_range(core, "len", size, 0, shared.end - shared.start, f"a pool cannot outgrow `{shared.name}`")
+        pool.start, pool.end = shared.start, shared.end
+    else:
+        (whole,) = self.take(core, memory_at(core, pool.position), size, 1, pool.name)
+        pool.start, pool.end = whole.start, whole.end
+        if core.chip.has_registers and isinstance(self, TPipe):
+            _hold_mutexes(core, pool.capacity)
+    pool.next = pool.start
+    core.state(Current).pipe.pools.append(pool)
+    return True
+
+
+@op("tpipe.ResetPool")
+def reset_pool(core: Core, self: Pool) -> None:
+    """The manual promises that queues stay in order across a switch of pools."""
+    self.release(core)
+    self.next = self.start
+    core.barrier_all()
+
+
+@op("tpipe.GetPoolAddress")
+def get_pool_address(core: Core, self: Pool) -> int:
+    return self.next
+
+
+@op("tpipe.SetPoolAddress")
+def set_pool_address(core: Core, self: Pool, address: int) -> None:
+    self.next = defined(address)
+
+
+@op("tpipe.PopStackTensor")
+def pop_stack_tensor(core: Core, position: str, Element: DType) -> tuple[bool, Tensor]:
+    """All of UB that the TPipe has not handed out."""
+    memory = memory_at(core, canonical(position))
+    start = core.state(Current).pipe.next_address(memory)
+    size = max(core.chip.memories[memory.kind] - (0 if core.chip.has_registers else SCRATCH_BYTES) - start, 0)
+    buffer = memory.place(core.at[0].names.get("tensor", "the stack buffer"), start, size, core.at)
+    buffer.owner = Placement(canonical(position))
+    return True, Tensor(buffer, start, size * 8 // Element.bits, Element)

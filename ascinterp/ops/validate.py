@@ -1,0 +1,30 @@
+"""The checks on arguments that every family of operations makes."""
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.memory import Tensor
+
+
+def in_range(core: Core, name: str, value: int, low: int, high: int, help: str = "") -> None:
+    if not low <= value <= high:
+        raise core.fault("bad-argument", f"`{name}` is {int(value)}, but must be from {low} to {high}", help=help)
+
+
+def aligned(core: Core, tensor: Tensor, role: str, alignment: int = BLOCK_BYTES) -> None:
+    """`role` is the name of the parameter that takes the tensor, such as "dst"."""
+    memory = tensor.buffer.memory
+    if excess := (memory.base + tensor.offset) % alignment:
+        name = core.at[0].names.get(role) or tensor.buffer.name
+        inside = tensor.offset - tensor.buffer.start
+        where = f"{inside} bytes into `{tensor.buffer.name}`" if inside else f"at {memory.kind} {tensor.offset:#06x}"
+        message = f"`{name}` starts {where}, {excess} past a multiple of {alignment}"
+        if inside % alignment and alignment >= tensor.dtype.size * 2:
+            help = f"index it by a multiple of {alignment * 8 // tensor.dtype.bits} elements"
+        else:
+            help = f"round its address, and the size of each buffer before it, up to a multiple of {alignment} bytes"
+        raise core.fault("misaligned", message, label=f"needs {alignment}-byte alignment", help=help)
+
+
+def round_up(size: int) -> int:
+    """To whole 32-byte blocks."""
+    return -(-size // BLOCK_BYTES) * BLOCK_BYTES
