@@ -60,12 +60,15 @@ template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 ASC_OP("cross_core.CrossCoreWaitFlag") __aicore__ void CrossCoreWaitFlag(uint16_t id);
 
 // Older names for the same two.
-template <uint8_t mode, pipe_t pipe>
+template <pipe_t pipe, uint8_t mode = 2>
 ASC_OP("cross_core.CrossCoreSetFlag") __aicore__ void NotifyEvent(uint16_t id);
-template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
+template <pipe_t pipe = PIPE_S, uint8_t mode = 0>
 ASC_OP("cross_core.CrossCoreWaitFlag") __aicore__ void WaitEvent(uint16_t id);
 
 __aicore__ inline uint16_t GetffstMsg(uint16_t mode, uint16_t id) { return 1 | (mode & 3) << 4 | (id & 15) << 8; }
+
+// The model needs no memory for its cross-core flags.
+__aicore__ inline void SetSyncBaseAddr(uint64_t) {}
 
 struct SyncAllConfig {
     pipe_t triggerPipe;

@@ -29,6 +29,9 @@ template <typename T>
 struct SizeOfBits { static constexpr uint32_t value = IsHalfByteDataType<T>() ? 4 : 8 * sizeof(T); };
 
 namespace Internal {
+template <bool condition> struct Only {};
+template <> struct Only<true> { using type = void; };
+
 template <typename T, typename = void> struct Element { using type = T; };
 template <typename T> struct Element<T, decltype(void(sizeof(typename T::LiteType)))> {
     using type = typename T::LiteType;

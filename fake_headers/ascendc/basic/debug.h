@@ -1,0 +1,74 @@
+// Printing, assertions and profiling marks.
+#pragma once
+
+template <typename... Values>
+ASC_OP("debug.printf") __host__ __callee__ __aicore__ int printf(const char* format, Values... rest);
+template <typename... Values>
+ASC_OP("debug.printf") __callee__ __aicore__ void PRINTF(const char* format, Values... rest);
+ASC_OP("debug.Trap") __callee__ __aicore__ void trap();
+ASC_OP("system.GetSystemCycle") __host__ __aicore__ uint64_t clock();
+
+#define ASC_DUMP(name)                                                                                                \
+    template <typename T>                                                                                             \
+    ASC_OP("debug.DumpPointer") __aicore__ void name(T* address, uint32_t label, uint32_t count);
+ASC_DUMP(asc_dump)
+ASC_DUMP(asc_dump_gm)
+ASC_DUMP(asc_dump_ubuf)
+ASC_DUMP(asc_dump_cbuf)
+ASC_DUMP(asc_dump_l1buf)
+#undef ASC_DUMP
+
+// These feed the vendor's profiler, and change no result.
+__aicore__ inline void asc_time_stamp(uint32_t) {}
+__aicore__ inline void asc_prof_start() {}
+__aicore__ inline void asc_prof_stop() {}
+template <pipe_t pipe = PIPE_S> __aicore__ inline void asc_mark_stamp(uint16_t) {}
+template <pipe_t pipe, uint16_t index> __aicore__ inline void asc_mark_stamp() {}
+#define TRACE_START(...)
+#define TRACE_STOP(...)
+
+namespace AscendC {
+using ::printf;
+using ::PRINTF;
+ASC_OP("debug.Trap") __aicore__ void Trap();
+
+#define ASC_DUMPS(Tensor)                                                                                             \
+    template <typename T>                                                                                             \
+    ASC_OP("debug.DumpTensor") __aicore__ void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count);   \
+    template <typename T>                                                                                             \
+    ASC_OP("debug.DumpTensor")                                                                                        \
+    __aicore__ void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& info);       \
+    template <typename T>                                                                                             \
+    ASC_OP("debug.DumpTensor")                                                                                        \
+    __aicore__ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t skipped, uint32_t count);
+ASC_DUMPS(LocalTensor)
+ASC_DUMPS(GlobalTensor)
+#undef ASC_DUMPS
+
+__aicore__ inline void PrintTimeStamp(uint32_t) {}
+__aicore__ inline void MetricsProfStart() {}
+__aicore__ inline void MetricsProfStop() {}
+template <pipe_t pipe> __aicore__ inline void MarkStamp(uint16_t) {}
+template <pipe_t pipe, uint16_t index> __aicore__ inline void MarkStamp() {}
+
+namespace Internal {
+ASC_OP("debug.Fail") __host__ __callee__ __aicore__ void Fail(const char* condition);
+template <typename... Values>
+ASC_OP("debug.Fail") __callee__ __aicore__ void Fail(const char* condition, const char* format, Values... rest);
+}
+}
+
+#if defined(NDEBUG) || (defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0)
+#define assert(...) ((void)0)
+#define ascendc_assert(...) ((void)0)
+#else
+#define assert(condition, ...) ((condition) ? (void)0 : ::AscendC::Internal::Fail(#condition, ##__VA_ARGS__))
+#define ascendc_assert(condition, ...) ((condition) ? (void)0 : ::AscendC::Internal::Fail(#condition, ##__VA_ARGS__))
+#endif
+
+// The vendor's CPU debugger alone evaluates these.
+#define ASSERT(...)
+#define ASCENDC_ASSERT(...)
+#define ASCENDC_DEBUG_ASSERT(...)
+#define KERNEL_LOG(...)
+#define DEBUG_CODE(...)
