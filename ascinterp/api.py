@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ascinterp.cases.case import macro_text
 from ascinterp.chips import CHIPS, DEFAULT_ARCH
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
@@ -92,8 +93,3 @@ def _options(include_dirs: Iterable[Path], defines: Mapping[str, object] | None,
     if arch not in CHIPS:
         raise UsageError(f"there is no architecture `{arch}`{suggest(str(arch), CHIPS)}")
     return Options(_paths(include_dirs), {name: macro_text(value) for name, value in (defines or {}).items()}, arch)
-
-
-def macro_text(value: object) -> str:
-    """What a macro expands to. None gives 1, as -DNAME does."""
-    return "1" if value is None else str(int(value) if isinstance(value, bool) else value)

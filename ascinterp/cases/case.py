@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ascinterp.api import macro_text
 from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.suggest import suggest
@@ -75,6 +74,11 @@ class Case:
                 flags += ["--blocks", str(blocks)]
             points.append(Point(chosen, blocks, ", ".join(swept), tuple(flags)))
         return points
+
+
+def macro_text(value: object) -> str:
+    """What a macro expands to. None gives 1, as -DNAME does."""
+    return "1" if value is None else str(int(value) if isinstance(value, bool) else value)
 
 
 def source_beside(path: Path) -> Path | None:

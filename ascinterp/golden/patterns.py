@@ -48,10 +48,9 @@ def _span(wrong: Array, noun: str) -> str | None:
     places = np.flatnonzero(wrong)
     first, last, size = int(places[0]), int(places[-1]), wrong.size
     length = last - first + 1
-    if length <= 0.9 * size or places.size == length < size:
-        if places.size >= 0.7 * length:
-            span = f"{noun} {first}" if length == 1 else f"{noun}s {first}..{last}"
-            return f"the tail, {span}" if size - 1 - last <= length // 8 else span
+    if 0.7 * length <= places.size and (length <= 0.9 * size or places.size == length < size):
+        span = f"{noun} {first}" if length == 1 else f"{noun}s {first}..{last}"
+        return f"the tail, {span}" if size - 1 - last <= length // 8 else span
     if places.size < ENOUGH:
         return None
     for period in (1 << power for power in range(1, (size // 2).bit_length())):
