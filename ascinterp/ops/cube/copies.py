@@ -1,0 +1,226 @@
+"""DataCopy and Fill where L1, the bias table or the Fixpipe buffer is involved."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import Array, DType
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.ops.atomics import gm_store
+from ascinterp.ops.cube.fractals import FRACTAL, element_tags, move, round_up, split_strips
+from ascinterp.ops.cube.operands import (
+    bytes_of,
+    expect,
+    is_3510,
+    memory_of,
+    on_sibling,
+    region,
+    require,
+    require_multiple,
+)
+from ascinterp.ops.numerics.formats import decode
+from ascinterp.ops.registry import NotModelled, op
+from ascinterp.ops.validate import in_range
+
+SMALL_C0 = 4
+
+
+class Bursts(NamedTuple):
+    """The fields of DataCopyParams."""
+
+    blockCount: int
+    blockLen: int
+    srcStride: int = 0
+    dstStride: int = 0
+
+
+class Route(NamedTuple):
+    pipe: str
+    unit: int = BLOCK_BYTES  # of blockLen and of the gap in the destination
+    core: str = "cube"
+
+
+_BOTH = {("GM", "L1"): Route("MTE2"), ("L1", "FIXBUF"): Route("FIX", 128)}
+ROUTES = {
+    3510: {**_BOTH, ("L1", "BIAS"): Route("MTE1"), ("UB", "L1"): Route("MTE3", core="vector")},
+    2201: {**_BOTH, ("L1", "BIAS"): Route("MTE1", 64), ("L1", "GM"): Route("MTE3")},
+}
+_INSTEAD = {"L0A": "use LoadData", "L0B": "use LoadData", "L0C": "use Fixpipe", "UB": "use DataCopyL1ToUB"}
+
+
+def _route(core: Core, dst: Tensor, src: Tensor) -> Route:
+    source, target = memory_of(src), memory_of(dst)
+    route = ROUTES[core.chip.npu_arch].get((source, target))
+    if route:
+        return route
+    if (source, target) == ("UB", "L1"):
+        raise NotModelled("a copy from UB to L1 on dav-2201, which passes through the Matmul library's messages")
+    help = _INSTEAD.get(source if source == "L0C" else target, "")
+    raise core.fault("bad-argument", f"this DataCopy cannot go from {source} to {target} on {core.chip.name}", help=help)
+
+
+def _burst_regions(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int, growth: int) -> tuple[Region, Region]:
+    expect(core, dst, "destination", memory_of(dst))
+    expect(core, src, "source", memory_of(src))
+    count, length = params.blockCount, params.blockLen * unit
+    in_range(core, "blockCount", count, 0, 4095)
+    target = region(dst, length * growth, (count, length * growth + params.dstStride * unit))
+    return target, region(src, length, (count, length + params.srcStride * BLOCK_BYTES))
+
+
+def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
+    copy_blocks(core, dst, src, Bursts(1, count * src.dtype.bits // 8 // _route(core, dst, src).unit))
+
+
+def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
+    route = _route(core, dst, src)
+    if core.kind != route.core or not (params.blockCount and params.blockLen):
+        return
+    pipe = core.pipes[route.pipe]
+    if memory_of(dst) == "BIAS":
+        _copy_bias(core, dst, src, params, route.unit)
+        return
+    if core.kind == "vector":
+        dst = on_sibling(core, dst, "cube")
+    target, source = _burst_regions(core, dst, src, params, route.unit, 1)
+    if memory_of(dst) == "GM":
+        store = gm_store(core)
+        pipe.issue(lambda pipe: store(pipe, target, *pipe.read(source)))
+    else:
+        pipe.issue(move, target, source)
+
+
+def _copy_bias(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int) -> None:
+    """The table holds 32-bit numbers, so narrower floats are widened on the way."""
+    widens = src.dtype.name == "bfloat16" or (src.dtype.name, dst.dtype.name) == ("float16", "float32")
+    if not widens and not (src.dtype.bits == 32 and src.dtype == dst.dtype):
+        raise NotModelled(f"a copy of {src.dtype} to a {dst.dtype} bias table")
+    if is_3510(core) and not widens:
+        require_multiple(core, "blockLen", params.blockLen, 2, "for a 32-bit bias")
+    regions = _burst_regions(core, dst, src, params, unit, 2 if widens else 1)
+    if widens:
+        core.pipes["MTE1"].issue(_widen, *regions, src.dtype)
+    else:
+        core.pipes["MTE1"].issue(move, *regions)
+
+
+def _widen(pipe: Pipe, target: Region, source: Region, dtype: DType) -> None:
+    data, tags = pipe.read(source)
+    wide_tags = None if tags is None else element_tags(tags, dtype).repeat(4, axis=-1)
+    pipe.write(target, decode(data.view(dtype.numpy), dtype), wide_tags)
+
+
+@op("cube.CopyBlocksToUB")
+def copy_blocks_to_ub(core: Core, dst: Tensor, src: Tensor, params: Any, subBlockId: int) -> None:
+    if core.kind != "cube" or not (params.blockCount and params.blockLen):
+        return
+    require(core, is_3510(core), f"{core.chip.name} cannot copy from L1 to UB")
+    expect(core, dst, "destination", "UB")
+    expect(core, src, "source", "L1")
+    dst = on_sibling(core, dst, "vector", subBlockId)
+    core.pipes["MTE1"].issue(move, *_burst_regions(core, dst, src, params, BLOCK_BYTES, 1))
+
+
+@op("cube.CopyCountToUB")
+def copy_count_to_ub(core: Core, dst: Tensor, src: Tensor, count: int, subBlockId: int) -> None:
+    copy_blocks_to_ub(core, dst, src, Bursts(1, count * src.dtype.size // BLOCK_BYTES), subBlockId)
+
+
+# Row-major and column-major matrices into strips. The 4-bit types are counted in bytes here.
+
+
+@op("cube.CopyNd2Nz")
+def copy_nd2nz(core: Core, dst: Tensor, src: Tensor, params: Any, small_c0: bool = False) -> None:
+    route = _route(core, dst, src)
+    if core.kind != route.core or not (params.ndNum and params.nValue and params.dValue):
+        return
+    in_range(core, "ndNum", params.ndNum, 0, 4095)
+    size = src.dtype.size
+    matrices = params.ndNum, params.srcNdMatrixStride * size
+    source = region(src, params.dValue * size, matrices, (params.nValue, params.srcDValue * size))
+    if expect(core, src, "source", "GM", "UB") == "UB":
+        _check_from_ub(core, params, size)
+        dst = on_sibling(core, dst, "cube")
+        core.order(core.pipes["V"], core.pipes["MTE3"])  # the SDK rearranges on the vector pipe first
+    _to_strips(core.pipes[route.pipe], dst, source, params, params.ndNum, small_c0, by_columns=False)
+
+
+def _check_from_ub(core: Core, params: Any, size: int) -> None:
+    require(core, params.ndNum == 1, f"ndNum is {params.ndNum}, but must be 1 in a copy from UB")
+    if params.dValue * size % BLOCK_BYTES:
+        raise NotModelled("an ND-to-NZ copy from UB whose rows are not a multiple of 32 bytes")
+
+
+@op("cube.CopyDn2Nz")
+def copy_dn2nz(core: Core, dst: Tensor, src: Tensor, params: Any, enableSmallC0: bool) -> None:
+    if core.kind != "cube" or not (params.dnNum and params.nValue and params.dValue):
+        return
+    in_range(core, "dnNum", params.dnNum, 0, 4095)
+    expect(core, src, "source", "GM")
+    size = src.dtype.size
+    matrices = params.dnNum, params.srcDnMatrixStride * size
+    source = region(src, params.nValue * size, matrices, (params.dValue, params.srcDValue * size))
+    _to_strips(core.pipes["MTE2"], dst, source, params, params.dnNum, enableSmallC0, by_columns=True)
+
+
+def _to_strips(pipe: Pipe, dst: Tensor, source: Region, params: Any, count: int, small: bool, by_columns: bool) -> None:
+    core, size, rows = pipe.core, dst.dtype.size, params.nValue
+    expect(core, dst, "destination", "L1")
+    in_range(core, "nValue", rows, 0, 16384)
+    matrices = count, params.dstNzMatrixStride * size // BLOCK_BYTES * BLOCK_BYTES
+    if small:
+        in_range(core, "dValue with enableSmallC0", params.dValue, 0, SMALL_C0)
+        width = SMALL_C0 * size
+        target = region(dst, round_up(rows * width, BLOCK_BYTES), matrices)
+    else:
+        width = round_up(params.dValue * size, BLOCK_BYTES)
+        strips = width // BLOCK_BYTES, params.dstNzC0Stride * BLOCK_BYTES
+        if strips[0] > 1:
+            in_range(core, "dstNzC0Stride", params.dstNzC0Stride, 1, 16384)
+        if rows > 1:
+            in_range(core, "dstNzNStride", params.dstNzNStride, 1, 16384)
+        if params.dstNzNStride == 1:
+            target = region(dst, rows * BLOCK_BYTES, matrices, strips)
+        else:
+            target = region(dst, BLOCK_BYTES, matrices, strips, (rows, params.dstNzNStride * BLOCK_BYTES))
+
+    def arrange(data: Array) -> Array:
+        if by_columns:
+            data = np.ascontiguousarray(data.view(f"u{size}").swapaxes(1, 2)).view(np.uint8)
+        data = _zero_filled(data, width)
+        return _zero_filled(data.reshape(count, -1), target.length) if small else split_strips(data, BLOCK_BYTES)
+
+    pipe.issue(move, target, source, arrange)
+
+
+def _zero_filled(data: Array, width: int) -> Array:
+    if data.shape[-1] == width:
+        return data
+    filled = np.zeros((*data.shape[:-1], width), np.uint8)
+    filled[..., : data.shape[-1]] = data
+    return filled
+
+
+@op("cube.Fill")
+def fill(core: Core, dst: Tensor, params: Any) -> None:
+    if core.kind != "cube" or not (params.repeatTimes and params.blockNum):
+        return
+    kind = expect(core, dst, "destination", *(("L1",) if is_3510(core) else ("L1", "L0A", "L0B")))
+    require(core, dst.dtype.bits in (16, 32), f"Fill takes 16- and 32-bit types, not {dst.dtype}", "use ReinterpretCast")
+    for name in ("repeatTimes", "blockNum", "dstGap"):
+        in_range(core, name, getattr(params, name), 0, 32767)
+    unit = BLOCK_BYTES if kind == "L1" else FRACTAL
+    target = region(dst, params.blockNum * unit, (params.repeatTimes, (params.blockNum + params.dstGap) * unit))
+    pipe = core.pipes["MTE2" if kind == "L1" else "MTE1"]
+    if kind != "L1":
+        pipe.barrier()  # as for the loads into L0
+    pipe.issue(_fill, target, bytes_of(params.initValue, dst.dtype))
+
+
+def _fill(pipe: Pipe, target: Region, element: Array) -> None:
+    pipe.touch(target, "write")  # bounds are checked before anything of that size is built
+    pipe.write(target, np.tile(element, target.steps[0][0] * target.length // element.size))

@@ -1,0 +1,267 @@
+"""Fixpipe and its DataCopy form: from L0C to GM, L1, or the UB of the block's vector cores."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DTYPES, Array
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.ops.atomics import gm_store
+from ascinterp.ops.cube.fractals import (
+    L0C_FRACTAL,
+    L0C_ROW,
+    ROWS,
+    ceil_div,
+    element_tags,
+    join_strips,
+    split_strips,
+)
+from ascinterp.ops.cube.operands import expect, is_3510, memory_of, on_sibling, region, require, require_multiple
+from ascinterp.ops.cube.product import worst
+from ascinterp.ops.cube.quantize import Quantizer
+from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags, check_unit_flag
+from ascinterp.ops.registry import NotModelled, op
+from ascinterp.ops.validate import in_range
+
+SPLIT_M, SPLIT_N = 1, 2
+
+
+@dataclass
+class Layout:
+    """How matrices lie in L0C and in the destination."""
+
+    format: str  # of the destination: a CO2Layout
+    channel_split: bool
+    count: int = 1  # of matrices
+    src_matrix_stride: int = 0  # in the chip's unit
+    dst_matrix_stride: int = 0  # elements
+    src_row_stride: int = 1  # rows
+    nz_stride_in_blocks: bool = False
+    split: int = 0
+    sub_block: int = 0
+
+
+class Registers:
+    """What the DataCopy form takes from earlier calls. Fixpipe sets these too."""
+
+    def __init__(self, core: Core) -> None:
+        self.matrices: tuple[int, int, int] | None = None
+        self.scalar: int | None = None
+        self.per_column: Tensor | None = None
+
+
+@op("cube.SetFixpipeNz2ndFlag")
+def set_matrices(core: Core, ndNum: int, srcNdStride: int, dstNdStride: int) -> None:
+    core.state(Registers).matrices = ndNum, srcNdStride, dstNdStride
+
+
+@op("cube.SetFixpipePreQuantFlag")
+def set_scalar(core: Core, config: int) -> None:
+    core.state(Registers).scalar = config
+
+
+@op("cube.SetFixPipeConfig")
+def set_config(core: Core, quantPre: Tensor, isUnitFlag: bool, setRelu: bool = False) -> None:
+    if setRelu:
+        raise NotModelled("a tensor of ReLU parameters")
+    core.state(Registers).per_column = quantPre
+    if isUnitFlag and core.kind == "cube":
+        core.state(UnitFlags).clear()
+
+
+@op("cube.Fixpipe")
+def fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any, cbufWorkspace: Tensor | None = None) -> None:
+    if core.kind != "cube":
+        return
+    kind = expect(core, dst, "destination", "GM", "L1", "UB")
+    if kind != "GM" and how.isToUB != (kind == "UB"):
+        message = f"`{dst.buffer.name}` is in {kind}, but isToUB is {str(bool(how.isToUB)).lower()}"
+        help = f"pass a FixpipeConfig of {{CO2Layout::{how.format}, {str(kind == 'UB').lower()}}}"
+        raise core.fault("bad-argument", message, help=help)
+    layout = Layout(how.format, params.isChannelSplit, *(params.params if how.format != "NZ" else ()))
+    if kind == "UB":
+        layout.split, layout.sub_block = params.dualDstCtl, int(params.subBlockId)
+    _fixpipe(core, dst, src, params, layout, cbufWorkspace)
+
+
+@op("cube.FixpipeV220")
+def fixpipe_v220(
+    core: Core, dst: Tensor, src: Tensor, params: Any, how: Any, cbufWorkspace: Tensor | None = None
+) -> None:
+    """The fields take the units of the chip: on dav-3510 the SDK passes them on unchanged."""
+    if core.kind != "cube":
+        return
+    kind = expect(core, dst, "destination", *(("GM", "L1", "UB") if is_3510(core) else ("GM", "L1")))
+    require(core, how.format != "COLUMN_MAJOR", "FixpipeParamsV220 cannot describe a column-major result")
+    # On dav-2201 the way into L1 keeps the fractal layout, whatever the configuration says.
+    format = "NZ" if kind == "L1" and not is_3510(core) else how.format
+    matrices = (params.ndNum, params.srcNdStride, params.dstNdStride) if format != "NZ" else ()
+    layout = Layout(format, params.isChannelSplit, *matrices, nz_stride_in_blocks=not is_3510(core))
+    _fixpipe(core, dst, src, params, layout, cbufWorkspace)
+
+
+def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, table: Tensor | None) -> None:
+    expect(core, src, "source", "L0C")
+    quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, params.reluEn)
+    registers = core.state(Registers)
+    if quantizer.per_column != (table is not None):
+        needs = "needs a" if quantizer.per_column else "takes no"
+        raise core.fault("bad-argument", f"quantPre is {params.quantPre}, which {needs} tensor of parameters")
+    if table is not None:
+        expect(core, table, "tensor of quantisation parameters", "L1")
+    elif quantizer.mode.scales:
+        registers.scalar = params.deqScalar
+    if layout.format != "NZ":
+        registers.matrices = layout.count, layout.src_matrix_stride, layout.dst_matrix_stride
+    if is_3510(core) or table is not None or memory_of(dst) == "GM":
+        core.pipes["FIX"].barrier()  # part of the SDK's Fixpipe
+    _issue(core, dst, src, params, layout, quantizer, table)
+
+
+@op("cube.CopyFromL0C")
+def copy_from_l0c(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
+    if core.kind != "cube":
+        return
+    expect(core, dst, "destination", "GM", "L1")
+    expect(core, src, "source", "L0C")
+    if params.clipReluPre or params.eltWiseOp or params.reluPre > 1:
+        raise NotModelled("clipReluPre, eltWiseOp or a reluPre above 1")
+    registers = core.state(Registers)
+    quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, bool(params.reluPre))
+    layout = Layout("NZ", params.channelSplit, nz_stride_in_blocks=True)
+    if params.nz2ndEn:
+        require(core, registers.matrices, "nothing has set the number of matrices", "call SetFixpipeNz2ndFlag first")
+        layout = Layout("ROW_MAJOR", params.channelSplit, *(registers.matrices or ()))
+    table = registers.per_column if quantizer.per_column else None
+    if quantizer.per_column:
+        require(core, table, "nothing has set the quantisation parameters", "call SetFixPipeConfig first")
+        expect(core, table, "tensor of quantisation parameters", "FIXBUF")
+    elif quantizer.mode.scales:
+        is_set = registers.scalar is not None
+        require(core, is_set, "nothing has set the quantisation parameter", "call SetFixpipePreQuantFlag first")
+    _issue(core, dst, src, params, layout, quantizer, table)
+
+
+def _issue(
+    core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, quantizer: Quantizer, table: Tensor | None
+) -> None:
+    m, n = params.mSize, params.nSize
+    if not (m and n and layout.count):
+        return
+    _check(core, dst, params, layout, quantizer)
+    unit = L0C_ROW if is_3510(core) else L0C_FRACTAL
+    steps = (layout.count, layout.src_matrix_stride * unit), (ceil_div(n, ROWS), params.srcStride * L0C_ROW)
+    if layout.src_row_stride == 1:
+        source = region(src, m * L0C_ROW, *steps)
+    else:
+        source = region(src, L0C_ROW, *steps, (m, layout.src_row_stride * L0C_ROW))
+    if memory_of(dst) != "UB":
+        targets = [dst]
+    else:
+        targets = [on_sibling(core, dst, "vector", index) for index in ((0, 1) if layout.split else (layout.sub_block,))]
+    scalar = 0
+    if quantizer.mode.scales and table is None:
+        # Indexing by a parameter that nothing initialised reports it.
+        scalar = range(1 << 47)[(core.state(Registers).scalar or 0) & (1 << 47) - 1]
+    store = gm_store(core) if memory_of(dst) == "GM" else Pipe.write
+    drain = Drain(targets, source, m, n, params.dstStride, layout, quantizer, table, scalar, store)
+    pipe = core.pipes["FIX"]
+    if params.unitFlag:
+        core.state(UnitFlags).wait(pipe, source)
+    pipe.issue(drain.run)
+    if params.unitFlag == FLIP:
+        core.state(UnitFlags).flip(pipe, source)
+
+
+def _check(core: Core, dst: Tensor, params: Any, layout: Layout, quantizer: Quantizer) -> None:
+    m, n, kind = params.mSize, params.nSize, memory_of(dst)
+    in_range(core, "nSize", n, 0, 4095)
+    in_range(core, "dstStride", params.dstStride, 1, (1 << 32) - 1)
+    check_unit_flag(core, params.unitFlag)
+    if layout.channel_split:
+        fits = kind == "GM" and layout.format == "NZ" and dst.dtype.name == "float32" and not params.unitFlag
+        require(core, fits, "a channel split needs a float result in NZ format in GM, and no unitFlag")
+    if layout.format == "NZ":
+        require_multiple(core, "nSize", n, 8 if layout.channel_split else ROWS, "for a result in NZ format")
+    elif kind != "GM":
+        name, length = ("nSize", n) if layout.format == "ROW_MAJOR" else ("mSize", m)
+        unit, when = BLOCK_BYTES // dst.dtype.size, f"(32 bytes of {dst.dtype}) for a result in {kind}"
+        require_multiple(core, name, length, unit, when)
+        require_multiple(core, "dstStride", params.dstStride, unit, when)
+    if layout.format == "COLUMN_MAJOR":
+        in_range(core, "srcNzC0Stride", layout.src_row_stride, 1, 65535)
+    if layout.split:
+        in_range(core, "dualDstCtl", layout.split, 0, SPLIT_N)
+        is_plain = params.quantPre == "NoQuant" and not quantizer.relu and layout.format != "COLUMN_MAJOR"
+        message = "dualDstCtl cannot be combined with quantPre, ReLU or a column-major result"
+        require(core, is_plain, message, "convert on the vector cores, or write to each with subBlockId")
+        if layout.split == SPLIT_M:
+            help = "round mSize up to even; the second vector core then receives one surplus row"
+            require(core, m % 2 == 0, f"mSize is {m}, but must be even to split on M", help)
+        else:
+            require_multiple(core, "nSize", n, 2 * ROWS, "to split on N")
+
+
+@dataclass
+class Drain:
+    """One move out of L0C."""
+
+    targets: list[Tensor]
+    source: Region
+    m: int
+    n: int
+    dst_stride: int
+    layout: Layout
+    quantizer: Quantizer
+    table: Tensor | None
+    scalar: int
+    store: Callable[[Pipe, Region, Array, Array | None], None]
+
+    def run(self, pipe: Pipe) -> None:
+        dtype = self.quantizer.source
+        data, tags = pipe.read(self.source)
+        parameters, column_tags = self._parameters(pipe)
+        values = self.quantizer(self._matrices(data.view(dtype.numpy)), parameters)
+        tags = worst(None if tags is None else self._matrices(element_tags(tags, dtype)), column_tags)
+        if tags is not None:
+            tags = np.broadcast_to(tags, values.shape) if tags.any() else None
+        axis = 2 if self.layout.split == SPLIT_N else 1
+        share = values.shape[axis] // len(self.targets)
+        for index, dst in enumerate(self.targets):
+            part = (*(slice(None),) * axis, slice(index * share, (index + 1) * share))
+            for target, arrange in self._pieces(dst, *values[part].shape[1:]):
+                byte_tags = None if tags is None else arrange(tags[part]).repeat(dst.dtype.size, axis=-1)
+                self.store(pipe, target, np.ascontiguousarray(arrange(values[part])), byte_tags)
+
+    def _matrices(self, strips: Array) -> Array:
+        return join_strips(strips.reshape(self.layout.count, -1, self.m, ROWS))[..., : self.n]
+
+    def _parameters(self, pipe: Pipe) -> tuple[Array, Array | None]:
+        if self.table is None:
+            return np.array([self.scalar], np.int64), None
+        data, tags = pipe.read(region(self.table, 8 * self.n))
+        return data.view(np.int64), None if tags is None else element_tags(tags, DTYPES["int64"])
+
+    def _pieces(self, dst: Tensor, m: int, n: int) -> Iterator[tuple[Region, Callable[[Array], Array]]]:
+        """Where (matrices, m, n) goes, and how to put it in that order."""
+        layout, size = self.layout, dst.dtype.size
+        matrices, stride = (layout.count, layout.dst_matrix_stride * size), self.dst_stride * size
+        if layout.format == "ROW_MAJOR":
+            yield region(dst, n * size, matrices, (m, stride)), lambda x: x
+        elif layout.format == "COLUMN_MAJOR":
+            yield region(dst, m * size, matrices, (n, stride)), lambda x: x.swapaxes(1, 2)
+        else:
+            # Strips of bytes are merged in pairs to be 32 wide; an odd one at the end stays as it is.
+            width = 8 if layout.channel_split else max(ROWS, BLOCK_BYTES // size)
+            stride = self.dst_stride * BLOCK_BYTES if layout.nz_stride_in_blocks else stride
+            strips, rest = divmod(n, width)
+            if strips:
+                yield region(dst, m * width * size, (strips, stride)), lambda x: split_strips(x[..., : n - rest], width)
+            if rest:
+                yield region(dst, m * rest * size, skip=strips * stride), lambda x: x[..., n - rest :]

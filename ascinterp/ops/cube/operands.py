@@ -1,0 +1,79 @@
+"""Checks that an operand is where an instruction needs it, and finds it in the memory of another core."""
+
+from typing import Any
+
+import numpy as np
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import Array, DType
+from ascinterp.machine.memory import Buffer, Tensor
+from ascinterp.machine.region import Region
+
+POSITIONS = {
+    "GM": "GM",
+    "UB": "UB",
+    "L1": "L1 (A1, B1 or C1)",
+    "L0A": "L0A (A2)",
+    "L0B": "L0B (B2)",
+    "L0C": "L0C (CO1)",
+    "BIAS": "the bias table (C2)",
+    "FIXBUF": "the Fixpipe buffer (C2PIPE2GM)",
+}
+ALIGNMENTS = {"GM": 1, "UB": 32, "L1": 32, "L0A": 512, "L0B": 512, "L0C": 64, "BIAS": 64, "FIXBUF": 128}
+
+
+def memory_of(tensor: Tensor) -> str:
+    return tensor.buffer.memory.kind
+
+
+def is_3510(core: Core) -> bool:
+    return core.chip.npu_arch == 3510
+
+
+def require(core: Core, condition: object, message: str, help: str = "") -> None:
+    if not condition:
+        raise core.fault("bad-argument", message, help=help)
+
+
+def require_multiple(core: Core, name: str, value: int, unit: int, when: str) -> None:
+    if value % unit:
+        raise core.fault("bad-argument", f"{name} is {value}, but must be a multiple of {unit} {when}")
+
+
+def expect(core: Core, tensor: Tensor | None, role: str, *kinds: str, alignment: int = 0) -> str:
+    """Check an operand's memory and alignment, and return the kind of memory."""
+    if tensor is None:
+        raise core.fault("bad-argument", f"the {role} has no memory", help="allocate or place the tensor first")
+    kind = memory_of(tensor)
+    if kind not in kinds:
+        wanted = " or ".join(POSITIONS[kind] for kind in kinds)
+        message = f"the {role} must be in {wanted} on {core.chip.name}, but `{tensor.buffer.name}` is in {kind}"
+        raise core.fault("bad-argument", message)
+    alignment = alignment or ALIGNMENTS[kind]
+    if tensor.offset % alignment:
+        message = f"the {role} starts at {kind} {tensor.offset:#06x}, which is not a multiple of {alignment} bytes"
+        help = f"place and index `{tensor.buffer.name}` in steps of {alignment * 8 // tensor.dtype.bits} elements"
+        raise core.fault("misaligned", message, help=help)
+    return kind
+
+
+def region(tensor: Tensor, length: int, *steps: tuple[int, int], skip: int = 0) -> Region:
+    """Pieces of `length` bytes from `skip` bytes into a tensor; each step is a count and a stride in bytes."""
+    return Region(tensor.buffer, tensor.offset + skip, length, steps)
+
+
+def on_sibling(core: Core, tensor: Tensor, kind: str, index: int = 0) -> Tensor:
+    """The same bytes in another core of the block: a cube core names its vector cores' UB by its own tensors."""
+    siblings = [other for other in core.group if other.kind == kind]
+    if index >= len(siblings):
+        name = f"vector core {index}" if kind == "vector" else "the cube core"
+        message = f"this writes to {memory_of(tensor)} of {name}, which the kernel does not have"
+        raise core.fault("bad-argument", message, help="declare the kernel __mix__(1, 2)")
+    own = tensor.buffer
+    buffer = Buffer(siblings[index].memory(own.memory.kind), own.name, own.start, own.end, own.at)
+    return Tensor(buffer, tensor.offset, tensor.count, tensor.dtype)
+
+
+def bytes_of(value: Any, dtype: DType) -> Array:
+    """A scalar argument as memory holds it. Types without scalar arithmetic arrive as their bits."""
+    return np.array([value]).astype(np.uint8 if dtype.size == 1 else dtype.numpy).view(np.uint8)

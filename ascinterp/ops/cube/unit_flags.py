@@ -1,0 +1,80 @@
+"""unitFlag: a bit for each 512 bytes of L0C, by which Mmad and Fixpipe wait for each other without events.
+
+Mmad waits until its bits are clear, and Fixpipe until they are set. A unitFlag of 3 then flips them; 2 does not.
+"""
+
+import numpy as np
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import Array
+from ascinterp.machine.pipe import NOTHING, Channel, Pipe, Signal
+from ascinterp.machine.region import Region
+from ascinterp.ops.cube.fractals import L0C_FRACTAL
+
+UNIT = 512
+KEEP, FLIP = 2, 3
+_WAITS_FOR = {"M": "a Fixpipe with unitFlag 3 to free its L0C", "FIX": "an Mmad with unitFlag 3 to fill its L0C"}
+
+
+def check_unit_flag(core: Core, value: int) -> None:
+    if value not in (0, KEEP, FLIP):
+        raise core.fault("bad-argument", f"unitFlag is {value}, but must be 0, 2 or 3")
+
+
+class UnitFlags:
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        count = core.chip.memories["L0C"] // UNIT
+        self.full = np.zeros(count, bool)
+        # For each bit, the signal of the operation that last flipped it, and that signal's place in time.
+        self.signals = np.full(count, None, object)
+        self.times = np.zeros(count, np.int64)
+        self.now = 0
+        self.waiting: dict[Pipe, tuple[Array, Channel]] = {}
+
+    def wait(self, pipe: Pipe, region: Region) -> None:
+        channel = Channel(_WAITS_FOR[pipe.name])
+        pipe.in_turn(self._arrive, pipe, self._units(region, UNIT), channel)
+        pipe.take(channel)
+
+    def flip(self, pipe: Pipe, region: Region) -> None:
+        """Fixpipe passes over the unused rows of its last fractals too."""
+        self._set_after(pipe, self._units(region, L0C_FRACTAL), pipe.name == "M")
+
+    def clear(self) -> None:
+        self._set_after(self.core.pipes["FIX"], np.flatnonzero(np.ones_like(self.full)), False)
+
+    def _units(self, region: Region, rounding: int) -> Array:
+        covered = np.zeros_like(self.full)
+        for start, end in zip(*(bounds.tolist() for bounds in region.runs()), strict=True):
+            covered[max(0, start) // UNIT : (end + -end % rounding) // UNIT] = True
+        return np.flatnonzero(covered)
+
+    def _set_after(self, pipe: Pipe, units: Array, full: bool) -> None:
+        done = Channel("unitFlag")
+        pipe.post(done)
+        pipe.in_turn(self._set, units, full, done)
+
+    def _set(self, units: Array, full: bool, done: Channel) -> None:
+        self.now += 1
+        holder = np.empty((), object)  # NumPy would unpack the signal, which is a tuple
+        holder[()] = done.last_post
+        self.full[units], self.signals[units], self.times[units] = full, holder, self.now
+        for pipe in list(self.waiting):
+            self._admit(pipe)
+
+    def _arrive(self, pipe: Pipe, units: Array, channel: Channel) -> None:
+        self.waiting[pipe] = units, channel
+        self._admit(pipe)
+
+    def _admit(self, pipe: Pipe) -> None:
+        if pipe not in self.waiting:
+            return
+        units, channel = self.waiting[pipe]
+        if (self.full[units] != (pipe.name == "FIX")).any():
+            return
+        del self.waiting[pipe]
+        latest = self.signals[units[self.times[units].argmax()]] if units.size else None
+        channel.signals.append(latest or Signal(pipe, NOTHING, {}, self.core.at))
+        if channel.waiters:
+            self.core.machine.wake(channel)
