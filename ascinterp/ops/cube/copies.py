@@ -13,7 +13,6 @@ from ascinterp.machine.region import Region
 from ascinterp.ops.atomics import gm_store
 from ascinterp.ops.cube.fractals import FRACTAL, element_tags, move, round_up, split_strips
 from ascinterp.ops.cube.operands import (
-    bytes_of,
     expect,
     is_3510,
     memory_of,
@@ -22,6 +21,7 @@ from ascinterp.ops.cube.operands import (
     require,
     require_multiple,
 )
+from ascinterp.ops.elements import pack
 from ascinterp.ops.numerics.formats import decode
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
@@ -60,12 +60,14 @@ def _route(core: Core, dst: Tensor, src: Tensor) -> Route:
     if (source, target) == ("UB", "L1"):
         raise NotModelled("a copy from UB to L1 on dav-2201, which passes through the Matmul library's messages")
     help = _INSTEAD.get(source if source == "L0C" else target, "")
-    raise core.fault("bad-argument", f"this DataCopy cannot go from {source} to {target} on {core.chip.name}", help=help)
+    raise core.fault(
+        "bad-argument", f"this DataCopy cannot go from {source} to {target} on {core.chip.name}", help=help
+    )
 
 
 def _burst_regions(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int, growth: int) -> tuple[Region, Region]:
-    expect(core, dst, "destination", memory_of(dst))
-    expect(core, src, "source", memory_of(src))
+    expect(core, dst, "dst", memory_of(dst))
+    expect(core, src, "src", memory_of(src))
     count, length = params.blockCount, params.blockLen * unit
     in_range(core, "blockCount", count, 0, 4095)
     target = region(dst, length * growth, (count, length * growth + params.dstStride * unit))
@@ -119,8 +121,8 @@ def copy_blocks_to_ub(core: Core, dst: Tensor, src: Tensor, params: Any, subBloc
     if core.kind != "cube" or not (params.blockCount and params.blockLen):
         return
     require(core, is_3510(core), f"{core.chip.name} cannot copy from L1 to UB")
-    expect(core, dst, "destination", "UB")
-    expect(core, src, "source", "L1")
+    expect(core, dst, "dst", "UB")
+    expect(core, src, "src", "L1")
     dst = on_sibling(core, dst, "vector", subBlockId)
     core.pipes["MTE1"].issue(move, *_burst_regions(core, dst, src, params, BLOCK_BYTES, 1))
 
@@ -142,7 +144,7 @@ def copy_nd2nz(core: Core, dst: Tensor, src: Tensor, params: Any, small_c0: bool
     size = src.dtype.size
     matrices = params.ndNum, params.srcNdMatrixStride * size
     source = region(src, params.dValue * size, matrices, (params.nValue, params.srcDValue * size))
-    if expect(core, src, "source", "GM", "UB") == "UB":
+    if expect(core, src, "src", "GM", "UB") == "UB":
         _check_from_ub(core, params, size)
         dst = on_sibling(core, dst, "cube")
         core.order(core.pipes["V"], core.pipes["MTE3"])  # the SDK rearranges on the vector pipe first
@@ -160,7 +162,7 @@ def copy_dn2nz(core: Core, dst: Tensor, src: Tensor, params: Any, enableSmallC0:
     if core.kind != "cube" or not (params.dnNum and params.nValue and params.dValue):
         return
     in_range(core, "dnNum", params.dnNum, 0, 4095)
-    expect(core, src, "source", "GM")
+    expect(core, src, "src", "GM")
     size = src.dtype.size
     matrices = params.dnNum, params.srcDnMatrixStride * size
     source = region(src, params.nValue * size, matrices, (params.dValue, params.srcDValue * size))
@@ -169,7 +171,7 @@ def copy_dn2nz(core: Core, dst: Tensor, src: Tensor, params: Any, enableSmallC0:
 
 def _to_strips(pipe: Pipe, dst: Tensor, source: Region, params: Any, count: int, small: bool, by_columns: bool) -> None:
     core, size, rows = pipe.core, dst.dtype.size, params.nValue
-    expect(core, dst, "destination", "L1")
+    expect(core, dst, "dst", "L1")
     in_range(core, "nValue", rows, 0, 16384)
     matrices = count, params.dstNzMatrixStride * size // BLOCK_BYTES * BLOCK_BYTES
     if small:
@@ -209,8 +211,10 @@ def _zero_filled(data: Array, width: int) -> Array:
 def fill(core: Core, dst: Tensor, params: Any) -> None:
     if core.kind != "cube" or not (params.repeatTimes and params.blockNum):
         return
-    kind = expect(core, dst, "destination", *(("L1",) if is_3510(core) else ("L1", "L0A", "L0B")))
-    require(core, dst.dtype.bits in (16, 32), f"Fill takes 16- and 32-bit types, not {dst.dtype}", "use ReinterpretCast")
+    kind = expect(core, dst, "dst", *(("L1",) if is_3510(core) else ("L1", "L0A", "L0B")))
+    require(
+        core, dst.dtype.bits in (16, 32), f"Fill takes 16- and 32-bit types, not {dst.dtype}", "use ReinterpretCast"
+    )
     for name in ("repeatTimes", "blockNum", "dstGap"):
         in_range(core, name, getattr(params, name), 0, 32767)
     unit = BLOCK_BYTES if kind == "L1" else FRACTAL
@@ -218,9 +222,10 @@ def fill(core: Core, dst: Tensor, params: Any) -> None:
     pipe = core.pipes["MTE2" if kind == "L1" else "MTE1"]
     if kind != "L1":
         pipe.barrier()  # as for the loads into L0
-    pipe.issue(_fill, target, bytes_of(params.initValue, dst.dtype))
+    pipe.issue(_fill, target, *pack(dst.dtype, params.initValue))
 
 
-def _fill(pipe: Pipe, target: Region, element: Array) -> None:
+def _fill(pipe: Pipe, target: Region, element: bytes, tag: int) -> None:
     pipe.touch(target, "write")  # bounds are checked before anything of that size is built
-    pipe.write(target, np.tile(element, target.steps[0][0] * target.length // element.size))
+    data = np.frombuffer(element * (target.steps[0][0] * target.length // len(element)), np.uint8)
+    pipe.write(target, data, np.full_like(data, tag) if tag else None)

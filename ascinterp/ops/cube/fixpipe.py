@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import index as defined
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ascinterp.machine.dtypes import DTYPES, Array
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
-from ascinterp.ops.atomics import gm_store
+from ascinterp.ops.atomics import Store, gm_store
 from ascinterp.ops.cube.fractals import (
     L0C_FRACTAL,
     L0C_ROW,
@@ -79,7 +80,7 @@ def set_config(core: Core, quantPre: Tensor, isUnitFlag: bool, setRelu: bool = F
 def fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any, cbufWorkspace: Tensor | None = None) -> None:
     if core.kind != "cube":
         return
-    kind = expect(core, dst, "destination", "GM", "L1", "UB")
+    kind = expect(core, dst, "dst", "GM", "L1", "UB")
     if kind != "GM" and how.isToUB != (kind == "UB"):
         message = f"`{dst.buffer.name}` is in {kind}, but isToUB is {str(bool(how.isToUB)).lower()}"
         help = f"pass a FixpipeConfig of {{CO2Layout::{how.format}, {str(kind == 'UB').lower()}}}"
@@ -97,7 +98,7 @@ def fixpipe_v220(
     """The fields take the units of the chip: on dav-3510 the SDK passes them on unchanged."""
     if core.kind != "cube":
         return
-    kind = expect(core, dst, "destination", *(("GM", "L1", "UB") if is_3510(core) else ("GM", "L1")))
+    kind = expect(core, dst, "dst", *(("GM", "L1", "UB") if is_3510(core) else ("GM", "L1")))
     require(core, how.format != "COLUMN_MAJOR", "FixpipeParamsV220 cannot describe a column-major result")
     # On dav-2201 the way into L1 keeps the fractal layout, whatever the configuration says.
     format = "NZ" if kind == "L1" and not is_3510(core) else how.format
@@ -107,14 +108,14 @@ def fixpipe_v220(
 
 
 def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, table: Tensor | None) -> None:
-    expect(core, src, "source", "L0C")
+    expect(core, src, "src", "L0C")
     quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, params.reluEn)
     registers = core.state(Registers)
     if quantizer.per_column != (table is not None):
         needs = "needs a" if quantizer.per_column else "takes no"
         raise core.fault("bad-argument", f"quantPre is {params.quantPre}, which {needs} tensor of parameters")
     if table is not None:
-        expect(core, table, "tensor of quantisation parameters", "L1")
+        expect(core, table, "cbufWorkspace", "L1")
     elif quantizer.mode.scales:
         registers.scalar = params.deqScalar
     if layout.format != "NZ":
@@ -128,8 +129,8 @@ def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, 
 def copy_from_l0c(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if core.kind != "cube":
         return
-    expect(core, dst, "destination", "GM", "L1")
-    expect(core, src, "source", "L0C")
+    expect(core, dst, "dst", "GM", "L1")
+    expect(core, src, "src", "L0C")
     if params.clipReluPre or params.eltWiseOp or params.reluPre > 1:
         raise NotModelled("clipReluPre, eltWiseOp or a reluPre above 1")
     registers = core.state(Registers)
@@ -139,9 +140,10 @@ def copy_from_l0c(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
         require(core, registers.matrices, "nothing has set the number of matrices", "call SetFixpipeNz2ndFlag first")
         layout = Layout("ROW_MAJOR", params.channelSplit, *(registers.matrices or ()))
     table = registers.per_column if quantizer.per_column else None
-    if quantizer.per_column:
-        require(core, table, "nothing has set the quantisation parameters", "call SetFixPipeConfig first")
-        expect(core, table, "tensor of quantisation parameters", "FIXBUF")
+    if table is not None:
+        expect(core, table, "quantPre", "FIXBUF")
+    elif quantizer.per_column:
+        raise core.fault("bad-argument", "nothing has set the tensor of parameters", help="call SetFixPipeConfig first")
     elif quantizer.mode.scales:
         is_set = registers.scalar is not None
         require(core, is_set, "nothing has set the quantisation parameter", "call SetFixpipePreQuantFlag first")
@@ -164,11 +166,11 @@ def _issue(
     if memory_of(dst) != "UB":
         targets = [dst]
     else:
-        targets = [on_sibling(core, dst, "vector", index) for index in ((0, 1) if layout.split else (layout.sub_block,))]
-    scalar = 0
-    if quantizer.mode.scales and table is None:
-        # Indexing by a parameter that nothing initialised reports it.
-        scalar = range(1 << 47)[(core.state(Registers).scalar or 0) & (1 << 47) - 1]
+        targets = [
+            on_sibling(core, dst, "vector", index) for index in ((0, 1) if layout.split else (layout.sub_block,))
+        ]
+    scalar = core.state(Registers).scalar if quantizer.mode.scales and table is None else None
+    scalar = 0 if scalar is None else defined(scalar) % (1 << 63)
     store = gm_store(core) if memory_of(dst) == "GM" else Pipe.write
     drain = Drain(targets, source, m, n, params.dstStride, layout, quantizer, table, scalar, store)
     pipe = core.pipes["FIX"]
@@ -193,7 +195,6 @@ def _check(core: Core, dst: Tensor, params: Any, layout: Layout, quantizer: Quan
         name, length = ("nSize", n) if layout.format == "ROW_MAJOR" else ("mSize", m)
         unit, when = BLOCK_BYTES // dst.dtype.size, f"(32 bytes of {dst.dtype}) for a result in {kind}"
         require_multiple(core, name, length, unit, when)
-        require_multiple(core, "dstStride", params.dstStride, unit, when)
     if layout.format == "COLUMN_MAJOR":
         in_range(core, "srcNzC0Stride", layout.src_row_stride, 1, 65535)
     if layout.split:
@@ -221,7 +222,7 @@ class Drain:
     quantizer: Quantizer
     table: Tensor | None
     scalar: int
-    store: Callable[[Pipe, Region, Array, Array | None], None]
+    store: Store
 
     def run(self, pipe: Pipe) -> None:
         dtype = self.quantizer.source

@@ -49,10 +49,10 @@ def load_pipe(core: Core, src: Tensor) -> Pipe:
 
 
 def _check_path(core: Core, dst: Tensor, src: Tensor) -> None:
-    if expect(core, src, "source", "L1", "GM") == "L1":
-        expect(core, dst, "destination", "L0A", "L0B")
+    if expect(core, src, "src", "L1", "GM") == "L1":
+        expect(core, dst, "dst", "L0A", "L0B")
     else:
-        expect(core, dst, "destination", *(("L1",) if is_3510(core) else ("L1", "L0A", "L0B")))
+        expect(core, dst, "dst", *(("L1",) if is_3510(core) else ("L1", "L0A", "L0B")))
 
 
 def _move_transposed(pipe: Pipe, target: Region, source: Region, dtype: DType, shape: tuple[int, ...]) -> None:
@@ -134,8 +134,8 @@ def _load_squares(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int, 
     count = params.repeatTimes
     if core.kind != "cube" or not count:
         return
-    expect(core, src, "source", "L1")
-    expect(core, dst, "destination", *(("L0B",) if is_3510(core) or src.dtype.bits == 4 else ("L0A", "L0B")))
+    expect(core, src, "src", "L1")
+    expect(core, dst, "dst", *(("L0B",) if is_3510(core) or src.dtype.bits == 4 else ("L0A", "L0B")))
     if params.addrMode:
         raise NotModelled("addrMode in LoadDataWithTranspose, where the SDK's manual and its code disagree")
     strips, rows = _square(src.dtype)
@@ -166,8 +166,8 @@ def load_scaled(core: Core, dst: Tensor, src: Tensor, srcMx: Tensor, params: Any
     load_tile(core, dst, src, params)
     if core.kind != "cube" or not (mxParams.xStep and mxParams.yStep):
         return
-    expect(core, srcMx, "tensor of scales", "L1")
-    expect(core, dst, "destination", "L0A", "L0B")
+    expect(core, srcMx, "srcMx", "L1")
+    expect(core, dst, "dst", "L0A", "L0B")
     count, length = mxParams.xStep, mxParams.yStep * BLOCK_BYTES
     first = mxParams.xStartPosition * mxParams.srcStride + mxParams.yStartPosition
     source = region(srcMx, length, (count, mxParams.srcStride * BLOCK_BYTES), skip=first * BLOCK_BYTES)
@@ -180,9 +180,9 @@ def load_sparse(core: Core, dst: Tensor, src: Tensor, idx: Tensor, params: Any) 
     if core.kind != "cube" or not params.repeatTimes:
         return
     require(core, not is_3510(core), f"{core.chip.name} has no sparse multiplication")
-    expect(core, dst, "destination", "L0B")
-    expect(core, src, "source", "L1")
-    expect(core, idx, "tensor of indices", "L1")
+    expect(core, dst, "dst", "L0B")
+    expect(core, src, "src", "L1")
+    expect(core, idx, "idx", "L1")
     length, skip = params.repeatTimes * FRACTAL, params.startIndex * FRACTAL
     pipe = load_pipe(core, src)
     pipe.issue(move, region(dst, length), region(src, length, skip=skip))

@@ -72,7 +72,7 @@ def set_hf32_rounding(core: Core, mode: str | bool) -> None:
 def mmad(
     core: Core, dst: Tensor, fm: Tensor, filter: Tensor, params: Any, scaled: bool, bias: Tensor | None = None
 ) -> None:
-    is_fp4 = fm is not None and fm.dtype.name in _FP4
+    is_fp4 = fm.dtype.name in _FP4
     _issue(core, dst, fm, filter, bias, params, "scaled" if scaled or is_fp4 else "plain")
 
 
@@ -119,10 +119,10 @@ def _issue(core: Core, dst: Tensor, a: Tensor, b: Tensor, bias: Tensor | None, p
 
 
 def _check(core: Core, dst: Tensor, a: Tensor, b: Tensor, params: Any, form: str) -> None:
-    expect(core, dst, "result", "L0C", alignment=L0C_FRACTAL)
-    for tensor, role, kind in ((a, "left matrix", "L0A"), (b, "right matrix", "L0B")):
+    expect(core, dst, "dst", "L0C", alignment=L0C_FRACTAL)
+    for tensor, role, kind in ((a, "fm", "L0A"), (b, "filter", "L0B")):
         # The scales lie at a sixteenth of the address, and fp8 covers a piece of them with two fractals.
-        is_scaled_fp8 = form == "scaled" and tensor is not None and tensor.dtype.bits == 8
+        is_scaled_fp8 = form == "scaled" and tensor.dtype.bits == 8
         expect(core, tensor, role, kind, alignment=2 * FRACTAL if is_scaled_fp8 else FRACTAL)
     if (a.dtype.name, b.dtype.name) not in TYPES.get((core.chip.npu_arch, form), ()):
         raise core.fault("bad-argument", f"{core.chip.name} has no {form} multiplication of {a.dtype} by {b.dtype}")
@@ -214,7 +214,8 @@ class Multiplication:
             return product.scaled(matrix, _read_scales(pipe, b, rows, k))
         if self.form == "sparse":
             indices = pipe.read(indices_of(pipe.core, b, strips * rows * BLOCK_BYTES // INDEX_RATIO))
-            values, tags = product.expanded(matrix, rearranged(indices, lambda x: join_strips(x.reshape(strips, rows, -1))))
+            indices = rearranged(indices, lambda data: join_strips(data.reshape(strips, rows, -1)))
+            values, tags = product.expanded(matrix, indices)
             return Factor(values[:, :k], None if tags is None else tags[:, :k])
         return matrix
 

@@ -1,13 +1,9 @@
 """Checks that an operand is where an instruction needs it, and finds it in the memory of another core."""
 
-from typing import Any
-
-import numpy as np
-
 from ascinterp.machine.core import Core
-from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Buffer, Tensor
 from ascinterp.machine.region import Region
+from ascinterp.ops.validate import aligned
 
 POSITIONS = {
     "GM": "GM",
@@ -37,23 +33,17 @@ def require(core: Core, condition: object, message: str, help: str = "") -> None
 
 def require_multiple(core: Core, name: str, value: int, unit: int, when: str) -> None:
     if value % unit:
-        raise core.fault("bad-argument", f"{name} is {value}, but must be a multiple of {unit} {when}")
+        raise core.fault("bad-argument", f"`{name}` is {value}, but must be a multiple of {unit} {when}")
 
 
-def expect(core: Core, tensor: Tensor | None, role: str, *kinds: str, alignment: int = 0) -> str:
-    """Check an operand's memory and alignment, and return the kind of memory."""
-    if tensor is None:
-        raise core.fault("bad-argument", f"the {role} has no memory", help="allocate or place the tensor first")
+def expect(core: Core, tensor: Tensor, role: str, *kinds: str, alignment: int = 0) -> str:
+    """Check the memory and alignment of parameter `role`, and return the kind of memory."""
     kind = memory_of(tensor)
     if kind not in kinds:
         wanted = " or ".join(POSITIONS[kind] for kind in kinds)
-        message = f"the {role} must be in {wanted} on {core.chip.name}, but `{tensor.buffer.name}` is in {kind}"
+        message = f"`{role}` must be in {wanted} on {core.chip.name}, but `{tensor.buffer.name}` is in {kind}"
         raise core.fault("bad-argument", message)
-    alignment = alignment or ALIGNMENTS[kind]
-    if tensor.offset % alignment:
-        message = f"the {role} starts at {kind} {tensor.offset:#06x}, which is not a multiple of {alignment} bytes"
-        help = f"place and index `{tensor.buffer.name}` in steps of {alignment * 8 // tensor.dtype.bits} elements"
-        raise core.fault("misaligned", message, help=help)
+    aligned(core, tensor, role, alignment or ALIGNMENTS[kind])
     return kind
 
 
@@ -72,8 +62,3 @@ def on_sibling(core: Core, tensor: Tensor, kind: str, index: int = 0) -> Tensor:
     own = tensor.buffer
     buffer = Buffer(siblings[index].memory(own.memory.kind), own.name, own.start, own.end, own.at)
     return Tensor(buffer, tensor.offset, tensor.count, tensor.dtype)
-
-
-def bytes_of(value: Any, dtype: DType) -> Array:
-    """A scalar argument as memory holds it. Types without scalar arithmetic arrive as their bits."""
-    return np.array([value]).astype(np.uint8 if dtype.size == 1 else dtype.numpy).view(np.uint8)

@@ -27,7 +27,8 @@ from ascinterp.ops.cube.fractals import (
     transposed,
 )
 from ascinterp.ops.cube.loads import load_pipe
-from ascinterp.ops.cube.operands import bytes_of, expect, is_3510, memory_of, region, require, require_multiple
+from ascinterp.ops.cube.operands import expect, is_3510, memory_of, region, require, require_multiple
+from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
 
@@ -79,7 +80,7 @@ def set_map(core: Core, height: int, width: int, left: int, right: int, top: int
 
 @op("cube.SetLoadDataPaddingValue")
 def set_padding(core: Core, value: Any, value_type: DType) -> None:
-    core.state(Registers).padding = bytes_of(value, value_type)
+    core.state(Registers).padding = np.frombuffer(pack(value_type, value)[0], np.uint8)
 
 
 @op("cube.SetLoadDataBoundary")
@@ -140,8 +141,8 @@ def _load(core: Core, dst: Tensor, src: Tensor, params: Any, window: Window) -> 
     sizes = image.height, image.width, params.channelSize, window.filterW, window.filterH
     if not (all(sizes) and window.kExtension and window.mExtension and registers.repeat.times):
         return
-    expect(core, src, "source", "L1")
-    flips = expect(core, dst, "destination", "L0A", "L0B") == "L0B" or params.enTranspose
+    expect(core, src, "src", "L1")
+    flips = expect(core, dst, "dst", "L0A", "L0B") == "L0B" or params.enTranspose
     if flips and src.dtype.bits < (8 if is_3510(core) else 16):
         raise core.fault("bad-argument", f"this LoadData cannot transpose {src.dtype} on {core.chip.name}")
     in_range(core, "strideW", window.strideW, 1, 63)

@@ -24,7 +24,7 @@ struct InitConstValueParams {
     __aicore__ InitConstValueParams(uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, T initValue)
         : repeatTimes(repeatTimes), blockNum(blockNum), dstGap(dstGap), initValue(initValue) {}
     uint16_t repeatTimes = 0, blockNum = 0, dstGap = 0;
-    T initValue = 0;
+    T initValue = T();
 };
 
 #if __NPU_ARCH__ == 3510

@@ -104,7 +104,12 @@ def test_bias(run, findings, arch, whole):
 
 @pytest.mark.parametrize(
     ("n", "barrier", "initialises", "expected"),
-    [(80, False, True, []), (64, True, True, []), (64, False, True, ["pipe-race"]), (80, True, False, ["uninitialized"])],
+    [
+        (80, False, True, []),
+        (64, True, True, []),
+        (64, False, True, ["pipe-race"]),
+        (80, True, False, ["uninitialized"]),
+    ],
 )
 def test_accumulation(findings, whole, n, barrier, initialises, expected):
     a, bt, c = whole(32, 16), whole(n, 16), np.zeros((32, n), np.float32)

@@ -94,7 +94,11 @@ def expected_l1(kernel):
 @pytest.mark.parametrize(
     ("kernel", "chip"),
     [
-        *((kernel, chip) for kernel in ("bursts", "row_major", "fractals", "gaps") for chip in ("dav-3510", "dav-2201")),
+        *(
+            (kernel, chip)
+            for kernel in ("bursts", "row_major", "fractals", "gaps")
+            for chip in ("dav-3510", "dav-2201")
+        ),
         *((kernel, "dav-3510") for kernel in ("column_major", "small_c0", "padded")),
     ],
 )
