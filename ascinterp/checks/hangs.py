@@ -34,9 +34,9 @@ class Hangs(Observer):
 
     def on_stall(self, machine: Machine) -> None:
         waits = {core: _earliest_wait(core) for core in machine.cores if not core.is_idle()}
-        for core, wait in waits.items():
-            if not wait.is_across_cores:
-                raise _stuck_alone(wait, self._flags.of(core))
+        if alone := [wait for wait in waits.values() if not wait.is_across_cores]:
+            wait = min(alone, key=lambda wait: wait.channel.rule == "deadlock")
+            raise _stuck_alone(wait, self._flags.of(wait.pipe.core))
         if waits:
             raise _deadlock(_root(waits), waits)
         core = next(core for core in machine.cores if not core.ended)
@@ -71,7 +71,7 @@ def _stuck_alone(wait: Wait, flags: list[Flag]) -> Fault:
 
     flag = next((flag for flag in flags if flag.channel is channel), None)
     if not flag:
-        advice = "release it before this line, on every path"
+        advice = "each wait needs a signal of its own: check that one is sent on every path"
     elif unused := next((other for other in flags if _could_be_meant(other, flag)), None):
         assert unused.last_set
         related.append(core.related(unused.last_set, f"this sets {unused.channel.name}, and nothing waits for that"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -48,6 +49,9 @@ class Core:
         in_order = self.chip.in_order_pipes | ({"V"} if self.auto_sync else set())
         self.pipes = {name: Pipe(self, name, name in in_order) for name in CORE_PIPES[kind]}
         self.memories: dict[str, Memory] = {}
+        self.vf: Any = None  # records the vector function that scalar code is in
+        self.lent: deque[tuple[Memory, int]] = deque(maxlen=8)  # elements that tensors last gave by reference
+        self.at_end: list[Callable[[], None]] = []  # called when the core has ended
         self._states: dict[Callable[..., Any], Any] = {}
 
     def __str__(self) -> str:
@@ -71,6 +75,8 @@ class Core:
     def release(self) -> None:
         """Free what an ended core holds, so that a launch of many blocks stays small."""
         self.memories.clear()
+        self.lent.clear()
+        self.at_end.clear()
         self._states.clear()
 
     # Waiting.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.dtypes import Array, DType
+    from ascinterp.machine.instructions import Instruction
     from ascinterp.machine.machine import Machine
     from ascinterp.machine.memory import Memory
     from ascinterp.machine.pipe import Channel, Pipe, Signal
@@ -34,6 +35,9 @@ class Observer:
 
     def on_instructions(self, pipe: Pipe, names: Sequence[str], dtype: DType, repeats: int) -> None:
         """The current operation is a loop: `repeats` times these instructions, such as ("Load", "Add", "Store")."""
+
+    def on_vector_function(self, pipe: Pipe, name: str, instructions: Sequence[Instruction]) -> None:
+        """Pipe V has run a vector function. A repeated call passes the same sequence object."""
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         """The current operation is about to "read", "write" or "atomic"-ally update a region."""
@@ -91,6 +95,7 @@ class Events:
         self.start = subscribers("on_start")
         self.operation = subscribers("on_operation")
         self.instructions = subscribers("on_instructions")
+        self.vector_function = subscribers("on_vector_function")
         self.access = subscribers("on_access")
         self.undefined = subscribers("on_undefined")
         self.clean = subscribers("on_clean")

@@ -132,6 +132,8 @@ class Machine:
             while not core.is_idle():
                 core.wait_until(core.is_idle)
             core.ended = True
+            for finish in core.at_end:
+                finish()
             for notify in self.events.core_end:
                 notify(core)
             if all(sibling.ended for sibling in core.group):  # until then, one may write to another's memories

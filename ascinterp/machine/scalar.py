@@ -17,6 +17,9 @@ LINE_BYTES = 64
 
 def load(core: Core, buffer: Buffer, offset: int, size: int, via: str = "pointer") -> tuple[bytes, int]:
     """The bytes at `offset` in the buffer's memory, and their worst tag."""
+    if core.vf and core.vf.intercepts(buffer):
+        loaded: tuple[bytes, int] = core.vf.load_scalar(buffer, offset, size)
+        return loaded
     if via == "bypass":
         _let_others_write(core)
     region = Region(buffer, offset, size)
@@ -30,6 +33,9 @@ def load(core: Core, buffer: Buffer, offset: int, size: int, via: str = "pointer
 
 
 def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, via: str = "pointer") -> None:
+    if core.vf and core.vf.intercepts(buffer):
+        core.vf.store_scalar(buffer, offset, data, tag)
+        return
     region = Region(buffer, offset, len(data))
     _announce(core, region, "write", via)
     memory = buffer.memory
@@ -38,6 +44,11 @@ def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, vi
         write_tags(core, region, np.full(len(data), tag, np.uint8))
     elif memory.tag_bytes is not None:
         memory.tag_bytes[offset : region.high] = bytes(len(data))
+
+
+def lend(core: Core, buffer: Buffer, offset: int) -> None:
+    """A tensor gives an element by reference. The access will come as through a pointer, but auto-sync sees it."""
+    core.lent.append((buffer.memory, offset))
 
 
 def clean(core: Core, buffer: Buffer | None = None, offset: int = 0) -> None:
@@ -58,6 +69,8 @@ def _let_others_write(core: Core) -> None:
 
 
 def _announce(core: Core, region: Region, mode: str, via: str) -> None:
+    if core.lent and via == "pointer" and (region.buffer.memory, region.low) in core.lent:
+        via = "tensor"
     if via == "tensor" and core.auto_sync:
         core.settle()  # the access may depend on a queued operation
     pipe = core.pipes["S"]

@@ -101,6 +101,7 @@ def get_address(core: Core, self: Tensor, offset: int = 0) -> Address:
 @op("tensor.Element")
 def element(core: Core, self: Tensor, index: int) -> Address:
     offset = _byte_of(self, index)
+    scalar.lend(core, self.buffer, offset)
     return Address.of(self.buffer, offset)
 
 
