@@ -55,11 +55,15 @@ class Program:
         settings = Settings(
             auto_sync=auto_sync, max_steps=max_steps or Settings.max_steps, reference=reference, tiling_key=tiling_key
         )
-        bound = bind(self._source, self._source.kernel(kernel), arguments)
-        machine = launch(self._source, kernel, bound, check_blocks(blocks), settings=settings)
-        if check and exit_status(machine.findings):
-            raise KernelError(machine.findings)
-        return Result(machine.findings, machine.completed)
+        try:
+            bound = bind(self._source, self._source.kernel(kernel), arguments)
+            machine = launch(self._source, kernel, bound, check_blocks(blocks), settings=settings)
+            result = Result(machine.findings, machine.completed)
+        except KernelError as error:  # the source is too broken for its kernel to be found
+            result = Result(error.findings, completed=False)
+        if check and exit_status(result.findings):
+            raise KernelError(result.findings)
+        return result
 
 
 def load(

@@ -14,7 +14,7 @@ from ascinterp.cases.case import Case, Spec, Value, read_case, source_beside
 from ascinterp.cases.job import Job
 from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.cli.options import Shared
-from ascinterp.errors import UsageError
+from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import Options, Source
 from ascinterp.golden.syntax import quote
 from ascinterp.lint_rules.config import load_config
@@ -156,7 +156,10 @@ def _may_serve(beside: Case, flags: RunFlags) -> bool:
 def _is_replaced(job: Job, flags: RunFlags) -> bool:
     """Whether the flags give every argument, and so are a launch of their own."""
     given = {*flags.args, *flags.sizes}
-    return bool(flags.args) and all(parameter.name in given for parameter in parameters(job.kernel))
+    try:
+        return bool(flags.args) and all(parameter.name in given for parameter in parameters(job.kernel))
+    except KernelError:  # the run will report it
+        return False
 
 
 def _overridden(case: Case, flags: RunFlags) -> Case:

@@ -17,7 +17,7 @@ from ascinterp.cli import INTERRUPTED
 from ascinterp.cli.launch_options import RunFlags
 from ascinterp.cli.options import Shared
 from ascinterp.cli.progress import Progress
-from ascinterp.errors import UsageError
+from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.finding import NO_VERDICT
 from ascinterp.golden.patterns import Describer
@@ -29,6 +29,7 @@ from ascinterp.suggest import suggest
 
 # What the vendor's compiler would reject. No other static finding keeps a kernel from running.
 REJECTED = {"compile-error", "reg-outside-vf", "vf-call-target", "vf-calls-scalar", "vf-parameter", "host-call"}
+NOT_COMPILED = "not run, since it would not compile"
 
 
 @dataclass
@@ -73,6 +74,9 @@ def execute(job: Job, flags: RunFlags, shared: Shared, hooks: Hooks | None = Non
     try:
         with redirect_stdout(output), session.progress.shown():
             session.run()
+    except KernelError as error:  # the source is too broken for its kernel to be found
+        session.report.findings += error.findings
+        session.report.stopped = NOT_COMPILED
     except KeyboardInterrupt:
         session.report.stopped = "interrupted"
         session.report.findings += filter(None, [session.progress.whereabouts()])
@@ -144,7 +148,7 @@ class _Session:
         findings = lint_source(self.job.source, auto_sync=self.job.settings.auto_sync, kernel=kernel)
         self.static = [finding for finding in findings if finding.rule not in NO_VERDICT]
         if any(finding.rule in REJECTED and finding.severity == "error" for finding in findings):
-            self.report.stopped = "not run, since it would not compile"
+            self.report.stopped = NOT_COMPILED
         return not self.report.stopped
 
     def _observers(self) -> list[Observer]:

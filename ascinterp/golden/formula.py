@@ -108,7 +108,7 @@ class Formula:
                     return self._value(node.iftrue if condition else node.iffalse)
                 return select(condition, self._value(node.iftrue), self._value(node.iffalse))
             case c_ast.Cast():
-                return cast(self._value(node.expr), TYPE_NAMES[node.to_type.type.type.name])
+                return cast(self._value(node.expr), TYPE_NAMES[node.to_type.type.type.name.removeprefix(NAME)])
             case c_ast.FuncCall() if isinstance(node.name, c_ast.ID):
                 return self._call(node.name.name, node.args.exprs if node.args else [])
             case c_ast.ArrayRef():

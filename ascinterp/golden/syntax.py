@@ -144,7 +144,7 @@ def _words(tokens: list[Token]) -> list[str]:
         elif is_type and after.text == "(":
             words.append(CAST + token.text)
         elif is_type and (before.text, after.text) == ("(", ")") and _is_cast(padded[place - 1], operand):
-            words.append(f"struct {token.text}")  # a type that needs no typedef
+            words.append(f"struct {NAME}{token.text}")  # a type that needs no typedef
         else:
             words.append(NAME + token.text)
     return words
