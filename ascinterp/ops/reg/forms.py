@@ -133,21 +133,17 @@ class Compute(Form):
         self.steer = steer
         self.broadcasts = False  # an input of one row may stand for every row
         self.fold: Function | None = None  # combines values of shape (k, rows, width) in order along the first axis
-        self._reach: list[Array] = []
-        self._needs: dict[int, tuple[int, ...]] = {}
+        self._reach: dict[tuple[int, ...], list[Array]] = {}  # by the widths of the inputs
 
     def tags(self, tags: Sequence[Array], values: Sequence[Array]) -> Array:
         result: Array = self.steer(tags, values) if self.steer else self.spread(*tags)
         return result
 
-    def needs(self, live: int, inputs: Callable[[], Sequence[int]]) -> tuple[int, ...]:
-        """The bytes of each input that can affect the `live` bytes of the result. `inputs` gives their widths."""
-        if live not in self._needs:
-            self._reach = self._reach or _probe(lambda tags: self.spread(*tags), inputs())
-            if len(self._needs) > 1024:
-                self._needs.clear()
-            self._needs[live] = self._reaching(self._reach, live)
-        return self._needs[live]
+    def needs(self, live: int, widths: tuple[int, ...]) -> tuple[int, ...]:
+        """The bytes of each input, of these widths, that can affect the `live` bytes of the result."""
+        if widths not in self._reach:
+            self._reach[widths] = _probe(lambda tags: self.spread(*tags), widths)
+        return self._reaching(self._reach[widths], live)
 
     def needs_exactly(self, live: int, values: Sequence[Array]) -> tuple[int, ...]:
         def steered(tags: Sequence[Array]) -> Array:

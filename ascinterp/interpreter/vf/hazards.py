@@ -1,0 +1,112 @@
+"""Finds loads and stores of one vector function that touch the same bytes with nothing to order them.
+
+The load and store units run freely. Two accesses are ordered if they use the same register, or if a chain of
+register dependences and LocalMemBars leads from one to the other.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.instructions import Instruction
+from ascinterp.machine.memory import Buffer
+from ascinterp.machine.stack import Stack
+
+MEMORY_TYPES = {"load": "VEC_LOAD", "store": "VEC_STORE", "scalar load": "SCALAR_LOAD", "scalar store": "SCALAR_STORE"}
+
+
+class Overlap(NamedTuple):
+    """An earlier access that a later one must follow."""
+
+    earlier: int
+    buffer: int  # the later one's
+    offset: int  # of the first byte that both touch
+
+
+class Hazard(NamedTuple):
+    later: Instruction
+    earlier: Instruction
+    overlap: Overlap
+    barrier: Instruction | None  # the last one between them, which orders something else
+
+
+def find_hazards(instructions: Sequence[Instruction], overlaps: Mapping[int, Sequence[Overlap]]) -> dict[Stack, Hazard]:
+    """The first hazard at each call. Here, overlaps are between instructions."""
+    hazards: dict[Stack, Hazard] = {}
+    if not overlaps:
+        return hazards
+    # Sets of the accesses that matter, as bits: those that are complete before each thing happens.
+    bit_of = {position: bit for bit, position in enumerate({o.earlier for found in overlaps.values() for o in found})}
+    written: dict[int, int] = defaultdict(int)  # a register has its latest value
+    read: dict[int, int] = defaultdict(int)  # every reader of a register has run
+    issued = dict.fromkeys(MEMORY_TYPES, 0)  # every access of a kind so far has run
+    fence = dict.fromkeys(MEMORY_TYPES, 0)  # the next access of a kind may start
+    last_barrier = -1
+    for position, instruction in enumerate(instructions[: max(overlaps) + 1]):
+        opcode, _, reads, writes, _, _ = instruction
+        unit = opcode.unit
+        if unit == "barrier":
+            last_barrier = position
+            first, second = map(_units, opcode.variant.split())
+            for waits in second:
+                for awaited in first:
+                    fence[waits] |= issued[awaited]
+            continue
+        before = fence.get(unit, 0)
+        for register in reads:
+            before |= written[register]
+        for register in writes:
+            before |= written[register] | read[register]
+        for overlap in overlaps.get(position, ()):
+            earlier, bit = instructions[overlap.earlier], 1 << bit_of[overlap.earlier]
+            if not before & bit and _registers(earlier) != _registers(instruction):
+                barrier = instructions[last_barrier] if last_barrier > overlap.earlier else None
+                known = hazards.get(instruction.at)
+                if not known or (known.barrier and not barrier):
+                    hazards[instruction.at] = Hazard(instruction, earlier, overlap, barrier)
+            before |= bit  # as it will be once the fault is mended, so that nothing cascades
+        if position in bit_of:
+            before |= 1 << bit_of[position]
+        if unit in issued:
+            issued[unit] |= before
+        for register in reads:
+            if register > 0:
+                read[register] |= before
+        for register in writes:
+            if register > 0:
+                written[register] = before
+    return hazards
+
+
+def _units(memory_type: str) -> list[str]:
+    return [unit for unit, name in MEMORY_TYPES.items() if name.startswith(memory_type.removesuffix("ALL"))]
+
+
+def _registers(access: Instruction) -> tuple[int, ...]:
+    """The register that an access moves. Scalar accesses have none, and keep their order."""
+    return access.writes[:1] or access.reads[:1]
+
+
+def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer]) -> None:
+    later, earlier, overlap, barrier = hazard
+    first, second = MEMORY_TYPES[earlier.opcode.unit], MEMORY_TYPES[later.opcode.unit]
+    stores, stored = second.endswith("STORE"), first.endswith("STORE")
+    name = buffers[overlap.buffer].name
+    needed = f"LocalMemBar<MemType::{first}, MemType::{second}>()"
+    related = [core.related(earlier.at, f"this {'writes' if stored else 'reads'} the same bytes earlier")]
+    help = f"call {needed} between the two"
+    if barrier:
+        orders = " before ".join(barrier.opcode.variant.split())
+        related.append(core.related(barrier.at, f"this barrier only orders {orders}"))
+        help = f"a barrier names the earlier access first: use {needed}"
+    core.report(
+        "vf-missing-membar",
+        f"a {later.opcode.unit} may {'overwrite' if stores else 'read'} `{name}` "
+        f"before an earlier {earlier.opcode.unit} has {'written' if stored else 'read'} it",
+        severity="warning" if barrier else "error",
+        at=later.at,
+        label=f"{'writes' if stores else 'reads'} UB {overlap.offset:#06x}, and no register or barrier orders the two",
+        related=related,
+        help=help,
+    )

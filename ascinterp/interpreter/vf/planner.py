@@ -1,0 +1,152 @@
+"""Turns a trace into a few steps on whole arrays.
+
+Each node gets a depth, one more than that of any node or overlapping access that it must follow. Nodes of one
+call site at one depth cannot depend on each other, so they make one step. Loops of any shape, moving pointers and
+aliased buffers need no analysis of their own.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from ascinterp.interpreter.vf.analysis import Analysis
+from ascinterp.interpreter.vf.shapes import Rows
+from ascinterp.interpreter.vf.steps import Fetch, Fold, Load, Step, make_step
+from ascinterp.machine.dtypes import Array
+from ascinterp.ops.reg.forms import Access, Blend, Compute, bytes_under
+from ascinterp.ops.reg.recorder import ANY_MASK
+
+Inputs = dict[int, Sequence[int]]  # for each node that needs to run, in program order
+Home = tuple[int, int]  # the step that computes a node, and its row there
+
+
+def plan(analysis: Analysis) -> list[Step]:
+    trace = analysis.trace
+    inputs = _needed(analysis)
+    folded = _fold_chains(analysis, inputs)
+    homes: dict[int, Home] = {}
+    sizes: list[int] = []
+    steps: list[Step] = []
+    for nodes in _groups(analysis, inputs, folded):
+        form = trace.nodes[nodes[0]].form
+        columns: list[Sequence[int]] = list(zip(*(inputs[node] for node in nodes), strict=True))
+        step: Step
+        if nodes[0] in folded:
+            assert isinstance(form, Compute)
+            step, columns = Fold(form, len(nodes)), [[node for column in columns for node in column]]
+        else:
+            step = make_step(trace, nodes)
+            if isinstance(form, Compute) and form.broadcasts:
+                shortened = [column[:1] if len(set(column)) == 1 else column for column in columns]
+                columns = shortened if max(map(len, shortened)) == len(nodes) else columns
+        if isinstance(step, Load):
+            step.copies = _is_overwritten(analysis, step)
+        rows = [[homes[node] for node in column] for column in columns]
+        step.inputs = [_fetch(column, sizes) for column in rows]
+        step.sources = list({source for column in rows for source, _ in column})
+        homes.update((node, (len(steps), row)) for row, node in enumerate(nodes))
+        sizes.append(len(nodes))
+        steps.append(step)
+    return steps
+
+
+def _needed(analysis: Analysis) -> Inputs:
+    """Leaves out dead nodes, and masking that changes no live lane."""
+    trace, live = analysis.trace, analysis.live
+    same_as = list(range(len(live)))
+    inputs: Inputs = {}
+    for position, (form, given, _, _, _) in enumerate(trace.nodes):
+        if isinstance(form, Blend) and live[position]:
+            sure, may = trace.bounds.get(given[0], ANY_MASK)
+            if not live[position] & ~bytes_under(form.gate, sure):
+                same_as[position] = same_as[given[1]]
+                continue
+            if not live[position] & bytes_under(form.gate, may):
+                same_as[position] = same_as[given[2]]
+                continue
+        if isinstance(form, Access) and form.writes and not trace.is_dynamic(trace.nodes[position]):
+            given = given[:1]  # the step knows the mask
+        inputs[position] = [same_as[node] for node in given]
+    # An input with no live byte still has to be there, so this is not the same as having live bytes.
+    wanted = {node for node in inputs if live[node] and not isinstance(trace.nodes[node].form, Compute)}
+    for node in reversed(inputs):
+        if node in wanted:
+            wanted.update(inputs[node])
+    return {node: given for node, given in inputs.items() if node in wanted}
+
+
+def _fold_chains(analysis: Analysis, inputs: Inputs) -> set[int]:
+    """Gives the last link of each accumulator chain every term as an input, and removes the other links."""
+    nodes = analysis.trace.nodes
+    uses = Counter(node for given in inputs.values() for node in given)
+    folded: set[int] = set()
+    for position in list(inputs):
+        form, _, at, _, _ = nodes[position]
+        if not isinstance(form, Compute) or not form.fold:
+            continue
+        first, second = inputs[position]
+        for link, term in ((first, second), (second, first)):
+            same_site = nodes[link].form is form and nodes[link].at == at
+            if same_site and uses[link] == 1 and nodes[term].form.width == form.width:
+                terms = inputs.pop(link)
+                assert isinstance(terms, list)
+                terms.append(term)
+                inputs[position] = terms
+                folded.add(position)
+                break
+    return folded
+
+
+def _groups(analysis: Analysis, inputs: Inputs, folded: set[int]) -> list[list[int]]:
+    trace, overlaps = analysis.trace, analysis.overlaps
+    depths = [0] * len(trace.nodes)
+    groups: dict[tuple[Any, ...], list[int]] = {}
+    for position, given in inputs.items():
+        form, _, at, buffer, _ = node = trace.nodes[position]
+        depth = 0
+        for earlier in given:
+            depth = max(depth, depths[earlier])
+        for overlap in overlaps.get(position, ()):
+            depth = max(depth, depths[overlap.earlier])
+        depths[position] = depth + 1
+        if isinstance(form, Access):
+            variant: Any = form.writes and not trace.is_dynamic(node) and analysis.live[position]
+        else:
+            variant = len(given) if position in folded else tuple([trace.nodes[each].form.width for each in given])
+        groups.setdefault((depth, form, at, buffer, variant), []).append(position)
+    return [groups[key] for key in sorted(groups, key=itemgetter(0))]
+
+
+def _is_overwritten(analysis: Analysis, load: Load) -> bool:
+    if not isinstance(load.rows, Rows):
+        return False
+    low, high = load.rows.offsets.min(), load.rows.offsets.max() + load.rows.shape[1]
+    return any(mode == "write" and shape.low < high and low < shape.high for _, _, mode, shape in analysis.extents)
+
+
+def _fetch(homes: Sequence[Home], sizes: Sequence[int]) -> Fetch:
+    by_step: dict[int, list[int]] = {}
+    for step, row in homes:
+        by_step.setdefault(step, []).append(row)
+    parts = [_fetch_rows(step, rows, sizes[step]) for step, rows in by_step.items()]
+    if len(parts) == 1:
+        return parts[0]
+    rank = {step: index for index, step in enumerate(by_step)}
+    order = np.argsort(np.argsort([rank[step] for step, _ in homes], kind="stable"))
+
+    def joined(values: Any) -> Array:
+        return np.concatenate([part(values) for part in parts])
+
+    return joined if (order[1:] > order[:-1]).all() else lambda values: joined(values).take(order, axis=0)
+
+
+def _fetch_rows(step: int, rows: list[int], size: int) -> Fetch:
+    stride = rows[1] - rows[0] if len(rows) > 1 else 1
+    if stride > 0 and rows == list(range(rows[0], rows[-1] + 1, stride)):
+        chosen = slice(rows[0], rows[-1] + 1, stride)
+        return itemgetter(step) if len(rows) == size else lambda values: values[step][chosen]
+    index = np.array(rows)
+    return lambda values: values[step].take(index, axis=0)

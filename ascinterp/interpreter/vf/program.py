@@ -1,0 +1,142 @@
+"""Runs a trace as one operation of pipe V, and tells the checks what it touched."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp.interpreter.vf import hazards
+from ascinterp.interpreter.vf.analysis import Analysis, Trace, Visit
+from ascinterp.interpreter.vf.planner import plan
+from ascinterp.interpreter.vf.steps import State, Step, one_by_one
+from ascinterp.machine.dtypes import Array
+from ascinterp.machine.events import Operand
+from ascinterp.machine.memory import Buffer
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Scattered
+from ascinterp.machine.stack import Stack
+from ascinterp.machine.tags import is_defined, read_tags
+from ascinterp.ops.reg.counter import OFFSET
+from ascinterp.ops.reg.forms import Access, Counter
+from ascinterp.ops.reg.recorder import COUNTER_BYTES, Shown
+from ascinterp.ops.special import Special
+
+
+class Scalars(NamedTuple):
+    """The numbers that one call hands to a trace, and what it asks to see."""
+
+    pool: Array
+    tags: Array | None
+    watched: Sequence[tuple[Stack, list[Any]]]
+
+
+class Program:
+    """A trace and what has been worked out about it. Every core that issues the same trace shares this."""
+
+    def __init__(self, name: str, trace: Trace) -> None:
+        self.name = name
+        self.trace = trace
+        self.uses_counter = bool(trace.nodes) and isinstance(trace.nodes[-1].form, Counter)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self.trace)
+
+    @cached_property
+    def batched(self) -> list[Step]:
+        return plan(self.analysis)
+
+    @cached_property
+    def stepwise(self) -> list[Step]:
+        return one_by_one(self.trace)
+
+    def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars) -> None:
+        core, analysis = pipe.core, self.analysis
+        call, machine = core.at, core.machine
+        state = State(core, buffers, scalars.pool, scalars.tags)
+        if self.uses_counter:
+            counter = np.array([core.state(Special).ar], OFFSET).view(np.uint8)
+            state.pool = np.concatenate([counter, scalars.pool[COUNTER_BYTES:]])
+        is_exact = (analysis.approximate or analysis.indexed) and analysis.needs_exact_run(buffers)
+        is_stepwise = is_exact or machine.settings.reference or scalars.watched
+        steps = self.stepwise if is_stepwise else self.batched
+        tagged = self._find_undefined(state) or is_exact or scalars.watched
+        if tagged:
+            state.run_tagged(steps)
+        else:
+            state.run(steps)
+        for at, operands in scalars.watched:
+            core.at = at
+            core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
+        if is_exact:
+            analysis = Analysis(self.trace, state.values, state.visits)
+        if state.visits:
+            self._announce_visits(pipe, state, analysis)
+        for core.at, buffer, mode, shape in analysis.footprints:
+            region = shape.region(buffers[buffer])
+            pipe.touch(region, mode)
+            if mode == "write" and not tagged and not is_defined(region.buffer.memory, shape.low, shape.high):
+                region.put(state.tags[0], 0)
+        core.at = call
+        for at, hazard in list(analysis.hazards.items()):
+            hazards.report(core, hazard, buffers)
+            self.analysis.hazards.pop(at, None)  # said once, so it no longer calls for an exact run
+        if state.counter is not None:
+            core.state(Special).ar = state.counter
+        for notify in machine.events.vector_function:
+            notify(pipe, self.name, self.trace.instructions)
+
+    def _find_undefined(self, state: State) -> bool:
+        """Whether tags have to be carried through this run. Gives an origin to each unwritten byte that it loads."""
+        analysis, core = self.analysis, state.core
+        for at, buffer, _, shape in analysis.exposed:
+            if not is_defined(state.buffers[buffer].memory, shape.low, shape.high):
+                region = shape.region(state.buffers[buffer])
+                if region.get(state.tags[0]).any():
+                    core.at = at
+                    tags = read_tags(core, region)
+                    assert tags is not None
+                    if len(state.tags) == 1:
+                        state.tags.append(state.tags[0].copy())
+                    region.put(state.tags[1], tags)
+        return len(state.tags) > 1 or analysis.reads_undefined or bool(analysis.indexed) or state.pool_tags is not None
+
+    def _announce_visits(self, pipe: Pipe, state: State, analysis: Analysis) -> None:
+        """One region for each call site, in program order, whichever executor ran."""
+        core, nodes = pipe.core, self.trace.nodes
+        sites: dict[object, list[Visit]] = {}
+        for visit in sorted(state.visits, key=lambda visit: visit.nodes[0]):
+            form, _, at, buffer, _ = nodes[visit.nodes[0]]
+            if visit.nodes[0] not in self.trace.spoilers and any(analysis.live[node] for node in visit.nodes):
+                sites.setdefault((form, at, buffer), []).append(visit)
+        for visits in sites.values():
+            form, _, core.at, buffer, _ = nodes[visits[0].nodes[0]]
+            assert isinstance(form, Access)
+            doubt = max((v.doubts * analysis.live_lanes(v.nodes)).max() if v.doubts is not None else 0 for v in visits)
+            if doubt:
+                core.use_undefined(int(doubt), "an address")
+            addresses = np.concatenate([v.addresses[v.active & analysis.live_lanes(v.nodes)] for v in visits])
+            if (crooked := addresses[addresses & form.gate.size - 1 != 0]).size:
+                message = f"{core.at[0].callee} needs addresses that are multiples of {form.gate.size} bytes"
+                raise core.fault("misaligned", message, label=f"a lane's is UB {int(crooked.min()):#06x}")
+            if addresses.size:
+                region = Scattered(state.buffers[buffer], addresses, form.gate.size)
+                pipe.touch(region, "write" if form.writes else "read")
+        for node, address in state.collisions:
+            core.report(
+                "bad-argument",
+                "two active lanes of a Scatter have the same index and different data, and either may win",
+                severity="warning",
+                at=nodes[node].at,
+                label=f"both write UB {address:#06x}",
+                help="make the indices distinct, or mask out the repeats",
+            )
+
+
+def _shown(state: State, register: Shown) -> Operand:
+    name, node, dtype, step = register
+    value, tags = state.values[node][0], state.marks[node]
+    if dtype is None:
+        return Operand(name, value[::step] != 0)
+    return Operand(name, value.view(dtype.numpy), dtype, None if tags is None else tags[0])
