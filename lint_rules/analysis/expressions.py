@@ -1,0 +1,210 @@
+"""Evaluates the IR's expressions, and reads and writes its places, in an abstract state."""
+
+from collections.abc import Callable
+
+from ascinterp import ir
+from ascinterp.lint_rules.analysis.arithmetic import BIT, COMPARISONS, Arithmetic, any_of, is_integer
+from ascinterp.lint_rules.analysis.facts import truth
+from ascinterp.lint_rules.analysis.state import Cells, State, join_values
+from ascinterp.lint_rules.analysis.values import (
+    Buffer,
+    Linear,
+    Number,
+    Outside,
+    Pointer,
+    Value,
+    add,
+    scale,
+    subtract,
+    unknown,
+)
+
+MOST_ZEROED_BYTES = 1024
+
+
+def is_aggregate(type: ir.Type) -> bool:
+    return isinstance(type, ir.Struct | ir.Array)
+
+
+class Evaluator:
+    def __init__(self, initialise: Callable[[State, ir.Global], None]) -> None:
+        self.arithmetic = Arithmetic()
+        self.initialise = initialise
+
+    def number(self, state: State, expr: ir.Expr) -> Number:
+        value = self.value(state, expr)
+        return value if isinstance(value, int | Linear) else unknown()
+
+    def condition(self, state: State, expr: ir.Expr) -> Number:
+        return self._boolean(self.value(state, expr))
+
+    def value(self, state: State, expr: ir.Expr) -> Value:
+        match expr:
+            case ir.Place():
+                return self._read(state, expr)
+            case ir.Const():
+                is_exact = is_integer(expr.type) or isinstance(expr.type, ir.Pointer)
+                return int(expr.value) if is_exact else None
+            case ir.Convert():
+                return self._convert(self.value(state, expr.operand), expr.type)
+            case ir.Binary():
+                return self._binary(state, expr)
+            case ir.AddressOf():
+                return self.address(state, expr.place)
+            case ir.Offset():
+                return moved(self.value(state, expr.pointer), scale(self.number(state, expr.index), expr.scale))
+            case ir.Unary():
+                return self._unary(state, expr)
+            case ir.Select():
+                return self._select(state, expr)
+            case ir.FunctionRef():
+                return expr.function
+        return None
+
+    def address(self, state: State, place: ir.Place) -> Pointer | None:
+        match place:
+            case ir.Var():
+                return Pointer(place, 0)
+            case ir.Member():
+                return moved(self.address(state, place.base), place.field.offset)
+            case ir.Deref():
+                return moved(self.value(state, place.pointer), 0)
+            case ir.Element():
+                return moved(self.address(state, place.base), scale(self.number(state, place.index), place.type.size))
+            case ir.Retyped():
+                return self.address(state, place.base)
+            case ir.Global() if place.is_constant and place not in state.memory:
+                self.initialise(state, place)
+        return Pointer(place, 0)
+
+    def assign(self, state: State, target: ir.Place, source: ir.Expr) -> None:
+        if not is_aggregate(target.type):
+            self.write(state, target, self.value(state, source))
+            return
+        cells = self._cells(state, source, target.type)
+        if spot := self._writable(state, target):
+            state.replace(*spot, target.type.size, cells)
+
+    def write(self, state: State, target: ir.Place, value: Value) -> None:
+        if isinstance(target, ir.Var):
+            state.memory[target] = {} if value is None else {0: (target.type.size, value)}
+        elif spot := self._writable(state, target):
+            state.store(*spot, target.type.size, None if _is_bit_field(target) else value)
+
+    def _writable(self, state: State, target: ir.Place) -> tuple[object, int] | None:
+        """The one cell that a store reaches. Where that is not known, whatever it may reach is forgotten."""
+        address = self.address(state, target)
+        if address is None:
+            state.clobber_escaped()
+        elif not isinstance(address.offset, int):
+            state.memory.pop(address.base, None)
+        elif not isinstance(address.base, Buffer):
+            return address.base, address.offset
+        return None
+
+    def _read(self, state: State, place: ir.Place) -> Value:
+        type = place.type
+        address = self.address(state, place)
+        spot = None
+        # Of outside memory only struct fields, such as tiling data, are taken to stay the same between reads.
+        if address and isinstance(address.offset, int) and not isinstance(address.base, Buffer):
+            is_steady = isinstance(place, ir.Member) or not isinstance(address.base, Outside)
+            spot = (address.base, address.offset, type.size) if is_steady and not _is_bit_field(place) else None
+        value = state.load(*spot) if spot else None
+        if not (isinstance(type, ir.Scalar) and is_integer(type)):
+            return None if isinstance(type, ir.Scalar) or is_aggregate(type) else value
+        if value is None:
+            value = any_of(type)
+            if spot and not _overlaps(state, *spot):
+                state.store(*spot, value)
+        return type.wrap(value) if isinstance(value, int) else value
+
+    def _cells(self, state: State, source: ir.Expr, type: ir.Type) -> Cells:
+        if isinstance(source, ir.Const):
+            return _zeroes(type, 0) if type.size <= MOST_ZEROED_BYTES else {}
+        address = self.address(state, source) if isinstance(source, ir.Place) else None
+        if address is None or not isinstance(start := address.offset, int):
+            return {}
+        cells = state.memory.get(address.base, {})
+        return {at - start: cell for at, cell in cells.items() if start <= at <= start + type.size - cell[0]}
+
+    def _boolean(self, value: Value) -> Number:
+        if isinstance(value, int | Linear):
+            return self.arithmetic.boolean(value)
+        return 1 if isinstance(value, Pointer) and isinstance(value.base, ir.Place) else unknown(BIT)
+
+    def _convert(self, value: Value, type: ir.Type) -> Value:
+        if isinstance(type, ir.Pointer):
+            return Pointer(Buffer(), value) if isinstance(value, int | Linear) and value != 0 else value
+        if not (isinstance(type, ir.Scalar) and is_integer(type)):
+            return None
+        if type.kind == "bool":
+            return self._boolean(value)
+        if isinstance(value, int | Linear):
+            return self.arithmetic.convert(value, type)
+        return value if isinstance(value, Pointer) else any_of(type)
+
+    def _unary(self, state: State, expr: ir.Unary) -> Value:
+        if expr.op == "!":
+            return self.arithmetic.negation(self.condition(state, expr.operand))
+        if not (isinstance(expr.type, ir.Scalar) and is_integer(expr.type)):
+            return None
+        result = subtract(0 if expr.op == "-" else -1, self.number(state, expr.operand))
+        if isinstance(result, int):
+            return expr.type.wrap(result)
+        return result if expr.type.kind == "int" else any_of(expr.type)
+
+    def _binary(self, state: State, expr: ir.Binary) -> Value:
+        arithmetic, op = self.arithmetic, expr.op
+        if op == "&&":
+            return arithmetic.both(self.condition(state, expr.left), self.condition(state, expr.right))
+        if op == "||":
+            first, second = (subtract(1, self.condition(state, side)) for side in expr.operands())
+            return subtract(1, arithmetic.both(first, second))
+        if not (isinstance(expr.type, ir.Scalar) and is_integer(expr.type)):
+            return None
+        left, right = self.value(state, expr.left), self.value(state, expr.right)
+        if isinstance(left, int | Linear) and isinstance(right, int | Linear):
+            return arithmetic.binary(op, left, right, expr.type)
+        if op in COMPARISONS:
+            return unknown(BIT)
+        if op == "+" and isinstance(left, int | Linear):
+            left, right = right, left
+        if op in ("+", "-") and isinstance(left, Pointer) and isinstance(right, int | Linear):
+            return moved(left, right if op == "+" else scale(right, -1))
+        return any_of(expr.type)
+
+    def _select(self, state: State, expr: ir.Select) -> Value:
+        condition = self.condition(state, expr.condition)
+        if isinstance(condition, int):
+            return self.value(state, expr.then if condition else expr.otherwise)
+        then, otherwise = self.value(state, expr.then), self.value(state, expr.otherwise)
+        if isinstance(then, int | Linear) and isinstance(otherwise, int | Linear):
+            return self.arithmetic.select(condition, then, otherwise)
+        if (known := truth(state.facts, condition)) is not None:
+            return then if known else otherwise
+        return join_values(then, state.facts, otherwise, state.facts)
+
+
+def moved(pointer: Value, distance: Number) -> Pointer | None:
+    return Pointer(pointer.base, add(pointer.offset, distance)) if isinstance(pointer, Pointer) else None
+
+
+def _is_bit_field(place: ir.Place) -> bool:
+    return isinstance(place, ir.Member) and place.field.bits is not None
+
+
+def _overlaps(state: State, base: object, offset: int, size: int) -> bool:
+    """Whether a cell of another size starts here, which remembering a read would destroy."""
+    cell = state.memory.get(base, {}).get(offset)
+    return cell is not None and cell[0] != size
+
+
+def _zeroes(type: ir.Type, offset: int) -> Cells:
+    if isinstance(type, ir.Struct):
+        parts = [(field.type, field.offset) for field in type.fields[: 1 if type.is_union else None]]
+    elif isinstance(type, ir.Array):
+        parts = [(type.element, index * type.element.size) for index in range(type.count)]
+    else:
+        return {offset: (type.size, 0)} if is_integer(type) or isinstance(type, ir.Pointer) else {}
+    return {at: cell for part, start in parts for at, cell in _zeroes(part, offset + start).items()}

@@ -1,0 +1,135 @@
+"""What the branches taken so far say about the unknowns: an interval for each linear sum that was tested."""
+
+from math import ceil, floor, inf, isinf
+
+from ascinterp.lint_rules.analysis.values import (
+    ANY,
+    Bounds,
+    Linear,
+    Number,
+    Symbol,
+    Terms,
+    compute,
+    primitive,
+)
+
+Facts = dict[Terms, Bounds]
+
+
+def bounds(facts: Facts, number: Number) -> Bounds:
+    if isinstance(number, int):
+        return number, number
+    low: float = 0
+    high: float = 0
+    for symbol, factor in number.terms:
+        least, most = _scaled(_symbol_bounds(facts, symbol), factor)
+        low, high = low + least, high + most
+    if len(number.terms) > 1:
+        terms, factor = primitive(number)
+        least, most = _scaled(facts.get(terms, ANY), factor)
+        low, high = max(low, least), min(high, most)
+    return low + number.constant, high + number.constant
+
+
+def truth(facts: Facts, number: Number) -> bool | None:
+    low, high = bounds(facts, number)
+    if low > 0 or high < 0:
+        return True
+    return False if low == high else None
+
+
+def assume(facts: Facts, condition: Number, holds: bool) -> bool:
+    """Add that `condition` is non-zero, or zero. Returns whether that can be so."""
+    low, high = bounds(facts, condition)
+    if not holds:
+        return restrict(facts, condition, (0, 0))
+    if low == 0:
+        return restrict(facts, condition, (1, inf))
+    return restrict(facts, condition, (-inf, -1)) if high == 0 else True
+
+
+def restrict(facts: Facts, number: Number, to: Bounds) -> bool:
+    """Add that `number` lies within `to`. Returns whether that can be so."""
+    low, high = bounds(facts, number)
+    low, high = max(low, to[0]), min(high, to[1])
+    if low > high or isinstance(number, int):
+        return low <= high
+    terms, factor = primitive(number)
+    low, high = _divided(low - number.constant, high - number.constant, factor)
+    if low > high:
+        return False
+    facts[terms] = low, high
+    return _explain(facts, terms[0][0], bool(low)) if len(terms) == 1 and low == high else True
+
+
+def join_facts(older: Facts, newer: Facts, widen: bool) -> Facts:
+    """What holds on both paths. With `widen`, a bound that has moved is taken to keep moving."""
+    joined = {}
+    for terms, (low, high) in older.items():
+        if other := newer.get(terms):
+            least, most = min(low, other[0]), max(high, other[1])
+            if widen:
+                least, most = (-inf if least < low else low), (inf if most > high else high)
+            joined[terms] = least, most
+    return joined
+
+
+def _explain(facts: Facts, symbol: Symbol, holds: bool) -> bool:
+    """Pass what is now known of a comparison on to what it compares."""
+    match symbol.op, symbol.operands:
+        case "zero", (number,):
+            return assume(facts, number, not holds)
+        case "natural", (number,):
+            return restrict(facts, number, (0, inf) if holds else (-inf, -1))
+        case "and", (left, right):
+            if holds:
+                return assume(facts, left, True) and assume(facts, right, True)
+            if truth(facts, left):
+                return assume(facts, right, False)
+            if truth(facts, right):
+                return assume(facts, left, False)
+    return True
+
+
+def _symbol_bounds(facts: Facts, symbol: Symbol) -> Bounds:
+    low, high = symbol.bounds
+    if fact := facts.get(((symbol, 1),)):
+        low, high = max(low, fact[0]), min(high, fact[1])
+    if symbol.op and facts and low != high and (value := decide(facts, symbol.op, symbol.operands)) is not None:
+        return value, value
+    return low, high
+
+
+def decide(facts: Facts, op: str, operands: tuple[Number, ...]) -> int | None:
+    """The result of a non-linear operator, if the facts leave it only one."""
+    first = bounds(facts, operands[0])
+    if op == "natural":
+        return 1 if first[0] >= 0 else 0 if first[1] < 0 else None
+    if op == "zero":
+        return 0 if first[0] > 0 or first[1] < 0 else 1 if first[0] == first[1] else None
+    if op == "and":
+        truths = [truth(facts, operand) for operand in operands]
+        return 0 if False in truths else None if None in truths else 1
+    if first[0] != first[1]:
+        return None
+    rest = [bounds(facts, operand) for operand in operands[1:]]
+    if any(low != high for low, high in rest):
+        return None
+    return compute(op, int(first[0]), *(int(low) for low, _ in rest))
+
+
+def static_bounds(number: Number) -> Bounds:
+    """Bounds that hold on every path."""
+    return bounds({}, number) if isinstance(number, Linear) else (number, number)
+
+
+def _scaled(interval: Bounds, factor: int) -> Bounds:
+    low, high = interval
+    return (low * factor, high * factor) if factor > 0 else (high * factor, low * factor)
+
+
+def _divided(low: float, high: float, factor: int) -> Bounds:
+    """The integers whose product with `factor` lies between `low` and `high`."""
+    if factor < 0:
+        low, high, factor = -high, -low, -factor
+    return (low if isinf(low) else -(-ceil(low) // factor)), (high if isinf(high) else floor(high) // factor)

@@ -1,0 +1,194 @@
+"""Loops of any length, in a few iterations.
+
+A loop that moves flags or queues is unrolled until an iteration shows nothing new. If it could end there, longer runs
+would only repeat what was seen. Any other loop is summarised: what it changes is forgotten until nothing more changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from math import inf
+from typing import TYPE_CHECKING
+
+from ascinterp import ir
+from ascinterp.lint_rules.analysis.facts import bounds
+from ascinterp.lint_rules.analysis.state import State, join_all, join_channels, join_pointers, merge
+from ascinterp.lint_rules.analysis.values import Linear, Pointer, Value, remainder, subtract, unknown
+
+if TYPE_CHECKING:
+    from ascinterp.lint_rules.analysis.run import Run
+
+MOST_UNROLLED = 7
+SHORT_LOOP = 10  # a loop known to be this short is followed to its end
+BELIEVED_ITERATIONS = 2  # any loop is there to run this often; more is a guess
+LARGEST_SLOT = 3  # a value that stays this small may be the number of a buffer
+TIMES = ("is entered", "runs twice or more", "runs three times or more", "runs four times or more")
+
+
+def run_loop(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
+    was_sure = len(states) == 1 and not states[0].doubtful
+    returns = len(run.exits.returns)
+    if loop.kind == "switch":
+        finals = _switch(run, loop, states)
+    elif run.index.balancing(loop):
+        finals = _unroll(run, loop, states)
+    else:
+        finals = merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=False)])
+    if was_sure and len(finals) == 1 and returns == len(run.exits.returns):
+        finals[0].doubtful = False
+    return finals
+
+
+def _switch(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
+    entering, leaving, _ = _test(run, loop, states)
+    running, broken = _iterate(run, loop, entering)
+    return merge(leaving + running + broken)
+
+
+def _test(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State], list[State], bool]:
+    run.spend(1)
+    return run.fork(loop.condition, run.block(loop.test, states))
+
+
+def _iterate(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State], list[State]]:
+    """The states that come round again, and those that break out."""
+    outer = run.exits
+    inner = run.exits = replace(outer, breaks=[], continues=[], in_switch=loop.kind == "switch")
+    states = run.block(loop.body, states)
+    states = run.block(loop.step, merge(states + inner.continues))
+    run.exits = outer
+    return states, inner.breaks
+
+
+def _unroll(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
+    finals: list[State] = []
+    seen: set[tuple[ir.Stmt, Hashable]] = set()
+    is_settled = has_guessed = False
+    escaped: list[State] = []  # during the last iteration
+    point = done = 0
+    distance = _distance(run, loop, states)
+    while states:
+        earlier, distance = distance, _distance(run, loop, states)
+        is_short = done < SHORT_LOOP and _iterations_left(earlier, distance) <= SHORT_LOOP - done
+        must_stop = (is_settled or done >= MOST_UNROLLED) and not is_short
+        heads = [state.copy() for state in states] if must_stop else []
+        states, leaving, has_split = _test(run, loop, states)
+        finals += leaving
+        if must_stop and states:
+            run.verdicts.excused |= point
+            if not (is_settled and _only_repeats(run, loop, states, leaving + escaped, seen)):
+                finals += [final for head in heads for final in _summarise(run, loop, head, keep_bounds=True)]
+            break
+        done += 1
+        has_guessed |= has_split or bool(escaped)
+        for state in states if has_guessed and done > BELIEVED_ITERATIONS else ():
+            state.doubtful = True
+        if states and done <= len(TIMES):
+            point = run.mark(states, loop, done, f"when this loop {TIMES[done - 1]}")
+        else:
+            point = 0
+        traced, returned = len(run.trace), len(run.exits.returns)
+        states, broken = _iterate(run, loop, states)
+        finals += broken
+        escaped = broken + run.exits.returns[returned:]
+        is_settled = done > 1 and seen.issuperset(run.trace[traced:])
+        seen.update(run.trace[traced:])
+    for state in finals if has_guessed else ():
+        state.doubtful = True
+    return merge(finals, widen=True)
+
+
+def _only_repeats(
+    run: Run, loop: ir.Loop, running: list[State], ended: list[State], seen: set[tuple[ir.Stmt, Hashable]]
+) -> bool:
+    """Whether the paths that have just ended stand for those that go on."""
+    covered = 0
+    for state in ended:
+        covered |= state.points
+    has_run_all = run.index.balancing(loop) <= {statement for statement, _ in seen}
+    return has_run_all and not any(state.points & ~covered for state in running)
+
+
+def _distance(run: Run, loop: ir.Loop, states: list[State]) -> Value:
+    """The difference between the two sides of the loop's condition."""
+    condition = loop.condition
+    if not (states and isinstance(condition, ir.Binary)):
+        return None
+    return subtract(*(run.evaluator.number(states[0], side) for side in condition.operands()))
+
+
+def _iterations_left(earlier: Value, distance: Value) -> float:
+    if isinstance(earlier, int) and isinstance(distance, int) and abs(distance) < abs(earlier):
+        return abs(distance) / abs(earlier - distance)
+    return inf
+
+
+def _summarise(run: Run, loop: ir.Loop, head: State, keep_bounds: bool) -> list[State]:
+    finals: list[State] = []
+    widened: set[tuple[Hashable, int]] = set()
+    rounds = 0
+    while True:
+        is_exact = rounds == 0 and not keep_bounds
+        state = head.copy()
+        run.summarising += not is_exact
+        entering, leaving, _ = _test(run, loop, [state])
+        if entering and is_exact and run.vf_depth:
+            leaving = []  # a VF is called to do some work
+        if entering:
+            run.mark(entering, loop, 1, f"when this loop {TIMES[0]}")
+        running, broken = _iterate(run, loop, entering)
+        run.summarising -= not is_exact
+        finals += leaving + broken
+        if not running:
+            return finals
+        after = join_all(running)
+        if is_exact and run.vf_depth:
+            head.notes = after.notes.copy()
+        has_changed = _widen(head, after, widened, keep_bounds, may_be_slot=rounds < 2)
+        if not has_changed and (finals or rounds):
+            for final in finals:
+                final.points |= head.points
+            return finals
+        rounds += 1
+
+
+def _widen(head: State, after: State, widened: set[tuple[Hashable, int]], keep_bounds: bool, may_be_slot: bool) -> bool:
+    """Make the state at the top of a loop cover the one that came round. Returns whether it changed."""
+    before = head.signature(), len(head.notes)
+    join_channels(head, after)
+    has_changed = before != (head.signature(), len(head.notes))
+    for base, cells in list(head.memory.items()):
+        theirs = after.memory.get(base, {})
+        if theirs is cells:
+            continue
+        kept = {}
+        for at, (size, old) in cells.items():
+            new = after.load(base, at, size)
+            if old is None or old == new or ((base, at) in widened and _covers(head, old, after, new)):
+                kept[at] = size, old
+                continue
+            has_changed = True
+            widened.add((base, at))
+            if isinstance(old, Pointer) and isinstance(new, Pointer):
+                kept[at] = size, join_pointers(old, new)
+            elif keep_bounds and isinstance(old, int | Linear) and isinstance(new, int | Linear):
+                (low, high), (least, most) = bounds(head.facts, old), bounds(after.facts, new)
+                if may_be_slot and min(low, least) >= 0 and max(high, most) <= LARGEST_SLOT:
+                    low, high = min(low, least), max(high, most)
+                kept[at] = size, unknown((low if least >= low else -inf, high if most <= high else inf))
+        head.memory[base] = kept
+    return has_changed
+
+
+def _covers(head: State, old: Value, after: State, new: Value) -> bool:
+    if isinstance(old, Pointer) and isinstance(new, Pointer):
+        wider = join_pointers(old, new)
+        if wider is None or getattr(wider.base, "memory", None) != getattr(old.base, "memory", None):
+            return False
+        is_free = isinstance(old.offset, Linear)
+        return is_free and remainder(old.offset, 32) == remainder(wider.offset, 32)
+    if isinstance(old, Linear) and isinstance(new, int | Linear):
+        (low, high), (least, most) = bounds(head.facts, old), bounds(after.facts, new)
+        return low <= least and most <= high
+    return False

@@ -1,0 +1,300 @@
+"""Runs one entry point on unknown inputs. Statements take a list of states to a list of states."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from ascinterp import ir
+from ascinterp.chips import Chip
+from ascinterp.findings import Finding, Location
+from ascinterp.lint_rules.analysis import loops
+from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
+from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate
+from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
+from ascinterp.lint_rules.analysis.index import Index
+from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, Frame, Site, State, join_all, merge
+from ascinterp.lint_rules.analysis.step import Observer, Step
+from ascinterp.lint_rules.analysis.values import Buffer, Linear, Outside, Pointer, Value
+from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
+
+# An entry point may take this many steps, and more in proportion to the code that it reaches.
+FREE_STEPS = 60_000
+STEPS_PER_STATEMENT = 20
+DEEPEST_CALL = 40
+MOST_IDS = 4  # an id with no more values than this is tried with each
+
+
+class TooComplex(Exception):
+    """The entry point has more paths than lint will follow."""
+
+
+@dataclass
+class Exits:
+    """States that have jumped out of the statements being run."""
+
+    breaks: list[State] = field(default_factory=list)
+    continues: list[State] = field(default_factory=list)
+    returns: list[State] = field(default_factory=list)
+    result: ir.Var | None = None
+    in_switch: bool = False
+
+
+class Run:
+    def __init__(self, entry: ir.Function, core: str, chip: Chip, index: Index, observers: Sequence[Observer]) -> None:
+        self.entry = entry
+        self.is_kernel = "global" in entry.qualifiers  # otherwise nothing is known of what ran before it
+        self.core = core
+        self.chip = chip
+        self.index = index
+        self.observers = observers
+        self.evaluator = Evaluator(self._initialise)
+        self.verdicts = Verdicts()
+        self.stack: tuple[Frame, ...] = ()
+        self.exits = Exits()
+        self.entered: set[ir.Function] = set()
+        self.steps = 0
+        self.allowed_steps = FREE_STEPS
+        self.vf_depth = 0
+        self.summarising = 0  # how many of the enclosing loops are being run on widened values
+        self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
+        self.is_complete = False
+        self.met_opaque = False
+        self._watchers: dict[str, list[Observer]] = {}
+
+    def findings(self) -> list[Finding]:
+        """Run the entry point. If that is too much work, `is_complete` stays false and only what is proven is told."""
+        state = State()
+        state.points = ENTRY
+        if not self.is_kernel:
+            state.forget(EVERY_CHANNEL)
+        for observer in self.observers:
+            observer.start(self, state)
+        for parameter in self.entry.parameters:
+            self.evaluator.write(state, parameter, _any_argument(parameter))
+        try:
+            finals = self.enter(self.entry, self.entry.location, [state], None)
+        except (TooComplex, RecursionError):
+            return self.verdicts.value_faults(is_complete=False)
+        self.is_complete = True
+        for final in finals if self.is_kernel else ():
+            for observer in self.observers:
+                observer.finish(self, final)
+        return [*self.verdicts.value_faults(is_complete=True), *self.verdicts.path_faults(finals)]
+
+    @property
+    def in_library(self) -> bool:
+        return "library" in self.stack[-1].function.qualifiers
+
+    def site(self, location: Location) -> Site:
+        """The innermost place in the user's code."""
+        stack = self.stack
+        while len(stack) > 1 and not stack[-1].function.qualifiers.isdisjoint(("library", "implicit")):
+            location, stack = stack[-1].called_at, stack[:-1]
+        return Site(location, stack)
+
+    def mark(self, states: list[State], statement: ir.Stmt, which: Hashable, description: str) -> int:
+        """Note that these paths go through a point that the user wrote."""
+        if self.in_library:
+            return 0
+        bit = self.verdicts.point((statement, which), self.site(statement.location), description)
+        for state in states:
+            state.points |= bit
+        return bit
+
+    def block(self, statements: list[ir.Stmt], states: list[State], is_else: bool = False) -> list[State]:
+        for statement in statements:
+            if not states:
+                break
+            self.spend(len(states))
+            match statement:
+                case ir.Assign():
+                    for state in states:
+                        self.evaluator.assign(state, statement.target, statement.value)
+                case ir.Intrinsic():
+                    states = self._intrinsic(statement, states)
+                case ir.Declare():
+                    for state in states:
+                        state.memory.pop(statement.variable, None)
+                case ir.Call():
+                    states = self._call(statement, states)
+                case ir.If():
+                    states = self._if(statement, states, ends_chain=is_else and statement is statements[-1])
+                case ir.Loop():
+                    states = loops.run_loop(self, statement, states)
+                case ir.Opaque():
+                    self._opaque(statement.touches, states)
+                case _:
+                    self._jump(statement, states)
+                    states = []
+        return states
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.allowed_steps:
+            raise TooComplex
+
+    def fork(self, condition: ir.Expr, states: list[State]) -> tuple[list[State], list[State], bool]:
+        """The states in which `condition` holds, those in which it does not, and whether any had to be split."""
+        holding: list[State] = []
+        failing: list[State] = []
+        has_split = False
+        for state in states:
+            value = self.evaluator.condition(state, condition)
+            known = truth(state.facts, value)
+            if known is not None:
+                (holding if known else failing).append(state)
+                continue
+            has_split = True
+            self.spend(1 + len(state.memory) // 32)
+            other = state.copy()
+            holding += [state] if assume(state.facts, value, True) else []
+            failing += [other] if assume(other.facts, value, False) else []
+        return holding, failing, has_split
+
+    def enter(self, function: ir.Function, at: Location, states: list[State], result: ir.Var | None) -> list[State]:
+        if function not in self.entered:
+            self.entered.add(function)
+            self.allowed_steps += STEPS_PER_STATEMENT * self.index.size(function)
+        stack, exits = self.stack, self.exits
+        is_vf = not function.qualifiers.isdisjoint(("simd_vf", "vec_scope"))
+        self.stack, self.exits = (*stack, Frame(function, at)), Exits(result=result)
+        self.vf_depth += is_vf
+        finals = self.block(function.body, states) + self.exits.returns
+        self.vf_depth -= is_vf
+        self.stack, self.exits = stack, exits
+        for state in finals:
+            for variable in self.index.variables(function) & state.memory.keys():
+                del state.memory[variable]
+        return merge(finals)
+
+    def _if(self, statement: ir.If, states: list[State], ends_chain: bool) -> list[State]:
+        was_sure = len(states) == 1 and not states[0].doubtful
+        holding, failing, has_split = self.fork(statement.condition, states)
+        for state in holding + failing if has_split else ():
+            state.doubtful = True
+        if holding and (statement.then or not self.exits.in_switch):
+            self.mark(holding, statement, True, "on the path where this condition holds")
+        # Nobody wrote the last case of `if ... else if`, or of a switch, so it may be one that cannot happen.
+        if failing and (statement.otherwise or not (ends_chain or self.exits.in_switch)):
+            self.mark(failing, statement, False, "on the path where this condition is false")
+        then, otherwise = self.block(statement.then, holding), self.block(statement.otherwise, failing, is_else=True)
+        states = merge(then + otherwise)
+        if was_sure and then and otherwise and len(states) == 1:
+            states[0].doubtful = False
+        return states
+
+    def _jump(self, statement: ir.Stmt, states: list[State]) -> None:
+        exits = self.exits
+        if not isinstance(statement, ir.Return):
+            (exits.breaks if isinstance(statement, ir.Break) else exits.continues).extend(states)
+            return
+        if statement.value and exits.result:
+            for state in states:
+                self.evaluator.assign(state, exits.result, statement.value)
+        exits.returns.extend(states)
+
+    def _call(self, call: ir.Call, states: list[State]) -> list[State]:
+        evaluator = self.evaluator
+        callees = {evaluator.value(state, call.callee) for state in states}
+        function = callees.pop()
+        if callees or not isinstance(function, ir.Function) or not self._can_enter(function, call):
+            for state in states:
+                values = [evaluator.value(state, argument) for argument in call.arguments]
+                state.clobber(value.base for value in values if isinstance(value, Pointer))
+            self._opaque([call.result] if call.result else [], states)
+            return states
+        for state in states:
+            if call.result:
+                state.memory.pop(call.result, None)
+            for parameter, argument in zip(function.parameters, call.arguments, strict=True):
+                evaluator.assign(state, parameter, argument)
+        was_sure = len(states) == 1 and not states[0].doubtful
+        states = self.enter(function, call.location, states, call.result)
+        if was_sure and len(states) == 1:
+            states[0].doubtful = False
+        return states
+
+    def _can_enter(self, function: ir.Function, call: ir.Call) -> bool:
+        if len(self.stack) >= DEEPEST_CALL or any(frame.function is function for frame in self.stack):
+            return False
+        is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf"))
+        return is_known and len(function.parameters) == len(call.arguments)
+
+    def _opaque(self, touches: Sequence[ir.Var], states: list[State]) -> None:
+        self.met_opaque = True
+        for state in states:
+            state.clobber([*touches, *(base for base in state.memory if isinstance(base, ir.Global))])
+            if not self.vf_depth:  # a VF cannot reach flags or queues
+                state.forget(EVERY_CHANNEL)
+            state.notes = {}
+
+    def _intrinsic(self, call: ir.Intrinsic, states: list[State]) -> list[State]:
+        if call.op not in self._watchers:
+            self._watchers[call.op] = [each for each in self.observers if call.op.startswith(each.watches)]
+        balances = self.index.balances(call.op)
+        steps = [Step(self, state, call) for state in states]
+        if balances and "id" in call.arguments:
+            steps = [case for step in steps for case in self._each_id(step)]
+        for step in steps:
+            for observer in self._watchers[call.op]:
+                observer.visit(step)
+            self._write_results(step)
+            if balances:
+                self.trace.append((call, step.state.signature()))
+        states = [step.state for step in steps]
+        return merge(states) if balances and len(states) > 2 * MOST_IDS else states
+
+    def _each_id(self, step: Step) -> list[Step]:
+        """Split a state on an id such as `i & 1`. The call's own value for it is then a constant."""
+        id = step.value("id")
+        if not isinstance(id, Linear):
+            return [step]
+        low, high = bounds(step.state.facts, id)
+        if high - low >= MOST_IDS:
+            return [step]
+        cases = []
+        for value in range(int(low), int(high) + 1):
+            case = Step(self, step.state.copy(), step.call)
+            case.values["id"] = value
+            case.state.doubtful = True
+            if restrict(case.state.facts, id, (value, value)):
+                cases.append(case)
+        return cases or [step]
+
+    def _write_results(self, step: Step) -> None:
+        call, state, evaluator = step.call, step.state, self.evaluator
+        for name, argument in call.arguments.items():
+            if name in call.outputs and isinstance(argument, ir.Place):
+                self._write(state, argument, step.outputs.get(name))
+            elif isinstance(argument.type, ir.Pointer):
+                pointer = step.value(name)
+                if isinstance(pointer, Pointer) and not isinstance(pointer.base, Buffer):
+                    state.clobber([pointer.base])
+        if call.result:
+            evaluator.write(state, call.result, step.result)
+
+    def _write(self, state: State, place: ir.Place, value: Value) -> None:
+        if not is_aggregate(place.type):
+            self.evaluator.write(state, place, value)
+        elif address := self.evaluator.address(state, place):
+            state.memory.pop(address.base, None)
+
+    def _initialise(self, state: State, constant: ir.Global) -> None:
+        state.memory[constant] = {}
+        function = constant.initializer
+        if function and len(function.parameters) == 1 and len(self.stack) < DEEPEST_CALL:
+            scratch = State()
+            scratch.memory[constant] = {}
+            self.evaluator.write(scratch, function.parameters[0], Pointer(constant, 0))
+            if constant not in self.index.constants:
+                self.index.constants[constant] = {}
+                if finals := self.enter(function, function.location, [scratch], None):
+                    self.index.constants[constant] = join_all(finals).memory.get(constant, {})
+            state.memory[constant] = self.index.constants[constant]
+
+
+def _any_argument(parameter: ir.Var) -> Value:
+    if isinstance(parameter.type, ir.Pointer):
+        return Pointer(Buffer() if parameter.space not in ("", "gm") else Outside(), 0)
+    return any_of(parameter.type) if isinstance(parameter.type, ir.Scalar) and is_integer(parameter.type) else None

@@ -1,0 +1,146 @@
+"""The results of the SDK calls that rules depend on: tensors, buffers, event ids and the place in the grid."""
+
+from collections.abc import Hashable
+from math import inf
+
+from ascinterp import ir
+from ascinterp.chips import EVENT_IDS
+from ascinterp.lint_rules.analysis.expressions import moved
+from ascinterp.lint_rules.analysis.run import Run
+from ascinterp.lint_rules.analysis.state import State
+from ascinterp.lint_rules.analysis.step import Observer, Step
+from ascinterp.lint_rules.analysis.values import Buffer, Linear, Pointer, Value, scale, unknown
+
+UB_POSITIONS = frozenset({"VECIN", "VECOUT", "VECCALC", "LCM"})
+MEMORIES = dict.fromkeys(UB_POSITIONS, "UB") | {
+    "A1": "L1",
+    "B1": "L1",
+    "TSCM": "L1",
+    "A2": "L0A",
+    "B2": "L0B",
+    "CO1": "L0C",
+}
+GRID = {"GetBlockIdx": (0, inf), "GetBlockNum": (1, inf), "GetSubBlockIdx": (0, 1), "GetTaskRatio": (1, 2)}
+TAKEN_IDS = "taken event ids"
+OBJECTS_MADE = "objects made"
+
+
+class Store(Buffer):
+    """A queue, a TBuf, a pool or an allocator."""
+
+    __slots__ = ()
+
+
+def element_size(step: Step, name: str) -> int | None:
+    """The bytes in one element of a tensor or pointer argument."""
+    type = step.call.arguments[name].type
+    element = type.pointee if isinstance(type, ir.Pointer) else None
+    if isinstance(type, ir.Handle) and isinstance(first := next(iter(type.arguments.values()), None), ir.Type):
+        element = first
+    is_whole = isinstance(element, ir.Scalar) and not element.name.startswith(("int4", "float4"))
+    return element.size if element and is_whole else None
+
+
+def memory_of(type: ir.Type) -> str:
+    """The memory behind a queue, buffer, pool or allocator, or nothing."""
+    arguments = type.arguments if isinstance(type, ir.Handle) else {}
+    if isinstance(hardware := arguments.get("hardware"), str):
+        return hardware
+    memories = {MEMORIES.get(str(arguments.get(name))) for name in ("position", "source", "target")} - {None}
+    return memories.pop() or "" if len(memories) == 1 else ""
+
+
+class Sdk(Observer):
+    watches = ("",)
+    balances = ("sync.AllocEventID", "sync.ReleaseEventID")
+
+    def start(self, run: Run, state: State) -> None:
+        self.objects: dict[Hashable, Buffer] = {}
+        self.grid = {name: unknown(bounds) for name, bounds in GRID.items()}
+        state.notes[OBJECTS_MADE] = 0
+        if run.is_kernel:
+            state.notes[TAKEN_IDS] = frozenset()
+
+    def visit(self, step: Step) -> None:
+        family, _, name = step.op.partition(".")
+        if family == "tensor":
+            self._tensor(step, name)
+        elif family in ("queue", "tpipe", "allocator"):
+            self._storage(step, name)
+        elif name.endswith("EventID"):
+            self._event_id(step, name)
+        elif name in self.grid:
+            step.result = self.grid[name]
+        elif family == "reg" and "addr" in step.call.outputs:
+            address = step.value("addr")
+            step.outputs["addr"] = Pointer(address.base, unknown()) if isinstance(address, Pointer) else _anywhere()
+
+    def _tensor(self, step: Step, name: str) -> None:
+        if name == "Place":
+            step.result = self._place(step)
+        elif name in ("Index", "GetPhyAddr", "GetPointer", "ReinterpretCast"):
+            step.result = step.value("self") if isinstance(step.value("self"), Pointer) else _anywhere()
+            if "offset" in step.call.arguments:
+                size = element_size(step, "self")
+                step.result = moved(step.result, scale(step.number("offset"), size) if size else unknown())
+        elif name == "Element":
+            step.result = _anywhere()
+        elif name == "SetGlobalBuffer":
+            step.outputs["self"] = step.value("pointer")
+        elif name in ("SetSize", "SetBufferLen", "SetShapeInfo"):
+            step.outputs["self"] = step.value("self")
+
+    def _place(self, step: Step) -> Value:
+        address, count = step.value("address"), step.value("count")
+        if not isinstance(address, int | Linear):
+            return address
+        memory = MEMORIES.get(step.enumerator("position") or "", "")
+        buffer = self.objects.setdefault((memory, address), Buffer(memory))
+        element = step.call.statics.get("T")
+        is_known = isinstance(address, int) and isinstance(count, int) and isinstance(element, ir.Scalar)
+        buffer.end = address + count * element.size if is_known else None  # type: ignore[operator, union-attr]
+        return Pointer(buffer, address)
+
+    def _storage(self, step: Step, name: str) -> None:
+        if name.startswith("New"):
+            step.result = self._new_store(step)
+        elif name in ("InitQueue", "InitTBuf"):
+            store, size = step.value("queue") or step.value("buffer"), step.value("bytes")
+            if isinstance(store, Store):
+                store.end = size if isinstance(size, int) else None
+        elif name in ("AllocTensor", "DeQue", "DeQueInPlace", "Alloc"):
+            store = step.value("self")
+            end = store.end if isinstance(store, Store) else None
+            step.result = step.outputs["tensor"] = Pointer(Buffer(memory_of(step.call.arguments["self"].type), end), 0)
+            step.outputs["self"] = store
+        elif name == "Get":
+            store = step.value("self")
+            buffer = store if isinstance(store, Store) else Buffer(memory_of(step.call.arguments["self"].type))
+            step.result = Pointer(buffer, step.number("offset") if "offset" in step.call.arguments else 0)
+
+    def _new_store(self, step: Step) -> Buffer:
+        """States that were kept apart make the same object, so that they can be joined later."""
+        store = Store(memory_of(step.call.result.type) if step.call.result else "")
+        made = step.state.notes.get(OBJECTS_MADE)
+        if made is None:
+            return store
+        step.state.notes[OBJECTS_MADE] = made + 1
+        return self.objects.setdefault((step.call, step.run.stack, made), store)
+
+    def _event_id(self, step: Step, name: str) -> None:
+        notes, event = step.state.notes, step.enumerator("event")
+        # Elsewhere queues take ids from the same pool, so which one is free is not known.
+        is_ours_alone = step.run.chip.has_registers and step.run.core == "vector"
+        taken = notes.pop(TAKEN_IDS, None)
+        if taken is None or event is None or not is_ours_alone:
+            step.result = unknown()
+        elif name == "ReleaseEventID":
+            if isinstance(id := step.value("id"), int):
+                notes[TAKEN_IDS] = taken - {(event, id)}
+        elif (id := next((id for id in range(EVENT_IDS) if (event, id) not in taken), None)) is not None:
+            step.result = id
+            notes[TAKEN_IDS] = taken | {(event, id)} if name == "AllocEventID" else taken
+
+
+def _anywhere() -> Pointer:
+    return Pointer(Buffer(), unknown())

@@ -1,0 +1,183 @@
+"""One abstract state: everything known on a set of paths that agree about their flags and queues."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from functools import reduce
+from typing import Any, NamedTuple
+
+from ascinterp import ir
+from ascinterp.findings import Location
+from ascinterp.lint_rules.analysis.facts import Facts, bounds, join_facts
+from ascinterp.lint_rules.analysis.values import Buffer, Linear, Number, Pointer, Value, remainder, scale, unknown
+
+MOST_STATES = 16
+EVERY_CHANNEL = "*"
+
+Cells = dict[int, tuple[int, Value]]  # by byte offset: size and value. Shared between states, so never changed
+Channel = Hashable  # an event or a queue: something whose operations must balance
+
+
+class Frame(NamedTuple):
+    function: ir.Function
+    called_at: Location
+
+
+class Site(NamedTuple):
+    """A line of the user's code, and the calls that led to it."""
+
+    location: Location
+    stack: tuple[Frame, ...]
+
+
+class State:
+    __slots__ = ("blind", "dead", "doubtful", "facts", "memory", "notes", "points", "sites", "status")
+
+    def __init__(self) -> None:
+        self.memory: dict[Hashable, Cells] = {}  # a missing cell is unknown
+        self.facts: Facts = {}
+        self.notes: dict[Hashable, Any] = {}  # what observers know of every one of the paths
+        self.status: dict[tuple[Channel, Hashable], Hashable] = {}  # states that differ here are kept apart
+        self.sites: dict[tuple[Channel, Hashable], tuple[int, Site]] = {}  # when and where each status was last set
+        self.blind: frozenset[Channel] = frozenset()  # channels where a missing status is unknown, not idle
+        self.dead: frozenset[Channel] = frozenset()  # channels on which these paths have already gone wrong
+        self.points = 0  # a bit for each branch and loop that some of the paths went through
+        self.doubtful = False  # whether getting here took a guess that real inputs may rule out
+
+    def copy(self) -> State:
+        other = State.__new__(State)
+        other.memory, other.facts, other.notes = self.memory.copy(), self.facts.copy(), self.notes.copy()
+        other.status, other.sites = self.status.copy(), self.sites.copy()
+        other.blind, other.dead, other.points, other.doubtful = self.blind, self.dead, self.points, self.doubtful
+        return other
+
+    def signature(self) -> Hashable:
+        return frozenset(self.status.items()), self.blind, self.dead
+
+    def is_blind(self, channel: Channel) -> bool:
+        return channel in self.blind or EVERY_CHANNEL in self.blind
+
+    def forget(self, channel: Channel) -> None:
+        if channel == EVERY_CHANNEL:
+            self.status, self.blind = {}, frozenset({EVERY_CHANNEL})
+            return
+        self.drop(channel)
+        if not self.is_blind(channel):
+            self.blind |= {channel}
+
+    def drop(self, channel: Channel) -> None:
+        self.status = {key: status for key, status in self.status.items() if key[0] != channel}
+
+    def load(self, base: Hashable, offset: int, size: int) -> Value:
+        cell = self.memory.get(base, {}).get(offset)
+        return cell[1] if cell and cell[0] == size else None
+
+    def store(self, base: Hashable, offset: int, size: int, value: Value) -> None:
+        cells = self.memory.get(base, {})
+        old = cells.get(offset)
+        cells = cells.copy() if old and old[0] == size else _without(cells, offset, size)
+        cells[offset] = size, value
+        self.memory[base] = cells
+
+    def replace(self, base: Hashable, offset: int, size: int, cells: Cells) -> None:
+        """Overwrite a range with `cells`, whose offsets count from its start."""
+        kept = _without(self.memory.get(base, {}), offset, size)
+        self.memory[base] = kept | {offset + at: cell for at, cell in cells.items()}
+
+    def clobber(self, bases: Iterable[Hashable]) -> None:
+        """Forget these objects, and all that can be reached from them."""
+        pending = list(bases)
+        while pending:
+            base = pending.pop()
+            if not (isinstance(base, ir.Global) and base.is_constant):
+                pending += [value.base for _, value in self.memory.pop(base, {}).values() if isinstance(value, Pointer)]
+
+    def clobber_escaped(self) -> None:
+        """Forget whatever an unknown pointer may point to."""
+        self.clobber([base for base in self.memory if not isinstance(base, ir.Var) or base.address_taken])
+
+
+def _without(cells: Cells, offset: int, size: int) -> Cells:
+    return {at: cell for at, cell in cells.items() if at >= offset + size or at + cell[0] <= offset}
+
+
+def merge(states: list[State], widen: bool = False) -> list[State]:
+    """Join states that agree. If too many remain, give up on the channel that they disagree about most."""
+    while len(states) > 1:
+        groups: dict[Hashable, State] = {}
+        for state in states:
+            key = state.signature()
+            groups[key] = join(groups[key], state, widen) if key in groups else state
+        states = list(groups.values())
+        if len(states) <= MOST_STATES:
+            break
+        disputes = Counter(channel for state in states[1:] for channel in disputed(states[0], state))
+        channel = disputes.most_common(1)[0][0]
+        for state in states:
+            state.forget(channel)
+            state.dead -= {channel}
+    return states
+
+
+def disputed(first: State, second: State) -> list[Channel]:
+    differing = (key[0] for key in first.status | second.status if first.status.get(key) != second.status.get(key))
+    return [*differing, *(first.blind ^ second.blind), *(first.dead ^ second.dead)]
+
+
+def join_all(states: list[State]) -> State:
+    return reduce(join, states)
+
+
+def join(state: State, other: State, widen: bool = False) -> State:
+    """Make `state` cover the paths of `other` too."""
+    for base, cells in list(state.memory.items()):
+        theirs = other.memory.get(base)
+        if theirs is None:
+            del state.memory[base]
+        elif theirs is not cells:
+            state.memory[base] = {
+                at: cell if cell == twin else (cell[0], join_values(cell[1], state.facts, twin[1], other.facts))
+                for at, cell in cells.items()
+                if (twin := theirs.get(at)) and twin[0] == cell[0]
+            }
+    state.facts = join_facts(state.facts, other.facts, widen)
+    join_channels(state, other)
+    return state
+
+
+def join_channels(state: State, other: State) -> None:
+    """Join all but the values."""
+    for channel in disputed(state, other):
+        state.forget(channel)
+    state.dead &= other.dead
+    state.notes = {key: note for key, note in state.notes.items() if other.notes.get(key) == note}
+    for key, site in other.sites.items():
+        if key not in state.sites or site[0] > state.sites[key][0]:
+            state.sites[key] = site
+    state.points |= other.points
+    state.doubtful |= other.doubtful
+
+
+def join_values(first: Value, first_facts: Facts, second: Value, second_facts: Facts) -> Value:
+    if first == second:
+        return first
+    if isinstance(first, int | Linear) and isinstance(second, int | Linear):
+        one, two = bounds(first_facts, first), bounds(second_facts, second)
+        return unknown((min(one[0], two[0]), max(one[1], two[1])))
+    if isinstance(first, Pointer) and isinstance(second, Pointer):
+        return join_pointers(first, second)
+    return None
+
+
+def join_pointers(first: Pointer, second: Pointer) -> Pointer | None:
+    if first.base == second.base:
+        return Pointer(first.base, _join_offsets(first.offset, second.offset))
+    if isinstance(first.base, Buffer) and isinstance(second.base, Buffer):
+        memory = first.base.memory if first.base.memory == second.base.memory else ""
+        return Pointer(Buffer(memory), _join_offsets(first.offset, second.offset))
+    return None
+
+
+def _join_offsets(first: Number, second: Number) -> Number:
+    return scale(unknown(), 32) if remainder(first, 32) == remainder(second, 32) == 0 else unknown()

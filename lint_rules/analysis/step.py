@@ -1,0 +1,121 @@
+"""An SDK call as the abstract interpreter meets it, and the observers that it is shown to."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ascinterp import ir
+from ascinterp.findings import Finding, Location, Related, Severity
+from ascinterp.lint_rules.analysis.state import Channel, Site, State
+from ascinterp.lint_rules.analysis.values import Linear, Number, Value, unknown
+
+if TYPE_CHECKING:
+    from ascinterp.lint_rules.analysis.run import Run
+
+LONGEST_CHAIN = 6
+
+
+class Observer:
+    # Operations by name, or by family as "reg."; "" stands for all.
+    watches: ClassVar[tuple[str, ...]] = ()
+    # Operations that count across iterations. A loop that holds one is unrolled, where any other is summarised.
+    balances: ClassVar[tuple[str, ...]] = ()
+
+    def start(self, run: Run, state: State) -> None:
+        """Called before an entry point runs."""
+
+    def visit(self, step: Step) -> None:
+        """Called for each watched operation, once in each state that reaches it."""
+
+    def finish(self, run: Run, state: State) -> None:
+        """Called for each state in which a kernel ends."""
+
+
+class Step:
+    def __init__(self, run: Run, state: State, call: ir.Intrinsic) -> None:
+        self.run = run
+        self.state = state
+        self.call = call
+        self.op = call.op
+        self.result: Value = None
+        self.outputs: dict[str, Value] = {}
+        self.values: dict[str, Value] = {}
+
+    @property
+    def site(self) -> Site:
+        return self.run.site(self.call.location)
+
+    def value(self, name: str) -> Value:
+        """A parameter or a template argument; None if it is unknown or this overload has none."""
+        if name not in self.values:
+            expr = self.call.arguments.get(name)
+            self.values[name] = self.run.evaluator.value(self.state, expr) if expr else self.call.statics.get(name)
+        return self.values[name]
+
+    def number(self, name: str) -> Number:
+        value = self.value(name)
+        return value if isinstance(value, int | Linear) else unknown()
+
+    def enumerator(self, name: str) -> str | None:
+        value, expr = self.value(name), self.call.arguments.get(name)
+        if expr and isinstance(expr.type, ir.Enum) and isinstance(value, int):
+            return expr.type.names.get(value)
+        return value if isinstance(value, str) else None
+
+    def field(self, name: str, field_name: str) -> Value:
+        """A field of a struct parameter."""
+        place = self.call.arguments.get(name)
+        if isinstance(place, ir.Place) and isinstance(place.type, ir.Struct):
+            for field in place.type.named_fields():
+                if field.name == field_name:
+                    return self.run.evaluator.value(self.state, ir.Member(place, field))
+        return None
+
+    def handle(self, name: str) -> str:
+        """The class of a handle parameter, such as "LocalTensor", or nothing."""
+        return handle_class(self.call.arguments[name].type) if name in self.call.arguments else ""
+
+    def named(self, name: str, otherwise: str) -> str:
+        """What the user calls an argument."""
+        written = ir.name_of(self.call.arguments[name]) if name in self.call.arguments else ""
+        return f"`{written}`" if written and not self.run.in_library else otherwise
+
+    def finding(self, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
+        return finding_at(self.site, rule, message, severity, **parts)
+
+    def judge(self, what: str, finding: Finding | None) -> None:
+        """Say, on every visit, whether `what` is wrong with this call's values."""
+        self.run.verdicts.judge((what, self.call, self.run.stack), self.state, finding)
+
+    def fail(self, channel: Channel, finding: Finding) -> None:
+        """Say that the paths of this state go wrong here."""
+        self.run.verdicts.fail(self.state, channel, finding, 2 if self.run.summarising else 0, self.state.dead)
+
+    def set_status(self, channel: Channel, key: Value, status: Value) -> None:
+        self.state.status[channel, key] = status
+        self.state.sites[channel, key] = self.run.steps, self.site
+
+
+def handle_class(type: ir.Type) -> str:
+    return type.name.partition("<")[0].rpartition("::")[2] if isinstance(type, ir.Handle) else ""
+
+
+def chain(site: Site) -> str:
+    """Such as "in Compute, called from add.asc:45, called from add.asc:60"."""
+    frames = [frame for frame in site.stack[1:] if "vec_scope" not in frame.function.qualifiers]
+    if not frames:
+        return ""
+    callers = [f"called from {brief(frame.called_at)}" for frame in reversed(frames)]
+    return ", ".join([f"in {frames[-1].function.name}", *callers[:LONGEST_CHAIN]])
+
+
+def brief(location: Location) -> str:
+    return f"{location.file.rpartition('/')[2]}:{location.line}"
+
+
+def finding_at(site: Site, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
+    return Finding(rule, severity, message, site.location, context=chain(site), **parts)
+
+
+def related_at(site: Site, message: str) -> Related:
+    return Related(site.location, message, chain(site))

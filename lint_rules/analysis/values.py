@@ -1,0 +1,145 @@
+"""Abstract values: integers as linear sums of unknowns, and pointers. `None` is any value at all.
+
+Sums of unknowns are taken not to wrap, as is true of the counts and offsets that steer a kernel.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Hashable
+from itertools import count
+from math import gcd, inf
+from typing import NamedTuple
+
+Bounds = tuple[float, float]
+ANY: Bounds = (-inf, inf)
+DEEPEST_MEANING = 4
+MOST_TERMS = 8
+
+_serials = count()
+
+
+class Symbol:
+    """An unknown integer. One that a non-linear operator made remembers how, as `op` and `operands`."""
+
+    __slots__ = ("bounds", "depth", "op", "operands", "serial")
+
+    def __init__(self, bounds: Bounds) -> None:
+        self.bounds = bounds
+        self.serial = next(_serials)
+        self.op = ""
+        self.operands: tuple[Number, ...] = ()
+        self.depth = 0
+
+
+Terms = tuple[tuple[Symbol, int], ...]
+
+
+class Linear(NamedTuple):
+    terms: Terms  # oldest symbol first, and never empty
+    constant: int
+
+
+Number = int | Linear
+
+
+class Buffer:
+    """Memory outside the scalar unit's own: a tensor's storage, or a whole on-chip memory."""
+
+    __slots__ = ("end", "memory")
+
+    def __init__(self, memory: str = "", end: int | None = None) -> None:
+        self.end = end  # the offset at which it stops
+        self.memory = memory  # "UB", "GM" and so on. If it is known, the buffer starts on a block boundary
+
+
+class Outside:
+    """What a parameter of the entry point points to."""
+
+    __slots__ = ()
+
+
+class Pointer(NamedTuple):
+    """A pointer or a tensor. `base` is a variable, a global, a Buffer or an Outside."""
+
+    base: Hashable
+    offset: Number
+
+
+Value = Hashable
+
+
+def unknown(bounds: Bounds = ANY) -> Linear:
+    return Linear(((Symbol(bounds), 1),), 0)
+
+
+def add(left: Number, right: Number) -> Number:
+    if isinstance(left, int):
+        return left + right if isinstance(right, int) else Linear(right.terms, right.constant + left)
+    if isinstance(right, int):
+        return Linear(left.terms, left.constant + right)
+    factors = dict(left.terms)
+    for symbol, factor in right.terms:
+        factors[symbol] = factors.get(symbol, 0) + factor
+    terms = sorted((term for term in factors.items() if term[1]), key=lambda term: term[0].serial)
+    if len(terms) > MOST_TERMS:
+        return unknown()
+    constant = left.constant + right.constant
+    return Linear(tuple(terms), constant) if terms else constant
+
+
+def scale(number: Number, by: int) -> Number:
+    if isinstance(number, int):
+        return number * by
+    if by.bit_length() + number.terms[0][1].bit_length() > 64:
+        return unknown()
+    return Linear(tuple((symbol, factor * by) for symbol, factor in number.terms), number.constant * by) if by else 0
+
+
+def subtract(left: Number, right: Number) -> Number:
+    return add(left, scale(right, -1))
+
+
+def remainder(number: Number, modulus: int) -> int | None:
+    """`number` modulo `modulus`, if that is the same for every value of its unknowns."""
+    if isinstance(number, int):
+        return number % modulus
+    return None if any(factor % modulus for _, factor in number.terms) else number.constant % modulus
+
+
+def primitive(number: Linear) -> tuple[Terms, int]:
+    """The terms in lowest form and what they are multiplied by, so that `i < n - 1` and `i + 1 < n` meet."""
+    terms = number.terms
+    if terms[0][1] == 1:
+        return terms, 1
+    divisor = gcd(*(factor for _, factor in terms)) * (1 if terms[0][1] > 0 else -1)
+    return tuple((symbol, factor // divisor) for symbol, factor in terms), divisor
+
+
+def _divide(left: int, right: int) -> int:
+    quotient = abs(left) // abs(right)
+    return quotient if (left < 0) == (right < 0) else -quotient
+
+
+# The operators that a Symbol may remember. Each raises ArithmeticError or ValueError where C leaves it undefined.
+OPERATORS: dict[str, Callable[..., int]] = {
+    "*": operator.mul,
+    "/": _divide,
+    "%": lambda left, right: left - right * _divide(left, right),
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": lambda left, right: left << min(right, 64),
+    ">>": operator.rshift,
+    "zero": lambda number: int(number == 0),
+    "natural": lambda number: int(number >= 0),
+    "and": lambda left, right: int(bool(left and right)),
+    "?": lambda condition, then, otherwise: then if condition else otherwise,
+}
+
+
+def compute(op: str, *operands: int) -> int | None:
+    try:
+        return OPERATORS[op](*operands)
+    except (ArithmeticError, ValueError):
+        return None

@@ -1,0 +1,90 @@
+"""Decides which of the faults seen on abstract paths are certain.
+
+An abstract path may be one that no input takes, so a fault on it proves nothing. But each branch and loop was written
+to be taken. A fault is reported when there is such a *point* that every execution through it goes wrong. That needs
+only an over-estimate of the correct executions, which is what the abstract states are.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ascinterp.findings import Finding, Related
+from ascinterp.lint_rules.analysis.state import Channel, Site, State
+
+ENTRY = 1  # the point that every path goes through
+
+
+class Fault(NamedTuple):
+    rank: int  # of several faults on a channel, the lowest is shown
+    finding: Finding
+    points: int
+    after: frozenset[Channel]  # channels that had gone wrong earlier on these paths
+
+
+class Verdicts:
+    def __init__(self) -> None:
+        self.bits: dict[Hashable, int] = {}
+        self.descriptions: list[Related | None] = [None]
+        self.excused = 0  # points whose correct executions were not followed to the end
+        self.faults: dict[Channel, list[Fault]] = {}
+        self.suspects: dict[Hashable, Finding | None] = {}
+        self.proven: dict[Hashable, Finding] = {}
+
+    def point(self, key: Hashable, site: Site, description: str) -> int:
+        if key not in self.bits:
+            self.bits[key] = 1 << len(self.descriptions)
+            self.descriptions.append(Related(site.location, description))
+        return self.bits[key]
+
+    def fail(self, state: State, channel: Channel, finding: Finding, rank: int, after: frozenset[Channel]) -> None:
+        self.faults.setdefault(channel, []).append(Fault(rank, finding, state.points, after))
+        state.dead |= {channel}
+        state.drop(channel)
+
+    def judge(self, key: Hashable, state: State, finding: Finding | None) -> None:
+        """A fault in a value counts if it is there on every visit, or on a visit that took no guess."""
+        if finding and not state.doubtful:
+            self.proven.setdefault(key, finding)
+        if finding is None or key not in self.suspects:
+            self.suspects[key] = finding
+
+    def value_faults(self, is_complete: bool) -> list[Finding]:
+        always = {key: finding for key, finding in self.suspects.items() if finding and is_complete}
+        return list((always | self.proven).values())
+
+    def path_faults(self, finals: list[State]) -> Iterator[Finding]:
+        """At most one for each channel, and none that only follows from another."""
+        certain: dict[Channel, list[Fault]] = {}
+        for channel, faults in self.faults.items():
+            correct = self.excused
+            for state in finals:
+                if channel not in state.dead:
+                    correct |= state.points
+            doomed = [fault._replace(points=fault.points & ~correct) for fault in faults if fault.points & ~correct]
+            if doomed:
+                certain[channel] = doomed
+        errors = {channel for channel, faults in certain.items() if any(_is_error(fault) for fault in faults)}
+        for faults in certain.values():
+            if fault := _first(faults, errors):
+                yield self._with_path(fault)
+
+    def _with_path(self, fault: Fault) -> Finding:
+        widest = self.descriptions[(fault.points & -fault.points).bit_length() - 1]
+        if widest is None:
+            return fault.finding
+        return replace(fault.finding, related=(widest, *fault.finding.related))
+
+
+def _is_error(fault: Fault) -> bool:
+    return fault.finding.severity == "error"
+
+
+def _first(faults: list[Fault], errors: set[Channel]) -> Fault | None:
+    """The fault to show for a channel, unless each is on a path that another channel spoiled first."""
+    spoiled = 0
+    for fault in faults:
+        if fault.after & errors:
+            spoiled |= fault.points
+    own = [fault for fault in faults if not fault.after & errors and (fault.rank == 0 or fault.points & ~spoiled)]
+    return min(own, key=lambda fault: fault.rank, default=None)

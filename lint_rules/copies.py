@@ -1,0 +1,90 @@
+"""The parameters of a copy between GM and UB: their ranges, and their units."""
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.findings import Finding
+from ascinterp.lint_rules.accesses import COPIES
+from ascinterp.lint_rules.analysis.facts import static_bounds
+from ascinterp.lint_rules.analysis.sdk import element_size
+from ascinterp.lint_rules.analysis.step import Step
+from ascinterp.lint_rules.analysis.values import Buffer, Linear, Pointer, Value
+from ascinterp.lint_rules.program import Rule
+
+PADDED = ("copy.DataCopyPadIn", "copy.DataCopyPadOut")
+MOST_BLOCKS = 4095
+LONGEST_BLOCK = 2**21 - 1
+
+
+class CopyArguments(Rule):
+    names = ("bad-argument",)
+    watches = COPIES
+
+    def visit(self, step: Step) -> None:
+        if step.op not in COPIES:
+            return
+        limits = [("params", "blockCount", MOST_BLOCKS, "split the copy into several")]
+        if step.op in PADDED:
+            limits.append(("params", "blockLen", LONGEST_BLOCK, "blockLen counts bytes; split the copy into several"))
+            most = BLOCK_BYTES // (element_size(step, "dst") or 1)
+            if step.enumerator("mode") != "Compact":
+                advice = "padding counts elements, and is at most 32 bytes on each side"
+                limits += [("pad", side, most, advice) for side in ("leftPadding", "rightPadding")]
+        finding = None
+        for struct, field, limit, advice in limits:
+            value = step.field(struct, field)
+            if isinstance(value, int) and value > limit:
+                message = f"{field} of {step.call.function.name} is {value:,}, and may be at most {limit:,}"
+                finding = step.finding("bad-argument", message, help=advice)
+        step.judge("range", finding)
+
+
+class StrideUnits(Rule):
+    """DataCopyPad counts the gap between rows in bytes on the GM side, but in 32-byte blocks on the UB side."""
+
+    names = ("copy-stride-unit",)
+    watches = PADDED
+
+    def visit(self, step: Step) -> None:
+        ub, gm = ("dst", "src") if step.op == "copy.DataCopyPadIn" else ("src", "dst")
+        size, finding = element_size(step, ub), None
+        if size and step.field("params", "blockCount") not in (0, 1):
+            if step.enumerator("mode") != "Compact" and self._is_in_bytes(step, ub, size):
+                finding = _warning(step, ub, "UB", "bytes", "32-byte blocks", "(pitch in bytes - blockLen) / 32")
+            elif _is_in_blocks(step.field("params", f"{gm}Stride"), size):
+                finding = _warning(step, gm, "GM", "32-byte blocks", "bytes", "pitch in bytes - blockLen")
+        step.judge("stride unit", finding)
+
+    def _is_in_bytes(self, step: Step, side: str, size: int) -> bool:
+        stride, length = step.field("params", f"{side}Stride"), step.field("params", "blockLen")
+        if isinstance(stride, Linear):
+            # Either `pitch - blockLen`, or a number of elements times their size.
+            if isinstance(length, Linear) and any((symbol, -factor) in stride.terms for symbol, factor in length.terms):
+                return True
+            is_scaled = all(abs(factor) == size and not symbol.op for symbol, factor in stride.terms)
+            return size > 1 and is_scaled and stride.constant % size == 0
+        if not (isinstance(stride, int) and isinstance(length, int) and stride > 0):
+            return False
+        rows, start = step.field("params", "blockCount"), step.value(side)
+        gaps = int(max(static_bounds(rows)[0], 2)) - 1 if isinstance(rows, int | Linear) else 1
+        room = self.program.chip.physical_ub
+        if isinstance(start, Pointer) and isinstance(start.base, Buffer) and isinstance(start.offset, int):
+            room = (start.base.end or room) - start.offset
+        fits_as_bytes = (length + stride) % BLOCK_BYTES == 0 and gaps * (length + stride) + length <= room
+        return fits_as_bytes and gaps * (length + stride * BLOCK_BYTES) + length > room
+
+
+def _is_in_blocks(stride: Value, size: int) -> bool:
+    if isinstance(stride, int):
+        return stride % size != 0
+    if not isinstance(stride, Linear):
+        return False
+    into_blocks = {("/", BLOCK_BYTES), (">>", 5)} | ({("/", BLOCK_BYTES // size)} if size > 1 else set())
+    return any(abs(factor) == 1 and (symbol.op, *symbol.operands[1:]) in into_blocks for symbol, factor in stride.terms)
+
+
+def _warning(step: Step, side: str, memory: str, given: str, wanted: str, formula: str) -> Finding:
+    return step.finding(
+        "copy-stride-unit",
+        f"{side}Stride looks like {given}, but on the {memory} side it counts {wanted}",
+        "warning",
+        help=f"set {side}Stride to {formula}",
+    )

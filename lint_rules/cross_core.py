@@ -1,0 +1,90 @@
+"""A cross-core wait needs some core to set its flag."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ascinterp.findings import Finding
+from ascinterp.lint_rules.analysis.facts import static_bounds
+from ascinterp.lint_rules.analysis.run import Run
+from ascinterp.lint_rules.analysis.state import Site, State
+from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
+from ascinterp.lint_rules.analysis.values import ANY, Bounds
+from ascinterp.lint_rules.program import Program, Rule
+
+IDS = 16  # modes 0 to 2 keep four bits of an id; in mode 4 a cube core adds this to reach its second vector core
+BETWEEN_KINDS = (2, 4)
+
+
+class Signal(NamedTuple):
+    core: str
+    mode: int | None
+    ids: Bounds
+    site: Site
+
+    def may_have(self, id: int) -> bool:
+        low, high = self.ids
+        return high - low >= IDS or any(each % IDS == id % IDS for each in range(int(low), int(high) + 1))
+
+    def reaches(self, core: str) -> bool:
+        return self.mode is None or not core or (self.core != core) == (self.mode in BETWEEN_KINDS)
+
+
+class CrossCoreFlags(Rule):
+    names = ("wait-without-set", "event-id-range")
+    watches = ("cross_core.",)
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        # By kernel, so that its cube and vector parses meet.
+        self.runs: dict[str, list[Run]] = {}
+        self.sets: dict[str, set[Signal]] = {}
+        self.waits: dict[str, dict[Signal, None]] = {}
+
+    def start(self, run: Run, state: State) -> None:
+        if run.is_kernel:
+            self.runs.setdefault(run.entry.qualified_name, []).append(run)
+
+    def visit(self, step: Step) -> None:
+        run, mode = step.run, step.value("mode")
+        if step.op == "cross_core.SyncAll":
+            return
+        ids = static_bounds(step.number("id")) if "id" in step.call.arguments else ANY
+        signal = Signal(run.core, mode if isinstance(mode, int) else None, ids, step.site)
+        step.judge("cross-core id", self._range_fault(step, signal))
+        if step.op == "cross_core.CrossCoreWaitFlag":
+            self.waits.setdefault(run.entry.qualified_name, {})[signal] = None
+        else:
+            self.sets.setdefault(run.entry.qualified_name, set()).add(signal)
+
+    def check(self) -> Iterator[Finding]:
+        for kernel, runs in self.runs.items():
+            if any(run.met_opaque or not run.is_complete for run in runs):
+                continue
+            sets = sorted(self.sets.get(kernel, ()), key=lambda each: each.site.location)
+            for wait in self.waits.get(kernel, ()):
+                id = wait.ids[0]
+                if id == wait.ids[1] and not any(each.reaches(wait.core) and each.may_have(int(id)) for each in sets):
+                    yield _never_set(wait, int(id), [each for each in sets if each.reaches(wait.core)])
+                    break
+
+    def _range_fault(self, step: Step, signal: Signal) -> Finding | None:
+        id = step.value("id")
+        # A wait without template arguments pairs with any mode.
+        is_cube_side = signal.core != "vector" and (signal.mode != 2 or step.op.endswith("WaitFlag"))
+        limit = 2 * IDS if is_cube_side else IDS
+        if not isinstance(id, int) or id < limit:
+            return None
+        message = f"cross-core flag id {id} does not exist: ids run from 0 to {limit - 1}"
+        return step.finding("event-id-range", message, help="use a smaller id; SyncAll takes 11 to 14")
+
+
+def _never_set(wait: Signal, id: int, sets: list[Signal]) -> Finding:
+    known = [each for each in sets if each.ids[0] == each.ids[1]]
+    return finding_at(
+        wait.site,
+        "wait-without-set",
+        f"no core sets cross-core flag {id} for this one, so the kernel hangs",
+        label="waits for ever",
+        related=tuple(related_at(each.site, f"this sets flag {each.ids[0]}") for each in known[:2]),
+        help=f"add CrossCoreSetFlag with id {id} on the core that produces the data",
+    )

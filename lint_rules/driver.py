@@ -1,0 +1,183 @@
+"""Lints many files: chooses the targets, checks them in parallel, and applies the user's settings to the result."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from ascinterp.chips import DEFAULT_ARCH
+from ascinterp.errors import UsageError
+from ascinterp.findings import Finding, Location, Severity
+from ascinterp.frontend import Options, Source
+from ascinterp.lint_rules.config import Configs
+from ascinterp.lint_rules.coverage import Coverage, combine
+from ascinterp.lint_rules.engine import check_program, distinct
+from ascinterp.lint_rules.files import Includers, expand, is_header
+from ascinterp.lint_rules.program import Program
+from ascinterp.lint_rules.suppression import Baseline, SourceLines
+
+FEWEST_IN_PARALLEL = 4
+
+
+class Target(NamedTuple):
+    """One parse to check. A file may be several targets, such as one for each dtype."""
+
+    path: str
+    options: Options
+    kernels: Sequence[str] = ()  # instantiations to add, such as "gelu<float>"
+    auto_sync: bool = True
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=dict)
+    files: set[str] = field(default_factory=set)  # real paths of all that was read, headers included
+    baselined: int = 0
+
+    def add(self, other: "Report") -> None:
+        self.findings += other.findings
+        combine(self.coverage, other.coverage)
+        self.files |= other.files
+
+    @property
+    def functions(self) -> Counter[str]:
+        """How many device functions were checked, and how many were not for each reason."""
+        return Counter(self.coverage.values())
+
+
+def lint_paths(
+    paths: Iterable[str],
+    *,
+    include_dirs: Sequence[str] = (),
+    defines: Mapping[str, str] | None = None,
+    arch: str | None = None,
+    auto_sync: bool | None = None,
+    baseline: Path | None = None,
+    update_baseline: bool = False,
+    jobs: int | None = None,
+) -> Report:
+    """Arguments that are given take precedence over each file's configuration."""
+    configs = Configs()
+
+    def is_excluded(file: str) -> bool:
+        return configs.near(file).excludes(file)
+
+    def target(file: str) -> Target:
+        config = configs.near(file)
+        macros = {**config.defines, **(defines or {})}
+        options = Options([*include_dirs, *config.include_dirs], macros, arch or config.arch or DEFAULT_ARCH)
+        return Target(file, options, auto_sync=(config.auto_sync if auto_sync is None else auto_sync) is not False)
+
+    files = expand(paths, is_excluded)
+    report = lint_targets([target(file) for file in files if not is_header(file)], jobs)
+
+    def unread_headers() -> list[str]:
+        return [file for file in files if is_header(file) and os.path.realpath(file) not in report.files]
+
+    includers = Includers(is_excluded)
+    sources = dict.fromkeys(source for header in unread_headers() for source in includers.of(header))
+    for found in _each([target(file) for file in sources if os.path.realpath(file) not in report.files], jobs):
+        if not found.files.isdisjoint(map(os.path.realpath, files)):
+            report.add(found)
+    report.add(lint_targets([target(file) for file in unread_headers()], jobs))
+
+    lines = SourceLines()
+    report.findings = _accepted(report.findings, configs, lines)
+    report.coverage = {place: reason for place, reason in report.coverage.items() if not is_excluded(place.file)}
+    _apply_baselines(report, configs, lines, baseline, update_baseline)
+    return report
+
+
+def lint_source(source: Source, *, auto_sync: bool = True, kernel: str | None = None) -> list[Finding]:
+    """For a source that is already loaded. With `kernel`, only what that kernel reaches is checked."""
+    findings, _ = check_program(Program(source, [kernel] if kernel else [], bool(kernel), auto_sync))
+    return _accepted(findings, Configs(), SourceLines())
+
+
+def lint_targets(targets: Sequence[Target], jobs: int | None = None) -> Report:
+    """Every finding, before configuration, NOLINT comments and baselines."""
+    report = Report()
+    for found in _each(targets, jobs):
+        report.add(found)
+    return report
+
+
+def _each(targets: Sequence[Target], jobs: int | None) -> list[Report]:
+    workers = min(jobs or os.cpu_count() or 1, len(targets) - 1)
+    if workers < 2 or len(targets) < FEWEST_IN_PARALLEL:
+        return [_lint_target(target) for target in targets]
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # The first target loads libclang and precompiles the headers, so that each worker starts with both.
+    first = _lint_target(targets[0])
+    method = "fork" if "fork" in multiprocessing.get_all_start_methods() else None
+    with ProcessPoolExecutor(workers, multiprocessing.get_context(method)) as pool:
+        return [first, *pool.map(_lint_target, targets[1:])]
+
+
+def _lint_target(target: Target) -> Report:
+    """One file that cannot be checked must not cost the findings of all the others."""
+    try:
+        return _check(target)
+    except UsageError:
+        raise
+    except Exception as error:
+        if os.environ.get("ASCINTERP_DEBUG"):
+            raise
+        message = f"this file was not checked, because of a bug in ascinterp: {error!r}"
+        advice = "please report it, with the traceback that ASCINTERP_DEBUG=1 prints"
+        return Report([Finding("unsupported", "note", message, Location(target.path, 1, 1), help=advice)])
+
+
+def _check(target: Target) -> Report:
+    program = Program(Source(target.path, target.options), target.kernels, auto_sync=target.auto_sync)
+    findings, coverage = check_program(program)
+    if is_header(target.path):
+        findings = [_without_context(finding) for finding in findings]
+        coverage = {place: "unsupported" if why == "compile-error" else why for place, why in coverage.items()}
+    files = {os.path.realpath(file) for file in (target.path, *program.unit.includes)}
+    return Report(findings, {_real(place): reason for place, reason in coverage.items()}, files)
+
+
+def _without_context(finding: Finding) -> Finding:
+    """A header may rely on what its includer declares first, so an error in it alone is not certain."""
+    if finding.rule != "compile-error":
+        return finding
+    advice = "no source that includes this header was found; lint one together with it"
+    return replace(finding, rule="unsupported", severity="note", help=advice)
+
+
+def _real(location: Location) -> Location:
+    return location._replace(file=os.path.abspath(location.file))
+
+
+def _accepted(findings: Iterable[Finding], configs: Configs, lines: SourceLines) -> list[Finding]:
+    """With the configured severities, and without what is turned off, excluded or silenced."""
+    kept = []
+    spellings: dict[str, str] = {}  # a header is named in as many ways as it is included
+    for finding in findings:
+        file = spellings.setdefault(os.path.abspath(finding.file), os.path.normpath(finding.file))
+        config = configs.near(file)
+        level = config.rules.get(finding.rule, finding.severity)
+        if level != "off" and not config.excludes(file) and not lines.is_silenced(finding):
+            kept.append(replace(finding, severity=cast(Severity, level), location=finding.location._replace(file=file)))
+    return distinct(kept)
+
+
+def _apply_baselines(report: Report, configs: Configs, lines: SourceLines, given: Path | None, update: bool) -> None:
+    groups: dict[Path | None, list[Finding]] = {given or configs.near(file).baseline: [] for file in report.files}
+    for finding in report.findings:
+        groups.setdefault(given or configs.near(finding.file).baseline, []).append(finding)
+    new = groups.pop(None, [])
+    for path, findings in groups.items():
+        assert path
+        baseline = Baseline(path, lines)
+        if update:
+            baseline.update(findings, report.files)
+        new += baseline.new_among(findings)
+    report.baselined = len(report.findings) - len(new)
+    report.findings = distinct(new)

@@ -1,0 +1,131 @@
+"""SetFlag and WaitFlag must alternate on each flag, and leave it clear."""
+
+from ascinterp.chips import CORE_PIPES, EVENT_IDS, RESERVED_EVENT_IDS
+from ascinterp.findings import Finding
+from ascinterp.lint_rules.analysis.facts import bounds
+from ascinterp.lint_rules.analysis.run import Run
+from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, State
+from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
+from ascinterp.lint_rules.analysis.values import Linear, Number, Value, subtract
+from ascinterp.lint_rules.program import Rule
+
+SETS = ("sync.SetFlag", "sync.set_flag")
+WAITS = ("sync.WaitFlag", "sync.wait_flag")
+
+
+def event_of(step: Step) -> str | None:
+    """Such as "MTE2_V", however the call spells it."""
+    if "event" in step.call.statics:
+        return step.enumerator("event")
+    source, target = step.enumerator("source"), step.enumerator("target")
+    return f"{source.removeprefix('PIPE_')}_{target.removeprefix('PIPE_')}" if source and target else None
+
+
+class Flags(Rule):
+    """A channel is an event, and has a status for each id that is set."""
+
+    names = ("wait-without-set", "flag-leak", "flag-set-twice", "event-id-range")
+    watches = balances = SETS + WAITS
+
+    def visit(self, step: Step) -> None:
+        state, event, id = step.state, event_of(step), step.number("id")
+        if event is None:
+            state.forget(EVERY_CHANNEL)
+            return
+        # The hardware drops an event that names a pipe which this core lacks.
+        if event in state.dead or not self._exists(step.run.core, event):
+            return
+        out_of_range = _range_fault(step, event, id)
+        step.judge("event id", out_of_range)
+        if out_of_range and out_of_range.severity == "error":
+            state.forget(event)
+        elif step.op in SETS:
+            self._set(step, event, id)
+        else:
+            self._wait(step, event, id)
+
+    def finish(self, run: Run, state: State) -> None:
+        leaks: dict[str, list[Value]] = {}
+        for event, id in state.status:
+            # Code that was not checked may wait later, as in a destructor.
+            if isinstance(event, str) and not state.is_blind(event):
+                leaks.setdefault(event, []).append(id)
+        spoiled = state.dead
+        for event, ids in leaks.items():
+            _, site = state.sites[event, ids[0]]
+            others = [(id, state.sites[event, id][1]) for id in ids[1:]]
+            finding = finding_at(
+                site,
+                "flag-leak",
+                f"{_name(event, ids[0])} is still set when the kernel ends",
+                label="set here, and never waited for",
+                related=tuple(related_at(where, f"so is {_name(event, id)}") for id, where in others),
+                help=f"add {_call('WaitFlag', event, ids[0])} before the kernel ends on this path",
+            )
+            run.verdicts.fail(state, event, finding, rank=1, after=spoiled)
+
+    def _exists(self, core: str, event: str) -> bool:
+        return not core or all(pipe in CORE_PIPES[core] for pipe in event.split("_"))
+
+    def _set(self, step: Step, event: str, id: Number) -> None:
+        if (event, id) not in step.state.status:
+            step.set_status(event, id, "set")
+            return
+        _, earlier = step.state.sites[event, id]
+        is_same_line = earlier.location == step.site.location
+        finding = step.finding(
+            "flag-set-twice",
+            f"{_name(event, id)} is set again before anything waits for it",
+            label="set here a second time" if is_same_line else "set again here",
+            related=() if is_same_line else (related_at(earlier, "first set here"),),
+            help=f"put {_call('WaitFlag', event, id)} between the two, or give each buffer its own event id",
+        )
+        step.fail(event, finding)
+
+    def _wait(self, step: Step, event: str, id: Number) -> None:
+        state = step.state
+        if state.status.pop((event, id), None):
+            state.sites[event, ("waited", id)] = step.run.steps, step.site
+            return
+        others = [other for channel, other in state.status if channel == event]
+        if state.is_blind(event) or any(_may_be_equal(state, id, other) for other in others):
+            state.forget(event)
+            return
+        related = [related_at(state.sites[event, other][1], f"this sets {_name(event, other)}") for other in others]
+        if waited := state.sites.get((event, ("waited", id))):
+            related = [related_at(waited[1], "the last set was used up here")] if waited[1] != step.site else []
+        finding = step.finding(
+            "wait-without-set",
+            f"nothing sets {_name(event, id)} before this wait, so the kernel hangs",
+            label="waits for ever",
+            related=tuple(related[:2]),
+            help=f"put {_call('SetFlag', event, id)} after the {event.partition('_')[0]} work that this waits for;\n"
+            "a flag that releases a buffer in a loop is also set once before the loop",
+        )
+        step.fail(event, finding)
+
+
+def _may_be_equal(state: State, id: Number, other: Value) -> bool:
+    assert isinstance(other, int | Linear)
+    low, high = bounds(state.facts, subtract(id, other))
+    return low <= 0 <= high
+
+
+def _range_fault(step: Step, event: str, id: Number) -> Finding | None:
+    if not isinstance(id, int) or 0 <= id < min(RESERVED_EVENT_IDS):
+        return None
+    advice = f"use an id from 0 to {min(RESERVED_EVENT_IDS) - 1}; each HardEvent has its own"
+    if id not in RESERVED_EVENT_IDS:
+        message = f"event id {id} of {event} does not exist: ids run from 0 to {EVENT_IDS - 1}"
+        return step.finding("event-id-range", message, help=advice)
+    if step.op in WAITS:
+        return None
+    return step.finding("event-id-range", f"event id {id} of {event} is reserved", "warning", help=advice)
+
+
+def _name(event: str, id: Value) -> str:
+    return f"flag {event} id {id}" if isinstance(id, int) else f"a {event} flag"
+
+
+def _call(function: str, event: str, id: Value) -> str:
+    return f"{function}<HardEvent::{event}>({id if isinstance(id, int) else 'id'})"

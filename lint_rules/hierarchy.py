@@ -1,0 +1,150 @@
+"""Who may call whom: kernels, scalar functions, vector functions and their callees."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ascinterp import ir
+from ascinterp.findings import Finding, Related, Severity
+from ascinterp.lint_rules.analysis.state import Frame, Site
+from ascinterp.lint_rules.analysis.step import finding_at
+from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Rule, is_users
+
+SCALAR_FAMILIES = ("sync.", "copy.", "queue.", "cross_core.")
+
+# Where code runs: "scalar", "vf", "scope" (inside __VEC_SCOPE__), "simt", or "" if its callers are not known.
+Context = str
+
+
+class Breach(NamedTuple):
+    rule: str
+    message: str
+    help: str
+    severity: Severity = "error"
+
+
+def _is_host(callee: ir.Function) -> bool:
+    return callee.qualifiers.isdisjoint(DEVICE | ANYWHERE | {"library"}) and not callee.op
+
+
+def _is_scalar(callee: ir.Function) -> bool:
+    if {"library", "constructor"} <= callee.qualifiers or {"library", "destructor"} <= callee.qualifiers:
+        return False
+    return "aicore" in callee.qualifiers and callee.qualifiers.isdisjoint(ANYWHERE | VF | {"callee", "vec_scope"})
+
+
+def _is_register_level(callee: ir.Function) -> bool:
+    return "simd_callee" in callee.qualifiers and callee.qualifiers.isdisjoint(("aicore", "constexpr", "implicit"))
+
+
+def breach(context: Context, callee: ir.Function, call: CallSite) -> Breach | None:
+    name, qualifiers, as_vf = callee.name, callee.qualifiers, call.as_vf
+    if "vec_scope" in qualifiers:
+        return None
+    if as_vf and not call.as_scope and qualifiers.isdisjoint(("simd_vf", "simt_vf")):
+        advice = "call it from inside a VF" if "simd_callee" in qualifiers else "call it directly"
+        message = f"asc_vf_call launches `{name}`, which is not a vector function"
+        return Breach("vf-call-target", message, f"declare `{name}` `__simd_vf__`, or {advice}")
+    if "global" in qualifiers:
+        advice = f"move the body of `{name}` into an `__aicore__` function, and call that from both kernels"
+        return Breach("host-call", f"device code calls the kernel `{name}`", advice)
+    if _is_host(callee):
+        qualifier = {"vf": "__simd_callee__", "simt": "__simt_callee__"}.get(context, "__aicore__")
+        return Breach("host-call", f"device code calls `{name}`, a host function", f"declare `{name}` `{qualifier}`")
+    if context == "vf" and "simd_vf" in qualifiers:
+        advice = f"declare `{name}` `__simd_callee__`, or launch the two one after the other"
+        return Breach("vf-calls-scalar", f"a vector function calls another, `{name}`", advice)
+    if context == "vf" and _is_scalar(callee):
+        advice = "make this call before asc_vf_call, and pass in what the VF needs of it"
+        if is_users(callee):
+            advice += f"; or declare `{name}` `__simd_callee__` or `constexpr`"
+        return Breach("vf-calls-scalar", f"a vector function calls the scalar function `{name}`", advice)
+    if "simd_vf" in qualifiers and not as_vf:
+        message = f"the vector function `{name}` is called directly"
+        return Breach("vf-direct-call", message, f"write asc_vf_call<{name}>(...)", "warning")
+    if context == "scalar" and _is_register_level(callee) and not as_vf:
+        advice = "move it into a `__simd_vf__` function that asc_vf_call launches, or into __VEC_SCOPE__ { ... }"
+        return Breach("reg-outside-vf", f"`{name}` is used outside a vector function", advice)
+    return None
+
+
+def _context_of(callee: ir.Function, callers: Context) -> Context:
+    qualifiers = callee.qualifiers
+    if qualifiers & SIMT:
+        return "simt"
+    if qualifiers & VF and "aicore" not in qualifiers:
+        return "vf"
+    if "vec_scope" in qualifiers:
+        return "vf" if callers == "vf" else "scope"
+    if "global" in qualifiers:
+        return "scalar"
+    # The breach is the call from the VF, not what the scalar function goes on to do.
+    return "" if callers == "vf" and "lambda" not in qualifiers else callers
+
+
+class CallHierarchy(Rule):
+    names = ("reg-outside-vf", "vf-direct-call", "vf-call-target", "vf-calls-scalar", "host-call")
+
+    def check(self) -> Iterator[Finding]:
+        seen: set[tuple[ir.Function, Context]] = set()
+        tests: list[tuple[Callable[[ir.Function], bool], Context]] = [
+            (lambda function: "global" in function.qualifiers, "scalar"),
+            (self._is_plainly_scalar, "scalar"),
+            (lambda function: all((function, context) not in seen for context in ("scalar", "vf", "scope")), ""),
+        ]
+        for is_root, context in tests:
+            for function in self.program.functions:
+                if function.qualifiers & DEVICE and is_root(function):
+                    yield from self._walk(function, _context_of(function, context), seen)
+
+    def _is_plainly_scalar(self, function: ir.Function) -> bool:
+        """Whether a function does something that rules out its being called from __VEC_SCOPE__."""
+        if "vec_scope" in function.qualifiers:
+            return False
+        return any(
+            call.as_vf or call.callees[0].op.startswith(SCALAR_FAMILIES) for call in self.program.calls(function)
+        )
+
+    def _walk(self, root: ir.Function, context: Context, seen: set[tuple[ir.Function, Context]]) -> Iterator[Finding]:
+        """Breadth first, so that a finding shows the shortest chain of calls."""
+        pending = [] if (root, context) in seen else [((Frame(root, root.location),), context)]
+        seen.add((root, context))
+        stack: tuple[Frame, ...]
+        for stack, context in pending:
+            reported = set()
+            for call in self.program.calls(stack[-1].function):
+                breaches = [breach(context, callee, call) for callee in call.callees]
+                if (first := breaches[0]) and all(each and each.rule == first.rule for each in breaches):
+                    # One misplaced function is one fault, however many Reg calls it makes.
+                    if first.rule != "reg-outside-vf" or first.rule not in reported:
+                        yield _finding(first, call, stack)
+                    reported.add(first.rule)
+                elif len(call.callees) == 1 and is_users(callee := call.callees[0]):
+                    inner = _context_of(callee, "scope" if call.as_scope else context)
+                    if (callee, inner) not in seen:
+                        seen.add((callee, inner))
+                        pending.append(((*stack, Frame(callee, call.location)), inner))
+
+
+def _finding(found: Breach, call: CallSite, stack: tuple[Frame, ...]) -> Finding:
+    callee = call.callees[0]
+    declared = () if callee.op or "library" in callee.qualifiers else (Related(callee.location, "declared here"),)
+    site = Site(call.location, stack)
+    return finding_at(site, found.rule, found.message, found.severity, help=found.help, related=declared)
+
+
+class VfParameter(Rule):
+    names = ("vf-parameter",)
+
+    def check(self) -> Iterator[Finding]:
+        for function in self.program.functions:
+            if "simd_vf" not in function.qualifiers:
+                continue
+            for parameter in function.parameters:
+                if parameter.is_reference:
+                    what, advice = "by reference", "pass it by value, and return results through a `__ubuf__` pointer"
+                elif parameter.space == "gm":
+                    what, advice = "as a GM pointer", "copy the data to UB first, and pass a `__ubuf__` pointer"
+                else:
+                    continue
+                message = f"the vector function `{function.name}` takes `{parameter.name}` {what}"
+                yield Finding("vf-parameter", "error", message, parameter.location or function.location, help=advice)

@@ -1,0 +1,93 @@
+"""UpdateMask subtracts from its count, so a count that serves one row must be reset for the next."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ascinterp import ir
+from ascinterp.chips import REGISTER_BYTES
+from ascinterp.findings import Finding, Related
+from ascinterp.lint_rules.analysis.step import Step
+from ascinterp.lint_rules.analysis.values import Linear, Number, Symbol
+from ascinterp.lint_rules.program import Program, Rule
+from ascinterp.lint_rules.shapes import counter_and_bound, loops_in, written_by
+
+UPDATE = "reg.UpdateMask"
+
+
+class MaskCountReused(Rule):
+    names = ("mask-count-reused",)
+    watches = (UPDATE,)
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.is_whole: dict[ir.Stmt, bool] = {}  # whether the count, on the first visit, covers every row
+
+    @cached_property
+    def suspects(self) -> dict[ir.Intrinsic, tuple[ir.Loop, ir.Loop]]:
+        """Each UpdateMask whose count the loop around its own loop never sets, with the two loops."""
+        found = {}
+        for function in self.program.vector_functions:
+            for inner, _, around in loops_in(function.body):
+                for call in inner.body if around else ():
+                    if isinstance(call, ir.Intrinsic) and call.op == UPDATE and not _is_reset(call, around[-1]):
+                        found[call] = around[-1], inner
+        return found
+
+    def visit(self, step: Step) -> None:
+        if step.call not in self.suspects or step.call in self.is_whole:
+            return
+        shapes = [counter_and_bound(loop) for loop in self.suspects[step.call]]
+        if shapes[0] and shapes[1]:
+            rows, turns = (step.run.evaluator.number(step.state, shape[1]) for shape in shapes if shape)
+            element, registers = step.call.statics.get("T"), step.value("registers")
+            size = element.size if isinstance(element, ir.Type) and element.size else 1
+            lanes = REGISTER_BYTES * (registers if isinstance(registers, int) else 1) // size
+            self.is_whole[step.call] = _covers_all_rows(step.number("count"), rows, turns, lanes)
+
+    def check(self) -> Iterator[Finding]:
+        for call, (outer, _) in self.suspects.items():
+            if not self.is_whole.get(call):
+                name = ir.name_of(call.arguments["count"])
+                yield Finding(
+                    "mask-count-reused",
+                    "warning",
+                    f"UpdateMask counts `{name}` down to 0, and the outer loop never resets it",
+                    call.location,
+                    label="from the second row on, this mask is empty",
+                    related=(Related(outer.location, f"this loop does not set `{name}`"),),
+                    help=f"copy `{name}` into a new variable at the top of the outer loop, and pass that to UpdateMask",
+                )
+
+
+def _is_reset(update: ir.Intrinsic, outer: ir.Loop) -> bool:
+    count = update.arguments["count"]
+    variables = {node for node in count.walk() if isinstance(node, ir.Var)}
+    for statement in ir.walk([outer]):
+        if not (isinstance(statement, ir.Intrinsic) and statement.op == UPDATE):
+            written = (node for place in written_by(statement) for node in place.walk())
+            if not variables.isdisjoint(written):
+                return True
+    return False
+
+
+def _covers_all_rows(count: Number, rows: Number, turns: Number, lanes: int) -> bool:
+    if rows in (0, 1):
+        return True
+    if isinstance(count, int):
+        return isinstance(turns, int) and count > turns * lanes
+    if _sources(count) & _sources(rows):
+        return True
+    # A count for one row is what the inner loop's bound is worked out from.
+    is_product = any(symbol.op == "*" or abs(factor) > 1 for symbol, factor in count.terms)
+    return is_product and not any(_is_made_from(symbol, count) for symbol in _sources(turns))
+
+
+def _is_made_from(symbol: Symbol, count: Linear) -> bool:
+    return any(isinstance(operand, Linear) and operand.terms == count.terms for operand in symbol.operands)
+
+
+def _sources(number: Number) -> set[Symbol]:
+    if isinstance(number, int):
+        return set()
+    symbols = {symbol for symbol, _ in number.terms}
+    return symbols.union(*(_sources(operand) for symbol in symbols for operand in symbol.operands))

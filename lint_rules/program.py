@@ -1,0 +1,142 @@
+"""What a rule is given: one source file's device functions, on each kind of core that runs them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from ascinterp import ir
+from ascinterp.chips import CHIPS
+from ascinterp.findings import Finding, Location
+from ascinterp.frontend import Source
+from ascinterp.lint_rules.analysis.index import callee_of
+from ascinterp.lint_rules.analysis.step import Observer
+
+VF = frozenset({"simd_vf", "simd_callee"})
+SIMT = frozenset({"simt_vf", "simt_callee"})
+DEVICE = frozenset({"global", "aicore", "callee", "vec_scope"}) | VF | SIMT
+# These need no qualifier: they run wherever their caller does.
+ANYWHERE = frozenset({"constexpr", "implicit", "lambda"})
+
+
+class Rule(Observer):
+    """A static rule. One is made for each source file.
+
+    It is first shown the SDK calls that it `watches`, as the abstract interpreter meets them; then `check` is called.
+    """
+
+    names: ClassVar[tuple[str, ...]] = ()  # the rule names that it reports
+
+    def __init__(self, program: "Program") -> None:
+        self.program = program
+
+    def check(self) -> Iterable[Finding]:
+        return ()
+
+
+class CallSite(NamedTuple):
+    """A call that reaches one of `callees`. There are several only in a template that nothing instantiates."""
+
+    location: Location
+    callees: tuple[ir.Function, ...]
+    as_vf: bool = False
+    as_scope: bool = False  # by VF_CALL, which opens a __VEC_SCOPE__ around any function
+
+
+class Entry(NamedTuple):
+    function: ir.Function
+    core: str  # "vector", "cube", or "" if that is not known
+
+
+def calls_in(function: ir.Function) -> Iterator[CallSite]:
+    for statement in ir.walk(function.body):
+        if isinstance(statement, ir.Intrinsic):
+            yield CallSite(statement.location, (statement.function,))
+        elif isinstance(statement, ir.Opaque):
+            yield from (CallSite(*call) for call in statement.calls if call.candidates)
+        elif isinstance(statement, ir.Call) and (callee := callee_of(statement)):
+            yield CallSite(statement.location, (callee,), statement.as_vf, getattr(statement, "as_scope", False))
+
+
+def is_users(function: ir.Function) -> bool:
+    return not function.op and function.qualifiers.isdisjoint(("library", "undefined"))
+
+
+class Program:
+    def __init__(self, source: Source, kernels: Sequence[str] = (), only: bool = False, auto_sync: bool = True) -> None:
+        """`kernels` are instantiated, such as "gelu<float>". With `only`, what they do not reach is left out."""
+        self.source = source
+        self.chip = CHIPS[source.options.arch]
+        self.auto_sync = auto_sync
+        self.unit = source.unit("vector", kernels)
+        self.cores = ("vector", "cube") if source.depends_on_core else ("vector",)
+        self._roots = {core: self._roots_on(core, kernels, only) for core in self.cores}
+        self._calls: dict[ir.Function, list[CallSite]] = {}
+
+    def calls(self, function: ir.Function) -> list[CallSite]:
+        if function not in self._calls:
+            self._calls[function] = list(calls_in(function))
+        return self._calls[function]
+
+    @cached_property
+    def functions(self) -> list[ir.Function]:
+        """The user's device functions: each instantiation, and each template that has none."""
+        return [function for core in self.cores for function in self._functions[core]]
+
+    @cached_property
+    def vector_functions(self) -> list[ir.Function]:
+        """The functions whose code runs inside a VF."""
+        roots = [each for each in self.functions if each.qualifiers & VF or "vec_scope" in each.qualifiers]
+        roots += [call.callees[0] for each in self.functions for call in self.calls(each) if call.as_scope]
+        return self.reached_from(filter(is_users, roots))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Where abstract runs start: each kernel on each of its cores, then every function that nothing calls."""
+        kernels, others = [], []
+        for core in self.cores:
+            functions = [function for function in self._functions[core] if "template" not in function.qualifiers]
+            called = {callee for each in functions for call in self.calls(each) for callee in call.callees}
+            for function in functions:
+                if "global" in function.qualifiers:
+                    kernels += [Entry(function, each) for each in self._cores_of(function, core)]
+                elif function not in called and not function.qualifiers & SIMT and core == "vector":
+                    others.append(Entry(function, ""))
+        return kernels + others
+
+    def reached_from(self, roots: Iterable[ir.Function]) -> list[ir.Function]:
+        """`roots`, and the user's functions that they can run on the device."""
+        found = list(dict.fromkeys(roots))
+        known = set(found)
+        for function in found:
+            for call in self.calls(function):
+                for callee in call.callees:
+                    if callee not in known and is_users(callee) and callee.qualifiers & (DEVICE | ANYWHERE):
+                        known.add(callee)
+                        found.append(callee)
+        return found
+
+    @cached_property
+    def _functions(self) -> dict[str, list[ir.Function]]:
+        return {core: self.reached_from(roots) for core, roots in self._roots.items()}
+
+    def _roots_on(self, core: str, kernels: Sequence[str], only: bool) -> list[ir.Function]:
+        if only:
+            return [self.source.kernel(name, core=core) for name in kernels]
+        return [each for each in self.source.unit(core, kernels).functions if each.qualifiers & DEVICE]
+
+    def _cores_of(self, kernel: ir.Function, parse: str) -> list[str]:
+        """The kinds of core that run a kernel, of those that this parse stands for."""
+        qualifiers = {qualifier.replace(" ", "") for qualifier in kernel.qualifiers}
+        if qualifiers & {"vector", "mix(0,1)", "mix(0,2)"}:
+            kinds = ["vector"]
+        elif qualifiers & {"cube", "mix(1,0)"}:
+            kinds = ["cube"]
+        elif any(qualifier.startswith("mix") for qualifier in qualifiers):
+            kinds = ["vector", "cube"]
+        else:
+            calls = (call for function in self.reached_from([kernel]) for call in self.calls(function))
+            needs_cube = any(call.callees[0].op.startswith(("cube.", "cross_core.CrossCore")) for call in calls)
+            if len(self.cores) == 1:
+                return ["" if needs_cube else "vector"]
+            kinds = ["vector", "cube"] if needs_cube else ["vector"]
+        return [core for core in kinds if core == parse or len(self.cores) == 1]

@@ -1,0 +1,95 @@
+"""A queue's buffers go round: AllocTensor, EnQue, DeQue, FreeTensor."""
+
+from typing import NamedTuple
+
+from ascinterp import ir
+from ascinterp.findings.text import plural
+from ascinterp.lint_rules.analysis.run import Run
+from ascinterp.lint_rules.analysis.sdk import Store
+from ascinterp.lint_rules.analysis.state import State
+from ascinterp.lint_rules.analysis.step import Step, finding_at
+from ascinterp.lint_rules.program import Rule
+
+MOVES = ("queue.AllocTensor", "queue.EnQue", "queue.DeQue", "queue.FreeTensor")
+MOST_BUFFERS = 64
+
+
+class Fill(NamedTuple):
+    buffers: int | None
+    in_use: int = 0
+    queued: int = 0
+
+
+class Queues(Rule):
+    """A channel is a queue. One without a status is in an unknown state."""
+
+    names = ("queue-misuse",)
+    watches = ("queue.", "tpipe.InitQueue", "tpipe.Reset")
+    balances = (*MOVES, "tpipe.InitQueue")
+
+    def start(self, run: Run, state: State) -> None:
+        self.written: dict[Store, str] = {}
+
+    def visit(self, step: Step) -> None:
+        if step.op.startswith("queue.New"):
+            return
+        state = step.state
+        queue = step.value("queue" if step.op == "tpipe.InitQueue" else "self")
+        if not isinstance(queue, Store) or step.op.startswith("tpipe.Reset"):
+            for other in self.written:
+                state.drop(other)
+        elif queue in state.dead:
+            return
+        elif step.op == "tpipe.InitQueue":
+            self._initialise(step, queue)
+        elif isinstance(fill := state.status.get((queue, None)), Fill):
+            self._move(step, queue, fill)
+
+    def finish(self, run: Run, state: State) -> None:
+        for (queue, _), fill in list(state.status.items()):
+            if isinstance(queue, Store) and isinstance(fill, Fill) and fill.in_use:
+                finding = finding_at(
+                    state.sites[queue, "allocated"][1],
+                    "queue-misuse",
+                    f"a tensor of {self.written[queue]} is never freed",
+                    "warning",
+                    label="allocated here",
+                    help="call FreeTensor when its last reader has been issued",
+                )
+                run.verdicts.fail(state, queue, finding, rank=1, after=state.dead)
+
+    def _initialise(self, step: Step, queue: Store) -> None:
+        type, count = step.call.arguments["queue"].type, step.value("count")
+        # Depth 0 and the configured queues hand out their buffers by other rules.
+        if isinstance(type, ir.Handle) and type.arguments.get("depth") and type.arguments.get("mask") == 0:
+            self.written[queue] = step.named("queue", "the queue")
+            step.set_status(queue, None, Fill(count if isinstance(count, int) else None))
+
+    def _move(self, step: Step, queue: Store, fill: Fill) -> None:
+        name, (buffers, in_use, queued) = self.written[queue], fill
+        message = advice = ""
+        if step.op == "queue.AllocTensor":
+            step.state.sites[queue, "allocated"] = step.run.steps, step.site
+            if in_use == buffers:
+                message = f"AllocTensor on {name}, which has {plural(in_use, 'buffer')} and none free"
+                advice = "free a tensor first, or give the queue more buffers in InitBuffer"
+            in_use += 1
+        elif step.op == "queue.EnQue":
+            queued += 1
+        elif step.op == "queue.DeQue":
+            if not queued:
+                message, advice = f"DeQue on {name}, which is empty", "EnQue the tensor once its producer is issued"
+            queued -= 1
+        elif step.op == "queue.FreeTensor":
+            if not in_use:
+                message = f"FreeTensor on {name}, which has no tensor in use"
+                advice = "free each tensor once, to the queue that it came from"
+            in_use -= 1
+        elif step.op != "queue.FreeAllEvent":
+            queued = MOST_BUFFERS  # the kernel asks the queue how full it is, and lint does not follow the answer
+        if message:
+            step.fail(queue, step.finding("queue-misuse", message, help=advice))
+        elif max(in_use, queued) >= MOST_BUFFERS:
+            step.state.drop(queue)
+        else:
+            step.state.status[queue, None] = Fill(buffers, in_use, queued)

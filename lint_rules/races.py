@@ -1,0 +1,75 @@
+"""A buffer that one pipe uses straight after another, with no synchronisation of any kind between them."""
+
+from typing import NamedTuple
+
+from ascinterp.findings import Finding
+from ascinterp.lint_rules.accesses import OPERATIONS, Access, accesses
+from ascinterp.lint_rules.analysis.state import Site
+from ascinterp.lint_rules.analysis.step import Step, related_at
+from ascinterp.lint_rules.analysis.values import Pointer
+from ascinterp.lint_rules.flags import SETS, event_of
+from ascinterp.lint_rules.program import Rule
+
+ORDERING = ("sync.", "mutex.", "cross_core.", "soft_sync.", "queue.", "tpipe.")
+HARMLESS = ("sync.WaitFlag", "sync.wait_flag", "sync.FetchEventID", "sync.AllocEventID", "tpipe.Get")
+# With auto-sync, a scalar access waits for the pipe before it, and the next pipe waits for the scalar unit.
+SCALAR_ACCESSES = ("tensor.GetValue", "tensor.SetValue", "tensor.Element", "system.", "debug.", "cache.")
+MOST_PENDING = 32
+
+
+class Pending(NamedTuple):
+    """The key of a note: a write that nothing has signalled the end of."""
+
+    start: Pointer
+    pipe: str
+
+
+class UnsynchronisedUse(Rule):
+    names = ("pipe-race",)
+    watches = (*OPERATIONS, *ORDERING, *SCALAR_ACCESSES)
+
+    def visit(self, step: Step) -> None:
+        if step.op in OPERATIONS:
+            self._use(step)
+        elif step.op in SETS:
+            self._signalled(step, (event_of(step) or "").partition("_")[0])
+        elif step.op == "sync.PipeBarrier":
+            if step.enumerator("pipe") in ("PIPE_ALL", None):
+                self._signalled(step, "")
+        elif step.op not in HARMLESS and not step.op.endswith(("Idx", "Num")):
+            self._signalled(step, "")
+
+    def _signalled(self, step: Step, pipe: str) -> None:
+        """Forget the writes of a pipe, or of all."""
+        notes = step.state.notes
+        for key in [key for key in notes if isinstance(key, Pending) and pipe in (key.pipe, "")]:
+            del notes[key]
+
+    def _use(self, step: Step) -> None:
+        notes, finding = step.state.notes, None
+        for access in accesses(step):
+            for pipe in ("MTE2", "V"):
+                earlier: Site | None = notes.get(Pending(access.start, pipe)) if pipe != access.pipe else None
+                if earlier and not access.is_write:
+                    del notes[Pending(access.start, pipe)]
+                    finding = finding or self._race(step, access, pipe, earlier)
+            if access.is_write:
+                self._written(step, access)
+        step.judge("race", finding)
+
+    def _written(self, step: Step, access: Access) -> None:
+        notes = step.state.notes
+        notes[Pending(access.start, access.pipe)] = step.site
+        pending = [key for key in notes if isinstance(key, Pending)]
+        if len(pending) > MOST_PENDING:
+            del notes[pending[0]]
+
+    def _race(self, step: Step, access: Access, pipe: str, earlier: Site) -> Finding:
+        event = f"HardEvent::{pipe}_{access.pipe}"
+        return step.finding(
+            "pipe-race",
+            f"{access.pipe} reads {step.named(access.parameter, 'a buffer')} while {pipe} may still be writing it",
+            label=f"{access.pipe} reads here",
+            related=(related_at(earlier, f"{pipe} writes the same bytes, and nothing orders the two"),),
+            help=f"between the two, add SetFlag<{event}> and WaitFlag<{event}>, or pass the tensor through a queue",
+        )
