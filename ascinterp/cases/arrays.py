@@ -4,7 +4,7 @@ import math
 import re
 import zlib
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -146,7 +146,7 @@ class _Fills(Mapping[str, Any]):
 
     def __init__(self, shape: tuple[int, ...], dtype: DType, seed: list[int]) -> None:
         self.shape, self.dtype, self.seed = shape, dtype, seed
-        self.words = {
+        self.words: dict[str, Callable[[], Any]] = {
             "normal": self.normal,
             "uniform": self.uniform,
             "arange": lambda: np.arange(math.prod(shape)).reshape(shape),

@@ -115,7 +115,8 @@ def call(text: str, folder: Path, names: Mapping[str, Any]) -> Any:
         raise UsageError(problem + suggest(name, known))
     with _users_code(path):
         signature = inspect.signature(function)
-    positional, keywords = [], {}
+    positional = []
+    keywords: dict[str, Any] = {}
     for parameter in signature.parameters.values():
         if parameter.kind == parameter.VAR_KEYWORD:
             keywords |= {key: names[key] for key in names if key not in signature.parameters}

@@ -158,9 +158,11 @@ class Inputs:
             return unpack(struct, raw)
         if isinstance(spec, str):
             data = make_array(name, spec, folder, self.scope(sizes_first=True), self._case.seed)
-        elif isinstance(spec, bytes | bytearray | np.ndarray):
-            plain = isinstance(spec, np.ndarray) and not spec.dtype.names
-            data = files.data_of(spec if plain else np.frombuffer(bytes(spec), np.uint8), "the function's result")
+        elif isinstance(spec, np.ndarray) and not spec.dtype.names:
+            data = files.data_of(spec, "the function's result")
+        elif isinstance(spec, bytes | bytearray | np.ndarray | np.void):
+            raw = bytes(spec) if isinstance(spec, bytes | bytearray) else spec.tobytes()
+            data = files.data_of(np.frombuffer(raw, np.uint8), "the function's result")
         else:
             example = f"{dtype_of(type.pointee).name if type.pointee.size > 1 else 'float32'}[n] normal"
             raise UsageError(f"a pointer takes an array such as `{example}`, a file, a table of fields or `null`")

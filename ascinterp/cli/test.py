@@ -36,7 +36,8 @@ def command(
         raise UsageError("`test` prints text; for a report in a file, pass --junitxml=FILE")
     flags = [word for folder in shared.include_dirs for word in ("-I", folder)]
     flags += [f"-D{name}={value}" for name, value in shared.defines.items()]
-    valued = {"--arch": shared.arch, "--seed": seed, "--auto-sync": {True: "on", False: "off"}.get(shared.auto_sync)}
+    auto_sync = {True: "on", False: "off", None: None}[shared.auto_sync]
+    valued = {"--arch": shared.arch, "--seed": seed, "--auto-sync": auto_sync}
     flags += [word for flag, value in valued.items() if value is not None for word in (flag, str(value))]
     flags += ["--strict"] * shared.strict + ["--reference"] * reference
 

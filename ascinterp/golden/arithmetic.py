@@ -113,6 +113,11 @@ def _reduction(function: Callable[..., Any]) -> Function:
     return apply
 
 
+def _mean(x: Array, axis: Array | None = None, *more: Array) -> Array:
+    count = math.prod(x.shape[number] for number in _axes(x, axis, more))
+    return tidy(_reduction(np.sum)(as_real(x), axis, *more) / count)
+
+
 def _along(function: Callable[..., Any]) -> Function:
     def apply(x: Array, axis: Array | None = None) -> Array:
         (x,) = _widened(magnitude(x) * x.size, x) if is_integer(x) and function is np.cumsum else (x,)
@@ -231,7 +236,7 @@ FUNCTIONS: dict[str, Function] = {
     "fmin": _exact(np.fmin),
     "max": _extreme("max", np.max, _larger),
     "min": _extreme("min", np.min, _smaller),
-    "mean": lambda x, *more, **axis: _reduction(np.mean)(as_real(x), *more, **axis),
+    "mean": _mean,
     "cumsum": _along(np.cumsum),
     "sort": _along(np.sort),
     "matmul": _matmul,

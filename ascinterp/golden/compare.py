@@ -89,9 +89,10 @@ class Comparison:
         size, want, ulps = np.abs(self.distance[measured]), np.abs(as_real(self.want)[measured]), self.ulps[measured]
         with np.errstate(all="ignore"):
             relative = np.max(size / want, where=want != 0, initial=0)
-        # Near zero an ULP is tiny, so one cancellation would drown the mean.
-        typical = ulps[np.abs(ulps) <= max(16, 16 * np.median(np.abs(ulps[:: 1 + ulps.size // 4096])))]
-        return Errors(float(size.max()), float(relative), float(np.abs(ulps).max()), float(typical.mean()))
+            # Near zero an ULP is tiny, so one cancellation would drown the mean.
+            sample = np.sort(np.abs(ulps[:: 1 + ulps.size // 4096]))
+            bias = ulps[np.abs(ulps) <= 16 * max(1, sample[sample.size // 2])].mean()
+        return Errors(float(size.max()), float(relative), float(np.abs(ulps).max()), float(bias))
 
     @property
     def compared(self) -> int:

@@ -20,7 +20,7 @@ from ascinterp.golden.arithmetic import (
     select,
     whole,
 )
-from ascinterp.golden.elements import TYPE_NAMES, as_real, cast, is_integer, tidy
+from ascinterp.golden.elements import TYPE_NAMES, cast, is_integer, tidy
 from ascinterp.golden.syntax import CAST, NAME, OMITTED, SLICE, FormulaError, Statement, parse, quote
 from ascinterp.machine.dtypes import Array
 from ascinterp.suggest import suggest
@@ -78,9 +78,9 @@ class Formula:
             self.assigned[name] = np.zeros(self.shapes[name], np.int64)
             self.covered[name] = np.zeros(self.shapes[name], bool)
         old, index = self._value(target), self._index(node.lvalue.subscript)
-        self.assigned[name] = old.astype(np.result_type(old, value) if is_integer(old) else np.float64)
-        self.assigned[name][index] = value
-        self.assigned[name] = tidy(self.assigned[name]) if is_integer(value) else as_real(self.assigned[name])
+        new = old.astype(np.result_type(old, value) if is_integer(old) and is_integer(value) else np.float64)
+        new[(*index, ...)] = value  # with the ellipsis, even one element is assigned as an array
+        self.assigned[name] = tidy(new)
         if name in self.covered:
             self.covered[name][index] = True
 
@@ -88,7 +88,8 @@ class Formula:
         value = self._object(node)
         if isinstance(value, Mapping):
             raise FormulaError(f"a struct is not a number; name a field, such as `.{next(iter(value), '')}`")
-        if np.asarray(value).dtype.kind == "O" and not isinstance(value, int | np.ndarray):
+        value = np.asarray(value)
+        if value.dtype == object and value.size and isinstance(value.flat[0], Mapping):
             raise FormulaError("a list of structs is not a number")
         return tidy(value)
 

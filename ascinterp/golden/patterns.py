@@ -36,7 +36,7 @@ def place(mismatch: Mismatch) -> str | None:
     wrong = mismatch.comparison.wrong
     if wrong.ndim > 1 and wrong.shape[-1] > 1 and wrong.size > wrong.shape[-1]:
         grid = wrong.reshape(-1, wrong.shape[-1])
-        rows, columns = _span(grid.any(axis=1), "row"), _span(grid.any(axis=0), "column")
+        rows, columns = _span(np.asarray(grid.any(axis=1)), "row"), _span(np.asarray(grid.any(axis=0)), "column")
         if rows or columns:
             return "only " + " and ".join(filter(None, (rows, columns)))
     span = _span(wrong.reshape(-1), "element")

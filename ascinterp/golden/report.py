@@ -1,10 +1,11 @@
 """Makes the finding for a mismatch, and the line for a match."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from ascinterp.findings import Finding, Location
+from ascinterp.findings import Finding, Location, Related
 from ascinterp.findings.text import plural
 from ascinterp.golden.compare import Comparison
 from ascinterp.golden.elements import cast, is_integer
@@ -30,10 +31,9 @@ def mismatch_finding(
     detail = "\n".join([*_worst(comparison), _errors(comparison)])
     help = "\n".join([*_advice(comparison), *hints])
 
-    ids, counts = np.unique(mismatch.writer[comparison.wrong], return_counts=True)
-    ranked = sorted(((int(count), int(id)) for id, count in zip(ids, counts, strict=True) if id >= 0), key=_most_first)
-    places = []
-    for count, id in ranked[:WRITERS_SHOWN]:
+    ids, counts = np.unique(mismatch.writer[comparison.wrong & (mismatch.writer >= 0)], return_counts=True)
+    places: list[Related] = []
+    for id, count in Counter(dict(zip(ids.tolist(), counts.tolist(), strict=True))).most_common(WRITERS_SHOWN):
         core, at = mismatch.writers[id]
         place = core.related(at, f"wrote {count:,} of the wrong elements")
         if all(place.location != other.location for other in places):
@@ -51,16 +51,12 @@ def match_line(comparison: Comparison) -> str:
     return f"`{comparison.name}` matches in {plural(comparison.compared, 'element')} ({comparison.tolerance}{worst})"
 
 
-def _most_first(entry: tuple[int, int]) -> int:
-    return -entry[0]
-
-
 def _neighbour(mismatch: Mismatch) -> int:
     """Who wrote the nearest element before the first wrong one, or else after it."""
     writer = mismatch.writer.reshape(-1)
     first = int(np.argmax(mismatch.comparison.wrong))
     written = np.flatnonzero(writer >= 0)
-    return int(writer[written[max(np.searchsorted(written, first) - 1, 0)]]) if written.size else -1
+    return int(writer[written[max(int(np.searchsorted(written, first)) - 1, 0)]]) if written.size else -1
 
 
 def _worst(comparison: Comparison) -> list[str]:
