@@ -19,7 +19,7 @@ _TILE = re.compile(r"tile|block|core|ub|tail", re.IGNORECASE)
 
 def starter_case(source: Source, name: str) -> str:
     """`name` may be a template's bare name."""
-    lines = [f"# A starter case for {Path(source.path).name!a}. The shapes, and which array is `out`, are guesses."]
+    lines = [f"# A starter case for {_string(Path(source.path).name)}. The shapes, and which array is `out`, are guesses."]
     name, kernel = _instance(source, name)
     lines.append(f"kernel = {_string(name)}" + ("   # choose the template arguments" * ("<" in name)))
     if others := [other for other in source.kernels if other != name.partition("<")[0]]:
@@ -27,7 +27,7 @@ def starter_case(source: Source, name: str) -> str:
     wanted = parameters(kernel) if kernel else []
     arrays = [n for n, type in wanted if kernel and isinstance(type, ir.Pointer) and not _struct(kernel, n, type)]
     data = [n for n in arrays if "workspace" not in n.lower()]
-    outs = [n for n in data if _OUTPUT.search(n)] or data[-1:]
+    outs = [n for n in data if _OUTPUT.search(n)] or [n for n in data if n in ("z", "y")][-1:] or data[-1:]
     formula = "; ".join(f"{out} = {' + '.join(n for n in data if n not in outs) or 0}" for out in outs)
     lines += ["blocks = 1", f"# golden = {_string(formula)}   # what the kernel must compute", ""]
     lines += ["[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]

@@ -1,6 +1,7 @@
 """The `ascinterp` command. Each subcommand is the `command` of a module here, imported only when it is used."""
 
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +14,7 @@ from ascinterp.version import VERSION
 
 COMMANDS = ("run", "test", "lint", "explain")
 BAD_CALL = 2
+NO_VERDICT = 3
 INTERRUPTED = 130
 
 
@@ -41,6 +43,12 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception:  # Python's own status for this is 1, which would blame the kernel
+            sys.excepthook(*sys.exc_info())
+            click.echo("error: ascinterp itself failed, so there is no verdict; please report the above", err=True)
+            ctx.exit(NO_VERDICT)
 
 
 def colour() -> bool | None:
