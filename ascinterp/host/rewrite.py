@@ -137,7 +137,7 @@ class _Rewriter:
         tokens.surround(tokens.partner[arguments], after=")")
 
     def _arguments_of_launch(self, opener: int) -> int:
-        """The `(` after `>>>`. It is the last such in the statement, since a cast in the configuration may end alike."""
+        """The `(` after `>>>`. It is the last in the statement, since a cast in the configuration may end alike."""
         tokens, text = self.tokens, self.tokens.text
         found = None
         index = opener + 1

@@ -1,0 +1,89 @@
+"""The compiler, the cache, and what is said when a build fails."""
+
+import shutil
+
+import pytest
+
+from ascinterp.errors import UsageError
+from ascinterp.frontend import Options, Source
+from ascinterp.host import has_main, run_program
+from ascinterp.host.build import build
+
+needs_compiler = pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
+
+
+def save(folder, text, name="demo.asc"):
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return Source(folder / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("int32_t\nmain (int, char**) {}", True),
+        ('// int main() {}\n/* int main() {} */ auto s = "int main() {}";', False),
+        ("void domain(); void f() { op.main(); }", False),
+    ],
+)
+def test_has_main(tmp_path, text, expected):
+    assert has_main(save(tmp_path, text)) == expected
+
+
+@pytest.mark.parametrize("compiler", ["no-such-compiler", "false", "true"])
+def test_without_a_compiler_it_says_how_to_launch_anyway(tmp_path, monkeypatch, compiler):
+    monkeypatch.setenv("CXX", compiler)
+    with pytest.raises(UsageError, match=f"(?s)`{compiler}`.*--arg"):
+        run_program(save(tmp_path, "int main() {}"))
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("text", "rule", "words"),
+    [
+        ("int main() {\n return cuont; }", "compile-error", "cuont"),
+        ("__aicore__ int f() { return 1; }\nint main() { return f(); }", "compile-error", "device function `f`"),
+        ("int main() {\n aclmdlRICaptureEnd(0, 0); }", "unsupported", "aclmdlRICaptureEnd"),
+        ("int main() {\n matmul_tiling::MatmulApiTiling t; }", "unsupported", "matmul_tiling"),
+        ('\n#include "elsewhere.h"\nint main() {}', "unsupported", "elsewhere.h"),
+        ("\n#error pick a scenario\nint main() {}", "compile-error", "pick a scenario"),
+        ("int other();\nint main() { return other(); }", "unsupported", "`other()`"),
+        ("\nint main() { if (true) {\n}", "compile-error", "never closed"),
+    ],
+)
+def test_failed_builds(tmp_path, text, rule, words):
+    outcome = run_program(save(tmp_path, text))
+    [finding] = outcome.findings
+    assert (finding.rule, finding.file, finding.line) == (rule, str(tmp_path / "demo.asc"), 2)
+    assert words in finding.message
+    assert outcome.status is None
+
+
+@needs_compiler
+def test_main_behind_an_undefined_macro(tmp_path):
+    with pytest.raises(UsageError, match="-D"):
+        run_program(save(tmp_path, "#ifdef DEMO\nint main() {}\n#endif"))
+
+
+@needs_compiler
+def test_cache_follows_includes_and_defines_but_not_kernel_bodies(tmp_path):
+    text = '#include "n.h"\n__global__ __vector__ void k() { BODY }\nint main(int c, char**) { if (c > 5) k<<<1>>>(); return N; }'
+    path = save(tmp_path, text).path
+
+    def built(body, header):
+        (tmp_path / "n.h").write_text(header)
+        return build(path, Options(defines={"BODY": body, "M": "4"})).executable
+
+    first = built("int a;", "#define N 3")
+    assert built("int b = 1; b += 2;", "#define N 3") == first
+    assert built("int a;", "#define N M") != first
+    assert run_program(Source(path, Options(defines={"BODY": "", "M": "4"}))).status == 4
+
+
+@needs_compiler
+def test_file_saved_on_windows_in_an_odd_folder(tmp_path):
+    text = "\ufeff".encode() + "// 算子\r\nint main() {\r\n  return aclrtFree((void*)8) != 0 ? 0 : 1;\r\n}".encode("gbk")
+    source = save(tmp_path / 'my "算子" $folder', text)
+    outcome = run_program(source)
+    assert outcome.status == 0
+    assert [finding.location for finding in outcome.findings] == [(source.path, 3, 10)]
