@@ -169,7 +169,7 @@ class Outline:
             elif text[index] == "{" and not (in_initialisers and text[index - 1] not in (")", "}", "...")):
                 declaration.body = index
                 index = tokens.after(index)
-                while text[index] == "catch" and text[index + 1] == "(":
+                while text[index] == "catch" and text[index + 1] == "(" and text[tokens.after(index + 1)] == "{":
                     index = tokens.after(tokens.after(index + 1))
                 declaration.end = min(index, end)
                 return declaration

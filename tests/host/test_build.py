@@ -82,7 +82,9 @@ def test_cache_follows_includes_and_defines_but_not_kernel_bodies(tmp_path):
 
 @needs_compiler
 def test_file_saved_on_windows_in_an_odd_folder(tmp_path):
-    text = "\ufeff".encode() + "// 算子\r\nint main() {\r\n  return aclrtFree((void*)8) != 0 ? 0 : 1;\r\n}".encode("gbk")
+    text = "\ufeff".encode() + "// 算子\r\nint main() {\r\n  return aclrtFree((void*)8) != 0 ? 0 : 1;\r\n}".encode(
+        "gbk"
+    )
     source = save(tmp_path / 'my "算子" $folder', text)
     outcome = run_program(source)
     assert outcome.status == 0

@@ -108,7 +108,11 @@ def test_faults(mode, rule, comment, words):
 
 @pytest.mark.parametrize(
     ("mode", "words"),
-    [("dereference", "`x`, which is device memory"), ("throw", "std::out_of_range: no such tile"), ("assert", "SIGABRT")],
+    [
+        ("dereference", "`x`, which is device memory"),
+        ("throw", "std::out_of_range: no such tile"),
+        ("assert", "SIGABRT"),
+    ],
 )
 def test_crashes_name_their_cause_and_line(mode, words):
     outcome, output = run(mode)
