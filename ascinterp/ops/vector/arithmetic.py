@@ -42,10 +42,12 @@ class Recipe(NamedTuple):
 
 
 _ONE, _TWO = ("src0",), ("src0", "src1")
+_UNARY = ("Abs", "Neg", "Relu", "Not", "Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "Cast", "Truncate")
+_BINARY = ("Add", "Sub", "Mul", "Div", "Max", "Min", "Prelu", "AbsSub", "ExpSub")
+_LOGIC = ("And", "Or", "ShiftLeft", "ShiftRight")
 RECIPES = {
-    **{name: Recipe(_ONE, (name,)) for name in ["Abs", "Neg", "Relu", "Not", "Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "Cast", "Truncate"]},
-    **{name: Recipe(_TWO, (name,)) for name in ["Add", "Sub", "Mul", "Div", "Max", "Min", "And", "Or", "ShiftLeft", "ShiftRight"]},
-    **{name: Recipe(_TWO, (name,)) for name in ("Prelu", "AbsSub", "ExpSub")},
+    **{name: Recipe(_ONE, (name,)) for name in _UNARY},
+    **{name: Recipe(_TWO, (name,)) for name in _BINARY + _LOGIC},
     "AddRelu": Recipe(_TWO, ("Add", "Relu")),
     "SubRelu": Recipe(_TWO, ("Sub", "Relu")),
     "MulCast": Recipe(_TWO, ("Mul", "Cast")),

@@ -1,0 +1,112 @@
+"""What the vector calls forbid, each beside a correct twin."""
+
+import numpy as np
+from vector_bench import Bench, Case, on_new, on_old
+
+FRESH = "auto u = ub.Alloc<float>(256);"
+PADDED = FRESH + "Abs(u, a, 13);"
+MODE = "SELMODE::VSEL_TENSOR_TENSOR_MODE"
+
+
+def unchanged(d, a, b, c):
+    return d[:0]
+
+
+def twins(types, rule, faulty, correct, make=Case):
+    return [make(types, faulty, rule), make(types, correct, unchanged)]
+
+
+CASES = [
+    *twins("float", "misaligned", "Add(c[4], a, b, 8)", "Add(c[8], a, b, 8)"),
+    *twins("half", "misaligned", "Abs(c, a[8], 8, 1, {})", "Abs(c, a[16], 8, 1, {})"),
+    *twins("float", "misaligned", "WholeReduceMax(c[1], a, 64, 1, 1, 1, 8)", "WholeReduceMax(c[2], a, 64, 1, 1, 1, 8)"),
+    *twins(
+        "float float uint32_t float",
+        "misaligned",
+        "Duplicate(b, 3u, 8); Gather(c, a, b, 0, 8)",
+        "Duplicate(b, 12u, 8); Gather(c, a, b, 0, 8)",
+    ),
+    *twins(
+        "float float uint32_t float",
+        "out-of-bounds",
+        "Duplicate(b, 8192u, 8); Gather(c, a, b, 0, 8)",
+        "Duplicate(b, 8188u, 8); Gather(c, a, b, 0, 8)",
+    ),
+    *twins("float", "out-of-bounds", "Abs(c, a[8], 2041)", "Abs(c, a[8], 2040)"),
+    *twins("float", "out-of-bounds", "Abs(c, a, 9, 2, {1, 1, 8, 255})", "Abs(c, a, 8, 2, {1, 1, 8, 255})"),
+    *twins("float", "out-of-bounds", "Duplicate(c, 0.0f, 1 << 30)", "Duplicate(c, 0.0f, 0)"),
+    *twins("float", "bad-argument", "Abs(c, a, -1)", "Abs(c, a, 1)"),
+    *twins("float", "bad-argument", "int n = 256; Abs(c, a, 8, n, {1, 1, 1, 1})", "Abs(c, a, 8, 255, {1, 1, 1, 1})"),
+    *twins("float", "bad-argument", "Abs(c, a, 128, 1, {})", "Abs(c, a, 64, 1, {})"),
+    *twins("float", "bad-argument", "LocalTensor<float> u; Abs(c, u, 8)", "LocalTensor<float> u; u = a; Abs(c, u, 8)"),
+    *twins(
+        "float float bfloat16_t",
+        "bad-argument",
+        "Cast(b, a, RoundMode::CAST_NONE, 8)",
+        "Cast(b, a, RoundMode::CAST_RINT, 8)",
+    ),
+    *twins(
+        "half float int8_t half",
+        "bad-argument",
+        "Cast(b, a, RoundMode::CAST_RINT, 8)",
+        "Cast(b, c, RoundMode::CAST_RINT, 8)",
+    ),
+    *twins(
+        "half int32_t half",
+        "bad-argument",
+        "Cast(b, a, RoundMode::CAST_NONE, 8)",
+        "SetDeqScale((half)1); Cast(b, a, RoundMode::CAST_NONE, 8)",
+    ),
+    *twins("float bfloat16_t bfloat16_t half", "bad-argument", "Add(a, a, b, 8)", "Add(c, c, c, 8)", on_old),
+    *twins(
+        "float float uint8_t",
+        "bad-argument",
+        "Compares(b, a, 0.0f, CMPMODE::LT, 70)",
+        "Compares(b, a, 0.0f, CMPMODE::LT, 128)",
+        on_old,
+    ),
+    *twins("float", "operand-overlap", "Abs(a[8], a, 64)", "Abs(a[64], a, 64)"),
+    *twins("float", "operand-overlap", "Abs(a[64], a, 64, 2, {})", "Abs(a, a[64], 64, 2, {})"),
+    *twins(
+        "float", "operand-overlap", "Div(a, b, a, 64, 2, {1, 1, 1, 0, 8, 0})", "Max(a, b, a, 64, 2, {1, 1, 1, 0, 8, 0})"
+    ),
+    *twins(
+        "float",
+        "operand-overlap",
+        "Cast(a, a.ReinterpretCast<half>(), RoundMode::CAST_NONE, 256)",
+        "Cast(a.ReinterpretCast<half>(), a, RoundMode::CAST_NONE, 256)",
+    ),
+    *twins("float", "operand-overlap", "Brcb(a, a, 2, {})", "Brcb(a[16], a, 2, {})"),
+    *twins("float", "operand-overlap", "Interleave(a, c, a, b, 64)", "Interleave(c[64], c, a, b, 64)", on_new),
+    # Unwritten lanes matter only where they reach the output.
+    *twins("float", "uninitialized", FRESH + "Add(d, a, u, 8)", FRESH + "Add(c, a, u, 8)"),
+    Case("float", PADDED + "Add(u, u, u, 64); Adds(d, u, 0.0f, 13)", lambda d, a, b, c: 2 * np.abs(a[:13])),
+    Case("float", PADDED + "ReduceMax(d, u, b, 64)", "uninitialized"),
+    Case("float", PADDED + "ReduceMax(d, u, b, 13)", lambda d, a, b, c: [np.abs(a[:13]).max()]),
+    Case(
+        "float float float uint8_t",
+        PADDED + f"Compare(c, u, b, CMPMODE::GT, 64); Select(d, c, u, b, {MODE}, 13)",
+        lambda d, a, b, c: np.maximum(np.abs(a), b)[:13],
+    ),
+    Case(
+        "float float float uint8_t",
+        PADDED + f"Compare(c, u, b, CMPMODE::GT, 64); Select(d, c, a, b, {MODE}, 64)",
+        "uninitialized",
+    ),
+    Case(
+        "float float float uint16_t",
+        FRESH + f"Duplicate(c, (uint16_t)0, 4); Select(d, c, u, b, {MODE}, 64)",
+        lambda d, a, b, c: b[:64],
+    ),
+    Case("float", FRESH + "Muls(d, a, u.GetValue(0), 8)", "uninitialized"),
+    Case("float", "Gather(c, a, ub.Alloc<uint32_t>(8), 0, 8)", "uninitialized"),
+    Case("half", "Transpose(d, ub.Alloc<half>(256))", "uninitialized"),
+]
+
+
+BENCH = Bench(CASES)
+
+
+@BENCH.each
+def test_call(number, chip, tmp_path_factory):
+    BENCH.check(number, chip, tmp_path_factory)
