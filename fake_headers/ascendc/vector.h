@@ -7,3 +7,4 @@
 #include "vector/reduce.h"
 #include "vector/rearrange.h"
 #include "vector/sort.h"
+#include "vector/library.h"

@@ -145,7 +145,7 @@ def duplicate(
         target = Operand(core, dst, "dst", lanes, blocks(blockStride, repeatStride), dtype)
         value = source(core, src0, "src0", dtype, lanes, None, is_scalar=True)
         size = lanes.count
-        issue(core, ("Store",), dtype, lanes.repeats, _apply, lambda one: one[:1].repeat(size), target, [value])
+        issue(core, ("Store",), dtype, lanes.repeats, apply, lambda one: one[:1].repeat(size), target, [value])
 
 
 @op("vector.CreateVecIndex")
@@ -168,7 +168,7 @@ def create_index(
             ("Store", "Add"),
             dtype,
             lanes.repeats,
-            _apply,
+            apply,
             lambda a: (positions + a).astype(a.dtype),
             target,
             inputs,
@@ -234,7 +234,7 @@ def run(
                 in_turn = True
             elif kind:
                 raise overlap_fault(core, target, each, kind)
-    operation = _apply_in_turn if in_turn else _apply
+    operation = _apply_in_turn if in_turn else apply
     issue(core, (*loads, *steps, "Store"), target.dtype, lanes.repeats, operation, compute, target, sources)
 
 
@@ -243,7 +243,7 @@ def _may_accumulate(name: str, target: Operand, each: Operand) -> bool:
     return name in _ACCUMULATORS and each.role == "src1" and stays
 
 
-def _apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
+def apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
     values, tags = zip(*[each.load(pipe) for each in sources], strict=True)
     target.store(pipe, compute(*values), worst(*tags))
 
@@ -255,7 +255,7 @@ def _apply_in_turn(pipe: Pipe, compute: Compute, target: Operand, sources: list[
             each.only(pipe.core, repeat) if isinstance(each, Operand) and each.layout.lanes == lanes else each
             for each in sources
         ]
-        _apply(pipe, compute, target.only(pipe.core, repeat), parts)
+        apply(pipe, compute, target.only(pipe.core, repeat), parts)
 
 
 def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, rounding: str) -> Compute:

@@ -16,6 +16,7 @@ from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.undefined import FIRST_GARBAGE
 from ascinterp.ops.numerics.elementwise import scalar
 from ascinterp.ops.numerics.formats import pack_nibbles, unpack_nibbles
+from ascinterp.ops.validate import aligned
 from ascinterp.ops.vector.lanes import Lanes, first_lanes, footprint
 
 Strides = tuple[int, int] | None
@@ -59,19 +60,12 @@ def name_of(core: Core, role: str, tensor: Tensor) -> str:
 
 
 def check_tensor(core: Core, tensor: Tensor, role: str, alignment: int = BLOCK_BYTES) -> None:
-    call = core.at[0].callee
-    if tensor is None or tensor.buffer is None:
-        raise core.fault("bad-argument", f"{call} uses `{core.at[0].names.get(role, role)}` before it has any memory")
     if tensor.buffer.memory.kind != "UB":
         where = f"{name_of(core, role, tensor)} is in {tensor.buffer.memory.kind}"
-        raise core.fault("bad-argument", f"{call} works on UB, but {where}", help="use VECIN, VECOUT or VECCALC")
+        message = f"{core.at[0].callee} works on UB, but {where}"
+        raise core.fault("bad-argument", message, help="use VECIN, VECOUT or VECCALC")
     if tensor.offset % alignment:
-        where = f"{name_of(core, role, tensor)} starts at UB {tensor.offset:#06x}"
-        raise core.fault(
-            "misaligned",
-            f"{call} needs {alignment}-byte alignment, but {where}",
-            help=f"keep offsets into this tensor multiples of {max(1, alignment * 8 // tensor.dtype.bits)} elements",
-        )
+        aligned(core, tensor, role, alignment)
 
 
 class Operand:
@@ -142,11 +136,11 @@ def source(
     core: Core, given: Any, role: str, dtype: DType, lanes: Lanes, strides: Strides, is_scalar: bool = False
 ) -> Operand | Constant:
     """A tensor, a number, or, if `is_scalar`, a tensor's first element."""
-    if given is not None and not isinstance(given, Tensor):
+    if not isinstance(given, Tensor):
         return constant(given, dtype)
     if is_scalar:
-        return leading(core, given, role, 8 // min(8, dtype.bits), alignment=dtype.size)  # type: ignore[arg-type]
-    return Operand(core, given, role, lanes, strides)  # type: ignore[arg-type]
+        return leading(core, given, role, 8 // min(8, dtype.bits), alignment=dtype.size)
+    return Operand(core, given, role, lanes, strides)
 
 
 def load(pipe: Pipe, region: Region, dtype: DType) -> tuple[Array, Tags]:

@@ -1,0 +1,193 @@
+"""High-level calls whose result the manual gives as a formula.
+
+Each is computed in float64 and rounded once. The vendor's approximations, and their scratch space, are not modelled.
+"""
+
+import math
+from collections.abc import Callable
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.pipe import Pipe
+from ascinterp.ops.numerics.casts import convert
+from ascinterp.ops.numerics.formats import bits_of, decode
+from ascinterp.ops.registry import NotModelled, op
+from ascinterp.ops.validate import round_up
+from ascinterp.ops.vector.arithmetic import apply
+from ascinterp.ops.vector.lanes import whole_repeats
+from ascinterp.ops.vector.masks import lanes_for
+from ascinterp.ops.vector.operands import Operand, constant, issue, leading, move, source
+from ascinterp.ops.vector.overlap import check_apart, check_in_place
+
+
+def _power(base: Array, exponent: Array) -> Any:
+    if base.dtype.kind == "i" and (exponent < 0).any():
+        raise NotModelled("Power of integers with a negative exponent")
+    return np.power(base, exponent)
+
+
+def _sigmoid(x: Array) -> Any:
+    return 1 / (1 + np.exp(-x))
+
+
+FORMULAS: dict[str, Callable[..., Any]] = {
+    "Log": np.log,
+    "Log2": np.log2,
+    "Log10": np.log10,
+    "SeriesExp": np.exp,
+    "Power": _power,
+    "Sin": np.sin,
+    "Cos": np.cos,
+    "Tan": np.tan,
+    "Asin": np.arcsin,
+    "Acos": np.arccos,
+    "Atan": np.arctan,
+    "Sinh": np.sinh,
+    "Cosh": np.cosh,
+    "Tanh": np.tanh,
+    "Asinh": np.arcsinh,
+    "Acosh": np.arccosh,
+    "Atanh": np.arctanh,
+    "Floor": np.floor,
+    "Ceil": np.ceil,
+    "Round": np.rint,
+    "Trunc": np.trunc,
+    "Frac": lambda x: x - np.trunc(x),
+    "Sign": np.sign,
+    "Fmod": np.fmod,
+    "Erf": np.vectorize(math.erf),
+    "Erfc": np.vectorize(math.erfc),
+    "Sigmoid": _sigmoid,
+    "Silu": lambda x: x * _sigmoid(x),
+    "Gelu": lambda x: x * _sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3)),
+    "Xor": np.bitwise_xor,
+    "IsNan": np.isnan,
+    "IsInf": np.isinf,
+    "IsFinite": np.isfinite,
+    "LogicalNot": np.logical_not,
+    "LogicalAnd": np.logical_and,
+    "LogicalOr": np.logical_or,
+    "LogicalXor": np.logical_xor,
+}
+REDUCTIONS: dict[str, Callable[..., Any]] = {
+    "Sum": np.sum,
+    "Mean": np.mean,
+    "Prod": np.prod,
+    "Max": np.max,
+    "Min": np.min,
+}
+
+
+def _exact(values: Array, dtype: DType) -> Array:
+    return decode(values, dtype).astype(np.float64) if dtype.kind == "float" else values
+
+
+def _rounded(values: Array, dtype: DType) -> Array:
+    if values.dtype == np.float64 and dtype.kind == "float":
+        return convert(values, DTYPES["float64"], dtype, saturate=False)
+    return values.astype(dtype.numpy)
+
+
+@op(*(f"vector.{name}" for name in FORMULAS))
+def formula(core: Core, op: str, dst: Tensor, src0: Any, src1: Any = None, count: int | None = None) -> None:
+    role, first = ("src0", src0) if isinstance(src0, Tensor) else ("src1", src1)
+    if not (lanes := lanes_for(core, first, first.count if count is None else count, role=role)):
+        return
+    dtype = first.dtype
+    target = Operand(core, dst, "dst", lanes)
+    given = {"src0": src0} if src1 is None else {"src0": src0, "src1": src1}
+    sources = [source(core, each, role, dtype, lanes, None) for role, each in given.items()]
+    check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
+
+    def compute(*values: Array) -> Array:
+        return _rounded(FORMULAS[op](*[_exact(each, dtype) for each in values]), dst.dtype)
+
+    issue(core, (*["Load"] * len(sources), op, "Store"), dtype, lanes.repeats, apply, compute, target, sources)
+
+
+@op("vector.Arange")
+def progression(core: Core, dst: Tensor, first: Any, step: Any, count: int) -> None:
+    if not (lanes := lanes_for(core, dst, count)):
+        return
+    dtype = dst.dtype
+
+    def compute(start: Array, stride: Array) -> Array:
+        return _rounded(_exact(start, dtype) + np.arange(lanes.end) * _exact(stride, dtype), dtype)
+
+    inputs = [constant(first, dtype), constant(step, dtype)]
+    issue(core, ("Store", "Add"), dtype, lanes.repeats, apply, compute, Operand(core, dst, "dst", lanes), inputs)
+
+
+@op(*(f"vector.{name}Along" for name in REDUCTIONS))
+def reduce_along(core: Core, op: str, dst: Tensor, src: Tensor, shape: list[int], axis: int, padded: bool) -> None:
+    rows, columns = map(index, shape[:2])
+    length = columns * src.dtype.size
+    pitch = round_up(length) if padded and not core.chip.has_registers else length  # dav-3510 ignores the flag
+    _reduce(core, op.removesuffix("Along"), dst, src, rows, columns, pitch, axis)
+
+
+@op("vector.Sum", "vector.Mean")
+def reduce_rows(core: Core, op: str, dst: Tensor, src: Tensor, params: Any) -> None:
+    _reduce(core, op, dst, src, index(params.outter), index(params.n), index(params.inner) * src.dtype.size, 1)
+
+
+def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns: int, pitch: int, axis: int) -> None:
+    if not (lanes := lanes_for(core, src, rows * columns, role="src")):
+        return
+    dtype = src.dtype
+    origin = Operand(core, src, "src", whole_repeats(rows, columns), (BLOCK_BYTES, pitch))
+    target = leading(core, dst, "dst", rows if axis else columns)
+
+    def run(pipe: Pipe) -> None:
+        values, tags = origin.load(pipe)
+        result = REDUCTIONS[name](_exact(values, dtype).reshape(rows, columns), axis=axis)
+        target.store(pipe, _rounded(result, dtype), None if tags is None else tags.reshape(rows, columns).max(axis))
+
+    issue(core, ("Load", name if name in ("Max", "Min") else "Add"), dtype, lanes.repeats, run)
+
+
+@op("vector.Broadcast")
+def broadcast(core: Core, dst: Tensor, src: Tensor, dstShape: list[int], srcShape: list[int], rank: int) -> None:
+    wide, narrow = (tuple(map(index, shape[:rank])) for shape in (dstShape, srcShape))
+    if not (lanes := lanes_for(core, dst, math.prod(wide))):
+        return
+    if any(size not in (1, goal) for size, goal in zip(narrow, wide, strict=True)):
+        raise core.fault("bad-argument", f"Broadcast cannot stretch the shape {list(narrow)} to {list(wide)}")
+    target, origin = Operand(core, dst, "dst", lanes), leading(core, src, "src", math.prod(narrow))
+    check_apart(core, target, origin)
+
+    def stretch(values: Array) -> Array:
+        return np.broadcast_to(values.reshape(narrow), wide).flatten()
+
+    issue(core, ("Load", "Store"), dst.dtype, lanes.repeats, move, target, origin, stretch)
+
+
+@op("vector.SortValues")
+def sort_values(
+    core: Core, dst: Tensor, src: Tensor, count: int, descends: bool, dstIndex: Any = None, srcIndex: Any = None
+) -> None:
+    """Stable, with NaN above every number."""
+    if not (lanes := lanes_for(core, src, count, role="src")):
+        return
+    given = {"dst": dst, "src": src, "dstIndex": dstIndex, "srcIndex": srcIndex}
+    operands = {role: Operand(core, tensor, role, lanes) for role, tensor in given.items() if tensor}
+
+    def run(pipe: Pipe) -> None:
+        values, tags = operands["src"].load(pipe)
+        keys = decode(values, src.dtype)
+        order = (keys.size - 1 - keys[::-1].argsort(kind="stable"))[::-1] if descends else keys.argsort(kind="stable")
+        labels, label_tags = (
+            operands["srcIndex"].load(pipe) if srcIndex else (np.arange(keys.size, dtype=np.uint32), tags)
+        )
+        results = [("dst", bits_of(values)[order], tags), ("dstIndex", labels[order], label_tags)]
+        for role, result, result_tags in results:
+            if role in operands:
+                operands[role].store(pipe, result, None if result_tags is None else result_tags[order])
+
+    issue(core, ("Load", "Sort", "Store"), src.dtype, lanes.repeats, run)

@@ -1,0 +1,154 @@
+// The high-level calls whose result the manual gives as a formula: maths, 2-D reductions, Broadcast and Sort.
+#pragma once
+#include "arithmetic.h"
+
+#define VEC_SCRATCH VEC_TENSOR(uint8_t) scratch
+// With and without scratch space.
+#define VEC_LIBRARY(Name, op, HEAD, OPERANDS, TAIL) \
+    template <VEC_UNWRAP HEAD> VEC_OP(op) Name(VEC_UNWRAP OPERANDS VEC_UNWRAP TAIL); \
+    template <VEC_UNWRAP HEAD> VEC_OP(op) Name(VEC_UNWRAP OPERANDS, VEC_SCRATCH VEC_UNWRAP TAIL);
+#define VEC_COUNT (, int64_t count)
+// Without a count, the call covers the whole source.
+#define VEC_MATHS_FORMS(Name, HEAD, OPERANDS) \
+    VEC_LIBRARY(Name, Name, HEAD, OPERANDS, VEC_COUNT) VEC_LIBRARY(Name, Name, HEAD, OPERANDS, ())
+#define VEC_REUSE(...) (typename T, bool isReuseSource = false __VA_ARGS__)
+#define VEC_MATHS(Name) VEC_MATHS_FORMS(Name, VEC_REUSE(), VEC_ONE_SOURCE(T))
+
+// The choice of algorithm changes only the last bits, which are not modelled.
+#define VEC_ALGORITHMS(Name, standard, ...) \
+    enum class Name##Algo { __VA_ARGS__ }; \
+    struct Name##Config { Name##Algo algo = {}; }; \
+    constexpr Name##Config standard = {};
+#define VEC_MATHS_WITH(Name, standard, ...) \
+    VEC_ALGORITHMS(Name, standard, __VA_ARGS__) \
+    VEC_MATHS_FORMS(Name, VEC_REUSE(, const Name##Config& = standard), VEC_ONE_SOURCE(T))
+
+// The newest calls take their configuration first.
+#define VEC_CONFIG_FIRST(Name, op, NAME, TYPES, OPERANDS) \
+    struct Name##Config { bool isReuseSource; }; \
+    constexpr Name##Config DEFAULT_##NAME##_CONFIG = {}; \
+    VEC_LIBRARY(Name, op, (const Name##Config& = DEFAULT_##NAME##_CONFIG, typename T VEC_COMMA_##TYPES), OPERANDS, \
+                VEC_COUNT)
+#define VEC_COMMA_ONE
+#define VEC_COMMA_TWO , typename U
+
+#define VEC_REDUCE_AXIS(Name, kind) \
+    template <typename T, typename Pattern, bool isReuseSource = false, int axis = Pattern::axis> \
+    VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* shape, bool padded); \
+    template <typename T, typename Pattern, bool isReuseSource = false, int axis = Pattern::axis> \
+    VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, VEC_SCRATCH, const uint32_t* shape, bool padded);
+
+#define VEC_SHAPES (VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* dstShape, const uint32_t* srcShape)
+
+namespace AscendC {
+VEC_MATHS(Log) VEC_MATHS(Log2) VEC_MATHS(Log10)
+VEC_MATHS(Tan) VEC_MATHS(Asin) VEC_MATHS(Acos)
+VEC_MATHS(Sinh) VEC_MATHS(Cosh) VEC_MATHS(Asinh) VEC_MATHS(Acosh) VEC_MATHS(Atanh)
+VEC_MATHS(Floor) VEC_MATHS(Ceil) VEC_MATHS(Round) VEC_MATHS(Trunc) VEC_MATHS(Frac) VEC_MATHS(Sign)
+VEC_MATHS(Erfc) VEC_MATHS(Sigmoid) VEC_MATHS(Silu)
+VEC_MATHS_WITH(Sin, defaultSinConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
+VEC_MATHS_WITH(Cos, defaultCosConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
+VEC_MATHS_WITH(Atan, defaultAtanConfig, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
+VEC_MATHS_WITH(Tanh, DEFAULT_TANH_CONFIG, INTRINSIC, SUBSECTION_COMPENSATION)
+VEC_MATHS_WITH(Erf, defaultErfConfig, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
+VEC_LIBRARY(Gelu, Gelu, (typename T, bool highPrecision = false, bool highPerformance = false), VEC_ONE_SOURCE(T),
+            VEC_COUNT)
+VEC_LIBRARY(Exp, SeriesExp, (typename T, uint8_t terms, bool isReuseSource = false), VEC_ONE_SOURCE(T), VEC_COUNT)
+VEC_MATHS_FORMS(Xor, VEC_REUSE(), VEC_TWO_SOURCES(T))
+
+VEC_ALGORITHMS(Power, defaultPowerConfig, INTRINSIC, DOUBLE_FLOAT_TECH)
+#define VEC_POWER_HEAD VEC_REUSE(, const PowerConfig& = defaultPowerConfig)
+VEC_MATHS_FORMS(Power, VEC_POWER_HEAD, VEC_TWO_SOURCES(T))
+VEC_MATHS_FORMS(Power, VEC_POWER_HEAD, VEC_WITH_SCALAR(T))
+VEC_MATHS_FORMS(Power, VEC_POWER_HEAD, (VEC_TENSOR(T) dst, PrimT<T> src0, VEC_TENSOR(T) src1))
+
+enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
+struct FmodConfig {
+    FmodAlgo algo = FmodAlgo::NORMAL;
+    uint32_t iterationNum = 11;
+};
+constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
+VEC_MATHS_FORMS(Fmod, VEC_REUSE(, const FmodConfig& = DEFAULT_FMOD_CONFIG), VEC_TWO_SOURCES(T))
+
+VEC_LIBRARY(ClampMax, Min, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
+VEC_LIBRARY(ClampMin, Max, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
+template <typename T, bool isReuseSource = false>
+VEC_OP(Axpy) Axpy(VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, PrimT<T> src1, VEC_SCRATCH, int64_t count);
+
+VEC_COUNTED(Arange, Arange, (typename T), (VEC_TENSOR(T) dst, PrimT<T> first, PrimT<T> step))
+VEC_COUNTED(ArithProgression, Arange, (typename T), (VEC_TENSOR(T) dst, PrimT<T> first, PrimT<T> step))
+
+// R is the axis that is reduced, and A the one that is kept.
+namespace Pattern::Reduce {
+struct RA { static constexpr int axis = 0; };
+struct AR { static constexpr int axis = 1; };
+}
+VEC_REDUCE_AXIS(ReduceSum, Sum)
+VEC_REDUCE_AXIS(ReduceMean, Mean)
+VEC_REDUCE_AXIS(ReduceProd, Prod)
+VEC_REDUCE_AXIS(ReduceMax, Max)
+VEC_REDUCE_AXIS(ReduceMin, Min)
+VEC_REDUCE_AXIS(ReduceAny, Max)
+VEC_REDUCE_AXIS(ReduceAll, Min)
+
+struct SumParams { uint32_t outter = 1, inner, n; };
+using MeanParams = SumParams;
+VEC_LIBRARY(Sum, Sum, (typename T, int32_t = -1, bool = false, bool = false), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src),
+            (, const SumParams& params))
+VEC_LIBRARY(Mean, Mean, (typename T, typename = T, bool = false, bool = false, int32_t = -1),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) src), (, const MeanParams& params))
+
+VEC_LIBRARY(Broadcast, Broadcast, (typename T, int32_t rank, int32_t axis, bool = false), VEC_SHAPES, ())
+VEC_LIBRARY(BroadCast, Broadcast, (typename T, int32_t rank, int32_t axis, bool = false), VEC_SHAPES, ())
+
+#if __NPU_ARCH__ == 3510
+VEC_CONFIG_FIRST(Rint, Round, RINT, ONE, VEC_ONE_SOURCE(T))
+VEC_CONFIG_FIRST(IsNan, IsNan, IS_NAN, TWO, VEC_ONE_SOURCE(U))
+VEC_CONFIG_FIRST(IsInf, IsInf, IS_INF, TWO, VEC_ONE_SOURCE(U))
+VEC_CONFIG_FIRST(LogicalNot, LogicalNot, LOGICAL_NOT, TWO, VEC_ONE_SOURCE(U))
+VEC_CONFIG_FIRST(LogicalAnd, LogicalAnd, LOGICAL_AND, TWO, VEC_TWO_SOURCES(U))
+VEC_CONFIG_FIRST(LogicalOr, LogicalOr, LOGICAL_OR, TWO, VEC_TWO_SOURCES(U))
+VEC_CONFIG_FIRST(LogicalXor, LogicalXor, LOGICAL_XOR, TWO, VEC_TWO_SOURCES(U))
+VEC_CONFIG_FIRST(BitwiseNot, Not, BITWISE_NOT, ONE, VEC_ONE_SOURCE(T))
+VEC_CONFIG_FIRST(BitwiseAnd, And, BITWISE_AND, ONE, VEC_TWO_SOURCES(T))
+VEC_CONFIG_FIRST(BitwiseOr, Or, BITWISE_OR, ONE, VEC_TWO_SOURCES(T))
+VEC_CONFIG_FIRST(BitwiseXor, Xor, BITWISE_XOR, ONE, VEC_TWO_SOURCES(T))
+VEC_COUNTED(IsFinite, IsFinite, (typename U, typename T), VEC_ONE_SOURCE(U))
+
+struct BroadcastTiling { uint32_t oriRank, rank, dstSize, srcSize, loopNum = 0; };
+template <typename T, int = -1, const uint32_t* = nullptr, const uint32_t* = nullptr>
+__aicore__ inline void GetBroadcastTilingInfo(
+    uint32_t rank, const uint32_t* dstShape, const uint32_t* srcShape, bool, BroadcastTiling& tiling)
+{
+    tiling = {rank, rank, 1, 1};
+    for (uint32_t axis = 0; axis < rank; ++axis) {
+        tiling.dstSize *= dstShape[axis];
+        tiling.srcSize *= srcShape[axis];
+    }
+}
+namespace Internal {
+template <typename T> VEC_OP(Broadcast) Broadcast(
+    VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* dstShape, const uint32_t* srcShape, uint32_t rank);
+}
+template <typename T, int = -1, const uint32_t* = nullptr, const uint32_t* = nullptr, bool = false>
+__aicore__ inline void Broadcast(
+    VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* dstShape, const uint32_t* srcShape, BroadcastTiling* tiling)
+{
+    Internal::Broadcast(dst, src, dstShape, srcShape, tiling->oriRank);
+}
+
+enum class SortType { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false;
+};
+constexpr SortConfig DEFAULT_SORT_CONFIG = {};
+#define VEC_SORT_ORDER bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG, \
+    bool descends = config.isDescend
+VEC_LIBRARY(Sort, SortValues, (typename T, VEC_SORT_ORDER), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src), VEC_COUNT)
+VEC_LIBRARY(Sort, SortValues, (typename T, VEC_SORT_ORDER),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(uint32_t) dstIndex, VEC_TENSOR(T) src), VEC_COUNT)
+VEC_LIBRARY(Sort, SortValues, (typename T, typename U, VEC_SORT_ORDER),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(U) dstIndex, VEC_TENSOR(T) src, VEC_TENSOR(U) srcIndex), VEC_COUNT)
+#endif
+}
