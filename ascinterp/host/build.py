@@ -72,11 +72,12 @@ def install(executable: Path, folder: Path, source: Path) -> Path:
 def _preprocess(compiler: Compiler, path: str, options: Options) -> str:
     stand_ins = cache_dir("host/include")
     flags = [
-        *("-E", "-x", "c++", "-include", HEADERS / "prelude.h", f"-DASC_NPU_ARCH={CHIPS[options.arch].npu_arch}"),
+        *("-E", "-x", "c++", "-include", str(HEADERS / "prelude.h")),
+        f"-DASC_NPU_ARCH={CHIPS[options.arch].npu_arch}",
         *(f"-D{name}={value}" for name, value in options.defines.items()),
         *(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs),
         *(word for header in options.forced_includes for word in ("-include", header)),
-        *("-idirafter", stand_ins),
+        *("-idirafter", str(stand_ins)),
     ]
     tried = set()
     while (result := compiler.run(*flags, path)).returncode != 0:

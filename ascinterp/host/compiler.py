@@ -32,7 +32,9 @@ class Compiler:
         found = shutil.which(program)
         if found is None:
             raise self.unusable("was not found")
-        self.command = [found, *flags, "-std=gnu++17", "-w", "-pthread", "-fPIE", "-fdiagnostics-color=never"]
+        self.command = [found, *flags, "-w", "-pthread", "-fPIE", "-fdiagnostics-color=never"]
+        if not any(flag.startswith("-std=") for flag in flags):
+            self.command.append("-std=gnu++17")
         real = Path(found).resolve()
         self.identity = repr((self.command, real, real.stat().st_size, real.stat().st_mtime_ns))
 

@@ -136,8 +136,9 @@ class _Footprint(Observer):
 
     def on_start(self, machine: Machine) -> None:
         for memory in machine.allocations:
-            if memory.tags is not None and memory.base in self.blocks:
-                memory.tags[:] = self.blocks[memory.base].tags
+            block = self.blocks.get(memory.base)
+            if block and block.tags is not None and memory.tags is not None:
+                memory.tags[:] = block.tags
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         memory = region.buffer.memory
