@@ -144,7 +144,7 @@ def duplicate(
         dtype = dst.dtype if dst.dtype.bits > 4 else DTYPES["uint8"]
         target = Operand(core, dst, "dst", lanes, blocks(blockStride, repeatStride), dtype)
         value = source(core, src0, "src0", dtype, lanes, None, is_scalar=True)
-        size = lanes.count
+        size = lanes.live
         issue(core, ("Store",), dtype, lanes.repeats, apply, lambda one: one[:1].repeat(size), target, [value])
 
 

@@ -51,7 +51,7 @@ class CompareRegister:
 
 
 def _sources(
-    core: Core, given: tuple[Any, Any], dtype: DType, lanes: Lanes, params: Any, scalar_index: int | None
+    core: Core, given: tuple[Any, ...], dtype: DType, lanes: Lanes, params: Any, scalar_index: int | None
 ) -> list[Operand | Constant]:
     return [
         source(core, each, f"src{place}", dtype, lanes, strides_of(params, f"src{place}"), place == scalar_index)
@@ -112,8 +112,8 @@ def _compare(pipe: Pipe, test: Any, lanes: Lanes, target: Any, sources: list[Ope
     tags = worst(a_tags, b_tags)
     if tags is not None:
         # Counts are routinely rounded up over padding, so a byte is undefined only if none of its bits is defined.
-        live = lanes.spread(np.ones(lanes.count, np.uint8)).reshape(-1, 8).max(axis=1)
-        tags = lanes.spread(np.broadcast_to(tags, lanes.count), 255).reshape(-1, 8).min(axis=1) * live
+        live = lanes.spread(np.ones(lanes.live, np.uint8)).reshape(-1, 8).max(axis=1)
+        tags = lanes.spread(np.broadcast_to(tags, lanes.live), 255).reshape(-1, 8).min(axis=1) * live
     target.store(pipe, np.packbits(lanes.spread(test(a, b)), bitorder="little"), tags)
 
 

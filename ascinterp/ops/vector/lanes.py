@@ -25,7 +25,7 @@ class Lanes(NamedTuple):
         return self.mask + 1 == 1 << self.width
 
     @property
-    def count(self) -> int:
+    def live(self) -> int:
         whole, rest = divmod(self.end, self.width)
         return whole * self.mask.bit_count() + (self.mask % (1 << rest)).bit_count()
 
@@ -34,7 +34,7 @@ class Lanes(NamedTuple):
         bits = np.frombuffer(self.mask.to_bytes(self.width // 8 + 1, "little"), np.uint8)
         live = np.flatnonzero(np.unpackbits(bits, bitorder="little"))
         positions: Array = (np.arange(self.repeats)[:, None] * self.width + live).reshape(-1)
-        return positions[: self.count]
+        return positions[: self.live]
 
     def spread(self, values: Array, filler: Array | int = 0) -> Array:
         """The values of the live lanes, as whole repeats."""
@@ -93,7 +93,7 @@ def footprint(lanes: Lanes, bits: int, strides: tuple[int, int] | None) -> Footp
         return Footprint(layout, lanes.end * bits // 8)
     is_prefix = lanes.mask & (lanes.mask + 1) == 0
     if is_prefix and (lanes.repeats == 1 or lanes.end % lanes.width == 0):
-        length = lanes.count // lanes.repeats * bits // 8
+        length = lanes.live // lanes.repeats * bits // 8
         steps = ((lanes.repeats, repeat_stride),) if lanes.repeats > 1 else ()
         if block_stride == BLOCK_BYTES or length <= BLOCK_BYTES:
             return Footprint(layout, length, steps)

@@ -201,7 +201,7 @@ def clobber(pipe: Pipe, scratch: Operand) -> None:
     """What a call leaves in its scratch space is not documented, so it counts as unwritten."""
     core = pipe.core
     tag = core.machine.origins.tag(f"the scratch space of {core.at[0].callee}", core.at, is_padding=False)
-    scratch.store(pipe, np.zeros(scratch.layout.lanes.count, scratch.dtype.numpy), np.uint8([tag]))
+    scratch.store(pipe, np.zeros(scratch.layout.lanes.live, scratch.dtype.numpy), np.array([tag], np.uint8))
 
 
 def wait_for_vector(core: Core) -> None:

@@ -168,7 +168,7 @@ def reduce_all(
             core.state(LastResult).extreme = values, tag
         if partials:
             clobber(pipe, partials)
-        target.store(pipe, values[:each], np.uint8([tag]) if tag else None)
+        target.store(pipe, values[:each], np.array([tag], np.uint8) if tag else None)
 
     folds = method == "lanewise"
     instructions = ("Load", "Add" if kind == "SUM" else kind.title()) if folds else ("Load", "Reduce", "Store")

@@ -12,7 +12,8 @@
     VEC_OP(Compare) Name(VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, CMPMODE mode, Mask mask, \
                          const BinaryRepeatParams& params);
 
-#define VEC_SELECT_OPERANDS(First, Second) (VEC_TENSOR(T) dst, VEC_TENSOR(U) bits, First src0, Second src1, SELMODE mode)
+#define VEC_SELECT_OPERANDS(First, Second) \
+    (VEC_TENSOR(T) dst, VEC_TENSOR(U) bits, First src0, Second src1, SELMODE mode)
 #define VEC_SELECT(First, Second) \
     VEC_FORMS(Select, Select, VEC_TWO_TYPES, VEC_SELECT_OPERANDS(First, Second), BinaryRepeatParams)
 

@@ -56,6 +56,8 @@ __aicore__ inline void MrgSort(
 template <typename T>
 __aicore__ inline void Concat(LocalTensor<T>& dst, VEC_TENSOR(T) src, VEC_TENSOR(T), int32_t) { dst = src; }
 
-template <typename T> __aicore__ constexpr uint32_t GetSortLen(uint32_t count) { return count * (8 / sizeof(PrimT<T>)); }
-template <typename T> __aicore__ constexpr uint32_t GetSortOffset(uint32_t index) { return GetSortLen<T>(index); }
+template <typename T>
+__aicore__ constexpr uint32_t GetSortLen(uint32_t count) { return count * (8 / sizeof(PrimT<T>)); }
+template <typename T>
+__aicore__ constexpr uint32_t GetSortOffset(uint32_t index) { return GetSortLen<T>(index); }
 }

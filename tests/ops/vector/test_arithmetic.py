@@ -188,7 +188,8 @@ CASES = [
     on_old("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.full(8, np.exp(-12))),
     on_new(
         "half",
-        "static constexpr ExpConfig exact{ExpAlgo::PRECISION_1ULP_FTZ_FALSE}; Duplicate(a, (half)-12, 8); Exp<half, exact>(d, a, 8)",
+        "static constexpr ExpConfig exact{ExpAlgo::PRECISION_1ULP_FTZ_FALSE};"
+        "Duplicate(a, (half)-12, 8); Exp<half, exact>(d, a, 8)",
         lambda d, a, b, c: np.full(8, np.exp(-12)),
     ),
     # Saturation.

@@ -75,7 +75,8 @@ CASES = [
     on_new(SELECT, f"Select(d, c, 9.0f, a, {SCALAR}, 150)", lambda d, a, b, c: np.where(bits(c, 150), 9, a[:150])),
     on_new(
         SELECT,
-        f"static constexpr BinaryConfig left{{0}}; Select<BinaryDefaultType, uint8_t, left>(d, c, a[2], b, {SCALAR}, 150)",
+        f"static constexpr BinaryConfig left{{0}};"
+        f"Select<BinaryDefaultType, uint8_t, left>(d, c, a[2], b, {SCALAR}, 150)",
         lambda d, a, b, c: np.where(bits(c, 150), a[2], b[:150]),
     ),
     Case(

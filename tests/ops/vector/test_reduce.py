@@ -92,7 +92,8 @@ CASES = [
     ),
     on_old(
         "float",
-        "WholeReduceMax(c, a, 64, 3, 1, 1, 8); float v, i; GetReduceMaxMinCount(v, i); d.SetValue(0, v); d.SetValue(1, i)",
+        "WholeReduceMax(c, a, 64, 3, 1, 1, 8); float v, i;"
+        "GetReduceMaxMinCount(v, i); d.SetValue(0, v); d.SetValue(1, i)",
         lambda d, a, b, c: pair(a[:192], np.argmax),
     ),
 ]
