@@ -168,10 +168,10 @@ def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Nor
 
 @op("copy.DataCopyPadIn")
 def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: str = "Normal") -> None:
-    if is_for_cube(dst, src):
-        cube_copies().copy_pad(core, dst, src, params, pad, mode)
-        return
-    if core.kind != "vector" or not params.blockCount or not params.blockLen:
+    kind = dst.buffer.memory.kind
+    if kind != "UB" and (kind != "L1" or not core.chip.has_registers):
+        raise core.fault("bad-argument", f"DataCopyPad cannot write to {kind} on {core.chip.name}")
+    if core.kind != ("vector" if kind == "UB" else "cube") or not params.blockCount or not params.blockLen:
         return
     dtype = dst.dtype
     rows, length, ub_gap, gm_gap = _check_rows(core, params, dtype, "dstStride", "srcStride")

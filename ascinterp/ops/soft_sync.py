@@ -12,7 +12,7 @@ import numpy as np
 from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.machine import Machine
-from ascinterp.machine.memory import Tensor
+from ascinterp.machine.memory import Address, Tensor
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.tags import is_defined
@@ -116,3 +116,47 @@ def take_turns(core: Core, op: str, gm: Tensor, ub: Tensor) -> None:
         while counts[taken] < counts[passed] + (index > 0):
             counts[taken] += 1
             scalar.take(token(index))
+
+
+class GroupBarrier:
+    """One group of cores arrives and another waits. Each tells every core of the other, after its copies out."""
+
+    LINE_BYTES = 512
+
+    def __init__(self, workspace: int, arrivers: int, waiters: int) -> None:
+        self.workspace = workspace
+        self.sizes = {"Arrive": arrivers, "Wait": waiters}
+        self.has_arrived = False
+
+
+@op("soft_sync.NewGroupBarrier")
+def new_group_barrier(core: Core, workspace: Address | None, arrivers: int, waiters: int) -> GroupBarrier:
+    if core.kind == "vector":
+        if not isinstance(workspace, Address):
+            raise core.fault("out-of-bounds", "the barrier's workspace points into no GM allocation")
+        grid = core.machine.grid
+        in_range(core, "arriveSizeIn", arrivers, 1, grid.blocks * grid.vectors)
+        in_range(core, "waitSizeIn", waiters, 1, grid.blocks * grid.vectors)
+    return GroupBarrier(int(workspace or 0), arrivers, waiters)
+
+
+@op("soft_sync.Arrive", "soft_sync.Wait")
+def pass_group_barrier(core: Core, op: str, self: GroupBarrier, index: int) -> None:
+    if core.kind != "vector":
+        return
+    other = "Wait" if op == "Arrive" else "Arrive"
+    in_range(core, "index", index, 0, self.sizes[op] - 1)
+    workspaces, scalar, out = core.machine.state(Workspaces), core.pipes["S"], core.pipes["MTE3"]
+    if op == "Wait" or self.has_arrived:  # arriving again waits until the last round was seen
+        inbox = workspaces.channel((self.workspace, op, index), f"{other} on the GroupBarrier")
+        for _ in range(self.sizes[other]):
+            scalar.take(inbox)
+    self.has_arrived |= op == "Arrive"
+    core.order(scalar, out)
+    for receiver in range(self.sizes[other]):
+        out.post(workspaces.channel((self.workspace, other, receiver), f"{op} on the GroupBarrier"))
+
+
+@op("soft_sync.GetWorkspaceLen")
+def get_workspace_length(core: Core, self: GroupBarrier) -> int:
+    return max(self.sizes.values()) * GroupBarrier.LINE_BYTES

@@ -195,10 +195,10 @@ def clear_queue(core: Core, queue: Queue) -> None:
 
 
 @op("tpipe.AddToQueue")
-def add_to_queue(core: Core, self: Arena, queue: Queue, address: int, bytes: int) -> None:
+def add_to_queue(core: Core, arena: Arena, queue: Queue, address: int, bytes: int) -> None:
     """For a buffer whose address the kernel chooses."""
     buffers = _place(core, memory_at(core, queue.position), queue.name, defined(address), round_up(defined(bytes)), 1)
-    _fill_queue(core, self, queue, buffers)
+    _fill_queue(core, arena, queue, buffers)
 
 
 def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer]) -> None:

@@ -27,6 +27,12 @@ __aicore__ constexpr TQueConfig GetTQueConfig(
     return config;
 }
 
+namespace Internal {
+template <typename Queue> ASC_OP("tpipe.ClearQueue") __aicore__ void ClearQueue(Queue& queue);
+template <typename Arena, typename Queue>
+ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue, uint32_t address, uint32_t bytes);
+}
+
 // TQue is a class of its own, not a kind of TQueBind, so that each is one handle. They have the same members.
 #define ASC_QUEUE_MEMBERS                                                                                             \
     template <typename T, typename Element = PrimT<T>>                                                                \
@@ -52,9 +58,12 @@ __aicore__ constexpr TQueConfig GetTQueConfig(
     ASC_OP("queue.GetTensorCountInQue") __aicore__ int32_t GetTensorCountInQue();                                     \
     ASC_OP("queue.HasIdleBuffer") __aicore__ bool HasIdleBuffer();                                                    \
     ASC_OP("queue.FreeAllEvent") __aicore__ void FreeAllEvent();                                                      \
-    __aicore__ void InitStartBufHandle(TBufHandle first, uint8_t count, uint32_t bytes);                              \
+    __aicore__ void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { Internal::ClearQueue(*this); }                \
     template <typename Pool>                                                                                          \
-    __aicore__ void InitBufHandle(Pool* pool, uint32_t index, TBufHandle buffer, uint32_t address, uint32_t bytes);
+    __aicore__ void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t address, uint32_t bytes)                 \
+    {                                                                                                                 \
+        Internal::AddToQueue(pool->tBufPoolImpl, *this, address, bytes);                                              \
+    }
 
 template <TPosition source, TPosition target, int32_t depth, auto mask = 0>
 class ASC_HANDLE TQueBind {
@@ -100,9 +109,20 @@ public:
     template <typename T> __aicore__ void EnQue(const LocalTensor<T>&) {}
     template <typename T> __aicore__ void FreeTensor(LocalTensor<T>&) {}
 
+    __aicore__ void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
+    template <typename Pool>
+    __aicore__ void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t address, uint32_t bytes)
+    {
+        Place(address, bytes);
+    }
+
 private:
+    ASC_OP("tpipe.PlaceTBuf") __aicore__ void Place(uint32_t address, uint32_t bytes);
+
     uint64_t handle;
 };
+
+template <TPosition position, uint32_t capacity = 4> class TBufPool;
 
 // A TPipe and a TBufPool both hand out a range of memory.
 #define ASC_POOL_MEMBERS                                                                                              \
@@ -110,12 +130,20 @@ private:
     ASC_OP("tpipe.InitQueue") __aicore__ bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes);                \
     template <TPosition where>                                                                                        \
     ASC_OP("tpipe.InitTBuf") __aicore__ bool InitBuffer(TBuf<where>& buffer, uint32_t bytes);                         \
-    template <typename Pool>                                                                                          \
-    ASC_OP("tpipe.InitBufPool") __aicore__ bool InitBufPool(Pool& pool, uint32_t bytes);                              \
-    template <typename Pool, typename Shared>                                                                         \
-    ASC_OP("tpipe.InitBufPool") __aicore__ bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared);
+    template <TPosition where, uint32_t size>                                                                         \
+    ASC_OP("tpipe.InitBufPool") __aicore__ bool InitBufPool(TBufPool<where, size>& pool, uint32_t bytes);             \
+    template <TPosition where, uint32_t size, typename Shared>                                                        \
+    ASC_OP("tpipe.InitBufPool")                                                                                       \
+    __aicore__ bool InitBufPool(TBufPool<where, size>& pool, uint32_t bytes, Shared& shared);                         \
+    template <typename Custom, typename = decltype(Custom::tBufPoolImpl)>                                             \
+    __aicore__ bool InitBufPool(Custom& pool, uint32_t bytes) { return InitBufPool(pool.tBufPoolImpl, bytes); }       \
+    template <typename Custom, typename Shared, typename = decltype(Custom::tBufPoolImpl)>                            \
+    __aicore__ bool InitBufPool(Custom& pool, uint32_t bytes, Shared& shared)                                         \
+    {                                                                                                                 \
+        return InitBufPool(pool.tBufPoolImpl, bytes, shared.tBufPoolImpl);                                            \
+    }
 
-template <TPosition position, uint32_t capacity = 4>
+template <TPosition position, uint32_t capacity>
 class ASC_HANDLE TBufPool {
 public:
     static constexpr TPosition poolPos = position;
@@ -123,10 +151,28 @@ public:
     ASC_OP("tpipe.NewPool") __aicore__ TBufPool();
     ASC_POOL_MEMBERS
     ASC_OP("tpipe.ResetPool") __aicore__ void Reset();
+    ASC_OP("tpipe.GetPoolAddress") __aicore__ uint32_t GetCurAddr();
+    ASC_OP("tpipe.SetPoolAddress") __aicore__ void SetCurAddr(uint32_t address);
 
 private:
     uint64_t handle;
 };
+
+// Makes a user's class a pool that places its buffers itself.
+#define EXTERN_IMPL_BUFPOOL(Name, position, capacity)                                                                 \
+public:                                                                                                               \
+    static constexpr AscendC::TPosition poolPos = position;                                                           \
+    __aicore__ ~Name() { Reset(); }                                                                                   \
+    __aicore__ void Init() { bufferCount = 0; }                                                                       \
+    __aicore__ void Reset() { bufferCount = 0; tBufPoolImpl.Reset(); }                                                \
+    __aicore__ AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; }                                          \
+    __aicore__ uint32_t GetCurAddr() { return tBufPoolImpl.GetCurAddr(); }                                            \
+    __aicore__ void SetCurAddr(uint32_t address) { tBufPoolImpl.SetCurAddr(address); }                                \
+    __aicore__ uint8_t GetCurBufSize() { return bufferCount; }                                                        \
+    __aicore__ void SetCurBufSize(uint8_t count) { bufferCount = count; }                                             \
+    AscendC::TBufPool<position, capacity> tBufPoolImpl;                                                               \
+private:                                                                                                              \
+    uint8_t bufferCount = 0
 
 class ASC_HANDLE TPipe {
 public:
@@ -138,6 +184,29 @@ public:
     ASC_OP("tpipe.Destroy") __aicore__ void Destroy();
     ASC_OP("tpipe.DestroyWithoutPipeAll") __aicore__ void DestroyWithoutPipeAll();
     ASC_POOL_MEMBERS
+
+    // Each place is a tuple of an address and a size.
+    template <typename Queue, typename A, typename B, typename... Places>
+    __aicore__ bool InitBuffer(Queue& queue, const Std::tuple<A, B>& first, const Places&... others)
+    {
+        Internal::ClearQueue(queue);
+        Internal::AddToQueue(*this, queue, Std::get<0>(first), Std::get<1>(first));
+        (Internal::AddToQueue(*this, queue, Std::get<0>(others), Std::get<1>(others)), ...);
+        return true;
+    }
+
+    // Spilling tensors to a workspace. Offsets and counts are in elements.
+    template <typename T>
+    ASC_OP("spill.InitSpmBuffer") __aicore__ void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bytes);
+#define ASC_SPILL(name)                                                                                               \
+    template <typename T>                                                                                             \
+    ASC_OP("spill." #name) __aicore__ void name(const LocalTensor<T>& tensor, int32_t count, int32_t offset = 0);     \
+    template <typename T>                                                                                             \
+    ASC_OP("spill." #name)                                                                                            \
+    __aicore__ void name(const LocalTensor<T>& tensor, const DataCopyParams& params, int32_t offset = 0);
+    ASC_SPILL(WriteSpmBuffer)
+    ASC_SPILL(ReadSpmBuffer)
+#undef ASC_SPILL
 
     template <HardEvent event> ASC_OP("sync.AllocEventID") __aicore__ TEventID AllocEventID();
     template <HardEvent event> ASC_OP("sync.ReleaseEventID") __aicore__ void ReleaseEventID(TEventID id);

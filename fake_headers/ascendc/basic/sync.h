@@ -94,6 +94,20 @@ __aicore__ void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& gm, LocalTe
 ASC_OP("soft_sync.WaitPreBlock") __aicore__ void WaitPreBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>& ub);
 ASC_OP("soft_sync.NotifyNextBlock") __aicore__ void NotifyNextBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>& ub);
 
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+template <PipeMode mode>
+class ASC_HANDLE GroupBarrier {
+public:
+    ASC_OP("soft_sync.NewGroupBarrier") __aicore__ GroupBarrier(GM_ADDR workspace, uint32_t arrivers, uint32_t waiters);
+    ASC_OP("soft_sync.Arrive") __aicore__ void Arrive(uint32_t index);
+    ASC_OP("soft_sync.Wait") __aicore__ void Wait(uint32_t index);
+    ASC_OP("soft_sync.GetWorkspaceLen") __aicore__ uint64_t GetWorkspaceLen();
+
+private:
+    uint64_t handle;
+};
+
 // Launches run one after another, so none has to wait for the one before.
 template <pipe_t vectorPipe = PIPE_MTE3, pipe_t cubePipe = PIPE_FIX, bool force = false>
 __aicore__ inline void SetNextTaskStart() {}

@@ -1,0 +1,46 @@
+"""TPipe's spill buffer: copies to and from a workspace that bring their own synchronisation."""
+
+import math
+from typing import Any
+
+from ascinterp.machine.core import Core
+from ascinterp.machine.memory import Tensor
+from ascinterp.ops.copy import copy_blocks, copy_count
+from ascinterp.ops.registry import op
+from ascinterp.ops.tensor import Shaped, index
+
+# The pipe that copies, and those that it waits for. Both of the others then wait for it.
+_ORDER = {"WriteSpmBuffer": ("MTE3", ("V", "MTE2")), "ReadSpmBuffer": ("MTE2", ("V",))}
+
+
+class Spill:
+    def __init__(self, core: Core) -> None:
+        self.workspace: Tensor | None = None
+
+
+@op("spill.InitSpmBuffer")
+def init(core: Core, workspace: Tensor) -> None:
+    core.state(Spill).workspace = workspace
+
+
+@op("spill.WriteSpmBuffer", "spill.ReadSpmBuffer")
+def spill(core: Core, op: str, tensor: Tensor, offset: int, count: int = 0, params: Any = None) -> None:
+    workspace = core.state(Spill).workspace
+    if workspace is None:
+        raise core.fault("bad-argument", f"{op} has no workspace", help="call InitSpmBuffer first")
+    if core.kind != "vector":
+        return
+    place = index(core, Tensor(workspace.buffer, workspace.offset, 0, tensor.dtype), offset)
+    dst, src = (place, tensor) if op == "WriteSpmBuffer" else (tensor, place)
+    name, earlier = _ORDER[op]
+    pipe = core.pipes[name]
+    for other in earlier:
+        core.order(core.pipes[other], pipe)
+    if params:
+        copy_blocks(core, dst, src, params)
+    elif not count and isinstance(tensor, Shaped):
+        copy_count(core, dst, src, math.prod(tensor.info.shape[: tensor.info.shapeDim]))
+    else:
+        copy_count(core, dst, src, count)
+    for other in ("V", "MTE2" if name == "MTE3" else "MTE3"):
+        core.order(pipe, core.pipes[other])
