@@ -22,6 +22,14 @@ class Mutexes:
     def __init__(self, core: Core) -> None:
         self.by_id: dict[int, Mutex] = defaultdict(Mutex)
         self.lent: set[int] = set()
+        core.at_end.append(lambda: self._report_held(core))
+
+    def _report_held(self, core: Core) -> None:
+        for id, mutex in self.by_id.items():
+            if mutex.holder:
+                pipe, locked_at = mutex.holder
+                help = f"call Mutex::Unlock<PIPE_{pipe.name}>({id}) on every path"
+                core.report("flag-leak", f"mutex {id} is still locked when the kernel ends", at=locked_at, help=help)
 
     def lend(self) -> int:
         id = min(set(range(len(self.lent) + 1)) - self.lent)

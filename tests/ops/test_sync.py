@@ -138,6 +138,7 @@ FAULTS = {
     "unlock by another pipe": kernels.twins(
         "Mutex::Lock<PIPE_V>(1); Mutex::Unlock<@PIPE_MTE2|PIPE_V@>(1);  // error bad-argument"
     ),
+    "left locked": kernels.twins("Mutex::Lock<PIPE_V>(1); @|Mutex::Unlock<PIPE_V>(1);@  // error flag-leak"),
     "no such mutex": kernels.twins("Mutex::Lock<PIPE_V>(@32|27@); Mutex::Unlock<PIPE_V>(27);  // error event-id-range"),
     "a mutex does not order its own pipe": kernels.twins("""
         Mutex::Lock<PIPE_MTE2>(0); DataCopy(a, x, 8); Mutex::Unlock<PIPE_MTE2>(0); @|PipeBarrier<PIPE_MTE2>();@

@@ -1,0 +1,158 @@
+"""Writes docs/api.md from our own headers. Run it after changing one: `python docs/generate_api.py`."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ascinterp.chips import CHIPS
+from ascinterp.frontend import kinds
+from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.parsing import HEADERS, _run, _target_flags
+from ascinterp.frontend.problems import sdk_names
+
+PAGE = Path(__file__).with_name("api.md")
+
+# By the header or folder under fake_headers/ascendc/; the first match counts.
+SECTIONS = {
+    "Tensors": ("tensor.h", "basic/operators.h", "basic/tensor_list.h", "basic/layout.h"),
+    "Queues and buffers": ("basic/queue.h",),
+    "Copies": ("basic/copy.h", "basic/copy_formats.h"),
+    "Synchronisation": ("basic/sync.h",),
+    "Atomics and the data cache": ("basic/atomics.h",),
+    "System variables and special registers": ("basic/system.h",),
+    "Printing and assertions": ("basic/debug.h",),
+    "Scalar utilities": ("basic/", "types.h"),
+    "Register API": ("reg",),
+    "Cube API": ("cube",),
+    "Vector API on LocalTensor": ("",),
+}
+
+# Families that our headers do not declare, each with some of its names.
+UNDECLARED = {
+    "High-level API": ("Matmul", "SoftMax", "LayerNorm", "Broadcast", "TopK", "Hccl"),
+    "SIMT": ("threadIdx", "asc_syncthreads", "asc_shfl"),
+    "C API": ("asc_add", "asc_copy_gm2ub", "asc_loadalign", "asc_sync"),
+    "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
+    "Cube resource groups": ("CubeResGroupHandle", "KfcWorkspace"),
+    "Most compiler intrinsics": ("copy_gm_to_ubuf", "vadd"),
+}
+
+INTRODUCTION = """\
+# The modelled API
+
+This page lists the SDK functions that ascinterp runs. Reaching any other stops a run as `unsupported`, with its name
+and line. So does a form of a listed function that is not modelled. `python docs/generate_api.py` writes this page from
+`fake_headers/`.
+
+Names are in `AscendC`, except for the compiler's built-ins such as `set_flag`. A superscript marks a name that only
+one architecture has: ³ for dav-3510 and ² for dav-2201. [reg.md](reg.md), [vector.md](vector.md) and
+[cube.md](cube.md) describe those three families.
+
+## Where the model chooses
+
+The SDK leaves some behaviour open, or gives it no meaning away from a device.
+
+| Call | What ascinterp does |
+|---|---|
+| `AllocTensor` | The buffer keeps its old bytes. A tensor from before the last `FreeTensor` is `use-after-free` |
+| `TQue` | On dav-3510 vector cores, each buffer holds a mutex id. Elsewhere queues take event ids from the `TPipe`, so they can clash with ids that the kernel picks |
+| `TPipe::Reset`, `TBufPool::Reset` | Wait for every pipe |
+| `DataCopy` with a count | Drops a last partial block, as the device does, and warns |
+| `DataCopyPad` without a padding value | Fills with the row's first element, and treats the filler as padding that nothing wrote |
+| `GetUserWorkspace` | Returns its argument: no bytes are reserved in front |
+| `GetSystemCycle` | Counts operations, not time. `ascinterp profile` estimates cycles |
+| `SyncAll` with a workspace, `IBSet`, `WaitPreBlock`, `GroupBarrier` | Order the cores without writing to the GM workspace |
+| `DumpTensor` | Waits for every pipe, so adding one can hide a race |
+| `assert`, `Trap` | Stop the run with `assertion-failed`. `ASCENDC_ASSERT` and `ASSERT` do nothing, as on a device |
+| Cache hints, prefetches and profiling marks | Do nothing |
+"""
+
+
+class Declaration(NamedTuple):
+    scope: str  # namespaces and class, without AscendC
+    name: str
+    header: str
+    operation: str  # from ASC_OP
+    is_modelled: bool
+    parameters: frozenset[str]  # with the template parameters of it and its class
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.scope}::{self.name}" if self.scope else self.name
+
+
+@cache
+def declarations(arch: str) -> list[Declaration]:
+    """Every function that our headers declare for a chip."""
+    parse = _run(HEADERS + "prelude.h", ["-x", "c++", *_target_flags(arch, "vector"), f"-I{HEADERS}"], {}, 0)
+    return list(_walk(parse.root, (), frozenset()))
+
+
+def _walk(parent: Cursor, scope: tuple[str, ...], inherited: frozenset[str]) -> Iterator[Declaration]:
+    for cursor in parent.children:
+        if cursor.kind == kinds.NAMESPACE:
+            yield from _walk(cursor, scope if cursor.name == "AscendC" else (*scope, cursor.name), inherited)
+        elif cursor.kind in kinds.CLASSES:
+            yield from _walk(cursor, (*scope, cursor.name), inherited | _parameters(cursor) | {"self"})
+        elif cursor.kind in kinds.FUNCTIONS:
+            header = cursor.position.expanded()[0].removeprefix(HEADERS)
+            operation = cursor.mark("op:").partition(" ")[0]
+            is_modelled = bool(operation or cursor.definition or "= default" in cursor.signature())
+            name = cursor.name if cursor.name.startswith("operator") else cursor.name.partition("<")[0]
+            yield Declaration("::".join(scope), name, header, operation, is_modelled, inherited | _parameters(cursor))
+
+
+def _parameters(cursor: Cursor) -> frozenset[str]:
+    return frozenset(c.name for c in cursor.children if c.kind in (kinds.PARAMETER, *kinds.TEMPLATE_PARAMETERS))
+
+
+def _is_listed(declaration: Declaration) -> bool:
+    """Our own helpers are left out, and so are constructors and the like."""
+    names = (*filter(None, declaration.scope.split("::")), declaration.name)
+    is_special = len(names) > 1 and names[-2] == names[-1]
+    is_sdks = all(name in sdk_names() and name != "Internal" for name in names)
+    return declaration.header.startswith("ascendc/") and is_sdks and not is_special
+
+
+def _section(header: str) -> str:
+    return next(title for title, starts in SECTIONS.items() if header.removeprefix("ascendc/").startswith(starts))
+
+
+def _paragraph(lead: str, names: list[str]) -> str:
+    return textwrap.fill(lead + ", ".join(names), 120, break_on_hyphens=False) + "\n"
+
+
+def render() -> str:
+    chips: dict[str, set[int]] = defaultdict(set)
+    modelled: dict[str, dict[str, set[str]]] = {title: defaultdict(set) for title in SECTIONS}
+    declared_only: set[str] = set()
+    for arch, chip in CHIPS.items():
+        for declaration in filter(_is_listed, declarations(arch)):
+            if declaration.is_modelled:
+                chips[declaration.full_name].add(chip.npu_arch)
+                modelled[_section(declaration.header)][declaration.scope].add(declaration.name)
+            else:
+                declared_only.add(declaration.full_name)
+
+    def marked(scope: str, name: str) -> str:
+        present = chips[f"{scope}::{name}" if scope else name]
+        return f"`{name}`" + ("" if len(present) == len(CHIPS) else "³" if 3510 in present else "²")
+
+    parts = [INTRODUCTION]
+    for title, scopes in modelled.items():
+        parts.append(f"## {title}\n")
+        for scope, names in sorted(scopes.items()):
+            parts.append(_paragraph(f"**{scope}**: " if scope else "", [marked(scope, name) for name in sorted(names)]))
+    parts.append("## Not modelled\n")
+    rows = (f"| {family} | {', '.join(f'`{name}`' for name in names)} |" for family, names in UNDECLARED.items())
+    parts.append("\n".join(("| Family | For example |", "|---|---|", *rows, "")))
+    parts.append(_paragraph("Single functions: ", [f"`{name}`" for name in sorted(declared_only - set(chips))]))
+    parts.append(_paragraph("Some overloads of: ", [f"`{name}`" for name in sorted(declared_only & set(chips))]))
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render(), encoding="utf-8")
