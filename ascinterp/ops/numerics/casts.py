@@ -8,7 +8,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics.formats import FORMATS, bits_of, decode, encode, hifloat8_fraction_bits, integer_range
 
 _PARTS = {"complex32": DTYPES["float16"], "complex64": DTYPES["float32"]}
-_NUMPY_ROUNDS_TO = ("float16", "bfloat16", "float32")
+_NUMPY_ROUNDS_TO = ("float16", "bfloat16", "float32", "float8_e4m3fn", "float8_e5m2")
 
 
 def _ties_away(values: Array) -> Array:
@@ -67,8 +67,11 @@ def convert(
     if target.name in _NUMPY_ROUNDS_TO and exact.dtype == np.float32:
         if target.bits == 32:
             return exact
-        if _ROUNDINGS[rounding] is np.rint:
-            return (clamp(exact, target, keep_nan) if saturate else exact).astype(target.numpy)
+        if _ROUNDINGS[rounding] in (np.rint, _ties_away):
+            exact = clamp(exact, target, keep_nan) if saturate else exact
+            if _ROUNDINGS[rounding] is _ties_away:  # a set last bit moves a tie away from zero, and nothing else
+                exact = (bits_of(exact) | np.isfinite(exact)).view(np.float32)
+            return exact.astype(target.numpy)
     if _ROUNDINGS[rounding] is np.rint and target.bits >= 32:
         return exact.astype(target.numpy)
     if source.bits == 64 and source.kind != "float":

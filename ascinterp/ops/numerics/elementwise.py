@@ -67,13 +67,19 @@ def _fused_multiply_add(dtype: DType) -> Compute:
         total = np.asarray(product + c)
         if dtype.name == "float16":  # wherever the sum is inexact, it is far from a tie
             return total.astype(np.float16)
-        # Rounding twice can go wrong only where the float64 sum is a tie, and so ends in zeros, or is subnormal.
-        tail = (1 << 29 if dtype.bits == 32 else 1 << 45) - 1
-        suspect = (bits_of(total) & tail == (tail + 1) // 2) | (np.abs(total) < 2.0**-126)
+        # Rounding in steps can go wrong only where a step lands on a tie of the next, or on a subnormal.
+        single = total.astype(np.float32)
+        if dtype.bits == 32:
+            suspect = (total.view(np.uint64) << 35 == 1 << 63) | (np.abs(single) <= np.float32(2.0**-126))
+        else:
+            suspect = bits_of(single) << 16 == 1 << 31
+        result = single.astype(dtype.numpy, copy=False)
         if suspect.any():
-            product, addend = np.broadcast_arrays(product, c)
-            total[suspect] = _sum_to_odd(product[suspect], addend[suspect].astype(np.float64))
-        return convert(total, DTYPES["float64"], dtype, saturate=False)
+            product, addend = (np.broadcast_to(each, total.shape)[suspect] for each in (product, c))
+            if ((single[suspect] - product != addend) | (total[suspect] - addend != product)).any():
+                odd = _sum_to_odd(product, addend.astype(np.float64))
+                result[suspect] = convert(odd, DTYPES["float64"], dtype, saturate=False)
+        return result
 
     return compute
 

@@ -112,7 +112,7 @@ def _from_words(words: list[Any]) -> int:
 
 
 def _leading(core: Core, mask: int, width: int) -> int:
-    length = in_range(core, "the mask", mask, 0, FULL)
+    length = index(mask) % (1 << 32)
     if length > width:
         core.report(
             "bad-argument",

@@ -8,7 +8,7 @@
 
 // A mask is a number of leading lanes, or an array of bits. Counts and repeats are wider than the vendor's, so
 // that a value which would not fit is reported instead of wrapping.
-#define VEC_EACH_MASK(FORM, ...) FORM(int64_t, __VA_ARGS__) FORM(const uint64_t*, __VA_ARGS__)
+#define VEC_EACH_MASK(FORM, ...) FORM(int32_t, __VA_ARGS__) FORM(const uint64_t*, __VA_ARGS__)
 
 // Most calls have a count form and two mask forms. HEAD and OPERANDS are in brackets, since they hold commas.
 #define VEC_UNWRAP(...) __VA_ARGS__
