@@ -17,7 +17,8 @@ class Alignment(Rule):
     watches = tuple(OPERATIONS)
 
     def visit(self, step: Step) -> None:
-        step.judge("alignment", next(filter(None, (_fault(step, access) for access in accesses(step))), None))
+        faults = ((finding, access.start) for access in accesses(step) if (finding := _fault(step, access)))
+        step.judge("alignment", *next(faults, (None, None)))
 
 
 def _fault(step: Step, access: Access) -> Finding | None:

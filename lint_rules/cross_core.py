@@ -1,6 +1,7 @@
 """A cross-core wait needs some core to set its flag."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ascinterp.findings import Finding
@@ -20,10 +21,14 @@ class Signal(NamedTuple):
     mode: int | None
     ids: Bounds
     site: Site
+    is_sure: bool  # reached without a guess, so on both of a block's vector cores
 
     def may_have(self, id: int) -> bool:
         low, high = self.ids
         return high - low >= IDS or any(each % IDS == id % IDS for each in range(int(low), int(high) + 1))
+
+    def may_release_second_core(self, id: int) -> bool:
+        return self.mode != 4 or self.ids[0] <= id + IDS <= self.ids[1]
 
     def reaches(self, core: str) -> bool:
         return self.mode is None or not core or (self.core != core) == (self.mode in BETWEEN_KINDS)
@@ -49,7 +54,7 @@ class CrossCoreFlags(Rule):
         if step.op == "cross_core.SyncAll":
             return
         ids = static_bounds(step.number("id")) if "id" in step.call.arguments else ANY
-        signal = Signal(run.core, mode if isinstance(mode, int) else None, ids, step.site)
+        signal = Signal(run.core, mode if isinstance(mode, int) else None, ids, step.site, not step.state.doubtful)
         step.judge("cross-core id", self._range_fault(step, signal))
         if step.op == "cross_core.CrossCoreWaitFlag":
             self.waits.setdefault(run.entry.qualified_name, {})[signal] = None
@@ -61,11 +66,9 @@ class CrossCoreFlags(Rule):
             if any(run.met_opaque or not run.is_complete for run in runs):
                 continue
             sets = sorted(self.sets.get(kernel, ()), key=lambda each: each.site.location)
-            for wait in self.waits.get(kernel, ()):
-                id = wait.ids[0]
-                if id == wait.ids[1] and not any(each.reaches(wait.core) and each.may_have(int(id)) for each in sets):
-                    yield _never_set(wait, int(id), [each for each in sets if each.reaches(wait.core)])
-                    break
+            has_pairs = any(qualifier.replace(" ", "") == "mix(1,2)" for qualifier in runs[0].entry.qualifiers)
+            faults = (_fault(wait, sets, has_pairs) for wait in self.waits.get(kernel, ()))
+            yield from islice(filter(None, faults), 1)
 
     def _range_fault(self, step: Step, signal: Signal) -> Finding | None:
         id = step.value("id")
@@ -78,13 +81,20 @@ class CrossCoreFlags(Rule):
         return step.finding("event-id-range", message, help="use a smaller id; SyncAll takes 11 to 14")
 
 
-def _never_set(wait: Signal, id: int, sets: list[Signal]) -> Finding:
-    known = [each for each in sets if each.ids[0] == each.ids[1]]
-    return finding_at(
-        wait.site,
-        "wait-without-set",
-        f"no core sets cross-core flag {id} for this one, so the kernel hangs",
-        label="waits for ever",
-        related=tuple(related_at(each.site, f"this sets flag {each.ids[0]}") for each in known[:2]),
-        help=f"add CrossCoreSetFlag with id {id} on the core that produces the data",
-    )
+def _fault(wait: Signal, sets: list[Signal], has_pairs: bool) -> Finding | None:
+    if wait.ids[0] != wait.ids[1]:
+        return None
+    id = int(wait.ids[0])
+    sets = [each for each in sets if each.reaches(wait.core)]
+    matching = [each for each in sets if each.may_have(id)]
+    if not matching:
+        message = f"no core sets cross-core flag {id} for this one, so the kernel hangs"
+        advice = f"add CrossCoreSetFlag with id {id} on the core that produces the data"
+    elif has_pairs and wait.core == "vector" and wait.is_sure and not any(s.may_release_second_core(id) for s in matching):
+        message = f"cross-core flag {id} is never set for the second vector core, so the kernel hangs"
+        advice = f"in mode 4 the cube core sets each vector core's flag apart: set id {id + IDS} as well"
+    else:
+        return None
+    known = dict.fromkeys((each.site, each.ids[0]) for each in matching or sets if each.ids[0] == each.ids[1])
+    related = tuple(related_at(site, f"this sets flag {other}") for site, other in islice(known, 2))
+    return finding_at(wait.site, "wait-without-set", message, label="waits for ever", related=related, help=advice)

@@ -109,14 +109,29 @@ def _each(targets: Sequence[Target], jobs: int | None) -> list[Report]:
     workers = min(jobs or os.cpu_count() or 1, len(targets) - 1)
     if workers < 2 or len(targets) < FEWEST_IN_PARALLEL:
         return [_lint_target(target) for target in targets]
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
     # The first target loads libclang and precompiles the headers, so that each worker starts with both.
-    first = _lint_target(targets[0])
-    method = "fork" if "fork" in multiprocessing.get_all_start_methods() else None
-    with ProcessPoolExecutor(workers, multiprocessing.get_context(method)) as pool:
-        return [first, *pool.map(_lint_target, targets[1:])]
+    return [_lint_target(targets[0]), *_in_processes(targets[1:], workers)]
+
+
+def _in_processes(targets: Sequence[Target], workers: int) -> list[Report]:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if "fork" in multiprocessing.get_all_start_methods() else None)
+    reports: list[Report] = []
+    width = len(targets)
+    while len(reports) < len(targets):
+        try:
+            with ProcessPoolExecutor(min(workers, width), context) as pool:
+                for report in pool.map(_lint_target, targets[len(reports) : len(reports) + width]):
+                    reports.append(report)
+            width = len(targets)
+        except BrokenProcessPool:
+            # libclang crashed. The next target runs alone, to see whether it was the cause.
+            if width == 1:
+                reports.append(_unchecked(targets[len(reports)], "the C++ front end crashed on it"))
+            width = 1 if width > 1 else len(targets)
+    return reports
 
 
 def _lint_target(target: Target) -> Report:
@@ -128,9 +143,13 @@ def _lint_target(target: Target) -> Report:
     except Exception as error:
         if os.environ.get("ASCINTERP_DEBUG"):
             raise
-        message = f"this file was not checked, because of a bug in ascinterp: {error!r}"
-        advice = "please report it, with the traceback that ASCINTERP_DEBUG=1 prints"
-        return Report([Finding("unsupported", "note", message, Location(target.path, 1, 1), help=advice)])
+        return _unchecked(target, repr(error))
+
+
+def _unchecked(target: Target, cause: str) -> Report:
+    message = f"this file was not checked: {cause}"
+    advice = "this is a bug in ascinterp; please report it, with what ASCINTERP_DEBUG=1 prints"
+    return Report([Finding("unsupported", "note", message, Location(target.path, 1, 1), help=advice)])
 
 
 def _check(target: Target) -> Report:

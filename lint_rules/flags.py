@@ -36,8 +36,10 @@ class Flags(Rule):
         if event in state.dead or not self._exists(step.run.core, event):
             return
         out_of_range = _range_fault(step, event, id)
-        step.judge("event id", out_of_range)
-        if out_of_range and out_of_range.severity == "error":
+        is_error = out_of_range and out_of_range.severity == "error"
+        step.judge("event id", out_of_range if is_error else None, cause=(event, id))
+        step.judge("reserved id", None if is_error else out_of_range, cause=(event, id))
+        if is_error:
             state.forget(event)
         elif step.op in SETS:
             self._set(step, event, id)
@@ -118,8 +120,6 @@ def _range_fault(step: Step, event: str, id: Number) -> Finding | None:
     if id not in RESERVED_EVENT_IDS:
         message = f"event id {id} of {event} does not exist: ids run from 0 to {EVENT_IDS - 1}"
         return step.finding("event-id-range", message, help=advice)
-    if step.op in WAITS:
-        return None
     return step.finding("event-id-range", f"event id {id} of {event} is reserved", "warning", help=advice)
 
 

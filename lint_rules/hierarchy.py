@@ -69,12 +69,12 @@ def breach(context: Context, callee: ir.Function, call: CallSite) -> Breach | No
 
 def _context_of(callee: ir.Function, callers: Context) -> Context:
     qualifiers = callee.qualifiers
+    if "vec_scope" in qualifiers:
+        return "vf" if callers == "vf" else "scope"
     if qualifiers & SIMT:
         return "simt"
     if qualifiers & VF and "aicore" not in qualifiers:
         return "vf"
-    if "vec_scope" in qualifiers:
-        return "vf" if callers == "vf" else "scope"
     if "global" in qualifiers:
         return "scalar"
     # The breach is the call from the VF, not what the scalar function goes on to do.
@@ -137,7 +137,7 @@ class VfParameter(Rule):
 
     def check(self) -> Iterator[Finding]:
         for function in self.program.functions:
-            if "simd_vf" not in function.qualifiers:
+            if "simd_vf" not in function.qualifiers or "vec_scope" in function.qualifiers:
                 continue
             for parameter in function.parameters:
                 if parameter.is_reference:

@@ -30,6 +30,7 @@ class Evaluator:
     def __init__(self, initialise: Callable[[State, ir.Global], None]) -> None:
         self.arithmetic = Arithmetic()
         self.initialise = initialise
+        self.ub_arrays: dict[ir.Place, Buffer] = {}
 
     def number(self, state: State, expr: ir.Expr) -> Number:
         value = self.value(state, expr)
@@ -63,6 +64,8 @@ class Evaluator:
 
     def address(self, state: State, place: ir.Place) -> Pointer | None:
         match place:
+            case ir.Var() | ir.Global() if place.space == "ubuf" and is_aggregate(place.type):
+                return Pointer(self.ub_arrays.setdefault(place, Buffer("UB", place.type.size)), 0)
             case ir.Var():
                 return Pointer(place, 0)
             case ir.Member():
@@ -163,7 +166,7 @@ class Evaluator:
             return subtract(1, arithmetic.both(first, second))
         if not (isinstance(expr.type, ir.Scalar) and is_integer(expr.type)):
             return None
-        left, right = self.value(state, expr.left), self.value(state, expr.right)
+        left, right = self.operands(state, expr)
         if isinstance(left, int | Linear) and isinstance(right, int | Linear):
             return arithmetic.binary(op, left, right, expr.type)
         if op in COMPARISONS:
@@ -173,6 +176,14 @@ class Evaluator:
         if op in ("+", "-") and isinstance(left, Pointer) and isinstance(right, int | Linear):
             return moved(left, right if op == "+" else scale(right, -1))
         return any_of(expr.type)
+
+    def operands(self, state: State, expr: ir.Binary) -> tuple[Value, Value]:
+        """Two pointers into one object compare, and subtract, as their offsets do."""
+        left, right = self.value(state, expr.left), self.value(state, expr.right)
+        is_relative = expr.op in COMPARISONS or expr.op == "-"
+        if is_relative and isinstance(left, Pointer) and isinstance(right, Pointer) and left.base == right.base:
+            return left.offset, right.offset
+        return left, right
 
     def _select(self, state: State, expr: ir.Select) -> Value:
         condition = self.condition(state, expr.condition)

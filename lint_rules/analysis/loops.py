@@ -115,7 +115,8 @@ def _distance(run: Run, loop: ir.Loop, states: list[State]) -> Value:
     condition = loop.condition
     if not (states and isinstance(condition, ir.Binary)):
         return None
-    return subtract(*(run.evaluator.number(states[0], side) for side in condition.operands()))
+    left, right = run.evaluator.operands(states[0], condition)
+    return subtract(left, right) if isinstance(left, int | Linear) and isinstance(right, int | Linear) else None
 
 
 def _iterations_left(earlier: Value, distance: Value) -> float:

@@ -114,8 +114,7 @@ class Run:
                 case ir.Intrinsic():
                     states = self._intrinsic(statement, states)
                 case ir.Declare():
-                    for state in states:
-                        state.memory.pop(statement.variable, None)
+                    self._declare(statement, states)
                 case ir.Call():
                     states = self._call(statement, states)
                 case ir.If():
@@ -167,6 +166,13 @@ class Run:
             for variable in self.index.variables(function) & state.memory.keys():
                 del state.memory[variable]
         return merge(finals)
+
+    def _declare(self, declaration: ir.Declare, states: list[State]) -> None:
+        variable = declaration.variable
+        for state in states:
+            state.memory.pop(variable, None)
+            for observer in self.observers if variable.space and is_aggregate(variable.type) else ():
+                observer.declare(self, state, declaration)
 
     def _if(self, statement: ir.If, states: list[State], ends_chain: bool) -> list[State]:
         was_sure = len(states) == 1 and not states[0].doubtful

@@ -27,6 +27,9 @@ class Observer:
     def visit(self, step: Step) -> None:
         """Called for each watched operation, once in each state that reaches it."""
 
+    def declare(self, run: Run, state: State, declaration: ir.Declare) -> None:
+        """Called for each variable that is declared in an on-chip memory."""
+
     def finish(self, run: Run, state: State) -> None:
         """Called for each state in which a kernel ends."""
 
@@ -83,9 +86,9 @@ class Step:
     def finding(self, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
         return finding_at(self.site, rule, message, severity, **parts)
 
-    def judge(self, what: str, finding: Finding | None) -> None:
-        """Say, on every visit, whether `what` is wrong with this call's values."""
-        self.run.verdicts.judge((what, self.call, self.run.stack), self.state, finding)
+    def judge(self, what: str, finding: Finding | None, cause: Value = None) -> None:
+        """Say, on every visit, whether `what` is wrong with this call's values. One `cause` is reported once."""
+        self.run.verdicts.judge((what, self.call, self.run.stack), self.state, finding, cause)
 
     def fail(self, channel: Channel, finding: Finding) -> None:
         """Say that the paths of this state go wrong here."""

@@ -30,6 +30,7 @@ class Verdicts:
         self.faults: dict[Channel, list[Fault]] = {}
         self.suspects: dict[Hashable, Finding | None] = {}
         self.proven: dict[Hashable, Finding] = {}
+        self.causes: dict[Hashable, Hashable] = {}
 
     def point(self, key: Hashable, site: Site, description: str) -> int:
         if key not in self.bits:
@@ -42,8 +43,10 @@ class Verdicts:
         state.dead |= {channel}
         state.drop(channel)
 
-    def judge(self, key: Hashable, state: State, finding: Finding | None) -> None:
+    def judge(self, key: Hashable, state: State, finding: Finding | None, cause: Hashable) -> None:
         """A fault in a value counts if it is there on every visit, or on a visit that took no guess."""
+        if finding:
+            self.causes.setdefault(key, key if cause is None else (finding.rule, cause))
         if finding and not state.doubtful:
             self.proven.setdefault(key, finding)
         if finding is None or key not in self.suspects:
@@ -51,7 +54,12 @@ class Verdicts:
 
     def value_faults(self, is_complete: bool) -> list[Finding]:
         always = {key: finding for key, finding in self.suspects.items() if finding and is_complete}
-        return list((always | self.proven).values())
+        certain = always | self.proven
+        by_cause: dict[Hashable, Finding] = {}
+        for key, cause in self.causes.items():
+            if key in certain:
+                by_cause.setdefault(cause, certain[key])
+        return list(by_cause.values())
 
     def path_faults(self, finals: list[State]) -> Iterator[Finding]:
         """At most one for each channel, and none that only follows from another."""

@@ -1,0 +1,35 @@
+"""Lint must report exactly the lines that are marked, in our own test kernels and in each rule's examples."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import ascinterp
+from ascinterp.findings.catalogue import catalogue
+
+ROOT = Path(__file__).parents[2]
+MARK = re.compile(r"// (error|warning|note): ([a-z-]+)$")
+LINT_RULES = [entry.name for entry in catalogue().values() if "lint" in entry.by and entry.name != "limit"]
+
+
+def marked(path):
+    lines = enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
+    return {(number, *mark.groups()) for number, line in lines if (mark := MARK.search(line))}
+
+
+def found(path):
+    return {(finding.line, finding.severity, finding.rule) for finding in ascinterp.lint(path)}
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("kernels").glob("*.asc")), ids=lambda path: path.stem)
+def test_kernels(path):
+    assert sorted(found(path)) == sorted(marked(path))
+
+
+@pytest.mark.parametrize("rule", LINT_RULES)
+def test_examples_of_each_rule(rule):
+    folder = ROOT / "corpus/rules" / rule
+    assert {name for _, _, name in marked(folder / "bad.asc")} == {rule}
+    assert found(folder / "bad.asc") == marked(folder / "bad.asc")
+    assert found(folder / "good.asc") == set()
