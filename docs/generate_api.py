@@ -19,7 +19,7 @@ PAGE = Path(__file__).with_name("api.md")
 SECTIONS = {
     "Tensors": ("tensor.h", "basic/operators.h", "basic/tensor_list.h", "basic/layout.h"),
     "Queues and buffers": ("basic/queue.h",),
-    "Copies": ("basic/copy.h", "basic/copy_formats.h"),
+    "Copies": ("basic/copy",),
     "Synchronisation": ("basic/sync.h",),
     "Atomics and the data cache": ("basic/atomics.h",),
     "System variables and special registers": ("basic/system.h",),
@@ -37,7 +37,7 @@ UNDECLARED = {
     "C API": ("asc_add", "asc_copy_gm2ub", "asc_loadalign", "asc_sync"),
     "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
     "Cube resource groups": ("CubeResGroupHandle", "KfcWorkspace"),
-    "Most compiler intrinsics": ("copy_gm_to_ubuf", "vadd"),
+    "Most compiler intrinsics": ("copy_gm_to_cbuf", "vadd"),
 }
 
 INTRODUCTION = """\

@@ -68,6 +68,13 @@ def set_global_buffer(core: Core, self: Tensor, pointer: Address | None, pointer
     return _like(self, Tensor(pointer.buffer, pointer.offset, count, pointer_type))
 
 
+@op("tensor.At")
+def at_pointer(core: Core, pointer: Address | None, T: DType) -> Tensor:
+    if not isinstance(pointer, Address):
+        raise core.fault("out-of-bounds", "the pointer points into no memory")
+    return Tensor(pointer.buffer, pointer.offset, 0, T)
+
+
 @op("tensor.Index")
 def index(core: Core, self: Tensor, offset: int) -> Tensor:
     offset, dtype, count = int(defined(offset)), self.dtype, self.count

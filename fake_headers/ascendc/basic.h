@@ -5,6 +5,7 @@
 #include "basic/tensor_list.h"
 #include "basic/copy.h"
 #include "basic/copy_formats.h"
+#include "basic/copy_builtins.h"
 #include "basic/sync.h"
 #include "basic/queue.h"
 #include "basic/atomics.h"

@@ -43,6 +43,11 @@ INTO_UB = {
         [(0, X[:8]), (16, X[24:32])],
     ),
     "enhanced": ("DataCopy(a, x, {1, 2, 0, 0}, DataCopyEnhancedParams())", [(0, X[:16])]),
+    "built-in": (
+        "auto to = (__ubuf__ T*)a.GetPhyAddr(); copy_gm_to_ubuf(to, in, 0, 2, 1, 1, 0); set_mov_pad_val(0x40000000);"
+        "copy_gm_to_ubuf_align_b32(to + 32, in, 0, 1, 24, 0, 2, 0, 0)",
+        [(0, X[:8]), (8, X[16:24]), (32, X[:6]), (38, [2, 2])],
+    ),
     "nothing": ("DataCopy(a, x, 0); DataCopy(a, x, {0, 1, 0, 0}); DataCopyPad(a, x, {3, 0, 0, 0, 0}, {})", []),
     "gaps in bytes and blocks": (
         "DataCopyPad(a, x[1], DataCopyExtParams{2, 32, 12, 1, 0}, DataCopyPadExtParams<T>())",
