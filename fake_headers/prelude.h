@@ -2,5 +2,6 @@
 #pragma once
 #include "qualifiers.h"
 #include "std/std.h"
+#include "language.h"
 #include "kernel_operator.h"
 #include "acl/acl.h"

@@ -135,7 +135,7 @@ class TypeTable:
         raise Unsupported(f"the type `{known.name}` is not modelled")
 
     def needs_destroying(self, type: ir.Type) -> bool:
-        record = self.records.get(innermost(type))
+        record = self.records.get(ir.innermost(type))
         return bool(record and record.needs_destroying)
 
     def template_arguments(self, cursor: Cursor) -> dict[str, ir.Static]:
@@ -216,7 +216,3 @@ class TypeTable:
         return ir.Field(name, type, offset, (shift, api.getFieldDeclBitWidth(cursor)))
 
 
-def innermost(type: ir.Type) -> ir.Type:
-    while isinstance(type, ir.Array):
-        type = type.element
-    return type

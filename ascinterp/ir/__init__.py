@@ -35,6 +35,7 @@ from ascinterp.ir.statements import (
     PossibleCall,
     Return,
     Stmt,
+    reachable,
     walk,
 )
 from ascinterp.ir.types import (
@@ -64,6 +65,7 @@ from ascinterp.ir.types import (
     Struct,
     Type,
     array_of,
+    innermost,
     packed,
     pointer_to,
 )
@@ -125,9 +127,11 @@ __all__ = [
     "VOID",
     "Var",
     "array_of",
+    "innermost",
     "name_of",
     "packed",
     "pointer_to",
+    "reachable",
     "root_of",
     "walk",
 ]

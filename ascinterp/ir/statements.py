@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ascinterp.findings import Finding, Location
-from ascinterp.ir.expressions import Expr, Place, Var
+from ascinterp.ir.expressions import Expr, FunctionRef, Place, Var
 from ascinterp.ir.types import VOID, Static, Type
 
 
@@ -191,6 +191,7 @@ class Function:
         self.written_types: list[Type] = []  # of the written parameters, with structs by value
         self.returns: Type = VOID
         self.lower: Callable[[], list[Stmt]] = list
+        self.derived: dict[object, Any] = {}  # what later stages have made of it
 
     @cached_property
     def body(self) -> list[Stmt]:
@@ -206,3 +207,15 @@ def walk(block: Iterable[Stmt]) -> Iterator[Stmt]:
         yield statement
         for inner in statement.blocks():
             yield from walk(inner)
+
+
+def reachable(function: Function) -> Iterator[Stmt]:
+    """Every statement of a function, and of those that it may call."""
+    seen, pending = {function}, [function]
+    while pending:
+        for statement in walk(pending.pop().body):
+            yield statement
+            for node in (node for expression in statement.expressions() for node in expression.walk()):
+                if isinstance(node, FunctionRef) and node.function not in seen:
+                    seen.add(node.function)
+                    pending.append(node.function)

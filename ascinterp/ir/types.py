@@ -89,6 +89,13 @@ class Struct(Type):
                 yield from (inner._replace(offset=field.offset + inner.offset) for inner in field.type.named_fields())
 
 
+def innermost(type: Type) -> Type:
+    """The elements of an array of any rank; any other type itself."""
+    while isinstance(type, Array):
+        type = type.element
+    return type
+
+
 @cache
 def pointer_to(pointee: Type) -> Pointer:
     return Pointer(pointee)

@@ -20,7 +20,7 @@ _FORMATS = {
 }
 _CODES = {ir.FLOAT16: "<e", ir.FLOAT32: "<f", ir.FLOAT64: "<d"}
 
-# Set by a launch: what to do when an Undefined decides "a branch" or "an address".
+# Set by a launch: what to do when an Undefined decides "a branch" or "an address", or is followed as "a pointer".
 on_use: ContextVar[Callable[[Undefined, str], None]] = ContextVar("on_use")
 
 
@@ -48,6 +48,9 @@ class Undefined:
 
     def __float__(self) -> float:
         return float(self.use("a branch"))
+
+    def __getitem__(self, part: int) -> Any:
+        return self.use("a pointer")
 
     def __hash__(self) -> int:
         return id(self)

@@ -10,7 +10,7 @@ from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import expressions, folding, objects
 from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.problems import Unsupported
-from ascinterp.frontend.types import Part, innermost
+from ascinterp.frontend.types import Part
 
 
 def initialize(b: Builder, target: ir.Place, braces: Cursor) -> None:
@@ -81,7 +81,7 @@ def _fill(b: Builder, target: ir.Place, items: deque[Cursor]) -> None:
                 raise Unsupported("designators for array elements are not modelled")
             _take(b, ir.Element(type.element, target, ir.Const(ir.INT64, given)), items)
             given += 1
-        if given < type.count and innermost(type) in b.types.records:
+        if given < type.count and ir.innermost(type) in b.types.records:
             with b.counting(type.count - given) as index:
                 position = folding.binary(ir.INT64, "+", index, ir.Const(ir.INT64, given))
                 objects.default_initialize(b, ir.Element(type.element, target, position))

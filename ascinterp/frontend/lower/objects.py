@@ -10,7 +10,7 @@ from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import braces, calls, casts, closures, expressions, folding, operators
 from ascinterp.frontend.lower.builder import Builder, Cleanup, Frame
 from ascinterp.frontend.problems import Unsupported
-from ascinterp.frontend.types import Part, Record, innermost
+from ascinterp.frontend.types import Part, Record
 
 
 def initialize(b: Builder, target: ir.Place, source: Cursor) -> None:
@@ -150,7 +150,7 @@ def call_implicit(b: Builder, method: Cursor, object: ir.Place, arguments: list[
 
 
 def default_initialize(b: Builder, target: ir.Place) -> None:
-    record = b.types.records.get(innermost(target.type))
+    record = b.types.records.get(ir.innermost(target.type))
     if record is None:
         return
     if isinstance(target.type, ir.Array):
@@ -163,7 +163,7 @@ def default_initialize(b: Builder, target: ir.Place) -> None:
 
 
 def value_initialize(b: Builder, target: ir.Place) -> None:
-    record = b.types.records.get(innermost(target.type))
+    record = b.types.records.get(ir.innermost(target.type))
     if not (record and record.default_constructor):
         b.assign(target, folding.constant(target.type, 0))
     default_initialize(b, target)
@@ -229,7 +229,7 @@ def _copy_parts(b: Builder, target: ir.Place, source: ir.Place, assigns: bool, m
 
 
 def _copies_plainly(b: Builder, type: ir.Type, assigns: bool, moves: bool, itself: bool = True) -> bool:
-    record = b.types.records.get(innermost(type))
+    record = b.types.records.get(ir.innermost(type))
     if record is None:
         return True
     if (itself or isinstance(type, ir.Array)) and record.copier(assigns, moves):

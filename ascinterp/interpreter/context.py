@@ -1,0 +1,33 @@
+"""Finds the core and the source line for a slow path, so that generated code need not keep track of them."""
+
+import sys
+from contextvars import ContextVar
+from types import FrameType
+
+from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.machine import Machine
+
+GENERATED = "<kernel>"  # the file name of generated code, whose globals hold SITES: one for each line
+
+running: ContextVar[Machine] = ContextVar("running")
+
+
+def here() -> Core:
+    """The current core, with `at` set to the statement that it is running."""
+    machine = running.get()
+    core = machine.scheduler.current
+    assert core
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_code.co_filename != GENERATED:
+        frame = frame.f_back
+    if frame and not machine.waking:
+        site, callers = frame.f_globals["SITES"][frame.f_lineno], frame.f_locals["frame"]
+        if site is None:  # one of our own functions
+            core.at = callers
+        elif core.at[0] is not site or not site.callee:
+            core.at = (site, callers)
+    return core
+
+
+def unsupported(what: str) -> Fault:
+    return here().fault("unsupported", f"{what} is not modelled")

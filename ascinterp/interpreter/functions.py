@@ -1,0 +1,262 @@
+"""IR functions as Python functions, each generated when it is first called.
+
+Generated code is `code(core, frame, *arguments)`, where `frame` is the stack of the call.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ascinterp import ir
+from ascinterp.findings import Finding
+from ascinterp.interpreter import layout, objects, operations
+from ascinterp.interpreter.context import here
+from ascinterp.interpreter.expressions import Expressions, Spot, is_in_cells
+from ascinterp.interpreter.pointers import Pointer
+from ascinterp.interpreter.writer import Writer
+from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.machine import Settings
+from ascinterp.machine.stack import Site
+from ascinterp.ops.registry import NotModelled
+
+Code = Callable[..., Any]
+
+_VECTOR = frozenset({"simd_vf", "simd_callee"})
+
+
+def code_of(function: ir.Function, settings: Settings) -> Code:
+    key = (code_of, settings.watch)
+    if key not in function.derived:
+        try:
+            function.derived[key] = _Generator(function, settings).build()
+        except (SyntaxError, MemoryError) as error:  # how Python refuses 20 loops, or 100 blocks, inside each other
+            raise here().fault("limit", f"`{function.name}` nests too deeply to be interpreted") from error
+    code: Code = function.derived[key]
+    return code
+
+
+def _stop(core: Core, problem: Finding) -> None:
+    raise Fault(dataclasses.replace(problem, location=core.at[0].location, context=core.context(core.at)))
+
+
+def _through(core: Core, pointer: Pointer) -> Code:
+    if not isinstance(pointer[0], ir.Function):
+        raise here().fault("out-of-bounds", "this calls a pointer that is not a function")
+    return code_of(pointer[0], core.machine.settings)
+
+
+class _Generator:
+    def __init__(self, function: ir.Function, settings: Settings) -> None:
+        self.function = function
+        self.settings = Settings(watch=settings.watch)  # generated code outlives the launch
+        self.is_ours = "library" in function.qualifiers
+        self.w = Writer()
+        self.x = Expressions(self.w, self._link)
+        self._links: dict[ir.Function, str] = {}
+        self._loops: list[ir.Loop] = []
+
+    def build(self) -> Code:
+        names = [self.x.variable(parameter) for parameter in self.function.parameters]
+        statements = list(ir.walk(self.function.body))
+        self._move_to(Site(self.function.location, self.function.name))
+        with self.w.block(f"def run({', '.join(['core', 'frame', *names])}):"):
+            self._prologue(statements)
+            self._block(self.function.body)
+            returns = self.function.returns
+            if returns is not ir.VOID and not layout.is_compound(returns):
+                self.w.line(f"return {self.w.name(objects.undefined(returns, f'{self.function.name}()'))}")
+        code: Code = self.w.build("run")
+        return code
+
+    def _link(self, callee: ir.Function) -> str:
+        """The name of a function. It stands for a stub until the first call."""
+        if callee not in self._links:
+            name = self._links[callee] = f"f{len(self._links)}"
+            namespace, settings = self.w.namespace, self.settings
+
+            def stub(*arguments: Any) -> Any:
+                namespace[name] = code_of(callee, settings)
+                return namespace[name](*arguments)
+
+            namespace[name] = stub
+        return self._links[callee]
+
+    def _prologue(self, statements: list[ir.Stmt]) -> None:
+        function, x, w = self.function, self.x, self.w
+        expressions = [e for statement in statements for e in statement.expressions()]
+        expressions += [s.result for s in statements if isinstance(s, ir.Call | ir.Intrinsic) and s.result]
+        variables = dict.fromkeys(node for e in expressions for node in e.walk() if isinstance(node, ir.Var))
+        declared = {statement.variable for statement in statements if isinstance(statement, ir.Declare)}
+        written = dict(zip(reversed(function.parameters), reversed(function.written_types), strict=False))
+        jumps = any(isinstance(statement, ir.Loop) and statement.kind == "switch" for statement in statements)
+        for variable in variables:
+            name = x.variable(variable)
+            if variable not in function.parameters:
+                if jumps or is_in_cells(variable) and variable not in declared:  # a `case` may skip a declaration
+                    self._declare(variable)
+            elif variable.address_taken:
+                w.line(f"{name} = [{name}, *{w.name(objects.fresh_cells(variable.type, '')[1:])}]")
+            elif variable.is_reference or written.get(variable) is not variable.type:
+                x.unpacked.add(variable)
+                w.line(f"{name}_block, {name}_offset = {name}")
+
+    def _move_to(self, site: Site) -> None:
+        self.w.site = None if self.is_ours else site
+
+    def _at(self) -> str:
+        """Source for the stack of the current statement. Our own functions show as the user's call of them."""
+        return f"({self.w.name(self.w.site)}, frame)" if self.w.site else "frame"
+
+    def _site(self, statement: ir.Stmt, callee: str = "", names: Mapping[str, ir.Expr] = {}, target: str = "") -> None:
+        named = {parameter: name for parameter, expr in names.items() if (name := ir.name_of(expr))}
+        in_while = any(loop.kind in ("while", "do") or loop.kind == "for" and not loop.step for loop in self._loops)
+        self._move_to(Site(statement.location, self.function.name, callee, named, target, in_while))
+
+    def _block(self, block: list[ir.Stmt]) -> None:
+        for statement in block:
+            self._site(statement)
+            getattr(self, f"_on_{type(statement).__name__.lower()}")(statement)
+
+    def _on_declare(self, statement: ir.Declare) -> None:
+        self._declare(statement.variable)
+
+    def _declare(self, variable: ir.Var) -> None:
+        if objects.is_on_chip(variable):
+            return
+        if is_in_cells(variable):
+            fresh = self.w.name(objects.fresh_cells(variable.type, variable.name)) + ".copy()"
+        else:
+            fresh = self.w.name(objects.undefined(variable.type, variable.name))
+        self.w.line(f"{self.x.variable(variable)} = {fresh}")
+
+    def _on_assign(self, statement: ir.Assign) -> None:
+        target, value, x, w = statement.target, statement.value, self.x, self.w
+        if not layout.is_compound(target.type):
+            x.store(target, x.value(value))
+        elif size := layout.data_size(target.type):
+            self._copy(target, value if isinstance(value, ir.Place) else None, size)
+        is_named = isinstance(target.type, ir.Scalar) and ir.name_of(target)
+        if is_named and self.settings.watches(statement.location):
+            w.line(f"core.at = {self._at()}")
+            w.line(f"core.watch([{operations.operand(x, ir.name_of(target), target)}])")
+
+    def _copy(self, target: ir.Place, source: ir.Place | None, size: int) -> None:
+        """Without a source, zeroes."""
+        w, to = self.w, self.x.spot(target)
+        start = self.x.spot(source) if source else Spot(w.name(objects.zero_cells(target.type)), is_local=True)
+        if to.is_local and start.is_local and not to.base and not start.base:
+            part = f"{start.block}[{start.distance}:{start.distance + size}]"
+            w.line(f"{to.block}[{to.distance}:{to.distance + size}] = {part}")
+        else:
+            w.line(w.call(objects.copy, to.block, to.offset, start.block, start.offset, w.name(target.type)))
+
+    def _on_call(self, statement: ir.Call) -> None:
+        x, w = self.x, self.w
+        arguments = [x.value(argument) for argument in statement.arguments]
+        if not isinstance(statement.callee, ir.FunctionRef):
+            call = f"{w.call(_through, 'core', x.value(statement.callee))}({', '.join(['core', self._at(), *arguments])})"
+        else:
+            callee = statement.callee.function
+            names = dict(zip((parameter.name for parameter in callee.parameters), statement.arguments, strict=True))
+            self._site(statement, callee.name, names)
+            if "simt_vf" in callee.qualifiers:
+                self._refuse(statement, "SIMT code")
+                return
+            if (statement.as_vf or "simd_vf" in callee.qualifiers) and not self.function.qualifiers & _VECTOR:
+                self._call_vf(callee, arguments)
+                return
+            if callee is self.function:
+                self._burn_fuel()
+            call = f"{self._link(callee)}({', '.join(['core', self._at(), *arguments])})"
+        if statement.result:
+            x.store(statement.result, call)
+        else:
+            w.line(call)
+
+    def _call_vf(self, callee: ir.Function, arguments: list[str]) -> None:
+        from ascinterp.interpreter.vf import call_vf
+
+        self.w.line(f"core.at = {self._at()}")
+        packed = "(" + "".join(f"{argument}, " for argument in arguments) + ")"
+        self.w.line(self.w.call(call_vf, "core", self.w.name(callee), self._link(callee), packed))
+
+    def _on_intrinsic(self, statement: ir.Intrinsic) -> None:
+        self._site(statement, statement.function.name, statement.arguments, statement.target)
+        self.w.line(f"core.at = {self._at()}")
+        try:
+            operations.write_call(self.x, statement, self.settings.watches(statement.location))
+        except NotModelled as error:
+            self._refuse(statement, str(error))
+
+    def _refuse(self, statement: ir.Stmt, what: str) -> None:
+        self._on_opaque(ir.Opaque(Finding("unsupported", "note", f"{what} is not modelled", statement.location)))
+
+    def _on_opaque(self, statement: ir.Opaque) -> None:
+        self.w.line(f"core.at = {self._at()}")
+        self.w.line(self.w.call(_stop, "core", self.w.name(statement.problem)))
+
+    def _on_if(self, statement: ir.If) -> None:
+        """A long `else if` chain stays flat, since Python limits indentation."""
+        w, keyword, chain = self.w, "if", [statement]
+        while chain[-1].otherwise and isinstance(last := chain[-1].otherwise[-1], ir.If):
+            chain.append(last)
+        if len(chain) > 8 and any(len(link.otherwise) > 1 for link in chain[:-1]):
+            self._flat_chain(chain)
+            return
+        while True:
+            self._site(statement)
+            with w.block(f"{keyword} {self.x.test(statement.condition)}:"):
+                self._block(statement.then)
+            if len(statement.otherwise) != 1 or not isinstance(statement.otherwise[0], ir.If):
+                break
+            statement, keyword = statement.otherwise[0], "elif"
+        if statement.otherwise:
+            with w.block("else:"):
+                self._block(statement.otherwise)
+
+    def _flat_chain(self, chain: list[ir.If]) -> None:
+        """For conditions that need statements of their own, as calls do."""
+        w, is_open = self.w, self.w.temporary()
+        w.line(f"{is_open} = True")
+        before: list[ir.Stmt] = []
+        for link in chain:
+            with w.block(f"if {is_open}:"):
+                self._block(before)
+                self._site(link)
+                with w.block(f"if {self.x.test(link.condition)}:"):
+                    w.line(f"{is_open} = False")
+                    self._block(link.then)
+            before = link.otherwise[:-1]
+        with w.block(f"if {is_open}:"):
+            self._block(chain[-1].otherwise)
+
+    def _on_loop(self, loop: ir.Loop) -> None:
+        w = self.w
+        self._loops.append(loop)
+        self._site(loop)
+        with w.block("while True:" if loop.test else f"while {self.x.test(loop.condition)}:"):
+            if loop.kind != "switch":
+                self._burn_fuel()
+            if loop.test:
+                self._block(loop.test)
+                self._site(loop)
+                w.line(f"if not {self.x.test(loop.condition)}: break")
+            self._block(loop.body)
+            self._block(loop.step)
+        self._loops.pop()
+
+    def _burn_fuel(self) -> None:
+        self.w.line("core.fuel -= 1")
+        self.w.line(f"if core.fuel < 0: core.at = {self._at()}; core.refuel()")
+
+    def _on_break(self, statement: ir.Break) -> None:
+        self.w.line("break")
+
+    def _on_continue(self, statement: ir.Continue) -> None:
+        self._block(self._loops[-1].step)
+        self.w.line("continue")
+
+    def _on_return(self, statement: ir.Return) -> None:
+        self.w.line(f"return {self.x.value(statement.value)}" if statement.value else "return")

@@ -1,0 +1,110 @@
+"""Runs one launch of a kernel on a fresh machine."""
+
+from __future__ import annotations
+
+import os
+import re
+import traceback
+from collections.abc import Sequence
+from contextvars import copy_context
+from typing import Any
+
+from ascinterp import ir
+from ascinterp.checks import all_checks
+from ascinterp.chips import CHIPS
+from ascinterp.errors import UsageError
+from ascinterp.frontend import Source
+from ascinterp.frontend.grid import cores_per_block
+from ascinterp.interpreter import objects, pointers
+from ascinterp.interpreter.arguments import Allocation, Argument
+from ascinterp.interpreter.context import here, running
+from ascinterp.interpreter.functions import code_of
+from ascinterp.machine import numbers
+from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.events import Observer
+from ascinterp.machine.machine import Grid, Machine, Settings
+from ascinterp.machine.memory import Address
+from ascinterp.machine.stack import Site
+from ascinterp.ops.registry import NotModelled
+
+_ON_CHIP_ARRAY = re.compile(rb"__(?:ubuf|local_mem|cbuf|ca|cb|cc)__[^;(){}*=,]{0,200}\[")
+
+
+def launch(
+    source: Source,
+    name: str,
+    arguments: Sequence[Argument],
+    blocks: int,
+    settings: Settings = Settings(),  # noqa: B008 - frozen
+    observers: Sequence[Observer] = (),
+    allocations: Sequence[Allocation] = (),
+) -> Machine:
+    """`allocations` is more GM, which pointers may name by address."""
+    cubes, vectors = cores_per_block(source, name, settings.tiling_key)
+    kernels = {kind: source.kernel(name, kind) for kind, count in (("cube", cubes), ("vector", vectors)) if count}
+    kernel = source.kernel(name)
+    if len(arguments) != len(kernel.parameters):
+        raise UsageError(f"`{kernel.name}` takes {len(kernel.parameters)} arguments, not {len(arguments)}")
+    machine = Machine(CHIPS[source.options.arch], Grid(blocks, cubes, vectors), settings, [*all_checks(), *observers])
+    for allocation in allocations:
+        machine.allocate(*allocation)
+    given = [Address.of(machine.allocate(*a).whole, 0) if isinstance(a, Allocation) else a for a in arguments]
+    arrays = {kind: _on_chip_arrays(source, function) for kind, function in kernels.items()}
+
+    def run(core: Core) -> None:
+        function = kernels[core.kind]
+        for array in arrays[core.kind]:
+            objects.on_chip(core, array)
+        code_of(function, settings)(core, None, *map(_parameter, function.written_types, given))
+
+    def start() -> None:
+        running.set(machine)
+        numbers.on_use.set(_use_undefined)
+        machine.run(lambda core: _guarded(run, core), (Site(kernel.location, kernel.name), None))
+
+    copy_context().run(start)
+    return machine
+
+
+def _on_chip_arrays(source: Source, kernel: ir.Function) -> list[ir.Var | ir.Global]:
+    """They are laid out before the kernel starts, as the compiler does, so that allocators begin above them."""
+    if _on_chip_arrays not in kernel.derived:
+        found: list[ir.Expr] = []
+        for statement in ir.reachable(kernel) if source.mentions(_ON_CHIP_ARRAY) else ():
+            found += [statement.variable] if isinstance(statement, ir.Declare) else []
+            found += [node for expr in statement.expressions() for node in expr.walk() if isinstance(node, ir.Global)]
+        arrays = dict.fromkeys(v for v in found if isinstance(v, ir.Var | ir.Global) and objects.is_on_chip(v))
+        kernel.derived[_on_chip_arrays] = sorted(arrays, key=lambda array: not array.type.size)
+    return list(kernel.derived[_on_chip_arrays])
+
+
+def _parameter(type: ir.Type, value: Any) -> Any:
+    if isinstance(value, bytes):
+        return (objects.cells_from(type, value), 0) if isinstance(type, ir.Struct) else pointers.decode(type, value)
+    return pointers.to_pointer(value, type.pointee) if isinstance(type, ir.Pointer) else value
+
+
+def _use_undefined(number: numbers.Undefined, how: str) -> None:
+    core = here()
+    if how == "a pointer":
+        what = number.origin if isinstance(number.origin, str) else core.machine.origins.by_tag[number.origin].what
+        raise core.fault("uninitialized", f"this pointer comes from {what}, which nothing wrote")
+    core.use_undefined(pointers.tag_of(core, number.origin), how)
+
+
+def _guarded(run: Any, core: Core) -> None:
+    """Whatever else stops a core ends the run without a verdict."""
+    try:
+        run(core)
+    except NotModelled as error:
+        raise core.fault("unsupported", f"{error} is not modelled") from None
+    except RecursionError:
+        raise core.fault("limit", "calls nest too deeply; is there a recursion without an end?") from None
+    except (Fault, UsageError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        if os.environ.get("ASCINTERP_DEBUG"):
+            raise
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        message = f"ascinterp failed here: {error!r} in {os.path.basename(last.filename)}:{last.lineno}"
+        raise core.fault("unsupported", message, help="this is our bug; ASCINTERP_DEBUG=1 shows the traceback") from error

@@ -1,0 +1,110 @@
+"""An SDK call as Python source: a direct call of its operation, with just the arguments that this asks for."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ascinterp import ir
+from ascinterp.interpreter import layout, passing
+from ascinterp.interpreter.expressions import Expressions
+from ascinterp.machine.dtypes import DType, dtype_of
+from ascinterp.machine.events import Operand
+from ascinterp.ops.registry import NotModelled, find_operation
+
+_MISSING = inspect.Parameter.empty
+
+
+def element_type(type: ir.Type) -> DType | None:
+    """A number's own type, a pointer's target, or a handle's first type argument."""
+    if isinstance(type, ir.Handle):
+        first = next((argument for argument in type.arguments.values() if isinstance(argument, ir.Type)), None)
+        return first and dtype_of(first)
+    return dtype_of(ir.innermost(type.pointee if isinstance(type, ir.Pointer) else type))
+
+
+def write_call(x: Expressions, node: ir.Intrinsic, is_watched: bool) -> None:
+    """Raises NotModelled, before writing anything, if the call cannot be run."""
+    operation = find_operation(node.op)
+    if operation is None:
+        raise NotModelled(f"`{node.function.qualified_name}`")
+    function = operation.function
+    if operation.is_staged:
+        function = function(**_bind(node, _parameters(function), lambda name: _static(node, name), lambda value: value))
+    _, *parameters = _parameters(function)
+    bound = _bind(node, parameters, lambda name: _argument(x, node, name), x.w.name)
+    listed = [f"{p.name}={bound[p.name]}" if p.kind is p.KEYWORD_ONLY else bound[p.name] for p in parameters]
+    call = x.w.call(function, "core", *listed)
+    outputs = [node.arguments[name] for name in node.outputs]
+    _write_results(x, call, [node.result, *outputs] if node.result else outputs)
+    if is_watched:
+        _write_watch(x, node)
+
+
+def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    parameters = inspect.signature(function).parameters.values()
+    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def _bind(
+    node: ir.Intrinsic,
+    parameters: list[inspect.Parameter],
+    find: Callable[[str], Any],
+    default: Callable[[Any], Any],
+) -> Mapping[str, Any]:
+    bound = {}
+    for parameter in parameters:
+        found = find(parameter.name)
+        if found is _MISSING and parameter.default is _MISSING:
+            raise NotModelled(f"`{node.function.qualified_name}` without `{parameter.name}`")
+        bound[parameter.name] = default(parameter.default) if found is _MISSING else found
+    return bound
+
+
+def _static(node: ir.Intrinsic, name: str) -> Any:
+    if name in node.statics:
+        value = node.statics[name]
+        return dtype_of(value) if isinstance(value, ir.Type) else value
+    stem, _, suffix = name.rpartition("_")
+    if stem in node.arguments and suffix in ("type", "handle"):
+        type = node.arguments[stem].type
+        if suffix == "type":
+            return element_type(type)
+        return type if isinstance(type, ir.Handle) else _MISSING
+    if name == "rest_types":
+        return tuple(element_type(argument.type) for argument in node.rest)
+    return node.op.partition(".")[2] if name == "op" else _MISSING
+
+
+def _argument(x: Expressions, node: ir.Intrinsic, name: str) -> Any:
+    if name in node.arguments:
+        space = next((p.space for p in node.function.parameters if p.name == name), "")
+        return passing.outward(x, node.arguments[name], space)
+    if name == "rest":
+        return "(" + "".join(f"{passing.outward(x, argument)}, " for argument in node.rest) + ")"
+    value = _static(node, name)
+    return value if value is _MISSING else x.w.name(value)
+
+
+def _write_results(x: Expressions, call: str, targets: list[ir.Expr]) -> None:
+    if len(targets) == 1 and isinstance(targets[0], ir.Place) and not layout.is_compound(targets[0].type):
+        passing.inward(x, targets[0], call)
+        return
+    names = [x.w.temporary() for _ in targets]
+    x.w.line(f"{', '.join(names)} = {call}" if names else call)
+    for target, name in zip(targets, names, strict=True):
+        if isinstance(target, ir.Place):
+            passing.inward(x, target, name)
+
+
+def operand(x: Expressions, name: str, expr: ir.Expr) -> str:
+    """Source for what `--watch` shows of a value."""
+    return x.w.call(Operand, x.w.name(name), passing.outward(x, expr), x.w.name(element_type(expr.type)))
+
+
+def _write_watch(x: Expressions, node: ir.Intrinsic) -> None:
+    shown = [operand(x, ir.name_of(expr) or name, expr) for name, expr in node.arguments.items()]
+    if node.result:
+        shown.append(operand(x, node.target or "result", node.result))
+    x.w.line(f"core.watch([{', '.join(shown)}])")

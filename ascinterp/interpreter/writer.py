@@ -1,0 +1,55 @@
+"""Collects the Python source of one function, and the objects that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ascinterp.interpreter.context import GENERATED
+from ascinterp.machine.stack import Site
+
+
+class Writer:
+    """No text from the user's source enters the code: names are numbered, and other values go through `name`."""
+
+    def __init__(self) -> None:
+        self.site: Site | None = None
+        self.depth = 0
+        self._lines: list[str] = []
+        self._sites: list[Site | None] = [None]
+        self.namespace: dict[str, Any] = {"SITES": self._sites}
+        self._names: dict[int, str] = {}
+        self._temporaries = 0
+
+    def name(self, value: object) -> str:
+        if id(value) not in self._names:
+            hint = getattr(value, "__name__", "") if callable(value) else ""
+            self._names[id(value)] = f"{hint if hint.isidentifier() and hint.isascii() else 'c'}_{len(self._names)}"
+            self.namespace[self._names[id(value)]] = value
+        return self._names[id(value)]
+
+    def call(self, function: object, *arguments: str) -> str:
+        return f"{self.name(function)}({', '.join(arguments)})"
+
+    def temporary(self) -> str:
+        self._temporaries += 1
+        return f"t{self._temporaries}"
+
+    def line(self, text: str) -> None:
+        self._lines.append(" " * self.depth + text)
+        self._sites.append(self.site)
+
+    @contextmanager
+    def block(self, header: str) -> Iterator[None]:
+        self.line(header)
+        self.depth += 1
+        start = len(self._lines)
+        yield
+        if len(self._lines) == start:
+            self.line("pass")
+        self.depth -= 1
+
+    def build(self, name: str, file: str = GENERATED) -> Any:
+        exec(compile("\n".join(self._lines), file, "exec"), self.namespace)
+        return self.namespace[name]

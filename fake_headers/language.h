@@ -1,0 +1,29 @@
+// What the vendor compiler itself defines.
+#pragma once
+
+#if __NPU_ARCH__ == 3510
+#define __CCE_AICORE__ 310
+#define __DAV_C310__
+#ifdef __DAV_CUBE__
+#define __DAV_C310_CUBE__
+#else
+#define __DAV_C310_VEC__
+#endif
+#else
+#define __CCE_AICORE__ 220
+#ifdef __DAV_CUBE__
+#define __DAV_C220_CUBE__
+#else
+#define __DAV_C220_VEC__
+#endif
+#endif
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2, KERNEL_TYPE_AICORE, KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_MIX_AICORE, KERNEL_TYPE_MIX_VECTOR_CORE, KERNEL_TYPE_MAX
+};
+template <KernelMetaType type> ASC_OP("language.TaskType") __aicore__ void __asc_task_type();
+template <KernelMetaType type, uint64_t key> ASC_OP("language.TaskType") __aicore__ void __asc_task_type();
+#define KERNEL_TASK_TYPE_DEFAULT(type) __asc_task_type<type>()
+#define KERNEL_TASK_TYPE(key, type) __asc_task_type<type, key>()

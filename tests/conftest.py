@@ -1,0 +1,4 @@
+import os
+
+# A bug in ascinterp must fail a test with its traceback, not pass as `unsupported`.
+os.environ["ASCINTERP_DEBUG"] = "1"
