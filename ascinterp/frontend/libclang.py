@@ -267,7 +267,9 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "PrintingPolicy_setProperty": (None, c_void_p, c_int, c_uint),
     "PrintingPolicy_dispose": (None, c_void_p),
     "visitChildren": (c_uint, Cursor, c_void_p, py_object),
-    **dict.fromkeys(("Type_visitFields", "visitCXXBaseClasses", "visitCXXMethods"), (c_uint, Type, c_void_p, py_object)),
+    **dict.fromkeys(
+        ("Type_visitFields", "visitCXXBaseClasses", "visitCXXMethods"), (c_uint, Type, c_void_p, py_object)
+    ),
     **dict.fromkeys(("getCursorType", "getCursorResultType", "getEnumDeclIntegerType"), (Type, Cursor)),
     **dict.fromkeys(("getCanonicalType", "getUnqualifiedType", "getPointeeType", "getArrayElementType"), (Type, Type)),
     **dict.fromkeys(("getCanonicalCursor", "getCursorReferenced", "getCursorDefinition"), (Cursor, Cursor)),

@@ -24,7 +24,14 @@ HEADERS = str(Path(fake_headers.__file__).resolve().parent) + os.sep
 MAX_SOURCE_BYTES = 16 << 20
 
 _FLAGS = (
-    *("-std=c++17", "-nostdinc", "--target=aarch64-linux-gnu", "-ferror-limit=0", "-w", "-fno-delayed-template-parsing"),
+    *(
+        "-std=c++17",
+        "-nostdinc",
+        "--target=aarch64-linux-gnu",
+        "-ferror-limit=0",
+        "-w",
+        "-fno-delayed-template-parsing",
+    ),
     # Errors by default in clang, but builds of real kernels accept them.
     *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),
     *("-Wno-non-pod-varargs", "-Wno-reserved-user-defined-literal"),

@@ -214,5 +214,3 @@ class TypeTable:
             return ir.Field(name, type, bit // 8)
         offset, shift = divmod(bit, 8)
         return ir.Field(name, type, offset, (shift, api.getFieldDeclBitWidth(cursor)))
-
-

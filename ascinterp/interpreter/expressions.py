@@ -159,12 +159,16 @@ class Expressions:
                 return self._wrapped(Integer(f"({start} - {code})", start - high, start - low), expr.type)
         assert isinstance(expr, ir.Binary)
         if expr.op in ("&&", "||"):
-            return Integer(f"({self.value(expr.left)} {'and' if expr.op == '&&' else 'or'} {self.value(expr.right)})", 0, 1)
+            return Integer(
+                f"({self.value(expr.left)} {'and' if expr.op == '&&' else 'or'} {self.value(expr.right)})", 0, 1
+            )
         if expr.op in _COMPARISONS:
             return Integer(f"({self._number(expr.left)} {expr.op} {self._number(expr.right)})", 0, 1)
         if isinstance(expr.left.type, ir.Pointer):
             return Integer(f"({self._number(expr.left)} - {self._number(expr.right)})", *bounds(expr.type))
-        return self._wrapped(self._exact(expr.op, self.integer(expr.left), self.integer(expr.right), expr.type), expr.type)
+        return self._wrapped(
+            self._exact(expr.op, self.integer(expr.left), self.integer(expr.right), expr.type), expr.type
+        )
 
     def _number(self, expr: ir.Expr) -> str:
         if isinstance(expr.type, ir.Pointer):
@@ -270,7 +274,9 @@ class Expressions:
         base, (code, low, high), array = self.spot(place.base), self.integer(place.index), place.base.type
         assert isinstance(array, ir.Array)
         if array.count <= 1 and not base.is_local:  # such an array may stand for as many as follow it
-            return self._split(self.w.call(pointers.move, base.pointer, f"{code} * {place.type.size}", self.w.name(place.type)))
+            return self._split(
+                self.w.call(pointers.move, base.pointer, f"{code} * {place.type.size}", self.w.name(place.type))
+            )
         if low == high and 0 <= low < array.count:
             return base._replace(distance=base.distance + low * place.type.size)
         name = self.w.temporary()

@@ -107,4 +107,6 @@ def _guarded(run: Any, core: Core) -> None:
             raise
         last = traceback.extract_tb(error.__traceback__)[-1]
         message = f"ascinterp failed here: {error!r} in {os.path.basename(last.filename)}:{last.lineno}"
-        raise core.fault("unsupported", message, help="this is our bug; ASCINTERP_DEBUG=1 shows the traceback") from error
+        raise core.fault(
+            "unsupported", message, help="this is our bug; ASCINTERP_DEBUG=1 shows the traceback"
+        ) from error

@@ -82,7 +82,9 @@ def checked(index: Any, count: int, name: str) -> int:
     """An array index that is not known to be in range."""
     index = int(index)
     if not 0 <= index < count:
-        raise here().fault("out-of-bounds", f"index {index} is outside `{name or 'the array'}`, which has {count} elements")
+        raise here().fault(
+            "out-of-bounds", f"index {index} is outside `{name or 'the array'}`, which has {count} elements"
+        )
     return int(index)
 
 

@@ -184,9 +184,7 @@ def _indirect(b: Builder, cursor: Cursor, type: ir.Type, destination: ir.Place |
     return _emit_call(b, pointer, passed, ir.pointer_to(type) if is_reference else type, is_reference, destination)
 
 
-def _arguments(
-    b: Builder, parameters: list[Cursor], operands: Sequence[Operand], is_operation: bool
-) -> list[ir.Expr]:
+def _arguments(b: Builder, parameters: list[Cursor], operands: Sequence[Operand], is_operation: bool) -> list[ir.Expr]:
     """One for each parameter, defaults included, then any that a C-style `...` takes."""
     padded: list[Operand | None] = [*operands, *[None] * (len(parameters) - len(operands))]
     steps = [partial(argument, b, p, operand, is_operation) for p, operand in zip(parameters, padded, strict=False)]

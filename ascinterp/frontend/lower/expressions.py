@@ -99,7 +99,8 @@ def place(b: Builder, cursor: Cursor) -> ir.Place:
 
 def materialize(b: Builder, cursor: Cursor) -> ir.Place:
     type, source = b.type_of(cursor), inner(cursor)
-    if isinstance(type, ir.Struct) and source.kind == kinds.UNEXPOSED and len(source.operands) == 1:
+    is_converted = source.kind == kinds.UNEXPOSED and len(source.operands) == 1
+    if is_converted and isinstance(type, ir.Struct) and source.operands[0].type.kind == kinds.RECORD_TYPE:
         return casts.as_class(b, place(b, source.operands[0]), type)  # the base class of a temporary
     temporary = b.declare(type)
     objects.initialize(b, temporary, cursor)
