@@ -103,7 +103,8 @@ def fixpipe_v220(
     # On dav-2201 the way into L1 keeps the fractal layout, whatever the configuration says.
     format = "NZ" if kind == "L1" and not is_3510(core) else how.format
     matrices = (params.ndNum, params.srcNdStride, params.dstNdStride) if format != "NZ" else ()
-    layout = Layout(format, params.isChannelSplit, *matrices, nz_stride_in_blocks=not is_3510(core))
+    layout = Layout(format, params.isChannelSplit, *matrices)
+    layout.nz_stride_in_blocks = not is_3510(core)
     _fixpipe(core, dst, src, params, layout, cbufWorkspace)
 
 

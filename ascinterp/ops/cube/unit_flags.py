@@ -5,9 +5,10 @@ Mmad waits until its bits are clear, and Fixpipe until they are set. A unitFlag 
 
 import numpy as np
 
+from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Signal
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
-from ascinterp.machine.pipe import NOTHING, Channel, Pipe, Signal
+from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.cube.fractals import L0C_FRACTAL
 
@@ -42,7 +43,7 @@ class UnitFlags:
         self._set_after(pipe, self._units(region, L0C_FRACTAL), pipe.name == "M")
 
     def clear(self) -> None:
-        self._set_after(self.core.pipes["FIX"], np.flatnonzero(np.ones_like(self.full)), False)
+        self._set_after(self.core.pipes["FIX"], np.arange(self.full.size), False)
 
     def _units(self, region: Region, rounding: int) -> Array:
         covered = np.zeros_like(self.full)
@@ -75,6 +76,6 @@ class UnitFlags:
             return
         del self.waiting[pipe]
         latest = self.signals[units[self.times[units].argmax()]] if units.size else None
-        channel.signals.append(latest or Signal(pipe, NOTHING, {}, self.core.at))
+        channel.signals.append(latest or Signal(pipe, NOTHING, NO_CLOCKS, self.core.at))
         if channel.waiters:
             self.core.machine.wake(channel)

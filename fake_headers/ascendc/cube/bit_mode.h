@@ -9,6 +9,18 @@
     __aicore__ uint64_t Get##Name() const;
 
 namespace AscendC {
+namespace CubeDetail {
+constexpr IsResetLoad3dConfig KEEP_REGISTERS = {false, false};
+
+template <typename To, typename From>
+__aicore__ inline LoadData3DParamsV2<To> Retyped(const LoadData3DParamsV2<From>& p)
+{
+    return {p.padList, p.l1H, p.l1W, p.channelSize, p.kExtension, p.mExtension, p.kStartPt, p.mStartPt, p.strideW,
+            p.strideH, p.filterW, p.filterH, p.dilationFilterW, p.dilationFilterH, p.enTranspose, p.enSmallK, {},
+            p.filterSizeW, p.filterSizeH, p.fMatrixCtrl};
+}
+}
+
 struct Load2DBitModeParam {
     LoadData2DParamsV2 plain;
     __aicore__ Load2DBitModeParam() {}
@@ -20,6 +32,30 @@ struct Load2DBitModeParam {
     ASC_FIELD(SrcStride, srcStride)
     ASC_FIELD(DstStride, dstStride)
     ASC_FIELD(IfTranspose, ifTranspose)
+    ASC_WORD(Config0)
+    ASC_WORD(Config1)
+};
+
+struct Load3DBitModeParam {
+    LoadData3DParamsV2<half> plain;
+    __aicore__ Load3DBitModeParam() {}
+    template <typename T>
+    __aicore__ Load3DBitModeParam(const LoadData3DParamsV2<T>& params) : plain(CubeDetail::Retyped<half>(params)) {}
+    ASC_FIELD(KExtension, kExtension)
+    ASC_FIELD(MExtension, mExtension)
+    ASC_FIELD(KStartPt, kStartPt)
+    ASC_FIELD(MStartPt, mStartPt)
+    ASC_FIELD(StrideW, strideW)
+    ASC_FIELD(StrideH, strideH)
+    ASC_FIELD(FilterW, filterW)
+    ASC_FIELD(FilterH, filterH)
+    ASC_FIELD(DilationFilterW, dilationFilterW)
+    ASC_FIELD(DilationFilterH, dilationFilterH)
+    ASC_FIELD(FilterSizeW, filterSizeW)
+    ASC_FIELD(FilterSizeH, filterSizeH)
+    ASC_FIELD(Transpose, enTranspose)
+    ASC_FIELD(FMatrixCtrl, fMatrixCtrl)
+    ASC_FIELD(ChannelSize, channelSize)
     ASC_WORD(Config0)
     ASC_WORD(Config1)
 };
@@ -42,6 +78,12 @@ template <TPosition Dst, TPosition Src, typename T>
 __aicore__ inline void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Load2DBitModeParam& params)
 {
     LoadData(dst, src, params.plain);
+}
+
+template <TPosition Dst, TPosition Src, typename T>
+__aicore__ inline void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Load3DBitModeParam& params)
+{
+    LoadDataWithStride<T, CubeDetail::KEEP_REGISTERS>(dst, src, CubeDetail::Retyped<PrimT<T>>(params.plain));
 }
 
 template <typename T, typename U, typename S>

@@ -57,9 +57,10 @@ def test_convolution(run, arch, whole, channels, first):
     np.testing.assert_array_equal(c, unfolded @ weights.T)
 
 
-def test_repeats(run, arch, whole):
+@pytest.mark.parametrize(("arch", "bit_mode"), [("dav-3510", False), ("dav-3510", True), ("dav-2201", False)])
+def test_repeats(run, arch, whole, bit_mode):
     a, bt, c = whole(64, 48), whole(16, 48), np.zeros((32, 16), np.float32)
-    run("repeated", a, bt, c, 32, 16, 48, arch=arch)
+    run("repeated", a, bt, c, 32, 16, 48, bit_mode, arch=arch)
     np.testing.assert_array_equal(c, np.vstack([a[:16], a[32:48]]).astype(float) @ bt.T)
 
 
