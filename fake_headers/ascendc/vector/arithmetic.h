@@ -113,8 +113,10 @@ VEC_COUNTED(AbsSub, AbsSub, (typename T), VEC_TWO_SOURCES(T))
 VEC_COUNTED(FusedAbsSub, AbsSub, (typename T), VEC_TWO_SOURCES(T))
 VEC_COUNTED(ExpSub, ExpSub, (typename T, typename U), VEC_TWO_SOURCES(U))
 VEC_COUNTED(FusedExpSub, ExpSub, (typename T, typename U), VEC_TWO_SOURCES(U))
-VEC_COUNTED(ShiftLeft, ShiftLeft, (typename T, typename U), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(U) src1))
-VEC_COUNTED(ShiftRight, ShiftRight, (typename T, typename U), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(U) src1))
+VEC_COUNTED(ShiftLeft, ShiftLeft, (typename T, typename U),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(U) src1))
+VEC_COUNTED(ShiftRight, ShiftRight, (typename T, typename U),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(U) src1))
 VEC_COUNTED(Mull, Mull, (typename T),
             (VEC_TENSOR(T) dst0, VEC_TENSOR(T) dst1, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1))
 VEC_COUNTED(Truncate, Truncate, (typename T, RoundMode rounding), VEC_ONE_SOURCE(T))
