@@ -86,7 +86,8 @@ class Type(Structure):
 
     @property
     def spelling(self) -> str:
-        return text(api.getTypeSpelling(api.getUnqualifiedType(self)))
+        # A class template has no type, and libclang crashes on asking more of that.
+        return text(api.getTypeSpelling(api.getUnqualifiedType(self))) if self.kind else "<dependent type>"
 
     @property
     def pointee(self) -> Type:

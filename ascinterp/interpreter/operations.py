@@ -38,7 +38,7 @@ def write_call(x: Expressions, node: ir.Intrinsic, is_watched: bool) -> None:
     call = x.w.call(function, "core", *listed)
     outputs = [node.arguments[name] for name in node.outputs]
     _write_results(x, call, [node.result, *outputs] if node.result else outputs)
-    if is_watched:
+    if is_watched and not node.op.startswith("reg."):  # registers have values only once V runs, and are shown then
         _write_watch(x, node)
 
 

@@ -56,6 +56,7 @@ class Call(Stmt):
         self.arguments = arguments
         self.result = result
         self.as_vf = as_vf
+        self.as_scope = False  # VF_CALL: it opens a __VEC_SCOPE__, so the callee need not be a VF
 
     def expressions(self) -> Sequence[Expr]:
         return (self.callee, *self.arguments)
@@ -159,6 +160,7 @@ class PossibleCall(NamedTuple):
     location: Location
     candidates: tuple[Function, ...]
     as_vf: bool = False
+    as_scope: bool = False
 
 
 class Opaque(Stmt):

@@ -71,6 +71,8 @@ def vf_call(b: Builder, declaration: Declaration, arguments: list[ir.Expr]) -> i
         raise Unsupported("this asc_vf_call could not be compiled")
     with b.inside(_bind(b, declaration.cursor, arguments)):
         calls.call(b, expressions.inner(body.children[0]), as_vf=True)
+    if isinstance(b.block[-1], ir.Call):
+        b.block[-1].as_scope = declaration.function.name == "VF_CALL"
     return calls.NOTHING
 
 

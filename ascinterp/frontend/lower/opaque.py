@@ -109,9 +109,10 @@ def _calls(b: Builder, cursor: Cursor) -> list[ir.PossibleCall]:
             name = _stripped(node.operands[0]) if node.operands else node
             candidates = (b.unit.declaration(callee).function,) if callee else _candidates(b, name)
             as_vf = bool(candidates) and all(function.op == calls.VF_CALL for function in candidates)
+            as_scope = as_vf and candidates[0].name == "VF_CALL"
             if as_vf:  # its first template argument is the function
                 candidates = _candidates(b, name.operands[0]) if name.operands else ()
-            found.append(ir.PossibleCall(b.unit.locate(node), candidates, as_vf))
+            found.append(ir.PossibleCall(b.unit.locate(node), candidates, as_vf, as_scope))
     return found
 
 
