@@ -1,5 +1,8 @@
 // Everything that is neither vector nor cube computation: tensors, memory, copies, order and scalar utilities.
 #pragma once
+#include "basic/std.h"
+#include "basic/tuple.h"
+#include "basic/layout.h"
 #include "tensor.h"
 #include "basic/operators.h"
 #include "basic/tensor_list.h"

@@ -2,8 +2,6 @@
 #pragma once
 
 namespace AscendC {
-namespace Std { template <typename... Types> class tuple; }
-
 enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
 
 struct TQueConfig {
@@ -192,8 +190,8 @@ public:
     __aicore__ bool InitBuffer(Queue& queue, const Std::tuple<A, B>& first, const Places&... others)
     {
         Internal::ClearQueue(queue);
-        Internal::AddToQueue(*this, queue, first.first, first.others.first);
-        (Internal::AddToQueue(*this, queue, others.first, others.others.first), ...);
+        Internal::AddToQueue(*this, queue, Std::get<0>(first), Std::get<1>(first));
+        (Internal::AddToQueue(*this, queue, Std::get<0>(others), Std::get<1>(others)), ...);
         return true;
     }
 
