@@ -129,7 +129,8 @@ class Cursor(Structure):
 
     @cached_property
     def type(self) -> Type:
-        return canonical(api.getCursorType(self))
+        # libclang takes __builtin_bit_cast for a statement, which has no type.
+        return canonical(api.getCursorType(self.as_kind(kinds.UNEXPOSED) if self.kind == kinds.BIT_CAST else self))
 
     @property
     def result_type(self) -> Type:

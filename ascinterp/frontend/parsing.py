@@ -30,7 +30,7 @@ _FLAGS = (
         "--target=aarch64-linux-gnu",
         "-ferror-limit=0",
         "-w",
-        "-fno-delayed-template-parsing",
+        "-fno-builtin",
     ),
     # Errors by default in clang, but builds of real kernels accept them.
     *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),

@@ -13,7 +13,8 @@ from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.text import unescape
 
-_STORAGE = (kinds.VARIABLE, kinds.PARAMETER, kinds.UNEXPOSED_DECL, kinds.FIELD)
+_VARIABLES = (kinds.VARIABLE, kinds.UNEXPOSED_DECL)  # the second for variable templates and structured bindings
+_STORAGE = (*_VARIABLES, kinds.PARAMETER, kinds.FIELD)
 _PHRASES = {"CXXNewExpr": "`new`", "CXXDeleteExpr": "`delete`", "CXXThrowExpr": "`throw`", "GotoStmt": "`goto`"}
 
 
@@ -229,7 +230,7 @@ def _named_value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
     target = cursor.referenced
     if isinstance(type, ir.Scalar) and cursor.type.is_const and target:
         # A constant, or a field of one; clang knows which.
-        is_plain = target.kind == kinds.VARIABLE or target.kind == kinds.FIELD and _is_path(cursor)
+        is_plain = target.kind in _VARIABLES or target.kind == kinds.FIELD and _is_path(cursor)
         if is_plain and (number := cursor.evaluate()) is not None:
             return folding.constant(type, number)
     return _named(b, cursor)
@@ -260,7 +261,7 @@ def _named(b: Builder, cursor: Cursor) -> ir.Expr:
     if target.kind in kinds.FUNCTIONS:
         return ir.FunctionRef(b.unit.declaration(target).function)
     # A lambda may use a local constant without capturing it.
-    if target.kind == kinds.VARIABLE and (api.Cursor_hasVarDeclGlobalStorage(target) == 1 or target.type.is_const):
+    if target.kind in _VARIABLES and (api.Cursor_hasVarDeclGlobalStorage(target) == 1 or target.type.is_const):
         return as_named(b.unit.variable(target), target)
     raise Unsupported(f"`{target.name}` depends on code that is not modelled")
 
