@@ -156,7 +156,7 @@ FAULTS = {
         **MIXED,
     ),
     "a flag on every pipe": kernels.twins(
-        "CrossCoreSetFlag<0, @PIPE_ALL|PIPE_V@>(0); CrossCoreWaitFlag(0);  // error bad-argument", **MIXED
+        "CrossCoreSetFlag<0, @PIPE_ALL|PIPE_MTE2@>(0); CrossCoreWaitFlag(0);  // error bad-argument", **MIXED
     ),
     "SyncAll without a cube": kernels.twins("SyncAll<@false|true@>();  // error deadlock", kind="__mix__(0, 1)"),
     "workspace not zeroed": kernels.twins(SOFT + "  // error bad-argument", blocks=2),
