@@ -238,7 +238,7 @@ CASES = [
     Case(
         "half",
         "Cast(d, d.ReinterpretCast<float>(), RoundMode::CAST_RINT, 300)",
-        lambda d, a, b, c: d.view(f32)[:300].copy(),
+        lambda d, a, b, c: d.view(f32)[:300].clip(-65504, 65504),
     ),
     Case(
         "float",

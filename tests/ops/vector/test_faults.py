@@ -38,7 +38,7 @@ CASES = [
     *twins("float", "bad-argument", "Abs(c, a, -1)", "Abs(c, a, 1)"),
     *twins("float", "bad-argument", "int n = 256; Abs(c, a, 8, n, {1, 1, 1, 1})", "Abs(c, a, 8, 255, {1, 1, 1, 1})"),
     *twins("float", "bad-argument", "Abs(c, a, 128, 1, {})", "Abs(c, a, 64, 1, {})"),
-    *twins("float", "bad-argument", "LocalTensor<float> u; Abs(c, u, 8)", "LocalTensor<float> u; u = a; Abs(c, u, 8)"),
+    *twins("float", "out-of-bounds", "LocalTensor<float> u; Abs(c, u, 8)", "LocalTensor<float> u; u = a; Abs(c, u, 8)"),
     *twins(
         "float float bfloat16_t",
         "bad-argument",
