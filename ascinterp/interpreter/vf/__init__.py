@@ -1,1 +1,5 @@
-"""Runs vector functions."""
+"""Runs vector functions. docs/vector-functions.md gives the design."""
+
+from ascinterp.interpreter.vf.calls import call_vf
+
+__all__ = ["call_vf"]

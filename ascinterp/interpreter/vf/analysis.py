@@ -19,8 +19,8 @@ from ascinterp.ops.reg.recorder import ANY_MASK, Node
 
 
 class Trace(NamedTuple):
-    nodes: tuple[Node, ...]
-    instructions: tuple[Instruction, ...]
+    nodes: Sequence[Node]
+    instructions: Sequence[Instruction]
     bounds: Mapping[int, tuple[int, int]]  # of each mask
     spoilers: frozenset[int]  # stores that only mark bytes as undefined
     memory_size: int

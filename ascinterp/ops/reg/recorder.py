@@ -65,7 +65,7 @@ class Recorder:
         self.instructions: list[Instruction] = []
         self.bounds: dict[int, tuple[int, int]] = {}  # of a mask: the bits that are set, and those that may be
         self.pool = bytearray(COUNTER_BYTES)
-        self.pool_tags: dict[int, int] = {}  # by offset, for the numbers that nothing initialised
+        self.pool_tags: dict[int, tuple[int, int]] = {}  # by offset, the size and tag of each number that nothing initialised
         self.parameters: dict[tuple[int, DType], int] = {}  # where in the pool each Parameter is
         self.is_repeatable = True  # the same arguments would give the same trace
         self.watching = bool(core.machine.settings.watch)
@@ -114,7 +114,7 @@ class Recorder:
         if key not in self._scalars:
             self._scalars[key] = self.emit(forms.scalar(len(data)), (), 0, len(self.pool))
             if tag:
-                self.pool_tags[len(self.pool)] = tag
+                self.pool_tags[len(self.pool)] = (len(data), tag)
             self.pool += data
         return self._scalars[key]
 
@@ -152,7 +152,10 @@ class Recorder:
 
     def access(self, form: Access, buffer: Buffer, offset: int, *inputs: int) -> int:
         self.moved += form.width
-        return self.emit(form, inputs, self.buffers.setdefault(buffer, len(self.buffers)), offset)
+        if buffer not in self.buffers:  # the arguments do not lead to it, so another core could not find its own
+            self.buffers[buffer] = len(self.buffers)
+            self.is_repeatable = False
+        return self.emit(form, inputs, self.buffers[buffer], offset)
 
     def spoil(self, form: Access, buffer: Buffer, offset: int, *inputs: int) -> None:
         """A store that no instruction makes: it marks bytes that the hardware would not have written."""

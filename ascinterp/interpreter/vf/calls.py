@@ -1,0 +1,114 @@
+"""A call of a vector function: record its trace, or find it among those recorded before, and issue it to pipe V."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascinterp import ir
+from ascinterp.interpreter.vf.analysis import Trace
+from ascinterp.interpreter.vf.keys import Cell, Reach, Spy
+from ascinterp.interpreter.vf.program import Program, Scalars
+from ascinterp.interpreter.vf.purity import purity_of
+from ascinterp.interpreter.vf.recording import Recording
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.machine import Machine
+from ascinterp.machine.numbers import Undefined
+from ascinterp.ops.numerics.control import Control
+from ascinterp.ops.reg.recorder import Parameter, encode
+
+MAX_KEPT = 150_000  # nodes and calls; past it the cache starts again, so that memory stays bounded
+
+
+class Replay(NamedTuple):
+    """All that a call did, for a later one with the same description to repeat without running scalar code."""
+
+    program: Program
+    scalars: Scalars
+    parameters: dict[tuple[int, DType], int]  # where in the pool each data-only argument goes
+    changes: Sequence[tuple[Cell, Any]]
+
+
+class Cache:
+    """Shared by the cores of a launch."""
+
+    def __init__(self, machine: Machine) -> None:
+        # By the description of the arguments, then the cells of objects that were read, then what they held.
+        self.replays: dict[Hashable, dict[tuple[Cell, ...], dict[Hashable, Replay]]] = {}
+        self.programs: dict[Hashable, Program] = {}
+        self.size = 0
+
+    def program(self, name: str, trace: Trace) -> Program:
+        """Calls that differ only in the values of scalar operands have one trace, and so one plan."""
+        if self.size > MAX_KEPT:
+            self.replays.clear()
+            self.programs.clear()
+            self.size = 0
+        fresh = Program(name, trace)
+        program = self.programs.setdefault((name, trace.nodes, trace.instructions), fresh)
+        self.size += len(trace.nodes) if program is fresh else 0
+        return program
+
+
+def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    if core.vf:  # a scope inside a function that another scope calls
+        code(core, core.at, *arguments)
+        return
+    machine, (is_pure, data_only) = core.machine, purity_of(function)
+    cache, whole = machine.state(Cache), core.memory("UB").whole
+    reach = Reach(whole)
+    if not is_pure or machine.settings.reference or machine.settings.watch:
+        replay = _record(core, function, code, arguments, reach)[0]
+    else:
+        data = {position for position in data_only if arguments[position].__class__ is not Undefined}
+        described = [None if at in data else reach.describe(value) for at, value in enumerate(arguments)]
+        key = (function, core.at, core.state(Control).key, *described)
+        found = _find(cache.replays.get(key), reach)
+        if found:
+            replay = _with_arguments(found, arguments) if found.parameters else found
+            if replay.changes:
+                reach.write(replay.changes)
+        else:
+            spy = Spy(reach)
+            lent = [Parameter(at, value) if at in data else spy.lend(value) for at, value in enumerate(arguments)]
+            replay, is_repeatable = _record(core, function, code, lent, reach)
+            changes = spy.changes()
+            if is_repeatable and changes is not None and not reach.is_opaque:
+                by_values = cache.replays.setdefault(key, {}).setdefault(tuple(spy.reads), {})
+                by_values[tuple(spy.reads.values())] = replay._replace(changes=changes)
+                cache.size += 1 + len(spy.reads)
+    core.pipes["V"].issue(replay.program.run, list(reach.buffers), replay.scalars)
+
+
+def _find(candidates: dict[tuple[Cell, ...], dict[Hashable, Replay]] | None, reach: Reach) -> Replay | None:
+    for cells, by_values in candidates.items() if candidates else ():
+        buffers, objects = len(reach.buffers), len(reach.objects)
+        if (found := by_values.get(reach.read(cells))) and not reach.is_opaque:
+            return found
+        del reach.objects[objects:]
+        while len(reach.buffers) > buffers:
+            reach.buffers.popitem()
+    return None
+
+
+def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Replay:
+    pool = bytearray(replay.scalars.pool)
+    for (position, dtype), offset in replay.parameters.items():
+        pool[offset : offset + dtype.size] = encode(arguments[position], dtype)
+    return Replay(replay.program, Scalars(np.frombuffer(pool, np.uint8), *replay.scalars[1:]), {}, replay.changes)
+
+
+def _record(
+    core: Core, function: ir.Function, code: Callable[..., Any], arguments: Sequence[Any], reach: Reach
+) -> tuple[Replay, bool]:
+    """Also says whether the recording holds for another call with the same description."""
+    call = core.at
+    core.vf = recording = Recording(core, reach.buffers)
+    try:
+        code(core, call, *arguments)
+    finally:
+        core.vf = None
+    core.at = call
+    program = core.machine.state(Cache).program(function.name, recording.finish())
+    return Replay(program, recording.scalars(), recording.parameters, ()), recording.is_repeatable

@@ -1,0 +1,142 @@
+"""Describes what a call of a vector function is given, in terms that hold on any core.
+
+Calls with equal descriptions issue the same trace. A `__VEC_SCOPE__` is often given a whole object, most of which
+changes from tile to tile, so of an object only the cells that the scalar code reads are described.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+from ascinterp import ir
+from ascinterp.interpreter.pointers import LocalAddress, Recast, Window, window
+from ascinterp.machine.memory import Address, Buffer, Tensor
+from ascinterp.machine.numbers import Undefined
+from ascinterp.ops.reg.memory import Offset
+from ascinterp.ops.reg.recorder import Register
+from ascinterp.ops.reg.unaligned import Held
+
+Cell = tuple[int, int]  # an object, by the order in which it was reached, and an offset in it
+
+
+class Relative(NamedTuple):
+    """A UB pointer on any core."""
+
+    buffer: int
+    offset: int
+    type: ir.Type
+
+
+class Reach:
+    """The buffers and local objects that a call reaches, numbered as they are met."""
+
+    def __init__(self, whole_ub: Buffer) -> None:
+        self.buffers = {whole_ub: 0}
+        self.objects: list[list[Any]] = []
+        self.is_opaque = False  # it met something that has no description
+
+    def describe(self, value: Any) -> Hashable:
+        kind = value.__class__
+        if kind is int or kind is bool:
+            return value  # type: ignore[no-any-return]
+        if kind is tuple:
+            block, offset = value
+            if block.__class__ is Window:
+                return self._buffer(block.buffer), offset
+            if isinstance(block, list):
+                return self.number(block), block[-1], offset
+            self.is_opaque |= isinstance(block, Recast)
+            return block, offset
+        if kind is float:
+            return value.hex()  # type: ignore[no-any-return]  # tells the zeroes apart, and equals itself for NaN
+        if kind is Address:
+            return self._buffer(value.buffer), int(value)
+        if isinstance(value, Tensor):
+            return self._buffer(value.buffer), value.offset, value.count, value.dtype.name
+        if kind is Undefined:
+            return Undefined, value.origin
+        self.is_opaque |= kind is LocalAddress
+        return None  # a handle that a pure function can only copy, or a register from an earlier call
+
+    def _buffer(self, buffer: Buffer) -> Hashable:
+        if buffer.memory.kind != "UB":
+            return buffer
+        return self.buffers.setdefault(buffer, len(self.buffers)), buffer.start, buffer.end
+
+    def number(self, cells: list[Any]) -> int:
+        for number, known in enumerate(self.objects):
+            if known is cells:
+                return number
+        self.objects.append(cells)
+        return len(self.objects) - 1
+
+    def read(self, cells: Sequence[Cell]) -> tuple[Hashable, ...] | None:
+        """None if the objects are not of the shape that these cells were read from."""
+        try:
+            return tuple([self.describe(self.objects[number][offset]) for number, offset in cells])
+        except IndexError:
+            return None
+
+    def write(self, changes: Sequence[tuple[Cell, Any]]) -> None:
+        buffers = list(self.buffers)
+        for (number, offset), value in changes:
+            if value.__class__ is Relative:
+                value = window(buffers[value.buffer], value.offset, value.type)
+            self.objects[number][offset] = value
+
+
+class Spy:
+    """Gives a vector function stand-ins for the objects that it reaches, to learn what it reads and writes there."""
+
+    def __init__(self, reach: Reach) -> None:
+        self.reach = reach
+        self.reads: dict[Cell, Hashable] = {}
+        self.writes: dict[Cell, Any] = {}
+        self._copies: dict[int, Spied] = {}
+
+    def lend(self, value: Any) -> Any:
+        if value.__class__ is not tuple or value[0].__class__ is not list:
+            return value
+        number = self.reach.number(value[0])
+        if number not in self._copies:
+            self._copies[number] = Spied(value[0], self, number)
+        return self._copies[number], value[1]
+
+    def changes(self) -> list[tuple[Cell, Any]] | None:
+        """What was written, for `Reach.write` to repeat, or None if that cannot be done."""
+        changes = []
+        for cell, value in self.writes.items():
+            if value.__class__ is tuple and value[0].__class__ is Window and value[0].buffer in self.reach.buffers:
+                value = Relative(self.reach.buffers[value[0].buffer], value[1], value[0].type)
+            elif value.__class__ in (Register, Held, Offset):
+                value = None
+            elif value.__class__ not in (int, bool, float, Undefined):
+                return None
+            changes.append((cell, value))
+        return changes
+
+
+class Spied(list[Any]):
+    """Stands for a local object. Reads and writes go through to it."""
+
+    def __init__(self, cells: list[Any], spy: Spy, number: int) -> None:
+        super().__init__(cells)
+        self.cells, self.spy, self.number = cells, spy, number
+
+    def __getitem__(self, offset: Any) -> Any:
+        if isinstance(offset, slice):
+            return [self[each] for each in range(*offset.indices(len(self)))]
+        value, cell, spy = self.cells[offset], (self.number, offset), self.spy
+        if offset != -1 and cell not in spy.writes and cell not in spy.reads:
+            spy.reads[cell] = spy.reach.describe(value)
+        return spy.lend(value)
+
+    def __setitem__(self, offset: Any, value: Any) -> None:
+        if isinstance(offset, slice):
+            for each, part in zip(range(*offset.indices(len(self))), value, strict=True):
+                self[each] = part
+            return
+        if value.__class__ is tuple and isinstance(value[0], Spied):
+            value = value[0].cells, value[1]
+        self.cells[offset] = self.spy.writes[self.number, offset] = value

@@ -1,0 +1,52 @@
+"""What can be told about a vector function before it runs: whether, and on what, its trace depends."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ascinterp import ir
+
+# Calls outside Reg whose result follows from their arguments alone.
+_PURE = frozenset(f"tensor.{name}" for name in ("GetPhyAddr", "Index", "ReinterpretCast", "GetSize", "UnsetLocal"))
+
+
+class Purity(NamedTuple):
+    is_pure: bool  # its scalar code reads and changes nothing but what its arguments lead to
+    data_only: frozenset[int]  # the parameters that are only ever the scalar operand of an instruction
+
+
+def purity_of(function: ir.Function) -> Purity:
+    if Purity not in function.derived:
+        function.derived[Purity] = Purity(False, frozenset())  # the answer for a recursive call
+        function.derived[Purity] = _examine(function)
+    purity: Purity = function.derived[Purity]
+    return purity
+
+
+def _examine(function: ir.Function) -> Purity:
+    is_pure = True
+    other_uses: Counter[ir.Expr] = Counter()
+    for statement in ir.walk(function.body):
+        for expression in statement.expressions():
+            for part in expression.walk():
+                other_uses[part] += 1
+                is_pure = is_pure and not (isinstance(part, ir.Global) and not part.is_constant)
+        other_uses.subtract(_passed_as_data(statement))
+        if isinstance(statement, ir.Intrinsic):
+            is_pure = is_pure and (statement.op.startswith("reg.") or statement.op in _PURE)
+        elif isinstance(statement, ir.Call):
+            callee = statement.callee
+            is_pure = is_pure and isinstance(callee, ir.FunctionRef) and purity_of(callee.function).is_pure
+    data_only = (
+        position
+        for position, parameter in enumerate(function.parameters)
+        if isinstance(parameter.type, ir.Scalar) and not parameter.address_taken and not other_uses[parameter]
+    )
+    return Purity(is_pure, frozenset(data_only))
+
+
+def _passed_as_data(statement: ir.Stmt) -> Iterator[ir.Expr]:
+    if isinstance(statement, ir.Intrinsic) and statement.op.startswith("reg.") and "scalar" in statement.arguments:
+        yield statement.arguments["scalar"]
+    elif isinstance(statement, ir.Call) and isinstance(statement.callee, ir.FunctionRef):
+        yield from (statement.arguments[position] for position in purity_of(statement.callee.function).data_only)
