@@ -121,7 +121,7 @@ def load(call: Call) -> Build:
         raise Rejected(f"does not take {call.statics['dist']} on this chip")
     if (len(moves) == 2) != ("dst1" in call.has):
         raise Rejected("takes two registers with the DIST_DINTLV distributions, and one with the others")
-    form, alignment, unit = reading(size), min(size, BLOCK_BYTES), dst.size
+    form, alignment, unit = reading(size), min(size, BLOCK_BYTES), dst.size  # a mask's step is in bytes
 
     def build(recorder: Recorder, x: Operands) -> Any:
         data = recorder.access(form, *recorder.locate(address_of(recorder, x), alignment))

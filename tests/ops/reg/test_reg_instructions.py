@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from tests.vf_support import TYPES, Bench, sample
+from vf_support import TYPES, Bench, sample
 
 BENCH = Bench("""
 constexpr ExpSpecificMode TINY_EXP = {MaskMergeMode::ZEROING, ExpAlgo::PRECISION_1ULP_FTZ_FALSE};
