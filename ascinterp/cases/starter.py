@@ -93,7 +93,7 @@ def _fields(struct: ir.Struct, prefix: str = "") -> list[str]:
 
 def _value(name: str, type: ir.Type) -> str:
     if isinstance(type, ir.Enum) and type.names:
-        return _string(next(iter(type.names.values())))
+        return _string(type.names[min(type.names)])
     if not isinstance(type, ir.Scalar):
         return "[]" if isinstance(type, ir.Array) else "0"
     if type.kind in ("int", "uint") and type.size > 1 and _COUNT.search(name) and not _TILE.search(name):
