@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from ascinterp.chips import CHIPS
 from ascinterp.frontend import kinds
-from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.parsing import HEADERS, _run, _target_flags
-from ascinterp.frontend.problems import sdk_names
 
 PAGE = Path(__file__).with_name("api.md")
+_HIDDEN_ACCESS = (2, 3)  # protected and private
+_HELPER_SCOPES = ("internal", "detail", "model")
 
 # By the header or folder under fake_headers/ascendc/; the first match counts.
 SECTIONS = {
@@ -25,14 +26,14 @@ SECTIONS = {
     "System variables and special registers": ("basic/system.h",),
     "Printing and assertions": ("basic/debug.h",),
     "Scalar utilities": ("basic/", "types.h"),
-    "Register API": ("reg",),
+    "Register API (dav-3510)": ("reg",),
     "Cube API": ("cube",),
     "Vector API on LocalTensor": ("",),
 }
 
 # Families that our headers do not declare, each with some of its names.
 UNDECLARED = {
-    "High-level API": ("Matmul", "SoftMax", "LayerNorm", "Broadcast", "TopK", "Hccl"),
+    "Most of the high-level API": ("Matmul", "SoftMax", "LayerNorm", "TopK", "Hccl"),
     "SIMT": ("threadIdx", "asc_syncthreads", "asc_shfl"),
     "C API": ("asc_add", "asc_copy_gm2ub", "asc_loadalign", "asc_sync"),
     "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
@@ -77,6 +78,7 @@ class Declaration(NamedTuple):
     header: str
     operation: str  # from ASC_OP
     is_modelled: bool
+    is_public: bool
     parameters: frozenset[str]  # with the template parameters of it and its class
 
     @property
@@ -101,8 +103,11 @@ def _walk(parent: Cursor, scope: tuple[str, ...], inherited: frozenset[str]) -> 
             header = cursor.position.expanded()[0].removeprefix(HEADERS)
             operation = cursor.mark("op:").partition(" ")[0]
             is_modelled = bool(operation or cursor.definition or "= default" in cursor.signature())
-            name = cursor.name if cursor.name.startswith("operator") else cursor.name.partition("<")[0]
-            yield Declaration("::".join(scope), name, header, operation, is_modelled, inherited | _parameters(cursor))
+            name = cursor.name.partition("<")[0]
+            is_special = name.lstrip("~") in scope[-1:] or name.startswith("operator") or not name
+            is_public = not is_special and api.getCXXAccessSpecifier(cursor) not in _HIDDEN_ACCESS
+            parameters = inherited | _parameters(cursor)
+            yield Declaration("::".join(scope), name, header, operation, is_modelled, is_public, parameters)
 
 
 def _parameters(cursor: Cursor) -> frozenset[str]:
@@ -110,11 +115,8 @@ def _parameters(cursor: Cursor) -> frozenset[str]:
 
 
 def _is_listed(declaration: Declaration) -> bool:
-    """Our own helpers are left out, and so are constructors and the like."""
-    names = (*filter(None, declaration.scope.split("::")), declaration.name)
-    is_special = len(names) > 1 and names[-2] == names[-1]
-    is_sdks = all(name in sdk_names() and name != "Internal" for name in names)
-    return declaration.header.startswith("ascendc/") and is_sdks and not is_special
+    is_helper = any(part.lower() in _HELPER_SCOPES for part in declaration.scope.split("::"))
+    return declaration.header.startswith("ascendc/") and declaration.is_public and not is_helper
 
 
 def _section(header: str) -> str:
@@ -139,7 +141,7 @@ def render() -> str:
 
     def marked(scope: str, name: str) -> str:
         present = chips[f"{scope}::{name}" if scope else name]
-        return f"`{name}`" + ("" if len(present) == len(CHIPS) else "³" if 3510 in present else "²")
+        return f"`{name}`" + ("" if len(present) == len(CHIPS) or scope == "Reg" else "³" if 3510 in present else "²")
 
     parts = [INTRODUCTION]
     for title, scopes in modelled.items():
