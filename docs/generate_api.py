@@ -14,7 +14,7 @@ from ascinterp.frontend.parsing import HEADERS, _run, _target_flags
 
 PAGE = Path(__file__).with_name("api.md")
 _HIDDEN_ACCESS = (2, 3)  # protected and private
-_HELPER_SCOPES = ("internal", "detail", "model")
+_HELPER_SCOPES = ("Internal", "Detail", "detail")
 
 # By the header or folder under fake_headers/ascendc/; the first match counts.
 SECTIONS = {
@@ -115,7 +115,7 @@ def _parameters(cursor: Cursor) -> frozenset[str]:
 
 
 def _is_listed(declaration: Declaration) -> bool:
-    is_helper = any(part.lower() in _HELPER_SCOPES for part in declaration.scope.split("::"))
+    is_helper = any(part.endswith(_HELPER_SCOPES) for part in declaration.scope.split("::"))
     return declaration.header.startswith("ascendc/") and declaration.is_public and not is_helper
 
 

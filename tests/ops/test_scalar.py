@@ -114,7 +114,7 @@ INDICES = kernels.add(
     """
     auto row = y[16 * (g_coreType == AIC ? 4 + GetBlockIdx() : GetBlockIdx())];
     row.SetValue(0, GetBlockIdx()); row.SetValue(1, GetBlockNum()); row.SetValue(2, GetSubBlockIdx());
-    row.SetValue(3, GetTaskRation()); row.SetValue(4, get_block_idx());
+    row.SetValue(3, GetTaskRation()); row.SetValue(4, block_idx);
     DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE, DcciDst::CACHELINE_OUT>(row);""",
     kind="__mix__(1, 2)",
     blocks=2,
@@ -133,6 +133,7 @@ PRINTS = {
         AscendC::printf("%f %.2f %x %p\n", half(1.5), x.GetValue(3), int8_t(-1), (__ubuf__ T*)a.GetPhyAddr());""",
         "-3     7|ff  |-1099511627776 A% text\n1.500000 3.00 ffffffff 0x10000\n",
     ),
+    "built-in variables": ('printf("%d of %ld", block_idx, block_num);', "0 of 1"),
     "dump": (
         "DataCopy(a, x, 8); DumpTensor(a, 5, 2); DumpAccChkPoint(a.ReinterpretCast<int32_t>(), 6, 1, 1);",
         "DumpTensor: desc=5, addr=0x10000, data_type=float32, position=UB, dump_size=2\n[0.000000, 1.000000]\n"

@@ -10,6 +10,14 @@ ASC_OP("special.GetCtrlSpr") __aicore__ int64_t get_ctrl();
 ASC_OP("special.set_ctrl") __aicore__ void set_ctrl(uint64_t value);
 __aicore__ inline uint64_t get_imm(uint64_t value) { return value; }
 
+// Built-in variables. They are objects, not macros, because kernels often give their own variables these names.
+namespace AscendC::Internal {
+struct BlockIndex { __aicore__ operator int64_t() const { return get_block_idx(); } };
+struct BlockCount { __aicore__ operator int64_t() const { return get_block_num(); } };
+}
+constexpr AscendC::Internal::BlockIndex block_idx;
+constexpr AscendC::Internal::BlockCount block_num;
+
 ASC_OP("system.GetSysWorkSpacePtr") __aicore__ __gm__ uint8_t* GetSysWorkSpacePtr();
 ASC_OP("system.SetSysWorkspace") __aicore__ void SetSysWorkSpacePtr(__gm__ uint8_t* address);
 
