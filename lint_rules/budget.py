@@ -56,7 +56,9 @@ class MemoryBudget(Rule):
 
     def _allocate(self, run: Run, state: State, site: Site, new: Allocation, size: int) -> None:
         state.notes[new] = size
-        sizes = [(key.name, each) for key, each in state.notes.items() if isinstance(key, Allocation) and key[:2] == new[:2]]
+        sizes = [
+            (key.name, each) for key, each in state.notes.items() if isinstance(key, Allocation) and key[:2] == new[:2]
+        ]
         capacity, total = run.chip.memories[new.memory], sum(each for _, each in sizes)
         finding = None
         if total - size <= capacity < total:

@@ -90,7 +90,12 @@ def _fault(wait: Signal, sets: list[Signal], has_pairs: bool) -> Finding | None:
     if not matching:
         message = f"no core sets cross-core flag {id} for this one, so the kernel hangs"
         advice = f"add CrossCoreSetFlag with id {id} on the core that produces the data"
-    elif has_pairs and wait.core == "vector" and wait.is_sure and not any(s.may_release_second_core(id) for s in matching):
+    elif (
+        has_pairs
+        and wait.core == "vector"
+        and wait.is_sure
+        and not any(s.may_release_second_core(id) for s in matching)
+    ):
         message = f"cross-core flag {id} is never set for the second vector core, so the kernel hangs"
         advice = f"in mode 4 the cube core sets each vector core's flag apart: set id {id + IDS} as well"
     else:
