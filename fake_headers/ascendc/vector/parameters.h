@@ -114,7 +114,7 @@ struct TransposeParamsExt {
 
 struct VdeqInfo {
     __aicore__ VdeqInfo() {}
-    __aicore__ VdeqInfo(const float scales[], const int16_t offsets[], const bool signs[])
+    __aicore__ VdeqInfo(const float* scales, const int16_t* offsets, const bool* signs)
     {
         for (int lane = 0; lane < VDEQ_TENSOR_SIZE; ++lane) {
             vdeqScale[lane] = scales[lane];

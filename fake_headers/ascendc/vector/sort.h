@@ -5,7 +5,7 @@
 namespace AscendC {
 struct MrgSort4Info {
     __aicore__ MrgSort4Info() {}
-    __aicore__ MrgSort4Info(const uint16_t lengths[], bool stopsEarly, uint16_t lists, uint16_t repeats)
+    __aicore__ MrgSort4Info(const uint16_t* lengths, bool stopsEarly, uint16_t lists, uint16_t repeats)
         : ifExhaustedSuspension(stopsEarly), validBit(lists), repeatTimes(repeats)
     {
         for (int list = 0; list < MRG_SORT_ELEMENT_LEN; ++list) elementLengths[list] = lengths[list];
@@ -41,7 +41,7 @@ __aicore__ void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& th
 
 template <typename T, bool stopsEarly = false>
 __aicore__ inline void MrgSort(
-    VEC_TENSOR(T) dst, const MrgSortSrcList<T>& lists, const uint16_t lengths[], uint32_t taken[], uint16_t validBit,
+    VEC_TENSOR(T) dst, const MrgSortSrcList<T>& lists, const uint16_t* lengths, uint32_t* taken, uint16_t validBit,
     int32_t repeats)
 {
     MrgSort(dst, lists, MrgSort4Info(lengths, stopsEarly, validBit, repeats));
