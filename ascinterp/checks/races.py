@@ -4,7 +4,7 @@ The verdict comes from the order that the kernel guarantees, so one schedule sta
 race on a path that this input does not take, and one hidden by a race that is already reported.
 """
 
-from ascinterp.checks import race_reports
+from ascinterp.checks import polling, race_reports
 from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import DataCache, store_in_same_line
 from ascinterp.checks.flags import Flag, Flags
@@ -17,13 +17,13 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
-from ascinterp.machine.scalar import LINE_BYTES
 
 
 class Races(Observer):
     def __init__(self, flags: Flags) -> None:
         self._flags = flags
         self._local: dict[Memory, LocalHistory] = {}
+        self._copies: dict[Core, polling.Copy] = {}
         self._reported: set[object] = set()
 
     def on_start(self, machine: Machine) -> None:
@@ -34,6 +34,8 @@ class Races(Observer):
         if memory.owner:
             history = self._local.get(memory) or self._local.setdefault(memory, LocalHistory())
             conflicts = history.record(pipe, region, mode)
+            if self._copies and pipe.core in self._copies:
+                self._judge_copy(pipe, region)
         elif pipe.via:
             conflicts = self._through_cache(pipe, region, mode)
         else:
@@ -50,18 +52,27 @@ class Races(Observer):
                 for memory in sibling.memories.values():
                     self._local.pop(memory, None)
 
+    def on_finish(self, machine: Machine) -> None:
+        for core in list(self._copies):
+            self._drop_copy(core)
+
     # GM.
 
     def _past_cache(self, pipe: Pipe, region: Region, mode: str) -> list[Conflict]:
         history = self._global[region.buffer.memory]
         access = Access(pipe, region.buffer, mode)
-        if mode != "read" and region.high - region.low <= LINE_BYTES:
+        if mode != "read" and region.high - region.low <= polling.LARGEST_FLAG:
             access.knew = pipe.known, pipe.remote
         if pipe.index == 0 and mode != "write":
             access.polls = access.at[0].in_while
             if access.polls or mode == "atomic":
-                self._hear(access, region)
+                polling.hear(pipe, history, region, only_atomics=not access.polls)
         conflicts = history.record(access, region)
+        if mode == "read" and pipe.index and access.at[0].in_while and region.high - region.low <= polling.LARGEST_COPY:
+            self._drop_copy(pipe.core)
+            across = [conflict for conflict in conflicts if conflict.other.pipe.core is not pipe.core]
+            self._copies[pipe.core] = polling.Copy(access, history, region, across)
+            return [conflict for conflict in conflicts if conflict not in across]
         if mode != "read" and history.has_cached_stores and not conflicts:
             self._share_line(pipe, region, store_in_same_line(pipe, region, history))
         return conflicts
@@ -78,7 +89,7 @@ class Races(Observer):
             return conflicts
         if cache.was_cleaned and access.at[0].in_while:
             access.polls = True
-            self._hear(access, region)
+            polling.hear(pipe, history, region)
         conflicts = history.record(access, region)
         if conflicts:  # auto-sync may order them, and so decide what the line holds when it is fetched
             self._resolve(Access(pipe, region.buffer, mode), conflicts)
@@ -87,13 +98,18 @@ class Races(Observer):
             pipe.core.machine.report(race_reports.stale_load(Access(pipe, region.buffer, mode), region, stale))
         return []
 
-    def _hear(self, access: Access, region: Region) -> None:
-        """A poll or a scalar atomic comes after the writes whose value it gets: that is how flags in GM work."""
-        pipe = access.pipe
-        for write in self._global[region.buffer.memory].writes(region.low, region.high):
-            is_message = write.knew and write.pipe.core is not pipe.core and (access.polls or write.mode == "atomic")
-            if is_message and not write.is_before(pipe):
-                pipe.follow(write.signal())
+    def _judge_copy(self, pipe: Pipe, region: Region) -> None:
+        is_polling = self._copies[pipe.core].is_polling(pipe, region)
+        if is_polling:
+            del self._copies[pipe.core]
+        elif is_polling is False:
+            self._drop_copy(pipe.core)
+
+    def _drop_copy(self, core: Core) -> None:
+        """It was not polling, so its races stand."""
+        if copy := self._copies.pop(core, None):
+            for conflict in copy.conflicts:
+                self._report(copy.access, conflict)
 
     def _share_line(self, pipe: Pipe, region: Region, other: Access | None) -> None:
         memory = region.buffer.memory

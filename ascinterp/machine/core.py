@@ -95,6 +95,11 @@ class Core:
             raise self.fault("limit", message, help="if the kernel really needs more, raise --max-steps")
         self.pause()
 
+    def end_slice(self) -> None:
+        """Give the other cores a turn at the next loop iteration."""
+        self.steps -= self.fuel - 1
+        self.fuel = 1
+
     def pause(self) -> None:
         """Give the other cores a turn."""
         if not self.machine.waking:  # a queued operation runs on whichever core's stack woke its pipe
@@ -105,7 +110,7 @@ class Core:
 
     def settle(self) -> None:
         """Let the pipes get as far as they can without this core's scalar code."""
-        if not self.is_idle():
+        if not self.is_idle() and not self.machine.waking:
             self.machine.scheduler.suspend_for_now(self, self.is_idle)
 
     def order(self, first: Pipe, second: Pipe) -> None:

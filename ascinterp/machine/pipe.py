@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Channel", "Pipe", "Signal", "Step"]
 
+CATCH_UP = 1021  # a prime, so that it falls on each pipe of a regular loop in turn
+LONGEST_QUEUE = 20_000
+
 
 class Channel:
     """A counting semaphore. Flags, queues, mutexes and barriers between cores are all made of these."""
@@ -79,6 +82,8 @@ class Pipe:
         core.issued += 1
         if self.pending:
             self._defer(None, self._run, (operation, arguments, core.issued))
+            if core.issued % CATCH_UP == 0:
+                self._hold_back()
         else:
             self.begin(core.issued)
             operation(self, *arguments)
@@ -229,6 +234,12 @@ class Pipe:
 
     def _defer(self, channel: Channel | None, step: Callable[..., None], arguments: tuple[Any, ...]) -> None:
         self.pending.append(Step(channel, step, arguments, self.core.at, self.core.issued))
+
+    def _hold_back(self) -> None:
+        """Keep scalar code from running ahead without bound. The chip's queues are far shorter still."""
+        self.core.settle()
+        if len(self.pending) > LONGEST_QUEUE:
+            self.core.wait_until(lambda: len(self.pending) <= LONGEST_QUEUE)
 
     def _run(self, operation: Callable[..., None], arguments: tuple[Any, ...], serial: int) -> None:
         self.begin(serial)
