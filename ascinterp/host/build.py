@@ -23,8 +23,6 @@ from ascinterp.host.rewrite import Site, extract_host_code
 HEADERS = Path(fake_headers.__file__).resolve().parent / "host"
 MAX_CACHED = 500
 
-# No contraction, so that the host's own golden values do not depend on whether its processor has FMA.
-_CODE_FLAGS = ("-O1", "-g1", "-ffp-contract=off", "-fno-strict-aliasing")
 _HEADER_NAME = re.compile(r"(?:\w+/)*(\w+\.h)")
 # The SDK's host libraries bring these in, and programs count on it.
 _CONTAINERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "map", "memory", "string", "vector"))
@@ -46,12 +44,12 @@ def build(path: str, options: Options) -> Build:
     def compile_program(made: Path) -> None:
         source = made.with_suffix(".ii")
         source.write_bytes(os.fsencode(text))
-        result = compiler.run(*_CODE_FLAGS, source, _link_object(compiler), "-pie", "-ldl", "-o", made)
+        result = compiler.run(source, _link_object(compiler), "-pie", "-ldl", "-o", made)
         if result.returncode != 0:
             raise explain_failure(result.stderr, Site(*sites[0]).location, set(device_functions))
 
     # Keyed by host code alone: editing a kernel's body seldom changes it.
-    executable = _cached("programs", [compiler.identity, text, ours[0]], compile_program)
+    executable = _cached("programs", [compiler.identity, _essence(text), ours[0]], compile_program)
     return Build(executable, [Site(*site) for site in sites])
 
 
@@ -103,9 +101,15 @@ def _rewrite(preprocessed: str, path: str, made: Path) -> None:
     made.write_text(json.dumps([code.text, code.sites, sorted(code.device_functions)]))
 
 
+def _essence(text: str) -> str:
+    """Host code without the layout of our own headers, of which pruning leaves little but blank lines."""
+    ours = re.compile(rf'^# \d+ "{re.escape(str(HEADERS.parent))}.*\n((?:(?!# \d).*\n)*)', re.MULTILINE)
+    return ours.sub(lambda section: " ".join(section[1].split()), text)
+
+
 def _link_object(compiler: Compiler) -> Path:
     def compile_link(made: Path) -> None:
-        result = compiler.run("-O1", "-c", HEADERS / "link.cpp", "-o", made)
+        result = compiler.run("-c", HEADERS / "link.cpp", "-o", made)
         if result.returncode != 0:
             raise compiler.unusable(f"cannot compile the stand-in runtime: {result.stderr.strip()[:300]}")
 

@@ -13,6 +13,10 @@ from ascinterp.host.stop import Stop
 
 MAX_SECONDS = 300
 
+_FLAGS = (
+    *("-std=gnu++17", "-w", "-pthread", "-fPIE", "-fdiagnostics-color=never", "-O1", "-g1", "-fno-strict-aliasing"),
+    "-ffp-contract=off",  # so that the host's own golden values do not depend on whether its processor has FMA
+)
 _WITHOUT_COMPILER = (
     "Install g++ or clang++, or set CXX. To launch a kernel without one, give its arguments: "
     "`ascinterp run FILE --kernel NAME --arg NAME=SPEC ...`, or `--case CASE.toml`"
@@ -32,9 +36,7 @@ class Compiler:
         found = shutil.which(program)
         if found is None:
             raise self.unusable("was not found")
-        self.command = [found, *flags, "-w", "-pthread", "-fPIE", "-fdiagnostics-color=never"]
-        if not any(flag.startswith("-std=") for flag in flags):
-            self.command.append("-std=gnu++17")
+        self.command = [found, *_FLAGS, *flags]  # the user's come last, and so win
         real = Path(found).resolve()
         self.identity = repr((self.command, real, real.stat().st_size, real.stat().st_mtime_ns))
 
