@@ -100,6 +100,9 @@ def lanewise(
 ) -> None:
     if core.kind == "cube":
         return
+    if op in ("And", "Or") and dst.dtype.bits == 32 and count is not None and not core.chip.has_registers:
+        # The older chip has only the 16-bit instruction, and the count is then of 16-bit elements.
+        dst, src0, src1 = (Tensor(each.buffer, each.offset, 0, DTYPES["uint16"]) for each in (dst, src0, src1))
     recipe = RECIPES[op]
     given = {"dst": dst, "src0": src0, "src1": src1}
     first = "src1" if isinstance(src1, Tensor) and not isinstance(src0, Tensor) else "src0"

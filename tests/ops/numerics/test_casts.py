@@ -7,9 +7,11 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+import ascinterp
 from ascinterp.machine.dtypes import DTYPES
 from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.formats import pack_nibbles, unpack_nibbles
+from ascinterp.ops.vector.support import CASTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -149,3 +151,70 @@ def test_long_integers_are_rounded_once(target, bits, mode):
 def test_the_first_nibble_is_the_low_one():
     assert pack_nibbles(np.uint8([[1, 2, 15, 0]])).tolist() == [[0x21, 0x0F]]
     assert unpack_nibbles(np.uint8([[0x21, 0x0F]])).tolist() == [[1, 2, 15, 0]]
+
+
+SPELLINGS = {
+    "int4": "int4b_t",
+    "float16": "half",
+    "float32": "float",
+    "float4_e2m1": "fp4x2_e2m1_t",
+    "float4_e1m2": "fp4x2_e1m2_t",
+    "float8_e4m3fn": "fp8_e4m3fn_t",
+    "float8_e5m2": "fp8_e5m2_t",
+}
+PAIRS = [pair for pair in CASTS["dav-3510"] if DTYPES[pair[0]].bits <= 16]
+CAST_KERNEL = """
+#include "kernel_operator.h"
+using namespace AscendC;
+template <typename From, typename To>
+__aicore__ inline void CastAll(GM_ADDR x, GM_ADDR y, uint32_t count, int mode)
+{
+    GlobalTensor<uint8_t> in, out;
+    in.SetGlobalBuffer(x);
+    out.SetGlobalBuffer(y);
+    LocalTensor<uint8_t> from(TPosition::VECCALC, 0, 32768), to(TPosition::VECCALC, 32768, 65536);
+    const uint32_t tile = count < 16384 ? count : 16384;
+    const uint32_t fromBytes = tile * SizeOfBits<From>::value / 8, toBytes = tile * SizeOfBits<To>::value / 8;
+    for (uint32_t n = 0; n < count / tile; ++n) {
+        DataCopy(from, in[n * fromBytes], fromBytes);
+        PipeBarrier<PIPE_ALL>();
+        Cast(to.ReinterpretCast<To>(), from.ReinterpretCast<From>(), static_cast<RoundMode>(mode), tile);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(out[n * toBytes], to, toBytes);
+    }
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def cast_program(tmp_path_factory):
+    path = tmp_path_factory.mktemp("casts") / "casts.asc"
+    kernels = [
+        f"__global__ __vector__ void {'_to_'.join(pair)}(GM_ADDR x, GM_ADDR y, uint32_t count, int mode) "
+        f"{{ CastAll<{', '.join(SPELLINGS.get(name, name + '_t') for name in pair)}>(x, y, count, mode); }}\n"
+        for pair in PAIRS
+    ]
+    path.write_text(CAST_KERNEL + "".join(kernels))
+    return ascinterp.load(path)
+
+
+@pytest.mark.parametrize(("source", "target"), PAIRS)
+def test_every_input_through_a_kernel(cast_program, source, target):
+    values = np.resize(every(source), max(256, 1 << DTYPES[source].bits))
+    x = numbers(values, source)
+    given = values[0::2] + 16 * values[1::2] if DTYPES[source].bits == 4 else values.view(np.uint8)
+    # Conversions that cannot overflow keep inf and NaN; the others saturate.
+    keeps = (source, target) in (("float16", "bfloat16"), ("hifloat8", "float16"))
+    for mode in set(CASTS["dav-3510"][source, target]) - {"CAST_HYBRID"}:
+        y = np.zeros(x.size * DTYPES[target].bits // 8, np.uint8)
+        cast_program.launch(f"{source}_to_{target}", given, y, x.size, ["CAST_NONE", *MODES].index(mode))
+        got = np.c_[y % 16, y // 16].ravel() if DTYPES[target].bits == 4 else y.view(DTYPES[target].numpy)
+        mode = mode.replace("NONE", "RINT")
+        if target == "float32":
+            expected = x
+        elif DTYPES[target].bits == 32:
+            whole = np.nan_to_num(choose(x, np.floor(x), np.ceil(x), np.floor(x) % 2 == 0, mode))
+            expected = np.clip(whole, np.iinfo(target).min, np.iinfo(target).max)
+        else:
+            expected = np.where(np.isfinite(x) | (not keeps), nearest_in(x, target, mode), x)
+        np.testing.assert_array_equal(numbers(got, target), expected, mode)

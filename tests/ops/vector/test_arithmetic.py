@@ -183,6 +183,7 @@ CASES = [
         "Mull(d, d[64], a, b, 64)",
         lambda d, a, b, c: (np.int64(a[:64]) * b[:64]).view(np.int32).reshape(-1, 2).T,
     ),
+    on_old("int32_t", "And(d, a, b, 64)", lambda d, a, b, c: (a & b)[:32]),
     # Subnormals.
     on_new("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.zeros(8)),
     on_old("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.full(8, np.exp(-12))),
