@@ -15,7 +15,7 @@ template <typename Element>
 struct LoadData3DParamsV2 {
     using T = typename GetPadValueType<Element>::Type;
     __aicore__ LoadData3DParamsV2() {}
-    __aicore__ LoadData3DParamsV2(const uint8_t pads[PAD_SIZE], uint16_t l1H, uint16_t l1W, uint16_t channelSize,
+    __aicore__ LoadData3DParamsV2(const uint8_t* pads, uint16_t l1H, uint16_t l1W, uint16_t channelSize,
                                   uint16_t kExtension, uint16_t mExtension, uint16_t kStartPt, uint16_t mStartPt,
                                   uint8_t strideW, uint8_t strideH, uint8_t filterW, uint8_t filterH,
                                   uint8_t dilationFilterW, uint8_t dilationFilterH, bool enTranspose, bool enSmallK,
@@ -86,7 +86,7 @@ namespace CubeDetail {
 ASC_OP("cube.SetFmatrix") __aicore__ void SetFmatrix(uint16_t height, uint16_t width, uint8_t left, uint8_t right,
                                                      uint8_t top, uint8_t bottom, FmatrixMode mode);
 }
-__aicore__ inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], const FmatrixMode& mode)
+__aicore__ inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t* padList, const FmatrixMode& mode)
 {
     CubeDetail::SetFmatrix(l1H, l1W, padList[0], padList[1], padList[2], padList[3], mode);
 }
