@@ -1,6 +1,7 @@
 """DataCopy and DataCopyPad between GM and UB, and within UB. Copies that touch other memories are the cube's."""
 
 import math
+from functools import lru_cache
 from operator import index as defined
 from types import ModuleType
 from typing import Any
@@ -23,6 +24,7 @@ Steps = tuple[tuple[int, int], ...]
 
 MOST_ROWS = 4095
 MOST_ROW_BYTES = (1 << 21) - 1
+MOST_REWRITTEN_BYTES = 1 << 22
 _VECTOR_MEMORIES = ("GM", "UB")
 
 
@@ -70,6 +72,14 @@ def _check_overlap(core: Core, target: Region, source: Region) -> None:
         )
 
 
+def check_size(core: Core, target: Region) -> None:
+    """Strides of zero would let a copy stay in bounds, and yet run for hours."""
+    size = target.length * math.prod(count for count, _ in target.steps)
+    if size > max(target.high - target.low, MOST_REWRITTEN_BYTES):
+        message = f"the copy writes {size:,} bytes into a range of {target.high - target.low:,}"
+        raise core.fault("operand-overlap", message, help="check the loop sizes and the target's strides")
+
+
 def _regions(
     core: Core, dst: Tensor, src: Tensor, dst_length: int, src_length: int, dst_steps: Steps, src_steps: Steps
 ) -> tuple[Region, Region] | None:
@@ -81,6 +91,7 @@ def _regions(
         if not all(count for count, _ in dst_loops):
             return None
         dst_steps, src_steps = dst_loops + dst_steps, src_loops + src_steps
+        check_size(core, Region(dst.buffer, dst.offset, dst_length, dst_steps))
     return Region(dst.buffer, dst.offset, dst_length, dst_steps), Region(src.buffer, src.offset, src_length, src_steps)
 
 
@@ -219,18 +230,30 @@ def _move_padded(
 ) -> None:
     data, tags = pipe.read(source)
     rows = math.prod(count for count, _ in target.steps)
-    data = data.reshape(rows, -1)
-    inside = slice(left, left + data.shape[1])
-    padded = np.empty((rows, target.length), np.uint8)
-    element = f"u{size}"
-    first: Array = np.ascontiguousarray(data[:, :size]) if filler is None else np.frombuffer(filler, np.uint8)
-    padded.view(element)[...] = first.view(element)
-    padded[:, inside] = data
-    padded_tags = None
-    if tag or tags is not None:
-        padded_tags = np.full(padded.shape, tag, np.uint8)
-        padded_tags[:, inside] = 0 if tags is None else tags.reshape(rows, -1)
-    pipe.write(target, padded, padded_tags)
+    right = left + data.size // rows
+    if rows == 1:
+        row = data.tobytes()
+        element = filler or row[:size]
+        padded = np.frombuffer(element * (left // size) + row + element * ((target.length - right) // size), np.uint8)
+    else:
+        data = data.reshape(rows, -1)
+        first = np.frombuffer(filler, np.uint8) if filler else np.ascontiguousarray(data[:, :size])
+        padded = np.empty((rows, target.length), np.uint8)
+        padded.view(f"u{size}")[...] = first.view(f"u{size}")
+        padded[:, left:right] = data
+    if tags is None:
+        pipe.write(target, padded, _margin_tags(rows, target.length, left, right, tag) if tag else None)
+    else:
+        merged = _margin_tags(rows, target.length, left, right, tag).copy()
+        merged[:, left:right] = tags.reshape(rows, -1)
+        pipe.write(target, padded, merged)
+
+
+@lru_cache(maxsize=16)
+def _margin_tags(rows: int, width: int, left: int, right: int, tag: int) -> Array:
+    tags = np.full((rows, width), tag, np.uint8)
+    tags[:, left:right] = 0
+    return tags
 
 
 @op("copy.SetPadValue")

@@ -9,7 +9,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
-from ascinterp.ops.copy import Steps, cube_copies, is_for_cube, issue
+from ascinterp.ops.copy import Steps, check_size, cube_copies, is_for_cube, issue
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.tensor import Shaped
@@ -81,14 +81,16 @@ def copy_dimensions(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any)
             source_steps = ((count, loops.loopSrcStride[axis] * size), *source_steps)
             target_steps = ((left + count + right, loops.loopDstStride[axis] * size), *target_steps)
             margins.insert(0, (left, right))
+    target = _merged(dst, target_steps)
+    check_size(core, target)
     if not any(map(any, margins)):
-        issue(core, _merged(dst, target_steps), _merged(src, source_steps))
+        issue(core, target, _merged(src, source_steps))
         return
     filler = None if how.isNearestValueMode else pack(dst.dtype, params.constantValue)
     if size == 8 and (filler is None or any(filler[0])):
         raise core.fault("bad-argument", "64-bit elements can only be padded with 0")
     source = Region(src.buffer, src.offset, size, source_steps)
-    core.pipes["MTE2"].issue(_move_with_margins, _merged(dst, target_steps), source, margins, filler)
+    core.pipes["MTE2"].issue(_move_with_margins, target, source, margins, filler)
 
 
 def _merged(tensor: Tensor, steps: Steps) -> Region:
@@ -134,11 +136,10 @@ def copy_to_fractals(core: Core, dst: Tensor, src: Tensor, params: Any, smallC0:
         (params.nValue, params.dstNzNStride * BLOCK_BYTES),
         (columns, params.dstNzC0Stride * BLOCK_BYTES),
     )
-    core.pipes["MTE2"].issue(
-        _move_zero_filled,
-        Region(dst.buffer, dst.offset, BLOCK_BYTES, target_steps),
-        Region(src.buffer, src.offset, params.dValue * size, source_steps),
-    )
+    target = Region(dst.buffer, dst.offset, BLOCK_BYTES, target_steps)
+    check_size(core, target)
+    source = Region(src.buffer, src.offset, params.dValue * size, source_steps)
+    core.pipes["MTE2"].issue(_move_zero_filled, target, source)
 
 
 def _move_zero_filled(pipe: Pipe, target: Region, source: Region) -> None:

@@ -204,6 +204,7 @@ FAULTS = {
     "fill past GM": "InitOutput(y, @-1|4096@);  // error out-of-bounds",
     "overlap in UB": "DataCopy(a, x, 64); WAIT(); DataCopy(a[@8|32@], a, 32);  // warning operand-overlap",
     "loop stride": "SetLoopModePara({2, 1, 8, @48|64@, 0, 0}, DataCopyMVType::OUT_TO_UB);  // error misaligned",
+    "endless copy": "DataCopy(a, x, NdDmaParams<T, 2>{{{0, 0}, {1, 0}, {8, @1000000|1@}}});  // error operand-overlap",
     "atomic type": "SetAtomicAdd<@uint32_t|int32_t@>();  // error bad-argument",
     "atomic past GM": "DataCopy(a, x, 8); WAIT(); SetAtomicAdd<T>(); DataCopy(y[@4090|8@], a, 8); // error out-of-bounds",
     "no GM yet": "GlobalTensor<T> z; @|z = x;@ DataCopy(a, z, 8);  // error out-of-bounds",

@@ -45,6 +45,10 @@ ASC_DUMPS(LocalTensor)
 ASC_DUMPS(GlobalTensor)
 #undef ASC_DUMPS
 
+// Bounds for the vendor's own memory checker. The model knows each allocation's size.
+template <typename T> __aicore__ inline void OOMCheckAddrRange(__gm__ T*, uint64_t) {}
+template <typename T> __aicore__ inline void OOMCheckTensorListRange(__gm__ T*, int) {}
+
 __aicore__ inline void PrintTimeStamp(uint32_t) {}
 __aicore__ inline void MetricsProfStart() {}
 __aicore__ inline void MetricsProfStop() {}
