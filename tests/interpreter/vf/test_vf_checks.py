@@ -137,7 +137,7 @@ twins("no Pre", "@; LoadUnAlign(a, u, x + 1); StoreAlign(y, a, few);", "", "Load
 twins("no Post", "Duplicate(a, 0); StoreUnAlign(y, a, u, 13); @;", "", "StoreUnAlignPost(y, u, 0)", **GARBAGE)
 twins(
     "no Post after Squeeze",
-    "Reg::ClearSpr<SpecialPurposeReg::AR>(); Duplicate(a, 0); Squeeze<float, GatherMaskMode::STORE_REG>(b, a, few);"
+    "Reg::ClearSpr<SpecialPurposeReg::AR>(); Duplicate(a, 0); Squeeze<float, Reg::GatherMaskMode::STORE_REG>(b, a, few);"
     "StoreUnAlign(y, b, u); @;",
     "",
     "StoreUnAlignPost(y, u)",

@@ -151,7 +151,7 @@ case(
 case("LoadUnAlignPre(u, in + 7); LoadUnAlign(a8, u, in + 7); StoreAlign(out, a8, all);", (0, U8[7:263]))
 case(
     f"Reg::ClearSpr<SpecialPurposeReg::AR>(); {THRICE} {{ LoadAlign(a16, in16 + 128 * i);"
-    "Squeeze<uint16_t, GatherMaskMode::STORE_REG>(b16, a16, m); StoreUnAlign(out16, b16, u); }"
+    "Squeeze<uint16_t, Reg::GatherMaskMode::STORE_REG>(b16, a16, m); StoreUnAlign(out16, b16, u); }"
     "StoreUnAlignPost(out16, u);",
     (0, U16[:384].reshape(3, -1)[:, BITS[::2]].copy()),
 )
