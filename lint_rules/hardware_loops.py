@@ -35,9 +35,9 @@ def _note(loop: ir.Loop, reason: str, help: str, *related: Related) -> Finding:
 
 
 def _is_unwritten(loop: ir.Loop) -> bool:
-    """Whether the front end made this loop, as for an array's constructors, or could not lower its header."""
+    """Whether the front end made this loop, as for an array's constructors, or could not lower all of it."""
     shape = counter_and_bound(loop)
-    has_gap = any(isinstance(statement, ir.Opaque) for statement in ir.walk(loop.test + loop.step))
+    has_gap = any(isinstance(statement, ir.Opaque) for statement in ir.walk([loop]))
     return has_gap or bool(shape and not shape[0].name)
 
 

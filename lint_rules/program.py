@@ -54,7 +54,7 @@ def calls_in(function: ir.Function) -> Iterator[CallSite]:
         elif isinstance(statement, ir.Opaque):
             yield from (CallSite(*call) for call in statement.calls if call.candidates)
         elif isinstance(statement, ir.Call) and (callee := callee_of(statement)):
-            yield CallSite(statement.location, (callee,), statement.as_vf, getattr(statement, "as_scope", False))
+            yield CallSite(statement.location, (callee,), statement.as_vf, statement.as_scope)
 
 
 def is_users(function: ir.Function) -> bool:
@@ -122,7 +122,9 @@ class Program:
     def _roots_on(self, core: str, kernels: Sequence[str], only: bool) -> list[ir.Function]:
         if only:
             return [self.source.kernel(name, core=core) for name in kernels]
-        return [each for each in self.source.unit(core, kernels).functions if each.qualifiers & DEVICE]
+        functions = [each for each in self.source.unit(core, kernels).functions if each.qualifiers & DEVICE]
+        instantiated = {each.location for each in functions if "template" not in each.qualifiers}
+        return [each for each in functions if "template" not in each.qualifiers or each.location not in instantiated]
 
     def _cores_of(self, kernel: ir.Function, parse: str) -> list[str]:
         """The kinds of core that run a kernel, of those that this parse stands for."""

@@ -70,7 +70,7 @@ class Liveness:
     def _measure(self, statement: ir.Stmt, live: set[Register]) -> None:
         begun = {register for register in live if self.first[register] <= self.order[statement]}
         for file, count in _by_file(begun).items():
-            if count >= self.peaks.get(file, (0,))[0]:
+            if count > self.peaks.get(file, (0,))[0]:
                 self.peaks[file] = count, statement.location
 
 

@@ -1,11 +1,14 @@
 """Lint must report exactly the lines that are marked, in our own test kernels and in each rule's examples."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import ascinterp
+from ascinterp.cli import main
 from ascinterp.findings.catalogue import catalogue
 
 ROOT = Path(__file__).parents[2]
@@ -33,3 +36,12 @@ def test_examples_of_each_rule(rule):
     assert {name for _, _, name in marked(folder / "bad.asc")} == {rule}
     assert found(folder / "bad.asc") == marked(folder / "bad.asc")
     assert found(folder / "good.asc") == set()
+
+
+@pytest.mark.parametrize("kind", ["bad", "good"])
+@pytest.mark.parametrize("rule, flags", [("limit", ["--arg=y=int32[1] out"]), ("host-failed", []), ("stream-race", [])])
+def test_examples_that_run_without_a_case_file(rule, flags, kind):
+    path = ROOT / "corpus/rules" / rule / f"{kind}.asc"
+    result = CliRunner().invoke(main, ["run", str(path), "--format=json", *flags], catch_exceptions=False)
+    findings = json.loads(result.stdout)["findings"]
+    assert {(each["line"], each["severity"], each["rule"]) for each in findings} == marked(path)
