@@ -97,6 +97,8 @@ def dump_tensor(core: Core, tensor: Tensor, label: int, count: int, info: Any = 
 
 @op("debug.DumpPointer")
 def dump_pointer(core: Core, address: Address | None, T: DType, label: int, count: int) -> None:
+    if core.vf:
+        raise NotModelled("a dump inside a vector function")
     if not isinstance(address, Address):
         raise core.fault("out-of-bounds", "the pointer to dump points into no memory")
     dump_tensor(core, Tensor(address.buffer, address.offset, count, T), label, count)

@@ -4,6 +4,8 @@ from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
 
+_ROLES = {"dst": "destination", "src": "source"}
+
 
 def in_range(core: Core, name: str, value: int, low: int, high: int, help: str = "") -> None:
     if not low <= value <= high:
@@ -17,7 +19,8 @@ def aligned(core: Core, tensor: Tensor, role: str, alignment: int = BLOCK_BYTES)
         name = core.at[0].names.get(role) or tensor.buffer.name
         inside = tensor.offset - tensor.buffer.start
         where = f"{inside} bytes into `{tensor.buffer.name}`" if inside else f"at {memory.kind} {tensor.offset:#06x}"
-        message = f"`{name}` starts {where}, {excess} past a multiple of {alignment}"
+        subject = f"the {_ROLES.get(role, 'operand')}" if inside and name == tensor.buffer.name else f"`{name}`"
+        message = f"{subject} starts {where}, which is {excess} past a multiple of {alignment}"
         if inside % alignment and alignment >= tensor.dtype.size * 2:
             help = f"index it by a multiple of {alignment * 8 // tensor.dtype.bits} elements"
         else:

@@ -3,12 +3,20 @@
 
 using half = _Float16;
 using bfloat16_t = __bf16;
-struct ASC_PACKED("float8_e4m3fn") float8_e4m3_t { uint8_t bits; };
-struct ASC_PACKED("float8_e5m2") float8_e5m2_t { uint8_t bits; };
-struct ASC_PACKED("float8_e8m0") float8_e8m0_t { uint8_t bits; };
-struct ASC_PACKED("hifloat8") hifloat8_t { uint8_t bits; };
-struct ASC_PACKED("float4_e2m1") float4_e2m1x2_t { uint8_t bits; };
-struct ASC_PACKED("float4_e1m2") float4_e1m2x2_t { uint8_t bits; };
+
+#define ASC_SMALL_FLOAT(Name, format)                                                                                 \
+    struct ASC_PACKED(format) Name {                                                                                  \
+        Name() = default;                                                                                             \
+        template <typename U = Name> ASC_OP("scalar.Cast") __callee__ __aicore__ Name(float value);                   \
+        uint8_t bits;                                                                                                 \
+    };
+ASC_SMALL_FLOAT(float8_e4m3_t, "float8_e4m3fn")
+ASC_SMALL_FLOAT(float8_e5m2_t, "float8_e5m2")
+ASC_SMALL_FLOAT(float8_e8m0_t, "float8_e8m0")
+ASC_SMALL_FLOAT(hifloat8_t, "hifloat8")
+ASC_SMALL_FLOAT(float4_e2m1x2_t, "float4_e2m1")
+ASC_SMALL_FLOAT(float4_e1m2x2_t, "float4_e1m2")
+#undef ASC_SMALL_FLOAT
 struct ASC_PACKED("int4") int4x2_t { uint8_t bits; };
 using fp8_e4m3fn_t = float8_e4m3_t;
 using fp8_e5m2_t = float8_e5m2_t;
@@ -20,7 +28,12 @@ enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL,
 enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace AscendC {
-struct ASC_PACKED("int4") int4b_t { uint8_t bits; };
+struct ASC_PACKED("int4") int4b_t {
+    int4b_t() = default;
+    __callee__ __aicore__ int4b_t(int32_t value) : storage(value & 15) {}
+    __callee__ __aicore__ operator int8_t() const { return (storage ^ 8) - 8; }
+    uint8_t storage;
+};
 
 template <typename T>
 struct Complex {

@@ -64,6 +64,12 @@ FACTS = {
         SAY(Cast(GetScalarBitcodeValue<uint8_t, fp8_e4m3fn_t>(0x3C)));""",
         [3, 2, -1, 2050, float(ml_dtypes.bfloat16(1.01)), 256, 1.5],
     ),
+    "small types": (
+        """auto n = a.ReinterpretCast<int4b_t>(); n.SetValue(0, -3); n.SetValue(1, 2); SAY(int(n.GetValue(0)));
+        SAY(a.ReinterpretCast<uint8_t>().GetValue(0)); DataCopyPadExtParams<fp8_e4m3fn_t> pad{true, 0, 0, 1.5f};
+        SAY(pad.paddingValue);""",
+        [-3, 0x2D, 0x3C],
+    ),
     "limits": (
         """SAY(NumericLimits<half>::Max()); SAY(NumericLimits<float>::Min()); SAY(NumericLimits<int16_t>::Lowest());
         SAY(NumericLimits<uint32_t>::Max()); SAY(NumericLimits<int32_t>::Max()); SAY(NumericLimits<half>::DeNormMin());
