@@ -7,7 +7,7 @@ import weakref
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from ctypes import c_char_p
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from ascinterp.cache import cache_dir
 from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.findings import Location
+from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, included_files, text
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.text import blank_launches
@@ -38,6 +39,7 @@ _FLAGS = (
 )
 _INCOMPLETE, _FOR_SERIALIZATION, _KEEP_GOING = 0x2, 0x10, 0x200
 _ERROR = 3
+_SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *kinds.CLASSES)
 
 
 class Diagnostic(NamedTuple):
@@ -59,6 +61,12 @@ class Parse:
     def errors(self) -> list[Diagnostic]:
         return list(_diagnostics(api.getDiagnosticSetFromTU(self.handle), _ERROR))
 
+    @cached_property
+    def definitions(self) -> list[Cursor]:
+        """The user's functions that have a body, instantiations included."""
+        found = {cursor.key: cursor for cursor in _definitions(self.root)}
+        return [cursor for cursor in found.values() if not is_ours(cursor.position.expanded()[0])]
+
     def user_files(self) -> list[str]:
         return [file for file in dict.fromkeys(included_files(self.handle)) if not is_ours(file)]
 
@@ -67,6 +75,15 @@ class Parse:
         if file not in self._files:
             self._files[file] = Path(file).read_bytes()
         return self._files[file]
+
+
+def _definitions(scope: Cursor) -> Iterator[Cursor]:
+    for cursor in scope.children:
+        if cursor.kind in kinds.FUNCTIONS:
+            if api.isCursorDefinition(cursor) and not api.CXXMethod_isDefaulted(cursor):
+                yield cursor
+        elif cursor.kind in _SCOPES:
+            yield from _definitions(cursor)
 
 
 def is_ours(file: str) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import difflib
 import re
-from collections import defaultdict
-from functools import cache
+from collections import Counter, defaultdict
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -20,6 +21,10 @@ _UNKNOWN_NAME = re.compile(
 _FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+")
 # Our stand-ins for these types accept less than the vendor compiler's do.
 _STAND_IN = re.compile(r"'std'|std::|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
+_SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
+_DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
+_ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
+_CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
 _SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
 
 
@@ -43,33 +48,73 @@ def unsupported(message: str, location: Location, help: str = "") -> Finding:
     return Finding("unsupported", "note", message, location, help=help)
 
 
+class _Extent(NamedTuple):
+    file: str
+    start: int
+    end: int
+
+    @staticmethod
+    def of(cursor: Cursor) -> _Extent:
+        extent = cursor.extent
+        file, _, _, start = extent.start.expanded()
+        return _Extent(file, start, extent.end.expanded()[3])
+
+    def holds(self, file: str, offset: int) -> bool:
+        return self.start <= offset <= self.end and file == self.file
+
+
 class Problems:
     def __init__(self, parse: Parse) -> None:
         self._parse = parse
         self.missing_includes: list[Finding] = []
-        self.by_file: dict[str, list[Problem]] = defaultdict(list)
-        self._after_gap = False
+        self.loose: list[Finding] = []  # outside every function
+        self._by_file: dict[str, list[Problem]] = defaultdict(list)
+        # Where errors may follow from an earlier one: in a function, or with None everywhere.
+        self._shaken: set[_Extent | None] = set()
         for error in parse.errors():
             if missing := _MISSING_FILE.match(error.message):
                 self._missing(missing[1], error)
             else:
-                # An error inside our headers belongs to the user's line that led there.
-                place = next((d for d in (error, *error.notes) if not is_ours(d.location.file)), error)
-                self.by_file[place.location.file].append(Problem(place.offset, self._judge(error, place.location)))
+                self._add(error)
 
     def within(self, cursor: Cursor) -> list[Problem]:
-        if not self.by_file:
+        if not self._by_file:
             return []
-        extent = cursor.extent
-        file, _, _, start = extent.start.expanded()
-        end = extent.end.expanded()[3]
-        return [problem for problem in self.by_file.get(file, ()) if start <= problem.offset <= end]
+        extent = _Extent.of(cursor)
+        return [problem for problem in self._by_file.get(extent.file, ()) if extent.holds(extent.file, problem.offset)]
 
     def rejected(self, declaration: Cursor) -> Unsupported:
         """For code that uses a declaration which clang gave up on."""
         causes = self.within(declaration) or self.within(declaration.template or declaration)
         cause = f": {causes[0].finding.message} ({causes[0].finding.location})" if causes else ""
         return Unsupported(f"`{declaration.name}` could not be compiled{cause}")
+
+    @cached_property
+    def _functions(self) -> dict[_Extent, Cursor]:
+        return {_Extent.of(cursor): cursor for cursor in self._parse.definitions}
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        text = b"\n".join(map(self._parse.contents, self._parse.user_files()))
+        return Counter(re.findall(r"\w+", text.decode("latin-1")))
+
+    def _add(self, error: Diagnostic) -> None:
+        # An error inside our headers belongs to the user's line that led there.
+        place = next((d for d in (error, *error.notes) if not is_ours(d.location.file)), error)
+        file, offset = place.location.file, place.offset
+        function = next((extent for extent in self._functions if extent.holds(file, offset)), None)
+        finding = self._judge(error, place.location, is_shaken=bool(self._shaken & {None, function}))
+        self._by_file[file].append(Problem(offset, finding))
+        if function is None and finding.severity == "error" and self._breaks_device_code(place, error.message) or function is None and _ERROR_DIRECTIVE.match(self._line(error)):
+            self.loose.append(finding)
+        # A device function's signature matters to its callers.
+        cursor = self._functions[function] if function else None
+        is_signature = cursor and cursor.marks and not (cursor.body and _Extent.of(cursor.body).holds(file, offset))
+        self._shaken.add(None if is_signature else function)
+
+    def _breaks_device_code(self, place: Diagnostic, message: str) -> bool:
+        """Host declarations need not compile here, so outside functions only some errors count."""
+        return bool(_SYNTAX_ERROR.search(message) or not place.location.file or _DEVICE_WORDS.search(self._line(place)))
 
     def _missing(self, name: str, error: Diagnostic) -> None:
         header = PurePosixPath(name).name
@@ -79,34 +124,50 @@ class Problems:
             help = "if device code needs it, add its folder with -I"
             self.missing_includes.append(unsupported(f"include file '{name}' was not found", error.location, help))
 
-    def _judge(self, error: Diagnostic, location: Location) -> Finding:
-        unknown = _UNKNOWN_NAME.search(error.message)
-        if unknown and (unknown[1] in sdk_names() or _FOREIGN_NAME.fullmatch(unknown[1])):
-            self._after_gap = True
-            return unsupported(f"`{unknown[1]}` is not modelled", location)
+    def _judge(self, error: Diagnostic, location: Location, is_shaken: bool) -> Finding:
+        found = _UNKNOWN_NAME.search(error.message)
+        name = found[1] if found else ""
+        is_register_api = error.message.endswith("'AscendC::Reg'")
+        if (f"Reg::{name}" if is_register_api else name) in sdk_names() or _FOREIGN_NAME.fullmatch(name):
+            return unsupported(f"`{name}` is not modelled", location)
         if self.missing_includes:
             first = self.missing_includes[0]
             return unsupported(f"{error.message}; {first.message}", location, first.help)
-        if self._is_certain(error, is_unknown_name=bool(unknown)):
+        if name.isupper() and "member" not in error.message and not self._is_misspelt(name):
+            return unsupported(f"`{name}` is not defined", location, f"if your build defines it, pass -D {name}=...")
+        if _ERROR_DIRECTIVE.match(self._line(error)) or name and self._is_conditional(name):
+            return unsupported(error.message, location, "if your build defines macros, pass them with -D")
+        if name and "'std" not in error.message:
+            # A name that stands only here is in no declaration that clang dropped.
+            is_certain = not is_shaken or self._words[name] == 1
+        else:
+            is_certain = not is_shaken and self._is_independent_of_us(error)
+        if is_certain:
             return Finding("compile-error", "error", error.message, location)
-        self._after_gap = True
-        return unsupported(f"our headers do not accept this: {error.message}", location)
+        cause = "after an earlier problem, clang says" if is_shaken else "our headers do not accept this"
+        return unsupported(f"{cause}: {error.message}", location)
 
-    def _is_certain(self, error: Diagnostic, is_unknown_name: bool) -> bool:
-        if is_unknown_name and "std" not in re.findall(r"'(\w+)", error.message):
-            return not self._after_gap or self._is_lone_name(error)
-        if self._after_gap or _STAND_IN.search(error.message):
-            return False
+    def _line(self, error: Diagnostic) -> bytes:
+        file, _, column = error.location
+        start = error.offset - column + 1
+        return self._parse.contents(file)[start : start + 400].partition(b"\n")[0] if file else b""
+
+    def _is_conditional(self, name: str) -> bool:
+        """Whether its declaration may stand in a part that the preprocessor left out."""
+        texts = map(self._parse.contents, self._parse.user_files())
+        return self._words[name] > 1 and any(
+            name.encode() in part for text in texts for part in _CONDITIONAL.findall(text)
+        )
+
+    def _is_misspelt(self, name: str) -> bool:
+        return self._words[name] == 1 and len(difflib.get_close_matches(name, self._words, 2, 0.8)) > 1
+
+    def _is_independent_of_us(self, error: Diagnostic) -> bool:
         ours = [d.location.file for d in (error, *error.notes) if is_ours(d.location.file)]
-        if any(not file.endswith("qualifiers.h") for file in ours):
+        if _STAND_IN.search(error.message) or any(not file.endswith("qualifiers.h") for file in ours):
             return False
         # Overloads and specialisations that differ only by address space are one to us.
         return not (re.search("redefinition|redeclared|ambiguous", error.message) and self._mentions_space(error))
-
-    def _is_lone_name(self, error: Diagnostic) -> bool:
-        """Whether no declaration that clang dropped can explain the unknown name."""
-        name = re.compile(rb"\b%s\b" % re.findall(r"'(\w+)'", error.message)[0].encode())
-        return sum(len(name.findall(self._parse.contents(file))) for file in self._parse.user_files()) == 1
 
     def _mentions_space(self, error: Diagnostic) -> bool:
         places = [d for d in (error, *error.notes) if d.location.file]

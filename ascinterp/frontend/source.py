@@ -81,7 +81,7 @@ class Source:
 
     def _entry_points(self, core: str) -> list[ir.Function]:
         unit = self.unit(core)
-        return [unit.declaration(cursor).function for cursor in unit.definitions if "global" in cursor.marks]
+        return [unit.declaration(cursor).function for cursor in unit.parse.definitions if "global" in cursor.marks]
 
     def _find_kernel(self, name: str, core: str) -> ir.Function:
         _, base, arguments = _checked(name)

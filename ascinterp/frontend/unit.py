@@ -17,11 +17,9 @@ from ascinterp.frontend.problems import Problems
 from ascinterp.frontend.types import TypeTable
 
 DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
-_SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *kinds.CLASSES)
 _UNINSTANTIATED = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE, kinds.PARTIAL_SPECIALIZATION)
 _ROLES = {kinds.CONSTRUCTOR: "constructor", kinds.DESTRUCTOR: "destructor"}
 _CONSTEXPR = re.compile(r"(?<!\w)constexpr ")
-_SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|#error|UTF-\d+|invalid preprocessing|unexpected")
 
 
 class Declaration(NamedTuple):
@@ -51,24 +49,14 @@ class Unit:
         return [file for file in self.parse.user_files() if file not in self._shown]
 
     @cached_property
-    def definitions(self) -> list[Cursor]:
-        found = {cursor.key: cursor for cursor in self._definitions(self.parse.root)}
-        return [cursor for cursor in found.values() if not is_ours(self.locate(cursor).file)]
-
-    @cached_property
     def functions(self) -> list[ir.Function]:
         """Every function that the user defined: host ones, templates and their instantiations too."""
-        return [self.declaration(cursor).function for cursor in self.definitions]
+        return [self.declaration(cursor).function for cursor in self.parse.definitions]
 
     @cached_property
     def problems(self) -> list[Finding]:
-        """What is wrong outside every function. Host declarations need not compile, so only syntax counts."""
-        loose = {problem for problems in self.errors.by_file.values() for problem in problems}
-        for cursor in self.definitions if loose else ():
-            loose.difference_update(self.errors.within(cursor))
-        certain = [p.finding for p in sorted(loose, key=lambda p: p.finding.location) if p.finding.severity == "error"]
-        broken = [f for f in certain if _SYNTAX_ERROR.search(f.message) or "static assertion" in f.message]
-        return [self.shown(finding) for finding in (*self.errors.missing_includes, *broken[:1])]
+        """What is wrong outside every function."""
+        return [self.shown(finding) for finding in (*self.errors.missing_includes, *self.errors.loose)]
 
     def locate(self, cursor: Cursor) -> Location:
         file, line, column, _ = cursor.position.expanded()
@@ -93,14 +81,6 @@ class Unit:
             made.initializer.lower = partial(bodies.lower_global, self, made.initializer, definition)
             self._globals[cursor.key] = made
         return self._globals[cursor.key]
-
-    def _definitions(self, scope: Cursor) -> Iterator[Cursor]:
-        for cursor in scope.children:
-            if cursor.kind in kinds.FUNCTIONS:
-                if api.isCursorDefinition(cursor) and not api.CXXMethod_isDefaulted(cursor):
-                    yield cursor
-            elif cursor.kind in _SCOPES:
-                yield from self._definitions(cursor)
 
     def _declare(self, cursor: Cursor) -> Declaration:
         scopes = list(_scopes(cursor))
