@@ -20,11 +20,11 @@ from ascinterp.ops.vector.operands import (
     Constant,
     Operand,
     blocks,
-    check_tensor,
     constant,
     in_range,
     issue,
     source,
+    store,
     strides_of,
     width_of,
     worst,
@@ -105,12 +105,8 @@ def lanewise(
         dst, src0, src1 = (Tensor(each.buffer, each.offset, 0, DTYPES["uint16"]) for each in (dst, src0, src1))
     recipe = RECIPES[op]
     given = {"dst": dst, "src0": src0, "src1": src1}
-    first = "src1" if isinstance(src1, Tensor) and not isinstance(src0, Tensor) else "src0"
-    check_tensor(core, dst, "dst")
-    check_tensor(core, given[first], first, 1)
-    dtype = given[first].dtype
-    width = width_of(dst.dtype) if dtype is dst.dtype else width_of(dst.dtype, dtype)
-    lanes = live_lanes(core, width, count, mask, repeats, isSetMask)
+    dtype = (src0 if isinstance(src0, Tensor) else src1).dtype
+    lanes = live_lanes(core, width_of(dst.dtype, dtype), count, mask, repeats, isSetMask)
     if lanes is None:
         return
     compute = _chain(core, op, dst.dtype, dtype, algo, rounding or recipe.rounding)
@@ -122,7 +118,7 @@ def lanewise(
     lone = None if scalarIndex is None else f"src{scalarIndex}"
     sources = [
         target
-        if role == "dst"
+        if role == "dst" or (given[role] is dst and params is None and role != lone)
         else source(core, given[role], role, dtype, lanes, strides_of(params, role), role == lone)
         for role in recipe.inputs
     ]
@@ -142,9 +138,7 @@ def duplicate(
     isSetMask: bool = True,
 ) -> None:
     if lanes := lanes_for(core, dst, count, mask, repeats, isSetMask):
-        if dst.dtype.bits == 4:  # the scalar holds a pair
-            lanes = lanes._replace(end=-(-lanes.end // 2), repeats=-(-lanes.end // (2 * lanes.width)))
-        dtype = dst.dtype if dst.dtype.bits > 4 else DTYPES["uint8"]
+        dtype = dst.dtype if dst.dtype.bits > 4 else DTYPES["uint8"]  # the scalar and the count are then of pairs
         target = Operand(core, dst, "dst", lanes, blocks(blockStride, repeatStride), dtype)
         value = source(core, src0, "src0", dtype, lanes, None, is_scalar=True)
         size = lanes.live
@@ -247,8 +241,13 @@ def _may_accumulate(name: str, target: Operand, each: Operand) -> bool:
 
 
 def apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
-    values, tags = zip(*[each.load(pipe) for each in sources], strict=True)
-    target.store(pipe, compute(*values), worst(*tags))
+    inputs, all_tags = [], None
+    for each in sources:
+        values, tags = each.load(pipe)
+        inputs.append(values)
+        if tags is not None:
+            all_tags = worst(all_tags, tags)
+    store(pipe, target.region, target.dtype, compute(*inputs), all_tags)
 
 
 def _apply_in_turn(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:

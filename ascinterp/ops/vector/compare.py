@@ -75,11 +75,11 @@ def compare(
 ) -> None:
     if core.kind == "cube":
         return
-    role, first = ("src0", src0) if isinstance(src0, Tensor) else ("src1", src1)
+    first = src0 if isinstance(src0, Tensor) else src1
     if dst is not None and not core.chip.has_registers:
-        lanes = _unmasked_lanes(core, first, role, count, repeats)
+        lanes = _unmasked_lanes(core, first, count, repeats)
     else:
-        lanes = lanes_for(core, first, count, mask, repeats, isSetMask, role=role)
+        lanes = lanes_for(core, first, count, mask, repeats, isSetMask)
     if lanes is None:
         return
     check_type(core, mode, first.dtype)
@@ -96,11 +96,11 @@ def compare(
     issue(core, instructions, first.dtype, lanes.repeats, _compare, function(mode, first.dtype), lanes, target, sources)
 
 
-def _unmasked_lanes(core: Core, tensor: Tensor, role: str, count: int | None, repeats: int) -> Lanes | None:
+def _unmasked_lanes(core: Core, tensor: Tensor, count: int | None, repeats: int) -> Lanes | None:
     """dav-2201 compares whole repeats, whatever the mask."""
     if count is None:
         return whole_repeats(repeats, width_of(tensor.dtype)) if in_range(core, "repeatTime", repeats, 0, 255) else None
-    lanes = lanes_for(core, tensor, count, role=role)
+    lanes = lanes_for(core, tensor, count)
     if lanes and count % lanes.width:
         message = f"{core.at[0].callee} needs whole repeats of {lanes.width} elements, but the count is {count}"
         raise core.fault("bad-argument", message, help=f"round it up to {lanes.repeats * lanes.width}")

@@ -58,7 +58,7 @@ def cast_dequant(
     if core.kind == "vector" and src0.dtype.name == "int32":
         lanewise(core, "Cast", dst, src0, None, count, mask, repeats, params, isSetMask)
         return
-    if not (lanes := lanes_for(core, src0, count, mask, repeats, isSetMask, role="src0")):
+    if not (lanes := lanes_for(core, src0, count, mask, repeats, isSetMask)):
         return
     origin = Operand(core, src0, "src0", lanes, strides_of(params, "src0"))
     target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"), src0.dtype)

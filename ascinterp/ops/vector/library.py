@@ -61,6 +61,8 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "Frac": lambda x: x - np.trunc(x),
     "Sign": np.sign,
     "Fmod": np.fmod,
+    "Fma": lambda a, b, c: a * b + c,
+    "Clamp": np.clip,
     "Erf": np.vectorize(math.erf),
     "Erfc": np.vectorize(math.erfc),
     "Sigmoid": _sigmoid,
@@ -95,14 +97,16 @@ def _rounded(values: Array, dtype: DType) -> Array:
 
 
 @op(*(f"vector.{name}" for name in FORMULAS))
-def formula(core: Core, op: str, dst: Tensor, src0: Any, src1: Any = None, count: int | None = None) -> None:
-    role, first = ("src0", src0) if isinstance(src0, Tensor) else ("src1", src1)
-    if not (lanes := lanes_for(core, first, first.count if count is None else count, role=role)):
+def formula(
+    core: Core, op: str, dst: Tensor, src0: Any, src1: Any = None, src2: Any = None, count: int | None = None
+) -> None:
+    first = src0 if isinstance(src0, Tensor) else src1
+    if not (lanes := lanes_for(core, first, first.count if count is None else count)):
         return
     dtype = first.dtype
     target = Operand(core, dst, "dst", lanes)
-    given = {"src0": src0} if src1 is None else {"src0": src0, "src1": src1}
-    sources = [source(core, each, role, dtype, lanes, None) for role, each in given.items()]
+    given = {"src0": src0, "src1": src1, "src2": src2}
+    sources = [source(core, each, role, dtype, lanes, None) for role, each in given.items() if each is not None]
     check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
 
     def compute(*values: Array) -> Array:
@@ -138,7 +142,7 @@ def reduce_rows(core: Core, op: str, dst: Tensor, src: Tensor, params: Any) -> N
 
 
 def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns: int, pitch: int, axis: int) -> None:
-    if not (lanes := lanes_for(core, src, rows * columns, role="src")):
+    if not (lanes := lanes_for(core, src, rows * columns)):
         return
     dtype = src.dtype
     origin = Operand(core, src, "src", whole_repeats(rows, columns), (BLOCK_BYTES, pitch))
@@ -173,7 +177,7 @@ def sort_values(
     core: Core, dst: Tensor, src: Tensor, count: int, descends: bool, dstIndex: Any = None, srcIndex: Any = None
 ) -> None:
     """Stable, with NaN above every number."""
-    if not (lanes := lanes_for(core, src, count, role="src")):
+    if not (lanes := lanes_for(core, src, count)):
         return
     given = {"dst": dst, "src": src, "dstIndex": dstIndex, "srcIndex": srcIndex}
     operands = {role: Operand(core, tensor, role, lanes) for role, tensor in given.items() if tensor}

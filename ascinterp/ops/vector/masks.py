@@ -8,7 +8,7 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.ops.registry import op
 from ascinterp.ops.special import Special
 from ascinterp.ops.vector.lanes import Lanes, first_lanes
-from ascinterp.ops.vector.operands import check_tensor, in_range, too_many, width_of
+from ascinterp.ops.vector.operands import in_range, too_many, width_of
 
 FULL = (1 << 64) - 1
 MAX_REPEATS = 255
@@ -99,11 +99,8 @@ def live_lanes(
     return Lanes(width, repeats, bits, repeats * width) if bits and repeats else None
 
 
-def lanes_for(core: Core, tensor: Tensor, *form: Any, role: str = "dst", **more: Any) -> Lanes | None:
+def lanes_for(core: Core, tensor: Tensor, *form: Any, **more: Any) -> Lanes | None:
     """`live_lanes` for a call whose operands all have the type of `tensor`."""
-    if core.kind == "cube":
-        return None
-    check_tensor(core, tensor, role, 1)
     return live_lanes(core, width_of(tensor.dtype), *form, **more)
 
 

@@ -23,9 +23,9 @@ Strides = tuple[int, int] | None
 Tags = Array | None  # one for each lane, or None if all are defined
 
 
-def width_of(*dtypes: DType) -> int:
+def width_of(dtype: DType, other: DType | None = None) -> int:
     """Lanes in a repeat, which the widest operand decides."""
-    return 8 * REGISTER_BYTES // max(8, *[dtype.bits for dtype in dtypes])
+    return REGISTER_BYTES // (dtype.size if other is None else max(dtype.size, other.size))
 
 
 def blocks(block_stride: int, repeat_stride: int) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from ascinterp.ops.numerics.reductions import extreme, identity, tree_sum
 from ascinterp.ops.registry import op
 from ascinterp.ops.vector.lanes import Lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for
-from ascinterp.ops.vector.operands import Operand, Tags, blocks, clobber, in_range, issue, leading, wait_for_vector
+from ascinterp.ops.vector.operands import Operand, Tags, blocks, in_range, issue, leading, wait_for_vector
 from ascinterp.ops.vector.overlap import check_in_place
 from ascinterp.ops.vector.support import check_type
 
@@ -66,7 +66,7 @@ def reduce_groups(
     repeatStride: int,
     isSetMask: bool,
 ) -> None:
-    if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask, role="src")):
+    if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask)):
         return
     dtype = src.dtype
     origin = _source(core, src, lanes, kind, blockStride, repeatStride)
@@ -104,7 +104,7 @@ def reduce_repeats(
     isSetMask: bool,
     order: str = "ORDER_ONLY_VALUE",
 ) -> None:
-    if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask, role="src")):
+    if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask)):
         return
     origin = _source(core, src, lanes, kind, blockStride, repeatStride)
     order = "ORDER_ONLY_VALUE" if kind == "SUM" else order
@@ -145,7 +145,7 @@ def reduce_all(
     withIndex: bool = False,
     isSetMask: bool = True,
 ) -> None:
-    if not (lanes := lanes_for(core, src, count, mask, repeats, isSetMask, role="src", max_repeats=(1 << 31) - 1)):
+    if not (lanes := lanes_for(core, src, count, mask, repeats, isSetMask, max_repeats=(1 << 31) - 1)):
         return
     dtype = src.dtype
     origin = _source(core, src, lanes, kind, 1, repeatStride)
@@ -167,7 +167,10 @@ def reduce_all(
             values = _overall(kind, rows, dtype, repeatStride * BLOCK_BYTES // dtype.size)
             core.state(LastResult).extreme = values, tag
         if partials:
-            clobber(pipe, partials)
+            left = (
+                tree_sum(rows, dtype, saturate) if kind == "SUM" else _with_index(*extreme(kind.title(), rows, dtype))
+            )
+            partials.store(pipe, left.reshape(-1), None if tags is None else tags.repeat(left.size // tags.size))
         target.store(pipe, values[:each], np.array([tag], np.uint8) if tag else None)
 
     folds = method == "lanewise"

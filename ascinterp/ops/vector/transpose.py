@@ -117,7 +117,7 @@ def _as_tensor(core: Core, row: Any, dtype: DType) -> Any:
 
 @op("vector.Interleave", "vector.DeInterleave")
 def interleave(core: Core, op: str, dst0: Tensor, dst1: Tensor, src0: Tensor, count: int, src1: Any = None) -> None:
-    if not (lanes := lanes_for(core, src0, count, role="src0")):
+    if not (lanes := lanes_for(core, src0, count)):
         return
     if count % 2:
         raise core.fault("bad-argument", f"{op} needs an even count, but it is {count}")

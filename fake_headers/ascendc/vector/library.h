@@ -113,7 +113,14 @@ VEC_CONFIG_FIRST(BitwiseNot, Not, BITWISE_NOT, ONE, VEC_ONE_SOURCE(T))
 VEC_CONFIG_FIRST(BitwiseAnd, And, BITWISE_AND, ONE, VEC_TWO_SOURCES(T))
 VEC_CONFIG_FIRST(BitwiseOr, Or, BITWISE_OR, ONE, VEC_TWO_SOURCES(T))
 VEC_CONFIG_FIRST(BitwiseXor, Xor, BITWISE_XOR, ONE, VEC_TWO_SOURCES(T))
+VEC_CONFIG_FIRST(Fma, Fma, FMA, ONE, (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, VEC_TENSOR(T) src2))
 VEC_COUNTED(IsFinite, IsFinite, (typename U, typename T), VEC_ONE_SOURCE(U))
+
+// Each bound is a tensor or a number.
+struct ClampConfig { bool isReuseSource; };
+constexpr ClampConfig DEFAULT_CLAMP_CONFIG = {};
+VEC_COUNTED(Clamp, Clamp, (const ClampConfig& = DEFAULT_CLAMP_CONFIG, typename T, typename Low, typename High),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, const Low& src1, const High& src2))
 
 struct BroadcastTiling { uint32_t oriRank, rank, dstSize, srcSize, loopNum = 0; };
 template <typename T, int = -1, const uint32_t* = nullptr, const uint32_t* = nullptr>

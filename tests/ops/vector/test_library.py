@@ -101,6 +101,8 @@ CASES = [
         "GetBroadcastTilingInfo<float>(3, to, from, false, t); Broadcast(d, a, to, from, &t)",
         lambda d, a, b, c: np.r_[np.tile(a[:5], 3), np.tile(a[5:10], 3)],
     ),
+    on_new("half", f"Fma(d, a, b, c, {N})", lambda d, a, b, c: (np.float64(a) * b + c)[:N]),
+    on_new("float", f"Clamp(d, a, b, 99.0f, {N})", lambda d, a, b, c: np.maximum(a, b)[:N]),
     on_new("int32_t", f"Sort(d, a, {N})", lambda d, a, b, c: sorted(a[:N])),
     on_new(
         "uint32_t int8_t",

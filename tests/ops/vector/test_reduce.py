@@ -84,6 +84,7 @@ CASES = [
     on_new("half", "ReduceSum(d, a, b, 3000)", lambda d, a, b, c: [tree(a[:3000], 4096)]),
     on_new("half", "ReduceSum(d, a, b, 384)", lambda d, a, b, c: [tree(a[:128] + a[128:256] + a[256:384])]),
     on_old("half", "ReduceSum(d, a, b, 3000)", lambda d, a, b, c: [reduce(np.add, trees(a[:3000], 128))]),
+    on_new("float", "ReduceSum(d, d, d, 512)", lambda d, a, b, c: [tree(d[:512]), *trees(d[64:512], 64)]),
     on_new("int64_t", "ReduceSum(d, a, b, 333)", lambda d, a, b, c: [a[:333].sum()]),
     Case(
         "float",
