@@ -65,7 +65,7 @@ class MemoryBudget(Rule):
             finding = finding_at(
                 site,
                 "ub-overflow",
-                f"{new.name} does not fit in {new.memory}: the buffers need {total:,} bytes, and there are {capacity:,}",
+                f"{new.name} does not fit in {new.memory}: buffers need {total:,} bytes, and there are {capacity:,}",
                 label=f"takes {size:,} bytes, and {capacity - total + size:,} are left",
                 detail="\n".join(f"{each:>10,}  {name.strip('`')}" for name, each in sizes if each),
                 help=f"save {total - capacity:,} bytes: use a smaller tile, or fewer buffers",

@@ -55,8 +55,8 @@ class Configs:
     def near(self, path: str | os.PathLike[str]) -> Config:
         place = Path(os.path.abspath(path))
         if place not in self._by_folder:
-            above = Config if place.parent == place else lambda: self.near(place.parent)
-            self._by_folder[place] = _in_folder(place) or above()
+            is_top = place.parent == place
+            self._by_folder[place] = _in_folder(place) or (Config() if is_top else self.near(place.parent))
         return self._by_folder[place]
 
 

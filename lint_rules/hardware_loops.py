@@ -56,7 +56,7 @@ def _obstacle(nested: Nested) -> str | None:
     if starts and form(starts[-1]) != 0:
         return f"its counter `{counter.name}` does not start at 0"
     steps = [form(each.value) for each in loop.step if isinstance(each, ir.Assign) and each.target is counter]
-    if steps not in ([(ir.Binary, "+", counter, 1)], [(ir.Binary, "+", 1, counter)]):
+    if steps not in ([("Binary", "+", counter, 1)], [("Binary", "+", 1, counter)]):
         return f"its counter `{counter.name}` does not go up by 1"
     changed = changed_in(loop.body)
     if counter in changed:

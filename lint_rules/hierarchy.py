@@ -106,9 +106,10 @@ class CallHierarchy(Rule):
 
     def _walk(self, root: ir.Function, context: Context, seen: set[tuple[ir.Function, Context]]) -> Iterator[Finding]:
         """Breadth first, so that a finding shows the shortest chain of calls."""
-        pending = [] if (root, context) in seen else [((Frame(root, root.location),), context)]
+        if (root, context) in seen:
+            return
+        pending: list[tuple[tuple[Frame, ...], Context]] = [((Frame(root, root.location),), context)]
         seen.add((root, context))
-        stack: tuple[Frame, ...]
         for stack, context in pending:
             reported = set()
             for call in self.program.calls(stack[-1].function):

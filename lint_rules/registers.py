@@ -17,7 +17,7 @@ CAPACITY = {"vector": 32, "mask": 8, "address": 8, "unaligned-load": 4, "unalign
 class Register(NamedTuple):
     place: Hashable
     file: str
-    count: int
+    width: int
 
 
 class RegisterPressure(Rule):
@@ -77,7 +77,7 @@ class Liveness:
 def _by_file(registers: set[Register]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for register in registers:
-        counts[register.file] += register.count
+        counts[register.file] += register.width
     return counts
 
 

@@ -34,7 +34,7 @@ def _reloads(
     for statement in block:
         address = _plain_address(statement)
         if isinstance(statement, ir.Intrinsic) and address:
-            key = form(address, counter), address.type
+            key: Hashable = form(address, counter), address.type
             if statement.op == "reg.StoreAlign" and may_store:
                 stores[key] = statement
             elif (store := stores.pop(key, None)) and statement.op == "reg.LoadAlign":

@@ -73,4 +73,4 @@ def form(expr: ir.Expr, counter: ir.Var | None = None) -> Hashable:
         case ir.Var() | ir.Global():
             return "counter" if expr is counter else expr
     detail = getattr(expr, "op", None) or getattr(expr, "scale", None) or getattr(expr, "field", None)
-    return type(expr), detail, *(form(operand, counter) for operand in expr.operands())
+    return type(expr).__name__, detail, *(form(operand, counter) for operand in expr.operands())

@@ -25,7 +25,7 @@ def command(rule: str | None) -> None:
     elif rule is not None:
         raise UsageError(f"there is no rule `{rule}`{suggest(rule, [*entries, *added])}")
     else:
-        rows = [(entry.name, ", ".join(entry.by), entry.severity, entry.summary) for entry in entries.values()]
+        rows = [(entry.name, ", ".join(entry.by), str(entry.severity), entry.summary) for entry in entries.values()]
         rows += [(name, "lint", "", text.partition("\n")[0]) for name, text in added.items()]
         width = max(len(row[0]) for row in rows)
         for name, by, severity, summary in rows:

@@ -56,7 +56,7 @@ def manual() -> str:
     entries = catalogue().values()
     rows = [f"| [`{e.name}`](#{e.name}) | {', '.join(e.by)} | {e.severity} | {e.summary} |" for e in entries]
     opening = [
-        "<!-- Made by `python -m ascinterp.findings.catalogue` from ascinterp/findings/rules.toml and corpus/rules/. -->",
+        "<!-- Made by `python -m ascinterp.findings.catalogue` from findings/rules.toml and corpus/rules/. -->",
         "# Rules",
         "",
         "`ascinterp explain RULE` prints the same text. The tests lint or run every example.",
