@@ -13,20 +13,6 @@ from ascinterp.ops.sync import Flags
 
 FREE, OCCUPIED, ENQUE, DEQUE = range(4)  # TBufState
 
-# Where the data of a TQue at each position comes from and goes to.
-_ROUTES = {
-    **{position: ("GM", position) for position in ("VECIN", "A1", "B1", "C1")},
-    "VECOUT": ("VECOUT", "GM"),
-    "SPM": ("VECOUT", "GM"),
-    "VECCALC": ("VECCALC", "VECCALC"),
-    "A2": ("A1", "A2"),
-    "B2": ("B1", "B2"),
-    "C2": ("C1", "C2"),
-    "CO1": ("CO1", "CO2"),
-    "C2PIPE2GM": ("B1", "C2PIPE2GM"),
-    "TSCM": ("GM", "TSCM"),
-}
-
 # The producing and the consuming pipe of each route between memories.
 _PIPES = {
     ("GM", "UB"): ("MTE2", "V"),
@@ -123,15 +109,7 @@ def wait_for_flags(core: Core, slot: Slot) -> None:
 
 
 @op("queue.New")
-def new(core: Core, position: str, depth: int) -> Queue:
-    position = canonical(position)
-    if position not in _ROUTES:
-        raise NotModelled(f"a TQue at position {position}")
-    return Queue(core, *_ROUTES[position], depth)
-
-
-@op("queue.NewBound")
-def new_bound(core: Core, source: str, target: str, depth: int) -> Queue:
+def new(core: Core, source: str, target: str, depth: int) -> Queue:
     return Queue(core, canonical(source), canonical(target), depth)
 
 

@@ -6,6 +6,8 @@ from snippets import Snippets
 kernels = Snippets("""
 using In = TQue<TPosition::VECIN, 1>;
 using Out = TQue<TPosition::VECOUT, 1>;
+template <TPosition source, TPosition target, int depth>
+__aicore__ bool IsIdle(TQueBind<source, target, depth>& queue) { return queue.HasIdleBuffer(); }
 class Spaced {
 public:
     __aicore__ Spaced() { Init(); }
@@ -93,7 +95,7 @@ FACTS = {
     ),
     "state of a queue": (
         """TPipe pipe; In q; pipe.InitBuffer(q, 1, 32);
-        SAY(q.HasIdleBuffer()); auto u = q.AllocTensor<T>(); SAY(q.HasIdleBuffer()); SAY(q.VacantInQue());
+        SAY(IsIdle(q)); auto u = q.AllocTensor<T>(); SAY(q.HasIdleBuffer()); SAY(q.VacantInQue());
         u.SetUserTag(9); q.EnQue(u); SAY(q.VacantInQue()); SAY(q.HasTensorInQue()); SAY(q.GetTensorCountInQue());
         SAY(q.GetState(u) == TBufState::ENQUE); u = q.DeQue<T>(); SAY(u.GetUserTag());
         SAY(u.GetPosition() == int(TPosition::VECIN)); q.FreeTensor(u);""",

@@ -33,7 +33,7 @@ template <typename Arena, typename Queue>
 ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue, uint32_t address, uint32_t bytes);
 }
 
-// TQue is a class of its own, not a kind of TQueBind, so that each is one handle. They have the same members.
+// TQue declares these again, so that a call names the queue itself and not its base.
 #define ASC_QUEUE_MEMBERS                                                                                             \
     template <typename T, typename Element = PrimT<T>>                                                                \
     ASC_OP("queue.AllocTensor") __aicore__ LocalTensor<T> AllocTensor();                                              \
@@ -68,21 +68,37 @@ ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue
 template <TPosition source, TPosition target, int32_t depth, auto mask = 0>
 class ASC_HANDLE TQueBind {
 public:
-    ASC_OP("queue.NewBound") __aicore__ TQueBind();
+    ASC_OP("queue.New") __aicore__ TQueBind();
     ASC_QUEUE_MEMBERS
 
 private:
     uint64_t handle;
 };
 
-template <TPosition position, int32_t depth, auto mask = 0>
-class ASC_HANDLE TQue {
-public:
-    ASC_OP("queue.New") __aicore__ TQue();
-    ASC_QUEUE_MEMBERS
+// Where the data of a TQue at a position comes from, or goes to.
+__aicore__ constexpr TPosition GetBufferLogicPos(TPosition position, bool isSource)
+{
+    switch (position) {
+        case TPosition::A2: return isSource ? TPosition::A1 : position;
+        case TPosition::B2:
+        case TPosition::C2PIPE2GM: return isSource ? TPosition::B1 : position;
+        case TPosition::C2: return isSource ? TPosition::C1 : position;
+        case TPosition::CO1: return isSource ? position : TPosition::CO2;
+        case TPosition::CO2: return isSource ? position : TPosition::GM;
+        case TPosition::VECOUT:
+        case TPosition::SPM: return isSource ? TPosition::VECOUT : TPosition::GM;
+        case TPosition::VECCALC: return position;
+        default: return isSource ? TPosition::GM : position;
+    }
+}
 
-private:
-    uint64_t handle;
+template <TPosition position, int32_t depth, auto mask = 0>
+class ASC_HANDLE TQue
+    : public TQueBind<GetBufferLogicPos(position, true), GetBufferLogicPos(position, false), depth, mask> {
+public:
+    ASC_OP("queue.New") __aicore__ TQue(
+        TPosition source = GetBufferLogicPos(position, true), TPosition target = GetBufferLogicPos(position, false));
+    ASC_QUEUE_MEMBERS
 };
 #undef ASC_QUEUE_MEMBERS
 
