@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 KERNELS = Path(__file__).parent.parent / "corpus" / "kernels"
-TARGET, REPEATS = 10, 5
+TARGET, REPEATS = 10, 3
 
 
 def seconds(*arguments: str) -> float:
