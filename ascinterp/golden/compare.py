@@ -34,7 +34,7 @@ def tolerance_for(dtype: DType, rtol: float | None = None, atol: float | None = 
 class Errors(NamedTuple):
     """Over the written elements where both values are finite."""
 
-    absolute: float  # each is the largest
+    absolute: float  # each is the largest among the elements that differ, or among all if none does
     relative: float
     ulps: float
     bias: float  # the mean signed error in ULPs, of all that are not gross: positive means too large
@@ -86,13 +86,14 @@ class Comparison:
         measured = self.covered & ~self.unwritten & np.isfinite(self.distance)
         if not measured.any():
             return None
-        size, want, ulps = np.abs(self.distance[measured]), np.abs(as_real(self.want)[measured]), self.ulps[measured]
+        worst = measured & self.wrong if (measured & self.wrong).any() else measured
+        size, want, ulps = np.abs(self.distance[worst]), np.abs(as_real(self.want)[worst]), self.ulps[measured]
         with np.errstate(all="ignore"):
             relative = np.max(size / want, where=want != 0, initial=0)
             # Near zero an ULP is tiny, so one cancellation would drown the mean.
             sample = np.sort(np.abs(ulps[:: 1 + ulps.size // 4096]))
             bias = ulps[np.abs(ulps) <= 16 * max(1, sample[sample.size // 2])].mean()
-        return Errors(float(size.max()), float(relative), float(np.abs(ulps).max()), float(bias))
+        return Errors(float(size.max()), float(relative), float(np.abs(self.ulps[worst]).max()), float(bias))
 
     @property
     def compared(self) -> int:
