@@ -112,6 +112,30 @@ class Type(Structure):
         return _collect(api.visitCXXMethods, self, _append_member)
 
 
+class Decayed(Type):
+    """The pointer that an array or function parameter really is. libclang gives the type as it was written."""
+
+    _written: Type
+
+    @property
+    def key(self) -> int:
+        return -self._written.key
+
+    @property
+    def is_const(self) -> bool:
+        return False
+
+    @property
+    def pointee(self) -> Type:
+        return self._written if self._written.kind == kinds.FUNCTION_TYPE else self._written.element
+
+    @staticmethod
+    def of(written: Type) -> Decayed:
+        pointer = Decayed(kinds.POINTER_TYPE, written.opaque, written.unit)
+        pointer._written = written
+        return pointer
+
+
 class Cursor(Structure):
     _fields_ = (("kind", c_int), ("extra", c_int), ("first", c_size_t), ("second", c_size_t), ("unit", c_void_p))
 
@@ -130,7 +154,21 @@ class Cursor(Structure):
     @cached_property
     def type(self) -> Type:
         # libclang takes __builtin_bit_cast for a statement, which has no type.
-        return canonical(api.getCursorType(self.as_kind(kinds.UNEXPOSED) if self.kind == kinds.BIT_CAST else self))
+        type = canonical(api.getCursorType(self.as_kind(kinds.UNEXPOSED) if self.kind == kinds.BIT_CAST else self))
+        return Decayed.of(type) if type.kind in kinds.DECAYING_TYPES and self._has_decayed() else type
+
+    def _has_decayed(self) -> bool:
+        if self.kind == kinds.PARAMETER:
+            return True
+        if self.kind == kinds.UNARY:
+            return self.unary_operator != "*"
+        if self.kind in (kinds.NAME, kinds.VARIABLE_REF):
+            sources = [self.referenced]
+        elif self.kind == kinds.VARIABLE:
+            sources = [self.initializer]
+        else:
+            sources = [*self.operands] if self.kind in kinds.TYPED_BY_OPERAND else []
+        return any(source and source.type.kind in (kinds.POINTER_TYPE, kinds.NULLPTR_TYPE) for source in sources)
 
     @property
     def result_type(self) -> Type:

@@ -8,10 +8,10 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from ctypes import c_char_p
 from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from ascinterp import fake_headers
 from ascinterp.cache import cache_dir
 from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
@@ -21,7 +21,7 @@ from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, included_files
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.text import blank_launches
 
-HEADERS = str(Path(fake_headers.__file__).resolve().parent) + os.sep
+HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
 MAX_SOURCE_BYTES = 16 << 20
 
 _FLAGS = (
@@ -155,7 +155,7 @@ def _index() -> int:
 
 def _run(path: str, flags: Sequence[str], files: Mapping[str, bytes], mode: int) -> Parse:
     words = (c_char_p * len(flags))(*map(os.fsencode, flags))
-    unsaved = (UnsavedFile * len(files))(*((os.fsencode(name), data, len(data)) for name, data in files.items()))
+    unsaved = (UnsavedFile * len(files))(*(UnsavedFile(os.fsencode(n), data, len(data)) for n, data in files.items()))
     name = os.fsencode(os.path.abspath(path))
     handle = api.parseTranslationUnit(_index(), name, words, len(words), unsaved, len(unsaved), mode)
     if not handle:

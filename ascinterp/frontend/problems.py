@@ -105,7 +105,8 @@ class Problems:
         function = next((extent for extent in self._functions if extent.holds(file, offset)), None)
         finding = self._judge(error, place.location, is_shaken=bool(self._shaken & {None, function}))
         self._by_file[file].append(Problem(offset, finding))
-        if function is None and finding.severity == "error" and self._breaks_device_code(place, error.message) or function is None and _ERROR_DIRECTIVE.match(self._line(error)):
+        is_serious = finding.severity == "error" and self._breaks_device_code(place, error.message)
+        if function is None and (is_serious or _ERROR_DIRECTIVE.match(self._line(error))):
             self.loose.append(finding)
         # A device function's signature matters to its callers.
         cursor = self._functions[function] if function else None
@@ -127,8 +128,7 @@ class Problems:
     def _judge(self, error: Diagnostic, location: Location, is_shaken: bool) -> Finding:
         found = _UNKNOWN_NAME.search(error.message)
         name = found[1] if found else ""
-        is_register_api = error.message.endswith("'AscendC::Reg'")
-        if (f"Reg::{name}" if is_register_api else name) in sdk_names() or _FOREIGN_NAME.fullmatch(name):
+        if name and self._is_foreign(name, error):
             return unsupported(f"`{name}` is not modelled", location)
         if self.missing_includes:
             first = self.missing_includes[0]
@@ -146,6 +146,15 @@ class Problems:
             return Finding("compile-error", "error", error.message, location)
         cause = "after an earlier problem, clang says" if is_shaken else "our headers do not accept this"
         return unsupported(f"{cause}: {error.message}", location)
+
+    def _is_foreign(self, name: str, error: Diagnostic) -> bool:
+        if error.message.endswith("'AscendC::Reg'"):
+            return f"Reg::{name}" in sdk_names()
+        # The SDK's fields are called `count` or `offset`, as the user's variables are.
+        is_variable = name[0].islower() and "identifier" in error.message and not name.endswith("_t")
+        if is_variable and not re.search(rb"%s\s*(?:[(<]|::|\.[xyz]\b)" % name.encode(), self._line(error)):
+            return name.startswith(("acl", "g_"))
+        return name in sdk_names() or bool(_FOREIGN_NAME.fullmatch(name))
 
     def _line(self, error: Diagnostic) -> bytes:
         file, _, column = error.location

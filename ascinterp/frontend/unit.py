@@ -106,8 +106,6 @@ class Unit:
             function.parameters.append(ir.Var("this", ir.pointer_to(owner)))
         for parameter in cursor.arguments:
             type = self.types.describe(parameter.type)
-            if isinstance(type, ir.Array) or type is ir.FUNCTION:
-                type = ir.pointer_to(type.element if isinstance(type, ir.Array) else type)
             function.written_types.append(type)
             passed = ir.pointer_to(type) if isinstance(type, ir.Struct) else type
             location = function.location if "library" in function.qualifiers else self.locate(parameter)

@@ -20,7 +20,7 @@ def element_type(type: ir.Type) -> DType | None:
     """A number's own type, a pointer's target, or a handle's first type argument."""
     if isinstance(type, ir.Handle):
         first = next((argument for argument in type.arguments.values() if isinstance(argument, ir.Type)), None)
-        return first and dtype_of(first)
+        return dtype_of(first) if first else None
     return dtype_of(ir.innermost(type.pointee if isinstance(type, ir.Pointer) else type))
 
 

@@ -186,7 +186,7 @@ def _bare(type: ir.Type, phase: int) -> Bare:
 
 def retype(pointer: Pointer, type: ir.Type) -> Pointer:
     """A pointer cast."""
-    if pointer.__class__ is Undefined:
+    if isinstance(pointer, Undefined):
         return pointer
     block, offset = pointer
     if isinstance(block, Window):
@@ -201,7 +201,7 @@ def retype(pointer: Pointer, type: ir.Type) -> Pointer:
 
 def move(pointer: Pointer, distance: int, type: ir.Type) -> Pointer:
     """Pointer arithmetic. A pointer that leaves a local object gets a view, which checks each access."""
-    if pointer.__class__ is Undefined:
+    if isinstance(pointer, Undefined):
         return pointer
     block, offset = pointer
     offset += distance if distance.__class__ is int else int(distance)

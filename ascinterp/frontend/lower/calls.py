@@ -204,9 +204,8 @@ def argument(b: Builder, parameter: Cursor, operand: Operand | None, is_operatio
             raise Unsupported(f"the default for `{parameter.name}` is not modelled")
     declared = parameter.type.pointee if parameter.type.is_reference else parameter.type
     type = b.types.of(declared)
-    if isinstance(type, ir.Array) or type is ir.FUNCTION:
-        is_array = parameter.type.is_reference and type is not ir.FUNCTION
-        return expressions.place(b, operand) if is_array else expressions.value(b, operand)
+    if type is ir.FUNCTION:
+        return ir.Deref(type, casts.function_pointer(b, operand))
     is_copied = isinstance(type, ir.Struct) and not parameter.type.is_reference and expressions.is_place(operand)
     if is_copied or b.types.describe(operand.type) is not type:  # clang hides the conversions inside braces
         temporary = b.declare(type)

@@ -97,3 +97,6 @@ CASE(lambdas) {
     struct Holder { int v = 3; int get() { return [this] { return v; }() + [*this] { return v; }() + [&] { return ++v; }() * 0; } };
     Holder h; h.get(); put(h.v);
 }
+int second(const int items[], int rows[2][3], int f(int)) { auto next = items + 1; ++items; return f(*next + items[1] + rows[1][2]); }
+int third(const int (&items)[3], int (&f)(int), const int none[] = nullptr) { return f(items[2]) + !none; }
+CASE(array_parameters) { int a[] = {1, 2, 3}, grid[2][3] = {{}, {4, 5, 6}}; put(second(a, grid, twice)); put(third(a, twice)); put(third({7, 8, 9}, twice, a)); }
