@@ -59,13 +59,14 @@ The SDK leaves some behaviour open, or gives it no meaning away from a device.
 | Call | What ascinterp does |
 |---|---|
 | `AllocTensor` | The buffer keeps its old bytes. A tensor from before the last `FreeTensor` is `use-after-free` |
-| `TQue` | On dav-3510 vector cores, each buffer holds a mutex id. Elsewhere queues take event ids from the `TPipe`, so they can clash with ids that the kernel picks |
+| `TQue` | On dav-3510 vector cores, each buffer holds a mutex id |
+| `TQue` on a cube core or dav-2201 | Takes event ids from the `TPipe`, so it can clash with ids that the kernel picks |
 | `TPipe::Reset`, `TBufPool::Reset` | Wait for every pipe |
 | `DataCopy` with a count | Drops a last partial block, as the device does, and warns |
-| `DataCopyPad` without a padding value | Fills with the row's first element, and treats the filler as padding that nothing wrote |
+| `DataCopyPad` without a padding value | Fills with the row's first element, which counts as unwritten padding |
 | `GetUserWorkspace` | Returns its argument: no bytes are reserved in front |
 | `GetSystemCycle` | Counts operations, not time. `ascinterp profile` estimates cycles |
-| `SyncAll` with a workspace, `IBSet`, `WaitPreBlock`, `GroupBarrier` | Order the cores without writing to the GM workspace |
+| `SyncAll` with a workspace, `IBSet`, `WaitPreBlock`, `GroupBarrier` | Order the cores, and leave GM as it is |
 | `DumpTensor` | Waits for every pipe, so adding one can hide a race |
 | `assert`, `Trap` | Stop the run with `assertion-failed`. `ASCENDC_ASSERT` and `ASSERT` do nothing, as on a device |
 | Cache hints, prefetches and profiling marks | Do nothing |

@@ -109,7 +109,10 @@ INTO_UB = {
     ),
     "ND to NZ": (
         "DataCopy(a, x, Nd2NzParams{1, 3, 12, 0, 20, 4, 1, 0})",
-        [(0, X[:60].reshape(3, 20)[:, :8].ravel()), (32, np.pad(X[:60].reshape(3, 20)[:, 8:12], ((0, 0), (0, 4))).ravel())],
+        [
+            (0, X[:60].reshape(3, 20)[:, :8].ravel()),
+            (32, np.pad(X[:60].reshape(3, 20)[:, 8:12], ((0, 0), (0, 4))).ravel()),
+        ],
     ),
 }
 INTO_UB = {name: (through_ub(copy), pieces) for name, (copy, pieces) in INTO_UB.items()}
@@ -206,7 +209,9 @@ FAULTS = {
     "loop stride": "SetLoopModePara({2, 1, 8, @48|64@, 0, 0}, DataCopyMVType::OUT_TO_UB);  // error misaligned",
     "endless copy": "DataCopy(a, x, NdDmaParams<T, 2>{{{0, 0}, {1, 0}, {8, @1000000|1@}}});  // error operand-overlap",
     "atomic type": "SetAtomicAdd<@uint32_t|int32_t@>();  // error bad-argument",
-    "atomic past GM": "DataCopy(a, x, 8); WAIT(); SetAtomicAdd<T>(); DataCopy(y[@4090|8@], a, 8); // error out-of-bounds",
+    "atomic past GM": """
+        DataCopy(a, x, 8); WAIT(); SetAtomicAdd<T>();
+        DataCopy(y[@4090|8@], a, 8);  // error out-of-bounds""",
     "no GM yet": "GlobalTensor<T> z; @|z = x;@ DataCopy(a, z, 8);  // error out-of-bounds",
     "no UB yet": "LocalTensor<T> c; @|c = a;@ DataCopy(c, x, 8);  // error out-of-bounds",
 }

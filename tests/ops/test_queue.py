@@ -181,10 +181,14 @@ FAULTS = {
     "never freed": START[:-1] + "@|q.FreeTensor(u);@  // warning queue-misuse",
     "EnQue after free": START + "q.FreeTensor(u);\n @q.EnQue(u);|@  // error use-after-free",
     "stale after the next Alloc": START
-    + "q.FreeTensor(u); auto v = q.AllocTensor<T>();\n DataCopy(@u|v@, x, 8);  // error use-after-free\n q.FreeTensor(v);",
+    + """q.FreeTensor(u); auto v = q.AllocTensor<T>();
+        DataCopy(@u|v@, x, 8);  // error use-after-free
+        q.FreeTensor(v);""",
     "not from a queue": START + "q.FreeTensor(@a|u@);  // error queue-misuse",
-    "no InitBuffer": "TPipe pipe; In q; @|pipe.InitBuffer(q, 1, 32);@ auto u = q.AllocTensor<T>(); // error queue-misuse"
-    "\n q.FreeTensor(u);",
+    "no InitBuffer": """
+        TPipe pipe; In q; @|pipe.InitBuffer(q, 1, 32);@
+        auto u = q.AllocTensor<T>();  // error queue-misuse
+        q.FreeTensor(u);""",
     "deeper than its depth": """
         TPipe pipe; TQue<TPosition::VECIN, @1|2@> q; pipe.InitBuffer(q, 2, 32);
         auto u = q.AllocTensor<T>(), v = q.AllocTensor<T>(); q.EnQue(u);

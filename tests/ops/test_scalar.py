@@ -6,7 +6,8 @@ import pytest
 from snippets import Snippets
 
 kernels = Snippets("""
-using Tile = TensorTrait<float, TPosition::VECIN, Layout<Shape<Std::Int<4>, Std::Int<8>>, Stride<Std::Int<8>, Std::Int<1>>>>;
+using Std::Int;
+using Tile = TensorTrait<float, TPosition::VECIN, Layout<Shape<Int<4>, Int<8>>, Stride<Int<8>, Int<1>>>>;
 """)
 
 FACTS = {
@@ -33,8 +34,10 @@ FACTS = {
         [5, 6, 21],
     ),
     "shapes": (
-        """uint32_t sizes[] = {3, 5}; a.SetShapeInfo(ShapeInfo(2, sizes, DataFormat::NZ)); auto info = a[8].GetShapeInfo();
-        SAY(info.shapeDim); SAY(info.originalShape[1]); SAY(GetShapeSize(info)); SAY(info.dataFormat == DataFormat::NZ);""",
+        """uint32_t sizes[] = {3, 5}; a.SetShapeInfo(ShapeInfo(2, sizes, DataFormat::NZ));
+        auto info = a[8].GetShapeInfo();
+        SAY(info.shapeDim); SAY(info.originalShape[1]); SAY(GetShapeSize(info));
+        SAY(info.dataFormat == DataFormat::NZ);""",
         [2, 5, 15, 1],
     ),
     "tensor traits": (
@@ -58,8 +61,10 @@ FACTS = {
         [4, 0, 64, 2, 1000000 // 7],
     ),
     "conversions": (
-        """SAY((Cast<float, int32_t, RoundMode::CAST_ROUND>(2.5f))); SAY((Cast<float, int32_t, RoundMode::CAST_RINT>(2.5f)));
-        SAY((ScalarCast<float, int32_t, RoundMode::CAST_FLOOR>(-0.5f))); SAY((Cast<float, half, RoundMode::CAST_ODD>(2048.5f)));
+        """SAY((Cast<float, int32_t, RoundMode::CAST_ROUND>(2.5f)));
+        SAY((Cast<float, int32_t, RoundMode::CAST_RINT>(2.5f)));
+        SAY((ScalarCast<float, int32_t, RoundMode::CAST_FLOOR>(-0.5f)));
+        SAY((Cast<float, half, RoundMode::CAST_ODD>(2048.5f)));
         SAY(Cast(Cast(1.01f))); SAY(ToFloat(ToBfloat16(257.0f)));
         SAY(Cast(GetScalarBitcodeValue<uint8_t, fp8_e4m3fn_t>(0x3C)));""",
         [3, 2, -1, 2050, float(ml_dtypes.bfloat16(1.01)), 256, 1.5],
@@ -73,7 +78,8 @@ FACTS = {
     "limits": (
         """SAY(NumericLimits<half>::Max()); SAY(NumericLimits<float>::Min()); SAY(NumericLimits<int16_t>::Lowest());
         SAY(NumericLimits<uint32_t>::Max()); SAY(NumericLimits<int32_t>::Max()); SAY(NumericLimits<half>::DeNormMin());
-        SAY(ToFloat(NumericLimits<bfloat16_t>::Lowest())); NumericLimits<T>::NegativeInfinity(a, 8); SAY(a.GetValue(7));""",
+        SAY(ToFloat(NumericLimits<bfloat16_t>::Lowest())); NumericLimits<T>::NegativeInfinity(a, 8);
+        SAY(a.GetValue(7));""",
         [65504, 2.0**-126, -32768, 2**32 - 1, 2**31 - 1, 2.0**-24, float(ml_dtypes.finfo("bfloat16").min), -np.inf],
     ),
     "Std": (
@@ -91,7 +97,8 @@ FACTS = {
         [1, 1, 0b01_010, 0, 0, 1, 1 << 12, 1, 0],
     ),
     "scalar atomics": (
-        """auto cell = (__gm__ uint32_t*)in; SAY(AtomicAdd(cell, 5u)); SAY(AtomicMax(cell, 3u)); SAY(AtomicMin(cell, 2u));
+        """auto cell = (__gm__ uint32_t*)in; SAY(AtomicAdd(cell, 5u)); SAY(AtomicMax(cell, 3u));
+        SAY(AtomicMin(cell, 2u));
         SAY(AtomicCas(cell, 9u, 1u)); SAY(AtomicCas(cell, 2u, 8u)); SAY(AtomicExch(cell, 4u));
         SAY(ReadGmByPassDCache(cell));""",
         [0, 5, 5, 2, 2, 8, 4],

@@ -87,7 +87,10 @@ def relay(to_cube, from_vectors, to_vectors, from_cube):
 
 RELAYS = {
     "mode 2": relay(
-        "CrossCoreSetFlag<2, PIPE_MTE3>(1)", "CrossCoreWaitFlag(1)", "NotifyEvent<PIPE_FIX>(1)", "CrossCoreWaitFlag<2>(1)"
+        "CrossCoreSetFlag<2, PIPE_MTE3>(1)",
+        "CrossCoreWaitFlag(1)",
+        "NotifyEvent<PIPE_FIX>(1)",
+        "CrossCoreWaitFlag<2>(1)",
     ),
     "mode 4": relay(
         "CrossCoreSetFlag<4, PIPE_MTE3>(1)",
@@ -126,7 +129,9 @@ def test_blocks_take_turns():
 MIXED = {"kind": "__mix__(1, 2)"}
 SOFT = "auto g = @x|y@.ReinterpretCast<int32_t>()[8]; SyncAll(g, a.ReinterpretCast<int32_t>());"
 FAULTS = {
-    "no such id": kernels.twins("SetFlag<HardEvent::V_S>(@8|5@); WaitFlag<HardEvent::V_S>(5);  // error event-id-range"),
+    "no such id": kernels.twins(
+        "SetFlag<HardEvent::V_S>(@8|5@); WaitFlag<HardEvent::V_S>(5);  // error event-id-range"
+    ),
     "reserved id": kernels.twins(
         "SetFlag<HardEvent::V_S>(@7|5@); WaitFlag<HardEvent::V_S>(@7|5@);  // warning event-id-range"
     ),

@@ -41,7 +41,8 @@ template <AtomicDtype type, AtomicOp operation> __aicore__ void SetStoreAtomicCo
 __aicore__ void GetStoreAtomicConfig(uint16_t& type, uint16_t& operation);
 
 template <typename T> ASC_OP("scalar.ReadGmByPassDCache") __aicore__ T ReadGmByPassDCache(__gm__ T* address);
-template <typename T> ASC_OP("scalar.WriteGmByPassDCache") __aicore__ void WriteGmByPassDCache(__gm__ T* address, T value);
+template <typename T>
+ASC_OP("scalar.WriteGmByPassDCache") __aicore__ void WriteGmByPassDCache(__gm__ T* address, T value);
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

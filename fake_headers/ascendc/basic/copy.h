@@ -90,7 +90,8 @@ struct SliceInfo {
     template <typename T>                                                                                             \
     ASC_OP("copy.DataCopyCount") __aicore__ void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count);      \
     template <typename T>                                                                                             \
-    ASC_OP("copy.DataCopy") __aicore__ void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params);
+    ASC_OP("copy.DataCopy")                                                                                           \
+    __aicore__ void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params);
 ASC_COPIES(LocalTensor, GlobalTensor)
 ASC_COPIES(GlobalTensor, LocalTensor)
 ASC_COPIES(LocalTensor, LocalTensor)

@@ -102,6 +102,7 @@ template <typename T, TPosition position, typename L>
 __aicore__ constexpr TensorTrait<T, position, L> MakeTensorTrait(const L& layout) { return layout; }
 
 template <typename T> struct is_tensorTrait : Std::false_type {};
-template <typename T, TPosition position, typename L> struct is_tensorTrait<TensorTrait<T, position, L>> : Std::true_type {};
+template <typename T, TPosition position, typename L>
+struct is_tensorTrait<TensorTrait<T, position, L>> : Std::true_type {};
 template <typename T> constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
 }

@@ -92,7 +92,8 @@ ASC_OP("soft_sync.IBWait") __aicore__ void IBWait(
 ASC_OP("soft_sync.InitDetermineComputeWorkspace")
 __aicore__ void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>& ub);
 ASC_OP("soft_sync.WaitPreBlock") __aicore__ void WaitPreBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>& ub);
-ASC_OP("soft_sync.NotifyNextBlock") __aicore__ void NotifyNextBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>& ub);
+ASC_OP("soft_sync.NotifyNextBlock")
+__aicore__ void NotifyNextBlock(GlobalTensor<int32_t>& gm, LocalTensor<int32_t>& ub);
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
 

@@ -72,7 +72,7 @@ __aicore__ inline bool GetSaturationFlag()
 }
 template <OverrideStrategy strategy>
 __aicore__ inline void SetSaturationStrategy() { SetCtrlSpr<60, 60>(strategy == OverrideStrategy::USE_GLOBAL); }
-__aicore__ inline OverrideStrategy GetSaturationStrategy() { return static_cast<OverrideStrategy>(GetCtrlSpr<60, 60>()); }
+__aicore__ inline OverrideStrategy GetSaturationStrategy() { return OverrideStrategy(GetCtrlSpr<60, 60>()); }
 
 #if __NPU_ARCH__ == 3510
 enum class SpecialPurposeReg { AR };
@@ -83,8 +83,7 @@ template <CacheRwMode direction, CacheMode mode>
 __aicore__ inline void SetScalarCacheMode()
 {
     constexpr int8_t first = direction == CacheRwMode::READ ? 16 : 20;
-    SetCtrlSpr<first, first + 3>(
-        mode == CacheMode::CACHE_MODE_DISABLE ? 4 : static_cast<int64_t>(mode) / 2);
+    SetCtrlSpr<first, first + 3>(mode == CacheMode::CACHE_MODE_DISABLE ? 4 : static_cast<int64_t>(mode) / 2);
 }
 template <CacheRwMode direction>
 __aicore__ inline CacheMode GetScalarCacheMode()
