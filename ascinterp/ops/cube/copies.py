@@ -89,6 +89,11 @@ def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if core.kind == "vector":
         dst = on_sibling(core, dst, "cube")
     target, source = _burst_regions(core, dst, src, params, route.unit, 1)
+    if memory_of(dst) == "FIXBUF" and is_3510(core) and params.blockCount == 1:
+        # The manual counts blockLen in 64 bytes here, and the SDK moves twice that. The second half may be surplus.
+        room = min(tensor.buffer.end - tensor.offset for tensor in (dst, src))
+        length = max(source.length // 2, min(source.length, room))
+        target, source = region(dst, length), region(src, length)
     if memory_of(dst) == "GM":
         store = gm_store(core)
         pipe.issue(lambda pipe: store(pipe, target, *pipe.read(source)))

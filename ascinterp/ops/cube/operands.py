@@ -3,6 +3,7 @@
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Buffer, Tensor
 from ascinterp.machine.region import Region
+from ascinterp.ops.placement import Placement
 from ascinterp.ops.validate import aligned
 
 POSITIONS = {
@@ -49,7 +50,26 @@ def expect(core: Core, tensor: Tensor, role: str, *kinds: str, alignment: int = 
 
 def region(tensor: Tensor, length: int, *steps: tuple[int, int], skip: int = 0) -> Region:
     """Pieces of `length` bytes from `skip` bytes into a tensor; each step is a count and a stride in bytes."""
-    return Region(tensor.buffer, tensor.offset + skip, length, steps)
+    covered = Region(tensor.buffer, tensor.offset + skip, length, steps)
+    if covered.high > tensor.buffer.end and tensor.buffer.memory.kind not in ("GM", "UB"):
+        _allow_overrun(covered)
+    return covered
+
+
+def _allow_overrun(covered: Region) -> None:
+    """Whole fractals often outgrow the size that a tensor was declared with. Into unused memory, that does no harm."""
+    buffer, memory, core = covered.buffer, covered.buffer.memory, covered.buffer.memory.owner
+    if core is None or type(buffer.owner) is not Placement or covered.start >= buffer.end or covered.high > memory.size:
+        return
+    if any(buffer.end <= other.start < covered.high for other in memory.buffers.values()):
+        return
+    core.report(
+        "out-of-bounds",
+        f"this reaches {covered.high - buffer.end:,} bytes past the end of `{buffer.name}`, into unused {memory.kind}",
+        severity="warning",
+        help=f"size `{buffer.name}` in whole fractals; a tensor placed after it would be overrun",
+    )
+    covered.buffer = Buffer(memory, buffer.name, buffer.start, covered.high, buffer.at)
 
 
 def on_sibling(core: Core, tensor: Tensor, kind: str, index: int = 0) -> Tensor:

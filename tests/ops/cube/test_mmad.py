@@ -150,3 +150,9 @@ def test_only_live_rows_must_be_loaded(findings, whole, loaded, expected):
 def test_operands_are_checked(findings, whole, address, size, waits, expected):
     found = findings("placed", whole(32, 16), whole(32, 16), np.zeros(1), 32, 32, 16, address, size, waits)
     assert sorted({f.rule for f in found}) == expected
+
+
+@pytest.mark.parametrize(("neighbour", "severity"), [(4096, "warning"), (3072, "error")])
+def test_a_tensor_too_small_for_its_fractals(findings, whole, neighbour, severity):
+    found = findings("undersized", whole(20, 16), whole(20, 16), np.zeros(1), 20, 20, 16, neighbour)
+    assert rules(found) == [("out-of-bounds", severity)]
