@@ -166,4 +166,5 @@ def _sweep(key: str, value: Any) -> tuple[Value, ...]:
     if value == []:
         raise UsageError(f"`{key}` is an empty list, so nothing would run")
     wanted = "a number, an expression or a list of them"
-    return tuple(dict.fromkeys(_checked(key, item, Value, wanted) for item in _listed(value)))
+    items = (_checked(key, item, Value, wanted) for item in _listed(value))
+    return tuple(dict.fromkeys(int(item) if isinstance(item, bool) else item for item in items))

@@ -19,7 +19,9 @@ _TILE = re.compile(r"tile|block|core|ub|tail", re.IGNORECASE)
 
 def starter_case(source: Source, name: str) -> str:
     """`name` may be a template's bare name."""
-    lines = [f"# A starter case for {_string(Path(source.path).name)}. The shapes, and which array is `out`, are guesses."]
+    lines = [
+        f"# A starter case for {_string(Path(source.path).name)}. The shapes, and which array is `out`, are guesses."
+    ]
     name, kernel = _instance(source, name)
     lines.append(f"kernel = {_string(name)}" + ("   # choose the template arguments" * ("<" in name)))
     if others := [other for other in source.kernels if other != name.partition("<")[0]]:

@@ -1,5 +1,6 @@
 """The flags of `run`, and the job that they make together with a case file and the configuration."""
 
+import math
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -68,6 +69,12 @@ def _lines(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) -> 
     return frozenset(lines)
 
 
+def _tolerance(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value < math.inf:
+        raise UsageError(f"{param.opts[0]} must be a number, at least 0, not {value}")
+    return value
+
+
 def _pair_option(flag: str, name: str, metavar: str, help: str) -> Callable[..., Any]:
     return click.option(flag, name, metavar=metavar, multiple=True, callback=_pairs, help=help)
 
@@ -82,8 +89,8 @@ _FLAGS = (
     _pair_option("--arg", "args", "NAME=SPEC", "An argument, such as 'x=float32[n] normal' or n=1000."),
     _pair_option("--size", "sizes", "NAME=N[,N...]", "A size for shapes and scalars. Several values are swept."),
     click.option("--golden", metavar="TEXT", help="A formula, FILE.py:FUNCTION, or a .npy or .bin file."),
-    click.option("--rtol", type=click.FloatRange(0), metavar="X", help="Relative tolerance.  [default: by type]"),
-    click.option("--atol", type=click.FloatRange(0), metavar="X", help="Absolute tolerance.  [default: by type]"),
+    click.option("--rtol", type=float, callback=_tolerance, metavar="X", help="Relative tolerance."),
+    click.option("--atol", type=float, callback=_tolerance, metavar="X", help="Absolute tolerance."),
     click.option("--tiling-key", metavar="N", help="What TILING_KEY_IS compares with."),
     _pair_option("--save", "saves", "NAME=PATH", "Write an array after the launch, as .npy or as raw bytes."),
     click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the random arrays.  [default: 0]"),

@@ -96,6 +96,8 @@ def values(mismatch: Mismatch) -> str | None:
     if np.abs(comparison.ulps[chosen]).max() <= 2:
         return "each is off by rounding alone"
     slack = comparison.tolerance.atol + comparison.tolerance.rtol * np.abs(got)
+    # The fit must explain nearly all of each error: errors just past the tolerance are all within it of one another.
+    slack = np.minimum(slack, np.abs(got - want) / 16)
     offset = np.median(got - want)
     if (np.abs(got - want - offset) <= slack).all():
         return f"each is {abs(offset):.4g} too {'large' if offset > 0 else 'small'}"

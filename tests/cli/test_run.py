@@ -131,7 +131,7 @@ def test_kinds_of_golden(golden):
 @pytest.mark.parametrize(
     "tiling",
     [
-        "'tiling={ total = \"3 * 3\", mode = \"SUBTRACT\", inner = { bias = 0.5, dims = [0, 4] } }'",
+        '\'tiling={ total = "3 * 3", mode = "SUBTRACT", inner = { bias = 0.5, dims = [0, 4] } }\'',
         "tiling=t.py:tiling --size count=9",
         "tiling=t.bin",
     ],
@@ -167,6 +167,7 @@ def test_the_starter_case_lists_tiling_fields_and_runs():
         ("--arg n=-1", "not a whole number from 0"),
         ("--arg 'x=float32[blocks] 0' --blocks 'sum(x)'", "depends on itself"),
         ("--size m=3", "has no size `m`"),
+        ("--rtol nan", "must be a number, at least 0"),
         ("--blocks 0", "from 1 to 65535"),
         ("--blocs 2", "--blocks"),
         ("--arch dav-3501", "did you mean `dav-3510`?"),
@@ -213,13 +214,17 @@ def test_watch_prints_a_line_as_it_runs():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
-def test_ctrl_c_shows_where_the_kernel_is():
-    command = [sys.executable, "-um", "ascinterp", "run", "k.asc", "--kernel", "spin"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stdout.readline() == "started\n"
-        process.send_signal(signal.SIGINT)
-        output, errors = process.communicate(timeout=60)
-    assert (process.returncode, errors) == (130, "")
+def test_a_long_run_has_a_progress_bar_and_ctrl_c_shows_where_it_is():
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "ascinterp", "run", "k.asc", "--kernel", "spin", "--max-steps", "1000000000"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, text=True) as process:
+        os.close(terminal)
+        with open(screen, "rb", buffering=0) as bar:
+            while b"iterations on block 0" not in (shown := bar.read(4096)):
+                assert shown
+            process.send_signal(signal.SIGINT)
+            output, _ = process.communicate(timeout=60)
+    assert process.returncode == 130
     assert f"k.asc:{len(SCALE.splitlines())}:" in output
 
 
@@ -249,7 +254,7 @@ def test_damaged_case_files_give_a_verdict_or_a_message():
     from ascinterp.machine.machine import Settings
 
     source, rng = Source("k.asc"), random.Random(0)
-    values = '0 -1 2.5 nan inf true "" "n" "x" "y.npy" "1/0" [] [1,"n"] [[1]] {} {a=1} {total=[]} 1979-05-27'.split()
+    values = ['0', '-1', '2.5', 'nan', 'inf', 'true', '""', '"n"', '"x"', '"y.npy"', '"1/0"', '[]', '[1,"n"]', '[[1]]', '{}', '{a=1}', '{total=[]}', '1979-05-27']
     lines = CASE.replace("150", "7").splitlines()
     ran = 0
     for _ in range(400):

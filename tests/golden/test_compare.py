@@ -83,6 +83,11 @@ def test_patterns(got, shape, words):
     assert report(compare(got.reshape(shape), WANT.reshape(shape))).message.endswith(f": {words}")
 
 
+def test_errors_just_past_the_tolerance_are_not_called_an_offset():
+    want = WANT / 100
+    assert report(compare(want + np.linspace(1.1e-5, 1.9e-5, 512), want)).message.endswith("512 elements")
+
+
 def test_noise_has_no_pattern():
     noise = np.random.default_rng(1).normal(size=512)
     assert report(compare(noise, WANT)).message == "`y` differs from its golden in 512 of 512 elements"
