@@ -14,8 +14,7 @@ import numpy as np
 
 from ascinterp.interpreter.vf.analysis import Analysis
 from ascinterp.interpreter.vf.shapes import Rows
-from ascinterp.interpreter.vf.steps import Fetch, Fold, Load, Step, make_step
-from ascinterp.machine.dtypes import Array
+from ascinterp.interpreter.vf.steps import Fetch, Fold, Join, Load, Pick, Step, make_step
 from ascinterp.ops.reg.forms import Access, Blend, Compute, bytes_under
 from ascinterp.ops.reg.recorder import ANY_MASK
 
@@ -107,15 +106,16 @@ def _groups(analysis: Analysis, inputs: Inputs, folded: set[int]) -> list[list[i
     for position, given in inputs.items():
         form, _, at, buffer, _ = node = trace.nodes[position]
         depth = 0
-        for earlier in given:
-            depth = max(depth, depths[earlier])
-        for overlap in overlaps.get(position, ()):
-            depth = max(depth, depths[overlap.earlier])
+        for earlier in (*given, *[o.earlier for o in overlaps[position]]) if position in overlaps else given:
+            if depths[earlier] > depth:
+                depth = depths[earlier]
         depths[position] = depth + 1
         if isinstance(form, Access):
             variant: Any = form.writes and not trace.is_dynamic(node) and analysis.live[position]
+        elif position in folded:
+            variant = len(given)
         else:
-            variant = len(given) if position in folded else tuple([trace.nodes[each].form.width for each in given])
+            variant = trace.nodes[given[0]].form.width if given else 0  # a shuffle may take any width
         groups.setdefault((depth, form, at, buffer, variant), []).append(position)
     return [groups[key] for key in sorted(groups, key=itemgetter(0))]
 
@@ -131,22 +131,17 @@ def _fetch(homes: Sequence[Home], sizes: Sequence[int]) -> Fetch:
     by_step: dict[int, list[int]] = {}
     for step, row in homes:
         by_step.setdefault(step, []).append(row)
-    parts = [_fetch_rows(step, rows, sizes[step]) for step, rows in by_step.items()]
-    if len(parts) == 1:
-        return parts[0]
-    rank = {step: index for index, step in enumerate(by_step)}
-    order = np.argsort(np.argsort([rank[step] for step, _ in homes], kind="stable"))
-
-    def joined(values: Any) -> Array:
-        return np.concatenate([part(values) for part in parts])
-
-    return joined if (order[1:] > order[:-1]).all() else lambda values: joined(values).take(order, axis=0)
+    if len(by_step) == 1:
+        return _pick(homes[0][0], by_step[homes[0][0]], sizes)
+    distinct = {step: sorted(set(rows)) for step, rows in by_step.items()}
+    places = {home: place for place, home in enumerate((s, row) for s, rows in distinct.items() for row in rows)}
+    order = [places[home] for home in homes]
+    parts = [_pick(step, rows, sizes) for step, rows in distinct.items()]
+    return Join(parts, None if order == list(range(len(order))) else np.array(order))
 
 
-def _fetch_rows(step: int, rows: list[int], size: int) -> Fetch:
+def _pick(step: int, rows: list[int], sizes: Sequence[int]) -> Pick:
     stride = rows[1] - rows[0] if len(rows) > 1 else 1
-    if stride > 0 and rows == list(range(rows[0], rows[-1] + 1, stride)):
-        chosen = slice(rows[0], rows[-1] + 1, stride)
-        return itemgetter(step) if len(rows) == size else lambda values: values[step][chosen]
-    index = np.array(rows)
-    return lambda values: values[step].take(index, axis=0)
+    if stride <= 0 or rows != list(range(rows[0], rows[-1] + 1, stride)):
+        return Pick(step, np.array(rows))
+    return Pick(step, None if len(rows) == sizes[step] else slice(rows[0], rows[-1] + 1, stride))

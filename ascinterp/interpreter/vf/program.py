@@ -1,6 +1,6 @@
 """Runs a trace as one operation of pipe V, and tells the checks what it touched."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from ascinterp.interpreter.vf import hazards
 from ascinterp.interpreter.vf.analysis import Analysis, Trace, Visit
 from ascinterp.interpreter.vf.planner import plan
 from ascinterp.interpreter.vf.steps import State, Step, one_by_one
+from ascinterp.interpreter.vf.unrolling import Run, unroll
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Buffer
@@ -21,6 +22,9 @@ from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import Access, Counter
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Shown
 from ascinterp.ops.special import Special
+
+RUNS_BEFORE_UNROLLING = 8  # by when it would have repaid its cost
+MAX_UNROLLED = 2000  # steps
 
 
 class Scalars(NamedTuple):
@@ -38,6 +42,8 @@ class Program:
         self.name = name
         self.trace = trace
         self.uses_counter = bool(trace.nodes) and isinstance(trace.nodes[-1].form, Counter)
+        self.runs = 0
+        self._prepared: tuple[bytes, Run] | None = None  # for the latest scalar operands
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -50,6 +56,16 @@ class Program:
     @cached_property
     def stepwise(self) -> list[Step]:
         return one_by_one(self.trace)
+
+    @cached_property
+    def unrolled(self) -> Callable[[State], Run]:
+        return unroll(self.batched)
+
+    def _prepared_for(self, state: State) -> Run:
+        operands = state.pool.tobytes()
+        if not self._prepared or self._prepared[0] != operands:
+            self._prepared = operands, self.unrolled(state)
+        return self._prepared[1]
 
     def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars) -> None:
         core, analysis = pipe.core, self.analysis
@@ -64,8 +80,11 @@ class Program:
         tagged = self._find_undefined(state) or is_exact or scalars.watched
         if tagged:
             state.run_tagged(steps)
-        else:
+        elif is_stepwise or self.runs < RUNS_BEFORE_UNROLLING or len(steps) > MAX_UNROLLED:
             state.run(steps)
+        else:
+            self._prepared_for(state)(state)
+        self.runs += 1
         for at, operands in scalars.watched:
             core.at = at
             core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
@@ -100,7 +119,12 @@ class Program:
                     if len(state.tags) == 1:
                         state.tags.append(state.tags[0].copy())
                     region.put(state.tags[1], tags)
-        return len(state.tags) > 1 or analysis.reads_undefined or bool(analysis.indexed) or state.pool_tags is not None
+        for node in analysis.indexed:
+            table = state.buffers[node.buffer]
+            assert isinstance(node.form, Access)
+            if not node.form.writes and not is_defined(table.memory, max(table.start, 0), table.end):
+                return True
+        return len(state.tags) > 1 or analysis.reads_undefined or state.pool_tags is not None
 
     def _announce_visits(self, pipe: Pipe, state: State, analysis: Analysis) -> None:
         """One region for each call site, in program order, whichever executor ran."""

@@ -1,7 +1,6 @@
 """The steps that both executors take. One step runs some nodes of one form at once, a row for each."""
 
-from collections.abc import Callable, Sequence
-from operator import itemgetter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,9 +27,34 @@ from ascinterp.ops.reg.forms import (
     worst,
 )
 
-Fetch = Callable[[Any], Array]  # picks one input's rows from the results of earlier steps
 Marks = Sequence[Array] | None  # the tags of each input, if any input has one
 NOTHING = np.empty((1, 0), BYTE)
+
+
+class Pick:
+    """Takes an input's rows from the result of an earlier step: all of them, a slice, or those at an index."""
+
+    def __init__(self, step: int, rows: slice | Array | None = None) -> None:
+        self.step, self.steps, self.rows = step, (step,), rows
+
+    def __call__(self, values: Any) -> Array:
+        rows, value = self.rows, values[self.step]
+        picked: Array = value if rows is None else value[rows] if type(rows) is slice else value.take(rows, axis=0)
+        return picked
+
+
+class Join:
+    """Takes rows from several steps, and puts them in order."""
+
+    def __init__(self, parts: Sequence[Pick], order: Array | None) -> None:
+        self.parts, self.steps, self.order = parts, [part.step for part in parts], order
+
+    def __call__(self, values: Any) -> Array:
+        joined = np.concatenate([part(values) for part in self.parts])
+        return joined if self.order is None else joined.take(self.order, axis=0)
+
+
+Fetch = Pick | Join
 
 
 class State:
@@ -100,9 +124,12 @@ class Fold(Step):
         assert form.fold
         self.form, self.fold, self.shape = form, form.fold, (-1, chains, form.width)
 
+    def run(self, state: State, *inputs: Array) -> Array:
+        return self.fold(inputs[0].reshape(self.shape))  # type: ignore[no-any-return]
+
     def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
         tags = marks[0].reshape(self.shape).max(axis=0) if marks else None
-        return self.fold(inputs[0].reshape(self.shape)), None if tags is None else self.form.spread(tags, tags)
+        return self.run(state, *inputs), None if tags is None else self.form.spread(tags, tags)
 
 
 class Fixed(Step):
@@ -177,13 +204,28 @@ class Dynamic(Step):
     def __init__(self, trace: Trace, nodes: tuple[int, ...], form: Access) -> None:
         self.nodes, self.form, self.first = nodes, form, trace.nodes[nodes[0]]
         self.starts = np.array([[trace.nodes[node].offset] for node in nodes])
-        self.lane = unit(form.gate.size)
+        self.lane, self.shift = unit(form.gate.size), form.gate.size.bit_length() - 1
+
+    def _lanes(self, inputs: Sequence[Array]) -> tuple[Array, Array]:
+        """The address of each lane, and whether it is active."""
+        form = self.form
+        offsets = inputs[-1].view(OFFSET) if form.is_indexed else np.arange(0, form.width, form.gate.size)
+        return self.starts + offsets, form.gate.active(inputs[form.writes]) != 0
+
+    def run(self, state: State, *inputs: Array) -> Array:
+        if self.form.writes:
+            return super().run(state, *inputs)
+        addresses, active = self._lanes(inputs)
+        state.visits.append(Visit(self.nodes, addresses, active, None))
+        return self._take(state.data, addresses, active)
+
+    def _take(self, memory: Array, addresses: Array, active: Array) -> Array:
+        lanes = memory.view(self.lane).take(addresses >> self.shift, mode="clip")
+        return as_bytes(lanes if active.all() else np.where(active, lanes, np.zeros((), self.lane)))
 
     def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
         form, gate = self.form, self.form.gate
-        active = gate.active(inputs[form.writes]) != 0
-        offsets = inputs[-1].view(OFFSET) if form.is_indexed else np.arange(0, form.width, gate.size)
-        addresses = self.starts + offsets
+        addresses, active = self._lanes(inputs)
         doubts = worst(marks[-1], gate.lanes) * active if marks and form.is_indexed else None
         if doubts is not None:
             active &= doubts == 0
@@ -199,11 +241,8 @@ class Dynamic(Step):
         return value, tags
 
     def _gather(self, state: State, addresses: Array, active: Array) -> tuple[Array, Array]:
-        size, nothing = self.form.gate.size, np.zeros((), self.lane)
-        value, tags = (
-            as_bytes(np.where(active, memory.view(self.lane).take(addresses // size, mode="clip"), nothing))
-            for memory in (state.data, state.tags[-1])
-        )
+        size = self.form.gate.size
+        value, tags = self._take(state.data, addresses, active), self._take(state.tags[-1], addresses, active)
         if tags.any():  # give an origin to what is read for the first time
             lanes = tags.reshape(*active.shape, size)
             fresh = (lanes == UNWRITTEN).any(axis=2) & (addresses >= 0) & (addresses <= state.data.size - size)
@@ -219,7 +258,7 @@ class Dynamic(Step):
         size, buffer = self.form.gate.size, state.buffers[self.first.buffer]
         inside = (addresses >= buffer.start) & (addresses <= min(buffer.end, state.data.size) - size)
         chosen = active & inside
-        index, lanes, memory = addresses[chosen] // size, data.view(self.lane)[chosen], state.data.view(self.lane)
+        index, lanes, memory = addresses[chosen] >> self.shift, data.view(self.lane)[chosen], state.data.view(self.lane)
         memory[index] = lanes
         if self.form.is_indexed and tags is None and (lost := memory[index] != lanes).any():
             state.collisions.append((self.nodes[0], int(index[lost][0]) * size))
@@ -261,6 +300,6 @@ def one_by_one(trace: Trace, start: int = 0) -> list[Step]:
     for position in range(start, len(trace.nodes)):
         step = make_step(trace, (position,))
         step.sources = trace.nodes[position].inputs
-        step.inputs = [itemgetter(node) for node in step.sources]
+        step.inputs = [Pick(node) for node in step.sources]
         steps.append(step)
     return steps

@@ -1,6 +1,6 @@
 """Instructions that work lane by lane. The arithmetic itself is in ops/numerics."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -59,13 +59,13 @@ def arithmetic(call: Call) -> Build:
         return _modulus(call)
     form = _elementwise(name, a, dtypes, bool(call.statics["subnormals"]), saturate)
 
-    def operand(recorder: Recorder, x: Operands, letter: str, dtype: DType) -> int:
-        if letter in "ab":
-            return x.a if letter == "a" else x.b
-        return x.old(recorder, a) if letter == "d" else recorder.scalar(x.scalar, dtype)
-
     def build(recorder: Recorder, x: Operands) -> int:
-        return recorder.node(form, *[operand(recorder, x, *each) for each in zip(operands, dtypes, strict=True)])
+        nodes = {"a": x.a, "b": x.b if "b" in operands else 0}
+        if "d" in operands:
+            nodes["d"] = x.old(recorder, a)
+        if x.scalar is not None:
+            nodes[operands[1]] = recorder.scalar(x.scalar, dtypes[1])
+        return recorder.node(form, *map(nodes.__getitem__, operands))
 
     def build_pair(recorder: Recorder, x: Operands) -> int:
         if x.a == x.b and name == "Xor":  # a way to clear a register, whatever it held
@@ -79,12 +79,21 @@ def arithmetic(call: Call) -> Build:
 def _elementwise(name: str, a: Lanes, dtypes: tuple[DType, ...], subnormals: bool, saturate: bool) -> Compute:
     function = elementwise.function(name, a.dtype, subnormals, saturate)
     form = forms.lanewise(a.lanes, a.size, function, *[dtype.numpy for dtype in dtypes])
+    form.typed = function, [dtype.numpy for dtype in dtypes]
     if name == "Add" and a.dtype.name == "float32":
         # Along an axis that is not the last, NumPy adds one row at a time, in order.
         form.fold = lambda rows: as_bytes(np.add.reduce(rows.view(np.float32), axis=0, initial=-0.0))
+    elif name in ("Max", "Min") and a.dtype.name == "float32":
+        form.fold = partial(_fold_extreme, np.maximum if name == "Max" else np.minimum, form.compute)
     elif not saturate and (name in ("Max", "Min", "And", "Or", "Xor") or (name == "Add" and "int" in a.dtype.kind)):
-        form.fold = lambda rows: _fold_associative(form.compute, rows)
+        form.fold = partial(_fold_associative, form.compute)
     return form
+
+
+def _fold_extreme(choose: np.ufunc, compute: Function, rows: Array) -> Array:
+    """NumPy's own reduction is right unless it has had to choose between zeroes."""
+    result = choose.reduce(rows.view(np.float32), axis=0)
+    return as_bytes(result) if np.count_nonzero(result) == result.size else _fold_associative(compute, rows)
 
 
 def _fold_associative(compute: Function, rows: Array) -> Array:

@@ -17,7 +17,7 @@ from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.forms import Gate
-from ascinterp.ops.reg.recorder import Recorder, Register, Shown, recorder_of
+from ascinterp.ops.reg.recorder import ANY_MASK, Recorder, Register, Shown, recorder_of
 from ascinterp.ops.registry import staged
 
 
@@ -124,8 +124,11 @@ def masked(call: Call, unmasked: Build) -> Build:
     if "mask" not in call.has:
         return unmasked
     dst, gate, merges = call.dst, call.dst.gate, call.statics["mode"] == "MERGING"
+    every_lane = forms.bits_over(gate, (1 << dst.width) - 1)
 
     def build(recorder: Recorder, x: Operands) -> int:
+        if not merges and recorder.bounds.get(x.mask, ANY_MASK)[0] & every_lane == every_lane:
+            return unmasked(recorder, x)  # type: ignore[no-any-return]
         other = x.old(recorder, dst) if merges else recorder.zeroes(dst.width)
         return recorder.blend(gate, x.mask, unmasked(recorder, x), other)
 

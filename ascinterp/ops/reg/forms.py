@@ -133,6 +133,7 @@ class Compute(Form):
         self.steer = steer
         self.broadcasts = False  # an input of one row may stand for every row
         self.fold: Function | None = None  # combines values of shape (k, rows, width) in order along the first axis
+        self.typed: tuple[Function, Sequence[np.dtype[Any]]] | None = None  # `compute` on lanes of these types
         self._reach: dict[tuple[int, ...], list[Array]] = {}  # by the widths of the inputs
 
     def tags(self, tags: Sequence[Array], values: Sequence[Array]) -> Array:

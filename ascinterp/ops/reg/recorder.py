@@ -20,6 +20,7 @@ from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Form, Gate, byte
 MAX_INSTRUCTIONS = 1_000_000  # in one call of a vector function
 COUNTER_BYTES = 8  # the pool of scalars starts with the AR register as the call finds it
 ANY_MASK = (0, EVERY_BIT)
+_new = tuple.__new__  # makes a named tuple in half the time that its own constructor takes
 
 
 class Node(NamedTuple):
@@ -77,12 +78,13 @@ class Recorder:
         self.moved = 0
         self._pure: dict[tuple[Form, tuple[int, ...]], int] = {}
         self._scalars: dict[object, int] = {}
+        self._masks: dict[int, int] = {}
         self._numbers: dict[object, int] = {}
 
     # Values.
 
     def emit(self, form: Form, inputs: tuple[int, ...], buffer: int = 0, offset: int = 0) -> int:
-        self.nodes.append(Node(form, inputs, self.core.at, buffer, offset))
+        self.nodes.append(_new(Node, (form, inputs, self.core.at, buffer, offset)))
         return len(self.nodes) - 1
 
     def node(self, form: Form, *inputs: int) -> int:
@@ -107,7 +109,12 @@ class Recorder:
             origin = value.origin
             tag = origin if isinstance(origin, int) else self.core.machine.origins.tag(origin, self.core.at, False)
             return self.pooled(encode(value.value, dtype), tag or FIRST_GARBAGE)
-        return self.pooled(encode(value, dtype))
+        if not value or isinstance(value, tuple):  # equality would not tell the zeroes apart
+            return self.pooled(encode(value, dtype))
+        key = value, dtype.name
+        if key not in self._scalars:
+            self._scalars[key] = self.pooled(encode(value, dtype))
+        return self._scalars[key]
 
     def pooled(self, data: bytes, tag: int = 0, key: object = None) -> int:
         key = key or (data, tag)
@@ -126,8 +133,10 @@ class Recorder:
     # Masks. Most are decided by scalar code alone, and so are known here.
 
     def mask(self, bits: int) -> int:
-        node = self.node(forms.constant_mask(bits))
-        self.bounds[node] = (bits, bits)
+        node = self._masks.get(bits)
+        if node is None:
+            node = self._masks[bits] = self.node(forms.constant_mask(bits))
+            self.bounds[node] = (bits, bits)
         return node
 
     def blend_masks(self, gate: Gate, mask: int, chosen: int, other: int) -> int:
@@ -192,10 +201,10 @@ class Recorder:
 
     def register(self, node: int, number: int) -> Register:
         sure, may = self.bounds.get(node, ANY_MASK)
-        return Register(node, -number if sure == may else number, self.token)
+        return _new(Register, (node, -number if sure == may else number, self.token))
 
     def log(self, opcode: Opcode, reads: tuple[int, ...] = (), writes: tuple[int, ...] = ()) -> None:
-        self.instructions.append(Instruction(opcode, self.core.at, reads, writes, self.moved, len(self.nodes)))
+        self.instructions.append(_new(Instruction, (opcode, self.core.at, reads, writes, self.moved, len(self.nodes))))
         self.moved = 0
         if len(self.instructions) > MAX_INSTRUCTIONS:
             message = f"one call of a vector function ran more than {MAX_INSTRUCTIONS:,} instructions"

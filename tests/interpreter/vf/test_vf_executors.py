@@ -87,7 +87,9 @@ LONG_SUM = BENCH.add("""
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_executors_agree(tmp_path_factory, seed):
+def test_executors_agree(tmp_path_factory, monkeypatch, seed):
+    if seed % 7 < 5:
+        monkeypatch.setattr("ascinterp.interpreter.vf.program.RUNS_BEFORE_UNROLLING", 0)
     data = np.random.default_rng(seed).standard_normal(SIZE // 4).astype(np.float32)
     _, findings = BENCH.run(tmp_path_factory.getbasetemp(), KERNELS[seed], data[: 1000 if seed % 3 == 0 else None])
     allowed = {"uninitialized", "out-of-bounds"} | ({"vf-missing-membar"} if seed % 4 >= 2 else set())
