@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -92,16 +93,23 @@ def read_case(path: Path) -> Case:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise UsageError(f"a case file may have {LARGEST_FILE:,} bytes; keep data in .npy or .bin files")
-        table = tomllib.loads(path.read_text("utf-8-sig", "replace"))
+        table = _parsed(path.read_text("utf-8-sig", "replace"))
         return Case(path, **{key: _setting(key, value, path.parent) for key, value in table.items()})
     except OSError as error:
         raise UsageError(f"cannot read the case file {path}: {error.strerror}") from None
-    except ValueError as error:
-        raise UsageError(f"{path} is not valid TOML in UTF-8: {error}") from None
-    except RecursionError:
-        raise UsageError(f"{path} is too deeply nested") from None
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        place = re.search(r"\(at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else None
+        raise UsageError(f"not valid TOML in UTF-8: {error}" + (f": {line!r:.80}" if line else "")) from None
+    except RecursionError:
+        raise UsageError("too deeply nested") from None
 
 
 def _setting(key: str, value: Any, folder: Path) -> Any:

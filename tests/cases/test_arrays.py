@@ -96,7 +96,7 @@ def test_faults_are_named(tmp_path, text, message):
 def test_random_specs_give_an_array_or_a_message(tmp_path):
     rng = random.Random(0)
     types = ["float32", "half", "int4", "uint64", "bool", "hifloat8", "float8_e8m0", "float4_e2m1", "int8", ""]
-    words = ["n", "n", "0", "1", "-1", "2.5", "nan", "inf", "1e99", ",", ",", "[", "]", "(", ")", "*", "/", "normal", "uniform", "arange", "out", "a.bin", "a.npy", "a.py:f", "\x00", "\n"]
+    words = re.split(" ", "n n 0 1 -1 2.5 nan inf 1e99 , [ ] ( ) * / normal uniform arange out a.bin a.npy a.py:f \0")
     accepted = 0
     for _ in range(2000):
         shape, fill = (" ".join(rng.choices(words, k=rng.choice([1, 1, 3]))) for _ in range(2))

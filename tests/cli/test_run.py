@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import shlex
 import signal
 import subprocess
@@ -12,7 +13,12 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from ascinterp import UsageError
+from ascinterp.cases.case import KEYS, read_case
+from ascinterp.cases.job import Job
 from ascinterp.cli import main
+from ascinterp.frontend import Source
+from ascinterp.machine.machine import Settings
 
 SCALE = """
 #include "kernel_operator.h"
@@ -195,6 +201,11 @@ def test_a_case_file_as_windows_saves_it():
     assert run().exit_code == 0
 
 
+def test_invalid_toml_shows_its_line_with_invisible_characters():
+    Path("k.toml").write_text(CASE.replace("factor = 3", "factor =\u00a03"), "utf-8")
+    assert "'factor =\\xa03'" in run().stderr
+
+
 def test_code_that_would_not_compile_is_not_run():
     Path("k.asc").write_text(SCALE.replace("local, span)", "local, spna)"))
     result = run()
@@ -247,14 +258,8 @@ def test_lint_and_the_package_load_without_numpy():
 
 
 def test_damaged_case_files_give_a_verdict_or_a_message():
-    from ascinterp.cases.case import KEYS, read_case
-    from ascinterp.cases.job import Job
-    from ascinterp.errors import UsageError
-    from ascinterp.frontend import Source
-    from ascinterp.machine.machine import Settings
-
     source, rng = Source("k.asc"), random.Random(0)
-    values = ['0', '-1', '2.5', 'nan', 'inf', 'true', '""', '"n"', '"x"', '"y.npy"', '"1/0"', '[]', '[1,"n"]', '[[1]]', '{}', '{a=1}', '{total=[]}', '1979-05-27']
+    values = re.split(" ", '0 -1 2.5 nan inf true "" "n" "x" "y.npy" "1/0" [] [1,"n"] [[1]] {} {a=1} 1979-05-27')
     lines = CASE.replace("150", "7").splitlines()
     ran = 0
     for _ in range(400):

@@ -110,11 +110,12 @@ def test_faults_are_named(text, message):
         run(text)
 
 
-WORDS = [
-    *["x", "k", "n", "t", "y", "y=", ".scale", ".dims", "(", ")", "(", ")", "[", "]", ",", ",", ":", "?", ";", "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "~", "!", "<", "==", "&&", "=", "+=", "++", ".", "->", "sizeof"],
-    *["0", "1", "-1", "2.5", "1e999", "09", "0x", "1.f", "1uf", "99999999999999999999", "(half)", "(int8_t)", "(bool)", "float", "int4b_t", "axis=", "nan", "\n"],
-    *(f"{name}(" for name in ["sum", "max", "min", "pow", "matmul", "transpose", "reshape", "concat", "repeat", "arange", "clamp", "sort", "erf"]),
-]
+WORDS = re.split(
+    " ",
+    "x k n t y y= .scale .dims ( ) ( ) [ ] , , : ? ; + - * / % << >> & | ^ ~ ! < == && = += ++ . -> sizeof "
+    "0 1 -1 2.5 1e999 09 0x 1.f 1uf 99999999999999999999 (half) (int8_t) (bool) float int4b_t axis= nan \n "
+    "sum( max( min( pow( matmul( transpose( reshape( concat( repeat( arange( clamp( sort( erf(",
+)
 
 
 def test_random_text_gives_a_value_or_a_message():
