@@ -158,7 +158,7 @@ def _advice_within(later: Access, earlier: Access) -> str:
         advice += ";\nset it once before the loop and wait once after it"
     if "S" in (later.pipe.name, earlier.pipe.name):
         advice += f"\n{_why_no_auto_sync(later)}"
-    elif later.buffer.owner or earlier.buffer.owner:
+    elif any(getattr(access.buffer.owner, "queue", None) for access in (later, earlier)):
         advice += "\na queue orders only the two pipes that its position implies, and only from EnQue to DeQue"
         advice += "\nand from FreeTensor to AllocTensor"
     return advice

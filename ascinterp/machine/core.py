@@ -97,8 +97,8 @@ class Core:
 
     def end_slice(self) -> None:
         """Give the other cores a turn at the next loop iteration."""
-        self.steps -= self.fuel - 1
-        self.fuel = 1
+        self.steps -= self.fuel
+        self.fuel = 0
 
     def pause(self) -> None:
         """Give the other cores a turn."""
