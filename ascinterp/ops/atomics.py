@@ -12,6 +12,7 @@ from ascinterp.machine.memory import Address
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.tags import read_tags
+from ascinterp.machine.undefined import FIRST_GARBAGE
 from ascinterp.ops.elements import pack, unpack
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.control import Control
@@ -49,7 +50,12 @@ def _atomic_store(operation: str, dtype: DType, saturate: bool) -> Store:
         old, old_tags = _peek(pipe, region)
         new = combine(old.view(dtype.numpy), np.ascontiguousarray(data).reshape(-1).view(dtype.numpy))
         if old_tags is not None:
-            tags = old_tags if tags is None else np.maximum(old_tags, tags.reshape(old_tags.shape))
+            pipe.core.report(
+                "uninitialized",
+                f"an atomic {operation.lower()} starts from bytes of `{region.buffer.name}` that nothing wrote",
+                severity="error" if old_tags.max() >= FIRST_GARBAGE else "warning",
+                help="fill them first: on the host, or with InitOutput and then SyncAll",
+            )
         pipe.write(region, new, tags, mode="atomic")
 
     return store

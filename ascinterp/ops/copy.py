@@ -281,23 +281,3 @@ def set_loops(core: Core, loops: Any, direction: str) -> None:
 @op("copy.ResetLoopModePara")
 def reset_loops(core: Core, direction: str) -> None:
     core.state(CopyModes).loops.pop("GM" if direction == "UB_TO_OUT" else "UB", None)
-
-
-@op("copy.InitOutput", "copy.InitGlobalMemory")
-def fill_gm(core: Core, op: str, dst: Tensor, count: int, value: Any) -> None:
-    """The SDK fills spare UB on V and copies it out."""
-    if core.kind != "vector" or not count:
-        return
-    element, tag = pack(dst.dtype, value)
-    pipe = core.pipes["MTE3"]
-    core.order(core.pipes["V"], pipe)
-    pipe.issue(_fill, Region(dst.buffer, dst.offset, defined(count) * len(element)), element, tag, gm_store(core))
-    if op == "InitGlobalMemory":
-        pipe.barrier()
-
-
-def _fill(pipe: Pipe, target: Region, element: bytes, tag: int, store: Store) -> None:
-    if target.high > target.buffer.end:
-        pipe.touch(target, "write")  # reports it before a wild count is allocated
-    data = np.frombuffer(element * (target.length // len(element)), np.uint8)
-    store(pipe, target, data, np.full(data.size, tag, np.uint8) if tag else None)

@@ -163,6 +163,13 @@ FAULTS = {
     "a flag on every pipe": kernels.twins(
         "CrossCoreSetFlag<0, @PIPE_ALL|PIPE_MTE2@>(0); CrossCoreWaitFlag(0);  // error bad-argument", **MIXED
     ),
+    "every core clears the sum": kernels.twins(
+        """
+        DataCopy(a, x, 8);
+        InitOutput(y, 8); WAIT(); @|SyncAll();@ SetAtomicAdd<T>(); DataCopy(y, a, 8);  // error core-race""",
+        kind="__mix__(0, 1)",
+        blocks=2,
+    ),
     "SyncAll without a cube": kernels.twins("SyncAll<@false|true@>();  // error deadlock", kind="__mix__(0, 1)"),
     "workspace not zeroed": kernels.twins(SOFT + "  // error bad-argument", blocks=2),
 }

@@ -124,11 +124,11 @@ template <typename T, TPosition position = TPosition::MAX>
 ASC_OP("copy.SetPadValue") __aicore__ void SetPadValue(T value);
 
 template <typename T>
-ASC_OP("copy.InitOutput") __aicore__ void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0);
+ASC_OP("fill.InitOutput") __aicore__ void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0);
 template <typename T>
-ASC_OP("copy.InitGlobalMemory") __aicore__ void InitGlobalMemory(GlobalTensor<T>& dst, uint64_t count, const T value);
+ASC_OP("fill.InitGlobalMemory") __aicore__ void InitGlobalMemory(GlobalTensor<T>& dst, uint64_t count, const T value);
 template <typename T>
-ASC_OP("copy.InitGlobalMemory") __aicore__ void Fill(GlobalTensor<T>& dst, uint64_t count, const T value);
+ASC_OP("fill.InitGlobalMemory") __aicore__ void Fill(GlobalTensor<T>& dst, uint64_t count, const T value);
 
 #if __NPU_ARCH__ == 3510
 struct LoopModeParams {
