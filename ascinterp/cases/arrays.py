@@ -14,6 +14,7 @@ import numpy as np
 from ascinterp.cases import files
 from ascinterp.cases.files import DATA_SUFFIXES, Data
 from ascinterp.errors import UsageError
+from ascinterp.golden.arithmetic import WIDEST_INTEGER
 from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES, as_real, cast, encode, is_integer, tidy
 from ascinterp.golden.formula import Formula
 from ascinterp.golden.syntax import FormulaError, quote
@@ -64,11 +65,16 @@ def numbers(value: Any, what: str) -> Array:
         value = value.double() if value.is_floating_point() else value
     try:
         array = np.asarray(value)
-        if array.dtype.kind not in "cUSmM" and (array.dtype != object or all(type(n) is int for n in array.flat)):
+        is_real = all(map(_is_exact, array.flat)) if array.dtype == object else array.dtype.kind not in "cUSmM"
+        if is_real:
             return tidy(array)
     except (TypeError, ValueError):
         pass
-    raise UsageError(f"{what} gave {type(value).__name__}, not real numbers")
+    raise UsageError(f"{what} gave {type(value).__name__}, not real numbers in range")
+
+
+def _is_exact(value: Any) -> bool:
+    return isinstance(value, int) and value.bit_length() <= WIDEST_INTEGER
 
 
 def fit(values: Array, shape: tuple[int, ...], what: str) -> Array:

@@ -16,8 +16,8 @@ from ascinterp.findings.finding import Finding, Location, Related
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 WIDEST_LINE = 200
-# Source text and names must not drive the terminal.
-_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if code != 10} | {9: "    "}
+# Source text and names must not drive the terminal. The last range is a file name's bytes that are not UTF-8.
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), *range(0xDC80, 0xDD00)), "\ufffd") | {9: "    ", 10: "\n"}
 
 
 def render(finding: Finding) -> str:
