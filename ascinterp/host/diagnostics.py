@@ -16,7 +16,7 @@ _NO_HEADER = re.compile(r"fatal error: (?:(.*): No such file or directory|'(.*)'
 _UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([^'\n]*)|\"(.*)\", referenced from")
 _UNDECLARED = re.compile(
     r"not (?:been )?declared|not a member|not name a|no member|no type named|no template named|undeclared|unknown type"
-    r"|is not a namespace|declared void|incomplete type"
+    r"|is not a namespace|incomplete type"
 )
 _SDK_NAME = re.compile(
     r"acl[a-z]*[A-Z]\w*|ACL_\w+|ASCRT_\w+|AscendC|matmul_tiling|optiling|platform_ascendc|ge|gert|fe"
@@ -38,6 +38,9 @@ def explain_failure(output: str, main: Location, device_functions: set[str]) -> 
     errors = [line for line in placed if _ERROR.match(line["text"])]
     if not errors:
         return _link_failure(output, main)
+    # GCC may trip over an unknown type before it names it, so prefer an error on that line that does.
+    on_first_line = [line for line in errors if line.group("file", "line") == errors[0].group("file", "line")]
+    errors[0] = next((line for line in on_first_line if _UNDECLARED.search(line["text"])), errors[0])
     message = _ERROR.sub(r"\1", errors[0]["text"], count=1)
     names = re.findall(r"'([^']+)'", message.partition("; did you mean")[0])
     # An error inside a library is the fault of the line that led there.

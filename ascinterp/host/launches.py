@@ -4,15 +4,16 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ascinterp import ir
 from ascinterp.errors import UsageError
-from ascinterp.findings import Related
+from ascinterp.findings import Finding, Related
 from ascinterp.frontend import Source
 from ascinterp.host.memory import Block
 from ascinterp.host.rewrite import TAG
-from ascinterp.host.runtime import Refused, Runtime
-from ascinterp.host.stop import Stop
+from ascinterp.host.runtime import Runtime
+from ascinterp.host.stop import Halted, Refused, Stop
 from ascinterp.host.streams import Access
 from ascinterp.interpreter.arguments import Allocation
 from ascinterp.interpreter.launch import launch
@@ -62,15 +63,21 @@ class Launcher:
         self.on_launch = on_launch
         self.count = 0
 
-    def run(self, words: tuple[int, ...]) -> bool:
-        """Serve Launch::send of fake_headers/host/support.h. False if the kernel did not reach its end."""
-        runtime, process = self.runtime, self.runtime.process
+    def run(self, words: tuple[int, ...]) -> None:
+        """Serve Launch::send of fake_headers/host/support.h."""
+        process = self.runtime.process
         tag, tag_size, spans, count, blocks, stream = words[:6]
         name = kernel_name(process.read(tag, tag_size).decode(errors="replace"))
         arguments = [process.read(*span) for span in struct.iter_unpack("=2Q", process.read(spans, 16 * count))]
         self._check_configuration(blocks, stream)
+        self.runtime.enqueue(stream, partial(self._interpret, name, arguments, blocks))
+
+    def _interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
+        runtime = self.runtime
         try:
-            names = self._name_blocks(self.source.kernel(name), arguments)
+            kernel = self.source.kernel(name)
+            pointers = self._pointers(kernel, arguments)
+            names = self._name_blocks(kernel, pointers)
             live = runtime.device.live
             allocations = [
                 Allocation(names.get(block, block.name), block.data, block.tags is not None, block.base)
@@ -92,13 +99,13 @@ class Launcher:
             raise Stop("unsupported", f"cannot launch `{name}`: {error}", runtime.site.location) from None
 
         self.count += 1
-        launched = Related(runtime.site.location, f"in launch {self.count} of the program")
         for finding in machine.findings:
-            runtime.report(replace(finding, related=(*finding.related, launched)) if self.count > 1 else finding)
+            runtime.report(self._in_context(finding, pointers))
         runtime.streams.issue(stream, footprint.finish(machine), runtime.site)
         if self.on_launch:
             self.on_launch(name, machine)
-        return machine.completed
+        if not machine.completed:
+            raise Halted
 
     def _check_configuration(self, blocks: int, stream: int) -> None:
         location = self.runtime.site.location
@@ -109,22 +116,41 @@ class Launcher:
         except Refused as refusal:
             raise Stop("bad-argument", f"cannot launch: {refusal}", location) from None
 
-    def _name_blocks(self, kernel: ir.Function, arguments: list[bytes]) -> dict[Block, str]:
-        """Check the arguments. Findings will call a block after the parameter that points to its start."""
-        site = self.runtime.site
+    def _pointers(self, kernel: ir.Function, arguments: list[bytes]) -> dict[str, int]:
+        """The pointer arguments that are not null, by parameter."""
         if [type.size for type in kernel.written_types] != [len(argument) for argument in arguments]:
             message = f"host and device code disagree on the sizes of the parameters of `{kernel.name}`"
             help = "give the kernel no overloads and no reference parameters, and its structs one layout on both sides"
-            raise Stop("unsupported", message, site.location, help=help)
+            raise Stop("unsupported", message, self.runtime.site.location, help=help)
+        return {
+            parameter.name: struct.unpack("=Q", argument)[0]
+            for parameter, type, argument in zip(kernel.parameters, kernel.written_types, arguments, strict=True)
+            if isinstance(type, ir.Pointer) and parameter.name and any(argument)
+        }
+
+    def _name_blocks(self, kernel: ir.Function, pointers: dict[str, int]) -> dict[Block, str]:
+        """Findings will call a block after the parameter that points to its start."""
         names: dict[Block, str] = {}
-        for parameter, type, argument in zip(kernel.parameters, kernel.written_types, arguments, strict=True):
-            if isinstance(type, ir.Pointer) and (block := self.runtime.device.find(*struct.unpack("=Q", argument))):
-                if block.freed:
-                    message = f"`{kernel.name}` is given `{block.name}` after it was freed"
-                    raise Stop("use-after-free", message, site.location, related=block.history)
-                if parameter.name and struct.pack("=Q", block.base) == argument:
-                    names.setdefault(block, parameter.name)
+        for name, address in pointers.items():
+            block = self.runtime.device.find(address)
+            if block and block.freed:
+                message = f"`{kernel.name}` is given `{block.name}` after it was freed"
+                raise Stop("use-after-free", message, self.runtime.site.location, related=block.history)
+            if block and block.base == address:
+                names.setdefault(block, name)
         return names
+
+    def _in_context(self, finding: Finding, pointers: dict[str, int]) -> Finding:
+        """Add what only the host side knows."""
+        location = self.runtime.site.location
+        strays = [name for name, address in pointers.items() if self.runtime.device.find(address) is None]
+        if strays and finding.rule == "out-of-bounds":
+            note = Related(location, f"`{strays[0]}` is given a pointer to host memory")
+            help = finding.help or "allocate with aclrtMalloc, and copy the data there with aclrtMemcpy"
+            return replace(finding, related=(*finding.related, note), help=help)
+        if self.count > 1:
+            return replace(finding, related=(*finding.related, Related(location, f"in launch {self.count}")))
+        return finding
 
 
 class _Footprint(Observer):

@@ -18,7 +18,7 @@ from ascinterp.host.launches import Launcher
 from ascinterp.host.process import Ended, Process, Request
 from ascinterp.host.rewrite import Site
 from ascinterp.host.runtime import HANDLERS, Runtime
-from ascinterp.host.stop import Stop
+from ascinterp.host.stop import Halted, Stop
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
 
@@ -101,10 +101,11 @@ def _serve(built: Build, runtime: Runtime, launcher: Launcher) -> int | None:
             call = runtime.site = built.sites[request.site] if known else main._replace(word=request.name)
             if request.name in HANDLERS:
                 process.reply(runtime.serve(request.name, request.words))
-            elif _launch(request, call, launcher):
-                process.reply(0)
             else:
-                return None
+                _launch(request, call, launcher)
+                process.reply(0)
+    except Halted:
+        return None
     except Stop as stop:
         runtime.report(stop.finding)
         return None
@@ -122,13 +123,14 @@ def _serve(built: Build, runtime: Runtime, launcher: Launcher) -> int | None:
     return status
 
 
-def _launch(request: Request, site: Site, launcher: Launcher) -> bool:
+def _launch(request: Request, site: Site, launcher: Launcher) -> None:
     match request.name:
         case "Launch":
-            return launcher.run(request.words)
+            launcher.run(request.words)
         case "PlainCall":
             help = f"write `{site.word}<<<blocks, 0, stream>>>(...)`"
             raise Stop("compile-error", f"host code calls `{site.word}` without `<<<...>>>`", site.location, help=help)
         case "LaunchThreads":
             raise Stop("unsupported", "SIMT launches are not modelled", site.location)
-    raise Stop("host-failed", "the host code has corrupted its link to ascinterp", site.location)
+        case _:
+            raise Stop("host-failed", "the host code has corrupted its link to ascinterp", site.location)

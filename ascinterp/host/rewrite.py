@@ -72,7 +72,7 @@ class _Rewriter:
                 tokens.delete(index, index + 1)
             elif text == "<<<" and tokens.text[index - 1] != "operator":
                 self._launch(index)
-            elif text.startswith("aclrt") and tokens.text[index + 1] == "(":
+            elif text in self.served and tokens.text[index + 1] == "(":
                 self._acl_call(index)
 
     def _stub(self, kernel: Declaration) -> None:
@@ -196,7 +196,7 @@ class _Rewriter:
         start = index - (text[index - 1] == "::")
         before = text[start - 1]
         declares = before in ("*", ".", "->") or (tokens.is_name(start - 1) and before not in _BEFORE_EXPRESSIONS)
-        if declares or text[index] not in self.served or tokens.is_deleted(index):
+        if declares or tokens.is_deleted(index):
             return
         variable = ""
         argument = index + 2

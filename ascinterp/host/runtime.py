@@ -2,23 +2,21 @@
 
 import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
-
-import numpy as np
 
 from ascinterp.chips import REGISTER_BYTES, Chip
 from ascinterp.findings import Finding
+from ascinterp.host.graphs import Graph, Task
 from ascinterp.host.memory import Block, DeviceMemory, PinnedMemory
 from ascinterp.host.process import Process
 from ascinterp.host.rewrite import Site
-from ascinterp.host.stop import Stop
+from ascinterp.host.stop import BAD_ALLOC, INVALID_DEVICE, INVALID_PARAM, Refused, Stop
 from ascinterp.host.streams import HOST, Access, Event, Streams
-
-INVALID_PARAM, BAD_ALLOC, INVALID_DEVICE = 100000, 200000, 107001
+from ascinterp.host.transfers import Transfers
 
 _MEMORY_TYPES = ("L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FIXBUF", "BIAS")
 _SOCS = {"dav-3510": (4, b"Ascend950PR_9599"), "dav-2201": (1, b"Ascend910B1")}  # SocVersion, and the name
-_CHUNK = 16 << 20
 
 Handler = TypeVar("Handler", bound=Callable[..., int | None])
 HANDLERS: dict[str, Callable[..., int | None]] = {}
@@ -30,14 +28,6 @@ def serves(*names: str) -> Callable[[Handler], Handler]:
         return handler
 
     return register
-
-
-class Refused(Exception):
-    """ACL would return an error code here. The program may be ready for that, so it goes on."""
-
-    def __init__(self, reason: str, code: int = INVALID_PARAM) -> None:
-        super().__init__(reason)
-        self.code = code
 
 
 class Runtime:
@@ -52,6 +42,8 @@ class Runtime:
         self._handles: dict[int, str] = {}  # the kind of each live one
         self._last_handle = 0xAC1000
         self._events: dict[int, Event] = {}
+        self._captures: list[Graph] = []
+        self._graphs: dict[int, Graph] = {}
         self._context = self._new_handle("context")
         self._device_id = 0
 
@@ -68,6 +60,11 @@ class Runtime:
         if address == 0:
             raise Refused("the pointer for its result is null")
         self.process.write(address, struct.pack("=" + format, value))
+
+    def _string(self, text: bytes) -> int:
+        address = self.process.map(len(text) + 1)
+        self.process.write(address, text)
+        return address
 
     def _new_handle(self, kind: str) -> int:
         self._last_handle += 16
@@ -132,9 +129,7 @@ class Runtime:
 
     @serves("aclrtGetSocName")
     def soc_name(self) -> int:
-        address = self.process.map(64)
-        self.process.write(address, _SOCS[self.chip.name][1])
-        return address
+        return self._string(_SOCS[self.chip.name][1])
 
     @serves("GetSocVersion")
     def soc_version(self) -> int:
@@ -180,7 +175,9 @@ class Runtime:
 
     @serves("aclrtSynchronizeStream", "aclrtSynchronizeStreamWithTimeout")
     def synchronize_stream(self, stream: int) -> None:
-        self.streams.synchronize(self.check_handle(stream, "stream"))
+        if self._capture_of(self.check_handle(stream, "stream")):
+            raise Refused("the stream is being captured")
+        self.streams.synchronize(stream)
 
     @serves("aclrtDestroyStream", "aclrtDestroyStreamForce")
     def destroy_stream(self, stream: int) -> None:
@@ -203,7 +200,11 @@ class Runtime:
 
     @serves("aclrtRecordEvent")
     def record_event(self, event: int, stream: int) -> None:
-        self._events[self.check_handle(event, "event")] = self.streams.record(self.check_handle(stream, "stream"))
+        self.check_handle(event, "event")
+        if graph := self._capture_of(self.check_handle(stream, "stream")):
+            graph.events.add(event)
+        else:
+            self._events[event] = self.streams.record(stream)
 
     @serves("aclrtResetEvent")
     def reset_event(self, event: int, stream: int) -> None:
@@ -213,10 +214,13 @@ class Runtime:
     @serves("aclrtStreamWaitEvent")
     def wait_event(self, stream: int, event: int) -> None:
         self.check_handle(stream, "stream")
-        if self.check_handle(event, "event") not in self._events:
+        if graph := next((graph for graph in self._captures if event in graph.events), None):
+            graph.streams.add(stream)
+        elif self.check_handle(event, "event") in self._events:
+            self.streams.wait(stream, self._events[event])
+        else:
             message = "waiting for an event that is yet to be recorded is not modelled: work runs as it is issued"
             raise Stop("unsupported", message, self.site.location)
-        self.streams.wait(stream, self._events[event])
 
     @serves("aclrtSynchronizeEvent", "aclrtSynchronizeEventWithTimeout")
     def synchronize_event(self, event: int) -> None:
@@ -273,88 +277,73 @@ class Runtime:
         self.process.unmap(address, self.pinned.live.pop(address).size)
         return 0
 
-    @serves("aclrtMemcpyAsync")
-    def copy_async(self, target: int, room: int, source: int, size: int, stream: int) -> None:
-        self._copy(target, room, source, size, self._stream_of_copy(stream, target, source))
-
     @serves("aclrtMemcpy")
     def copy(self, target: int, room: int, source: int, size: int) -> None:
-        self._copy(target, room, source, size, HOST)
+        self._transfers().copy(target, room, source, size, HOST)
+
+    @serves("aclrtMemcpyAsync")
+    def copy_async(self, target: int, room: int, source: int, size: int, stream: int) -> None:
+        self.enqueue(stream, partial(self._transfers().copy, target, room, source, size))
+
+    @serves("aclrtMemcpy2d")
+    def copy_rows(self, target: int, pitch: int, source: int, step: int, width: int, rows: int) -> None:
+        self._transfers().copy_rows(target, pitch, source, step, width, rows, HOST)
 
     @serves("aclrtMemcpy2dAsync")
     def copy_rows_async(
         self, target: int, pitch: int, source: int, step: int, width: int, rows: int, stream: int
     ) -> None:
-        stream = self._stream_of_copy(stream, target, source)
-        self._copy_rows(target, pitch, source, step, width, rows, stream)
-
-    @serves("aclrtMemcpy2d")
-    def copy_rows(self, target: int, pitch: int, source: int, step: int, width: int, rows: int) -> None:
-        self._copy_rows(target, pitch, source, step, width, rows, HOST)
-
-    @serves("aclrtMemsetAsync")
-    def fill_async(self, target: int, room: int, value: int, size: int, stream: int) -> None:
-        self._fill(target, room, value, size, self.check_handle(stream, "stream"))
+        self.enqueue(stream, partial(self._transfers().copy_rows, target, pitch, source, step, width, rows))
 
     @serves("aclrtMemset")
     def fill(self, target: int, room: int, value: int, size: int) -> None:
-        self._fill(target, room, value, size, HOST)
+        self._transfers().fill(target, room, value, size, HOST)
 
-    def _stream_of_copy(self, stream: int, *addresses: int) -> int:
-        """With ordinary host memory, an asynchronous copy returns only when it is done."""
-        self.check_handle(stream, "stream")
-        if all(self.device.find(address) or self.pinned.find(address) for address in addresses):
-            return stream
-        self.streams.synchronize(stream)
-        return HOST
+    @serves("aclrtMemsetAsync")
+    def fill_async(self, target: int, room: int, value: int, size: int, stream: int) -> None:
+        self.enqueue(stream, partial(self._transfers().fill, target, room, value, size))
 
-    def _copy_rows(self, target: int, pitch: int, source: int, step: int, width: int, rows: int, stream: int) -> None:
-        if not 0 < width <= min(pitch, step):
-            raise Refused(f"a row of {width} bytes does not fit the pitches of {pitch} and {step}")
-        for row in range(rows):
-            self._copy(target + row * pitch, width, source + row * step, width, stream)
+    def _transfers(self) -> Transfers:
+        return Transfers(self.process, self.device, self.pinned, self.streams, self.site)
 
-    def _access(self, address: int, size: int, writes: bool) -> Access | None:
-        """Check one side of a copy. None if it is host memory. The address decides, as in ACL, and not the kind."""
-        if address == 0:
-            raise Refused(f"the {'destination' if writes else 'source'} is null")
-        block = self.device.find(address) or self.pinned.find(address)
-        if block is None:
-            return None
-        start = block.check(address, size, "write" if writes else "read", self.site)
-        return None if block.data is None else Access(block, start, start + size, writes)
+    # Graphs
 
-    def _copy(self, target: int, room: int, source: int, size: int, stream: int) -> None:
-        if size > room:
-            raise Refused(f"it is asked for {size} bytes, but told that the destination holds {room}")
-        if size == 0:
-            return
-        read, write = self._access(source, size, writes=False), self._access(target, size, writes=True)
-        self.streams.issue(stream, [access for access in (read, write) if access], self.site)
-        if read and write:
-            _bytes(write)[:] = _bytes(read)
-            write.block.copy_tags(write.start, read.block, read.start, size)
-        elif write:
-            self.process.read_into(source, _bytes(write))
-            write.block.mark_written(write.start, write.end)
-        elif read:
-            self.process.write(target, _bytes(read))
+    @serves("aclmdlRICaptureBegin")
+    def begin_capture(self, stream: int) -> None:
+        if self._capture_of(self.check_handle(stream, "stream")):
+            raise Refused("the stream is already being captured")
+        self._captures.append(Graph(stream, {stream}))
+
+    @serves("aclmdlRICaptureEnd")
+    def end_capture(self, stream: int, result: int) -> None:
+        graph = self._capture_of(stream)
+        if graph is None or graph.origin != stream:
+            raise Refused("no capture began on this stream")
+        self._captures.remove(graph)
+        handle = self._new_handle("graph")
+        self._graphs[handle] = graph
+        self._store(result, "Q", handle)
+
+    @serves("aclmdlRIExecuteAsync")
+    def replay(self, graph: int, stream: int) -> None:
+        for site, task in self._graphs[self.check_handle(graph, "graph")].tasks:
+            self.site = site
+            self.enqueue(stream, task)
+
+    @serves("aclmdlRIDestroy")
+    def destroy_graph(self, graph: int) -> None:
+        del self._graphs[self.check_handle(graph, "graph")], self._handles[graph]
+
+    @serves("aclmdlRIDebugJsonPrint")
+    def describe_graph(self, graph: int, result: int) -> None:
+        self._store(result, "Q", self._string(self._graphs[self.check_handle(graph, "graph")].describe().encode()))
+
+    def _capture_of(self, stream: int) -> Graph | None:
+        return next((graph for graph in self._captures if stream in graph.streams), None)
+
+    def enqueue(self, stream: int, task: Task) -> None:
+        """Do a stream's work now, unless the stream is being captured."""
+        if graph := self._capture_of(self.check_handle(stream, "stream")):
+            graph.tasks.append((self.site, task))
         else:
-            for done in range(0, size, _CHUNK):
-                self.process.write(target + done, self.process.read(source + done, min(_CHUNK, size - done)))
-
-    def _fill(self, target: int, room: int, value: int, size: int, stream: int) -> None:
-        if size > room:
-            raise Refused(f"it is asked for {size} bytes, but told that the destination holds {room}")
-        if write := self._access(target, size, writes=True):
-            self.streams.issue(stream, [write], self.site)
-            np.asarray(_bytes(write)).fill(value & 0xFF)
-            write.block.mark_written(write.start, write.end)
-        else:
-            for done in range(0, size, _CHUNK):
-                self.process.write(target + done, bytes([value & 0xFF]) * min(_CHUNK, size - done))
-
-
-def _bytes(access: Access) -> memoryview:
-    assert access.block.data is not None
-    return access.block.data[access.start : access.end].data
+            task(stream)

@@ -1,6 +1,20 @@
-"""How building or running a program ends early."""
+"""How a build, a run or one ACL call ends early."""
 
 from ascinterp.findings import Finding, Location, Related
+
+INVALID_PARAM, BAD_ALLOC, INVALID_DEVICE = 100000, 200000, 107001
+
+
+class Refused(Exception):
+    """ACL would return an error code here. The program may be ready for that, so it goes on."""
+
+    def __init__(self, reason: str, code: int = INVALID_PARAM) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Halted(Exception):
+    """A kernel did not reach its end. Its findings say why."""
 
 
 class Stop(Exception):

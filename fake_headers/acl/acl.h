@@ -10,6 +10,7 @@ using aclError = int;
 using aclrtContext = void*;
 using aclrtStream = void*;
 using aclrtEvent = void*;
+using aclmdlRI = void*;
 using aclFloat16 = uint16_t;
 
 constexpr aclError ACL_SUCCESS = 0, ACL_ERROR_NONE = 0, ACL_ERROR_INVALID_PARAM = 100000,
@@ -33,6 +34,9 @@ enum aclrtDevAttr { ACL_DEV_ATTR_AICORE_CORE_NUM = 101, ACL_DEV_ATTR_CUBE_CORE_N
 enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL };
 enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY };
 enum aclrtEventRecordedStatus { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
+enum aclmdlRICaptureMode {
+    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL, ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL, ACL_MODEL_RI_CAPTURE_MODE_RELAXED
+};
 enum aclDataType {
     ACL_DT_UNDEFINED = -1, ACL_FLOAT, ACL_FLOAT16, ACL_INT8, ACL_INT32, ACL_UINT8, ACL_INT16 = 6, ACL_UINT16,
     ACL_UINT32, ACL_INT64, ACL_UINT64, ACL_DOUBLE, ACL_BOOL, ACL_BF16 = 27
@@ -101,6 +105,12 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) ASC_SERVED(event)
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout) ASC_SERVED(event)
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) ASC_SERVED(event, status)
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end) ASC_SERVED(ms, start, end)
+
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode) ASC_SERVED(stream)
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* graph) ASC_SERVED(stream, graph)
+aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream) ASC_SERVED(graph, stream)
+aclError aclmdlRIDestroy(aclmdlRI graph) ASC_SERVED(graph)
+aclError aclmdlRIDebugJsonPrint(aclmdlRI graph, const char* path, uint32_t flags);
 }
 
 #include "platform.h"

@@ -96,3 +96,18 @@ private:
     bool hasThreads = false;
 };
 }
+
+// The file is opened here, since its path is relative to the program's working directory.
+extern "C" inline int aclmdlRIDebugJsonPrint(void* graph, const char* path, uint32_t)
+{
+    const char* text = nullptr;
+    if (int error = ascinterp::Call{"aclmdlRIDebugJsonPrint"}(graph, &text)) {
+        return error;
+    }
+    FILE* file = fopen(path, "w");
+    if (file == nullptr) {
+        return 100000;  // ACL_ERROR_INVALID_PARAM
+    }
+    fputs(text, file);
+    return fclose(file);
+}

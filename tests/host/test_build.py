@@ -43,7 +43,8 @@ def test_without_a_compiler_it_says_how_to_launch_anyway(tmp_path, monkeypatch, 
     [
         ("int main() {\n return cuont; }", "compile-error", "cuont"),
         ("__aicore__ int f() { return 1; }\nint main() { return f(); }", "compile-error", "device function `f`"),
-        ("int main() {\n aclmdlRICaptureEnd(0, 0); }", "unsupported", "aclmdlRICaptureEnd"),
+        ("int main() {\n aclnnInit(0); }", "unsupported", "aclnnInit"),
+        ("\nvoid f(aclOpExecutor* e) {}\nint main() { f(0); }", "unsupported", "aclOpExecutor"),
         ("int main() {\n matmul_tiling::MatmulApiTiling t; }", "unsupported", "matmul_tiling"),
         ('\n#include "elsewhere.h"\nint main() {}', "unsupported", "elsewhere.h"),
         ("\n#error pick a scenario\nint main() {}", "compile-error", "pick a scenario"),
@@ -67,7 +68,9 @@ def test_main_behind_an_undefined_macro(tmp_path):
 
 @needs_compiler
 def test_cache_follows_includes_and_defines_but_not_kernel_bodies(tmp_path):
-    text = '#include "n.h"\n__global__ __vector__ void k() { BODY }\nint main(int c, char**) { if (c > 5) k<<<1>>>(); return N; }'
+    text = """#include "n.h"
+        __global__ __vector__ void k() { BODY }
+        int main(int c, char**) { if (c > 5) k<<<1>>>(); return N; }"""
     path = save(tmp_path, text).path
 
     def built(body, header):

@@ -1,5 +1,6 @@
 """Whole programs, built and run."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -75,6 +76,13 @@ def test_correct_programs(mode, expected):
     assert (outcome.findings, outcome.status, output) == ([], 0, expected)
 
 
+def test_captured_work_runs_only_when_replayed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome, output = run("graph")
+    assert (outcome.findings, output) == ([], ["10 20 30 40", "13 23 33 43"])
+    assert [task["name"] for task in json.loads(Path("graph.json").read_text())] == ["increment", "aclrtMemcpyAsync"]
+
+
 def test_platform_follows_the_architecture():
     _, output = run("platform", source=Source(RUNTIME.path, Options(arch="dav-2201")))
     assert output == [f"24 48 48 {192 * 1024 - 256} 5 Ascend910B1"]
@@ -121,6 +129,12 @@ def test_crashes_name_their_cause_and_line(mode, words):
     assert words in finding.message
     assert finding.line == line_of(mode if shutil.which("addr2line") else "main")
     assert output == (["before"] if mode == "throw" else [])
+
+
+def test_host_pointer_given_to_a_kernel():
+    [finding] = run("host-pointer")[0].findings
+    assert (finding.rule, finding.line) == ("out-of-bounds", line_of("kernel"))
+    assert finding.related[-1].message == "`from` is given a pointer to host memory"
 
 
 def test_stack_overflow():
@@ -180,6 +194,7 @@ def test_host_half_and_bfloat16_match_numpy(tmp_path, monkeypatch):
 def test_every_declared_call_has_a_handler_with_its_arguments():
     headers = "".join(path.read_text() for path in (HEADERS.parent / "acl").glob("*.h"))
     served = dict(re.findall(r"(\w+)\([^()]*\)(?: const)?\s+ASC_SERVED\(([^.()]*)\)", headers))
+    served["aclmdlRIDebugJsonPrint"] = "graph, text"  # defined in host/support.h
     assert {name: len(re.findall(r"\w+", arguments)) for name, arguments in served.items()} == {
         name: handler.__code__.co_argcount - 1 for name, handler in HANDLERS.items()
     }
