@@ -11,7 +11,7 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.atomics import gm_store
-from ascinterp.ops.cube.fractals import FRACTAL, element_tags, move, round_up, split_strips
+from ascinterp.ops.cube.fractals import FRACTAL, check_bounds_first, element_tags, move, round_up, split_strips
 from ascinterp.ops.cube.operands import (
     expect,
     is_3510,
@@ -19,6 +19,7 @@ from ascinterp.ops.cube.operands import (
     on_sibling,
     region,
     require,
+    require_disjoint,
     require_multiple,
 )
 from ascinterp.ops.elements import pack
@@ -194,6 +195,7 @@ def _to_strips(pipe: Pipe, dst: Tensor, source: Region, params: Any, count: int,
             target = region(dst, rows * BLOCK_BYTES, matrices, strips)
         else:
             target = region(dst, BLOCK_BYTES, matrices, strips, (rows, params.dstNzNStride * BLOCK_BYTES))
+    require_disjoint(core, target, "dstNzC0Stride counts rows, and is usually nValue rounded up to 16")
 
     def arrange(data: Array) -> Array:
         if by_columns:
@@ -231,6 +233,6 @@ def fill(core: Core, dst: Tensor, params: Any) -> None:
 
 
 def _fill(pipe: Pipe, target: Region, element: bytes, tag: int) -> None:
-    pipe.touch(target, "write")  # bounds are checked before anything of that size is built
+    check_bounds_first(pipe, target)
     data = np.frombuffer(element * (target.steps[0][0] * target.length // len(element)), np.uint8)
     pipe.write(target, data, np.full_like(data, tag) if tag else None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import index as defined
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,11 +19,21 @@ from ascinterp.ops.cube.fractals import (
     L0C_ROW,
     ROWS,
     ceil_div,
+    check_bounds_first,
     element_tags,
     join_strips,
     split_strips,
 )
-from ascinterp.ops.cube.operands import expect, is_3510, memory_of, on_sibling, region, require, require_multiple
+from ascinterp.ops.cube.operands import (
+    expect,
+    is_3510,
+    memory_of,
+    on_sibling,
+    region,
+    require,
+    require_disjoint,
+    require_multiple,
+)
 from ascinterp.ops.cube.product import worst
 from ascinterp.ops.cube.quantize import Quantizer
 from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags, check_unit_flag
@@ -31,6 +41,9 @@ from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
 
 SPLIT_M, SPLIT_N = 1, 2
+
+Part = tuple[slice, slice, slice]  # of (matrices, m, n)
+Arrange = Callable[[Array], Array]
 
 
 @dataclass
@@ -164,16 +177,17 @@ def _issue(
         source = region(src, m * L0C_ROW, *steps)
     else:
         source = region(src, L0C_ROW, *steps, (m, layout.src_row_stride * L0C_ROW))
-    if memory_of(dst) != "UB":
-        targets = [dst]
-    else:
-        targets = [
-            on_sibling(core, dst, "vector", index) for index in ((0, 1) if layout.split else (layout.sub_block,))
-        ]
+    pieces = [
+        Piece(target, part, arrange)
+        for tensor, part, shape in _shares(core, dst, m, n, layout)
+        for target, arrange in _placements(tensor, *shape, params.dstStride, layout)
+    ]
+    for piece in pieces:
+        require_disjoint(core, piece.target, "check dstStride, and the stride between matrices")
     scalar = core.state(Registers).scalar if quantizer.mode.scales and table is None else None
     scalar = 0 if scalar is None else defined(scalar) % (1 << 63)
     store = gm_store(core) if memory_of(dst) == "GM" else Pipe.write
-    drain = Drain(targets, source, m, n, params.dstStride, layout, quantizer, table, scalar, store)
+    drain = Drain(pieces, source, (layout.count, m, n), quantizer, table, scalar, store)
     pipe = core.pipes["FIX"]
     if params.unitFlag:
         core.state(UnitFlags).wait(pipe, source)
@@ -210,60 +224,77 @@ def _check(core: Core, dst: Tensor, params: Any, layout: Layout, quantizer: Quan
             require_multiple(core, "nSize", n, 2 * ROWS, "to split on N")
 
 
+def _shares(core: Core, dst: Tensor, m: int, n: int, layout: Layout) -> list[tuple[Tensor, Part, tuple[int, int]]]:
+    """For each core that receives something: its tensor, and the part of each matrix with that part's shape."""
+    whole = slice(None)
+    if not layout.split:
+        receiver = on_sibling(core, dst, "vector", layout.sub_block) if memory_of(dst) == "UB" else dst
+        return [(receiver, (whole, whole, whole), (m, n))]
+    first, second = (on_sibling(core, dst, "vector", index) for index in (0, 1))
+    if layout.split == SPLIT_M:
+        m //= 2
+        return [(first, (whole, slice(m), whole), (m, n)), (second, (whole, slice(m, None), whole), (m, n))]
+    n //= 2
+    return [(first, (whole, whole, slice(n)), (m, n)), (second, (whole, whole, slice(n, None)), (m, n))]
+
+
+def _placements(dst: Tensor, m: int, n: int, dst_stride: int, layout: Layout) -> Iterator[tuple[Region, Arrange]]:
+    """Where (matrices, m, n) goes, and how to put it in that order."""
+    size = dst.dtype.size
+    matrices, stride = (layout.count, layout.dst_matrix_stride * size), dst_stride * size
+    if layout.format == "ROW_MAJOR":
+        yield region(dst, n * size, matrices, (m, stride)), lambda x: x
+    elif layout.format == "COLUMN_MAJOR":
+        yield region(dst, m * size, matrices, (n, stride)), lambda x: x.swapaxes(1, 2)
+    else:
+        # Strips of bytes are merged in pairs to be 32 wide; an odd one at the end stays as it is.
+        width = 8 if layout.channel_split else max(ROWS, BLOCK_BYTES // size)
+        stride = dst_stride * BLOCK_BYTES if layout.nz_stride_in_blocks else stride
+        strips, rest = divmod(n, width)
+        if strips:
+            yield region(dst, m * width * size, (strips, stride)), lambda x: split_strips(x[..., : n - rest], width)
+        if rest:
+            yield region(dst, m * rest * size, skip=strips * stride), lambda x: x[..., n - rest :]
+
+
+class Piece(NamedTuple):
+    target: Region
+    part: Part
+    arrange: Arrange
+
+
 @dataclass
 class Drain:
     """One move out of L0C."""
 
-    targets: list[Tensor]
+    pieces: list[Piece]
     source: Region
-    m: int
-    n: int
-    dst_stride: int
-    layout: Layout
+    shape: tuple[int, int, int]  # matrices, m, n
     quantizer: Quantizer
     table: Tensor | None
     scalar: int
     store: Store
 
     def run(self, pipe: Pipe) -> None:
+        for piece in self.pieces:
+            check_bounds_first(pipe, piece.target)
         dtype = self.quantizer.source
         data, tags = pipe.read(self.source)
         parameters, column_tags = self._parameters(pipe)
         values = self.quantizer(self._matrices(data.view(dtype.numpy)), parameters)
         tags = worst(None if tags is None else self._matrices(element_tags(tags, dtype)), column_tags)
         if tags is not None:
-            tags = np.broadcast_to(tags, values.shape) if tags.any() else None
-        axis = 2 if self.layout.split == SPLIT_N else 1
-        share = values.shape[axis] // len(self.targets)
-        for index, dst in enumerate(self.targets):
-            part = (*(slice(None),) * axis, slice(index * share, (index + 1) * share))
-            for target, arrange in self._pieces(dst, *values[part].shape[1:]):
-                byte_tags = None if tags is None else arrange(tags[part]).repeat(dst.dtype.size, axis=-1)
-                self.store(pipe, target, np.ascontiguousarray(arrange(values[part])), byte_tags)
+            tags = np.broadcast_to(tags, self.shape) if tags.any() else None
+        for target, part, arrange in self.pieces:
+            byte_tags = None if tags is None else arrange(tags[part]).repeat(values.itemsize, axis=-1)
+            self.store(pipe, target, np.ascontiguousarray(arrange(values[part])), byte_tags)
 
     def _matrices(self, strips: Array) -> Array:
-        return join_strips(strips.reshape(self.layout.count, -1, self.m, ROWS))[..., : self.n]
+        count, m, n = self.shape
+        return join_strips(strips.reshape(count, -1, m, ROWS))[..., :n]
 
     def _parameters(self, pipe: Pipe) -> tuple[Array, Array | None]:
         if self.table is None:
             return np.array([self.scalar], np.int64), None
-        data, tags = pipe.read(region(self.table, 8 * self.n))
+        data, tags = pipe.read(region(self.table, 8 * self.shape[2]))
         return data.view(np.int64), None if tags is None else element_tags(tags, DTYPES["int64"])
-
-    def _pieces(self, dst: Tensor, m: int, n: int) -> Iterator[tuple[Region, Callable[[Array], Array]]]:
-        """Where (matrices, m, n) goes, and how to put it in that order."""
-        layout, size = self.layout, dst.dtype.size
-        matrices, stride = (layout.count, layout.dst_matrix_stride * size), self.dst_stride * size
-        if layout.format == "ROW_MAJOR":
-            yield region(dst, n * size, matrices, (m, stride)), lambda x: x
-        elif layout.format == "COLUMN_MAJOR":
-            yield region(dst, m * size, matrices, (n, stride)), lambda x: x.swapaxes(1, 2)
-        else:
-            # Strips of bytes are merged in pairs to be 32 wide; an odd one at the end stays as it is.
-            width = 8 if layout.channel_split else max(ROWS, BLOCK_BYTES // size)
-            stride = self.dst_stride * BLOCK_BYTES if layout.nz_stride_in_blocks else stride
-            strips, rest = divmod(n, width)
-            if strips:
-                yield region(dst, m * width * size, (strips, stride)), lambda x: split_strips(x[..., : n - rest], width)
-            if rest:
-                yield region(dst, m * rest * size, skip=strips * stride), lambda x: x[..., n - rest :]

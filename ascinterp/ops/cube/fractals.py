@@ -40,7 +40,14 @@ def rearranged(tagged: Tagged, arrange: Callable[[Array], Array]) -> Tagged:
     return arrange(data), None if tags is None else arrange(tags)
 
 
+def check_bounds_first(pipe: Pipe, target: Region) -> None:
+    """Report a wild destination before any data of its size is built."""
+    if target.high > min(target.buffer.end, target.buffer.memory.size):
+        pipe.touch(target, "write")
+
+
 def move(pipe: Pipe, target: Region, source: Region, arrange: Callable[[Array], Array] | None = None) -> None:
+    check_bounds_first(pipe, target)
     tagged = pipe.read(source)
     pipe.write(target, *(rearranged(tagged, arrange) if arrange else tagged))
 

@@ -1,5 +1,7 @@
 """Checks that an operand is where an instruction needs it, and finds it in the memory of another core."""
 
+import math
+
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Buffer, Tensor
 from ascinterp.machine.region import Region
@@ -35,6 +37,14 @@ def require(core: Core, condition: object, message: str, help: str = "") -> None
 def require_multiple(core: Core, name: str, value: int, unit: int, when: str) -> None:
     if value % unit:
         raise core.fault("bad-argument", f"`{name}` is {value}, but must be a multiple of {unit} {when}")
+
+
+def require_disjoint(core: Core, target: Region, help: str) -> None:
+    """Hardware writes the pieces of one move in any order. They must overlap if they outweigh their span."""
+    size = target.length * math.prod(count for count, _ in target.steps)
+    if size > target.high - target.low:
+        message = f"parts of the result overwrite each other: {size:,} bytes go into {target.high - target.low:,}"
+        raise core.fault("bad-argument", message, help=help)
 
 
 def expect(core: Core, tensor: Tensor, role: str, *kinds: str, alignment: int = 0) -> str:

@@ -20,6 +20,7 @@ from ascinterp.ops.cube.fractals import (
     ROWS,
     Tagged,
     ceil_div,
+    check_bounds_first,
     rearranged,
     round_up,
     split_strips,
@@ -162,7 +163,7 @@ def _target(core: Core, dst: Tensor, strips: int, rows: int, stride: int | None)
 
 
 def _unfold(pipe: Pipe, target: Region, tile: "Unfolding", zigzag: bool) -> None:
-    pipe.touch(target, "write")  # bounds are checked before anything of that size is built
+    check_bounds_first(pipe, target)
     tagged = tile.read(pipe)
     if tile.flips:
         tagged = transposed(tagged, tile.src.dtype)
@@ -199,6 +200,8 @@ class Unfolding:
             strips = (rounds + strips).ravel()
         else:
             rows = (rounds * ROWS + rows).ravel()
+        size, room = len(rows) * len(strips) * BLOCK_BYTES, core.chip.memories["L0A"]
+        require(core, size <= room, f"the tile takes {size:,} bytes, and L0A and L0B each hold {room:,}")
         self.rows, self.strips, self.repeats = rows, strips, repeat.times > 1
 
         # A transpose works on whole squares, which may reach past the tile.

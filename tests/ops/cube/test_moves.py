@@ -109,9 +109,12 @@ def test_layout_in_l1(run, kernel, chip):
     np.testing.assert_array_equal(out, expected_l1(kernel))
 
 
-@pytest.mark.parametrize(("kernel", "rule"), [("past_the_end", "out-of-bounds"), ("skips_l1", "bad-argument")])
+@pytest.mark.parametrize(
+    ("kernel", "rule"),
+    [("past_the_end", "out-of-bounds"), ("stride_in_fractals", "bad-argument"), ("skips_l1", "bad-argument")],
+)
 def test_faulty_copies(findings, kernel, rule):
-    assert [f.rule for f in findings(kernel, NUMBERS[:256].copy(), np.zeros(2048, np.int16))] == [rule]
+    assert [f.rule for f in findings(kernel, NUMBERS.copy(), np.zeros(2048, np.int16))] == [rule]
 
 
 def test_vector_cores_write_l1(run, findings):
