@@ -125,11 +125,11 @@ def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, 
     expect(core, src, "src", "L0C")
     quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, params.reluEn)
     registers = core.state(Registers)
-    if quantizer.per_column != (table is not None):
-        needs = "needs a" if quantizer.per_column else "takes no"
-        raise core.fault("bad-argument", f"quantPre is {params.quantPre}, which {needs} tensor of parameters")
     if table is not None:
+        require(core, quantizer.per_column, f"quantPre is {params.quantPre}, which takes no tensor of parameters")
         expect(core, table, "cbufWorkspace", "L1")
+    elif quantizer.per_column:
+        table = _configured_table(core)
     elif quantizer.mode.scales:
         registers.scalar = params.deqScalar
     if layout.format != "NZ":
@@ -153,15 +153,20 @@ def copy_from_l0c(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if params.nz2ndEn:
         require(core, registers.matrices, "nothing has set the number of matrices", "call SetFixpipeNz2ndFlag first")
         layout = Layout("ROW_MAJOR", params.channelSplit, *(registers.matrices or ()))
-    table = registers.per_column if quantizer.per_column else None
-    if table is not None:
-        expect(core, table, "quantPre", "FIXBUF")
-    elif quantizer.per_column:
-        raise core.fault("bad-argument", "nothing has set the tensor of parameters", help="call SetFixPipeConfig first")
-    elif quantizer.mode.scales:
+    table = _configured_table(core) if quantizer.per_column else None
+    if quantizer.mode.scales and not quantizer.per_column:
         is_set = registers.scalar is not None
         require(core, is_set, "nothing has set the quantisation parameter", "call SetFixpipePreQuantFlag first")
     _issue(core, dst, src, params, layout, quantizer, table)
+
+
+def _configured_table(core: Core) -> Tensor:
+    table = core.state(Registers).per_column
+    if table is None:
+        message = "quantPre takes a parameter for each column, and nothing has set them"
+        raise core.fault("bad-argument", message, help="pass them to Fixpipe, or call SetFixPipeConfig first")
+    expect(core, table, "quantPre", "FIXBUF")
+    return table
 
 
 def _issue(
