@@ -113,6 +113,8 @@ def gather_or_scatter(
         target = Operand(core, dst, "dst", lanes, blocks(1, repeatStride))
         issue(core, ("Load", "Gather", "Store"), dtype, lanes.repeats, _gather, target, src, base, where, dtype.size)
         return
+    if not core.chip.has_registers:
+        raise core.fault("bad-argument", f"{core.chip.name} has no Scatter", help="store each element with SetValue")
     origin = Operand(core, src, "src", lanes, blocks(1, repeatStride))
 
     def scatter(pipe: Pipe) -> None:

@@ -78,6 +78,8 @@ CASES = [
     ),
     *twins("float", "operand-overlap", "Brcb(a, a, 2, {})", "Brcb(a[16], a, 2, {})"),
     *twins("float", "operand-overlap", "Interleave(a, c, a, b, 64)", "Interleave(c[64], c, a, b, 64)", on_new),
+    on_old("float float uint32_t", "Duplicate(b, 0u, 8); Scatter(d, a, b, 0, 1)", "bad-argument"),
+    on_new("float float uint32_t", "Duplicate(b, 0u, 8); Scatter(d, a, b, 0, 2)", "bad-argument"),
     # Unwritten lanes matter only where they reach the output.
     *twins("float", "uninitialized", FRESH + "Add(d, a, u, 8)", FRESH + "Add(c, a, u, 8)"),
     Case("float", PADDED + "Add(u, u, u, 64); Adds(d, u, 0.0f, 13)", lambda d, a, b, c: 2 * np.abs(a[:13])),
