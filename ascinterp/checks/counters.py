@@ -7,6 +7,7 @@ counter must overflow. If nothing orders the two, that depends on timing.
 from collections.abc import Sequence
 
 from ascinterp.findings import Severity
+from ascinterp.findings.text import plural
 from ascinterp.machine.clocks import Signal
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
@@ -58,11 +59,16 @@ class Counters(Observer):
             if tally.early:
                 _report_overflow(channel, next(iter(tally.early.values()))[0], "error")
             elif channel.signals and channel not in machine.explained:
-                _report_leak(channel)
+                _report_leak(channel, "warning" if not tally.waits and _sibling_listened(channel) else "error")
 
 
 def _mark(pipe: Pipe, marks: Marks) -> None:
     marks.append((pipe, pipe.mark()))
+
+
+def _sibling_listened(channel: Channel) -> bool:
+    """A cube core's mode 2 flag reaches both vector cores, and the vendor's examples let an idle one ignore it."""
+    return any(other.last_take for junction in channel.junctions for other in junction.channels)
 
 
 def _report_overflow(channel: Channel, signal: Signal, severity: Severity) -> None:
@@ -84,12 +90,13 @@ def _report_overflow(channel: Channel, signal: Signal, severity: Severity) -> No
         core.machine.explained.add(channel)
 
 
-def _report_leak(channel: Channel) -> None:
+def _report_leak(channel: Channel, severity: Severity) -> None:
     signal = channel.signals[-1]
     core = signal.pipe.core
     finding = core.finding(
         "flag-leak",
-        f"{channel.name} has {len(channel.signals)} more sets than waits when the kernel ends",
+        f"{channel.name} is set {plural(len(channel.signals), 'time')} more than it is waited for",
+        severity=severity,
         at=signal.at,
         label="nothing waits for this set",
         help="add a CrossCoreWaitFlag for each set, on every core that receives it, before the kernel returns",

@@ -1,5 +1,7 @@
 """Words for a race: both accesses, and the synchronisation that is missing."""
 
+from dataclasses import replace
+
 from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import Stale
 from ascinterp.checks.flags import Flag
@@ -45,6 +47,11 @@ def race(current: Access, conflict: Conflict, flag: Flag | None) -> Finding:
             f"if `{later.buffer.name}` and `{earlier.buffer.name}` should not overlap, move one; otherwise\n{advice}"
         )
     return _finding(later, earlier, message, f"{later.pipe.name} {DOES[later.mode]} {where}", related, advice, detail)
+
+
+def same_values(current: Access, conflict: Conflict) -> Finding:
+    finding = race(current, conflict, None)
+    return replace(finding, severity="warning", message=f"{finding.message}; this time both write the same values")
 
 
 def stale_load(load: Access, region: Region, stale: Stale) -> Finding:

@@ -4,6 +4,8 @@ The verdict comes from the order that the kernel guarantees, so one schedule sta
 race on a path that this input does not take, and one hidden by a race that is already reported.
 """
 
+import numpy as np
+
 from ascinterp.checks import polling, race_reports
 from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import DataCache, store_in_same_line
@@ -11,6 +13,7 @@ from ascinterp.checks.flags import Flag, Flags
 from ascinterp.checks.global_history import GlobalHistories
 from ascinterp.checks.local_history import LocalHistory
 from ascinterp.checks.uninitialized import raced
+from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
@@ -41,7 +44,7 @@ class Races(Observer):
         else:
             conflicts = self._past_cache(pipe, region, mode)
         if conflicts:
-            self._resolve(Access(pipe, region.buffer, mode), conflicts)
+            self._resolve(Access(pipe, region.buffer, mode), region, conflicts)
 
     def on_clean(self, pipe: Pipe, memory: Memory | None, line: int) -> None:
         pipe.core.state(DataCache).clean(pipe, memory, line)
@@ -92,7 +95,7 @@ class Races(Observer):
             polling.hear(pipe, history, region)
         conflicts = history.record(access, region)
         if conflicts:  # auto-sync may order them, and so decide what the line holds when it is fetched
-            self._resolve(Access(pipe, region.buffer, mode), conflicts)
+            self._resolve(Access(pipe, region.buffer, mode), region, conflicts)
         stale = cache.load(pipe, region, history)
         if stale and stale.write.is_before(pipe) and self._is_new(frozenset((access.at[0], stale.write.at[0]))):
             pipe.core.machine.report(race_reports.stale_load(Access(pipe, region.buffer, mode), region, stale))
@@ -119,7 +122,7 @@ class Races(Observer):
 
     # What becomes of a conflict.
 
-    def _resolve(self, access: Access, conflicts: list[Conflict]) -> None:
+    def _resolve(self, access: Access, region: Region, conflicts: list[Conflict]) -> None:
         """Blame the nearest conflict, then go on as if its fix were in place, which often settles the rest."""
         pipe, memory = access.pipe, access.buffer.memory
         conflicts.sort(key=lambda conflict: (conflict.other.pipe is pipe, -conflict.other.serial))
@@ -128,6 +131,10 @@ class Races(Observer):
             other = conflict.other
             is_across = other.pipe.core is not pipe.core
             if other.is_before(pipe) or (is_across and other.polls):
+                continue
+            if _is_harmless(access, region, conflict):
+                if self._is_new(("harmless", access.at[0], other.at[0])):
+                    pipe.core.machine.report(race_reports.same_values(access, conflict), symptom=raced(memory))
                 continue
             if not _is_auto_synced(access, other):
                 self._report(access, conflict)
@@ -162,6 +169,26 @@ class Races(Observer):
         is_new = key not in self._reported
         self._reported.add(key)
         return is_new
+
+
+def _is_harmless(access: Access, region: Region, conflict: Conflict) -> bool:
+    """Whether two copies write the same values, so that their order cannot matter.
+
+    In GM that must be a fill or an overlapped tail: a whole tile stored twice means that an offset is missing.
+    """
+    other, low, high = conflict
+    memory, incoming = region.buffer.memory, access.pipe.incoming
+    if incoming is None or not access.mode == other.mode == "write" or access.pipe.name != other.pipe.name:
+        return False
+    if access.pipe.name in ("S", "V", "M"):
+        return False
+    offsets = (region.starts()[:, None] + np.arange(region.length)).reshape(-1)
+    shared = (low <= offsets) & (offsets < high)
+    values = incoming.reshape(-1)[shared]
+    if not np.array_equal(values, memory.data[offsets[shared]]):
+        return False
+    is_tail = high - low < min(BLOCK_BYTES, region.length)
+    return bool(memory.owner or is_tail or (values.size > 8 and np.array_equal(values[8:], values[:-8])))
 
 
 def _is_auto_synced(access: Access, other: Access) -> bool:

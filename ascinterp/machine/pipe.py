@@ -71,6 +71,7 @@ class Pipe:
         self.serial = 0  # its place in the core's program order
         self.visit = 0  # how many times its call has run
         self.via = ""  # for a scalar access through the data cache, "tensor" or "pointer"
+        self.incoming: Array | None = None  # while `write` announces itself, the bytes
         self._visits: dict[Site, int] = {}
         self._events = core.machine.events
 
@@ -139,10 +140,12 @@ class Pipe:
 
     def write(self, region: Region, data: Array, tags: Array | None = None, mode: str = "write") -> None:
         """Store `data`, of any element type, with a tag per byte if any is undefined."""
-        for notify in self._events.access:
-            notify(self, region, mode)
         if data.dtype != np.uint8:
             data = np.ascontiguousarray(data).view(np.uint8)
+        self.incoming = data
+        for notify in self._events.access:
+            notify(self, region, mode)
+        self.incoming = None
         region.put(region.buffer.memory.data, data)
         write_tags(self.core, region, tags)
 

@@ -38,6 +38,18 @@ CORES(wrong_pipe) {
 CORES(neighbours) {
     y[GetBlockIdx() * n] = 1;  // @line
 }
+CORES(all_write) {
+    GM(x); GM(y); UB(a, 0, 8);
+    DataCopy(a, xGm, 8);
+    SYNC(MTE2_V);
+    if (n) Duplicate(a, n == 1 ? 2.0f : 2.0f * GetBlockIdx(), 8);
+    SYNC(V_MTE3);
+    DataCopy(yGm, a, 8);  // @all_write
+}
+MIXED(one_listens) {
+    if ASCEND_IS_AIC { CrossCoreSetFlag<2, PIPE_FIX>(1); }  // @one_listens
+    else if (GetSubBlockIdx() == 0) { CrossCoreWaitFlag(1); }
+}
 CORES(bypassing) {
     WriteGmByPassDCache((__gm__ int32_t*)y + GetBlockIdx(), 1);
 }
@@ -176,6 +188,11 @@ def test_a_cross_core_flag_covers_only_its_pipe(kernels):
     kernels.only("wrong_pipe", "core-race", "fetch", blocks=2)
 
 
+@pytest.mark.parametrize(("n", "severity"), [(0, "error"), (1, "warning"), (2, "error")])
+def test_only_filling_with_one_constant_is_let_off_with_a_warning(kernels, n, severity):
+    kernels.only("all_write", "core-race", "all_write", severity, n=n, blocks=4)
+
+
 def test_scalar_stores_by_distance(kernels):
     kernels.only("neighbours", "core-race", "line", n=0, blocks=4)
     kernels.only("neighbours", "core-race", "line", "warning", n=15, blocks=4)
@@ -235,5 +252,6 @@ def test_a_counter_holds_15(kernels, name, label, severity):
 
 
 def test_sets_that_nobody_awaits(kernels):
+    kernels.only("one_listens", "flag-leak", "one_listens", "warning")
     kernels.only("never_awaited", "flag-leak", "unheard", n=15)
     kernels.only("never_awaited", "event-id-range", "unheard", n=16)

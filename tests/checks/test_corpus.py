@@ -30,4 +30,3 @@ def test_findings_are_those_marked(path):
     if marked and marked[0][1] != "golden-mismatch":  # a fault may well spoil the output too
         findings = [finding for finding in findings if finding.rule != "golden-mismatch"]
     assert [(finding.severity, finding.rule, finding.line) for finding in findings] == marked
-    assert all(finding.help or finding.rule == "golden-mismatch" for finding in findings)

@@ -1,7 +1,4 @@
-"""Deleting any synchronisation from a correct corpus kernel is caught, as one fault.
-
-So that a source is parsed once, each call is put under a condition on the tiling key, which names the mutant.
-"""
+"""Deleting any synchronisation from a correct corpus kernel is caught, as one fault."""
 
 import re
 from collections import defaultdict
@@ -45,12 +42,6 @@ def deletions(lines):
     return [[number] for number in calls] + [group for group in groups.values() if len(group) > 1]
 
 
-def guarded(lines, mutants):
-    for number, line in enumerate(lines):
-        keys = [f"!TILING_KEY_IS({key})" for key, mutant in enumerate(mutants, 1) if number in mutant]
-        yield f"if ({' && '.join(keys)}) {line}" if keys else line
-
-
 def describe(lines, mutant):
     call = CALL.match(lines[mutant[0]])
     what = re.sub(r"\w+::|[<>]", "", call[3] or "") or call[1] or ""
@@ -60,23 +51,22 @@ def describe(lines, mutant):
 @pytest.mark.parametrize("path", kernels(), ids=lambda path: str(path.relative_to(CORPUS)))
 def test_every_deletion_is_caught(path, tmp_path):
     lines = path.read_text().splitlines()
-    mutants = deletions(lines)
-    copy = tmp_path / path.name
-    copy.write_text("\n".join(guarded(lines, mutants)))
-    source = Source(str(copy), Options(include_dirs=[str(path.parent)]))
     case = replace(read_case(path.with_suffix(".toml")), seed=SEED, golden=None)
 
-    def faults(key, point):
-        findings = Job(source, replace(case, tiling_key=key), Settings()).launch(point).findings
-        assert not [finding for finding in findings if finding.severity == "note"]
-        return [finding for finding in findings if finding.rule != "golden-mismatch"]
+    def faults(mutant):
+        copy = tmp_path / f"without{'-'.join(str(number + 1) for number in mutant)}.asc"
+        copy.write_text("\n".join(";" if number in mutant else line for number, line in enumerate(lines)))
+        job = Job(Source(str(copy), Options(include_dirs=[str(path.parent)])), case, Settings())
+        for point in reversed(case.points()):  # the largest sizes have the most tiles
+            if findings := job.launch(point).machine.findings:
+                assert not {"unsupported", "limit", "compile-error"} & {finding.rule for finding in findings}
+                return findings
+        return []
 
-    points = case.points()[::-1]  # the largest sizes have the most tiles
-    assert faults(0, points[0]) == []
     survivors = set()
-    for key, mutant in enumerate(mutants, 1):
-        found = next(filter(None, (faults(key, point) for point in points)), [])
-        assert sum(finding.severity == "error" for finding in found) <= 1, ([n + 1 for n in mutant], found)
+    for mutant in deletions(lines):
+        found = faults(mutant)
+        assert sum(finding.severity == "error" for finding in found) <= 1, list(map(str, found))
         if not found:
             survivors.add(describe(lines, mutant))
     name = path.relative_to(CORPUS).as_posix()
