@@ -1,12 +1,11 @@
 """Makes an executable of a file's host code, and keeps it for the next run."""
 
 import hashlib
-import json
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,23 +33,21 @@ class Build(NamedTuple):
 
 
 def build(path: str, options: Options) -> Build:
-    """Preprocessing is quick and sees every include and define, so its result is the key to the cache."""
+    """Preprocessing is quick and sees every include and define, so only the compilation is cached."""
     compiler = Compiler(path)
-    preprocessed = _preprocess(compiler, os.path.abspath(path), options)
-    ours = [file.read_bytes() for file in (HEADERS / "link.cpp", *sorted(Path(__file__).parent.glob("*.py")))]
-    index = _cached("sources", [preprocessed, *ours], lambda made: _rewrite(preprocessed, path, made))
-    text, sites, device_functions = json.loads(index.read_text())
+    code = extract_host_code(_preprocess(compiler, os.path.abspath(path), options), path)
+    if not code.sites:
+        raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
+    link = _link_object(compiler)
 
     def compile_program(made: Path) -> None:
         source = made.with_suffix(".ii")
-        source.write_bytes(os.fsencode(text))
-        result = compiler.run(source, _link_object(compiler), "-pie", "-ldl", "-o", made)
+        source.write_bytes(os.fsencode(code.text))
+        result = compiler.run(source, link, "-pie", "-ldl", "-o", made)
         if result.returncode != 0:
-            raise explain_failure(result.stderr, Site(*sites[0]).location, set(device_functions))
+            raise explain_failure(result.stderr, code.sites[0].location, code.device_functions)
 
-    # Keyed by host code alone: editing a kernel's body seldom changes it.
-    executable = _cached("programs", [compiler.identity, _essence(text), ours[0]], compile_program)
-    return Build(executable, [Site(*site) for site in sites])
+    return Build(_cached("programs", [link.name, _essence(code.text)], compile_program), code.sites)
 
 
 def install(executable: Path, folder: Path, source: Path) -> Path:
@@ -72,7 +69,7 @@ def _preprocess(compiler: Compiler, path: str, options: Options) -> str:
     flags = [
         *("-E", "-x", "c++", "-include", str(HEADERS / "prelude.h")),
         f"-DASC_NPU_ARCH={CHIPS[options.arch].npu_arch}",
-        *(f"-D{name}={value}" for name, value in options.defines.items()),
+        *_define(options.defines),
         *(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs),
         *(word for header in options.forced_includes for word in ("-include", header)),
         *("-idirafter", str(stand_ins)),
@@ -94,11 +91,16 @@ def _preprocess(compiler: Compiler, path: str, options: Options) -> str:
     return result.stdout
 
 
-def _rewrite(preprocessed: str, path: str, made: Path) -> None:
-    code = extract_host_code(preprocessed, path)
-    if not code.sites:
-        raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
-    made.write_text(json.dumps([code.text, code.sites, sorted(code.device_functions)]))
+def _define(defines: Mapping[str, str]) -> list[str]:
+    """Defines come after the prelude, as they do for device code, so that `-DT=half` cannot break it.
+
+    Those that configure the standard library must come first.
+    """
+    early = [name for name in defines if name.startswith("_") or name == "NDEBUG"]
+    # The line that follows each one is blank, in case its value ends in a backslash.
+    lines = [f"#define {name} {value}".splitlines()[0] + "\n\n" for name, value in defines.items() if name not in early]
+    header = _cached("defines", lines, lambda made: made.write_bytes(os.fsencode("".join(lines))), suffix=".h")
+    return [*(f"-D{name}={defines[name]}" for name in early), "-include", str(header)]
 
 
 def _essence(text: str) -> str:
@@ -117,7 +119,7 @@ def _link_object(compiler: Compiler) -> Path:
     return _cached("objects", [compiler.identity, *sources], compile_link, suffix=".o")
 
 
-def _cached(kind: str, inputs: list[str | bytes], make: Callable[[Path], None], suffix: str = "") -> Path:
+def _cached(kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], object], suffix: str = "") -> Path:
     """The file that `make` writes for these inputs. It appears whole or not at all, so runs may share a cache."""
     folder = cache_dir(f"host/{kind}")
     digest = hashlib.sha256(b"\0".join(map(os.fsencode, inputs))).hexdigest()

@@ -105,6 +105,7 @@ class Process:
             data = os.read(key.fd, 1 << 20)
             if text := decoder.decode(data, final=not data):
                 write(text)
+                sys.stdout.flush()  # it may be a prompt
             if not data:
                 self._selector.unregister(key.fileobj)
         return asked

@@ -1,5 +1,6 @@
 """The compiler, the cache, and what is said when a build fails."""
 
+import re
 import shutil
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options, Source
 from ascinterp.host import has_main, run_program
-from ascinterp.host.build import build
+from ascinterp.host.build import HEADERS, build
 
 needs_compiler = pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
 
@@ -68,19 +69,27 @@ def test_main_behind_an_undefined_macro(tmp_path):
 
 @needs_compiler
 def test_cache_follows_includes_and_defines_but_not_kernel_bodies(tmp_path):
-    text = """#include "n.h"
-        __global__ __vector__ void k() { BODY }
-        int main(int c, char**) { if (c > 5) k<<<1>>>(); return N; }"""
-    path = save(tmp_path, text).path
-
-    def built(body, header):
+    def built(body, header, define):
         (tmp_path / "n.h").write_text(header)
-        return build(path, Options(defines={"BODY": body, "M": "4"})).executable
+        text = f"""#include "n.h"
+            __global__ __vector__ void k() {{ {body} }}
+            int main(int count, char**) {{ if (count > 5) k<<<1>>>(); return N; }}"""
+        # Our own headers have template parameters called T.
+        source = Source(save(tmp_path, text).path, Options(defines={"T": define}))
+        return build(source.path, source.options).executable, run_program(source).status
 
-    first = built("int a;", "#define N 3")
-    assert built("int b = 1; b += 2;", "#define N 3") == first
-    assert built("int a;", "#define N M") != first
-    assert run_program(Source(path, Options(defines={"BODY": "", "M": "4"}))).status == 4
+    first = built("int a;", "#define N 3", "4")
+    assert built("int b = 1; b += 2;", "#define N 3", "4") == first
+    assert [first[1], built("", "#define N T", "4")[1], built("", "#define N T", "5")[1]] == [3, 4, 5]
+
+
+@needs_compiler
+def test_host_code_may_name_anything_in_our_headers(tmp_path):
+    """Pruning goes by spelling, so a local variable can keep any declaration of the SDK."""
+    words = {word for path in HEADERS.parent.rglob("*.h") for word in re.findall(r"\b[A-Za-z]\w*", path.read_text())}
+    listed = " ".join(sorted(word for word in words if not word.isupper() and not word.startswith(("ASC", "ACL"))))
+    source = save(tmp_path, f"int main() {{ [[unknown::attribute({listed})]]; }}")
+    assert run_program(source).findings == []
 
 
 @needs_compiler
