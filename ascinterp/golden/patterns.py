@@ -53,8 +53,8 @@ def _span(wrong: Array, noun: str) -> str | None:
         return f"the tail, {span}" if size - 1 - last <= length // 8 else span
     if places.size < ENOUGH:
         return None
-    for period in (1 << power for power in range(1, (size // 2).bit_length())):
-        phases = np.unique(places % period)
+    for folded in _folds(wrong):
+        period, phases = folded.size, np.flatnonzero(folded)
         low, high = int(phases[0]), int(phases[-1])
         if high - low < phases.size < period and places.size >= 0.7 * phases.size * size / period:
             span = f"{noun} {low}" if low == high else f"{noun}s {low}..{high}"
@@ -62,9 +62,17 @@ def _span(wrong: Array, noun: str) -> str | None:
     return None
 
 
+def _folds(wrong: Array) -> list[Array]:
+    """For each period that is a power of two and occurs twice, shortest first, the phases that have a wrong one."""
+    folds = [np.pad(wrong, (0, (1 << wrong.size.bit_length()) - wrong.size))]
+    while folds[-1].size > 2:
+        folds.append(np.logical_or(*np.split(folds[-1], 2)))
+    return [folded for folded in reversed(folds) if 2 * folded.size <= wrong.size]
+
+
 def cores(mismatch: Mismatch) -> str | None:
     def writers_of(ids: Array) -> list[str]:
-        return list(dict.fromkeys(str(mismatch.writers[id][0]) for id in np.unique(ids) if id >= 0))
+        return list(dict.fromkeys(str(mismatch.writers[id][0]) for id in np.flatnonzero(np.bincount(ids[ids >= 0]))))
 
     guilty, everyone = writers_of(mismatch.writer[mismatch.comparison.wrong]), writers_of(mismatch.writer)
     if not 0 < len(guilty) < len(everyone):

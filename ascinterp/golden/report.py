@@ -1,6 +1,5 @@
 """Makes the finding for a mismatch, and the line for a match."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,11 +30,11 @@ def mismatch_finding(
     detail = "\n".join([*_worst(comparison), _errors(comparison)])
     help = "\n".join([*_advice(comparison), *hints])
 
-    ids, counts = np.unique(mismatch.writer[comparison.wrong & (mismatch.writer >= 0)], return_counts=True)
+    counts = np.bincount(mismatch.writer[comparison.wrong & (mismatch.writer >= 0)])
     places: list[Related] = []
-    for id, count in Counter(dict(zip(ids.tolist(), counts.tolist(), strict=True))).most_common(WRITERS_SHOWN):
+    for id in np.argsort(-counts, kind="stable")[: min(WRITERS_SHOWN, np.count_nonzero(counts))]:
         core, at = mismatch.writers[id]
-        place = core.related(at, f"wrote {count:,} of the wrong elements")
+        place = core.related(at, f"wrote {counts[id]:,} of the wrong elements")
         if all(place.location != other.location for other in places):
             places.append(place)
     if not places and (id := _neighbour(mismatch)) >= 0:
