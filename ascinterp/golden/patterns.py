@@ -72,7 +72,9 @@ def _folds(wrong: Array) -> list[Array]:
 
 def cores(mismatch: Mismatch) -> str | None:
     def writers_of(ids: Array) -> list[str]:
-        return list(dict.fromkeys(str(mismatch.writers[id][0]) for id in np.flatnonzero(np.bincount(ids[ids >= 0]))))
+        return list(
+            dict.fromkeys(str(mismatch.writers[id][0]) for id in np.flatnonzero(np.bincount(ids[ids >= 0])).tolist())
+        )
 
     guilty, everyone = writers_of(mismatch.writer[mismatch.comparison.wrong]), writers_of(mismatch.writer)
     if not 0 < len(guilty) < len(everyone):
