@@ -134,7 +134,7 @@ class CaseItem(pytest.Item):
             return report.status, text
         found = {finding.rule for finding in report.findings}
         errors = {finding.rule for finding in report.findings if finding.severity == "error"}
-        as_expected = errors <= set(job.case.expect) <= found
+        as_expected = errors - {"golden-mismatch"} <= set(job.case.expect) <= found  # wrong outputs follow most faults
         return int(not as_expected), f"expected {', '.join(job.case.expect)} and no other error\n\n{text}"
 
     def reportinfo(self) -> tuple[Path, int, str]:

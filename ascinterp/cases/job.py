@@ -85,7 +85,8 @@ class Job:
             if comparison.differing:
                 ids, writers = last_writers(machine, memories[name], _offsets(data))
                 mismatch = Mismatch(comparison, ids.reshape(data.shape), writers)
-                hints = list(golden.hints)
+                causes = [finding.rule for finding in machine.findings if finding.severity == "error"]
+                hints = [f"mend the {rule} error first: it may be the cause" for rule in causes[:1]] + [*golden.hints]
                 if data.role == "in" and (ids < 0).all():
                     hints.append(f"the golden assigns `{name}`, which makes it an output; a temporary needs a new name")
                 outcome.findings.append(mismatch_finding(mismatch, self.kernel.location, describers, hints))

@@ -82,7 +82,7 @@ def cores(mismatch: Mismatch) -> str | None:
     if len(guilty) == 1:
         return f"only one core, {guilty[0]}"
     if len(guilty) <= 3:
-        return f"only {' and '.join(guilty)}"
+        return f"only {', '.join(guilty[:-1])} and {guilty[-1]}"
     if len(everyone) == len(guilty) + 1:
         return f"every core but {next(core for core in everyone if core not in guilty)}"
     return None
