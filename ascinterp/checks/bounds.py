@@ -1,8 +1,10 @@
 """Every access stays inside its buffer and its memory, and comes before the buffer is freed."""
 
-from ascinterp.checks.wording import line, place
+from dataclasses import replace
+
+from ascinterp.checks.wording import context, line, place
 from ascinterp.chips import BLOCK_BYTES
-from ascinterp.findings import Related
+from ascinterp.findings import Finding, Related
 from ascinterp.machine.core import Fault
 from ascinterp.machine.events import Observer
 from ascinterp.machine.maps import memory_map
@@ -14,20 +16,24 @@ class Bounds(Observer):
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         buffer = region.buffer
         if buffer.freed_at and pipe.serial > buffer.freed_after:
-            raise _use_after_free(pipe, region, mode)
+            raise _counted(pipe, _use_after_free(pipe, region, mode))
         low, high = region.low, region.high
         if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
-            raise _out_of_bounds(pipe, region, mode)
+            raise _counted(pipe, _out_of_bounds(pipe, region, mode))
+
+
+def _counted(pipe: Pipe, finding: Finding) -> Fault:
+    return Fault(replace(finding, context=context(pipe.core, pipe.core.at, pipe.at, pipe.visit)))
 
 
 def _verb(mode: str) -> str:
     return "reads" if mode == "read" else "writes"
 
 
-def _use_after_free(pipe: Pipe, region: Region, mode: str) -> Fault:
+def _use_after_free(pipe: Pipe, region: Region, mode: str) -> Finding:
     core, buffer = pipe.core, region.buffer
     assert buffer.freed_at
-    return core.fault(
+    return core.finding(
         "use-after-free",
         f"{pipe.name} {_verb(mode)} `{buffer.name}` after it was freed",
         label=f"{pipe.name} {_verb(mode)} {place(buffer.memory, region.low, region.high)}",
@@ -38,7 +44,7 @@ def _use_after_free(pipe: Pipe, region: Region, mode: str) -> Fault:
     )
 
 
-def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Fault:
+def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Finding:
     core, buffer, memory = pipe.core, region.buffer, region.buffer.memory
     start, end = max(buffer.start, 0), min(buffer.end, memory.size)
     if region.low < start:
@@ -54,7 +60,7 @@ def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Fault:
     related: list[Related] = []
     if buffer.at:
         related.append(core.related(buffer.at, f"`{buffer.name}` is {place(memory, buffer.start, buffer.end)}"))
-    return core.fault(
+    return core.finding(
         "out-of-bounds",
         f"{pipe.name} {_verb(mode)} {where}",
         label=label,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import Stale
 from ascinterp.checks.flags import Flag
-from ascinterp.checks.wording import line, ordinal, place
+from ascinterp.checks.wording import context, line, place
 from ascinterp.findings import Finding, Location, Related, Severity
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.region import Region
@@ -110,17 +110,14 @@ def _finding(
     severity: Severity = "error",
 ) -> Finding:
     rule = "pipe-race" if access.pipe.core is other.pipe.core else "core-race"
-    times = f"{ordinal(access.visit)} time through this line" if access.visit > 1 else ""
-    if times and access.at is not access.issued_at:
-        times = f"{ordinal(access.visit)} call"
-    context = ", ".join(filter(None, (str(access.pipe.core), times, describe_calls(access.at))))
-    return Finding(rule, severity, message, access.at[0].location, label, context, tuple(related), advice, detail)
+    when = context(access.pipe.core, access.at, access.issued_at, access.visit)
+    return Finding(rule, severity, message, access.at[0].location, label, when, tuple(related), advice, detail)
 
 
 def _related(access: Access, seen_from: Access, message: str) -> Related:
     core = access.pipe.core
-    context = describe_calls(access.at) if core is seen_from.pipe.core else core.context(access.at)
-    return Related(access.at[0].location, message, context)
+    where = describe_calls(access.at) if core is seen_from.pipe.core else core.context(access.at)
+    return Related(access.at[0].location, message, where)
 
 
 def _who(access: Access, other: Access) -> str:
@@ -164,10 +161,9 @@ def _advice_within(later: Access, earlier: Access) -> str:
     if theirs >= ours:
         advice += ";\nset it once before the loop and wait once after it"
     if "S" in (later.pipe.name, earlier.pipe.name):
-        advice += f"\n{_why_no_auto_sync(later)}"
+        advice += f";\n{_why_no_auto_sync(later)}"
     elif any(getattr(access.buffer.owner, "queue", None) for access in (later, earlier)):
-        advice += "\na queue orders only the two pipes that its position implies, and only from EnQue to DeQue"
-        advice += "\nand from FreeTensor to AllocTensor"
+        advice += ";\na queue orders only the two pipes that its position implies"
     return advice
 
 

@@ -147,13 +147,14 @@ class Races(Observer):
         if is_across or other.number == DIRTY or other.serial > access.serial:
             core.machine.explained.add(raced(memory))
         flag = self._unawaited_flag(access, other)
-        if flag and flag.is_reported:
-            return
+        if flag:
+            was_reported, flag.is_reported = flag.is_reported, True
+            access.pipe.follow(flag.channel.signals[-1])
+            if was_reported:
+                return
         keys = [frozenset((access.at[0].location, other.at[0].location)), *([memory] if is_across else [])]
         if all([self._is_new(key) for key in keys]):  # noqa: C419 - each key is to be remembered
             core.machine.report(race_reports.race(access, conflict, flag))
-            if flag:
-                flag.is_reported = True
 
     def _unawaited_flag(self, access: Access, other: Access) -> Flag | None:
         """A flag that is set, and would have ordered the two if the later one had waited for it."""

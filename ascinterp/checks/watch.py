@@ -19,7 +19,7 @@ from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import Undefined
 
 MOST_TIMES = 16  # for each call; the rest are only counted
-EDGE = 6  # elements shown at each end of a long operand
+EDGE = 4  # elements shown at each end of a long operand
 
 
 class Watch(Observer):
@@ -27,6 +27,8 @@ class Watch(Observer):
         self._times: Counter[Location] = Counter()
 
     def on_watch(self, core: Core, operands: Sequence[Operand]) -> None:
+        if core.at[0].callee in ("operator[]", "GetPhyAddr"):  # the call that takes the result shows it
+            return
         location = core.at[0].location
         self._times[location] += 1
         if self._times[location] > MOST_TIMES:
@@ -95,12 +97,17 @@ def _elements(values: Array, tags: Array | None) -> str:
         undefined[:] = tags.reshape(values.size, -1).any(axis=1)
 
     def show(indices: range) -> str:
-        return " ".join("?" if undefined[index] else str(values[index]) for index in indices)
+        return " ".join("?" if undefined[index] else _number(values[index]) for index in indices)
 
     if values.size <= 2 * EDGE:
         return f"[{show(range(values.size))}]"
     text = f"[{show(range(EDGE))} ... {show(range(values.size - EDGE, values.size))}]"
     return text + (f", unwritten: {_ranges(undefined)}" if undefined.any() else "")
+
+
+def _number(value: np.generic) -> str:
+    item = value.item()
+    return f"{item:.6g}" if isinstance(item, float) else str(item)
 
 
 def _mask(lanes: Array) -> str:

@@ -6,7 +6,7 @@ from os.path import basename
 from ascinterp.machine.core import Core
 from ascinterp.machine.maps import span
 from ascinterp.machine.memory import Memory
-from ascinterp.machine.stack import Stack
+from ascinterp.machine.stack import Stack, describe_calls
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 
@@ -16,6 +16,12 @@ def ordinal(number: int) -> str:
         return _ORDINALS[number - 1]
     suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number:,}{suffix}"
+
+
+def context(core: Core, at: Stack, issued_at: Stack, visit: int) -> str:
+    """Such as "block 0, second time through this line". Inside a vector function, calls are counted."""
+    times = f"{ordinal(visit)} {'time through this line' if at is issued_at else 'call'}" if visit > 1 else ""
+    return ", ".join(filter(None, (str(core), times, describe_calls(at))))
 
 
 def line(at: Stack, seen_from: Stack) -> str:

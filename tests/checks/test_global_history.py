@@ -5,11 +5,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from ascinterp.interpreter.launch import launch
 
 from ascinterp.cases.binding import bind
 from ascinterp.checks import last_writers
 from ascinterp.frontend import Options, Source
+from ascinterp.interpreter.launch import launch
 
 SIZE, CORES = 4099, 3
 READ, WRITE, BARRIER = range(3)

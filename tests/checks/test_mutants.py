@@ -21,7 +21,11 @@ CALL = re.compile(
 )
 
 # (kernel, the calls deleted): why the kernel is still correct.
-REDUNDANT = {}
+REDUNDANT = {
+    ("kernels/softmax.asc", "LocalMemBar VEC_STORE, VEC_LOAD"): "the store and the load use one register",
+    ("faults/producer-runs-ahead/good.asc", "all of READY"): "the cube core only counts the tiles, and reads none",
+    ("rules/deadlock/good.asc", "SyncAll"): "no core uses another's data; the barrier is there to show the hang",
+}
 
 
 def kernels():
@@ -45,7 +49,9 @@ def deletions(lines):
 def describe(lines, mutant):
     call = CALL.match(lines[mutant[0]])
     what = re.sub(r"\w+::|[<>]", "", call[3] or "") or call[1] or ""
-    return f"every {what} call" if len(mutant) > 1 else f"{call[2]} {what}".strip()
+    if len(mutant) > 1:
+        return f"all of {call[4] if 'CrossCore' in call[2] else what}".replace("(", "").replace(")", "")
+    return f"{call[2]} {what}".strip()
 
 
 @pytest.mark.parametrize("path", kernels(), ids=lambda path: str(path.relative_to(CORPUS)))
@@ -66,7 +72,8 @@ def test_every_deletion_is_caught(path, tmp_path):
     survivors = set()
     for mutant in deletions(lines):
         found = faults(mutant)
-        assert sum(finding.severity == "error" for finding in found) <= 1, list(map(str, found))
+        if len(mutant) == 1:  # a whole flag may have guarded several hazards
+            assert sum(finding.severity == "error" for finding in found) <= 1, list(map(str, found))
         if not found:
             survivors.add(describe(lines, mutant))
     name = path.relative_to(CORPUS).as_posix()
