@@ -28,21 +28,24 @@ using namespace AscendC::Reg;
 #define UPDATE PostLiteral::POST_MODE_UPDATE
 #define BARRIER(earlier, later) LocalMemBar<MemType::earlier, MemType::later>()
 
-template <auto function>
-__aicore__ inline void Run(__gm__ uint8_t* x, __gm__ uint8_t* y, uint32_t filled, uint32_t kept)
+__aicore__ inline LocalTensor<uint8_t> In() {{ return LocalTensor<uint8_t>(TPosition::VECCALC, 0, {SIZE}); }}
+__aicore__ inline LocalTensor<uint8_t> Out() {{ return LocalTensor<uint8_t>(TPosition::VECCALC, {SIZE}, {SIZE}); }}
+__aicore__ inline __ubuf__ uint8_t* Fill(LocalTensor<uint8_t> ub, __gm__ uint8_t* x, uint32_t bytes)
 {{
-    GlobalTensor<uint8_t> xGm, yGm;
+    GlobalTensor<uint8_t> xGm;
     xGm.SetGlobalBuffer(x);
+    DataCopy(ub, xGm, bytes);
+    PipeBarrier<PIPE_ALL>();
+    return (__ubuf__ uint8_t*)ub.GetPhyAddr();
+}}
+__aicore__ inline __ubuf__ uint8_t* FillIn(__gm__ uint8_t* x, uint32_t n) {{ auto in = In(); return Fill(in, x, n); }}
+__aicore__ inline __ubuf__ uint8_t* FillOut(__gm__ uint8_t* y) {{ auto out = Out(); return Fill(out, y, {SIZE}); }}
+__aicore__ inline void Drain(__gm__ uint8_t* y)
+{{
+    GlobalTensor<uint8_t> yGm;
     yGm.SetGlobalBuffer(y);
-    LocalTensor<uint8_t> in(TPosition::VECCALC, 0, {SIZE});
-    LocalTensor<uint8_t> out(TPosition::VECCALC, {SIZE}, {SIZE});
-    DataCopy(in, xGm, filled);
-    DataCopy(out, yGm, {SIZE});
     PipeBarrier<PIPE_ALL>();
-    asc_vf_call<function>((__ubuf__ uint8_t*)out.GetPhyAddr(), (__ubuf__ uint8_t*)in.GetPhyAddr());
-    PipeBarrier<PIPE_ALL>();
-    DataCopy(yGm, out, kept);
-    PipeBarrier<PIPE_ALL>();
+    DataCopy(yGm, Out(), {SIZE});
 }}
 """
 
@@ -61,8 +64,8 @@ class Bench:
         name = f"k{self.count}"
         self.text += (
             f"__simd_vf__ inline void {name}_vf(__ubuf__ uint8_t* out, __ubuf__ uint8_t* in) {{\n{body}\n}}\n"
-            f"__global__ __vector__ void {name}(__gm__ uint8_t* x, __gm__ uint8_t* y, uint32_t filled, uint32_t kept)"
-            f"{{ {setup} Run<{name}_vf>(x, y, filled, kept); }}\n"
+            f"__global__ __vector__ void {name}(__gm__ uint8_t* x, __gm__ uint8_t* y, uint32_t filled)"
+            f"{{ {setup} asc_vf_call<{name}_vf>(FillOut(y), FillIn(x, filled)); Drain(y); }}\n"
         )
         return name
 
@@ -72,12 +75,12 @@ class Bench:
             self.program = ascinterp.load(folder / "bench.asc")
         return self.program.launch(name, *arguments, check=False, **options).findings
 
-    def run(self, folder, name, data, kept=SIZE):
-        """The bytes of `out` and the findings, which must not depend on the executor. `data` fills the start of `in`."""
+    def run(self, folder, name, data):
+        """The bytes of `out` and the findings, the same on both executors. `data` fills the start of `in`."""
         data = np.ascontiguousarray(data).reshape(-1).view(np.uint8)
         fast, slow = np.full(SIZE, FILLER, np.uint8), np.full(SIZE, FILLER, np.uint8)
-        findings = self.launch(folder, name, data, fast, data.size, kept)
-        assert self.launch(folder, name, data, slow, data.size, kept, reference=True) == findings
+        findings = self.launch(folder, name, data, fast, data.size)
+        assert self.launch(folder, name, data, slow, data.size, reference=True) == findings
         np.testing.assert_array_equal(fast, slow)
         return fast, findings
 

@@ -11,6 +11,7 @@ from ascinterp.interpreter.vf.analysis import Analysis, Trace, Visit
 from ascinterp.interpreter.vf.planner import plan
 from ascinterp.interpreter.vf.steps import State, Step, one_by_one
 from ascinterp.interpreter.vf.unrolling import Run, unroll
+from ascinterp.machine.core import Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Buffer
@@ -92,15 +93,12 @@ class Program:
             analysis = Analysis(self.trace, state.values, state.visits)
         if state.visits:
             self._announce_visits(pipe, state, analysis)
-        for core.at, buffer, mode, shape in analysis.footprints:
-            region = shape.region(buffers[buffer])
-            pipe.touch(region, mode)
-            if mode == "write" and not tagged and not is_defined(region.buffer.memory, shape.low, shape.high):
-                region.put(state.tags[0], 0)
+        stays_inside = self._announce(pipe, state, analysis, clears_tags=not tagged)
         core.at = call
-        for at, hazard in list(analysis.hazards.items()):
-            hazards.report(core, hazard, buffers)
-            self.analysis.hazards.pop(at, None)  # said once, so it no longer calls for an exact run
+        if analysis.hazards and stays_inside:
+            for at, hazard in list(analysis.hazards.items()):
+                hazards.report(core, hazard, buffers)
+                self.analysis.hazards.pop(at, None)  # said once, so it no longer calls for an exact run
         if state.counter is not None:
             core.state(Special).ar = state.counter
         for notify in machine.events.vector_function:
@@ -119,12 +117,34 @@ class Program:
                     if len(state.tags) == 1:
                         state.tags.append(state.tags[0].copy())
                     region.put(state.tags[1], tags)
+                    # What lies outside the buffer is a fault of its own, if it is used.
+                    state.tags[1][shape.low : region.buffer.start] = state.tags[1][region.buffer.end : shape.high] = 0
         for node in analysis.indexed:
             table = state.buffers[node.buffer]
             assert isinstance(node.form, Access)
             if not node.form.writes and not is_defined(table.memory, max(table.start, 0), table.end):
                 return True
         return len(state.tags) > 1 or analysis.reads_undefined or state.pool_tags is not None
+
+    def _announce(self, pipe: Pipe, state: State, analysis: Analysis, clears_tags: bool) -> bool:
+        """Returns whether every access stayed in its buffer.
+
+        One that strays but is still in UB has a known result, so the run goes on and outputs can be compared.
+        """
+        core, stays_inside = pipe.core, True
+        for core.at, buffer, mode, shape in analysis.footprints:
+            region = shape.region(state.buffers[buffer])
+            try:
+                pipe.touch(region, mode)
+            except Fault as fault:
+                if fault.finding.rule != "out-of-bounds" or shape.low < 0 or shape.high > state.data.size:
+                    raise
+                if stays_inside:
+                    core.machine.report(fault.finding)
+                stays_inside = False
+            if clears_tags and mode == "write" and not is_defined(region.buffer.memory, shape.low, shape.high):
+                region.put(state.tags[0], 0)
+        return stays_inside
 
     def _announce_visits(self, pipe: Pipe, state: State, analysis: Analysis) -> None:
         """One region for each call site, in program order, whichever executor ran."""

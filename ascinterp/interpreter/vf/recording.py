@@ -8,6 +8,7 @@ from ascinterp.interpreter.vf.steps import State, one_by_one
 from ascinterp.machine.core import Core
 from ascinterp.machine.instructions import Opcode
 from ascinterp.machine.memory import Buffer
+from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.tags import read_tags
 from ascinterp.machine.undefined import UNWRITTEN
@@ -60,7 +61,7 @@ class Recording(Recorder):
         while pipe.pending:
             core.wait_until(lambda: not pipe.pending)
         if offset < buffer.start or region.high > min(buffer.end, memory.data.size):
-            pipe.issue(type(pipe).read, region)  # the bounds check stops the run
+            pipe.issue(Pipe.touch, region, "read")  # the bounds check stops the run
         assert memory.tags is not None
         data, tags = memory.data, memory.tags
         if self._has_stored(region):
@@ -90,5 +91,7 @@ class Recording(Recorder):
             self._preview.data, self._preview.tags = self._preview.data.copy(), [self._preview.tags[0].copy()]
         state = self._preview
         state.buffers, state.pool, state.pool_tags = list(self.buffers), pool, tags
-        state.run_tagged(one_by_one(Trace(self.nodes, (), self.bounds, frozenset(), state.data.size), len(state.values)))
+        state.run_tagged(
+            one_by_one(Trace(self.nodes, (), self.bounds, frozenset(), state.data.size), len(state.values))
+        )
         return state

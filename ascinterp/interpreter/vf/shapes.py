@@ -121,7 +121,7 @@ class Bytes:
         self.index = np.array(offsets)[:, None] + columns
 
     def get(self, memory: Array) -> Array:
-        return memory.take(self.index, mode="clip")
+        return np.asarray(memory.take(self.index, mode="clip"))
 
     def put(self, memory: Array, rows: Array) -> None:
         inside = (self.index >= 0) & (self.index < memory.size)

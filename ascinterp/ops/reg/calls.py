@@ -229,7 +229,7 @@ def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder
         if type(built) is int:
             result = recorder.register(built, recorder.number(dst, "dst"))
             recorder.log(opcode, tuple(x.reads), (result.number,))
-            results = [result]
+            results: list[Any] = [result]
         else:
             results = list(built or ())
             for index, role in enumerate(targets):

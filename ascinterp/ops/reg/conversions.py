@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.casts import convert
@@ -54,7 +55,7 @@ class Resizing:
         self.pick = forms.take(self.lanes, self.source_size, slot, source_slots) if source_slots > 1 else None
         self.place = forms.place(dst.width, self.size, slot, slots) if slots > 1 else None
         first = slot * self.source_size if self.pick else 0  # the mask follows the source's elements
-        self.gate = Gate(self.lanes, dst.width // self.lanes, forms.REGISTER_BYTES // self.lanes, first)
+        self.gate = Gate(self.lanes, dst.width // self.lanes, REGISTER_BYTES // self.lanes, first)
 
     def form(self, function: Function, *types: DType) -> Compute:
         form = forms.lanewise(self.lanes, self.size, function, *[type.numpy for type in types])

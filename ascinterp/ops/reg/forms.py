@@ -154,7 +154,7 @@ class Compute(Form):
 
     def _reaching(self, reach: Sequence[Array], live: int) -> tuple[int, ...]:
         wanted = from_bits(live, self.width)
-        return tuple(to_bits((matrix & wanted).any(axis=1)) for matrix in reach)
+        return tuple(to_bits((matrix & wanted).max(axis=1)) for matrix in reach)
 
 
 def _probe(spread: Function, widths: Sequence[int]) -> list[Array]:

@@ -66,7 +66,9 @@ class Recorder:
         self.instructions: list[Instruction] = []
         self.bounds: dict[int, tuple[int, int]] = {}  # of a mask: the bits that are set, and those that may be
         self.pool = bytearray(COUNTER_BYTES)
-        self.pool_tags: dict[int, tuple[int, int]] = {}  # by offset, the size and tag of each number that nothing initialised
+        self.pool_tags: dict[
+            int, tuple[int, int]
+        ] = {}  # by offset, the size and tag of each number that nothing initialised
         self.parameters: dict[tuple[int, DType], int] = {}  # where in the pool each Parameter is
         self.is_repeatable = True  # the same arguments would give the same trace
         self.watching = bool(core.machine.settings.watch)

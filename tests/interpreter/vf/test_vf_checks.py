@@ -81,7 +81,9 @@ twins(
     "32",
 )
 
-twins("over-read", "LoadAlign(a, last); // error out-of-bounds\n Neg(b, a, @); StoreAlign(y + 64, b, all);", "all", "few")
+twins(
+    "over-read", "LoadAlign(a, last); // error out-of-bounds\n Neg(b, a, @); StoreAlign(y, b, all);", "all", "few"
+)
 twins("store past the end", "Duplicate(a, 0);\n StoreAlign(y + 2040, a, @); // error out-of-bounds", "all", "few")
 twins(
     "over-read under a computed mask",
@@ -92,7 +94,7 @@ twins(
 )
 twins(
     "small table in a register",
-    "LoadAlign(a, last); // error out-of-bounds\n Duplicate(index, @); Gather(b, a, index); StoreAlign(y + 64, b, all);",
+    "LoadAlign(a, last); // error out-of-bounds\n Duplicate(index, @); Gather(b, a, index); StoreAlign(y, b, all);",
     "8",
     "7",
 )
@@ -110,9 +112,7 @@ twins(
 )
 twins("too many elements", "Duplicate(a, 0);\n Store(y, a, @); // error bad-argument", "65", "64")
 twins("wrong type", "RegTensor<@> r;\n Exp(r, r, all); // error compile-error", "bfloat16_t", "half")
-twins(
-    "no such mode", "Sub<float, MaskMergeMode::@>(a, a, a, all); // error compile-error", "MERGING", "ZEROING"
-)
+twins("no such mode", "Sub<float, MaskMergeMode::@>(a, a, a, all); // error compile-error", "MERGING", "ZEROING")
 
 GARBAGE = {"elsewhere": "error uninitialized", "filled": 32}
 twins("unwritten tail", "LoadAlign(a, x); Exp(b, a, @); StoreAlign(y, b, all);", "all", "few", **GARBAGE)
@@ -125,13 +125,26 @@ twins(
 )
 twins(
     "tail decides a choice",
-    "LoadAlign(a, x); Compares(m, a, 0, @); Duplicate(b, 1); Duplicate(c, 2); Select(b, b, c, m); StoreAlign(y, b, all);",
+    "LoadAlign(a, x); Compares(m, a, 0, @); Duplicate(b, 1); Duplicate(c, 2);"
+    "Select(b, b, c, m); StoreAlign(y, b, all);",
     "all",
     "few",
     **GARBAGE,
 )
-twins("tail decides a store", "LoadAlign(a, x); Compares(m, a, 0, @); Duplicate(b, 1); StoreAlign(y, b, m);", "all", "few", **GARBAGE)
-twins("unset accumulator", "@; LoadAlign(a, x); Add(b, b, a, few); StoreAlign(y, b, few);", "", "Duplicate(b, 0)", **GARBAGE)
+twins(
+    "tail decides a store",
+    "LoadAlign(a, x); Compares(m, a, 0, @); Duplicate(b, 1); StoreAlign(y, b, m);",
+    "all",
+    "few",
+    **GARBAGE,
+)
+twins(
+    "unset accumulator",
+    "@; LoadAlign(a, x); Add(b, b, a, few); StoreAlign(y, b, few);",
+    "",
+    "Duplicate(b, 0)",
+    **GARBAGE,
+)
 twins("merged into nothing", "Duplicate(a, 0); Move(b, a, few); StoreAlign(y, b, @);", "all", "few", **GARBAGE)
 twins("no Pre", "@; LoadUnAlign(a, u, x + 1); StoreAlign(y, a, few);", "", "LoadUnAlignPre(u, x + 1)", **GARBAGE)
 twins("no Post", "Duplicate(a, 0); StoreUnAlign(y, a, u, 13); @;", "", "StoreUnAlignPost(y, u, 0)", **GARBAGE)

@@ -18,7 +18,14 @@ constexpr CastTrait WIDE = {RegLayout::ZERO, SatMode::UNKNOWN, MaskMergeMode::ZE
 PLAIN = [
     *["LoadAlign(R, P)"] * 6,
     *["StoreAlign(P, R, M)"] * 5,
-    *["Add(R, R, R, M)", "Sub(R, R, R, M)", "Min(R, R, R, M)", "Muls(R, R, 0.5f, M)", "Adds(R, R, i, M)", "Abs(R, R, M)"],
+    *[
+        "Add(R, R, R, M)",
+        "Sub(R, R, R, M)",
+        "Min(R, R, R, M)",
+        "Muls(R, R, 0.5f, M)",
+        "Adds(R, R, i, M)",
+        "Abs(R, R, M)",
+    ],
     *["Add(sum, sum, R, all)", "Max(top, R, top, all)", "Add<float, MaskMergeMode::MERGING>(sum, sum, R, M)"] * 2,
     *["Move(R, sum, M)", "Move(R, top)", "Axpy(R, R, 0.25f, M)", "Duplicate(R, R, M)", "Arange(R, j)"],
     *["K = UpdateMask<float>(left)", "K = CreateMask<float, MaskPattern::M3>()", "Not(K, M, all)", "Or(K, M, M, M)"],

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import ml_dtypes
 import numpy as np
 import pytest
-
 from vf_support import TYPES, Bench, sample
 
 BENCH = Bench("""
@@ -17,6 +16,27 @@ constexpr DivSpecificMode TINY_DIV = {MaskMergeMode::ZEROING, false, DivAlgo::PR
 template <RegLayout layout, RoundMode rounding, SatMode saturation = SatMode::SAT,
           MaskMergeMode mode = MaskMergeMode::ZEROING>
 constexpr CastTrait HOW = {layout, saturation, mode, rounding};
+
+template <typename D, typename A, typename B> __simd_callee__ inline void Start(
+    __ubuf__ uint8_t* in, D& d, D& e, A& a, B& b, MaskReg& m, MaskReg& n, MaskReg& k, MaskReg& l)
+{
+    LoadAlign(a, AT(typename A::ActualT, in, 0));
+    LoadAlign(b, AT(typename B::ActualT, in, 512));
+    LoadAlign(d, AT(typename D::ActualT, in, 1024));
+    LoadAlign(m, in + 1536);
+    LoadAlign(n, in + 1568);
+    e = d;
+    k = l = CreateMask<uint8_t>();
+}
+
+template <typename D> __simd_callee__ inline void Finish(__ubuf__ uint8_t* out, D& d, D& e, MaskReg& k, MaskReg& l)
+{
+    MaskReg all = CreateMask<uint8_t>();
+    StoreAlign(AT(typename D::ActualT, out, 0), d, all);
+    StoreAlign(AT(typename D::ActualT, out, 512), e, all);
+    StoreAlign(out + 1024, k);
+    StoreAlign(out + 1056, l);
+}
 """)
 CASES = []
 OUTPUTS = {"d": 0, "e": 512, "k": 1024, "l": 1056}
@@ -28,17 +48,9 @@ def case(statement, types, expect, *, prepare=None, rtol=0, setup=""):
     `expect` gives d, or a dict of outputs. In it `r.m` has an entry for each lane of a, and `r.bits` for each bit.
     """
     names = (types.split() + types.split()[-1:] * 2)[:3]
-    plain = [name.rstrip("*") for name in names]
     d, a, b = (f"RegTensor<{name.replace('*', ', RegTraitNumTwo')}>" for name in names)
-    body = f"""
-        {d} d, e; {a} a; {b} b; MaskReg m, n, all = CreateMask<uint8_t>(), k = all, l = all;
-        LoadAlign(a, AT({plain[1]}, in, 0)); LoadAlign(b, AT({plain[2]}, in, 512));
-        LoadAlign(d, AT({plain[0]}, in, 1024)); e = d;
-        LoadAlign(m, in + 1536); LoadAlign(n, in + 1568);
-        {statement};
-        StoreAlign(AT({plain[0]}, out, 0), d, all); StoreAlign(AT({plain[0]}, out, 512), e, all);
-        StoreAlign(out + 1024, k); StoreAlign(out + 1056, l);
-    """
+    body = f"{d} d, e; {a} a; {b} b; MaskReg m, n, k, l; Start(in, d, e, a, b, m, n, k, l);"
+    body += f"{statement}; Finish(out, d, e, k, l);"
     shapes = [(TYPES[name.rstrip("*")], 512 if "*" in name else 256) for name in names]
     CASES.append(pytest.param(BENCH.add(body, setup), shapes, expect, prepare, rtol, id=f"{statement} {types}"))
 
@@ -76,6 +88,14 @@ def short_shifts(r):
     r.b[:] = np.arange(r.b.size) % (8 * r.b.itemsize)
 
 
+def small_divisors(r):
+    r.b[:] = r.b % 99 - 50 | 1
+
+
+def truncated(r):
+    return np.array([math.trunc(Fraction(a, b)) for a, b in zip(r.a.tolist(), r.b.tolist(), strict=True)])
+
+
 def ties(r):
     r.b[::3] = r.a[::3]
 
@@ -101,8 +121,7 @@ for name, function, types in [
 for name, function in [("Add", np.add), ("Max", np.maximum), ("Min", np.minimum)]:
     case(f"{name}<float, MaskMergeMode::MERGING>(d, a, b, m)", "float", merging(lambda r, f=function: f(r.a, r.b)))
 for type in ("int16_t", "int64_t"):
-    truncated = lambda r: np.array([math.trunc(Fraction(a, b)) for a, b in zip(r.a.tolist(), r.b.tolist(), strict=True)])  # noqa: E731
-    case("Div(d, a, b, m)", type, zeroing(truncated), prepare=lambda r: r.b.__setitem__(..., r.b % 99 | 1))
+    case("Div(d, a, b, m)", type, zeroing(truncated), prepare=small_divisors)
 
 for name, function, types in [
     ("Adds", np.add, "int8_t bfloat16_t float int64_t*"),
@@ -266,7 +285,6 @@ case(WRAPS, "uint8_t int16_t", lambda r: padded(under_mask(r) & 255, r.d, 0, 2),
 # Filling and moving lanes.
 
 for type in ("int8_t", "half", "float", "int64_t", "int64_t*"):
-    plain = type.rstrip("*")
     case("Duplicate(d, -7)", type, lambda r: np.full_like(r.d, -7))
     case("Duplicate(d, a, m)", type, zeroing(lambda r: np.full_like(r.d, r.a[0])))
     case("Arange(d, 100)", type, lambda r: (100 + np.arange(r.d.size)).astype(r.d.dtype))
@@ -397,7 +415,9 @@ for type, size in (("uint16_t", 2), ("uint32_t", 4)):
     case(
         f"MaskGenWithRegTensor<{type}, 3>(k, a)",
         type,
-        lambda r, n=size: {"k": np.unpackbits(r.a.view(np.uint8), bitorder="little").reshape(8 * n, -1)[3].repeat(n) > 0},
+        lambda r, n=size: {
+            "k": np.unpackbits(r.a.view(np.uint8), bitorder="little").reshape(8 * n, -1)[3].repeat(n) > 0
+        },
     )
 
 

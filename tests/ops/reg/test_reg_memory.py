@@ -20,7 +20,8 @@ def case(body, *writes):
     start = """
         RegTensor<uint8_t> a8, b8; RegTensor<uint16_t> a16, b16; RegTensor<uint32_t> a32, b32;
         RegTensor<uint64_t> a64; RegTensor<uint64_t, RegTraitNumTwo> pair; UnalignReg u, v; AddrReg r;
-        auto in8 = in; auto in16 = AT(uint16_t, in, 0); auto in32 = AT(uint32_t, in, 0); auto in64 = AT(uint64_t, in, 0);
+        auto in8 = in; auto in16 = AT(uint16_t, in, 0); auto in32 = AT(uint32_t, in, 0);
+        auto in64 = AT(uint64_t, in, 0);
         auto out8 = out; auto out16 = AT(uint16_t, out, 0); auto out32 = AT(uint32_t, out, 0);
         auto out64 = AT(uint64_t, out, 0);
         MaskReg all = CreateMask<uint8_t>(), m, k; LoadAlign(m, in + 4096);
@@ -113,7 +114,8 @@ case(
     (0, np.concatenate([BLOCKS[[0, 200]], np.zeros((6, 8), np.uint32)])),
 )
 case(
-    f"{THRICE} {{ LoadAlign<{COPY}, UPDATE>(a32, in32, 1, 8, all); StoreAlign<{COPY}, UPDATE>(out32, a32, 3, 1, all); }}",
+    f"{THRICE} {{ LoadAlign<{COPY}, UPDATE>(a32, in32, 1, 8, all);"
+    f"StoreAlign<{COPY}, UPDATE>(out32, a32, 3, 1, all); }}",
     (0, BLOCKS[:24].reshape(3, 8, 8).swapaxes(0, 1).copy()),
 )
 case(
@@ -127,7 +129,10 @@ ALL_BITS = np.unpackbits(DATA, bitorder="little")
 case("LoadAlign<uint8_t, MaskDist::DIST_US>(k, in + 16); StoreAlign(out, k);", (0, packed(ALL_BITS[128:256].repeat(2))))
 case("DataCopy<uint8_t, MaskDist::DIST_DS>(k, in); DataCopy(out, k);", (0, packed(ALL_BITS[:512:2])))
 case("StoreAlign<uint8_t, MaskDist::DIST_PACK>(out + 16, m);", (16, packed(BITS[::2])))
-case(f"{THRICE} {{ LoadAlign<uint32_t, UPDATE>(k, in32, 32); StoreAlign<uint16_t, UPDATE>(out16, k, 32); }}", (0, U8[:96]))
+case(
+    f"{THRICE} {{ LoadAlign<uint32_t, UPDATE>(k, in32, 32); StoreAlign<uint16_t, UPDATE>(out16, k, 32); }}",
+    (0, U8[:96]),
+)
 case(f"{THRICE} {{ r = CreateAddrReg<float>(i, 8); LoadAlign(k, in32, r); StoreAlign(out32, k, r); }}", (0, U8[:96]))
 case(f"{THRICE} StoreUnAlign(out32, m, u); StoreUnAlignPost(out32, u, 0);", (0, np.tile(packed(BITS[::4]), 3)))
 case("StoreUnAlign(out16, m, u); StoreUnAlignPost(out16, u, 0);", (0, packed(BITS[::2])))
@@ -184,7 +189,8 @@ case(f"{indices(32)} UnPack(pair, b32); LoadAlign(a64, in64); Scatter(out64, a64
 # Scalar code.
 
 case(
-    "LoadAlign(a32, in32); StoreAlign(out32, a32, all); BARRIER(VEC_STORE, SCALAR_LOAD); out32[100] = out32[5] + in32[6];"
+    "LoadAlign(a32, in32); StoreAlign(out32, a32, all); BARRIER(VEC_STORE, SCALAR_LOAD);"
+    "out32[100] = out32[5] + in32[6];"
     "BARRIER(SCALAR_STORE, VEC_LOAD); LoadAlign<uint32_t, LoadDist::DIST_BRC_B32>(b32, out32 + 100);"
     "StoreAlign(out32 + 128, b32, all);",
     (0, U32[:64]),

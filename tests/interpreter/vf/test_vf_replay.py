@@ -1,0 +1,168 @@
+"""A repeated call is replayed only when it would do the same again."""
+
+import numpy as np
+import pytest
+
+import ascinterp
+from ascinterp.interpreter.vf import calls
+
+SOURCE = """
+#include "kernel_operator.h"
+using namespace AscendC;
+constexpr uint32_t TILE = 256, TILES = 12;
+
+struct Tiles {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 2> in;
+    TQue<TPosition::VECOUT, 2> out;
+    GlobalTensor<float> xGm, yGm;
+    LocalTensor<float> x, y;
+    uint32_t tile = 0, left = 0;
+    struct { float scale; } settings = {1};
+
+    template <typename Body> __aicore__ void Each(__gm__ float* from, __gm__ float* to, Body body)
+    {
+        xGm.SetGlobalBuffer(from + GetBlockIdx() * TILE * TILES);
+        yGm.SetGlobalBuffer(to + GetBlockIdx() * TILE * TILES);
+        pipe.InitBuffer(in, 2, TILE * 4);
+        pipe.InitBuffer(out, 2, TILE * 4);
+        for (tile = 0; tile < TILES; ++tile) {
+            x = in.AllocTensor<float>();
+            DataCopy(x, xGm[tile * TILE], TILE);
+            in.EnQue(x);
+            x = in.DeQue<float>();
+            y = out.AllocTensor<float>();
+            body((__ubuf__ float*)y.GetPhyAddr(), (__ubuf__ float*)x.GetPhyAddr());
+            out.EnQue(y);
+            in.FreeTensor(x);
+            y = out.DeQue<float>();
+            DataCopy(yGm[tile * TILE], y, TILE);
+            out.FreeTensor(y);
+        }
+    }
+
+    __aicore__ void Scale(__ubuf__ float*& end)
+    {
+        __VEC_SCOPE__ {
+            Reg::RegTensor<float> v;
+            Reg::MaskReg all = Reg::CreateMask<float>();
+            for (uint16_t i = 0; i < 4; ++i) {
+                Reg::MaskReg live = Reg::UpdateMask<float>(left);
+                Reg::LoadAlign(v, (__ubuf__ float*)x.GetPhyAddr() + i * 64);
+                Reg::Muls(v, v, settings.scale, live);
+                Reg::StoreAlign<float, Reg::PostLiteral::POST_MODE_UPDATE>(end, v, 64, all);
+            }
+        }
+    }
+};
+
+__simd_callee__ inline void Shift(Reg::RegTensor<float>& v, float by, Reg::MaskReg& mask) { Reg::Adds(v, v, by, mask); }
+
+__simd_vf__ inline void AddVf(__ubuf__ float* y, __ubuf__ float* x, float by, uint16_t loops)
+{
+    Reg::RegTensor<float> v;
+    Reg::MaskReg all = Reg::CreateMask<float>();
+    for (uint16_t i = 0; i < loops; ++i) {
+        Reg::LoadAlign(v, x + i * 64);
+        Shift(v, by, all);  // watched
+        Reg::StoreAlign(y + i * 64, v, all);
+    }
+}
+
+__simd_vf__ inline void AddFirstVf(__ubuf__ float* y, __ubuf__ float* x)
+{
+    Reg::RegTensor<float> v;
+    Reg::MaskReg all = Reg::CreateMask<float>();
+    for (uint16_t i = 0; i < 4; ++i) {
+        Reg::LoadAlign(v, x + i * 64);
+        Reg::Adds(v, v, x[0], all);
+        Reg::StoreAlign(y + i * 64, v, all);
+    }
+}
+
+constexpr Reg::CastTrait NARROW = {
+    Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+
+__simd_vf__ inline void OverflowVf(__ubuf__ float* y)
+{
+    Reg::RegTensor<float> v;
+    Reg::RegTensor<half> h;
+    Reg::MaskReg all = Reg::CreateMask<half>();
+    Reg::Duplicate(v, 1e9f);
+    Reg::Cast<half, float, NARROW>(h, v, all);
+    Reg::Cast<float, half, NARROW>(v, h, all);
+    for (uint16_t i = 0; i < 4; ++i) {
+        Reg::StoreAlign(y + i * 64, v, all);
+    }
+}
+
+#define KERNEL(name, ...) __global__ __vector__ void name(__gm__ float* from, __gm__ float* to) \\
+    { Tiles t; t.Each(from, to, [&](__ubuf__ float* y, __ubuf__ float* x) { __VA_ARGS__; }); }
+
+KERNEL(by_tile, asc_vf_call<AddVf>(y, x, float(t.tile + 100 * GetBlockIdx()), 4))
+KERNEL(by_first, asc_vf_call<AddFirstVf>(y, x))
+KERNEL(by_mode, SetCtrlSpr<60, 60>(t.tile / 4 % 2); asc_vf_call<OverflowVf>(y))
+KERNEL(late_overrun, asc_vf_call<AddVf>(y, x + (t.tile == 11) * 8, 1.0f, 4))
+KERNEL(late_free, if (t.tile == 11) t.in.FreeTensor(t.x); asc_vf_call<AddVf>(y, x, 1.0f, 4))
+KERNEL(by_member,
+    t.settings.scale = t.tile < 6 ? 0.0f : t.tile < 10 ? -0.0f : 2;
+    t.left = 250;
+    __ubuf__ float* end = y;
+    t.Scale(end);
+    assert(t.left == 0 && end == y + TILE))
+"""
+X = np.random.default_rng(0).random((3, 12, 256), np.float32) + 1
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("replay") / "tiles.asc"
+    path.write_text(SOURCE)
+    return path
+
+
+@pytest.fixture(scope="module")
+def program(path):
+    return ascinterp.load(path)
+
+
+@pytest.fixture
+def recordings(monkeypatch):
+    made, record = [], calls._record
+    monkeypatch.setattr(calls, "_record", lambda *arguments: made.append(record(*arguments)) or made[-1])
+    return made
+
+
+def run(program, kernel, **options):
+    y = np.zeros_like(X)
+    assert program.launch(kernel, X, y, blocks=3, **options).findings == []
+    return y
+
+
+def test_a_scalar_operand_does_not_call_for_a_new_trace(program, recordings):
+    shifts = np.arange(12, dtype=np.float32)[:, None] + np.float32([0, 100, 200])[:, None, None]
+    np.testing.assert_array_equal(run(program, "by_tile"), X + shifts)
+    assert len(recordings) <= 2  # one for each half of the double buffer
+
+
+def test_a_scope_depends_on_the_members_that_it_reads_and_repeats_its_writes(program, recordings):
+    expected = X * np.float32([0.0] * 6 + [-0.0] * 4 + [2] * 2)[:, None]
+    expected[..., 250:] = 0
+    assert run(program, "by_member").tobytes() == expected.tobytes()
+    assert len(recordings) <= 6
+
+
+@pytest.mark.parametrize("reference", [False, True])
+def test_a_scalar_read_of_ub_is_fresh_and_belongs_to_v(program, reference):
+    np.testing.assert_array_equal(run(program, "by_first", reference=reference, auto_sync=False), X + X[..., :1])
+
+
+def test_the_saturation_mode_is_part_of_the_key(program):
+    np.testing.assert_array_equal(run(program, "by_mode")[0, :, 0], [np.inf] * 4 + [65504] * 4 + [np.inf] * 4)
+
+
+@pytest.mark.parametrize(("kernel", "rule"), [("late_overrun", "out-of-bounds"), ("late_free", "use-after-free")])
+def test_buffers_are_checked_on_every_call(program, kernel, rule):
+    (finding,) = program.launch(kernel, X, np.zeros_like(X), check=False).findings
+    assert finding.rule == rule
+    assert "LoadAlign" in SOURCE.splitlines()[finding.line - 1]
