@@ -14,7 +14,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.stack import Stack
-from ascinterp.ops.reg.forms import Access, Constant, lanes_of
+from ascinterp.ops.reg.forms import BYTE, Access, Constant, lanes_of, unit
 from ascinterp.ops.reg.recorder import ANY_MASK, Node
 
 
@@ -60,7 +60,7 @@ class Analysis:
         self.trace = trace
         self.live, self.approximate = find_live(trace.nodes, trace.bounds, values)
         self.overlaps: dict[int, list[Overlap]] = {}  # between nodes, by the later one
-        self.indexed: list[Node] = []
+        self.indexed: list[Node] = []  # the first gather or scatter of each call site
         self.reads_undefined = False  # some register is used before anything sets it
         self._lanes: dict[tuple[int, ...], Array] = {}
         self._touched: dict[Site, dict[int, int]] = defaultdict(dict)
@@ -80,16 +80,8 @@ class Analysis:
             self._lanes[nodes] = np.array([lanes_of(self.live[node], *form.gate[:2]) for node in nodes])
         return self._lanes[nodes]
 
-    def needs_exact_run(self, buffers: Sequence[Buffer]) -> bool:
-        """Whether there may be a fault, or an order among accesses, that only the data can settle."""
-        for node in self.indexed:
-            assert isinstance(node.form, Access)
-            start, end, writes = buffers[node.buffer].start, buffers[node.buffer].end, node.form.writes
-            others = [(f.shape.low, f.shape.high) for f in self.extents if writes or f.mode == "write"]
-            if writes:
-                others += [(buffers[n.buffer].start, buffers[n.buffer].end) for n in self.indexed if n is not node]
-            if any(low < end and start < high for low, high in others):
-                return True
+    def has_doubtful_fault(self, buffers: Sequence[Buffer]) -> bool:
+        """Whether there may be a fault that only the values of masks or indices can confirm."""
         return self.approximate and (
             bool(self.hazards)
             or any(
@@ -98,12 +90,42 @@ class Analysis:
             )
         )
 
+    def indexed_may_meet(self, buffers: Sequence[Buffer]) -> bool:
+        """Whether a gather or scatter could touch bytes that another access does, one of them writing."""
+        for node in self.indexed:
+            assert isinstance(node.form, Access)
+            start, end, writes = buffers[node.buffer].start, buffers[node.buffer].end, node.form.writes
+            if writes or any(m == "write" and s.low < end and start < s.high for _, _, m, s in self.extents):
+                return True
+        return False
+
+    def indexed_did_meet(self, buffers: Sequence[Buffer], visits: Sequence[Visit]) -> bool:
+        """If none did, a run was right to ignore the order of gathers and scatters."""
+        size = self.trace.memory_size
+        touched = {False: np.zeros(size, BYTE), True: np.zeros(size, BYTE)}  # by gathers, and by scatters
+        scattered = 0
+        for visit in visits:
+            form = self.trace.nodes[visit.nodes[0]].form
+            assert isinstance(form, Access)
+            if form.is_indexed:
+                lane = form.gate.size
+                index = visit.addresses[visit.active & self.live_lanes(visit.nodes)] >> lane.bit_length() - 1
+                touched[form.writes].view(unit(lane)).put(index, np.ones(lane, BYTE).view(unit(lane)), mode="clip")
+                scattered += index.size * lane * form.writes
+        if np.count_nonzero(touched[True]) != scattered or (scattered and (touched[False] & touched[True]).any()):
+            return True
+        return any(
+            shape.low < 0 or shape.high > size or shape.region(buffers[buffer]).get(flags).any()
+            for _, buffer, mode, shape in self.extents
+            for writes, flags in touched.items()
+            if writes or mode == "write"
+        )
+
     def _scan(self, visits: Mapping[int, Visit]) -> None:
         trace, live = self.trace, self.live
         loads: dict[int, dict[int, int]] = defaultdict(dict)  # by line: for each access, the bytes it last touched
         stores: dict[int, dict[int, int]] = defaultdict(dict)
         filled: dict[int, int] = defaultdict(int)
-        gathers = set()
         last_line = trace.memory_size // LINE - 1
         for position, node in enumerate(trace.nodes):
             form = node.form
@@ -112,8 +134,7 @@ class Analysis:
                     self.reads_undefined = True
                 continue
             site, dynamic = (node.at, node.buffer, form.writes), trace.is_dynamic(node)
-            if form.is_indexed and (form.writes or site not in gathers):
-                gathers.add(site)
+            if form.is_indexed and site not in self._extents:
                 self.indexed.append(node)
             if not form.is_indexed:
                 lines: Iterable[tuple[int, int]] = lines_of(node.offset, live[position])

@@ -11,7 +11,7 @@ from ascinterp.interpreter.vf.analysis import Analysis, Trace, Visit
 from ascinterp.interpreter.vf.planner import plan
 from ascinterp.interpreter.vf.steps import State, Step, one_by_one
 from ascinterp.interpreter.vf.unrolling import Run, unroll
-from ascinterp.machine.core import Fault
+from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Buffer
@@ -44,6 +44,7 @@ class Program:
         self.trace = trace
         self.uses_counter = bool(trace.nodes) and isinstance(trace.nodes[-1].form, Counter)
         self.runs = 0
+        self.indexed_have_met = False
         self._prepared: tuple[bytes, Run] | None = None  # for the latest scalar operands
 
     @cached_property
@@ -71,29 +72,15 @@ class Program:
     def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars) -> None:
         core, analysis = pipe.core, self.analysis
         call, machine = core.at, core.machine
-        state = State(core, buffers, scalars.pool, scalars.tags)
-        if self.uses_counter:
-            counter = np.array([core.state(Special).ar], OFFSET).view(np.uint8)
-            state.pool = np.concatenate([counter, scalars.pool[COUNTER_BYTES:]])
-        is_exact = (analysis.approximate or analysis.indexed) and analysis.needs_exact_run(buffers)
-        is_stepwise = is_exact or machine.settings.reference or scalars.watched
-        steps = self.stepwise if is_stepwise else self.batched
-        tagged = self._find_undefined(state) or is_exact or scalars.watched
-        if tagged:
-            state.run_tagged(steps)
-        elif is_stepwise or self.runs < RUNS_BEFORE_UNROLLING or len(steps) > MAX_UNROLLED:
-            state.run(steps)
-        else:
-            self._prepared_for(state)(state)
-        self.runs += 1
-        for at, operands in scalars.watched:
-            core.at = at
-            core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
-        if is_exact:
+        state = None if analysis.has_doubtful_fault(buffers) else self._try_without_data(core, buffers, scalars)
+        if state is None:
+            state = self._execute(core, buffers, scalars, is_exact=True)
             analysis = Analysis(self.trace, state.values, state.visits)
+        for core.at, operands in scalars.watched:
+            core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
         if state.visits:
             self._announce_visits(pipe, state, analysis)
-        stays_inside = self._announce(pipe, state, analysis, clears_tags=not tagged)
+        stays_inside = self._announce(pipe, state, analysis, clears_tags=not state.marks)
         core.at = call
         if analysis.hazards and stays_inside:
             for at, hazard in list(analysis.hazards.items()):
@@ -103,6 +90,40 @@ class Program:
             core.state(Special).ar = state.counter
         for notify in machine.events.vector_function:
             notify(pipe, self.name, self.trace.instructions)
+
+    def _try_without_data(self, core: Core, buffers: Sequence[Buffer], scalars: Scalars) -> State | None:
+        """Runs on the analysis that holds for any data. Undoes that if a gather or scatter met another access."""
+        analysis = self.analysis
+        if not analysis.indexed or not analysis.indexed_may_meet(buffers):
+            return self._execute(core, buffers, scalars)
+        if self.indexed_have_met:
+            return None
+        memory = core.memory("UB")
+        assert memory.tags is not None
+        data, tags = memory.data.copy(), memory.tags.copy()
+        state = self._execute(core, buffers, scalars)
+        if not analysis.indexed_did_meet(buffers, state.visits):
+            return state
+        memory.data[:], memory.tags[:], self.indexed_have_met = data, tags, True
+        return None
+
+    def _execute(self, core: Core, buffers: Sequence[Buffer], scalars: Scalars, is_exact: bool = False) -> State:
+        """An exact run keeps the value of every node."""
+        state = State(core, buffers, scalars.pool, scalars.tags)
+        if self.uses_counter:
+            counter = np.array([core.state(Special).ar], OFFSET).view(np.uint8)
+            state.pool = np.concatenate([counter, scalars.pool[COUNTER_BYTES:]])
+        keeps_all = is_exact or scalars.watched
+        is_stepwise = keeps_all or core.machine.settings.reference
+        steps = self.stepwise if is_stepwise else self.batched
+        if self._find_undefined(state) or keeps_all:
+            state.run_tagged(steps)
+        elif is_stepwise or self.runs < RUNS_BEFORE_UNROLLING or len(steps) > MAX_UNROLLED:
+            state.run(steps)
+        else:
+            self._prepared_for(state)(state)
+        self.runs += 1
+        return state
 
     def _find_undefined(self, state: State) -> bool:
         """Whether tags have to be carried through this run. Gives an origin to each unwritten byte that it loads."""

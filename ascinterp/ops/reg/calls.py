@@ -247,10 +247,12 @@ def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder
 def _watch(recorder: Recorder, x: Operands, types: dict[str, Lanes], nodes: dict[str, int]) -> None:
     names = recorder.core.at[0].names
     step = next((lanes.gate.step for lanes in types.values() if not lanes.is_mask), 1)
-    operands: list[Any] = [
-        Shown(names.get(role, role), node, None if types[role].is_mask else types[role].dtype, step)
-        for role, node in nodes.items()
-    ]
+    operands: list[Any] = []
+    for role, node in nodes.items():
+        name = names.get(role, role)
+        if role in _TARGETS and name in [names.get(source) for source in _SOURCES]:
+            name += " (after)"
+        operands.append(Shown(name, node, None if types[role].is_mask else types[role].dtype, step))
     for role in ("addr", "scalar", "step", "stride", "count"):
         if (value := getattr(x, role)) is not None:
             operands.append(Operand(names.get(role, role), value))

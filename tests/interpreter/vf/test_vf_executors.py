@@ -42,6 +42,7 @@ PLAIN = [
 FROM_DATA = [
     *["Compare<float, CMPMODE::LT>(K, R, R, M)"] * 4,
     *["Squeeze(R, R, M)", "Gather(R, R, index)", "Gather(R, P, index, M)", "Scatter(P, R, index, M)"],
+    "Squeeze<float, Reg::GatherMaskMode::STORE_REG>(r1, R, M); StoreUnAlign(y, r1, u); StoreUnAlignPost(y, u)",
 ]
 
 
@@ -72,7 +73,7 @@ def random_body(seed):
 
     loops = "".join(f"for (uint16_t j = 0; j < {rng.randint(1, 4)}; ++j) {{\n{some(7)}}}\n{some(3)}" for _ in range(2))
     return f"""
-        RegTensor<float> r0, r1, r2, r3, sum, top; RegTensor<half> g, h; RegTensor<uint32_t> index;
+        RegTensor<float> r0, r1, r2, r3, sum, top; RegTensor<half> g, h; RegTensor<uint32_t> index; UnalignReg u;
         auto x = AT(float, in, 0); auto y = AT(float, out, 0); auto walker = x;
         uint32_t left = {rng.randrange(300)}, ragged = {rng.randrange(64)}; const uint16_t j = 0;
         MaskReg all = CreateMask<float>(), m0 = UpdateMask<float>(ragged), m1 = all;

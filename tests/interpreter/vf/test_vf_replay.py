@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 
 import ascinterp
+from ascinterp.frontend import Options, Source
+from ascinterp.interpreter.arguments import Allocation
+from ascinterp.interpreter.launch import launch
 from ascinterp.interpreter.vf import calls
+from ascinterp.machine.events import Observer
+from ascinterp.machine.machine import Settings
 
 SOURCE = """
 #include "kernel_operator.h"
@@ -64,7 +69,7 @@ __simd_vf__ inline void AddVf(__ubuf__ float* y, __ubuf__ float* x, float by, ui
     Reg::MaskReg all = Reg::CreateMask<float>();
     for (uint16_t i = 0; i < loops; ++i) {
         Reg::LoadAlign(v, x + i * 64);
-        Shift(v, by, all);  // watched
+        Shift(v, by, all);
         Reg::StoreAlign(y + i * 64, v, all);
     }
 }
@@ -166,3 +171,36 @@ def test_buffers_are_checked_on_every_call(program, kernel, rule):
     (finding,) = program.launch(kernel, X, np.zeros_like(X), check=False).findings
     assert finding.rule == rule
     assert "LoadAlign" in SOURCE.splitlines()[finding.line - 1]
+
+
+def launch_by_tile(path, **options):
+    arguments = [Allocation(name, X.copy().reshape(-1).view(np.uint8)) for name in ("from", "to")]
+    assert launch(Source(str(path), Options()), "by_tile", arguments, 1, **options).findings == []
+
+
+def test_an_observer_hears_of_every_instruction_of_every_call(path):
+    heard = []
+
+    class Listener(Observer):
+        def on_vector_function(self, pipe, name, instructions):
+            heard.append((name, instructions))
+
+    launch_by_tile(path, observers=[Listener()])
+    assert [name for name, _ in heard] == ["AddVf"] * 12
+    _, *loop = heard[-1][1]
+    assert [(each.opcode.name, each.opcode.unit, each.moved) for each in loop] == [
+        ("LoadAlign", "load", 256),
+        ("Adds", "compute", 0),
+        ("StoreAlign", "store", 256),
+    ] * 4
+    assert loop[0].writes[0] == loop[1].reads[0] == loop[2].reads[0]
+
+
+def test_a_watched_line_shows_its_registers(path):
+    line = next(number for number, text in enumerate(SOURCE.splitlines(), 1) if "Reg::Adds(v, v, by, mask)" in text)
+    printed = []
+    launch_by_tile(path, settings=Settings(watch=frozenset({(str(path), line)}), print=printed.append))
+    fifth = printed[4]  # the first register of the second tile, to which 1 is added
+    assert f"v (after) = float32[64] [{X[0, 1, 0] + 1!s} " in fifth
+    assert f"v         = float32[64] [{X[0, 1, 0]!s} " in fifth
+    assert "ran 48 times" in printed[-1]
