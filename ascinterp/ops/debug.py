@@ -22,7 +22,6 @@ _MEMORY_NAMES = {"BIAS": "BT", "FIXBUF": "FB"}
 
 def format_text(core: Core, format: str, values: tuple[Any, ...], types: tuple[DType, ...]) -> str:
     arguments = list(zip(values, types, strict=True))[::-1]
-    built_in = {"BlockIndex": core.block, "BlockCount": core.machine.grid.blocks}  # block_idx and block_num
 
     def convert(match: re.Match[str]) -> str:
         flags, length, letter = match.groups()
@@ -35,8 +34,6 @@ def format_text(core: Core, format: str, values: tuple[Any, ...], types: tuple[D
             return match[0]
         value, dtype = arguments.pop()
         value = value.value if isinstance(value, Undefined) else value
-        if dtype.name.endswith(tuple(built_in)):
-            value = built_in[dtype.name.rpartition("::")[2]]
         if letter == "p":
             return f"{value if isinstance(value, int) else 0:#x}"
         if not isinstance(value, str if letter == "s" else float if letter in "fFeEgG" else int):

@@ -101,7 +101,10 @@ def reinterpret_cast(core: Core, self: Tensor, Element: DType) -> Tensor:
 
 
 @op("tensor.GetPhyAddr", "tensor.GetPointer")
-def get_address(core: Core, self: Tensor, offset: int = 0) -> Address:
+def get_address(core: Core, self: Tensor, offset: int = 0) -> Address | None:
+    memory = self.buffer.memory
+    if memory.kind == "GM" and not memory.base:  # an optional input that is absent stays null
+        return None
     return Address.of(self.buffer, _byte_of(self, offset))
 
 

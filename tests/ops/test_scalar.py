@@ -23,6 +23,7 @@ FACTS = {
         SAY(c.GetPhyAddr()); SAY(GetUserWorkspace(in) == in); SetSysWorkspace(in); SAY(GetSysWorkSpacePtr() == in);""",
         [65568, 65548, 65568, 5, 9, 7, 65600, 1, 1],
     ),
+    "absent input": ("x.SetGlobalBuffer(nullptr); SAY(x.GetPhyAddr() == nullptr); SAY(!y.GetPhyAddr());", [1, 0]),
     "elements": (
         """a.SetValue(2, 1.5); a(3) = x(7); a(3) += 1; SAY(a.GetValue(2)); SAY(a.GetValue(3));
         SAY(a.ReinterpretCast<uint32_t>().GetValue(2)); auto h = b.ReinterpretCast<half>(); h.SetValue(1, 2049);
@@ -146,7 +147,7 @@ PRINTS = {
         AscendC::printf("%f %.2f %x %p\n", half(1.5), x.GetValue(3), int8_t(-1), (__ubuf__ T*)a.GetPhyAddr());""",
         "-3     7|ff  |-1099511627776 A% text\n1.500000 3.00 ffffffff 0x10000\n",
     ),
-    "built-in variables": ('printf("%d of %ld", block_idx, block_num);', "0 of 1"),
+    "built-in variables": ('printf("%d of %ld, %d", block_idx, block_num, EVENT_ID3);', "0 of 1, 3"),
     "dump": (
         "DataCopy(a, x, 8); DumpTensor(a, 5, 2); DumpAccChkPoint(a.ReinterpretCast<int32_t>(), 6, 1, 1);",
         "DumpTensor: desc=5, addr=0x10000, data_type=float32, position=UB, dump_size=2\n[0.000000, 1.000000]\n"

@@ -1,10 +1,22 @@
 // Printing, assertions and profiling marks.
 #pragma once
 
+namespace AscendC::Internal {
+// Enumerations and the built-in variables print as numbers.
+template <typename T>
+using Printed = typename Conditional<__is_enum(T) || SupportType<T, BlockIndex, BlockCount>(), int64_t, T>::type;
+
 template <typename... Values>
-ASC_OP("debug.printf") __host__ __callee__ __aicore__ int printf(const char* format, Values... rest);
+ASC_OP("debug.printf") __callee__ __aicore__ int Print(const char* format, Values... rest);
+}
+
 template <typename... Values>
-ASC_OP("debug.printf") __callee__ __aicore__ void PRINTF(const char* format, Values... rest);
+__callee__ __aicore__ int printf(const char* format, Values... rest)
+{
+    return AscendC::Internal::Print(format, AscendC::Internal::Printed<Values>(rest)...);
+}
+template <typename... Values>
+__callee__ __aicore__ void PRINTF(const char* format, Values... rest) { printf(format, rest...); }
 ASC_OP("debug.Trap") __callee__ __aicore__ void trap();
 ASC_OP("system.GetSystemCycle") __host__ __aicore__ uint64_t clock();
 
