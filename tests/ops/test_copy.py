@@ -3,6 +3,10 @@ import pytest
 from numpy.testing import assert_array_equal
 from snippets import Snippets
 
+from ascinterp.frontend import Options, Source
+from ascinterp.interpreter.arguments import Allocation
+from ascinterp.interpreter.launch import launch
+
 kernels = Snippets("""
 #if __NPU_ARCH__ == 3510
 constexpr NdDmaConfig NEAREST = {true};
@@ -189,6 +193,18 @@ def test_atomic_copy(name, dtype):
     combine = {"Add": np.add, "Max": np.maximum, "Min": np.minimum}[name]
     expected = np.append(combine.reduce([y[:32], *x[:96].reshape(3, 32)]), x[:96])
     assert_array_equal(ATOMICS[name, dtype](x, y), expected)
+
+
+def test_an_atomic_add_needs_something_to_add_to(tmp_path):
+    path = tmp_path / "sum.asc"
+    path.write_text("""__global__ __vector__ void sum(__gm__ float* total) {
+        AscendC::GlobalTensor<float> y; y.SetGlobalBuffer(total);
+        AscendC::SetAtomicAdd<float>(); AscendC::InitOutput(y, 8, 1.0f); AscendC::DisableDmaAtomic();
+    }""")
+    for unwritten, expected in ((True, [("uninitialized", 3)]), (False, [])):
+        total = Allocation("total", np.zeros(32, np.uint8), unwritten)
+        machine = launch(Source(str(path), Options()), "sum", [total], 1)
+        assert [(finding.rule, finding.line) for finding in machine.findings] == expected
 
 
 FAULTS = {

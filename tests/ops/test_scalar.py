@@ -113,6 +113,12 @@ FACTS = {
         SAY(second.GetShape(1)); SAY(second.GetDataObj().GetValue(1));""",
         [2, 100, 2, 6, 201],
     ),
+    "workspaces": (
+        """auto cell = (__gm__ int32_t*)GetSysWorkSpacePtr(); cell[1] = 7; dcci(cell, SINGLE_CACHE_LINE);
+        SAY(ReadGmByPassDCache(cell + 1)); SAY(GroupBarrier<PipeMode::MTE3_MODE>(in, 1, 1).GetWorkspaceLen());
+        SetAtomicType<int8_t>(); SAY((GetCtrlSpr<6, 8>()));""",
+        [7, 512, 0b101],
+    ),
     "the clock goes forward": ("auto start = GetSystemCycle(); while (GetSystemCycle() < start + 5) {} SAY(1);", [1]),
 }
 FACTS = {name: (kernels.facts(body), expected) for name, (body, expected) in FACTS.items()}
@@ -176,6 +182,9 @@ def test_printing(name, capsys):
 FAULTS = {
     "assert": "assert(x.GetValue(2) == @3|2@);  // error assertion-failed",
     "assert with a message": 'ascendc_assert(GetBlockNum() > @1|0@, "%d blocks", 1);  // error assertion-failed',
+    "a store through a pointer": """
+        *(__ubuf__ T*)a.GetPhyAddr() = 1; @|DataSyncBarrier<MemDsbT::UB>();@
+        DataCopyPad(y, a, {1, 4, 0, 0, 0});  // error pipe-race""",
     "trap": "if (x.GetValue(@1|0@) != 0) Trap();  // error assertion-failed",
     "wrong conversion": 'printf("@%d|%f@", 1.5f);  // warning bad-argument',
     "missing argument": 'printf("%d @%d|@", 1);  // warning bad-argument',
