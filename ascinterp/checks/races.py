@@ -175,7 +175,7 @@ class Races(Observer):
 def _is_harmless(access: Access, region: Region, conflict: Conflict) -> bool:
     """Whether two copies write the same values, so that their order cannot matter.
 
-    In GM that must be a fill or an overlapped tail: a whole tile stored twice means that an offset is missing.
+    In GM that must be a fill, an overlapped tail or the whole array: one tile stored twice means a missing offset.
     """
     other, low, high = conflict
     memory, incoming = region.buffer.memory, access.pipe.incoming
@@ -189,7 +189,8 @@ def _is_harmless(access: Access, region: Region, conflict: Conflict) -> bool:
     if not np.array_equal(values, memory.data[offsets[shared]]):
         return False
     is_tail = high - low < min(BLOCK_BYTES, region.length)
-    return bool(memory.owner or is_tail or (values.size > 8 and np.array_equal(values[8:], values[:-8])))
+    is_fill = values.size > 8 and np.array_equal(values[8:], values[:-8])
+    return bool(memory.owner) or is_tail or is_fill or high - low == memory.size
 
 
 def _is_auto_synced(access: Access, other: Access) -> bool:

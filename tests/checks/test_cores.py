@@ -193,6 +193,10 @@ def test_only_filling_with_one_constant_is_let_off_with_a_warning(kernels, n, se
     kernels.only("all_write", "core-race", "all_write", severity, n=n, blocks=4)
 
 
+def test_as_is_every_core_computing_the_whole_output(kernels):
+    kernels.only("all_write", "core-race", "all_write", "warning", size=8, blocks=4)
+
+
 def test_scalar_stores_by_distance(kernels):
     kernels.only("neighbours", "core-race", "line", n=0, blocks=4)
     kernels.only("neighbours", "core-race", "line", "warning", n=15, blocks=4)
