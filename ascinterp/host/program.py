@@ -24,7 +24,7 @@ from ascinterp.machine.machine import Machine, Settings
 
 # Comments and literals match first, so that nothing inside them does.
 _MAIN = re.compile(
-    rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])'|(?P<main>(?<![\w.>:])main\s*+\()""",
+    rb"""//[^\r\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])'|(?P<main>(?<![\w.>:])main\s*+\()""",
     re.DOTALL,
 )
 

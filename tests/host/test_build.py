@@ -24,6 +24,7 @@ def save(folder, text, name="demo.asc"):
     [
         ("int32_t\nmain (int, char**) {}", True),
         ('// int main() {}\n/* int main() {} */ auto s = "int main() {}";', False),
+        ("// saved with old Mac line ends\rint main() {}", True),
         ("void domain(); void f() { op.main(); }", False),
     ],
 )
