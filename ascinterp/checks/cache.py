@@ -91,11 +91,15 @@ class DataCache:
 
 
 def store_in_same_line(pipe: Pipe, region: Region, history: GlobalHistory) -> Access | None:
-    """Another core's scalar store whose line holds the first or last bytes of this write."""
+    """A scalar store whose line, when it is written back, may undo the first or last bytes of this write."""
     for edge in (region.low, region.high):
         if edge % LINE_BYTES:
             low = edge - edge % LINE_BYTES
             for write in history.writes(low, low + LINE_BYTES):
-                if write.via and write.pipe.core is not pipe.core and not write.is_before(pipe):
+                if (
+                    write.via
+                    and (write.pipe.core is not pipe.core or write.number == DIRTY)
+                    and not write.is_before(pipe)
+                ):
                     return write
     return None

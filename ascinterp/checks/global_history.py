@@ -120,9 +120,7 @@ class GlobalHistory:
         """Forget the states that no cell holds, and widen the cells if the next access could overflow them."""
         shadow = self._shadow
         if len(self._states) > self._limit:
-            is_held = np.zeros(len(self._states), bool)
-            is_held[shadow.cells] = True
-            shadow.cells = (np.cumsum(is_held) - 1).astype(shadow.cells.dtype)[shadow.cells]
+            is_held = shadow.renumber(len(self._states))
             self._states = [state for state, held in zip(self._states, is_held.tolist(), strict=True) if held]
             self._numbers = {state: number for number, state in enumerate(self._states)}
             self._limit = 2 * len(self._states) + max(SPARE_STATES, shadow.cells.size >> 10)

@@ -71,13 +71,17 @@ def stale_load(load: Access, region: Region, stale: Stale) -> Finding:
 
 
 def shared_line(write: Access, region: Region, other: Access) -> Finding:
+    if write.pipe.core is other.pipe.core:
+        advice = f"call DataCacheCleanAndInvalid after {line(other.at, write.at)}, or store with DataCopyPad"
+    else:
+        advice = f"keep each core's scalar stores {LINE_BYTES} bytes apart, or use WriteGmByPassDCache or DataCopyPad"
     return _finding(
         write,
         other,
-        f"{write.pipe.core} and {other.pipe.core} write to one {LINE_BYTES}-byte cache line of `{write.buffer.name}`",
+        f"{_who(write, other)} and {_who(other, write)} write to one cache line of `{write.buffer.name}`",
         f"{write.pipe.name} writes {place(write.buffer.memory, region.low, region.high)}",
         [_related(other, write, "this writes other bytes of the line; a scalar store writes back all of it")],
-        f"keep each core's scalar stores {LINE_BYTES} bytes apart, or use WriteGmByPassDCache or DataCopyPad",
+        advice,
         severity="warning",
     )
 

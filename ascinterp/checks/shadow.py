@@ -9,6 +9,8 @@ import numpy as np
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.region import Region, Scattered
 
+PART = 1 << 20  # cells to index with at once, since NumPy widens an index to 64 bits
+
 
 class Shadow:
     def __init__(self, size: int) -> None:
@@ -48,6 +50,17 @@ class Shadow:
                 end = first + int(hits[first:].argmin())
                 return low + first * self.granule, min(high, low + end * self.granule)
         return region.low, region.high
+
+    def renumber(self, count: int) -> Array:
+        """Close the gaps in the numbers below `count`, and give which of them were in use."""
+        parts = np.array_split(self.cells, self.cells.size // PART + 1)
+        is_held = np.zeros(count, bool)
+        for part in parts:
+            is_held[part] = True
+        numbers = (np.cumsum(is_held) - 1).astype(self.cells.dtype)
+        for part in parts:
+            part[:] = numbers[part]
+        return is_held
 
     def _fit(self, edges: int) -> int:
         if edges % self.granule:

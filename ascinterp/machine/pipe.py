@@ -167,7 +167,7 @@ class Pipe:
     def signal(self) -> Signal:
         known = self.known.copy()
         known[self.index] = self.published = self.count
-        return Signal(self, tuple(known), self.remote, self.core.at)
+        return tuple.__new__(Signal, (self, tuple(known), self.remote, self.core.at))  # half the cost of Signal(...)
 
     def learn(self, signal: Signal) -> None:
         """Order this pipe's later work after all that the signal covers."""

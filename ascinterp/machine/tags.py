@@ -30,19 +30,23 @@ def read_tags(core: Core, region: Region) -> Array | None:
     if memory.tags is None or is_defined(memory, region.low, region.high):
         return None
     tags = region.get(memory.tags).copy()
-    unwritten = tags == UNWRITTEN
-    if unwritten.any():
-        offsets = (region.starts()[:, None] + np.arange(region.length)).reshape(tags.shape)[unwritten]
-        blocks, block_of = np.unique(offsets // BLOCK_BYTES, return_inverse=True)
-        neighbours = memory.tags.take(blocks[:, None] * BLOCK_BYTES + np.arange(BLOCK_BYTES), mode="clip")
-        padding = (neighbours == 0).any(axis=1)[block_of]
-        fresh = np.empty(offsets.size, np.uint8)
+    unwritten = np.flatnonzero(tags == UNWRITTEN)
+    if unwritten.size:
+        offsets = region.starts()[unwritten // region.length] + unwritten % region.length
+        padding = _is_padding(memory.tags, offsets)
         for is_padding in (True, False):
             if (chosen := padding == is_padding).any():
-                what = f"`{region.buffer.name}` ({memory.kind} {int(offsets[chosen][0]):#06x})"
-                fresh[chosen] = core.machine.origins.tag(what, core.at, is_padding, region.buffer)
-        tags[unwritten] = fresh
+                what = f"`{region.buffer.name}` ({memory.kind} {int(offsets[chosen.argmax()]):#06x})"
+                tags.put(unwritten[chosen], core.machine.origins.tag(what, core.at, is_padding, region.buffer))
     return tags if tags.any() else None
+
+
+def _is_padding(tags: Array, offsets: Array) -> Array:
+    """Whether each byte shares its block with a written one. Neighbouring offsets share one look at the block."""
+    blocks = offsets // BLOCK_BYTES
+    is_first = np.append(True, blocks[1:] != blocks[:-1])
+    neighbours = tags.take(blocks[is_first, None] * BLOCK_BYTES + np.arange(BLOCK_BYTES), mode="clip")
+    return np.asarray(neighbours.min(axis=1) == 0)[np.cumsum(is_first) - 1]
 
 
 def write_tags(core: Core, region: Region, tags: Array | None) -> None:

@@ -62,6 +62,13 @@ VECTOR(store_then_copy) {
     PipeBarrier<PIPE_ALL>();
     DataCopy(a, yGm, 32);  // @unclean
 }
+VECTOR(store_beside_copy) {
+    GM(y); UB(a, 0, 8);
+    Duplicate(a, 1.0f, 8);
+    yGm.SetValue(n, 5);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(yGm, a, 8);  // @beside
+}
 VECTOR(copy_then_load) {
     GM(x); GM(y); UB(a, 0, 8);
     float sum = n == 2 ? 0 : yGm.GetValue(3);
@@ -211,6 +218,11 @@ def test_a_scalar_store_stays_in_the_cache(kernels, n):
 @pytest.mark.parametrize("n", [2, 3])
 def test_until_its_line_is_cleaned(kernels, n):
     assert kernels.run("store_then_copy", n=n) == []
+
+
+def test_writing_a_line_back_may_undo_a_copy(kernels):
+    kernels.only("store_beside_copy", "pipe-race", "beside", "warning", n=15)
+    assert kernels.run("store_beside_copy", n=16) == []
 
 
 def test_a_cached_line_hides_a_later_copy(kernels):
