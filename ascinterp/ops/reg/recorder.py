@@ -17,7 +17,7 @@ from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Form, Gate, bytes_under
 
-MAX_INSTRUCTIONS = 1_000_000  # in one call of a vector function
+MAX_INSTRUCTIONS = 500_000  # in one call of a vector function
 COUNTER_BYTES = 8  # the pool of scalars starts with the AR register as the call finds it
 ANY_MASK = (0, EVERY_BIT)
 _new = tuple.__new__  # makes a named tuple in half the time that its own constructor takes
