@@ -19,14 +19,26 @@ def check_program(program: Program) -> tuple[list[Finding], Coverage]:
     observers = [Sdk(), *rules]
     index = Index(op for observer in observers for op in observer.balances)
     findings: list[Finding] = []
+    entered: set[ir.Function] = set()
     unfinished: set[ir.Function] = set()
-    for entry in program.entries:
-        run = Run(entry.function, entry.core, program.chip, index, observers)
-        findings += run.findings()
+
+    def follow(function: ir.Function, core: str) -> bool:
+        """Returns whether all that the function may do was seen."""
+        run = Run(function, core, program.chip, index, observers)
+        findings.extend(run.findings())
+        entered.update(run.entered)
         if not run.is_complete:
-            unfinished.update(program.reached_from([entry.function]))
-            message = f"`{entry.function.name}` has too many paths, so its flags and queues were not checked"
-            findings.append(Finding("limit", "note", message, entry.function.location))
+            unfinished.update(program.reached_from([function]))
+            message = f"`{function.name}` has too many paths, so its flags and queues were not checked"
+            findings.append(Finding("limit", "note", message, function.location))
+        return run.is_complete and not run.met_opaque
+
+    outcomes = [follow(*kernel) for kernel in program.kernels]
+    for function in program.helpers:
+        # An instantiation that no kernel reaches is in a branch for other template arguments.
+        is_dead = outcomes and all(outcomes) and "<" in function.qualified_name
+        if not (is_dead or function in entered or function in unfinished):
+            follow(function, "")
     for rule in rules:
         findings += rule.check()
     return distinct(findings), coverage_of(program, unfinished)

@@ -7,6 +7,7 @@ from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, State
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import Linear, Number, Value, subtract
+from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.program import Rule
 
 SETS = ("sync.SetFlag", "sync.set_flag")
@@ -25,9 +26,13 @@ class Flags(Rule):
     """A channel is an event, and has a status for each id that is set."""
 
     names = ("wait-without-set", "flag-leak", "flag-set-twice", "event-id-range")
-    watches = balances = SETS + WAITS
+    balances = SETS + WAITS
+    watches = (*balances, "tpipe.New", "tpipe.Destroy")
 
     def visit(self, step: Step) -> None:
+        if step.op.startswith("tpipe."):
+            step.state.forget("M_MTE1")  # on a cube core, a TPipe sets and waits for these itself
+            return
         state, event, id = step.state, event_of(step), step.number("id")
         if event is None:
             state.forget(EVERY_CHANNEL)
@@ -48,13 +53,13 @@ class Flags(Rule):
 
     def finish(self, run: Run, state: State) -> None:
         leaks: dict[str, list[Value]] = {}
-        for event, id in state.status:
+        for event, id in sorted(state.status, key=lambda key: -state.sites[key][0]):
             # Code that was not checked may wait later, as in a destructor.
             if isinstance(event, str) and not state.is_blind(event):
                 leaks.setdefault(event, []).append(id)
         spoiled = state.dead
         for event, ids in leaks.items():
-            _, site = state.sites[event, ids[0]]
+            time, site = state.sites[event, ids[0]]
             others = [(id, state.sites[event, id][1]) for id in ids[1:]]
             finding = finding_at(
                 site,
@@ -64,7 +69,7 @@ class Flags(Rule):
                 related=tuple(related_at(where, f"so is {_name(event, id)}") for id, where in others),
                 help=f"add {_call('WaitFlag', event, ids[0])} before the kernel ends on this path",
             )
-            run.verdicts.fail(state, event, finding, rank=1, after=spoiled)
+            run.verdicts.fail(state, event, finding, (AT_END, -time), after=spoiled)
 
     def _exists(self, core: str, event: str) -> bool:
         return not core or all(pipe in CORE_PIPES[core] for pipe in event.split("_"))

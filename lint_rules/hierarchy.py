@@ -23,7 +23,8 @@ class Breach(NamedTuple):
 
 
 def _is_host(callee: ir.Function) -> bool:
-    return callee.qualifiers.isdisjoint(DEVICE | ANYWHERE | {"library"}) and not callee.op
+    is_ours = callee.op or "library" in callee.qualifiers or callee.name.startswith(("__builtin_", "operator new"))
+    return not is_ours and callee.qualifiers.isdisjoint(DEVICE | ANYWHERE)
 
 
 def _is_scalar(callee: ir.Function) -> bool:
@@ -110,9 +111,10 @@ class CallHierarchy(Rule):
             return
         pending: list[tuple[tuple[Frame, ...], Context]] = [((Frame(root, root.location),), context)]
         seen.add((root, context))
-        for stack, context in pending:
+        for stack, callers in pending:
             reported = set()
             for call in self.program.calls(stack[-1].function):
+                context = "" if call.is_buried and callers == "scalar" else callers
                 breaches = [breach(context, callee, call) for callee in call.callees]
                 if (first := breaches[0]) and all(each and each.rule == first.rule for each in breaches):
                     # One misplaced function is one fault, however many Reg calls it makes.

@@ -40,6 +40,7 @@ class CallSite(NamedTuple):
     callees: tuple[ir.Function, ...]
     as_vf: bool = False
     as_scope: bool = False  # by VF_CALL, which opens a __VEC_SCOPE__ around any function
+    is_buried: bool = False  # deep in code that was not lowered, where a __VEC_SCOPE__ may hide
 
 
 class Entry(NamedTuple):
@@ -52,7 +53,9 @@ def calls_in(function: ir.Function) -> Iterator[CallSite]:
         if isinstance(statement, ir.Intrinsic):
             yield CallSite(statement.location, (statement.function,))
         elif isinstance(statement, ir.Opaque):
-            yield from (CallSite(*call) for call in statement.calls if call.candidates)
+            for call in statement.calls:
+                if call.candidates:
+                    yield CallSite(*call, is_buried=call.location.line != statement.location.line)
         elif isinstance(statement, ir.Call) and (callee := callee_of(statement)):
             yield CallSite(statement.location, (callee,), statement.as_vf, statement.as_scope)
 
@@ -90,18 +93,23 @@ class Program:
         return self.reached_from(filter(is_users, roots))
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        """Where abstract runs start: each kernel on each of its cores, then every function that nothing calls."""
-        kernels, others = [], []
-        for core in self.cores:
-            functions = [function for function in self._functions[core] if "template" not in function.qualifiers]
-            called = {callee for each in functions for call in self.calls(each) for callee in call.callees}
-            for function in functions:
-                if "global" in function.qualifiers:
-                    kernels += [Entry(function, each) for each in self._cores_of(function, core)]
-                elif function not in called and not function.qualifiers & SIMT and core == "vector":
-                    others.append(Entry(function, ""))
-        return kernels + others
+    def kernels(self) -> list[Entry]:
+        """Each kernel that is not a bare template, on each kind of core that runs it."""
+        return [
+            Entry(function, core)
+            for parse in self.cores
+            for function in self._functions[parse]
+            if "global" in function.qualifiers and "template" not in function.qualifiers
+            for core in self._cores_of(function, parse)
+        ]
+
+    @cached_property
+    def helpers(self) -> list[ir.Function]:
+        """The other functions that can be run on their own. Those that nothing calls come first."""
+        functions = self._functions["vector"]
+        called = {callee for each in functions for call in self.calls(each) for callee in call.callees}
+        parts = SIMT | {"global", "template", "vec_scope", "lambda", "implicit"}
+        return sorted((each for each in functions if each.qualifiers.isdisjoint(parts)), key=called.__contains__)
 
     def reached_from(self, roots: Iterable[ir.Function]) -> list[ir.Function]:
         """`roots`, and the user's functions that they can run on the device."""

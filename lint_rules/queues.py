@@ -8,6 +8,7 @@ from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import Store
 from ascinterp.lint_rules.analysis.state import State
 from ascinterp.lint_rules.analysis.step import Step, finding_at
+from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.program import Rule
 
 MOVES = ("queue.AllocTensor", "queue.EnQue", "queue.DeQue", "queue.FreeTensor")
@@ -56,7 +57,7 @@ class Queues(Rule):
                     label="allocated here",
                     help="call FreeTensor when its last reader has been issued",
                 )
-                run.verdicts.fail(state, queue, finding, rank=1, after=state.dead)
+                run.verdicts.fail(state, queue, finding, (AT_END, 0), after=state.dead)
 
     def _initialise(self, step: Step, queue: Store) -> None:
         type, count = step.call.arguments["queue"].type, step.value("count")

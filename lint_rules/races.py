@@ -7,11 +7,11 @@ from ascinterp.lint_rules.accesses import OPERATIONS, Access, accesses
 from ascinterp.lint_rules.analysis.state import Site
 from ascinterp.lint_rules.analysis.step import Step, related_at
 from ascinterp.lint_rules.analysis.values import Pointer
-from ascinterp.lint_rules.flags import SETS, event_of
+from ascinterp.lint_rules.flags import SETS, WAITS, event_of
 from ascinterp.lint_rules.program import Rule
 
 ORDERING = ("sync.", "mutex.", "cross_core.", "soft_sync.", "queue.", "tpipe.")
-HARMLESS = ("sync.WaitFlag", "sync.wait_flag", "sync.FetchEventID", "sync.AllocEventID", "tpipe.Get")
+HARMLESS = ("sync.FetchEventID", "sync.AllocEventID", "tpipe.Get")
 # With auto-sync, a scalar access waits for the pipe before it, and the next pipe waits for the scalar unit.
 SCALAR_ACCESSES = ("tensor.GetValue", "tensor.SetValue", "tensor.Element", "system.", "debug.", "cache.")
 MOST_PENDING = 32
@@ -31,7 +31,7 @@ class UnsynchronisedUse(Rule):
     def visit(self, step: Step) -> None:
         if step.op in OPERATIONS:
             self._use(step)
-        elif step.op in SETS:
+        elif step.op in SETS + WAITS:  # half a pair is another rule's fault
             self._signalled(step, (event_of(step) or "").partition("_")[0])
         elif step.op == "sync.PipeBarrier":
             if step.enumerator("pipe") in ("PIPE_ALL", None):

@@ -8,6 +8,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related, Severity
 from ascinterp.lint_rules.analysis.state import Channel, Site, State
 from ascinterp.lint_rules.analysis.values import Linear, Number, Value, unknown
+from ascinterp.lint_rules.analysis.verdicts import ON_EXACT, ON_WIDENED
 
 if TYPE_CHECKING:
     from ascinterp.lint_rules.analysis.run import Run
@@ -92,7 +93,9 @@ class Step:
 
     def fail(self, channel: Channel, finding: Finding) -> None:
         """Say that the paths of this state go wrong here."""
-        self.run.verdicts.fail(self.state, channel, finding, 2 if self.run.summarising else 0, self.state.dead)
+        self.run.verdicts.fail(
+            self.state, channel, finding, (ON_WIDENED if self.run.summarising else ON_EXACT, 0), self.state.dead
+        )
 
     def set_status(self, channel: Channel, key: Value, status: Value) -> None:
         self.state.status[channel, key] = status

@@ -14,9 +14,13 @@ from ascinterp.lint_rules.analysis.state import Channel, Site, State
 
 ENTRY = 1  # the point that every path goes through
 
+# Of several faults on a channel the lowest is shown: by the values that it was seen on, then by a tie-break.
+Rank = tuple[int, int]
+ON_EXACT, AT_END, ON_WIDENED = range(3)
+
 
 class Fault(NamedTuple):
-    rank: int  # of several faults on a channel, the lowest is shown
+    rank: Rank
     finding: Finding
     points: int
     after: frozenset[Channel]  # channels that had gone wrong earlier on these paths
@@ -38,7 +42,7 @@ class Verdicts:
             self.descriptions.append(Related(site.location, description))
         return self.bits[key]
 
-    def fail(self, state: State, channel: Channel, finding: Finding, rank: int, after: frozenset[Channel]) -> None:
+    def fail(self, state: State, channel: Channel, finding: Finding, rank: Rank, after: frozenset[Channel]) -> None:
         self.faults.setdefault(channel, []).append(Fault(rank, finding, state.points, after))
         state.dead |= {channel}
         state.drop(channel)
@@ -94,5 +98,7 @@ def _first(faults: list[Fault], errors: set[Channel]) -> Fault | None:
     for fault in faults:
         if fault.after & errors:
             spoiled |= fault.points
-    own = [fault for fault in faults if not fault.after & errors and (fault.rank == 0 or fault.points & ~spoiled)]
+    own = [
+        fault for fault in faults if not fault.after & errors and (fault.rank[0] == ON_EXACT or fault.points & ~spoiled)
+    ]
     return min(own, key=lambda fault: fault.rank, default=None)
