@@ -15,5 +15,5 @@ __all__ = ["all_checks", "last_writers"]
 
 def all_checks() -> list[Observer]:
     """A fresh set for one launch. Bounds come first: the others may assume that an access is in range."""
-    flags = Flags()
-    return [Bounds(), Races(flags), flags, Counters(), Hangs(flags), Uninitialized(), Watch()]
+    flags, counters = Flags(), Counters()
+    return [Bounds(), Races(flags), flags, counters, Hangs(flags, counters), Uninitialized(), Watch()]

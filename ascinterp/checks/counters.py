@@ -31,6 +31,10 @@ class Counters(Observer):
     def __init__(self) -> None:
         self._tallies: dict[Channel, Tally] = {}
 
+    def unheard(self) -> list[Channel]:
+        """The counters that were set and never waited for."""
+        return [channel for channel, tally in self._tallies.items() if not tally.waits and channel.signals]
+
     def on_count_up(self, channel: Channel, signal: Signal, arrivals: Sequence[Signal]) -> None:
         tally = self._tallies.get(channel) or self._tallies.setdefault(channel, Tally())
         tally.sets += 1

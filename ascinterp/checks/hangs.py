@@ -1,7 +1,9 @@
 """Explains why no core can go on, by the one wait that the others are stuck behind."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
+from ascinterp.checks.counters import Counters
 from ascinterp.checks.flags import Flag, Flags
 from ascinterp.checks.wording import line, some_cores
 from ascinterp.findings import Related
@@ -29,16 +31,21 @@ class Wait(NamedTuple):
 
 
 class Hangs(Observer):
-    def __init__(self, flags: Flags) -> None:
+    def __init__(self, flags: Flags, counters: Counters) -> None:
         self._flags = flags
+        self._counters = counters
 
     def on_stall(self, machine: Machine) -> None:
         waits = {core: _earliest_wait(core) for core in machine.cores if not core.is_idle()}
+        machine.explained.update((wait.pipe, wait.pipe.pending[0].serial) for wait in waits.values())
         if alone := [wait for wait in waits.values() if not wait.is_across_cores]:
             wait = min(alone, key=lambda wait: wait.channel.rule == "deadlock")
-            raise _stuck_alone(wait, self._flags.of(wait.pipe.core))
+            fault = _stuck_alone(wait, self._flags.of(wait.pipe.core))
+            if _is_mistyped_set(wait, self._flags.of(wait.pipe.core), machine):
+                raise Fault(replace(fault.finding, severity="note", help="this most likely follows from the error"))
+            raise fault
         if waits:
-            raise _deadlock(_root(waits), waits)
+            raise _deadlock(_root(waits), waits, self._counters.unheard())
         core = next(core for core in machine.cores if not core.ended)
         raise core.fault("deadlock", f"{core} waits here for ever: every other core has returned or waits too")
 
@@ -94,9 +101,16 @@ def _stuck_alone(wait: Wait, flags: list[Flag]) -> Fault:
 
 
 def _could_be_meant(other: Flag, awaited: Flag) -> bool:
-    """A flag between the same pipes that is set and never awaited, where the awaited one is never set."""
+    """A flag between the same pipes that is set and never awaited."""
     same_pipes = set(other.event.split("_")) == set(awaited.event.split("_"))
-    return same_pipes and not awaited.last_set and other.last_set is not None and not other.last_wait
+    return same_pipes and other.last_set is not None and not other.last_wait
+
+
+def _is_mistyped_set(wait: Wait, flags: list[Flag], machine: Machine) -> bool:
+    """Whether the set meant for this wait went to another id, where it is already reported as a second set."""
+    events = {flag.event for flag in flags if flag.channel is wait.channel}
+    is_reported = any(finding.rule == "flag-set-twice" for finding in machine.findings)
+    return is_reported and any(flag.is_reported and flag.event in events for flag in flags)
 
 
 def _root(waits: dict[Core, Wait]) -> Wait:
@@ -113,7 +127,7 @@ def _root(waits: dict[Core, Wait]) -> Wait:
     return min((waits[member] for member in cycle), key=lambda wait: wait.at[0].location.line)
 
 
-def _deadlock(wait: Wait, waits: dict[Core, Wait]) -> Fault:
+def _deadlock(wait: Wait, waits: dict[Core, Wait], unheard: list[Channel]) -> Fault:
     core, channel, absent = wait.pipe.core, wait.channel, wait.absent()
     returned = [other for other in absent if other not in waits]
     advice = "every core that takes part must get there the same number of times, even one without work"
@@ -134,6 +148,13 @@ def _deadlock(wait: Wait, waits: dict[Core, Wait]) -> Fault:
         for junction in channel.junctions:
             if at := junction.last_set.get(other):
                 related.setdefault(at[0].location, other.related(at, "its latest signal was issued here"))
+    for stray in unheard if not channel.last_post else ():
+        sender, at = stray.signals[0].pipe.core, stray.signals[0].at
+        if stray.name != channel.name and (sender in absent or not absent):
+            related.setdefault(
+                at[0].location, sender.related(at, f"this sets {stray.name}, and nothing waits for that")
+            )
+            advice = "check that the set and the wait agree on the mode and the id"
     company = sum(other.at[0].location == wait.at[0].location for other in waits.values()) - 1
     return core.fault(
         "deadlock",

@@ -74,20 +74,25 @@ class Machine:
         self.joiner = Joiner()
         self.waking = False  # queued operations are running
         self.explained: set[object] = set()  # symptoms whose cause has a finding of its own
-        self._findings: dict[object, tuple[Finding, object]] = {}
+        self._findings: dict[object, tuple[Finding, list[object]]] = {}
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for finding, symptom in self._findings.values() if symptom not in self.explained]
+        return [finding for finding, symptoms in self._findings.values() if self.explained.isdisjoint(symptoms)]
 
     def report(self, finding: Finding, symptom: object = None) -> None:
         """Repeats on one line, across iterations and cores, fold into the first.
 
-        The finding is dropped if `symptom` is ever added to `explained`.
+        The finding is dropped if `symptom` is ever added to `explained`, or a wait that is blocked now, as
+        (pipe, serial): what scalar code does past a wait that never ends is no second fault.
         """
-        self._findings.setdefault((finding.rule, finding.severity, finding.file, finding.line), (finding, symptom))
+        key = finding.rule, finding.severity, finding.file, finding.line
+        if key not in self._findings:
+            pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
+            waits = [(pipe, pipe.pending[0].serial) for pipe in pipes if pipe.pending]
+            self._findings[key] = finding, [symptom, *waits]
 
     def state(self, make: Callable[[Machine], T]) -> T:
         """This launch's one `make(machine)`."""

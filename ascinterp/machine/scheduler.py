@@ -44,6 +44,7 @@ class Scheduler:
             ready = task.switch()
             if not task.dead:
                 waiting.append((core, task, ready))
+        self.current = None
         return not waiting
 
     def suspend(self, core: Core, ready: Callable[[], bool]) -> None:

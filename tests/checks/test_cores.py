@@ -135,6 +135,10 @@ MIXED(one_vector_leaves) {
         CrossCoreSetFlag<2, PIPE_V>(1);
     }
 }
+MIXED(other_id) {
+    if ASCEND_IS_AIC { CrossCoreSetFlag<2, PIPE_FIX>(3); }  // @three
+    else { CrossCoreWaitFlag<2, PIPE_V>(4); }  // @four
+}
 CORES(stuck_before_barrier) {
     if (GetBlockIdx() == 2) WAIT(V_MTE2, 1);  // @stuck
     SyncAll();
@@ -252,6 +256,11 @@ def test_cores_that_wait_for_each_other(kernels):
 
 def test_a_deadlock_names_the_core_that_returned(kernels):
     assert "block 0 AIV1 returned" in kernels.only("one_vector_leaves", "deadlock", "both").message
+
+
+def test_a_deadlock_shows_a_set_with_another_id(kernels):
+    (related,) = kernels.only("other_id", "deadlock", "four").related
+    assert related.location.line == kernels.lines["three"]
 
 
 def test_a_core_that_hangs_alone_is_the_cause_for_the_rest(kernels):

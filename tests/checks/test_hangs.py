@@ -18,6 +18,21 @@ VECTOR(wrong_id) {
     SET(MTE2_V, 0);  // @other
     WAIT(MTE2_V, 1);  // @typo
 }
+VECTOR(wrong_way_in_a_loop) {
+    GM(x); UB(a, 0, 8);
+    for (int t = 0; t < 3; ++t) {
+        DataCopy(a, xGm, 8);
+        SET(MTE2_V, 0);
+        WAIT(V_MTE2, 0);  // @reversed
+        Muls(a, a, 2.0f, 8);
+    }
+}
+VECTOR(second_set_mistyped) {
+    SET(MTE2_V, 0);
+    SET(MTE2_V, 0);
+    WAIT(MTE2_V, 0);
+    WAIT(MTE2_V, 1);
+}
 VECTOR(shared_id) {
     SET(V_MTE2, 0);
     WAIT(V_MTE2, 0);  // @tile
@@ -61,6 +76,15 @@ def test_scalar_code_does_not_run_for_ever_ahead_of_a_stuck_pipe(kernels):
 
 def test_a_set_with_another_id_is_pointed_out(kernels):
     assert related_lines(kernels.only("wrong_id", "wait-without-set", "typo")) == [kernels.lines["other"]]
+
+
+def test_what_scalar_code_does_past_the_hang_is_no_second_fault(kernels):
+    assert "same event and id" in kernels.only("wrong_way_in_a_loop", "wait-without-set", "reversed").help
+
+
+def test_a_hang_that_follows_from_a_second_set_is_a_note(kernels):
+    found = [(finding.rule, finding.severity) for finding in kernels.run("second_set_mistyped")]
+    assert found == [("flag-set-twice", "error"), ("wait-without-set", "note")]
 
 
 def test_both_users_of_a_shared_id_are_named(kernels):
