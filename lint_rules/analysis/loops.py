@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from ascinterp.lint_rules.analysis.run import Run
 
 MOST_UNROLLED = 7
-SHORT_LOOP = 10  # a loop known to be this short is followed to its end
+# A loop that is known to be this short, and takes this few steps an iteration, is followed to its end.
+SHORT_LOOP = 10
+LIGHT_BODY = 100
 BELIEVED_ITERATIONS = 2  # any loop is there to run this often; more is a guess
 LARGEST_SLOT = 3  # a value that stays this small may be the number of a buffer
 TIMES = ("is entered", "runs twice or more", "runs three times or more", "runs four times or more")
@@ -31,13 +33,18 @@ def run_loop(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
     returns = len(run.exits.returns)
     if loop.kind == "switch":
         finals = _switch(run, loop, states)
-    elif run.index.balancing(loop):
+    elif (balances := bool(run.index.balancing(loop))) and not _is_blind(run, states):
         finals = _unroll(run, loop, states)
     else:
-        finals = merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=False)])
+        finals = merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=balances)])
     if was_sure and len(finals) == 1 and returns == len(run.exits.returns):
         finals[0].doubtful = False
     return finals
+
+
+def _is_blind(run: Run, states: list[State]) -> bool:
+    """Whether an enclosing loop's summary has lost track of flags, so that unrolling has little left to find."""
+    return bool(run.summarising) and all(state.blind for state in states)
 
 
 def _switch(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
@@ -66,11 +73,11 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
     seen: set[tuple[ir.Stmt, Hashable]] = set()
     is_settled = has_guessed = False
     escaped: list[State] = []  # during the last iteration
-    point = done = 0
+    point = done = cost = 0
     distance = _distance(run, loop, states)
     while states:
         earlier, distance = distance, _distance(run, loop, states)
-        is_short = done < SHORT_LOOP and _iterations_left(earlier, distance) <= SHORT_LOOP - done
+        is_short = cost <= LIGHT_BODY and done < SHORT_LOOP and _iterations_left(earlier, distance) <= SHORT_LOOP - done
         must_stop = (is_settled or done >= MOST_UNROLLED) and not is_short
         heads = [state.copy() for state in states] if must_stop else []
         states, leaving, has_split = _test(run, loop, states)
@@ -88,8 +95,9 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
             point = run.mark(states, loop, done, f"when this loop {TIMES[done - 1]}")
         else:
             point = 0
-        traced, returned = len(run.trace), len(run.exits.returns)
+        traced, returned, steps = len(run.trace), len(run.exits.returns), run.steps
         states, broken = _iterate(run, loop, states)
+        cost = run.steps - steps
         finals += broken
         escaped = broken + run.exits.returns[returned:]
         is_settled = done > 1 and seen.issuperset(run.trace[traced:])

@@ -19,7 +19,7 @@ from ascinterp.lint_rules.analysis.values import Buffer, Linear, Outside, Pointe
 from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
 
 # An entry point may take this many steps, and more in proportion to the code that it reaches.
-FREE_STEPS = 60_000
+FREE_STEPS = 150_000
 STEPS_PER_STATEMENT = 20
 DEEPEST_CALL = 40
 MOST_IDS = 4  # an id with no more values than this is tried with each
@@ -257,6 +257,7 @@ class Run:
         if not isinstance(id, Linear):
             return [step]
         low, high = bounds(step.state.facts, id)
+        low = max(low, 0)  # a negative id is no part of a correct execution
         if high - low >= MOST_IDS:
             return [step]
         cases = []
