@@ -49,8 +49,8 @@ and line. So does a form of a listed function that is not modelled. `python docs
 `fake_headers/`.
 
 Names are in `AscendC`, except for the compiler's built-ins such as `set_flag`. A superscript marks a name that only
-one architecture has: ³ for dav-3510 and ² for dav-2201. [reg.md](reg.md), [vector.md](vector.md) and
-[cube.md](cube.md) describe those three families.
+one architecture has: ³ for dav-3510 and ² for dav-2201. [vector-functions.md](vector-functions.md),
+[vector.md](vector.md) and [cube.md](cube.md) describe those three families.
 
 ## Where the model chooses
 
