@@ -50,7 +50,7 @@ and line. So does a form of a listed function that is not modelled. `python docs
 
 Names are in `AscendC`, except for the compiler's built-ins such as `set_flag`. A superscript marks a name that only
 one architecture has: ³ for dav-3510 and ² for dav-2201. [vector-functions.md](vector-functions.md),
-[vector.md](vector.md) and [cube.md](cube.md) describe those three families.
+[vector.md](vector.md) and [cube.md](cube.md) describe the register, vector and cube APIs.
 
 ## Where the model chooses
 
