@@ -69,7 +69,7 @@ def region(tensor: Tensor, length: int, *steps: tuple[int, int], skip: int = 0) 
 def _allow_overrun(covered: Region) -> None:
     """Whole fractals often outgrow the size that a tensor was declared with. Into unused memory, that does no harm."""
     buffer, memory, core = covered.buffer, covered.buffer.memory, covered.buffer.memory.owner
-    if core is None or type(buffer.owner) is not Placement or covered.start >= buffer.end or covered.high > memory.size:
+    if core is None or type(buffer.owner) is not Placement or covered.high > memory.size:
         return
     if any(buffer.end <= other.start < covered.high for other in memory.buffers.values()):
         return
