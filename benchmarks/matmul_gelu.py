@@ -19,7 +19,7 @@ def main() -> int:
 
     def reference() -> np.ndarray:
         x = wide_a @ wide_bt.T
-        return x / (1 + np.exp(-1.595769 * (x + 0.044715 * x * x * x)))
+        return np.asarray(x / (1 + np.exp(-1.595769 * (x + 0.044715 * x * x * x))))
 
     def launch() -> None:
         program.launch("matmul_gelu", a, bt, c, SIZE, blocks=SIZE // TILE_M)
