@@ -64,10 +64,11 @@ def test_result_in_strips(run, arch, whole, n, width):
     np.testing.assert_array_equal(c, exact.reshape(20, -1, width).swapaxes(0, 1))
 
 
-def test_strips_of_bytes_are_merged(run, arch, whole):
+@pytest.mark.parametrize("by_fixpipe", [False, True])
+def test_strips_of_bytes_are_merged(run, arch, whole, by_fixpipe):
     a, bt, exact = operands(whole, 20, 48, 32, np.int8)
     c = np.zeros(20 * 48, np.int8)
-    run("merged_strips", a, bt, c, 20, 48, 32, words(np.ones(48)), arch=arch)
+    run("merged_strips", a, bt, c, 20, 48, 32, words(np.ones(48)), by_fixpipe, arch=arch)
     np.testing.assert_array_equal(c, np.concatenate([exact[:, :32].ravel(), exact[:, 32:].ravel()]).clip(-128, 127))
 
 

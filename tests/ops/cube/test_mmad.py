@@ -63,7 +63,10 @@ def test_one_row_is_read_as_a_vector(run, arch, whole):
 
 
 @pytest.mark.parametrize("extreme", [0, 100])
-@pytest.mark.parametrize(("kernel", "dtype"), [("scaled_fp8", "float8_e4m3fn"), ("scaled_fp4", "float4_e2m1fn")])
+@pytest.mark.parametrize(
+    ("kernel", "dtype"),
+    [("scaled_fp8", "float8_e4m3fn"), ("scaled_by_type", "float8_e4m3fn"), ("scaled_fp4", "float4_e2m1fn")],
+)
 def test_block_scales(run, whole, kernel, dtype, extreme):
     m, n, k = 20, 40, 192
     a, bt = (whole(rows, k, dtype=getattr(ml_dtypes, dtype)) for rows in (m, n))

@@ -64,6 +64,12 @@ def test_repeats(run, arch, whole, bit_mode):
     np.testing.assert_array_equal(c, np.vstack([a[:16], a[32:48]]).astype(float) @ bt.T)
 
 
+def test_boundary_and_fill_in_l0(run, whole):
+    a, c = whole(32, 16), np.zeros((48, 16), np.float32)
+    run("wrapped", a, a.copy(), c, 48, 16, 16, arch="dav-2201")
+    np.testing.assert_array_equal(c, np.vstack([a, a[:16]]) @ np.full((16, 16), 2.0))
+
+
 def strips(l1, element):
     """The manual's example: two matrices of 8 rows and 23 columns, with gaps."""
     for matrix, row, column in np.ndindex(2, 8, 32):
