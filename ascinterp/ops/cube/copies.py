@@ -22,6 +22,7 @@ from ascinterp.ops.cube.operands import (
     require_disjoint,
     require_multiple,
 )
+from ascinterp.ops.cube.quantize import MEANINGFUL_BITS
 from ascinterp.ops.elements import pack
 from ascinterp.ops.numerics.formats import decode
 from ascinterp.ops.registry import NotModelled, op
@@ -87,19 +88,30 @@ def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if memory_of(dst) == "BIAS":
         _copy_bias(core, dst, src, params, route.unit)
         return
+    if memory_of(dst) == "FIXBUF" and is_3510(core):
+        _copy_parameters(core, dst, src, params, route.unit)
+        return
     if core.kind == "vector":
         dst = on_sibling(core, dst, "cube")
     target, source = _burst_regions(core, dst, src, params, route.unit, 1)
-    if memory_of(dst) == "FIXBUF" and is_3510(core) and params.blockCount == 1:
-        # The manual counts blockLen in 64 bytes here, and the SDK moves twice that. The second half may be surplus.
-        room = min(tensor.buffer.end - tensor.offset for tensor in (dst, src))
-        length = max(source.length // 2, min(source.length, room))
-        target, source = region(dst, length), region(src, length)
     if memory_of(dst) == "GM":
         store = gm_store(core)
         pipe.issue(lambda pipe: store(pipe, target, *pipe.read(source)))
     else:
         pipe.issue(move, target, source)
+
+
+def _copy_parameters(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int) -> None:
+    """Into the Fixpipe buffer of dav-3510, which keeps only the bits that have a meaning."""
+    if params.blockCount == 1 and params.blockLen * unit > min(x.buffer.end - x.offset for x in (dst, src)):
+        # The manual counts blockLen in half the unit that the SDK moves, so the second half is surplus.
+        unit //= 2
+    core.pipes["FIX"].issue(_move_parameters, *_burst_regions(core, dst, src, params, unit, 1))
+
+
+def _move_parameters(pipe: Pipe, target: Region, source: Region) -> None:
+    data, tags = pipe.read(source)
+    pipe.write(target, data.view(np.uint64) & MEANINGFUL_BITS, tags)
 
 
 def _copy_bias(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int) -> None:
