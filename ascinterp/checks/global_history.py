@@ -22,6 +22,7 @@ UNTOUCHED: State = None, ()
 
 MOST_LISTED = 1 << 15
 SPARE_STATES = 1 << 12
+MOST_NARROW = 1 << 15  # one access can double the states, and cells start with 16 bits
 
 
 class GlobalHistory:
@@ -88,11 +89,15 @@ class GlobalHistory:
         self._listed.clear()
 
     def _enter(self, access: Access, region: Region) -> list[Conflict]:
-        self._make_room()
+        if len(self._states) > self._limit or len(self._states) >= MOST_NARROW:
+            self._make_room()
         pipe, mode = access.pipe, access.mode
         cells, index = self._shadow.select(region)
         view = cells[index]
         old = distinct(view)
+        if mode == "write" and len(old) == 1 and self._states[old[0]] == UNTOUCHED:  # an output's usual case
+            cells[index] = self._number((access, ()))
+            return []
         conflicts: dict[Access, Conflict] = {}
         new = []
         for number in old:
@@ -124,7 +129,7 @@ class GlobalHistory:
             self._states = [state for state, held in zip(self._states, is_held.tolist(), strict=True) if held]
             self._numbers = {state: number for number, state in enumerate(self._states)}
             self._limit = 2 * len(self._states) + max(SPARE_STATES, shadow.cells.size >> 10)
-        if len(self._states) >= 1 << 15 and shadow.cells.itemsize == 2:
+        if len(self._states) >= MOST_NARROW and shadow.cells.itemsize == 2:
             shadow.cells = shadow.cells.astype(np.uint32)
 
 

@@ -9,7 +9,7 @@ from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Site
 
-FIRST_LIMIT = 256
+FIRST_LIMIT = 32  # small, so that entries die before Python's collector has to look at them
 MOST_KEPT = 1 << 16  # distinct regions in one list; older ones are forgotten
 
 
@@ -54,23 +54,26 @@ class Log:
     def _shrink(self) -> None:
         """Keep the newest access to each region: whatever races with an older one races with that too."""
         seen: set[object] = set()
+        runs = []
         for run in reversed(self.runs):
             kept = []
             for piece in reversed(run.pieces):
-                shape = _shape(piece[0])
+                region = piece[0]
+                shape = (region.low, region.high) if region.dense else _shape(region)
                 if shape not in seen and len(seen) < MOST_KEPT:
                     seen.add(shape)
                     kept.append(piece)
-            run.pieces = kept[::-1]
-        self.runs = [run for run in self.runs if run.pieces]
+            run.pieces = kept
+            if kept:
+                kept.reverse()
+                runs.append(run)
+        self.runs = runs[::-1]
         self.open = {site: run for site, run in self.open.items() if run.pieces}
         self.size = len(seen)
         self.limit = 2 * self.size + FIRST_LIMIT
 
 
 def _shape(region: Region) -> object:
-    if region.dense:
-        return region.low, region.high
     if isinstance(region, Scattered):
         return region.length, region.offsets.tobytes()
     return region.start, region.length, region.steps
