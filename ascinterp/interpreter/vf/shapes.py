@@ -103,7 +103,9 @@ class Rows:
         if self.is_dense:
             return memory[self.start : self.end].reshape(self.shape)
         view = self._view(memory)
-        return view.reshape(self.shape) if self.layout else view[self.offsets]
+        rows = view.reshape(self.shape) if self.layout else view[self.offsets]
+        # NumPy lays a result out as its inputs are, so with rows that overlap it might not go row by row.
+        return np.ascontiguousarray(rows) if abs(rows.strides[0]) < self.shape[1] else rows
 
     def put(self, memory: Array, rows: Array) -> None:
         if self.is_dense:

@@ -9,6 +9,7 @@ from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Opcode
+from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
 from ascinterp.ops.reg.counter import OFFSET
@@ -19,7 +20,6 @@ from ascinterp.ops.registry import op, staged
 
 VL = REGISTER_BYTES
 BLOCKS = VL // BLOCK_BYTES
-INDEXED_ALIGNMENT = BLOCK_BYTES
 
 # For each distribution, given the bytes of its element: how many bytes it reads, and the form of each register.
 LOADS: dict[str, Callable[[int], tuple[int, list[Compute]]]] = {
@@ -211,6 +211,20 @@ def _offsets(index: Lanes, lanes: int, scale: int) -> Compute:
     return forms.chain(forms.take(lanes, size, 0, index.size // size), scaled)
 
 
+def _base(recorder: Recorder, x: Operands, size: int) -> tuple[Buffer, int]:
+    """The manual asks for a multiple of 32 bytes, but the vendor's own operators pass any element's address."""
+    buffer, start = recorder.locate(x.addr, size)
+    if start % BLOCK_BYTES:
+        recorder.core.report(
+            "misaligned",
+            f"the manual wants the base address of {recorder.core.at[0].callee} to be a multiple of 32 bytes",
+            severity="warning",
+            label=f"UB {start:#06x}, {start - buffer.start} bytes into `{buffer.name}`",
+            help="keep the base aligned, and add the rest to the indices",
+        )
+    return buffer, start
+
+
 def _check_index(call: Call, size: int, lanes: int) -> None:
     call.require(call.b, {4: "uint32", 8: "uint32 uint64"}.get(size, "uint16"))
     if call.b.lanes < lanes:
@@ -232,7 +246,7 @@ def gather(call: Call) -> Build:
     form, offsets = forms.access(False, gate, is_indexed=True), _offsets(call.b, gate.lanes, scale)
 
     def build(recorder: Recorder, x: Operands) -> int:
-        where = recorder.locate(x.addr, INDEXED_ALIGNMENT)
+        where = _base(recorder, x, gate.size)
         data = recorder.access(form, *where, x.mask, recorder.node(offsets, x.b))
         return data if form.width == dst.width else recorder.node(forms.place(VL, 1, 0, 2), data)
 
@@ -250,7 +264,7 @@ def scatter(call: Call) -> Build:
 
     def build(recorder: Recorder, x: Operands) -> None:
         data = recorder.node(forms.take(gate.lanes, 1, 0, 2), x.a) if a.size == 1 else x.a
-        where = recorder.locate(x.addr, INDEXED_ALIGNMENT)
+        where = _base(recorder, x, gate.size)
         recorder.access(form, *where, data, x.mask, recorder.node(offsets, x.b))
 
     return build

@@ -74,6 +74,7 @@ case("dead lanes meet", "Duplicate(a, 1); StoreAlign(y + 8, a, all); LoadAlign(b
 twins("misaligned load", "LoadAlign(a, x + @); // error misaligned", "4", "8")
 twins("misaligned store", "Duplicate(a, 0);\n StoreAlign(y + @, a, all); // error misaligned", "1", "8")
 twins("broadcast", "LoadAlign<float, LoadDist::DIST_BRC_B32>(a, AT(float, in, @)); // error misaligned", "2", "4")
+twins("gather base", "Duplicate(index, 0);\n Gather(a, x + @, index, all); // warning misaligned", "1", "8")
 twins(
     "misaligned block index",
     "Duplicate(index, @);\n GatherB(a, x, index, all); // error misaligned\n StoreAlign(y, a, all);",
