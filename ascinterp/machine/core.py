@@ -74,6 +74,8 @@ class Core:
 
     def release(self) -> None:
         """Free what an ended core holds, so that a launch of many blocks stays small."""
+        for memory in self.memories.values():
+            memory.discard()
         self.memories.clear()
         self.lent.clear()
         self.at_end.clear()

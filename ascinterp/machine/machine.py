@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -57,6 +59,17 @@ class Grid(NamedTuple):
     blocks: int
     cubes: int = 0
     vectors: int = 1
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """The checks keep many small objects and no garbage. Searching them for cycles often only costs time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and max(thresholds[0], 50_000), *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 class Machine:
@@ -146,7 +159,7 @@ class Machine:
                     sibling.release()
 
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), _rare_collections():
                 for notify in self.events.start:
                     notify(self)
                 self.completed = self.scheduler.run(self.cores, run_core)

@@ -30,6 +30,10 @@ class Memory:
         self.buffers: dict[tuple[int, int], Buffer] = {}  # the latest over each range, for maps in reports
         self.top = 0  # bytes that `__ubuf__` arrays have taken; allocators start above them
 
+    def discard(self) -> None:
+        """Give the bytes back now. A memory and its buffers refer to each other, so they would linger."""
+        self.data, self.tags, self.tag_bytes = np.empty(0, np.uint8), None, None
+
     def place(self, name: str, start: int, size: int, at: Stack) -> Buffer:
         buffer = self.buffers[start, size] = Buffer(self, name, start, start + size, at)
         return buffer
