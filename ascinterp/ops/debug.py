@@ -17,7 +17,6 @@ from ascinterp.ops.registry import NotModelled, op
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,4}(?:\.\d{0,4})?)(hh|h|ll|l|z|j|t|L)?(.?)", re.DOTALL)
 _LENGTHS = {"hh": 8, "h": 16}
-_MEMORY_NAMES = {"BIAS": "BT", "FIXBUF": "FB"}
 
 
 def format_text(core: Core, format: str, values: tuple[Any, ...], types: tuple[DType, ...]) -> str:
@@ -76,7 +75,7 @@ def dump_tensor(core: Core, tensor: Tensor, label: int, count: int, info: Any = 
     start = tensor.offset + skipped * dtype.size
     lines = [
         f"DumpTensor: desc={label}, addr={memory.base + start:#x}, data_type={dtype.name}, "
-        f"position={_MEMORY_NAMES.get(memory.kind, memory.kind)}, dump_size={count}"
+        f"position={memory.kind}, dump_size={count}"
     ]
     cells = _cells(core, Region(tensor.buffer, start, count * dtype.size), dtype) if count else []
     if info and info.shapeDim:

@@ -40,7 +40,7 @@ MODES = {
 # The fields of a 64-bit parameter.
 SCALE_MASK = 0xFFFF_E000  # a float with 10 fraction bits
 SHIFT, SHIFTS, OFFSET, SIGNED = 32, 36, 37, 46
-MEANINGFUL_BITS = SCALE_MASK | 511 << OFFSET | 1 << SIGNED  # on dav-3510, which has no shift
+MEANINGFUL_BITS = 0xFF | SCALE_MASK | 511 << OFFSET | 1 << SIGNED  # what the Fixpipe buffer of dav-3510 stores
 
 
 class Quantizer:
