@@ -1,7 +1,7 @@
-"""A cross-core wait needs some core to set its flag."""
+"""A cross-core wait needs some core to set its flag, and a set needs some core to wait for it."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ascinterp.findings import Finding
@@ -35,7 +35,7 @@ class Signal(NamedTuple):
 
 
 class CrossCoreFlags(Rule):
-    names = ("wait-without-set", "event-id-range")
+    names = ("wait-without-set", "flag-leak", "event-id-range")
     watches = ("cross_core.",)
 
     def __init__(self, program: Program) -> None:
@@ -67,8 +67,9 @@ class CrossCoreFlags(Rule):
                 continue
             sets = sorted(self.sets.get(kernel, ()), key=lambda each: each.site.location)
             has_pairs = any(qualifier.replace(" ", "") == "mix(1,2)" for qualifier in runs[0].entry.qualifiers)
-            faults = (_fault(wait, sets, has_pairs) for wait in self.waits.get(kernel, ()))
-            yield from islice(filter(None, faults), 1)
+            waits = list(self.waits.get(kernel, ()))
+            hangs = (_fault(wait, sets, has_pairs) for wait in waits)
+            yield from islice(filter(None, chain(hangs, (_leak(each, waits) for each in reversed(sets)))), 1)
 
     def _range_fault(self, step: Step, signal: Signal) -> Finding | None:
         id = step.value("id")
@@ -79,6 +80,14 @@ class CrossCoreFlags(Rule):
             return None
         message = f"cross-core flag id {id} does not exist: ids run from 0 to {limit - 1}"
         return step.finding("event-id-range", message, help="use a smaller id; SyncAll takes 11 to 14")
+
+
+def _leak(signal: Signal, waits: list[Signal]) -> Finding | None:
+    id = signal.ids[0]
+    if id != signal.ids[1] or any(signal.reaches(wait.core) and wait.may_have(int(id)) for wait in waits):
+        return None
+    message = f"no core waits for cross-core flag {id}, so it is still set when the kernel ends"
+    return finding_at(signal.site, "flag-leak", message, help="add CrossCoreWaitFlag on the core that uses the data")
 
 
 def _fault(wait: Signal, sets: list[Signal], has_pairs: bool) -> Finding | None:

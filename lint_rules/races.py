@@ -1,5 +1,6 @@
 """A buffer that one pipe uses straight after another, with no synchronisation of any kind between them."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ascinterp.findings import Finding
@@ -30,7 +31,11 @@ class UnsynchronisedUse(Rule):
 
     def visit(self, step: Step) -> None:
         if step.op in OPERATIONS:
-            self._use(step)
+            self._use(step, accesses(step))
+        elif step.op == "tensor.GetValue" and not self.program.auto_sync:
+            start = step.value("self")
+            is_first = step.value("index") == 0
+            self._use(step, [Access("self", start, "S", False)] if is_first and isinstance(start, Pointer) else [])
         elif step.op in SETS + WAITS:  # half a pair is another rule's fault
             self._signalled(step, (event_of(step) or "").partition("_")[0])
         elif step.op == "sync.PipeBarrier":
@@ -45,9 +50,9 @@ class UnsynchronisedUse(Rule):
         for key in [key for key in notes if isinstance(key, Pending) and pipe in (key.pipe, "")]:
             del notes[key]
 
-    def _use(self, step: Step) -> None:
+    def _use(self, step: Step, uses: Iterable[Access]) -> None:
         notes, finding = step.state.notes, None
-        for access in accesses(step):
+        for access in uses:
             for pipe in ("MTE2", "V"):
                 earlier: Site | None = notes.get(Pending(access.start, pipe)) if pipe != access.pipe else None
                 if earlier and not access.is_write:

@@ -14,6 +14,7 @@ from ascinterp.lint_rules.analysis.values import (
 )
 
 Facts = dict[Terms, Bounds]
+MOST_FACTS = 200  # then the oldest is forgotten
 
 
 def bounds(facts: Facts, number: Number) -> Bounds:
@@ -59,6 +60,8 @@ def restrict(facts: Facts, number: Number, to: Bounds) -> bool:
     if low > high:
         return False
     facts[terms] = low, high
+    if len(facts) > MOST_FACTS:
+        del facts[next(iter(facts))]
     return _explain(facts, terms[0][0], bool(low)) if len(terms) == 1 and low == high else True
 
 
@@ -70,7 +73,8 @@ def join_facts(older: Facts, newer: Facts, widen: bool) -> Facts:
             least, most = min(low, other[0]), max(high, other[1])
             if widen:
                 least, most = (-inf if least < low else low), (inf if most > high else high)
-            joined[terms] = least, most
+            if (least, most) != (terms[0][0].bounds if len(terms) == 1 else ANY):
+                joined[terms] = least, most
     return joined
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.state import Cells
 
+PIECE = 64  # statements
+
 
 def callee_of(statement: ir.Stmt) -> ir.Function | None:
     """The function that a statement calls by name, if that is not an SDK operation."""
@@ -13,11 +15,21 @@ def callee_of(statement: ir.Stmt) -> ir.Function | None:
     return None
 
 
+def _mentioned(block: list[ir.Stmt]) -> set[ir.Var]:
+    found: set[ir.Var] = set()
+    for statement in ir.walk(block):
+        found.update(node for expr in statement.expressions() for node in expr.walk() if isinstance(node, ir.Var))
+        if isinstance(statement, ir.Opaque):
+            found.update(statement.touches)
+    return found
+
+
 class Index:
     def __init__(self, balancing_ops: Iterable[str]) -> None:
         self.constants: dict[ir.Global, Cells] = {}
         self._ops = tuple(balancing_ops)
         self._variables: dict[ir.Function, set[ir.Var]] = {}
+        self._parts: dict[ir.Function, list[tuple[list[ir.Stmt], set[ir.Var]]]] = {}
         self._balancing: dict[ir.Function | ir.Loop, frozenset[ir.Stmt]] = {}
 
     def balances(self, op: str) -> bool:
@@ -37,6 +49,19 @@ class Index:
                     case ir.Call(result=ir.Var() as variable) | ir.Intrinsic(result=ir.Var() as variable):
                         found.add(variable)
         return self._variables[function]
+
+    def parts(self, function: ir.Function) -> list[tuple[list[ir.Stmt], set[ir.Var]]]:
+        """A body in pieces, each with the variables that are dead after it. This keeps a long function's states small."""
+        if function not in self._parts:
+            pieces = [function.body[at : at + PIECE] for at in range(0, len(function.body), PIECE)]
+            later: set[ir.Var] = set()
+            parts = self._parts[function] = []
+            for piece in reversed(pieces):
+                mentioned = _mentioned(piece) if len(pieces) > 1 else set()
+                parts.append((piece, {variable for variable in mentioned - later if not variable.address_taken}))
+                later |= mentioned
+            parts.reverse()
+        return self._parts[function]
 
     def balancing(self, code: ir.Function | ir.Loop) -> frozenset[ir.Stmt]:
         """The balancing operations in `code` and in all that it calls."""

@@ -159,12 +159,13 @@ class Run:
         is_vf = not function.qualifiers.isdisjoint(("simd_vf", "vec_scope"))
         self.stack, self.exits = (*stack, Frame(function, at)), Exits(result=result)
         self.vf_depth += is_vf
-        finals = self.block(function.body, states) + self.exits.returns
+        for piece, dead in self.index.parts(function):
+            states = self.block(piece, states)
+            _discard(states, dead)
+        finals = states + self.exits.returns
         self.vf_depth -= is_vf
         self.stack, self.exits = stack, exits
-        for state in finals:
-            for variable in self.index.variables(function) & state.memory.keys():
-                del state.memory[variable]
+        _discard(finals, self.index.variables(function))
         return merge(finals)
 
     def _declare(self, declaration: ir.Declare, states: list[State]) -> None:
@@ -299,6 +300,12 @@ class Run:
                 if finals := self.enter(function, function.location, [scratch], None):
                     self.index.constants[constant] = join_all(finals).memory.get(constant, {})
             state.memory[constant] = self.index.constants[constant]
+
+
+def _discard(states: list[State], variables: set[ir.Var]) -> None:
+    for state in states:
+        for variable in variables & state.memory.keys():
+            del state.memory[variable]
 
 
 def _any_argument(parameter: ir.Var) -> Value:

@@ -238,3 +238,10 @@ def test_the_catalogue_is_whole_and_the_manual_is_current():
     assert linted == {entry.name for entry in catalogue().values() if "lint" in entry.by}
     assert [name for name, entry in catalogue().items() if not (entry.example("bad") and entry.example("good"))] == []
     assert (ROOT / "docs/rules.md").read_text(encoding="utf-8") == manual()
+
+
+def test_a_scalar_read_races_only_without_auto_sync():
+    tile = "AscendC::LocalTensor<float> tile(AscendC::TPosition::VECCALC, 0, 8);"
+    write({"k.asc": kernel(tile, "AscendC::Duplicate(tile, 1.0f, 8);", "tile.GetValue(0);")})
+    assert lint() == (0, [])
+    assert lint("--auto-sync", "off") == (1, [("k.asc", 5, "pipe-race")])
