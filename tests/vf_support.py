@@ -58,14 +58,15 @@ class Bench:
         self.count = 0
         self.program = None
 
-    def add(self, body, setup=""):
-        """`body` sees the pointers `in` and `out`. `setup` runs in the kernel first."""
+    def add(self, body, setup="", shifts=(0,)):
+        """`body` sees the pointers `in` and `out`. It is called with both moved by each shift, after `setup`."""
         self.count += 1
         name = f"k{self.count}"
+        calls = "".join(f"asc_vf_call<{name}_vf>(out + {shift}, in + {shift});" for shift in shifts)
         self.text += (
             f"__simd_vf__ inline void {name}_vf(__ubuf__ uint8_t* out, __ubuf__ uint8_t* in) {{\n{body}\n}}\n"
             f"__global__ __vector__ void {name}(__gm__ uint8_t* x, __gm__ uint8_t* y, uint32_t filled)"
-            f"{{ {setup} asc_vf_call<{name}_vf>(FillOut(y), FillIn(x, filled)); Drain(y); }}\n"
+            f"{{ {setup} auto out = FillOut(y), in = FillIn(x, filled); {calls} Drain(y); }}\n"
         )
         return name
 

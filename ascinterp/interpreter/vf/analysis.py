@@ -80,14 +80,14 @@ class Analysis:
             self._lanes[nodes] = np.array([lanes_of(self.live[node], *form.gate[:2]) for node in nodes])
         return self._lanes[nodes]
 
-    def has_doubtful_fault(self, buffers: Sequence[Buffer]) -> bool:
+    def has_doubtful_fault(self, buffers: Sequence[Buffer], shift: int) -> bool:
         """Whether there may be a fault that only the values of masks or indices can confirm."""
-        return self.approximate and (
-            bool(self.hazards)
-            or any(
-                shape.low < buffers[buffer].start or shape.high > min(buffers[buffer].end, self.trace.memory_size)
-                for _, buffer, _, shape in self.extents
-            )
+        if not self.approximate:
+            return False
+        return bool(self.hazards) or any(
+            shape.low + shift < buffers[buffer].start
+            or shape.high + shift > min(buffers[buffer].end, self.trace.memory_size)
+            for _, buffer, _, shape in self.extents
         )
 
     def indexed_may_meet(self, buffers: Sequence[Buffer]) -> bool:

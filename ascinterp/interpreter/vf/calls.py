@@ -27,14 +27,16 @@ class Replay(NamedTuple):
     program: Program
     scalars: Scalars
     parameters: dict[tuple[int, DType], int]  # where in the pool each data-only argument goes
-    changes: Sequence[tuple[Cell, Any]]
+    changes: Sequence[tuple[Cell, Any]] = ()
+    origin: int = 0
 
 
 class Cache:
     """Shared by the cores of a launch."""
 
     def __init__(self, machine: Machine) -> None:
-        # By the description of the arguments, then the cells of objects that were read, then what they held.
+        # By the description of the arguments, then the cells of objects that were read, then what they held
+        # and, for a trace that cannot be moved, its origin.
         self.replays: dict[Hashable, dict[tuple[Cell, ...], dict[Hashable, Replay]]] = {}
         self.programs: dict[Hashable, Program] = {}
         self.size = 0
@@ -50,43 +52,52 @@ class Cache:
         self.size += len(trace.nodes) if program is fresh else 0
         return program
 
+    def keep(self, key: Hashable, spy: Spy, replay: Replay, may_move: bool) -> None:
+        changes, origin = spy.changes(), spy.reach.origin or 0
+        if changes is not None and not spy.reach.is_opaque:
+            by_values = self.replays.setdefault(key, {}).setdefault(tuple(spy.reads), {})
+            place = None if may_move and replay.program.headroom >= 0 else origin
+            by_values[tuple(spy.reads.values()), place] = replay._replace(changes=changes, origin=origin)
+            self.size += 1 + len(spy.reads)
+
 
 def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
     if core.vf:  # a scope inside a function that another scope calls
         code(core, core.at, *arguments)
         return
-    machine, (is_pure, data_only) = core.machine, purity_of(function)
-    cache, whole = machine.state(Cache), core.memory("UB").whole
-    reach = Reach(whole)
-    if not is_pure or machine.settings.reference or machine.settings.watch:
+    machine, purity = core.machine, purity_of(function)
+    reach, shift = Reach(core.memory("UB").whole), 0
+    if not purity.is_pure or machine.settings.reference or machine.settings.watch:
         replay = _record(core, function, code, arguments, reach)[0]
     else:
-        data = {position for position in data_only if arguments[position].__class__ is not Undefined}
+        data = [position for position in purity.data_only if arguments[position].__class__ is not Undefined]
         described = [None if at in data else reach.describe(value) for at, value in enumerate(arguments)]
         key = (function, core.at, core.state(Control).key, *described)
-        found = _find(cache.replays.get(key), reach)
-        if found:
+        if found := _find(machine.state(Cache).replays.get(key), reach):
             replay = _with_arguments(found, arguments) if found.parameters else found
+            shift = (reach.origin or 0) - replay.origin
             if replay.changes:
                 reach.write(replay.changes)
         else:
             spy = Spy(reach)
             lent = [Parameter(at, value) if at in data else spy.lend(value) for at, value in enumerate(arguments)]
             replay, is_repeatable = _record(core, function, code, lent, reach)
-            changes = spy.changes()
-            if is_repeatable and changes is not None and not reach.is_opaque:
-                by_values = cache.replays.setdefault(key, {}).setdefault(tuple(spy.reads), {})
-                by_values[tuple(spy.reads.values())] = replay._replace(changes=changes)
-                cache.size += 1 + len(spy.reads)
-    core.pipes["V"].issue(replay.program.run, list(reach.buffers), replay.scalars)
+            if is_repeatable:
+                machine.state(Cache).keep(key, spy, replay, not purity.sees_addresses)
+    core.pipes["V"].issue(replay.program.run, list(reach.buffers), replay.scalars, shift)
 
 
 def _find(candidates: dict[tuple[Cell, ...], dict[Hashable, Replay]] | None, reach: Reach) -> Replay | None:
     for cells, by_values in candidates.items() if candidates else ():
-        buffers, objects = len(reach.buffers), len(reach.objects)
-        if (found := by_values.get(reach.read(cells))) and not reach.is_opaque:
+        buffers, objects, origin = len(reach.buffers), len(reach.objects), reach.origin
+        values = reach.read(cells) if cells else ()
+        found = by_values.get((values, None))
+        if not found or not 0 <= (reach.origin or 0) - found.origin <= found.program.headroom:
+            found = by_values.get((values, reach.origin or 0))
+        if found and not reach.is_opaque:
             return found
         del reach.objects[objects:]
+        reach.origin = origin
         while len(reach.buffers) > buffers:
             reach.buffers.popitem()
     return None
@@ -96,7 +107,7 @@ def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Replay:
     pool = bytearray(replay.scalars.pool)
     for (position, dtype), offset in replay.parameters.items():
         pool[offset : offset + dtype.size] = encode(arguments[position], dtype)
-    return Replay(replay.program, Scalars(np.frombuffer(pool, np.uint8), *replay.scalars[1:]), {}, replay.changes)
+    return replay._replace(scalars=Scalars(np.frombuffer(pool, np.uint8), *replay.scalars[1:]))
 
 
 def _record(
@@ -111,4 +122,4 @@ def _record(
         core.vf = None
     core.at = call
     program = core.machine.state(Cache).program(function.name, recording.finish())
-    return Replay(program, recording.scalars(), recording.parameters, ()), recording.is_repeatable
+    return Replay(program, recording.scalars(), recording.parameters), recording.is_repeatable

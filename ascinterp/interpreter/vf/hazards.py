@@ -88,7 +88,7 @@ def _registers(access: Instruction) -> tuple[int, ...]:
     return access.writes[:1] or access.reads[:1]
 
 
-def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer]) -> None:
+def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) -> None:
     later, earlier, overlap, barrier = hazard
     first, second = MEMORY_TYPES[earlier.opcode.unit], MEMORY_TYPES[later.opcode.unit]
     stores, stored = second.endswith("STORE"), first.endswith("STORE")
@@ -106,7 +106,7 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer]) -> None:
         f"before an earlier {earlier.opcode.unit} has {'written' if stored else 'read'} it",
         severity="warning" if barrier else "error",
         at=later.at,
-        label=f"{'writes' if stores else 'reads'} UB {overlap.offset:#06x}, and no register or barrier orders the two",
+        label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and nothing orders the two",
         related=related,
         help=help,
     )

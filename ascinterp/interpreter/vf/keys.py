@@ -1,7 +1,8 @@
 """Describes what a call of a vector function is given, in terms that hold on any core.
 
-Calls with equal descriptions issue the same trace. A `__VEC_SCOPE__` is often given a whole object, most of which
-changes from tile to tile, so of an object only the cells that the scalar code reads are described.
+Calls with equal descriptions issue the same trace, but for a shift of every address: UB offsets are described from
+the first that the call is given. A `__VEC_SCOPE__` is often given a whole object, most of which changes from tile
+to tile, so of an object only the cells that the scalar code reads are described.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from ascinterp import ir
+from ascinterp.chips import BLOCK_BYTES
 from ascinterp.interpreter.pointers import LocalAddress, Recast, Window, window
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import Undefined
@@ -24,7 +26,7 @@ class Relative(NamedTuple):
     """A UB pointer on any core."""
 
     buffer: int
-    offset: int
+    offset: int  # from the call's origin
     type: ir.Type
 
 
@@ -34,6 +36,7 @@ class Reach:
     def __init__(self, whole_ub: Buffer) -> None:
         self.buffers = {whole_ub: 0}
         self.objects: list[list[Any]] = []
+        self.origin: int | None = None  # the block that the first UB address is in
         self.is_opaque = False  # it met something that has no description
 
     def describe(self, value: Any) -> Hashable:
@@ -43,7 +46,7 @@ class Reach:
         if kind is tuple:
             block, offset = value
             if block.__class__ is Window:
-                return self._buffer(block.buffer), offset
+                return self._place(block.buffer, offset)
             if isinstance(block, list):
                 return self.number(block), block[-1], offset
             self.is_opaque |= isinstance(block, Recast)
@@ -51,18 +54,20 @@ class Reach:
         if kind is float:
             return value.hex()  # type: ignore[no-any-return]  # tells the zeroes apart, and equals itself for NaN
         if kind is Address:
-            return self._buffer(value.buffer), int(value)
+            return self._place(value.buffer, value.offset), int(value)
         if isinstance(value, Tensor):
-            return self._buffer(value.buffer), value.offset, value.count, value.dtype.name
+            return self._place(value.buffer, value.offset), value.count, value.dtype.name
         if kind is Undefined:
             return Undefined, value.origin
         self.is_opaque |= kind is LocalAddress
         return None  # a handle that a pure function can only copy, or a register from an earlier call
 
-    def _buffer(self, buffer: Buffer) -> Hashable:
+    def _place(self, buffer: Buffer, offset: int) -> Hashable:
         if buffer.memory.kind != "UB":
-            return buffer
-        return self.buffers.setdefault(buffer, len(self.buffers)), buffer.start, buffer.end
+            return buffer, offset
+        if self.origin is None:
+            self.origin = offset - offset % BLOCK_BYTES
+        return self.buffers.setdefault(buffer, len(self.buffers)), offset - self.origin
 
     def number(self, cells: list[Any]) -> int:
         for number, known in enumerate(self.objects):
@@ -82,7 +87,7 @@ class Reach:
         buffers = list(self.buffers)
         for (number, offset), value in changes:
             if value.__class__ is Relative:
-                value = window(buffers[value.buffer], value.offset, value.type)
+                value = window(buffers[value.buffer], value.offset + (self.origin or 0), value.type)
             self.objects[number][offset] = value
 
 
@@ -107,8 +112,8 @@ class Spy:
         """What was written, for `Reach.write` to repeat, or None if that cannot be done."""
         changes = []
         for cell, value in self.writes.items():
-            if value.__class__ is tuple and value[0].__class__ is Window and value[0].buffer in self.reach.buffers:
-                value = Relative(self.reach.buffers[value[0].buffer], value[1], value[0].type)
+            if value.__class__ is tuple and value[0].__class__ is Window and self.reach.buffers.get(value[0].buffer):
+                value = Relative(self.reach.buffers[value[0].buffer], value[1] - (self.reach.origin or 0), value[0].type)
             elif value.__class__ in (Register, Held, Offset):
                 value = None
             elif value.__class__ not in (int, bool, float, Undefined):

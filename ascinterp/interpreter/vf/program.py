@@ -11,14 +11,14 @@ from ascinterp.interpreter.vf.analysis import Analysis, Trace, Visit
 from ascinterp.interpreter.vf.planner import plan
 from ascinterp.interpreter.vf.steps import State, Step, one_by_one
 from ascinterp.interpreter.vf.unrolling import Run, unroll
-from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.core import Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Scattered
 from ascinterp.machine.stack import Stack
-from ascinterp.machine.tags import is_defined, read_tags
+from ascinterp.machine.tags import is_defined, read_tags, write_tags
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import Access, Counter
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Shown
@@ -48,6 +48,15 @@ class Program:
         self._prepared: tuple[bytes, Run] | None = None  # for the latest scalar operands
 
     @cached_property
+    def headroom(self) -> int:
+        """How far up UB the trace can be moved whole, or -1. Buffer 0 is reached by bare numbers, which stay put."""
+        trace = self.trace
+        accesses = [node for node in trace.nodes if isinstance(node.form, Access)]
+        if any(node.buffer == 0 or node.offset < 0 or trace.is_dynamic(node) for node in accesses):
+            return -1
+        return trace.memory_size - max((node.offset + node.form.width for node in accesses), default=0)
+
+    @cached_property
     def analysis(self) -> Analysis:
         return Analysis(self.trace)
 
@@ -69,12 +78,14 @@ class Program:
             self._prepared = operands, self.unrolled(state)
         return self._prepared[1]
 
-    def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars) -> None:
+    def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int) -> None:
+        """`shift` moves every address up, by at most `headroom`."""
         core, analysis = pipe.core, self.analysis
         call, machine = core.at, core.machine
-        state = None if analysis.has_doubtful_fault(buffers) else self._try_without_data(core, buffers, scalars)
-        if state is None:
-            state = self._execute(core, buffers, scalars, is_exact=True)
+        state = State(core, buffers, scalars.pool, scalars.tags, shift)
+        if analysis.has_doubtful_fault(buffers, shift) or not self._try_without_data(state, scalars):
+            state = State(core, buffers, scalars.pool, scalars.tags, shift)
+            self._execute(state, keeps_all=True)
             analysis = Analysis(self.trace, state.values, state.visits)
         for core.at, operands in scalars.watched:
             core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
@@ -84,37 +95,32 @@ class Program:
         core.at = call
         if analysis.hazards and stays_inside:
             for at, hazard in list(analysis.hazards.items()):
-                hazards.report(core, hazard, buffers)
+                hazards.report(core, hazard, buffers, shift)
                 self.analysis.hazards.pop(at, None)  # said once, so it no longer calls for an exact run
         if state.counter is not None:
             core.state(Special).ar = state.counter
         for notify in machine.events.vector_function:
             notify(pipe, self.name, self.trace.instructions)
 
-    def _try_without_data(self, core: Core, buffers: Sequence[Buffer], scalars: Scalars) -> State | None:
+    def _try_without_data(self, state: State, scalars: Scalars) -> bool:
         """Runs on the analysis that holds for any data. Undoes that if a gather or scatter met another access."""
         analysis = self.analysis
-        if not analysis.indexed or not analysis.indexed_may_meet(buffers):
-            return self._execute(core, buffers, scalars)
-        if self.indexed_have_met:
-            return None
-        memory = core.memory("UB")
-        assert memory.tags is not None
-        data, tags = memory.data.copy(), memory.tags.copy()
-        state = self._execute(core, buffers, scalars)
-        if not analysis.indexed_did_meet(buffers, state.visits):
-            return state
-        memory.data[:], memory.tags[:], self.indexed_have_met = data, tags, True
-        return None
+        if not analysis.indexed or not analysis.indexed_may_meet(state.buffers):
+            self._execute(state, keeps_all=bool(scalars.watched))
+            return True
+        if not self.indexed_have_met:
+            data, tags = state.data.copy(), state.tags[0].copy()
+            self._execute(state, keeps_all=bool(scalars.watched))
+            if analysis.indexed_did_meet(state.buffers, state.visits):
+                state.data[:], state.tags[0][:], self.indexed_have_met = data, tags, True
+        return not self.indexed_have_met
 
-    def _execute(self, core: Core, buffers: Sequence[Buffer], scalars: Scalars, is_exact: bool = False) -> State:
-        """An exact run keeps the value of every node."""
-        state = State(core, buffers, scalars.pool, scalars.tags)
+    def _execute(self, state: State, keeps_all: bool) -> None:
+        """With `keeps_all`, the state ends with the value and tags of every node."""
         if self.uses_counter:
-            counter = np.array([core.state(Special).ar], OFFSET).view(np.uint8)
-            state.pool = np.concatenate([counter, scalars.pool[COUNTER_BYTES:]])
-        keeps_all = is_exact or scalars.watched
-        is_stepwise = keeps_all or core.machine.settings.reference
+            counter = np.array([state.core.state(Special).ar], OFFSET).view(np.uint8)
+            state.pool = np.concatenate([counter, state.pool[COUNTER_BYTES:]])
+        is_stepwise = keeps_all or state.core.machine.settings.reference
         steps = self.stepwise if is_stepwise else self.batched
         if self._find_undefined(state) or keeps_all:
             state.run_tagged(steps)
@@ -123,48 +129,48 @@ class Program:
         else:
             self._prepared_for(state)(state)
         self.runs += 1
-        return state
 
     def _find_undefined(self, state: State) -> bool:
         """Whether tags have to be carried through this run. Gives an origin to each unwritten byte that it loads."""
-        analysis, core = self.analysis, state.core
+        analysis, core, memory, shift = self.analysis, state.core, state.memory, state.shift
+        shadow = None
         for at, buffer, _, shape in analysis.exposed:
-            if not is_defined(state.buffers[buffer].memory, shape.low, shape.high):
-                region = shape.region(state.buffers[buffer])
-                if region.get(state.tags[0]).any():
-                    core.at = at
-                    tags = read_tags(core, region)
-                    assert tags is not None
-                    if len(state.tags) == 1:
-                        state.tags.append(state.tags[0].copy())
-                    region.put(state.tags[1], tags)
+            if not is_defined(memory, shape.low + shift, shape.high + shift):
+                core.at, region = at, shape.region(state.buffers[buffer], shift)
+                assert memory.tags is not None
+                if region.get(memory.tags).any() and (tags := read_tags(core, region)) is not None:
+                    shadow = memory.tags.copy() if shadow is None else shadow
+                    region.put(shadow, tags)
                     # What lies outside the buffer is a fault of its own, if it is used.
-                    state.tags[1][shape.low : region.buffer.start] = state.tags[1][region.buffer.end : shape.high] = 0
+                    shadow[region.low : region.buffer.start] = shadow[region.buffer.end : region.high] = 0
+        if shadow is not None:
+            state.tags.append(shadow[shift:])
+            return True
         for node in analysis.indexed:
             table = state.buffers[node.buffer]
             assert isinstance(node.form, Access)
-            if not node.form.writes and not is_defined(table.memory, max(table.start, 0), table.end):
+            if not node.form.writes and not is_defined(memory, max(table.start, 0), table.end):
                 return True
-        return len(state.tags) > 1 or analysis.reads_undefined or state.pool_tags is not None
+        return analysis.reads_undefined or state.pool_tags is not None
 
     def _announce(self, pipe: Pipe, state: State, analysis: Analysis, clears_tags: bool) -> bool:
         """Returns whether every access stayed in its buffer.
 
         One that strays but is still in UB has a known result, so the run goes on and outputs can be compared.
         """
-        core, stays_inside = pipe.core, True
+        core, memory, stays_inside = pipe.core, state.memory, True
         for core.at, buffer, mode, shape in analysis.footprints:
-            region = shape.region(state.buffers[buffer])
+            region = shape.region(state.buffers[buffer], state.shift)
             try:
                 pipe.touch(region, mode)
             except Fault as fault:
-                if fault.finding.rule != "out-of-bounds" or shape.low < 0 or shape.high > state.data.size:
+                if fault.finding.rule != "out-of-bounds" or region.low < 0 or region.high > memory.size:
                     raise
                 if stays_inside:
                     core.machine.report(fault.finding)
                 stays_inside = False
-            if clears_tags and mode == "write" and not is_defined(region.buffer.memory, shape.low, shape.high):
-                region.put(state.tags[0], 0)
+            if clears_tags and mode == "write" and not is_defined(memory, region.low, region.high):
+                write_tags(core, region, None)
         return stays_inside
 
     def _announce_visits(self, pipe: Pipe, state: State, analysis: Analysis) -> None:

@@ -12,37 +12,50 @@ _PURE = frozenset(f"tensor.{name}" for name in ("GetPhyAddr", "Index", "Reinterp
 
 class Purity(NamedTuple):
     is_pure: bool  # its scalar code reads and changes nothing but what its arguments lead to
+    sees_addresses: bool  # it may use where in UB a pointer points, and not only access what is there
     data_only: frozenset[int]  # the parameters that are only ever the scalar operand of an instruction
+
+
+_UNKNOWN = Purity(False, True, frozenset())
 
 
 def purity_of(function: ir.Function) -> Purity:
     if Purity not in function.derived:
-        function.derived[Purity] = Purity(False, frozenset())  # the answer for a recursive call
+        function.derived[Purity] = _UNKNOWN  # the answer for a recursive call
         function.derived[Purity] = _examine(function)
     purity: Purity = function.derived[Purity]
     return purity
 
 
 def _examine(function: ir.Function) -> Purity:
-    is_pure = True
+    is_pure, sees_addresses = True, False
+    addresses: list[ir.Expr] = []  # the numbers that tensors give for their addresses
+    as_pointers: Counter[ir.Expr] = Counter()
     other_uses: Counter[ir.Expr] = Counter()
     for statement in ir.walk(function.body):
         for expression in statement.expressions():
             for part in expression.walk():
                 other_uses[part] += 1
                 is_pure = is_pure and not (isinstance(part, ir.Global) and not part.is_constant)
+                if isinstance(part, ir.Convert) and isinstance(part.type, ir.Pointer):
+                    as_pointers[part.operand] += 1
+                elif isinstance(part, ir.Convert | ir.Binary):
+                    sees_addresses = sees_addresses or isinstance(part.operands()[0].type, ir.Pointer)
         other_uses.subtract(_passed_as_data(statement))
         if isinstance(statement, ir.Intrinsic):
             is_pure = is_pure and (statement.op.startswith("reg.") or statement.op in _PURE)
+            if statement.op == "tensor.GetPhyAddr" and statement.result:
+                addresses.append(statement.result)
         elif isinstance(statement, ir.Call):
-            callee = statement.callee
-            is_pure = is_pure and isinstance(callee, ir.FunctionRef) and purity_of(callee.function).is_pure
+            callee = purity_of(statement.callee.function) if isinstance(statement.callee, ir.FunctionRef) else _UNKNOWN
+            is_pure, sees_addresses = is_pure and callee.is_pure, sees_addresses or callee.sees_addresses
+    sees_addresses = sees_addresses or any(other_uses[number] != as_pointers[number] for number in addresses)
     data_only = (
         position
         for position, parameter in enumerate(function.parameters)
         if isinstance(parameter.type, ir.Scalar) and not parameter.address_taken and not other_uses[parameter]
     )
-    return Purity(is_pure, frozenset(data_only))
+    return Purity(is_pure, sees_addresses, frozenset(data_only))
 
 
 def _passed_as_data(statement: ir.Stmt) -> Iterator[ir.Expr]:

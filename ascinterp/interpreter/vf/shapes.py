@@ -51,10 +51,10 @@ class Shape(NamedTuple):
     steps: Steps | None
     starts: Array
 
-    def region(self, buffer: Buffer) -> Region:
+    def region(self, buffer: Buffer, shift: int = 0) -> Region:
         if self.steps is None:
-            return Scattered(buffer, self.starts, self.length)
-        return Region(buffer, self.low, self.length, self.steps)
+            return Scattered(buffer, self.starts + shift, self.length)
+        return Region(buffer, self.low + shift, self.length, self.steps)
 
 
 def shapes_of(lines: Lines) -> list[Shape]:

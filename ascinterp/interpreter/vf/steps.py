@@ -58,15 +58,18 @@ Fetch = Pick | Join
 
 
 class State:
-    """What steps read and write in one run."""
+    """What steps read and write in one run. They see UB from `shift` on, and so touch that much higher addresses."""
 
-    def __init__(self, core: Core, buffers: Sequence[Buffer], pool: Array, pool_tags: Array | None) -> None:
-        memory = core.memory("UB")
+    def __init__(
+        self, core: Core, buffers: Sequence[Buffer], pool: Array, pool_tags: Array | None, shift: int = 0
+    ) -> None:
+        self.memory = memory = core.memory("UB")
         assert memory.tags is not None
         self.core = core
         self.buffers = buffers
-        self.data = memory.data
-        self.tags = [memory.tags]  # stores write to all of these, and loads read the last
+        self.shift = shift
+        self.data = memory.data[shift:]
+        self.tags = [memory.tags[shift:]]  # stores write to all of these, and loads read the last
         self.pool = pool
         self.pool_tags = pool_tags
         self.values: list[Array] = []  # of each step

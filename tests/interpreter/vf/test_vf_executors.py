@@ -82,11 +82,12 @@ def random_body(seed):
         {"Duplicate(r3, 4);" * (seed % 5 > 0)}
         for (uint16_t i = 0; i < {rng.randint(1, 4)}; ++i) {{\n{loops}}}
         BARRIER(VEC_ALL, VEC_ALL);
-        StoreAlign(y + 1856, sum, all); StoreAlign(y + 1920, top, m0); StoreAlign(y + 1984, r0, m1);
+        StoreAlign(y + 1824, sum, all); StoreAlign(y + 1888, top, m0); StoreAlign(y + 1952, r0, m1);
     """
 
 
-KERNELS = [BENCH.add(random_body(seed)) for seed in range(SEEDS)]
+SHIFTS = (0, 96)  # the second call is replayed where that is possible
+KERNELS = [BENCH.add(random_body(seed), shifts=SHIFTS) for seed in range(SEEDS)]
 LONG_SUM = BENCH.add("""
     RegTensor<float> v, sum; MaskReg all = CreateMask<float>(); Duplicate(sum, -0.0f);
     for (uint16_t i = 0; i < 320; ++i) { LoadAlign(v, AT(float, in, i % 32 * 256)); Add(sum, sum, v, all); }

@@ -85,6 +85,16 @@ __simd_vf__ inline void AddFirstVf(__ubuf__ float* y, __ubuf__ float* x)
     }
 }
 
+__simd_vf__ inline void AddressVf(__ubuf__ float* y)
+{
+    Reg::RegTensor<float> v;
+    Reg::MaskReg all = Reg::CreateMask<float>();
+    Reg::Duplicate(v, float(uint64_t(y)));
+    for (uint16_t i = 0; i < 4; ++i) {
+        Reg::StoreAlign(y + i * 64, v, all);
+    }
+}
+
 constexpr Reg::CastTrait NARROW = {
     Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
 
@@ -106,6 +116,8 @@ __simd_vf__ inline void OverflowVf(__ubuf__ float* y)
 
 KERNEL(by_tile, asc_vf_call<AddVf>(y, x, float(t.tile + 100 * GetBlockIdx()), 4))
 KERNEL(by_first, asc_vf_call<AddFirstVf>(y, x))
+KERNEL(by_address, asc_vf_call<AddressVf>(y))
+KERNEL(by_row, for (int r = 3; r >= 0; --r) asc_vf_call<AddVf>(y + r * 64, x + r * 64, float(r), 1))
 KERNEL(by_mode, SetCtrlSpr<60, 60>(t.tile / 4 % 2); asc_vf_call<OverflowVf>(y))
 KERNEL(late_overrun, asc_vf_call<AddVf>(y, x + (t.tile == 11) * 8, 1.0f, 4))
 KERNEL(late_free, if (t.tile == 11) t.in.FreeTensor(t.x); asc_vf_call<AddVf>(y, x, 1.0f, 4))
@@ -147,19 +159,30 @@ def run(program, kernel, **options):
 def test_a_scalar_operand_does_not_call_for_a_new_trace(program, recordings):
     shifts = np.arange(12, dtype=np.float32)[:, None] + np.float32([0, 100, 200])[:, None, None]
     np.testing.assert_array_equal(run(program, "by_tile"), X + shifts)
-    assert len(recordings) <= 2  # one for each half of the double buffer
+    assert len(recordings) == 1  # it serves both halves of the double buffer, on every core
 
 
 def test_a_scope_depends_on_the_members_that_it_reads_and_repeats_its_writes(program, recordings):
     expected = X * np.float32([0.0] * 6 + [-0.0] * 4 + [2] * 2)[:, None]
     expected[..., 250:] = 0
     assert run(program, "by_member").tobytes() == expected.tobytes()
-    assert len(recordings) <= 6
+    assert len(recordings) == 3
 
 
 @pytest.mark.parametrize("reference", [False, True])
 def test_a_scalar_read_of_ub_is_fresh_and_belongs_to_v(program, reference):
     np.testing.assert_array_equal(run(program, "by_first", reference=reference, auto_sync=False), X + X[..., :1])
+
+
+def test_a_trace_that_uses_an_address_as_a_number_is_not_moved(program):
+    y = run(program, "by_address")
+    assert len(np.unique(y)) == 2
+    np.testing.assert_array_equal(y, run(program, "by_address", reference=True))
+
+
+def test_rows_share_a_trace(program, recordings):
+    np.testing.assert_array_equal(run(program, "by_row"), X + np.arange(4, dtype=np.float32).repeat(64))
+    assert len(recordings) <= 4  # a trace only moves up, and the rows go down
 
 
 def test_the_saturation_mode_is_part_of_the_key(program):
@@ -201,6 +224,6 @@ def test_a_watched_line_shows_its_registers(path):
     printed = []
     launch_by_tile(path, settings=Settings(watch=frozenset({(str(path), line)}), print=printed.append))
     fifth = printed[4]  # the first register of the second tile, to which 1 is added
-    assert f"v (after) = float32[64] [{X[0, 1, 0] + 1!s} " in fifth
-    assert f"v         = float32[64] [{X[0, 1, 0]!s} " in fifth
+    assert f"v (after) = float32[64] [{X[0, 1, 0] + 1:.3f}" in fifth
+    assert f"v         = float32[64] [{X[0, 1, 0]:.3f}" in fifth
     assert "ran 48 times" in printed[-1]
