@@ -3,5 +3,6 @@
 #include "qualifiers.h"
 #include "std/std.h"
 #include "language.h"
+#include "operator_build.h"
 #include "kernel_operator.h"
 #include "acl/acl.h"

@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ascinterp.chips import DEFAULT_ARCH
-
 
 @dataclass(frozen=True)
 class Options:
     include_dirs: Sequence[str] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
-    arch: str = DEFAULT_ARCH
+    arch: str = ""  # if empty, what the operator declares, or else the default
     files: Mapping[str, bytes] = field(default_factory=dict)  # contents by absolute path, used in place of the disk's
     forced_includes: Sequence[str] = ()  # read before the source, after our own headers
     suffix: str = ""  # code appended to the source

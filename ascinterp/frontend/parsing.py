@@ -37,7 +37,7 @@ _FLAGS = (
     *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),
     *("-Wno-non-pod-varargs", "-Wno-reserved-user-defined-literal"),
 )
-_INCOMPLETE, _FOR_SERIALIZATION, _KEEP_GOING = 0x2, 0x10, 0x200
+_INCOMPLETE, _FOR_SERIALIZATION, _SKIP_BODIES, _KEEP_GOING = 0x2, 0x10, 0x40, 0x200
 _ERROR = 3
 _SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *kinds.CLASSES)
 
@@ -103,7 +103,8 @@ def read_source(path: str, options: Options) -> bytes:
     return source
 
 
-def parse(path: str, source: bytes, options: Options, core: str) -> Parse:
+def parse(path: str, source: bytes, options: Options, core: str, skim: bool = False) -> Parse:
+    """To skim is to skip the bodies of functions."""
     flags = [
         *("-x", "c++", *_target_flags(options.arch, core), "-include-pch", _prelude(options.arch, core)),
         *(f"-D{name}={value}" for name, value in options.defines.items()),
@@ -112,13 +113,13 @@ def parse(path: str, source: bytes, options: Options, core: str) -> Parse:
     ]
     # The second line end closes a last line that ends in a backslash.
     files = {**options.files, os.path.abspath(path): blank_launches(source) + b"\n\n" + options.suffix.encode()}
-    result = _run(path, flags, files, _KEEP_GOING)
+    result = _run(path, flags, files, _KEEP_GOING | _SKIP_BODIES * skim)
     launching = {
         os.path.abspath(file): blanked
         for file in result.user_files()
         if (blanked := blank_launches(result.contents(file))) != result.contents(file)
     }
-    return _run(path, flags, files | launching, _KEEP_GOING) if launching else result
+    return _run(path, flags, files | launching, _KEEP_GOING) if launching and not skim else result
 
 
 def _target_flags(arch: str, core: str) -> list[str]:

@@ -18,7 +18,7 @@ _UNKNOWN_NAME = re.compile(
     r"(?:undeclared identifier|unknown type name|no (?:member|template|type|struct|class|enum) named"
     r"|unknown template name) '(\w+)'"
 )
-_FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+")
+_FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn)")
 # Our stand-ins for these types accept less than the vendor compiler's do.
 _STAND_IN = re.compile(r"'std'|std::|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
 _SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
@@ -42,6 +42,11 @@ def sdk_names() -> frozenset[str]:
     """Names and header files that the vendor toolkit and the C library define, whether we model them or not."""
     lines = Path(__file__).with_name("sdk_names.txt").read_text(encoding="ascii").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def is_toolkit_header(name: str) -> bool:
+    folders = PurePosixPath(name).parts[:-1]
+    return PurePosixPath(name).name in sdk_names() and (not folders or f"{folders[0]}/" in sdk_names())
 
 
 def unsupported(message: str, location: Location, help: str = "") -> Finding:
@@ -118,10 +123,9 @@ class Problems:
         return bool(_SYNTAX_ERROR.search(message) or not place.location.file or _DEVICE_WORDS.search(self._line(place)))
 
     def _missing(self, name: str, error: Diagnostic) -> None:
-        header = PurePosixPath(name).name
         is_angled = self._parse.contents(error.location.file)[error.offset : error.offset + 1] == b"<"
-        is_system = is_angled and ("." not in header or name.startswith("sys/"))
-        if not is_system and header not in sdk_names():
+        is_system = is_angled and ("." not in name or name.startswith("sys/"))
+        if not is_system and not is_toolkit_header(name):
             help = "if device code needs it, add its folder with -I"
             self.missing_includes.append(unsupported(f"include file '{name}' was not found", error.location, help))
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 import re
 import sys
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 
 from ascinterp import ir
+from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.op_dirs.build import Build, key_defines, operator_folder, type_defines
+from ascinterp.frontend.op_dirs.template_keys import TemplateKeys
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import parse, read_source
 from ascinterp.frontend.unit import Unit
@@ -23,21 +26,27 @@ MAX_DEPTH = 6000
 
 # A name and its template arguments, with nothing that could end the declaration that it is pasted into.
 _NAME = re.compile(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
+_TEMPLATE_KERNEL = re.compile(r"\btemplate\s*<[^;{}]*?>[^;{}<>]*?__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
 _CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
 
 
 class Source:
     def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
         self.path = os.fspath(path)
-        self.options = options or Options()
-        self.text = read_source(self.path, self.options)
+        self._given = given = options or Options()
+        self.text = read_source(self.path, given)
+        folder = None if os.path.abspath(self.path) in given.files else operator_folder(self.path)
+        self.build = Build(folder, self.path, given) if folder else None
+        self.options = self.build.complete(given) if self.build else replace(given, arch=given.arch or DEFAULT_ARCH)
+        self.text = self.options.files.get(os.path.abspath(self.path), self.text)
+        self._variants: dict[str, Source] = {}
         self._units: dict[tuple[str, str], Unit] = {}
         self._kernels: dict[tuple[str, str], ir.Function] = {}
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH))
 
     def unit(self, core: str = "vector", kernels: Sequence[str] = ()) -> Unit:
         """The parse for one kind of core, with these template kernels instantiated too."""
-        names = [_checked(name)[0] for name in kernels if "<" in name]
+        names = [_checked(name)[0] for name in map(self.full_name, kernels) if "<" in name]
         return self._unit(core, "".join(f"auto __asc_kernel{i} = &{name};\n" for i, name in enumerate(names)))
 
     @cached_property
@@ -59,8 +68,50 @@ class Source:
 
     def kernel(self, name: str, core: str = "vector") -> ir.Function:
         if (name, core) not in self._kernels:
-            self._kernels[name, core] = self._find_kernel(name.strip(), core)
+            self._kernels[name, core] = self._find_kernel(self.full_name(name.strip()), core)
         return self._kernels[name, core]
+
+    def variant(self, tiling_key: int | None, arrays: Mapping[int, str] = {}) -> Source:
+        """This file as its build compiles it for a tiling key, and for the element types of these parameters."""
+        defines = {}
+        if self.build and arrays and not any(name.startswith("DTYPE_") for name in self._given.defines):
+            row = self.build.types_for(arrays)
+            defines = type_defines(row) if row != self.build.type_choices[0] else {}
+        if tiling_key is not None and (self.build or b"TILING_KEY" in self.text):
+            defines |= key_defines(tiling_key)
+        elif self.build and self.build.tiling_keys and "TILING_KEY_VAR" not in self._given.defines:
+            keys = ", ".join(self.build.tiling_keys[:8])
+            raise UsageError(f"{self.path} is compiled once for each tiling key ({keys}): give `tiling_key`")
+        if defines.keys() <= self._given.defines.keys():
+            return self
+        if repr(defines) not in self._variants:
+            options = replace(self._given, defines=defines | dict(self._given.defines))
+            self._variants[repr(defines)] = Source(self.path, options)
+        return self._variants[repr(defines)]
+
+    def instances(self, most: int) -> tuple[list[str], int]:
+        """Some instantiations of an operator's template kernel, and how many the operator declares."""
+        if not self.build or not self._template_keys:
+            return [], 0
+        choices, count = self._template_keys.choices(most)
+        names = dict.fromkeys(_TEMPLATE_KERNEL.findall(self.build.code))
+        return [f"{name}<{arguments}>" for name in names for arguments in choices], count
+
+    @cached_property
+    def _template_keys(self) -> TemplateKeys | None:
+        if not self.build or not _TEMPLATE_KERNEL.search(self.build.code):
+            return None
+        skimmed = parse(self.path, self.text, self.options, "vector", skim=True)
+        return TemplateKeys(skimmed, partial(self.build.tensor_type, self.options))
+
+    def full_name(self, name: str) -> str:
+        """A template kernel's name with its arguments, where the tiling key or the operator leaves one choice."""
+        if "<" in name or not self._template_keys or not self._template_keys.declared:
+            return name
+        if key := re.fullmatch(r"(\d+)UL", self.options.defines.get("TILING_KEY_VAR", "")):
+            return f"{name}<{self._template_keys.decode(int(key[1]))}>"
+        choices, count = self._template_keys.choices(1)
+        return f"{name}<{choices[0]}>" if count == 1 else name
 
     def struct(self, name: str) -> ir.Struct:
         _checked(name)
@@ -75,7 +126,7 @@ class Source:
         if core == "cube" and not self.depends_on_core:
             core = "vector"
         if (core, suffix) not in self._units:
-            options = dataclasses.replace(self.options, suffix=f"{self.options.suffix}\n{suffix}")
+            options = replace(self.options, suffix=f"{self.options.suffix}\n{suffix}")
             self._units[core, suffix] = Unit(parse(self.path, self.text, options, core), self.path)
         return self._units[core, suffix]
 
@@ -102,7 +153,8 @@ class Source:
         if len(concrete) == len(named):
             raise UsageError(f"the kernel `{base}` is " + ("not a template" if arguments else "overloaded"))
         if not arguments:
-            raise UsageError(f"the kernel `{base}` is a template; give its arguments, as in '{base}<float>'")
+            example = [*self.instances(1)[0], f"{base}<float>"][0]
+            raise UsageError(f"the kernel `{base}` is a template; give its arguments, as in '{example}'")
         errors = self.unit(core, [full_name]).parse.errors()
         causes = [note.message for error in errors if error.offset > len(self.text) for note in error.notes or (error,)]
         raise UsageError(f"cannot instantiate `{name}`" + (f": {causes[0]}" if causes else ""))

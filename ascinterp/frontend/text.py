@@ -7,6 +7,7 @@ _SKIPPED = rb"""//(?:\\\r?\n|[^\n])*|/\*.*?(?:\*/|\Z)|R"(?P<tag>\w{0,16})\(.*?(?
 _SKIPPED += rb"""|"(?:\\.|[^"\\\n])*"|(?<![0-9a-fA-F])'(?:\\.|[^'\\\n]){1,12}'"""
 _LAUNCH = re.compile(_SKIPPED + rb"|operator\s*<<<|(?P<launch><<<(?!<)[^;]{0,4000}?>>>(?=[\s\\]*\())", re.DOTALL)
 _PUNCTUATION = re.compile(_SKIPPED + rb"|(?P<token>[^\s\\])", re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(_SKIPPED, re.DOTALL)
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]+|.)", re.DOTALL)
 _ESCAPED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 
@@ -16,6 +17,10 @@ def blank_launches(source: bytes) -> bytes:
     if b"<<<" not in source:
         return source
     return _LAUNCH.sub(lambda found: re.sub(rb"[^\r\n\\]", b" ", found[0]) if found["launch"] else found[0], source)
+
+
+def without_comments(source: bytes) -> bytes:
+    return _COMMENT_OR_LITERAL.sub(lambda found: b" " if found[0].startswith(b"/") else found[0], source)
 
 
 def header_parts(source: bytes, keyword: int) -> list[bool]:

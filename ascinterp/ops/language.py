@@ -1,5 +1,6 @@
 """Operations of the language itself."""
 
+from ascinterp.errors import UsageError
 from ascinterp.machine.core import Core
 from ascinterp.ops.registry import op
 
@@ -7,3 +8,11 @@ from ascinterp.ops.registry import op
 @op("language.TaskType", "language.asc_vf_call")
 def settled_by_the_front_end(core: Core) -> None:
     """A task type has chosen the cores before the launch, and asc_vf_call has become an ir.Call."""
+
+
+@op("language.TilingKey")
+def tiling_key(core: Core) -> int:
+    if core.machine.settings.tiling_key is None:
+        where = core.at[0].location
+        raise UsageError(f"the kernel tests its tiling key at {where}: give `tiling_key`, or --tiling-key")
+    return core.machine.settings.tiling_key

@@ -1,0 +1,1 @@
+"""Operator directories: does for a kernel under `op_kernel/` what its build would."""

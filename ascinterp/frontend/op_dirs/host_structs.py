@@ -1,0 +1,61 @@
+"""Makes the header that a build generates from `BEGIN_TILING_DATA_DEF` in `op_host/`."""
+
+import re
+from collections.abc import Iterable
+
+from ascinterp.frontend.op_dirs.reading import calls, split
+
+_STRUCT = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)\bEND_TILING_DATA_DEF", re.DOTALL)
+_CONSTANT = re.compile(r"\bconst(?:expr)?\s[\w:\s]*?\b(\w+)\s*=\s*([^;{}\"]+);|#[ \t]*define[ \t]+(\w+)[ \t]+([^\n;{}\"]+)")
+_NAME = re.compile(r"(?<![\w.])(?:\w+::)*([A-Za-z_]\w*)(?!\w*::)")
+_DEEPEST = 8
+
+
+class HostStructs:
+    def __init__(self, texts: Iterable[str]) -> None:
+        """Where a name is defined twice, the first text wins."""
+        self._bodies: dict[str, str] = {}
+        self._constants: dict[str, str] = {}
+        self.registered: dict[str, str] = {}  # the struct for each tiling key, and for "" the default
+        for text in texts:
+            for name, body in _STRUCT.findall(text):
+                self._bodies.setdefault(name, body)
+            for name, value, macro, replacement in _CONSTANT.findall(text):
+                self._constants.setdefault(name or macro, value or replacement)
+            for _, inside in calls(text, "REGISTER_TILING_DATA_CLASS"):
+                found = re.fullmatch(r"\s*(\w+?)(?:_(\d+))?\s*,\s*(?:\w+::)*(\w+)\s*", inside)
+                if found and not found[1].endswith("Op"):  # such a name only makes a nested struct known
+                    self.registered.setdefault(found[2] or "", found[3])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._bodies)
+
+    def declarations(self, wanted: Iterable[str], taken: set[str]) -> str:
+        """These structs and those inside them, but for the ones that the kernel defines itself."""
+        lines: dict[str, str] = {}
+
+        def add(name: str, depth: int) -> None:
+            if name in self._bodies and name not in lines and name not in taken and depth < _DEEPEST:
+                fields = []
+                for macro, inside in calls(self._bodies[name], r"TILING_DATA_FIELD_DEF\w*"):
+                    type, *count, field = split(inside) or ["", ""]
+                    type = type.rpartition("::")[2]
+                    add(type, depth + 1)
+                    bounds = "".join(f"[{self._expanded(part, 0)}]" for part in count)
+                    fields.append(f"{'alignas(8) ' * ('STRUCT' in macro[0])}{type} {field}{bounds};")
+                lines[name] = f"struct alignas(8) {name} {{ {' '.join(fields)} }};"
+
+        for name in wanted:
+            add(name, 0)
+        aliases = "".join(f"using ::{name}; " for name in lines)
+        return "\n".join([*lines.values(), f"namespace optiling {{ {aliases}}}"]) if lines else ""
+
+    def _expanded(self, expression: str, depth: int) -> str:
+        """With the host's constants put in, since the kernel may use their names for others."""
+
+        def value(name: re.Match[str]) -> str:
+            is_known = name[1] in self._constants and depth < _DEEPEST and len(expression) < 200
+            return f"({self._expanded(self._constants[name[1]], depth + 1)})" if is_known else name[0]
+
+        return " ".join(_NAME.sub(value, expression).split())

@@ -1,0 +1,109 @@
+"""The template arguments that `ASCENDC_TPL_ARGS_DECL` declares, and the combinations that `ASCENDC_TPL_SEL` selects."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ascinterp.errors import UsageError
+from ascinterp.frontend import kinds
+from ascinterp.frontend.op_dirs.definition import TYPES
+from ascinterp.frontend.op_dirs.reading import calls, split
+from ascinterp.frontend.parsing import Parse
+
+_MOST_IN_A_RANGE = 256
+_MOST_CONSIDERED = 2000
+_TYPE_CODES = "FLOAT FLOAT16 INT8 INT32 UINT8 - INT16 UINT16 UINT32 INT64 UINT64 DOUBLE BOOL - - - COMPLEX64".split()
+_TYPE_OF_CODE = {**dict(enumerate(_TYPE_CODES)), 27: "BF16", 29: "INT4", 33: "COMPLEX32", 34: "HIFLOAT8"}
+_TYPE_OF_CODE |= {35: "FLOAT8_E5M2", 36: "FLOAT8_E4M3FN", 37: "FLOAT8_E8M0", 40: "FLOAT4_E2M1", 41: "FLOAT4_E1M2"}
+_KERNEL_TYPES = {"AIV_ONLY": 0, "AIC_ONLY": 1, "MIX_AIV_1_0": 4, "MIX_AIC_1_0": 5, "MIX_AIC_1_1": 6, "MIX_AIC_1_2": 7}
+
+
+class Key(NamedTuple):
+    kind: str  # "UINT", "BOOL", "DTYPE", "DATATYPE", "FORMAT" or "KERNEL_TYPE"
+    bits: int
+    values: list[str]  # as C++ text
+
+
+class TemplateKeys:
+    def __init__(self, parse: Parse, tensor_type: Callable[[bool, int], str]) -> None:
+        """`tensor_type` gives the code of the element type of an output or input, by position."""
+        self._tensor_type = tensor_type
+        self.declared: dict[str, Key] = {}
+        self._selected: list[dict[str, Key]] = []
+        for name, text in _texts(parse):
+            if name.startswith("__asc_declared_"):
+                self.declared = self.declared or self._keys(text, "DECL")
+            else:
+                self._selected += [self._keys(inside, "SEL") for _, inside in calls(text, "ASCENDC_TPL_ARGS_SEL")]
+
+    def choices(self, most: int) -> tuple[list[str], int]:
+        """Argument lists that between them use as many values as `most` allows, and how many there are in all."""
+        rows: dict[tuple[str, ...], None] = {}
+        for selection in self._selected or [self.declared]:
+            values = [selection.get(name, key).values for name, key in self.declared.items()]
+            rows.update(dict.fromkeys(itertools.islice(itertools.product(*values), _MOST_CONSIDERED - len(rows))))
+        left, seen, chosen = list(rows), set[tuple[int, str]](), list[str]()
+        while left and len(chosen) < most:
+            best = max(left, key=lambda row: len(set(enumerate(row)) - seen))
+            left.remove(best)
+            seen.update(enumerate(best))
+            chosen.append(", ".join(best))
+        return (chosen, len(rows)) if self.declared else ([], 0)
+
+    def decode(self, tiling_key: int) -> str:
+        """The arguments that a tiling key stands for: a field of bits for each, the first lowest."""
+        arguments, rest = [], tiling_key
+        for name, key in self.declared.items():
+            rest, field = divmod(rest, 1 << key.bits)
+            if key.kind == "UINT" and field >= len(key.values):
+                raise UsageError(f"tiling key {tiling_key} chooses value {field} of `{name}`, which has {len(key.values)}")
+            arguments.append(key.values[field] if key.kind == "UINT" else self._value(key.kind, str(field)))
+        if rest:
+            raise UsageError(f"tiling key {tiling_key} has more bits than the kernel's template keys declare")
+        return ", ".join(arguments)
+
+    def _keys(self, text: str, role: str) -> dict[str, Key]:
+        keys = {}
+        pattern = f"ASCENDC_TPL_(?:SHARED_)?(UINT|BOOL|DTYPE|DATATYPE|FORMAT|KERNEL_TYPE)_{role}"
+        for macro, inside in calls(text, pattern):
+            kind, (name, *values) = macro[1], split(inside) or [""]
+            bits = 1 if kind == "BOOL" else 8
+            if kind == "UINT" and role == "DECL" and values:
+                bits = min(int(next(iter(re.findall(r"\d+", values.pop(0))), 8)), 64)
+            values = _listed(values) if kind == "UINT" else [self._value(kind, value) for value in values]
+            keys[name] = Key(kind, bits, list(dict.fromkeys(filter(None, values))))
+        return keys
+
+    def _value(self, kind: str, text: str) -> str:
+        if kind == "KERNEL_TYPE":
+            return str(_KERNEL_TYPES.get(text.removeprefix("ASCENDC_TPL_"), text))
+        if follows := re.fullmatch(r"ASCENDC_TPL_(IN|OUT)PUT\s*\(\s*(\d+)\s*\)", text):
+            if kind == "FORMAT":
+                return "FORMAT_ND"
+            text = "C_DT_" + self._tensor_type(follows[1] == "OUT", int(follows[2]))
+        if kind != "DATATYPE":
+            return text
+        code = _TYPE_OF_CODE.get(int(text), "") if text.isdecimal() else text.removeprefix("C_DT_")
+        return TYPES[code][0] if code in TYPES else ""
+
+
+def _listed(words: list[str]) -> list[str]:
+    """A list; or a count of ranges, their ends, and then any single values."""
+    form, *values = words or [""]
+    numbers = [int(value) for value in itertools.takewhile(str.isdecimal, values)]
+    if form.endswith("LIST") or not numbers or len(numbers) <= 2 * numbers[0]:
+        return values if form.endswith("LIST") else values[1:]
+    ends = numbers[1 : 1 + 2 * numbers[0]]
+    spans = (range(low, high + 1)[:_MOST_IN_A_RANGE] for low, high in zip(ends[::2], ends[1::2], strict=True))
+    return [*(str(number) for span in spans for number in span), *values[1 + len(ends) :]]
+
+
+def _texts(parse: Parse) -> Iterator[tuple[str, str]]:
+    scopes = [parse.root]
+    for scope in scopes:
+        for cursor in scope.children:
+            if cursor.kind == kinds.NAMESPACE:
+                scopes.append(cursor)
+            elif cursor.kind == kinds.VARIABLE and cursor.name.startswith(("__asc_declared_", "__asc_selected_")):
+                yield from ((cursor.name, node.name) for node in cursor.walk() if node.kind == kinds.STRING)

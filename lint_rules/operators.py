@@ -1,0 +1,93 @@
+"""Chooses how to lint an operator: which element types, tiling keys and template arguments."""
+
+import dataclasses
+import itertools
+import os
+from typing import NamedTuple
+
+from ascinterp.frontend import Options, Source
+from ascinterp.frontend.op_dirs.build import operator_folder, type_defines, key_defines
+from ascinterp.frontend.op_dirs.definition import TYPES
+
+# Each element type or tiling key is a parse of its own, so an operator with hundreds is sampled.
+MOST_TYPES = 3
+MOST_KEYS = 12
+MOST_INSTANCES = 12
+
+
+class Variant(NamedTuple):
+    options: Options
+    kernels: list[str]
+
+
+class Choice(NamedTuple):
+    """What was chosen for one entry point, for the report."""
+
+    file: str
+    arch: str
+    types: list[str]  # such as "X=half Y=float"
+    declared_types: int
+    tiling_keys: list[str]
+    declared_keys: int
+    instances: list[str]
+    declared_instances: int
+
+    def __str__(self) -> str:
+        parts = [self.arch]
+        if self.types:
+            parts.append(_some("dtypes", " | ".join(self.types), len(self.types), self.declared_types))
+        if self.tiling_keys:
+            parts.append(_some("tiling keys", "", len(self.tiling_keys), self.declared_keys))
+        if self.instances:
+            parts.append(_some("template instances", "", len(self.instances), self.declared_instances))
+        return f"{self.file}: {'; '.join(parts)}"
+
+
+def _some(what: str, which: str, chosen: int, declared: int) -> str:
+    count = f"{chosen} of {declared}" if chosen < declared else str(chosen) if declared else "default"
+    return f"{what} ({count}) {which}".strip()
+
+
+def is_operator_test(file: str) -> bool:
+    """Unit tests build their kernels for the CPU, against stubs of their own."""
+    folder = operator_folder(file)
+    return bool(folder and "tests" in os.path.normpath(folder).split(os.sep)[-2:])
+
+
+def variants(source: Source, given: Options) -> tuple[list[Variant], Choice]:
+    build = source.build
+    assert build
+    follows_tensors = "ASCENDC_TPL_INPUT" in build.code or "ASCENDC_TPL_OUTPUT" in build.code
+    names = [name for name in build.type_macros if f"DTYPE_{name}" not in given.defines]
+    shown = names or [*build.type_choices[0]][:follows_tensors]
+    rows = list({tuple(row[name] for name in shown): row for row in reversed(build.type_choices)}.values())[::-1]
+    sample = _most_varied(sorted(rows, key=build.type_choices.index), shown)
+    all_keys = [] if "TILING_KEY_VAR" in given.defines else build.tiling_keys
+    keys = all_keys[:: -(-len(all_keys) // MOST_KEYS) or 1]
+
+    found, declared_instances = [], 0
+    for _, row, key in zip(range(max(len(sample), len(keys))), itertools.cycle(sample), itertools.cycle(keys or [""])):
+        defines = type_defines(row) | (key_defines(key) if key else {}) | dict(given.defines)
+        options = dataclasses.replace(given, defines=defines)
+        kernels, declared_instances = Source(source.path, options).instances(MOST_INSTANCES)
+        found.append(Variant(options, kernels))
+    types = [" ".join(f"{name}={TYPES[row[name]][0]}" for name in shown) for row in sample] if shown else []
+    declared_types = len(rows) if any(tensor.types for tensor in build.tensors) else 0
+    choice = Choice(
+        source.path, build.arch, types, declared_types, keys, len(all_keys), found[0].kernels, declared_instances
+    )
+    return found, choice
+
+
+def _most_varied(rows: list[dict[str, str]], names: list[str]) -> list[dict[str, str]]:
+    """Kernels branch on an element's width more than on its kind, so new widths come first."""
+
+    def traits(row: dict[str, str]) -> set[tuple[str, str]]:
+        return {(name, TYPES[row[name]][1].lstrip("abcdefghijklmnopqrstuvwxyz")) for name in names}
+
+    chosen: list[dict[str, str]] = []
+    while rows and len(chosen) < MOST_TYPES:
+        seen = {trait for row in chosen for trait in traits(row)}
+        chosen.append(max(rows, key=lambda row: len(traits(row) - seen)))
+        rows = [row for row in rows if row is not chosen[-1]]
+    return chosen
