@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascinterp.cases.case import macro_text
-from ascinterp.chips import CHIPS, DEFAULT_ARCH
+from ascinterp.chips import CHIPS
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.frontend import Options, Source
@@ -48,7 +48,7 @@ class Program:
         reference: bool = False,
     ) -> Result:
         """Run a kernel under every run-time check. Arrays are GM, and are written in place."""
-        from ascinterp.cases.binding import bind, check_blocks
+        from ascinterp.cases.binding import bind, check_blocks, element_types
         from ascinterp.interpreter.launch import launch
         from ascinterp.machine.machine import Settings
 
@@ -56,8 +56,9 @@ class Program:
             auto_sync=auto_sync, max_steps=max_steps or Settings.max_steps, reference=reference, tiling_key=tiling_key
         )
         try:
-            bound = bind(self._source, self._source.kernel(kernel), arguments)
-            machine = launch(self._source, kernel, bound, check_blocks(blocks), settings=settings)
+            source = self._source.variant(tiling_key, element_types(arguments))
+            bound = bind(source, source.kernel(kernel), arguments)
+            machine = launch(source, kernel, bound, check_blocks(blocks), settings=settings)
             result = Result(machine.findings, machine.completed)
         except KernelError as error:  # the source is too broken for its kernel to be found
             result = Result(error.findings, completed=False)
@@ -70,7 +71,7 @@ def load(
     path: Path,
     include_dirs: Iterable[Path] = (),
     defines: Mapping[str, object] | None = None,
-    arch: str = DEFAULT_ARCH,
+    arch: str | None = None,
 ) -> Program:
     """Open a source file. It is parsed when a kernel is first asked for."""
     return Program(Source(os.fspath(path), _options(include_dirs, defines, arch)))
@@ -85,7 +86,7 @@ def lint(
     """Check files and directories without running anything."""
     from ascinterp.lint_rules import lint_paths
 
-    options = _options(include_dirs, defines, arch or DEFAULT_ARCH)
+    options = _options(include_dirs, defines, arch)
     return lint_paths(_paths(paths), include_dirs=options.include_dirs, defines=options.defines, arch=arch).findings
 
 
@@ -93,7 +94,8 @@ def _paths(paths: Path | Iterable[Path]) -> list[str]:
     return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
-def _options(include_dirs: Iterable[Path], defines: Mapping[str, object] | None, arch: str) -> Options:
-    if arch not in CHIPS:
+def _options(include_dirs: Iterable[Path], defines: Mapping[str, object] | None, arch: str | None) -> Options:
+    if arch is not None and arch not in CHIPS:
         raise UsageError(f"there is no architecture `{arch}`{suggest(str(arch), CHIPS)}")
-    return Options(_paths(include_dirs), {name: macro_text(value) for name, value in (defines or {}).items()}, arch)
+    macros = {name: macro_text(value) for name, value in (defines or {}).items()}
+    return Options(_paths(include_dirs), macros, arch or "")

@@ -27,3 +27,6 @@ template <KernelMetaType type> ASC_OP("language.TaskType") __aicore__ void __asc
 template <KernelMetaType type, uint64_t key> ASC_OP("language.TaskType") __aicore__ void __asc_task_type();
 #define KERNEL_TASK_TYPE_DEFAULT(type) __asc_task_type<type>()
 #define KERNEL_TASK_TYPE(key, type) __asc_task_type<type, key>()
+
+#define likely(condition) (!!(condition))
+#define unlikely(condition) (!!(condition))

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Location, Severity
+from ascinterp.findings.finding import NO_VERDICT
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules.config import Configs
 from ascinterp.lint_rules.coverage import Coverage, combine
 from ascinterp.lint_rules.engine import check_program, distinct
 from ascinterp.lint_rules.files import Includers, expand, is_header
+from ascinterp.lint_rules.operators import Choice, is_operator_test, variants
 from ascinterp.lint_rules.program import Program
 from ascinterp.lint_rules.suppression import Baseline, SourceLines
 
@@ -36,11 +37,13 @@ class Report:
     coverage: Coverage = field(default_factory=dict)
     files: set[str] = field(default_factory=set)  # real paths of all that was read, headers included
     baselined: int = 0
+    operators: list[Choice] = field(default_factory=list)
 
     def add(self, other: "Report") -> None:
         self.findings += other.findings
         combine(self.coverage, other.coverage)
         self.files |= other.files
+        self.operators += other.operators
 
     @property
     def functions(self) -> Counter[str]:
@@ -60,15 +63,15 @@ def lint_paths(
     jobs: int | None = None,
 ) -> Report:
     """Arguments that are given take precedence over each file's configuration."""
-    configs = Configs()
+    configs, paths = Configs(), list(paths)
 
     def is_excluded(file: str) -> bool:
-        return configs.near(file).excludes(file)
+        return configs.near(file).excludes(file) or (is_operator_test(file) and file not in paths)
 
     def target(file: str) -> Target:
         config = configs.near(file)
         macros = {**config.defines, **(defines or {})}
-        options = Options([*include_dirs, *config.include_dirs], macros, arch or config.arch or DEFAULT_ARCH)
+        options = Options([*include_dirs, *config.include_dirs], macros, arch or config.arch or "")
         return Target(file, options, auto_sync=(config.auto_sync if auto_sync is None else auto_sync) is not False)
 
     files = expand(paths, is_excluded)
@@ -153,7 +156,20 @@ def _unchecked(target: Target, cause: str) -> Report:
 
 
 def _check(target: Target) -> Report:
-    program = Program(Source(target.path, target.options), target.kernels, auto_sync=target.auto_sync)
+    source = Source(target.path, target.options)
+    if not source.build or target.kernels or not source.build.parameters or is_header(target.path):
+        return _check_source(source, target)
+    chosen, choice = variants(source, target.options)
+    report = Report()
+    for variant, kernels in chosen:
+        report.add(_check_source(variant, target._replace(kernels=kernels)))
+    is_complete = not any(finding.rule in (*NO_VERDICT, "compile-error") for finding in report.findings)
+    report.operators.append(choice._replace(is_complete=is_complete))
+    return report
+
+
+def _check_source(source: Source, target: Target) -> Report:
+    program = Program(source, target.kernels, auto_sync=target.auto_sync)
     findings, coverage = check_program(program)
     if is_header(target.path):
         findings = [_without_context(finding) for finding in findings]

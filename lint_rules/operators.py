@@ -6,7 +6,7 @@ import os
 from typing import NamedTuple
 
 from ascinterp.frontend import Options, Source
-from ascinterp.frontend.op_dirs.build import operator_folder, type_defines, key_defines
+from ascinterp.frontend.op_dirs.build import KERNEL_FOLDER, key_defines, type_defines
 from ascinterp.frontend.op_dirs.definition import TYPES
 
 # Each element type or tiling key is a parse of its own, so an operator with hundreds is sampled.
@@ -16,7 +16,7 @@ MOST_INSTANCES = 12
 
 
 class Variant(NamedTuple):
-    options: Options
+    source: Source
     kernels: list[str]
 
 
@@ -31,6 +31,7 @@ class Choice(NamedTuple):
     declared_keys: int
     instances: list[str]
     declared_instances: int
+    is_complete: bool = False  # nothing in it was left unchecked
 
     def __str__(self) -> str:
         parts = [self.arch]
@@ -40,7 +41,7 @@ class Choice(NamedTuple):
             parts.append(_some("tiling keys", "", len(self.tiling_keys), self.declared_keys))
         if self.instances:
             parts.append(_some("template instances", "", len(self.instances), self.declared_instances))
-        return f"{self.file}: {'; '.join(parts)}"
+        return f"{self.file}: {'; '.join(parts)}" + ("" if self.is_complete else "; checked in part")
 
 
 def _some(what: str, which: str, chosen: int, declared: int) -> str:
@@ -50,8 +51,7 @@ def _some(what: str, which: str, chosen: int, declared: int) -> str:
 
 def is_operator_test(file: str) -> bool:
     """Unit tests build their kernels for the CPU, against stubs of their own."""
-    folder = operator_folder(file)
-    return bool(folder and "tests" in os.path.normpath(folder).split(os.sep)[-2:])
+    return os.path.basename(file) == "tests" and os.path.isdir(os.path.join(os.path.dirname(file), KERNEL_FOLDER))
 
 
 def variants(source: Source, given: Options) -> tuple[list[Variant], Choice]:
@@ -68,9 +68,9 @@ def variants(source: Source, given: Options) -> tuple[list[Variant], Choice]:
     found, declared_instances = [], 0
     for _, row, key in zip(range(max(len(sample), len(keys))), itertools.cycle(sample), itertools.cycle(keys or [""])):
         defines = type_defines(row) | (key_defines(key) if key else {}) | dict(given.defines)
-        options = dataclasses.replace(given, defines=defines)
-        kernels, declared_instances = Source(source.path, options).instances(MOST_INSTANCES)
-        found.append(Variant(options, kernels))
+        variant = Source(source.path, dataclasses.replace(given, defines=defines))
+        kernels, declared_instances = variant.instances(MOST_INSTANCES)
+        found.append(Variant(variant, kernels))
     types = [" ".join(f"{name}={TYPES[row[name]][0]}" for name in shown) for row in sample] if shown else []
     declared_types = len(rows) if any(tensor.types for tensor in build.tensors) else 0
     choice = Choice(

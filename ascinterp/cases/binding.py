@@ -35,6 +35,11 @@ def check_blocks(blocks: Any) -> int:
     raise UsageError(f"blocks must be a whole number from 1 to {MOST_BLOCKS}, not {blocks!r}")
 
 
+def element_types(values: Sequence[Any]) -> dict[int, str]:
+    """Of the arrays and tensors among a launch's arguments, by position."""
+    return {place: str(v.dtype).removeprefix("torch.") for place, v in enumerate(values) if hasattr(v, "dtype")}
+
+
 def bind(source: Source, kernel: ir.Function, values: Sequence[Any]) -> list[Argument]:
     wanted = parameters(kernel)
     if len(values) != len(wanted):

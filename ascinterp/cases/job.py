@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ascinterp import ir
+from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import Case, Point
 from ascinterp.cases.files import Data
 from ascinterp.cases.goldens import Expected, expected, outputs
@@ -18,6 +19,7 @@ from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.text import plural
 from ascinterp.frontend import Source
 from ascinterp.golden.compare import Comparison, tolerance_for
+from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.golden.patterns import Describer, Mismatch
 from ascinterp.golden.report import mismatch_finding
 from ascinterp.interpreter.launch import launch
@@ -38,6 +40,15 @@ class Outcome:
     findings: list[Finding]
     comparisons: list[Comparison] = field(default_factory=list)
     uncompared: list[str] = field(default_factory=list)  # the outputs that have no golden
+
+
+def built_for(source: Source, case: Case) -> Source:
+    """The variant that a case's launches use, as far as the case tells before anything is worked out."""
+    names = source.build.parameters if source.build else []
+    specs = {place: str(case.args[name][0]) for place, name in enumerate(names) if name in case.args}
+    types = {place: TYPE_NAMES.get(spec.partition("[")[0].strip()) for place, spec in specs.items()}
+    key = str(case.tiling_key)
+    return source.variant(int(key) if key.isdecimal() else None, {place: t.name for place, t in types.items() if t})
 
 
 @dataclass(frozen=True)
@@ -68,8 +79,11 @@ class Job:
             golden = expected(self.case.golden, inputs)
             tolerances = {name: self._tolerances(name, golden) for name in golden.values}
         settings = replace(self.settings, tiling_key=inputs.tiling_key)
+        places = {name: place for place, (name, _) in enumerate(parameters(self.kernel))}
+        types = {places[name]: data.dtype.name for name, data in inputs.arrays.items()}
+        source = self.source.variant(inputs.tiling_key, types)
         machine = launch(
-            self.source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
+            source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
         )
         outcome = Outcome(point, inputs, machine, machine.findings)
         if not machine.completed:

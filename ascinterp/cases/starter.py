@@ -54,7 +54,7 @@ def _instance(source: Source, name: str) -> tuple[str, ir.Function | None]:
     guesses = (
         [] if "<" in name else [f"{name}<{arguments}>" for arguments in ("float", "0", "float, float", "float, 1")]
     )
-    for guess in (name, *guesses):
+    for guess in (name, *source.instances(1)[0], *guesses):
         try:
             return guess, source.kernel(guess)
         except UsageError:

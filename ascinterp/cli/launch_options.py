@@ -12,8 +12,7 @@ import click
 
 from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import Case, Spec, Value, read_case, source_beside
-from ascinterp.cases.job import Job
-from ascinterp.chips import DEFAULT_ARCH
+from ascinterp.cases.job import Job, built_for
 from ascinterp.cli.options import Shared
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import Options, Source
@@ -137,7 +136,7 @@ def make_job(flags: RunFlags, shared: Shared, open_source: Callable[[str, Option
         options = Options(
             include_dirs=(*shared.include_dirs, *case.include_dirs, *config.include_dirs),
             defines={**config.defines, **case.defines, **shared.defines},
-            arch=shared.arch or case.arch or config.arch or DEFAULT_ARCH,
+            arch=shared.arch or case.arch or config.arch or "",
         )
         settings = Settings(
             auto_sync=next(on for on in (shared.auto_sync, case.auto_sync, config.auto_sync, True) if on is not None),
@@ -145,7 +144,8 @@ def make_job(flags: RunFlags, shared: Shared, open_source: Callable[[str, Option
             reference=flags.reference,
             watch=frozenset((name or str(file), line) for name, line in flags.watch),
         )
-        return Job(open_source(str(file), options), _overridden(case, flags), settings)
+        case = _overridden(case, flags)
+        return Job(built_for(open_source(str(file), options), case), case, settings)
 
     if not named and file.with_suffix(".toml").is_file():
         case = read_case(file.with_suffix(".toml"))

@@ -42,7 +42,9 @@ def command(
     unchecked = {reason: counts[reason] for reason in REASONS if reason != CHECKED and counts[reason]}
     coverage = {"files": len(report.files), "functions": counts.total(), "checked": counts[CHECKED]}
     coverage |= {"baselined": report.baselined}
-    emit(report.findings, shared.format, summary(report), coverage={**coverage, "unchecked": unchecked})
+    text = "\n".join([*map(str, report.operators), summary(report)])
+    operators = [choice._asdict() for choice in report.operators]
+    emit(report.findings, shared.format, text, coverage={**coverage, "unchecked": unchecked}, operators=operators)
     failing = ("error", "warning") if shared.strict else ("error",)
     raise SystemExit(int(any(finding.severity in failing for finding in report.findings)))
 

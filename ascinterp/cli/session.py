@@ -176,6 +176,10 @@ class _Session:
             if name not in arrays:
                 raise UsageError(f"--save: `{name}` is not an array argument{suggest(name, arrays)}")
         saved: dict[Path, str] = {}
+        if build := self.job.source.build:
+            self.report.remarks.append(
+                f"built `{self.job.kernel.qualified_name}` for {build.describe(self.job.source.options)}"
+            )
         self.progress.total = len(points)
         for self.progress.done, point in enumerate(points):
             self.progress.label, self.progress.machine = point.label, None

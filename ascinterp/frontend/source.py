@@ -40,6 +40,7 @@ class Source:
         self.options = self.build.complete(given) if self.build else replace(given, arch=given.arch or DEFAULT_ARCH)
         self.text = self.options.files.get(os.path.abspath(self.path), self.text)
         self._variants: dict[str, Source] = {}
+        self._origin: Source | None = None  # of a variant
         self._units: dict[tuple[str, str], Unit] = {}
         self._kernels: dict[tuple[str, str], ir.Function] = {}
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH))
@@ -73,20 +74,19 @@ class Source:
 
     def variant(self, tiling_key: int | None, arrays: Mapping[int, str] = {}) -> Source:
         """This file as its build compiles it for a tiling key, and for the element types of these parameters."""
+        if self._origin:
+            return self._origin.variant(tiling_key, arrays)
         defines = {}
         if self.build and arrays and not any(name.startswith("DTYPE_") for name in self._given.defines):
             row = self.build.types_for(arrays)
             defines = type_defines(row) if row != self.build.type_choices[0] else {}
         if tiling_key is not None and (self.build or b"TILING_KEY" in self.text):
             defines |= key_defines(tiling_key)
-        elif self.build and self.build.tiling_keys and "TILING_KEY_VAR" not in self._given.defines:
-            keys = ", ".join(self.build.tiling_keys[:8])
-            raise UsageError(f"{self.path} is compiled once for each tiling key ({keys}): give `tiling_key`")
         if defines.keys() <= self._given.defines.keys():
             return self
         if repr(defines) not in self._variants:
-            options = replace(self._given, defines=defines | dict(self._given.defines))
-            self._variants[repr(defines)] = Source(self.path, options)
+            made = Source(self.path, replace(self._given, defines=defines | dict(self._given.defines)))
+            made._origin, self._variants[repr(defines)] = self, made
         return self._variants[repr(defines)]
 
     def instances(self, most: int) -> tuple[list[str], int]:

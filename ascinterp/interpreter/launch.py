@@ -40,6 +40,9 @@ def launch(
     allocations: Sequence[Allocation] = (),
 ) -> Machine:
     """`allocations` is more GM, which pointers may name by address."""
+    if source.build and source.build.tiling_keys and "TILING_KEY_VAR" not in source.options.defines:
+        keys = ", ".join(source.build.tiling_keys[:8])
+        raise UsageError(f"{source.path} is compiled once for each tiling key ({keys}): give `tiling_key`")
     cubes, vectors = cores_per_block(source, name, settings.tiling_key)
     kernels = {kind: source.kernel(name, kind) for kind, count in (("cube", cubes), ("vector", vectors)) if count}
     kernel = source.kernel(name)

@@ -42,6 +42,12 @@ class Build:
         self.tensors: list[Tensor] = self._definition.tensors(self.arch)
 
     @cached_property
+    def parameters(self) -> list[str]:
+        """The kernel's, by name. They are needed to choose how to parse it."""
+        found = re.search(r"__global__[^;{}]*?\bvoid\s+\w+\s*\(([^;{}]*)\)", self.code)
+        return [name for part in split(found[1]) for name in re.findall(r"\w+$", part)] if found else []
+
+    @cached_property
     def type_macros(self) -> list[str]:
         """The tensors, in capitals, whose element type the kernel asks for."""
         names = re.findall(r"\b(?:ORIG_)?DTYPE_([A-Z][A-Z0-9_]*)\b", self.code)
@@ -86,9 +92,18 @@ class Build:
             given,
             arch=self.arch,
             defines={name: value for name, value in defines.items() if name in given.defines or name != value},
-            files={**self._includes.rewritten, header: self._header(is_keyed="TILING_KEY_VAR" in defines), **given.files},
+            files={
+                **self._includes.rewritten,
+                header: self._header(is_keyed="TILING_KEY_VAR" in defines),
+                **given.files,
+            },
             forced_includes=(header, *given.forced_includes),
         )
+
+    def describe(self, options: Options) -> str:
+        """What was chosen, for the user to check."""
+        macros = (f"DTYPE_{name}" for name in self.type_macros)
+        return ", ".join([self.arch, *(f"{macro}={options.defines[macro]}" for macro in macros)])
 
     def _defines(self, name: str) -> bool:
         return bool(re.search(rf"#\s*define\s+{re.escape(name)}\b|\b{re.escape(name)}\s*=[^=]", self.code))
@@ -115,7 +130,9 @@ class Build:
 
         def rank(file: str) -> tuple[bool, int]:
             inside = file.rpartition("op_host")[2]
-            return file not in self._host_files, bool(other.search(inside)) - bool(_ARCH_FOLDERS[self.arch].search(inside))
+            return file not in self._host_files, bool(other.search(inside)) - bool(
+                _ARCH_FOLDERS[self.arch].search(inside)
+            )
 
         return HostStructs(map(code_of, sorted(files, key=rank)))
 
@@ -132,7 +149,9 @@ class Build:
 
     @cached_property
     def _registered_defaults(self) -> Sequence[str]:
-        return list(dict.fromkeys(" ".join(inside.split()) for _, inside in calls(self.code, "REGISTER_TILING_DEFAULT")))
+        return list(
+            dict.fromkeys(" ".join(inside.split()) for _, inside in calls(self.code, "REGISTER_TILING_DEFAULT"))
+        )
 
     def _header(self, is_keyed: bool) -> bytes:
         words = set(re.findall(r"\w+", self.code))

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from ascinterp.frontend.op_dirs.reading import calls, split
 
 _STRUCT = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)\bEND_TILING_DATA_DEF", re.DOTALL)
-_CONSTANT = re.compile(r"\bconst(?:expr)?\s[\w:\s]*?\b(\w+)\s*=\s*([^;{}\"]+);|#[ \t]*define[ \t]+(\w+)[ \t]+([^\n;{}\"]+)")
+_CONSTANT = re.compile(
+    r"\bconst(?:expr)?\s[\w:\s]*?\b(\w+)\s*=\s*([^;{}\"]+);|#[ \t]*define[ \t]+(\w+)[ \t]+([^\n;{}\"]+)"
+)
 _NAME = re.compile(r"(?<![\w.])(?:\w+::)*([A-Za-z_]\w*)(?!\w*::)")
 _DEEPEST = 8
 

@@ -13,9 +13,10 @@ from ascinterp.frontend.parsing import Parse
 
 _MOST_IN_A_RANGE = 256
 _MOST_CONSIDERED = 2000
-_TYPE_CODES = "FLOAT FLOAT16 INT8 INT32 UINT8 - INT16 UINT16 UINT32 INT64 UINT64 DOUBLE BOOL - - - COMPLEX64".split()
-_TYPE_OF_CODE = {**dict(enumerate(_TYPE_CODES)), 27: "BF16", 29: "INT4", 33: "COMPLEX32", 34: "HIFLOAT8"}
-_TYPE_OF_CODE |= {35: "FLOAT8_E5M2", 36: "FLOAT8_E4M3FN", 37: "FLOAT8_E8M0", 40: "FLOAT4_E2M1", 41: "FLOAT4_E1M2"}
+_TYPE_OF_CODE = {0: "FLOAT", 1: "FLOAT16", 2: "INT8", 3: "INT32", 4: "UINT8", 6: "INT16", 7: "UINT16", 8: "UINT32"}
+_TYPE_OF_CODE |= {9: "INT64", 10: "UINT64", 11: "DOUBLE", 12: "BOOL", 16: "COMPLEX64", 27: "BF16", 29: "INT4"}
+_TYPE_OF_CODE |= {33: "COMPLEX32", 34: "HIFLOAT8", 35: "FLOAT8_E5M2", 36: "FLOAT8_E4M3FN", 37: "FLOAT8_E8M0"}
+_TYPE_OF_CODE |= {40: "FLOAT4_E2M1", 41: "FLOAT4_E1M2"}
 _KERNEL_TYPES = {"AIV_ONLY": 0, "AIC_ONLY": 1, "MIX_AIV_1_0": 4, "MIX_AIC_1_0": 5, "MIX_AIC_1_1": 6, "MIX_AIC_1_2": 7}
 
 
@@ -57,7 +58,9 @@ class TemplateKeys:
         for name, key in self.declared.items():
             rest, field = divmod(rest, 1 << key.bits)
             if key.kind == "UINT" and field >= len(key.values):
-                raise UsageError(f"tiling key {tiling_key} chooses value {field} of `{name}`, which has {len(key.values)}")
+                raise UsageError(
+                    f"tiling key {tiling_key} chooses value {field} of `{name}`, which has {len(key.values)}"
+                )
             arguments.append(key.values[field] if key.kind == "UINT" else self._value(key.kind, str(field)))
         if rest:
             raise UsageError(f"tiling key {tiling_key} has more bits than the kernel's template keys declare")
