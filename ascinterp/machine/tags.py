@@ -46,8 +46,8 @@ def _is_padding(tags: Array, offsets: Array) -> Array:
     blocks = offsets // BLOCK_BYTES
     is_first = np.append(True, blocks[1:] != blocks[:-1])
     neighbours = tags.take(blocks[is_first, None] * BLOCK_BYTES + np.arange(BLOCK_BYTES), mode="clip")
-    has_written: Array = neighbours.min(axis=1) == 0
-    return has_written[np.cumsum(is_first) - 1]
+    has_written = neighbours.min(axis=1) == 0
+    return np.asarray(has_written[np.cumsum(is_first) - 1])
 
 
 def write_tags(core: Core, region: Region, tags: Array | None) -> None:
