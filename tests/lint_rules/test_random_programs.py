@@ -73,7 +73,7 @@ def blamed(folder, programs):
 
 
 def test_lint_agrees_with_running_the_program(tmp_path):
-    right, wrong = sample(seed=0, tries=4000)
+    right, wrong = sample(seed=0, tries=15000)
     assert len(right) > 30
     assert blamed(tmp_path, right) == set()
     assert len(blamed(tmp_path, wrong)) >= 0.9 * len(wrong)
