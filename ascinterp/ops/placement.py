@@ -1,6 +1,6 @@
 """Where local tensors live: positions, the memories behind them, and what fits there."""
 
-from ascinterp.machine.core import Core
+from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory
 
@@ -53,10 +53,15 @@ def check_budget(core: Core, memory: Memory, end: int, *buffers: Buffer) -> None
     """`buffers` were just allocated, and end at `end`."""
     limit = core.chip.memories[memory.kind]
     if end > limit:
-        raise core.fault(
+        earlier = [finding for finding in core.machine.findings if finding.rule == "ub-overflow"]
+        finding = core.finding(
             "ub-overflow",
             f"buffers need {end:,} bytes of {memory.kind}, and {core.chip.name} has {limit:,}",
             label=f"{end - limit:,} bytes too many",
             detail=memory_map(memory, *buffers),
             help="use smaller tiles or fewer buffers, or let buffers that are never live together share memory",
         )
+        finding = earlier[0] if earlier else finding  # the allocation that crossed the limit
+        if end > memory.size:
+            raise Fault(finding)
+        core.machine.report(finding)  # the top of UB is reserved, but it is there, so the run can go on

@@ -18,7 +18,7 @@ from ascinterp.machine.numbers import Undefined
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg.recorder import Parameter, encode
 
-MAX_KEPT = 150_000  # nodes and calls; past it the cache starts again, so that memory stays bounded
+MAX_KEPT = 100_000  # nodes and calls; past it the cache starts again, so that memory stays bounded
 
 
 class Replay(NamedTuple):

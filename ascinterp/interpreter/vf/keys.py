@@ -113,7 +113,9 @@ class Spy:
         changes = []
         for cell, value in self.writes.items():
             if value.__class__ is tuple and value[0].__class__ is Window and self.reach.buffers.get(value[0].buffer):
-                value = Relative(self.reach.buffers[value[0].buffer], value[1] - (self.reach.origin or 0), value[0].type)
+                value = Relative(
+                    self.reach.buffers[value[0].buffer], value[1] - (self.reach.origin or 0), value[0].type
+                )
             elif value.__class__ in (Register, Held, Offset):
                 value = None
             elif value.__class__ not in (int, bool, float, Undefined):

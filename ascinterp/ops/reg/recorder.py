@@ -130,7 +130,10 @@ class Recorder:
     def blend(self, gate: Gate, mask: int, chosen: int, other: int) -> int:
         if bytes_under(gate, self.bounds.get(mask, ANY_MASK)[0]) + 1 == 1 << gate.lanes * gate.size:
             return chosen
-        return self.node(forms.blend(gate), mask, chosen, other)
+        form, before = forms.blend(gate), self.nodes[other]
+        if before.form is form and before.inputs[0] == mask:  # so merging in a loop makes no chain
+            other = before.inputs[2]
+        return self.node(form, mask, chosen, other)
 
     # Masks. Most are decided by scalar code alone, and so are known here.
 

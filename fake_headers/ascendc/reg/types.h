@@ -92,4 +92,24 @@ template <typename T, const RegTrait& other = RegTraitNumOne>
 constexpr __aicore__ bool CheckRegTrait() { return T::REG_NUM == other.REG_NUM; }
 }
 namespace MicroAPI = Reg;
+
+// Traits from the SDK's implementation that kernels borrow.
+#define REG_TRAIT(name, saturation, rounding) \
+    constexpr Reg::CastTrait name = { \
+        Reg::RegLayout::ZERO, Reg::SatMode::saturation, Reg::MaskMergeMode::ZEROING, RoundMode::rounding};
+REG_TRAIT(layoutZMrgZ, UNKNOWN, UNKNOWN)
+REG_TRAIT(layoutZSatSMrgZ, SAT, UNKNOWN)
+REG_TRAIT(layoutZSatSMrgZRndA, SAT, CAST_ROUND)
+REG_TRAIT(layoutZSatSMrgZRndH, SAT, CAST_HYBRID)
+REG_TRAIT(layoutZSatSMrgZRndR, SAT, CAST_RINT)
+REG_TRAIT(layoutZMrgZRndR, UNKNOWN, CAST_RINT)
+REG_TRAIT(layoutZMrgZRndA, UNKNOWN, CAST_ROUND)
+REG_TRAIT(layoutZMrgZRndC, UNKNOWN, CAST_CEIL)
+REG_TRAIT(layoutZMrgZRndF, UNKNOWN, CAST_FLOOR)
+REG_TRAIT(layoutZMrgZRndZ, UNKNOWN, CAST_TRUNC)
+REG_TRAIT(LayoutZMrgZRndRSatS, SAT, CAST_RINT)
+REG_TRAIT(LayoutZMrgZRndASatS, SAT, CAST_ROUND)
+REG_TRAIT(LayoutZMrgZRndRSatNS, NO_SAT, CAST_RINT)
+REG_TRAIT(LayoutZMrgZRndASatNS, NO_SAT, CAST_ROUND)
+#undef REG_TRAIT
 }

@@ -82,9 +82,7 @@ twins(
     "32",
 )
 
-twins(
-    "over-read", "LoadAlign(a, last); // error out-of-bounds\n Neg(b, a, @); StoreAlign(y, b, all);", "all", "few"
-)
+twins("over-read", "LoadAlign(a, last); // error out-of-bounds\n Neg(b, a, @); StoreAlign(y, b, all);", "all", "few")
 twins("store past the end", "Duplicate(a, 0);\n StoreAlign(y + 2040, a, @); // error out-of-bounds", "all", "few")
 twins(
     "over-read under a computed mask",
@@ -151,7 +149,8 @@ twins("no Pre", "@; LoadUnAlign(a, u, x + 1); StoreAlign(y, a, few);", "", "Load
 twins("no Post", "Duplicate(a, 0); StoreUnAlign(y, a, u, 13); @;", "", "StoreUnAlignPost(y, u, 0)", **GARBAGE)
 twins(
     "no Post after Squeeze",
-    "Reg::ClearSpr<SpecialPurposeReg::AR>(); Duplicate(a, 0); Squeeze<float, Reg::GatherMaskMode::STORE_REG>(b, a, few);"
+    "Reg::ClearSpr<SpecialPurposeReg::AR>(); Duplicate(a, 0);"
+    "Squeeze<float, Reg::GatherMaskMode::STORE_REG>(b, a, few);"
     "StoreUnAlign(y, b, u); @;",
     "",
     "StoreUnAlignPost(y, u)",

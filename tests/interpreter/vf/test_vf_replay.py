@@ -224,6 +224,6 @@ def test_a_watched_line_shows_its_registers(path):
     printed = []
     launch_by_tile(path, settings=Settings(watch=frozenset({(str(path), line)}), print=printed.append))
     fifth = printed[4]  # the first register of the second tile, to which 1 is added
-    assert f"v (after) = float32[64] [{X[0, 1, 0] + 1:.3f}" in fifth
-    assert f"v         = float32[64] [{X[0, 1, 0]:.3f}" in fifth
+    assert f"v (after) = float32[64] [{X[0, 1, 0] + 1:.5f}" in fifth
+    assert f"v         = float32[64] [{X[0, 1, 0]:.5f}" in fifth
     assert "ran 48 times" in printed[-1]
