@@ -227,14 +227,13 @@ def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder
             setattr(x, role, x.read(recorder, given[index], lanes, role))
         built = build(recorder, x)
         if type(built) is int:
-            result = recorder.register(built, recorder.number(dst, "dst"))
-            recorder.log(opcode, tuple(x.reads), (result.number,))
-            results: list[Any] = [result]
+            written = recorder.write(dst, built, "dst")
+            recorder.log(opcode, tuple(x.reads), (written.number,))
+            results: list[Any] = [written]
         else:
             results = list(built or ())
             for index, role in enumerate(targets):
-                old = dst if role == "dst" else dst1 or carry
-                results[index] = recorder.register(results[index], recorder.number(old, role))
+                results[index] = recorder.write(dst if role == "dst" else dst1 or carry, results[index], role)
             recorder.log(opcode, tuple(x.reads), tuple([result.number for result in results[: len(targets)]]))
         if recorder.watching and core.machine.settings.watches(core.at[0].location):
             nodes = {role: result.node for role, result in zip(targets, results, strict=False)}

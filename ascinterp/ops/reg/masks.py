@@ -28,7 +28,7 @@ def _pattern(chosen: Array, step: int) -> int:
 
 
 def _issue(recorder: Recorder, opcode: Opcode, bits: int, step: int, *shown: Operand) -> Register:
-    result = recorder.register(recorder.mask(bits), recorder.number(None, "dst"))
+    result = recorder.write(None, recorder.mask(bits), "dst")
     recorder.log(opcode, (), (result.number,))
     at = recorder.core.at
     if recorder.watching and recorder.core.machine.settings.watches(at[0].location):

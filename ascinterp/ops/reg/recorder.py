@@ -198,13 +198,15 @@ class Recorder:
 
     # Instructions.
 
-    def number(self, old: Register | None, role: str) -> int:
-        """Which register an instruction writes. A fresh variable is told apart by where it is first written."""
-        if old is not None and old.owner is self.token:
-            return abs(old.number)
-        return self._numbers.setdefault((self.core.at, role), len(self._numbers) + 1)
-
-    def register(self, node: int, number: int) -> Register:
+    def write(self, old: Register | None, node: int, role: str) -> Register:
+        """The new value of a variable. A fresh one is told apart by where it is first written."""
+        if old is None or old.owner is not self.token:
+            number = self._numbers.setdefault((self.core.at, role), len(self._numbers) + 1)
+        else:
+            number, width = abs(old.number), self.nodes[old.node].form.width
+            if width > self.nodes[node].form.width:  # a pair, cast to its first register
+                high = self.node(forms.take(REGISTER_BYTES // 4, 4, 1, 2), old.node)
+                node = self.node(forms.zip_lanes(width, 4), node, high)
         sure, may = self.bounds.get(node, ANY_MASK)
         return _new(Register, (node, -number if sure == may else number, self.token))
 

@@ -302,6 +302,7 @@ case("Arange<int32_t, IndexOrder::DECREASE_ORDER>(d, 5)", "int32_t", lambda r: n
 case("Copy(d, a)", "uint16_t", lambda r: r.a)
 case("Move(d, (RegTensor<uint32_t>&)a)", "uint32_t float", lambda r: r.a.view(np.uint32))
 case("Move(d, (RegTensor<uint32_t>&)a)", "uint32_t int64_t*", lambda r: r.a.astype(np.uint32))
+case("Duplicate((RegTensor<uint32_t>&)d, 7)", "uint64_t*", lambda r: r.d >> 32 << 32 | 7)
 for narrow, wide in [("uint8_t", "int16_t"), ("uint16_t", "uint32_t"), ("uint32_t", "int64_t")]:
     case("Pack(d, a)", f"{narrow} {wide}", lambda r: padded(r.a.astype(r.d.dtype), r.d))
     high = f"Pack<{narrow}, {wide}, HighLowPart::HIGHEST>(d, a)"
