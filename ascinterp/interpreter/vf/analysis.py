@@ -182,8 +182,12 @@ class Analysis:
 
 
 def _footprints(lines: Mapping[Site, Mapping[int, int]]) -> list[Footprint]:
-    return [
-        Footprint(at, buffer, "write" if writes else "read", shape)
-        for (at, buffer, writes), covered in lines.items()
-        for shape in shapes_of(covered)
-    ]
+    """Leaves out a site that only repeats an earlier one, or reads back what it wrote: no check could tell more."""
+    footprints: list[Footprint] = []
+    seen: set[object] = set()
+    for (at, buffer, writes), covered in lines.items():
+        place = buffer, frozenset(covered.items())
+        if (place, writes) not in seen and (place, True) not in seen:
+            footprints += [Footprint(at, buffer, "write" if writes else "read", shape) for shape in shapes_of(covered)]
+        seen.add((place, writes))
+    return footprints

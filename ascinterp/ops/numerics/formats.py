@@ -120,7 +120,8 @@ def flush_subnormals(values: Array, dtype: DType) -> Array:
     exponent = FORMATS[dtype.name].min_exponent
     limit = (exponent + 127) << 23
     # As integers, the least unsigned is the positive number nearest zero, and the least signed the negative one.
-    if smallest(values.view(np.uint32)) >= limit and smallest(values.view(np.int32)) >= limit - (1 << 31):
+    signed = smallest(values.view(np.int32))
+    if signed >= limit or (signed >= limit - (1 << 31) and smallest(values.view(np.uint32)) >= limit):
         return values
     flushed: Array = values * ~(np.abs(values) < np.float32(2.0**exponent))
     return flushed
