@@ -25,8 +25,21 @@ enum KernelMetaType : uint8_t {
 };
 template <KernelMetaType type> ASC_OP("language.TaskType") __aicore__ void __asc_task_type();
 template <KernelMetaType type, uint64_t key> ASC_OP("language.TaskType") __aicore__ void __asc_task_type();
-#define KERNEL_TASK_TYPE_DEFAULT(type) __asc_task_type<type>()
-#define KERNEL_TASK_TYPE(key, type) __asc_task_type<type, key>()
+#define KERNEL_TASK_TYPE_DEFAULT(type) __asc_task_type<type>();
+#define KERNEL_TASK_TYPE(key, type) __asc_task_type<type, key>();
 
 #define likely(condition) (!!(condition))
 #define unlikely(condition) (!!(condition))
+
+using float16_t = _Float16;
+using float32_t = float;
+
+// As packs these are the least specialised overloads, so the user's own functions of these names win.
+template <typename... T> __aicore__ constexpr auto min(T... pair) { return std::min<std::common_type_t<T...>>(pair...); }
+template <typename... T> __aicore__ constexpr auto max(T... pair) { return std::max<std::common_type_t<T...>>(pair...); }
+template <typename... T> __aicore__ constexpr auto abs(T... one) { return std::abs(one...); }
+ASC_OP("language.sqrt") __aicore__ float __asc_sqrt(float value);
+template <typename... T> __aicore__ inline std::enable_if_t<(__is_same(T, float) && ...), float> sqrt(T... one)
+{
+    return __asc_sqrt(one...);
+}

@@ -9,7 +9,7 @@ template <typename... Keys>
 __aicore__ constexpr bool __asc_is_among(uint64_t key, Keys... keys) { return ((key == keys) || ...); }
 #define TILING_KEY_LIST(...) __asc_is_among(__asc_tiling_key(), __VA_ARGS__)
 
-#define REGISTER_TILING_DEFAULT(...) using __asc_tiling = __VA_ARGS__
+#define REGISTER_TILING_DEFAULT(...) using __asc_tiling = __VA_ARGS__;
 #define REGISTER_TILING_FOR_TILINGKEY(...)
 #define REGISTER_NONE_TILING
 #define __tiling_data_ptr__
@@ -23,10 +23,10 @@ __aicore__ constexpr bool __asc_is_among(uint64_t key, Keys... keys) { return ((
 
 // Kept as text, with the user's macros expanded, for op_dirs/template_keys.py to read.
 #define ASC_TEXT(...) #__VA_ARGS__
-#define ASCENDC_TPL_ARGS_DECL(name, ...) static const char* __asc_declared_##name = ASC_TEXT(__VA_ARGS__);
-#define ASC_SELECTED_AS(number, ...) static const char* __asc_selected_##number = ASC_TEXT(__VA_ARGS__);
-#define ASC_SELECTED(number, ...) ASC_SELECTED_AS(number, __VA_ARGS__)
-#define ASCENDC_TPL_SEL(...) ASC_SELECTED(__COUNTER__, __VA_ARGS__)
+#define ASC_KEEP_AS(role, number, ...) static const char* __asc_##role##_##number = ASC_TEXT(__VA_ARGS__);
+#define ASC_KEEP(role, number, ...) ASC_KEEP_AS(role, number, __VA_ARGS__)
+#define ASCENDC_TPL_ARGS_DECL(...) ASC_KEEP(declared, __COUNTER__, __VA_ARGS__)
+#define ASCENDC_TPL_SEL(...) ASC_KEEP(selected, __COUNTER__, __VA_ARGS__)
 
 #define DT_FLOAT 0
 #define DT_FLOAT16 1

@@ -18,13 +18,14 @@ _UNKNOWN_NAME = re.compile(
     r"(?:undeclared identifier|unknown type name|no (?:member|template|type|struct|class|enum) named"
     r"|unknown template name) '(\w+)'"
 )
-_FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn)")
+_FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
 # Our stand-ins for these types accept less than the vendor compiler's do.
 _STAND_IN = re.compile(r"'std'|std::|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
 _SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
 _DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
 _ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
 _CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
+_UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
 _SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
 
 
@@ -73,6 +74,7 @@ class Problems:
         self._parse = parse
         self.missing_includes: list[Finding] = []
         self.loose: list[Finding] = []  # outside every function
+        self._uses_more_of_the_sdk = False  # so any unknown name may be the SDK's
         self._by_file: dict[str, list[Problem]] = defaultdict(list)
         # Where errors may follow from an earlier one: in a function, or with None everywhere.
         self._shaken: set[_Extent | None] = set()
@@ -125,6 +127,7 @@ class Problems:
     def _missing(self, name: str, error: Diagnostic) -> None:
         is_angled = self._parse.contents(error.location.file)[error.offset : error.offset + 1] == b"<"
         is_system = is_angled and ("." not in name or name.startswith("sys/"))
+        self._uses_more_of_the_sdk |= bool(_UNMODELLED_HEADER.match(name))
         if not is_system and not is_toolkit_header(name):
             help = "if device code needs it, add its folder with -I"
             self.missing_includes.append(unsupported(f"include file '{name}' was not found", error.location, help))
@@ -152,12 +155,14 @@ class Problems:
         return unsupported(f"{cause}: {error.message}", location)
 
     def _is_foreign(self, name: str, error: Diagnostic) -> bool:
+        if self._uses_more_of_the_sdk and not self._is_misspelt(name):
+            return True
         if error.message.endswith("'AscendC::Reg'"):
             return f"Reg::{name}" in sdk_names()
         # The SDK's fields are called `count` or `offset`, as the user's variables are.
         is_variable = name[0].islower() and "identifier" in error.message and not name.endswith("_t")
         if is_variable and not re.search(rb"%s\s*(?:[(<]|::|\.[xyz]\b)" % name.encode(), self._line(error)):
-            return name.startswith(("acl", "g_"))
+            return name.startswith(("acl", "g_", "warpSize"))
         return name in sdk_names() or bool(_FOREIGN_NAME.fullmatch(name))
 
     def _line(self, error: Diagnostic) -> bytes:

@@ -166,6 +166,8 @@ class TypeTable:
             return _BUILT_IN[kind]
         if kind == kinds.POINTER_TYPE or type.is_reference:
             return ir.pointer_to(self.describe(type.pointee))
+        if kind == kinds.MEMBER_POINTER_TYPE and type.pointee.kind == kinds.FUNCTION_TYPE:
+            return ir.pointer_to(ir.FUNCTION)
         if kind in (kinds.ARRAY_TYPE, kinds.OPEN_ARRAY_TYPE):
             return ir.array_of(self.describe(type.element), max(api.getArraySize(type), 0))
         name = type.spelling

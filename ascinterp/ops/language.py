@@ -1,7 +1,10 @@
 """Operations of the language itself."""
 
+import numpy as np
+
 from ascinterp.errors import UsageError
 from ascinterp.machine.core import Core
+from ascinterp.machine.numbers import Undefined
 from ascinterp.ops.registry import op
 
 
@@ -16,3 +19,8 @@ def tiling_key(core: Core) -> int:
         where = core.at[0].location
         raise UsageError(f"the kernel tests its tiling key at {where}: give `tiling_key`, or --tiling-key")
     return core.machine.settings.tiling_key
+
+
+@op("language.sqrt")
+def square_root(core: Core, value: float | Undefined) -> float | Undefined:
+    return value if isinstance(value, Undefined) else float(np.sqrt(np.float32(value)))

@@ -58,7 +58,7 @@ template <bool test, typename T, typename F> struct conditional { using type = T
 template <typename T, typename F> struct conditional<false, T, F> { using type = F; };
 template <bool test, typename T, typename F> using conditional_t = typename conditional<test, T, F>::type;
 template <typename T, typename U> struct common_type { using type = decay_t<decltype(0 ? declval<T>() : declval<U>())>; };
-template <typename T, typename U> using common_type_t = typename common_type<T, U>::type;
+template <typename... T> using common_type_t = typename common_type<T...>::type;
 template <typename... T> struct conjunction : bool_constant<(bool(T::value) && ...)> {};
 template <typename... T> struct disjunction : bool_constant<(bool(T::value) || ...)> {};
 template <typename T> struct negation : bool_constant<!T::value> {};

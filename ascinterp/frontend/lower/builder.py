@@ -83,11 +83,18 @@ class Builder:
 
     def assign(self, target: ir.Place, value: ir.Expr) -> None:
         last = self.block[-1] if self.block else None
-        if isinstance(last, ir.Intrinsic) and last.result is value:
-            last.target = ir.name_of(target)
-        elif isinstance(last, ir.Declare) and last.variable is target and _is_plain(last.variable):
+        self._name_result(value, ir.name_of(target))
+        if isinstance(last, ir.Declare) and last.variable is target and _is_plain(last.variable):
             self.block.pop()
         self.emit(ir.Assign(self.location, target, value))
+
+    def _name_result(self, value: ir.Expr, name: str) -> None:
+        """Tells the operation that made a value what the user calls it, past any temporary."""
+        for statement in reversed(self.block[-3:]) if name else ():
+            if isinstance(statement, ir.Assign) and statement.target is value and not ir.name_of(value):
+                value = statement.value
+            elif isinstance(statement, ir.Intrinsic) and statement.result is value:
+                statement.target = statement.target or name
 
     def hold(self, value: ir.Expr, name: str = "") -> ir.Var:
         """A variable with the value as it is now."""

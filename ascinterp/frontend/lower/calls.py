@@ -46,7 +46,15 @@ def callee_of(cursor: Cursor) -> Cursor | None:
 def returns_reference(cursor: Cursor) -> bool:
     if callee := callee_of(cursor):
         return callee.result_type.is_reference
-    return bool(cursor.operands) and canonical(api.getResultType(cursor.operands[0].type.pointee)).is_reference
+    return canonical(api.getResultType(_object_and_pointer(cursor)[1].type.pointee)).is_reference
+
+
+def _object_and_pointer(call: Cursor) -> tuple[Cursor | None, Cursor]:
+    """Of a call through a pointer: the object, if it is a pointer to a member, and the pointer."""
+    target = call.operands[0] if call.operands else call
+    bound = expressions.inner(target)
+    is_bound = bound.kind == kinds.BINARY and bound.binary_operator in (".*", "->*")
+    return (bound.operands[0], bound.operands[1]) if is_bound else (None, target)
 
 
 def call(b: Builder, cursor: Cursor, destination: ir.Place | None = None, as_vf: bool = False) -> ir.Expr:
@@ -169,13 +177,16 @@ def _result(result: ir.Var | None, is_reference: bool) -> ir.Expr:
 
 
 def _indirect(b: Builder, cursor: Cursor, type: ir.Type, destination: ir.Place | None) -> ir.Expr:
-    target = cursor.operands[0] if cursor.operands else cursor
-    if target.type.kind != kinds.POINTER_TYPE:
+    object, target = _object_and_pointer(cursor)
+    if target.type.kind not in (kinds.POINTER_TYPE, kinds.MEMBER_POINTER_TYPE):
         if type is ir.VOID and not cursor.arguments and target.kind == kinds.MEMBER and not target.referenced:
             return NOTHING  # the destructor of a number
         raise Unsupported("this call is not modelled")
-    pointer = expressions.value(b, target)
     passed = []
+    if object:
+        is_pointer = object.type.kind == kinds.POINTER_TYPE
+        passed.append(expressions.value(b, object) if is_pointer else folding.address(expressions.place(b, object)))
+    pointer = expressions.value(b, target)
     for index, operand in enumerate(cursor.arguments):
         parameter = canonical(api.getArgType(target.type.pointee, index))
         by_address = parameter.is_reference or isinstance(b.type_of(operand), ir.Struct)

@@ -21,6 +21,8 @@ def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
         expressions.discard(b, operand)
         return ir.Const(ir.VOID, 0)
     source = b.type_of(operand)
+    if cursor.type.kind == operand.type.kind == kinds.MEMBER_POINTER_TYPE and cursor.type.key != operand.type.key:
+        raise Unsupported("converting a pointer to a member is not modelled")
     if source is type:
         return expressions.value(b, operand)
     if isinstance(source, ir.Array) and isinstance(type, ir.Pointer):

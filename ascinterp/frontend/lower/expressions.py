@@ -258,7 +258,7 @@ def _named(b: Builder, cursor: Cursor) -> ir.Expr:
         return known
     if target.kind == kinds.ENUMERATOR:
         return evaluated(b, cursor)
-    if target.kind in kinds.FUNCTIONS:
+    if target.kind in kinds.FUNCTIONS and not api.CXXMethod_isVirtual(target):
         return ir.FunctionRef(b.unit.declaration(target).function)
     # A lambda may use a local constant without capturing it.
     if target.kind in _VARIABLES and (api.Cursor_hasVarDeclGlobalStorage(target) == 1 or target.type.is_const):

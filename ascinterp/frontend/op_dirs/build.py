@@ -20,6 +20,7 @@ _GENERATED = "generated_tiling.h"
 _ARCH_FOLDERS = {"dav-3510": re.compile(r"arch35|_apt\.|regbase"), "dav-2201": re.compile(r"arch[23]2")}
 _REGISTER_API = re.compile(r"\b(?:MicroAPI|Reg)\s*::|__VEC_SCOPE__|__simd_vf__")
 _NEEDS_CONSTANT_KEY = re.compile(r"TILING_KEY_VAR|(?:#\s*(?:el)?if|constexpr)[^\n]*TILING_KEY_IS")
+_HOST_INCLUDE = re.compile(r'#\s*include\s*"([^"]*op_host/[^"]*)"')
 _PLAIN = re.compile(r"[\w\s:<>=!&|()+\-*/%,]+")
 
 
@@ -122,11 +123,13 @@ class Build:
 
     @cached_property
     def _host(self) -> HostStructs:
-        """The operator's own host code for this chip first; then that of the operators whose kernels it uses."""
+        """The operator's own host code for this chip first; then what it uses of other operators'."""
         (other,) = (pattern for arch, pattern in _ARCH_FOLDERS.items() if arch != self.arch)
-        files = list(self._host_files)
+        named = ((file, name) for file in self._host_files for name in _HOST_INCLUDE.findall(code_of(file)))
+        files = [*self._host_files, *filter(None, (self._includes.find(file, name) for file, name in named))]
         for folder in dict.fromkeys(filter(None, map(operator_folder, self._includes.files))):
-            files += files_below(os.path.join(folder, "op_host")) if folder != self.folder else []
+            files += files_below(os.path.join(folder, "op_host"))
+        files += files_below(os.path.join(self.folder, KERNEL_FOLDER))
 
         def rank(file: str) -> tuple[bool, int]:
             inside = file.rpartition("op_host")[2]
@@ -134,7 +137,7 @@ class Build:
                 _ARCH_FOLDERS[self.arch].search(inside)
             )
 
-        return HostStructs(map(code_of, sorted(files, key=rank)))
+        return HostStructs(map(code_of, sorted(dict.fromkeys(files), key=rank)), self._definition.name)
 
     @cached_property
     def _keyed_structs(self) -> list[tuple[str, str]]:

@@ -39,6 +39,7 @@ class Tensor(NamedTuple):
 class Definition:
     def __init__(self, code: str) -> None:
         self._code = code
+        self.name = next(iter(re.findall(r"\bOP_ADD\s*\(\s*(\w+)", code)), "")
 
     def _configs(self, arch: str) -> list[str]:
         return [variable for chip, variable in _CONFIG.findall(self._code) if _CHIPS[arch].match(chip)]

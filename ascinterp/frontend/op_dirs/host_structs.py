@@ -14,7 +14,7 @@ _DEEPEST = 8
 
 
 class HostStructs:
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], operator: str) -> None:
         """Where a name is defined twice, the first text wins."""
         self._bodies: dict[str, str] = {}
         self._constants: dict[str, str] = {}
@@ -26,7 +26,7 @@ class HostStructs:
                 self._constants.setdefault(name or macro, value or replacement)
             for _, inside in calls(text, "REGISTER_TILING_DATA_CLASS"):
                 found = re.fullmatch(r"\s*(\w+?)(?:_(\d+))?\s*,\s*(?:\w+::)*(\w+)\s*", inside)
-                if found and not found[1].endswith("Op"):  # such a name only makes a nested struct known
+                if found and (found[1] == operator or not operator):
                     self.registered.setdefault(found[2] or "", found[3])
 
     @property

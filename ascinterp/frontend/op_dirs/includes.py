@@ -8,7 +8,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import PurePath
 
 from ascinterp.frontend.op_dirs.reading import SUFFIXES
@@ -32,15 +32,17 @@ class Includes:
         for file in self.files:
             with open(file, "rb") as stream:
                 text = stream.read()
-            changed = _INCLUDE.sub(lambda found, file=file: self._follow(file, found), text)  # type: ignore[misc]
+            changed = _INCLUDE.sub(partial(self._follow, file), text)
             if changed != text:
                 self.rewritten[file] = changed
 
+    def find(self, includer: str, name: str) -> str | None:
+        nearby = (os.path.join(folder, name) for folder in (os.path.dirname(includer), *self._folders))
+        return next(filter(os.path.isfile, nearby), None) or self._search(includer, name)
+
     def _follow(self, includer: str, directive: re.Match[bytes]) -> bytes:
         name = os.fsdecode(directive[1])
-        beside = os.path.join(os.path.dirname(includer), name)
-        nearby = (beside, *(os.path.join(folder, name) for folder in self._folders))
-        found = next(filter(os.path.isfile, nearby), None) or self._search(includer, name)
+        found, beside = self.find(includer, name), os.path.join(os.path.dirname(includer), name)
         if not found or not os.access(found, os.R_OK):
             return directive[0]
         if (path := os.path.abspath(found)) not in self.files:

@@ -38,3 +38,7 @@ REG_BOTH(REG_MASK_SHUFFLE, MaskDeInterleave, DeInterleave)
 #undef REG_MASK_SHUFFLE
 #undef REG_BOTH
 }
+
+namespace AscendC::Reg {
+using AscendC::GetSpr;
+}

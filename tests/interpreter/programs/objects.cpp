@@ -93,3 +93,10 @@ CASE(moves) {
     struct Box { Moved m; }; Box a; Box b = a; Box c = std::move(a); put(b.m.n); put(c.m.n);
     struct Tagged { int kind; union { int i; float f; }; Tagged() : kind(1), f(2) {} }; Tagged t; put(t.i);
 }
+struct Machine {
+    int state = 1;
+    int add(int n) { return state += n; }
+    int times(int n) { return state *= n; }
+    int apply(int (Machine::*step)(int)) { return (this->*step)(3); }
+};
+CASE(member_function_pointers) { Machine m; put(m.apply(&Machine::add)); auto step = &Machine::times; put((m.*step)(5)); }
