@@ -37,7 +37,7 @@ def _is_register_level(callee: ir.Function) -> bool:
     return "simd_callee" in callee.qualifiers and callee.qualifiers.isdisjoint(("aicore", "constexpr", "implicit"))
 
 
-def breach(context: Context, callee: ir.Function, call: CallSite) -> Breach | None:
+def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: bool) -> Breach | None:
     name, qualifiers, as_vf = callee.name, callee.qualifiers, call.as_vf
     if "vec_scope" in qualifiers:
         return None
@@ -45,7 +45,8 @@ def breach(context: Context, callee: ir.Function, call: CallSite) -> Breach | No
         advice = "call it from inside a VF" if "simd_callee" in qualifiers else "call it directly"
         message = f"asc_vf_call launches `{name}`, which is not a vector function"
         return Breach("vf-call-target", message, f"declare `{name}` `__simd_vf__`, or {advice}")
-    if "global" in qualifiers:
+    # An operator's build wraps its entry point, and makes each `__global__` function an inline one.
+    if "global" in qualifiers and not in_operator:
         advice = f"move the body of `{name}` into an `__aicore__` function, and call that from both kernels"
         return Breach("host-call", f"device code calls the kernel `{name}`", advice)
     if _is_host(callee):
@@ -111,11 +112,12 @@ class CallHierarchy(Rule):
             return
         pending: list[tuple[tuple[Frame, ...], Context]] = [((Frame(root, root.location),), context)]
         seen.add((root, context))
+        in_operator = bool(self.program.source.build)
         for stack, callers in pending:
             reported = set()
             for call in self.program.calls(stack[-1].function):
                 context = "" if call.is_buried and callers == "scalar" else callers
-                breaches = [breach(context, callee, call) for callee in call.callees]
+                breaches = [breach(context, callee, call, in_operator) for callee in call.callees]
                 if (first := breaches[0]) and all(each and each.rule == first.rule for each in breaches):
                     # One misplaced function is one fault, however many Reg calls it makes.
                     if first.rule != "reg-outside-vf" or first.rule not in reported:

@@ -6,6 +6,7 @@ from functools import cached_property
 from ascinterp import ir
 from ascinterp.chips import REGISTER_BYTES
 from ascinterp.findings import Finding, Related
+from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import Linear, Number, Symbol
 from ascinterp.lint_rules.program import Program, Rule
@@ -28,7 +29,7 @@ class MaskCountReused(Rule):
         found = {}
         for function in self.program.vector_functions:
             for inner, _, around in loops_in(function.body):
-                for call in inner.body if around else ():
+                for call in inner.body if around and not _is_guard(around[-1]) else ():
                     if isinstance(call, ir.Intrinsic) and call.op == UPDATE and not _is_reset(call, around[-1]):
                         found[call] = around[-1], inner
         return found
@@ -59,6 +60,19 @@ class MaskCountReused(Rule):
                 )
 
 
+def _is_guard(loop: ir.Loop) -> bool:
+    """Whether a loop stands in for an `if`, as the manual advises: it reaches memory, but never moves on in it."""
+    shape = counter_and_bound(loop)
+    statements = list(ir.walk(loop.body))
+    accesses = [each for each in statements if isinstance(each, ir.Intrinsic) and "addr" in each.arguments]
+    if not (shape and accesses) or any("addr" in access.outputs for access in accesses):
+        return False
+    for each in statements:
+        if isinstance(each, ir.Assign) and isinstance(each.value, ir.Offset) and each.value.pointer is each.target:
+            return False
+    return not any(node is shape[0] for each in statements for expr in each.expressions() for node in expr.walk())
+
+
 def _is_reset(update: ir.Intrinsic, outer: ir.Loop) -> bool:
     count = update.arguments["count"]
     variables = {node for node in count.walk() if isinstance(node, ir.Var)}
@@ -71,7 +85,7 @@ def _is_reset(update: ir.Intrinsic, outer: ir.Loop) -> bool:
 
 
 def _covers_all_rows(count: Number, rows: Number, turns: Number, lanes: int) -> bool:
-    if rows in (0, 1):
+    if static_bounds(rows)[1] <= 1:
         return True
     if isinstance(count, int):
         return isinstance(turns, int) and count > turns * lanes

@@ -60,6 +60,7 @@ class Run:
         self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
         self.is_complete = False
         self.met_opaque = False
+        self._key_tests: set[ir.Stmt] = set()
         self._watchers: dict[str, list[Observer]] = {}
 
     def findings(self) -> list[Finding]:
@@ -127,6 +128,12 @@ class Run:
                     self._jump(statement, states)
                     states = []
         return states
+
+    def renew_budget(self, test: ir.Stmt) -> None:
+        """Each test of the tiling key starts what is really another kernel."""
+        if test not in self._key_tests:
+            self._key_tests.add(test)
+            self.allowed_steps = max(self.allowed_steps, self.steps + FREE_STEPS)
 
     def spend(self, steps: int) -> None:
         self.steps += steps

@@ -57,6 +57,7 @@ class Sdk(Observer):
     def start(self, run: Run, state: State) -> None:
         self.objects: dict[Hashable, Buffer] = {}
         self.grid = {name: unknown(bounds) for name, bounds in GRID.items()}
+        self.tiling_key = unknown((0, inf))
         state.notes[OBJECTS_MADE] = 0
         if run.is_kernel:
             state.notes[TAKEN_IDS] = frozenset()
@@ -69,6 +70,9 @@ class Sdk(Observer):
             self._storage(step, name)
         elif name.endswith("EventID"):
             self._event_id(step, name)
+        elif step.op == "language.TilingKey":
+            step.result = self.tiling_key
+            step.run.renew_budget(step.call)
         elif name in self.grid:
             step.result = self.grid[name]
         elif family == "reg" and "addr" in step.call.outputs:
