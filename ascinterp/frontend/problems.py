@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import difflib
 import re
 from collections import Counter, defaultdict
@@ -26,6 +27,7 @@ _DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Te
 _ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
 _CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
 _UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
 
 
@@ -113,7 +115,7 @@ class Problems:
         finding = self._judge(error, place.location, is_shaken=bool(self._shaken & {None, function}))
         self._by_file[file].append(Problem(offset, finding))
         is_serious = finding.severity == "error" and self._breaks_device_code(place, error.message)
-        if function is None and (is_serious or _ERROR_DIRECTIVE.match(self._line(error))):
+        if function is None and finding not in self.loose and (is_serious or _ERROR_DIRECTIVE.match(self._line(error))):
             self.loose.append(finding)
         # A device function's signature matters to its callers.
         cursor = self._functions[function] if function else None
@@ -133,6 +135,8 @@ class Problems:
             self.missing_includes.append(unsupported(f"include file '{name}' was not found", error.location, help))
 
     def _judge(self, error: Diagnostic, location: Location, is_shaken: bool) -> Finding:
+        if "UTF-8" in error.message and self._parse.contents(error.location.file).startswith(_UTF16):
+            return Finding("compile-error", "error", "this file is UTF-16", location, help="save it as UTF-8")
         found = _UNKNOWN_NAME.search(error.message)
         name = found[1] if found else ""
         if name and self._is_foreign(name, error):

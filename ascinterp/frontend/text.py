@@ -3,7 +3,7 @@
 import re
 
 # Comments and literals come first in each pattern, so that nothing inside them matches.
-_SKIPPED = rb"""//(?:\\\r?\n|[^\n])*|/\*.*?(?:\*/|\Z)|R"(?P<tag>\w{0,16})\(.*?(?:\)(?P=tag)"|\Z)"""
+_SKIPPED = rb"""//(?:\\\r?\n|[^\r\n])*|/\*.*?(?:\*/|\Z)|R"(?P<tag>\w{0,16})\(.*?(?:\)(?P=tag)"|\Z)"""
 _SKIPPED += rb"""|"(?:\\.|[^"\\\n])*"|(?<![0-9a-fA-F])'(?:\\.|[^'\\\n]){1,12}'"""
 _LAUNCH = re.compile(_SKIPPED + rb"|operator\s*<<<|(?P<launch><<<(?!<)[^;]{0,4000}?>>>(?=[\s\\]*\())", re.DOTALL)
 _PUNCTUATION = re.compile(_SKIPPED + rb"|(?P<token>[^\s\\])", re.DOTALL)

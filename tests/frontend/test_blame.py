@@ -1,0 +1,65 @@
+"""Whose fault an error is: the user's only when that is certain."""
+
+import numpy as np
+import pytest
+
+import ascinterp
+
+
+def findings(tmp_path, body, before="", after=""):
+    path = tmp_path / "k.asc"
+    path.write_text(f"{before}\n__global__ __vector__ void k(__gm__ int* out, int n) {{\n{body}\n}}\n{after}")
+    out = np.zeros(1, np.int32)
+    found = ascinterp.load(path).launch("k", out, 1, check=False).findings
+    return [(finding.rule, finding.line) for finding in found], out[0]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "out[0] = missing;",
+        "int cuont = 1; out[0] = count;",
+        "out[0] = 1",
+        "AscendC::DataCopyy(out);",
+        "AscendC::Reg::Divs(out);",
+        "constexpr int TILE_SIZE = 1; out[0] = TILE_SIZ;",
+        "const int fixed = 1; fixed = 2;",
+    ],
+)
+def test_the_users_error(tmp_path, body):
+    assert findings(tmp_path, body, "void read() { std::ifstream file; }")[0] == [("compile-error", 3)]
+
+
+@pytest.mark.parametrize(
+    ("before", "body"),
+    [
+        ("", "AscendC::TopK(out);"),
+        ("", "asc_init();"),
+        ("", "out[0] = threadIdx.x;"),
+        ("", "out[0] = FROM_THE_BUILD;"),
+        ("", "std::map<int, int> table;"),
+        ("", "goto end; end:;"),
+        ("", "out[0] = *new int;"),
+        ('#include "elsewhere.h"', "out[0] = Helper();"),
+        ("struct Shape { virtual int size() { return 1; } };", "Shape s, *p = &s; out[0] = p->size();"),
+    ],
+)
+def test_our_gap(tmp_path, before, body):
+    assert findings(tmp_path, body, before)[0] == [("unsupported", 3)]
+
+
+def test_a_gap_matters_only_where_it_is_reached(tmp_path):
+    assert findings(tmp_path, "if (n > 5) { AscendC::TopK(out); }\nout[0] = 7;") == ([], 7)
+
+
+def test_host_code_is_not_in_the_way(tmp_path):
+    host = """
+        #include <iostream>
+        int main() { std::cout << "<<<" << '>'; Unknown u; k<<<1, nullptr, (2 >> 1)>>>(nullptr, 0); }  // <<<
+    """
+    assert findings(tmp_path, "out[0] = 7;", after=host) == ([], 7)
+
+
+def test_deep_nesting_is_refused(tmp_path):
+    assert findings(tmp_path, "for (int i = 0; i < n; ++i) " * 30 + "out[0] = 1;")[0][0][0] == "limit"
+    assert findings(tmp_path, "out[0] = f(n);", "int f(int n) { return f(n + 1) + 1; }")[0][0][0] == "limit"
