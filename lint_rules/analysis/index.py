@@ -51,7 +51,7 @@ class Index:
         return self._variables[function]
 
     def parts(self, function: ir.Function) -> list[tuple[list[ir.Stmt], set[ir.Var]]]:
-        """A body in pieces, each with the variables that are dead after it. This keeps a long function's states small."""
+        """A body in pieces, each with the variables that are dead after it, so that states stay small."""
         if function not in self._parts:
             pieces = [function.body[at : at + PIECE] for at in range(0, len(function.body), PIECE)]
             later: set[ir.Var] = set()
