@@ -105,6 +105,11 @@ def read_source(path: str, options: Options) -> bytes:
 
 def parse(path: str, source: bytes, options: Options, core: str, skim: bool = False) -> Parse:
     """To skim is to skip the bodies of functions."""
+    if options.defines.get("__NPU_ARCH__") not in (
+        None,
+        *(str(c.npu_arch) for c in CHIPS.values() if c.name == options.arch),
+    ):
+        raise UsageError(f"__NPU_ARCH__ follows from the architecture, {options.arch}; choose another with --arch")
     flags = [
         *("-x", "c++", *_target_flags(options.arch, core), "-include-pch", _prelude(options.arch, core)),
         *(f"-D{name}={value}" for name, value in options.defines.items()),

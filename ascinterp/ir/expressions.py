@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ascinterp.ir.types import FUNCTION, Field, Type, pointer_to
@@ -53,12 +54,17 @@ class Var(Place):
 class Global(Place):
     """A variable of static storage. Each core calls `initializer` with its address on first use."""
 
-    def __init__(self, name: str, type: Type, is_constant: bool, space: str = "") -> None:
+    def __init__(self, name: str, type: Type, is_const: bool, space: str = "") -> None:
         self.name = name
         self.type = type
-        self.is_constant = is_constant
         self.space = space
         self.initializer: Function | None = None
+        self._is_const = is_const
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether it has one value everywhere. A `static const` may come from the block index."""
+        return self._is_const and not (self.initializer and self.initializer.uses_the_machine())
 
 
 class String(Place):

@@ -199,6 +199,9 @@ class Function:
     def body(self) -> list[Stmt]:
         return self.lower()
 
+    def uses_the_machine(self) -> bool:
+        return any(isinstance(statement, Intrinsic) for statement in reachable(self))
+
     def __repr__(self) -> str:
         return self.qualified_name
 

@@ -49,3 +49,11 @@ def test_correct(program, name):
     out = np.zeros(4, np.int32)
     assert not program.launch(f"k_{name}", out, 4).findings
     assert out[0] == CORRECT[name][1]
+
+
+def test_each_core_has_its_own_statics(tmp_path):
+    body = "static const int block = AscendC::GetBlockIdx(); static int calls; out[block * 16] = block + ++calls;"
+    (tmp_path / "k.asc").write_text(f"__global__ __vector__ void k(__gm__ int* out) {{ {body} }}")
+    out = np.zeros(48, np.int32)
+    ascinterp.load(tmp_path / "k.asc").launch("k", out, blocks=3)
+    assert out[::16].tolist() == [1, 2, 3]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
@@ -15,6 +16,8 @@ from ascinterp.frontend.problems import Problem
 
 if TYPE_CHECKING:
     from ascinterp.frontend.unit import Unit
+
+_LARGEST_EXPRESSION = 80
 
 
 class Cleanup(NamedTuple):
@@ -105,6 +108,10 @@ class Builder:
     def settle(self, value: ir.Expr) -> ir.Expr:
         """The value as it is now, whatever runs before it is used."""
         return value if isinstance(value, ir.Const) else self.hold(value)
+
+    def shallow(self, value: ir.Expr) -> ir.Expr:
+        """Breaks up a long chain of operators, so that no later stage need recurse far."""
+        return self.hold(value) if next(islice(value.walk(), _LARGEST_EXPRESSION, None), None) else value
 
     @contextmanager
     def collecting(self) -> Iterator[list[ir.Stmt]]:

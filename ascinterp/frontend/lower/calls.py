@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ascinterp import ir
 from ascinterp.frontend import kinds
@@ -127,7 +127,10 @@ def invoke(
     if "undefined" in function.qualifiers and is_foreign and "implicit" not in function.qualifiers:
         raise Unsupported(f"`{function.qualified_name}` is not modelled")
     is_operation = bool(function.op) and function.op != VF_CALL
+    start = len(b.block)
     arguments = _arguments(b, callee.arguments, operands, is_operation)
+    if object is not None and callee.kind != kinds.CONSTRUCTOR:
+        object = cast(ir.Place, expressions.pinned(b, object, start, is_read=False))
     if "implicit" in function.qualifiers and object is not None:
         return objects.call_implicit(b, callee, object, arguments)
     if is_operation:

@@ -22,6 +22,7 @@ def _header(b: Builder, cursor: Cursor) -> list[bool]:
 
 def _condition(b: Builder, cursor: Cursor) -> ir.Expr:
     """One that cannot be lowered is unknown, so that lint still sees the branches."""
+    b.move_to(cursor)
     with opaque.guard(b, cursor):
         return statements.full_value(b, cursor)
     unknown = b.variable(ir.BOOL)
@@ -174,7 +175,7 @@ def _switch(b: Builder, cursor: Cursor) -> None:
     else:
         for number, index in reversed(cases.items()):
             matches = ir.Binary(ir.BOOL, "==", subject, ir.Const(subject.type, number or 0))
-            chosen = ir.Select(ir.INT32, matches, ir.Const(ir.INT32, index), chosen)
+            chosen = b.shallow(ir.Select(ir.INT32, matches, ir.Const(ir.INT32, index), chosen))
     chosen = b.settle(chosen)
     with b.collecting() as block, statements.scope(b, "switch") as switch:
         for index, section in enumerate(sections):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from ascinterp import ir
 from ascinterp.frontend import kinds
@@ -165,12 +167,32 @@ def in_order(b: Builder, operands: Sequence[Callable[[], ir.Expr]], by_value: Se
         results.append(lower())
         ends.append(len(b.block))
     for index in reversed(range(len(results) - 1)):
-        result, end = results[index], ends[index]
-        is_read = (not by_value or by_value[index]) and not isinstance(result.type, ir.Struct | ir.Array)
-        if is_read and end < len(b.block) and _may_change(result, b.block[end:]):
-            results[index] = held = b.variable(result.type)
-            b.block.insert(end, ir.Assign(b.location, held, result))
+        is_read = (not by_value or by_value[index]) and not isinstance(results[index].type, ir.Struct | ir.Array)
+        results[index] = pinned(b, results[index], ends[index], is_read)
     return results
+
+
+def pinned(b: Builder, expr: ir.Expr, position: int, is_read: bool) -> ir.Expr:
+    """A value, or which object a place names, as it was before the statements from `position` on."""
+    later = b.block[position:]
+    if not later:
+        return expr
+    if is_read or not isinstance(expr, ir.Place):
+        if not _may_change(expr, later):
+            return expr
+        held = b.variable(expr.type)
+        b.block.insert(position, ir.Assign(b.location, held, expr))
+        return held
+    twin = copy.copy(expr)
+    if isinstance(twin, ir.Deref):
+        twin.pointer = pinned(b, twin.pointer, position, is_read=ir.name_of(twin.pointer) != "this")
+    elif isinstance(twin, ir.Member | ir.Element | ir.Retyped):
+        if isinstance(twin, ir.Element):
+            twin.index = pinned(b, twin.index, position, is_read=True)
+        twin.base = cast(ir.Place, pinned(b, twin.base, position, is_read=False))
+    else:
+        return expr
+    return twin
 
 
 def _may_change(expr: ir.Expr, later: list[ir.Stmt]) -> bool:

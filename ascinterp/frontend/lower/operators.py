@@ -15,7 +15,7 @@ from ascinterp.frontend.problems import Unsupported
 def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
     if cursor.kind == kinds.CONDITIONAL:
         return select(b, cursor, type, lambda operand: expressions.value(b, operand))
-    return _unary(b, cursor, type) if cursor.kind == kinds.UNARY else _binary(b, cursor, type)
+    return _unary(b, cursor, type) if cursor.kind == kinds.UNARY else b.shallow(_binary(b, cursor, type))
 
 
 def place(b: Builder, cursor: Cursor) -> ir.Place:
@@ -43,7 +43,7 @@ def select(b: Builder, cursor: Cursor, type: ir.Type, lower: Callable[[Cursor], 
     with b.branch() as otherwise:
         if_false = lower(second)
     if not then and not otherwise:
-        return ir.Select(type, condition, if_true, if_false)
+        return b.shallow(ir.Select(type, condition, if_true, if_false))
     result: ir.Expr = ir.Const(ir.VOID, 0)
     if type is not ir.VOID:
         result = held = b.variable(type)

@@ -100,3 +100,15 @@ CASE(lambdas) {
 int second(const int items[], int rows[2][3], int f(int)) { auto next = items + 1; ++items; return f(*next + items[1] + rows[1][2]); }
 int third(const int (&items)[3], int (&f)(int), const int none[] = nullptr) { return f(items[2]) + !none; }
 CASE(array_parameters) { int a[] = {1, 2, 3}, grid[2][3] = {{}, {4, 5, 6}}; put(second(a, grid, twice)); put(third(a, twice)); put(third({7, 8, 9}, twice, a)); }
+struct Slot { int id; void show(int other) { put(id * 100 + other); } };
+CASE(object_before_arguments) {
+    Slot slots[] = {{1}, {2}, {3}}, *next = slots; int at = 0;
+    slots[at].show(at++); slots[at].show(bump(at)); next->show((++next)->id);
+}
+#define TEN(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7) f(n##8) f(n##9)
+#define HUNDRED(f, n) TEN(f, n##0) TEN(f, n##1) TEN(f, n##2) TEN(f, n##3) TEN(f, n##4) TEN(f, n##5) TEN(f, n##6) TEN(f, n##7) TEN(f, n##8) TEN(f, n##9)
+#define MANY(f) HUNDRED(f, 1) HUNDRED(f, 2) HUNDRED(f, 3)
+#define PLUS(n) + x * n
+#define EITHER(n) || x == n
+#define LABEL(n) case n: put(-n); break;
+CASE(long_expressions) { int x = opaque(377); put(0 MANY(PLUS)); put(false MANY(EITHER)); switch (x) { MANY(LABEL) } }
