@@ -17,16 +17,26 @@ class SoftwareLoop(Rule):
 
     def check(self) -> Iterator[Finding]:
         for function in self.program.vector_functions:
-            # The compiler works out a constexpr function's loops itself.
-            for nested in loops_in(function.body) if "constexpr" not in function.qualifiers else ():
-                loop = nested.loop
-                if loop.kind == "switch" or _is_unwritten(loop):
-                    continue
-                if reason := _obstacle(nested):
-                    yield _note(loop, reason, MODEL if len(nested.around) < DEEPEST else "merge two of the loops")
-                elif branch := _branch_in(loop.body):
-                    related = Related(branch.location, "decided at run time")
-                    yield _note(loop, "it holds a branch", NO_BRANCH, related)
+            yield from software_loops(function).values()
+
+
+def software_loops(function: ir.Function) -> dict[ir.Loop, Finding]:
+    """The loops of a function that will not become hardware loops, each with the note that says why."""
+    notes = {}
+    for nested in loops_in(function.body):
+        loop = nested.loop
+        if not is_kept(function, loop):
+            continue
+        if reason := _obstacle(nested):
+            notes[loop] = _note(loop, reason, MODEL if len(nested.around) < DEEPEST else "merge two of the loops")
+        elif branch := _branch_in(loop.body):
+            notes[loop] = _note(loop, "it holds a branch", NO_BRANCH, Related(branch.location, "decided at run time"))
+    return notes
+
+
+def is_kept(function: ir.Function, loop: ir.Loop) -> bool:
+    """Whether this is a loop on the chip. The compiler works out a constexpr function's loops itself."""
+    return "constexpr" not in function.qualifiers and loop.kind != "switch" and not _is_unwritten(loop)
 
 
 def _note(loop: ir.Loop, reason: str, help: str, *related: Related) -> Finding:

@@ -112,7 +112,8 @@ class _Generator:
     def _site(self, statement: ir.Stmt, callee: str = "", names: Mapping[str, ir.Expr] = {}, target: str = "") -> None:
         named = {parameter: name for parameter, expr in names.items() if (name := ir.name_of(expr))}
         in_while = any(loop.kind in ("while", "do") or loop.kind == "for" and not loop.step for loop in self._loops)
-        self._move_to(Site(statement.location, self.function.name, callee, named, target, in_while))
+        function, loops = self.function, tuple(self._loops)
+        self._move_to(Site(statement.location, function.name, callee, named, target, in_while, function, loops))
 
     def _block(self, block: list[ir.Stmt]) -> None:
         for statement in block:

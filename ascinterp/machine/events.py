@@ -57,6 +57,12 @@ class Observer:
     def on_wait(self, pipe: Pipe, channel: Channel) -> None:
         """Scalar code issues a wait for a flag or a counter."""
 
+    def on_arrive(self, pipe: Pipe, signal: Signal) -> None:
+        """A pipe has finished its earlier work and reaches a cross-core flag or barrier."""
+
+    def on_meet(self, signal: Signal, arrivals: Sequence[Signal]) -> None:
+        """Every sender has reached a cross-core flag or barrier. `signal` is about to be posted for them all."""
+
     def on_count_up(self, channel: Channel, signal: Signal, arrivals: Sequence[Signal]) -> None:
         """Every sender has set a cross-core counter. `signal` covers all their `arrivals`."""
 
@@ -102,6 +108,8 @@ class Events:
         self.watch = subscribers("on_watch")
         self.set = subscribers("on_set")
         self.wait = subscribers("on_wait")
+        self.arrive = subscribers("on_arrive")
+        self.meet = subscribers("on_meet")
         self.count_up = subscribers("on_count_up")
         self.count_down = subscribers("on_count_down")
         self.post = subscribers("on_post")

@@ -22,3 +22,4 @@ class Instruction(NamedTuple):
     writes: tuple[int, ...]
     moved: int  # bytes between UB and registers, whatever the mask
     end: int  # how many nodes of the trace it and the instructions before it make
+    turns: int  # how many loop iterations the call has begun so far

@@ -39,14 +39,19 @@ class Junction:
         waiting = self.arrivals[pipe.core]
         self._absent -= not waiting
         waiting.append(pipe.signal())
+        events = pipe.core.machine.events
+        for notify in events.arrive:
+            notify(pipe, waiting[-1])
         if self._absent:
             return
         arrivals = [signals.popleft() for signals in self.arrivals.values()]
         self._absent = len(self.absent())
         signal = _merge(arrivals, pipe)
+        for notify in events.meet:
+            notify(signal, arrivals)
         for channel in self.channels:
             if channel.kind == "counter":
-                for notify in pipe.core.machine.events.count_up:
+                for notify in events.count_up:
                     notify(channel, signal, arrivals)
             pipe.deliver(channel, signal)
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from os.path import basename
 from typing import TypeAlias
 
+from ascinterp import ir
 from ascinterp.findings import Location
 
 
 class Site:
     """One call in the user's source. Calls inside our own headers have no site of their own."""
 
-    __slots__ = ("callee", "function", "in_while", "location", "names", "target")
+    __slots__ = ("callee", "function", "in_while", "location", "loops", "names", "owner", "target")
 
     def __init__(
         self,
@@ -20,6 +21,8 @@ class Site:
         names: Mapping[str, str] = {},
         target: str = "",
         in_while: bool = False,
+        owner: ir.Function | None = None,
+        loops: tuple[ir.Loop, ...] = (),
     ) -> None:
         self.location = location
         self.function = function  # the function that the call is in
@@ -27,6 +30,8 @@ class Site:
         self.names = names  # the user's name for each argument that has one, by parameter
         self.target = target  # the variable that receives the result
         self.in_while = in_while  # inside a loop without a step, which may be polling
+        self.owner = owner  # `function` itself
+        self.loops = loops  # those of that function around the call, outermost first
 
 
 # A linked list, innermost call first: pushing a frame is one tuple, and a queued operation can keep it.

@@ -44,7 +44,7 @@ def find_hazards(instructions: Sequence[Instruction], overlaps: Mapping[int, Seq
     fence = dict.fromkeys(MEMORY_TYPES, 0)  # the next access of a kind may start
     last_barrier = -1
     for position, instruction in enumerate(instructions[: max(overlaps) + 1]):
-        opcode, _, reads, writes, _, _ = instruction
+        opcode, _, reads, writes = instruction[:4]
         unit = opcode.unit
         if unit == "barrier":
             last_barrier = position

@@ -78,6 +78,7 @@ class Recorder:
         self.unflushed: dict[object, Callable[[], None]] = {}  # what becomes of each held tail if it is never written
         self.spoilers: set[int] = set()
         self.moved = 0
+        self._earlier_turns = core.steps - core.fuel
         self._pure: dict[tuple[Form, tuple[int, ...]], int] = {}
         self._scalars: dict[object, int] = {}
         self._masks: dict[int, int] = {}
@@ -211,7 +212,10 @@ class Recorder:
         return _new(Register, (node, -number if sure == may else number, self.token))
 
     def log(self, opcode: Opcode, reads: tuple[int, ...] = (), writes: tuple[int, ...] = ()) -> None:
-        self.instructions.append(_new(Instruction, (opcode, self.core.at, reads, writes, self.moved, len(self.nodes))))
+        core = self.core
+        turns = core.steps - core.fuel - self._earlier_turns
+        fields = opcode, core.at, reads, writes, self.moved, len(self.nodes), turns
+        self.instructions.append(_new(Instruction, fields))
         self.moved = 0
         if len(self.instructions) > MAX_INSTRUCTIONS:
             message = f"one call of a vector function ran more than {MAX_INSTRUCTIONS:,} instructions"

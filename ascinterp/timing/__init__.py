@@ -1,0 +1,1 @@
+"""Counts what a kernel does and estimates its cycles, as a subscriber to machine events."""

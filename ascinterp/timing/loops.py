@@ -1,0 +1,76 @@
+"""Finds where the loops of a vector function start and turn, in the flat list of what it ran."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ascinterp import ir
+from ascinterp.findings import Finding
+from ascinterp.lint_rules.hardware_loops import is_kept, software_loops
+from ascinterp.machine.instructions import Instruction
+from ascinterp.machine.stack import Stack
+
+
+class Loop(NamedTuple):
+    statement: ir.Loop
+    caller: Stack | None  # a callee's loop is a different loop at each call
+    is_kept: bool  # or else the compiler unrolls it
+    obstacle: Finding | None  # why it is a software loop
+
+
+class Edge(NamedTuple):
+    """What happens between two instructions."""
+
+    turned: Loop | None = None  # the loop that starts another iteration
+    entered: tuple[Loop, ...] = ()  # those that start their first, outermost first
+
+
+STRAIGHT = Edge()
+
+
+def edges(instructions: Sequence[Instruction], call: Stack) -> Iterator[Edge]:
+    """The edge before each instruction. `call` is where the vector function was called."""
+    nests: dict[Stack, tuple[Loop, ...]] = {}
+    known: dict[tuple[Stack | None, Stack, int], Edge] = {}
+    before: Stack | None = None
+    turns = 0
+    for instruction in instructions:
+        at = instruction.at
+        key = before, at, instruction.turns - turns
+        if key not in known:
+            if at not in nests:
+                nests[at] = _loops_around(at, call)
+            known[key] = _edge(nests[before] if before else (), nests[at], key[2])
+        yield known[key]
+        before, turns = at, instruction.turns
+
+
+def _loops_around(at: Stack | None, call: Stack) -> tuple[Loop, ...]:
+    if at is None or at == call:
+        return ()
+    site, caller = at
+    outer = _loops_around(caller, call)
+    if not (function := site.owner):
+        return outer
+    if software_loops not in function.derived:
+        function.derived[software_loops] = software_loops(function)
+    notes = function.derived[software_loops]
+    loops = [loop for loop in site.loops if loop.kind != "switch"]
+    return *outer, *(Loop(loop, caller, is_kept(function, loop), notes.get(loop)) for loop in loops)
+
+
+def _edge(old: tuple[Loop, ...], new: tuple[Loop, ...], turns: int) -> Edge:
+    """Each loop that is entered accounts for one turn. Any left over belong to the loops around, innermost first."""
+    shared = 0
+    while shared < min(len(old), len(new)) and old[shared] == new[shared]:
+        shared += 1
+    # A loop whose condition needs statements takes a turn to find that it is over.
+    turns -= len(new) - shared + sum(bool(loop.statement.test) for loop in old[shared:])
+    turned = None
+    while turns > 0 and shared:
+        shared -= 1
+        turned = new[shared]
+        turns -= 2 if turned.statement.test else 1
+    entered = tuple(loop for loop in new[shared + bool(turned) :] if loop.is_kept)
+    if turned and not turned.is_kept:
+        turned = None
+    return Edge(turned, entered) if turned or entered else STRAIGHT
