@@ -42,7 +42,7 @@ class Program:
         *arguments: Any,
         blocks: int = 1,
         check: bool = True,
-        tiling_key: int | None = None,
+        tiling_key: int | Mapping[str, object] | None = None,
         auto_sync: bool = True,
         max_steps: int | None = None,
         reference: bool = False,
@@ -52,6 +52,8 @@ class Program:
         from ascinterp.interpreter.launch import launch
         from ascinterp.machine.machine import Settings
 
+        if isinstance(tiling_key, Mapping):
+            tiling_key = self._source.key_for(tiling_key)
         settings = Settings(
             auto_sync=auto_sync, max_steps=max_steps or Settings.max_steps, reference=reference, tiling_key=tiling_key
         )

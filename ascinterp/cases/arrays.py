@@ -38,9 +38,10 @@ def make_array(name: str, text: str, folder: Path, names: Mapping[str, Any], see
             raw = files.read_bytes(folder / text)
             return Data(raw, DTYPES["uint8"], raw.shape)
         raise UsageError(f"{quote(text)} is not an array: write one like `float32[n] normal`, or name a .npy file")
-    if head[1] not in TYPE_NAMES:
+    word = str(names[head[1]]) if head[1] not in TYPE_NAMES and head[1] in names else head[1]
+    if word not in TYPE_NAMES:
         raise UsageError(f"there is no element type `{head[1]}`{suggest(head[1], TYPE_NAMES)}")
-    dtype = TYPE_NAMES[head[1]]
+    dtype = TYPE_NAMES[word]
     lengths, fill = _split(text[head.end() :])
     shape = _shape(lengths, names)
     if not fill:

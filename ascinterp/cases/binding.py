@@ -9,13 +9,14 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.cases.structs import number, pack
-from ascinterp.cases.tiling import TYPE_KEY, struct_behind
+from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
-from ascinterp.interpreter.arguments import Allocation, Argument
+from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
 from ascinterp.machine.dtypes import Array
 
 MOST_BLOCKS = 65535
+MOST_IN_A_LIST = 4096
 
 
 class Parameter(NamedTuple):
@@ -35,9 +36,28 @@ def check_blocks(blocks: Any) -> int:
     raise UsageError(f"blocks must be a whole number from 1 to {MOST_BLOCKS}, not {blocks!r}")
 
 
+def roles(source: Source, names: Sequence[str]) -> dict[str, str]:
+    """What an operator's build passes for each parameter: a tensor, a list, the workspace or the tiling."""
+    if not source.build:
+        return {}
+    tensors = zip(names, source.build.tensors, strict=False)
+    found = {name: "list" if tensor.is_list else "tensor" for name, tensor in tensors}
+    if len(names) >= len(found) + 2 and (found or "tiling" in names[-1].lower()):
+        found[names[-1]] = "tiling"
+        if found.keys() - {names[-1]} or "workspace" in names[-2].lower():
+            found[names[-2]] = "workspace"
+    return found
+
+
+def check_list(name: str, count: int) -> None:
+    if not 1 <= count <= MOST_IN_A_LIST:
+        raise UsageError(f"the list `{name}` may have 1 to {MOST_IN_A_LIST:,} tensors, not {count}")
+
+
 def element_types(values: Sequence[Any]) -> dict[int, str]:
     """Of the arrays and tensors among a launch's arguments, by position."""
-    return {place: str(v.dtype).removeprefix("torch.") for place, v in enumerate(values) if hasattr(v, "dtype")}
+    firsts = (value[0] if isinstance(value, list | tuple) and value else value for value in values)
+    return {place: str(v.dtype).removeprefix("torch.") for place, v in enumerate(firsts) if hasattr(v, "dtype")}
 
 
 def bind(source: Source, kernel: ir.Function, values: Sequence[Any]) -> list[Argument]:
@@ -56,11 +76,18 @@ def bind_one(source: Source, kernel: ir.Function, parameter: Parameter, value: A
         return pack(name, type, value)
     if value is None:
         return None
+    role = roles(source, [name for name, _ in parameters(kernel)]).get(name)
+    if isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value):
+        check_list(name, len(value))
+        tensors = [Allocation(f"{name}[{i}]", memory_of(f"{name}[{i}]", item)) for i, item in enumerate(value)]
+        return TensorList(name, tensors, [tuple(np.shape(item)) for item in value])
+    if role == "list":
+        raise UsageError(f"the operator declares `{name}` as a tensor list: pass a list of arrays")
     if isinstance(value, Mapping):
         fields = {key: field for key, field in value.items() if key != TYPE_KEY}
         value = pack(name, struct_behind(source, kernel, type, value), fields)
     if isinstance(value, bytes):
-        value = bytearray(value)
+        value = bytearray(as_built(source, kernel, value) if role == "tiling" else value)
     return Allocation(name, memory_of(name, value))
 
 

@@ -31,7 +31,7 @@ class Point(NamedTuple):
     """One launch of a sweep."""
 
     sizes: Mapping[str, Value]
-    blocks: Value
+    blocks: Value | None
     label: str  # the swept values, such as "n=63"
     flags: tuple[str, ...]  # what picks this launch on the command line
 
@@ -41,14 +41,14 @@ class Case:
     path: Path | None = None
     source: Path | None = None
     kernel: str | None = None
-    blocks: tuple[Value, ...] = (1,)
+    blocks: tuple[Value | None, ...] = (None,)  # None leaves it to a tiling function
     sizes: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     args: Mapping[str, Spec] = field(default_factory=dict)
     golden: Spec | None = None
     rtol: float | Mapping[str, float] | None = None
     atol: float | Mapping[str, float] | None = None
     seed: int = 0
-    tiling_key: Value | None = None
+    tiling_key: Value | Mapping[str, Value] | None = None
     arch: str | None = None
     auto_sync: bool | None = None
     include_dirs: tuple[str, ...] = ()
@@ -62,11 +62,10 @@ class Case:
 
     def points(self) -> list[Point]:
         """Every combination of the sizes, the last one changing fastest."""
-        axes = [*self.sizes.items(), ("blocks", self.blocks)]
-        if (count := math.prod(len(values) for _, values in axes)) > MOST_POINTS:
+        if (count := math.prod(map(len, self.sizes.values())) * len(self.blocks)) > MOST_POINTS:
             raise UsageError(f"the sizes give {count:,} combinations, and a case may have {MOST_POINTS:,}")
         points = []
-        for *sizes, blocks in itertools.product(*(values for _, values in axes)):
+        for sizes, blocks in itertools.product(itertools.product(*self.sizes.values()), self.blocks):
             chosen = dict(zip(self.sizes, sizes, strict=True))
             swept = [f"{name}={size}" for name, size in chosen.items() if len(self.sizes[name]) > 1]
             flags = [word for text in swept for word in ("--size", text)]
@@ -133,7 +132,7 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
         case "seed" | "max_steps":
             return _at_least(int(key == "max_steps"), key, value, int)
         case "tiling_key":
-            return _checked(key, value, int | str, "a whole number or an expression")
+            return _checked(key, value, int | str | dict, "a whole number, an expression or a table of template keys")
         case "arch":
             if _checked(key, value, str, "a name") not in CHIPS:
                 raise UsageError(f"there is no architecture `{value}`{suggest(value, CHIPS)}")

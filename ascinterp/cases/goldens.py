@@ -13,7 +13,7 @@ from ascinterp.cases.case import Spec
 from ascinterp.cases.files import DATA_SUFFIXES, Data
 from ascinterp.cases.inputs import Inputs, blame
 from ascinterp.errors import UsageError
-from ascinterp.golden.formula import Formula
+from ascinterp.golden.formula import Formula, assigned_names
 from ascinterp.machine.dtypes import Array
 from ascinterp.suggest import suggest
 
@@ -31,7 +31,8 @@ def expected(golden: Spec | None, inputs: Inputs) -> Expected:
     spec, folder = golden
     with blame("golden"):
         if isinstance(spec, Mapping):
-            found = Expected({name: _entry(name, text, folder, inputs) for name, text in spec.items()})
+            entries = _flattened(spec, inputs).items()
+            found = Expected({name: _entry(name, text, folder, inputs) for name, text in entries})
         elif files.names_function(spec):
             found = Expected(_returned(files.call(spec, folder, inputs.scope(native=True)), spec, inputs))
         elif "\n" not in spec.strip() and spec.strip().endswith(DATA_SUFFIXES):
@@ -64,15 +65,22 @@ def _only_output(inputs: Inputs) -> str:
 
 
 def _formula(text: str, inputs: Inputs) -> Expected:
-    formula = Formula(inputs.scope(), {name: data.shape for name, data in inputs.arrays.items() if data.role != "in"})
-    formula.run(text)
-    values = {name: value for name, value in formula.assigned.items() if name in inputs.arrays}
+    """One that assigns a whole list is run once for each of its tensors."""
+    lengths = [inputs.lists[name] for name in assigned_names(text) if name in inputs.lists]
+    shapes = {name: data.shape for name, data in inputs.arrays.items() if data.role != "in"}
+    values: dict[str, Array] = {}
+    covered: dict[str, Array] = {}
+    for place in range(max(lengths)) if lengths else [None]:
+        formula = Formula(inputs.scope(), shapes, lists=inputs.lists, place=place)
+        formula.run(text)
+        values |= {name: value for name, value in formula.assigned.items() if name in inputs.arrays}
+        covered |= formula.covered
     if formula.bare is not None:
         values[_only_output(inputs)] = formula.bare
     if not values and formula.assigned:
         last = list(formula.assigned)[-1]
         raise UsageError(f"it assigns `{last}`, but no array argument{suggest(last, outputs(inputs) or inputs.arrays)}")
-    return Expected(values, formula.covered, tuple(dict.fromkeys(formula.readings)))
+    return Expected(values, covered, tuple(dict.fromkeys(formula.readings)))
 
 
 def _entry(name: str, text: Any, folder: Path, inputs: Inputs) -> Array:
@@ -91,10 +99,25 @@ def _returned(result: Any, function: str, inputs: Inputs) -> dict[str, Array]:
     """A mapping names its outputs. A tuple follows the order of the `out` arguments."""
     if result is None:
         raise UsageError(f"{function} returned nothing")
-    if isinstance(result, tuple):
-        if len(result) != len(outputs(inputs)):
-            raise UsageError(f"{function} returned {len(result)} arrays for {len(outputs(inputs))} `out` arguments")
-        result = dict(zip(outputs(inputs), result, strict=True))
+    names = list(dict.fromkeys(name.partition("[")[0] for name in outputs(inputs)))
+    is_one_list = len(names) == 1 and names[0] in inputs.lists
+    if isinstance(result, tuple) and not is_one_list:
+        if len(result) != len(names):
+            raise UsageError(f"{function} returned {len(result)} arrays for {len(names)} `out` arguments")
+        result = dict(zip(names, result, strict=True))
     if not isinstance(result, Mapping):
-        result = {_only_output(inputs): result}
-    return {name: np.asarray(numbers(value, function)) for name, value in result.items()}
+        result = {names[0] if is_one_list else _only_output(inputs): result}
+    return {name: np.asarray(numbers(value, function)) for name, value in _flattened(result, inputs).items()}
+
+
+def _flattened(by_name: Mapping[str, Any], inputs: Inputs) -> dict[str, Any]:
+    """With an entry for each tensor of a list."""
+    flat = {}
+    for name, value in by_name.items():
+        if name not in inputs.lists:
+            flat[name] = value
+        elif isinstance(value, list | tuple) and len(value) == inputs.lists[name]:
+            flat |= {f"{name}[{index}]": item for index, item in enumerate(value)}
+        else:
+            raise UsageError(f"`{name}` is a tensor list, and needs a list of length {inputs.lists[name]}")
+    return flat

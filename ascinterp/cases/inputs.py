@@ -1,5 +1,7 @@
 """Works out one launch's sizes and arguments. Each may use the others, in any order."""
 
+import re
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,20 +12,24 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.arrays import make_array, numbers
-from ascinterp.cases.binding import check_blocks, parameters
+from ascinterp.cases.binding import check_blocks, check_list, parameters, roles
 from ascinterp.cases.case import KEYS, Case, Point
 from ascinterp.cases.files import Data
 from ascinterp.cases.structs import number, pack, unpack
-from ascinterp.cases.tiling import TYPE_KEY, struct_behind
+from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read
+from ascinterp.cases.variants import any_instance, spelled_types
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
+from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.golden.formula import Formula
 from ascinterp.golden.syntax import quote
-from ascinterp.interpreter.arguments import Allocation, Argument
-from ascinterp.machine.dtypes import dtype_of
+from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
 from ascinterp.suggest import suggest
 
 DEEPEST = 16  # definitions that wait on one another, and tables within tables
+DEFAULT_WORKSPACE = 32 << 20
+DECISIONS = ("blocks", "tiling_key", "workspace")  # what a tiling function may return beside the fields
+_REPEATED = re.compile(r"([^\[]+)\*\s*(\w+\s*\[.*)", re.DOTALL)
 
 
 class Lazy(Mapping[str, Any]):
@@ -61,25 +67,27 @@ def blame(what: str) -> Iterator[None]:
 
 class Inputs:
     def __init__(self, source: Source, kernel: ir.Function, case: Case, point: Point) -> None:
+        """`kernel` gives the parameters. `self.source` becomes the variant that this launch needs."""
         self._source, self._kernel, self._case, self._point = source, kernel, case, point
         self._types = dict(parameters(kernel))
+        self._roles = roles(source, list(self._types))
         self._check_names()
         self._values: dict[tuple[str, str], Any] = {}
         self._open: list[tuple[str, str]] = []
         self._arguments: dict[str, Argument] = {}
-        self.arrays: dict[str, Data] = {}
+        self.arrays: dict[str, Data] = {}  # the tensors of a list are `x[0]`, `x[1]` and so on
+        self.lists: dict[str, int] = {}  # the length of each
         self.omitted: list[str] = []  # the fields of structs that the case leaves zero
 
         self.sizes = {name: self._get("size", name) for name in point.sizes}
+        self.tiling_key: int | None = self._get("setting", "tiling_key")
         for name in self._types:
             self._get("argument", name)
-        self.arrays = {name: self.arrays[name] for name in self._types if name in self.arrays}
+        order = list(self._types)
+        self.arrays = dict(sorted(self.arrays.items(), key=lambda item: order.index(item[0].partition("[")[0])))
         self.arguments = [self._arguments[name] for name in self._types]
         self.blocks: int = self._get("setting", "blocks")
-        self.tiling_key = None
-        if case.tiling_key is not None:
-            with blame("tiling_key"):
-                self.tiling_key = int(number("tiling_key", ir.UINT64, self._number(case.tiling_key, case.folder)))
+        self.source = self._variant()
 
     def scope(self, native: bool = False, sizes_first: bool = False) -> Mapping[str, Any]:
         """What an expression can name. With `native`, arrays keep their element type, for a Python function."""
@@ -90,10 +98,10 @@ class Inputs:
             return "argument" if name in self._types else "setting"
 
         def get(name: str) -> Any:
-            value = self._get(kind_of(name), name)
+            value = self.arrays[name] if "[" in name else self._get(kind_of(name), name)
             if isinstance(value, Data):
                 return value.native() if native else value.values()
-            return value
+            return [get(f"{name}[{index}]") for index in range(len(value))] if isinstance(value, tuple) else value
 
         def names() -> list[str]:
             return list(dict.fromkeys([*self._point.sizes, *self._types, "blocks"]))
@@ -110,7 +118,7 @@ class Inputs:
         for name in self._point.sizes.keys() & KEYS - self._types.keys() - {"blocks", "kernel", "source"}:
             raise UsageError(f"`{name}` is under [sizes]: in TOML, it must come before the first [table]")
         given = {*self._case.args, *(n for n in self._point.sizes if isinstance(self._types.get(n), ir.Scalar))}
-        if missing := [name for name in self._types if name not in given]:
+        if missing := [name for name in self._types if name not in given and self._roles.get(name) != "workspace"]:
             names = ", ".join(f"`{name}`" for name in missing)
             raise UsageError(f"{signature} needs {names}: add to [args], or pass --arg {missing[0]}=SPEC")
 
@@ -130,16 +138,19 @@ class Inputs:
 
     def _work_out(self, kind: str, name: str) -> Any:
         if kind == "setting":
-            return check_blocks(self._number(self._point.blocks, self._case.folder))
+            return self._blocks() if name == "blocks" else self._tiling_key()
         if kind == "size":
-            return self._number(self._point.sizes[name], self._case.folder)
+            size = self._point.sizes[name]
+            return size if size in TYPE_NAMES else self._number(size, self._case.folder)
+        if kind == "function for":
+            return files.call(*self._case.args[name], self._for_function())
         type = self._types[name]
-        spec, folder = self._case.args.get(name) or (self._get("size", name), Path())
+        spec, folder = self._case.args.get(name) or (self._implied(name), Path())
         if isinstance(type, ir.Scalar):
             self._arguments[name] = number(name, type, self._field(type, spec, folder))
             return self._arguments[name]
-        if isinstance(spec, str) and "[" not in spec and files.names_function(spec):
-            spec = files.call(spec, folder, self._for_function())
+        if _is_function(spec):
+            spec = self._get("function for", name)
         elif isinstance(spec, str) and not isinstance(type, ir.Pointer):
             spec = make_array(name, spec, folder, {}, self._case.seed).raw
         if not isinstance(type, ir.Pointer):
@@ -147,25 +158,104 @@ class Inputs:
             return unpack(type, raw)
         return self._pointer(name, type, spec, folder)
 
+    def _implied(self, name: str) -> Any:
+        if self._roles.get(name) != "workspace":
+            return self._get("size", name)
+        size = self._decided("workspace")
+        return f"uint8[{DEFAULT_WORKSPACE if size is None else size}] scratch"
+
+    def _decided(self, what: str) -> Any:
+        """One of DECISIONS, if a tiling function returns it."""
+        for name, (spec, _) in self._case.args.items():
+            is_tiling = self._is_tiling(name) and ("function for", name) not in self._open
+            if is_tiling and _is_function(spec) and isinstance(result := self._get("function for", name), Mapping):
+                return result.get(what)
+        return None
+
+    def _is_tiling(self, name: str) -> bool:
+        return self._roles.get(name) == "tiling" or "tiling" in name.lower()
+
+    def _blocks(self) -> int:
+        given = (self._point.blocks, self._decided("blocks") if self._point.blocks is None else None, 1)
+        return check_blocks(self._number(next(spec for spec in given if spec is not None), self._case.folder))
+
+    def _tiling_key(self) -> int | None:
+        spec = self._decided("tiling_key") if self._case.tiling_key is None else self._case.tiling_key
+        if isinstance(spec, Mapping):
+            return self._source.key_for({name: self._template_key(name, value) for name, value in spec.items()})
+        return None if spec is None else int(number("tiling_key", ir.UINT64, self._number(spec, self._case.folder)))
+
+    def _template_key(self, name: str, spec: Any) -> Any:
+        if not isinstance(spec, str) or spec in TYPE_NAMES or spec in self._source.template_keys.get(name, ()):
+            return spec
+        return self._get("size", spec) if spec in self._point.sizes else self._number(spec, self._case.folder)
+
+    def _variant(self) -> Source:
+        """A key that is worked out from the tiling's fields cannot also choose their struct."""
+        key = None if ("setting", "tiling_key") in self._open else self._get("setting", "tiling_key")
+        names = list(self._types)
+        made = {names.index(name.partition("[")[0]): data.dtype.name for name, data in self.arrays.items()}
+        return self._source.variant(key, made | spelled_types(names, self._case, self._point.sizes))
+
+    def _built_kernel(self) -> tuple[Source, ir.Function]:
+        source = self._variant()
+        if source is self._source:
+            return source, self._kernel
+        return source, any_instance(source, self._case.kernel or self._kernel.qualified_name.partition("<")[0])
+
+    def _list(self, name: str, specs: Any, folder: Path) -> tuple[Data, ...]:
+        if isinstance(specs, str):
+            count, each = _REPEATED.findall(specs)[0]
+            check_list(name, length := int(number("the count", ir.INT64, self._number(count, folder))))
+            specs = [each] * length
+        check_list(name, len(specs))
+        tensors = {f"{name}[{i}]": self._array(f"{name}[{i}]", spec, folder, index=i) for i, spec in enumerate(specs)}
+        self.arrays |= tensors
+        self.lists[name] = len(tensors)
+        allocations = [Allocation(key, data.raw, unwritten=data.role != "in") for key, data in tensors.items()]
+        self._arguments[name] = TensorList(name, allocations, [data.shape for data in tensors.values()])
+        return tuple(tensors.values())
+
+    def _array(self, name: str, spec: Any, folder: Path, **more: int) -> Data:
+        if isinstance(spec, str):
+            names: Any = self.scope(sizes_first=True)
+            return make_array(name, spec, folder, ChainMap(more, names), self._case.seed)
+        if isinstance(spec, np.ndarray) and not spec.dtype.names:
+            return files.data_of(spec, "the function's result")
+        if isinstance(spec, bytes | bytearray | np.ndarray | np.void):
+            raw = bytes(spec) if isinstance(spec, bytes | bytearray) else spec.tobytes()
+            return files.data_of(np.frombuffer(raw, np.uint8), "the function's result")
+        raise UsageError(
+            "a pointer takes an array such as `float32[n] normal`, a file, a list of these, a table of fields or `null`"
+        )
+
+    def _tiling_bytes(self, name: str, raw: bytes) -> Any:
+        """An operator's tiling as it was dumped. Its fields can be named if its size tells the struct."""
+        source, kernel = self._built_kernel()
+        padded = as_built(source, kernel, raw)
+        self._arguments[name] = Allocation(name, np.frombuffer(bytearray(padded), np.uint8))
+        structs = sorted(structs_read(kernel), key=lambda struct: abs(struct.size - len(raw)))
+        return unpack(structs[0], padded) if structs else raw
+
     def _pointer(self, name: str, type: ir.Pointer, spec: Any, folder: Path) -> Any:
         if spec is None or (isinstance(spec, str) and spec.strip() in ("null", "nullptr")):
             self._arguments[name] = None
             return 0
+        role = self._roles.get(name)
+        if isinstance(spec, list | tuple) or isinstance(spec, str) and _REPEATED.fullmatch(spec):
+            return self._list(name, spec, folder)
+        if role == "list":
+            raise UsageError('the operator declares a tensor list: write ["SPEC", "SPEC"] or "2 * float32[n] normal"')
         if isinstance(spec, Mapping):
-            struct = struct_behind(self._source, self._kernel, type, spec)
+            source, kernel = self._built_kernel()
+            struct = struct_behind(source, kernel, type, {key: spec[key] for key in spec if key not in DECISIONS})
             raw = self._struct(name, struct, spec, folder)
+            raw = as_built(source, kernel, raw) if role == "tiling" else raw
             self._arguments[name] = Allocation(name, np.frombuffer(bytearray(raw), np.uint8))
             return unpack(struct, raw)
-        if isinstance(spec, str):
-            data = make_array(name, spec, folder, self.scope(sizes_first=True), self._case.seed)
-        elif isinstance(spec, np.ndarray) and not spec.dtype.names:
-            data = files.data_of(spec, "the function's result")
-        elif isinstance(spec, bytes | bytearray | np.ndarray | np.void):
-            raw = bytes(spec) if isinstance(spec, bytes | bytearray) else spec.tobytes()
-            data = files.data_of(np.frombuffer(raw, np.uint8), "the function's result")
-        else:
-            example = f"{dtype_of(type.pointee).name if type.pointee.size > 1 else 'float32'}[n] normal"
-            raise UsageError(f"a pointer takes an array such as `{example}`, a file, a table of fields or `null`")
+        data = self._array(name, spec, folder)
+        if role == "tiling" and data.dtype.name == "uint8" and data.role == "in":
+            return self._tiling_bytes(name, data.raw.tobytes())
         self.arrays[name] = data
         self._arguments[name] = Allocation(name, data.raw, unwritten=data.role != "in")
         if isinstance(type.pointee, ir.Struct) and data.raw.size == type.pointee.size and data.role == "in":
@@ -174,7 +264,9 @@ class Inputs:
 
     def _struct(self, name: str, type: ir.Type, spec: Any, folder: Path) -> bytes:
         if isinstance(spec, Mapping) and isinstance(type, ir.Struct):
-            spec = {key: value for key, value in spec.items() if key != TYPE_KEY}
+            others = {TYPE_KEY, *(DECISIONS if _is_function(self._case.args[name].value) else ())}
+            others -= {field.name for field in type.named_fields()}
+            spec = {key: value for key, value in spec.items() if key not in others}
             self.omitted += [f"{name}.{field.name}" for field in type.named_fields() if field.name not in spec]
         return pack(name, type, self._field(type, spec, folder))
 
@@ -195,7 +287,9 @@ class Inputs:
 
     def _number(self, spec: Any, folder: Path) -> int | float:
         if not isinstance(spec, str):
-            return int(spec) if isinstance(spec, int) else float(spec)
+            if not isinstance(spec, int | float | np.number | np.bool_):
+                raise UsageError(f"expected a number, not {type(spec).__name__}")
+            return int(spec) if isinstance(spec, int | np.integer) else float(spec)
         if files.names_function(spec):
             value = numbers(files.call(spec, folder, self._for_function()), spec)
         elif "[" in spec and spec.partition("[")[0].strip() not in self.scope():
@@ -213,6 +307,10 @@ class Inputs:
 
     def _is_ready(self, size: str) -> bool:
         return ("size", size) in self._values
+
+
+def _is_function(spec: Any) -> bool:
+    return isinstance(spec, str) and "[" not in spec and files.names_function(spec)
 
 
 class _ByName(Lazy):

@@ -8,18 +8,17 @@ from functools import cached_property
 import numpy as np
 
 from ascinterp import ir
-from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import Case, Point
 from ascinterp.cases.files import Data
 from ascinterp.cases.goldens import Expected, expected, outputs
 from ascinterp.cases.inputs import Inputs
+from ascinterp.cases.variants import any_instance
 from ascinterp.checks import last_writers
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.text import plural
 from ascinterp.frontend import Source
 from ascinterp.golden.compare import Comparison, tolerance_for
-from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.golden.patterns import Describer, Mismatch
 from ascinterp.golden.report import mismatch_finding
 from ascinterp.interpreter.launch import launch
@@ -42,15 +41,6 @@ class Outcome:
     uncompared: list[str] = field(default_factory=list)  # the outputs that have no golden
 
 
-def built_for(source: Source, case: Case) -> Source:
-    """The variant that a case's launches use, as far as the case tells before anything is worked out."""
-    names = source.build.parameters if source.build else []
-    specs = {place: str(case.args[name][0]) for place, name in enumerate(names) if name in case.args}
-    types = {place: TYPE_NAMES.get(spec.partition("[")[0].strip()) for place, spec in specs.items()}
-    key = str(case.tiling_key)
-    return source.variant(int(key) if key.isdecimal() else None, {place: t.name for place, t in types.items() if t})
-
-
 @dataclass(frozen=True)
 class Job:
     source: Source
@@ -70,20 +60,27 @@ class Job:
 
     @cached_property
     def kernel(self) -> ir.Function:
-        return self.source.kernel(self.kernel_name)
+        return any_instance(self.source, self.kernel_name)
 
-    def launch(self, point: Point, observers: Sequence[Observer] = (), describers: Sequence[Describer] = ()) -> Outcome:
-        """`observers` watch beside the checks. `describers` may put a mismatch in the caller's own terms."""
+    def prepare(self, point: Point) -> Inputs:
         with self._blame_case(point):
-            inputs = Inputs(self.source, self.kernel, self.case, point)
+            return Inputs(self.source, self.kernel, self.case, point)
+
+    def launch(
+        self,
+        point: Point,
+        observers: Sequence[Observer] = (),
+        describers: Sequence[Describer] = (),
+        inputs: Inputs | None = None,
+    ) -> Outcome:
+        """`observers` watch beside the checks. `describers` may put a mismatch in the caller's own terms."""
+        inputs = inputs or self.prepare(point)
+        with self._blame_case(point):
             golden = expected(self.case.golden, inputs)
             tolerances = {name: self._tolerances(name, golden) for name in golden.values}
         settings = replace(self.settings, tiling_key=inputs.tiling_key)
-        places = {name: place for place, (name, _) in enumerate(parameters(self.kernel))}
-        types = {places[name]: data.dtype.name for name, data in inputs.arrays.items()}
-        source = self.source.variant(inputs.tiling_key, types)
         machine = launch(
-            source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
+            inputs.source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
         )
         outcome = Outcome(point, inputs, machine, machine.findings)
         if not machine.completed:
@@ -113,9 +110,10 @@ class Job:
     def _tolerances(self, name: str, golden: Expected) -> list[float | None]:
         chosen = []
         for key, setting in (("rtol", self.case.rtol), ("atol", self.case.atol)):
-            for other in setting.keys() - golden.values.keys() if isinstance(setting, Mapping) else ():
+            known = {key.partition("[")[0] for key in golden.values}
+            for other in setting.keys() - known if isinstance(setting, Mapping) else ():
                 raise UsageError(f"`{key}` names `{other}`, which has no golden{suggest(other, golden.values)}")
-            chosen.append(setting.get(name) if isinstance(setting, Mapping) else setting)
+            chosen.append(setting.get(name.partition("[")[0]) if isinstance(setting, Mapping) else setting)
         return chosen
 
     def _gaps(self, name: str, unwritten: Array) -> Iterator[Finding]:

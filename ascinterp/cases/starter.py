@@ -2,16 +2,21 @@
 
 import json
 import re
+import textwrap
 from pathlib import Path
 
 from ascinterp import ir
-from ascinterp.cases.binding import parameters
-from ascinterp.cases.tiling import TYPE_KEY, plain_structs
+from ascinterp.cases.binding import parameters, roles
+from ascinterp.cases.tiling import TYPE_KEY, plain_structs, structs_read
+from ascinterp.cases.variants import any_instance
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
+from ascinterp.frontend.op_dirs.definition import TYPES, Tensor
 from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.machine.dtypes import dtype_of
 
+MOST_KEYS_BUILT = 8  # to learn a key's struct takes a parse
+_SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
 _OUTPUT = re.compile(r"out|dst|dest|result", re.IGNORECASE)
 _COUNT = re.compile(r"^n$|total|count$|len|size$|numel", re.IGNORECASE)
 _TILE = re.compile(r"tile|block|core|ub|tail", re.IGNORECASE)
@@ -19,11 +24,15 @@ _TILE = re.compile(r"tile|block|core|ub|tail", re.IGNORECASE)
 
 def starter_case(source: Source, name: str) -> str:
     """`name` may be a template's bare name."""
+    if source.build and source.build.tensors:
+        return _operator_case(source, name)
     lines = [
         f"# A starter case for {_string(Path(source.path).name)}. The shapes, and which array is `out`, are guesses."
     ]
     name, kernel = _instance(source, name)
     lines.append(f"kernel = {_string(name)}" + ("   # choose the template arguments" * ("<" in name)))
+    if source.build and source.build.key_numbers:
+        lines += _tested_keys(source, name)[0]
     if others := [other for other in source.kernels if other != name.partition("<")[0]]:
         lines.append(f"# The file also has: {', '.join(others)}")
     wanted = parameters(kernel) if kernel else []
@@ -31,8 +40,7 @@ def starter_case(source: Source, name: str) -> str:
     data = [n for n in arrays if "workspace" not in n.lower()]
     outs = [n for n in data if _OUTPUT.search(n)] or [n for n in data if n in ("z", "y")][-1:] or data[-1:]
     formula = "; ".join(f"{out} = {' + '.join(n for n in data if n not in outs) or 0}" for out in outs)
-    lines += ["blocks = 1", f"# golden = {_string(formula)}   # what the kernel must compute", ""]
-    lines += ["[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
+    lines += ["blocks = 1", f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
     tables = []
     for parameter, type in wanted:
         assert kernel
@@ -47,6 +55,96 @@ def starter_case(source: Source, name: str) -> str:
         else:
             lines.append(f"{_key(parameter)} = {_value(parameter, type)}   # {type.name}")
     return "\n".join(lines + tables)
+
+
+def _operator_case(source: Source, name: str) -> str:
+    assert source.build
+    lines = [
+        f"# A starter case for {_string(Path(source.path).name)}, on {source.build.arch}.",
+        "# The element types and the outputs are as op_host declares. The shapes and the tiling's values are guesses.",
+        f"kernel = {_string(name)}",
+    ]
+    more, built = _template_keys(source, name) if source.template_keys else _tested_keys(source, name)
+    kernel = any_instance(built, name)
+    names = [parameter.name for parameter in parameters(kernel)]
+    tensors = dict(zip(names, source.build.tensors, strict=False))
+    inputs = [n + "[0]" * tensor.is_list for n, tensor in tensors.items() if not tensor.is_output]
+    formula = "; ".join(f"{n} = {' + '.join(inputs) or 0}" for n, tensor in tensors.items() if tensor.is_output)
+    lines += [*more, "blocks = 1", f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
+    rows = source.build.type_choices
+    row = next((row for row in rows if all(TYPES[code][1] in TYPE_NAMES for code in row.values())), rows[0])
+    table = []
+    for parameter, role in (dict.fromkeys(names, "") | roles(source, names)).items():
+        key = _key(parameter)
+        if tensor := tensors.get(parameter):
+            lines.append(f"{key} = {_tensor(tensor, row.get(tensor.name.upper(), 'FLOAT'))}")
+        elif role == "workspace":
+            lines.append(f'# {key} = "uint8[4096] scratch"   # without the system\'s part; 32 MiB if left out')
+        elif role != "tiling":
+            lines.append(f'{key} = "uint64[n] scratch"   # op_host does not declare it; it may take output shapes')
+        elif structs := structs_read(kernel):
+            lines.append(f'# {key} = "tiling.py:function" or "tiling.bin" may replace the table below')
+            table = ["", f"[args.{key}]", f"{TYPE_KEY} = {_string(structs[0].name)}", *_fields(structs[0])]
+        else:
+            lines.append(f'{key} = "null"   # no struct is read from it')
+    return "\n".join(lines + table)
+
+
+def _tensor(tensor: Tensor, code: str) -> str:
+    element = TYPES[code][1]
+    fill = "normal" if "float" in element else "uniform" if element in ("bool", "int4") else "uniform(0, 100)"
+    fill = ("zeros" if tensor.is_cleared else "out") if tensor.is_output else fill
+    others = [TYPES[other][1] for other in dict.fromkeys(tensor.types) if other != code and other in TYPES]
+    remarks = {
+        "a tensor list": tensor.is_list,
+        'optional: may be "null"': tensor.is_optional,
+        "an output that InitValue fills first": tensor.is_cleared,
+        f"or {', '.join(others)}": bool(others),
+    }
+    remark = "; ".join(text for text, applies in remarks.items() if applies)
+    return f'"{"2 * " * tensor.is_list}{element}[n] {fill}"' + f"   # {remark}" * bool(remark)
+
+
+def _template_keys(source: Source, name: str) -> tuple[list[str], Source]:
+    """The lines that choose them, and the source that those build."""
+    keys = source.template_keys
+    chosen = source.full_name(name) if "<" in source.full_name(name) else [*source.instances(1)[0], ""][0]
+    values = dict(zip(keys, chosen.partition("<")[2].removesuffix(">").split(", "), strict=False))
+    try:
+        built = source.variant(source.key_for(values))
+    except UsageError:  # a value is a name that only the compiler knows
+        return [f"# Give the template arguments, as in {_string(chosen)}."], source
+    lines = [
+        f"tiling_key.{_key(key)} = {value if value.isdecimal() else _string(value)}   # {_some(keys[key])}"
+        for key, value in values.items()
+    ]
+    return lines * ("<" not in name), built
+
+
+def _tested_keys(source: Source, name: str) -> tuple[list[str], Source]:
+    """The line that chooses the first key, the keys by the structs that they read, and the source for the first."""
+    assert source.build
+    keys = source.build.key_numbers
+    if not keys:
+        return [], source
+    first = next(iter(keys))
+    may_differ = len(keys) > 1 and source.build.has_several_structs
+    groups: dict[str, list[str]] = {}
+    for place, (number, spelling) in enumerate(keys.items()):
+        reads = ""
+        if place < MOST_KEYS_BUILT or not may_differ:
+            structs = structs_read(any_instance(source.variant(number if may_differ else first), name))
+            reads = " and ".join(struct.name for struct in structs)
+        groups.setdefault(reads, []).append(str(number) + f" ({spelling})" * (not spelling[0].isdecimal()))
+    lines = [f"tiling_key = {first}"]
+    for reads, group in groups.items():
+        text = f"keys that read {reads}" if reads else "other keys" if len(groups) > 1 else "keys"
+        lines += textwrap.wrap(f"{text}: {', '.join(group)}", 120, initial_indent="#   ", subsequent_indent="#     ")
+    return lines, source.variant(first)
+
+
+def _some(values: list[str]) -> str:
+    return ", ".join(values if len(values) <= 12 else [*values[:10], "...", values[-1]])
 
 
 def _instance(source: Source, name: str) -> tuple[str, ir.Function | None]:

@@ -16,7 +16,8 @@ def struct_behind(source: Source, kernel: ir.Function, pointer: ir.Pointer, fiel
         return source.struct(str(fields[TYPE_KEY]))
     if isinstance(pointer.pointee, ir.Struct):
         return pointer.pointee
-    fits = {struct: _fit(struct, fields) for struct in plain_structs(kernel)}
+    read = structs_read(kernel)
+    fits = {struct: (*_fit(struct, fields), struct in read) for struct in plain_structs(kernel)}
     best = [struct for struct, fit in fits.items() if fit == max(fits.values())]
     how = f'name it among the fields, as in `{TYPE_KEY} = "{best[0].name if best else "MyTiling"}"`'
     if not best:
@@ -26,27 +27,51 @@ def struct_behind(source: Source, kernel: ir.Function, pointer: ir.Pointer, fiel
     return best[0]
 
 
+def structs_read(kernel: ir.Function) -> list[ir.Struct]:
+    """The structs that the kernel casts an untyped pointer to, as GET_TILING_DATA does. The largest comes first."""
+    found: dict[ir.Struct, None] = {}
+    for node in _own_expressions(kernel):
+        if isinstance(node, ir.Convert) and isinstance(node.type, ir.Pointer):
+            source, target = node.operands()[0].type, node.type.pointee
+            if isinstance(source, ir.Pointer) and source.pointee.size <= 1 and isinstance(target, ir.Struct):
+                found[target] = None
+    return sorted(filter(_is_plain, found), key=lambda struct: -struct.size)
+
+
+def as_built(source: Source, kernel: ir.Function, raw: bytes) -> bytes:
+    """An operator's tiling lies in a larger area, so its kernel may first read it as a struct that it then ignores."""
+    structs = structs_read(kernel)
+    lacks_key = source.build and source.build.key_numbers and "TILING_KEY_VAR" not in source.options.defines
+    if structs and not lacks_key and len(raw) < _used_size(structs[-1]):
+        raise UsageError(f"{len(raw)} bytes are too few: the kernel reads a {structs[-1].name} of {structs[-1].size}")
+    return raw.ljust(structs[0].size if structs else 0, b"\0")
+
+
+def _used_size(struct: ir.Struct) -> int:
+    return max((field.offset + field.type.size for field in struct.named_fields()), default=0)
+
+
 def plain_structs(kernel: ir.Function) -> list[ir.Struct]:
     """The structs of numbers that the kernel's own code uses. The likeliest tiling struct comes first."""
     found: dict[ir.Struct, None] = {}
-    functions, seen = [kernel], {kernel}
-    for function in functions:
-        for node in _expressions(function):
-            type = node.type.pointee if isinstance(node.type, ir.Pointer) else node.type
-            if isinstance(type, ir.Struct) and type.fields and not type.name.startswith(("AscendC::", "std::")):
-                found[type] = None
-            if isinstance(node, ir.FunctionRef) and node.function not in seen:
-                seen.add(node.function)
-                if "library" not in node.function.qualifiers:
-                    functions.append(node.function)
+    for node in _own_expressions(kernel):
+        type = node.type.pointee if isinstance(node.type, ir.Pointer) else node.type
+        if isinstance(type, ir.Struct) and type.fields and not type.name.startswith(("AscendC::", "std::")):
+            found[type] = None
     plain = [struct for struct in found if _is_plain(struct)]
     return sorted(plain, key=lambda struct: "tiling" not in struct.name.lower())
 
 
-def _expressions(function: ir.Function) -> Iterator[ir.Expr]:
-    for statement in ir.walk(function.body):
-        for expression in statement.expressions():
-            yield from expression.walk()
+def _own_expressions(kernel: ir.Function) -> Iterator[ir.Expr]:
+    functions, seen = [kernel], {kernel}
+    for function in functions:
+        roots = (root for statement in ir.walk(function.body) for root in statement.expressions())
+        for node in (node for root in roots for node in root.walk()):
+            yield node
+            if isinstance(node, ir.FunctionRef) and node.function not in seen:
+                seen.add(node.function)
+                if "library" not in node.function.qualifiers:
+                    functions.append(node.function)
 
 
 def _is_plain(type: ir.Type) -> bool:

@@ -12,7 +12,8 @@ import click
 
 from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import Case, Spec, Value, read_case, source_beside
-from ascinterp.cases.job import Job, built_for
+from ascinterp.cases.job import Job
+from ascinterp.cases.variants import built_for
 from ascinterp.cli.options import Shared
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import Options, Source
@@ -90,7 +91,7 @@ _FLAGS = (
     click.option("--golden", metavar="TEXT", help="A formula, FILE.py:FUNCTION, or a .npy or .bin file."),
     click.option("--rtol", type=float, callback=_tolerance, metavar="X", help="Relative tolerance."),
     click.option("--atol", type=float, callback=_tolerance, metavar="X", help="Absolute tolerance."),
-    click.option("--tiling-key", metavar="N", help="What TILING_KEY_IS compares with."),
+    click.option("--tiling-key", metavar="N", help="A number, or template keys as in '{ mode = 1 }'."),
     _pair_option("--save", "saves", "NAME=PATH", "Write an array after the launch, as .npy or as raw bytes."),
     click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the random arrays.  [default: 0]"),
     click.option("--watch", metavar="FILE:LINE", multiple=True, callback=_lines, help="Print a line's operands."),
@@ -188,7 +189,8 @@ def _overridden(case: Case, flags: RunFlags) -> Case:
         "kernel": flags.kernel,
         "blocks": None if flags.blocks is None else _values(flags.blocks),
         "golden": None if flags.golden is None else Spec(flags.golden, Path()),
-        **{name: getattr(flags, name) for name in ("rtol", "atol", "seed", "tiling_key")},
+        "tiling_key": _spec(flags.tiling_key) if flags.tiling_key else None,
+        **{name: getattr(flags, name) for name in ("rtol", "atol", "seed")},
     }
     return replace(case, sizes=sizes, args=args, **{key: value for key, value in given.items() if value is not None})
 
@@ -204,7 +206,7 @@ def _spec(text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
-        raise UsageError(f'--arg: {quote(text)} is not a TOML table or list, such as {{ total = "n" }}') from None
+        raise UsageError(f'{quote(text)} is not a TOML table or list, such as {{ total = "n" }}') from None
 
 
 def _with_field(table: Any, path: list[str], value: Any, name: str) -> Any:

@@ -11,6 +11,7 @@ from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import Point
+from ascinterp.cases.inputs import Inputs
 from ascinterp.cases.job import Job, Outcome
 from ascinterp.cases.starter import starter_case
 from ascinterp.cli import INTERRUPTED
@@ -20,6 +21,7 @@ from ascinterp.cli.progress import Progress
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.finding import NO_VERDICT
+from ascinterp.frontend import Source
 from ascinterp.golden.patterns import Describer
 from ascinterp.golden.report import match_line
 from ascinterp.lint_rules import lint_source
@@ -92,6 +94,7 @@ class _Session:
         self.mid_line = False  # the program's latest text did not end its line
         self.progress = Progress()
         self.static: list[Finding] = []
+        self.variants: set[Source] = set()
 
     def run(self) -> None:
         source, case = self.job.source, self.job.case
@@ -106,7 +109,7 @@ class _Session:
                 f"unexpected `{argument}`: only a file's own main() takes arguments; quote a SPEC with spaces"
             )
         name = case.kernel or next(iter(source.kernels), None)
-        if not self._lint(name if case.args else None):
+        if not (source.build and name) and not self._lint(name if case.args else None):
             return
         if name and not case.args and not self._needs_no_arguments():
             self.report.starter = starter_case(source, name)
@@ -143,10 +146,11 @@ class _Session:
             return False  # there are several kernels, or a template
         return all(name in self.job.case.sizes and isinstance(type, ir.Scalar) for name, type in wanted)
 
-    def _lint(self, kernel: str | None) -> bool:
+    def _lint(self, kernel: str | None, variant: Source | None = None) -> bool:
         """Whether the run can go on. What lint cannot check matters only if the run reaches it."""
-        findings = lint_source(self.job.source, auto_sync=self.job.settings.auto_sync, kernel=kernel)
-        self.static = [finding for finding in findings if finding.rule not in NO_VERDICT]
+        findings = lint_source(variant or self.job.source, auto_sync=self.job.settings.auto_sync, kernel=kernel)
+        known = {(finding.rule, finding.file, finding.line) for finding in self.static}
+        self.static += [f for f in findings if f.rule not in NO_VERDICT and (f.rule, f.file, f.line) not in known]
         if any(finding.rule in REJECTED and finding.severity == "error" for finding in findings):
             self.report.stopped = NOT_COMPILED
         return not self.report.stopped
@@ -173,17 +177,16 @@ class _Session:
         points = self.job.case.points()
         for name in self.flags.saves:
             arrays = [name for name, type in parameters(self.job.kernel) if isinstance(type, ir.Pointer)]
-            if name not in arrays:
+            if name.partition("[")[0] not in arrays:
                 raise UsageError(f"--save: `{name}` is not an array argument{suggest(name, arrays)}")
         saved: dict[Path, str] = {}
-        if build := self.job.source.build:
-            self.report.remarks.append(
-                f"built `{self.job.kernel.qualified_name}` for {build.describe(self.job.source.options)}"
-            )
         self.progress.total = len(points)
         for self.progress.done, point in enumerate(points):
             self.progress.label, self.progress.machine = point.label, None
-            outcome = self.job.launch(point, self._observers(), self.hooks.describers)
+            inputs = self.job.prepare(point)
+            if not self._build(inputs):
+                break
+            outcome = self.job.launch(point, self._observers(), self.hooks.describers, inputs)
             self.hooks.on_launch(self.job.kernel_name, outcome.machine)
             self.hooks.on_outcome(outcome)
             self._keep(outcome)
@@ -192,6 +195,17 @@ class _Session:
                 self.report.stopped = "the rest of the sweep was skipped"
                 break
         self.report.remarks += [f"saved {what} to {path}" for path, what in saved.items()]
+
+    def _build(self, inputs: Inputs) -> bool:
+        """An operator is linted as each launch builds it. Whether the run can go on."""
+        source = inputs.source
+        if not source.build or source in self.variants:
+            return True
+        self.variants.add(source)
+        name = source.kernel(self.job.kernel_name).qualified_name
+        key = "" if inputs.tiling_key is None else f", tiling key {inputs.tiling_key}"
+        self.report.remarks.append(f"built `{name}` for {source.build.describe(source.options)}{key}")
+        return self._lint(source.full_name(self.job.kernel_name), source)
 
     def _keep(self, outcome: Outcome) -> None:
         """Across a sweep, a fault is shown for the first size that has it."""
@@ -217,7 +231,7 @@ class _Session:
         saved = {}
         for name, text in self.flags.saves.items():
             if name not in outcome.inputs.arrays:
-                raise UsageError(f"--save: `{name}` is not given as an array")
+                raise UsageError(f"--save: `{name}` is not given as an array{suggest(name, outcome.inputs.arrays)}")
             for size, value in {"blocks": outcome.inputs.blocks, **outcome.inputs.sizes}.items():
                 text = text.replace(f"{{{size}}}", str(value))
             files.save(outcome.inputs.arrays[name], Path(text))

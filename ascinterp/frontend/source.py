@@ -104,6 +104,17 @@ class Source:
         skimmed = parse(self.path, self.text, self.options, "vector", skim=True)
         return TemplateKeys(skimmed, partial(self.build.tensor_type, self.options))
 
+    @property
+    def template_keys(self) -> dict[str, list[str]]:
+        """The values that each template key may take, as C++ text."""
+        return {name: key.values for name, key in self._template_keys.declared.items()} if self._template_keys else {}
+
+    def key_for(self, arguments: Mapping[str, object]) -> int:
+        """The tiling key that stands for these template keys."""
+        if not self._template_keys or not self._template_keys.declared:
+            raise UsageError(f"{self.path} declares no template keys, so its tiling key is a number")
+        return self._template_keys.encode(arguments)
+
     def full_name(self, name: str) -> str:
         """A template kernel's name with its arguments, where the tiling key or the operator leaves one choice."""
         if "<" in name or not self._template_keys or not self._template_keys.declared:
@@ -154,7 +165,8 @@ class Source:
             raise UsageError(f"the kernel `{base}` is " + ("not a template" if arguments else "overloaded"))
         if not arguments:
             example = [*self.instances(1)[0], f"{base}<float>"][0]
-            raise UsageError(f"the kernel `{base}` is a template; give its arguments, as in '{example}'")
+            other = ", or its `tiling_key`" if self.template_keys else ""
+            raise UsageError(f"the kernel `{base}` is a template; give its arguments, as in '{example}'{other}")
         errors = self.unit(core, [full_name]).parse.errors()
         causes = [note.message for error in errors if error.offset > len(self.text) for note in error.notes or (error,)]
         raise UsageError(f"cannot instantiate `{name}`" + (f": {causes[0]}" if causes else ""))

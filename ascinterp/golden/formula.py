@@ -34,8 +34,11 @@ class Formula:
         names: Mapping[str, Any],
         shapes: Mapping[str, tuple[int, ...]] = {},
         functions: Mapping[str, Function] = {},
+        lists: Mapping[str, int] = {},
+        place: int | None = None,
     ) -> None:
-        self.names = names
+        """`lists` gives the length of each tensor list. With `place`, a list's name means that one of its tensors."""
+        self.names, self.lists, self.place = names, lists, place
         self.shapes = shapes  # of the outputs, which have no value until they are assigned
         self.functions = {**FUNCTIONS, **functions}
         self.assigned: dict[str, Array] = {}
@@ -66,10 +69,10 @@ class Formula:
         value = self._value(node.rvalue)
         if node.op != "=":
             value = BINARY[node.op[:-1]](self._value(node.lvalue), value)
-        target = node.lvalue.name if isinstance(node.lvalue, c_ast.ArrayRef) else node.lvalue
-        if not isinstance(target, c_ast.ID):
+        is_part = isinstance(node.lvalue, c_ast.ArrayRef) and not self._name(node.lvalue)
+        target = node.lvalue.name if is_part else node.lvalue
+        if not (name := self._name(target)):
             raise FormulaError("only a name, or a part of one, can be assigned")
-        name = target.name.removeprefix(NAME)
         if target is node.lvalue:
             self.covered.pop(name, None)
             self.assigned[name] = value
@@ -84,10 +87,28 @@ class Formula:
         if name in self.covered:
             self.covered[name][index] = True
 
+    def _name(self, node: Any) -> str:
+        """The variable that a node names, if any. One tensor of a list is a variable, such as `x[0]`."""
+        if isinstance(node, c_ast.ID):
+            name: str = node.name.removeprefix(NAME)
+            return name if self.place is None or name not in self.lists else self._tensor(name, self.place)
+        if isinstance(node, c_ast.ArrayRef) and isinstance(node.name, c_ast.ID) and self._name(node.name) in self.lists:
+            first, *others = self._index(node.subscript)
+            if not others and not isinstance(first, slice) and not first.ndim:
+                return self._tensor(self._name(node.name), int(first))
+        return ""
+
+    def _tensor(self, name: str, index: int) -> str:
+        if not -self.lists[name] <= index < self.lists[name]:
+            raise FormulaError(f"the list `{name}` has no tensor {index}: its length is {self.lists[name]}")
+        return f"{name}[{index % self.lists[name]}]"
+
     def _value(self, node: Any) -> Array:
         value = self._object(node)
         if isinstance(value, Mapping):
             raise FormulaError(f"a struct is not a number; name a field, such as `.{next(iter(value), '')}`")
+        if isinstance(value, list) and len({np.shape(item) for item in value}) > 1:
+            raise FormulaError("the tensors of this list differ in shape, so they cannot be one array; pick one by [i]")
         value = np.asarray(value)
         if value.dtype == object and value.size and isinstance(value.flat[0], Mapping):
             raise FormulaError("a list of structs is not a number")
@@ -97,8 +118,8 @@ class Formula:
         match node:
             case c_ast.Constant():
                 return _literal(node.value)
-            case c_ast.ID():
-                return self._lookup(node.name.removeprefix(NAME))
+            case c_ast.ID() | c_ast.ArrayRef() if name := self._name(node):
+                return self._lookup(name)
             case c_ast.BinaryOp():
                 return self._chain(node)
             case c_ast.UnaryOp() if node.op in UNARY:
@@ -136,6 +157,10 @@ class Formula:
             return self.assigned[name]
         if name in self.shapes:
             raise FormulaError(f"`{name}` is an output, and has no value until it is assigned")
+        if name == "index" and self.place is not None:
+            return self.place
+        if "[" in name:
+            return self.names[name]
         for scope in (self.names, CONSTANTS):
             if name in scope:
                 return scope[name]
@@ -200,6 +225,12 @@ class Formula:
         kept = [n for axis, n in enumerate(base.shape) if axis >= len(index) or isinstance(index[axis], slice)]
         check_size((*np.broadcast_shapes(*gathered), *kept))
         return base[index]
+
+
+def assigned_names(text: str) -> list[str]:
+    """Those that a formula assigns as a whole."""
+    targets = (s.tree.lvalue for s in parse(text) if isinstance(s.tree, c_ast.Assignment))
+    return [target.name.removeprefix(NAME) for target in targets if isinstance(target, c_ast.ID)]
 
 
 def _field(struct: Any, name: str) -> Any:

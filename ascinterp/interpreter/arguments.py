@@ -1,5 +1,6 @@
 """What a launch passes to a kernel."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ascinterp.machine.dtypes import Array
@@ -14,5 +15,13 @@ class Allocation(NamedTuple):
     base: int | None = None  # its address, where the caller has chosen one
 
 
+class TensorList(NamedTuple):
+    """A dynamic input or output. The kernel receives a descriptor that holds these shapes and addresses."""
+
+    name: str
+    tensors: Sequence[Allocation]
+    shapes: Sequence[tuple[int, ...]]
+
+
 # Bytes are the parameter as it lies in memory: a struct by value, or anything that a host program sent.
-Argument = Allocation | int | float | bytes | None
+Argument = Allocation | TensorList | int | float | bytes | None

@@ -16,9 +16,10 @@ from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.frontend.grid import cores_per_block
 from ascinterp.interpreter import objects, pointers
-from ascinterp.interpreter.arguments import Allocation, Argument
+from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
 from ascinterp.interpreter.context import here, running
 from ascinterp.interpreter.functions import code_of
+from ascinterp.interpreter.tensor_lists import allocate_list
 from ascinterp.machine import numbers
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.events import Observer
@@ -26,6 +27,7 @@ from ascinterp.machine.machine import Grid, Machine, Settings
 from ascinterp.machine.memory import Address
 from ascinterp.machine.stack import Site
 from ascinterp.ops.registry import NotModelled
+from ascinterp.ops.system import Workspace
 
 _ON_CHIP_ARRAY = re.compile(rb"__(?:ubuf|local_mem|cbuf|ca|cb|cc)__[^;(){}*=,]{0,200}\[")
 
@@ -51,7 +53,8 @@ def launch(
     machine = Machine(CHIPS[source.options.arch], Grid(blocks, cubes, vectors), settings, [*all_checks(), *observers])
     for allocation in allocations:
         machine.allocate(*allocation)
-    given = [Address.of(machine.allocate(*a).whole, 0) if isinstance(a, Allocation) else a for a in arguments]
+    given = [_placed(machine, argument) for argument in arguments]
+    machine.state(Workspace).is_fixed = source.build is not None
     arrays = {kind: _on_chip_arrays(source, function) for kind, function in kernels.items()}
 
     def run(core: Core) -> None:
@@ -67,6 +70,12 @@ def launch(
 
     copy_context().run(start)
     return machine
+
+
+def _placed(machine: Machine, argument: Argument) -> Any:
+    if isinstance(argument, TensorList):
+        return Address.of(allocate_list(machine, argument).whole, 0)
+    return Address.of(machine.allocate(*argument).whole, 0) if isinstance(argument, Allocation) else argument
 
 
 def _on_chip_arrays(source: Source, kernel: ir.Function) -> list[ir.Var | ir.Global]:

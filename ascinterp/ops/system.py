@@ -48,11 +48,14 @@ def read_clock(core: Core) -> int:
 class Workspace:
     def __init__(self, machine: Machine) -> None:
         self.address: Address | None = None
+        self.is_fixed = False  # an operator's build sets it before the kernel starts, and later calls do nothing
 
 
 @op("system.SetSysWorkspace")
 def set_system_workspace(core: Core, address: Address | None) -> None:
-    core.machine.state(Workspace).address = address
+    workspace = core.machine.state(Workspace)
+    if not workspace.is_fixed:
+        workspace.address = address
 
 
 @op("system.GetSysWorkSpacePtr")

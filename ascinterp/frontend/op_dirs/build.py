@@ -21,6 +21,7 @@ _ARCH_FOLDERS = {"dav-3510": re.compile(r"arch35|_apt\.|regbase"), "dav-2201": r
 _REGISTER_API = re.compile(r"\b(?:MicroAPI|Reg)\s*::|__VEC_SCOPE__|__simd_vf__")
 _NEEDS_CONSTANT_KEY = re.compile(r"TILING_KEY_VAR|(?:#\s*(?:el)?if|constexpr)[^\n]*TILING_KEY_IS")
 _HOST_INCLUDE = re.compile(r'#\s*include\s*"([^"]*op_host/[^"]*)"')
+_CODES = {name: code for code, (_, name) in TYPES.items()}
 _PLAIN = re.compile(r"[\w\s:<>=!&|()+\-*/%,]+")
 
 
@@ -66,14 +67,42 @@ class Build:
         """The keys that the kernel tests, if it must be compiled once for each."""
         if not _NEEDS_CONSTANT_KEY.search(self.code) and not self._keyed_structs:
             return []
+        return self._tested_keys
+
+    @cached_property
+    def key_numbers(self) -> dict[int, str]:
+        """Each key that the kernel tests, with its spelling there."""
+        numbers = {}
+        for key in self._tested_keys:
+            defined = re.search(rf"\b{key}(?:[ \t(]+|\s*=\s*)(\d+)[uUlL]*[ \t)]*(?:;|\r?$)", self.code, re.MULTILINE)
+            if number := re.fullmatch(r"(\d+)[uUlL]*", key) or defined:
+                numbers[int(number[1])] = key
+        return numbers
+
+    @cached_property
+    def _tested_keys(self) -> list[str]:
         tested = [key for _, inside in calls(self.code, "TILING_KEY_IS|TILING_KEY_LIST") for key in split(inside)]
         tested += re.findall(r"TILING_KEY_VAR\s*==\s*(\w+)", self.code)
         return [key for key in dict.fromkeys(tested) if re.fullmatch(r"\d\w*", key) or self._defines(key)]
 
+    @cached_property
+    def has_several_structs(self) -> bool:
+        """Whether the tiling struct may differ between keys."""
+        named = {part for _, inside in calls(self.code, r"GET_TILING_DATA_\w+") for part in split(inside)[:1]}
+        return bool(self._keyed_structs) or len(named) + bool(re.search(r"GET_TILING_DATA\s*\(", self.code)) > 1
+
     def types_for(self, arrays: Mapping[int, str]) -> dict[str, str]:
-        """The declared choice that best fits the element types of the arrays given, by parameter position."""
-        given = {self.tensors[place].name.upper(): name for place, name in arrays.items() if place < len(self.tensors)}
-        return max(self.type_choices, key=lambda row: sum(TYPES[c][1] == given.get(name) for name, c in row.items()))
+        """The declared choice that best fits the element types of the arrays given, by parameter position.
+
+        An array that fits no choice has its way, unless it may be raw bits: bytes, or integers of the right width.
+        """
+        names = [tensor.name for tensor in self.tensors] or self.parameters
+        given = {names[place].upper(): _CODES.get(name) for place, name in arrays.items() if place < len(names)}
+        row = dict(max(self.type_choices, key=lambda row: len(row.items() & given.items())))
+        for name, code in given.items():
+            if code and name in row and not (self.tensors and _may_be_bits(code, row[name])):
+                row[name] = code
+        return row
 
     def tensor_type(self, options: Options, is_output: bool, position: int) -> str:
         names = [tensor.name.upper() for tensor in self.tensors if tensor.is_output == is_output][position:]
@@ -181,6 +210,11 @@ def type_defines(row: Mapping[str, str]) -> dict[str, str]:
 
 def key_defines(key: int | str) -> dict[str, str]:
     return {"TILING_KEY_VAR": f"{key}UL" if isinstance(key, int) else key, "__asc_tiling_key()": "(TILING_KEY_VAR)"}
+
+
+def _may_be_bits(given: str, declared: str) -> bool:
+    given_bits, declared_bits = (re.findall(r"\d+|$", TYPES[code][1])[0] or "8" for code in (given, declared))
+    return given == "UINT8" or "INT" in given and given_bits == declared_bits
 
 
 def _code_of_type(name: str | None) -> str:

@@ -34,6 +34,8 @@ class Tensor(NamedTuple):
     is_list: bool
     types: tuple[str, ...]  # keys of TYPES, one for each combination that the operator supports
     formats: tuple[str, ...]
+    is_optional: bool = False
+    is_cleared: bool = False  # an output that is filled before the launch, by InitValue
 
 
 class Definition:
@@ -64,7 +66,10 @@ class Definition:
                 types, formats = self._listed(rest, "DataType", "DT"), self._listed(rest, "Format", "FORMAT")
                 if follows := re.search(r'Follow\s*\(\s*"(\w+)"', rest):
                     types = types or next((t.types for t in found.values() if t.name == follows[1]), ())
-                found[role == "Output", name] = Tensor(name, role == "Output", "DYNAMIC" in rest, types, formats)
+                is_output = role == "Output"
+                found[is_output, name] = Tensor(
+                    name, is_output, "DYNAMIC" in rest, types, formats, "OPTIONAL" in rest, "InitValue" in rest
+                )
         return sorted(found.values(), key=lambda tensor: tensor.is_output)
 
     def _listed(self, chain: str, method: str, prefix: str) -> tuple[str, ...]:

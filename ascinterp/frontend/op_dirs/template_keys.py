@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
@@ -10,6 +10,7 @@ from ascinterp.frontend import kinds
 from ascinterp.frontend.op_dirs.definition import TYPES
 from ascinterp.frontend.op_dirs.reading import calls, split
 from ascinterp.frontend.parsing import Parse
+from ascinterp.suggest import suggest
 
 _MOST_IN_A_RANGE = 256
 _MOST_CONSIDERED = 2000
@@ -66,6 +67,26 @@ class TemplateKeys:
             raise UsageError(f"tiling key {tiling_key} has more bits than the kernel's template keys declare")
         return ", ".join(arguments)
 
+    def encode(self, arguments: Mapping[str, object]) -> int:
+        """The tiling key for these arguments, as GET_TPL_TILING_KEY gives it."""
+        for name in arguments.keys() - self.declared.keys():
+            raise UsageError(f"there is no template key `{name}`{suggest(str(name), self.declared)}")
+        tiling_key = 0
+        for name, key in reversed(self.declared.items()):
+            if name not in arguments:
+                raise UsageError(f"the template key `{name}` is not given; it may be {', '.join(key.values)}")
+            tiling_key = tiling_key << key.bits | self._field(name, key, _plain(arguments[name]))
+        return tiling_key
+
+    def _field(self, name: str, key: Key, value: str) -> int:
+        value = next((spelling for spelling, alias in TYPES.values() if alias == value), value)
+        fields = key.values if key.kind == "UINT" else [self._value(key.kind, str(n)) for n in range(1 << key.bits)]
+        allowed = [*map(_plain, key.values)]
+        is_named = key.kind in ("DTYPE", "FORMAT") and not all(map(str.isdecimal, allowed))
+        if value not in map(_plain, fields) or not (value in allowed or is_named):
+            raise UsageError(f"the template key `{name}` may be {', '.join(key.values)}, not {value:.40}")
+        return [*map(_plain, fields)].index(value)
+
     def _keys(self, text: str, role: str) -> dict[str, Key]:
         keys = {}
         pattern = f"ASCENDC_TPL_(?:SHARED_)?(UINT|BOOL|DTYPE|DATATYPE|FORMAT|KERNEL_TYPE)_{role}"
@@ -89,6 +110,13 @@ class TemplateKeys:
             return text
         code = _TYPE_OF_CODE.get(int(text), "") if text.isdecimal() else text.removeprefix("C_DT_")
         return TYPES[code][0] if code in TYPES else ""
+
+
+def _plain(value: object) -> str:
+    """One spelling for `1`, `(1U)`, `true` and True."""
+    text = str(value).strip("() ")
+    number = re.fullmatch(r"(\d+)[uUlL]*", text)
+    return number[1] if number else {"true": "1", "false": "0"}.get(text.lower(), text)
 
 
 def _listed(words: list[str]) -> list[str]:

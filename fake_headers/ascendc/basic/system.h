@@ -39,7 +39,7 @@ __aicore__ constexpr uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 __aicore__ constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 #endif
 
-// Nothing in the model uses the system's part of a workspace, so the user's part starts at the front.
+// A kernel's workspace parameter is the user's part, as an operator's build passes it. The system's part lies apart.
 ASC_OP("system.SetSysWorkspace") __aicore__ void SetSysWorkspace(GM_ADDR address);
 ASC_OP("system.SetSysWorkspace") __aicore__ void SetSysWorkspaceForce(GM_ADDR address);
 __aicore__ inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }

@@ -1,0 +1,36 @@
+"""An operator is compiled anew for each tiling key and choice of element types. This picks the build for a launch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ascinterp import ir
+from ascinterp.cases.case import Case
+from ascinterp.frontend import Source
+from ascinterp.golden.elements import TYPE_NAMES
+
+
+def built_for(source: Source, case: Case) -> Source:
+    """The variant that a case's launches use, as far as the case tells before anything is worked out."""
+    names = source.build.parameters if source.build else []
+    sizes = {name: values[0] for name, values in case.sizes.items()}
+    key = str(case.tiling_key)
+    return source.variant(int(key) if key.isdecimal() else None, spelled_types(names, case, sizes))
+
+
+def spelled_types(names: list[str], case: Case, sizes: Mapping[str, Any]) -> dict[int, str]:
+    """The element types that the specs of these parameters state, by position."""
+    types = {}
+    for place, name in enumerate(names):
+        spec = case.args[name].value if name in case.args else ""
+        first = spec[0] if isinstance(spec, list) and spec else spec
+        word = str(first).partition("[")[0].rpartition("*")[2].strip()
+        if dtype := TYPE_NAMES.get(sizes.get(word, word)):
+            types[place] = dtype.name
+    return types
+
+
+def any_instance(source: Source, name: str) -> ir.Function:
+    """The kernel, for its parameters. If a tiling key has yet to choose its template arguments, any will do."""
+    if "<" not in source.full_name(name):
+        name = next((other for other in source.instances(1)[0] if other.startswith(f"{name}<")), name)
+    return source.kernel(name)
