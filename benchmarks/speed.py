@@ -1,0 +1,123 @@
+"""Launch time over whole-array NumPy, with every check on. docs/performance.md has the method and the figures."""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+import speed_startup
+from speed_cases import CASES, ELEMENTS, Case, Workload
+from speed_peers import PEERS
+
+MB = 1 << 20
+MOST_GROWTH, SPARE_MEMORY = 12, 300 * MB
+LARGEST = 1 << 26
+
+
+class Line(NamedTuple):
+    text: str
+    is_met: bool = True
+
+
+def best(repeats: int, *works: Callable[[], object]) -> list[float]:
+    """The least processor time of each, taken in turns so that they meet the same load. One turn warms up."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(1 + repeats):
+        for work, taken in zip(works, times, strict=True):
+            start = time.process_time()
+            work()
+            taken.append(time.process_time() - start)
+    return [min(taken[1:]) for taken in times]
+
+
+def ratio(name: str, ours: float, numpy: float, target: int | None = None) -> Line:
+    text = f"{name:34} {ours * 1e3:7.0f} ms, NumPy {numpy * 1e3:5.1f} ms: {ours / numpy:6.1f} times"
+    return Line(f"{text} (target {target})", ours <= target * numpy) if target else Line(text)
+
+
+def kernels(cases: list[Case], repeats: int) -> Iterator[Line]:
+    for case in cases:
+        work = Workload(case)
+        yield ratio(case.name, *best(repeats, work.launch, work.numpy), case.target)
+        work.check(work.output)
+
+
+def reference(cases: list[Case], repeats: int) -> Iterator[Line]:
+    work = Workload(cases[0])
+    yield ratio(f"{cases[0].name}, --reference", *best(1, lambda: work.launch(reference=True), work.numpy))
+    work.check(work.output)
+
+
+def peers(cases: list[Case], repeats: int) -> Iterator[Line]:
+    work = Workload(CASES[0])
+    for name, prepare in PEERS.items():
+        try:
+            run = prepare(work.inputs[0], work.case.tile)
+        except ImportError as error:
+            yield Line(f"{name}: needs {error.name}; pip install '.[peers]'")
+            continue
+        work.check(run())
+        theirs, ours, numpy = best(min(repeats, 3), run, work.launch, work.numpy)
+        yield Line(f"{ratio(name, theirs, numpy).text}; {theirs / ours:.1f} times ours", ours < theirs)
+
+
+def scaling(cases: list[Case], repeats: int) -> Iterator[Line]:
+    for case in _one_of_each(cases):
+        small, large = best(min(repeats, 3), Workload(case).launch, Workload(case, 10 * ELEMENTS).launch)
+        text = f"{case.name:34} ten times the elements take {large / small:.1f} times as long (target {MOST_GROWTH})"
+        yield Line(text, large <= MOST_GROWTH * small)
+
+
+def memory(cases: list[Case], repeats: int) -> Iterator[Line]:
+    for case in _one_of_each(cases):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
+            arrays, peak = fresh.submit(_peak, case).result()
+        limit = 2 * arrays + SPARE_MEMORY
+        text = f"{case.name:34} 64M elements: {arrays // MB} MB of GM, {peak // MB} MB at most (target {limit // MB})"
+        yield Line(text, peak <= limit)
+
+
+def _peak(case: Case) -> tuple[int, int]:
+    work = Workload(case, LARGEST)
+    work.launch()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return sum(array.nbytes for array in (*work.inputs, work.output)), peak
+
+
+def _one_of_each(cases: list[Case]) -> list[Case]:
+    """The targets with queues, and the ragged rows, whose history is the hardest to keep small."""
+    return [case for case in cases if (case.target and not case.flags) or "ragged" in case.name] or cases
+
+
+def startup(cases: list[Case], repeats: int) -> Iterator[Line]:
+    for name, times in speed_startup.ratios():
+        text = f"{name:34} from command to verdict: {times:.1f} times `import numpy` (target {speed_startup.TARGET})"
+        yield Line(text, times <= speed_startup.TARGET)
+
+
+PARTS = {part.__name__: part for part in (kernels, reference, scaling, memory, startup, peers)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default, all")
+    parser.add_argument("--only", default="", metavar="TEXT", help="only the kernels with this in their names")
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    cases = [case for case in CASES if options.only.lower() in case.name.lower()]
+    if not cases or options.repeats < 1 or not set(options.parts) <= set(PARTS):
+        parser.error("name parts and kernels that exist, and at least one repeat")
+    missed = 0
+    for part in options.parts or PARTS:
+        for text, is_met in PARTS[part](cases, options.repeats):
+            print(text if is_met else f"{text}  MISSED", flush=True)
+            missed += not is_met
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
