@@ -16,7 +16,7 @@ import pytest
 if TYPE_CHECKING:
     from ascinterp.frontend import Options, Source
 
-_CASE_KEY = re.compile(rb"^\W*?(\[\s*(args|sizes)\b|(kernel|golden|args|expect)\s*=)", re.MULTILINE)
+_CASE_KEY = re.compile(rb"^\W*?(\[\s*(args|sizes)\b|(kernel|epilogue|golden|args|expect)\s*=)", re.MULTILINE)
 _SOURCE_KEY = re.compile(rb"""^\W*?source\s*=\s*["'].*\.(asc|cpp|cc|cxx|cce|h|hpp)["']""", re.MULTILINE)
 
 

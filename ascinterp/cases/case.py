@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ascinterp.cases.tile_shapes import awkward_shapes
 from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.suggest import suggest
@@ -16,6 +17,7 @@ from ascinterp.suggest import suggest
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
 LARGEST_FILE = 1 << 20
 MOST_POINTS = 10_000
+DRIVERS = ("plain", "mx", "grouped")
 
 Value = int | float | str  # a number, or an expression that gives one
 
@@ -55,6 +57,9 @@ class Case:
     defines: Mapping[str, str] = field(default_factory=dict)
     max_steps: int | None = None
     expect: tuple[str, ...] = ()  # the rules that a test of a faulty kernel must find
+    epilogue: str | None = None  # a class to test alone, in place of a kernel
+    driver: str | None = None
+    n_multiple: int = 1
 
     @property
     def folder(self) -> Path:
@@ -62,18 +67,28 @@ class Case:
 
     def points(self) -> list[Point]:
         """Every combination of the sizes, the last one changing fastest."""
-        if (count := math.prod(map(len, self.sizes.values())) * len(self.blocks)) > MOST_POINTS:
+        shapes = self._shapes()
+        if (count := math.prod(map(len, self.sizes.values())) * len(self.blocks) * len(shapes)) > MOST_POINTS:
             raise UsageError(f"the sizes give {count:,} combinations, and a case may have {MOST_POINTS:,}")
         points = []
-        for sizes, blocks in itertools.product(itertools.product(*self.sizes.values()), self.blocks):
-            chosen = dict(zip(self.sizes, sizes, strict=True))
-            swept = [f"{name}={size}" for name, size in chosen.items() if len(self.sizes[name]) > 1]
+        combinations = itertools.product(*self.sizes.values())
+        for sizes, (purpose, shape), blocks in itertools.product(combinations, shapes, self.blocks):
+            chosen = shape | dict(zip(self.sizes, sizes, strict=True))
+            swept = [f"{name}={size}" for name, size in chosen.items() if name in shape or len(self.sizes[name]) > 1]
             flags = [word for text in swept for word in ("--size", text)]
             if len(self.blocks) > 1:
                 swept.append(f"blocks={blocks}")
                 flags += ["--blocks", str(blocks)]
-            points.append(Point(chosen, blocks, ", ".join(swept), tuple(flags)))
+            points.append(Point(chosen, blocks, ", ".join(filter(None, (purpose, *swept))), tuple(flags)))
         return points
+
+    def _shapes(self) -> list[tuple[str, dict[str, int]]]:
+        if self.epilogue is None:
+            return [("", {})]
+        given: dict[str, object] = {name: values[0] if len(values) == 1 else "" for name, values in self.sizes.items()}
+        if "groupList" in self.args and isinstance(self.args["groupList"].value, list):
+            given["m"] = ""  # it is their sum
+        return awkward_shapes(given, self.n_multiple)
 
 
 def macro_text(value: object) -> str:
@@ -113,8 +128,12 @@ def _parsed(text: str) -> dict[str, Any]:
 
 def _setting(key: str, value: Any, folder: Path) -> Any:
     match key:
-        case "kernel":
+        case "kernel" | "epilogue":
             return _checked(key, value, str, "a name")
+        case "driver":
+            if _checked(key, value, str, "a name") not in DRIVERS:
+                raise UsageError(f"`driver` must be one of {', '.join(DRIVERS)}, not {value!r:.60}")
+            return value
         case "source":
             return folder / _checked(key, value, str, "a path")
         case "blocks":
@@ -129,8 +148,8 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
             return {name: _at_least(0, f"{key}.{name}", number, int | float) for name, number in value.items()}
         case "rtol" | "atol":
             return _at_least(0, key, value, int | float)
-        case "seed" | "max_steps":
-            return _at_least(int(key == "max_steps"), key, value, int)
+        case "seed" | "max_steps" | "n_multiple":
+            return _at_least(int(key != "seed"), key, value, int)
         case "tiling_key":
             return _checked(key, value, int | str | dict, "a whole number, an expression or a table of template keys")
         case "arch":

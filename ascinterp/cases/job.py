@@ -12,6 +12,7 @@ from ascinterp.cases.case import Case, Point
 from ascinterp.cases.files import Data
 from ascinterp.cases.goldens import Expected, expected, outputs
 from ascinterp.cases.inputs import Inputs
+from ascinterp.cases.starter import starter_case
 from ascinterp.cases.variants import any_instance
 from ascinterp.checks import last_writers
 from ascinterp.errors import UsageError
@@ -46,6 +47,7 @@ class Job:
     source: Source
     case: Case
     settings: Settings
+    rejected: Sequence[Finding] = field(default=(), kw_only=True)  # why no kernel could be made of the source
 
     @cached_property
     def kernel_name(self) -> str:
@@ -61,6 +63,9 @@ class Job:
     @cached_property
     def kernel(self) -> ir.Function:
         return any_instance(self.source, self.kernel_name)
+
+    def starter(self, kernel: str) -> str:
+        return starter_case(self.source, kernel)
 
     def prepare(self, point: Point) -> Inputs:
         with self._blame_case(point):

@@ -13,6 +13,7 @@ import click
 from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import Case, Spec, Value, read_case, source_beside
 from ascinterp.cases.job import Job
+from ascinterp.cases.tile_shapes import EPILOGUE_SIZES
 from ascinterp.cases.variants import built_for
 from ascinterp.cli.options import Shared
 from ascinterp.errors import KernelError, UsageError
@@ -29,6 +30,7 @@ class RunFlags:
     program_arguments: Sequence[str]
     case: Path | None
     kernel: str | None
+    epilogue: str | None
     blocks: str | None
     args: Mapping[str, str]
     sizes: Mapping[str, str]
@@ -45,7 +47,7 @@ class RunFlags:
 
     @property
     def describe_launch(self) -> bool:
-        named = (self.case, self.kernel, self.blocks, self.golden, self.tiling_key)
+        named = (self.case, self.kernel, self.epilogue, self.blocks, self.golden, self.tiling_key)
         return bool(self.args or self.sizes or self.saves) or any(flag is not None for flag in named)
 
 
@@ -85,6 +87,7 @@ _FLAGS = (
     click.argument("program_arguments", nargs=-1, metavar="[-- PROGRAM ARGUMENTS]"),
     click.option("--case", type=_PATH, metavar="CASE.toml", help="The case file.  [default: the one beside FILE]"),
     click.option("--kernel", metavar="NAME", help="The kernel to launch, such as 'gelu<float>'."),
+    click.option("--epilogue", metavar="CLASS", help="Test this epilogue class alone, under our own matmul kernel."),
     click.option("--blocks", metavar="N", help="How many blocks to launch.  [default: 1]"),
     _pair_option("--arg", "args", "NAME=SPEC", "An argument, such as 'x=float32[n] normal' or n=1000."),
     _pair_option("--size", "sizes", "NAME=N[,N...]", "A size for shapes and scalars. Several values are swept."),
@@ -146,6 +149,12 @@ def make_job(flags: RunFlags, shared: Shared, open_source: Callable[[str, Option
             watch=frozenset((name or str(file), line) for name, line in flags.watch),
         )
         case = _overridden(case, flags)
+        if case.epilogue is not None:
+            from ascinterp.epilogues import epilogue_job
+
+            return epilogue_job(str(file), options, case, settings)
+        if case.driver or case.n_multiple != 1:
+            raise UsageError(f'{case.path} is the case of an epilogue: add `epilogue = "CLASS"`, or pass --epilogue')
         return Job(built_for(open_source(str(file), options), case), case, settings)
 
     if not named and file.with_suffix(".toml").is_file():
@@ -157,12 +166,16 @@ def make_job(flags: RunFlags, shared: Shared, open_source: Callable[[str, Option
 
 
 def _may_serve(beside: Case, flags: RunFlags) -> bool:
-    """The case beside a source is no help in launching another of its kernels."""
-    return not (flags.kernel and beside.kernel) or flags.kernel.partition("<")[0] == beside.kernel.partition("<")[0]
+    """The case beside a source is no help in launching another of its kernels or epilogues."""
+    wanted, served = flags.kernel or flags.epilogue, beside.kernel or beside.epilogue
+    names = [name.partition("<")[0].rpartition("::")[2] for name in (wanted, served) if name]
+    return len(names) < 2 or names[0] == names[1]
 
 
 def _is_replaced(job: Job, flags: RunFlags) -> bool:
     """Whether the flags give every argument, and so are a launch of their own."""
+    if job.case.epilogue is not None:
+        return False
     given = {*flags.args, *flags.sizes}
     try:
         return bool(flags.args) and all(parameter.name in given for parameter in parameters(job.kernel))
@@ -172,9 +185,10 @@ def _is_replaced(job: Job, flags: RunFlags) -> bool:
 
 def _overridden(case: Case, flags: RunFlags) -> Case:
     sizes, args = dict(case.sizes), dict(case.args)
+    known = [*case.sizes, *(EPILOGUE_SIZES if flags.epilogue or case.epilogue else ())]
     for name, text in flags.sizes.items():
-        if case.sizes and name not in case.sizes and not flags.args:
-            raise UsageError(f"--size: {case.path} has no size `{name}`{suggest(name, case.sizes)}")
+        if known and name not in known and not flags.args:
+            raise UsageError(f"--size: {case.path or 'the driver'} has no size `{name}`{suggest(name, known)}")
         sizes[name] = _values(text)
     for name, text in flags.args.items():
         root, *path = name.split(".")
@@ -187,6 +201,7 @@ def _overridden(case: Case, flags: RunFlags) -> Case:
             args[name] = Spec(_spec(text), Path())
     given = {
         "kernel": flags.kernel,
+        "epilogue": flags.epilogue,
         "blocks": None if flags.blocks is None else _values(flags.blocks),
         "golden": None if flags.golden is None else Spec(flags.golden, Path()),
         "tiling_key": _spec(flags.tiling_key) if flags.tiling_key else None,

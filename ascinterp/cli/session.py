@@ -13,7 +13,6 @@ from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import Point
 from ascinterp.cases.inputs import Inputs
 from ascinterp.cases.job import Job, Outcome
-from ascinterp.cases.starter import starter_case
 from ascinterp.cli import INTERRUPTED
 from ascinterp.cli.launch_options import RunFlags
 from ascinterp.cli.options import Shared
@@ -97,6 +96,8 @@ class _Session:
         self.variants: set[Source] = set()
 
     def run(self) -> None:
+        if self.job.rejected:
+            raise KernelError(self.job.rejected)
         source, case = self.job.source, self.job.case
         described = self.flags.describe_launch or case.path is not None
         if not described and self._has_main():
@@ -112,7 +113,7 @@ class _Session:
         if not (source.build and name) and not self._lint(name if case.args else None):
             return
         if name and not case.args and not self._needs_no_arguments():
-            self.report.starter = starter_case(source, name)
+            self.report.starter = self.job.starter(name)
         else:
             self._run_case()
 

@@ -47,7 +47,7 @@ class Source:
 
     def unit(self, core: str = "vector", kernels: Sequence[str] = ()) -> Unit:
         """The parse for one kind of core, with these template kernels instantiated too."""
-        names = [_checked(name)[0] for name in map(self.full_name, kernels) if "<" in name]
+        names = [checked_name(name)[0] for name in map(self.full_name, kernels) if "<" in name]
         return self._unit(core, "".join(f"auto __asc_kernel{i} = &{name};\n" for i, name in enumerate(names)))
 
     @cached_property
@@ -125,7 +125,7 @@ class Source:
         return f"{name}<{choices[0]}>" if count == 1 else name
 
     def struct(self, name: str) -> ir.Struct:
-        _checked(name)
+        checked_name(name)
         unit = self._unit("vector", f"static_assert(sizeof({name}) > 0); {name}* __asc_struct;\n")
         probe = _probe(unit, "__asc_struct")
         type = probe and unit.types.describe(probe.type.pointee)
@@ -146,7 +146,7 @@ class Source:
         return [unit.declaration(cursor).function for cursor in unit.parse.definitions if "global" in cursor.marks]
 
     def _find_kernel(self, name: str, core: str) -> ir.Function:
-        _, base, arguments = _checked(name)
+        _, base, arguments = checked_name(name)
         if arguments and (found := self._instantiate(name, core)):
             return found
         named = [f for f in self._entry_points(core) if f"::{_plain_name(f)}".endswith(f"::{base}")]
@@ -181,7 +181,7 @@ class Source:
         return unit.declaration(target).function
 
 
-def _checked(name: str) -> tuple[str, str, str]:
+def checked_name(name: str) -> tuple[str, str, str]:
     """The whole name, the part before its template arguments, and those."""
     found = _NAME.fullmatch(name)
     if not found or name.count("(") != name.count(")") or name.count("[") != name.count("]"):

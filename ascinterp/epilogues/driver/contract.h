@@ -1,0 +1,58 @@
+// What the driver can learn of an epilogue class from its declarations.
+#pragma once
+
+namespace EpilogueDriver {
+using Shape = AscendC::Shape<int64_t, int64_t, int64_t, int64_t>;
+
+// For an operator() that is a template over its context.
+struct TileContext {
+    int64_t groupIdx, groupNum, prefixM, groupM, mOffset, nOffset, curM, curN, writeM, totalM, totalN, totalK;
+};
+
+struct Missing {};
+
+// Declares NAME<E>: the type that follows, or Missing if E does not have it.
+#define ASC_OR_MISSING(NAME, ...)                      \
+    template <typename E> auto NAME##Of(int) -> __VA_ARGS__; \
+    template <typename E> Missing NAME##Of(...);       \
+    template <typename E> using NAME = decltype(NAME##Of<E>(0))
+
+template <typename T> T& Some();
+template <typename T> T ElementOf(const AscendC::LocalTensor<T>&);
+template <typename R, typename C, typename S, typename P, typename... More>
+AscendC::Std::remove_cvref_t<P> SecondOf(R (C::*)(S, P, More...));
+template <typename R, typename C, typename S, typename P, typename... More>
+AscendC::Std::remove_cvref_t<P> SecondOf(R (C::*)(S, P, More...) const);
+
+ASC_OR_MISSING(Params, typename E::Params);
+ASC_OR_MISSING(NamedAcc, typename E::L0CDataType);
+ASC_OR_MISSING(TensorAcc, decltype(ElementOf(Some<E>().GetTensor())));
+ASC_OR_MISSING(OwnContext, typename E::TileContext);
+ASC_OR_MISSING(Place, decltype(SecondOf(&E::operator())));
+ASC_OR_MISSING(Passed, decltype(E::InitParams(Some<typename E::Params>())));
+ASC_OR_MISSING(Validity, decltype(Some<E>().IsValid()));
+ASC_OR_MISSING(Inits, decltype(Some<E>().Init(Some<typename E::Params>(), 0L, 0L, Some<Shape>()), true));
+
+template <typename T> constexpr bool has = !__is_same(T, Missing);
+template <typename T, typename Otherwise> using Or = AscendC::Std::conditional_t<has<T>, T, Otherwise>;
+template <typename E> using Context = AscendC::Std::conditional_t<__is_class(Place<E>) && has<Place<E>>, Place<E>,
+                                                                 Or<OwnContext<E>, TileContext>>;
+
+template <typename E, typename... Arguments>
+auto CallOf(int) -> decltype(Some<E>()(Some<Shape>(), Some<Arguments>()...), true);
+template <typename E, typename... Arguments> Missing CallOf(...);
+template <typename E, typename... Arguments> using Call = decltype(CallOf<E, Arguments...>(0));
+template <typename E, typename Where> using Takes = Or<Call<E, Where, int64_t>, Call<E, Where>>;
+
+// Each field's type is one answer.
+template <typename E>
+struct Answers {
+    Params<E> params;
+    NamedAcc<E> namedAcc;
+    TensorAcc<E> tensorAcc;
+    Inits<E> inits;
+    Takes<E, int64_t> takesOffset;
+    Takes<E, Context<E>> takesContext;
+    Context<E> context;
+};
+}
