@@ -12,7 +12,7 @@ from ascinterp.findings.text import printable
 from ascinterp.suggest import suggest
 from ascinterp.version import VERSION
 
-COMMANDS = ("run", "test", "lint", "explain")
+COMMANDS = ("run", "profile", "test", "lint", "explain")
 BAD_CALL = 2
 NO_VERDICT = 3
 INTERRUPTED = 130

@@ -75,6 +75,9 @@ class Observer:
     def on_take(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
         """A pipe's wait is over."""
 
+    def on_follow(self, pipe: Pipe, signal: Signal) -> None:
+        """The current operation waits for a signal that no line asks for, as under the compiler's auto-sync."""
+
     def on_barrier(self, pipe: Pipe) -> None:
         """A pipe waits for its own earlier work."""
 
@@ -114,6 +117,7 @@ class Events:
         self.count_down = subscribers("on_count_down")
         self.post = subscribers("on_post")
         self.take = subscribers("on_take")
+        self.follow = subscribers("on_follow")
         self.barrier = subscribers("on_barrier")
         self.core_end = subscribers("on_core_end")
         self.stall = subscribers("on_stall")

@@ -10,7 +10,9 @@ class Opcode(NamedTuple):
     name: str  # the current spelling, such as "LoadAlign"
     unit: str  # "compute", "mask", "load", "store", "scalar load", "scalar store", "address" or "barrier"
     dtype: DType | None = None  # of the first source register, or else of the result
-    variant: str = ""  # a distribution, a kind of reduction or a cast's result type; for a barrier, "EARLIER LATER"
+    # A distribution, a kind of reduction, a cast's result type, "MERGING" or "SUBNORMALS". A barrier's "EARLIER LATER".
+    variant: str = ""
+    stride: int = 1  # between the 32-byte blocks of a load or store
 
 
 class Instruction(NamedTuple):

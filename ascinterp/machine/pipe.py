@@ -188,6 +188,8 @@ class Pipe:
         self.learn(signal)
         if self.index == 0:
             self.spread(signal)
+        for notify in self._events.follow:
+            notify(self, signal)
 
     def spread(self, signal: Signal) -> None:
         for pipe in self.core.pipes.values():

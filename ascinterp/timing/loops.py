@@ -11,7 +11,7 @@ from ascinterp.machine.stack import Stack
 
 
 class Loop(NamedTuple):
-    statement: ir.Loop
+    statement: ir.Loop | None  # None inside a LocalTensor call
     caller: Stack | None  # a callee's loop is a different loop at each call
     is_kept: bool  # or else the compiler unrolls it
     obstacle: Finding | None  # why it is a software loop
@@ -64,13 +64,17 @@ def _edge(old: tuple[Loop, ...], new: tuple[Loop, ...], turns: int) -> Edge:
     while shared < min(len(old), len(new)) and old[shared] == new[shared]:
         shared += 1
     # A loop whose condition needs statements takes a turn to find that it is over.
-    turns -= len(new) - shared + sum(bool(loop.statement.test) for loop in old[shared:])
+    turns -= len(new) - shared + sum(map(_has_test, old[shared:]))
     turned = None
     while turns > 0 and shared:
         shared -= 1
         turned = new[shared]
-        turns -= 2 if turned.statement.test else 1
+        turns -= 1 + _has_test(turned)
     entered = tuple(loop for loop in new[shared + bool(turned) :] if loop.is_kept)
     if turned and not turned.is_kept:
         turned = None
     return Edge(turned, entered) if turned or entered else STRAIGHT
+
+
+def _has_test(loop: Loop) -> bool:
+    return bool(loop.statement and loop.statement.test)

@@ -169,6 +169,9 @@ class Multiplication:
 
     def run(self, pipe: Pipe) -> None:
         m, n = self.params.m, self.params.n
+        for notify in pipe.core.machine.events.instructions:
+            fractals = ceil_div(m, ROWS) * ceil_div(n, ROWS) * ceil_div(self.params.k, strip_width(self.a.dtype))
+            notify(pipe, ("Mmad" if self.hf32_ties_to_even is None else "MmadHf32",), self.a.dtype, fractals)
         a, b = self._left(pipe), self._right(pipe)
         if self.hf32_ties_to_even is not None:
             bits = HF32_FRACTION_BITS[pipe.core.chip.npu_arch]

@@ -171,7 +171,8 @@ def _stage(
     types = {role: _lanes(handle) for role in _SOURCES + _TARGETS if (handle := statics[f"{role}_handle"])}
     define, unit = _DEFINITIONS[op]
     data = next((lanes for lanes in types.values() if not lanes.is_mask), None)
-    variant = str(types["dst"].dtype) if op == "Cast" else dist or kind
+    variant = str(types["dst"].dtype) if op == "Cast" else dist or kind or "MERGING" * (mode == "MERGING")
+    variant = variant or "SUBNORMALS" * subnormals
     opcode = Opcode(op, unit, data and data.dtype, variant)
 
     def builder(recorder: Recorder) -> Build:
@@ -234,7 +235,8 @@ def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder
             results = list(built or ())
             for index, role in enumerate(targets):
                 results[index] = recorder.write(dst if role == "dst" else dst1 or carry, results[index], role)
-            recorder.log(opcode, tuple(x.reads), tuple([result.number for result in results[: len(targets)]]))
+            logged = opcode if stride is None else opcode._replace(stride=int(stride) & 0xFFFF)
+            recorder.log(logged, tuple(x.reads), tuple([result.number for result in results[: len(targets)]]))
         if recorder.watching and core.machine.settings.watches(core.at[0].location):
             nodes = {role: result.node for role, result in zip(targets, results, strict=False)}
             _watch(recorder, x, types, nodes | {role: getattr(x, role) for _, role, _ in sources})

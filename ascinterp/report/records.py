@@ -1,0 +1,58 @@
+"""A profile as the fields of `--format json`."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ascinterp.timing.profile import Function, Launch, Profile
+from ascinterp.timing.reasons import function_reasons, kernel_reasons
+
+
+def as_records(profile: Profile) -> dict[str, Any]:
+    functions = profile.functions
+    return {
+        "profile": {"cycles": profile.cycles, "vfs": [_summary(function) for function in functions]},
+        "breakdown": {
+            "kernels": [_kernel(launch) for launch in profile.longest.values()],
+            "vfs": [
+                {
+                    "name": function.name,
+                    "barriers": function.total.barriers,
+                    "masks": function.total.masks,
+                    "register_bytes": function.total.register_bytes,
+                    "reasons": [reason._asdict() for reason in function_reasons(function, profile.model)],
+                }
+                for function in functions
+            ],
+            "lines": [
+                {"file": location.file, "line": location.line, **asdict(counts)}
+                for location, counts in sorted(profile.lines.items())
+            ],
+        },
+    }
+
+
+def _summary(function: Function) -> dict[str, Any]:
+    total = function.total
+    counts = {name: getattr(total, name) for name in ("exec", "loads", "stores", "cycles")}
+    return {"name": function.name, "calls": function.calls, **counts, "ipc": round(total.ipc, 4)}
+
+
+def _kernel(launch: Launch) -> dict[str, Any]:
+    return {
+        "name": launch.kernel,
+        "cycles": launch.timeline.cycles,
+        "bound": launch.bound.label,
+        "reasons": [reason._asdict() for reason in kernel_reasons(launch)],
+        "pipes": [
+            {
+                "name": use.label,
+                "busy": round(use.share, 4),
+                "bytes": use.bytes,
+                "stalls": [
+                    {"file": at.file, "line": at.line, "name": name, "sender": sender, "share": round(share, 4)}
+                    for at, name, sender, share in use.stalls
+                ],
+            }
+            for use in launch.pipes
+        ],
+    }

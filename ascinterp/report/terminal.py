@@ -1,0 +1,114 @@
+"""A profile as tables in a terminal. The text always carries colour, which `click.echo` removes for a file."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from shutil import get_terminal_size
+
+from click import style
+
+from ascinterp.findings.text import printable
+from ascinterp.report.wording import ESTIMATES, duration, scope, setting, size, source_line, stall_words
+from ascinterp.timing.profile import Launch, Profile
+from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
+
+BAR = 20
+MOST_FUNCTIONS, MOST_EXPLAINED, MOST_LINES, MOST_LAUNCHES = 20, 4, 20, 12
+SHORTEST_STALL = 0.01
+
+
+def render(profile: Profile) -> str:
+    if not profile.history:
+        return ""
+    sections = [_launches(profile), *(_kernel(launch, profile) for launch in profile.longest.values())]
+    sections += [_functions(profile), _lines(profile)]
+    return "\n\n".join([*filter(None, map("\n".join, sections)), style(ESTIMATES, dim=True)]) + "\n"
+
+
+def _launches(profile: Profile) -> Iterator[str]:
+    if len(profile.history) > 1:
+        rows = [(" ".join(filter(None, words)), f"{cycles:,}") for *words, cycles in profile.history[:MOST_LAUNCHES]]
+        rows.append((f"all {len(profile.history):,}", f"{profile.cycles:,}"))
+        yield from _table(("launch", "est. cycles"), rows, "<>")
+
+
+def _kernel(launch: Launch, profile: Profile) -> Iterator[str]:
+    time = f" ({duration(launch)})" if duration(launch) else ""
+    yield style(f"{printable(launch.kernel)}: an estimated {launch.timeline.cycles:,} cycles{time}", bold=True)
+    yield printable(setting(launch, profile))
+    rows = []
+    for use in launch.pipes:
+        stall = next((stall_words(stall) for stall in use.stalls if stall.share >= SHORTEST_STALL), "")
+        bar = ("#" * round(use.share * BAR)).ljust(BAR, ".")
+        if use.operations:
+            rows.append((use.label + " *" * (use is launch.bound), f"{use.share:.0%}", bar, size(use.bytes), stall))
+    yield from _table(("pipe", "busy", "", "bytes", "longest wait"), rows, "<><><")
+    for reason in kernel_reasons(launch):
+        yield from _reason(reason.limit, reason)
+
+
+def _functions(profile: Profile) -> Iterator[str]:
+    functions = profile.functions
+    if not functions:
+        return
+    yield style(f"Vector functions and LocalTensor calls, {scope(profile)}", bold=True)
+    reasons = [function_reasons(function, profile.model) for function in functions[:MOST_FUNCTIONS]]
+    rows = []
+    for function, (reason, *_) in zip(functions, reasons, strict=False):
+        total = function.total
+        counts = (f"{count:,}" for count in (function.calls, total.exec, total.loads, total.stores, total.barriers))
+        figures = size(total.register_bytes), f"{total.cycles:,}", f"{total.ipc:.2f}"
+        rows.append((function.name, *counts, *figures, reason.limit))
+    heads = "name", "calls", "exec", "loads", "stores", "barriers", "UB<->reg", "est. cycles", "IPC", "limit"
+    yield from _table(heads, rows, "<>>>>>>>><")
+    if len(functions) > MOST_FUNCTIONS:
+        yield f"  and {len(functions) - MOST_FUNCTIONS:,} more"
+    advised = set()
+    for function, each in zip(functions[:MOST_EXPLAINED], reasons, strict=False):
+        for reason in each:
+            if not (function.is_tensor_call and reason.advice in advised):
+                yield from _reason(function.name, reason)
+            advised.add(reason.advice)
+
+
+def _lines(profile: Profile) -> Iterator[str]:
+    lines = {
+        location: counts
+        for location, counts in profile.lines.items()
+        if counts.cycles or counts.copied_bytes or counts.exec
+    }
+    if not lines:
+        return
+    shown = sorted(sorted(lines, key=lambda location: -lines[location].cycles)[:MOST_LINES])
+    title = "Lines" if len(shown) == len(lines) else f"The {len(shown)} costliest of {len(lines):,} lines"
+    yield style(f"{title}, {scope(profile)}", bold=True)
+    rows = []
+    for location in shown:
+        c = lines[location]
+        counts = (f"{count:,}" if count else "" for count in (c.exec, c.loads, c.stores, c.barriers))
+        moved = c.register_bytes + c.copied_bytes
+        rows.append((place(location), *counts, size(moved) if moved else "", f"{c.cycles:,}", source_line(location)))
+    heads = "line", "exec", "loads", "stores", "barriers", "bytes", "est. cycles", "source"
+    yield from _table(heads, rows, "<>>>>>><", cuts=True)
+
+
+def _width() -> int:
+    return max(get_terminal_size((120, 0)).columns, 80)
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]], sides: str, cuts: bool = False) -> Iterator[str]:
+    cells = [[printable(cell) for cell in row] for row in (heads, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        line = "  ".join(["", *map("{:{}{}}".format, row, sides, widths)]).rstrip()
+        line = line[: _width() - 3] + "..." if cuts and len(line) > _width() else line
+        yield line if number else style(line, dim=True)
+
+
+def _reason(subject: str, reason: Reason) -> Iterator[str]:
+    for label, text, colour in ((subject, reason.text, "yellow"), ("  try", reason.advice, "green")):
+        if text:
+            label = printable(label)
+            wrapped = textwrap.fill(
+                printable(text), _width(), initial_indent=" " * (len(label) + 2), subsequent_indent=" " * 7
+            )
+            yield style(label, fg=colour, bold=True) + ": " + wrapped.lstrip()

@@ -1,0 +1,66 @@
+"""Phrases and source text that the terminal and the page share."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from ascinterp.chips import DEFAULT_ARCH
+from ascinterp.findings import Location
+from ascinterp.findings.text import plural, printable
+from ascinterp.timing.profile import Launch, Profile, Stall
+from ascinterp.timing.reasons import place
+
+ESTIMATES = "Counts are exact. Cycles, IPC and shares are estimates from a model, not measurements."
+
+
+def size(count: float) -> str:
+    for unit in ("B", "KB", "MB", "GB"):
+        if count < 1024 or unit == "GB":
+            break
+        count /= 1024
+    return f"{count:.0f} {unit}" if unit == "B" or count >= 100 else f"{count:.1f} {unit}"
+
+
+def duration(launch: Launch) -> str:
+    """Nothing for a chip whose clock the model does not have."""
+    megahertz = launch.timeline.model.megahertz
+    if launch.chip.name != DEFAULT_ARCH:
+        return ""
+    return f"{launch.timeline.cycles / megahertz:,.1f} µs at {megahertz / 1000:g} GHz"
+
+
+def setting(launch: Launch, profile: Profile) -> str:
+    """Which launch this is."""
+    parts = [plural(len(launch.timeline.blocks), "block"), launch.label]
+    if (launches := sum(kernel == launch.kernel for kernel, _, _ in profile.history)) > 1:
+        parts.append(f"the longest of {launches:,} launches")
+    if launch.chip.name != DEFAULT_ARCH:
+        parts.append(f"with the parameters of {DEFAULT_ARCH}")
+    if not launch.completed:
+        parts.append("only as far as it ran")
+    return ", ".join(filter(None, parts))
+
+
+def scope(profile: Profile) -> str:
+    launches = len(profile.history)
+    return "summed over cores" + (f" and {launches:,} launches" if launches > 1 else "")
+
+
+def stall_words(stall: Stall) -> str:
+    return f"{stall.share:.0%} at {place(stall.location)} for {stall.name}, from {stall.sender}"
+
+
+@lru_cache(maxsize=64)
+def _lines(file: str, modified: int) -> list[str]:
+    return [printable(line.decode("utf-8-sig", "replace")) for line in Path(file).read_bytes().splitlines()]
+
+
+def source_lines(file: str) -> list[str]:
+    try:
+        return _lines(file, Path(file).stat().st_mtime_ns)
+    except OSError:
+        return []
+
+
+def source_line(location: Location) -> str:
+    lines = source_lines(location.file)
+    return lines[location.line - 1].strip() if 0 < location.line <= len(lines) else ""

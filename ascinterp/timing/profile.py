@@ -1,0 +1,176 @@
+"""Sums what the launches of a run did: for each vector function, each line and each pipe."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ascinterp.chips import Chip
+from ascinterp.findings import Location
+from ascinterp.machine.events import Observer
+from ascinterp.machine.machine import Machine
+from ascinterp.machine.stack import Stack
+from ascinterp.timing.estimates import Counts, Estimate, line_of
+from ascinterp.timing.parameters import PARAMETERS, Parameters
+from ascinterp.timing.timeline import Timeline
+from ascinterp.timing.tracks import Placed, Recorder, Work
+
+
+@dataclass
+class Function:
+    """All calls of one vector function, or all LocalTensor calls of one name."""
+
+    name: str
+    is_tensor_call: bool
+    total: Counts = field(default_factory=Counts)
+    estimates: Counter[Estimate] = field(default_factory=Counter)  # how often each distinct call was made
+
+    @property
+    def calls(self) -> int:
+        return self.estimates.total()
+
+    @property
+    def typical(self) -> Estimate:
+        """The kind of call that takes most of the time."""
+        return max(self.estimates, key=lambda estimate: estimate.total.cycles * self.estimates[estimate])
+
+
+class Stall(NamedTuple):
+    location: Location
+    name: str  # completes "waits for ..."
+    sender: str  # the pipe that it waits for
+    share: float  # of its cores' time
+
+
+@dataclass
+class PipeUse:
+    """One pipe, over every core of its kind."""
+
+    kind: str
+    pipe: str
+    label: str  # such as "MTE2", or in a mixed kernel "AIC MTE2"
+    share: float = 0.0
+    bytes: int = 0
+    operations: int = 0
+    stalls: list[Stall] = field(default_factory=list)  # the longest first
+
+
+@dataclass
+class Launch:
+    kernel: str
+    label: str  # the point of a sweep
+    chip: Chip
+    completed: bool
+    timeline: Timeline
+    buffers: dict[str, list[Placed]]
+    scalar_bytes: Counter[tuple[str, Stack]]
+
+    @cached_property
+    def pipes(self) -> list[PipeUse]:
+        timeline = self.timeline
+        lanes = [lane for block in timeline.blocks.values() for lane in block]
+        is_mixed = len({lane.track.kind for lane in lanes}) > 1
+        uses = []
+        for kind, pipe in dict.fromkeys((lane.track.kind, lane.track.pipe) for lane in lanes):
+            own = [lane for lane in lanes if (lane.track.kind, lane.track.pipe) == (kind, pipe)]
+            time = sum(timeline.ends[lane.track.block] - lane.origin for lane in own) or 1
+            use = PipeUse(kind, pipe, f"{CORE_NAMES[kind]} {pipe}" if is_mixed else pipe)
+            use.share = sum(lane.busy for lane in own) / time
+            works = [span.work for lane in own for span in lane.spans if span.work]
+            use.operations, use.bytes = len(works), sum(moved(work, pipe) for work in works)
+            if pipe == "S":
+                use.operations = sum(lane.track.issued for lane in own)
+                use.bytes = sum(size for (on, _), size in self.scalar_bytes.items() if on == kind)
+            idle: defaultdict[tuple[Location, str, str], float] = defaultdict(float)
+            names: defaultdict[tuple[Location, str, str], set[str]] = defaultdict(set)
+            for lane in own:
+                for start, end, name, at, moment in lane.arrows:
+                    if end > start:
+                        other = moment.track
+                        sender = (
+                            other.pipe
+                            if other.scalar is lane.track.scalar
+                            else f"{CORE_NAMES[other.kind]} {other.pipe}"
+                        )
+                        key = at[0].location, name.partition(" id ")[0], sender
+                        idle[key] += end - start
+                        names[key].add(name)
+            for key, cycles in sorted(idle.items(), key=lambda item: -item[1]):
+                name = key[1] if len(names[key]) > 1 else names[key].pop()
+                use.stalls.append(Stall(key[0], name, key[2], cycles / time))
+            uses.append(use)
+        return uses
+
+    @property
+    def bound(self) -> PipeUse:
+        return max(self.pipes, key=lambda use: use.share)
+
+
+CORE_NAMES = {"cube": "AIC", "vector": "AIV"}
+
+
+def moved(work: Work, pipe: str) -> int:
+    """The bytes that an operation counts for: on pipe V between UB and registers, and elsewhere those it delivers."""
+    if pipe == "V":
+        return work.estimate.total.register_bytes if work.estimate else 0
+    return work.read if work.source == "GM" else work.written
+
+
+class Profile:
+    """Give `observers` to each launch, then call `add`."""
+
+    def __init__(self, model: Parameters = PARAMETERS) -> None:
+        self.model = model
+        self.cycles = 0  # of all launches, end to end
+        self.history: list[tuple[str, str, int]] = []  # each launch's kernel, label and cycles
+        self.longest: dict[str, Launch] = {}  # of each kernel; the others' timelines are not kept
+        self.lines: dict[Location, Counts] = defaultdict(Counts)
+        self._functions: dict[tuple[str, bool], Function] = {}
+        self._recorder = Recorder(model)
+
+    def observers(self) -> Sequence[Observer]:
+        self._recorder = Recorder(self.model)
+        return [self._recorder]
+
+    @property
+    def functions(self) -> list[Function]:
+        return sorted(self._functions.values(), key=lambda function: -function.total.cycles)
+
+    def add(self, kernel: str, machine: Machine, label: str = "") -> None:
+        recorder = self._recorder
+        timeline = Timeline(list(recorder.tracks.values()), machine.chip, self.model)
+        self.cycles += timeline.cycles
+        self.history.append((kernel, label, timeline.cycles))
+        if kernel not in self.longest or timeline.cycles > self.longest[kernel].timeline.cycles:
+            self.longest[kernel] = Launch(
+                kernel, label, machine.chip, machine.completed, timeline, recorder.buffers, recorder.scalar_bytes
+            )
+        self._count(timeline)
+        for (_, at), size in recorder.scalar_bytes.items():
+            self.lines[line_of(at)].copied_bytes += size
+
+    def _count(self, timeline: Timeline) -> None:
+        calls: Counter[Estimate] = Counter()
+        sums: defaultdict[Location, list[float]] = defaultdict(lambda: [0, 0, 0])
+        for lane in (lane for block in timeline.blocks.values() for lane in block):
+            for start, end, work in lane.spans:
+                if work and work.estimate:
+                    calls[work.estimate] += 1
+                elif work:
+                    line = sums[work.at[0].location]
+                    line[0] += moved(work, lane.track.pipe)
+                    line[1] += end - start
+            for arrow in lane.arrows:
+                if arrow.end > arrow.start:
+                    sums[arrow.at[0].location][2] += arrow.end - arrow.start
+        for location, (size, busy, idle) in sums.items():
+            counts = Counts(copied_bytes=int(size), cycles=round(busy), stalled=round(idle))
+            self.lines[location._replace(column=0)].add(counts)
+        for estimate, times in calls.items():
+            key = estimate.name, estimate.is_tensor_call
+            function = self._functions.setdefault(key, Function(*key))
+            function.total.add(estimate.total, times)
+            function.estimates[estimate] += times
+            for location, counts in estimate.lines.items():
+                self.lines[location].add(counts, times)

@@ -1,0 +1,50 @@
+"""A LocalTensor call, written out as the small vector function that it is on the chip."""
+
+from collections.abc import Sequence
+
+from ascinterp.chips import REGISTER_BYTES
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.instructions import Instruction, Opcode
+from ascinterp.machine.stack import Stack
+from ascinterp.timing.units import LIBRARY
+
+_UNITS = {"Load": "load", "Gather": "load", "Store": "store", "Scatter": "store", "UpdateMask": "mask"}
+# Each of these is a long sequence of instructions. Any other name is about one.
+_LIBRARY = {"SeriesExp", "Power", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Acosh"}
+_LIBRARY |= {"Atanh", "Fmod", "Erf", "Erfc"}
+_SEQUENCES = {
+    "Sigmoid": ("Muls", "Exp", "Adds", "Div"),
+    "Silu": ("Muls", "Exp", "Adds", "Div"),
+    "Gelu": ("Mul", "Mul", "Muls", "Add", "Muls", "Exp", "Adds", "Div"),
+}
+_MASK, _TOTAL, _FIRST_FREE = 1, 2, 3
+
+
+def written_out(names: Sequence[str], dtype: DType, repeats: int, at: Stack) -> list[list[Instruction]]:
+    """What comes before the loop, each of its iterations, and what comes after."""
+
+    def make(name: str, reads: Sequence[int], write: int = 0) -> Instruction:
+        unit = _UNITS.get(name, "compute")
+        opcode = Opcode(name, unit, dtype, LIBRARY if name in _LIBRARY else "")
+        moved = REGISTER_BYTES if unit in ("load", "store") else 0
+        return Instruction(opcode, at, tuple(reads), (write,) if write else (), moved, 0, 0)
+
+    names = [step for name in names for step in _SEQUENCES.get(name, (name,))]
+    folds = not any(_UNITS.get(name) == "store" for name in names)  # into one register, which is reduced at the end
+    fills = names[0] == "Store"  # from one register
+    body = [make("UpdateMask", (), _MASK)]
+    values = [_TOTAL] if fills else []
+    for register, name in enumerate(names, _FIRST_FREE):
+        if name == "Load":
+            body.append(make(name, (), register))
+            values.append(register)
+        elif _UNITS.get(name) == "store":
+            body.append(make(name, (*values, _MASK)))
+        elif (folds or fills) and register - _FIRST_FREE == len(names) - 1:
+            body.append(make(name, (*values, _TOTAL, _MASK), _TOTAL))
+        else:
+            body.append(make(name, (*values, _MASK), register))
+            values = [register]
+    before = [make("Duplicate", (), _TOTAL)] if folds or fills else []
+    after = [make("Reduce", (_TOTAL,), _TOTAL), make("Store", (_TOTAL,))] if folds else []
+    return [before, *[body] * repeats, after]
