@@ -83,7 +83,7 @@ class Problems:
         for error in parse.errors():
             if missing := _MISSING_FILE.match(error.message):
                 self._missing(missing[1], error)
-            else:
+            elif error.location.file or not self._shaken:  # one with no place comes of clang's recovery from another
                 self._add(error)
 
     def within(self, cursor: Cursor) -> list[Problem]:

@@ -1,6 +1,6 @@
 // The kernel that `--epilogue` wraps around a class. The cube core multiplies; its vector cores run the epilogue.
 #pragma once
-#include "contract.h"
+#include <epilogue/contract.h>
 #include "tile_product.h"
 
 namespace EpilogueDriver {

@@ -1,5 +1,27 @@
-// What the driver can learn of an epilogue class from its declarations.
+// What the driver and lint can learn of an epilogue class from its declarations. It is no part of the SDK.
 #pragma once
+
+// A fused kernel's own headers declare Get<I>(shape), and epilogues use it without including them. This one takes a
+// conversion, so that any other is preferred.
+namespace EpilogueKernelHelpers {
+struct AnyShape {
+    int64_t sizes[4];
+
+    template <typename... Ts>
+    __aicore__ constexpr AnyShape(const AscendC::Shape<Ts...>& shape)
+        : sizes{At<0>(shape), At<1>(shape), At<2>(shape), At<3>(shape)} {}
+
+    template <size_t index, typename... Ts>
+    __aicore__ static constexpr int64_t At(const AscendC::Shape<Ts...>& shape)
+    {
+        if constexpr (index < sizeof...(Ts)) return AscendC::Std::get<index>(shape);
+        else return 0;
+    }
+};
+
+template <size_t index> __aicore__ constexpr int64_t Get(AnyShape shape) { return shape.sizes[index]; }
+}
+using namespace EpilogueKernelHelpers;
 
 namespace EpilogueDriver {
 using Shape = AscendC::Shape<int64_t, int64_t, int64_t, int64_t>;
