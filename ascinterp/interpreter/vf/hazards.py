@@ -1,7 +1,8 @@
 """Finds loads and stores of one vector function that touch the same bytes with nothing to order them.
 
 The load and store units run freely. Two accesses are ordered if they use the same register, or if a chain of
-register dependences and LocalMemBars leads from one to the other.
+register dependences and LocalMemBars leads from one to the other. A chain that holds only because a variable is
+overwritten is doubtful: the compiler may give the new value another register.
 """
 
 from collections import defaultdict
@@ -29,13 +30,22 @@ class Hazard(NamedTuple):
     earlier: Instruction
     overlap: Overlap
     barrier: Instruction | None  # the last one between them, which orders something else
+    through_reuse: bool = False  # only the overwriting of a register orders them
 
 
 def find_hazards(instructions: Sequence[Instruction], overlaps: Mapping[int, Sequence[Overlap]]) -> dict[Stack, Hazard]:
     """The first hazard at each call. Here, overlaps are between instructions."""
+    likely = _unordered(instructions, overlaps, reuse_orders=False) if overlaps else {}
+    if not likely:
+        return likely
+    certain = _unordered(instructions, overlaps, reuse_orders=True)
+    return certain or {at: hazard._replace(through_reuse=True) for at, hazard in likely.items()}
+
+
+def _unordered(
+    instructions: Sequence[Instruction], overlaps: Mapping[int, Sequence[Overlap]], reuse_orders: bool
+) -> dict[Stack, Hazard]:
     hazards: dict[Stack, Hazard] = {}
-    if not overlaps:
-        return hazards
     # Sets of the accesses that matter, as bits: those that are complete before each thing happens.
     bit_of = {position: bit for bit, position in enumerate({o.earlier for found in overlaps.values() for o in found})}
     written: dict[int, int] = defaultdict(int)  # a register has its latest value
@@ -56,7 +66,7 @@ def find_hazards(instructions: Sequence[Instruction], overlaps: Mapping[int, Seq
         before = fence.get(unit, 0)
         for register in reads:
             before |= written[register]
-        for register in writes:
+        for register in writes if reuse_orders else ():
             before |= written[register] | read[register]
         for overlap in overlaps.get(position, ()):
             earlier, bit = instructions[overlap.earlier], 1 << bit_of[overlap.earlier]
@@ -89,7 +99,7 @@ def _registers(access: Instruction) -> tuple[int, ...]:
 
 
 def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) -> None:
-    later, earlier, overlap, barrier = hazard
+    later, earlier, overlap, barrier, through_reuse = hazard
     first, second = MEMORY_TYPES[earlier.opcode.unit], MEMORY_TYPES[later.opcode.unit]
     stores, stored = second.endswith("STORE"), first.endswith("STORE")
     name = buffers[overlap.buffer].name
@@ -100,13 +110,14 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
         orders = " before ".join(barrier.opcode.variant.split())
         related.append(core.related(barrier.at, f"this barrier only orders {orders}"))
         help = f"a barrier names the earlier access first: use {needed}"
+    order = "only the reuse of a register variable" if through_reuse else "nothing"
     core.report(
         "vf-missing-membar",
         f"a {later.opcode.unit} may {'overwrite' if stores else 'read'} `{name}` "
         f"before an earlier {earlier.opcode.unit} has {'written' if stored else 'read'} it",
-        severity="warning" if barrier else "error",
+        severity="warning" if barrier or through_reuse else "error",
         at=later.at,
-        label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and nothing orders the two",
+        label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and {order} orders the two",
         related=related,
         help=help,
     )

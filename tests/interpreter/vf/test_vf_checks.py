@@ -62,6 +62,15 @@ twins(
     "",
     "BARRIER(VEC_STORE, SCALAR_LOAD);",
 )
+twins(
+    "ordered only by reusing a register",
+    """for (uint16_t i = 0; i < 2; ++i) {
+        Duplicate(index, 7);
+        Gather(a, i ? y : x, index, all); // warning vf-missing-membar
+        Adds(b, a, 1.0f, all); Scatter(y, b, index, all); @ }""",
+    "",
+    "BARRIER(VEC_STORE, VEC_LOAD);",
+)
 case("same register", "LoadAlign(a, x); StoreAlign(y, a, all); LoadAlign(a, y); StoreAlign(y + 64, a, all);")
 case("in place", "LoadAlign(a, y); Neg(b, a, all); Abs(c, b, all); StoreAlign(y, c, all);")
 case(
