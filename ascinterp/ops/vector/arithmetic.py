@@ -29,7 +29,7 @@ from ascinterp.ops.vector.operands import (
     width_of,
     worst,
 )
-from ascinterp.ops.vector.overlap import check_apart, hazard, overlap_fault, rewrites
+from ascinterp.ops.vector.overlap import check_apart, hazard, report_overlap, rewrites
 from ascinterp.ops.vector.support import check_cast, check_type
 
 FLOAT32 = DTYPES["float32"]
@@ -230,7 +230,7 @@ def run(
             if kind == "carried" and _may_accumulate(name, target, each):
                 in_turn = True
             elif kind:
-                raise overlap_fault(core, target, each, kind)
+                report_overlap(core, target, each, kind)
     operation = _apply_in_turn if in_turn else apply
     issue(core, (*loads, *steps, "Store"), target.dtype, lanes.repeats, operation, compute, target, sources)
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ascinterp.findings import Finding
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.ops.vector.lanes import Layout
@@ -50,7 +51,7 @@ def hazard(target: Operand, source: Operand) -> str | None:
     return _hazard(target.layout, source.layout, distance)
 
 
-def overlap_fault(core: Core, target: Operand, source: Operand, kind: str) -> Fault:
+def _finding(core: Core, target: Operand, source: Operand, kind: str) -> Finding:
     call = core.at[0].callee
     written, read = name_of(core, target.role, target.tensor), name_of(core, source.role, source.tensor)
     spans = [f"UB {each.region.low:#06x}..{each.region.high:#06x}" for each in (target, source)]
@@ -60,17 +61,22 @@ def overlap_fault(core: Core, target: Operand, source: Operand, kind: str) -> Fa
         "partial": f"{call} allows {written} and {read} to coincide, but here they overlap in part",
         "any": f"{call} does not allow {written} to overlap {read}",
     }[kind]
-    return core.fault("operand-overlap", message, label=where, help="give the result a buffer of its own")
+    return core.finding("operand-overlap", message, label=where, help="give the result a buffer of its own")
+
+
+def report_overlap(core: Core, target: Operand, source: Operand, kind: str) -> None:
+    """The run goes on with what was meant: every source is read before anything is written."""
+    core.machine.report(_finding(core, target, source, kind))
 
 
 def check_in_place(core: Core, target: Operand, *sources: Operand) -> None:
     """The general rule: a call may work in place, as long as no repeat spoils another's input."""
     for source in sources:
         if kind := hazard(target, source):
-            raise overlap_fault(core, target, source, kind)
+            report_overlap(core, target, source, kind)
 
 
 def check_apart(core: Core, target: Operand, *sources: Operand) -> None:
     for source in sources:
         if target.region.overlap(source.region):
-            raise overlap_fault(core, target, source, "any")
+            raise Fault(_finding(core, target, source, "any"))
