@@ -105,6 +105,17 @@ class LocalHistory:
         log.add(region, Access(pipe, region.buffer, mode))
         return conflicts
 
+    def unread_copies(self) -> set[Site]:
+        """The copies from GM whose target nothing has read, at any time."""
+        reads = [run for log in self._reads.values() for run in log.runs]
+        copies = [run for pipe, log in self._writes.items() if pipe.name == "MTE2" for run in log.runs]
+        spans: dict[Site, tuple[int, int]] = {}
+        for run in copies:
+            site = run.pieces[0][1].at[0]
+            low, high = spans.get(site, (run.low, run.high))
+            spans[site] = min(low, run.low), max(high, run.high)
+        return {site for site, (low, high) in spans.items() if not any(r.low < high and low < r.high for r in reads)}
+
     def _add_log(self, pipe: Pipe, is_read: bool) -> Log:
         log = (self._reads if is_read else self._writes)[pipe] = Log(pipe)
         self._before_write.append(log)

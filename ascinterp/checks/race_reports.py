@@ -54,6 +54,11 @@ def same_values(current: Access, conflict: Conflict) -> Finding:
     return replace(finding, severity="warning", message=f"{finding.message}; this time both write the same values")
 
 
+def unused_copy(current: Access, conflict: Conflict) -> Finding:
+    finding = race(current, conflict, None)
+    return replace(finding, severity="warning", message=f"{finding.message}; this time nothing uses the copy")
+
+
 def stale_load(load: Access, region: Region, stale: Stale) -> Finding:
     write = stale.write
     related = [

@@ -20,6 +20,7 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.stack import Site
 
 
 class Races(Observer):
@@ -28,6 +29,9 @@ class Races(Observer):
         self._local: dict[Memory, LocalHistory] = {}
         self._copies: dict[Core, polling.Copy] = {}
         self._reported: set[object] = set()
+        # Copies of bytes that other cores are updating atomically. Whether anything uses them shows only at the end.
+        self._peeks: dict[tuple[Core, Site], tuple[Access, Conflict]] = {}
+        self._unread: set[tuple[Core, Site]] = set()
 
     def on_start(self, machine: Machine) -> None:
         self._global = machine.state(GlobalHistories)
@@ -53,11 +57,17 @@ class Races(Observer):
         if all(sibling.ended for sibling in core.group):
             for sibling in core.group:
                 for memory in sibling.memories.values():
-                    self._local.pop(memory, None)
+                    if history := self._local.pop(memory, None):
+                        self._unread.update((sibling, site) for site in history.unread_copies())
 
     def on_finish(self, machine: Machine) -> None:
         for core in list(self._copies):
             self._drop_copy(core)
+        if used := [race for copy, race in self._peeks.items() if copy not in self._unread]:
+            for access, conflict in used:
+                self._report(access, conflict)
+        elif self._peeks:
+            machine.report(race_reports.unused_copy(*next(iter(self._peeks.values()))))
 
     # GM.
 
@@ -136,7 +146,9 @@ class Races(Observer):
                 if self._is_new(("harmless", access.at[0], other.at[0])):
                     pipe.core.machine.report(race_reports.same_values(access, conflict), symptom=raced(memory))
                 continue
-            if not _is_auto_synced(access, other):
+            if is_across and (copy := _copy_beside_atomic(access, other)):
+                self._peeks.setdefault((copy.pipe.core, copy.at[0]), (access, conflict))
+            elif not _is_auto_synced(access, other):
                 self._report(access, conflict)
             if other.number != DIRTY and (memory.owner or not is_across):
                 pipe.follow(other.pipe.signal())
@@ -191,6 +203,11 @@ def _is_harmless(access: Access, region: Region, conflict: Conflict) -> bool:
     is_tail = high - low < min(BLOCK_BYTES, region.length)
     is_fill = values.size > 8 and np.array_equal(values[8:], values[:-8])
     return bool(memory.owner) or is_tail or is_fill or high - low == memory.size
+
+
+def _copy_beside_atomic(one: Access, other: Access) -> Access | None:
+    copy, update = (one, other) if one.mode == "read" else (other, one)
+    return copy if copy.pipe.name == "MTE2" and update.mode == "atomic" else None
 
 
 def _is_auto_synced(access: Access, other: Access) -> bool:

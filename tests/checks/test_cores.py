@@ -17,14 +17,16 @@ CORES(rounds) {
     }
 }
 CORES(accumulate) {
-    GM(x); GM(y); UB(a, 0, 8);
+    GM(x); GM(y); UB(a, 0, 8); UB(b, 32, 8);
     DataCopy(a, xGm, 8);
     SYNC(MTE2_MTE3);
     SetAtomicAdd<float>();
     DataCopy(yGm, a, 8);
     SetAtomicNone();
-    if (n) SyncAll(); else PipeBarrier<PIPE_ALL>();
-    DataCopy(a, yGm, 8);  // @total
+    if (n == 1) SyncAll(); else PipeBarrier<PIPE_ALL>();
+    DataCopy(b, yGm, 8);  // @total
+    SYNC(MTE2_MTE3);
+    if (n < 2) DataCopy(yGm[8 + GetBlockIdx() * 8], b, 8);
 }
 CORES(wrong_pipe) {
     GM(y); UB(a, 0, 8); UB(b, 32, 8);
@@ -192,6 +194,10 @@ def test_the_next_round_needs_a_second_barrier(kernels):
 def test_atomics_race_with_reads_but_not_with_each_other(kernels):
     assert kernels.run("accumulate", n=1, blocks=4) == []
     kernels.only("accumulate", "core-race", "total", blocks=4)
+
+
+def test_an_unused_copy_of_a_running_total_is_a_warning(kernels):
+    kernels.only("accumulate", "core-race", "total", "warning", n=2, blocks=4)
 
 
 def test_a_cross_core_flag_covers_only_its_pipe(kernels):
