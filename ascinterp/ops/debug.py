@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Address, Tensor
@@ -13,6 +14,8 @@ from ascinterp.machine.numbers import Undefined
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.formats import decode
+from ascinterp.ops.reg import forms
+from ascinterp.ops.reg.recorder import Printout, Recorder, Register, recorder_of
 from ascinterp.ops.registry import NotModelled, op
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,4}(?:\.\d{0,4})?)(hh|h|ll|l|z|j|t|L)?(.?)", re.DOTALL)
@@ -48,7 +51,10 @@ def format_text(core: Core, format: str, values: tuple[Any, ...], types: tuple[D
 @op("debug.printf")
 def printf(core: Core, format: str, rest: tuple[Any, ...] = (), rest_types: tuple[DType, ...] = ()) -> int:
     text = format_text(core, format, rest, rest_types)
-    core.machine.settings.print(text)
+    if core.vf and core.vf.watched:  # it keeps its place after a dump
+        core.vf.watched.append((core.at, Printout((), lambda _: text)))
+    else:
+        core.machine.settings.print(text)
     return len(text)
 
 
@@ -68,15 +74,11 @@ def trap(core: Core) -> None:
 @op("debug.DumpTensor")
 def dump_tensor(core: Core, tensor: Tensor, label: int, count: int, info: Any = None, skipped: int = 0) -> None:
     dtype, memory = tensor.dtype, tensor.buffer.memory
-    if dtype.bits < 8 or dtype.kind in ("other", "complex"):
-        raise NotModelled(f"dumping {dtype.name}")
+    _check_printable(dtype)
     if memory.kind != "GM" and (memory.kind == "UB") != (core.kind == "vector"):
         return  # the other kind of core prints it
     start = tensor.offset + skipped * dtype.size
-    lines = [
-        f"DumpTensor: desc={label}, addr={memory.base + start:#x}, data_type={dtype.name}, "
-        f"position={memory.kind}, dump_size={count}"
-    ]
+    lines = [_heading(label, memory.base + start, dtype, memory.kind, count)]
     cells = _cells(core, Region(tensor.buffer, start, count * dtype.size), dtype) if count else []
     if info and info.shapeDim:
         shape = list(info.shape[: info.shapeDim])
@@ -93,11 +95,57 @@ def dump_tensor(core: Core, tensor: Tensor, label: int, count: int, info: Any = 
 
 @op("debug.DumpPointer")
 def dump_pointer(core: Core, address: Address | None, T: DType, label: int, count: int) -> None:
-    if core.vf:
-        raise NotModelled("a dump inside a vector function")
     if not isinstance(address, Address):
         raise core.fault("out-of-bounds", "the pointer to dump points into no memory")
-    dump_tensor(core, Tensor(address.buffer, address.offset, count, T), label, count)
+    if not core.vf:
+        dump_tensor(core, Tensor(address.buffer, address.offset, count, T), label, count)
+        return
+    _check_printable(T)
+    recorder = recorder_of(core)
+    buffer, start = recorder.locate(address, T.size)
+    end = start + count * T.size
+    if start < buffer.start or end > min(buffer.end, buffer.memory.size):
+        raise core.fault("out-of-bounds", f"the dump reaches outside `{buffer.name}`", help="dump fewer elements")
+    # No instruction uses these loads, so a dump neither races nor counts in a profile.
+    moved = recorder.moved
+    loads = [
+        recorder.access(forms.access(False, forms.Gate(min(end - offset, REGISTER_BYTES), 1, 1)), buffer, offset)
+        for offset in range(start, end, REGISTER_BYTES)
+    ]
+    recorder.moved = moved
+    _dump_later(recorder, loads, _heading(label, start, T, "UB", count), T, count)
+
+
+@op("debug.DumpRegister")
+def dump_register(core: Core, values: Register | None, T: DType, label: int, count: int) -> None:
+    _check_printable(T)
+    recorder = recorder_of(core)
+    is_set = values is not None and values.owner is recorder.token
+    node = values.node if values and is_set else recorder.zeroes(REGISTER_BYTES)
+    lanes = recorder.nodes[node].form.width // T.size
+    if count > lanes:
+        core.report("bad-argument", f"the register has {lanes} elements to dump, not {count}", severity="warning")
+    _dump_later(recorder, [node], _heading(label, 0, T, "REG", count), T, count)
+
+
+def _dump_later(recorder: Recorder, nodes: list[int], heading: str, dtype: DType, count: int) -> None:
+    """Inside a vector function, values exist only once V runs the call."""
+
+    def text(data: bytes) -> str:
+        return f"{heading}\n[{', '.join(_as_text(np.frombuffer(data, dtype.numpy)[:count], dtype))}]\n"
+
+    recorder.watched.append((recorder.core.at, Printout(tuple(nodes), text)))
+
+
+def _check_printable(dtype: DType) -> None:
+    if dtype.bits < 8 or dtype.kind in ("other", "complex"):
+        raise NotModelled(f"dumping {dtype.name}")
+
+
+def _heading(label: int, address: int, dtype: DType, position: str, count: int) -> str:
+    return (
+        f"DumpTensor: desc={label}, addr={address:#x}, data_type={dtype.name}, position={position}, dump_size={count}"
+    )
 
 
 def _cells(core: Core, region: Region, dtype: DType) -> list[str]:
@@ -110,9 +158,13 @@ def _cells(core: Core, region: Region, dtype: DType) -> list[str]:
     core.barrier_all()
     core.pipes["S"].issue(load)
     core.barrier_all()
+    return _as_text(read[0], dtype)
+
+
+def _as_text(values: Array, dtype: DType) -> list[str]:
     if dtype.kind == "float":
-        return [f"{value:f}" for value in decode(read[0], dtype).tolist()]
-    return [str(value) for value in read[0].tolist()]
+        return [f"{value:f}" for value in decode(values, dtype).tolist()]
+    return [str(value) for value in values.tolist()]
 
 
 def _nest(cells: Array) -> str:

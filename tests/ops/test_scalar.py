@@ -168,6 +168,18 @@ PRINTS = {
         "DataCopy(a, x, 8); asc_dump((__ubuf__ T*)a.GetPhyAddr(4), 2, 1);",
         "DumpTensor: desc=2, addr=0x10010, data_type=float32, position=UB, dump_size=1\n[4.000000]\n",
     ),
+    "dumps in a vector function": (
+        """DataCopy(a, x, 8); PipeBarrier<PIPE_ALL>(); auto p = (__ubuf__ T*)a.GetPhyAddr();
+        __VEC_SCOPE__ {
+            Reg::RegTensor<T> v; auto all = Reg::CreateMask<T>();
+            asc_dump_ubuf(p + 2, 1, 2); printf("then\\n");
+            Reg::LoadAlign(v, p); Reg::Muls(v, v, 10.0f, all); asc_dump_reg<T>(v, 2, 3);
+            Reg::StoreAlign(p, v, all); asc_dump(p + 2, 3, 2);
+        }""",
+        "DumpTensor: desc=1, addr=0x10008, data_type=float32, position=UB, dump_size=2\n[2.000000, 3.000000]\nthen\n"
+        "DumpTensor: desc=2, addr=0x0, data_type=float32, position=REG, dump_size=3\n[0.000000, 10.000000, 20.000000]\n"
+        "DumpTensor: desc=3, addr=0x10008, data_type=float32, position=UB, dump_size=2\n[20.000000, 30.000000]\n",
+    ),
 }
 PRINTS = {name: (kernels.add(body), text) for name, (body, text) in PRINTS.items()}
 

@@ -21,7 +21,7 @@ from ascinterp.machine.stack import Stack
 from ascinterp.machine.tags import is_defined, read_tags, write_tags
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import Access, Counter
-from ascinterp.ops.reg.recorder import COUNTER_BYTES, Shown
+from ascinterp.ops.reg.recorder import COUNTER_BYTES, Printout, Shown
 from ascinterp.ops.special import Special
 
 RUNS_BEFORE_UNROLLING = 8  # by when it would have repaid its cost
@@ -33,7 +33,7 @@ class Scalars(NamedTuple):
 
     pool: Array
     tags: Array | None
-    watched: Sequence[tuple[Stack, list[Any]]]
+    watched: Sequence[tuple[Stack, list[Any] | Printout]]
 
 
 class Program:
@@ -88,7 +88,10 @@ class Program:
             self._execute(state, keeps_all=True)
             analysis = Analysis(self.trace, state.values, state.visits)
         for core.at, operands in scalars.watched:
-            core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
+            if isinstance(operands, Printout):
+                machine.settings.print(operands.text(b"".join(state.values[n].tobytes() for n in operands.nodes)))
+            else:
+                core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
         if state.visits:
             self._announce_visits(pipe, state, analysis)
         stays_inside = self._announce(pipe, state, analysis, clears_tags=not state.marks)

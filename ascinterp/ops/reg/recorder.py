@@ -55,6 +55,13 @@ class Shown(NamedTuple):
     step: int
 
 
+class Printout(NamedTuple):
+    """Text that can be made only once these nodes have values. It is given their bytes, end to end."""
+
+    nodes: tuple[int, ...]
+    text: Callable[[bytes], str]
+
+
 class Recorder:
     def __init__(self, core: Core, buffers: dict[Buffer, int]) -> None:
         self.core = core
@@ -72,7 +79,7 @@ class Recorder:
         self.parameters: dict[tuple[int, DType], int] = {}  # where in the pool each Parameter is
         self.is_repeatable = True  # the same arguments would give the same trace
         self.watching = bool(core.machine.settings.watch)
-        self.watched: list[tuple[Stack, list[Any]]] = []
+        self.watched: list[tuple[Stack, list[Any] | Printout]] = []
         self.counter: int | None = None  # the node that holds the AR register, once it is touched
         self.squeezed: int | None = None  # the bytes that Squeeze kept, until a store adds them to AR
         self.unflushed: dict[object, Callable[[], None]] = {}  # what becomes of each held tail if it is never written

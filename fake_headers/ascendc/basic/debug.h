@@ -30,9 +30,9 @@ ASC_DUMP(asc_dump_cbuf)
 ASC_DUMP(asc_dump_l1buf)
 #undef ASC_DUMP
 template <typename T, typename Register, typename = typename Register::ActualT>
-__simd_callee__ void asc_dump(Register& values, uint32_t label, uint32_t count);
+ASC_OP("debug.DumpRegister") __simd_callee__ void asc_dump(Register& values, uint32_t label, uint32_t count);
 template <typename T, typename Register>
-__simd_callee__ void asc_dump_reg(Register& values, uint32_t label, uint32_t count);
+ASC_OP("debug.DumpRegister") __simd_callee__ void asc_dump_reg(Register& values, uint32_t label, uint32_t count);
 
 // These feed the vendor's profiler, and change no result.
 __aicore__ inline void asc_time_stamp(uint32_t) {}
