@@ -21,7 +21,7 @@ _UNKNOWN_NAME = re.compile(
 )
 _FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
 # Our stand-ins for these types accept less than the vendor compiler's do.
-_STAND_IN = re.compile(r"'std'|std::|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
+_STAND_IN = re.compile(r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
 _SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
 _DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
 _ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")

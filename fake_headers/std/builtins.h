@@ -14,7 +14,16 @@ constexpr int __asc_width(uint64_t bits)
     return count;
 }
 constexpr int __asc_first_set(uint64_t bits) { return __asc_width(bits & -bits); }
+constexpr uint64_t __asc_swap_bytes(uint64_t bits, int count)
+{
+    uint64_t swapped = 0;
+    for (; count--; bits >>= 8) swapped = swapped << 8 | (bits & 0xFF);
+    return swapped;
+}
 
+#define __builtin_bswap16(bits) uint16_t(__asc_swap_bytes(bits, 2))
+#define __builtin_bswap32(bits) uint32_t(__asc_swap_bytes(bits, 4))
+#define __builtin_bswap64(bits) __asc_swap_bytes(bits, 8)
 #define __builtin_popcount(bits) __asc_popcount(uint32_t(bits))
 #define __builtin_popcountl(bits) __asc_popcount(bits)
 #define __builtin_popcountll(bits) __asc_popcount(bits)

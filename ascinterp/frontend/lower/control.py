@@ -132,15 +132,21 @@ def _range_for(b: Builder, cursor: Cursor) -> None:
     statements.declare(b, begin)
     sequence, position = b.frame.variables[range.key], b.frame.variables[begin.key]
     assert isinstance(sequence, ir.Place) and isinstance(position, ir.Place)
-    if not isinstance(position.type, ir.Pointer):
-        raise Unsupported("a range-based `for` over an iterator class is not modelled")
+    is_pointer = isinstance(position.type, ir.Pointer)
     end = b.hold(_end_of(b, sequence, position))
+    with b.collecting() as test:
+        condition = (
+            ir.Binary(ir.BOOL, "!=", position, end) if is_pointer else _hidden_call(b, position, "operator!=", end)
+        )
     with b.collecting() as block, statements.scope(b, "loop"), statements.scope(b):
         statements.declare(b, variable)
         statements.statement(b, body)
     with b.collecting() as step:
-        operators.step(b, position, "+")
-    b.emit(ir.Loop(location, "for", [], ir.Binary(ir.BOOL, "!=", position, end), block, step))
+        if is_pointer:
+            operators.step(b, position, "+")
+        else:
+            _hidden_call(b, position, "operator++")
+    b.emit(ir.Loop(location, "for", test, condition, block, step))
 
 
 def _hidden(initializer: Cursor | None, prefix: str) -> Cursor:
@@ -154,10 +160,17 @@ def _hidden(initializer: Cursor | None, prefix: str) -> Cursor:
 def _end_of(b: Builder, sequence: ir.Place, begin: ir.Place) -> ir.Expr:
     if isinstance(sequence.type, ir.Array):
         return ir.Offset(begin.type, begin, ir.Const(ir.INT64, sequence.type.count), sequence.type.element.size)
-    ends = [method for method in b.types.records[sequence.type].methods if method.name == "end" and method.definition]
-    if not ends:
-        raise Unsupported("a range-based `for` over a class with no `end` of its own is not modelled")
-    return calls.invoke(b, ends[0], sequence, [])
+    return _hidden_call(b, sequence, "end")
+
+
+def _hidden_call(b: Builder, object: ir.Place, name: str, *arguments: ir.Expr) -> ir.Expr:
+    """libclang hides the calls of a range-based `for`, so each is found by its name."""
+    for method in b.types.records[object.type].methods:
+        wanted = [b.types.describe(p.type.pointee if p.type.is_reference else p.type) for p in method.arguments]
+        fits = method.name == name and method.definition and wanted == [argument.type for argument in arguments]
+        if fits and not b.types.needs_destroying(b.types.describe(method.result_type)):
+            return calls.invoke(b, method, object, arguments)
+    raise Unsupported(f"a range-based `for` that needs this `{name}` of `{object.type.name}` is not modelled")
 
 
 def _switch(b: Builder, cursor: Cursor) -> None:

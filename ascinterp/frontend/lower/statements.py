@@ -131,7 +131,6 @@ def _bind_names(b: Builder, cursor: Cursor, object: ir.Place) -> None:
         if any(b"tuple_size" in b.unit.parse.contents(file) for file in b.unit.parse.user_files()):
             raise Unsupported("structured bindings through tuple_size are not modelled")
         parts = [ir.Member(object, field) for field in object.type.named_fields()]
-        object = parts[0] if object.type.name.startswith("std::array<") else object
     if isinstance(object.type, ir.Array):
         parts = [ir.Element(object.type.element, object, ir.Const(ir.INT64, i)) for i in range(object.type.count)]
     if [part.type for part in parts] != [b.types.describe(name.type) for name in names]:
