@@ -45,6 +45,7 @@
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __launch_bounds__(...)
+#define LAUNCH_BOUND(...)
 #define __schedmode__(...)
 
 #define __VEC_SCOPE__ if (const bool __vec_scope = true)

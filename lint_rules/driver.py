@@ -1,8 +1,10 @@
 """Lints many files: chooses the targets, checks them in parallel, and applies the user's settings to the result."""
 
+import gc
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -137,6 +139,20 @@ def _in_processes(targets: Sequence[Target], workers: int) -> list[Report]:
     return reports
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """A parse and its IR stay in use until their file is done, and are then garbage all at once."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        if was_enabled:
+            gc.enable()
+
+
+@_collecting_afterwards()
 def _lint_target(target: Target) -> Report:
     """One file that cannot be checked must not cost the findings of all the others."""
     try:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from ctypes import (
-    CDLL,
     CFUNCTYPE,
     POINTER,
+    PyDLL,
     Structure,
     byref,
     c_char_p,
@@ -20,13 +20,27 @@ from ctypes import (
     c_void_p,
     py_object,
 )
-from functools import cache, cached_property
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ascinterp.errors import UsageError
 from ascinterp.frontend import kinds
+
+T = TypeVar("T")
+
+
+class _Kept(Generic[T]):
+    """`cached_property` without the lock that Python 3.11 takes, which costs more than most of these calls."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+        self._name = compute.__name__
+
+    def __get__(self, instance: Any, owner: type) -> T:
+        value = instance.__dict__[self._name] = self._compute(instance)
+        return value
 
 
 class String(Structure):
@@ -51,7 +65,7 @@ class Position(Structure):
     def _decompose(self, function: Any) -> tuple[str, int, int, int]:
         file, line, column, offset = c_void_p(), c_uint(), c_uint(), c_uint()
         function(self, byref(file), byref(line), byref(column), byref(offset))
-        return text(api.getFileName(file)), line.value, column.value, offset.value
+        return _file_name(file.value), line.value, column.value, offset.value
 
 
 class Range(Structure):
@@ -71,7 +85,7 @@ class Type(Structure):
 
     _fields_ = (("kind", c_int), ("opaque", c_size_t), ("unit", c_void_p))
 
-    @property
+    @_Kept
     def key(self) -> int:
         """The type's identity without const and volatile, which clang keeps in the low bits."""
         return int(self.opaque) >> 3
@@ -80,7 +94,7 @@ class Type(Structure):
     def is_const(self) -> bool:
         return bool(api.isConstQualifiedType(self))
 
-    @property
+    @_Kept
     def is_reference(self) -> bool:
         return self.kind in kinds.REFERENCE_TYPES
 
@@ -117,7 +131,7 @@ class Decayed(Type):
 
     _written: Type
 
-    @property
+    @_Kept
     def key(self) -> int:
         return -self._written.key
 
@@ -141,17 +155,17 @@ class Cursor(Structure):
 
     @property
     def is_expression(self) -> bool:
-        return bool(100 <= self.kind < 200 or self.kind == kinds.BIT_CAST)
+        return self.kind in _EXPRESSIONS
 
-    @cached_property
+    @_Kept
     def children(self) -> list[Cursor]:
-        return _collect(api.visitChildren, self, _append_child)
+        return [] if self.kind == kinds.THIS else _collect(api.visitChildren, self, _append_child)
 
-    @cached_property
+    @_Kept
     def operands(self) -> list[Cursor]:
-        return [child for child in self.children if child.is_expression]
+        return [child for child in self.children if child.kind in _EXPRESSIONS]
 
-    @cached_property
+    @_Kept
     def type(self) -> Type:
         # libclang takes __builtin_bit_cast for a statement, which has no type.
         type = canonical(api.getCursorType(self.as_kind(kinds.UNEXPOSED) if self.kind == kinds.BIT_CAST else self))
@@ -170,53 +184,53 @@ class Cursor(Structure):
             sources = [*self.operands] if self.kind in kinds.TYPED_BY_OPERAND else []
         return any(source and source.type.kind in (kinds.POINTER_TYPE, kinds.NULLPTR_TYPE) for source in sources)
 
-    @property
+    @_Kept
     def result_type(self) -> Type:
         return canonical(api.getCursorResultType(self))
 
-    @cached_property
+    @_Kept
     def name(self) -> str:
         return text(api.getCursorSpelling(self))
 
-    @cached_property
+    @_Kept
     def key(self) -> int:
         """The identity of a declaration, shared by its redeclarations."""
         return int(api.getCanonicalCursor(self).first)
 
-    @cached_property
+    @_Kept
     def referenced(self) -> Cursor | None:
-        return _unless_null(api.getCursorReferenced(self))
+        return _shared(api.getCursorReferenced(self))
 
-    @cached_property
+    @_Kept
     def definition(self) -> Cursor | None:
         return _unless_null(api.getCursorDefinition(self))
 
     @property
     def parent(self) -> Cursor | None:
-        return _unless_null(api.getCursorSemanticParent(self))
+        return _shared(api.getCursorSemanticParent(self))
 
     @property
     def template(self) -> Cursor | None:
         """What an instantiation was made from."""
-        return _unless_null(api.getSpecializedCursorTemplate(self))
+        return _shared(api.getSpecializedCursorTemplate(self))
 
-    @cached_property
+    @_Kept
     def initializer(self) -> Cursor | None:
         """Of a variable; or a parameter's default."""
         return _unless_null(api.Cursor_getVarDeclInitializer(self))
 
-    @cached_property
+    @_Kept
     def arguments(self) -> list[Cursor]:
         """Of a call; or a function's parameters."""
         if self.kind == kinds.FUNCTION_TEMPLATE:
             return [child for child in self.children if child.kind == kinds.PARAMETER]
         return [api.Cursor_getArgument(self, index) for index in range(api.Cursor_getNumArguments(self))]
 
-    @cached_property
+    @_Kept
     def body(self) -> Cursor | None:
         return next((child for child in reversed(self.children) if child.kind == kinds.BLOCK), None)
 
-    @cached_property
+    @_Kept
     def marks(self) -> list[str]:
         """The annotations of fake_headers/qualifiers.h on a declaration."""
         if self.kind not in (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE) and not api.Cursor_hasAttrs(self):
@@ -241,7 +255,7 @@ class Cursor(Structure):
     def unary_operator(self) -> str:
         return kinds.UNARY_OPERATORS[int(api.getCursorUnaryOperatorKind(self))]
 
-    @property
+    @_Kept
     def binary_operator(self) -> str:
         return kinds.BINARY_OPERATORS[int(api.getCursorBinaryOperatorKind(self))]
 
@@ -276,6 +290,12 @@ class Cursor(Structure):
 
 
 _TERSE_OUTPUT = 17
+_EXPRESSIONS = frozenset({*range(100, 200), kinds.BIT_CAST})
+
+# Answers by address in clang's memory. Addresses are reused once a unit is disposed of.
+_file_names: dict[int | None, str] = {}
+_canonical: dict[int, Type] = {}
+_declarations: dict[bytes, Cursor] = {}
 
 # Each function's result type, then its parameter types. Those not listed take a cursor and give an int.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -336,11 +356,11 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 @cache
-def library() -> CDLL:
+def library() -> PyDLL:
     package = find_spec("clang")
     for folder in (package and package.submodule_search_locations) or ():
         for path in Path(folder, "native").glob("*clang.*"):
-            loaded = CDLL(str(path))
+            loaded = PyDLL(str(path))  # keeps the GIL: most calls are shorter than giving it up
             if hasattr(loaded, "clang_visitCXXBaseClasses"):
                 return loaded
     # Several distributions install into `clang/`, and one can overwrite another.
@@ -368,8 +388,28 @@ def text(string: String) -> str:
 
 
 def canonical(type: Type) -> Type:
-    result: Type = api.getCanonicalType(type)
-    return result
+    known = _canonical.get(type.opaque)
+    if known is None:
+        known = _canonical[type.opaque] = api.getCanonicalType(type)
+    return known
+
+
+def dispose(unit: int) -> None:
+    for answers in (_file_names, _canonical, _declarations):
+        answers.clear()
+    api.disposeTranslationUnit(unit)
+
+
+def _file_name(file: int | None) -> str:
+    name = _file_names.get(file)
+    if name is None:
+        name = _file_names[file] = text(api.getFileName(file))
+    return name
+
+
+def _shared(declaration: Cursor) -> Cursor | None:
+    """One object for all uses of a declaration, so that clang is asked about it once."""
+    return _unless_null(_declarations.setdefault(bytes(declaration), declaration))
 
 
 def included_files(unit: int) -> list[str]:

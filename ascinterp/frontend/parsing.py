@@ -17,7 +17,7 @@ from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.findings import Location
 from ascinterp.frontend import kinds
-from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, included_files, text
+from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.text import blank_launches
 
@@ -56,7 +56,7 @@ class Parse:
         self.handle = handle
         self.root: Cursor = api.getTranslationUnitCursor(handle)
         self._files = files
-        weakref.finalize(self, api.disposeTranslationUnit, handle).atexit = False
+        weakref.finalize(self, dispose, handle).atexit = False
 
     def errors(self) -> list[Diagnostic]:
         return list(_diagnostics(api.getDiagnosticSetFromTU(self.handle), _ERROR))

@@ -20,10 +20,12 @@ from ascinterp.lint_rules.analysis.values import (
 )
 
 MOST_ZEROED_BYTES = 1024
+NO_CELLS: Cells = {}
+AGGREGATES = (ir.Struct, ir.Array)
 
 
 def is_aggregate(type: ir.Type) -> bool:
-    return isinstance(type, ir.Struct | ir.Array)
+    return isinstance(type, AGGREGATES)
 
 
 class Evaluator:
@@ -41,6 +43,8 @@ class Evaluator:
 
     def value(self, state: State, expr: ir.Expr) -> Value:
         match expr:
+            case ir.Var() if (cell := state.memory.get(expr, NO_CELLS).get(0)) and _is_whole(cell, expr.type):
+                return cell[1]
             case ir.Place():
                 return self._read(state, expr)
             case ir.Const():
@@ -64,14 +68,15 @@ class Evaluator:
 
     def address(self, state: State, place: ir.Place) -> Pointer | None:
         match place:
+            case ir.Member():
+                return moved(self.address(state, place.base), place.field.offset)
+            case ir.Deref():
+                pointer = self.value(state, place.pointer)
+                return pointer if isinstance(pointer, Pointer) else None
             case ir.Var() | ir.Global() if place.space == "ubuf" and is_aggregate(place.type):
                 return Pointer(self.ub_arrays.setdefault(place, Buffer("UB", place.type.size)), 0)
             case ir.Var():
                 return Pointer(place, 0)
-            case ir.Member():
-                return moved(self.address(state, place.base), place.field.offset)
-            case ir.Deref():
-                return moved(self.value(state, place.pointer), 0)
             case ir.Element():
                 return moved(self.address(state, place.base), scale(self.number(state, place.index), place.type.size))
             case ir.Retyped():
@@ -199,6 +204,14 @@ class Evaluator:
 
 def moved(pointer: Value, distance: Number) -> Pointer | None:
     return Pointer(pointer.base, add(pointer.offset, distance)) if isinstance(pointer, Pointer) else None
+
+
+def _is_whole(cell: tuple[int, Value], type: ir.Type) -> bool:
+    """Whether a variable's first cell is its value as it stands. Most reads are of this kind."""
+    size, value = cell
+    if isinstance(value, Linear):
+        return size == type.size and is_integer(type)
+    return isinstance(value, Pointer) and isinstance(type, ir.Pointer)
 
 
 def _is_bit_field(place: ir.Place) -> bool:

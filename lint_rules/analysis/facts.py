@@ -20,12 +20,14 @@ MOST_FACTS = 200  # then the oldest is forgotten
 def bounds(facts: Facts, number: Number) -> Bounds:
     if isinstance(number, int):
         return number, number
-    low: float = 0
-    high: float = 0
+    if len(number.terms) == 1:
+        low, high = _scaled(_symbol_bounds(facts, number.terms[0][0]), number.terms[0][1])
+        return low + number.constant, high + number.constant
+    low = high = 0
     for symbol, factor in number.terms:
         least, most = _scaled(_symbol_bounds(facts, symbol), factor)
         low, high = low + least, high + most
-    if len(number.terms) > 1:
+    if facts:
         terms, factor = primitive(number)
         least, most = _scaled(facts.get(terms, ANY), factor)
         low, high = max(low, least), min(high, most)
@@ -96,10 +98,12 @@ def _explain(facts: Facts, symbol: Symbol, holds: bool) -> bool:
 
 
 def _symbol_bounds(facts: Facts, symbol: Symbol) -> Bounds:
+    if not facts:
+        return symbol.bounds
     low, high = symbol.bounds
     if fact := facts.get(((symbol, 1),)):
         low, high = max(low, fact[0]), min(high, fact[1])
-    if symbol.op and facts and low != high and (value := decide(facts, symbol.op, symbol.operands)) is not None:
+    if symbol.op and low != high and (value := decide(facts, symbol.op, symbol.operands)) is not None:
         return value, value
     return low, high
 

@@ -31,6 +31,15 @@ class Index:
         self._variables: dict[ir.Function, set[ir.Var]] = {}
         self._parts: dict[ir.Function, list[tuple[list[ir.Stmt], set[ir.Var]]]] = {}
         self._balancing: dict[ir.Function | ir.Loop, frozenset[ir.Stmt]] = {}
+        self._members: dict[tuple[ir.Expr | None, str], ir.Member | None] = {}
+
+    def member(self, place: ir.Expr | None, name: str) -> ir.Member | None:
+        if (place, name) not in self._members:
+            self._members[place, name] = None
+            if isinstance(place, ir.Place) and isinstance(place.type, ir.Struct):
+                members = (ir.Member(place, field) for field in place.type.named_fields() if field.name == name)
+                self._members[place, name] = next(members, None)
+        return self._members[place, name]
 
     def balances(self, op: str) -> bool:
         return op.startswith(self._ops)

@@ -2,12 +2,15 @@
 
 A loop that moves flags or queues is unrolled until an iteration shows nothing new. If it could end there, longer runs
 would only repeat what was seen. Any other loop is summarised: what it changes is forgotten until nothing more changes.
+
+An inner loop is met again on each round of the loops around it. So that nesting does not cost exponential time, those
+visits start from what the first one learnt: which values change, and whether each iteration leaves all flags as they were.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -28,13 +31,37 @@ LARGEST_SLOT = 3  # a value that stays this small may be the number of a buffer
 TIMES = ("is entered", "runs twice or more", "runs three times or more", "runs four times or more")
 
 
+@dataclass
+class Habits:
+    """What earlier visits showed of a loop, at one place in the chain of calls."""
+
+    changes: set[tuple[Hashable, int]] = field(default_factory=set)
+    # By the state of flags and queues: whether an iteration leaves it as it found it.
+    neutral: dict[Hashable, bool] = field(default_factory=dict)
+    points: int = 0  # of its later iterations
+
+    def note_changes(self, head: State, after: State) -> None:
+        for base, cells in after.memory.items():
+            before = head.memory.get(base)
+            if before is None and isinstance(base, ir.Var):  # declared in the body
+                self.changes.update((base, at) for at in cells)
+            elif before and before is not cells:
+                self.changes.update((base, at) for at, cell in before.items() if cells.get(at) != cell)
+
+    def widen(self, head: State) -> None:
+        for base, at in self.changes:
+            if cell := head.memory.get(base, {}).get(at):
+                size, old = cell
+                head.store(base, at, size, join_pointers(old, old) if isinstance(old, Pointer) else None)
+
+
 def run_loop(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
     was_sure = len(states) == 1 and not states[0].doubtful
     returns = len(run.exits.returns)
     if loop.kind == "switch":
         finals = _switch(run, loop, states)
     elif (balances := bool(run.index.balancing(loop))) and not _is_blind(run, states):
-        finals = _unroll(run, loop, states)
+        finals = _revisit(run, loop, states)
     else:
         finals = merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=balances)])
     if was_sure and len(finals) == 1 and returns == len(run.exits.returns):
@@ -68,7 +95,37 @@ def _iterate(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State],
     return states, inner.breaks
 
 
-def _unroll(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
+def _revisit(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
+    habits = run.habits[loop, run.stack]
+    finals: list[State] = []
+    others = []
+    for state in states:
+        ends = _pass_over(run, loop, state, habits) if habits.neutral.get(state.signature()) else []
+        finals += ends
+        others += [] if ends else [state]
+    return merge(finals + _unroll(run, loop, others, habits))
+
+
+def _pass_over(run: Run, loop: ir.Loop, state: State, habits: Habits) -> list[State]:
+    """Summarise a loop that was neutral before. If it is not so now, that is undone, and there is no result."""
+    traced, returned = len(run.trace), len(run.exits.returns)
+    faults = {channel: found.copy() for channel, found in run.verdicts.faults.items()}
+    run.summarising += 1
+    finals = _summarise(run, loop, state.copy(), keep_bounds=False)
+    run.summarising -= 1
+    ends = finals + run.exits.returns[returned:]
+    if not finals or any(end.signature() != state.signature() for end in ends):
+        del run.trace[traced:], run.exits.returns[returned:]
+        run.verdicts.faults = faults
+        habits.neutral[state.signature()] = False
+        return []
+    for end in ends:
+        end.points |= habits.points
+        end.doubtful = True
+    return finals
+
+
+def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> list[State]:
     finals: list[State] = []
     seen: set[tuple[ir.Stmt, Hashable]] = set()
     is_settled = has_guessed = False
@@ -96,7 +153,13 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
         else:
             point = 0
         traced, returned, steps = len(run.trace), len(run.exits.returns), run.steps
+        habits.points |= point
+        head, signatures = states[0].copy() if states else None, {state.signature() for state in states}
         states, broken = _iterate(run, loop, states)
+        if has_guessed and signatures == {state.signature() for state in states}:
+            habits.neutral = dict.fromkeys(signatures, True) | habits.neutral
+        if head and states:
+            habits.note_changes(head, states[0])
         cost = run.steps - steps
         finals += broken
         escaped = broken + run.exits.returns[returned:]
@@ -136,7 +199,11 @@ def _iterations_left(earlier: Value, distance: Value) -> float:
 def _summarise(run: Run, loop: ir.Loop, head: State, keep_bounds: bool) -> list[State]:
     finals: list[State] = []
     widened: set[tuple[Hashable, int]] = set()
+    habits = run.habits[loop, run.stack]
     rounds = 0
+    if run.summarising and habits.changes and not keep_bounds:
+        habits.widen(head)
+        widened, rounds = habits.changes.copy(), 1
     while True:
         is_exact = rounds == 0 and not keep_bounds
         state = head.copy()
@@ -152,6 +219,7 @@ def _summarise(run: Run, loop: ir.Loop, head: State, keep_bounds: bool) -> list[
         if not running:
             return finals
         after = join_all(running)
+        habits.note_changes(head, after)
         if is_exact and run.vf_depth:
             head.notes = after.notes.copy()
         has_changed = _widen(head, after, widened, keep_bounds, may_be_slot=rounds < 2)

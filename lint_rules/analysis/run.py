@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -58,6 +59,7 @@ class Run:
         self.vf_depth = 0
         self.summarising = 0  # how many of the enclosing loops are being run on widened values
         self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
+        self.habits: dict[tuple[ir.Loop, tuple[Frame, ...]], loops.Habits] = defaultdict(loops.Habits)
         self.is_complete = False
         self.met_opaque = False
         self._key_tests: set[ir.Stmt] = set()

@@ -68,12 +68,11 @@ class Step:
 
     def field(self, name: str, field_name: str) -> Value:
         """A field of a struct parameter."""
-        place = self.call.arguments.get(name)
-        if isinstance(place, ir.Place) and isinstance(place.type, ir.Struct):
-            for field in place.type.named_fields():
-                if field.name == field_name:
-                    return self.run.evaluator.value(self.state, ir.Member(place, field))
-        return None
+        key = f"{name}.{field_name}"
+        if key not in self.values:
+            member = self.run.index.member(self.call.arguments.get(name), field_name)
+            self.values[key] = self.run.evaluator.value(self.state, member) if member else None
+        return self.values[key]
 
     def handle(self, name: str) -> str:
         """The class of a handle parameter, such as "LocalTensor", or nothing."""
