@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pathlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from ascinterp.chips import CHIPS
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.frontend import Options, Source
+from ascinterp.frontend.op_dirs.entries import entry_point
 from ascinterp.suggest import suggest
 
 Path = str | os.PathLike[str]
@@ -75,8 +77,9 @@ def load(
     defines: Mapping[str, object] | None = None,
     arch: str | None = None,
 ) -> Program:
-    """Open a source file. It is parsed when a kernel is first asked for."""
-    return Program(Source(os.fspath(path), _options(include_dirs, defines, arch)))
+    """Open a source file, or an operator's folder. It is parsed when a kernel is first asked for."""
+    options = _options(include_dirs, defines, arch)
+    return Program(Source(entry_point(pathlib.Path(path), arch) if os.path.isdir(path) else path, options))
 
 
 def lint(

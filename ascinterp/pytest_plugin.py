@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ascinterp.frontend import Options, Source
 
 _CASE_KEY = re.compile(rb"^\W*?(\[\s*(args|sizes)\b|(kernel|epilogue|golden|args|expect)\s*=)", re.MULTILINE)
-_SOURCE_KEY = re.compile(rb"""^\W*?source\s*=\s*["'].*\.(asc|cpp|cc|cxx|cce|h|hpp)["']""", re.MULTILINE)
+_SOURCE_KEY = re.compile(rb"""^\W*?source\s*=\s*["'](.*?)["']""", re.MULTILINE)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,13 +44,17 @@ def _is_case(path: Path) -> bool:
     """Other TOML files are left alone, even beside a C++ file of the same name."""
     if path.name in ("pyproject.toml", "ascinterp.toml"):
         return False
-    from ascinterp.cases.case import source_beside
+    from ascinterp.cases.case import SOURCE_SUFFIXES, is_operator, source_beside
 
     source = source_beside(path)
     if source and source.suffix == ".asc":
         return True
     text = path.read_bytes()
-    return bool((source or _SOURCE_KEY.search(text)) and _CASE_KEY.search(text))
+    named = [path.parent / name.decode(errors="replace") for name in _SOURCE_KEY.findall(text)]
+    names_source = any(
+        file.suffix in SOURCE_SUFFIXES or is_operator(file) or is_operator(file.parent) for file in named
+    )
+    return bool((source or names_source) and _CASE_KEY.search(text))
 
 
 class CaseFile(pytest.File):

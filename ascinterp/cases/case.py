@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ from ascinterp.suggest import suggest
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")
 LARGEST_FILE = 1 << 20
 MOST_POINTS = 10_000
+LEVELS_IN_AN_OPERATOR = 4  # as deep as tests/ut/op_kernel/
 DRIVERS = ("plain", "mx", "grouped")
 
 Value = int | float | str  # a number, or an expression that gives one
@@ -97,10 +99,15 @@ def macro_text(value: object) -> str:
 
 
 def source_beside(path: Path) -> Path | None:
-    """The source of `gelu.toml` or of `gelu.large.toml`."""
+    """The source of `gelu.toml` or of `gelu.large.toml`; else the operator whose folder holds the case."""
     stems = (path.stem, path.stem.rpartition(".")[0])
     candidates = (path.parent / (stem + suffix) for stem in stems if stem for suffix in SOURCE_SUFFIXES)
-    return next((candidate for candidate in candidates if candidate.is_file()), None)
+    above = (Path(os.path.normpath(path.parent / ("../" * level))) for level in range(LEVELS_IN_AN_OPERATOR))
+    return next(filter(Path.is_file, candidates), None) or next(filter(is_operator, above), None)
+
+
+def is_operator(folder: Path) -> bool:
+    return os.path.isdir(folder / "op_kernel")
 
 
 def read_case(path: Path) -> Case:

@@ -71,8 +71,7 @@ def _operator_case(source: Source, name: str) -> str:
     inputs = [n + "[0]" * tensor.is_list for n, tensor in tensors.items() if not tensor.is_output]
     formula = "; ".join(f"{n} = {' + '.join(inputs) or 0}" for n, tensor in tensors.items() if tensor.is_output)
     lines += [*more, "blocks = 1", f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
-    rows = source.build.type_choices
-    row = next((row for row in rows if all(TYPES[code][1] in TYPE_NAMES for code in row.values())), rows[0])
+    row = max(source.build.type_choices, key=lambda row: _suitability(row, kernel))
     table = []
     for parameter, role in (dict.fromkeys(names, "") | roles(source, names)).items():
         key = _key(parameter)
@@ -88,6 +87,13 @@ def _operator_case(source: Source, name: str) -> str:
         else:
             lines.append(f'{key} = "null"   # no struct is read from it')
     return "\n".join(lines + table)
+
+
+def _suitability(row: dict[str, str], kernel: ir.Function) -> tuple[bool, ...]:
+    """The types that the template arguments name; else float, which an operator's first key most often means."""
+    arguments = set(re.findall(r"\w+", kernel.qualified_name.partition("<")[2]))
+    spellings, names = ({TYPES[code][part] for code in row.values()} for part in (0, 1))
+    return names <= TYPE_NAMES.keys(), spellings <= arguments, "float" in spellings, "half" in spellings
 
 
 def _tensor(tensor: Tensor, code: str) -> str:
@@ -135,7 +141,7 @@ def _tested_keys(source: Source, name: str) -> tuple[list[str], Source]:
         if place < MOST_KEYS_BUILT or not may_differ:
             structs = structs_read(any_instance(source.variant(number if may_differ else first), name))
             reads = " and ".join(struct.name for struct in structs)
-        groups.setdefault(reads, []).append(str(number) + f" ({spelling})" * (not spelling[0].isdecimal()))
+        groups.setdefault(reads, []).append(str(number) + f"={spelling}" * (not spelling[0].isdecimal()))
     lines = [f"tiling_key = {first}"]
     for reads, group in groups.items():
         text = f"keys that read {reads}" if reads else "other keys" if len(groups) > 1 else "keys"

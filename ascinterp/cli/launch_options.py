@@ -18,6 +18,7 @@ from ascinterp.cases.variants import built_for
 from ascinterp.cli.options import Shared
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import Options, Source
+from ascinterp.frontend.op_dirs.entries import entry_point
 from ascinterp.golden.syntax import quote
 from ascinterp.lint_rules.config import load_config
 from ascinterp.machine.machine import Settings
@@ -129,6 +130,8 @@ def make_job(flags: RunFlags, shared: Shared, open_source: Callable[[str, Option
     file = file or case.source or source_beside(flags.file)
     if not file:
         raise UsageError(f'{named} has no source file of the same name beside it; add `source = "FILE"` to it')
+    if file.is_dir():
+        file = entry_point(file, shared.arch or case.arch or load_config(file).arch, flags.kernel or case.kernel)
     if not file.is_file():
         beside = [other.name for other in file.parent.glob("*")]
         raise UsageError(

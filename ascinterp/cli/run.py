@@ -38,7 +38,7 @@ def show(report: Report, flags: RunFlags, shared: Shared, **extra: Any) -> int:
             emit(report.findings, "json", starter=report.starter)
         else:
             click.echo(report.starter)
-        case = shlex.quote(str(flags.case or flags.file.with_suffix(".toml")))
+        case = shlex.quote(str(report.starter_file))
         advice = f"save the starter case as {case} and edit it, or pass --arg NAME=SPEC"
         click.echo(f"{click.style('error', fg='red', bold=True)}: nothing says how to launch: {advice}", err=True)
         return BAD_CALL

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from ascinterp import ir
@@ -60,6 +61,7 @@ class Report:
     remarks: list[str] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)  # more fields for the JSON object
     starter: str = ""  # a case file to begin with, when there was nothing to launch
+    starter_file: Path = Path()  # where to save it
     stopped: str = ""  # why the run ended early
     strict: bool = False
 
@@ -114,6 +116,8 @@ class _Session:
             return
         if name and not case.args and not self._needs_no_arguments():
             self.report.starter = self.job.starter(name)
+            file = Path(source.path) if source.build else self.flags.file
+            self.report.starter_file = case.path or file.with_suffix(".toml")
         else:
             self._run_case()
 
@@ -205,7 +209,12 @@ class _Session:
         self.variants.add(source)
         name = source.kernel(self.job.kernel_name).qualified_name
         key = "" if inputs.tiling_key is None else f", tiling key {inputs.tiling_key}"
-        self.report.remarks.append(f"built `{name}` for {source.build.describe(source.options)}{key}")
+        choices = source.build.describe(source.options)
+        self.report.remarks.append(f"built `{name}` in {Path(source.path).name} for {choices}{key}")
+        if key and (tested := source.build.key_numbers) and inputs.tiling_key not in tested:
+            self.report.remarks.append(
+                f"that is not among the keys that the kernel tests: {shorten(str([*tested]), 100)}"
+            )
         return self._lint(source.full_name(self.job.kernel_name), source)
 
     def _keep(self, outcome: Outcome) -> None:

@@ -6,12 +6,13 @@ import numpy as np
 
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.findings.text import plural
-from ascinterp.golden.compare import Comparison
+from ascinterp.golden.compare import Comparison, Errors
 from ascinterp.golden.elements import cast, is_integer
 from ascinterp.golden.patterns import DESCRIBERS, Describer, Mismatch
 
 WORST_SHOWN = 5
 WRITERS_SHOWN = 3
+FEWEST_FOR_BIAS = 32  # fewer errors can lean by chance
 
 
 def mismatch_finding(
@@ -47,7 +48,14 @@ def mismatch_finding(
 def match_line(comparison: Comparison) -> str:
     errors = comparison.errors
     worst = f", largest error {errors.absolute:.2g}" if errors and any(comparison.tolerance) else ""
+    if errors and comparison.compared >= FEWEST_FOR_BIAS and _leans(errors):
+        worst += f", bias {errors.bias:+.2g} ULPs"
     return f"`{comparison.name}` matches in {plural(comparison.compared, 'element')} ({comparison.tolerance}{worst})"
+
+
+def _leans(errors: Errors) -> bool:
+    """As a wrong rounding mode does: by little, and to one side. A tolerance lets that pass."""
+    return errors.ulps <= 2 and abs(errors.bias) >= 0.25
 
 
 def _neighbour(mismatch: Mismatch) -> int:
@@ -100,6 +108,6 @@ def _advice(comparison: Comparison) -> list[str]:
         how = "wrap" if is_integer(want) else "truncate; rint(), floor() and clamp() give other roundings"
         return [f"the golden has values that {dtype.name} cannot hold: cast it with ({dtype.name}) to {how}"]
     errors = comparison.errors
-    if errors and errors.ulps <= 2 and abs(errors.bias) >= 0.25:
+    if errors and _leans(errors):
         return [f"the errors lean {'upward' if errors.bias > 0 else 'downward'}: check the rounding mode of each cast"]
     return []

@@ -38,8 +38,7 @@ class Build:
         self._includes = Includes(folder, self._path, [*given.include_dirs, os.path.join(folder, KERNEL_FOLDER)])
         self.code = "\n".join(map(code_of, self._includes.files))
         self._host_files = list(files_below(os.path.join(folder, "op_host")))
-        host_code = map(code_of, self._host_files)
-        self._definition = Definition(next((code for code in host_code if re.search(r"\bOP_ADD\s*\(", code)), ""))
+        self._definition = self._own_definition()
         self.arch = given.arch or self._choose_arch()
         self.tensors: list[Tensor] = self._definition.tensors(self.arch)
 
@@ -99,8 +98,9 @@ class Build:
         names = [tensor.name for tensor in self.tensors] or self.parameters
         given = {names[place].upper(): _CODES.get(name) for place, name in arrays.items() if place < len(names)}
         row = dict(max(self.type_choices, key=lambda row: len(row.items() & given.items())))
+        declared = {tensor.name.upper(): tensor.types for tensor in self.tensors if tensor.types}
         for name, code in given.items():
-            if code and name in row and not (self.tensors and _may_be_bits(code, row[name])):
+            if code and name in row and (code in declared.get(name, [code]) or not _may_be_bits(code, row[name])):
                 row[name] = code
         return row
 
@@ -134,6 +134,14 @@ class Build:
         """What was chosen, for the user to check."""
         macros = (f"DTYPE_{name}" for name in self.type_macros)
         return ", ".join([self.arch, *(f"{macro}={options.defines[macro]}" for macro in macros)])
+
+    def _own_definition(self) -> Definition:
+        """A project may keep several operators in one pair of folders. `AddCustom` has the kernel `add_custom`."""
+        definitions = [found for file in self._host_files if (found := Definition(code_of(file))).name]
+        kernels = re.findall(r"__global__[^;{}]*?\bvoid\s+(\w+)", self.code)
+        names = {name.replace("_", "").lower() for name in (*kernels, PurePath(self._path).stem)}
+        own = (definition for definition in definitions if definition.name.replace("_", "").lower() in names)
+        return next(own, definitions[0] if len(definitions) == 1 else Definition(""))
 
     def _defines(self, name: str) -> bool:
         return bool(re.search(rf"#\s*define\s+{re.escape(name)}\b|\b{re.escape(name)}\s*=[^=]", self.code))

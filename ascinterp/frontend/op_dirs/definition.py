@@ -1,9 +1,10 @@
 """What an operator declares in `op_host/*_def.cpp`: its chips, and its tensors with their element types."""
 
+import itertools
 import re
 from typing import NamedTuple
 
-from ascinterp.frontend.op_dirs.reading import calls, split
+from ascinterp.frontend.op_dirs.reading import calls
 
 # The toolkit's code for each element type: its name in C++, and in a case file.
 TYPES = {
@@ -23,6 +24,7 @@ TYPES = {
     "FLOAT4_E2M1": ("fp4x2_e2m1_t", "float4_e2m1"),
     "FLOAT4_E1M2": ("fp4x2_e1m2_t", "float4_e1m2"),
 }
+_MOST_VARIABLES = 16
 _CHIPS = {"dav-3510": re.compile(r"ascend(?:950|910_95)"), "dav-2201": re.compile(r"ascend(?:910b|910_93)")}
 _TENSOR = re.compile(r'(?:(\w+)\s*(?:\.|->)\s*)?\b(Input|Output)\s*\(\s*"(\w+)"\s*\)([^;]*)')
 _CONFIG = re.compile(r'AddConfig\s*\(\s*"(\w+)"\s*(?:,\s*(\w+))?')
@@ -67,17 +69,22 @@ class Definition:
                 if follows := re.search(r'Follow\s*\(\s*"(\w+)"', rest):
                     types = types or next((t.types for t in found.values() if t.name == follows[1]), ())
                 is_output = role == "Output"
+                kind = "".join(inside for _, inside in calls(rest, "ParamType"))
                 found[is_output, name] = Tensor(
-                    name, is_output, "DYNAMIC" in rest, types, formats, "OPTIONAL" in rest, "InitValue" in rest
+                    name, is_output, "DYNAMIC" in kind, types, formats, "OPTIONAL" in kind, "InitValue" in rest
                 )
         return sorted(found.values(), key=lambda tensor: tensor.is_output)
 
     def _listed(self, chain: str, method: str, prefix: str) -> tuple[str, ...]:
+        """The list may be a variable, or be made from one by a helper."""
         for _, argument in calls(chain, f"{method}(?:List)?"):
-            if variable := re.fullmatch(r"\s*\{?\s*(\w+)\s*\}?\s*", argument):
-                value = re.search(rf"\b{variable[1]}\s*=?\s*[({{]([^;]*)", self._code)
-                argument = value[1] if value and not variable[1].startswith(prefix) else argument
-            return tuple(code for part in split(argument) for code in re.findall(rf"\b{prefix}_(\w+)", part))
+            texts = [argument]
+            for text in itertools.islice(texts, _MOST_VARIABLES):
+                if codes := re.findall(rf"\b{prefix}_(\w+)", text):
+                    return tuple(codes)
+                for word in re.findall(r"[A-Za-z_]\w*", text):
+                    if value := re.search(rf"[\w>&]\s+{word}\s*(?:\[\w*\]\s*)?[=({{]([^;]*)", self._code):
+                        texts.append(value[1])
         return ()
 
 

@@ -1,0 +1,39 @@
+"""Picks the source file that a launch means when it names only an operator's folder."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from ascinterp.chips import DEFAULT_ARCH
+from ascinterp.errors import UsageError
+from ascinterp.frontend.op_dirs.build import KERNEL_FOLDER, Build, operator_folder
+from ascinterp.frontend.op_dirs.reading import code_of, files_below
+from ascinterp.frontend.options import Options
+
+
+def entry_point(folder: Path, arch: str | None = None, kernel: str | None = None) -> Path:
+    """`folder` is an operator, its `op_kernel/`, or a folder inside that."""
+    inside = folder / KERNEL_FOLDER if (folder / KERNEL_FOLDER).is_dir() else folder
+    operator = operator_folder(os.path.join(inside, "any"))
+    if not operator:
+        advice = "name a source file, or use `ascinterp test` for every case below it"
+        raise UsageError(f"{folder} is a folder with no {KERNEL_FOLDER}/: {advice}")
+    sources = (file for file in files_below(str(inside)) if file.endswith((".cpp", ".cc", ".asc")))
+    builds = {Path(file): Build(operator, file, Options()) for file in sources}
+    files = [file for file, build in builds.items() if "__global__" in build.code]
+    if not files:
+        raise UsageError(f"{inside} has no kernel: no function in it is `__global__`")
+    name = re.split(r"\W+", kernel.partition("<")[0].strip())[-1] if kernel else ""
+    preferences: tuple[Callable[[Path], object], ...] = (
+        lambda file: name and re.search(rf"\b{name}\s*\(", code_of(str(file))),
+        lambda file: builds[file].arch == arch,
+        lambda file: file.with_suffix(".toml").is_file(),
+        lambda file: builds[file].arch == DEFAULT_ARCH,
+    )
+    for prefers in preferences:
+        files = list(filter(prefers, files)) or files
+    if len(files) > 1:
+        names = ", ".join(str(file.relative_to(folder)) for file in files)
+        raise UsageError(f"{folder} has several entry points; name its file or its kernel: {names}")
+    return files[0]
