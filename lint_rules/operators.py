@@ -1,6 +1,5 @@
 """Chooses how to lint an operator: which element types, tiling keys and template arguments."""
 
-import dataclasses
 import itertools
 import os
 from typing import NamedTuple
@@ -66,17 +65,24 @@ def variants(source: Source, given: Options) -> tuple[list[Variant], Choice]:
     keys = all_keys[:: -(-len(all_keys) // MOST_KEYS) or 1]
 
     found, declared_instances = [], 0
-    for _, row, key in zip(range(max(len(sample), len(keys))), itertools.cycle(sample), itertools.cycle(keys or [""])):
-        defines = type_defines(row) | (key_defines(key) if key else {}) | dict(given.defines)
-        variant = Source(source.path, dataclasses.replace(given, defines=defines))
+    count = max(len(sample), len(keys))
+    for _, row, key in zip(range(count), itertools.cycle(sample), itertools.cycle(keys or [""])):
+        variant = source.with_defines(type_defines(row) | (key_defines(key) if key else {}))
         kernels, declared_instances = variant.instances(MOST_INSTANCES)
         found.append(Variant(variant, kernels))
+    instances = found[0].kernels
+    if all(each.kernels == instances for each in found):  # otherwise each element type has instances of its own
+        found = [each._replace(kernels=_share(instances, turn, count)) for turn, each in enumerate(found)]
     types = [" ".join(f"{name}={TYPES[row[name]][0]}" for name in shown) for row in sample] if shown else []
     declared_types = len(rows) if any(tensor.types for tensor in build.tensors) else 0
-    choice = Choice(
-        source.path, build.arch, types, declared_types, keys, len(all_keys), found[0].kernels, declared_instances
-    )
+    choice = Choice(source.path, build.arch, types, declared_types, keys, len(all_keys), instances, declared_instances)
     return found, choice
+
+
+def _share(kernels: list[str], turn: int, turns: int) -> list[str]:
+    """One variant's part of the instances: all if they are few, and otherwise so that each is checked at least once."""
+    size = min(len(kernels), -(-max(MOST_INSTANCES, len(kernels)) // turns))
+    return [kernels[(turn * size + index) % len(kernels)] for index in range(size)]
 
 
 def _most_varied(rows: list[dict[str, str]], names: list[str]) -> list[dict[str, str]]:

@@ -24,6 +24,7 @@ _FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCR
 _STAND_IN = re.compile(r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
 _SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
 _DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
+_MACRO_CALL = re.compile(rb"([A-Z][A-Z0-9_]+|__\w+)\s*\(")
 _ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
 _CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
 _UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
@@ -115,7 +116,9 @@ class Problems:
         finding = self._judge(error, place.location, is_shaken=bool(self._shaken & {None, function}))
         self._by_file[file].append(Problem(offset, finding))
         is_serious = finding.severity == "error" and self._breaks_device_code(place, error.message)
-        if function is None and finding not in self.loose and (is_serious or _ERROR_DIRECTIVE.match(self._line(error))):
+        is_serious |= bool(_ERROR_DIRECTIVE.match(self._line(error)))
+        is_serious |= bool(self._unknown_attribute(error) and _DEVICE_WORDS.search(self._line(error)))
+        if function is None and finding not in self.loose and is_serious:
             self.loose.append(finding)
         # A device function's signature matters to its callers.
         cursor = self._functions[function] if function else None
@@ -138,7 +141,7 @@ class Problems:
         if "UTF-8" in error.message and self._parse.contents(error.location.file).startswith(_UTF16):
             return Finding("compile-error", "error", "this file is UTF-16", location, help="save it as UTF-8")
         found = _UNKNOWN_NAME.search(error.message)
-        name = found[1] if found else ""
+        name = found[1] if found else self._unknown_attribute(error)
         if name and self._is_foreign(name, error):
             return unsupported(f"`{name}` is not modelled", location)
         if self.missing_includes:
@@ -157,6 +160,11 @@ class Problems:
             return Finding("compile-error", "error", error.message, location)
         cause = "after an earlier problem, clang says" if is_shaken else "our headers do not accept this"
         return unsupported(f"{cause}: {error.message}", location)
+
+    def _unknown_attribute(self, error: Diagnostic) -> str:
+        """A macro such as `BOUND(256)` before a function, which clang takes for a declaration with no type."""
+        found = _MACRO_CALL.match(self._line(error), error.location.column - 1)
+        return found[1].decode() if found and "type specifier is required" in error.message else ""
 
     def _is_foreign(self, name: str, error: Diagnostic) -> bool:
         if self._uses_more_of_the_sdk and not self._is_misspelt(name):

@@ -31,12 +31,14 @@ _CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|__DAV_\w*(?:CUBE|VEC)__|
 
 
 class Source:
-    def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], options: Options | None = None, build: Build | None = None
+    ) -> None:
         self.path = os.fspath(path)
         self._given = given = options or Options()
         self.text = read_source(self.path, given)
         folder = None if os.path.abspath(self.path) in given.files else operator_folder(self.path)
-        self.build = Build(folder, self.path, given) if folder else None
+        self.build = build or (Build(folder, self.path, given) if folder else None)
         self.options = self.build.complete(given) if self.build else replace(given, arch=given.arch or DEFAULT_ARCH)
         self.text = self.options.files.get(os.path.abspath(self.path), self.text)
         self._variants: dict[str, Source] = {}
@@ -85,9 +87,13 @@ class Source:
         if defines.keys() <= self._given.defines.keys():
             return self
         if repr(defines) not in self._variants:
-            made = Source(self.path, replace(self._given, defines=defines | dict(self._given.defines)))
+            made = self.with_defines(defines)
             made._origin, self._variants[repr(defines)] = self, made
         return self._variants[repr(defines)]
+
+    def with_defines(self, defines: Mapping[str, str]) -> Source:
+        """This file with more macros. The user's own take precedence."""
+        return Source(self.path, replace(self._given, defines={**defines, **self._given.defines}), self.build)
 
     def instances(self, most: int) -> tuple[list[str], int]:
         """Some instantiations of an operator's template kernel, and how many the operator declares."""

@@ -4,7 +4,7 @@ A loop that moves flags or queues is unrolled until an iteration shows nothing n
 would only repeat what was seen. Any other loop is summarised: what it changes is forgotten until nothing more changes.
 
 An inner loop is met again on each round of the loops around it. So that nesting does not cost exponential time, those
-visits start from what the first one learnt: which values change, and whether each iteration leaves all flags as they were.
+visits start from what the first one learnt: which values change, and whether an iteration leaves flags as they were.
 """
 
 from __future__ import annotations

@@ -63,3 +63,10 @@ def test_host_code_is_not_in_the_way(tmp_path):
 def test_deep_nesting_is_refused(tmp_path):
     assert findings(tmp_path, "for (int i = 0; i < n; ++i) " * 30 + "out[0] = 1;")[0][0][0] == "limit"
     assert findings(tmp_path, "out[0] = f(n);", "int f(int n) { return f(n + 1) + 1; }")[0][0][0] == "limit"
+
+
+def test_an_attribute_macro_that_the_build_defines_is_not_an_error(tmp_path):
+    (tmp_path / "k.asc").write_text("__aicore__ THREADS(256) void f() {}\n__global__ __vector__ void k() { f(); }")
+    found = ascinterp.lint(tmp_path)
+    assert {each.rule for each in found} == {"unsupported"}
+    assert found[0].message == "`THREADS` is not defined"

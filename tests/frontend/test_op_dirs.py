@@ -100,3 +100,12 @@ def test_lint_instantiates_what_is_selected(tmp_path, selected, rules):
 def test_lint_compiles_each_key(tmp_path):
     operator(tmp_path, KEYED.replace("to[0] = Ops", "AscendC::WaitFlag<AscendC::HardEvent::V_S>(0); to[0] = Ops"))
     assert [finding.rule for finding in ascinterp.lint([tmp_path / "math"])] == ["wait-without-set"]
+
+
+def test_every_instance_is_linted_under_some_element_type(tmp_path):
+    waits = "".join(
+        f"if (mode == {n}) AscendC::WaitFlag<AscendC::HardEvent::V_S>(sizeof(DTYPE_X));\n" for n in range(9)
+    )
+    keys = "ASCENDC_TPL_ARGS_DECL(Scale, ASCENDC_TPL_UINT_DECL(mode, 4, ASCENDC_TPL_UI_RANGE, 1, 0, 8));\n"
+    operator(tmp_path, f"{keys}template <int mode> __global__ __aicore__ void scale(GM_ADDR x) {{\n{waits}}}")
+    assert [finding.line for finding in ascinterp.lint([tmp_path / "math"])] == list(range(3, 12))
