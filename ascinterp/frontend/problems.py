@@ -25,6 +25,7 @@ _STAND_IN = re.compile(r"'std'|std::|operator new|AscendC|__bf16|_Float16|namesp
 _SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
 _DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
 _MACRO_CALL = re.compile(rb"([A-Z][A-Z0-9_]+|__\w+)\s*\(")
+_QUALIFIER = re.compile(rb"__(?:aicore|global|sim[dt]_\w+)__")
 _ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
 _CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
 _UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
@@ -77,6 +78,7 @@ class Problems:
         self._parse = parse
         self.missing_includes: list[Finding] = []
         self.loose: list[Finding] = []  # outside every function
+        self.attribute_macros: dict[str, Finding] = {}  # undefined, and between a qualifier and its function
         self._uses_more_of_the_sdk = False  # so any unknown name may be the SDK's
         self._by_file: dict[str, list[Problem]] = defaultdict(list)
         # Where errors may follow from an earlier one: in a function, or with None everywhere.
@@ -117,7 +119,8 @@ class Problems:
         self._by_file[file].append(Problem(offset, finding))
         is_serious = finding.severity == "error" and self._breaks_device_code(place, error.message)
         is_serious |= bool(_ERROR_DIRECTIVE.match(self._line(error)))
-        is_serious |= bool(self._unknown_attribute(error) and _DEVICE_WORDS.search(self._line(error)))
+        if (macro := self._unknown_attribute(error)) and _QUALIFIER.search(self._line(error), 0, error.location.column):
+            self.attribute_macros.setdefault(macro, finding)
         if function is None and finding not in self.loose and is_serious:
             self.loose.append(finding)
         # A device function's signature matters to its callers.
