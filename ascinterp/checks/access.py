@@ -5,9 +5,14 @@ from typing import NamedTuple
 from ascinterp.machine.clocks import Clocks, Signal
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.machine.stack import Stack
 
 # The number of a scalar store that is still in the data cache: no signal covers it.
 DIRTY = 1 << 62
+
+# An access as a log keeps it, since few are looked at again: region, number, at, issued_at, serial, visit and via.
+Entry = tuple[Region, int, Stack, Stack, int, int, str]
 
 
 class Access:
@@ -26,6 +31,12 @@ class Access:
         self.polls = False  # it waits for another core to write a flag in GM
         # For a GM write that may be a flag: what whoever polls for it learns.
         self.knew: tuple[list[int], Clocks] | None = None
+
+    @staticmethod
+    def recall(pipe: Pipe, mode: str, entry: Entry) -> "Access":
+        access = Access(pipe, entry[0].buffer, mode)
+        _, access.number, access.at, access.issued_at, access.serial, access.visit, access.via = entry
+        return access
 
     def is_before(self, pipe: Pipe) -> bool:
         """Whether it cannot race with the pipe's current operation."""

@@ -1,8 +1,11 @@
 """For each byte of a GM allocation: its last write, and the reads and atomic updates since.
 
-Until something writes an allocation its reads are only listed, so inputs cost next to nothing.
+Accesses that cannot meet are only listed: reads of an allocation that nothing has written, and writes that each have
+bytes of their own in one that nothing has read. So plain inputs and outputs cost next to nothing.
 """
 
+from bisect import bisect_right
+from collections import deque
 from copy import copy
 
 import numpy as np
@@ -21,6 +24,7 @@ State = tuple[Access | None, tuple[Access, ...]]
 UNTOUCHED: State = None, ()
 
 MOST_LISTED = 1 << 15
+BYTES_PER_LISTED = 2048  # a large allocation may list more, which adds a quarter to its size
 SPARE_STATES = 1 << 12
 MOST_NARROW = 1 << 15  # one access can double the states, and cells start with 16 bits
 
@@ -34,22 +38,45 @@ class GlobalHistory:
         self._states = [UNTOUCHED]  # what the shadow's numbers stand for
         self._numbers = {UNTOUCHED: 0}
         self._limit = SPARE_STATES
-        self._listed: list[tuple[Region, Access]] = []
+        self._listed: deque[tuple[Region, Access]] = deque()
+        self._most_listed = max(MOST_LISTED, memory.size // BYTES_PER_LISTED)
+        # While every access is a listed write: where the ranges that they span start and end, in order.
+        self._edges: list[int] | None = []
 
     def record(self, access: Access, region: Region) -> list[Conflict]:
         """Add an access, and give those that it races with."""
-        if not self.is_written:
-            if access.mode == "read":
-                self._listed.append((region, access))
-                if len(self._listed) >= MOST_LISTED:
-                    self._enter_listed()
-                return []
+        if access.mode == "read" and not self.is_written:
+            self._edges = None
+        elif access.mode == "write" and self._claim(region.low, region.high):
+            self.is_written = True
+        else:
             self._enter_listed()
             self.is_written = True
-        return self._enter(access, region)
+            return self._enter(access, region)
+        self._listed.append((region, access))
+        if len(self._listed) >= self._most_listed:
+            self._enter_listed()
+        return []
+
+    def _claim(self, low: int, high: int) -> bool:
+        """Whether these bytes are certainly untouched."""
+        edges = self._edges
+        if edges is None:
+            return False
+        place = bisect_right(edges, low)
+        if place % 2 or (place < len(edges) and edges[place] < high):
+            return False
+        if place and edges[place - 1] == low:
+            edges[place - 1] = high
+        else:
+            edges[place:place] = low, high
+        return True
 
     def writes(self, low: int, high: int) -> list[Access]:
         """The writes and atomic updates that made these bytes what they are."""
+        if not self.is_written:
+            return []
+        self._enter_listed()
         cells, index = self._shadow.cells_of(low, min(high, self.memory.size))
         found = []
         for number in distinct(cells[index]):
@@ -61,6 +88,7 @@ class GlobalHistory:
 
     def write_back(self, pipe: Pipe, low: int, high: int) -> None:
         """The stores that a scalar unit had in its cache become writes by its current operation."""
+        self._enter_listed()
         self._make_room()
         cells, index = self._shadow.cells_of(low, min(high, self.memory.size))
         view = cells[index]
@@ -68,10 +96,11 @@ class GlobalHistory:
             writer, sharers = self._states[number]
             if writer and writer.pipe is pipe and writer.number == DIRTY:
                 writer = copy(writer)
-                writer.number, writer.knew = pipe.count, (pipe.known, pipe.remote)
+                writer.number, writer.knew = pipe.count, (pipe.known.copy(), pipe.remote)
                 view[view == number] = self._number((writer, sharers))
 
     def last_writers(self, offsets: Array) -> tuple[Array, list[tuple[Core, Stack]]]:
+        self._enter_listed()
         table: dict[object, int] = {}
         writers: list[tuple[Core, Stack]] = []
         ids = np.full(len(self._states), -1)
@@ -84,9 +113,10 @@ class GlobalHistory:
         return ids[self._shadow.cells[offsets // self._shadow.granule]], writers
 
     def _enter_listed(self) -> None:
-        for region, access in self._listed:
+        self._edges = None
+        while self._listed:
+            region, access = self._listed.popleft()
             self._enter(access, region)
-        self._listed.clear()
 
     def _enter(self, access: Access, region: Region) -> list[Conflict]:
         if len(self._states) > self._limit or len(self._states) >= MOST_NARROW:

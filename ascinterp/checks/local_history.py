@@ -1,55 +1,97 @@
 """Recent accesses to one on-chip memory.
 
-Each pipe keeps a list of its reads and one of its writes. A search goes from the newest entry back and stops at
-the first that is ordered, which in a correct kernel is a tile or two away.
+The memory falls into zones that no access has straddled, which in most kernels are its buffers. In a zone, each pipe
+keeps a log of its reads and one of its writes. A search goes from the newest entry back and stops at the first that
+is ordered: in a correct kernel, usually the newest itself.
 """
 
-from ascinterp.checks.access import Access, Conflict
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
+
+from ascinterp.checks.access import Access, Conflict, Entry
+from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Site
 
 FIRST_LIMIT = 32  # small, so that entries die before Python's collector has to look at them
-MOST_KEPT = 1 << 16  # distinct regions in one list; older ones are forgotten
+MOST_KEPT = 1 << 16  # distinct regions in one log; older ones are forgotten
+
+_by_number = attrgetter("number")
 
 
 class Run:
     """Accesses by one line with no signal between them, so that they are ordered all or none."""
 
-    __slots__ = ("high", "low", "number", "pieces")
+    __slots__ = ("entries", "high", "low", "number")
 
-    def __init__(self, region: Region, access: Access) -> None:
-        self.number = access.number
-        self.low, self.high = region.low, region.high
-        self.pieces = [(region, access)]
+    def __init__(self, entry: Entry) -> None:
+        self.number = entry[1]
+        self.low, self.high = entry[0].low, entry[0].high
+        self.entries = [entry]
 
 
 class Log:
-    __slots__ = ("index", "limit", "open", "pipe", "runs", "size")
+    __slots__ = ("core", "index", "limit", "mode", "newest", "number", "open", "pipe", "runs", "size")
 
-    def __init__(self, pipe: Pipe) -> None:
-        self.pipe = pipe
-        self.index = pipe.index
-        self.runs: list[Run] = []
+    def __init__(self, pipe: Pipe, mode: str, newest: Entry) -> None:
+        self.pipe, self.core, self.index = pipe, pipe.core, pipe.index
+        self.mode = mode
+        self.newest, self.number = newest, newest[1]
+        self.runs: list[Run] = []  # the entries before it
         self.open: dict[Site, Run] = {}
         self.size = 0
         self.limit = FIRST_LIMIT
 
-    def add(self, region: Region, access: Access) -> None:
-        site = access.at[0]
-        run = self.open.get(site)
+    def search(self, pipe: Pipe, region: Region) -> Conflict | None:
+        """The newest entry that races with the pipe's access."""
+        known, low, high = pipe.heard_of(self.pipe), region.low, region.high
+        if self.number <= known:
+            return None
+        if conflict := self._among([self.newest], pipe, region):
+            return conflict
+        for run in reversed(self.runs):
+            if run.number <= known:
+                break
+            if run.low < high and low < run.high and (conflict := self._among(run.entries, pipe, region)):
+                return conflict
+        return None
+
+    def _among(self, entries: list[Entry], pipe: Pipe, region: Region) -> Conflict | None:
+        low, high = region.low, region.high
+        for entry in reversed(entries):
+            other = entry[0]
+            if other.low < high and low < other.high and (shared := region.overlap(other)):
+                access = Access.recall(self.pipe, self.mode, entry)
+                if not access.is_before(pipe):
+                    return Conflict(access, *shared)
+        return None
+
+    def every_run(self) -> list[Run]:
+        return [*self.runs, Run(self.newest)]
+
+    def keep_newest(self) -> None:
+        region, _, at = self.newest[:3]
+        run = self.open.get(at[0])
         if run and run.number > self.pipe.published:
-            run.pieces.append((region, access))
+            run.entries.append(self.newest)
             if region.low < run.low:
                 run.low = region.low
             if region.high > run.high:
                 run.high = region.high
         else:
-            run = self.open[site] = Run(region, access)
+            run = self.open[at[0]] = Run(self.newest)
             self.runs.append(run)
         self.size += 1
         if self.size > self.limit:
             self._shrink()
+
+    def absorb(self, others: list["Log"]) -> None:
+        """Take in the same pipe's older logs from other zones."""
+        for other in others:
+            self.runs += other.every_run()
+            self.size += other.size + 1
+        self.runs.sort(key=_by_number)
 
     def _shrink(self) -> None:
         """Keep the newest access to each region: whatever races with an older one races with that too."""
@@ -57,18 +99,18 @@ class Log:
         runs = []
         for run in reversed(self.runs):
             kept = []
-            for piece in reversed(run.pieces):
-                region = piece[0]
+            for entry in reversed(run.entries):
+                region = entry[0]
                 shape = (region.low, region.high) if region.dense else _shape(region)
                 if shape not in seen and len(seen) < MOST_KEPT:
                     seen.add(shape)
-                    kept.append(piece)
-            run.pieces = kept
+                    kept.append(entry)
+            run.entries = kept
             if kept:
                 kept.reverse()
                 runs.append(run)
         self.runs = runs[::-1]
-        self.open = {site: run for site, run in self.open.items() if run.pieces}
+        self.open = {site: run for site, run in self.open.items() if run.entries}
         self.size = len(seen)
         self.limit = 2 * self.size + FIRST_LIMIT
 
@@ -79,54 +121,82 @@ def _shape(region: Region) -> object:
     return region.start, region.length, region.steps
 
 
+class Zone:
+    __slots__ = ("high", "logs", "readers", "writers", "writes")
+
+    def __init__(self, high: int) -> None:
+        self.high = high
+        self.readers: dict[Pipe, Log] = {}
+        self.writers: dict[Pipe, Log] = {}
+        self.logs: list[Log] = []
+        self.writes: list[Log] = []
+
+    def add(self, log: Log) -> None:
+        self.logs.append(log)
+        if log.mode == "read":
+            self.readers[log.pipe] = log
+        else:
+            self.writers[log.pipe] = log
+            self.writes.append(log)
+
+
 class LocalHistory:
     def __init__(self) -> None:
-        self._reads: dict[Pipe, Log] = {}
-        self._writes: dict[Pipe, Log] = {}
-        self._before_read: list[Log] = []
-        self._before_write: list[Log] = []
+        self._starts: list[int] = []
+        self._zones = [Zone(0)]  # each lies one place after its start, behind one that holds nothing
 
     def record(self, pipe: Pipe, region: Region, mode: str) -> list[Conflict]:
         """Add an access, and give those that it races with."""
+        low, high, core, known = region.low, region.high, pipe.core, pipe.known
+        zone = self._zones[bisect_right(self._starts, low)]
+        if high > zone.high:
+            zone = self._cover(low - low % BLOCK_BYTES, high + -high % BLOCK_BYTES)
+        if mode == "read":
+            rivals, own = zone.writes, zone.readers.get(pipe)
+        else:
+            rivals, own = zone.logs, zone.writers.get(pipe)
         conflicts = []
-        is_read = mode == "read"
-        low, high, core = region.low, region.high, pipe.core
-        for log in self._before_read if is_read else self._before_write:
-            known = pipe.known[log.index] if log.pipe.core is core else pipe.heard_of(log.pipe)
-            if log.runs[-1].number <= known:
-                continue
-            for run in reversed(log.runs):
-                if run.number <= known:
-                    break
-                if run.low < high and low < run.high and (conflict := _search(run, pipe, region)):
-                    conflicts.append(conflict)
-                    break
-        log = (self._reads if is_read else self._writes).get(pipe) or self._add_log(pipe, is_read)
-        log.add(region, Access(pipe, region.buffer, mode))
+        for log in rivals:
+            if (log.number > known[log.index] or log.core is not core) and (conflict := log.search(pipe, region)):
+                conflicts.append(conflict)
+        entry = region, pipe.count, core.at, pipe.at, pipe.serial, pipe.visit, pipe.via
+        if own is None:
+            zone.add(Log(pipe, mode, entry))
+            return conflicts
+        # An access stands for an earlier one that it follows and covers.
+        last = own.newest[0]
+        if own.number > known[own.index] or last.low < low or last.high > high or not region.dense:
+            own.keep_newest()
+        own.newest, own.number = entry, pipe.count
         return conflicts
 
     def unread_copies(self) -> set[Site]:
         """The copies from GM whose target nothing has read, at any time."""
-        reads = [run for log in self._reads.values() for run in log.runs]
-        copies = [run for pipe, log in self._writes.items() if pipe.name == "MTE2" for run in log.runs]
-        spans: dict[Site, tuple[int, int]] = {}
-        for run in copies:
-            site = run.pieces[0][1].at[0]
-            low, high = spans.get(site, (run.low, run.high))
-            spans[site] = min(low, run.low), max(high, run.high)
-        return {site for site, (low, high) in spans.items() if not any(r.low < high and low < r.high for r in reads)}
+        is_read: dict[Site, bool] = {}
+        for zone in self._zones:
+            reads = [run for log in zone.readers.values() for run in log.every_run()]
+            for copy in (run for log in zone.writes if log.pipe.name == "MTE2" for run in log.every_run()):
+                site = copy.entries[0][2][0]
+                is_read[site] = is_read.get(site) or any(r.low < copy.high and copy.low < r.high for r in reads)
+        return {site for site, found in is_read.items() if not found}
 
-    def _add_log(self, pipe: Pipe, is_read: bool) -> Log:
-        log = (self._reads if is_read else self._writes)[pipe] = Log(pipe)
-        self._before_write.append(log)
-        if not is_read:
-            self._before_read.append(log)
-        return log
-
-
-def _search(run: Run, pipe: Pipe, region: Region) -> Conflict | None:
-    low, high = region.low, region.high
-    for other, access in reversed(run.pieces):
-        if other.low < high and low < other.high and not access.is_before(pipe) and (shared := region.overlap(other)):
-            return Conflict(access, *shared)
-    return None
+    def _cover(self, low: int, high: int) -> Zone:
+        """Make one zone of these bytes and of every zone that has any of them."""
+        starts, zones = self._starts, self._zones
+        first, end = bisect_right(starts, low), bisect_left(starts, high) + 1
+        if zones[first].high <= low:
+            first += 1
+        else:
+            low = starts[first - 1]
+        parts, zone = zones[first:end], Zone(max(high, zones[end - 1].high))
+        alike: dict[tuple[Pipe, str], list[Log]] = {}
+        for part in parts:
+            for log in part.logs:
+                alike.setdefault((log.pipe, log.mode), []).append(log)
+        for logs in alike.values():
+            *older, newest = sorted(logs, key=_by_number)
+            if older:
+                newest.absorb(older)
+            zone.add(newest)
+        starts[first - 1 : end - 1], zones[first:end] = [low], [zone]
+        return zone

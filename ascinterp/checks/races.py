@@ -4,6 +4,8 @@ The verdict comes from the order that the kernel guarantees, so one schedule sta
 race on a path that this input does not take, and one hidden by a race that is already reported.
 """
 
+from collections import defaultdict
+
 import numpy as np
 
 from ascinterp.checks import polling, race_reports
@@ -26,7 +28,7 @@ from ascinterp.machine.stack import Site
 class Races(Observer):
     def __init__(self, flags: Flags) -> None:
         self._flags = flags
-        self._local: dict[Memory, LocalHistory] = {}
+        self._local: dict[Memory, LocalHistory] = defaultdict(LocalHistory)
         self._copies: dict[Core, polling.Copy] = {}
         self._reported: set[object] = set()
         # Copies of bytes that other cores are updating atomically. Whether anything uses them shows only at the end.
@@ -39,8 +41,7 @@ class Races(Observer):
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         memory = region.buffer.memory
         if memory.owner:
-            history = self._local.get(memory) or self._local.setdefault(memory, LocalHistory())
-            conflicts = history.record(pipe, region, mode)
+            conflicts = self._local[memory].record(pipe, region, mode)
             if self._copies and pipe.core in self._copies:
                 self._judge_copy(pipe, region)
         elif pipe.via:
@@ -74,8 +75,10 @@ class Races(Observer):
     def _past_cache(self, pipe: Pipe, region: Region, mode: str) -> list[Conflict]:
         history = self._global[region.buffer.memory]
         access = Access(pipe, region.buffer, mode)
+        if region.high - region.low > polling.LARGEST_COPY and not history.has_cached_stores:  # no flag in GM
+            return history.record(access, region)
         if mode != "read" and region.high - region.low <= polling.LARGEST_FLAG:
-            access.knew = pipe.known, pipe.remote
+            access.knew = pipe.known.copy(), pipe.remote
         if pipe.index == 0 and mode != "write":
             access.polls = access.at[0].in_while
             if access.polls or mode == "atomic":

@@ -68,7 +68,10 @@ def launch(
         numbers.on_use.set(_use_undefined)
         machine.run(lambda core: _guarded(run, core), (Site(kernel.location, kernel.name), None))
 
+    machine.kept = kernel.derived.pop(Machine, {})
     copy_context().run(start)
+    if machine.is_clean:
+        kernel.derived[Machine] = machine.kept
     return machine
 
 

@@ -19,6 +19,7 @@ from ascinterp.machine.numbers import Undefined, from_bytes, to_bytes
 Pointer = tuple[Any, int]
 
 MEMORIES = {"ubuf": "UB", "cbuf": "L1", "ca": "L0A", "cb": "L0B", "cc": "L0C", "fbuf": "FIXBUF", "biasbuf": "BIAS"}
+_COMPOUND = ir.Struct, ir.Array
 _ON_CHIP = range(1 << 24)
 _LOCALS = 1 << 62  # where local objects seem to lie, when a pointer to one becomes a number
 
@@ -57,7 +58,8 @@ class Window(View):
     """A buffer in GM or on chip."""
 
     def __init__(self, buffer: Buffer, type: ir.Type, phase: int) -> None:
-        super().__init__(type, phase)
+        self.type = type
+        self.phase = phase
         self.buffer = buffer
 
     def read(self, offset: int, size: int) -> tuple[bytes, int | str]:
@@ -169,14 +171,11 @@ class LocalAddress(int):
 
 
 def window(buffer: Buffer, offset: int, type: ir.Type) -> Pointer:
-    key = (type, _phase(type, offset))
-    if key not in buffer.windows:
-        buffer.windows[key] = Window(buffer, *key)
-    return buffer.windows[key], offset
+    return Window(buffer, type, _phase(type, offset)), offset
 
 
 def _phase(type: ir.Type, offset: int) -> int:
-    return offset % (type.size or 1 << 62) if isinstance(type, ir.Struct | ir.Array) else 0
+    return offset % (type.size or 1 << 62) if isinstance(type, _COMPOUND) else 0
 
 
 @cache
@@ -207,6 +206,8 @@ def move(pointer: Pointer, distance: int, type: ir.Type) -> Pointer:
     offset += distance if distance.__class__ is int else int(distance)
     if block.__class__ is Window:
         return block, offset
+    if block.__class__ is list and 0 <= offset < len(block) - 1 and layout.holds(block[-1], offset, type):
+        return block, offset
     return to_pointer(offset, type) if isinstance(block, Bare) else retype((block, offset), type)
 
 
@@ -223,7 +224,8 @@ def to_number(pointer: Pointer) -> Any:
 
 def to_pointer(number: Any, type: ir.Type) -> Any:
     if isinstance(number, Address):
-        return window(number.buffer, number.offset, type)
+        buffer = number.buffer
+        return window(buffer, int(number) - buffer.memory.base, type)
     if isinstance(number, LocalAddress):
         return retype(number.pointer, type)
     if isinstance(number, Undefined):

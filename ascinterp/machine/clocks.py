@@ -5,7 +5,7 @@ A pipe numbers its operations. A clock holds one such number for each pipe of a 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from operator import ge
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.pipe import Pipe
 
-Clock = tuple[int, ...]
+Clock = Sequence[int]  # never changed, but for the one that a pipe calls its own
 Clocks: TypeAlias = "Mapping[Core, Clock]"  # never changed, so that pipes and signals can share one
 
 NOTHING: Clock = (0,) * len(PIPES)

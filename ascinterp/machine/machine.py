@@ -87,6 +87,7 @@ class Machine:
         self.joiner = Joiner()
         self.waking = False  # queued operations are running
         self.explained: set[object] = set()  # symptoms whose cause has a finding of its own
+        self.kept: dict[object, Any] = {}  # work that the kernel's next launch may reuse, if this one finds nothing
         self._findings: dict[object, tuple[Finding, list[object]]] = {}
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
@@ -94,6 +95,11 @@ class Machine:
     @property
     def findings(self) -> list[Finding]:
         return [finding for finding, symptoms in self._findings.values() if self.explained.isdisjoint(symptoms)]
+
+    @property
+    def is_clean(self) -> bool:
+        """It ran to its end and reported nothing, not even a symptom."""
+        return self.completed and not self._findings
 
     def report(self, finding: Finding, symptom: object = None) -> None:
         """Repeats on one line, across iterations and cores, fold into the first.

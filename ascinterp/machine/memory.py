@@ -26,9 +26,16 @@ class Memory:
         # One tag per byte (see undefined.py), or None where every byte is defined.
         self.tag_bytes = bytearray([UNWRITTEN]) * data.size if unwritten else None
         self.tags = None if self.tag_bytes is None else np.frombuffer(self.tag_bytes, np.uint8)
+        self.defined: dict[int, int] = {}  # some long ranges in which every tag is 0: the end, by the start
+        self.spoilings = 0
         self.whole = Buffer(self, name, 0, data.size)
         self.buffers: dict[tuple[int, int], Buffer] = {}  # the latest over each range, for maps in reports
         self.top = 0  # bytes that `__ubuf__` arrays have taken; allocators start above them
+
+    def spoil(self) -> None:
+        """To be called by whoever sets a tag to anything but 0."""
+        self.defined.clear()
+        self.spoilings += 1
 
     def discard(self) -> None:
         """Give the bytes back now. A memory and its buffers refer to each other, so they would linger."""
@@ -42,7 +49,7 @@ class Memory:
 class Buffer:
     """A named range of a memory. An access through one of its addresses must stay inside it."""
 
-    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "start", "windows")
+    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "start")
 
     def __init__(self, memory: Memory, name: str, start: int, end: int, at: Stack | None = None) -> None:
         self.memory = memory
@@ -53,7 +60,6 @@ class Buffer:
         self.freed_at: Stack | None = None
         self.freed_after = 0  # operations issued up to here may still use it
         self.owner: Any = None  # the queue slot that lent it, if one did
-        self.windows: dict[Any, Any] = {}  # the interpreter's typed views of it
 
     @property
     def size(self) -> int:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import PIPES
-from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Clocks, Signal
+from ascinterp.chips import CORE_PIPES, PIPES
+from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Clock, Clocks, Signal
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Site, Stack
@@ -23,10 +23,12 @@ if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.junction import Junction
 
-__all__ = ["Channel", "Pipe", "Signal", "Step"]
+__all__ = ["Channel", "Handed", "Pipe", "Signal", "Step"]
 
 CATCH_UP = 1021  # a prime, so that it falls on each pipe of a regular loop in turn
 LONGEST_QUEUE = 20_000
+BYTE = np.dtype(np.uint8)
+_new = tuple.__new__  # makes a named tuple in half the time that its own constructor takes
 
 
 class Channel:
@@ -43,6 +45,9 @@ class Channel:
         self.last_post: Signal | None = None
         self.last_take: Stack | None = None
         self.junctions: tuple[Junction, ...] = ()  # those that signal it for other cores
+
+
+Handed = Channel | tuple[Clock, Clocks]
 
 
 class Step(NamedTuple):
@@ -73,7 +78,9 @@ class Pipe:
         self.via = ""  # for a scalar access through the data cache, "tensor" or "pointer"
         self.incoming: Array | None = None  # while `write` announces itself, the bytes
         self._visits: dict[Site, int] = {}
-        self._events = core.machine.events
+        self._events = events = core.machine.events
+        self._is_timed = bool(events.post or events.take)
+        self._neighbours = [PIPES.index(other) for other in CORE_PIPES[core.kind]]
 
     # Issuing, from scalar code.
 
@@ -89,16 +96,15 @@ class Pipe:
             self.begin(core.issued)
             operation(self, *arguments)
 
-    def post(self, *channels: Channel) -> None:
-        """Signal each channel once this pipe's earlier work is complete."""
-        for channel in channels:
-            if channel.kind:
-                for notify in self._events.set:
-                    notify(self, channel)
+    def post(self, channel: Channel) -> None:
+        """Signal the channel once this pipe's earlier work is complete."""
+        if channel.kind:
+            for notify in self._events.set:
+                notify(self, channel)
         if self.pending:
-            self._defer(None, self._post, (channels,))
+            self._defer(None, self._post, (channel,))
         else:
-            self._post(channels)
+            self.deliver(channel, self.signal())
 
     def take(self, channel: Channel, spread: bool = True) -> None:
         """Hold this pipe's later work until the channel has a signal. On pipe S, that holds scalar code."""
@@ -114,6 +120,25 @@ class Pipe:
                 self.core.wait_until(lambda: not self.pending)
         else:
             self._take(channel, spread)
+
+    def hand_over(self, name: str) -> Handed:
+        """Post to one pipe of this core, which will `receive` the result. That needs no channel unless it must wait."""
+        if self.pending or self._is_timed:
+            channel = Channel(name)
+            self.post(channel)
+            return channel
+        known = self.known.copy()
+        known[self.index] = self.published = self.count
+        return known, self.remote
+
+    def receive(self, handed: Handed) -> None:
+        """Not for pipe S."""
+        if isinstance(handed, Channel):
+            self.take(handed)
+        elif self.pending:
+            self._defer(None, self._merge, handed)
+        else:
+            self._merge(handed[0], handed[1])
 
     def barrier(self) -> None:
         """Order this pipe's later work after its earlier work."""
@@ -136,18 +161,41 @@ class Pipe:
         """The region's bytes, perhaps as a view, and their tags if any byte is undefined."""
         for notify in self._events.access:
             notify(self, region, "read")
-        return region.get(region.buffer.memory.data), read_tags(self.core, region)
+        memory = region.buffer.memory
+        if memory.tags is None or memory.defined.get(region.low, 0) >= region.high:
+            return region.get(memory.data), None
+        return region.get(memory.data), read_tags(self.core, region)
 
     def write(self, region: Region, data: Array, tags: Array | None = None, mode: str = "write") -> None:
         """Store `data`, of any element type, with a tag per byte if any is undefined."""
-        if data.dtype != np.uint8:
-            data = np.ascontiguousarray(data).view(np.uint8)
+        if data.dtype is not BYTE:
+            data = np.ascontiguousarray(data).view(BYTE)
         self.incoming = data
         for notify in self._events.access:
             notify(self, region, mode)
         self.incoming = None
-        region.put(region.buffer.memory.data, data)
-        write_tags(self.core, region, tags)
+        memory = region.buffer.memory
+        region.put(memory.data, data)
+        if tags is not None or (memory.tags is not None and memory.defined.get(region.low, 0) < region.high):
+            write_tags(self.core, region, tags)
+
+    def copy(self, target: Region, source: Region) -> None:
+        """`write` what `read` gives, with less ado for what most copies are: one piece, all of it defined."""
+        origin, memory = source.buffer.memory, target.buffer.memory
+        is_defined = origin.tags is None or origin.defined.get(source.low, 0) >= source.high
+        if not is_defined or source.steps or target.steps:
+            self.write(target, *self.read(source))
+            return
+        observers = self._events.access
+        for notify in observers:
+            notify(self, source, "read")
+        self.incoming = data = origin.data[source.low : source.high]
+        for notify in observers:
+            notify(self, target, "write")
+        self.incoming = None
+        memory.data[target.low : target.high] = data
+        if memory.tags is not None and memory.defined.get(target.low, 0) < target.high:
+            write_tags(self.core, target, None)
 
     # Order.
 
@@ -167,15 +215,21 @@ class Pipe:
     def signal(self) -> Signal:
         known = self.known.copy()
         known[self.index] = self.published = self.count
-        return tuple.__new__(Signal, (self, tuple(known), self.remote, self.core.at))  # half the cost of Signal(...)
+        return _new(Signal, (self, known, self.remote, self.core.at))
 
     def learn(self, signal: Signal) -> None:
         """Order this pipe's later work after all that the signal covers."""
-        sender, known, remote, _ = signal
-        if sender.core is not self.core:
+        if signal.pipe.core is self.core:
+            self._merge(signal.known, signal.remote)
+        else:
             remote = signal.clocks()
-            known = remote.get(self.core, NOTHING)
-        self.known = [ours if ours > theirs else theirs for ours, theirs in zip(self.known, known, strict=False)]
+            self._merge(remote.get(self.core, NOTHING), remote)
+
+    def _merge(self, known: Clock, remote: Clocks) -> None:
+        ours = self.known
+        for index in self._neighbours:
+            if known[index] > ours[index]:
+                ours[index] = known[index]
         if remote is not self.remote:
             self.remote = self.core.machine.joiner.join(self.remote, remote)
 
@@ -199,7 +253,7 @@ class Pipe:
     def queued_post(self, channel: Channel) -> Step | None:
         """The first post to the channel that is stuck behind a wait."""
         posts = (step for step in self.pending if step.function == self._post)
-        return next((step for step in posts if channel in step.arguments[0]), None)
+        return next((step for step in posts if channel is step.arguments[0]), None)
 
     # The steps themselves.
 
@@ -250,10 +304,8 @@ class Pipe:
         self.begin(serial)
         operation(self, *arguments)
 
-    def _post(self, channels: tuple[Channel, ...]) -> None:
-        signal = self.signal()
-        for channel in channels:
-            self.deliver(channel, signal)
+    def _post(self, channel: Channel) -> None:
+        self.deliver(channel, self.signal())
 
     def _take(self, channel: Channel, spread: bool) -> None:
         signal = channel.signals.popleft()

@@ -22,22 +22,27 @@ class Region:
         self.start = start
         self.length = length
         self.steps = steps
-        low, high, dense = start, start + length, True
-        for count, stride in reversed(steps):
-            dense = dense and (count == 1 or abs(stride) <= high - low)
-            if stride < 0:
-                low += (count - 1) * stride
-            else:
-                high += (count - 1) * stride
-        self.low, self.high = low, high
-        self.dense = dense  # every byte from low to high is covered
+        self.low = start
+        self.high = start + length
+        self.dense = True  # every byte from low to high is covered
+        if steps:
+            for count, stride in reversed(steps):
+                if count > 1 and abs(stride) > self.high - self.low:
+                    self.dense = False
+                if stride < 0:
+                    self.low += (count - 1) * stride
+                else:
+                    self.high += (count - 1) * stride
 
     def get(self, memory: Array) -> Array:
         """The region's bytes in `memory` (data or tags). May be a view: copy it to keep it."""
         if not self.steps:
             return memory[self.start : self.high]
+        if len(self.steps) == 1:
+            count, stride = self.steps[0]
+            return np.ndarray((count, self.length), np.uint8, memory, self.start, (stride, 1))
         counts, strides = zip(*self.steps, strict=True)
-        return np.ndarray((*counts, self.length), np.uint8, memory.data, self.start, (*strides, 1))
+        return np.ndarray((*counts, self.length), np.uint8, memory, self.start, (*strides, 1))
 
     def put(self, memory: Array, values: Array | int) -> None:
         if self.steps:

@@ -16,18 +16,34 @@ if TYPE_CHECKING:
     from ascinterp.machine.core import Core
 
 _ZEROES = memoryview(bytes(1 << 19))
+WORTH_REMEMBERING = 256  # bytes
 
 
 def is_defined(memory: Memory, low: int, high: int) -> bool:
     """A quick test of a whole range, by memcmp. A range too long for it counts as suspect."""
     tags = memory.tag_bytes
-    return tags is None or (high - low <= len(_ZEROES) and tags.startswith(_ZEROES[: high - low], low))
+    if tags is None or memory.defined.get(low, low) >= high:
+        return True
+    if high - low > len(_ZEROES) or not tags.startswith(_ZEROES[: high - low], low):
+        return False
+    if memory.owner and high - low >= WORTH_REMEMBERING:  # the next tile will come to the same place
+        memory.defined[low] = high
+    return True
+
+
+def has_tags(region: Region) -> bool:
+    """Whether any of its bytes is undefined."""
+    memory = region.buffer.memory
+    if memory.tags is None or is_defined(memory, region.low, region.high):
+        return False
+    tags = region.get(memory.tags)
+    return bool(tags.any()) if tags.size > len(_ZEROES) else not tags.tobytes().startswith(_ZEROES[: tags.size])
 
 
 def read_tags(core: Core, region: Region) -> Array | None:
     """The region's tags, shaped like its data, or None if all of it is defined."""
     memory = region.buffer.memory
-    if memory.tags is None or is_defined(memory, region.low, region.high):
+    if memory.tags is None or not has_tags(region):
         return None
     tags = region.get(memory.tags).copy()
     unwritten = np.flatnonzero(tags == UNWRITTEN)
@@ -38,7 +54,7 @@ def read_tags(core: Core, region: Region) -> Array | None:
             if (chosen := padding == is_padding).any():
                 what = f"`{region.buffer.name}` ({memory.kind} {int(offsets[chosen.argmax()]):#06x})"
                 tags.put(unwritten[chosen], core.machine.origins.tag(what, core.at, is_padding, region.buffer))
-    return tags if tags.any() else None
+    return tags
 
 
 def _is_padding(tags: Array, offsets: Array) -> Array:
@@ -57,5 +73,10 @@ def write_tags(core: Core, region: Region, tags: Array | None) -> None:
         if worst := int(tags.max()):
             core.use_undefined(worst, "GM")
         tags = None
-    if memory.tags is not None:
-        region.put(memory.tags, 0 if tags is None else tags)
+    if memory.tags is None:
+        return
+    if tags is not None:
+        memory.spoil()
+        region.put(memory.tags, tags)
+    elif not memory.owner or not is_defined(memory, region.low, region.high):
+        region.put(memory.tags, 0)

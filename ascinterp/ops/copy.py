@@ -48,18 +48,22 @@ def cube_copies() -> ModuleType:
 
 
 def move(pipe: Pipe, target: Region, source: Region, store: Store = Pipe.write) -> None:
-    store(pipe, target, *pipe.read(source))
+    data, tags = pipe.read(source)
+    store(pipe, target, data, tags)
 
 
 def issue(core: Core, target: Region, source: Region) -> None:
     """Copy on the pipe that joins the two memories."""
     if target.buffer.memory.kind == "GM":
-        core.pipes["MTE3"].issue(move, target, source, gm_store(core))
+        if (store := gm_store(core)) is Pipe.write:
+            core.pipes["MTE3"].issue(Pipe.copy, target, source)
+        else:
+            core.pipes["MTE3"].issue(move, target, source, store)
     elif source.buffer.memory.kind == "GM":
-        core.pipes["MTE2"].issue(move, target, source)
+        core.pipes["MTE2"].issue(Pipe.copy, target, source)
     else:
         _check_overlap(core, target, source)
-        core.pipes["V"].issue(move, target, source)
+        core.pipes["V"].issue(Pipe.copy, target, source)
 
 
 def _check_overlap(core: Core, target: Region, source: Region) -> None:
@@ -95,12 +99,17 @@ def _regions(
     return Region(dst.buffer, dst.offset, dst_length, dst_steps), Region(src.buffer, src.offset, src_length, src_steps)
 
 
+def _copy_run(core: Core, dst: Tensor, src: Tensor, length: int) -> None:
+    if not core.state(CopyModes).loops:
+        issue(core, Region(dst.buffer, dst.offset, length), Region(src.buffer, src.offset, length))
+    elif regions := _regions(core, dst, src, length, length, (), ()):
+        issue(core, *regions)
+
+
 def _copy_rows(core: Core, dst: Tensor, src: Tensor, rows: int, length: int, dst_pitch: int, src_pitch: int) -> None:
     if rows == 1 or dst_pitch == src_pitch == length:
-        regions = _regions(core, dst, src, rows * length, rows * length, (), ())
-    else:
-        regions = _regions(core, dst, src, length, length, ((rows, dst_pitch),), ((rows, src_pitch),))
-    if regions:
+        _copy_run(core, dst, src, rows * length)
+    elif regions := _regions(core, dst, src, length, length, ((rows, dst_pitch),), ((rows, src_pitch),)):
         issue(core, *regions)
 
 
@@ -124,8 +133,9 @@ def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
                 help="use DataCopyPad, which moves any number of bytes",
             )
         if size > dropped:
-            _check_starts(core, dst, src)
-            _copy_rows(core, dst, src, 1, size - dropped, 0, 0)
+            if (dst.offset | src.offset) % BLOCK_BYTES:
+                _check_starts(core, dst, src)
+            _copy_run(core, dst, src, size - dropped)
 
 
 @op("copy.DataCopy")

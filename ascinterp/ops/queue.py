@@ -5,7 +5,7 @@ from collections import deque
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Buffer, Tensor
-from ascinterp.machine.pipe import Channel
+from ascinterp.machine.pipe import Handed
 from ascinterp.machine.stack import Stack
 from ascinterp.ops.placement import MEMORIES, Placement, canonical
 from ascinterp.ops.registry import NotModelled, op
@@ -36,16 +36,17 @@ _PIPES = {
 class Slot(Placement):
     """One buffer's worth of memory. Each AllocTensor lends it as a new Buffer, so that a stale tensor shows."""
 
-    __slots__ = ("changed_at", "flags", "lease", "queue", "signals", "state")
+    __slots__ = ("changed_at", "flags", "lease", "queue", "signals", "state", "tensor")
 
     def __init__(self, position: str, buffer: Buffer, queue: "Queue | None") -> None:
         super().__init__(position)
         self.lease = buffer
+        self.tensor: Tensor | None = None  # what AllocTensor last gave
         self.queue = queue  # None for a TBuf
         self.state = FREE
         self.changed_at: Stack | None = None
-        # Posted by the last pipe to use the buffer, and not yet waited for: channels, or event and id.
-        self.signals: list[Channel] = []
+        # Posted by the last pipe to use the buffer, and not yet waited for: handed over, or event and id.
+        self.signals: list[Handed] = []
         self.flags: list[tuple[str, int]] = []
         buffer.owner = self
 
@@ -56,6 +57,7 @@ class Queue:
         if route not in _PIPES:
             raise NotModelled(f"a queue from {source} to {target}")
         self.name = core.at[0].target or "the queue"
+        self.awaited = f"a buffer of `{self.name}`"
         self.position = source if route[1] == "GM" else target
         self.producer, self.consumer = _PIPES[route]
         self.depth = depth
@@ -72,17 +74,14 @@ class Queue:
             slot.flags.append(key)
             flags[key].set(flags[key].channel)
         elif pipe := core.pipes.get(giver):
-            # A channel of its own, since pipes may reach their waits in any order.
-            channel = Channel(f"a buffer of `{self.name}`")
-            slot.signals.append(channel)
-            pipe.post(channel)
+            slot.signals.append(pipe.hand_over(self.awaited))
 
     def receive(self, core: Core, slot: Slot, taker: str) -> None:
         if slot.flags:
             wait_for_flags(core, slot)
         elif pipe := core.pipes.get(taker):
             while slot.signals:
-                pipe.take(slot.signals.pop())
+                pipe.receive(slot.signals.pop())
 
     def pipes_between(self, core: Core, producer: str, consumer: str) -> tuple[str, str]:
         """For the forms of EnQue and DeQue that name their own positions."""
@@ -124,13 +123,13 @@ def alloc_tensor(core: Core, self: Queue, Element: DType) -> Tensor:
     else:
         raise _exhausted(core, self)
     self.receive(core, slot, self.producer)
-    old, site = slot.lease, core.at[0]
-    size = old.end - old.start
-    name = site.target or site.names.get("tensor") or self.name
-    slot.lease = buffer = old.memory.place(name, old.start, size, core.at)
+    old, at = slot.lease, core.at
+    start, size = old.start, old.end - old.start
+    slot.lease = buffer = old.memory.place(at[0].target or at[0].names.get("tensor") or self.name, start, size, at)
     buffer.owner = slot
-    slot.state, slot.changed_at = OCCUPIED, core.at
-    return Tensor(buffer, buffer.start, size * 8 // Element.bits, Element)
+    slot.state, slot.changed_at = OCCUPIED, at
+    slot.tensor = tensor = Tensor(buffer, start, size * 8 // Element.bits, Element)
+    return tensor
 
 
 def _exhausted(core: Core, queue: Queue) -> Fault:
@@ -200,6 +199,9 @@ def dequeue(core: Core, self: Queue, Element: DType, producer: str = "", consume
     self.receive(core, slot, self.pipes_between(core, producer, consumer)[1] if producer else self.consumer)
     if not buffer.freed_at:
         slot.state, slot.changed_at = DEQUE, core.at
+    tensor: Tensor = slot.tensor
+    if tensor and tensor.buffer is buffer and tensor.dtype is Element:
+        return tensor
     return Tensor(buffer, buffer.start, (buffer.end - buffer.start) * 8 // Element.bits, Element)
 
 

@@ -1,5 +1,6 @@
 """LocalTensor and GlobalTensor."""
 
+from functools import lru_cache
 from operator import index as defined
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from ascinterp.machine import scalar
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
-from ascinterp.machine.memory import Address, Memory, Tensor
+from ascinterp.machine.memory import Address, Buffer, Memory, Tensor
 from ascinterp.ops.elements import pack, unpack
 from ascinterp.ops.placement import MEMORIES, Placement, canonical, memory_at
 from ascinterp.ops.registry import op
@@ -33,8 +34,12 @@ def _like(old: Tensor, new: Tensor) -> Tensor:
 
 def _nowhere(kind: str, name: str, dtype: DType) -> Tensor:
     """A tensor without memory, so that any access through it is out of bounds."""
-    memory = Memory(kind, np.zeros(0, np.uint8), name, 0, unwritten=False, owner=None)
-    return Tensor(memory.whole, 0, 0, dtype)
+    return Tensor(_no_bytes(kind, name), 0, 0, dtype)
+
+
+@lru_cache(1024)
+def _no_bytes(kind: str, name: str) -> Buffer:
+    return Memory(kind, np.zeros(0, np.uint8), name, 0, unwritten=False, owner=None).whole
 
 
 @op("tensor.UnsetLocal")
@@ -77,12 +82,14 @@ def at_pointer(core: Core, pointer: Address | None, T: DType) -> Tensor:
 
 @op("tensor.Index")
 def index(core: Core, self: Tensor, offset: int) -> Tensor:
-    offset, dtype, count = int(defined(offset)), self.dtype, self.count
-    if self.buffer.memory.kind == "GM":
-        start = _wrap(self.offset + offset * dtype.bits // 8, 64)
+    if offset.__class__ is not int:
+        offset = int(defined(offset))
+    buffer, start = self.buffer, self.offset + offset * self.dtype.bits // 8
+    if buffer.memory.kind == "GM":
+        part = Tensor(buffer, _wrap(start, 64), self.count, self.dtype)
     else:
-        start, count = _wrap(self.offset + offset * dtype.bits // 8, 32), count - offset
-    return _like(self, Tensor(self.buffer, start, count, dtype))
+        part = Tensor(buffer, _wrap(start, 32), self.count - offset, self.dtype)
+    return part if self.__class__ is Tensor else _like(self, part)
 
 
 def _wrap(offset: int, bits: int) -> int:
@@ -105,7 +112,7 @@ def get_address(core: Core, self: Tensor, offset: int = 0) -> Address | None:
     memory = self.buffer.memory
     if memory.kind == "GM" and not memory.base:  # an optional input that is absent stays null
         return None
-    return Address.of(self.buffer, _byte_of(self, offset))
+    return Address.of(self.buffer, self.offset if offset.__class__ is int and not offset else _byte_of(self, offset))
 
 
 @op("tensor.Element")

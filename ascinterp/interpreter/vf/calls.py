@@ -1,6 +1,6 @@
 """A call of a vector function: record its trace, or find it among those recorded before, and issue it to pipe V."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,14 +27,15 @@ class Replay(NamedTuple):
     program: Program
     scalars: Scalars
     parameters: dict[tuple[int, DType], int]  # where in the pool each data-only argument goes
+    latest: dict[str, Scalars]  # the pool for the last of those arguments
     changes: Sequence[tuple[Cell, Any]] = ()
     origin: int = 0
 
 
 class Cache:
-    """Shared by the cores of a launch."""
+    """Shared by the cores of a launch, and by later launches of the kernel."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self) -> None:
         # By the description of the arguments, then the cells of objects that were read, then what they held
         # and, for a trace that cannot be moved, its origin.
         self.replays: dict[Hashable, dict[tuple[Cell, ...], dict[Hashable, Replay]]] = {}
@@ -61,6 +62,11 @@ class Cache:
             self.size += 1 + len(spy.reads)
 
 
+def _cache(machine: Machine) -> Cache:
+    cache: Cache = machine.kept.get(Cache) or machine.kept.setdefault(Cache, Cache())
+    return cache
+
+
 def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
     if core.vf:  # a scope inside a function that another scope calls
         code(core, core.at, *arguments)
@@ -68,23 +74,37 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
     machine, purity = core.machine, purity_of(function)
     reach, shift = Reach(core.memory("UB").whole), 0
     if not purity.is_pure or machine.settings.reference or machine.settings.watch:
-        replay = _record(core, function, code, arguments, reach)[0]
+        program, scalars = _record(core, function, code, arguments, reach)[0][:2]
     else:
-        data = [position for position in purity.data_only if arguments[position].__class__ is not Undefined]
-        described = [None if at in data else reach.describe(value) for at, value in enumerate(arguments)]
-        key = (function, core.at, core.state(Control).key, *described)
-        if found := _find(machine.state(Cache).replays.get(key), reach):
-            replay = _with_arguments(found, arguments) if found.parameters else found
-            shift = (reach.origin or 0) - replay.origin
-            if replay.changes:
-                reach.write(replay.changes)
+        data, described = _data_only(purity.data_only, arguments) if purity.data_only else ((), arguments)
+        key = (function, core.at, core.state(Control).key, *map(reach.describe, described))
+        if found := _find(machine.state(_cache).replays.get(key), reach):
+            program, scalars, parameters, _, changes, origin = found
+            if parameters:
+                scalars = _with_arguments(found, arguments)
+            shift = (reach.origin or 0) - origin
+            if changes:
+                reach.write(changes)
         else:
             spy = Spy(reach)
             lent = [Parameter(at, value) if at in data else spy.lend(value) for at, value in enumerate(arguments)]
             replay, is_repeatable = _record(core, function, code, lent, reach)
+            program, scalars = replay[:2]
             if is_repeatable:
-                machine.state(Cache).keep(key, spy, replay, not purity.sees_addresses)
-    core.pipes["V"].issue(replay.program.run, list(reach.buffers), replay.scalars, shift)
+                machine.state(_cache).keep(key, spy, replay, not purity.sees_addresses)
+                if reach.is_transient or scalars.tags is not None:
+                    machine.kept.pop(Cache, None)
+    core.pipes["V"].issue(program.run, list(reach.buffers), scalars, shift)
+
+
+def _data_only(positions: Iterable[int], arguments: Sequence[Any]) -> tuple[Sequence[int], Sequence[Any]]:
+    """The places of the arguments that no trace depends on, and the arguments without them."""
+    data, others = [], list(arguments)
+    for position in positions:
+        if others[position].__class__ is not Undefined:
+            data.append(position)
+            others[position] = None
+    return data, others
 
 
 def _find(candidates: dict[tuple[Cell, ...], dict[Hashable, Replay]] | None, reach: Reach) -> Replay | None:
@@ -103,11 +123,15 @@ def _find(candidates: dict[tuple[Cell, ...], dict[Hashable, Replay]] | None, rea
     return None
 
 
-def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Replay:
-    pool = bytearray(replay.scalars.pool)
-    for (position, dtype), offset in replay.parameters.items():
-        pool[offset : offset + dtype.size] = encode(arguments[position], dtype)
-    return replay._replace(scalars=Scalars(np.frombuffer(pool, np.uint8), *replay.scalars[1:]))
+def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Scalars:
+    numbers = repr([arguments[position] for position, _ in replay.parameters])  # which tells the zeroes apart
+    if numbers not in replay.latest or "nan" in numbers:
+        pool = bytearray(replay.scalars.pool)
+        for (position, dtype), offset in replay.parameters.items():
+            pool[offset : offset + dtype.size] = encode(arguments[position], dtype)
+        replay.latest.clear()
+        replay.latest[numbers] = Scalars(np.frombuffer(pool, np.uint8), *replay.scalars[1:])
+    return replay.latest[numbers]
 
 
 def _record(
@@ -121,5 +145,5 @@ def _record(
     finally:
         core.vf = None
     core.at = call
-    program = core.machine.state(Cache).program(function.name, recording.finish())
-    return Replay(program, recording.scalars(), recording.parameters), recording.is_repeatable
+    program = core.machine.state(_cache).program(function.name, recording.finish())
+    return Replay(program, recording.scalars(), recording.parameters, {}), recording.is_repeatable

@@ -38,6 +38,7 @@ class Reach:
         self.objects: list[list[Any]] = []
         self.origin: int | None = None  # the block that the first UB address is in
         self.is_opaque = False  # it met something that has no description
+        self.is_transient = False  # it met something that means nothing in another launch
 
     def describe(self, value: Any) -> Hashable:
         kind = value.__class__
@@ -58,12 +59,14 @@ class Reach:
         if isinstance(value, Tensor):
             return self._place(value.buffer, value.offset), value.count, value.dtype.name
         if kind is Undefined:
+            self.is_transient |= isinstance(value.origin, int)
             return Undefined, value.origin
         self.is_opaque |= kind is LocalAddress
         return None  # a handle that a pure function can only copy, or a register from an earlier call
 
     def _place(self, buffer: Buffer, offset: int) -> Hashable:
         if buffer.memory.kind != "UB":
+            self.is_transient = True
             return buffer, offset
         if self.origin is None:
             self.origin = offset - offset % BLOCK_BYTES

@@ -47,6 +47,7 @@ def plan(analysis: Analysis) -> list[Step]:
         step.inputs = [_fetch(column, sizes) for column in rows]
         step.sources = list({source for column in rows for source, _ in column})
         homes.update((node, (len(steps), row)) for row, node in enumerate(nodes))
+        step.size = len(nodes)
         sizes.append(len(nodes))
         steps.append(step)
     return steps

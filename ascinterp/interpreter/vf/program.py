@@ -10,8 +10,8 @@ from ascinterp.interpreter.vf import hazards
 from ascinterp.interpreter.vf.analysis import Analysis, Trace, Visit
 from ascinterp.interpreter.vf.planner import plan
 from ascinterp.interpreter.vf.steps import State, Step, one_by_one
-from ascinterp.interpreter.vf.unrolling import Run, unroll
-from ascinterp.machine.core import Fault
+from ascinterp.interpreter.vf.unrolling import Bind, Run, unroll
+from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Buffer
@@ -25,7 +25,8 @@ from ascinterp.ops.reg.recorder import COUNTER_BYTES, Printout, Shown
 from ascinterp.ops.special import Special
 
 RUNS_BEFORE_UNROLLING = 8  # by when it would have repaid its cost
-MAX_UNROLLED = 2000  # steps
+MAX_UNROLLED = 5000  # steps
+MOST_RERUNS = 256  # on one core
 
 
 class Scalars(NamedTuple):
@@ -34,6 +35,19 @@ class Scalars(NamedTuple):
     pool: Array
     tags: Array | None
     watched: Sequence[tuple[Stack, list[Any] | Printout]]
+
+
+class Rerun(NamedTuple):
+    """A run that met nothing undefined and left nothing to report. Until a tag is set, so will the same again."""
+
+    run: Run
+    state: State
+    scalars: Scalars
+    spoilings: int
+
+
+def _reruns(core: Core) -> dict[tuple["Program", int], Rerun]:
+    return {}
 
 
 class Program:
@@ -45,7 +59,7 @@ class Program:
         self.uses_counter = bool(trace.nodes) and isinstance(trace.nodes[-1].form, Counter)
         self.runs = 0
         self.indexed_have_met = False
-        self._prepared: tuple[bytes, Run] | None = None  # for the latest scalar operands
+        self._prepared: tuple[bytes, Bind] | None = None  # for the latest scalar operands
 
     @cached_property
     def headroom(self) -> int:
@@ -69,32 +83,50 @@ class Program:
         return one_by_one(self.trace)
 
     @cached_property
-    def unrolled(self) -> Callable[[State], Run]:
+    def unrolled(self) -> Callable[[State], Bind]:
         return unroll(self.batched)
 
-    def _prepared_for(self, state: State) -> Run:
+    def _unrolled_for(self, state: State) -> Run:
         operands = state.pool.tobytes()
         if not self._prepared or self._prepared[0] != operands:
             self._prepared = operands, self.unrolled(state)
-        return self._prepared[1]
+        return self._prepared[1](state.data)
 
     def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int) -> None:
         """`shift` moves every address up, by at most `headroom`."""
+        core, analysis, memory = pipe.core, self.analysis, buffers[0].memory
+        call, rerun = core.at, core.state(_reruns).get((self, shift))
+        is_doubtful = analysis.approximate and analysis.has_doubtful_fault(buffers, shift)
+        if rerun and rerun.scalars is scalars and rerun.spoilings == memory.spoilings and not is_doubtful:
+            rerun.run(rerun.state)
+            _announce(pipe, analysis, buffers, shift)
+        else:
+            self._run_with_care(pipe, buffers, scalars, shift, is_doubtful)
+        core.at = call
+        for notify in core.machine.events.vector_function:
+            notify(pipe, self.name, self.trace.instructions)
+
+    def _run_with_care(
+        self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int, is_doubtful: bool
+    ) -> None:
         core, analysis = pipe.core, self.analysis
-        call, machine = core.at, core.machine
-        state = State(core, buffers, scalars.pool, scalars.tags, shift)
-        if analysis.has_doubtful_fault(buffers, shift) or not self._try_without_data(state, scalars):
+        call, state = core.at, State(core, buffers, scalars.pool, scalars.tags, shift)
+        if is_doubtful or not self._try_without_data(state, scalars):
             state = State(core, buffers, scalars.pool, scalars.tags, shift)
             self._execute(state, keeps_all=True)
             analysis = Analysis(self.trace, state.values, state.visits)
         for core.at, operands in scalars.watched:
             if isinstance(operands, Printout):
-                machine.settings.print(operands.text(b"".join(state.values[n].tobytes() for n in operands.nodes)))
+                core.machine.settings.print(operands.text(b"".join(state.values[n].tobytes() for n in operands.nodes)))
             else:
                 core.watch([_shown(state, each) if isinstance(each, Shown) else each for each in operands])
         if state.visits:
             self._announce_visits(pipe, state, analysis)
-        stays_inside = self._announce(pipe, state, analysis, clears_tags=not state.marks)
+        stays_inside = _announce(pipe, analysis, buffers, shift)
+        if not state.marks:
+            for _, buffer, mode, shape in analysis.footprints:
+                if mode == "write":
+                    write_tags(core, shape.region(buffers[buffer], shift), None)
         core.at = call
         if analysis.hazards and stays_inside:
             for at, hazard in list(analysis.hazards.items()):
@@ -102,8 +134,11 @@ class Program:
                 self.analysis.hazards.pop(at, None)  # said once, so it no longer calls for an exact run
         if state.counter is not None:
             core.state(Special).ar = state.counter
-        for notify in machine.events.vector_function:
-            notify(pipe, self.name, self.trace.instructions)
+        elif state.unrolled and not state.visits and not analysis.hazards:
+            reruns = core.state(_reruns)
+            if len(reruns) >= MOST_RERUNS:
+                reruns.clear()
+            reruns[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.spoilings)
 
     def _try_without_data(self, state: State, scalars: Scalars) -> bool:
         """Runs on the analysis that holds for any data. Undoes that if a gather or scatter met another access."""
@@ -116,6 +151,7 @@ class Program:
             self._execute(state, keeps_all=bool(scalars.watched))
             if analysis.indexed_did_meet(state.buffers, state.visits):
                 state.data[:], state.tags[0][:], self.indexed_have_met = data, tags, True
+                state.memory.spoil()
         return not self.indexed_have_met
 
     def _execute(self, state: State, keeps_all: bool) -> None:
@@ -130,7 +166,8 @@ class Program:
         elif is_stepwise or self.runs < RUNS_BEFORE_UNROLLING or len(steps) > MAX_UNROLLED:
             state.run(steps)
         else:
-            self._prepared_for(state)(state)
+            state.unrolled = self._unrolled_for(state)
+            state.unrolled(state)
         self.runs += 1
 
     def _find_undefined(self, state: State) -> bool:
@@ -141,7 +178,7 @@ class Program:
             if not is_defined(memory, shape.low + shift, shape.high + shift):
                 core.at, region = at, shape.region(state.buffers[buffer], shift)
                 assert memory.tags is not None
-                if region.get(memory.tags).any() and (tags := read_tags(core, region)) is not None:
+                if (tags := read_tags(core, region)) is not None:
                     shadow = memory.tags.copy() if shadow is None else shadow
                     region.put(shadow, tags)
                     # What lies outside the buffer is a fault of its own, if it is used.
@@ -155,26 +192,6 @@ class Program:
             if not node.form.writes and not is_defined(memory, max(table.start, 0), table.end):
                 return True
         return analysis.reads_undefined or state.pool_tags is not None
-
-    def _announce(self, pipe: Pipe, state: State, analysis: Analysis, clears_tags: bool) -> bool:
-        """Returns whether every access stayed in its buffer.
-
-        One that strays but is still in UB has a known result, so the run goes on and outputs can be compared.
-        """
-        core, memory, stays_inside = pipe.core, state.memory, True
-        for core.at, buffer, mode, shape in analysis.footprints:
-            region = shape.region(state.buffers[buffer], state.shift)
-            try:
-                pipe.touch(region, mode)
-            except Fault as fault:
-                if fault.finding.rule != "out-of-bounds" or region.low < 0 or region.high > memory.size:
-                    raise
-                if stays_inside:
-                    core.machine.report(fault.finding)
-                stays_inside = False
-            if clears_tags and mode == "write" and not is_defined(memory, region.low, region.high):
-                write_tags(core, region, None)
-        return stays_inside
 
     def _announce_visits(self, pipe: Pipe, state: State, analysis: Analysis) -> None:
         """One region for each call site, in program order, whichever executor ran."""
@@ -206,6 +223,27 @@ class Program:
                 label=f"both write UB {address:#06x}",
                 help="make the indices distinct, or mask out the repeats",
             )
+
+
+def _announce(pipe: Pipe, analysis: Analysis, buffers: Sequence[Buffer], shift: int) -> bool:
+    """Returns whether every access stayed in its buffer.
+
+    One that strays but is still in UB has a known result, so the run goes on and outputs can be compared.
+    """
+    core, stays_inside = pipe.core, True
+    observers = core.machine.events.access
+    for core.at, buffer, mode, shape in analysis.footprints:
+        region = shape.region(buffers[buffer], shift)
+        try:
+            for notify in observers:
+                notify(pipe, region, mode)
+        except Fault as fault:
+            if fault.finding.rule != "out-of-bounds" or region.low < 0 or region.high > region.buffer.memory.size:
+                raise
+            if stays_inside:
+                core.machine.report(fault.finding)
+            stays_inside = False
+    return stays_inside
 
 
 def _shown(state: State, register: Shown) -> Operand:

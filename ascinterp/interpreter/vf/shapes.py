@@ -90,6 +90,7 @@ class Rows:
         self.start = offsets[0]
         steps = lattice(self.offsets)
         self.is_dense = steps in ((), ((len(offsets), width),))
+        self.is_view = self.is_dense or bool(steps and len(steps) == 1 and abs(steps[0][1]) >= width)  # of `get`
         self.end = self.start + len(offsets) * width
         self.layout = steps and ((*(count for count, _ in steps), width), (*(stride for _, stride in steps), 1))
 

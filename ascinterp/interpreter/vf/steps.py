@@ -1,6 +1,6 @@
 """The steps that both executors take. One step runs some nodes of one form at once, a row for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,7 @@ class State:
         self.visits: list[Visit] = []
         self.collisions: list[tuple[int, int]] = []  # a scatter's node, and an address that two of its lanes share
         self.counter: int | None = None
+        self.unrolled: Callable[[State], None] | None = None  # what ran, if the steps did not
 
     def run(self, steps: Sequence["Step"]) -> None:
         """Run steps when nothing that they read is undefined. They leave tags alone."""
@@ -96,11 +97,13 @@ class State:
             value, tags = step.run_tagged(self, [fetch(values) for fetch in step.inputs], given)
             values.append(value)
             marks.append(tags if tags is not None and tags.any() else None)
+        self.memory.spoil()
 
 
 class Step:
     inputs: Sequence[Fetch] = ()
     sources: Sequence[int] = ()  # the steps that the inputs come from
+    size = 1  # its nodes
 
     def run(self, state: State, *inputs: Array) -> Array:
         return self.run_tagged(state, inputs, None)[0]
@@ -182,6 +185,7 @@ class Store(Step):
 
     def __init__(self, offsets: Sequence[int], written: int, width: int, memory_size: int) -> None:
         first, end = (written & -written).bit_length() - 1, written.bit_length()
+        self.width = width
         self.columns: Any
         self.rows: Rows | Bytes
         if written.bit_count() == end - first:
