@@ -9,6 +9,7 @@ from ascinterp.lint_rules.budget import MemoryBudget
 from ascinterp.lint_rules.copies import CopyArguments, StrideUnits
 from ascinterp.lint_rules.coverage import Problems
 from ascinterp.lint_rules.cross_core import CrossCoreFlags
+from ascinterp.lint_rules.epilogues import EpilogueContract, SplitM
 from ascinterp.lint_rules.flags import Flags
 from ascinterp.lint_rules.hardware_loops import SoftwareLoop
 from ascinterp.lint_rules.hierarchy import CallHierarchy, VfParameter
@@ -24,6 +25,7 @@ BUILT_IN: tuple[type[Rule], ...] = (
     *(Problems, CallHierarchy, VfParameter),
     *(Flags, CrossCoreFlags, Queues, UnsynchronisedUse),
     *(MemoryBudget, Alignment, CopyArguments, StrideUnits, MaskCountReused),
+    *(EpilogueContract, SplitM),
     *(SoftwareLoop, RoundTrip, RegisterPressure),
 )
 

@@ -67,6 +67,10 @@ class Job:
     def starter(self, kernel: str) -> str:
         return starter_case(self.source, kernel)
 
+    def reworded(self, finding: Finding) -> Finding:
+        """As the user should see it, if some of the source is not the user's."""
+        return finding
+
     def prepare(self, point: Point) -> Inputs:
         with self._blame_case(point):
             return Inputs(self.source, self.kernel, self.case, point)

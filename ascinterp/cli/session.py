@@ -131,6 +131,7 @@ class _Session:
             for finding in self.static
             if finding.rule not in errors and (finding.rule, finding.file, finding.line) not in places
         ] + ran
+        self.report.findings = list(map(self.job.reworded, self.report.findings))
         return self.report
 
     def _print(self, text: str) -> None:
@@ -196,7 +197,10 @@ class _Session:
             self.hooks.on_outcome(outcome)
             self._keep(outcome)
             saved |= self._save(outcome)
-            if any(finding.rule == "limit" for finding in outcome.findings) and point is not points[-1]:
+            if (
+                any(finding.rule in ("limit", "compile-error") for finding in outcome.findings)
+                and point is not points[-1]
+            ):
                 self.report.stopped = "the rest of the sweep was skipped"
                 break
         self.report.remarks += [f"saved {what} to {path}" for path, what in saved.items()]

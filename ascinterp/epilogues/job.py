@@ -11,21 +11,22 @@ from ascinterp import ir
 from ascinterp.cases.case import KEYS, Case, Point, Value
 from ascinterp.cases.inputs import Inputs, Lazy
 from ascinterp.cases.job import Job, Outcome
-from ascinterp.cases.tile_shapes import NAMES
 from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.epilogues.contract import Contract, Field, around, read_contract
 from ascinterp.epilogues.kernel import KERNEL, driver_for, own_parameters
 from ascinterp.epilogues.matmul import GROUP_LIST, Matmul
-from ascinterp.epilogues.reports import explained
+from ascinterp.epilogues.reports import ByteStrides, with_layout, without_driver
 from ascinterp.epilogues.starter import starter_case
 from ascinterp.epilogues.tiles import Tiling
 from ascinterp.errors import KernelError, UsageError
+from ascinterp.findings import Finding
 from ascinterp.frontend import Options
 from ascinterp.frontend.parsing import read_source
 from ascinterp.golden.patterns import Describer
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Settings
+from ascinterp.ops.members import Members
 from ascinterp.suggest import suggest
 
 USUAL_SIZES: Mapping[str, tuple[Value, ...]] = {"k": (64,), "groups": (3,)}
@@ -121,6 +122,9 @@ class EpilogueJob(Job):
     def starter(self, kernel: str) -> str:
         return starter_case(self.header, self.contract, self.matmul, self.kernel)
 
+    def reworded(self, finding: Finding) -> Finding:
+        return without_driver(finding, self.contract.declared.location)
+
     def prepare(self, point: Point) -> Inputs:
         with self._blame_case(point):
             inputs = EpilogueInputs(self.source, self.kernel, self.case, point)
@@ -137,10 +141,12 @@ class EpilogueJob(Job):
         inputs: Inputs | None = None,
     ) -> Outcome:
         inputs = inputs or self.prepare(point)
-        m, n, base_m, base_n = (int(inputs.sizes[name]) for name in NAMES)
+        n, base_m, base_n = (int(inputs.sizes[name]) for name in ("n", "baseM", "baseN"))
         rows = self.matmul.group_rows(inputs.arrays)
         tiling = Tiling(rows, n, base_m, base_n, inputs.blocks)
-        outcome = super().launch(point, observers, [tiling.describe, *describers], inputs)
+        strides = ByteStrides()
+        outcome = super().launch(point, [*observers, strides], [tiling.describe, *describers], inputs)
         accumulator = self.matmul.accumulator_bytes(min(base_m, max(rows)), min(base_n, n))
-        outcome.findings = [explained(finding, outcome.machine, accumulator) for finding in outcome.findings]
+        findings = list(map(strides.hinted, outcome.findings))
+        outcome.findings = with_layout(findings, outcome.machine.state(Members).parts, accumulator)
         return outcome

@@ -1,8 +1,112 @@
-"""Rewords a launch's findings for an author who sees only the epilogue."""
+"""Rewords findings for an author who sees only the epilogue: its members' names, and none of the driver's lines."""
 
-from ascinterp.findings import Finding
-from ascinterp.machine.machine import Machine
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.epilogues.contract import DRIVER, GENERATED
+from ascinterp.findings import Finding, Location, Related
+from ascinterp.machine.events import Observer
+from ascinterp.machine.maps import memory_map
+from ascinterp.machine.memory import Buffer, Memory
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+
+_OUR_FILES = "|".join(re.escape(path.name) for path in (*DRIVER.iterdir(), DRIVER / GENERATED))
+_OUR_CALL = re.compile(rf", (?:called )?from (?:{_OUR_FILES}):\d+")
+_OFFSET = re.compile(r"(UB (0x\w+)), [\d,]+ bytes into `([^`]+)`")
+_HAZARDS = ("core-race", "vf-missing-membar", "operand-overlap")
+_ADVICE = {
+    "wait-without-set": "an epilogue pre-issues each reverse flag in Init",
+    "flag-leak": "an epilogue drains each reverse flag in its destructor",
+}
 
 
-def explained(finding: Finding, machine: Machine, accumulator: int) -> Finding:
-    return finding
+def without_driver(finding: Finding, declared: Location) -> Finding:
+    """A finding on one of the driver's lines moves to the user's line that it involves, or else to the class."""
+    places = [Related(finding.location, finding.label, finding.context), *finding.related]
+    places = [place._replace(context=_OUR_CALL.sub("", place.context)) for place in places]
+    theirs = [place for place in places if not _is_ours(place.location)] or [places[0]._replace(location=declared)]
+    ours = [place for place in places if _is_ours(place.location) and place.location.file != GENERATED]
+    (location, label, context), *related = theirs + ours * (len(places) > 1)
+    help = finding.help
+    if finding.rule in _ADVICE and "Flag<HardEvent" in help:
+        help += f";\n{_ADVICE[finding.rule]}"
+    return replace(finding, location=location, label=label, context=context, related=tuple(related), help=help)
+
+
+class ByteStrides(Observer):
+    """Notes copies to GM whose gap in UB would make sense as bytes. Within UB, too long a stride is no overrun."""
+
+    def __init__(self) -> None:
+        self._gaps: dict[Location, int] = {}
+
+    def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
+        if pipe.name == "MTE3" and mode == "read" and len(region.steps) == 1:
+            gap = (region.steps[0][1] - region.length) // BLOCK_BYTES
+            if gap > 0 and (region.length + gap) % BLOCK_BYTES == 0:
+                self._gaps[pipe.core.at[0].location] = gap
+
+    def hinted(self, finding: Finding) -> Finding:
+        if finding.rule != "uninitialized" or not (gap := self._gaps.get(finding.location)):
+            return finding
+        return replace(
+            finding, help=f"the stride {gap} would fit as bytes, but on the UB side it counts 32-byte blocks"
+        )
+
+
+def _is_ours(location: Location) -> bool:
+    return location.file.startswith(str(DRIVER))
+
+
+def with_layout(findings: Sequence[Finding], parts: Sequence[Buffer], accumulator_bytes: int) -> list[Finding]:
+    """`parts` are the epilogue's tensors. Their bounds are often all of UB, so maps and offsets are redone here."""
+    findings = [_by_parts(finding, parts, accumulator_bytes) for finding in findings]
+    inside = [part for part in parts if 0 < part.start < accumulator_bytes]
+    for index, finding in enumerate(findings if inside else ()):
+        # An epilogue may reuse rows that it has read, so this is said only of a launch that went wrong.
+        if finding.rule in (*_HAZARDS, "golden-mismatch") and finding.severity == "error":
+            is_proven = "`accumulator`" in finding.message  # then the other hazards follow from it
+            rest = [other for other in findings[index + 1 :] if not (is_proven and other.rule in _HAZARDS)]
+            return [*findings[:index], _overlap(finding, parts, inside, accumulator_bytes), *rest]
+    return findings
+
+
+def _by_parts(finding: Finding, parts: Sequence[Buffer], accumulator_bytes: int) -> Finding:
+    starts = {part.name: part.start for part in parts}
+
+    def offset(found: re.Match[str]) -> str:
+        name = found[3]
+        return f"{found[1]}, {int(found[2], 16) - starts[name]} bytes into `{name}`" if name in starts else found[0]
+
+    named = [part for part in parts if f"`{part.name}`" in finding.message]
+    if named and finding.detail.startswith("UB map"):
+        related = [place for place in finding.related if not re.match(r"`[^`]+` is UB ", place.message)]
+        message, detail = re.sub(r"`, which has [\d,]+$", "`", finding.message), _map(parts, named, accumulator_bytes)
+        finding = replace(finding, message=message, detail=detail, related=tuple(related))
+    return replace(finding, label=_OFFSET.sub(offset, finding.label))
+
+
+def _overlap(finding: Finding, parts: Sequence[Buffer], inside: Sequence[Buffer], accumulator_bytes: int) -> Finding:
+    culprit = next((part for part in inside if f"`{part.name}`" in finding.message), inside[0])
+    message, detail = finding.message, _map(parts, [culprit], accumulator_bytes, mark_accumulator=True)
+    if "`accumulator`" not in message:
+        message += f"; `{culprit.name}` overlaps `accumulator`"
+    if not finding.detail.startswith("UB map"):
+        detail = "\n".join(filter(None, (finding.detail, detail)))
+    help = (
+        f"`{culprit.name}` starts at byte {culprit.start:,}, but the accumulator takes {accumulator_bytes:,}:\n"
+        "leave it ceil(baseM / GetTaskRation()) rows, each of baseN elements rounded up to 32 bytes"
+    )
+    return replace(finding, message=message, detail=detail, help=help)
+
+
+def _map(
+    parts: Sequence[Buffer], marked: Sequence[Buffer], accumulator_bytes: int, mark_accumulator: bool = False
+) -> str:
+    real = parts[0].memory
+    picture = Memory("UB", real.data[:0], "UB", 0, unwritten=False, owner=real.owner)
+    accumulator = Buffer(real, "accumulator", 0, accumulator_bytes)
+    picture.buffers = {(index, -1): part for index, part in enumerate(parts)}
+    return memory_map(picture, *marked, *[accumulator] * mark_accumulator)

@@ -33,6 +33,25 @@ class Class(NamedTuple):
         return [method for method in self.methods if method.name == name]
 
 
+class Specialization(NamedTuple):
+    """A class template with its arguments, where an alias or a variable names it."""
+
+    template: str
+    arguments: list[str]  # the names of those that are types
+    location: Location
+
+
+def specializations_in(unit: Unit) -> Iterator[Specialization]:
+    for top in unit.parse.root.children:
+        for cursor in () if is_ours(top.position.expanded()[0]) else top.walk():
+            is_named = cursor.kind in (kinds.TYPEDEF, kinds.TYPE_ALIAS, kinds.VARIABLE, kinds.FIELD)
+            if is_named and cursor.type.kind == kinds.RECORD_TYPE and cursor.type.declaration.template:
+                declaration = cursor.type.declaration
+                arguments = unit.types.template_arguments(declaration).values()
+                names = [argument.name for argument in arguments if isinstance(argument, ir.Type)]
+                yield Specialization(declaration.name, names, unit.locate(cursor))
+
+
 def classes_in(unit: Unit) -> list[Class]:
     """Those that are defined in a namespace, or outside any."""
     return list(_classes(unit, unit.parse.root, ""))

@@ -17,7 +17,7 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.op_dirs.build import Build, key_defines, operator_folder, type_defines
 from ascinterp.frontend.op_dirs.template_keys import TemplateKeys
 from ascinterp.frontend.options import Options
-from ascinterp.frontend.parsing import parse, read_source
+from ascinterp.frontend.parsing import HEADERS, parse, read_source
 from ascinterp.frontend.unit import Unit
 from ascinterp.suggest import suggest
 
@@ -138,6 +138,12 @@ class Source:
         if not isinstance(type, ir.Struct):
             raise UsageError(f"{self.path} has no struct `{name}`")
         return type
+
+    def followed_by(self, code: str, header: str) -> Source:
+        """This source with more code after it, and with one of our headers before it."""
+        options = replace(self.options, forced_includes=(HEADERS + header, *self.options.forced_includes))
+        files = {**options.files, os.path.abspath(self.path): self.text}  # so that an operator is not set up again
+        return Source(self.path, replace(options, files=files, suffix=f"{options.suffix}\n{code}"))
 
     def _unit(self, core: str, suffix: str) -> Unit:
         if core == "cube" and not self.depends_on_core:

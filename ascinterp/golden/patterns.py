@@ -135,4 +135,5 @@ def shifted(mismatch: Mismatch) -> str | None:
     return None
 
 
-DESCRIBERS: tuple[Describer, ...] = (unwritten, place, cores, values, shifted)
+WHERE: tuple[Describer, ...] = (place, cores)
+DESCRIBERS: tuple[Describer, ...] = (unwritten, *WHERE, values, shifted)

@@ -8,7 +8,7 @@ from ascinterp.findings import Finding, Location, Related
 from ascinterp.findings.text import plural
 from ascinterp.golden.compare import Comparison, Errors
 from ascinterp.golden.elements import cast, is_integer
-from ascinterp.golden.patterns import DESCRIBERS, Describer, Mismatch
+from ascinterp.golden.patterns import DESCRIBERS, WHERE, Describer, Mismatch
 
 WORST_SHOWN = 5
 WRITERS_SHOWN = 3
@@ -18,11 +18,13 @@ FEWEST_FOR_BIAS = 32  # fewer errors can lean by chance
 def mismatch_finding(
     mismatch: Mismatch, kernel: Location, describers: Sequence[Describer] = (), hints: Sequence[str] = ()
 ) -> Finding:
-    """It points at the line that wrote most of the wrong elements. The caller's describers speak first."""
+    """It points at the line that wrote most of the wrong elements. The caller's describers say where, if they can."""
     comparison = mismatch.comparison
     name = comparison.name
     with np.errstate(all="ignore"):
-        phrases = [phrase for describe in (*describers, *DESCRIBERS) if (phrase := describe(mismatch))]
+        phrases = [phrase for describe in describers if (phrase := describe(mismatch))]
+        others = [describe for describe in DESCRIBERS if not phrases or describe not in WHERE]
+        phrases += [phrase for describe in others if (phrase := describe(mismatch))]
     message = (
         f"`{name}` differs from its golden in {comparison.differing:,} of {plural(comparison.compared, 'element')}"
     )
@@ -35,9 +37,9 @@ def mismatch_finding(
     places: list[Related] = []
     for id in np.argsort(-counts, kind="stable")[: min(WRITERS_SHOWN, np.count_nonzero(counts))]:
         core, at = mismatch.writers[id]
-        place = core.related(at, f"wrote {counts[id]:,} of the wrong elements")
-        if all(place.location != other.location for other in places):
-            places.append(place)
+        writer = core.related(at, f"wrote {counts[id]:,} of the wrong elements")
+        if all(writer.location != other.location for other in places):
+            places.append(writer)
     if not places and (id := _neighbour(mismatch)) >= 0:
         core, at = mismatch.writers[id]
         places.append(core.related(at, "wrote the elements beside the unwritten ones"))

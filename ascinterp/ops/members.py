@@ -4,27 +4,32 @@ from collections.abc import Iterator
 from typing import Any
 
 from ascinterp.machine.core import Core
+from ascinterp.machine.machine import Machine
 from ascinterp.machine.memory import Buffer, Tensor
 from ascinterp.ops.placement import Placement
 from ascinterp.ops.registry import op
 
 
+class Members:
+    """The object's tensors in UB, for reports after the launch. Each reaches up to the next."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.parts: list[Buffer] = []
+
+
 @op("members.NameTensors")
 def name_tensors(core: Core, object: Any) -> None:
-    """Bounds stay as they were, since parts may overlap on purpose. In maps, each part reaches up to the next."""
+    """Bounds stay as they were: parts may overlap on purpose, and a pointer may reach from one into another."""
     memory = core.memory("UB")
-    members = {tensor: name for name, tensor in reversed([*_tensors("", object)]) if tensor.buffer.memory is memory}
-    placed = {tensor: name for tensor, name in members.items() if isinstance(tensor.buffer.owner, Placement)}
+    named = {tensor: name for name, tensor in reversed([*_tensors("", object)]) if tensor.buffer.memory is memory}
+    placed = {tensor: name for tensor, name in named.items() if isinstance(tensor.buffer.owner, Placement)}
     starts = sorted({tensor.offset for tensor in placed})
-    everything = core.chip.memories["UB"]
-    memory.buffers = {key: buffer for key, buffer in memory.buffers.items() if buffer.size < everything}
-    for tensor, name in placed.items():
+    parts = core.machine.state(Members).parts = []
+    for tensor, name in reversed(placed.items()):
         old = tensor.buffer
-        if tensor.offset == old.start and old.size < everything:
-            continue
-        end = min(next((start for start in starts if start > tensor.offset), everything), old.end)
-        memory.buffers[tensor.offset, end - tensor.offset] = Buffer(memory, name, tensor.offset, end)
-        # Every copy of the tensor shares this object, and so takes the name too.
+        end = next((start for start in starts if start > tensor.offset), core.chip.memories["UB"])
+        parts.append(Buffer(memory, name, tensor.offset, min(end, old.end)))
+        # Every C++ copy of the tensor shares this object, and so takes the name too.
         tensor.buffer = Buffer(memory, name, old.start, old.end, old.at)
         tensor.buffer.owner = old.owner
 

@@ -11,7 +11,8 @@ __simd_vf__ inline void SwiGluVf(__ubuf__ half* out, __ubuf__ float* acc, uint16
         uint32_t left = columns / 2;
         for (uint16_t i = 0; i < steps; ++i) {
             Reg::MaskReg live = Reg::UpdateMask<float>(left);
-            Reg::LoadAlign<float, Reg::LoadDist::DIST_DINTLV_B32>(gate, up, acc + row * Pitch<float>(columns) + i * 2 * LANES);
+            __ubuf__ float* pairs = acc + row * Pitch<float>(columns) + i * 2 * LANES;
+            Reg::LoadAlign<float, Reg::LoadDist::DIST_DINTLV_B32>(gate, up, pairs);
             Gate(gate, gate, gate, live);
             Reg::Mul(gate, gate, up, live);
             StoreNarrow(out + row * Pitch<half>(columns / 2) + i * LANES, gate, live);

@@ -82,7 +82,8 @@ template <typename T>
 __aicore__ inline void StoreRows(const GlobalTensor<T>& to, const LocalTensor<T>& from, int64_t rows, int64_t columns,
                                  int64_t n)
 {
-    AscendC::DataCopyPad(to, from, AscendC::DataCopyExtParams(rows, columns * sizeof(T), 0, (n - columns) * sizeof(T), 0));
+    const AscendC::DataCopyExtParams span(rows, columns * sizeof(T), 0, (n - columns) * sizeof(T), 0);
+    AscendC::DataCopyPad(to, from, span);
 }
 
 // Rounds floats to a 16-bit type, and stores them packed.

@@ -66,6 +66,37 @@ template <typename E, typename... Arguments> Missing CallOf(...);
 template <typename E, typename... Arguments> using Call = decltype(CallOf<E, Arguments...>(0));
 template <typename E, typename Where> using Takes = Or<Call<E, Where, int64_t>, Call<E, Where>>;
 
+// An operator() that would take anything at all is a template over its context.
+template <typename E>
+using TakesOffset = AscendC::Std::conditional_t<has<Takes<E, Missing>>, Missing, Takes<E, int64_t>>;
+
+template <typename E, typename Where>
+__aicore__ inline void CallOnTile(E& epilogue, Shape blockShape, Where place, int64_t flagId)
+{
+    if constexpr (has<Call<E, Where, int64_t>>) {
+        epilogue(blockShape, place, flagId);
+    } else {
+        epilogue(blockShape, place);
+    }
+}
+
+// Lint follows this on sample values: an epilogue's life over two whole tiles, one above the other.
+template <typename E>
+__aicore__ void TwoTiles(typename E::Params params, Context<E> tile, int64_t size)
+{
+    E epilogue;
+    Shape problemShape{2 * size, size, size, 1};
+    epilogue.Init(params, size, size, problemShape);
+    for (int64_t row = 0; row < 2 * size; row += size) {
+        if constexpr (has<TakesOffset<E>>) {
+            CallOnTile(epilogue, Shape{size, size, 1, 1}, row * size, 5);
+        } else {
+            tile.mOffset = row;
+            CallOnTile(epilogue, Shape{size, size, 1, 1}, tile, 5);
+        }
+    }
+}
+
 // Each field's type is one answer.
 template <typename E>
 struct Answers {
@@ -73,7 +104,7 @@ struct Answers {
     NamedAcc<E> namedAcc;
     TensorAcc<E> tensorAcc;
     Inits<E> inits;
-    Takes<E, int64_t> takesOffset;
+    TakesOffset<E> takesOffset;
     Takes<E, Context<E>> takesContext;
     Context<E> context;
 };

@@ -102,4 +102,4 @@ def test_the_report_lists_the_worst_first_and_the_tolerance():
 
 def test_a_caller_describes_the_pattern_first():
     finding = report(compare(changed(np.s_[500:], 0), WANT), [lambda mismatch: "only tail tiles"])
-    assert "elements: only tail tiles; only the tail" in finding.message
+    assert "elements: only tail tiles; each is 0" in finding.message

@@ -77,14 +77,8 @@ struct VectorWork {
     __aicore__ void Process(const Problem& problem, const Tile& tile)
     {
         AscendC::CrossCoreWaitFlag<MODE, PIPE_V>(TILE_READY + tile.FlagTurn());
-        Shape blockShape{tile.curM, tile.curN, 1, 1};
-        auto place = Setup::PlaceOf(problem, tile);
-        int64_t flagId = TILE_DONE + tile.FlagTurn();
-        if constexpr (has<Call<Epilogue, decltype(place), int64_t>>) {
-            epilogue(blockShape, place, flagId);
-        } else {
-            epilogue(blockShape, place);
-        }
+        const int64_t flagId = TILE_DONE + tile.FlagTurn();
+        CallOnTile(epilogue, Shape{tile.curM, tile.curN, 1, 1}, Setup::PlaceOf(problem, tile), flagId);
         if constexpr (!Setup::signalsCube) {
             AscendC::PipeBarrier<PIPE_ALL>();
             AscendC::CrossCoreSetFlag<MODE, PIPE_MTE3>(flagId);

@@ -136,13 +136,15 @@ private:
     {
         const int64_t rowBytes = columns * sizeof(half), gapBytes = Pitch<half>(baseN_) * sizeof(half) - rowBytes;
         const int64_t ubGap = mistake == Mistake::StrideInBytes ? gapBytes : gapBytes / 32;
-        AscendC::DataCopyPad(to, out_, AscendC::DataCopyExtParams(rows, rowBytes, ubGap, (n_ - columns) * sizeof(half), 0));
+        const int64_t gmGap = (n_ - columns) * sizeof(half);
+        AscendC::DataCopyPad(to, out_, AscendC::DataCopyExtParams(rows, rowBytes, ubGap, gmGap, 0));
     }
 
     int64_t n_, baseN_;
     GlobalTensor<float> columnGm_, rowGm_;
     GlobalTensor<half> outGm_;
-    LocalTensor<float> acc_{AscendC::TPosition::VECIN, 0, AscendC::TOTAL_UB_SIZE / sizeof(float)}, column_, row_, spill_;
+    LocalTensor<float> acc_{AscendC::TPosition::VECIN, 0, AscendC::TOTAL_UB_SIZE / sizeof(float)};
+    LocalTensor<float> column_, row_, spill_;
     LocalTensor<half> out_;
 };
 }
