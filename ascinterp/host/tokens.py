@@ -28,6 +28,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _LOOP_PRAGMA = re.compile(r"#pragma +(?:\w+ +)?(?:unroll|nounroll|loop|ivdep|omp)\b.*")
+_TEMPLATE_DECLARATION = re.compile(r"(?:^|(?<=[;{}]))\s*+template <[^;{}]*+;")
+_OPERATION_NAME = re.compile(r'__asc_mark\("op:.*? (?!__asc_mark|decltype|operator)(\w+)\(', re.DOTALL)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -158,7 +160,23 @@ def _sections(preprocessed: str, path: str) -> Iterator[tuple[str, str, int, str
         if file in system:
             yield marker + code, path, 1, ""
         else:
-            yield marker, _unescape(file), int(line), code
+            is_ours = "/host/../ascendc/" in file
+            yield marker, _unescape(file), int(line), _shorten_operations(code) if is_ours else code
+
+
+def _shorten_operations(code: str) -> str:
+    """The SDK's overloads are most of the text, and pruning needs only their names."""
+    seen = set()
+
+    def shorten(declaration: re.Match[str]) -> str:
+        text = declaration[0]
+        if not (name := _OPERATION_NAME.search(text)):
+            return text
+        stub = "" if name[1] in seen else f' __asc_mark("op:") {name[1]}();'
+        seen.add(name[1])
+        return stub + "\n" * text.count("\n")
+
+    return _TEMPLATE_DECLARATION.sub(shorten, code)
 
 
 def _unescape(file: str) -> str:
