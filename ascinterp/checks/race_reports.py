@@ -50,13 +50,20 @@ def race(current: Access, conflict: Conflict, flag: Flag | None) -> Finding:
 
 
 def same_values(current: Access, conflict: Conflict) -> Finding:
-    finding = race(current, conflict, None)
-    return replace(finding, severity="warning", message=f"{finding.message}; this time both write the same values")
+    return _doubtful(current, conflict, "this time both write the same values")
 
 
 def unused_copy(current: Access, conflict: Conflict) -> Finding:
+    return _doubtful(current, conflict, "this time nothing uses the copy")
+
+
+def fill_on_other_pipe(current: Access, conflict: Conflict) -> Finding:
+    return _doubtful(current, conflict, "by the manual, a Fill of L1 is not on the pipe that the MTE1 barrier orders")
+
+
+def _doubtful(current: Access, conflict: Conflict, remark: str) -> Finding:
     finding = race(current, conflict, None)
-    return replace(finding, severity="warning", message=f"{finding.message}; this time nothing uses the copy")
+    return replace(finding, severity="warning", message=f"{finding.message}; {remark}")
 
 
 def stale_load(load: Access, region: Region, stale: Stale) -> Finding:

@@ -4,6 +4,7 @@ The verdict comes from the order that the kernel guarantees, so one schedule sta
 race on a path that this input does not take, and one hidden by a race that is already reported.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 
 import numpy as np
@@ -31,6 +32,7 @@ class Races(Observer):
         self._local: dict[Memory, LocalHistory] = defaultdict(LocalHistory)
         self._copies: dict[Core, polling.Copy] = {}
         self._reported: set[object] = set()
+        self._load_barriers: dict[Core, list[int]] = {}  # the place in program order of each PipeBarrier<PIPE_MTE1>
         # Copies of bytes that other cores are updating atomically. Whether anything uses them shows only at the end.
         self._peeks: dict[tuple[Core, Site], tuple[Access, Conflict]] = {}
         self._unread: set[tuple[Core, Site]] = set()
@@ -50,6 +52,11 @@ class Races(Observer):
             conflicts = self._past_cache(pipe, region, mode)
         if conflicts:
             self._resolve(Access(pipe, region.buffer, mode), region, conflicts)
+
+    def on_barrier(self, pipe: Pipe) -> None:
+        if pipe.name == "MTE1" and pipe.core.at[0].callee in ("PipeBarrier", "pipe_barrier"):  # not a load's own
+            serial = pipe.pending[0].serial if pipe.pending else pipe.core.issued
+            self._load_barriers.setdefault(pipe.core, []).append(serial)
 
     def on_clean(self, pipe: Pipe, memory: Memory | None, line: int) -> None:
         pipe.core.state(DataCache).clean(pipe, memory, line)
@@ -151,10 +158,20 @@ class Races(Observer):
                 continue
             if is_across and (copy := _copy_beside_atomic(access, other)):
                 self._peeks.setdefault((copy.pipe.core, copy.at[0]), (access, conflict))
+            elif not is_across and self._is_fill_behind_load_barrier(access, other):
+                pipe.core.machine.report(race_reports.fill_on_other_pipe(access, conflict))
             elif not _is_auto_synced(access, other):
                 self._report(access, conflict)
             if other.number != DIRTY and (memory.owner or not is_across):
                 pipe.follow(other.pipe.signal())
+
+    def _is_fill_behind_load_barrier(self, one: Access, other: Access) -> bool:
+        """The manual puts a Fill of L1 on MTE2, while the vendor's examples order it as if it were on MTE1."""
+        fill, load = (one, other) if one.serial < other.serial else (other, one)
+        if (fill.pipe.name, load.pipe.name) != ("MTE2", "MTE1") or fill.at[0].callee not in ("Fill", "InitConstValue"):
+            return False
+        barriers = self._load_barriers.get(fill.pipe.core, [])
+        return bisect_left(barriers, fill.serial) < bisect_left(barriers, load.serial)
 
     def _report(self, access: Access, conflict: Conflict) -> None:
         other, core, memory = conflict.other, access.pipe.core, access.buffer.memory

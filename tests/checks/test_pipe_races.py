@@ -33,6 +33,14 @@ VECTOR(vector_chain) {
     if (n) PipeBarrier<PIPE_V>();
     Muls(a, a, 2.0f, 64);  // @chain
 }
+KERNEL(__cube__, fill_then_load) {
+    LocalTensor<half> l1(TPosition::A1, 0, 256), l0(TPosition::A2, 0, 256);
+    if (n == 1) PipeBarrier<PIPE_MTE1>();
+    Fill(l1, InitConstValueParams<half>(1, 16, 0, 1));
+    if (n == 2) PipeBarrier<PIPE_MTE1>();
+    if (n == 3) { SYNC(MTE2_MTE1); }
+    LoadData(l0, l1, LoadData2DParams(0, 1, 1, 0, 0, false, 0));  // @filled
+}
 VECTOR(two_loads) {
     GM(x); UB(a, 0, 64);
     DataCopy(a, xGm, 64);
@@ -167,6 +175,12 @@ def test_overlapping_buffers_are_named_and_mapped(kernels):
 
 def test_program_order_decides_the_line_and_the_garbage_read_is_no_second_finding(kernels):
     kernels.only("runs_early", "pipe-race", "early")
+
+
+def test_a_barrier_on_the_loading_pipe_after_a_fill_makes_the_race_a_warning(kernels):
+    for n, severity in enumerate(("error", "error", "warning")):
+        kernels.only("fill_then_load", "pipe-race", "filled", severity, n=n)
+    assert kernels.run("fill_then_load", n=3) == []
 
 
 def test_an_old_access_is_not_forgotten(kernels):
