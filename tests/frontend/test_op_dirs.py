@@ -109,3 +109,12 @@ def test_every_instance_is_linted_under_some_element_type(tmp_path):
     keys = "ASCENDC_TPL_ARGS_DECL(Scale, ASCENDC_TPL_UINT_DECL(mode, 4, ASCENDC_TPL_UI_RANGE, 1, 0, 8));\n"
     operator(tmp_path, f"{keys}template <int mode> __global__ __aicore__ void scale(GM_ADDR x) {{\n{waits}}}")
     assert [finding.line for finding in ascinterp.lint([tmp_path / "math"])] == list(range(3, 12))
+
+
+@pytest.mark.parametrize(("guard", "bias"), [("#ifdef ANOTHER_OPERATOR", 7), ("#define OWN\n#if defined(OWN)", 1)])
+def test_a_kernel_s_own_struct_counts_only_where_it_is_compiled(tmp_path, guard, bias):
+    own = "struct ScaleTiling { uint8_t factors[5]; struct { uint8_t bias; } inner; };"
+    y, tiling = np.zeros(1, np.int16), bytes([0, 0, 0, 0, 0, 1, 0, 0, 7]).ljust(16, b"\0")
+    kernel = operator(tmp_path, f"{guard}\n#if 0\n#else\n#endif\n{own}\n#endif\n{KEYED}")
+    ascinterp.load(kernel).launch("scale", y, y, None, tiling, tiling_key=1)
+    assert y[0] == bias

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from ascinterp.frontend.op_dirs.definition import TYPES, Definition, Tensor, combinations
 from ascinterp.frontend.op_dirs.host_structs import HostStructs
 from ascinterp.frontend.op_dirs.includes import Includes
-from ascinterp.frontend.op_dirs.reading import calls, code_of, files_below, split
+from ascinterp.frontend.op_dirs.reading import calls, code_of, files_below, split, without_branches
 from ascinterp.frontend.options import Options
 
 KERNEL_FOLDER = "op_kernel"
@@ -124,7 +124,7 @@ class Build:
             defines={name: value for name, value in defines.items() if name in given.defines or name != value},
             files={
                 **self._includes.rewritten,
-                header: self._header(is_keyed="TILING_KEY_VAR" in defines),
+                header: self._header(defines),
                 **given.files,
             },
             forced_includes=(header, *given.forced_includes),
@@ -145,6 +145,10 @@ class Build:
 
     def _defines(self, name: str) -> bool:
         return bool(re.search(rf"#\s*define\s+{re.escape(name)}\b|\b{re.escape(name)}\s*=[^=]", self.code))
+
+    def _may_define(self, macro: str) -> bool:
+        """A reserved name may be the compiler's, unless it is one that unit tests set."""
+        return self._defines(macro) or macro.startswith("__") and "_TEST" not in macro
 
     def _choose_arch(self) -> str:
         inside = os.path.relpath(self._path, self.folder)
@@ -193,9 +197,10 @@ class Build:
             dict.fromkeys(" ".join(inside.split()) for _, inside in calls(self.code, "REGISTER_TILING_DEFAULT"))
         )
 
-    def _header(self, is_keyed: bool) -> bytes:
+    def _header(self, defines: Mapping[str, str]) -> bytes:
         words = set(re.findall(r"\w+", self.code))
-        own = set(re.findall(r"\b(?:struct|class)\s+(?:alignas\(\w+\)\s+)?(\w+)\s*[:{]", self.code))
+        compiled = without_branches(self.code, lambda macro: macro not in defines and not self._may_define(macro))
+        own = set(re.findall(r"\b(?:struct|class)\s+(?:alignas\(\w+\)\s+)?(\w+)\s*[:{]", compiled))
         used = self._host.registered.values() if "GET_TILING_DATA" in words and not self._registered_defaults else ()
         lines = [self._host.declarations([*(name for name in self._host.names if name in words), *used], own)]
         # With several defaults, each under its own #if, the macro's local alias tells which holds.
@@ -203,7 +208,7 @@ class Build:
         if not struct or "GET_TILING_DATA" not in words:
             struct = [*self._registered_defaults, self._host.registered.get(""), "void"][0] or "void"
             lines.append("#undef REGISTER_TILING_DEFAULT\n#define REGISTER_TILING_DEFAULT(...)")
-        for test, keyed in reversed(self._keyed_structs) if is_keyed else ():
+        for test, keyed in reversed(self._keyed_structs) if "TILING_KEY_VAR" in defines else ():
             struct = f"std::conditional_t<({test}), {keyed}, {struct}>"
         if struct != "void":
             lines.append("#undef GET_TILING_DATA")

@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from ascinterp.frontend.text import without_comments
 
 SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".inc")
+_CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if\w*|elif|else|endif)\b.*", re.MULTILINE)
+_IF_DEFINED = re.compile(r"#\s*(?:ifdef|if\s+defined)[\s(]+(\w+)[\s)]*")
 
 
 def code_of(path: str) -> str:
@@ -28,6 +30,23 @@ def files_below(folder: str) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders.sort()
         yield from (os.path.join(parent, name) for name in sorted(names) if name.endswith(SUFFIXES))
+
+
+def without_branches(text: str, is_undefined: Callable[[str], bool]) -> str:
+    """Without what lies under `#ifdef` of a macro that is certain not to be defined."""
+    kept, start, depth = [], 0, 0
+    for found in _CONDITIONAL.finditer(text):
+        if not depth:
+            tested = _IF_DEFINED.fullmatch(found[0].strip())
+            if tested and is_undefined(tested[1]):
+                kept.append(text[start : found.start()])
+                depth = 1
+        elif found[1].startswith("if"):
+            depth += 1
+        elif found[1] == "endif" or depth == 1:
+            depth -= 1
+            start = found.end()
+    return "".join(kept) + ("" if depth else text[start:])
 
 
 def split(text: str) -> list[str]:
