@@ -11,12 +11,14 @@ from ascinterp.timing.units import LIBRARY
 _UNITS = {"Load": "load", "Gather": "load", "Store": "store", "Scatter": "store", "UpdateMask": "mask"}
 # Each of these is a long sequence of instructions. Any other name is about one.
 _LIBRARY = {"SeriesExp", "Power", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Acosh"}
-_LIBRARY |= {"Atanh", "Fmod", "Erf", "Erfc"}
+_LIBRARY |= {"Atanh", "Fmod", "Erf", "Erfc", "Lgamma", "Digamma", "Hypot", "FasterGeluV2"}
 _SEQUENCES = {
     "Sigmoid": ("Muls", "Exp", "Adds", "Div"),
     "Silu": ("Muls", "Exp", "Adds", "Div"),
     "Gelu": ("Mul", "Mul", "Muls", "Add", "Muls", "Exp", "Adds", "Div"),
 }
+_SEQUENCES |= dict.fromkeys(("Swish", "FasterGelu"), _SEQUENCES["Silu"])
+_SEQUENCES |= {"SwiGLU": (*_SEQUENCES["Silu"], "Mul"), "GeGLU": (*_SEQUENCES["Gelu"], "Mul"), "ReGlu": ("Maxs", "Mul")}
 _MASK, _TOTAL, _FIRST_FREE = 1, 2, 3
 
 

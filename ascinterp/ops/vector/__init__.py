@@ -1,5 +1,16 @@
 """Vector calls on LocalTensor. Importing a module registers its operations."""
 
-from ascinterp.ops.vector import arithmetic, compare, dequantise, gather, library, masks, reduce, sort, transpose
+from ascinterp.ops.vector import (
+    arithmetic,
+    compare,
+    dequantise,
+    gather,
+    library,
+    masks,
+    philox,
+    reduce,
+    sort,
+    transpose,
+)
 
-__all__ = ["arithmetic", "compare", "dequantise", "gather", "library", "masks", "reduce", "sort", "transpose"]
+__all__ = ["arithmetic", "compare", "dequantise", "gather", "library", "masks", "philox", "reduce", "sort", "transpose"]

@@ -22,7 +22,7 @@ from ascinterp.ops.validate import round_up
 from ascinterp.ops.vector.arithmetic import apply
 from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.masks import lanes_for
-from ascinterp.ops.vector.operands import Operand, constant, issue, leading, move, source
+from ascinterp.ops.vector.operands import Operand, constant, issue, leading, move, source, worst
 from ascinterp.ops.vector.overlap import check_apart, check_in_place
 
 
@@ -34,6 +34,27 @@ def _power(base: Array, exponent: Array) -> Any:
 
 def _sigmoid(x: Array) -> Any:
     return 1 / (1 + np.exp(-x))
+
+
+def _gelu(x: Array) -> Any:
+    return x * _sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3))
+
+
+def _quadratic_gelu(x: Array) -> Any:
+    return x * (np.sign(x) * (0.5 - 0.1444 * (np.minimum(np.abs(0.7071 * x), 1.769) - 1.769) ** 2) + 0.5)
+
+
+def _log_gamma(x: float) -> float:
+    return math.inf if x <= 0 and x.is_integer() else math.lgamma(x)
+
+
+def _digamma(x: Array) -> Any:
+    """Reflected to the positive side, and moved up by ten to where its series converges quickly."""
+    positive = np.where(x < 0, 1 - x, x)
+    far = positive + 10
+    series = np.log(far) - 0.5 / far - np.polyval([-1 / 240, 1 / 252, -1 / 120, 1 / 12, 0], far**-2.0)
+    result = series - sum(1 / (positive + step) for step in range(10))
+    return np.where(x >= 0, result, np.where(x % 1 == 0, np.nan, result - np.pi / np.tan(np.pi * (x % 1))))
 
 
 FORMULAS: dict[str, Callable[..., Any]] = {
@@ -67,7 +88,16 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "Erfc": np.vectorize(math.erfc),
     "Sigmoid": _sigmoid,
     "Silu": lambda x: x * _sigmoid(x),
-    "Gelu": lambda x: x * _sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3)),
+    "Swish": lambda x, beta: x * _sigmoid(beta * x),
+    "Gelu": _gelu,
+    "FasterGelu": lambda x: x * _sigmoid(1.702 * x),
+    "FasterGeluV2": _quadratic_gelu,
+    "SwiGLU": lambda x, gate, beta: x * gate * _sigmoid(beta * gate),
+    "GeGLU": lambda x, gate: x * _gelu(gate),
+    "ReGlu": lambda x, gate: x * np.maximum(gate, 0),
+    "Lgamma": np.vectorize(_log_gamma),
+    "Digamma": _digamma,
+    "Hypot": np.hypot,
     "Xor": np.bitwise_xor,
     "IsNan": np.isnan,
     "IsInf": np.isinf,
@@ -154,6 +184,44 @@ def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns:
         target.store(pipe, _rounded(result, dtype), None if tags is None else tags.reshape(rows, columns).max(axis))
 
     issue(core, ("Load", name if name in ("Max", "Min") else "Add"), dtype, lanes.repeats, run)
+
+
+@op("vector.CumSum")
+def running_sum(core: Core, dst: Tensor, lastRow: Tensor, src: Tensor, info: Any, axis: int, keepsLast: bool) -> None:
+    rows, columns = map(index, info)
+    if not (lanes := lanes_for(core, src, rows * columns)):
+        return
+    if columns * src.dtype.size % BLOCK_BYTES:
+        raise core.fault("bad-argument", f"CumSum needs rows of whole 32-byte blocks, but `inner` is {columns}")
+    target, origin = Operand(core, dst, "dst", lanes), Operand(core, src, "src", lanes)
+    targets = [(target, 0), *([(leading(core, lastRow, "lastRow", columns), -columns)] if keepsLast else [])]
+
+    def run(pipe: Pipe) -> None:
+        values, tags = origin.load(pipe)
+        sums = _rounded(_exact(values, src.dtype).reshape(rows, columns).cumsum(axis).ravel(), src.dtype)
+        tags = None if tags is None else np.maximum.accumulate(tags.reshape(rows, columns), axis).ravel()
+        for operand, start in targets:
+            operand.store(pipe, sums[start:], None if tags is None else tags[start:])
+
+    issue(core, ("Load", "Add", "Store"), src.dtype, lanes.repeats, run)
+
+
+@op("vector.Where")
+def where(core: Core, dst: Tensor, src0: Any, src1: Any, condition: Tensor, count: int) -> None:
+    if not (lanes := lanes_for(core, dst, count)):
+        return
+    target, test = Operand(core, dst, "dst", lanes), leading(core, condition, "condition", count)
+    sources = [source(core, each, role, dst.dtype, lanes, None) for role, each in (("src0", src0), ("src1", src1))]
+    check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
+
+    def run(pipe: Pipe) -> None:
+        (holds, doubts), *sides = (each.load(pipe) for each in (test, *sources))
+        first, second = (np.uint8(0) if tags is None else tags for _, tags in sides)
+        tags = np.where(holds, first, second)
+        chosen = np.where(holds, *(bits_of(values) for values, _ in sides))
+        target.store(pipe, chosen, worst(doubts, tags if tags.any() else None))
+
+    issue(core, ("Load", "Load", "Load", "Select", "Store"), dst.dtype, lanes.repeats, run)
 
 
 @op("vector.Broadcast")

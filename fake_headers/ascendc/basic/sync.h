@@ -33,6 +33,9 @@ template <HardEvent event> ASC_OP("sync.WaitFlag") __aicore__ void WaitFlag(int3
 template <pipe_t pipe> ASC_OP("sync.PipeBarrier") __aicore__ void PipeBarrier();
 template <MemDsbT memory> ASC_OP("sync.DataSyncBarrier") __aicore__ void DataSyncBarrier();
 
+// It holds back only the compiler, and orders no pipe.
+__aicore__ inline void Barrier() {}
+
 template <int count = 1>
 __aicore__ inline void Nop()
 {

@@ -45,14 +45,21 @@ VEC_MATHS(Log) VEC_MATHS(Log2) VEC_MATHS(Log10)
 VEC_MATHS(Tan) VEC_MATHS(Asin) VEC_MATHS(Acos)
 VEC_MATHS(Sinh) VEC_MATHS(Cosh) VEC_MATHS(Asinh) VEC_MATHS(Acosh) VEC_MATHS(Atanh)
 VEC_MATHS(Floor) VEC_MATHS(Ceil) VEC_MATHS(Round) VEC_MATHS(Trunc) VEC_MATHS(Frac) VEC_MATHS(Sign)
-VEC_MATHS(Erfc) VEC_MATHS(Sigmoid) VEC_MATHS(Silu)
+VEC_MATHS(Erfc) VEC_MATHS(Sigmoid) VEC_MATHS(Silu) VEC_MATHS(Lgamma) VEC_MATHS(Digamma)
 VEC_MATHS_WITH(Sin, defaultSinConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
 VEC_MATHS_WITH(Cos, defaultCosConfig, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
 VEC_MATHS_WITH(Atan, defaultAtanConfig, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
 VEC_MATHS_WITH(Tanh, DEFAULT_TANH_CONFIG, INTRINSIC, SUBSECTION_COMPENSATION)
 VEC_MATHS_WITH(Erf, defaultErfConfig, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
-VEC_LIBRARY(Gelu, Gelu, (typename T, bool highPrecision = false, bool highPerformance = false), VEC_ONE_SOURCE(T),
-            VEC_COUNT)
+#define VEC_GELU(Name) \
+    VEC_LIBRARY(Name, Name, (typename T, bool highPrecision = false, bool highPerformance = false), \
+                VEC_ONE_SOURCE(T), VEC_COUNT)
+VEC_GELU(Gelu) VEC_GELU(FasterGelu) VEC_GELU(FasterGeluV2)
+template <typename T, bool isReuseSource = false>
+VEC_OP(Swish) Swish(VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, int64_t count, PrimT<T> src1);
+VEC_MATHS_FORMS(SwiGLU, VEC_REUSE(), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, float src2))
+VEC_MATHS_FORMS(GeGLU, VEC_REUSE(), VEC_TWO_SOURCES(T))
+VEC_LIBRARY(ReGlu, ReGlu, VEC_REUSE(), VEC_TWO_SOURCES(T), VEC_COUNT)
 VEC_LIBRARY(Exp, SeriesExp, (typename T, uint8_t terms, bool isReuseSource = false), VEC_ONE_SOURCE(T), VEC_COUNT)
 VEC_MATHS_FORMS(Xor, VEC_REUSE(), VEC_TWO_SOURCES(T))
 
@@ -98,6 +105,18 @@ VEC_LIBRARY(Sum, Sum, (typename T, int32_t = -1, bool = false, bool = false), (V
 VEC_LIBRARY(Mean, Mean, (typename T, typename = T, bool = false, bool = false, int32_t = -1),
             (VEC_TENSOR(T) dst, VEC_TENSOR(T) src), (, const MeanParams& params))
 
+enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
+struct CumSumConfig {
+    bool isLastAxis = true, isReuseSource = false, outputLastRow = false;
+    CumSumAlgorithm algorithm = {};
+};
+struct CumSumInfo { uint32_t outter = 0, inner = 0; };
+constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
+VEC_LIBRARY(CumSum, CumSum,
+            (typename T, const CumSumConfig& config = defaultCumSumConfig, int axis = config.isLastAxis,
+             bool keepsLast = config.outputLastRow),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) lastRow, VEC_TENSOR(T) src), (, const CumSumInfo& info))
+
 VEC_LIBRARY(Broadcast, Broadcast, (typename T, int32_t rank, int32_t axis, bool = false), VEC_SHAPES, ())
 VEC_LIBRARY(BroadCast, Broadcast, (typename T, int32_t rank, int32_t axis, bool = false), VEC_SHAPES, ())
 
@@ -115,6 +134,21 @@ VEC_CONFIG_FIRST(BitwiseOr, Or, BITWISE_OR, ONE, VEC_TWO_SOURCES(T))
 VEC_CONFIG_FIRST(BitwiseXor, Xor, BITWISE_XOR, ONE, VEC_TWO_SOURCES(T))
 VEC_CONFIG_FIRST(Fma, Fma, FMA, ONE, (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, VEC_TENSOR(T) src2))
 VEC_COUNTED(IsFinite, IsFinite, (typename U, typename T), VEC_ONE_SOURCE(U))
+
+VEC_MATHS_FORMS(Hypot, VEC_REUSE(), VEC_TWO_SOURCES(T))
+
+// Each side is a tensor or a number.
+VEC_COUNTED(Where, Where, (typename T, typename U, typename S, typename V),
+            (VEC_TENSOR(T) dst, const U& src0, const S& src1, VEC_TENSOR(V) condition))
+
+constexpr uint16_t PHILOX_KEY_SIZE = 2, PHILOX_COUNTER_SIZE = 4;
+using PhiloxKey = uint32_t[PHILOX_KEY_SIZE];
+using PhiloxCounter = uint32_t[PHILOX_COUNTER_SIZE];
+struct PhiloxRandomParams { uint32_t stride, row, column; };
+template <uint16_t Rounds = 7, typename T>
+VEC_OP(PhiloxRandom) PhiloxRandom(VEC_TENSOR(T) dst, const PhiloxKey& key, const PhiloxCounter& counter, uint16_t count);
+template <uint16_t Rounds = 7, typename T> VEC_OP(PhiloxRandom) PhiloxRandom(
+    VEC_TENSOR(T) dst, const PhiloxKey& key, const PhiloxCounter& counter, const PhiloxRandomParams& params);
 
 // Each bound is a tensor or a number.
 struct ClampConfig { bool isReuseSource; };

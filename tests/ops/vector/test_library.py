@@ -16,6 +16,8 @@ MATHS = {
     "Sigmoid": lambda x: (1 + math.tanh(x / 2)) / 2,
     "Silu": lambda x: x * (1 + math.tanh(x / 2)) / 2,
     "Gelu": lambda x: x * (1 + math.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2,
+    "FasterGelu": lambda x: x * (1 + math.tanh(0.851 * x)) / 2,
+    "Lgamma": math.lgamma,
     "Exp<float, 10>": math.exp,
 }
 EXACT = {
@@ -44,7 +46,57 @@ def grid(a):
     return np.float64(a[:120]).reshape(5, 24)
 
 
+def slope_of_lgamma(x):
+    return (math.lgamma(x + 1e-6) - math.lgamma(x - 1e-6)) / 2e-6
+
+
+def quarters(d, a, b, c):
+    a[:N] = np.arange(N) * 0.5 - 9.25
+
+
+def gated(gate):
+    return lambda d, a, b, c: [x * gate(y) for x, y in zip(a[:N].tolist(), b[:N].tolist(), strict=True)]
+
+
+def small(d, a, b, c):
+    a[:], b[:], c[::3] = a / 10, b / 10, 0
+
+
+# The known answers that the authors of Philox publish, for ten rounds.
+PHILOX_ZEROS = [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
+PHILOX_ONES = [0x408F276D, 0x41C83B0E, 0xA20BC7C6, 0x6D5451FD]
+PHILOX = "PhiloxRandom<10>(d, {%s}, {%s}, %s)"
+
 CASES = [
+    on_new("uint32_t", PHILOX % ("~0u, ~0u", "~0u, ~0u, ~0u, ~0u", 3), lambda d, a, b, c: PHILOX_ONES[:3]),
+    on_new("float", PHILOX % ("0, 0", "0", 4), lambda d, a, b, c: [word % 2**23 / 2**23 for word in PHILOX_ZEROS]),
+    on_new(  # The second row's counter carries through all four words, to zero.
+        "uint32_t",
+        "PhiloxRandom<10>(a, {0, 0}, {~0u - 2, ~0u, ~0u, ~0u}, PhiloxRandomParams{12, 2, 4}); PipeBarrier<PIPE_ALL>();"
+        "for (int i = 0; i < 4; ++i) d.SetValue(i, a.GetValue(4 + i)); Barrier()",
+        lambda d, a, b, c: PHILOX_ZEROS,
+    ),
+    on_new("float", PHILOX % ("0, 0", "0", "PhiloxRandomParams{8, 2, 6}"), "bad-argument"),
+    Case("float", f"Digamma(d, a, {N})", each(slope_of_lgamma), prepare=quarters, rtol=1e-5),
+    Case("float", f"Swish(d, a, {N}, 2.0f)", each(lambda x: x * (1 + math.tanh(x)) / 2), prepare=small, rtol=1e-6),
+    Case("float", f"FasterGeluV2(d, a, {N})", each(lambda x: x), prepare=lambda d, a, b, c: a.fill(3), rtol=1e-6),
+    Case("float", f"SwiGLU(d, a, b, 1.0f, {N})", gated(MATHS["Silu"]), prepare=small, rtol=1e-6),
+    Case("float", f"GeGLU(d, a, b, {SCRATCH}, {N})", gated(MATHS["Gelu"]), prepare=small, rtol=1e-6),
+    Case("float", f"ReGlu(d, a, b, {N})", gated(lambda x: max(x, 0)), rtol=1e-6),
+    on_new("float", f"Hypot(d, a, b, {N})", lambda d, a, b, c: np.abs(a + 1j * np.float64(b))[:N], rtol=1e-6),
+    on_new(
+        "float float float uint8_t",
+        f"Where(d, a, 7.0f, c.ReinterpretCast<bool>(), {N})",
+        lambda d, a, b, c: np.where(c[:N], a[:N], 7),
+        prepare=small,
+    ),
+    Case("float", "CumSum(d, b, a, {5, 24})", lambda d, a, b, c: (grid(a) @ np.tri(24).T).ravel(), rtol=1e-6),
+    Case(
+        "float",
+        "static constexpr CumSumConfig down{false, false, true}; CumSum<float, down>(b, d, a, {5, 24})",
+        lambda d, a, b, c: grid(a).sum(0),
+        rtol=1e-6,
+    ),
     *(Case("float", f"{name}(d, a, {N})", each(f), prepare=fractions, rtol=2e-7) for name, f in MATHS.items()),
     *(Case("float", f"{name}(d, a, {SCRATCH}, {N})", each(f), rtol=1e-30) for name, f in EXACT.items()),
     Case(
