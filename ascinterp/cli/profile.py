@@ -1,24 +1,29 @@
 """`ascinterp profile`."""
 
+from pathlib import Path
+
 import click
 
-from ascinterp.cli.launch_options import RunFlags, make_job, run_options
+from ascinterp.cli.launch_options import RunFlags, run_options
 from ascinterp.cli.options import Shared, shared_options
-from ascinterp.cli.run import show
-from ascinterp.cli.session import Hooks, execute
+from ascinterp.cli.profiling import profiled
+from ascinterp.cli.run import OUTPUT_FILE, html_option, show
 from ascinterp.report import terminal
 from ascinterp.report.records import as_records
-from ascinterp.timing.profile import Profile
 
 
 @click.command("profile")
 @run_options
+@click.option("--trace", type=OUTPUT_FILE, metavar="OUT.json", help="Write the timeline for Perfetto.")
+@html_option
 @shared_options
 @click.pass_context
-def command(ctx: click.Context, flags: RunFlags, shared: Shared) -> None:
-    """Run a kernel, count what it does, estimate its cycles, and say what limits it."""
-    profile = Profile()
-    report = execute(make_job(flags, shared), flags, shared, Hooks(profile.observers, profile.add))
-    if shared.format == "text":
-        click.echo(terminal.render(profile))
+def command(ctx: click.Context, flags: RunFlags, shared: Shared, trace: Path | None, html: Path | None) -> None:
+    """Run a kernel, count what it does, estimate its cycles, and say what limits it.
+
+    It launches, checks and exits as `run` does. Counts are exact; cycles are estimates from a model.
+    """
+    report, profile = profiled(flags, shared, html, trace)
+    if profile.history and shared.format != "json":
+        click.echo(terminal.render(profile), err=shared.format == "sarif")
     ctx.exit(show(report, flags, shared, **as_records(profile)))

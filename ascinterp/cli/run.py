@@ -1,6 +1,7 @@
 """`ascinterp run`."""
 
 import shlex
+from pathlib import Path
 from typing import Any
 
 import click
@@ -13,13 +14,18 @@ from ascinterp.findings.text import printable, tally
 
 VERDICTS = {0: ("ok", "green"), 1: ("FAILED", "red"), 3: ("no verdict", "yellow"), 130: ("no verdict", "yellow")}
 MOST_LISTED = 40  # in a longer sweep, launches that pass are only counted
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+html_option = click.option(
+    "--html", type=OUTPUT_FILE, metavar="OUT.html", help="Write a page with the findings, timeline, memory and source."
+)
 
 
 @click.command("run")
 @run_options
+@html_option
 @shared_options
 @click.pass_context
-def command(ctx: click.Context, flags: RunFlags, shared: Shared) -> None:
+def command(ctx: click.Context, flags: RunFlags, shared: Shared, html: Path | None) -> None:
     """Run a kernel, check it, and compare its outputs with a golden.
 
     What is launched is the first of: what the flags or --case describe; the case file beside FILE; the file's own
@@ -28,7 +34,13 @@ def command(ctx: click.Context, flags: RunFlags, shared: Shared) -> None:
     \b
     Exit status: 0 nothing wrong, 1 the kernel is at fault, 2 the call is at fault, 3 no verdict.
     """
-    ctx.exit(show(execute(make_job(flags, shared), flags, shared), flags, shared))
+    if html:
+        from ascinterp.cli.profiling import profiled
+
+        report = profiled(flags, shared, html)[0]
+    else:
+        report = execute(make_job(flags, shared), flags, shared)
+    ctx.exit(show(report, flags, shared))
 
 
 def show(report: Report, flags: RunFlags, shared: Shared, **extra: Any) -> int:

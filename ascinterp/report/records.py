@@ -50,7 +50,7 @@ def _kernel(launch: Launch) -> dict[str, Any]:
                 "bytes": use.bytes,
                 "stalls": [
                     {"file": at.file, "line": at.line, "name": name, "sender": sender, "share": round(share, 4)}
-                    for at, name, sender, share in use.stalls
+                    for at, name, sender, share, _ in use.stalls
                 ],
             }
             for use in launch.pipes

@@ -7,18 +7,15 @@ from shutil import get_terminal_size
 from click import style
 
 from ascinterp.findings.text import printable
-from ascinterp.report.wording import ESTIMATES, duration, scope, setting, size, source_line, stall_words
+from ascinterp.report.wording import ESTIMATES, SHORTEST_STALL, duration, scope, setting, size, source_line, stall_words
 from ascinterp.timing.profile import Launch, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
 
 BAR = 20
 MOST_FUNCTIONS, MOST_EXPLAINED, MOST_LINES, MOST_LAUNCHES = 20, 4, 20, 12
-SHORTEST_STALL = 0.01
 
 
 def render(profile: Profile) -> str:
-    if not profile.history:
-        return ""
     sections = [_launches(profile), *(_kernel(launch, profile) for launch in profile.longest.values())]
     sections += [_functions(profile), _lines(profile)]
     return "\n\n".join([*filter(None, map("\n".join, sections)), style(ESTIMATES, dim=True)]) + "\n"

@@ -10,6 +10,7 @@ from ascinterp.timing.profile import Launch, Profile, Stall
 from ascinterp.timing.reasons import place
 
 ESTIMATES = "Counts are exact. Cycles, IPC and shares are estimates from a model, not measurements."
+SHORTEST_STALL = 0.01  # of a pipe's time; shorter waits are not listed
 
 
 def size(count: float) -> str:
@@ -30,7 +31,7 @@ def duration(launch: Launch) -> str:
 
 def setting(launch: Launch, profile: Profile) -> str:
     """Which launch this is."""
-    parts = [plural(len(launch.timeline.blocks), "block"), launch.label]
+    parts = [plural(len(launch.timeline.blocks), "block"), profile.history[launch.number][1]]
     if (launches := sum(kernel == launch.kernel for kernel, _, _ in profile.history)) > 1:
         parts.append(f"the longest of {launches:,} launches")
     if launch.chip.name != DEFAULT_ARCH:
@@ -46,7 +47,7 @@ def scope(profile: Profile) -> str:
 
 
 def stall_words(stall: Stall) -> str:
-    return f"{stall.share:.0%} at {place(stall.location)} for {stall.name}, from {stall.sender}"
+    return f"{stall.share:.0%} at {place(stall.location)} for {stall.awaited}"
 
 
 @lru_cache(maxsize=64)

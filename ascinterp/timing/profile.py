@@ -1,5 +1,6 @@
 """Sums what the launches of a run did: for each vector function, each line and each pipe."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,8 +14,11 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.stack import Stack
 from ascinterp.timing.estimates import Counts, Estimate, line_of
 from ascinterp.timing.parameters import PARAMETERS, Parameters
-from ascinterp.timing.timeline import Timeline
+from ascinterp.timing.timeline import Arrow, Lane, Timeline
 from ascinterp.timing.tracks import Placed, Recorder, Work
+
+CORE_NAMES = {"cube": "AIC", "vector": "AIV"}
+_ID = re.compile(r"( id)? \d+")
 
 
 @dataclass
@@ -41,6 +45,11 @@ class Stall(NamedTuple):
     name: str  # completes "waits for ..."
     sender: str  # the pipe that it waits for
     share: float  # of its cores' time
+    times: int
+
+    @property
+    def awaited(self) -> str:
+        return self.name if self.name == f"pipe {self.sender}" else f"{self.name}, from {self.sender}"
 
 
 @dataclass
@@ -50,7 +59,8 @@ class PipeUse:
     kind: str
     pipe: str
     label: str  # such as "MTE2", or in a mixed kernel "AIC MTE2"
-    share: float = 0.0
+    share: float = 0.0  # of the time that it is busy
+    latency: float = 0.0  # the part of that in which it only waits for GM to answer
     bytes: int = 0
     operations: int = 0
     stalls: list[Stall] = field(default_factory=list)  # the longest first
@@ -59,7 +69,7 @@ class PipeUse:
 @dataclass
 class Launch:
     kernel: str
-    label: str  # the point of a sweep
+    number: int  # its place in the history
     chip: Chip
     completed: bool
     timeline: Timeline
@@ -77,28 +87,13 @@ class Launch:
             time = sum(timeline.ends[lane.track.block] - lane.origin for lane in own) or 1
             use = PipeUse(kind, pipe, f"{CORE_NAMES[kind]} {pipe}" if is_mixed else pipe)
             use.share = sum(lane.busy for lane in own) / time
+            use.latency = use.share - sum(lane.transferring for lane in own) / time
             works = [span.work for lane in own for span in lane.spans if span.work]
             use.operations, use.bytes = len(works), sum(moved(work, pipe) for work in works)
             if pipe == "S":
                 use.operations = sum(lane.track.issued for lane in own)
                 use.bytes = sum(size for (on, _), size in self.scalar_bytes.items() if on == kind)
-            idle: defaultdict[tuple[Location, str, str], float] = defaultdict(float)
-            names: defaultdict[tuple[Location, str, str], set[str]] = defaultdict(set)
-            for lane in own:
-                for start, end, name, at, moment in lane.arrows:
-                    if end > start:
-                        other = moment.track
-                        sender = (
-                            other.pipe
-                            if other.scalar is lane.track.scalar
-                            else f"{CORE_NAMES[other.kind]} {other.pipe}"
-                        )
-                        key = at[0].location, name.partition(" id ")[0], sender
-                        idle[key] += end - start
-                        names[key].add(name)
-            for key, cycles in sorted(idle.items(), key=lambda item: -item[1]):
-                name = key[1] if len(names[key]) > 1 else names[key].pop()
-                use.stalls.append(Stall(key[0], name, key[2], cycles / time))
+            use.stalls = _stalls(own, time)
             uses.append(use)
         return uses
 
@@ -107,7 +102,20 @@ class Launch:
         return max(self.pipes, key=lambda use: use.share)
 
 
-CORE_NAMES = {"cube": "AIC", "vector": "AIV"}
+def _stalls(lanes: Sequence[Lane], time: float) -> list[Stall]:
+    """Waits on one line are summed, whichever flag id they use."""
+    idle: defaultdict[tuple[Location, str, str], list[Arrow]] = defaultdict(list)
+    for lane in lanes:
+        for arrow in lane.arrows:
+            if arrow.end > arrow.start:
+                other = arrow.sender.track
+                sender = other.pipe if other.scalar is lane.track.scalar else f"{CORE_NAMES[other.kind]} {other.pipe}"
+                idle[arrow.at[0].location, _ID.sub("", arrow.name), sender].append(arrow)
+    stalls = []
+    for (location, name, sender), arrows in idle.items():
+        names, cycles = {arrow.name for arrow in arrows}, sum(arrow.end - arrow.start for arrow in arrows)
+        stalls.append(Stall(location, name if len(names) > 1 else names.pop(), sender, cycles / time, len(arrows)))
+    return sorted(stalls, key=lambda stall: -stall.share)
 
 
 def moved(work: Work, pipe: str) -> int:
@@ -137,18 +145,29 @@ class Profile:
     def functions(self) -> list[Function]:
         return sorted(self._functions.values(), key=lambda function: -function.total.cycles)
 
-    def add(self, kernel: str, machine: Machine, label: str = "") -> None:
+    def add(self, kernel: str, machine: Machine) -> None:
         recorder = self._recorder
         timeline = Timeline(list(recorder.tracks.values()), machine.chip, self.model)
         self.cycles += timeline.cycles
-        self.history.append((kernel, label, timeline.cycles))
+        self.history.append((kernel, "", timeline.cycles))
         if kernel not in self.longest or timeline.cycles > self.longest[kernel].timeline.cycles:
             self.longest[kernel] = Launch(
-                kernel, label, machine.chip, machine.completed, timeline, recorder.buffers, recorder.scalar_bytes
+                kernel,
+                len(self.history) - 1,
+                machine.chip,
+                machine.completed,
+                timeline,
+                recorder.buffers,
+                recorder.scalar_bytes,
             )
         self._count(timeline)
         for (_, at), size in recorder.scalar_bytes.items():
             self.lines[line_of(at)].copied_bytes += size
+
+    def label(self, text: str) -> None:
+        """Say which point of a sweep the last launch was."""
+        kernel, _, cycles = self.history[-1]
+        self.history[-1] = kernel, text, cycles
 
     def _count(self, timeline: Timeline) -> None:
         calls: Counter[Estimate] = Counter()

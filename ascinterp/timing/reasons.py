@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from os.path import basename
 from typing import NamedTuple
 
+from ascinterp.chips import PIPES
 from ascinterp.findings import Location
 from ascinterp.findings.text import plural
 from ascinterp.timing.estimates import Estimate, line_of
@@ -34,6 +35,15 @@ _UNITS = {
     ),
     "mask": ("the mask unit", "use one full mask for whole registers, and a mask of its own for the tail"),
 }
+_LIMITS = {
+    "special": "Exp/Div units",
+    "cross": "reductions",
+    "store": "store port",
+    "ub": "UB ports",
+    "issue": "issue slots",
+    "write": "write ports",
+    "mask": "masks",
+}
 _REMARKS = {
     "bank conflict": ("puts its blocks in the same UB banks, so they take turns", "make the block stride odd"),
     "emulated": (
@@ -48,6 +58,7 @@ _PIPE_ADVICE = {
     "MTE1": "use larger L0 tiles, so that each load serves more multiplications",
     "FIX": "drain L0C less often, by accumulating over all of k",
 }
+_PIPE_LIMITS = {"V": "vector compute", "S": "scalar code", "M": "cube compute"}
 
 
 class Reason(NamedTuple):
@@ -110,17 +121,6 @@ def _cause(cause: str, share: float, estimate: Estimate, model: Parameters) -> R
     busy = min(1, estimate.use[cause] / estimate.total.cycles)
     where = f"; instructions queue at {_lines(estimate.path[cause])}" if estimate.path[cause] else ""
     return Reason(_LIMITS[cause], f"limited by {what}: {busy:.0%} busy{where}", advice)
-
-
-_LIMITS = {
-    "special": "Exp/Div units",
-    "cross": "reductions",
-    "store": "store port",
-    "ub": "UB ports",
-    "issue": "issue slots",
-    "write": "write ports",
-    "mask": "masks",
-}
 
 
 def _chain(part: str, estimate: Estimate, model: Parameters) -> Reason:
@@ -208,26 +208,35 @@ def _bound(launch: Launch, bound: PipeUse) -> Reason:
     if (gm := timeline.gm_busy / timeline.cycles) >= SATURATED and bound.pipe in ("MTE2", "MTE3", "FIX"):
         text = f"{busy}, and the cores together keep the path to GM {gm:.0%} full"
         return Reason(
-            "GM bandwidth", text, "move fewer bytes: narrower types, or fusion. Quicker compute will not help"
+            "GM bandwidth", text, "move fewer bytes, by narrower types or fusion: quicker compute cannot help"
         )
-    if bound.share < SATURATED:
-        most = max(use.operations / len(timeline.blocks) for use in launch.pipes if use.pipe in ("MTE2", "MTE3"))
-        stall = next((stall for stall in bound.stalls if stall.share > 0.05), None)
-        if stall and most > 1:
-            text = (
-                f"the pipes take turns: {busy}, and for {stall.share:.0%} it waits at {place(stall.location)} "
-                f"for {stall.name}, from {stall.sender}"
-            )
-            advice = "double-buffer, so that one tile is copied while another is computed"
-            if bound.pipe == "S" or "AI" in stall.sender:
-                advice = "wait later or less often, and give the waiting pipe other work meanwhile"
-            return Reason("waits", text, advice)
-        scalar = next(use for use in launch.pipes if use.pipe == "S" and use.kind == bound.kind)
-        if scalar.stalls and most > 1:
-            stall = scalar.stalls[0]
-            text = f"the pipes take turns: {busy}, while scalar code waits at {place(stall.location)} for {stall.name}"
-            return Reason("waits", text, "replace PIPE_ALL barriers and scalar reads with flags, and double-buffer")
-        text = f"{busy}: with so few copies, nothing overlaps their latency"
-        return Reason("latency", text, "if the problem is large enough, split it into tiles and double-buffer")
-    advice = _PIPE_ADVICE.get(bound.pipe, "copy more at a time, or less in all")
-    return Reason(bound.label, busy, advice)
+    if bound.share < SATURATED and (reason := _turns(launch, bound, busy)):
+        return reason
+    if bound.latency > bound.share / 3:
+        text = f"{busy}, but for {bound.latency:.0%} it only waits for GM to answer"
+        return Reason("copy latency", text, "keep more bytes in flight: larger tiles, or more buffers in each queue")
+    advice = _PIPE_ADVICE.get(bound.pipe, "move fewer bytes on each core: narrower types, more reuse, or more blocks")
+    return Reason(_PIPE_LIMITS.get(bound.pipe, "copies"), busy, advice)
+
+
+def _turns(launch: Launch, bound: PipeUse, busy: str) -> Reason | None:
+    """The wait that keeps the busiest pipe idle: its own, or else that of the scalar code that feeds it."""
+    scalar = next(use for use in launch.pipes if use.pipe == "S" and use.kind == bound.kind)
+    blocks = len(launch.timeline.blocks)
+    for use in (bound, scalar):
+        # A wait that each core meets once is the kernel's start or end, which no buffering removes.
+        repeated = (each for each in use.stalls if each.times > 2 * blocks and each.share > NOTICEABLE / 4)
+        if stall := next(repeated, None):
+            who = "scalar code" if use is scalar else "it"
+            text = f"{busy}; for {stall.share:.0%}, {who} waits at {place(stall.location)} for {stall.awaited}"
+            if stall.sender not in PIPES:
+                advice = "let the cores work on different tiles at once, with a buffer and a flag for each"
+            elif use is scalar:
+                advice = "let scalar code run ahead: use flags in place of PIPE_ALL, and read results after the loop"
+            else:
+                advice = "double-buffer, so that one tile is moved while another is computed"
+            return Reason("pipes take turns", text, advice)
+    if bound.share < 1 - 2 * NOTICEABLE and bound.latency <= bound.share / 3:
+        text = f"{busy}, and idle while the first data arrives and the last leaves"
+        return Reason("start and end", text, "split the work into more tiles, and double-buffer them")
+    return None

@@ -1,6 +1,6 @@
 """The cycle model of a vector function.
 
-Instructions enter a window in order, issue from it as soon as their operands and units allow, and leave it in order.
+Instructions enter a window in order, issue as soon as their operands and units allow, and then leave in order.
 Registers are renamed, so only true dependences count. Older instructions choose their cycle first, which makes one
 pass enough. Each notes what it waited for, and following those notes back from the end gives the critical path.
 """
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ascinterp.machine.instructions import Instruction, Opcode
 from ascinterp.timing.loops import Edge, Loop
 from ascinterp.timing.parameters import Parameters
-from ascinterp.timing.units import OVERFULL, UB, UNITS, Cost, capacities, cost_of, first_unit, idle_cycle
+from ascinterp.timing.units import OVERFULL, UNITS, Cost, capacities, cost_of, first_unit, idle_cycle
 
 _ACCESSES = {"VEC_STORE": "store", "VEC_LOAD": "load", "SCALAR_STORE": "scalar store", "SCALAR_LOAD": "scalar load"}
 _PRUNE_AT = 1 << 16
@@ -38,7 +38,7 @@ class Schedule:
         self.ended: list[int] = []
         self.producer: list[int] = []  # whose result or barrier it waited for, or -1
         self.blocked: list[int] = []  # the units that were full when it was ready
-        self.held: dict[int, tuple[str, int, Loop | None]] = {}  # what kept it out of the window, and whose end
+        self.held: dict[int, tuple[str, int, Loop | None]] = {}  # what kept it out of the window, and who
         self.last = -1  # the one that ends last
         self._run(edges)
         self.cycles = model.call + (self.ended[self.last] if instructions else 0)
@@ -49,9 +49,8 @@ class Schedule:
         writers: dict[int, int] = {}
         latest: dict[str, int] = {}  # of each kind of access, the one that ends last
         fences: dict[str, int] = {}  # the barrier that the next access of a kind waits for
-        oldest: list[int] = []  # for each instruction in the window's order, who must end before it can leave
+        leaves: list[int] = []  # for each that has a place in the window, whose issue lets it leave
         now = room = 0
-        conflicts = 0.0
         for position, (instruction, edge) in enumerate(zip(self.instructions, edges, strict=True)):
             opcode = instruction.opcode
             unit = opcode.unit
@@ -63,9 +62,9 @@ class Schedule:
                 now, room = now + bool(position), model.dispatch_width
             room -= 1
             takes_place = unit != "mask" and unit != "address"
-            if takes_place and len(oldest) >= model.window and ended[oldest[-model.window]] > now:
-                self.held[position] = "window", oldest[-model.window], None
-                now, room = ended[oldest[-model.window]], model.dispatch_width - 1
+            if takes_place and len(leaves) >= model.window and self.issued[leaves[-model.window]] > now:
+                self.held[position] = "window", leaves[-model.window], None
+                now, room = self.issued[leaves[-model.window]], model.dispatch_width - 1
 
             ready, producer = now, -1
             awaited = [writers.get(abs(register), -1) for register in instruction.reads]
@@ -80,10 +79,6 @@ class Schedule:
                 if other >= 0 and ended[other] > ready:
                     ready, producer = ended[other], other
 
-            if unit == "store" and len(needs) == 1:
-                conflicts += model.store_conflicts
-                if conflicts >= 1:
-                    conflicts, needs = conflicts - 1, (needs[0] + UB,)
             issued, blocked = calendar.book(needs, ready, now)
             end = issued + latency
             self.entered.append(now)
@@ -99,7 +94,7 @@ class Schedule:
             if self.last < 0 or end >= ended[self.last]:
                 self.last = position
             if takes_place:
-                oldest.append(self.last)
+                leaves.append(leaves[-1] if leaves and self.issued[leaves[-1]] > issued else position)
 
     def _cross(self, edge: Edge, position: int, now: int) -> int:
         """When the first instruction after a loop's start or turn can enter."""
@@ -115,22 +110,24 @@ class Schedule:
         """From the end backwards. The cycles add up to the whole."""
         position, instructions = self.last, self.instructions
         order = {at: rank for rank, at in enumerate(dict.fromkeys(each.at for each in instructions))}
-        cause, is_at_end = "chain", True
+        cause, stage = "chain", self.ended  # which of the instruction's times the path has reached
         while position >= 0:
-            if is_at_end:
+            if stage is self.ended:
                 is_barrier = instructions[position].opcode.unit == "barrier"
                 yield Delay("barrier" if is_barrier else cause, position, self.ended[position] - self.issued[position])
+            if stage is not self.entered:
                 if wait := self.issued[position] - self.ready[position]:
                     yield Delay(first_unit(self.blocked[position]), position, wait)
                 if (producer := self.producer[position]) >= 0:
                     is_carried = order[instructions[producer].at] >= order[instructions[position].at]
-                    cause, position = "carried" if is_carried else "chain", producer
+                    cause, stage, position = "carried" if is_carried else "chain", self.ended, producer
                     continue
             why, awaited, loop = self.held.get(position, ("dispatch", -1, None))
-            before = self.entered[position - 1] if position else 0
-            is_at_end = awaited >= 0 and self.ended[awaited] > before
-            yield Delay(why, position, self.entered[position] - (self.ended[awaited] if is_at_end else before), loop)
-            cause, position = "chain", awaited if is_at_end else position - 1
+            stage = self.issued if why == "window" else self.ended
+            if awaited < 0 or stage[awaited] <= self.entered[position - 1]:
+                stage, awaited = self.entered, position - 1
+            yield Delay(why, position, self.entered[position] - (stage[awaited] if position else 0), loop)
+            cause, position = "chain", awaited
         yield Delay("call", -1, self.model.call)
 
     def use(self) -> dict[str, float]:

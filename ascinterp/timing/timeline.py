@@ -44,6 +44,7 @@ class Lane:
         self.free = 0.0  # its next operation can start
         self.done = 0.0  # all its operations so far are complete
         self.started = 0.0  # its last operation
+        self.transferring = 0.0  # the part of its busy time that is not latency
 
     @property
     def busy(self) -> float:
@@ -160,6 +161,7 @@ class Timeline:
         """Copies overlap their latencies. A span shows only the time that its operation adds."""
         done = max(done, lane.done)
         lane.spans.append(Span(max(start, lane.done), done, work))
+        lane.transferring += free - start
         lane.started, lane.free, lane.done = start, free, done
 
     def _duration(self, work: Work, track: Track) -> float:
