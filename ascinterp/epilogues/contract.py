@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,7 +88,11 @@ def read_contract(header: str, options: Options, name: str) -> Contract:
 def _find(header: str, options: Options, name: str) -> tuple[str, Class]:
     """The name is checked to hold nothing that could end the one declaration that it is pasted into."""
     _, base, arguments = checked_name(name)
-    unit = around(header, options, "").unit()
+    depths = list(accumulate((letter in "<([") - (letter in ">)]") for letter in arguments))
+    if depths and (depths[-1] or min(depths[:-1]) < 1):
+        raise UsageError(f"{name[:80]!r} is not a name such as 'Gelu' or 'Gelu<float, 256>'")
+    source = around(header, options, "")
+    unit = source.unit()
     known = [each for each in classes_in(unit) if not each.location.file.startswith(str(DRIVER))]
     found = [each for each in known if each.name == base] or [each for each in known if each.name.endswith(f"::{base}")]
     if len({each.name for each in found}) > 1:
@@ -95,7 +100,7 @@ def _find(header: str, options: Options, name: str) -> tuple[str, Class]:
     if found:
         return "::" + found[0].name + (arguments or "<>" * found[0].is_template), found[0]
     try:  # an alias, or a class inside another
-        actual = around(header, options, "").struct(name).name.partition("<")[0]
+        actual = source.struct(name).name.partition("<")[0]
         return name, next(each for each in known if f"{actual}::".startswith(f"{each.name}::"))
     except (UsageError, StopIteration):
         if errors := [problem for problem in unit.problems if problem.severity == "error"]:

@@ -49,8 +49,8 @@ class Tiling:
         yield "only rows of the first AIV", aiv == 0
         yield "only groups after the first", group > group[0]
         yield "only tail tiles along N", is_narrow
-        yield "only tail tiles with an odd number of rows", is_short & (cur_m % 2 == 1) & (is_short & ~is_narrow).any()
         yield "only tail tiles along M", is_short
+        yield "only tiles with an odd number of rows", cur_m % 2 == 1
         yield "only tail tiles", is_short | is_narrow
         yield "only whole tiles", ~(is_short | is_narrow)
         yield "only tiles below the first row of tiles", row >= self.base_m

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related
@@ -28,18 +29,37 @@ class EpilogueContract(Rule):
 
     def check(self) -> Iterator[Finding]:
         epilogues = Epilogues.of(self.program)
-        uses = list(specializations_in(self.program.unit)) if epilogues.found else []
         for epilogue in epilogues.found:
             calls = list(self._calls_to(epilogues.functions_of(epilogue)))
-            kernels = [use for use in uses if any(map(epilogue.is_named_by, use.arguments))]
             if epilogue.takes_only_offsets:
-                yield from _under_groups(epilogue, calls, kernels)
+                yield from self._under_groups(epilogue, calls)
             # Where a kernel is in view, what that kernel calls is the contract, and other rules follow its flags.
-            if not (calls or kernels or self._is_used_otherwise(epilogue)):
+            if not (calls or self._is_used_otherwise(epilogue) or self._kernels_of(epilogue)):
                 yield from _members(epilogue)
                 life = next((life for life in epilogues.lives if life.epilogue is epilogue), None)
                 if life and not self._has_other_steps(epilogue):
                     yield from _flags(life.traces[0])
+
+    @cached_property
+    def _specializations(self) -> list[Specialization]:
+        return list(specializations_in(self.program.unit))
+
+    def _kernels_of(self, epilogue: Epilogue) -> list[Specialization]:
+        return [use for use in self._specializations if any(map(epilogue.is_named_by, use.arguments))]
+
+    def _under_groups(self, epilogue: Epilogue, calls: list[tuple[ir.Function, ir.Call]]) -> Iterator[Finding]:
+        """A kernel that adds the earlier groups' rows to the offset itself is right, whatever it is called."""
+        blind = [call.location for caller, call in calls if _is_grouped(caller) and not _may_know_group(caller, call)]
+        if calls and not blind:
+            return
+        uses = [use.location for use in self._kernels_of(epilogue) if _GROUPED.search(use.template)]
+        for location in (uses or blind)[:1]:
+            yield _warning(
+                f"`{epilogue.declared.name}` takes a GM offset, which does not fit a grouped kernel",
+                location,
+                "take a TileContext in place of the offset: a tile's first row is prefixM + mOffset",
+                Related(epilogue.operators[0].location, "an offset cannot say which group a tile is in"),
+            )
 
     def _calls_to(self, operators: list[ir.Function]) -> Iterator[tuple[ir.Function, ir.Call]]:
         for function in self.program.functions:
@@ -113,22 +133,6 @@ def _flags(trace: Trace) -> Iterator[Finding]:
     for flag in filter(None, +pending):
         help = f"drain it in the destructor: WaitFlag<HardEvent::{flag[0]}>({flag[1]})"
         yield _warning(f"{flag[0]} id {flag[1]} is still set when the epilogue ends", last_set[flag].location, help)
-
-
-def _under_groups(
-    epilogue: Epilogue, calls: list[tuple[ir.Function, ir.Call]], kernels: list[Specialization]
-) -> Iterator[Finding]:
-    """A kernel that adds the earlier groups' rows to the offset itself is right, whatever it is called."""
-    grouped = [(function, call) for function, call in calls if _is_grouped(function)]
-    blind = [call.location for function, call in grouped if not _may_know_group(function, call)]
-    uses = [use.location for use in kernels if _GROUPED.search(use.template)] if blind or not calls else []
-    for location in (uses or blind)[:1]:
-        yield _warning(
-            f"`{epilogue.declared.name}` takes a GM offset, which does not fit a grouped kernel",
-            location,
-            "take a TileContext in place of the offset: a tile's first row is prefixM + mOffset",
-            Related(epilogue.operators[0].location, "an offset cannot say which group a tile is in"),
-        )
 
 
 def _is_grouped(function: ir.Function) -> bool:
