@@ -37,9 +37,11 @@ def coverage_of(program: Program, unfinished: set[ir.Function]) -> Coverage:
     coverage: Coverage = {}
     templates = []
     for function in program.functions:
+        if not function.qualifiers.isdisjoint(("vec_scope", "implicit", "lambda")):
+            continue
         if "template" in function.qualifiers:
             templates.append(function.location)
-        elif function.qualifiers.isdisjoint(("vec_scope", "implicit", "lambda")):
+        else:
             parts = [function, *_scopes_of(program, function)]
             reasons = [problem.rule for part in parts for problem in problems_in(part)]
             reasons += [coverage.get(function.location, CHECKED), TOO_COMPLEX if function in unfinished else CHECKED]

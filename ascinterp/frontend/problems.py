@@ -29,6 +29,7 @@ _QUALIFIER = re.compile(rb"__(?:aicore|global|sim[dt]_\w+)__")
 _ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
 _CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
 _UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
+_BUILT_IN_VALUES = ("warpSize", "inc", "dec")  # of the vendor's compiler; the last two are address modes
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
 
@@ -177,7 +178,7 @@ class Problems:
         # The SDK's fields are called `count` or `offset`, as the user's variables are.
         is_variable = name[0].islower() and "identifier" in error.message and not name.endswith("_t")
         if is_variable and not re.search(rb"%s\s*(?:[(<]|::|\.[xyz]\b)" % name.encode(), self._line(error)):
-            return name.startswith(("acl", "g_", "warpSize"))
+            return name.startswith(("acl", "g_")) or name in _BUILT_IN_VALUES
         return name in sdk_names() or bool(_FOREIGN_NAME.fullmatch(name))
 
     def _line(self, error: Diagnostic) -> bytes:

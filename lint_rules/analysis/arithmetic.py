@@ -3,7 +3,7 @@
 from math import inf
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.facts import decide, static_bounds
+from ascinterp.lint_rules.analysis.facts import Facts, assume, bounds, decide, static_bounds
 from ascinterp.lint_rules.analysis.values import (
     ANY,
     DEEPEST_MEANING,
@@ -36,12 +36,12 @@ class Arithmetic:
     def __init__(self) -> None:
         self.symbols: dict[tuple[str, tuple[Number, ...]], Linear] = {}
 
-    def derived(self, op: str, operands: tuple[Number, ...], bounds: Bounds) -> Number:
+    def derived(self, op: str, operands: tuple[Number, ...], within: Bounds) -> Number:
         if (known := self.symbols.get((op, operands))) is not None:
             return known
         if (value := decide({}, op, operands)) is not None:
             return value
-        result = self.symbols[op, operands] = unknown(bounds)
+        result = self.symbols[op, operands] = unknown(within)
         depths = (symbol.depth for operand in operands if isinstance(operand, Linear) for symbol, _ in operand.terms)
         if (depth := 1 + max(depths, default=0)) <= DEEPEST_MEANING:
             symbol = result.terms[0][0]
@@ -66,7 +66,9 @@ class Arithmetic:
     def select(self, condition: Number, then: Number, otherwise: Number) -> Number:
         if then == otherwise:
             return then
-        first, second = static_bounds(then), static_bounds(otherwise)
+        if (known := self.symbols.get(("?", (condition, then, otherwise)))) is not None:
+            return known
+        first, second = _when_chosen(then, otherwise, condition, True), _when_chosen(otherwise, then, condition, False)
         return self.derived("?", (condition, then, otherwise), (min(first[0], second[0]), max(first[1], second[1])))
 
     def compare(self, op: str, left: Number, right: Number) -> Number:
@@ -108,6 +110,15 @@ class Arithmetic:
         if op == "^" and right == 1 and first == BIT:
             return subtract(1, left)
         return self.derived(op, (left, right), _result_bounds(op, first, second, type))
+
+
+def _when_chosen(arm: Number, other: Number, condition: Number, holds: bool) -> Bounds:
+    """The bounds of one arm of a `?:`, given that it is taken. So a minimum is no larger than either operand."""
+    facts: Facts = {}
+    if isinstance(arm, int) or not assume(facts, condition, holds):
+        return static_bounds(arm)
+    own, others, excess = (bounds(facts, number) for number in (arm, other, subtract(arm, other)))
+    return max(own[0], others[0] + excess[0]), min(own[1], others[1] + excess[1])
 
 
 def _signed(number: Number, type: ir.Scalar) -> Number:

@@ -100,7 +100,7 @@ def _revisit(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
     finals: list[State] = []
     others = []
     for state in states:
-        ends = _pass_over(run, loop, state, habits) if habits.neutral.get(state.signature()) else []
+        ends = _pass_over(run, loop, state, habits)
         finals += ends
         others += [] if ends else [state]
     return merge(finals + _unroll(run, loop, others, habits))
@@ -108,6 +108,8 @@ def _revisit(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
 
 def _pass_over(run: Run, loop: ir.Loop, state: State, habits: Habits) -> list[State]:
     """Summarise a loop that was neutral before. If it is not so now, that is undone, and there is no result."""
+    if not habits.neutral.get(state.signature()):
+        return []
     traced, returned = len(run.trace), len(run.exits.returns)
     faults = {channel: found.copy() for channel, found in run.verdicts.faults.items()}
     run.summarising += 1
@@ -142,7 +144,8 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> lis
         if must_stop and states:
             run.verdicts.excused |= point
             if not (is_settled and _only_repeats(run, loop, states, leaving + escaped, seen)):
-                finals += [final for head in heads for final in _summarise(run, loop, head, keep_bounds=True)]
+                for rest in heads:
+                    finals += _pass_over(run, loop, rest, habits) or _summarise(run, loop, rest, keep_bounds=True)
             break
         done += 1
         has_guessed |= has_split or bool(escaped)
@@ -156,7 +159,9 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> lis
         habits.points |= point
         head, signatures = states[0].copy() if states else None, {state.signature() for state in states}
         states, broken = _iterate(run, loop, states)
-        if has_guessed and signatures == {state.signature() for state in states}:
+        if (has_guessed or done >= BELIEVED_ITERATIONS and not is_short) and signatures == {
+            state.signature() for state in states
+        }:
             habits.neutral = dict.fromkeys(signatures, True) | habits.neutral
         if head and states:
             habits.note_changes(head, states[0])

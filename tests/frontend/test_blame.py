@@ -36,6 +36,7 @@ def test_the_users_error(tmp_path, body):
         ("", "AscendC::TopK(out);"),
         ("", "asc_init();"),
         ("", "out[0] = threadIdx.x;"),
+        ("", "out[0] = inc;"),
         ("", "out[0] = FROM_THE_BUILD;"),
         ("", "std::map<int, int> table;"),
         ("", "goto end; end:;"),

@@ -28,9 +28,8 @@ def _call(b: Builder, scope: ir.If, loops: list[ir.Loop]) -> ir.Call:
     inside = list(ir.walk(scope.then))
     used = dict.fromkeys(variable for statement in inside for variable in _variables(statement))
     written = {variable for statement in inside for variable in _written(statement)}
-    function = ir.Function(
-        b.function.name, b.function.qualified_name, scope.location, frozenset({"simd_vf", "vec_scope"})
-    )
+    qualifiers = b.function.qualifiers & {"template"} | {"simd_vf", "vec_scope"}
+    function = ir.Function(b.function.name, b.function.qualified_name, scope.location, qualifiers)
     arguments: list[ir.Expr] = []
     moved: dict[ir.Var, ir.Expr] = {}
     for variable in (variable for variable in used if variable not in b.vec_scopes[scope]):
