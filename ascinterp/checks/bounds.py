@@ -4,22 +4,33 @@ from dataclasses import replace
 
 from ascinterp.checks.wording import context, line, place
 from ascinterp.chips import BLOCK_BYTES
-from ascinterp.findings import Finding, Related
+from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.core import Fault
 from ascinterp.machine.events import Observer
 from ascinterp.machine.maps import memory_map
+from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 
 
 class Bounds(Observer):
+    def __init__(self) -> None:
+        self._overrun_at: dict[object, Location] = {}  # by the line that made the buffer, and its name
+
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         buffer = region.buffer
         if buffer.freed_at and pipe.serial > buffer.freed_after:
             raise _counted(pipe, _use_after_free(pipe, region, mode))
         low, high = region.low, region.high
         if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
-            raise _counted(pipe, _out_of_bounds(pipe, region, mode))
+            raise _counted(pipe, self._once_per_buffer(buffer, _out_of_bounds(pipe, region, mode)))
+
+    def _once_per_buffer(self, buffer: Buffer, finding: Finding) -> Finding:
+        """The run goes on after a vector function overruns a buffer, and the next user then overruns it too."""
+        first = self._overrun_at.setdefault((buffer.at and buffer.at[0], buffer.name), finding.location)
+        if first == finding.location:
+            return finding
+        return replace(finding, severity="note", help=f"this most likely follows from the error on line {first.line}")
 
 
 def _counted(pipe: Pipe, finding: Finding) -> Fault:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from ascinterp.findings import Severity
 from ascinterp.findings.text import plural
 from ascinterp.machine.clocks import Signal
+from ascinterp.machine.core import Core
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe
@@ -16,6 +17,11 @@ from ascinterp.machine.pipe import Channel, Pipe
 LIMIT = 15
 
 Marks = list[tuple[Pipe, int]]
+
+
+def unawaited(sender: Core) -> object:
+    """A symptom that a race with this core explains: the wait that is missing also leaves its flag set."""
+    return "unawaited", sender
 
 
 class Tally:
@@ -105,4 +111,4 @@ def _report_leak(channel: Channel, severity: Severity) -> None:
         label="nothing waits for this set",
         help="add a CrossCoreWaitFlag for each set, on every core that receives it, before the kernel returns",
     )
-    core.machine.report(finding, symptom=channel)
+    core.machine.report(finding, symptom=unawaited(core))

@@ -30,6 +30,11 @@ class Wait(NamedTuple):
         return min((junction.absent() for junction in self.channel.junctions), key=len, default=[])
 
 
+def left_waiting(core: Core) -> object:
+    """A symptom that a deadlock explains: a core that skips a barrier also races with those behind it."""
+    return "left waiting", core
+
+
 class Hangs(Observer):
     def __init__(self, flags: Flags, counters: Counters) -> None:
         self._flags = flags
@@ -45,7 +50,9 @@ class Hangs(Observer):
                 raise Fault(replace(fault.finding, severity="note", help="this most likely follows from the error"))
             raise fault
         if waits:
-            raise _deadlock(_root(waits), waits, self._counters.unheard())
+            root = _root(waits)
+            machine.explained.update(map(left_waiting, [root.pipe.core, *root.absent()]))
+            raise _deadlock(root, waits, self._counters.unheard())
         core = next(core for core in machine.cores if not core.ended)
         raise core.fault("deadlock", f"{core} waits here for ever: every other core has returned or waits too")
 

@@ -170,6 +170,11 @@ class LocalHistory:
         own.newest, own.number = entry, pipe.count
         return conflicts
 
+    def has_unordered_write(self, pipe: Pipe, region: Region) -> bool:
+        """Whether a read would race. Nothing is recorded."""
+        zones = self._zones[bisect_right(self._starts, region.low) : bisect_left(self._starts, region.high) + 1]
+        return any(log.search(pipe, region) for zone in zones for log in zone.writes)
+
     def unread_copies(self) -> set[Site]:
         """The copies from GM whose target nothing has read, at any time."""
         is_read: dict[Site, bool] = {}

@@ -12,8 +12,10 @@ import numpy as np
 from ascinterp.checks import polling, race_reports
 from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import DataCache, store_in_same_line
+from ascinterp.checks.counters import unawaited
 from ascinterp.checks.flags import Flag, Flags
 from ascinterp.checks.global_history import GlobalHistories
+from ascinterp.checks.hangs import left_waiting
 from ascinterp.checks.local_history import LocalHistory
 from ascinterp.checks.uninitialized import raced
 from ascinterp.chips import BLOCK_BYTES
@@ -57,6 +59,9 @@ class Races(Observer):
         if pipe.name == "MTE1" and pipe.core.at[0].callee in ("PipeBarrier", "pipe_barrier"):  # not a load's own
             serial = pipe.pending[0].serial if pipe.pending else pipe.core.issued
             self._load_barriers.setdefault(pipe.core, []).append(serial)
+
+    def would_race(self, pipe: Pipe, region: Region) -> bool:
+        return self._local[region.buffer.memory].has_unordered_write(pipe, region)
 
     def on_clean(self, pipe: Pipe, memory: Memory | None, line: int) -> None:
         pipe.core.state(DataCache).clean(pipe, memory, line)
@@ -178,6 +183,8 @@ class Races(Observer):
         is_across = other.pipe.core is not core
         if is_across or other.number == DIRTY or other.serial > access.serial:
             core.machine.explained.add(raced(memory))
+        if is_across:
+            core.machine.explained.update((unawaited(core), unawaited(other.pipe.core)))
         flag = self._unawaited_flag(access, other)
         if flag:
             was_reported, flag.is_reported = flag.is_reported, True
@@ -186,7 +193,8 @@ class Races(Observer):
                 return
         keys = [frozenset((access.at[0].location, other.at[0].location)), *([memory] if is_across else [])]
         if all([self._is_new(key) for key in keys]):  # noqa: C419 - each key is to be remembered
-            core.machine.report(race_reports.race(access, conflict, flag))
+            symptom = left_waiting(core) if is_across else None
+            core.machine.report(race_reports.race(access, conflict, flag), symptom=symptom)
 
     def _unawaited_flag(self, access: Access, other: Access) -> Flag | None:
         """A flag that is set, and would have ordered the two if the later one had waited for it."""

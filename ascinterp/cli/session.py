@@ -31,6 +31,8 @@ from ascinterp.suggest import suggest
 
 # What the vendor's compiler would reject. No other static finding keeps a kernel from running.
 REJECTED = {"compile-error", "reg-outside-vf", "vf-call-target", "vf-calls-scalar", "vf-parameter", "host-call"}
+# One missing set or wait may show as any of these, and lint and the run need not meet the same one first.
+SYNCHRONISATION = {"wait-without-set", "deadlock", "flag-leak", "flag-set-twice", "pipe-race", "core-race"}
 NOT_COMPILED = "not run, since it would not compile"
 
 
@@ -125,6 +127,8 @@ class _Session:
         """A fault that both lint and the run found is shown once, as the run saw it."""
         ran = self.report.findings
         errors = {finding.rule for finding in ran if finding.severity == "error"}
+        if errors & SYNCHRONISATION:
+            errors |= {f.rule for f in self.static if f.severity == "error"} & SYNCHRONISATION
         places = {(finding.rule, finding.file, finding.line) for finding in ran}
         self.report.findings = [
             finding

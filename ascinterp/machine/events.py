@@ -42,6 +42,10 @@ class Observer:
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         """The current operation is about to "read", "write" or "atomic"-ally update a region."""
 
+    def would_race(self, pipe: Pipe, region: Region) -> bool:
+        """A question, not an event: whether reading these on-chip bytes now would be a race."""
+        return False
+
     def on_undefined(self, core: Core, tag: int, use: str) -> None:
         """Data that nothing wrote reached "GM", "an address" or "a branch"."""
 
@@ -106,6 +110,7 @@ class Events:
         self.instructions = subscribers("on_instructions")
         self.vector_function = subscribers("on_vector_function")
         self.access = subscribers("on_access")
+        self.would_race = subscribers("would_race")
         self.undefined = subscribers("on_undefined")
         self.clean = subscribers("on_clean")
         self.watch = subscribers("on_watch")

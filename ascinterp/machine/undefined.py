@@ -1,19 +1,28 @@
 """Tags that follow data which nothing wrote, and say where it came from.
 
 A tag is a byte, and 0 means defined. Where tags meet the larger wins, so real garbage outranks padding.
+Between the two lie the tags of sums that took in padding: such a result is live data, and wrong.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from ascinterp.machine.dtypes import Array
 from ascinterp.machine.stack import Stack
 
 if TYPE_CHECKING:
     from ascinterp.machine.memory import Buffer
 
 UNWRITTEN = 1  # only in memory: the first read replaces it with a tag that has an origin
-FIRST_PADDING, FIRST_GARBAGE, LAST_TAG = 2, 128, 255
+FIRST_PADDING, FIRST_SUMMED, FIRST_GARBAGE, LAST_TAG = 2, 65, 128, 255
+TO_SUMMED = FIRST_SUMMED - FIRST_PADDING
+
+
+def summed(tags: Array) -> Array:
+    return np.where((tags >= FIRST_PADDING) & (tags < FIRST_SUMMED), tags + np.uint8(TO_SUMMED), tags)
 
 
 class Origin(NamedTuple):
@@ -27,6 +36,7 @@ class Origins:
     def __init__(self) -> None:
         self.by_tag = {
             FIRST_PADDING: Origin("padding", None, True),
+            FIRST_SUMMED: Origin("padding, which went into a sum", None, False),
             FIRST_GARBAGE: Origin("memory that nothing wrote", None, False),
         }
         self._known: dict[object, int] = {}
@@ -36,9 +46,11 @@ class Origins:
         """One tag per reading line and buffer name. When tags run out, the rest share the general ones."""
         key = read_at[0], is_padding, buffer and buffer.name
         if key not in self._known:
-            if self._last[is_padding] == (FIRST_GARBAGE - 1 if is_padding else LAST_TAG):
+            if self._last[is_padding] == (FIRST_SUMMED - 1 if is_padding else LAST_TAG):
                 return FIRST_PADDING if is_padding else FIRST_GARBAGE
             self._last[is_padding] += 1
             self._known[key] = self._last[is_padding]
             self.by_tag[self._known[key]] = Origin(what, read_at, is_padding, buffer)
+            if is_padding:
+                self.by_tag[self._known[key] + TO_SUMMED] = Origin(f"a sum over {what}", read_at, False, buffer)
         return self._known[key]

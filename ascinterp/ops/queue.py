@@ -36,13 +36,14 @@ _PIPES = {
 class Slot(Placement):
     """One buffer's worth of memory. Each AllocTensor lends it as a new Buffer, so that a stale tensor shows."""
 
-    __slots__ = ("changed_at", "flags", "lease", "queue", "signals", "state", "tensor")
+    __slots__ = ("changed_at", "flags", "lease", "mutex", "queue", "signals", "state", "tensor")
 
     def __init__(self, position: str, buffer: Buffer, queue: "Queue | None") -> None:
         super().__init__(position)
         self.lease = buffer
         self.tensor: Tensor | None = None  # what AllocTensor last gave
         self.queue = queue  # None for a TBuf
+        self.mutex: int | None = None
         self.state = FREE
         self.changed_at: Stack | None = None
         # Posted by the last pipe to use the buffer, and not yet waited for: handed over, or event and id.
@@ -63,6 +64,8 @@ class Queue:
         self.depth = depth
         # Where there are mutexes, vector cores use one for each buffer. Otherwise queues take event ids.
         self.uses_flags = not core.chip.has_registers or (core.kind == "cube" and target != "TSCM")
+        self.promised: dict[str, int] = {}  # InitBuffer's arguments by the TQueConfig, or 0
+        self.is_per_block = False  # the vector cores of a block share its buffers in L1
         self.slots: list[Slot] = []
         self.cursor = 0
         self.waiting: deque[Buffer] = deque()
@@ -108,8 +111,26 @@ def wait_for_flags(core: Core, slot: Slot) -> None:
 
 
 @op("queue.New")
-def new(core: Core, source: str, target: str, depth: int) -> Queue:
-    return Queue(core, canonical(source), canonical(target), depth)
+def new(
+    core: Core,
+    source: str,
+    target: str,
+    depth: int,
+    bufferLen: int,
+    bufferNumber: int,
+    consumerSize: int,
+    scmBlockGroup: bool,
+    enableStaticEvtId: bool,
+    enableLoopQueue: bool,
+) -> Queue:
+    queue = Queue(core, canonical(source), canonical(target), depth)
+    if consumerSize > 1 or enableLoopQueue:
+        raise NotModelled("a TQueConfig with " + ("enableLoopQueue" if enableLoopQueue else "several consumers"))
+    if core.chip.has_registers and bufferLen * bufferNumber == core.chip.memories.get(MEMORIES[queue.position]):
+        raise NotModelled("a TQueConfig that takes a whole memory without InitBuffer")
+    queue.promised, queue.is_per_block = {"num": bufferNumber, "len": bufferLen}, bool(scmBlockGroup)
+    queue.uses_flags &= not (enableStaticEvtId and core.chip.has_registers)
+    return queue
 
 
 @op("queue.AllocTensor")

@@ -6,6 +6,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory, Tensor
+from ascinterp.machine.pipe import Handed
 from ascinterp.ops.mutex import HARDWARE_IDS, Mutexes
 from ascinterp.ops.placement import Placement, canonical, check_budget, memory_at
 from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
@@ -66,6 +67,7 @@ class TPipe(Arena):
         self.used: dict[str, int] = {}  # by memory
         self.shared_l1 = 0  # TSCM queues grow down from the end of L1
         self.pools: list[Pool] = []
+        self.inherited: dict[int, list[Handed]] = {}  # from before a Reset, by mutex id
 
     def next_address(self, memory: Memory) -> int:
         return self.used.get(memory.kind, round_up(memory.top))
@@ -77,12 +79,13 @@ class TPipe(Arena):
         check_budget(core, memory, end + (self.shared_l1 if memory.kind == "L1" else 0), *buffers)
         return buffers
 
-    def take_shared(self, core: Core, size: int, count: int, name: str) -> list[Buffer]:
-        """Each vector core of the block gets its own part."""
+    def take_shared(self, core: Core, size: int, count: int, name: str, is_per_block: bool) -> list[Buffer]:
+        """Each vector core of the block gets its own part, unless they are to share one."""
         memory = core.memory("L1")
-        self.shared_l1 += max(core.machine.grid.vectors, 1) * count * size
+        parts, part = (1, 0) if is_per_block else (max(core.machine.grid.vectors, 1), core.sub_block)
+        self.shared_l1 += parts * count * size
         check_budget(core, memory, self.next_address(memory) + self.shared_l1)
-        start = core.chip.memories["L1"] - self.shared_l1 + core.sub_block * count * size
+        start = core.chip.memories["L1"] - self.shared_l1 + part * count * size
         return _place(core, memory, name, start, size, count)
 
     def clear(self, core: Core) -> None:
@@ -162,8 +165,20 @@ def destroy(core: Core, self: TPipe) -> None:
 
 @op("tpipe.Reset")
 def reset(core: Core, self: TPipe) -> None:
+    """Not a full barrier: old buffers pass their last signals on, through event ids or with their mutex ids."""
+    freed = {slot.mutex: slot.signals for slot in self.slots if slot.mutex is not None and slot.state == FREE}
+    had_pools = bool(self.pools)
     self.clear(core)
-    core.barrier_all()
+    if had_pools:
+        core.barrier_all()  # as when each is reset
+    elif core.chip.has_registers and core.kind == "vector":
+        store = core.pipes["MTE3"]
+        core.order(core.pipes["V"], store)
+        core.pipes["MTE2"].barrier()
+        store.barrier()
+        freed.setdefault(0, []).append(store.hand_over("TPipe::Reset"))
+        for id, signals in freed.items():
+            self.inherited.setdefault(id, []).extend(signals)
     init_state(core)
 
 
@@ -178,8 +193,12 @@ def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) ->
         raise core.fault("compile-error", "InitBuffer takes a count only for a queue", help="pass just the size")
     in_range(core, "num", count, 1, MOST_BUFFERS)
     name, size = core.at[0].names.get("queue", queue.name), round_up(defined(bytes))
+    for argument, given in (("num", count), ("len", size)):
+        if queue.promised[argument] not in (0, given, bytes if argument == "len" else 0):
+            message = f"`{argument}` is {given:,}, but the TQueConfig of `{name}` says {queue.promised[argument]:,}"
+            raise core.fault("bad-argument", message, help="make the two agree, or put 0 in the TQueConfig")
     if queue.position == "TSCM" and isinstance(self, TPipe):
-        buffers = self.take_shared(core, size, count, name)
+        buffers = self.take_shared(core, size, count, name, queue.is_per_block)
     else:
         buffers = self.take(core, memory_at(core, queue.position), size, count, name)
     clear_queue(core, queue)
@@ -202,16 +221,20 @@ def add_to_queue(core: Core, arena: Arena, queue: Queue, address: int, bytes: in
 
 
 def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer]) -> None:
-    queue.slots += arena.add(core, queue.position, buffers, queue)
+    slots = arena.add(core, queue.position, buffers, queue)
+    queue.slots += slots
     if not queue.uses_flags and isinstance(arena, TPipe):
-        _hold_mutexes(core, len(buffers))
+        for slot in slots:
+            slot.mutex = _hold_mutex(core)
+            slot.signals += arena.inherited.pop(slot.mutex, ())
 
 
-def _hold_mutexes(core: Core, count: int) -> None:
-    for _ in range(count):
-        if core.state(Mutexes).lend() == HARDWARE_IDS:
-            message = f"queues and pools need one mutex for each buffer, and a core has {HARDWARE_IDS}"
-            core.report("event-id-range", message, severity="warning", help="use a TBuf for what only V touches")
+def _hold_mutex(core: Core) -> int:
+    id = core.state(Mutexes).lend()
+    if id == HARDWARE_IDS:
+        message = f"queues and pools need one mutex for each buffer, and a core has {HARDWARE_IDS}"
+        core.report("event-id-range", message, severity="warning", help="use a TBuf for what only V touches")
+    return id
 
 
 @op("tpipe.NewTBuf")
@@ -267,7 +290,9 @@ def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | No
         (whole,) = self.take(core, memory_at(core, pool.position), size, 1, pool.name)
         pool.start, pool.end = whole.start, whole.end
         if core.chip.has_registers and isinstance(self, TPipe):
-            _hold_mutexes(core, pool.capacity)
+            taken_over = [self.inherited.pop(_hold_mutex(core), None) for _ in range(pool.capacity)]
+            if any(taken_over):
+                core.barrier_all()  # stands in for the ids that its buffers take over
     pool.next = pool.start
     core.state(Current).pipe.pools.append(pool)
     return True

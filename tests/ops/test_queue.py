@@ -234,3 +234,41 @@ WITH_EVENTS = kernels.add(MANY_BUFFERS + "  // error event-id-range", arch="dav-
 def test_only_queues_that_use_events_can_run_out_of_them():
     WITH_MUTEXES()
     WITH_EVENTS()
+
+
+AFTER_RESET = """
+    TPipe pipe; In i; Out o;
+    for (int t = 0; t < 2; ++t) {
+        pipe.InitBuffer(i, 1, 256 << %s); pipe.InitBuffer(o, 1, 256);
+        auto u = i.AllocTensor<T>(); DataCopy(u, x, 64 << %s); i.EnQue(u); u = i.DeQue<T>(); %s
+        auto v = o.AllocTensor<T>(); Abs(v, u, 64); i.FreeTensor(u); o.EnQue(v); v = o.DeQue<T>();
+        DataCopy(y[64 * t], v, 64); o.FreeTensor(v); pipe.Reset();
+    }"""
+SAME_LAYOUT = kernels.add(AFTER_RESET % (0, 0, ""))
+NEW_LAYOUT = kernels.add(AFTER_RESET % ("t", "t", ""))
+NEW_LAYOUT_WITH_EVENTS = kernels.add(AFTER_RESET % ("t", "t", "// error pipe-race"), arch="dav-2201")
+AROUND_QUEUES = kernels.twins("""
+    TPipe pipe; Duplicate(a, 1.0f, 64); pipe.Reset(); @|WAIT();@
+    DataCopy(a, x, 64);  // error pipe-race""")
+
+
+def test_reset_orders_only_what_the_sdk_does():
+    for kernel in (SAME_LAYOUT, NEW_LAYOUT, NEW_LAYOUT_WITH_EVENTS, *AROUND_QUEUES):
+        kernel()
+    SAME_LAYOUT(arch="dav-2201")
+
+
+CONFIGURED = [
+    *kernels.twins("""
+        static constexpr TQueConfig config = {.bufferLen = 256, .bufferNumber = 2};
+        TPipe pipe; TQue<TPosition::VECIN, 1, &config> q;
+        pipe.InitBuffer(q, @1|2@, 256);  // error bad-argument"""),
+    *kernels.twins("""
+        static constexpr TQueConfig config = {.enableLoopQueue = @true|false@};
+        TQueBind<TPosition::VECIN, TPosition::VECOUT, 1, &config> q;  // note unsupported"""),
+]
+
+
+def test_a_queue_keeps_to_its_configuration():
+    for kernel in CONFIGURED:
+        kernel()

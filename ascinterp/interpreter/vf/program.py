@@ -96,7 +96,7 @@ class Program:
         """`shift` moves every address up, by at most `headroom`."""
         core, analysis, memory = pipe.core, self.analysis, buffers[0].memory
         call, rerun = core.at, core.state(_reruns).get((self, shift))
-        is_doubtful = analysis.approximate and analysis.has_doubtful_fault(buffers, shift)
+        is_doubtful = analysis.approximate and _has_doubt(pipe, analysis, buffers, shift)
         if rerun and rerun.scalars is scalars and rerun.spoilings == memory.spoilings and not is_doubtful:
             rerun.run(rerun.state)
             _announce(pipe, analysis, buffers, shift)
@@ -223,6 +223,16 @@ class Program:
                 label=f"both write UB {address:#06x}",
                 help="make the indices distinct, or mask out the repeats",
             )
+
+
+def _has_doubt(pipe: Pipe, analysis: Analysis, buffers: Sequence[Buffer], shift: int) -> bool:
+    """Whether a finding would rest on bytes that a computed mask may leave dead."""
+    return analysis.has_doubtful_fault(buffers, shift) or any(
+        would_race(pipe, shape.region(buffers[buffer], shift))
+        for _, buffer, mode, shape in analysis.footprints
+        if mode == "read"
+        for would_race in pipe.core.machine.events.would_race
+    )
 
 
 def _announce(pipe: Pipe, analysis: Analysis, buffers: Sequence[Buffer], shift: int) -> bool:

@@ -32,6 +32,19 @@ class UnitFlags:
         self.times = np.zeros(count, np.int64)
         self.now = 0
         self.waiting: dict[Pipe, tuple[Array, Channel]] = {}
+        core.at_end.append(self._report_leak)
+
+    def _report_leak(self) -> None:
+        if self.full.any():
+            units = np.flatnonzero(self.full)
+            self.core.report(
+                "flag-leak",
+                f"the unit flags of {units.size * UNIT:,} bytes of L0C are still set when the kernel ends",
+                severity="warning",
+                at=self.signals[units[self.times[units].argmax()]].at,
+                label="the next Mmad that uses unitFlag there would wait for ever",
+                help="give the Fixpipe that last reads all of this result unitFlag 3",
+            )
 
     def wait(self, pipe: Pipe, region: Region) -> None:
         channel = Channel(_WAITS_FOR[pipe.name])

@@ -6,6 +6,7 @@ import numpy as np
 
 from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.machine.dtypes import Array
+from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics import reductions
 from ascinterp.ops.reg import counter, forms
 from ascinterp.ops.reg.arithmetic import B8, B16, B32, B64, REALS
@@ -178,8 +179,10 @@ def reduce(call: Call) -> Build:
             result[:, 1:2] = index
         return as_bytes(result)
 
-    form = Compute(
-        dst.width, compute, lambda tags: widened(worst(tags, groups).repeat(dst.size << with_index, axis=1), dst.width)
-    )
+    def spread(tags: Array) -> Array:
+        each = summed(worst(tags, groups)) if name == "Sum" and call.op != "PairReduceElem" else worst(tags, groups)
+        return widened(each.repeat(dst.size << with_index, axis=1), dst.width)
+
+    form = Compute(dst.width, compute, spread)
     neutral, gate = forms.constant(reductions.identity(name, a.dtype).tobytes() * a.lanes), a.gate
     return lambda recorder, x: recorder.node(form, recorder.blend(gate, x.mask, x.a, recorder.node(neutral)))

@@ -114,7 +114,6 @@ def _leading(core: Core, mask: int, width: int) -> int:
         core.report(
             "bad-argument",
             f"the mask is {length}, but a repeat has only {width} lanes of this type",
-            severity="warning",
             help=f"only {width} lanes are computed in each repeat; use more repeats, or the form that takes a count",
         )
     return min(length, width)

@@ -45,6 +45,8 @@ def hazard(target: Operand, source: Operand) -> str | None:
     written, read = target.region, source.region
     if read.high <= written.low or written.high <= read.low:
         return None
+    if any(region.high > region.buffer.end for region in (written, read)):
+        return None  # the overrun is the fault
     distance = source.tensor.offset - target.tensor.offset
     if distance == 0 and target.layout == source.layout and target.is_one_piece:
         return None

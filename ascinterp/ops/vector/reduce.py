@@ -10,6 +10,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.numbers import Undefined
 from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of
@@ -44,7 +45,10 @@ def _load_groups(pipe: Pipe, origin: Operand, kind: str, size: int) -> tuple[Arr
     lanes = origin.layout.lanes
     values, tags = origin.load(pipe)
     rows = lanes.spread(values, identity(kind.title(), origin.dtype)).reshape(-1, size)
-    return rows, None if tags is None else lanes.spread(tags).reshape(-1, size).max(axis=1)
+    if tags is None:
+        return rows, None
+    worst = lanes.spread(tags).reshape(-1, size).max(axis=1)
+    return rows, summed(worst) if kind == "SUM" and size > 2 else worst  # a pair may be all padding
 
 
 def _with_index(values: Array, index: Array) -> Array:

@@ -27,6 +27,16 @@ __aicore__ constexpr TQueConfig GetTQueConfig(
     return config;
 }
 
+__aicore__ constexpr TQueConfig GetTQueConfig(int32_t mask) { return {(mask & 1) != 0, (mask & 2) != 0, (mask & 4) != 0}; }
+__aicore__ constexpr TQueConfig GetTQueConfig(const TQueConfig* config) { return *config; }
+
+// The configuration as plain numbers, which libclang can read. The two formats matter only on older chips.
+#define ASC_QUEUE_CONFIG                                                                                              \
+    uint32_t bufferLen = GetTQueConfig(mask).bufferLen, uint32_t bufferNumber = GetTQueConfig(mask).bufferNumber,     \
+    uint32_t consumerSize = GetTQueConfig(mask).consumerSize, bool scmBlockGroup = GetTQueConfig(mask).scmBlockGroup, \
+    bool enableStaticEvtId = GetTQueConfig(mask).enableStaticEvtId,                                                   \
+    bool enableLoopQueue = GetTQueConfig(mask).enableLoopQueue
+
 namespace Internal {
 template <typename Queue> ASC_OP("tpipe.ClearQueue") __aicore__ void ClearQueue(Queue& queue);
 template <typename Arena, typename Queue>
@@ -68,7 +78,7 @@ ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue
 template <TPosition source, TPosition target, int32_t depth, auto mask = 0>
 class ASC_HANDLE TQueBind {
 public:
-    ASC_OP("queue.New") __aicore__ TQueBind();
+    template <ASC_QUEUE_CONFIG> ASC_OP("queue.New") __aicore__ TQueBind();
     ASC_QUEUE_MEMBERS
 
 private:
@@ -96,11 +106,12 @@ template <TPosition position, int32_t depth, auto mask = 0>
 class ASC_HANDLE TQue
     : public TQueBind<GetBufferLogicPos(position, true), GetBufferLogicPos(position, false), depth, mask> {
 public:
-    ASC_OP("queue.New") __aicore__ TQue(
+    template <ASC_QUEUE_CONFIG> ASC_OP("queue.New") __aicore__ TQue(
         TPosition source = GetBufferLogicPos(position, true), TPosition target = GetBufferLogicPos(position, false));
     ASC_QUEUE_MEMBERS
 };
 #undef ASC_QUEUE_MEMBERS
+#undef ASC_QUEUE_CONFIG
 
 template <TPosition position, int32_t depth = 1, auto mask = 0>
 using TSCM = TQueBind<position, TPosition::TSCM, depth, mask>;
