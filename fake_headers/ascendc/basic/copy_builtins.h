@@ -18,6 +18,19 @@ ASC_BLOCK_COPY(copy_ubuf_to_gm, GlobalAt, LocalAt)
 ASC_BLOCK_COPY(copy_ubuf_to_ubuf, LocalAt, LocalAt)
 #undef ASC_BLOCK_COPY
 
+// The SDK's inner layer, which operators also call.
+#define ASC_INNER_COPY(name, builtin)                                                                                 \
+    __aicore__ inline void name(void* dst, const void* src, const DataCopyParams& how, uint8_t = 0)                   \
+    {                                                                                                                 \
+        builtin(dst, src, 0, how.blockCount, how.blockLen, how.srcStride, how.dstStride);                             \
+    }
+namespace AscendC {
+ASC_INNER_COPY(DataCopyGM2UBImpl, copy_gm_to_ubuf)
+ASC_INNER_COPY(DataCopyUB2GMImpl, copy_ubuf_to_gm)
+ASC_INNER_COPY(DataCopyUB2UBImpl, copy_ubuf_to_ubuf)
+}
+#undef ASC_INNER_COPY
+
 #define ASC_BYTE_COPIES(bits)                                                                                         \
     __aicore__ inline void copy_gm_to_ubuf_align_b##bits(                                                             \
         __ubuf__ void* dst, const __gm__ void* src, uint8_t, uint16_t rows, uint32_t bytes, uint8_t left,             \

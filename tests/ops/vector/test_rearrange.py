@@ -40,6 +40,13 @@ def until_one_ends(d, a, b, c):
 
 LISTS = "Sort32(c, a, b, 8); MrgSortSrcList<float> lists(c, c[64], c[128], c[192]); uint16_t n[4] = {32, 32, 32, 32};"
 CASES = [
+    Case(
+        "int32_t",
+        "DataCopyGM2UBImpl((__ubuf__ int*)b.GetPhyAddr(), (__gm__ int*)pa, {2, 1, 1, 0}); PipeBarrier<PIPE_ALL>();"
+        "DataCopyUB2GMImpl((__gm__ int*)pc, (__ubuf__ int*)b.GetPhyAddr(), {1, 2, 0, 0});"
+        "DataCopyUB2UBImpl((__ubuf__ int*)d.GetPhyAddr(), (__ubuf__ int*)b.GetPhyAddr(), {1, 2, 0, 0})",
+        lambda d, a, b, c: np.r_[a[:8], a[16:24]],
+    ),
     Case("float", "Brcb(d, a, 3, {1, 8})", lambda d, a, b, c: a[:24].repeat(8)),
     Case("half", "Brcb(d, a, 2, {2, 17})", lambda d, a, b, c: (walk(range(128), 2, 2, 17, 16), a[:16].repeat(16))),
     Case(INDEXED, "Gather(d, a, b, 6, 200)", lambda d, a, b, c: a[3 + b[:200] // 2], prepare=offsets(2)),
