@@ -87,9 +87,9 @@ class Case:
     def _shapes(self) -> list[tuple[str, dict[str, int]]]:
         if self.epilogue is None:
             return [("", {})]
-        given: dict[str, object] = {name: values[0] if len(values) == 1 else "" for name, values in self.sizes.items()}
+        given = dict(self.sizes)
         if "groupList" in self.args and isinstance(self.args["groupList"].value, list):
-            given["m"] = ""  # it is their sum
+            given["m"] = ()  # it is their sum
         return awkward_shapes(given, self.n_multiple)
 
 

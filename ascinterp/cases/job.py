@@ -58,7 +58,8 @@ class Job:
             return self.case.kernel
         kernels = self.source.kernels
         if not kernels:
-            raise UsageError(f"{self.source.path} has no kernel: no function in it is `__global__`")
+            hint = "; to test an epilogue class alone, pass --epilogue CLASS" * (b"operator()" in self.source.text)
+            raise UsageError(f"{self.source.path} has no kernel: no function in it is `__global__`{hint}")
         if len(kernels) > 1:
             raise UsageError(f"{self.source.path} has several kernels; choose one with --kernel: {', '.join(kernels)}")
         return kernels[0]

@@ -93,6 +93,11 @@ def _find(header: str, options: Options, name: str) -> tuple[str, Class]:
         raise UsageError(f"{name[:80]!r} is not a name such as 'Gelu' or 'Gelu<float, 256>'")
     source = around(header, options, "")
     unit = source.unit()
+    if any(error.location.file in ("", GENERATED) for error in unit.parse.errors()):
+        # A fault of the whole file, such as a missing brace, is put in its right place when the file is parsed alone.
+        alone = Source(header, replace(source.options, forced_includes=source.options.forced_includes[:1]))
+        if errors := [problem for problem in alone.unit().problems if problem.severity == "error"]:
+            raise KernelError(errors[:1])
     known = [each for each in classes_in(unit) if not each.location.file.startswith(str(DRIVER))]
     found = [each for each in known if each.name == base] or [each for each in known if each.name.endswith(f"::{base}")]
     if len({each.name for each in found}) > 1:

@@ -15,7 +15,7 @@ from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.epilogues.contract import Contract, Field, around, read_contract
 from ascinterp.epilogues.kernel import KERNEL, driver_for, own_parameters
 from ascinterp.epilogues.matmul import GROUP_LIST, Matmul
-from ascinterp.epilogues.reports import ByteStrides, with_layout, without_driver
+from ascinterp.epilogues.reports import ByteStrides, as_refusal, with_layout, without_driver
 from ascinterp.epilogues.starter import starter_case
 from ascinterp.epilogues.tiles import Tiling
 from ascinterp.errors import KernelError, UsageError
@@ -147,6 +147,6 @@ class EpilogueJob(Job):
         strides = ByteStrides()
         outcome = super().launch(point, [*observers, strides], [tiling.describe, *describers], inputs)
         accumulator = self.matmul.accumulator_bytes(min(base_m, max(rows)), min(base_n, n))
-        findings = list(map(strides.hinted, outcome.findings))
+        findings = [as_refusal(strides.hinted(finding), base_m, base_n) for finding in outcome.findings]
         outcome.findings = with_layout(findings, outcome.machine.state(Members).parts, accumulator)
         return outcome

@@ -11,6 +11,7 @@ from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.case import Case, Spec
 from ascinterp.cases.files import Data
+from ascinterp.cases.tile_shapes import FRACTAL
 from ascinterp.chips import BLOCK_BYTES, CHIPS, DEFAULT_ARCH
 from ascinterp.epilogues.contract import Contract
 from ascinterp.errors import UsageError
@@ -19,7 +20,6 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 
 OPERANDS, SCALES, GROUP_LIST = ("matmulA", "matmulB"), ("mxScaleA", "mxScaleB"), "groupList"
 SCALE_BLOCK = 32  # elements along K that share an MX scale
-FRACTAL = 16
 MOST_BASE_M, MOST_K = 512, 32768  # what the driver's L0A buffer and copy strides hold
 
 _FP8 = {"float8_e4m3fn": "fp8_e4m3fn_t", "float8_e5m2": "fp8_e5m2_t"}

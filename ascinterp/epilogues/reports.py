@@ -17,6 +17,10 @@ _OUR_FILES = "|".join(re.escape(path.name) for path in (*DRIVER.iterdir(), DRIVE
 _OUR_CALL = re.compile(rf", (?:called )?from (?:{_OUR_FILES}):\d+")
 _OFFSET = re.compile(r"(UB (0x\w+)), [\d,]+ bytes into `([^`]+)`")
 _HAZARDS = ("core-race", "vf-missing-membar", "operand-overlap")
+_HANDSHAKE = (
+    "the accumulator lies at UB offset 0, and the kernel's wait for it holds pipe V alone:\n"
+    "order any other pipe after V; and if the epilogue signals the cube itself, do so after its last read"
+)
 _ADVICE = {
     "wait-without-set": "an epilogue pre-issues each reverse flag in Init",
     "flag-leak": "an epilogue drains each reverse flag in its destructor",
@@ -31,6 +35,8 @@ def without_driver(finding: Finding, declared: Location) -> Finding:
     ours = [place for place in places if _is_ours(place.location) and place.location.file != GENERATED]
     (location, label, context), *related = theirs + ours * (len(places) > 1)
     help = finding.help
+    if finding.rule == "core-race" and "`accumulator`" in finding.message and "CrossCoreSetFlag" in help:
+        help = _HANDSHAKE
     if finding.rule in _ADVICE and "Flag<HardEvent" in help:
         help += f";\n{_ADVICE[finding.rule]}"
     return replace(finding, location=location, label=label, context=context, related=tuple(related), help=help)
@@ -54,6 +60,14 @@ class ByteStrides(Observer):
         return replace(
             finding, help=f"the stride {gap} would fit as bytes, but on the UB side it counts 32-byte blocks"
         )
+
+
+def as_refusal(finding: Finding, base_m: int, base_n: int) -> Finding:
+    """The driver asserts IsValid(). An epilogue may well refuse a tile that its own tiling would never choose."""
+    if finding.rule != "assertion-failed" or not _is_ours(finding.location):
+        return finding
+    message = f"IsValid() says that the epilogue cannot take tiles of {base_m} by {base_n}"
+    return Finding("limit", "note", message, finding.location, help="set baseM and baseN under [sizes]")
 
 
 def _is_ours(location: Location) -> bool:

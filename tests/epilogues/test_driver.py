@@ -151,6 +151,16 @@ def test_a_class_that_the_driver_cannot_call(run, case, settings, problem):
 
 
 @pytest.mark.parametrize(
+    "text", [HEADER.encode("utf-16"), HEADER.replace("\n}\nusing", "\nusing").encode()], ids=["utf-16", "brace"]
+)
+def test_a_broken_header_is_blamed_in_its_own_file(run, case, text):
+    path = case()
+    path.write_bytes(text)
+    result = run(path)
+    assert result.status == 1 and result.findings["compile-error"]["file"] == str(path)
+
+
+@pytest.mark.parametrize(
     "settings, message",
     [
         ({"name": "Cpy"}, "has no class `Cpy`"),

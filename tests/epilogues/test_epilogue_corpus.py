@@ -48,6 +48,13 @@ def test_the_twin_of_the_mistakes_passes_the_sweep(run):
     assert any(shape["baseM"] * shape["baseN"] * 4 == 256 * 1024 for shape in shapes)
 
 
+def test_the_sweep_keeps_to_tiles_that_fit_and_that_the_class_takes(run):
+    wide = run(CORPUS / "layernorm.toml", "--size=m=3", "--size=n=1000")
+    assert wide.status == 0 and [launch["sizes"]["baseM"] for launch in wide.report["launches"]] == [32, 64]
+    split = run(CORPUS / "layernorm.toml", "--size=n=40", "--size=baseN=16")
+    assert split.status == 3 and "cannot take tiles of 32 by 16" in split.findings["limit"]["message"]
+
+
 def test_lint_is_silent_on_the_headers():
     assert ascinterp.lint(sorted(CORPUS.glob("*.h"))) == []
 

@@ -108,10 +108,7 @@ __aicore__ inline void RunVector(const Problem& problem, typename Setup::Epilogu
     Shape problemShape{problem.m, problem.n, problem.k, 1};
     epilogue.Init(params, problem.baseM, problem.baseN, problemShape);
     if constexpr (has<Validity<Epilogue>>) {
-        if (!epilogue.IsValid()) {
-            ascendc_assert(false, "the epilogue refuses this tile size: set baseM and baseN under [sizes]");
-            return;
-        }
+        ascendc_assert(epilogue.IsValid());
     }
     NameTensors(epilogue);
     VectorWork<Setup> work{epilogue};
