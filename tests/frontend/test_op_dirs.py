@@ -118,3 +118,25 @@ def test_a_kernel_s_own_struct_counts_only_where_it_is_compiled(tmp_path, guard,
     kernel = operator(tmp_path, f"{guard}\n#if 0\n#else\n#endif\n{own}\n#endif\n{KEYED}")
     ascinterp.load(kernel).launch("scale", y, y, None, tiling, tiling_key=1)
     assert y[0] == bias
+
+
+def test_a_tiling_may_hold_the_library_s_structs(tmp_path):
+    kernel = operator(tmp_path, KEYED.replace("data.inner.bias", "data.inner.bias + data.cube.baseN"))
+    inner = "TILING_DATA_FIELD_DEF_STRUCT(Inner, inner);"
+    host = HOST_STRUCTS.replace(inner, f"TILING_DATA_FIELD_DEF_STRUCT(TCubeTiling, cube); {inner}")
+    (tmp_path / "math/scale/op_host/scale_tiling.h").write_text(host)
+    y, tiling = np.zeros(1, np.int16), np.arange(54, dtype=np.int32)  # the cube's 50 words start at the third
+    ascinterp.load(kernel).launch("scale", y, y, None, tiling, tiling_key=1)
+    assert y[0] == 52 + 11
+
+
+@pytest.mark.parametrize("twin", ["scale_apt.cpp", "arch35/scale.cpp"])
+@pytest.mark.parametrize(("arch", "number"), [(None, 3510), ("dav-2201", 2201 + 1)])
+def test_an_entry_point_with_a_newer_twin_is_the_older_chip_s(tmp_path, twin, arch, number):
+    text = "__global__ __aicore__ void scale(GM_ADDR x, __gm__ short* y) { *y = __NPU_ARCH__ + %d; }"
+    folder = operator(tmp_path, text % 1).parent
+    (folder / "arch35").mkdir()
+    (folder / twin).write_text(text % 0)
+    y = np.zeros(1, np.int16)
+    ascinterp.load(folder, arch=arch).launch("scale", y, y)
+    assert y[0] == number

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from ascinterp.frontend.op_dirs.definition import TYPES, Definition, Tensor, combinations
-from ascinterp.frontend.op_dirs.host_structs import HostStructs
+from ascinterp.frontend.op_dirs.host_structs import HostStructs, library_structs
 from ascinterp.frontend.op_dirs.includes import Includes
 from ascinterp.frontend.op_dirs.reading import calls, code_of, files_below, split, without_branches
 from ascinterp.frontend.options import Options
@@ -156,7 +156,8 @@ class Build:
             if pattern.search(inside):
                 return arch
         stem = PurePath(self._path).stem
-        has_twin = os.path.exists(os.path.join(os.path.dirname(self._path), f"{stem}_apt.cpp"))
+        twins = (f"{stem}_apt.cpp", f"arch35/{stem}.cpp", f"arch35/{stem}_apt.cpp")
+        has_twin = any(os.path.exists(os.path.join(os.path.dirname(self._path), twin)) for twin in twins)
         if self._definition.supports("dav-3510"):
             return "dav-2201" if self._definition.entry_name("dav-3510") not in ("", stem) or has_twin else "dav-3510"
         is_older = has_twin or self._definition.supports("dav-2201")
@@ -203,6 +204,7 @@ class Build:
         own = set(re.findall(r"\b(?:struct|class)\s+(?:alignas\(\w+\)\s+)?(\w+)\s*[:{]", compiled))
         used = self._host.registered.values() if "GET_TILING_DATA" in words and not self._registered_defaults else ()
         lines = [self._host.declarations([*(name for name in self._host.names if name in words), *used], own)]
+        lines.insert(0, library_structs({*words, *re.findall(r"\w+", lines[0])} - own - {*self._host.names}))
         # With several defaults, each under its own #if, the macro's local alias tells which holds.
         struct = "__asc_tiling" if len(self._registered_defaults) > 1 else ""
         if not struct or "GET_TILING_DATA" not in words:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ascinterp.frontend.op_dirs.reading import calls, split
+from ascinterp.frontend.op_dirs.reading import calls, code_of, split
+from ascinterp.frontend.parsing import HEADERS
 
 _STRUCT = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)\bEND_TILING_DATA_DEF", re.DOTALL)
 _CONSTANT = re.compile(
@@ -11,6 +12,15 @@ _CONSTANT = re.compile(
 )
 _NAME = re.compile(r"(?<![\w.])(?:\w+::)*([A-Za-z_]\w*)(?!\w*::)")
 _DEEPEST = 8
+_LIBRARY = "op_kernel/library_tilings.h"
+
+
+def library_structs(words: set[str]) -> str:
+    """Declares those of the high-level API's tiling structs that are among the words."""
+    names = [name for name in re.findall(r"\bstruct (\w+)", code_of(HEADERS + _LIBRARY)) if name in words]
+    return (
+        "\n".join([f"#include <{_LIBRARY}>", *(f"using AscendC::tiling::{name};" for name in names)]) if names else ""
+    )
 
 
 class HostStructs:
