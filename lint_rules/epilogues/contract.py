@@ -34,7 +34,9 @@ class EpilogueContract(Rule):
             if epilogue.takes_only_offsets:
                 yield from self._under_groups(epilogue, calls)
             # Where a kernel is in view, what that kernel calls is the contract, and other rules follow its flags.
-            if not (calls or self._is_used_otherwise(epilogue) or self._kernels_of(epilogue)):
+            # A class that is merely included may belong to a kernel elsewhere.
+            is_subject = epilogue.declared.location.file == self.program.source.path
+            if is_subject and not (calls or self._is_used_otherwise(epilogue) or self._kernels_of(epilogue)):
                 yield from _members(epilogue)
                 life = next((life for life in epilogues.lives if life.epilogue is epilogue), None)
                 if life and not self._has_other_steps(epilogue):

@@ -24,16 +24,25 @@ class SplitM(Rule):
         if not self.program.chip.has_registers:  # there, Fixpipe cannot write to UB
             return
         epilogues = Epilogues.of(self.program)
-        if epilogues.found and self._delivery() in ("", "split"):
-            for life in epilogues.lives:
+        followed: set[ir.Function] = set()
+        for life in epilogues.lives if epilogues.found and self._delivery() in ("", "split") else ():
+            if not self._caller_splits(operators := epilogues.functions_of(life.epilogue)):
+                followed.update(operators)
                 yield from _ub_offsets(life.traces)
                 yield from _row_offsets([life.traces])
-        followed = {function for life in epilogues.lives for function in epilogues.functions_of(life.epilogue)}
         mixed = {function.location for function, core in self.program.kernels if core != "vector"}
         for kernel, core in self.program.kernels if mixed and self.program.source.mentions(_SPLITS) else ():
             is_new = core != "cube" and followed.isdisjoint(self.program.reached_from([kernel]))
             if is_new and kernel.location in mixed and self._delivery() == "split":
                 yield from self._check_kernel(kernel)
+
+    def _caller_splits(self, operators: list[ir.Function]) -> bool:
+        """Then the offset that the class is given may have the sub-block term already."""
+        for function in self.program.functions:
+            callees = [callee for call in self.program.calls(function) for callee in call.callees]
+            if any(each in operators for each in callees) and any(each.op.endswith("SubBlockIdx") for each in callees):
+                return True
+        return False
 
     def _check_kernel(self, kernel: ir.Function) -> Iterator[Finding]:
         pairs = []
