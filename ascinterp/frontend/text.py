@@ -7,7 +7,7 @@ _SKIPPED = rb"""//(?:\\\r?\n|[^\r\n])*|/\*.*?(?:\*/|\Z)|R"(?P<tag>\w{0,16})\(.*?
 _SKIPPED += rb"""|"(?:\\.|[^"\\\n])*"|(?<![0-9a-fA-F])'(?:\\.|[^'\\\n]){1,12}'"""
 _LAUNCH = re.compile(_SKIPPED + rb"|operator\s*<<<|(?P<launch><<<(?!<)[^;]{0,4000}?>>>(?=[\s\\]*\())", re.DOTALL)
 _PUNCTUATION = re.compile(_SKIPPED + rb"|(?P<token>[^\s\\])", re.DOTALL)
-_COMMENT_OR_LITERAL = re.compile(_SKIPPED, re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(rb"""(?=[/R"'])(?:%s)""" % _SKIPPED, re.DOTALL)  # the lookahead is only for speed
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]+|.)", re.DOTALL)
 _ESCAPED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 

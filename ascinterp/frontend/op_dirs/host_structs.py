@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from ascinterp.frontend.op_dirs.reading import calls, code_of, split
 from ascinterp.frontend.parsing import HEADERS
@@ -27,17 +28,20 @@ class HostStructs:
     def __init__(self, texts: Iterable[str], operator: str) -> None:
         """Where a name is defined twice, the first text wins."""
         self._bodies: dict[str, str] = {}
-        self._constants: dict[str, str] = {}
+        self._texts = list(texts)
         self.registered: dict[str, str] = {}  # the struct for each tiling key, and for "" the default
-        for text in texts:
+        for text in (text for text in self._texts if "TILING_DATA" in text):
             for name, body in _STRUCT.findall(text):
                 self._bodies.setdefault(name, body)
-            for name, value, macro, replacement in _CONSTANT.findall(text):
-                self._constants.setdefault(name or macro, value or replacement)
             for _, inside in calls(text, "REGISTER_TILING_DATA_CLASS"):
                 found = re.fullmatch(r"\s*(\w+?)(?:_(\d+))?\s*,\s*(?:\w+::)*(\w+)\s*", inside)
                 if found and (found[1] == operator or not operator):
                     self.registered.setdefault(found[2] or "", found[3])
+
+    @cached_property
+    def _constants(self) -> dict[str, str]:
+        found = [each for text in self._texts for each in _CONSTANT.findall(text)]
+        return {name or macro: value or replacement for name, value, macro, replacement in reversed(found)}
 
     @property
     def names(self) -> list[str]:
