@@ -259,6 +259,9 @@ def test_reset_orders_only_what_the_sdk_does():
 
 
 CONFIGURED = [
+    kernels.add("""
+        struct Members { In one, many[2]; TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> bound; } m; TPipe pipe;
+        pipe.InitBuffer(m.one, 1, 32); pipe.InitBuffer(m.many[1], 1, 32); pipe.InitBuffer(m.bound, 1, 32);"""),
     *kernels.twins("""
         static constexpr TQueConfig config = {.bufferLen = 256, .bufferNumber = 2};
         TPipe pipe; TQue<TPosition::VECIN, 1, &config> q;

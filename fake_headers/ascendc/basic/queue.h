@@ -30,12 +30,20 @@ __aicore__ constexpr TQueConfig GetTQueConfig(
 __aicore__ constexpr TQueConfig GetTQueConfig(int32_t mask) { return {(mask & 1) != 0, (mask & 2) != 0, (mask & 4) != 0}; }
 __aicore__ constexpr TQueConfig GetTQueConfig(const TQueConfig* config) { return *config; }
 
+namespace Internal {
 // The configuration as plain numbers, which libclang can read. The two formats matter only on older chips.
+template <auto mask> struct QueueConfig {
+    static constexpr TQueConfig all = GetTQueConfig(mask);
+    static constexpr uint32_t bufferLen = all.bufferLen, bufferNumber = all.bufferNumber;
+    static constexpr uint32_t consumerSize = all.consumerSize;
+    static constexpr bool scmBlockGroup = all.scmBlockGroup, enableStaticEvtId = all.enableStaticEvtId;
+    static constexpr bool enableLoopQueue = all.enableLoopQueue;
+};
+}
+#define ASC_SETTING(type, name) type name = Internal::QueueConfig<mask>::name
 #define ASC_QUEUE_CONFIG                                                                                              \
-    uint32_t bufferLen = GetTQueConfig(mask).bufferLen, uint32_t bufferNumber = GetTQueConfig(mask).bufferNumber,     \
-    uint32_t consumerSize = GetTQueConfig(mask).consumerSize, bool scmBlockGroup = GetTQueConfig(mask).scmBlockGroup, \
-    bool enableStaticEvtId = GetTQueConfig(mask).enableStaticEvtId,                                                   \
-    bool enableLoopQueue = GetTQueConfig(mask).enableLoopQueue
+    ASC_SETTING(uint32_t, bufferLen), ASC_SETTING(uint32_t, bufferNumber), ASC_SETTING(uint32_t, consumerSize),       \
+    ASC_SETTING(bool, scmBlockGroup), ASC_SETTING(bool, enableStaticEvtId), ASC_SETTING(bool, enableLoopQueue)
 
 namespace Internal {
 template <typename Queue> ASC_OP("tpipe.ClearQueue") __aicore__ void ClearQueue(Queue& queue);
@@ -78,7 +86,7 @@ ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue
 template <TPosition source, TPosition target, int32_t depth, auto mask = 0>
 class ASC_HANDLE TQueBind {
 public:
-    template <ASC_QUEUE_CONFIG> ASC_OP("queue.New") __aicore__ TQueBind();
+    ASC_OP("queue.New") __aicore__ TQueBind(ASC_QUEUE_CONFIG);
     ASC_QUEUE_MEMBERS
 
 private:
@@ -106,12 +114,14 @@ template <TPosition position, int32_t depth, auto mask = 0>
 class ASC_HANDLE TQue
     : public TQueBind<GetBufferLogicPos(position, true), GetBufferLogicPos(position, false), depth, mask> {
 public:
-    template <ASC_QUEUE_CONFIG> ASC_OP("queue.New") __aicore__ TQue(
-        TPosition source = GetBufferLogicPos(position, true), TPosition target = GetBufferLogicPos(position, false));
+    ASC_OP("queue.New") __aicore__ TQue(
+        TPosition source = GetBufferLogicPos(position, true), TPosition target = GetBufferLogicPos(position, false),
+        ASC_QUEUE_CONFIG);
     ASC_QUEUE_MEMBERS
 };
 #undef ASC_QUEUE_MEMBERS
 #undef ASC_QUEUE_CONFIG
+#undef ASC_SETTING
 
 template <TPosition position, int32_t depth = 1, auto mask = 0>
 using TSCM = TQueBind<position, TPosition::TSCM, depth, mask>;
