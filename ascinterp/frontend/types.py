@@ -71,6 +71,16 @@ class Record:
         return self._written("CXXConstructor_isDefaultConstructor")
 
     @cached_property
+    def defaults_by_template(self) -> bool:
+        """Whether only a constructor template could take no arguments. libclang does not list its instances."""
+        if any(map(api.CXXConstructor_isDefaultConstructor, self.constructors)):
+            return False
+        declaration = self.clang.declaration
+        members = (*declaration.children, *(declaration.template.children if declaration.template else ()))
+        names = (member.name for member in members if member.kind == kinds.FUNCTION_TEMPLATE)
+        return any(name.partition("<")[0] == declaration.name for name in names)
+
+    @cached_property
     def destructor(self) -> Cursor | None:
         return next((m for m in self.methods if m.kind == kinds.DESTRUCTOR and not api.CXXMethod_isDefaulted(m)), None)
 

@@ -71,3 +71,8 @@ def test_an_attribute_macro_that_the_build_defines_is_not_an_error(tmp_path):
     found = ascinterp.lint(tmp_path)
     assert {each.rule for each in found} == {"unsupported"}
     assert found[0].message == "`THREADS` is not defined"
+
+
+def test_a_member_whose_constructor_is_a_template_is_not_left_unconstructed(tmp_path):
+    before = "struct Part { int v; template <int N = 3> Part() : v(N) {} }; struct Whole { Part part; };"
+    assert [rule for rule, _ in findings(tmp_path, "Whole w; out[0] = w.part.v;", before)[0]] == ["unsupported"]

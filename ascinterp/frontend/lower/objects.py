@@ -158,6 +158,8 @@ def default_initialize(b: Builder, target: ir.Place) -> None:
             default_initialize(b, ir.Element(target.type.element, target, index))
     elif record.default_constructor:
         construct(b, target, record.default_constructor, [])
+    elif record.defaults_by_template:
+        raise Unsupported(f"default construction of `{target.type.name}` by a constructor template is not modelled")
     else:
         _default_parts(b, target, record)
 
