@@ -24,6 +24,11 @@ def _mentioned(block: list[ir.Stmt]) -> set[ir.Var]:
     return found
 
 
+def _borrowed(function: ir.Function) -> set[ir.Var]:
+    """A __VEC_SCOPE__ takes the variables of the function around it as its parameters, and they outlive it."""
+    return set(function.parameters if "vec_scope" in function.qualifiers else ())
+
+
 class Index:
     def __init__(self, balancing_ops: Iterable[str]) -> None:
         self.constants: dict[ir.Global, Cells] = {}
@@ -57,13 +62,14 @@ class Index:
                         found.add(variable)
                     case ir.Call(result=ir.Var() as variable) | ir.Intrinsic(result=ir.Var() as variable):
                         found.add(variable)
+            found -= _borrowed(function)
         return self._variables[function]
 
     def parts(self, function: ir.Function) -> list[tuple[list[ir.Stmt], set[ir.Var]]]:
         """A body in pieces, each with the variables that are dead after it, so that states stay small."""
         if function not in self._parts:
             pieces = [function.body[at : at + PIECE] for at in range(0, len(function.body), PIECE)]
-            later: set[ir.Var] = set()
+            later = _borrowed(function)
             parts = self._parts[function] = []
             for piece in reversed(pieces):
                 mentioned = _mentioned(piece) if len(pieces) > 1 else set()

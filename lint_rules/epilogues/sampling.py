@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.chips import BLOCK_BYTES, Chip
-from ascinterp.findings import Location
 from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.arithmetic import is_integer
 from ascinterp.lint_rules.analysis.expressions import Evaluator, moved
@@ -130,15 +129,6 @@ class _SampleRun(Run):
         self.steps += steps
         if self.steps > MOST_STEPS:
             raise TooComplex
-
-    def enter(self, function: ir.Function, at: Location, states: list[State], result: ir.Var | None) -> list[State]:
-        """A __VEC_SCOPE__ takes its caller's own variables as parameters, and they must outlive it."""
-        is_scope = "vec_scope" in function.qualifiers and len(states) == 1
-        kept = {each: states[0].memory.get(each, {}) for each in function.parameters} if is_scope else {}
-        finals = super().enter(function, at, states, result)
-        for final in finals:
-            final.memory.update(kept.items())
-        return finals
 
     def block(self, statements: list[ir.Stmt], states: list[State], is_else: bool = False) -> list[State]:
         for statement in statements:

@@ -144,7 +144,12 @@ class Build:
         return next(own, definitions[0] if len(definitions) == 1 else Definition(""))
 
     def _defines(self, name: str) -> bool:
-        return bool(re.search(rf"#\s*define\s+{re.escape(name)}\b|\b{re.escape(name)}\s*=[^=]", self.code))
+        return name in self._defined
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        """The macros, and the names that are given a value."""
+        return {*re.findall(r"#\s*define\s+(\w+)", self.code), *re.findall(r"\b(\w++)\s*+=[^=]", self.code)}
 
     def _may_define(self, macro: str) -> bool:
         """A reserved name may be the compiler's, unless it is one that unit tests set."""
