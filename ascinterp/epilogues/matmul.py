@@ -20,7 +20,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 
 OPERANDS, SCALES, GROUP_LIST = ("matmulA", "matmulB"), ("mxScaleA", "mxScaleB"), "groupList"
 SCALE_BLOCK = 32  # elements along K that share an MX scale
-MOST_BASE_M, MOST_K = 512, 32768  # what the driver's L0A buffer and copy strides hold
+MOST = {"baseM": 512, "baseN": 4080, "k": 32768}  # what L0A, one Fixpipe and a copy's stride hold
 
 _FP8 = {"float8_e4m3fn": "fp8_e4m3fn_t", "float8_e5m2": "fp8_e5m2_t"}
 _FP4 = {"float4_e2m1": "fp4x2_e2m1_t", "float4_e1m2": "fp4x2_e1m2_t"}
@@ -108,7 +108,7 @@ class Matmul:
         room = CHIPS[DEFAULT_ARCH].memories["L0C"]
         if rows * columns * self.accumulator.size > room:
             raise UsageError(f"a tile of {sizes['baseM']} by {sizes['baseN']} does not fit the {room:,} bytes of L0C")
-        for name, most in (("baseM", MOST_BASE_M), ("k", MOST_K)):
+        for name, most in MOST.items():
             if sizes[name] > most:
                 raise UsageError(f"the driver takes a `{name}` of at most {most:,}")
         if self.is_scaled and sizes["k"] % (2 * SCALE_BLOCK):

@@ -175,6 +175,7 @@ def test_a_broken_header_is_blamed_in_its_own_file(run, case, text):
         ({"top": "driver = 'mx'", "args": "matmulA = 'half'"}, "both fp8 or both fp4"),
         ({"name": "Grouped", "args": "groupList = [1, 2]"}, "must add up to m = 41"),
         ({"sizes": "[sizes]\nbaseM = 512\nbaseN = 512"}, "does not fit"),
+        ({"sizes": "[sizes]\nbaseM = 16\nbaseN = 4096"}, "`baseN` of at most 4,080"),
         ({"sizes": "[sizes]\nbaseM = 0"}, "must be a whole number from 1"),
         ({"top": "arch = 'dav-2201'"}, "needs dav-3510"),
     ],
