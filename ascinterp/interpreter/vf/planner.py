@@ -47,14 +47,14 @@ def plan(analysis: Analysis) -> list[Step]:
         step.inputs = [_fetch(column, sizes) for column in rows]
         step.sources = list({source for column in rows for source, _ in column})
         homes.update((node, (len(steps), row)) for row, node in enumerate(nodes))
-        step.size = len(nodes)
+        step.size, step.width = len(nodes), form.width
         sizes.append(len(nodes))
         steps.append(step)
     return steps
 
 
 def _needed(analysis: Analysis) -> Inputs:
-    """Leaves out dead nodes, and masking that changes no live lane."""
+    """Leaves out dead nodes, masking that changes no live lane, and shuffles that the next one undoes."""
     trace, live = analysis.trace, analysis.live
     same_as = list(range(len(live)))
     inputs: Inputs = {}
@@ -69,7 +69,17 @@ def _needed(analysis: Analysis) -> Inputs:
                 continue
         if isinstance(form, Access) and form.writes and not trace.is_dynamic(trace.nodes[position]):
             given = given[:1]  # the step knows the mask
-        inputs[position] = [same_as[node] for node in given]
+        inputs[position] = given = [same_as[node] for node in given]
+        if isinstance(form, Compute) and len(given) == 1:
+            placing = trace.nodes[given[0]].form
+            if isinstance(placing, Compute) and placing.places:
+                inner = inputs[given[0]][0]
+                width = trace.nodes[inner].form.width
+                if form.takes == placing.places and form.width == width:
+                    same_as[position] = inner
+                    del inputs[position]
+                elif placing.places[1:] == (0, 1) and form.extent <= width:
+                    inputs[position] = [inner]
     # An input with no live byte still has to be there, so this is not the same as having live bytes.
     wanted = {node for node in inputs if live[node] and not isinstance(trace.nodes[node].form, Compute)}
     for node in reversed(inputs):

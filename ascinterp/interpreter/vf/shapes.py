@@ -99,6 +99,10 @@ class Rows:
             return np.ndarray(self.layout[0], BYTE, memory.data, self.start, self.layout[1])
         return np.ndarray((memory.size - self.shape[1] + 1, self.shape[1]), BYTE, memory.data, 0, (1, 1))
 
+    def target(self, memory: Array) -> Array:
+        """A view to assign to, with an axis for each loop of the lattice. There must be one."""
+        return self.get(memory) if self.is_dense else self._view(memory)
+
     def get(self, memory: Array) -> Array:
         """Perhaps a view."""
         if self.is_dense:

@@ -103,7 +103,7 @@ class State:
 class Step:
     inputs: Sequence[Fetch] = ()
     sources: Sequence[int] = ()  # the steps that the inputs come from
-    size = 1  # its nodes
+    size = width = 0  # in a plan: its nodes, and the bytes of each
 
     def run(self, state: State, *inputs: Array) -> Array:
         return self.run_tagged(state, inputs, None)[0]
@@ -185,7 +185,6 @@ class Store(Step):
 
     def __init__(self, offsets: Sequence[int], written: int, width: int, memory_size: int) -> None:
         first, end = (written & -written).bit_length() - 1, written.bit_length()
-        self.width = width
         self.columns: Any
         self.rows: Rows | Bytes
         if written.bit_count() == end - first:

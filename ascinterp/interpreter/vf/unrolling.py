@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.interpreter.vf.shapes import Rows
+from ascinterp.interpreter.vf.shapes import Bytes, Rows
 from ascinterp.interpreter.vf.steps import Dynamic, Fetch, Fixed, Join, Load, Pick, Pooled, Pure, State, Step, Store
 from ascinterp.machine.dtypes import Array
 from ascinterp.ops.reg.forms import BYTE
@@ -19,6 +19,7 @@ Run = Callable[[State], None]
 Bind = Callable[[Array], Run]
 
 PREPARE, BIND, RUN = range(3)
+MOST_INTERLEAVED = 4  # parts; more are quicker to concatenate
 
 
 def unroll(steps: Sequence[Step]) -> Callable[[State], Bind]:
@@ -43,7 +44,7 @@ class Value(NamedTuple):
 class _Writer:
     def __init__(self, steps: Sequence[Step]) -> None:
         self.steps = steps
-        self.names: dict[str, Any] = {"concatenate": np.concatenate}
+        self.names: dict[str, Any] = {"concatenate": np.concatenate, "empty": np.empty}
         self.lines: list[list[str]] = [[], [], []]
         self.values: dict[int, Value] = {}
         self.views: dict[tuple[int, np.dtype[Any]], Value] = {}
@@ -121,23 +122,56 @@ class _Writer:
 
     def _store(self, step: Store) -> None:
         source = self._input(step.inputs[0], BYTE).name
-        if place := self._place(step, BYTE):
-            self._line(RUN, f"{place.name}[...] = {source}")
-        else:
-            self._line(RUN, f"{self._name(step.rows.put)}(data, {source}[:, {self._name(step.columns)}])")
+        if not isinstance(step.rows, Rows) or step.rows.shape[1] != step.width:
+            source += f"[:, {self._name(step.columns)}]"
+        self._put(BIND, step.rows, "data", source)
+
+    def _put(self, stage: int, rows: Rows | Bytes, memory: str, source: str) -> None:
+        """`stage` is the one at which `memory` is known."""
+        if not isinstance(rows, Rows) or not (rows.is_dense or rows.layout):
+            self._line(RUN, f"{self._name(rows.put)}({memory}, {source})")
+            return
+        target = self._assign(stage, f"{self._name(rows.target)}({memory})", BYTE).name
+        shaped = f"{source}.reshape({rows.layout[0]})" if rows.layout and len(rows.layout[0]) > 2 else source
+        self._line(RUN, f"{target}[...] = {shaped}")
 
     def _input(self, fetch: Fetch, type: np.dtype[Any]) -> Value:
         if isinstance(fetch, Join):
-            parts = [self._input(part, type) for part in fetch.parts]
-            stage = PREPARE if all(part.stage == PREPARE for part in parts) else RUN
-            code = f"concatenate(({', '.join(part.name for part in parts)}))"
-            return self._assign(stage, code if fetch.order is None else self._take(code, fetch.order), type)
+            return self._interleaved(fetch, type) or self._joined(fetch, type)
         whole = self._view(fetch.step, type)
         if fetch.rows is None:
             return whole
         if isinstance(fetch.rows, slice):
             return self._assign(whole.stage, f"{whole.name}[{self._name(fetch.rows)}]", type)
         return self._assign(whole.stage and RUN, self._take(whole.name, fetch.rows), type)
+
+    def _joined(self, join: Join, type: np.dtype[Any]) -> Value:
+        parts = [self._input(part, type) for part in join.parts]
+        stage = PREPARE if all(part.stage == PREPARE for part in parts) else RUN
+        code = f"concatenate(({', '.join(part.name for part in parts)}))"
+        return self._assign(stage, code if join.order is None else self._take(code, join.order), type)
+
+    def _interleaved(self, join: Join, type: np.dtype[Any]) -> Value | None:
+        """Copies each of a few parts straight to its rows of an array that is made once."""
+        if join.order is None or len(join.parts) > MOST_INTERLEAVED:
+            return None
+        width, start, parts = self.steps[join.steps[0]].width, 0, []
+        for part in join.parts:
+            size = np.arange(self.steps[part.step].size)[slice(None) if part.rows is None else part.rows].size
+            places = np.flatnonzero((start <= join.order) & (join.order < start + size))
+            if len(places) > size and self.values[part.step].stage != PREPARE:
+                return None
+            parts.append((part, places, join.order[places] - start))
+            start += size
+        rows = self._assign(PREPARE, f"empty(({len(join.order)}, {width}), 'u1')", BYTE).name
+        memory = self._assign(PREPARE, f"{rows}.reshape(-1)", BYTE).name
+        for part, places, order in parts:
+            source = self._input(part, BYTE)
+            if source.stage == PREPARE:
+                self._line(PREPARE, f"{rows}[{self._name(places)}] = {self._take(source.name, order)}")
+            else:
+                self._put(PREPARE, Rows((places[order.argsort()] * width).tolist(), width), memory, source.name)
+        return self._assign(PREPARE, f"{rows}.view({self._name(type)})", type)._replace(stage=RUN)
 
     def _take(self, code: str, rows: Array) -> str:
         return f"{code}.take({self._name(rows)}, 0)"

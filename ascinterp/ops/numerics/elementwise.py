@@ -8,7 +8,7 @@ import numpy as np
 
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics.casts import clamp, convert
-from ascinterp.ops.numerics.formats import bits_of, decode, flush_subnormals, integer_range, smallest
+from ascinterp.ops.numerics.formats import bits_of, decode, flush_subnormals, integer_range, is_clear_of_zero, smallest
 from ascinterp.ops.registry import NotModelled
 
 Compute = Callable[..., Any]
@@ -63,14 +63,17 @@ def _fused_multiply_add(dtype: DType) -> Compute:
     """a * b + c, rounded once. The product of two float32 is exact in float64."""
 
     def compute(a: Array, b: Array, c: Array) -> Array:
-        product = np.multiply(a, b, dtype=np.float64)
-        total = np.asarray(product + c)
+        product = a.astype(np.float64) * b.astype(np.float64)
+        total = np.asarray(product + c.astype(np.float64))
         if dtype.name == "float16":  # wherever the sum is inexact, it is far from a tie
             return total.astype(np.float16)
         # Rounding in steps can go wrong only where a step lands on a tie of the next, or on a subnormal.
         single = total.astype(np.float32)
         if dtype.bits == 32:
-            suspect = (total.view(np.uint64) << 35 == 1 << 63) | (np.abs(single) <= np.float32(2.0**-126))
+            dropped = total.view(np.int64) << 35
+            if smallest(dropped) != -(1 << 63) and is_clear_of_zero(single, (1 << 23) + 1):
+                return single
+            suspect = (dropped == -(1 << 63)) | (np.abs(single) <= np.float32(2.0**-126))
         else:
             suspect = bits_of(single) << 16 == 1 << 31
         result = single.astype(dtype.numpy, copy=False)
@@ -180,6 +183,8 @@ def _flushing(name: str, compute: Compute, dtype: DType) -> Compute:
         return lambda *values: flush_subnormals(compute(*values), dtype)
     if name in _NO_SUBNORMAL_RESULT:
         return lambda a: compute(flush_subnormals(a, dtype))
+    if name == "Div":
+        return lambda a, b: flush_subnormals(flush_subnormals(a, dtype) / flush_subnormals(b, dtype), dtype)
     return lambda *values: flush_subnormals(compute(*[flush_subnormals(a, dtype) for a in values]), dtype)
 
 

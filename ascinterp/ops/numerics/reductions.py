@@ -1,5 +1,7 @@
 """Reductions along the last axis, in the order that the hardware combines lanes."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ascinterp.machine.dtypes import Array, DType
@@ -30,9 +32,16 @@ def extreme(name: str, values: Array, dtype: DType) -> tuple[Array, Array]:
     """The "Max" or "Min" and the index of its first occurrence. NaN wins, and +0 is above -0."""
     rows = values.reshape(-1, values.shape[-1])
     exact = decode(rows, dtype)
-    each = np.arange(len(rows))
     index = exact.argmax(axis=1) if name == "Max" else exact.argmin(axis=1)
-    if dtype.kind == "float" and not (best := exact[each, index]).all():
+    starts = _starts(*rows.shape)
+    best = rows.take(index + starts)
+    if dtype.kind == "float" and np.count_nonzero(found := decode(best, dtype)) < len(rows):
         preferred = (exact == 0) & (np.signbit(exact) == (name == "Min"))
-        index = np.where((best == 0) & preferred.any(axis=1), preferred.argmax(axis=1), index)
-    return rows[each, index].reshape(values.shape[:-1]), index.reshape(values.shape[:-1])
+        index = np.where((found == 0) & preferred.any(axis=1), preferred.argmax(axis=1), index)
+        best = rows.take(index + starts)
+    return best.reshape(values.shape[:-1]), index.reshape(values.shape[:-1])
+
+
+@lru_cache(256)
+def _starts(rows: int, length: int) -> Array:
+    return np.arange(rows) * length

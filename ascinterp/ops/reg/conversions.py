@@ -84,12 +84,11 @@ def cast(call: Call) -> Build:
     form = forms.lanewise(resizing.lanes, resizing.size, function, source.numpy)
     if target.bits == 4:
         form.spread = lambda tags: forms.worst(tags, resizing.lanes)
-    if resizing.place:
-        form = forms.chain(form, resizing.place)
     merges, gate = call.statics["mode"] == "MERGING", call.dst.gate
 
     def build(recorder: Recorder, x: Operands) -> int:
-        result = resizing.result(recorder, x, recorder.node(form, resizing.source(recorder, x.a)))
+        result = recorder.node(form, resizing.source(recorder, x.a))
+        result = resizing.result(recorder, x, recorder.node(resizing.place, result) if resizing.place else result)
         return recorder.blend(gate, x.mask, result, x.old(recorder, call.dst)) if merges else result
 
     return build

@@ -17,6 +17,7 @@ BYTE = np.dtype(np.uint8)
 EVERY_BIT = (1 << REGISTER_BYTES) - 1
 
 Function = Callable[..., Any]
+Layout = tuple[int, int, int]
 
 
 def to_bits(flags: Array) -> int:
@@ -134,6 +135,10 @@ class Compute(Form):
         self.broadcasts = False  # an input of one row may stand for every row
         self.fold: Function | None = None  # combines values of shape (k, rows, width) in order along the first axis
         self.typed: tuple[Function, Sequence[np.dtype[Any]]] | None = None  # `compute` on lanes of these types
+        # What lets a plan skip a shuffle. A layout is the size of a lane, the first lane and the step.
+        self.places: Layout | None = None  # the lanes of the first input go there, unchanged
+        self.takes: Layout | None = None  # the result is those lanes of the input
+        self.extent = 1 << 30  # no later byte of the input matters, or need be there
         self._reach: dict[tuple[int, ...], list[Array]] = {}  # by the widths of the inputs
 
     def tags(self, tags: Sequence[Array], values: Sequence[Array]) -> Array:
@@ -269,19 +274,41 @@ def widened(lanes: Array, count: int, first: int = 0, step: int = 1) -> Array:
 
 @cache
 def take(lanes: int, size: int, first: int = 0, step: int = 1) -> Compute:
-    return shuffle(lanes * size, size, lambda a: a[:, first : first + lanes * step : step])
+    form = shuffle(lanes * size, size, lambda a: a[:, first : first + lanes * step : step])
+    form.takes, form.extent = (size, first, step), (first + lanes * step) * size
+    return form
 
 
 @cache
 def place(width: int, size: int, first: int = 0, step: int = 1) -> Compute:
     if first == 0 and step > 1 and size * step <= 8:
-        return shuffle(width, size, lambda a: a.astype(unit(size * step)))
-    return shuffle(width, size, lambda a: widened(a, width // size, first, step))
+        form = shuffle(width, size, lambda a: a.astype(unit(size * step)))
+    else:
+        form = shuffle(width, size, lambda a: widened(a, width // size, first, step))
+    form.places = size, first, step
+    return form
+
+
+@cache
+def place_both(width: int, size: int) -> Compute:
+    """The lanes of one input, then those of another, then zeroes."""
+    form = shuffle(width, size, lambda a, b: widened(np.concatenate([a, b], axis=1), width // size))
+    form.places = size, 0, 1
+    return form
 
 
 @cache
 def repeat(width: int, size: int, times: int) -> Compute:
-    return shuffle(width, size, lambda a: a[:, : width // size // times].repeat(times, axis=1))
+    lanes = width // size // times
+
+    def fill(a: Array) -> Array:
+        result = np.empty((len(a), times), a.dtype)
+        result[...] = a[:, :1]
+        return result
+
+    form = shuffle(width, size, fill if lanes == 1 else lambda a: a[:, :lanes].repeat(times, axis=1))
+    form.extent = lanes * size
+    return form
 
 
 @cache

@@ -168,21 +168,27 @@ def reduce(call: Call) -> Build:
     with_index = name != "Sum" and groups == 1
     saturate = call.control.arithmetic_saturates(dst.dtype)
 
-    def compute(data: Array) -> Array:
+    def values_of(data: Array) -> Array:
         values = data.view(a.dtype.numpy).reshape(len(data), groups, -1)
         if name == "Sum":
-            best = reductions.tree_sum(values.astype(dst.dtype.numpy, copy=False), dst.dtype, saturate)
-            return as_bytes(widened(best, dst.lanes))
-        best, index = reductions.extreme(name, values, a.dtype)
-        result = widened(best, dst.lanes).view(unit(dst.size))
-        if with_index:
-            result[:, 1:2] = index
-        return as_bytes(result)
+            return as_bytes(reductions.tree_sum(values.astype(dst.dtype.numpy, copy=False), dst.dtype, saturate))
+        return as_bytes(reductions.extreme(name, values, a.dtype)[0])
+
+    def index_of(data: Array) -> Array:
+        index = reductions.extreme(name, data.view(a.dtype.numpy)[:, None], a.dtype)[1]
+        return as_bytes(index.astype(unit(dst.size)))
 
     def spread(tags: Array) -> Array:
         each = summed(worst(tags, groups)) if name == "Sum" and call.op != "PairReduceElem" else worst(tags, groups)
-        return widened(each.repeat(dst.size << with_index, axis=1), dst.width)
+        return each.repeat(dst.size, axis=1)
 
-    form = Compute(dst.width, compute, spread)
+    # Each part is a node of its own, so that a plan can leave out those that nothing uses.
+    parts = [Compute(groups * dst.size, compute, spread) for compute in (values_of, index_of)[: 1 + with_index]]
+    pack = (forms.place_both if with_index else forms.place)(dst.width, dst.size)
     neutral, gate = forms.constant(reductions.identity(name, a.dtype).tobytes() * a.lanes), a.gate
-    return lambda recorder, x: recorder.node(form, recorder.blend(gate, x.mask, x.a, recorder.node(neutral)))
+
+    def build(recorder: Recorder, x: Operands) -> int:
+        kept = recorder.blend(gate, x.mask, x.a, recorder.node(neutral))
+        return recorder.node(pack, *[recorder.node(part, kept) for part in parts])
+
+    return build
