@@ -274,9 +274,8 @@ class Expressions:
         base, (code, low, high), array = self.spot(place.base), self.integer(place.index), place.base.type
         assert isinstance(array, ir.Array)
         if array.count <= 1 and not base.is_local:  # such an array may stand for as many as follow it
-            return self._split(
-                self.w.call(pointers.move, base.pointer, f"{code} * {place.type.size}", self.w.name(place.type))
-            )
+            distance = f"{code} * {place.type.size}"
+            return self._split(self.w.call(pointers.move, base.pointer, distance, self.w.name(place.type)))
         if low == high and 0 <= low < array.count:
             return base._replace(distance=base.distance + low * place.type.size)
         name = self.w.temporary()

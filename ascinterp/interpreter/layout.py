@@ -67,8 +67,10 @@ def leaf_at(type: ir.Type, offset: int) -> tuple[ir.Type, int]:
 
 
 @lru_cache(1 << 14)
-def holds(type: ir.Type, offset: int, part: ir.Type) -> bool:
+def is_inside(type: ir.Type, offset: int, part: ir.Type) -> bool:
     """Whether an object of type `part` starts there, so that its cells can be used as they are."""
+    if not 0 <= offset < type.size:
+        return False
     if isinstance(part, ir.Handle):
         return any(isinstance(inner, ir.Handle) and start == offset for inner, start in enclosing(type, offset))
     return not data_size(part) or (part, offset) in enclosing(type, offset)

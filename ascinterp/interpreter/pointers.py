@@ -193,20 +193,18 @@ def retype(pointer: Pointer, type: ir.Type) -> Pointer:
     if isinstance(block, Bare):
         return pointer if pointer is NULL else (_bare(type, _phase(type, offset)), offset)
     cells = block.cells if isinstance(block, Recast) else block
-    if not isinstance(cells, list) or (0 <= offset < len(cells) - 1 and layout.holds(cells[-1], offset, type)):
+    if not isinstance(cells, list) or layout.is_inside(cells[-1], offset, type):
         return cells, offset
     return Recast(cells, type, _phase(type, offset)), offset
 
 
 def move(pointer: Pointer, distance: int, type: ir.Type) -> Pointer:
     """Pointer arithmetic. A pointer that leaves a local object gets a view, which checks each access."""
-    if isinstance(pointer, Undefined):
+    if pointer.__class__ is not tuple:  # undefined
         return pointer
     block, offset = pointer
     offset += distance if distance.__class__ is int else int(distance)
-    if block.__class__ is Window:
-        return block, offset
-    if block.__class__ is list and 0 <= offset < len(block) - 1 and layout.holds(block[-1], offset, type):
+    if block.__class__ is Window or (block.__class__ is list and layout.is_inside(block[-1], offset, type)):
         return block, offset
     return to_pointer(offset, type) if isinstance(block, Bare) else retype((block, offset), type)
 

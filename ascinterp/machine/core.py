@@ -108,7 +108,10 @@ class Core:
             self.wait_until(lambda: True)
 
     def is_idle(self) -> bool:
-        return not any([pipe.pending for pipe in self.pipes.values()])  # noqa: C419 - quicker than a generator
+        for pipe in self.pipes.values():  # noqa: SIM110 - quicker than a generator
+            if pipe.pending:
+                return False
+        return True
 
     def settle(self) -> None:
         """Let the pipes get as far as they can without this core's scalar code."""

@@ -1,6 +1,7 @@
 """Element types of tensors and registers."""
 
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 import ml_dtypes
 import numpy as np
@@ -11,16 +12,17 @@ from ascinterp import ir
 Array = NDArray[Any]
 
 
-class DType(NamedTuple):
-    name: str
-    bits: int  # per element
-    numpy: np.dtype[Any]  # where NumPy has no such type, or packs it otherwise, the unsigned type that stores it
-    kind: str  # "bool", "int", "uint", "float", "complex", or "other" for a user's struct
+class DType:
+    """There is one object for each type, so they compare by identity."""
 
-    @property
-    def size(self) -> int:
-        """Bytes per element; 1 for the types that share a byte."""
-        return (self.bits + 7) // 8
+    __slots__ = ("bits", "kind", "name", "numpy", "size")
+
+    def __init__(self, name: str, bits: int, numpy: np.dtype[Any], kind: str) -> None:
+        self.name = name
+        self.bits = bits  # per element
+        self.size = (bits + 7) // 8  # bytes per element; 1 for the types that share a byte
+        self.numpy = numpy  # where NumPy has no such type, or packs it otherwise, the unsigned type that stores it
+        self.kind = kind  # "bool", "int", "uint", "float", "complex", or "other" for a user's struct
 
     def __repr__(self) -> str:
         return self.name
@@ -52,4 +54,9 @@ _ALIASES = {"char": "uint8", "AscendC::Complex<_Float16>": "complex32", "AscendC
 def dtype_of(type: ir.Type) -> DType:
     name = type.base.name if isinstance(type, ir.Enum) else type.name
     known = DTYPES.get(_ALIASES.get(name, name))
-    return known or DType(name, 8 * type.size, np.dtype((np.void, type.size)), "other")
+    return known or _other(name, type.size)
+
+
+@cache
+def _other(name: str, size: int) -> DType:
+    return DType(name, 8 * size, np.dtype((np.void, size)), "other")

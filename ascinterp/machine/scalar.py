@@ -77,5 +77,6 @@ def _announce(core: Core, region: Region, mode: str, via: str) -> None:
     core.issued += 1
     pipe.begin(core.issued)
     pipe.via = "" if via == "bypass" else via
-    pipe.touch(region, mode)
+    for notify in core.machine.events.access:
+        notify(pipe, region, mode)
     pipe.via = ""

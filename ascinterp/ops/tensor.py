@@ -98,8 +98,8 @@ def _wrap(offset: int, bits: int) -> int:
 
 
 def _byte_of(tensor: Tensor, element: int) -> int:
-    offset = tensor.offset + int(defined(element)) * tensor.dtype.bits // 8
-    return _wrap(offset, 64 if tensor.buffer.memory.kind == "GM" else 32)
+    offset = tensor.offset + (element if element.__class__ is int else int(defined(element))) * tensor.dtype.bits // 8
+    return offset if offset < 1 << 31 else _wrap(offset, 64 if tensor.buffer.memory.kind == "GM" else 32)
 
 
 @op("tensor.ReinterpretCast")
@@ -112,7 +112,7 @@ def get_address(core: Core, self: Tensor, offset: int = 0) -> Address | None:
     memory = self.buffer.memory
     if memory.kind == "GM" and not memory.base:  # an optional input that is absent stays null
         return None
-    return Address.of(self.buffer, self.offset if offset.__class__ is int and not offset else _byte_of(self, offset))
+    return Address.of(self.buffer, _byte_of(self, offset))
 
 
 @op("tensor.Element")

@@ -30,6 +30,7 @@ from ascinterp.ops.vector.operands import (
     worst,
 )
 from ascinterp.ops.vector.overlap import check_apart, hazard, report_overlap, rewrites
+from ascinterp.ops.vector.plain import issue_if_plain
 from ascinterp.ops.vector.support import check_cast, check_type
 
 FLOAT32 = DTYPES["float32"]
@@ -114,6 +115,10 @@ def lanewise(
         compute = _checked_shift(core, compute, dtype, src1, rounds)
     if dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)
+    elif params is None and scalarIndex is None and lanes.is_dense:
+        inputs = list(map(given.__getitem__, recipe.inputs))
+        if issue_if_plain(core, recipe.steps, compute, lanes, dst, inputs, dtype):
+            return
     target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
     lone = None if scalarIndex is None else f"src{scalarIndex}"
     sources = [
@@ -268,7 +273,7 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
         if scale is None:
             message = f"{core.at[0].callee} from int32 to half multiplies by a scale that nothing has set"
             raise core.fault("bad-argument", message, help="call SetDeqScale((half)1.0) first")
-    key = name, target.name, dtype.name, algo, rounding, control.key, scale
+    key = name, target, dtype, algo, rounding, control.key, scale
     if key not in chains:
         if name == "Cast":
             check_cast(core, dtype, target, rounding)

@@ -120,6 +120,8 @@ def _leading(core: Core, mask: int, width: int) -> int:
 
 
 def _counted(core: Core, count: int, width: int, origin: str = "") -> Lanes | None:
+    if count.__class__ is int and 0 < count <= core.chip.physical_ub:
+        return first_lanes(count, width)
     count = in_range(core, "the count" + origin, count, 0, (1 << 31) - 1)
     if count > 2 * core.chip.physical_ub:
         raise too_many(core, count)

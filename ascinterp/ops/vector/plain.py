@@ -1,0 +1,64 @@
+"""A short way for what most lanewise calls are: each tensor is one aligned piece of UB, in place or well apart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DType
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
+from ascinterp.ops.numerics.elementwise import Compute
+from ascinterp.ops.vector.lanes import Lanes
+from ascinterp.ops.vector.operands import Constant, constant, issue, merge_tags, store, worst
+
+Source = tuple[Region, DType] | Constant
+
+
+def issue_if_plain(
+    core: Core, steps: tuple[str, ...], compute: Compute, lanes: Lanes, dst: Tensor, inputs: Sequence[Any], dtype: DType
+) -> bool:
+    """Does nothing for any other call, a faulty one included. Numbers among the inputs have the type `dtype`."""
+    count, memory = lanes.end, dst.buffer.memory
+    if memory.kind != "UB" or dst.offset % BLOCK_BYTES:
+        return False
+    target = Region(dst.buffer, dst.offset, count * dst.dtype.size)
+    sources: list[Source] = []
+    for each in inputs:
+        if each is dst:
+            region = target
+        elif isinstance(each, Tensor):
+            region = Region(each.buffer, each.offset, count * each.dtype.size)
+            if each.buffer.memory is not memory or each.offset % BLOCK_BYTES or each.dtype.bits < 8:
+                return False
+            meets = region.low < target.high and target.low < region.high
+            if meets and (region.low != target.low or region.high != target.high):
+                return False
+        else:
+            sources.append(constant(each, dtype))
+            continue
+        sources.append((region, each.dtype))
+        steps = ("Load", *steps)
+    issue(core, (*steps, "Store"), dst.dtype, lanes.repeats, _apply, compute, target, dst.dtype, sources)
+    return True
+
+
+def _apply(pipe: Pipe, compute: Compute, target: Region, dtype: DType, sources: list[Any]) -> None:
+    inputs, all_tags = [], None
+    for each in sources:
+        if each.__class__ is Constant:
+            values, tags = each
+        else:
+            region, type = each
+            data, tags = pipe.read(region)
+            values = data.view(type.numpy)
+            if tags is not None:
+                tags = merge_tags(tags.reshape(-1, type.size))
+        inputs.append(values)
+        if tags is not None:
+            all_tags = worst(all_tags, tags)
+    if all_tags is None:
+        pipe.write(target, compute(*inputs))
+    else:
+        store(pipe, target, dtype, compute(*inputs), all_tags)
