@@ -177,7 +177,7 @@ class Problems:
             return f"Reg::{name}" in sdk_names()
         # The SDK's fields are called `count` or `offset`, as the user's variables are.
         is_variable = name[0].islower() and "identifier" in error.message and not name.endswith("_t")
-        if is_variable and not re.search(rb"%s\s*(?:[(<]|::|\.[xyz]\b)" % name.encode(), self._line(error)):
+        if is_variable and not re.search(rb"%s\s*(?:[(<{]|::|\.[xyz]\b)" % name.encode(), self._line(error)):
             return name.startswith(("acl", "g_")) or name in _BUILT_IN_VALUES
         return name in sdk_names() or bool(_FOREIGN_NAME.fullmatch(name))
 

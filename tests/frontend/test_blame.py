@@ -37,6 +37,7 @@ def test_the_users_error(tmp_path, body):
         ("", "asc_init();"),
         ("", "out[0] = threadIdx.x;"),
         ("", "out[0] = inc;"),
+        ("", "out[0] = dim3{4}.x;"),
         ("", "out[0] = FROM_THE_BUILD;"),
         ("", "std::map<int, int> table;"),
         ("", "goto end; end:;"),
