@@ -75,7 +75,7 @@ def bind_one(source: Source, kernel: ir.Function, parameter: Parameter, value: A
     if not isinstance(type, ir.Pointer):
         return pack(name, type, value)
     if value is None:
-        return None
+        return null(name)
     role = roles(source, [name for name, _ in parameters(kernel)]).get(name)
     if isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value):
         check_list(name, len(value))
@@ -89,6 +89,11 @@ def bind_one(source: Source, kernel: ir.Function, parameter: Parameter, value: A
     if isinstance(value, bytes):
         value = bytearray(as_built(source, kernel, value) if role == "tiling" else value)
     return Allocation(name, memory_of(name, value))
+
+
+def null(name: str) -> Allocation:
+    """No bytes, at address 0. A bare 0 would lead into UB once an offset is added to it."""
+    return Allocation(f"{name} (null)", np.empty(0, np.uint8), base=0)
 
 
 def memory_of(name: str, value: Any) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.arrays import make_array, numbers
-from ascinterp.cases.binding import check_blocks, check_list, parameters, roles
+from ascinterp.cases.binding import check_blocks, check_list, null, parameters, roles
 from ascinterp.cases.case import KEYS, Case, Point
 from ascinterp.cases.files import Data
 from ascinterp.cases.structs import number, pack, unpack
@@ -20,7 +20,7 @@ from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_re
 from ascinterp.cases.variants import any_instance, spelled_types
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
-from ascinterp.golden.elements import TYPE_NAMES
+from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
 from ascinterp.golden.formula import Formula
 from ascinterp.golden.syntax import quote
 from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
@@ -143,7 +143,7 @@ class Inputs:
             size = self._point.sizes[name]
             return size if size in TYPE_NAMES else self._number(size, self._case.folder)
         if kind == "function for":
-            return files.call(*self._case.args[name], self._for_function())
+            return self._call(name)
         type = self._types[name]
         spec, folder = self._case.args.get(name) or (self._implied(name), Path())
         if isinstance(type, ir.Scalar):
@@ -157,6 +157,16 @@ class Inputs:
             self._arguments[name] = raw = self._struct(name, type, spec, folder)
             return unpack(type, raw)
         return self._pointer(name, type, spec, folder)
+
+    def _call(self, name: str) -> Any:
+        spec, folder = self._case.args[name]
+        result = files.call(spec, folder, self._for_function())
+        if self._is_tiling(name) and not isinstance(result, Mapping | bytes | bytearray | np.ndarray | np.void):
+            raise UsageError(f"{spec} must return a dict of fields, or bytes, not {type(result).__name__}")
+        took_default = self._point.blocks is None and ("setting", "blocks") in self._values
+        if took_default and self._is_tiling(name) and isinstance(result, Mapping) and result.get("blocks", 1) != 1:
+            raise UsageError(f"{spec} both takes `blocks` and decides it: take a size such as `cores` instead")
+        return result
 
     def _implied(self, name: str) -> Any:
         if self._roles.get(name) != "workspace":
@@ -183,6 +193,8 @@ class Inputs:
         spec = self._decided("tiling_key") if self._case.tiling_key is None else self._case.tiling_key
         if isinstance(spec, Mapping):
             return self._source.key_for({name: self._template_key(name, value) for name, value in spec.items()})
+        named = self._source.build.key_numbers.items() if self._source.build else ()
+        spec = next((key for key, spelling in named if isinstance(spec, str) and spelling == spec), spec)
         return None if spec is None else int(number("tiling_key", ir.UINT64, self._number(spec, self._case.folder)))
 
     def _template_key(self, name: str, spec: Any) -> Any:
@@ -209,7 +221,11 @@ class Inputs:
             check_list(name, length := int(number("the count", ir.INT64, self._number(count, folder))))
             specs = [each] * length
         check_list(name, len(specs))
-        tensors = {f"{name}[{i}]": self._array(f"{name}[{i}]", spec, folder, index=i) for i, spec in enumerate(specs)}
+        tensors, total = {}, 0
+        for index, spec in enumerate(specs):
+            tensors[f"{name}[{index}]"] = data = self._array(f"{name}[{index}]", spec, folder, index=index)
+            if (total := total + data.size) > MOST_ELEMENTS:
+                raise UsageError(f"a list may have {MOST_ELEMENTS:,} elements in all")
         self.arrays |= tensors
         self.lists[name] = len(tensors)
         allocations = [Allocation(key, data.raw, unwritten=data.role != "in") for key, data in tensors.items()]
@@ -239,7 +255,7 @@ class Inputs:
 
     def _pointer(self, name: str, type: ir.Pointer, spec: Any, folder: Path) -> Any:
         if spec is None or (isinstance(spec, str) and spec.strip() in ("null", "nullptr")):
-            self._arguments[name] = None
+            self._arguments[name] = null(name)
             return 0
         role = self._roles.get(name)
         if isinstance(spec, list | tuple) or isinstance(spec, str) and _REPEATED.fullmatch(spec):

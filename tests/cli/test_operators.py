@@ -54,6 +54,33 @@ def test_a_key_that_the_kernel_never_tests_is_pointed_out():
     assert "not among the keys that the kernel tests: [1, 2]" in run(f"{SUM} --size n=1 --tiling-key 7").stdout
 
 
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [("f(): pass", "must return a dict of fields"), ("f(blocks): return {'blocks': 2}", "both takes `blocks`")],
+)
+def test_a_tiling_function_that_cannot_be_followed(function, message):
+    Path("odd.py").write_text(f"def {function}")
+    assert message in run(f"{SUM} --arg tiling=odd.py:f").stderr
+
+
+@pytest.mark.parametrize(
+    ("use", "rules"),
+    [
+        ("out[0] = ((__gm__ int*)bias)[2];", ["out-of-bounds"]),
+        ("struct P { int a, b; }; P p = *(__gm__ P*)bias; out[0] = p.b;", ["out-of-bounds"]),
+        ("AscendC::GlobalTensor<int> t; t.SetGlobalBuffer((__gm__ int*)bias + 8); out[0] = t(0);", ["out-of-bounds"]),
+        ("AscendC::GlobalTensor<int> t; t.SetGlobalBuffer((__gm__ int*)bias); out[0] = t.GetPhyAddr() == nullptr;", []),
+        ("out[0] = !bias && bias == nullptr && bias == other && (uint64_t)bias == 0 && (bias ? 0 : 1);", []),
+    ],
+)
+def test_an_absent_input_is_null_and_leads_nowhere(use, rules):
+    Path("k.asc").write_text(f"__global__ __aicore__ void k(__gm__ int* out, GM_ADDR bias, GM_ADDR other) {{ {use} }}")
+    out = np.zeros(1, np.int32)
+    found = ascinterp.load("k.asc").launch("k", out, None, None, check=False).findings
+    assert ([finding.rule for finding in found], out[0]) == (rules, not rules)
+    assert all("`bias (null)`" in finding.message for finding in found)
+
+
 def test_a_tiling_function_bounds_the_workspace():
     edit("sum_squares/tests/tiling.py", "4 * blocks", "4 * blocks - 4")
     assert "writes 4 bytes past the end of `workspace`, which has 28" in run(f"{SUM} --size n=9001").stdout
@@ -61,7 +88,7 @@ def test_a_tiling_function_bounds_the_workspace():
 
 def test_dumped_tiling_has_named_fields_and_a_checked_size():
     Path("tiling.bin").write_bytes(struct.pack("II", 1000, 300))
-    flags = f"{SUM} --size n=1000 --arg tiling=tiling.bin --tiling-key 2 --blocks 'ceil(tiling.total / tiling.perCore)'"
+    flags = f"{SUM} --size n=1000 --arg tiling=tiling.bin --tiling-key MANY_CORES --blocks 'ceil(n / tiling.perCore)'"
     (launch,) = json.loads(run(f"{flags} --format json").stdout)["launches"]
     assert (launch["status"], launch["blocks"]) == (0, 4)
     Path("tiling.bin").write_bytes(bytes(4))
