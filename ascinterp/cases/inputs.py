@@ -17,7 +17,7 @@ from ascinterp.cases.case import KEYS, Case, Point
 from ascinterp.cases.files import Data
 from ascinterp.cases.structs import number, pack, unpack
 from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read
-from ascinterp.cases.variants import any_instance, spelled_types
+from ascinterp.cases.variants import any_instance, plain_key, spelled_types
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
@@ -193,8 +193,8 @@ class Inputs:
         spec = self._decided("tiling_key") if self._case.tiling_key is None else self._case.tiling_key
         if isinstance(spec, Mapping):
             return self._source.key_for({name: self._template_key(name, value) for name, value in spec.items()})
-        named = self._source.build.key_numbers.items() if self._source.build else ()
-        spec = next((key for key, spelling in named if isinstance(spec, str) and spelling == spec), spec)
+        if (key := plain_key(self._source, spec)) is not None:
+            return key
         return None if spec is None else int(number("tiling_key", ir.UINT64, self._number(spec, self._case.folder)))
 
     def _template_key(self, name: str, spec: Any) -> Any:

@@ -15,11 +15,10 @@ from ascinterp.frontend.op_dirs.definition import TYPES, Tensor
 from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.machine.dtypes import dtype_of
 
-MOST_KEYS_BUILT = 8  # to learn a key's struct takes a parse
 _SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
 _OUTPUT = re.compile(r"out|dst|dest|result", re.IGNORECASE)
 _COUNT = re.compile(r"^n$|total|count$|len|size$|numel", re.IGNORECASE)
-_TILE = re.compile(r"tile|block|core|ub|tail", re.IGNORECASE)
+_TILE = re.compile(r"tile|block|core|ub|tail|type|buf|tmp|work", re.IGNORECASE)
 
 
 def starter_case(source: Source, name: str) -> str:
@@ -32,7 +31,7 @@ def starter_case(source: Source, name: str) -> str:
     name, kernel = _instance(source, name)
     lines.append(f"kernel = {_string(name)}" + ("   # choose the template arguments" * ("<" in name)))
     if source.build and source.build.key_numbers:
-        lines += _tested_keys(source, name)[0]
+        lines += _tested_keys(source)[0]
     if others := [other for other in source.kernels if other != name.partition("<")[0]]:
         lines.append(f"# The file also has: {', '.join(others)}")
     wanted = parameters(kernel) if kernel else []
@@ -64,7 +63,7 @@ def _operator_case(source: Source, name: str) -> str:
         "# The element types and the outputs are as op_host declares. The shapes and the tiling's values are guesses.",
         f"kernel = {_string(name)}",
     ]
-    more, built = _template_keys(source, name) if source.template_keys else _tested_keys(source, name)
+    more, built = _template_keys(source, name) if source.template_keys else _tested_keys(source)
     kernel = any_instance(built, name)
     names = [parameter.name for parameter in parameters(kernel)]
     tensors = dict(zip(names, source.build.tensors, strict=False))
@@ -101,6 +100,7 @@ def _tensor(tensor: Tensor, code: str) -> str:
     fill = "normal" if "float" in element else "uniform" if element in ("bool", "int4") else "uniform(0, 100)"
     fill = ("zeros" if tensor.is_cleared else "out") if tensor.is_output else fill
     others = [TYPES[other][1] for other in dict.fromkeys(tensor.types) if other != code and other in TYPES]
+    others = [other for other in others if other in TYPE_NAMES]
     remarks = {
         "a tensor list": tensor.is_list,
         'optional: may be "null"': tensor.is_optional,
@@ -127,26 +127,18 @@ def _template_keys(source: Source, name: str) -> tuple[list[str], Source]:
     return lines * ("<" not in name), built
 
 
-def _tested_keys(source: Source, name: str) -> tuple[list[str], Source]:
-    """The line that chooses the first key, the keys by the structs that they read, and the source for the first."""
+def _tested_keys(source: Source) -> tuple[list[str], Source]:
+    """The lines that choose a key, which is the one given or else the first, and the source that it builds."""
     assert source.build
     keys = source.build.key_numbers
     if not keys:
         return [], source
-    first = next(iter(keys))
-    may_differ = len(keys) > 1 and source.build.has_several_structs
-    groups: dict[str, list[str]] = {}
-    for place, (number, spelling) in enumerate(keys.items()):
-        reads = ""
-        if place < MOST_KEYS_BUILT or not may_differ:
-            structs = structs_read(any_instance(source.variant(number if may_differ else first), name))
-            reads = " and ".join(struct.name for struct in structs)
-        groups.setdefault(reads, []).append(str(number) + f"={spelling}" * (not spelling[0].isdecimal()))
-    lines = [f"tiling_key = {first}"]
-    for reads, group in groups.items():
-        text = f"keys that read {reads}" if reads else "other keys" if len(groups) > 1 else "keys"
-        lines += textwrap.wrap(f"{text}: {', '.join(group)}", 120, initial_indent="#   ", subsequent_indent="#     ")
-    return lines, source.variant(first)
+    chosen = next(iter(keys)) if source.tiling_key is None else source.tiling_key
+    listed = (str(number) + f"={spelling}" * (not spelling[0].isdecimal()) for number, spelling in keys.items())
+    lines = textwrap.wrap(f"The keys: {', '.join(listed)}", 120, initial_indent="# ", subsequent_indent="#   ")
+    if len(keys) > 1 and source.build.has_several_structs:
+        lines.append("# Another key may read another struct: pass --tiling-key for its starter.")
+    return [*lines, f"tiling_key = {chosen}"], source.variant(chosen)
 
 
 def _some(values: list[str]) -> str:

@@ -13,8 +13,14 @@ def built_for(source: Source, case: Case) -> Source:
     """The variant that a case's launches use, as far as the case tells before anything is worked out."""
     names = source.build.parameters if source.build else []
     sizes = {name: values[0] for name, values in case.sizes.items()}
-    key = str(case.tiling_key)
-    return source.variant(int(key) if key.isdecimal() else None, spelled_types(names, case, sizes))
+    return source.variant(plain_key(source, case.tiling_key), spelled_types(names, case, sizes))
+
+
+def plain_key(source: Source, spec: object) -> int | None:
+    """The key, if it is a number or the kernel's own name for one."""
+    named = source.build.key_numbers.items() if source.build else ()
+    text = str(spec)
+    return int(text) if text.isdecimal() and len(text) < 20 else next((k for k, name in named if name == text), None)
 
 
 def spelled_types(names: list[str], case: Case, sizes: Mapping[str, Any]) -> dict[int, str]:

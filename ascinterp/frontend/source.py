@@ -115,6 +115,12 @@ class Source:
         """The values that each template key may take, as C++ text."""
         return {name: key.values for name, key in self._template_keys.declared.items()} if self._template_keys else {}
 
+    @property
+    def tiling_key(self) -> int | None:
+        """The one that this variant is built for."""
+        key = re.fullmatch(r"(\d+)UL", self.options.defines.get("TILING_KEY_VAR", ""))
+        return int(key[1]) if key else None
+
     def key_for(self, arguments: Mapping[str, object]) -> int:
         """The tiling key that stands for these template keys."""
         if not self._template_keys or not self._template_keys.declared:
@@ -125,8 +131,8 @@ class Source:
         """A template kernel's name with its arguments, where the tiling key or the operator leaves one choice."""
         if "<" in name or not self._template_keys or not self._template_keys.declared:
             return name
-        if key := re.fullmatch(r"(\d+)UL", self.options.defines.get("TILING_KEY_VAR", "")):
-            return f"{name}<{self._template_keys.decode(int(key[1]))}>"
+        if self.tiling_key is not None:
+            return f"{name}<{self._template_keys.decode(self.tiling_key)}>"
         choices, count = self._template_keys.choices(1)
         return f"{name}<{choices[0]}>" if count == 1 else name
 

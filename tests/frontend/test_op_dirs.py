@@ -1,9 +1,13 @@
 """What an operator's build would supply is found from the repository alone."""
 
+import tomllib
+
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import ascinterp
+from ascinterp.cli import main
 
 DEFINITION = """
 static const std::vector<ge::DataType> types = {ge::DT_FLOAT, ge::DT_INT16};  // not ge::DT_BOOL
@@ -140,3 +144,9 @@ def test_an_entry_point_with_a_newer_twin_is_the_older_chip_s(tmp_path, twin, ar
     y = np.zeros(1, np.int16)
     ascinterp.load(folder, arch=arch).launch("scale", y, y)
     assert y[0] == number
+
+
+@pytest.mark.parametrize(("flags", "fields"), [([], ["factors", "inner"]), (["--tiling-key", "2"], ["bias"])])
+def test_the_starter_has_the_fields_of_the_key_that_is_asked_for(tmp_path, flags, fields):
+    starter = CliRunner().invoke(main, ["run", str(operator(tmp_path, KEYED)), *flags]).stdout
+    assert list(tomllib.loads(starter)["args"]["tiling"]) == ["struct", *fields]
