@@ -8,6 +8,7 @@ BLOCK_BYTES = 32
 REGISTER_BYTES = 256
 EVENT_IDS = 8
 RESERVED_EVENT_IDS = (6, 7)
+USER_MUTEX_IDS, MUTEX_IDS = 28, 32
 
 PIPES = ("S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX")
 CORE_PIPES = {"vector": ("S", "V", "MTE2", "MTE3"), "cube": ("S", "MTE2", "MTE3", "MTE1", "M", "FIX")}

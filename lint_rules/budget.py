@@ -26,6 +26,12 @@ class Allocation(NamedTuple):
     identity: Hashable
 
 
+class PoolSize(NamedTuple):
+    """The key of a note, whose value is the size of a TBufPool."""
+
+    pool: Hashable
+
+
 class MemoryBudget(Rule):
     names = ("ub-overflow",)
     watches = ("tpipe.", "allocator.Alloc")
@@ -36,7 +42,9 @@ class MemoryBudget(Rule):
         if step.op in RESETS:
             for key in [key for key in notes if isinstance(key, Allocation) and not isinstance(key.identity, ir.Var)]:
                 del notes[key]
-        if step.op not in ALLOCATIONS or step.handle("self") == "TBufPool" or "shared" in step.call.arguments:
+        if step.op in ("tpipe.ResetPool", "tpipe.InitBufPool", "tpipe.SetPoolAddress"):
+            self._empty_pool(step)
+        if step.op not in ALLOCATIONS or "shared" in step.call.arguments:
             return
         parameter = next(name for name in ("queue", "buffer", "pool", "self") if name in step.call.arguments)
         memory = memory_of(step.call.arguments[parameter].type)
@@ -44,9 +52,22 @@ class MemoryBudget(Rule):
         owner, name = KERNEL, step.named(parameter, "a buffer")
         if parameter == "self":
             owner, name = step.value("self"), f"`{step.call.target}`" if step.call.target else "a tensor"
+        elif step.handle("self") == "TBufPool":
+            owner = PoolSize(step.value("self")) if PoolSize(step.value("self")) in notes else None
         if memory in self.program.chip.memories and owner is not None:
             number = sum(isinstance(key, Allocation) for key in notes)
             self._allocate(step.run, step.state, step.site, Allocation(owner, memory, name, number), _size(step))
+
+    def _empty_pool(self, step: Step) -> None:
+        notes, is_new = step.state.notes, step.op == "tpipe.InitBufPool"
+        pool = step.value("pool" if is_new else "self")
+        for key in [key for key in notes if isinstance(key, Allocation) and isinstance(key.owner, PoolSize)]:
+            if pool is None or key.owner == PoolSize(pool):
+                del notes[key]
+        if is_new and pool is not None and isinstance(size := step.number("bytes"), int):
+            notes[PoolSize(pool)] = _whole_blocks(size)
+        elif is_new:
+            notes.pop(PoolSize(pool), None)
 
     def declare(self, run: Run, state: State, declaration: ir.Declare) -> None:
         array = declaration.variable
@@ -60,12 +81,14 @@ class MemoryBudget(Rule):
             (key.name, each) for key, each in state.notes.items() if isinstance(key, Allocation) and key[:2] == new[:2]
         ]
         capacity, total = run.chip.memories[new.memory], sum(each for _, each in sizes)
-        finding = None
+        finding, place = None, new.memory
+        if isinstance(new.owner, PoolSize):
+            capacity, place = state.notes[new.owner], "its pool"
         if total - size <= capacity < total:
             finding = finding_at(
                 site,
                 "ub-overflow",
-                f"{new.name} does not fit in {new.memory}: buffers need {total:,} bytes, and there are {capacity:,}",
+                f"{new.name} does not fit in {place}: buffers need {total:,} bytes, and there are {capacity:,}",
                 label=f"takes {size:,} bytes, and {capacity - total + size:,} are left",
                 detail="\n".join(f"{each:>10,}  {name.strip('`')}" for name, each in sizes if each),
                 help=f"save {total - capacity:,} bytes: use a smaller tile, or fewer buffers",

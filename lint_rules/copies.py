@@ -41,9 +41,12 @@ class StrideUnits(Rule):
     """DataCopyPad counts the gap between rows in bytes on the GM side, but in 32-byte blocks on the UB side."""
 
     names = ("copy-stride-unit",)
-    watches = PADDED
+    watches = (*PADDED, "copy.DataCopy")
 
     def visit(self, step: Step) -> None:
+        if step.op not in PADDED:
+            step.judge("stride unit", _blocks_in_bytes(step) if step.op == "copy.DataCopy" else None)
+            return
         ub, gm = ("dst", "src") if step.op == "copy.DataCopyPadIn" else ("src", "dst")
         size, finding = element_size(step, ub), None
         if size and step.field("params", "blockCount") not in (0, 1):
@@ -70,6 +73,20 @@ class StrideUnits(Rule):
             room = (start.base.end or room) - start.offset
         fits_as_bytes = (length + stride) % BLOCK_BYTES == 0 and gaps * (length + stride) + length <= room
         return fits_as_bytes and gaps * (length + stride * BLOCK_BYTES) + length > room
+
+
+def _blocks_in_bytes(step: Step) -> Finding | None:
+    """DataCopy counts blocks on both sides. A gap of `(pitch - columns) * sizeof(T)` gives itself away."""
+    size, length = element_size(step, "src") or 1, step.field("params", "blockLen")
+    in_length = {symbol for symbol, _ in length.terms} if isinstance(length, Linear) else set()
+    for side in ("src", "dst"):
+        stride = step.field("params", f"{side}Stride")
+        if size > 1 and isinstance(stride, Linear) and step.field("params", "blockCount") not in (0, 1):
+            is_scaled = all(abs(f) == size and not s.op and s not in in_length for s, f in stride.terms)
+            if is_scaled and any(factor < 0 for _, factor in stride.terms):
+                message = f"{side}Stride looks like bytes, but in DataCopy it counts 32-byte blocks"
+                return step.finding("copy-stride-unit", message, "warning", help="divide it by 32, or use DataCopyPad")
+    return None
 
 
 def _is_in_blocks(stride: Value, size: int) -> bool:

@@ -43,7 +43,8 @@ def coverage_of(program: Program, unfinished: set[ir.Function]) -> Coverage:
             templates.append(function.location)
         else:
             parts = [function, *_scopes_of(program, function)]
-            reasons = [problem.rule for part in parts for problem in problems_in(part)]
+            problems = [problem for part in parts for problem in problems_in(part)]
+            reasons = ["compile-error" if problem.severity == "error" else problem.rule for problem in problems]
             reasons += [coverage.get(function.location, CHECKED), TOO_COMPLEX if function in unfinished else CHECKED]
             coverage[function.location] = max(reasons, key=order.index)
     return dict.fromkeys(templates, TEMPLATE) | coverage

@@ -1,6 +1,6 @@
 """SetFlag and WaitFlag must alternate on each flag, and leave it clear."""
 
-from ascinterp.chips import CORE_PIPES, EVENT_IDS, RESERVED_EVENT_IDS
+from ascinterp.chips import CORE_PIPES, EVENT_IDS, MUTEX_IDS, RESERVED_EVENT_IDS, USER_MUTEX_IDS
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import bounds
 from ascinterp.lint_rules.analysis.run import Run
@@ -110,6 +110,18 @@ class Flags(Rule):
             "a flag that releases a buffer in a loop is also set once before the loop",
         )
         step.fail(event, finding)
+
+
+class MutexIds(Rule):
+    names = ("event-id-range",)
+    watches = ("mutex.Lock",)
+
+    def visit(self, step: Step) -> None:
+        id, finding = step.number("id"), None
+        if isinstance(id, int) and id >= MUTEX_IDS and self.program.chip.has_registers:
+            advice = f"use an id from 0 to {USER_MUTEX_IDS - 1}"
+            finding = step.finding("event-id-range", f"mutex id {id} does not exist", help=advice)
+        step.judge("mutex id", finding, cause=("mutex", id))
 
 
 def _may_be_equal(state: State, id: Number, other: Value) -> bool:

@@ -24,7 +24,7 @@ class Breach(NamedTuple):
 
 def _is_host(callee: ir.Function) -> bool:
     is_ours = callee.op or "library" in callee.qualifiers or callee.name.startswith(("__builtin_", "operator new"))
-    return not is_ours and callee.qualifiers.isdisjoint(DEVICE | ANYWHERE)
+    return (not is_ours or callee.name.startswith("aclrt")) and callee.qualifiers.isdisjoint(DEVICE | ANYWHERE)
 
 
 def _is_scalar(callee: ir.Function) -> bool:
@@ -50,6 +50,8 @@ def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: b
         advice = f"move the body of `{name}` into an `__aicore__` function, and call that from both kernels"
         return Breach("host-call", f"device code calls the kernel `{name}`", advice)
     if _is_host(callee):
+        if "library" in qualifiers:
+            return Breach("host-call", f"device code calls `{name}`, a host function", "do this before the launch")
         qualifier = {"vf": "__simd_callee__", "simt": "__simt_callee__"}.get(context, "__aicore__")
         return Breach("host-call", f"device code calls `{name}`, a host function", f"declare `{name}` `{qualifier}`")
     if context == "vf" and "simd_vf" in qualifiers:

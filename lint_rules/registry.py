@@ -10,9 +10,10 @@ from ascinterp.lint_rules.copies import CopyArguments, StrideUnits
 from ascinterp.lint_rules.coverage import Problems
 from ascinterp.lint_rules.cross_core import CrossCoreFlags
 from ascinterp.lint_rules.epilogues import EpilogueContract, SplitM
-from ascinterp.lint_rules.flags import Flags
+from ascinterp.lint_rules.flags import Flags, MutexIds
 from ascinterp.lint_rules.hardware_loops import SoftwareLoop
 from ascinterp.lint_rules.hierarchy import CallHierarchy, VfParameter
+from ascinterp.lint_rules.instructions import InstructionForms
 from ascinterp.lint_rules.masks import MaskCountReused
 from ascinterp.lint_rules.program import Rule
 from ascinterp.lint_rules.queues import Queues
@@ -22,8 +23,8 @@ from ascinterp.lint_rules.round_trips import RoundTrip
 
 GROUP = "ascinterp.rules"
 BUILT_IN: tuple[type[Rule], ...] = (
-    *(Problems, CallHierarchy, VfParameter),
-    *(Flags, CrossCoreFlags, Queues, UnsynchronisedUse),
+    *(Problems, InstructionForms, CallHierarchy, VfParameter),
+    *(Flags, MutexIds, CrossCoreFlags, Queues, UnsynchronisedUse),
     *(MemoryBudget, Alignment, CopyArguments, StrideUnits, MaskCountReused),
     *(EpilogueContract, SplitM),
     *(SoftwareLoop, RoundTrip, RegisterPressure),

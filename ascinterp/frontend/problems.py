@@ -10,8 +10,10 @@ from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ascinterp.chips import CHIPS
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 
 _MISSING_FILE = re.compile(r"'(.*)' file not found")
@@ -30,6 +32,8 @@ _ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
 _CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
 _UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
 _BUILT_IN_VALUES = ("warpSize", "inc", "dec")  # of the vendor's compiler; the last two are address modes
+_HOST_ONLY = re.compile(r"aclrt[A-Z]\w+|aclInit|aclFinalize|[mc]alloc|realloc|s?rand|fopen|fprintf|cout|cerr")
+_DEVICE_MARKS = re.compile(r"aicore|simd_|vector|cube|mix")
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
 
@@ -59,6 +63,14 @@ def unsupported(message: str, location: Location, help: str = "") -> Finding:
     return Finding("unsupported", "note", message, location, help=help)
 
 
+def _host_call(error: Diagnostic, location: Location) -> Finding | None:
+    found = _UNKNOWN_NAME.search(error.message)
+    if not found or not _HOST_ONLY.fullmatch(found[1]):
+        return None
+    help = "print with AscendC::printf" if found[1] in ("cout", "cerr", "fprintf") else "do this before the launch"
+    return Finding("host-call", "error", f"device code uses `{found[1]}`, which only the host has", location, help=help)
+
+
 class _Extent(NamedTuple):
     file: str
     start: int
@@ -75,8 +87,9 @@ class _Extent(NamedTuple):
 
 
 class Problems:
-    def __init__(self, parse: Parse) -> None:
+    def __init__(self, parse: Parse, arch: str) -> None:
         self._parse = parse
+        self._is_old = not CHIPS[arch].has_registers
         self.missing_includes: list[Finding] = []
         self.loose: list[Finding] = []  # outside every function
         self.attribute_macros: dict[str, Finding] = {}  # undefined, and between a qualifier and its function
@@ -113,10 +126,13 @@ class Problems:
 
     def _add(self, error: Diagnostic) -> None:
         # An error inside our headers belongs to the user's line that led there.
-        place = next((d for d in (error, *error.notes) if not is_ours(d.location.file)), error)
+        trail = (d for d in (error, *error.notes) if not d.message.startswith("in file included from"))
+        place = next((d for d in trail if not is_ours(d.location.file)), error)
         file, offset = place.location.file, place.offset
         function = next((extent for extent in self._functions if extent.holds(file, offset)), None)
         finding = self._judge(error, place.location, is_shaken=bool(self._shaken & {None, function}))
+        if function and any(map(_DEVICE_MARKS.match, self._functions[function].marks)):
+            finding = _host_call(error, place.location) or finding
         self._by_file[file].append(Problem(offset, finding))
         is_serious = finding.severity == "error" and self._breaks_device_code(place, error.message)
         is_serious |= bool(_ERROR_DIRECTIVE.match(self._line(error)))
@@ -146,6 +162,9 @@ class Problems:
             return Finding("compile-error", "error", "this file is UTF-16", location, help="save it as UTF-8")
         found = _UNKNOWN_NAME.search(error.message)
         name = found[1] if found else self._unknown_attribute(error)
+        if self._is_old and re.search(r"'(?:Reg|MicroAPI)'", error.message) and name:
+            help = "if this code is for Ascend 950, pass --arch dav-3510"
+            return Finding("compile-error", "error", "this architecture has no Reg API", location, help=help)
         if name and self._is_foreign(name, error):
             return unsupported(f"`{name}` is not modelled", location)
         if self.missing_includes:
@@ -161,7 +180,9 @@ class Problems:
         else:
             is_certain = not is_shaken and self._is_independent_of_us(error)
         if is_certain:
-            return Finding("compile-error", "error", error.message, location)
+            return Finding("compile-error", "error", error.message, location, help=self._meant(name, error))
+        if not is_shaken and (help := advice_for_misuse(error)):
+            return Finding("compile-error", "error", error.message.replace("_Float16", "half"), location, help=help)
         cause = "after an earlier problem, clang says" if is_shaken else "our headers do not accept this"
         return unsupported(f"{cause}: {error.message}", location)
 
@@ -192,6 +213,14 @@ class Problems:
         return self._words[name] > 1 and any(
             name.encode() in part for text in texts for part in _CONDITIONAL.findall(text)
         )
+
+    def _meant(self, name: str, error: Diagnostic) -> str:
+        if error.message.endswith("'AscendC::Reg'"):
+            known = {each.removeprefix("Reg::") for each in sdk_names() if each.startswith("Reg::")}
+        else:
+            known = {*sdk_names(), *self._words} if name else set()
+        alike = sorted(each for each in known if each[:2].lower() == name[:2].lower() and each != name)
+        return "".join(f"did you mean `{each}`?" for each in difflib.get_close_matches(name, alike, 1, 0.8))
 
     def _is_misspelt(self, name: str) -> bool:
         return self._words[name] == 1 and len(difflib.get_close_matches(name, self._words, 2, 0.8)) > 1

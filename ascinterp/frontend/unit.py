@@ -33,9 +33,9 @@ class Declaration(NamedTuple):
 
 
 class Unit:
-    def __init__(self, parse: Parse, path: str) -> None:
+    def __init__(self, parse: Parse, path: str, arch: str) -> None:
         self.parse = parse
-        self.errors = Problems(parse)
+        self.errors = Problems(parse, arch)
         self.types = TypeTable(self.errors)
         # For each lambda's class, the field that holds each captured variable; None stands for `this`.
         self.closures: dict[ir.Type, dict[int | None, ir.Field]] = {}

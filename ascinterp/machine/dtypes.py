@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascinterp import ir
+from ascinterp.instruction_set import TYPE_ALIASES
 
 Array = NDArray[Any]
 
@@ -48,12 +49,11 @@ def _table() -> dict[str, DType]:
 
 
 DTYPES = _table()
-_ALIASES = {"char": "uint8", "AscendC::Complex<_Float16>": "complex32", "AscendC::Complex<float>": "complex64"}
 
 
 def dtype_of(type: ir.Type) -> DType:
     name = type.base.name if isinstance(type, ir.Enum) else type.name
-    known = DTYPES.get(_ALIASES.get(name, name))
+    known = DTYPES.get(TYPE_ALIASES.get(name, name))
     return known or _other(name, type.size)
 
 

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from operator import index as defined
 
+from ascinterp.chips import MUTEX_IDS, USER_MUTEX_IDS
 from ascinterp.machine.core import Core
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack
 from ascinterp.ops.registry import op
 from ascinterp.ops.sync import pipe_of
-
-USER_IDS, HARDWARE_IDS = 28, 32
 
 
 class Mutex:
@@ -39,9 +38,9 @@ class Mutexes:
 
 def _mutex(core: Core, id: int) -> Mutex:
     id = defined(id)
-    if id >= USER_IDS:
-        help = f"use an id from 0 to {USER_IDS - 1}"
-        if id >= HARDWARE_IDS:
+    if id >= USER_MUTEX_IDS:
+        help = f"use an id from 0 to {USER_MUTEX_IDS - 1}"
+        if id >= MUTEX_IDS:
             raise core.fault("event-id-range", f"mutex id {id} does not exist", help=help)
         core.report("event-id-range", f"mutex id {id} is reserved for the SDK's own use", severity="warning", help=help)
     return core.state(Mutexes).by_id[id]
@@ -94,9 +93,9 @@ def alloc_mutex_id(core: Core) -> int:
     if not core.chip.has_registers:
         return 0
     id = core.state(Mutexes).lend()
-    if id >= USER_IDS:
+    if id >= USER_MUTEX_IDS:
         help = "release ids with ReleaseMutexID; each buffer of a TQue holds one too"
-        raise core.fault("event-id-range", f"all {USER_IDS} mutex ids are in use", help=help)
+        raise core.fault("event-id-range", f"all {USER_MUTEX_IDS} mutex ids are in use", help=help)
     return id
 
 

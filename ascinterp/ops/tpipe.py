@@ -2,12 +2,13 @@
 
 from operator import index as defined
 
+from ascinterp.chips import MUTEX_IDS
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory, Tensor
 from ascinterp.machine.pipe import Handed
-from ascinterp.ops.mutex import HARDWARE_IDS, Mutexes
+from ascinterp.ops.mutex import Mutexes
 from ascinterp.ops.placement import Placement, canonical, check_budget, memory_at
 from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
 from ascinterp.ops.registry import op
@@ -231,8 +232,8 @@ def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer]) -
 
 def _hold_mutex(core: Core) -> int:
     id = core.state(Mutexes).lend()
-    if id == HARDWARE_IDS:
-        message = f"queues and pools need one mutex for each buffer, and a core has {HARDWARE_IDS}"
+    if id == MUTEX_IDS:
+        message = f"queues and pools need one mutex for each buffer, and a core has {MUTEX_IDS}"
         core.report("event-id-range", message, severity="warning", help="use a TBuf for what only V touches")
     return id
 

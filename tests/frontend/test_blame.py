@@ -24,6 +24,13 @@ def findings(tmp_path, body, before="", after=""):
         "AscendC::Reg::Divs(out);",
         "constexpr int TILE_SIZE = 1; out[0] = TILE_SIZ;",
         "const int fixed = 1; fixed = 2;",
+        "AscendC::LocalTensor<float> a; AscendC::Muls(a, a, 64);",
+        "AscendC::LocalTensor<float> a; AscendC::LocalTensor<half> h = a;",
+        "AscendC::LocalTensor<float> a; AscendC::GlobalTensor<half> g; AscendC::DataCopy(a, g, 64);",
+        "using namespace AscendC::Reg; RegTensor<float> a; RegTensor<half> h; MaskReg m; Add(a, a, h, m);",
+        "AscendC::Reg::UpdateMask<float>(n);",
+        "AscendC::SetFlag(0);",
+        "asc_vf_call<read>(1);",
     ],
 )
 def test_the_users_error(tmp_path, body):
@@ -35,6 +42,7 @@ def test_the_users_error(tmp_path, body):
     [
         ("", "AscendC::TopK(out);"),
         ("", "asc_init();"),
+        ("", "AscendC::LocalTensor<float> a; AscendC::Transpose(a, a, 1, 2, 3);"),
         ("", "out[0] = threadIdx.x;"),
         ("", "out[0] = inc;"),
         ("", "out[0] = dim3{4}.x;"),
@@ -77,3 +85,19 @@ def test_an_attribute_macro_that_the_build_defines_is_not_an_error(tmp_path):
 def test_a_member_whose_constructor_is_a_template_is_not_left_unconstructed(tmp_path):
     before = "struct Part { int v; template <int N = 3> Part() : v(N) {} }; struct Whole { Part part; };"
     assert [rule for rule, _ in findings(tmp_path, "Whole w; out[0] = w.part.v;", before)[0]] == ["unsupported"]
+
+
+def test_what_only_the_host_has(tmp_path):
+    assert findings(tmp_path, "std::cout << n;")[0] == [("host-call", 3)]
+
+
+def test_the_older_chip_has_no_registers(tmp_path):
+    path = tmp_path / "k.asc"
+    path.write_text("__global__ __vector__ void k() { AscendC::Reg::MaskReg mask; }")
+    assert [(f.rule, "--arch" in f.help) for f in ascinterp.lint(path, arch="dav-2201")] == [("compile-error", True)]
+
+
+def test_a_misspelt_call_is_corrected(tmp_path):
+    path = tmp_path / "k.asc"
+    path.write_text("__simd_vf__ void f() { AscendC::Reg::LoadUnalign(); }")
+    assert [f.help for f in ascinterp.lint(path)] == ["did you mean `LoadUnAlign`?"]

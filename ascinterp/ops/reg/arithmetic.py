@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from ascinterp.instruction_set import B32, ELEMENTWISE, FLOATS, INTEGERS, SIGNED
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import casts, elementwise
 from ascinterp.ops.reg import forms
@@ -11,40 +12,6 @@ from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction, m
 from ascinterp.ops.reg.forms import BYTE, Compute, Function, as_bytes, unit
 from ascinterp.ops.reg.recorder import Recorder
 
-B8, B16, B32, B64 = (f"int{bits} uint{bits}" for bits in (8, 16, 32, 64))
-INTEGERS = f"{B8} {B16} {B32} {B64}"
-REALS = "float16 float32"
-FLOATS = f"{REALS} bfloat16"
-COMPLEX = "complex32 complex64"
-SIGNED = f"int8 int16 int32 int64 {REALS}"
-
-# The function in ops/numerics, its operands in order, and the types that the instruction takes.
-# Operands are the registers `a` and `b`, the scalar `s`, the shift distance `n`, and `d` for what `dst` held.
-ELEMENTWISE = {
-    "Abs": ("Abs", "a", f"{SIGNED} {COMPLEX}"),
-    "Neg": ("Neg", "a", SIGNED),
-    "Relu": ("Relu", "a", f"int32 int64 {REALS}"),
-    "Not": ("Not", "a", f"{INTEGERS} {REALS}"),
-    **{name: (name, "a", REALS) for name in ("Exp", "Ln", "Log2", "Log10", "Sqrt")},
-    **{name: (name, "ab", f"{INTEGERS} {FLOATS} {COMPLEX}") for name in ("Add", "Sub")},
-    **{name: (name, "ab", f"{INTEGERS} {FLOATS}") for name in ("Max", "Min")},
-    **{name: (name, "ab", f"{INTEGERS} bool") for name in ("And", "Or", "Xor")},
-    **{name: (name, "ab", INTEGERS) for name in ("ShiftLeft", "ShiftRight")},
-    "Mul": ("Mul", "ab", f"{B16} {B32} {B64} {FLOATS} {COMPLEX}"),
-    "Div": ("Div", "ab", f"{B16} {B32} {B64} {REALS} {COMPLEX}"),
-    "Prelu": ("Prelu", "ab", REALS),
-    "AbsSub": ("AbsSub", "ab", f"int64 {REALS}"),
-    "MulAddDst": ("Fma", "abd", f"{B16} {B32} {B64} {FLOATS}"),
-    "MulDstAdd": ("Fma", "dab", FLOATS),
-    "Axpy": ("Fma", "asd", f"{B64} {REALS}"),
-    "Adds": ("Add", "as", f"{INTEGERS} {FLOATS} {COMPLEX}"),
-    "Muls": ("Mul", "as", f"{B16} {B32} {B64} {REALS} {COMPLEX}"),
-    "Maxs": ("Max", "as", f"{INTEGERS} {FLOATS}"),
-    "Mins": ("Min", "as", f"{INTEGERS} {FLOATS}"),
-    "LeakyRelu": ("Prelu", "as", REALS),
-    "ShiftLefts": ("ShiftLeft", "an", INTEGERS),
-    "ShiftRights": ("ShiftRight", "an", INTEGERS),
-}
 DISTANCE = DTYPES["int16"]
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ascinterp import ir
 from ascinterp.chips import REGISTER_BYTES
+from ascinterp.instruction_set import refuse_mode, refuse_type
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, DType, dtype_of
 from ascinterp.machine.events import Operand
@@ -60,8 +61,8 @@ class Call(NamedTuple):
     control: Control
 
     def require(self, lanes: Lanes, types: str) -> None:
-        if lanes.dtype.name not in types.split():
-            raise Rejected(f"does not take {lanes.dtype} registers, only {', '.join(types.split())}")
+        if why := refuse_type(lanes.dtype.name, types):
+            raise Rejected(why)
 
 
 class Operands:
@@ -106,7 +107,6 @@ Build = Callable[[Recorder, Operands], Any]
 Define = Callable[[Call], Build]
 
 _DEFINITIONS: dict[str, tuple[Define, str]] = {}
-_MERGES = ("Add", "Max", "Min", "Duplicate", "Move", "Cast")
 _SOURCES, _TARGETS = ("a", "b", "c", "mask"), ("dst", "dst1", "carry")
 
 
@@ -187,8 +187,8 @@ def _stage(
 
 
 def _check_types(op: str, types: dict[str, Lanes], mode: str) -> None:
-    if mode == "MERGING" and op not in _MERGES:
-        raise Rejected(f"has no MERGING mode: only {', '.join(_MERGES)} do")
+    if why := refuse_mode(op, mode):
+        raise Rejected(why)
     for lanes in types.values():
         if lanes.dtype.kind == "other" or lanes.dtype.name == "float64":
             raise Rejected(f"is given a register of {lanes.dtype}, which registers cannot hold")

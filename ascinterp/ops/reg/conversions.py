@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from ascinterp.chips import REGISTER_BYTES
+from ascinterp.instruction_set import refuse_cast
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.casts import convert
@@ -15,25 +16,6 @@ from ascinterp.ops.reg.forms import Compute, Function, Gate
 from ascinterp.ops.reg.recorder import Recorder
 
 LAYOUTS = ("ZERO", "ONE", "TWO", "THREE")
-CASTS = {
-    "int4": "int16 float16 bfloat16",
-    "int8": "int16 int32 float16",
-    "uint8": "uint16 uint32 float16",
-    "float4_e2m1": "bfloat16",
-    "float4_e1m2": "bfloat16",
-    "float8_e8m0": "bfloat16",
-    "float8_e5m2": "float32",
-    "float8_e4m3fn": "float32",
-    "hifloat8": "float16 float32",
-    "int16": "int4 uint8 int32 uint32 float16 float32",
-    "uint16": "uint8 uint32",
-    "float16": "int4 int8 uint8 int16 int32 hifloat8 bfloat16 float32",
-    "bfloat16": "int32 float4_e2m1 float4_e1m2 float8_e8m0 float16 float32",
-    "int32": "uint8 int16 uint16 int64 float32",
-    "uint32": "uint8 int16 uint16",
-    "float32": "int16 int32 int64 hifloat8 float8_e5m2 float8_e4m3fn float16 bfloat16",
-    "int64": "int32 float32",
-}
 
 
 class Resizing:
@@ -71,8 +53,8 @@ class Resizing:
 @instruction("Cast")
 def cast(call: Call) -> Build:
     source, target = call.a.dtype, call.dst.dtype
-    if target.name not in (targets := CASTS.get(source.name, "").split()):
-        raise Rejected(f"cannot convert {source} to {target}" + f", only to {', '.join(targets)}" * bool(targets))
+    if why := refuse_cast(source.name, target.name):
+        raise Rejected(why)
     resizing = Resizing(call)
     saturate = call.control.cast_saturates(target, call.statics["saturation"] == "SAT")
     options = call.statics["rounding"], saturate, call.control.cast_keeps_nan(target)

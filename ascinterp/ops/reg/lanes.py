@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.instruction_set import B8, B16, B32, B64, REALS
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics import reductions
 from ascinterp.ops.reg import counter, forms
-from ascinterp.ops.reg.arithmetic import B8, B16, B32, B64, REALS
 from ascinterp.ops.reg.calls import Build, Call, Operands, Rejected, instruction, masked
 from ascinterp.ops.reg.forms import Compute, as_bytes, unit, widened, worst
 from ascinterp.ops.reg.recorder import Recorder

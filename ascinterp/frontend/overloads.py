@@ -1,0 +1,53 @@
+"""When a call that fits none of our declarations of the SDK would fit none of the SDK's own either."""
+
+import re
+
+from ascinterp.frontend.parsing import HEADERS, Diagnostic, is_ours
+
+_NO_MATCH = re.compile(r"no matching (?:member )?function for call to '(\w+)'")
+_ARITY = re.compile(r"requires (.*?),? but \d+ (?:was|were) provided|requires (.*), but no arguments were provided")
+_CONFLICT = re.compile(r"deduced conflicting types for parameter '\w+' \((.*)\)")
+_OTHER_KIND = re.compile(r"could not match '(?:Local|Global)Tensor(?:<T>)?' against")
+_TENSOR_CONVERSION = re.compile(
+    r"no viable conversion from '(?:AscendC::)?((?:Local|Global)Tensor)<.* to '(?:AscendC::)?\1<"
+)
+_WRONG_ARGUMENT = re.compile(r"too (?:few|many) arguments|cannot initialize a parameter|no viable conversion")
+
+# Our headers have every overload of the calls in these.
+_COMPLETE = tuple(f"{HEADERS}ascendc/{name}" for name in ("reg/", "basic/sync.h"))
+# Of other calls they have every number of arguments, but for these.
+_MORE_ARITIES = re.compile("GatherMask|GetStoreAtomicConfig|Init|InitSpmBuffer|PopStackBuffer|SetFmatrix|Transpose")
+# These mix element types nowhere that ours do not.
+_ONE_TYPE = {"Add", "Sub", "Mul", "Div", "Max", "Min", "Exp", "Ln", "Sqrt", "Relu", "DataCopy", "DataCopyPad"}
+_NEED_A_TYPE = {"AllocTensor", "DeQue", "ReinterpretCast"}
+
+
+def advice_for_misuse(error: Diagnostic) -> str:
+    """What to do, if the error is certain to be the user's."""
+    if _TENSOR_CONVERSION.match(error.message):
+        return "convert the values with Cast, or view the same bytes with ReinterpretCast"
+    if error.location.file == f"{HEADERS}qualifiers.h" and _WRONG_ARGUMENT.match(error.message):  # in asc_vf_call
+        return "pass what the vector function takes; for a tensor that is `(__ubuf__ T*)tensor.GetPhyAddr()`"
+    called = _NO_MATCH.match(error.message)
+    notes = [note for note in error.notes if note.message.startswith("candidate") and is_ours(note.location.file)]
+    if not called or not notes or _MORE_ARITIES.fullmatch(called[1]):
+        return ""
+    name = called[1]
+    misfits = [note for note in notes if not _ARITY.search(note.message)]
+    if not misfits:
+        return f"no form of `{name}` takes this many arguments"
+    conflict = next(filter(None, (_CONFLICT.search(note.message) for note in misfits)), None)
+    reasons = [note for note in misfits if not _OTHER_KIND.search(note.message)]
+    if any("explicitly-specified" in note.message or "too many template" in note.message for note in reasons):
+        return ""
+    is_complete = bool(reasons) and all(note.location.file.startswith(_COMPLETE) for note in reasons)
+    if conflict and (is_complete or (name in _ONE_TYPE and all(map(_is_about_elements, reasons)))):
+        return f"the operands must have one type, and here they differ: {conflict[1].replace('_Float16', 'half')}"
+    if name in _NEED_A_TYPE and all("couldn't infer" in note.message for note in reasons):
+        return f"name the element type, as in `{name}<float>()`"
+    return reasons[0].message.partition(": ")[2].replace("_Float16", "half") if is_complete else ""
+
+
+def _is_about_elements(note: Diagnostic) -> bool:
+    text = note.message
+    return bool(_CONFLICT.search(text)) or "no known conversion" in text or note.location.file.startswith(_COMPLETE)

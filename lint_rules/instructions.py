@@ -1,0 +1,33 @@
+"""Reg calls that the vendor's headers refuse: an element type, a cast or a mode that the instruction lacks."""
+
+from collections.abc import Iterator
+
+from ascinterp import ir
+from ascinterp.findings import Finding
+from ascinterp.instruction_set import ELEMENTWISE, TYPE_ALIASES, refuse_cast, refuse_mode, refuse_type
+from ascinterp.lint_rules.program import Rule
+
+
+class InstructionForms(Rule):
+    names = ("compile-error",)
+
+    def check(self) -> Iterator[Finding]:
+        for function in self.program.vector_functions:
+            for call in ir.walk(function.body) if "template" not in function.qualifiers else ():
+                if isinstance(call, ir.Intrinsic) and call.op.startswith("reg.") and (why := _refusal(call)):
+                    yield Finding("compile-error", "error", f"Reg::{call.function.name} {why}", call.location)
+
+
+def _refusal(call: ir.Intrinsic) -> str:
+    op, source, target = call.op.removeprefix("reg."), _element(call, "a"), _element(call, "dst")
+    if op == "Cast" and source and target:
+        return refuse_cast(source, target)
+    if op in ELEMENTWISE and source and (why := refuse_type(source, ELEMENTWISE[op][2])):
+        return why
+    return refuse_mode(op, call.statics.get("mode"))
+
+
+def _element(call: ir.Intrinsic, parameter: str) -> str:
+    register = call.arguments.get(parameter)
+    element = register.type.arguments.get("T") if register and isinstance(register.type, ir.Handle) else None
+    return TYPE_ALIASES.get(element.name, element.name) if isinstance(element, ir.Scalar | ir.Struct) else ""
