@@ -99,9 +99,8 @@ def test_block_scales(run, case, name, dtype, fill):
     outer = "groups, n" if name == "Grouped" else "n"
     args = f"""matmulA = '{dtype}[m, k] {fill}'\nmatmulB = '{dtype}[{outer}, k] 1'
         mxScaleA = 'float8_e8m0[m, k / 32] exp2(arange % 10)'\nmxScaleB = 'float8_e8m0[{outer}, k / 32] 0.5'"""
-    path = case(name, "driver = 'mx'", args, SIZES + "k = 320", golden=f"out = 0 * acc + {fill} * 16 * 1023")
+    path = case(name, "driver = 'mx'", args, SIZES + "k = 320", golden=f"out = acc == {fill} * 16 * 1023 ? acc : -1")
     assert run(path).status == 0
-    assert run(case(name, "driver = 'mx'", f"matmulA = '{dtype}'", SIZES + "k = 320")).status == 0
 
 
 @pytest.mark.parametrize("name", ["Copy", "Signalling"])

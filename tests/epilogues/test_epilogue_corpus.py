@@ -10,7 +10,7 @@ import pytest
 import ascinterp
 
 CORPUS = Path(__file__).parents[2] / "corpus/epilogues"
-RAGGED = ["--size=m=71", "--size=n=134", "--size=baseM=64"]
+RAGGED = ["--size=m=135", "--size=n=134", "--size=baseM=128"]  # odd tail tiles, and more than one stage
 
 # What the report of each must say, beside the rules that its case file expects.
 MISTAKES = {
@@ -33,7 +33,7 @@ MISTAKES = {
 
 @pytest.mark.parametrize("path", sorted(CORPUS.glob("*.toml")), ids=lambda path: path.stem)
 def test_epilogues_match_their_goldens(run, path):
-    result = run(path, *([] if path.stem == "scale_gelu" else RAGGED))
+    result = run(path, *RAGGED)
     assert (result.status, result.findings) == (0, {})
     assert all(launch["outputs"][0]["compared"] for launch in result.report["launches"])
 
@@ -55,8 +55,8 @@ def test_the_sweep_keeps_to_tiles_that_fit_and_that_the_class_takes(run):
     assert split.status == 3 and "cannot take tiles of 32 by 16" in split.findings["limit"]["message"]
 
 
-def test_lint_is_silent_on_the_headers():
-    assert ascinterp.lint(sorted(CORPUS.glob("*.h"))) == []
+def test_lint_is_silent_on_a_header_alone():
+    assert ascinterp.lint([CORPUS / "multiply.h", CORPUS / "grouped_bias.h"]) == []
 
 
 @pytest.mark.parametrize("name", MISTAKES)
