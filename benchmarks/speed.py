@@ -42,7 +42,9 @@ def ratio(name: str, ours: float, numpy: float, target: int | None = None) -> Li
 def kernels(cases: list[Case], repeats: int) -> Iterator[Line]:
     for case in cases:
         work = Workload(case)
-        yield ratio(case.name, *best(repeats, work.launch, work.numpy), case.target)
+        unplanned, ours, numpy = best(repeats, work.launch_unplanned, work.launch, work.numpy)
+        text, is_met = ratio(case.name, ours, numpy, case.target)
+        yield Line(f"{text}; {unplanned / numpy:.1f} with planning", is_met)
         work.check(work.output)
 
 

@@ -88,12 +88,20 @@ class Workload:
         return self.case.formula(*self.inputs)
 
     def launch(self, reference: bool = False) -> None:
+        assert not self._findings(self.inputs, reference), self.case.name
+
+    def launch_unplanned(self) -> None:
+        """As the first launch would be if parsing were free. A launch that fails leaves no plans to the next."""
+        assert self._findings([array[:0] for array in self.inputs])
+        self.launch()
+
+    def _findings(self, inputs: list[np.ndarray], reference: bool = False) -> list[ascinterp.Finding]:
         if self.case.columns == COLUMNS:
-            kernel, sizes = "unary" if len(self.inputs) == 1 else "ternary", [self.output.size, self.case.tile]
+            kernel, sizes = "unary" if len(inputs) == 1 else "ternary", [self.output.size, self.case.tile]
         else:
             kernel, sizes = "ragged", [*self.output.shape, self.case.tile // COLUMNS]
-        result = self._program.launch(kernel, *self.inputs, self.output, *sizes, blocks=BLOCKS, reference=reference)
-        assert not result.findings, result.findings
+        arguments = *inputs, self.output, *sizes
+        return self._program.launch(kernel, *arguments, blocks=BLOCKS, check=False, reference=reference).findings
 
     def check(self, output: np.ndarray) -> None:
         tolerance = 1e-5 if self.case.element == "float" else 8e-3

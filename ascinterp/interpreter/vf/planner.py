@@ -69,11 +69,11 @@ def _needed(analysis: Analysis) -> Inputs:
                 continue
         if isinstance(form, Access) and form.writes and not trace.is_dynamic(trace.nodes[position]):
             given = given[:1]  # the step knows the mask
-        inputs[position] = given = [same_as[node] for node in given]
+        inputs[position] = [same_as[node] for node in given]
         if isinstance(form, Compute) and len(given) == 1:
-            placing = trace.nodes[given[0]].form
+            placing = trace.nodes[same_as[given[0]]].form
             if isinstance(placing, Compute) and placing.places:
-                inner = inputs[given[0]][0]
+                inner = inputs[same_as[given[0]]][0]
                 width = trace.nodes[inner].form.width
                 if form.takes == placing.places and form.width == width:
                     same_as[position] = inner
