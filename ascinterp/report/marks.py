@@ -38,12 +38,7 @@ def chosen_lanes(launch: Launch, budget: int, most_blocks: int) -> tuple[list[La
         budget -= len(starts)
     notes = [f"{len(blocks)} of {len(timeline.blocks):,} blocks"] * (len(blocks) < len(timeline.blocks))
     notes += [f"the first {until:,.0f} cycles"] if until < timeline.cycles else []
-    lanes = [
-        lane
-        for block in sorted(blocks)
-        for lane in timeline.blocks[block]
-        if lane.spans or lane.arrows or lane.track.steps
-    ]
+    lanes = [lane for block in sorted(blocks) for lane in timeline.blocks[block] if lane.spans or lane.arrows]
     return lanes, until, " and ".join(notes)
 
 

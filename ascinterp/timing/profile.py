@@ -99,7 +99,8 @@ class Launch:
 
     @property
     def bound(self) -> PipeUse:
-        return max(self.pipes, key=lambda use: use.share)
+        """Where reads and writes fill the path to GM together, both are always busy, and the reads are named."""
+        return max(self.pipes, key=lambda use: use.share - 0.02 * (use.pipe == "MTE3"))
 
 
 def _stalls(lanes: Sequence[Lane], time: float) -> list[Stall]:

@@ -22,17 +22,17 @@ from ascinterp.timing import estimates
 from ascinterp.timing.estimates import Estimate
 from ascinterp.timing.parameters import PARAMETERS, Parameters
 
+MOST_STEPS = 5_000_000  # about 2 GB
 MOST_KEPT = 1_000_000  # instructions whose estimates are remembered; past it the memory starts again
 
 
 class Moment:
     """A time that something waits for."""
 
-    __slots__ = ("at", "time", "track", "waiters")
+    __slots__ = ("time", "track", "waiters")
 
-    def __init__(self, track: Track, at: Stack | None, time: float | None = None) -> None:
+    def __init__(self, track: Track, time: float | None = None) -> None:
         self.track = track
-        self.at = at
         self.time = time
         self.waiters: tuple[Track, ...] = ()
 
@@ -91,7 +91,7 @@ class Track:
         self.steps: list[Work | Post | Wait] = []
         self.work: Work | None = None
         self.scalar = self  # pipe S of its core, which alone uses the rest
-        self.resumes = [Moment(self, None, 0)]
+        self.resumes = [Moment(self, 0)]
         self.serials: list[int] = []  # of each of its waits
         self.issued = 0
 
@@ -115,7 +115,7 @@ class Recorder(Observer):
         self._arrived: dict[int, Moment] = {}
         self._shared: dict[int, tuple[Signal, tuple[Moment, ...]]] = {}  # signals that several waits may take
         self._functions: dict[int, tuple[Sequence[Instruction], Estimate]] = {}
-        self._kept = 0
+        self._kept = self._steps = 0
         self._calls: dict[Hashable, Estimate] = {}
 
     def on_start(self, machine: Machine) -> None:
@@ -182,35 +182,39 @@ class Recorder(Observer):
 
     def _issue(self, pipe: Pipe, track: Track) -> tuple[Moment, int]:
         """Where scalar code was when it issued the step that the pipe is now taking."""
+        self._steps += 1
+        if self._steps > MOST_STEPS:
+            message = f"a launch of more than {MOST_STEPS:,} operations, sets and waits is too long to profile"
+            raise pipe.core.fault("limit", message, help="profile a smaller size")
         scalar = track.scalar
         if pipe.index and pipe.pending:
             serial = pipe.pending[0].serial
             return scalar.resumes[bisect_left(scalar.serials, serial)], serial
         return scalar.resumes[-1], pipe.core.issued
 
-    def _post(self, pipe: Pipe, at: Stack | None, is_early: bool = False) -> Moment:
+    def _post(self, pipe: Pipe, is_early: bool = False) -> Moment:
         track = self.tracks[pipe]
-        moment = Moment(track, at)
+        moment = Moment(track)
         track.steps.append(Post(*self._issue(pipe, track), moment, is_early))
         return moment
 
-    def _wait(self, pipe: Pipe, moments: tuple[Moment, ...], name: str) -> Wait:
+    def _wait(self, pipe: Pipe, moments: tuple[Moment, ...], name: str) -> None:
         track = self.tracks[pipe]
         after, serial = self._issue(pipe, track)
-        resumed = None if pipe.index else Moment(track, None)
+        resumed = None if pipe.index else Moment(track)
         if resumed:
             track.resumes.append(resumed)
             track.serials.append(serial)
-        return Wait(after, serial, moments, name, pipe.core.at, resumed)
+        track.steps.append(Wait(after, serial, moments, name, pipe.core.at, resumed))
 
     def on_post(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
         if channel.name == "unitFlag":  # which follows the operation block by block
-            self._shared[id(signal)] = signal, (self._post(pipe, signal.at, is_early=True),)
+            self._shared[id(signal)] = signal, (self._post(pipe, is_early=True),)
         elif id(signal) not in self._shared:
-            self._posted.setdefault(channel, deque()).append((self._post(pipe, signal.at),))
+            self._posted.setdefault(channel, deque()).append((self._post(pipe),))
 
     def on_arrive(self, pipe: Pipe, signal: Signal) -> None:
-        self._arrived[id(signal)] = self._post(pipe, signal.at)
+        self._arrived[id(signal)] = self._post(pipe)
 
     def on_meet(self, signal: Signal, arrivals: Sequence[Signal]) -> None:
         self._shared[id(signal)] = signal, tuple(self._arrived.pop(id(arrival)) for arrival in arrivals)
@@ -224,24 +228,20 @@ class Recorder(Observer):
                 del self._posted[channel]
         else:  # a unit flag that has been clear from the start
             return
-        self.tracks[pipe].steps.append(self._wait(pipe, moments, channel.name))
+        self._wait(pipe, moments, channel.name)
 
     def on_follow(self, pipe: Pipe, signal: Signal) -> None:
-        track, other = self.tracks[pipe], self.tracks[signal.pipe]
-        if other is track.scalar:  # which has done all that comes before an operation when it issues it
-            return
-        moment = Moment(other, other.work.at if other.work else None)
-        other.steps.append(Post(other.scalar.resumes[0], 0, moment))
-        wait = self._wait(pipe, (moment,), "auto-sync" if other.scalar is track.scalar else "data in GM")
-        if other is track:
-            track.steps.pop()
-            wait = wait._replace(moments=())
-        # The operation has begun, so the wait goes before it.
-        track.steps.insert(len(track.steps) - bool(track.steps and track.steps[-1] is track.work), wait)
+        """Only scalar code really waits so. On another pipe this is a race, which takes no time."""
+        if not pipe.index and signal.pipe is not pipe:
+            other = self.tracks[signal.pipe]
+            moment = Moment(other)
+            other.steps.append(Post(other.scalar.resumes[0], 0, moment))
+            name = "data (auto-sync)" if signal.pipe.core is pipe.core else "data in GM"
+            self._wait(pipe, (moment,), name)
 
     def on_barrier(self, pipe: Pipe) -> None:
         if pipe.index and not pipe.in_order:
-            self.tracks[pipe].steps.append(self._wait(pipe, (), "PipeBarrier"))
+            self._wait(pipe, (), "PipeBarrier")
 
     # The end.
 
