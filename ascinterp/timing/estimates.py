@@ -49,6 +49,7 @@ class Estimate:
     lines: dict[Location, Counts] = field(default_factory=lambda: defaultdict(Counts))
     # The critical path's cycles by cause, then by line and instruction, in program order.
     path: dict[str, Counter[tuple[Location, str]]] = field(default_factory=lambda: defaultdict(Counter))
+    visits: Counter[tuple[Location, str]] = field(default_factory=Counter)  # of each link in its chains
     windows: int = 0  # how often that path waits for room in the window
     carries: int = 0  # how often it goes from one iteration to the next through a register
     use: dict[str, float] = field(default_factory=dict)  # the cycles that each unit needs at the least
@@ -106,7 +107,10 @@ def _count(estimate: Estimate, instructions: Iterable[Instruction], times: int =
 def _explain(estimate: Estimate, schedule: Schedule, call: Stack) -> None:
     instructions = schedule.instructions
     spent: Counter[tuple[str, Stack, Loop | None]] = Counter()
+    visits: Counter[Stack] = Counter()
     for cause, position, cycles, loop in schedule.critical_path():
+        if cause in ("chain", "carried"):
+            visits[instructions[position].at] += 1
         estimate.windows += cause == "window"
         estimate.carries += cause == "carried"
         if cycles:
@@ -119,6 +123,8 @@ def _explain(estimate: Estimate, schedule: Schedule, call: Stack) -> None:
         estimate.lines[line].cycles += cycles
         if cause == "software loop" and loop and loop.obstacle and loop.obstacle not in estimate.obstacles:
             estimate.obstacles.append(loop.obstacle)
+    for at in filter(visits.get, opcodes):
+        estimate.visits[line_of(at), _spelling(at, opcodes[at].name)] += visits[at]
     estimate.total.cycles, estimate.use = schedule.cycles, schedule.use()
     for at, opcode in {(each.at, each.opcode): None for each in instructions}:
         if remark := schedule.costs[opcode].remark:

@@ -84,6 +84,7 @@ class Launch:
         uses = []
         for kind, pipe in dict.fromkeys((lane.track.kind, lane.track.pipe) for lane in lanes):
             own = [lane for lane in lanes if (lane.track.kind, lane.track.pipe) == (kind, pipe)]
+            own = [lane for lane in own if lane.spans] or own  # a core that never uses the pipe says nothing of it
             time = sum(timeline.ends[lane.track.block] - lane.origin for lane in own) or 1
             use = PipeUse(kind, pipe, f"{CORE_NAMES[kind]} {pipe}" if is_mixed else pipe)
             use.share = sum(lane.busy for lane in own) / time

@@ -124,26 +124,30 @@ def _cause(cause: str, share: float, estimate: Estimate, model: Parameters) -> R
 
 
 def _chain(part: str, estimate: Estimate, model: Parameters) -> Reason:
-    chain, carried = estimate.path["chain"], estimate.path["carried"]
-    is_recurrence = estimate.carries > max(1, 2 * estimate.windows)
-    spent = chain + carried
-    links = [key for key in spent if spent[key] >= max(spent.values()) / (3 if is_recurrence else 8)]
-    links.sort(key=lambda key: key in carried and key not in chain)
-    heaviest = set(sorted(links, key=lambda key: -spent[key])[:LONGEST_CHAIN])
-    words = " -> ".join(_named([key for key in links if key in heaviest]))
-    words += f", and {len(links) - len(heaviest)} more" if len(links) > len(heaviest) else ""
-    if is_recurrence:
-        text = f"each iteration waits for the one before, for {part}: {words}"
-        return Reason(
-            "carried chain", text, "keep two to four independent accumulators, and combine them after the loop"
-        )
+    carried, visits = estimate.path["carried"], estimate.visits
+    spent = Counter({key: estimate.path["chain"][key] + carried[key] for key in visits})
+    # The path goes round a recurrence many times for each time that it passes what lies before and after.
+    rounds = max((visits[key] for key in carried), default=0)
+    circle = [key for key in spent if 2 * visits[key] > rounds]
+    cycles = sum(spent[key] for key in circle)
+    if estimate.carries > max(2, 2 * estimate.windows) and 2 * cycles > spent.total():
+        share = cycles / estimate.total.cycles
+        text = f"each iteration waits for the one before, for {share:.0%} of the time: {_links(circle, spent)}"
+        advice = "keep two to four independent accumulators, and combine them after the loop"
+        return Reason("carried chain", text, advice)
+    words = _links([key for key in spent if 8 * spent[key] >= max(spent.values())], spent)
     if not estimate.windows:
-        text = f"the function is too short to overlap its dependence chain, which takes {part}: {words}"
-        return Reason("latency", text, "do more in each call")
+        text = f"too little else overlaps a dependence chain, which takes {part}: {words}"
+        return Reason("latency", text, "do more independent work in each call")
     text = f"a dependence chain takes {part}, since too few iterations fit the window of {model.window}: {words}"
-    return Reason(
-        "dependence chain", text, "shorten the chain, split the loop after an Exp or Div, or interleave two rows"
-    )
+    advice = "shorten the chain, split the loop after an Exp, Div or reduction, or interleave two rows"
+    return Reason("dependence chain", text, advice)
+
+
+def _links(keys: list[tuple[Location, str]], spent: Counter[tuple[Location, str]]) -> str:
+    heaviest = set(sorted(keys, key=lambda key: -spent[key])[:LONGEST_CHAIN])
+    more = f", and {len(keys) - len(heaviest)} more" if len(keys) > len(heaviest) else ""
+    return " -> ".join(_named(key for key in keys if key in heaviest)) + more
 
 
 def _tensor_call(estimate: Estimate, model: Parameters) -> Reason:
@@ -237,6 +241,6 @@ def _turns(launch: Launch, bound: PipeUse, busy: str) -> Reason | None:
                 advice = "double-buffer, so that one tile is moved while another is computed"
             return Reason("pipes take turns", text, advice)
     if bound.share < 1 - 2 * NOTICEABLE and bound.latency <= bound.share / 3:
-        text = f"{busy}, and idle while the first data arrives and the last leaves"
+        text = f"{busy}, and idle mostly before its first operation or after its last"
         return Reason("start and end", text, "split the work into more tiles, and double-buffer them")
     return None
