@@ -69,7 +69,7 @@ class Problems(Rule):
     names = ("compile-error", "unsupported", "limit")
 
     def check(self) -> Iterator[Finding]:
-        problems = list(self.program.unit.problems)
+        problems = [*self.program.unit.problems, *self._never_instantiated()]
         for function in self.program.functions:
             is_template = "template" in function.qualifiers
             problems += [each for each in problems_in(function) if each.severity == "error" or not is_template]
@@ -79,3 +79,14 @@ class Problems(Rule):
             if problem.severity == "error" or problem.message not in told:
                 told.add(problem.message)
                 yield problem
+
+    def _never_instantiated(self) -> Iterator[Finding]:
+        """A launch or an operator's build was meant to instantiate these, so silence would pass for a clean result."""
+        source = self.program.source
+        if self.program.kernels or not (source.build or b"<<<" in source.text):
+            return
+        advice = "if its launch or its template keys need macros from your build, pass them with -D"
+        for function in self.program.functions:
+            if "global" in function.qualifiers:
+                message = f"nothing that could be compiled instantiates `{function.name}`, so it was checked in part"
+                yield Finding("unsupported", "note", message, function.location, help=advice)

@@ -101,3 +101,12 @@ def test_a_misspelt_call_is_corrected(tmp_path):
     path = tmp_path / "k.asc"
     path.write_text("__simd_vf__ void f() { AscendC::Reg::LoadUnalign(); }")
     assert [f.help for f in ascinterp.lint(path)] == ["did you mean `LoadUnAlign`?"]
+
+
+@pytest.mark.parametrize(("defines", "rule"), [({}, "unsupported"), ({"TILE": "8"}, "flag-leak")])
+def test_a_launch_that_does_not_compile_is_not_a_clean_result(tmp_path, defines, rule):
+    (tmp_path / "k.asc").write_text(
+        "template <int n> __global__ __vector__ void k() { AscendC::SetFlag<AscendC::HardEvent::V_S>(0); }\n"
+        "int main() { k<TILE><<<1, nullptr, nullptr>>>(); }"
+    )
+    assert [finding.rule for finding in ascinterp.lint(tmp_path, defines=defines)] == [rule]
