@@ -17,8 +17,8 @@ from ascinterp.lint_rules.config import Configs
 from ascinterp.lint_rules.coverage import Coverage, combine
 from ascinterp.lint_rules.engine import check_program, distinct
 from ascinterp.lint_rules.files import Includers, expand, is_header
-from ascinterp.lint_rules.operators import Choice, is_operator_test, variants
-from ascinterp.lint_rules.program import Program
+from ascinterp.lint_rules.operators import Choice, Variant, is_operator_test, variants
+from ascinterp.lint_rules.program import Known, Program
 from ascinterp.lint_rules.suppression import Baseline, SourceLines
 
 FEWEST_IN_PARALLEL = 4
@@ -177,16 +177,24 @@ def _check(target: Target) -> Report:
         return _check_source(source, target)
     chosen, choice = variants(source, target.options)
     report = Report()
-    for variant, kernels in chosen:
-        report.add(_check_source(variant, target._replace(kernels=kernels)))
+    known: Known = set()
+    for variant in chosen:
+        report.add(_check_variant(source, variant, target, known))
     is_complete = not any(finding.rule in (*NO_VERDICT, "compile-error") for finding in report.findings)
     report.operators.append(choice._replace(is_complete=is_complete))
     return report
 
 
-def _check_source(source: Source, target: Target) -> Report:
-    program = Program(source, target.kernels, auto_sync=target.auto_sync)
+@_collecting_afterwards()
+def _check_variant(source: Source, variant: Variant, target: Target, known: Known) -> Report:
+    return _check_source(source.with_defines(variant.defines), target._replace(kernels=variant.kernels), known)
+
+
+def _check_source(source: Source, target: Target, known: Known | None = None) -> Report:
+    program = Program(source, target.kernels, auto_sync=target.auto_sync, known=known)
     findings, coverage = check_program(program)
+    if known is not None:
+        known.update((function.location, function.qualified_name) for function in program.functions)
     if is_header(target.path):
         findings = [_without_context(finding) for finding in findings]
         coverage = {place: "unsupported" if why == "compile-error" else why for place, why in coverage.items()}

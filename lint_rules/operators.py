@@ -15,7 +15,7 @@ MOST_INSTANCES = 12
 
 
 class Variant(NamedTuple):
-    source: Source
+    defines: dict[str, str]
     kernels: list[str]
 
 
@@ -67,9 +67,9 @@ def variants(source: Source, given: Options) -> tuple[list[Variant], Choice]:
     found, declared_instances = [], 0
     count = max(len(sample), len(keys))
     for _, row, key in zip(range(count), itertools.cycle(sample), itertools.cycle(keys or [""])):
-        variant = source.with_defines(type_defines(row) | (key_defines(key) if key else {}))
-        kernels, declared_instances = variant.instances(MOST_INSTANCES)
-        found.append(Variant(variant, kernels))
+        defines = type_defines(row) | (key_defines(key) if key else {})
+        kernels, declared_instances = source.with_defines(defines).instances(MOST_INSTANCES)
+        found.append(Variant(defines, kernels))
     instances = found[0].kernels
     if all(each.kernels == instances for each in found):  # otherwise each element type has instances of its own
         found = [each._replace(kernels=_share(instances, turn, count)) for turn, each in enumerate(found)]

@@ -17,6 +17,8 @@ DEVICE = frozenset({"global", "aicore", "callee", "vec_scope"}) | VF | SIMT
 # These need no qualifier: they run wherever their caller does.
 ANYWHERE = frozenset({"constexpr", "implicit", "lambda"})
 
+Known = set[tuple[Location, str]]  # functions, by place and qualified name
+
 
 class Rule(Observer):
     """A static rule. One is made for each source file.
@@ -65,8 +67,19 @@ def is_users(function: ir.Function) -> bool:
 
 
 class Program:
-    def __init__(self, source: Source, kernels: Sequence[str] = (), only: bool = False, auto_sync: bool = True) -> None:
-        """`kernels` are instantiated, such as "gelu<float>". With `only`, what they do not reach is left out."""
+    def __init__(
+        self,
+        source: Source,
+        kernels: Sequence[str] = (),
+        only: bool = False,
+        auto_sync: bool = True,
+        known: Known | None = None,
+    ) -> None:
+        """`kernels` are instantiated, such as "gelu<float>". With `only`, what they do not reach is left out.
+
+        So is a function that no kernel reaches, if it is `known` from another parse of the same source.
+        """
+        self._known = known or set()
         self.source = source
         self.chip = CHIPS[source.options.arch]
         self.auto_sync = auto_sync
@@ -132,6 +145,11 @@ class Program:
             return [self.source.kernel(name, core=core) for name in kernels]
         functions = [each for each in self.source.unit(core, kernels).functions if each.qualifiers & DEVICE]
         instantiated = {each.location for each in functions if "template" not in each.qualifiers}
+        functions = [
+            each
+            for each in functions
+            if "global" in each.qualifiers or (each.location, each.qualified_name) not in self._known
+        ]
         return [each for each in functions if "template" not in each.qualifiers or each.location not in instantiated]
 
     def _cores_of(self, kernel: ir.Function, parse: str) -> list[str]:
