@@ -65,7 +65,12 @@ def bind(source: Source, kernel: ir.Function, values: Sequence[Any]) -> list[Arg
     if len(values) != len(wanted):
         names = ", ".join(parameter.name for parameter in wanted)
         raise UsageError(f"`{kernel.name}({names})` takes {len(wanted)} arguments, not {len(values)}")
-    return [bind_one(source, kernel, parameter, value) for parameter, value in zip(wanted, values, strict=True)]
+    bound = [bind_one(source, kernel, parameter, value) for parameter, value in zip(wanted, values, strict=True)]
+    firsts: dict[int, Argument] = {}  # an array or a list that is passed twice is one memory
+    for place, (value, argument) in enumerate(zip(values, bound, strict=True)):
+        if isinstance(argument, Allocation | TensorList) and not isinstance(value, Mapping | bytes | None):
+            bound[place] = firsts.setdefault(id(value), argument)
+    return bound
 
 
 def bind_one(source: Source, kernel: ir.Function, parameter: Parameter, value: Any) -> Argument:

@@ -48,7 +48,7 @@ def expected(golden: Spec | None, inputs: Inputs) -> Expected:
 
 
 def outputs(inputs: Inputs) -> list[str]:
-    return [name for name, data in inputs.arrays.items() if data.role == "out"]
+    return [name for name, data in inputs.arrays.items() if data.role == "out" and name not in inputs.aliases]
 
 
 def _array(name: str, inputs: Inputs) -> Data:

@@ -77,6 +77,7 @@ class Inputs:
         self._arguments: dict[str, Argument] = {}
         self.arrays: dict[str, Data] = {}  # the tensors of a list are `x[0]`, `x[1]` and so on
         self.lists: dict[str, int] = {}  # the length of each
+        self.aliases: dict[str, str] = {}  # the arrays that are another's memory, with its name
         self.omitted: list[str] = []  # the fields of structs that the case leaves zero
 
         self.sizes = {name: self._get("size", name) for name in point.sizes}
@@ -253,10 +254,23 @@ class Inputs:
         structs = sorted(structs_read(kernel), key=lambda struct: abs(struct.size - len(raw)))
         return unpack(structs[0], padded) if structs else raw
 
+    def _shared(self, name: str, other: str) -> Any:
+        """A second parameter for the same memory, as the output of an operator that works in place is."""
+        value = self._get("argument", other)
+        self._arguments[name] = self._arguments[other]
+        if other in self.lists:
+            self.lists[name] = self.lists[other]
+        for key in [key for key in self.arrays if key.partition("[")[0] == other]:
+            alias = name + key.removeprefix(other)
+            self.arrays[alias], self.aliases[alias] = self.arrays[key], self.aliases.get(key, key)
+        return value
+
     def _pointer(self, name: str, type: ir.Pointer, spec: Any, folder: Path) -> Any:
         if spec is None or (isinstance(spec, str) and spec.strip() in ("null", "nullptr")):
             self._arguments[name] = null(name)
             return 0
+        if isinstance(spec, str) and isinstance(self._types.get(spec), ir.Pointer):
+            return self._shared(name, spec)
         role = self._roles.get(name)
         if isinstance(spec, list | tuple) or isinstance(spec, str) and _REPEATED.fullmatch(spec):
             return self._list(name, spec, folder)

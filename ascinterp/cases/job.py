@@ -99,6 +99,7 @@ class Job:
         if not machine.completed:
             return outcome
         memories = {memory.whole.name: memory for memory in machine.allocations}
+        memories |= {alias: memories[name] for alias, name in inputs.aliases.items()}
         for name, want in golden.values.items():
             data = inputs.arrays[name]
             covered = golden.covered.get(name, np.ones(data.shape, bool))

@@ -74,7 +74,11 @@ def _operator_case(source: Source, name: str) -> str:
     table = []
     for parameter, role in (dict.fromkeys(names, "") | roles(source, names)).items():
         key = _key(parameter)
-        if tensor := tensors.get(parameter):
+        tensor = tensors.get(parameter)
+        namesake = next((n for n, other in tensors.items() if tensor and other.name == tensor.name), parameter)
+        if namesake != parameter:
+            lines.append(f"{key} = {_string(namesake)}   # in place: the same memory")
+        elif tensor:
             lines.append(f"{key} = {_tensor(tensor, row.get(tensor.name.upper(), 'FLOAT'))}")
         elif role == "workspace":
             lines.append(f'# {key} = "uint8[4096] scratch"   # without the system\'s part; 32 MiB if left out')

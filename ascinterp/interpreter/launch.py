@@ -53,7 +53,9 @@ def launch(
     machine = Machine(CHIPS[source.options.arch], Grid(blocks, cubes, vectors), settings, [*all_checks(), *observers])
     for allocation in allocations:
         machine.allocate(*allocation)
-    given = [_placed(machine, argument) for argument in arguments]
+    distinct = {id(argument): argument for argument in arguments}  # one that is passed twice is one memory
+    placed = {key: _placed(machine, argument) for key, argument in distinct.items()}
+    given = [placed[id(argument)] for argument in arguments]
     machine.state(Workspace).is_fixed = source.build is not None
     arrays = {kind: _on_chip_arrays(source, function) for kind, function in kernels.items()}
 

@@ -5,6 +5,7 @@
 #include "cube/load3d.h"
 #include "cube/mmad.h"
 #include "cube/fixpipe.h"
+#include "cube/fixpipe_bursts.h"
 #if __NPU_ARCH__ == 3510
 #include "cube/bit_mode.h"
 #endif

@@ -188,3 +188,25 @@ __global__ __aicore__ void narrow(__gm__ float* x, __gm__ half* y) {{
 }}""")
     result = run("narrow.asc --arg 'x=float32[512] normal' --arg 'y=half[512] out' --golden x")
     assert (result.exit_code, "bias +0." in result.stdout) == (0, leans)
+
+
+IN_PLACE = """
+__global__ __aicore__ void bump(__gm__ int* x, __gm__ int* x_out) {
+    x_out[16 * AscendC::GetBlockIdx()] = x[0] + (x == x_out);
+}
+"""
+
+
+def test_an_output_may_be_an_input_s_memory():
+    Path("bump.asc").write_text(IN_PLACE)
+    flags = "bump.asc --arg 'x=int32[32] 5' --arg x_out=x --golden 'x_out = x + (arange(32) == 0)'"
+    assert run(flags).stdout.startswith("`x_out` matches in 32 elements")
+    assert "core-race" in run(f"{flags} --blocks 2").stdout
+    x = np.zeros(32, np.int32)
+    found = ascinterp.load("bump.asc").launch("bump", x, x, blocks=2, check=False).findings
+    assert (x[0], [finding.rule for finding in found]) == (1, ["core-race"])
+
+
+def test_the_starter_shares_the_memory_of_tensors_with_one_name():
+    edit("sum_squares/op_host/sum_squares_def.cpp", 'Output("y")', 'Output("x")')
+    assert tomllib.loads(run("sum_squares").stdout)["args"]["y"] == "x"

@@ -48,10 +48,17 @@ using FixpipeParamsM310 = FixpipeParamsV220;
 
 struct Nz2NdParams {
     __aicore__ Nz2NdParams() {}
+#if __NPU_ARCH__ == 3510
     __aicore__ Nz2NdParams(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride)
         : ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride) {}
     uint16_t ndNum = 1, srcNdStride = 0;
     uint32_t dstNdStride = 0;
+#else
+    __aicore__ Nz2NdParams(bool nz2ndEn, uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride, uint16_t columns)
+        : nz2ndEn(nz2ndEn), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride), originalNSize(columns) {}
+    bool nz2ndEn = false;
+    uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, originalNSize = 0;
+#endif
 };
 
 struct Nz2DnParams {

@@ -108,3 +108,12 @@ def test_vector_cores_receive_their_halves(run, whole, m, sent, split):
 def test_faulty_splits(findings, whole, m, n, split, waits, rule):
     a, bt, _ = operands(whole, m, n, 32)
     assert [f.rule for f in findings("to_ub", a, bt, np.zeros(m * n, np.float32), m, n, 32, m, split, waits)] == [rule]
+
+
+def test_the_form_that_counts_bursts(run, whole):
+    a, bt, exact = operands(whole, 20, 48, 32)
+    rows, strips = np.zeros((20, 48), np.float16), np.zeros((3, 21, 16), np.float16)
+    run("by_bursts", a, bt, rows, 20, 48, 32, True, arch="dav-2201")
+    run("by_bursts", a, bt, strips, 20, 48, 32, False, arch="dav-2201")
+    np.testing.assert_array_equal(rows, exact)
+    np.testing.assert_array_equal(strips[:, :20], exact.reshape(20, 3, 16).swapaxes(0, 1))
