@@ -36,8 +36,8 @@ class Core:
         self.machine = machine
         self.chip = machine.chip
         self.kind = kind  # "vector" or "cube"
-        self.block = block  # the launch block; in a mixed kernel several cores share one
-        self.sub_block = sub_block
+        self.block: int = block  # the launch block; in a mixed kernel several cores share one
+        self.sub_block: int = sub_block
         self.group = group  # the cores of this block, the cube core first
         self.at = at  # the call being issued, or the queued one being run
         self.fuel = SLICE
