@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ascinterp.checks.uninitialized import raced
 from ascinterp.checks.wording import context, line, place
 from ascinterp.chips import BLOCK_BYTES
 from ascinterp.findings import Finding, Location, Related
@@ -23,6 +24,7 @@ class Bounds(Observer):
             raise _counted(pipe, _use_after_free(pipe, region, mode))
         low, high = region.low, region.high
         if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
+            pipe.core.machine.explained.add(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
             raise _counted(pipe, self._once_per_buffer(buffer, _out_of_bounds(pipe, region, mode)))
 
     def _once_per_buffer(self, buffer: Buffer, finding: Finding) -> Finding:

@@ -19,6 +19,7 @@ from ascinterp.frontend.types import TypeTable
 DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
 _UNINSTANTIATED = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE, kinds.PARTIAL_SPECIALIZATION)
 _ROLES = {kinds.CONSTRUCTOR: "constructor", kinds.DESTRUCTOR: "destructor"}
+_GM = re.compile(rb"\b(?:__gm__|GM_ADDR)\b")
 _CONSTEXPR = re.compile(r"(?<!\w)constexpr ")
 
 
@@ -109,9 +110,23 @@ class Unit:
             function.written_types.append(type)
             passed = ir.pointer_to(type) if isinstance(type, ir.Struct) else type
             location = function.location if "library" in function.qualifiers else self.locate(parameter)
-            variable = ir.Var(parameter.name, passed, location, parameter.mark("space:"))
+            variable = ir.Var(parameter.name, passed, location, self._space_of(parameter))
             variable.is_reference = parameter.type.is_reference
             function.parameters.append(variable)
+
+    def _space_of(self, declared: Cursor) -> str:
+        """Clang drops the mark from an alias of a GM pointer, so there it is read from the text."""
+        if space := declared.mark("space:"):
+            return space
+        if declared.type.kind != kinds.POINTER_TYPE:
+            return ""
+        for child in declared.children:
+            alias = child.referenced if child.kind == kinds.TYPE_REF else None
+            if alias and alias.kind in (kinds.TYPEDEF, kinds.TYPE_ALIAS) and alias.type.kind == kinds.POINTER_TYPE:
+                file, _, _, start = alias.extent.start.expanded()
+                written = self.parse.contents(file)[start : alias.extent.end.expanded()[3] + len("GM_ADDR")]
+                return "gm" if _GM.search(written.partition(b";")[0]) else self._space_of(alias)
+        return ""
 
 
 def _scopes(cursor: Cursor) -> Iterator[Cursor]:

@@ -111,12 +111,12 @@ def _from_words(words: list[Any]) -> int:
 def _leading(core: Core, mask: int, width: int) -> int:
     length = index(mask) % (1 << 32)
     if length > width:
-        core.report(
+        raise core.fault(
             "bad-argument",
             f"the mask is {length}, but a repeat has only {width} lanes of this type",
-            help=f"only {width} lanes are computed in each repeat; use more repeats, or the form that takes a count",
+            help="use more repeats, or the form that takes a count",
         )
-    return min(length, width)
+    return length
 
 
 def _counted(core: Core, count: int, width: int, origin: str = "") -> Lanes | None:
