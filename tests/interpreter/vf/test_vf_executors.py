@@ -86,7 +86,7 @@ def random_body(seed):
     """
 
 
-SHIFTS = (0, 96)  # the second call is replayed where that is possible
+SHIFTS = (0, 96, 96)  # the later calls are replayed where that is possible
 KERNELS = [BENCH.add(random_body(seed), shifts=SHIFTS) for seed in range(SEEDS)]
 LONG_SUM = BENCH.add("""
     RegTensor<float> v, sum; MaskReg all = CreateMask<float>(); Duplicate(sum, -0.0f);

@@ -1,5 +1,8 @@
 """A repeated call is replayed only when it would do the same again."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -121,6 +124,10 @@ KERNEL(by_row, for (int r = 3; r >= 0; --r) asc_vf_call<AddVf>(y + r * 64, x + r
 KERNEL(by_mode, SetCtrlSpr<60, 60>(t.tile / 4 % 2); asc_vf_call<OverflowVf>(y))
 KERNEL(late_overrun, asc_vf_call<AddVf>(y, x + (t.tile == 11) * 8, 1.0f, 4))
 KERNEL(late_free, if (t.tile == 11) t.in.FreeTensor(t.x); asc_vf_call<AddVf>(y, x, 1.0f, 4))
+KERNEL(late_garbage,
+    if (t.tile == 11) Adds(t.x, LocalTensor<float>(TPosition::VECCALC, 65536, 8), 1.0f, 8);
+    asc_vf_call<AddVf>(y, x, 1.0f, 4))
+KERNEL(twice, asc_vf_call<AddVf>(y, x, 1.0f, 4))
 KERNEL(by_member,
     t.settings.scale = t.tile < 6 ? 0.0f : t.tile < 10 ? -0.0f : 2;
     t.left = 250;
@@ -194,6 +201,23 @@ def test_buffers_are_checked_on_every_call(program, kernel, rule):
     (finding,) = program.launch(kernel, X, np.zeros_like(X), check=False).findings
     assert finding.rule == rule
     assert "LoadAlign" in SOURCE.splitlines()[finding.line - 1]
+
+
+def test_a_replay_notices_that_its_input_has_become_undefined_on_every_launch(program):
+    for _ in range(2):
+        (finding,) = program.launch("late_garbage", X, np.zeros_like(X), check=False).findings
+        assert finding.rule == "uninitialized"
+
+
+def test_a_clean_launch_leaves_its_plans_to_the_next_but_not_its_arrays(program, recordings):
+    first = np.zeros_like(X)
+    program.launch("twice", -X, first, blocks=3)
+    np.testing.assert_array_equal(run(program, "twice"), X + 1)
+    assert len(recordings) == 1
+    gone = weakref.ref(first)
+    del first
+    gc.collect()
+    assert gone() is None
 
 
 def launch_by_tile(path, **options):
