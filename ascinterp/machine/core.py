@@ -31,6 +31,20 @@ class Fault(Exception):
         self.finding = finding
 
 
+class States(dict[Callable[..., Any], Any]):
+    """Made on first use. A lookup is as quick as in any dict, which matters at several for each call."""
+
+    def __init__(self, core: Core) -> None:
+        self.core = core
+
+    def __missing__(self, make: Callable[[Core], Any]) -> Any:
+        return self.setdefault(make, make(self.core))
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, make: Callable[[Core], T]) -> T: ...
+
+
 class Core:
     def __init__(self, machine: Machine, kind: str, block: int, sub_block: int, group: list[Core], at: Stack) -> None:
         self.machine = machine
@@ -52,7 +66,9 @@ class Core:
         self.vf: Any = None  # records the vector function that scalar code is in
         self.lent: deque[tuple[Memory, int]] = deque(maxlen=8)  # elements that tensors last gave by reference
         self.at_end: list[Callable[[], None]] = []  # called when the core has ended
-        self._states: dict[Callable[..., Any], Any] = {}
+        self._states = States(self)
+        # This core's one `make(core)`. Each family of operations keeps its registers and modes so.
+        self.state = self._states.__getitem__
 
     def __str__(self) -> str:
         if len(self.group) == 1:
@@ -64,13 +80,6 @@ class Core:
             size = self.chip.physical_ub if kind == "UB" else self.chip.memories[kind]
             self.memories[kind] = Memory(kind, np.zeros(size, np.uint8), kind, 0, unwritten=True, owner=self)
         return self.memories[kind]
-
-    def state(self, make: Callable[[Core], T]) -> T:
-        """This core's one `make(core)`. Each family of operations keeps its registers and modes so."""
-        state: T | None = self._states.get(make)
-        if state is None:
-            state = self._states[make] = make(self)
-        return state
 
     def release(self) -> None:
         """Free what an ended core holds, so that a launch of many blocks stays small."""

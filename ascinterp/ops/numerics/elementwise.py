@@ -8,7 +8,15 @@ import numpy as np
 
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics.casts import clamp, convert
-from ascinterp.ops.numerics.formats import bits_of, decode, flush_subnormals, integer_range, is_clear_of_zero, smallest
+from ascinterp.ops.numerics.formats import (
+    FORMATS,
+    bits_of,
+    decode,
+    flush_subnormals,
+    integer_range,
+    least_magnitude,
+    smallest,
+)
 from ascinterp.ops.registry import NotModelled
 
 Compute = Callable[..., Any]
@@ -71,7 +79,7 @@ def _fused_multiply_add(dtype: DType) -> Compute:
         single = total.astype(np.float32)
         if dtype.bits == 32:
             dropped = total.view(np.int64) << 35
-            if smallest(dropped) != -(1 << 63) and is_clear_of_zero(single, (1 << 23) + 1):
+            if smallest(dropped) != -(1 << 63) and least_magnitude(single) > 1 << 23:
                 return single
             suspect = (dropped == -(1 << 63)) | (np.abs(single) <= np.float32(2.0**-126))
         else:
@@ -184,8 +192,23 @@ def _flushing(name: str, compute: Compute, dtype: DType) -> Compute:
     if name in _NO_SUBNORMAL_RESULT:
         return lambda a: compute(flush_subnormals(a, dtype))
     if name == "Div":
-        return lambda a, b: flush_subnormals(flush_subnormals(a, dtype) / flush_subnormals(b, dtype), dtype)
+        return _flushing_quotient(dtype)
     return lambda *values: flush_subnormals(compute(*[flush_subnormals(a, dtype) for a in values]), dtype)
+
+
+def _flushing_quotient(dtype: DType) -> Compute:
+    limit = FORMATS[dtype.name].min_exponent + 127
+
+    def divide(a: Array, b: Array) -> Array:
+        """Looking for subnormals costs more than dividing. A quotient and a divisor that are large vouch for `a`."""
+        quotient: Array = a / b
+        first, second = least_magnitude(quotient) >> 23, least_magnitude(b) >> 23
+        if first >= limit <= second and (first + second - 127 > limit or least_magnitude(a) >> 23 >= limit):
+            return quotient
+        numerator, divisor = flush_subnormals(a, dtype), flush_subnormals(b, dtype)
+        return flush_subnormals(quotient if numerator is a and divisor is b else numerator / divisor, dtype)
+
+    return divide
 
 
 def _through_float32(compute: Compute, dtype: DType, saturate: bool) -> Compute:

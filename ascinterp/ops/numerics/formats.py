@@ -25,6 +25,7 @@ FORMATS = {
     "float4_e1m2": Format(2, 0, 1.75),
     "hifloat8": Format(3, -22, 32768.0),  # fewer fraction bits away from 1: see hifloat8_fraction_bits
 }
+_SIGN = 1 << 31
 _INT32, _UINT32 = np.dtype(np.int32), np.dtype(np.uint32)
 HIFLOAT8_NAN, HIFLOAT8_INFINITY = 0x80, 0x6F
 
@@ -116,22 +117,22 @@ def smallest(values: Array) -> int:
     return int(values.item(values.argmin()))
 
 
-def is_clear_of_zero(values: Array, limit: int) -> bool:
-    """Whether each float32's bits, without the sign, are at least `limit`."""
+def least_magnitude(values: Array) -> int:
+    """The bits, without the sign, of the float32 nearest zero."""
     # As integers, the least unsigned is the positive number nearest zero, and the least signed the negative one.
     signed = values.view(_INT32)
-    least = signed.item(signed.argmin())
-    if least >= limit or least < limit - (1 << 31):
-        return least >= limit
+    least: int = signed.item(signed.argmin())
+    if least >= 0:
+        return least
     unsigned = values.view(_UINT32)
-    return bool(unsigned.item(unsigned.argmin()) >= limit)
+    return min(least + _SIGN, int(unsigned.item(unsigned.argmin())))
 
 
 def flush_subnormals(values: Array, dtype: DType) -> Array:
     """Float32 `values` with zero, of the same sign, for each that is subnormal in `dtype`."""
     exponent = FORMATS[dtype.name].min_exponent
     limit = (exponent + 127) << 23
-    if is_clear_of_zero(values, limit):
+    if least_magnitude(values) >= limit:
         return values
     doubled = values.view(_UINT32) << 1
     doubled -= 1  # zeroes, which are far more common, become the largest
