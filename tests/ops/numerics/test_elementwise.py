@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
         ("Exp", "float16", {"subnormals": True, "saturate": True}, [[-12, 12, np.nan]], [np.exp(-12), 65504, 0]),
         ("Div", "float32", {}, [[-1e-30, 1e-40, 1], [1e10, 1e-3, 1e-40]], [-0.0, 0, np.inf]),
         ("Div", "float32", {}, [[1e-40, -1], [2.0**-20, 2]], [0, -0.5]),
-        ("Div", "float32", {}, [[2.0**-127], [2.0**-127 * 3]], [np.nan]),
+        ("Div", "float32", {}, [[2.0**-127], [2.0**-128]], [np.nan]),
         ("Div", "float16", {}, [[2.0**-15, 2.0**-14], [0.25]], [0, 2.0**-12]),
         ("Div", "float32", {"subnormals": True}, [[2.0**-140], [2]], [2.0**-141]),
         ("Sqrt", "float32", {}, [[1e-40, 4]], [0, 2]),
