@@ -25,6 +25,7 @@ class Bounds(Observer):
         low, high = region.low, region.high
         if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
             pipe.core.machine.explained.add(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
+            pipe.core.machine.retract_core_race(pipe.core.at[0].location)
             raise _counted(pipe, self._once_per_buffer(buffer, _out_of_bounds(pipe, region, mode)))
 
     def _once_per_buffer(self, buffer: Buffer, finding: Finding) -> Finding:

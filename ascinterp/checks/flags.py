@@ -10,13 +10,14 @@ from ascinterp.machine.stack import Stack
 class Flag:
     """What scalar code has issued for one flag. The pipes may be far behind."""
 
-    __slots__ = ("balance", "channel", "is_reported", "last_set", "last_wait")
+    __slots__ = ("balance", "channel", "first_overdrawn", "is_reported", "last_set", "last_wait")
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.balance = 0  # sets less waits
         self.last_set: Stack | None = None
         self.last_wait: Stack | None = None
+        self.first_overdrawn: Stack | None = None  # the first wait that no earlier set was left for
         self.is_reported = False  # a finding already blames its missing wait
 
     @property
@@ -50,6 +51,8 @@ class Flags(Observer):
             flag = self._flags.get(channel) or self._add(pipe.core, channel)
             flag.balance -= 1
             flag.last_wait = pipe.core.at
+            if flag.balance < 0 and not flag.first_overdrawn:
+                flag.first_overdrawn = pipe.core.at
 
     def on_core_end(self, core: Core) -> None:
         for flag in self._by_core.pop(core, ()):

@@ -45,6 +45,9 @@ class Hangs(Observer):
         machine.explained.update((wait.pipe, wait.pipe.pending[0].serial) for wait in waits.values())
         if alone := [wait for wait in waits.values() if not wait.is_across_cores]:
             wait = min(alone, key=lambda wait: wait.channel.rule == "deadlock")
+            if reversal := _reversed_flag(wait, self._flags.of(wait.pipe.core)):
+                machine.retract_disorder()
+                raise reversal
             fault = _stuck_alone(wait, self._flags.of(wait.pipe.core))
             if _is_mistyped_set(wait, self._flags.of(wait.pipe.core), machine):
                 raise Fault(replace(fault.finding, severity="note", help="this most likely follows from the error"))
@@ -104,6 +107,27 @@ def _stuck_alone(wait: Wait, flags: list[Flag]) -> Fault:
         label=f"{wait.pipe.name} stops here for ever",
         related=related,
         help=advice,
+    )
+
+
+def _reversed_flag(wait: Wait, flags: list[Flag]) -> Fault | None:
+    """One call names its event backwards. The pipes then use each other's signals, and hang only later."""
+    short = next((flag for flag in flags if flag.channel is wait.channel), None)
+    if not short or not short.first_overdrawn:
+        return None
+    backwards = "_".join(reversed(short.event.split("_")))
+    spare = next((flag for flag in flags if flag.call == short.call.replace(short.event, backwards)), None)
+    if not spare or spare.balance <= 0 or not spare.last_set:
+        return None
+    core = wait.pipe.core
+    return core.fault(
+        "wait-without-set",
+        f"{wait.pipe.name} waits for {short.channel.name}, which is set less often than it is waited for",
+        at=short.first_overdrawn,
+        label="no set is left for this wait",
+        related=[core.related(spare.last_set, f"{spare.channel.name} is set too often, last of all here")],
+        help=f"a SetFlag and its WaitFlag must name the same event and id;\n"
+        f"look for {backwards} written for {short.event}, or the reverse",
     )
 
 

@@ -151,6 +151,7 @@ class Races(Observer):
         """Blame the nearest conflict, then go on as if its fix were in place, which often settles the rest."""
         pipe, memory = access.pipe, access.buffer.memory
         conflicts.sort(key=lambda conflict: (conflict.other.pipe is pipe, -conflict.other.serial))
+        conflicts.sort(key=lambda conflict: conflict.other.pipe.core is not pipe.core)
         conflicts.sort(key=lambda conflict: not _is_auto_synced(access, conflict.other))
         for conflict in conflicts:
             other = conflict.other

@@ -229,6 +229,11 @@ class Problems:
         ours = [d.location.file for d in (error, *error.notes) if is_ours(d.location.file)]
         if _STAND_IN.search(error.message) or any(not file.endswith("qualifiers.h") for file in ours):
             return False
+        bodies = (cursor.body for cursor in self._functions.values() if cursor.body)
+        if "redefinition" in error.message and any(
+            _Extent.of(body).holds(error.location.file, error.offset) for body in bodies
+        ):
+            return True
         # Overloads and specialisations that differ only by address space are one to us.
         return not (re.search("redefinition|redeclared|ambiguous", error.message) and self._mentions_space(error))
 

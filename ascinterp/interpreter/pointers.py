@@ -138,7 +138,8 @@ class Bare(View):
 
     def _window(self, offset: int) -> Window:
         if self is NULL[0]:
-            raise here().fault("out-of-bounds", "this goes through a null pointer")
+            help = "check that whatever sets the pointer, such as Init, has run"
+            raise here().fault("out-of-bounds", "this goes through a null pointer", help=help)
         return Window(bare_address(offset, "ubuf").buffer, self.type, self.phase)
 
 

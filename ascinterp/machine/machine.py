@@ -113,6 +113,15 @@ class Machine:
             waits = [(pipe, pipe.pending[0].serial) for pipe in pipes if pipe.pending]
             self._findings[key] = finding, [symptom, *waits]
 
+    def retract_disorder(self) -> None:
+        """Drop what follows from pipes being out of step, now that the call which put them so is known."""
+        symptoms = ("pipe-race", "flag-set-twice", "uninitialized")
+        self._findings = {key: kept for key, kept in self._findings.items() if kept[0].rule not in symptoms}
+
+    def retract_core_race(self, location: Location) -> None:
+        """An access that is too long meets the next core's share before it leaves the array."""
+        self._findings.pop(("core-race", "error", location.file, location.line), None)
+
     def state(self, make: Callable[[Machine], T]) -> T:
         """This launch's one `make(machine)`."""
         state: T | None = self._states.get(make)

@@ -32,6 +32,30 @@ FAULTS = {
         kind=MIXED,
         blocks=2,
     ),
+    "a flag primed backwards": kernels.twins("""
+        SetFlag<HardEvent::@V_MTE3|MTE3_V@>(0);
+        for (int t = 0; t < 3; ++t) {
+            WaitFlag<HardEvent::MTE3_V>(0);  // error wait-without-set
+            Duplicate(a, 1.0f, 8); SYNC(V_MTE3); DataCopy(y[8 * t], a, 8); SetFlag<HardEvent::MTE3_V>(0);
+        }
+        WaitFlag<HardEvent::MTE3_V>(0);"""),
+    "a flag awaited backwards": kernels.twins("""
+        SetFlag<HardEvent::V_MTE2>(0);
+        for (int t = 0; t < 3; ++t) {
+            WaitFlag<HardEvent::@MTE2_V|V_MTE2@>(0);  // error wait-without-set
+            DataCopy(a, x[8 * t], 8); SYNC(MTE2_V); Abs(b, a, 8); SetFlag<HardEvent::V_MTE2>(0);
+        }
+        WaitFlag<HardEvent::V_MTE2>(0);"""),
+    "a mutex locked by the wrong pipe": kernels.twins("""
+        Mutex::Lock<PIPE_V>(0); Duplicate(a, 1.0f, 8); Mutex::Unlock<PIPE_V>(0);
+        Mutex::Lock<@PIPE_MTE2|PIPE_MTE3@>(0); DataCopy(y, a, 8);
+        Mutex::Unlock<PIPE_MTE3>(0);  // error bad-argument"""),
+    "a store too long for each core's share": kernels.twins(
+        """
+        Duplicate(a, float(GetBlockIdx()), 1024); WAIT();
+        DataCopy(y[4096 - 24 + 8 * GetBlockIdx()], a, @16|8@);  // error out-of-bounds""",
+        blocks=3,
+    ),
     "a repeat too many, into the next buffer": kernels.twins("""
         Duplicate(a, 0.0f, 1024);
         Abs(b, a, 64, @17|16@, {1, 1, 8, 8});  // error out-of-bounds"""),

@@ -30,6 +30,7 @@ def findings(tmp_path, body, before="", after=""):
         "using namespace AscendC::Reg; RegTensor<float> a; RegTensor<half> h; MaskReg m; Add(a, a, h, m);",
         "AscendC::Reg::UpdateMask<float>(n);",
         "AscendC::SetFlag(0);",
+        "int twice; int twice; __gm__ int* near = out;",
         "asc_vf_call<read>(1);",
     ],
 )
