@@ -9,6 +9,8 @@ REGISTER_BYTES = 256
 EVENT_IDS = 8
 RESERVED_EVENT_IDS = (6, 7)
 USER_MUTEX_IDS, MUTEX_IDS = 28, 32
+# Nothing stops a LocalMemAllocator at the limit, and the bytes are there: only their other users can do harm.
+IN_RESERVE = "ends in the top of UB, which register spills and library calls may overwrite"
 
 PIPES = ("S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX")
 CORE_PIPES = {"vector": ("S", "V", "MTE2", "MTE3"), "cube": ("S", "MTE2", "MTE3", "MTE1", "M", "FIX")}

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import BLOCK_BYTES
+from ascinterp.chips import BLOCK_BYTES, IN_RESERVE
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import memory_of
@@ -84,12 +84,15 @@ class MemoryBudget(Rule):
         finding, place = None, new.memory
         if isinstance(new.owner, PoolSize):
             capacity, place = state.notes[new.owner], "its pool"
-        if total - size <= capacity < total:
+        hard_limit = run.chip.physical_ub if place == "UB" and new.owner != KERNEL else capacity
+        if total - size <= capacity < total or total - size <= hard_limit < total:
+            is_certain, left = total > hard_limit, max(capacity - total + size, 0)
             finding = finding_at(
                 site,
                 "ub-overflow",
                 f"{new.name} does not fit in {place}: buffers need {total:,} bytes, and there are {capacity:,}",
-                label=f"takes {size:,} bytes, and {capacity - total + size:,} are left",
+                "error" if is_certain else "warning",
+                label=f"takes {size:,} bytes, and {left:,} are left" if is_certain else IN_RESERVE,
                 detail="\n".join(f"{each:>10,}  {name.strip('`')}" for name, each in sizes if each),
                 help=f"save {total - capacity:,} bytes: use a smaller tile, or fewer buffers",
             )

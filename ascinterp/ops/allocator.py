@@ -31,5 +31,5 @@ def alloc(core: Core, self: int, hardware: str, T: DType, count: int, position: 
     size = defined(count) * T.bits // 8  # not rounded: an odd size leaves the next tensor misaligned
     buffer = memory.place(core.at[0].target or "LocalTensor", self, round_up(size), core.at)
     buffer.owner = Placement(position)
-    check_budget(core, memory, self + size, buffer)
+    check_budget(core, memory, self + size, buffer, may_use_reserve=True)
     return Tensor(buffer, self, defined(count), T), self + size

@@ -1,5 +1,7 @@
 """Where local tensors live: positions, the memories behind them, and what fits there."""
 
+from ascinterp.chips import IN_RESERVE
+from ascinterp.findings import Severity
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory
@@ -49,15 +51,17 @@ def memory_at(core: Core, position: str) -> Memory:
     return core.memory(kind)
 
 
-def check_budget(core: Core, memory: Memory, end: int, *buffers: Buffer) -> None:
+def check_budget(core: Core, memory: Memory, end: int, *buffers: Buffer, may_use_reserve: bool = False) -> None:
     """`buffers` were just allocated, and end at `end`."""
     limit = core.chip.memories[memory.kind]
     if end > limit:
-        earlier = [finding for finding in core.machine.findings if finding.rule == "ub-overflow"]
+        severity: Severity = "warning" if may_use_reserve and end <= memory.size else "error"
+        earlier = [f for f in core.machine.findings if f.rule == "ub-overflow" and f.severity == severity]
         finding = core.finding(
             "ub-overflow",
             f"buffers need {end:,} bytes of {memory.kind}, and {core.chip.name} has {limit:,}",
-            label=f"{end - limit:,} bytes too many",
+            severity=severity,
+            label=f"{end - limit:,} bytes too many" if severity == "error" else IN_RESERVE,
             detail=memory_map(memory, *buffers),
             help="use smaller tiles or fewer buffers, or let buffers that are never live together share memory",
         )

@@ -202,7 +202,7 @@ FAULTS = {
     "UB is full": """
         TPipe pipe; TBuf<> s, t; pipe.InitBuffer(s, TOTAL_UB_SIZE - 64);
         pipe.InitBuffer(t, @65|64@);  // error ub-overflow""",
-    "the allocator is full": "LocalMemAllocator<> ub; ub.Alloc<uint8_t>(TOTAL_UB_SIZE @+ 1|@);  // error ub-overflow",
+    "the allocator is full": "LocalMemAllocator<> ub; ub.Alloc<half>(TOTAL_UB_SIZE @|/ 2@);  // error ub-overflow",
     "the pool is full": """
         TPipe pipe; TBufPool<TPosition::VECCALC> pool; TBuf<> t; pipe.InitBufPool(pool, 64);
         pool.InitBuffer(t, @96|64@);  // error ub-overflow""",
@@ -274,4 +274,12 @@ CONFIGURED = [
 
 def test_a_queue_keeps_to_its_configuration():
     for kernel in CONFIGURED:
+        kernel()
+
+
+IN_RESERVE = kernels.twins("LocalMemAllocator<> ub; ub.Alloc<uint8_t>(TOTAL_UB_SIZE @+ 1|@);  // warning ub-overflow")
+
+
+def test_an_allocator_may_end_in_the_reserved_top():
+    for kernel in IN_RESERVE:
         kernel()
