@@ -23,6 +23,7 @@ from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
 FREE_STEPS = 150_000
 STEPS_PER_STATEMENT = 20
 DEEPEST_CALL = 40
+LARGEST_CONSTANT = 1024  # bytes; a larger table is data, and steers nothing
 MOST_IDS = 4  # an id with no more values than this is tried with each
 
 
@@ -300,7 +301,12 @@ class Run:
     def _initialise(self, state: State, constant: ir.Global) -> None:
         state.memory[constant] = {}
         function = constant.initializer
-        if function and len(function.parameters) == 1 and len(self.stack) < DEEPEST_CALL:
+        if (
+            constant.type.size <= LARGEST_CONSTANT
+            and function
+            and len(function.parameters) == 1
+            and len(self.stack) < DEEPEST_CALL
+        ):
             scratch = State()
             scratch.memory[constant] = {}
             self.evaluator.write(scratch, function.parameters[0], Pointer(constant, 0))

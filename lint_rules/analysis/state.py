@@ -13,6 +13,7 @@ from ascinterp.lint_rules.analysis.facts import Facts, bounds, join_facts
 from ascinterp.lint_rules.analysis.values import Buffer, Linear, Number, Pointer, Value, remainder, scale, unknown
 
 MOST_STATES = 16
+MOST_CELLS = 1024  # known in one object, since each store copies them
 EVERY_CHANNEL = "*"
 
 Cells = dict[int, tuple[int, Value]]  # by byte offset: size and value. Shared between states, so never changed
@@ -77,7 +78,8 @@ class State:
         cells = self.memory.get(base, {})
         old = cells.get(offset)
         cells = cells.copy() if old and old[0] == size else _without(cells, offset, size)
-        cells[offset] = size, value
+        if len(cells) < MOST_CELLS or offset in cells:
+            cells[offset] = size, value
         self.memory[base] = cells
 
     def replace(self, base: Hashable, offset: int, size: int, cells: Cells) -> None:

@@ -245,3 +245,11 @@ def test_a_scalar_read_races_only_without_auto_sync():
     write({"k.asc": kernel(tile, "AscendC::Duplicate(tile, 1.0f, 8);", "tile.GetValue(0);")})
     assert lint() == (0, [])
     assert lint("--auto-sync", "off") == (1, [("k.asc", 5, "pipe-race")])
+
+
+def test_a_large_table_is_not_followed_and_hides_nothing():
+    Path("k.asc").write_text(
+        f"const int TABLE[] = {{{', '.join(['9'] * 300)}}};\n"
+        "__global__ __vector__ void k() { AscendC::SetFlag<AscendC::HardEvent::V_S>(TABLE[0]); }"
+    )
+    assert [each["rule"] for each in json.loads(call("lint", "--format", "json").stdout)["findings"]] == ["flag-leak"]
