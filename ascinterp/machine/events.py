@@ -34,7 +34,10 @@ class Observer:
         """A pipe starts its next operation, number `pipe.count`."""
 
     def on_instructions(self, pipe: Pipe, names: Sequence[str], dtype: DType, repeats: int) -> None:
-        """The current operation is a loop: `repeats` times these instructions, such as ("Load", "Add", "Store")."""
+        """The current operation is a loop: `repeats` times these instructions, such as ("Load", "Add", "Store").
+
+        An access of less than a register gives its bytes, as in "Store 128".
+        """
 
     def on_vector_function(self, pipe: Pipe, name: str, instructions: Sequence[Instruction]) -> None:
         """Pipe V has run a vector function. A repeated call passes the same sequence object."""

@@ -201,7 +201,7 @@ function heatColour(error) {
 }
 
 function drawHeatMap(canvas) {
-  const { name, cells, steps, grid, flat } = data.heatMaps[canvas.dataset.index];
+  const { name, cells, steps, grid, flat, tolerance } = data.heatMaps[canvas.dataset.index];
   const rows = (canvas.height = cells.length), columns = (canvas.width = cells[0].length);
   canvas.style.height = `${Math.min(rows * 18, rows * Math.max(3, Math.floor(280 / rows)))}px`;
   canvas.style.maxWidth = `${columns * 24}px`;
@@ -216,7 +216,8 @@ function drawHeatMap(canvas) {
     const column = Math.floor((event.offsetX / canvas.clientWidth) * columns), error = cells[row]?.[column];
     const first = row * steps[0] * grid[1] + column * steps[1], isOne = steps[0] * steps[1] === 1;
     const where = flat ? `${isOne ? "" : "from "}${name}[${first}]` : `${name}[${range(row, 0)}, ${range(column, 1)}]`;
-    showTip(event, error >= 0 && [where, error >= UNWRITTEN ? "unwritten" : `${error} times the tolerance`]);
+    const size = tolerance !== "exact" ? `${error} times the tolerance` : error > 1 ? "differs" : "equal";
+    showTip(event, error >= 0 && [where, error >= UNWRITTEN ? "unwritten" : size]);
   };
   canvas.onpointerleave = (event) => showTip(event, null);
 }

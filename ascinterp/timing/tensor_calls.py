@@ -25,23 +25,26 @@ _MASK, _TOTAL, _FIRST_FREE = 1, 2, 3
 def written_out(names: Sequence[str], dtype: DType, repeats: int, at: Stack) -> list[list[Instruction]]:
     """What comes before the loop, each of its iterations, and what comes after."""
 
-    def make(name: str, reads: Sequence[int], write: int = 0) -> Instruction:
+    def make(name: str, reads: Sequence[int], write: int = 0, size: str = "") -> Instruction:
         unit = _UNITS.get(name, "compute")
         opcode = Opcode(name, unit, dtype, LIBRARY if name in _LIBRARY else "")
-        moved = REGISTER_BYTES if unit in ("load", "store") else 0
+        moved = int(size or REGISTER_BYTES) if unit in ("load", "store") else 0
         return Instruction(opcode, at, tuple(reads), (write,) if write else (), moved, 0, 0)
 
     names = [step for name in names for step in _SEQUENCES.get(name, (name,))]
-    folds = not any(_UNITS.get(name) == "store" for name in names)  # into one register, which is reduced at the end
+    folds = not any(
+        name.startswith(("Store", "Scatter")) for name in names
+    )  # into one register, which is reduced at the end
     fills = names[0] == "Store"  # from one register
     body = [make("UpdateMask", (), _MASK)]
     values = [_TOTAL] if fills else []
-    for register, name in enumerate(names, _FIRST_FREE):
+    for register, text in enumerate(names, _FIRST_FREE):
+        name, _, size = text.partition(" ")
         if name == "Load":
-            body.append(make(name, (), register))
+            body.append(make(name, (), register, size))
             values.append(register)
         elif _UNITS.get(name) == "store":
-            body.append(make(name, (*values, _MASK)))
+            body.append(make(name, (*values, _MASK), size=size))
         elif (folds or fills) and register - _FIRST_FREE == len(names) - 1:
             body.append(make(name, (*values, _TOTAL, _MASK), _TOTAL))
         else:

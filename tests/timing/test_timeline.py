@@ -45,6 +45,13 @@ def test_counts_are_exact_and_compare_tensor_calls_with_registers(tiled):
     assert lines[line_of(TILED, "DataCopy(xLocal")]["copied_bytes"] == size
 
 
+def test_the_narrow_side_of_a_cast_moves_half_a_register(tmp_path):
+    body = "LocalTensor<float> x(TPosition::VECCALC, 0, 640); LocalTensor<half> y(TPosition::VECCALC, 4096, 640);"
+    text = f"{PRELUDE}__global__ __vector__ void k() {{ {body} Cast(y, x, RoundMode::CAST_RINT, 640); }}"
+    [cast] = profile(write(tmp_path, text))["breakdown"]["vfs"]
+    assert cast["register_bytes"] == 640 * (4 + 2)
+
+
 def test_the_executor_makes_no_difference(tiled):
     fast, reference = (profile(tiled, *tiled_flags(3, 512), "-DREGISTERS", *more) for more in ((), ("--reference",)))
     assert (fast["profile"], fast["breakdown"]) == (reference["profile"], reference["breakdown"])

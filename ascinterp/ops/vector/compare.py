@@ -92,7 +92,7 @@ def compare(
     else:
         target = Operand(core, dst, "dst", whole_repeats(lanes.repeats, lanes.width // 8), dtype=BYTE)
         check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
-    instructions = (*["Load" for each in sources if isinstance(each, Operand)], "Compare", "Store")
+    instructions = (*["Load" for each in sources if isinstance(each, Operand)], "Compare", f"Store {lanes.width // 8}")
     issue(core, instructions, first.dtype, lanes.repeats, _compare, function(mode, first.dtype), lanes, target, sources)
 
 
