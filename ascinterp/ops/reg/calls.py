@@ -18,7 +18,7 @@ from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.forms import Gate
-from ascinterp.ops.reg.recorder import ANY_MASK, Recorder, Register, Shown, recorder_of
+from ascinterp.ops.reg.recorder import ANY_MASK, NO_REGISTER, Recorder, Register, Shown, recorder_of
 from ascinterp.ops.registry import staged
 
 
@@ -84,12 +84,11 @@ class Operands:
     stride: Any
 
     def read(self, recorder: Recorder, register: Register | None, lanes: Lanes, role: str) -> int:
-        if register is None or register.owner is not recorder.token:
+        node, number, owner, width = register or NO_REGISTER
+        if owner is not recorder.token:
             name = recorder.core.at[0].names.get(role)
             return recorder.undefined(lanes.width, f"register `{name}`" if name else "a register")
-        self.reads.append(register.number)
-        node = register.node
-        width = recorder.nodes[node].form.width
+        self.reads.append(number)
         if width == lanes.width:
             return node
         # A cast between a pair and a single register. The first of a pair holds the low half of each element.
@@ -198,7 +197,7 @@ def _check_types(op: str, types: dict[str, Lanes], mode: str) -> None:
 
 def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder], Build]) -> Callable[..., Any]:
     builders: dict[object, Build] = {}  # by the state of the CTRL register
-    sources = [(index, role, types[role]) for index, role in enumerate(_SOURCES) if role in types]
+    a_lanes, b_lanes, c_lanes, mask_lanes = map(types.get, _SOURCES)
     targets = [role for role in _TARGETS if role in types]
 
     def run(
@@ -221,16 +220,27 @@ def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder
         recorder = core.vf or recorder_of(core)
         build = builders.get(recorder.mode) or builders.setdefault(recorder.mode, builder(recorder))
         x = Operands()
-        x.reads, x.dst, x.scalar, x.addr, x.offset = [], dst, scalar, addr, offset
-        x.step, x.stride, x.count, x.held = step, stride, count, held
-        given = a, b, c, mask
-        for index, role, lanes in sources:
-            setattr(x, role, x.read(recorder, given[index], lanes, role))
+        x.reads, x.dst, x.scalar = [], dst, scalar
+        x.addr, x.offset, x.step = addr, offset, step
+        x.stride, x.count, x.held = stride, count, held
+        if a_lanes:
+            x.a = x.read(recorder, a, a_lanes, "a")
+        if b_lanes:
+            x.b = x.read(recorder, b, b_lanes, "b")
+        if c_lanes:
+            x.c = x.read(recorder, c, c_lanes, "c")
+        if mask_lanes:
+            x.mask = x.read(recorder, mask, mask_lanes, "mask")
         built = build(recorder, x)
         if type(built) is int:
             written = recorder.write(dst, built, "dst")
             recorder.log(opcode, tuple(x.reads), (written.number,))
+            if not recorder.watching:
+                return written
             results: list[Any] = [written]
+        elif not built and stride is None:
+            recorder.log(opcode, tuple(x.reads))
+            results = []
         else:
             results = list(built or ())
             for index, role in enumerate(targets):
@@ -239,7 +249,7 @@ def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder
             recorder.log(logged, tuple(x.reads), tuple([result.number for result in results[: len(targets)]]))
         if recorder.watching and core.machine.settings.watches(core.at[0].location):
             nodes = {role: result.node for role, result in zip(targets, results, strict=False)}
-            _watch(recorder, x, types, nodes | {role: getattr(x, role) for _, role, _ in sources})
+            _watch(recorder, x, types, nodes | {role: getattr(x, role) for role in _SOURCES if role in types})
         return results[0] if len(results) == 1 else tuple(results) or None
 
     return run

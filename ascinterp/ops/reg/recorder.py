@@ -37,6 +37,10 @@ class Register(NamedTuple):
     node: int
     number: int  # which variable holds it
     owner: object  # registers do not outlive their vector function
+    width: int  # of the node
+
+
+NO_REGISTER = Register(0, 0, None, 0)
 
 
 class Parameter(NamedTuple):
@@ -208,15 +212,15 @@ class Recorder:
 
     def write(self, old: Register | None, node: int, role: str) -> Register:
         """The new value of a variable. A fresh one is told apart by where it is first written."""
-        if old is None or old.owner is not self.token:
+        before, number, owner, room = old or NO_REGISTER
+        width = self.nodes[node].form.width
+        if owner is not self.token:
             number = self._numbers.setdefault((self.core.at, role), len(self._numbers) + 1)
-        else:
-            number, width = abs(old.number), self.nodes[old.node].form.width
-            if width > self.nodes[node].form.width:  # a pair, cast to its first register
-                high = self.node(forms.take(REGISTER_BYTES // 4, 4, 1, 2), old.node)
-                node = self.node(forms.zip_lanes(width, 4), node, high)
+        elif room > width:  # a pair, cast to its first register
+            high = self.node(forms.take(REGISTER_BYTES // 4, 4, 1, 2), before)
+            node, width = self.node(forms.zip_lanes(room, 4), node, high), room
         sure, may = self.bounds.get(node, ANY_MASK)
-        return _new(Register, (node, -number if sure == may else number, self.token))
+        return _new(Register, (node, -abs(number) if sure == may else abs(number), self.token, width))
 
     def log(self, opcode: Opcode, reads: tuple[int, ...] = (), writes: tuple[int, ...] = ()) -> None:
         core = self.core
