@@ -32,9 +32,8 @@ def written_out(names: Sequence[str], dtype: DType, repeats: int, at: Stack) -> 
         return Instruction(opcode, at, tuple(reads), (write,) if write else (), moved, 0, 0)
 
     names = [step for name in names for step in _SEQUENCES.get(name, (name,))]
-    folds = not any(
-        name.startswith(("Store", "Scatter")) for name in names
-    )  # into one register, which is reduced at the end
+    # A loop without a store folds into one register, which is reduced at the end.
+    folds = not any(name.startswith(("Store", "Scatter")) for name in names)
     fills = names[0] == "Store"  # from one register
     body = [make("UpdateMask", (), _MASK)]
     values = [_TOTAL] if fills else []

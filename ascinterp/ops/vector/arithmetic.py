@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.memory import Tensor
@@ -20,6 +19,7 @@ from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for, live_lanes
 from ascinterp.ops.vector.operands import (
     Constant,
     Operand,
+    access_of,
     blocks,
     constant,
     in_range,
@@ -231,20 +231,15 @@ def run(
     loads: tuple[str, ...] = ()
     for each in sources:
         if isinstance(each, Operand):
-            loads += (_access("Load", each.dtype.bits * lanes.width),)
+            loads += (access_of("Load", each.dtype.bits * lanes.width),)
             kind = None if each is target else hazard(target, each)
             if kind == "carried" and _may_accumulate(name, target, each):
                 in_turn = True
             elif kind:
                 report_overlap(core, target, each, kind)
     operation = _apply_in_turn if in_turn else apply
-    instructions = *loads, *steps, _access("Store", target.dtype.bits * lanes.width)
+    instructions = *loads, *steps, access_of("Store", target.dtype.bits * lanes.width)
     issue(core, instructions, target.dtype, lanes.repeats, operation, compute, target, sources)
-
-
-def _access(name: str, bits: int) -> str:
-    """The narrow side of a cast moves less than a register."""
-    return name if bits == 8 * REGISTER_BYTES else f"{name} {bits // 8}"
 
 
 def _may_accumulate(name: str, target: Operand, each: Operand) -> bool:

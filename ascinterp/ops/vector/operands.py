@@ -174,6 +174,11 @@ def worst(*all_tags: Tags) -> Tags:
     return result
 
 
+def access_of(name: str, bits: int) -> str:
+    """The narrow side of a cast moves less than a register."""
+    return name if bits == 8 * REGISTER_BYTES else f"{name} {bits // 8}"
+
+
 def issue(
     core: Core, instructions: Sequence[str], dtype: DType, repeats: int, operation: Callable[..., None], *arguments: Any
 ) -> None:

@@ -11,7 +11,7 @@ from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.elementwise import Compute
 from ascinterp.ops.vector.lanes import Lanes
-from ascinterp.ops.vector.operands import Constant, constant, issue, merge_tags, store, worst
+from ascinterp.ops.vector.operands import Constant, access_of, constant, issue, merge_tags, store, worst
 
 Source = tuple[Region, DType] | Constant
 
@@ -39,8 +39,9 @@ def issue_if_plain(
             sources.append(constant(each, dtype))
             continue
         sources.append((region, each.dtype))
-        steps = ("Load", *steps)
-    issue(core, (*steps, "Store"), dst.dtype, lanes.repeats, _apply, compute, target, dst.dtype, sources)
+        steps = (access_of("Load", each.dtype.bits * lanes.width), *steps)
+    steps += (access_of("Store", dst.dtype.bits * lanes.width),)
+    issue(core, steps, dst.dtype, lanes.repeats, _apply, compute, target, dst.dtype, sources)
     return True
 
 
