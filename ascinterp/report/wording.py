@@ -9,7 +9,7 @@ from ascinterp.findings.text import plural, printable
 from ascinterp.timing.profile import Launch, Profile, Stall
 from ascinterp.timing.reasons import place
 
-ESTIMATES = "Counts are exact. Cycles, IPC and shares are estimates from a model, not measurements."
+ESTIMATES = "Cycles, IPC and shares are estimates from a model, not measurements."
 SHORTEST_STALL = 0.01  # of a pipe's time; shorter waits are not listed
 
 
