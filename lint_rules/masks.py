@@ -38,6 +38,7 @@ class MaskCountReused(Rule):
         if step.call not in self.suspects or step.call in self.is_whole:
             return
         shapes = [counter_and_bound(loop) for loop in self.suspects[step.call]]
+        self.is_whole[step.call] = False
         if shapes[0] and shapes[1]:
             rows, turns = (step.run.evaluator.number(step.state, shape[1]) for shape in shapes if shape)
             element, registers = step.call.statics.get("T"), step.value("registers")
@@ -47,7 +48,7 @@ class MaskCountReused(Rule):
 
     def check(self) -> Iterator[Finding]:
         for call, (outer, _) in self.suspects.items():
-            if not self.is_whole.get(call):
+            if not self.is_whole.get(call, True):  # in code that no run reached, the count is not known
                 name = ir.name_of(call.arguments["count"])
                 yield Finding(
                     "mask-count-reused",
