@@ -147,7 +147,7 @@ def _collecting_afterwards() -> Iterator[None]:
     try:
         yield
     finally:
-        gc.collect(0)
+        gc.collect(1 if was_enabled else 0)  # a variant leaves what its file still uses to the older generation
         if was_enabled:
             gc.enable()
 

@@ -1,5 +1,6 @@
 """`run` and `test` on operator directories, as they are."""
 
+import gc
 import json
 import shlex
 import shutil
@@ -13,6 +14,7 @@ from click.testing import CliRunner
 
 import ascinterp
 from ascinterp.cli import main
+from ascinterp.frontend.parsing import Parse
 
 CORPUS = Path(__file__).parents[2] / "corpus/operators"
 SUM = "sum_squares/tests/ragged.toml"
@@ -210,3 +212,12 @@ def test_an_output_may_be_an_input_s_memory():
 def test_the_starter_shares_the_memory_of_tensors_with_one_name():
     edit("sum_squares/op_host/sum_squares_def.cpp", 'Output("y")', 'Output("x")')
     assert tomllib.loads(run("sum_squares").stdout)["args"]["y"] == "x"
+
+
+def test_lint_keeps_no_parse_of_a_finished_operator():
+    def parses():
+        return sum(type(each) is Parse for each in gc.get_objects())
+
+    before = parses()
+    ascinterp.lint(["."])
+    assert parses() <= before
