@@ -203,8 +203,8 @@ def _check_source(source: Source, target: Target, known: Known | None = None) ->
 
 
 def _without_context(finding: Finding) -> Finding:
-    """A header may rely on what its includer declares first, so an error in it alone is not certain."""
-    if finding.rule != "compile-error":
+    """A header may rely on what its includer declares first, or be for another chip, so these errors are not certain."""
+    if finding.rule not in ("compile-error", "ub-overflow"):
         return finding
     advice = "no source that includes this header was found; lint one together with it"
     return replace(finding, rule="unsupported", severity="note", help=advice)

@@ -253,3 +253,9 @@ def test_a_large_table_is_not_followed_and_hides_nothing():
         "__global__ __vector__ void k() { AscendC::SetFlag<AscendC::HardEvent::V_S>(TABLE[0]); }"
     )
     assert [each["rule"] for each in json.loads(call("lint", "--format", "json").stdout)["findings"]] == ["flag-leak"]
+
+
+def test_a_header_alone_may_be_for_another_chip():
+    Path("big.h").write_text("__aicore__ inline void f() { __ubuf__ char data[1 << 20]; }")
+    findings = json.loads(call("lint", "big.h", "--format", "json").stdout)["findings"]
+    assert [(each["severity"], "does not fit" in each["message"]) for each in findings] == [("note", True)]
