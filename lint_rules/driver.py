@@ -203,7 +203,7 @@ def _check_source(source: Source, target: Target, known: Known | None = None) ->
 
 
 def _without_context(finding: Finding) -> Finding:
-    """A header may rely on what its includer declares first, or be for another chip, so these errors are not certain."""
+    """A header may rely on what its includer declares first, or be for another chip, so these are not certain."""
     if finding.rule not in ("compile-error", "ub-overflow"):
         return finding
     advice = "no source that includes this header was found; lint one together with it"
