@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from ascinterp.frontend import Options, Source
@@ -88,12 +89,17 @@ def _share(kernels: list[str], turn: int, turns: int) -> list[str]:
 def _most_varied(rows: list[dict[str, str]], names: list[str]) -> list[dict[str, str]]:
     """Kernels branch on an element's width more than on its kind, so new widths come first."""
 
-    def traits(row: dict[str, str]) -> set[tuple[str, str]]:
-        return {(name, TYPES[row[name]][1].lstrip("abcdefghijklmnopqrstuvwxyz")) for name in names}
+    def widths(row: dict[str, str]) -> set[tuple[str, object]]:
+        return {(name, TYPES[row[name]][1].lstrip(ascii_lowercase)) for name in names}
+
+    def kinds(row: dict[str, str]) -> set[tuple[str, object]]:
+        return {(name, "float" in TYPES[row[name]][1]) for name in names}
+
+    def novelty(row: dict[str, str]) -> list[int]:
+        return [len(traits(row).difference(*map(traits, chosen))) for traits in (widths, kinds)]
 
     chosen: list[dict[str, str]] = []
     while rows and len(chosen) < MOST_TYPES:
-        seen = {trait for row in chosen for trait in traits(row)}
-        chosen.append(max(rows, key=lambda row: len(traits(row) - seen)))
+        chosen.append(max(rows, key=novelty))
         rows = [row for row in rows if row is not chosen[-1]]
     return chosen
