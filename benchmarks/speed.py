@@ -43,8 +43,8 @@ def kernels(cases: list[Case], repeats: int) -> Iterator[Line]:
     for case in cases:
         work = Workload(case)
         unplanned, ours, numpy = best(repeats, work.launch_unplanned, work.launch, work.numpy)
-        text, is_met = ratio(case.name, ours, numpy, case.target)
-        yield Line(f"{text}; {unplanned / numpy:.1f} with planning", is_met)
+        text, is_met = ratio(case.name, unplanned, numpy, case.target)
+        yield Line(f"{text}; {ours / numpy:.1f} when launched again", is_met)
         work.check(work.output)
 
 

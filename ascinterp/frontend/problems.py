@@ -167,6 +167,9 @@ class Problems:
             return Finding("compile-error", "error", "this architecture has no Reg API", location, help=help)
         if name and self._is_foreign(name, error):
             return unsupported(f"`{name}` is not modelled", location)
+        if error.message == "expected namespace name" and not self.missing_includes:
+            word = re.split(rb"\W", self._line(error)[error.location.column - 1 :])[0].decode()
+            return unsupported(f"the namespace `{word}` is not modelled", location)
         if self.missing_includes:
             first = self.missing_includes[0]
             return unsupported(f"{error.message}; {first.message}", location, first.help)

@@ -111,3 +111,9 @@ def test_a_launch_that_does_not_compile_is_not_a_clean_result(tmp_path, defines,
         "int main() { k<TILE><<<1, nullptr, nullptr>>>(); }"
     )
     assert [finding.rule for finding in ascinterp.lint(tmp_path, defines=defines)] == [rule]
+
+
+def test_an_unknown_namespace_is_named(tmp_path):
+    path = tmp_path / "k.asc"
+    path.write_text("__global__ __vector__ void k() { using namespace AscendC::Elsewhere; }")
+    assert [finding.message for finding in ascinterp.lint([path])] == ["the namespace `Elsewhere` is not modelled"]
