@@ -44,6 +44,7 @@ def command(
     # The project's pytest settings are about its Python tests: `testpaths` would hide the cases.
     settings = ["-o", "testpaths=", "-o", "addopts=", "--noconftest", "-p", "ascinterp.pytest_plugin"]
     settings += ["--ascinterp-only", f"--ascinterp-flags={shlex.join(flags)}", "--no-header"]
+    settings += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]  # we are imported before pytest is
     statuses = _Statuses()
     code = pytest.main([*settings, *(["-k", keywords] if keywords else []), *arguments], plugins=[statuses])
     if code == pytest.ExitCode.NO_TESTS_COLLECTED:
