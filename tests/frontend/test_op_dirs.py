@@ -32,7 +32,7 @@ REGISTER_TILING_DATA_CLASS(Scale, ScaleTiling)
 REGISTER_TILING_DATA_CLASS(Scale_2, Inner)
 """
 KEYED = """
-#include "../shared/arch35/twice.h"
+#include "../common/arch35/twice.h"
 #include "op_kernel/math_util.h"
 extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
     GET_TILING_DATA(data, tiling);
@@ -65,7 +65,7 @@ def operator(root, kernel, chip="ascend950"):
         "math/scale/op_host/scale_tiling.h": HOST_STRUCTS,
         "math/scale/op_kernel/scale.cpp": kernel,
         "math/scale/tests/ut/op_kernel/stub.cpp": "__aicore__ void broken() { return 1; }",
-        "other/shared/op_kernel/arch35/twice.h": "template <class T> __aicore__ T Twice(T x) { return 2 * x; }",
+        "other/common/op_kernel/arch35/twice.h": "template <class T> __aicore__ T Twice(T x) { return 2 * x; }",
     }
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
