@@ -93,7 +93,7 @@ def _covers_all_rows(count: Number, rows: Number, turns: Number, lanes: int) -> 
     if _sources(count) & _sources(rows):
         return True
     # A count for one row is what the inner loop's bound is worked out from.
-    is_product = any(symbol.op == "*" or abs(factor) > 1 for symbol, factor in count.terms)
+    is_product = any(abs(factor) > 1 for _, factor in count.terms) or any(s.op == "*" for s in _sources(count))
     return is_product and not any(_is_made_from(symbol, count) for symbol in _sources(turns))
 
 
