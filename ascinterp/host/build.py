@@ -116,7 +116,8 @@ def _link_object(compiler: Compiler) -> Path:
             raise compiler.unusable(f"cannot compile the stand-in runtime: {result.stderr.strip()[:300]}")
 
     sources = [(HEADERS / name).read_bytes() for name in ("link.cpp", "link.h")]
-    return _cached("objects", [compiler.identity, *sources], compile_link, suffix=".o")
+    # Debug information names our folder, and that is how a crash report tells our frames from the user's.
+    return _cached("objects", [compiler.identity, str(HEADERS), *sources], compile_link, suffix=".o")
 
 
 def _cached(kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], object], suffix: str = "") -> Path:

@@ -1,7 +1,11 @@
 """The compiler, the cache, and what is said when a build fails."""
 
+import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -82,6 +86,23 @@ def test_cache_follows_includes_and_defines_but_not_kernel_bodies(tmp_path):
     first = built("int a;", "#define N 3", "4")
     assert built("int b = 1; b += 2;", "#define N 3", "4") == first
     assert [first[1], built("", "#define N T", "4")[1], built("", "#define N T", "5")[1]] == [3, 4, 5]
+
+
+@needs_compiler
+def test_two_installs_share_a_cache(tmp_path, monkeypatch):
+    """As a virtual environment and pre-commit's own do. A crash is never put on a line of the other's runtime."""
+    monkeypatch.setenv("ASCINTERP_CACHE", str(tmp_path / "cache"))
+    source = save(tmp_path, "int main() {\n throw 1; }")
+    build(source.path, source.options)
+
+    root, other = HEADERS.parents[1], tmp_path / "other" / "ascinterp"
+    shutil.copytree(root / "ascinterp", other)
+    shutil.copytree(HEADERS.parent, other / "fake_headers")
+    command = [sys.executable, "-m", "ascinterp", "run", source.path, "--format", "json"]
+    result = subprocess.run(command, cwd=other.parent, capture_output=True, text=True)
+    [finding] = json.loads(result.stdout)["findings"]
+    assert finding["rule"] == "host-failed"
+    assert os.path.samefile(other.parent / finding["file"], source.path)
 
 
 @needs_compiler
