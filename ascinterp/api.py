@@ -14,6 +14,7 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.frontend import Options, Source
 from ascinterp.frontend.op_dirs.entries import entry_point
+from ascinterp.frontend.op_dirs.includes import forget_headers
 from ascinterp.suggest import suggest
 
 Path = str | os.PathLike[str]
@@ -78,7 +79,9 @@ def load(
     arch: str | None = None,
 ) -> Program:
     """Open a source file, or an operator's folder. It is parsed when a kernel is first asked for."""
-    options = _options(include_dirs, defines, arch)
+    forget_headers()
+    path = os.path.abspath(path)  # by then the working directory may be another
+    options = _options(map(os.path.abspath, _paths(include_dirs)), defines, arch)
     return Program(Source(entry_point(pathlib.Path(path), arch) if os.path.isdir(path) else path, options))
 
 
@@ -91,6 +94,7 @@ def lint(
     """Check files and directories without running anything."""
     from ascinterp.lint_rules import lint_paths
 
+    forget_headers()
     options = _options(include_dirs, defines, arch)
     return lint_paths(_paths(paths), include_dirs=options.include_dirs, defines=options.defines, arch=arch).findings
 

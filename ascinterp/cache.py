@@ -1,17 +1,53 @@
-"""Where results that are slow to make are kept between runs."""
+"""Files that are slow to make, kept between runs."""
 
 import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ascinterp.errors import UsageError
 from ascinterp.version import VERSION
 
 
-def cache_dir(name: str) -> Path:
+def cached(kind: str, key: str, make: Callable[[Path], object], most: int, suffix: str = "") -> Path:
+    """The file that `make` writes for this key. The `most` that were used last are kept.
+
+    An entry appears whole or not at all, so runs may share a cache. Its name holds its checksum, so a damaged one is
+    made again.
+    """
     root = os.environ.get("ASCINTERP_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "ascinterp"
-    folder = Path(root).expanduser() / VERSION / name
+
+    def name_of(file: Path) -> str:
+        return f"{key}-{zlib.crc32(file.read_bytes()):08x}{suffix}"
+
     try:
+        folder = Path(root).expanduser().absolute() / VERSION / kind
         folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError) as error:  # the second if there is no home
+        raise _unwritable(root, error) from None
+    for entry in folder.glob(f"{key}-*"):
+        with suppress(OSError):
+            if entry.name == name_of(entry):
+                with suppress(OSError):  # a full cache may be read-only
+                    os.utime(entry)
+                return entry
+
+    from tempfile import TemporaryDirectory  # slow to import, and a warm run has no need of it
+
+    try:
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            made = Path(scratch) / "entry"
+            make(made)
+            entry = made.replace(folder / name_of(made))
     except OSError as error:
-        raise UsageError(f"cannot make {folder}: {error.strerror}; set ASCINTERP_CACHE to a writable folder") from None
-    return folder
+        raise _unwritable(root, error) from None
+    with suppress(OSError):  # another run may be doing the same
+        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-most]:
+            old.unlink()
+    return entry
+
+
+def _unwritable(root: str | Path, error: Exception) -> UsageError:
+    cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+    return UsageError(f"cannot write to the cache in {root}: {cause}; set ASCINTERP_CACHE to a writable folder")

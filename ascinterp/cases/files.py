@@ -141,6 +141,7 @@ def _users_code(path: Path) -> Iterator[None]:
     """It may import its neighbours, and its failure is one line."""
     folder = str(path.absolute().parent)
     sys.path.insert(0, folder)
+    loaded = set(sys.modules)
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -149,3 +150,18 @@ def _users_code(path: Path) -> Iterator[None]:
         raise UsageError(f"{place} raised {type(error).__name__}: {error}") from None
     finally:
         sys.path.remove(folder)
+        _forget_neighbours(sys.modules.keys() - loaded, Path(folder))
+
+
+def _forget_neighbours(modules: set[str], folder: Path) -> None:
+    """The next case's folder may have its own `common.py`."""
+
+    def is_neighbour(name: str) -> bool:
+        spec = getattr(sys.modules[name], "__spec__", None)
+        places = spec and (spec.submodule_search_locations or [spec.origin or ""])
+        return any(Path(place).parent == folder for place in places or ())
+
+    neighbours = {name for name in modules if "." not in name and is_neighbour(name)}
+    for name in modules:
+        if name.partition(".")[0] in neighbours:
+            del sys.modules[name]

@@ -70,10 +70,7 @@ def _excerpt(place: Related, margin: int, colour: str) -> list[str]:
 
 def _split_line(location: Location) -> tuple[str, str] | None:
     """The source line, cut at the column."""
-    try:
-        lines = _lines(location.file, os.stat(location.file).st_mtime_ns)
-    except OSError:
-        return None
+    lines = file_lines(location.file)
     if not 0 < location.line <= len(lines):
         return None
     text, cut = lines[location.line - 1], max(location.column - 1, 0)
@@ -85,7 +82,15 @@ def _split_line(location: Location) -> tuple[str, str] | None:
     return before, after
 
 
-@lru_cache(maxsize=32)
+def file_lines(file: str) -> list[bytes]:
+    """A file that cannot be read has none."""
+    try:
+        return _lines(file, os.stat(file).st_mtime_ns)
+    except OSError:
+        return []
+
+
+@lru_cache(maxsize=64)
 def _lines(file: str, modified: int) -> list[bytes]:
     return Path(file).read_bytes().splitlines()
 

@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from ascinterp.cache import cache_dir
+from ascinterp.cache import cached
 from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.findings import Location
@@ -23,6 +23,7 @@ from ascinterp.frontend.text import blank_launches
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
 MAX_SOURCE_BYTES = 16 << 20
+MAX_PRECOMPILED = 32  # an install makes up to four, of 3 MB each
 
 _FLAGS = (
     *(
@@ -134,23 +135,28 @@ def _target_flags(arch: str, core: str) -> list[str]:
     return [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}"]
 
 
-@cache
 def _prelude(arch: str, core: str) -> str:
-    """The path of our precompiled headers, built if any has changed."""
-    stats = [(str(header), header.stat()) for header in sorted(Path(HEADERS).rglob("*.h"))]
-    state = repr([_FLAGS, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]])
-    family = f"{zlib.crc32(os.fsencode(HEADERS)):08x}-{arch}-{core}"
-    path = cache_dir("headers") / f"{family}-{zlib.crc32(os.fsencode(state)):08x}.pch"
-    if not path.exists():
-        flags = ["-x", "c++-header", *_target_flags(arch, core), f"-I{HEADERS}"]
+    """The path of our precompiled headers. The cache may be emptied while a process lives."""
+    if not os.path.exists(_precompiled(arch, core)):
+        _precompiled.cache_clear()
+    return _precompiled(arch, core)
+
+
+@cache
+def _precompiled(arch: str, core: str) -> str:
+    flags = ["-x", "c++-header", *_target_flags(arch, core), f"-I{HEADERS}"]
+
+    def precompile(made: Path) -> None:
         result = _run(HEADERS + "prelude.h", flags, {}, _INCOMPLETE | _FOR_SERIALIZATION)
         if errors := result.errors():
             raise RuntimeError("\n".join(f"{error.location}: {error.message}" for error in errors[:10]))
-        for stale in set(path.parent.glob(f"{family}-*.pch")) - {path}:
-            stale.unlink(missing_ok=True)
-        if api.saveTranslationUnit(result.handle, os.fsencode(path), 0):  # clang renames it into place
-            raise UsageError(f"cannot write to {path.parent}; set ASCINTERP_CACHE to a writable folder")
-    return str(path)
+        if api.saveTranslationUnit(result.handle, os.fsencode(made), 0):
+            raise OSError("clang could not save its headers")
+
+    stats = [(str(header), header.stat()) for header in sorted(Path(HEADERS).rglob("*.h"))]
+    state = repr([flags, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]])
+    key = f"{arch}-{core}-{zlib.crc32(os.fsencode(state)):08x}"
+    return str(cached("headers", key, precompile, MAX_PRECOMPILED, ".pch"))
 
 
 @cache

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ascinterp import fake_headers
-from ascinterp.cache import cache_dir
+from ascinterp.cache import cached
 from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options
@@ -23,6 +23,8 @@ HEADERS = Path(fake_headers.__file__).resolve().parent / "host"
 MAX_CACHED = 500
 
 _HEADER_NAME = re.compile(r"(?:\w+/)*(\w+\.h)")
+# Any other of the SDK's is found by its absence, which costs one more run of the preprocessor.
+_USUAL_HEADERS = ("kernel_operator.h", "acl/acl.h", "tiling/platform/platform_ascendc.h")
 # The SDK's host libraries bring these in, and programs count on it.
 _CONTAINERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "map", "memory", "string", "vector"))
 
@@ -35,7 +37,10 @@ class Build(NamedTuple):
 def build(path: str, options: Options) -> Build:
     """Preprocessing is quick and sees every include and define, so only the compilation is cached."""
     compiler = Compiler(path)
-    code = extract_host_code(_preprocess(compiler, os.path.abspath(path), options), path)
+    with tempfile.TemporaryDirectory() as scratch:
+        text = _preprocess(compiler, os.path.abspath(path), options, Path(scratch))
+    # The scratch folder's name must not reach the cache's key.
+    code = extract_host_code(text.replace(scratch, "<scratch>"), path)
     if not code.sites:
         raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
     link = _link_object(compiler)
@@ -64,19 +69,20 @@ def install(executable: Path, folder: Path, source: Path) -> Path:
     return target
 
 
-def _preprocess(compiler: Compiler, path: str, options: Options) -> str:
-    stand_ins = cache_dir("host/include")
+def _preprocess(compiler: Compiler, path: str, options: Options, scratch: Path) -> str:
+    stand_ins = scratch / "include"
     flags = [
         *("-E", "-x", "c++", "-include", str(HEADERS / "prelude.h")),
         f"-DASC_NPU_ARCH={CHIPS[options.arch].npu_arch}",
-        *_define(options.defines),
+        *_define(options.defines, scratch / "defines.h"),
         *(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs),
         *(word for header in options.forced_includes for word in ("-include", header)),
         *("-idirafter", str(stand_ins)),
     ]
-    tried = set()
+    tried = set(_USUAL_HEADERS)
+    for name in tried:
+        _stand_in(stand_ins, name)
     while (result := compiler.run(*flags, path)).returncode != 0:
-        # The prelude has declared what we know of the SDK, so its headers only need to exist.
         name = missing_header(result.stderr)
         header = _HEADER_NAME.fullmatch(name)
         if name in tried or header is None or header[1] not in sdk_names():
@@ -84,14 +90,19 @@ def _preprocess(compiler: Compiler, path: str, options: Options) -> str:
                 raise compiler.unusable(f"failed: {result.stderr.strip()[:300] or 'it gave no reason'}")
             raise explain_failure(result.stderr, Site(path, 1, "").location, set())
         tried.add(name)
-        (stand_ins / name).parent.mkdir(parents=True, exist_ok=True)
-        (stand_ins / name).write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
+        _stand_in(stand_ins, name)
     if "namespace ascinterp" not in result.stdout:
         raise compiler.unusable("does not preprocess as g++ and clang++ do")
     return result.stdout
 
 
-def _define(defines: Mapping[str, str]) -> list[str]:
+def _stand_in(folder: Path, name: str) -> None:
+    """The prelude has declared what we know of the SDK, so its headers only need to exist."""
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
+
+
+def _define(defines: Mapping[str, str], header: Path) -> list[str]:
     """Defines come after the prelude, as they do for device code, so that `-DT=half` cannot break it.
 
     Those that configure the standard library must come first.
@@ -99,7 +110,7 @@ def _define(defines: Mapping[str, str]) -> list[str]:
     early = [name for name in defines if name.startswith("_") or name == "NDEBUG"]
     # The line that follows each one is blank, in case its value ends in a backslash.
     lines = [f"#define {name} {value}".splitlines()[0] + "\n\n" for name, value in defines.items() if name not in early]
-    header = _cached("defines", lines, lambda made: made.write_bytes(os.fsencode("".join(lines))), suffix=".h")
+    header.write_bytes(os.fsencode("".join(lines)))
     return [*(f"-D{name}={defines[name]}" for name in early), "-include", str(header)]
 
 
@@ -121,18 +132,5 @@ def _link_object(compiler: Compiler) -> Path:
 
 
 def _cached(kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], object], suffix: str = "") -> Path:
-    """The file that `make` writes for these inputs. It appears whole or not at all, so runs may share a cache."""
-    folder = cache_dir(f"host/{kind}")
     digest = hashlib.sha256(b"\0".join(map(os.fsencode, inputs))).hexdigest()
-    entry = folder / (digest[:32] + suffix)
-    if entry.exists():
-        os.utime(entry)
-        return entry
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        made = Path(scratch) / "program"
-        make(made)
-        made.replace(entry)
-    entries = list(os.scandir(folder))
-    if len(entries) > MAX_CACHED:
-        min(map(Path, entries), key=os.path.getmtime).unlink(missing_ok=True)
-    return entry
+    return cached(f"host/{kind}", digest[:32], make, MAX_CACHED, suffix)

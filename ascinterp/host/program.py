@@ -72,7 +72,7 @@ def run_program(
     except Stop as stop:
         return Outcome([stop.finding])
     except OSError as error:
-        raise UsageError(f"cannot build main(): {error}; set ASCINTERP_CACHE to a writable folder") from None
+        raise UsageError(f"cannot build main(): {error}") from None
     if build_dir is not None:
         built = built._replace(executable=install(built.executable, Path(build_dir), Path(source.path)))
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ascinterp.findings import Finding, Location
-from ascinterp.findings.text import short_path
+from ascinterp.findings.text import file_lines, short_path
 from ascinterp.report.markup import Html, join, tag
-from ascinterp.report.wording import size, source_lines
+from ascinterp.report.wording import size, source_line
 from ascinterp.timing.estimates import Counts
 from ascinterp.timing.profile import Profile
 from ascinterp.timing.reasons import place
@@ -42,7 +42,7 @@ class Listing:
 
     def anchor(self, location: Location | None) -> str:
         """The id of a line's row. Asking for it makes sure that the row is shown."""
-        if not location or not 0 < location.line <= len(source_lines(location.file)):
+        if not location or not 0 < location.line <= len(file_lines(location.file)):
             return ""
         self.marked.setdefault(location.file, set()).add(location.line)
         return f"f{list(self.marked).index(location.file)}-{location.line}"
@@ -54,23 +54,23 @@ class Listing:
         return tag("a.place", place(location), href=f"#{anchor}") if anchor else join(place(location))
 
     def render(self) -> Html:
-        return join(self._file(number, file) for number, file in enumerate(self.marked) if source_lines(file))
+        return join(self._file(number, file) for number, file in enumerate(self.marked) if file_lines(file))
 
     def _file(self, number: int, file: str) -> Html:
-        lines = source_lines(file)
+        lines = file_lines(file)
         near = {line + step for line in self.marked[file] or {1} for step in range(-CONTEXT, CONTEXT + 1)}
         rows, previous = [], 0
-        for line, text in enumerate(lines, 1):
+        for line in range(1, len(lines) + 1):
             if len(lines) <= WHOLE_FILE or line in near:
                 if line > previous + 1:
                     rows.append(tag("tr.gap", tag("td", "⋯", colspan=len(_HEADS))))
-                rows.append(tag("tr", self._cells(Location(file, line, 0), text), id=f"f{number}-{line}"))
+                rows.append(tag("tr", self._cells(Location(file, line, 0)), id=f"f{number}-{line}"))
                 previous = line
         table = tag("table.source", tag("thead", tag("tr", (tag("th", head) for head in _HEADS))), tag("tbody", rows))
         return join(tag("h3", short_path(file)), tag("div.card.scroll", table))
 
-    def _cells(self, location: Location, text: str) -> Iterator[Html]:
-        c = self.counts.get(location, Counts())
+    def _cells(self, location: Location) -> Iterator[Html]:
+        c, text = self.counts.get(location, Counts()), source_line(location)
         yield tag("td.line", str(location.line))
         yield from (tag("td", f"{count:,}" if count else "") for count in (c.exec, c.loads, c.stores, c.barriers))
         yield tag("td", size(moved) if (moved := c.register_bytes + c.copied_bytes) else "")

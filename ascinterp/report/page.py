@@ -95,7 +95,12 @@ def _finding(finding: Finding, listing: Listing) -> Html:
         tag("p", tag("b.rule", f"{finding.severity}[{finding.rule}]"), " ", tag("b", finding.message)),
         (
             tag(
-                "div.where", listing.link(at), " ", tag("span.quiet", context), tag("pre", source_line(at)[:200]), label
+                "div.where",
+                listing.link(at),
+                " ",
+                tag("span.quiet", context),
+                tag("pre", source_line(at).strip()[:200]),
+                label,
             )
             for at, label, context in places
         ),

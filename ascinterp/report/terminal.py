@@ -83,7 +83,8 @@ def _lines(profile: Profile) -> Iterator[str]:
         c = lines[location]
         counts = (f"{count:,}" if count else "" for count in (c.exec, c.loads, c.stores, c.barriers))
         moved = c.register_bytes + c.copied_bytes
-        rows.append((place(location), *counts, size(moved) if moved else "", f"{c.cycles:,}", source_line(location)))
+        text = source_line(location).strip()
+        rows.append((place(location), *counts, size(moved) if moved else "", f"{c.cycles:,}", text))
     heads = "line", "exec", "loads", "stores", "barriers", "bytes", "est. cycles", "source"
     yield from _table(heads, rows, "<>>>>>><", cuts=True)
 

@@ -1,11 +1,8 @@
 """Phrases and source text that the terminal and the page share."""
 
-from functools import lru_cache
-from pathlib import Path
-
 from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.findings import Location
-from ascinterp.findings.text import plural, printable
+from ascinterp.findings.text import file_lines, plural, printable
 from ascinterp.timing.profile import Launch, Profile, Stall
 from ascinterp.timing.reasons import place
 
@@ -50,18 +47,7 @@ def stall_words(stall: Stall) -> str:
     return f"{stall.share:.0%} at {place(stall.location)} for {stall.awaited}"
 
 
-@lru_cache(maxsize=64)
-def _lines(file: str, modified: int) -> list[str]:
-    return [printable(line.decode("utf-8-sig", "replace")) for line in Path(file).read_bytes().splitlines()]
-
-
-def source_lines(file: str) -> list[str]:
-    try:
-        return _lines(file, Path(file).stat().st_mtime_ns)
-    except OSError:
-        return []
-
-
 def source_line(location: Location) -> str:
-    lines = source_lines(location.file)
-    return lines[location.line - 1].strip() if 0 < location.line <= len(lines) else ""
+    """With its indentation."""
+    lines = file_lines(location.file)
+    return printable(lines[location.line - 1].decode("utf-8-sig", "replace")) if 0 < location.line <= len(lines) else ""

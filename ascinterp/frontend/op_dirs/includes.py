@@ -73,6 +73,11 @@ def _root(operator: str) -> str:
     return [*checkouts, *reversed(builds), *above, operator][0]
 
 
+def forget_headers() -> None:
+    """A repository is searched once for all its operators, and a long-lived process may see it change."""
+    _headers.cache_clear()
+
+
 @lru_cache(4)
 def _headers(root: str) -> dict[str, list[str]]:
     by_name = defaultdict(list)
