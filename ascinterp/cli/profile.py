@@ -21,8 +21,8 @@ from ascinterp.report.records import as_records
 def command(ctx: click.Context, flags: RunFlags, shared: Shared, trace: Path | None, html: Path | None) -> None:
     """Run a kernel, count what it does, estimate its cycles, and say what limits it.
 
-    It launches, checks and exits as `run` does. Cycles are estimates from a model. Counts are exact, except for
-    library calls and for reductions, sorts and transposes of tensors.
+    It launches, checks and exits as `run` does. Cycles are estimates from a model. Counts are exact, except those
+    marked ~.
     """
     report, profile = profiled(flags, shared, html, trace)
     if profile.history and shared.format != "json":

@@ -15,6 +15,10 @@ class Opcode(NamedTuple):
     stride: int = 1  # between the 32-byte blocks of a load or store
 
 
+class Outline(tuple[str, ...]):
+    """Names of instructions that only sketch what the SDK does for a LocalTensor call."""
+
+
 class Instruction(NamedTuple):
     """Registers are numbered from 1, one number for each variable. Masks that scalar code decides are negative."""
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.text import file_lines, short_path
 from ascinterp.report.markup import Html, join, tag
-from ascinterp.report.wording import size, source_line
+from ascinterp.report.wording import figures, source_line
 from ascinterp.timing.estimates import Counts
 from ascinterp.timing.profile import Profile
 from ascinterp.timing.reasons import place
@@ -72,8 +72,7 @@ class Listing:
     def _cells(self, location: Location) -> Iterator[Html]:
         c, text = self.counts.get(location, Counts()), source_line(location)
         yield tag("td.line", str(location.line))
-        yield from (tag("td", f"{count:,}" if count else "") for count in (c.exec, c.loads, c.stores, c.barriers))
-        yield tag("td", size(moved) if (moved := c.register_bytes + c.copied_bytes) else "")
+        yield from (tag("td", figure) for figure in figures(c))
         yield tag("td.cost", f"{c.cycles:,}", style=f"--share:{c.cycles / self.most:.1%}") if c.cycles else tag("td")
         yield tag("td.idle", f"{c.stalled:,}" if c.stalled else "")
         shown = text if len(text) <= WIDEST else text[:WIDEST] + "…"

@@ -13,7 +13,7 @@ from ascinterp.findings.text import plural, tally
 from ascinterp.report.listing import Listing
 from ascinterp.report.marks import chosen_lanes, spans
 from ascinterp.report.markup import Content, Html, join, tag
-from ascinterp.report.wording import ESTIMATES, SHORTEST_STALL, duration, scope, setting, size, source_line
+from ascinterp.report.wording import SHORTEST_STALL, caveats, duration, figures, scope, setting, size, source_line
 from ascinterp.timing.profile import Launch, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
 from ascinterp.timing.tracks import Placed
@@ -47,7 +47,7 @@ def render(
         tag(
             "main",
             tag("div.tiles", _tiles(profile, findings)),
-            tag("p.quiet", ESTIMATES),
+            tag("p.quiet", " ".join(caveats(profile))),
             (tag("section", tag("h2", title), sections[title], id=id) for title, id in ids.items()),
         ),
     )
@@ -185,11 +185,9 @@ def _functions(profile: Profile, listing: Listing) -> Html:
     rows, reasons = [], []
     for function in profile.functions:
         total, why = function.total, function_reasons(function, profile.model)
-        counts = (f"{count:,}" for count in (function.calls, total.exec, total.loads, total.stores, total.barriers))
-        figures = size(total.register_bytes), f"{total.cycles:,}", f"{total.ipc:.2f}"
-        rows.append(
-            ((tag("b", function.name), " ", listing.link(function.typical.location)), *counts, *figures, why[0].limit)
-        )
+        name = tag("b", function.name), " ", listing.link(function.typical.location)
+        estimates = f"{total.cycles:,}", f"{total.ipc:.2f}"
+        rows.append((name, f"{function.calls:,}", *figures(total, "0"), *estimates, why[0].limit))
         reasons += [_reason(function.name, reason) for reason in why if not function.is_tensor_call or len(rows) == 1]
     heads = "name|>calls|>exec|>loads|>stores|>barriers|>UB ↔ registers|>est. cycles|>est. IPC|limit"
     note = tag("p.quiet", f"With LocalTensor calls, {scope(profile)}.")

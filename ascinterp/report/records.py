@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from ascinterp.findings import Location
+from ascinterp.timing.estimates import Counts
 from ascinterp.timing.profile import Function, Launch, Profile
 from ascinterp.timing.reasons import function_reasons, kernel_reasons
 
@@ -19,14 +21,12 @@ def as_records(profile: Profile) -> dict[str, Any]:
                     "barriers": function.total.barriers,
                     "masks": function.total.masks,
                     "register_bytes": function.total.register_bytes,
+                    "exact": not function.total.outlined,
                     "reasons": [reason._asdict() for reason in function_reasons(function, profile.model)],
                 }
                 for function in functions
             ],
-            "lines": [
-                {"file": location.file, "line": location.line, **asdict(counts)}
-                for location, counts in sorted(profile.lines.items())
-            ],
+            "lines": [_line(location, counts) for location, counts in sorted(profile.lines.items())],
         },
     }
 
@@ -35,6 +35,12 @@ def _summary(function: Function) -> dict[str, Any]:
     total = function.total
     counts = {name: getattr(total, name) for name in ("exec", "loads", "stores", "cycles")}
     return {"name": function.name, "calls": function.calls, **counts, "ipc": round(total.ipc, 4)}
+
+
+def _line(location: Location, counts: Counts) -> dict[str, Any]:
+    record = {"file": location.file, "line": location.line, **asdict(counts)}
+    record["exact"] = not record.pop("outlined")
+    return record
 
 
 def _kernel(launch: Launch) -> dict[str, Any]:

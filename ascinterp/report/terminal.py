@@ -7,7 +7,17 @@ from shutil import get_terminal_size
 from click import style
 
 from ascinterp.findings.text import printable
-from ascinterp.report.wording import ESTIMATES, SHORTEST_STALL, duration, scope, setting, size, source_line, stall_words
+from ascinterp.report.wording import (
+    SHORTEST_STALL,
+    caveats,
+    duration,
+    figures,
+    scope,
+    setting,
+    size,
+    source_line,
+    stall_words,
+)
 from ascinterp.timing.profile import Launch, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
 
@@ -18,7 +28,7 @@ MOST_FUNCTIONS, MOST_EXPLAINED, MOST_LINES, MOST_LAUNCHES = 20, 4, 20, 12
 def render(profile: Profile) -> str:
     sections = [_launches(profile), *(_kernel(launch, profile) for launch in profile.longest.values())]
     sections += [_functions(profile), _lines(profile)]
-    return "\n\n".join([*filter(None, map("\n".join, sections)), style(ESTIMATES, dim=True)]) + "\n"
+    return "\n\n".join([*filter(None, map("\n".join, sections)), style("\n".join(caveats(profile)), dim=True)]) + "\n"
 
 
 def _launches(profile: Profile) -> Iterator[str]:
@@ -52,9 +62,8 @@ def _functions(profile: Profile) -> Iterator[str]:
     rows = []
     for function, (reason, *_) in zip(functions, reasons, strict=False):
         total = function.total
-        counts = (f"{count:,}" for count in (function.calls, total.exec, total.loads, total.stores, total.barriers))
-        figures = size(total.register_bytes), f"{total.cycles:,}", f"{total.ipc:.2f}"
-        rows.append((function.name, *counts, *figures, reason.limit))
+        estimates = f"{total.cycles:,}", f"{total.ipc:.2f}"
+        rows.append((function.name, f"{function.calls:,}", *figures(total, "0"), *estimates, reason.limit))
     heads = "name", "calls", "exec", "loads", "stores", "barriers", "UB<->reg", "est. cycles", "IPC", "limit"
     yield from _table(heads, rows, "<>>>>>>>><")
     if len(functions) > MOST_FUNCTIONS:
@@ -78,13 +87,7 @@ def _lines(profile: Profile) -> Iterator[str]:
     shown = sorted(sorted(lines, key=lambda location: -lines[location].cycles)[:MOST_LINES])
     title = "Lines" if len(shown) == len(lines) else f"The {len(shown)} costliest of {len(lines):,} lines"
     yield style(f"{title}, {scope(profile)}", bold=True)
-    rows = []
-    for location in shown:
-        c = lines[location]
-        counts = (f"{count:,}" if count else "" for count in (c.exec, c.loads, c.stores, c.barriers))
-        moved = c.register_bytes + c.copied_bytes
-        text = source_line(location).strip()
-        rows.append((place(location), *counts, size(moved) if moved else "", f"{c.cycles:,}", text))
+    rows = [(place(at), *figures(lines[at]), f"{lines[at].cycles:,}", source_line(at).strip()) for at in shown]
     heads = "line", "exec", "loads", "stores", "barriers", "bytes", "est. cycles", "source"
     yield from _table(heads, rows, "<>>>>>><", cuts=True)
 

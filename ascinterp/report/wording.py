@@ -3,10 +3,12 @@
 from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.findings import Location
 from ascinterp.findings.text import file_lines, plural, printable
+from ascinterp.timing.estimates import Counts
 from ascinterp.timing.profile import Launch, Profile, Stall
 from ascinterp.timing.reasons import place
 
 ESTIMATES = "Cycles, IPC and shares are estimates from a model, not measurements."
+OUTLINES = "~ marks counts that are not exact: the SDK makes that call of many instructions, which are only outlined."
 SHORTEST_STALL = 0.01  # of a pipe's time; shorter waits are not listed
 
 
@@ -16,6 +18,17 @@ def size(count: float) -> str:
             break
         count /= 1024
     return f"{count:.0f} {unit}" if unit == "B" or count >= 100 else f"{count:.1f} {unit}"
+
+
+def figures(counts: Counts, zero: str = "") -> list[str]:
+    """The columns exec, loads, stores, barriers and bytes."""
+    mark, moved = "~" if counts.outlined else "", counts.register_bytes + counts.copied_bytes
+    numbers = counts.exec, counts.loads, counts.stores, counts.barriers
+    return [*(f"{mark}{number:,}" if number else zero for number in numbers), mark + size(moved) if moved else zero]
+
+
+def caveats(profile: Profile) -> list[str]:
+    return [ESTIMATES, *[OUTLINES] * any(function.total.outlined for function in profile.functions)]
 
 
 def duration(launch: Launch) -> str:

@@ -1,4 +1,4 @@
-"""What one call on pipe V costs: exact counts for each line, estimated cycles, and what those are spent on."""
+"""What one call on pipe V costs: counts for each line, estimated cycles, and what those are spent on."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 
 from ascinterp.findings import Finding, Location
 from ascinterp.machine.dtypes import DType
-from ascinterp.machine.instructions import Instruction
+from ascinterp.machine.instructions import Instruction, Outline
 from ascinterp.machine.stack import Stack
 from ascinterp.timing.loops import STRAIGHT, Edge, Loop, edges
 from ascinterp.timing.parameters import Parameters
@@ -30,6 +30,7 @@ class Counts:
     copied_bytes: int = 0  # by the other pipes
     cycles: int = 0  # estimated: in a vector function its part of the critical path, and elsewhere its pipe's time
     stalled: int = 0  # estimated: how long it kept a pipe idle
+    outlined: int = 0  # calls and instructions for which the chip runs something else than was counted
 
     def add(self, other: "Counts", times: int = 1) -> None:
         for each in fields(self):
@@ -86,6 +87,8 @@ def of_tensor_call(names: Sequence[str], dtype: DType, repeats: int, at: Stack, 
     before, body, after = written_out(names, dtype, 1, at)
     _count(estimate, before + after)
     _count(estimate, body, repeats)
+    if isinstance(names, Outline):
+        _outline(estimate, line_of(at))
     sample = schedule(min(repeats, SAMPLE))
     _explain(estimate, sample, at)
     if repeats > SAMPLE:
@@ -102,6 +105,11 @@ def _count(estimate: Estimate, instructions: Iterable[Instruction], times: int =
         counts = Counts(register_bytes=moved, **{_COUNTED_AS[unit]: 1} if unit in _COUNTED_AS else {})
         estimate.total.add(counts, count * times)
         estimate.lines[line_of(at)].add(counts, count * times)
+
+
+def _outline(estimate: Estimate, line: Location) -> None:
+    estimate.total.outlined += 1
+    estimate.lines[line].outlined += 1
 
 
 def _explain(estimate: Estimate, schedule: Schedule, call: Stack) -> None:
@@ -129,6 +137,8 @@ def _explain(estimate: Estimate, schedule: Schedule, call: Stack) -> None:
     for at, opcode in {(each.at, each.opcode): None for each in instructions}:
         if remark := schedule.costs[opcode].remark:
             estimate.remarks[remark, line_of(at)] = _spelling(at, opcode.name)
+            if remark == "emulated":
+                _outline(estimate, line_of(at))
 
 
 def _spelling(at: Stack, name: str) -> str:

@@ -32,6 +32,28 @@ int main()
 }
 """
 )
+OUTLINED = (
+    PRELUDE
+    + """__simd_vf__ void Divide(__ubuf__ int32_t* y)
+{
+    Reg::RegTensor<int32_t> v;
+    Reg::MaskReg all = Reg::CreateMask<int32_t>();
+    Reg::Arange(v, 1);
+    Reg::Div(v, v, v, all);
+    Reg::StoreAlign(y, v, all);
+}
+__global__ __vector__ void k()
+{
+    LocalMemAllocator<> ub;
+    auto x = ub.Alloc<float>(256), y = ub.Alloc<float>(256), scratch = ub.Alloc<float>(256);
+    Duplicate(x, 1.0f, 256);
+    Add(x, x, x, 256);
+    ReduceSum(y, x, scratch, 256);
+    Sigmoid(y, x, 256);
+    asc_vf_call<Divide>((__ubuf__ int32_t*)y.GetPhyAddr());
+}
+"""
+)
 
 
 def page_data(path):
@@ -43,7 +65,23 @@ def test_the_tables_call_cycles_estimates(tmp_path):
     assert re.match(r"tiled: an estimated [\d,]+ cycles", text)
     assert re.search(r"Affine +8 +2,048 +1,024 +1,024 +0 +512 KB", text)
     assert re.search(rf"kernel.asc:{line_of(TILED, 'Reg::Muls')} +1,024 .* Reg::Muls", text)
-    assert "`y` matches" in text
+    assert "`y` matches" in text and "~" not in text
+
+
+def test_counts_that_are_outlines_are_marked(tmp_path):
+    path = write(tmp_path, OUTLINED)
+    result = profile(path)
+    exact = {"Duplicate": True, "Add": True, "ReduceSum": False, "Sigmoid": False, "Divide": False}
+    assert {vf["name"]: vf["exact"] for vf in result["breakdown"]["vfs"]} == exact
+    marked = [line_of(OUTLINED, call) for call in ("Reg::Div", "ReduceSum", "Sigmoid")]
+    assert [line["line"] for line in result["breakdown"]["lines"] if not line["exact"]] == marked
+
+    text, page = invoke("profile", path, "--html", tmp_path / "page.html").stdout, tmp_path / "page.html"
+    assert [int(line) for line in re.findall(r"kernel.asc:(\d+) +~\d", text)] == marked
+    assert set(re.findall(r"^  (\w+) +1 +~\d", text, re.MULTILINE)) == {name for name in exact if not exact[name]}
+    html = page.read_text(encoding="utf-8")
+    assert [int(line) for line in re.findall(r">(\d+)</td><td>~\d", html)] == marked
+    assert "~ marks" in text and "~ marks" in html
 
 
 def test_a_sweep_is_summed():

@@ -7,6 +7,7 @@ import numpy as np
 from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Scattered
@@ -78,7 +79,7 @@ def cast_dequant(
             pipe.write(Scattered(dst.buffer, others, 1), np.zeros(others.size, np.uint8))
 
     instructions = ("Load", "Cast", "Mul", "Cast") * 2 + ("Or", "Max", "Min", "Add", "Cast", "Gather", "Store")
-    issue(core, instructions, src0.dtype, lanes.repeats, dequantise)
+    issue(core, Outline(instructions), src0.dtype, lanes.repeats, dequantise)
 
 
 def _scales(core: Core, per_lane: bool) -> Operand | Constant:

@@ -7,6 +7,7 @@ import numpy as np
 from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Scattered
@@ -178,7 +179,7 @@ def interpolate(
         tags = worst(*[by_term(each).max(axis=1) for each in (a_tags, b_tags) if each is not None])
         target.store(pipe, lanes.pick(total), None if tags is None else lanes.pick(tags))
 
-    issue(core, ("Load", "Gather", "Load", "Mul", "Add"), dtype, repeats, run)
+    issue(core, Outline(("Load", "Gather", "Load", "Mul", "Add")), dtype, repeats, run)
 
 
 @op("vector.GatherMask")
@@ -220,6 +221,6 @@ def gather_by_mask(core: Core, dst: Tensor, src: Tensor, pattern: Any, counts: b
         if kept := values.size:
             Operand(core, dst, "dst", first_lanes(kept, width_of(dtype))).store(pipe, values, tags)
 
-    issue(core, ("Load", "Squeeze", "Store"), dtype, repeats * -(-width // width_of(dtype)), squeeze)
+    issue(core, Outline(("Load", "Squeeze", "Store")), dtype, repeats * -(-width // width_of(dtype)), squeeze)
     wait_for_vector(core)
     return kept

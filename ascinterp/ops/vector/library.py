@@ -13,6 +13,7 @@ import numpy as np
 from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.ops.numerics.casts import convert
@@ -142,7 +143,7 @@ def formula(
     def compute(*values: Array) -> Array:
         return _rounded(FORMULAS[op](*[_exact(each, dtype) for each in values]), dst.dtype)
 
-    issue(core, (*["Load"] * len(sources), op, "Store"), dtype, lanes.repeats, apply, compute, target, sources)
+    issue(core, Outline((*["Load"] * len(sources), op, "Store")), dtype, lanes.repeats, apply, compute, target, sources)
 
 
 @op("vector.Arange")
@@ -154,8 +155,8 @@ def progression(core: Core, dst: Tensor, first: Any, step: Any, count: int) -> N
     def compute(start: Array, stride: Array) -> Array:
         return _rounded(_exact(start, dtype) + np.arange(lanes.end) * _exact(stride, dtype), dtype)
 
-    inputs = [constant(first, dtype), constant(step, dtype)]
-    issue(core, ("Store", "Add"), dtype, lanes.repeats, apply, compute, Operand(core, dst, "dst", lanes), inputs)
+    target, inputs = Operand(core, dst, "dst", lanes), [constant(first, dtype), constant(step, dtype)]
+    issue(core, Outline(("Store", "Add")), dtype, lanes.repeats, apply, compute, target, inputs)
 
 
 @op(*(f"vector.{name}Along" for name in REDUCTIONS))
@@ -183,7 +184,7 @@ def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns:
         result = REDUCTIONS[name](_exact(values, dtype).reshape(rows, columns), axis=axis)
         target.store(pipe, _rounded(result, dtype), None if tags is None else tags.reshape(rows, columns).max(axis))
 
-    issue(core, ("Load", name if name in ("Max", "Min") else "Add"), dtype, lanes.repeats, run)
+    issue(core, Outline(("Load", name if name in ("Max", "Min") else "Add")), dtype, lanes.repeats, run)
 
 
 @op("vector.CumSum")
@@ -203,7 +204,7 @@ def running_sum(core: Core, dst: Tensor, lastRow: Tensor, src: Tensor, info: Any
         for operand, start in targets:
             operand.store(pipe, sums[start:], None if tags is None else tags[start:])
 
-    issue(core, ("Load", "Add", "Store"), src.dtype, lanes.repeats, run)
+    issue(core, Outline(("Load", "Add", "Store")), src.dtype, lanes.repeats, run)
 
 
 @op("vector.Where")
@@ -221,7 +222,7 @@ def where(core: Core, dst: Tensor, src0: Any, src1: Any, condition: Tensor, coun
         chosen = np.where(holds, *(bits_of(values) for values, _ in sides))
         target.store(pipe, chosen, worst(doubts, tags if tags.any() else None))
 
-    issue(core, ("Load", "Load", "Load", "Select", "Store"), dst.dtype, lanes.repeats, run)
+    issue(core, Outline(("Load", "Load", "Load", "Select", "Store")), dst.dtype, lanes.repeats, run)
 
 
 @op("vector.Broadcast")
@@ -237,7 +238,7 @@ def broadcast(core: Core, dst: Tensor, src: Tensor, dstShape: list[int], srcShap
     def stretch(values: Array) -> Array:
         return np.broadcast_to(values.reshape(narrow), wide).flatten()
 
-    issue(core, ("Load", "Store"), dst.dtype, lanes.repeats, move, target, origin, stretch)
+    issue(core, Outline(("Load", "Store")), dst.dtype, lanes.repeats, move, target, origin, stretch)
 
 
 @op("vector.SortValues")
@@ -262,4 +263,4 @@ def sort_values(
             if role in operands:
                 operands[role].store(pipe, result, None if result_tags is None else result_tags[order])
 
-    issue(core, ("Load", "Sort", "Store"), src.dtype, lanes.repeats, run)
+    issue(core, Outline(("Load", "Sort", "Store")), src.dtype, lanes.repeats, run)

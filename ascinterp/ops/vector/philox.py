@@ -7,6 +7,7 @@ import numpy as np
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.ops.registry import op
@@ -37,7 +38,7 @@ def philox(
     def run(pipe: Pipe) -> None:
         target.store(pipe, values.view(dst.dtype.numpy))
 
-    issue(core, ("Store", *("Mul", "Xor") * Rounds), dst.dtype, lanes.repeats, run)
+    issue(core, Outline(("Store", *("Mul", "Xor") * Rounds)), dst.dtype, lanes.repeats, run)
 
 
 def _words(key: list[int], counter: list[int], steps: Array, rounds: int) -> Array:

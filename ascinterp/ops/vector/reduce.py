@@ -7,6 +7,7 @@ import numpy as np
 from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.numbers import Undefined
 from ascinterp.machine.pipe import Pipe
@@ -91,7 +92,7 @@ def reduce_groups(
         values = tree_sum(rows, dtype, saturate) if kind == "SUM" else extreme(kind.title(), rows, dtype)[0]
         target.store(pipe, results.pick(values), None if tags is None else results.pick(tags))
 
-    issue(core, ("Load", op, "Store"), dtype, lanes.repeats, reduce)
+    issue(core, Outline(("Load", op, "Store")), dtype, lanes.repeats, reduce)
 
 
 @op("vector.ReduceRepeat")
@@ -132,7 +133,7 @@ def reduce_repeats(
                 core.state(LastResult).extreme = _overall(kind, rows, src.dtype, lanes.width), _worst(tags)
         target.store(pipe, values, None if tags is None else tags.repeat(each))
 
-    issue(core, ("Load", "Reduce", "Store"), src.dtype, lanes.repeats, reduce)
+    issue(core, Outline(("Load", "Reduce", "Store")), src.dtype, lanes.repeats, reduce)
 
 
 @op("vector.ReduceAll")
@@ -179,7 +180,7 @@ def reduce_all(
 
     folds = method == "lanewise"
     instructions = ("Load", "Add" if kind == "SUM" else kind.title()) if folds else ("Load", "Reduce", "Store")
-    issue(core, instructions, dtype, lanes.repeats, reduce)
+    issue(core, Outline(instructions), dtype, lanes.repeats, reduce)
     if kind == "SUM" and count is not None and dtype.kind == "float":  # this form also fetches the sum as a scalar
         wait_for_vector(core)
 

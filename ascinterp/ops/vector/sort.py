@@ -6,6 +6,7 @@ import numpy as np
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.ops.numerics.formats import bits_of, decode
@@ -75,7 +76,7 @@ def sort(
             tags = np.stack(halves, axis=1).repeat(4)
         pipe.write(target.region, records[order], tags)
 
-    issue(core, ("Load", "Load", "Sort", "Store"), keys.dtype, repeats, run)
+    issue(core, Outline(("Load", "Load", "Sort", "Store")), keys.dtype, repeats, run)
 
 
 @op("vector.Extract")
@@ -91,7 +92,7 @@ def extract(core: Core, scores: Tensor, indices: Tensor, src: Tensor, repeats: i
         keys.store(pipe, _scores(words[0::2], keys.dtype), None if tags is None else tags[0::2])
         labels.store(pipe, words[1::2], None if tags is None else tags[1::2])
 
-    issue(core, ("Load", "Store", "Store"), keys.dtype, -(-repeats // 2), run)
+    issue(core, Outline(("Load", "Store", "Store")), keys.dtype, -(-repeats // 2), run)
 
 
 @op("vector.MrgSort")
@@ -127,7 +128,7 @@ def merge(core: Core, dst: Tensor, lists: Any, params: Any) -> None:
             pipe.write(target.region, np.concatenate(parts)[order], tags)
 
     if total:
-        issue(core, ("Load", "Sort", "Store"), dst.dtype, repeats * -(-total // GROUP), run)
+        issue(core, Outline(("Load", "Sort", "Store")), dst.dtype, repeats * -(-total // GROUP), run)
 
 
 def _merge_order(parts: list[Array], dtype: DType, stops: bool) -> Array:

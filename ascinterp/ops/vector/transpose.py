@@ -10,6 +10,7 @@ import numpy as np
 from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Address, Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.ops.registry import NotModelled, op
@@ -45,8 +46,8 @@ def transpose(core: Core, dst: Tensor, src: Tensor, scratch: Any = None, params:
     target, origin = leading(core, dst, "dst", count, dtype), leading(core, src, "src", count, dtype)
     if kind != "TRANSPOSE_ND2ND_B16" or dst.offset != src.offset:
         check_apart(core, target, origin)
-    repeats = target.layout.lanes.repeats
-    issue(core, ("Gather", "Store"), dtype, repeats, move, target, origin, lambda a: a.reshape(shape).mT.flatten())
+    steps, repeats = Outline(("Gather", "Store")), target.layout.lanes.repeats
+    issue(core, steps, dtype, repeats, move, target, origin, lambda a: a.reshape(shape).mT.flatten())
     if kind != "TRANSPOSE_ND2ND_B16" and min(shape[1:]) > 1:
         core.pipes["V"].issue(clobber, leading(core, scratch, "scratch", BLOCK_BYTES))
 
@@ -95,7 +96,7 @@ def transpose_blocks(core: Core, Element: DType, dst: Any, src: Any, params: Any
         _rearrange(pipe, targets, origins, arrange)
 
     loops = repeats * ROWS * BLOCK_BYTES // REGISTER_BYTES
-    issue(core, ("Gather", "Store"), Element, loops, run)
+    issue(core, Outline(("Gather", "Store")), Element, loops, run)
 
 
 def _address_list(pipe: Pipe, given: Any, role: str) -> list[Any]:
