@@ -75,16 +75,17 @@ def scaling(cases: list[Case], repeats: int) -> Iterator[Line]:
 
 
 def memory(cases: list[Case], repeats: int) -> Iterator[Line]:
-    for case in _one_of_each(cases):
+    sized = [(case, LARGEST) for case in _one_of_each(cases)]
+    for case, elements in [*sized, (CASES[0]._replace(name="GELU, tiles of 8", tile=8), ELEMENTS)]:
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
-            arrays, peak = fresh.submit(_peak, case).result()
+            arrays, peak = fresh.submit(_peak, case, elements).result()
         limit = 2 * arrays + SPARE_MEMORY
-        text = f"{case.name:34} 64M elements: {arrays // MB} MB of GM, {peak // MB} MB at most (target {limit // MB})"
-        yield Line(text, peak <= limit)
+        text = f"{elements // MB}M elements: {arrays // MB} MB of GM, {peak // MB} MB at most (target {limit // MB})"
+        yield Line(f"{case.name:34} {text}", peak <= limit)
 
 
-def _peak(case: Case) -> tuple[int, int]:
-    work = Workload(case, LARGEST)
+def _peak(case: Case, elements: int) -> tuple[int, int]:
+    work = Workload(case, elements)
     work.launch()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return sum(array.nbytes for array in (*work.inputs, work.output)), peak

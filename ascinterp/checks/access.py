@@ -24,7 +24,7 @@ class Access:
         self.mode = mode
         self.number = pipe.count
         self.serial = pipe.serial
-        self.visit = pipe.visit
+        self.visit = pipe.visit  # 0 if it stands for several
         self.via = pipe.via
         self.at = pipe.core.at
         self.issued_at = pipe.at
@@ -47,7 +47,7 @@ class Access:
     def signal(self) -> Signal:
         assert self.knew
         known, remote = list(self.knew[0]), self.knew[1]
-        known[self.pipe.index] = self.number
+        known[self.pipe.index] = max(known[self.pipe.index], self.number)  # a folded record knows of its last
         return Signal(self.pipe, tuple(known), remote, self.at)
 
 

@@ -11,6 +11,7 @@ from copy import copy
 import numpy as np
 
 from ascinterp.checks.access import DIRTY, Access, Conflict
+from ascinterp.checks.folding import Folder
 from ascinterp.checks.shadow import Shadow, distinct
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
@@ -26,12 +27,14 @@ UNTOUCHED: State = None, ()
 MOST_LISTED = 1 << 15
 BYTES_PER_LISTED = 2048  # a large allocation may list more, which adds a quarter to its size
 SPARE_STATES = 1 << 12
+MOST_EXACT = 1 << 14  # states; past it, old accesses are folded
 MOST_NARROW = 1 << 15  # one access can double the states, and cells start with 16 bits
 
 
 class GlobalHistory:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, folder: Folder) -> None:
         self.memory = memory
+        self._folder = folder
         self.is_written = False
         self.has_cached_stores = False
         self._shadow = Shadow(memory.size)
@@ -157,18 +160,31 @@ class GlobalHistory:
         if len(self._states) > self._limit:
             is_held = shadow.renumber(len(self._states))
             self._states = [state for state, held in zip(self._states, is_held.tolist(), strict=True) if held]
+            if len(self._states) > MOST_EXACT:
+                self._fold()
             self._numbers = {state: number for number, state in enumerate(self._states)}
             self._limit = 2 * len(self._states) + max(SPARE_STATES, shadow.cells.size >> 10)
         if len(self._states) >= MOST_NARROW and shadow.cells.itemsize == 2:
             shadow.cells = shadow.cells.astype(np.uint32)
 
+    def _fold(self) -> None:
+        held = {access for writer, sharers in self._states for access in (writer, *sharers) if access}
+        stand_in = self._folder.fold(held).get
+        numbers: dict[State, int] = {}
+        new = [
+            numbers.setdefault((w and stand_in(w, w), tuple(stand_in(s, s) for s in sharers)), len(numbers))
+            for w, sharers in self._states
+        ]
+        self._shadow.replace(np.array(new))
+        self._states = list(numbers)
+
 
 class GlobalHistories(dict[Memory, GlobalHistory]):
     def __init__(self, machine: Machine) -> None:
-        super().__init__()
+        self.folder = Folder()
 
     def __missing__(self, memory: Memory) -> GlobalHistory:
-        return self.setdefault(memory, GlobalHistory(memory))
+        return self.setdefault(memory, GlobalHistory(memory, self.folder))
 
 
 def last_writers(machine: Machine, memory: Memory, offsets: Array) -> tuple[Array, list[tuple[Core, Stack]]]:

@@ -17,8 +17,8 @@ def hear(pipe: Pipe, history: GlobalHistory, region: Region, only_atomics: bool 
     """Order scalar code after the other cores' flag writes that are now in the region."""
     for write in history.writes(region.low, region.high):
         is_message = write.knew and write.pipe.core is not pipe.core and (write.mode == "atomic" or not only_atomics)
-        if is_message and not write.is_before(pipe):
-            pipe.follow(write.signal())
+        if is_message and not pipe.is_after(write.pipe, (signal := write.signal()).known[write.pipe.index]):
+            pipe.follow(signal)
 
 
 class Copy:

@@ -19,6 +19,7 @@ from ascinterp.checks.hangs import left_waiting
 from ascinterp.checks.local_history import LocalHistory
 from ascinterp.checks.uninitialized import raced
 from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.clocks import Signal
 from ascinterp.machine.core import Core
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
@@ -54,6 +55,9 @@ class Races(Observer):
             conflicts = self._past_cache(pipe, region, mode)
         if conflicts:
             self._resolve(Access(pipe, region.buffer, mode), region, conflicts)
+
+    def on_arrive(self, pipe: Pipe, signal: Signal) -> None:
+        self._global.folder.note_sent(signal)
 
     def on_barrier(self, pipe: Pipe) -> None:
         if pipe.name == "MTE1" and pipe.core.at[0].callee in ("PipeBarrier", "pipe_barrier"):  # not a load's own

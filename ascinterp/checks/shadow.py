@@ -53,14 +53,20 @@ class Shadow:
 
     def renumber(self, count: int) -> Array:
         """Close the gaps in the numbers below `count`, and give which of them were in use."""
-        parts = np.array_split(self.cells, self.cells.size // PART + 1)
         is_held = np.zeros(count, bool)
-        for part in parts:
+        for part in self._parts():
             is_held[part] = True
-        numbers = (np.cumsum(is_held) - 1).astype(self.cells.dtype)
-        for part in parts:
-            part[:] = numbers[part]
+        self.replace(np.cumsum(is_held) - 1)
         return is_held
+
+    def replace(self, numbers: Array) -> None:
+        """Each cell that holds n comes to hold `numbers[n]`."""
+        numbers = numbers.astype(self.cells.dtype)
+        for part in self._parts():
+            part[:] = numbers[part]
+
+    def _parts(self) -> list[Array]:
+        return np.array_split(self.cells, self.cells.size // PART + 1)
 
     def _fit(self, edges: int) -> int:
         if edges % self.granule:
