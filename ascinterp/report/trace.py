@@ -61,7 +61,8 @@ def _events(
             if start < until and end > start:
                 yield slice_of(start, end, f"wait for {name}", "wait", line=place(at[0].location)) | thread
                 if sender.track in threads and sender.time is not None:
-                    # A flow binds to the slice around its time, so each end is put just inside one.
+                    # A flow starts in the slice around its time, and ends at the next to begin: what the signal
+                    # releases. Perfetto would turn round an arrow to the wait, which began before its sender.
                     flow = {"name": name, "cat": "signal", "id": next(ids)}
                     yield {"ph": "s", **flow, "ts": time(max(0, sender.time - 2)), **threads[sender.track]}
-                    yield {"ph": "f", "bp": "e", **flow, "ts": time(max(start, end - 2)), **thread}
+                    yield {"ph": "f", **flow, "ts": time(max(start, end - 2)), **thread}

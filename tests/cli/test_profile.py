@@ -143,6 +143,7 @@ def test_the_trace_has_slices_in_order_and_flows_between_them(tmp_path):
     assert flows
     for sent, taken in flows.values():
         assert sent["ts"] <= taken["ts"]
+        assert "bp" not in taken  # bound to the wait, which began first, Perfetto would draw it backwards
         assert all(any(start <= e["ts"] <= end for start, end in slices[e["tid"]]) for e in (sent, taken))
 
 
