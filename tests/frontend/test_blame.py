@@ -43,6 +43,8 @@ def test_the_users_error(tmp_path, body):
     [
         ("", "AscendC::TopK(out);"),
         ("", "asc_init();"),
+        ("", "switch (int a = n++, b = 1; b) { default: out[0] = n; }"),
+        ("", "switch (int a = 1, b = n++; a) { default: out[0] = n; }"),
         ("", "AscendC::LocalTensor<float> a; AscendC::Transpose(a, a, 1, 2, 3);"),
         ("", "out[0] = threadIdx.x;"),
         ("", "out[0] = inc;"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from ascinterp import ir
@@ -13,6 +14,7 @@ from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.text import header_parts
 
 _LABELS = (kinds.CASE, kinds.DEFAULT)
+_BEFORE_FIRST_NAME, _END_OF_START = re.compile(rb"switch\s*\([^,;()]*"), re.compile(rb"\s*;")
 
 
 def _header(b: Builder, cursor: Cursor) -> list[bool]:
@@ -176,19 +178,26 @@ def _hidden_call(b: Builder, object: ir.Place, name: str, *arguments: ir.Expr) -
 def _switch(b: Builder, cursor: Cursor) -> None:
     """Numbers the labelled sections. Each runs if the value chose it or one before it."""
     location, (*variables, test, body) = b.location, cursor.children
-    if len(_header(b, cursor)) > 1 or opaque.errors_in(b, body):
-        raise Unsupported("a `switch` with an initialiser is not modelled")
+    if opaque.errors_in(b, body):
+        raise Unsupported("this could not be compiled")
+    if len(_header(b, cursor)) > 1:
+        variables.insert(0, _switch_start(b, cursor))
     for variable in variables:
         statements.declare(b, variable)
     subject = b.settle(statements.full_value(b, test))
     cases, sections = _sections(b, body.children if body.kind == kinds.BLOCK else [body])
-    chosen: ir.Expr = ir.Const(ir.INT32, cases.pop(None, len(sections)))
-    if isinstance(subject, ir.Const):
-        chosen = ir.Const(ir.INT32, cases[int(subject.value)]) if subject.value in cases else chosen
-    else:
-        for number, index in reversed(cases.items()):
-            matches = ir.Binary(ir.BOOL, "==", subject, ir.Const(subject.type, number or 0))
-            chosen = b.shallow(ir.Select(ir.INT32, matches, ir.Const(ir.INT32, index), chosen))
+    chosen: ir.Expr = ir.Const(ir.INT32, cases.pop((), len(sections)))
+    for label, index in reversed(cases.items()):
+        section = ir.Const(ir.INT32, index)
+        if isinstance(subject, ir.Const):
+            chosen = section if label[0] <= subject.value <= label[-1] else chosen
+            continue
+        low, high = (ir.Const(subject.type, bound) for bound in (label[0], label[-1]))
+        matches: ir.Expr = ir.Binary(ir.BOOL, "==", subject, low)
+        if len(label) > 1:
+            above, below = ir.Binary(ir.BOOL, ">=", subject, low), ir.Binary(ir.BOOL, "<=", subject, high)
+            matches = ir.Select(ir.BOOL, above, below, folding.FALSE)
+        chosen = b.shallow(ir.Select(ir.INT32, matches, section, chosen))
     chosen = b.settle(chosen)
     with b.collecting() as block, statements.scope(b, "switch") as switch:
         for index, section in enumerate(sections):
@@ -206,17 +215,28 @@ def _switch(b: Builder, cursor: Cursor) -> None:
         b.emit(ir.If(location, switch.continues, onwards, []))
 
 
-def _sections(b: Builder, children: list[Cursor]) -> tuple[dict[int | None, int], list[list[Cursor]]]:
-    """The section that each label starts, with None for `default`; and each section's statements."""
-    cases: dict[int | None, int] = {}
+def _switch_start(b: Builder, cursor: Cursor) -> Cursor:
+    """libclang hides a `switch`'s initialiser. One that declares a single variable is found through a use of that."""
+    file, _, _, start = cursor.position.expanded()
+    text = b.unit.parse.contents(file)
+    for variable in (node.referenced for node in cursor.walk() if node.kind == kinds.NAME):
+        if variable and variable.kind == kinds.VARIABLE:
+            home, _, _, name = variable.position.expanded()
+            is_first = home == file and _BEFORE_FIRST_NAME.fullmatch(text, start, name)
+            if is_first and _END_OF_START.match(text, opaque.span(variable)[1]):
+                return variable
+    raise Unsupported("this initialiser of a `switch` is not modelled")
+
+
+def _sections(b: Builder, children: list[Cursor]) -> tuple[dict[tuple[int, ...], int], list[list[Cursor]]]:
+    """The section that each label starts, and each section's statements. A range has two numbers, `default` none."""
+    cases: dict[tuple[int, ...], int] = {}
     sections: list[list[Cursor]] = []
     for child in children:
         if child.kind in _LABELS or not sections:
             sections.append([])
         while child.kind in _LABELS:
-            if len(child.children) > 2:
-                raise Unsupported("a case range is not modelled")
-            label = int(expressions.evaluated(b, child.children[0]).value) if child.kind == kinds.CASE else None
+            label = tuple(int(expressions.evaluated(b, bound).value) for bound in child.children[:-1])
             cases[label] = len(sections) - 1
             child = child.children[-1]
         if _hides_label(child):

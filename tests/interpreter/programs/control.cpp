@@ -41,6 +41,19 @@ CASE(switches) {
     switch (opaque(9)) { case 1: put(1); }
     switch (2) { case 1: put(1); case 2: put(2); default: put(3); }
 }
+CASE(switch_ranges_and_starts) {
+    struct Noisy { int value; ~Noisy() { put(-value); } };
+    for (int i = -3; i < 9; ++i) {
+        switch (Noisy twice{i * 2}; twice.value) {
+            case -4 ... 0: put(1);
+            case 2: put(twice.value); break;
+            case 3 ... 7: case 12 ... 12: continue;
+            default: put(3);
+        }
+        switch (const auto& rest = i % 3; int next = rest + 1) { case 1 ... 2: put(next); }
+    }
+    switch (5u) { case 0 ... 4: put(4); case 5 ... ~0u: put(5); }
+}
 CASE(conditions_with_starts) {
     int x = 0;
     if (int y = noisy(3); y > 2) put(y); else put(-y);
