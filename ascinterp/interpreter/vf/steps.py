@@ -1,6 +1,7 @@
 """The steps that both executors take. One step runs some nodes of one form at once, a row for each."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -120,6 +121,8 @@ class Pure(Step):
         return self.form.compute(*inputs)  # type: ignore[no-any-return]
 
     def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+        if marks and self.form.with_tags:
+            return self.form.with_tags(inputs, marks)  # type: ignore[no-any-return]
         return self.form.compute(*inputs), self.form.tags(marks, inputs) if marks else None
 
 
@@ -134,6 +137,9 @@ class Fold(Step):
         return self.fold(inputs[0].reshape(self.shape))  # type: ignore[no-any-return]
 
     def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+        if marks and (combine := self.form.with_tags):
+            terms = zip(inputs[0].reshape(self.shape), marks[0].reshape(self.shape), strict=True)
+            return reduce(lambda total, term: combine(*zip(total, term, strict=True)), terms)
         tags = marks[0].reshape(self.shape).max(axis=0) if marks else None
         return self.run(state, *inputs), None if tags is None else self.form.spread(tags, tags)
 

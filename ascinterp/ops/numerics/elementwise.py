@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.ops.numerics.bits import BITWISE, bitwise
 from ascinterp.ops.numerics.casts import clamp, convert
 from ascinterp.ops.numerics.formats import (
     FORMATS,
@@ -51,6 +52,10 @@ def _divide(a: Array, b: Array) -> Any:
 def _distance(count: Array, a: Array) -> Array:
     """Shift counts in the type of `a`. NumPy shifts every bit out for a count of the width or more."""
     return np.minimum(bits_of(count), 8 * a.itemsize).astype(a.dtype)
+
+
+def _on_bits(compute: Compute, dtype: DType) -> Compute:
+    return lambda *values: compute(*map(bits_of, values)).view(dtype.numpy)
 
 
 def _multiply_high(a: Array, b: Array) -> Any:
@@ -150,9 +155,8 @@ def function(name: str, dtype: DType, subnormals: bool = False, saturate: bool =
     """
     operands, compute, kind, flushes = INSTRUCTIONS[name]
     if kind == "bits":
-        if dtype.kind in ("int", "uint", "bool"):
-            return compute
-        return lambda *values: compute(*map(bits_of, values)).view(dtype.numpy)
+        on_lanes = compute if dtype.kind in ("int", "uint", "bool") else _on_bits(compute, dtype)
+        return bitwise(name, on_lanes) if name in BITWISE else on_lanes
     if kind == "compare":
         return lambda a, b: compute(decode(a, dtype), decode(b, dtype))
     if dtype.kind == "complex":

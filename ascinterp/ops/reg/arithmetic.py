@@ -1,5 +1,6 @@
 """Instructions that work lane by lane. The arithmetic itself is in ops/numerics."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ascinterp.instruction_set import B32, ELEMENTWISE, FLOATS, INTEGERS, SIGNED
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import casts, elementwise
+from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction, masked
 from ascinterp.ops.reg.forms import BYTE, Compute, Function, as_bytes, unit
@@ -47,6 +49,8 @@ def _elementwise(name: str, a: Lanes, dtypes: tuple[DType, ...], subnormals: boo
     function = elementwise.function(name, a.dtype, subnormals, saturate)
     form = forms.lanewise(a.lanes, a.size, function, *[dtype.numpy for dtype in dtypes])
     form.typed = function, [dtype.numpy for dtype in dtypes]
+    if isinstance(function, Bitwise):
+        form.with_tags = partial(_bits_with_tags, function, dtypes)
     if name == "Add" and a.dtype.name == "float32":
         # Along an axis that is not the last, NumPy adds one row at a time, in order.
         form.fold = lambda rows: as_bytes(np.add.reduce(rows.view(np.float32), axis=0, initial=-0.0))
@@ -55,6 +59,13 @@ def _elementwise(name: str, a: Lanes, dtypes: tuple[DType, ...], subnormals: boo
     elif not saturate and (name in ("Max", "Min", "And", "Or", "Xor") or (name == "Add" and "int" in a.dtype.kind)):
         form.fold = partial(_fold_associative, form.compute)
     return form
+
+
+def _bits_with_tags(
+    function: Bitwise, dtypes: tuple[DType, ...], values: Sequence[Array], tags: Sequence[Array]
+) -> tuple[Array, Array]:
+    result, marks = function.with_tags([a.view(dtype.numpy) for a, dtype in zip(values, dtypes, strict=True)], tags)
+    return as_bytes(result), marks
 
 
 def _fold_extreme(choose: np.ufunc, compute: Function, rows: Array) -> Array:

@@ -133,6 +133,7 @@ class Compute(Form):
         self.spread = spread
         self.steer = steer
         self.broadcasts = False  # an input of one row may stand for every row
+        self.with_tags: Function | None = None  # from values and tags to both, where that is finer than `spread`
         self.fold: Function | None = None  # combines values of shape (k, rows, width) in order along the first axis
         self.typed: tuple[Function, Sequence[np.dtype[Any]]] | None = None  # `compute` on lanes of these types
         # What lets a plan skip a shuffle. A layout is the size of a lane, the first lane and the step.

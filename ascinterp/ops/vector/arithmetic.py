@@ -10,6 +10,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
+from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import Compute, function
@@ -26,6 +27,7 @@ from ascinterp.ops.vector.operands import (
     issue,
     source,
     store,
+    store_bits,
     strides_of,
     width_of,
     worst,
@@ -254,7 +256,11 @@ def apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand |
         inputs.append(values)
         if tags is not None:
             all_tags = worst(all_tags, tags)
-    store(pipe, target.region, target.dtype, compute(*inputs), all_tags)
+    if all_tags is not None and isinstance(compute, Bitwise):
+        places = [each.region if isinstance(each, Operand) else each for each in sources]
+        store_bits(pipe, target.region, compute, inputs, places)
+    else:
+        store(pipe, target.region, target.dtype, compute(*inputs), all_tags)
 
 
 def _apply_in_turn(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:

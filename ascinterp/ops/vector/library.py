@@ -17,6 +17,7 @@ from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.ops.numerics.casts import convert
+from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of, decode
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import round_up
@@ -143,7 +144,8 @@ def formula(
     def compute(*values: Array) -> Array:
         return _rounded(FORMULAS[op](*[_exact(each, dtype) for each in values]), dst.dtype)
 
-    issue(core, Outline((*["Load"] * len(sources), op, "Store")), dtype, lanes.repeats, apply, compute, target, sources)
+    steps = Outline((*["Load"] * len(sources), op, "Store"))
+    issue(core, steps, dtype, lanes.repeats, apply, function(op, dtype) if op == "Xor" else compute, target, sources)
 
 
 @op("vector.Arange")

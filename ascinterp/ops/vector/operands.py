@@ -13,7 +13,9 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.machine.numbers import Undefined
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
+from ascinterp.machine.tags import read_tags
 from ascinterp.machine.undefined import FIRST_GARBAGE
+from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.elementwise import scalar
 from ascinterp.ops.numerics.formats import pack_nibbles, unpack_nibbles
 from ascinterp.ops.validate import aligned
@@ -158,6 +160,17 @@ def store(pipe: Pipe, region: Region, dtype: DType, values: Array, tags: Tags = 
         tags = np.broadcast_to(tags, values.shape).reshape(-1)
         tags = merge_tags(tags.reshape(-1, 2)) if dtype.bits == 4 else tags.repeat(dtype.size)
     pipe.write(region, pack_nibbles(values) if dtype.bits == 4 else values, tags)
+
+
+def store_bits(
+    pipe: Pipe, region: Region, compute: Bitwise, inputs: Sequence[Array], sources: Sequence[Region | Constant]
+) -> None:
+    """Store a bitwise result with a tag for each byte, where other results have one for each lane."""
+    tags = []
+    for values, each in zip(inputs, sources, strict=True):
+        found = each.tags if isinstance(each, Constant) else read_tags(pipe.core, each)
+        tags.append(np.resize(np.uint8(0) if found is None else found, values.nbytes))
+    pipe.write(region, *compute.with_tags(inputs, tags))
 
 
 def merge_tags(tags: Array) -> Array:

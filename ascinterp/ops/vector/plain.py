@@ -9,9 +9,10 @@ from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.elementwise import Compute
 from ascinterp.ops.vector.lanes import Lanes
-from ascinterp.ops.vector.operands import Constant, access_of, constant, issue, merge_tags, store, worst
+from ascinterp.ops.vector.operands import Constant, access_of, constant, issue, merge_tags, store, store_bits, worst
 
 Source = tuple[Region, DType] | Constant
 
@@ -61,5 +62,7 @@ def _apply(pipe: Pipe, compute: Compute, target: Region, dtype: DType, sources: 
             all_tags = worst(all_tags, tags)
     if all_tags is None:
         pipe.write(target, compute(*inputs))
+    elif isinstance(compute, Bitwise):
+        store_bits(pipe, target, compute, inputs, [each if isinstance(each, Constant) else each[0] for each in sources])
     else:
         store(pipe, target, dtype, compute(*inputs), all_tags)
