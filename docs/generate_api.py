@@ -61,7 +61,6 @@ The SDK leaves some behaviour open, or gives it no meaning away from a device.
 | `AllocTensor` | The buffer keeps its old bytes. A tensor from before the last `FreeTensor` is `use-after-free` |
 | `TQue` | On dav-3510 vector cores, each buffer holds a mutex id |
 | `TQue` on a cube core or dav-2201 | Takes event ids from the `TPipe`, so it can clash with ids that the kernel picks |
-| `TPipe::Reset`, `TBufPool::Reset` | Wait for every pipe |
 | `DataCopy` with a count | Drops a last partial block, as the device does, and warns |
 | `DataCopyPad` without a padding value | Fills with the row's first element, which counts as unwritten padding |
 | `GetUserWorkspace` | Returns its argument: no bytes are reserved in front |

@@ -46,7 +46,19 @@ def race(current: Access, conflict: Conflict, flag: Flag | None) -> Finding:
         advice = (
             f"if `{later.buffer.name}` and `{earlier.buffer.name}` should not overlap, move one; otherwise\n{advice}"
         )
-    return _finding(later, earlier, message, f"{later.pipe.name} {DOES[later.mode]} {where}", related, advice, detail)
+    label = f"{later.pipe.name} {DOES[later.mode]} {where}"
+    if _is_across_pools(later, earlier):
+        message += "; the manual says that queues stay in order across TBufPool::Reset, but the SDK's code does less"
+        advice = "put PipeBarrier<PIPE_ALL>() after the Reset"
+        return _finding(later, earlier, message, label, related, advice, detail, severity="warning")
+    return _finding(later, earlier, message, label, related, advice, detail)
+
+
+def _is_across_pools(later: Access, earlier: Access) -> bool:
+    """Whether a queue has taken over memory that an earlier queue freed, and pools gave it to both."""
+    new, old = later.buffer.owner, earlier.buffer.owner
+    are_pooled = getattr(new, "is_pooled", False) and getattr(old, "is_pooled", False)
+    return bool(are_pooled and new is not old and earlier.buffer.freed_at and old.is_reset)
 
 
 def same_values(current: Access, conflict: Conflict) -> Finding:

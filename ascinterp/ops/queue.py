@@ -36,7 +36,18 @@ _PIPES = {
 class Slot(Placement):
     """One buffer's worth of memory. Each AllocTensor lends it as a new Buffer, so that a stale tensor shows."""
 
-    __slots__ = ("changed_at", "flags", "lease", "mutex", "queue", "signals", "state", "tensor")
+    __slots__ = (
+        "changed_at",
+        "flags",
+        "is_pooled",
+        "is_reset",
+        "lease",
+        "mutex",
+        "queue",
+        "signals",
+        "state",
+        "tensor",
+    )
 
     def __init__(self, position: str, buffer: Buffer, queue: "Queue | None") -> None:
         super().__init__(position)
@@ -44,6 +55,8 @@ class Slot(Placement):
         self.tensor: Tensor | None = None  # what AllocTensor last gave
         self.queue = queue  # None for a TBuf
         self.mutex: int | None = None
+        self.is_pooled = False  # a TBufPool gave it to a queue
+        self.is_reset = False  # its pool or TPipe has been reset since
         self.state = FREE
         self.changed_at: Stack | None = None
         # Posted by the last pipe to use the buffer, and not yet waited for: handed over, or event and id.

@@ -9,7 +9,7 @@ from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory, Tensor
 from ascinterp.machine.pipe import Handed
 from ascinterp.ops.mutex import Mutexes
-from ascinterp.ops.placement import Placement, canonical, check_budget, memory_at
+from ascinterp.ops.placement import MEMORIES, Placement, canonical, check_budget, memory_at
 from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
 from ascinterp.ops.registry import op
 from ascinterp.ops.special import init_state
@@ -48,6 +48,7 @@ class Arena:
 
     def release(self, core: Core) -> None:
         for slot in self.slots:
+            slot.is_reset = True
             if slot.state == FREE:
                 wait_for_flags(core, slot)
             elif slot.queue:
@@ -102,6 +103,12 @@ class Pool(Arena):
         super().__init__("the pool", capacity)
         self.position = position
         self.start = self.next = self.end = 0
+        # On dav-3510. Each buffer of a queue takes a mutex id, and Reset gives none back.
+        self.free_ids: list[int] = []
+        self.signals: dict[int, list[Handed]] = {}  # by id; pools that share memory share these
+        # A pool of the user's own, or one with no ids left, gives one id to several buffers.
+        self.crowd: set[str] = set()  # the pipes that consume those
+        self.earlier_crowd: set[str] = set()  # from before the last Reset
 
     def take(self, core: Core, memory: Memory, size: int, count: int, name: str) -> list[Buffer]:
         buffers = _place(core, memory, name, self.next, size, count)
@@ -168,11 +175,10 @@ def destroy(core: Core, self: TPipe) -> None:
 def reset(core: Core, self: TPipe) -> None:
     """Not a full barrier: old buffers pass their last signals on, through event ids or with their mutex ids."""
     freed = {slot.mutex: slot.signals for slot in self.slots if slot.mutex is not None and slot.state == FREE}
-    had_pools = bool(self.pools)
+    for pool in self.pools:
+        freed |= {id: signals for id, signals in pool.signals.items() if signals}
     self.clear(core)
-    if had_pools:
-        core.barrier_all()  # as when each is reset
-    elif core.chip.has_registers and core.kind == "vector":
+    if core.chip.has_registers and core.kind == "vector":
         store = core.pipes["MTE3"]
         core.order(core.pipes["V"], store)
         core.pipes["MTE2"].barrier()
@@ -203,7 +209,7 @@ def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) ->
     else:
         buffers = self.take(core, memory_at(core, queue.position), size, count, name)
     clear_queue(core, queue)
-    _fill_queue(core, self, queue, buffers)
+    _fill_queue(core, self, queue, buffers, has_own_ids=True)
     return True
 
 
@@ -218,16 +224,25 @@ def clear_queue(core: Core, queue: Queue) -> None:
 def add_to_queue(core: Core, arena: Arena, queue: Queue, address: int, bytes: int) -> None:
     """For a buffer whose address the kernel chooses."""
     buffers = _place(core, memory_at(core, queue.position), queue.name, defined(address), round_up(defined(bytes)), 1)
-    _fill_queue(core, arena, queue, buffers)
+    _fill_queue(core, arena, queue, buffers, has_own_ids=False)
 
 
-def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer]) -> None:
+def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer], has_own_ids: bool) -> None:
     slots = arena.add(core, queue.position, buffers, queue)
     queue.slots += slots
-    if not queue.uses_flags and isinstance(arena, TPipe):
-        for slot in slots:
+    for slot in slots:
+        slot.is_pooled = isinstance(arena, Pool)
+        if queue.uses_flags:
+            continue
+        if isinstance(arena, TPipe):
             slot.mutex = _hold_mutex(core)
             slot.signals += arena.inherited.pop(slot.mutex, ())
+        elif isinstance(arena, Pool) and has_own_ids and arena.free_ids:
+            slot.signals = arena.signals.setdefault(arena.free_ids.pop(0), [])
+        elif isinstance(arena, Pool):
+            arena.crowd.add(queue.consumer)
+            earlier = [pipe for pipe in core.pipes.values() if pipe.name in arena.earlier_crowd]
+            slot.signals += [pipe.hand_over(queue.awaited) for pipe in earlier]
 
 
 def _hold_mutex(core: Core) -> int:
@@ -287,13 +302,16 @@ def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | No
     if shared:
         in_range(core, "len", size, 0, shared.end - shared.start, f"a pool cannot outgrow `{shared.name}`")
         pool.start, pool.end = shared.start, shared.end
+        pool.free_ids, pool.signals = list(shared.free_ids), shared.signals
+        pool.earlier_crowd = shared.earlier_crowd
     else:
         (whole,) = self.take(core, memory_at(core, pool.position), size, 1, pool.name)
         pool.start, pool.end = whole.start, whole.end
-        if core.chip.has_registers and isinstance(self, TPipe):
-            taken_over = [self.inherited.pop(_hold_mutex(core), None) for _ in range(pool.capacity)]
-            if any(taken_over):
-                core.barrier_all()  # stands in for the ids that its buffers take over
+        if isinstance(self, Pool):
+            pool.free_ids, pool.signals = list(self.free_ids), {}
+        elif core.chip.has_registers and isinstance(self, TPipe):
+            pool.free_ids = [_hold_mutex(core) for _ in range(pool.capacity)]
+            pool.signals = {id: self.inherited.pop(id, []) for id in pool.free_ids}
     pool.next = pool.start
     core.state(Current).pipe.pools.append(pool)
     return True
@@ -301,10 +319,17 @@ def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | No
 
 @op("tpipe.ResetPool")
 def reset_pool(core: Core, self: Pool) -> None:
-    """The manual promises that queues stay in order across a switch of pools."""
+    """Not a full barrier: it waits for the events of freed buffers, and those with a mutex id pass that on."""
     self.release(core)
     self.next = self.start
-    core.barrier_all()
+    self.earlier_crowd |= self.crowd
+    if not core.chip.has_registers:
+        return
+    if MEMORIES[self.position] == "UB":
+        core.pipes["MTE2"].barrier()
+        core.pipes["MTE3"].barrier()
+    elif core.kind == "cube":
+        core.order(core.pipes["MTE1"], core.pipes["MTE2"])
 
 
 @op("tpipe.GetPoolAddress")

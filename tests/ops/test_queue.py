@@ -67,8 +67,8 @@ DOUBLING = {
         pipe.InitBufPool(pools[0], 512); pipe.InitBufPool(pools[1], 512, pools[0]);
         for (int i = 0; i < 6; ++i) {
             In in_; Out out_; auto& pool = pools[i % 2];
-            if (i % 2) { pool.InitBuffer(in_, 1, 256); pool.InitBuffer(out_, 1, 256); }
-            else { pool.InitBuffer(out_, 1, 256); pool.InitBuffer(in_, 1, 256); }
+            if (i > 1) WAIT();
+            pool.InitBuffer(in_, 1, 256); pool.InitBuffer(out_, 1, 256);
             auto u = in_.AllocTensor<T>(); DataCopy(u, x[64 * i], 64); in_.EnQue(u);
             u = in_.DeQue<T>(); auto v = out_.AllocTensor<T>(); Add(v, u, u, 64); out_.EnQue(v); in_.FreeTensor(u);
             v = out_.DeQue<T>(); DataCopy(y[64 * i], v, 64); out_.FreeTensor(v);
@@ -256,6 +256,33 @@ def test_reset_orders_only_what_the_sdk_does():
     for kernel in (SAME_LAYOUT, NEW_LAYOUT, NEW_LAYOUT_WITH_EVENTS, *AROUND_QUEUES):
         kernel()
     SAME_LAYOUT(arch="dav-2201")
+
+
+POOLS = """
+    TPipe pipe; TBufPool<TPosition::VECCALC> p, q; In i, j; Out o, r; TBuf<> t;
+    pipe.InitBufPool(p, 512); pipe.InitBufPool(q, 512, p); p.InitBuffer(i, 1, 256); p.InitBuffer(o, 1, 256);
+    auto u = i.AllocTensor<T>(); DataCopy(u, x, 64); i.EnQue(u); u = i.DeQue<T>();
+    auto v = o.AllocTensor<T>(); Abs(v, u, 64); i.FreeTensor(u); o.EnQue(v); v = o.DeQue<T>();
+    DataCopy(y, v, 64); o.FreeTensor(v); p.Reset(); @|WAIT();@"""
+AFTER_POOL = {
+    "GM is read back": """
+        q.InitBuffer(j, 1, 256); u = j.AllocTensor<T>();
+        DataCopy(u, y, 64); j.FreeTensor(u);  // error pipe-race""",
+    "a TBuf takes over": """
+        q.InitBuffer(t, 512);
+        DataCopy(t.Get<T>()[64], x, 64);  // error pipe-race""",
+    "a longer queue takes over": """
+        q.InitBuffer(j, 1, 512); u = j.AllocTensor<T>();
+        DataCopy(u, x, 128); j.FreeTensor(u);  // warning pipe-race""",
+}
+AFTER_POOL = {name: kernels.twins(POOLS + body) for name, body in AFTER_POOL.items()}
+
+
+@pytest.mark.parametrize("arch", CHIPS)
+@pytest.mark.parametrize("name", AFTER_POOL)
+def test_resetting_a_pool_is_no_barrier(name, arch):
+    for kernel in AFTER_POOL[name]:
+        kernel(arch=arch)
 
 
 CONFIGURED = [
