@@ -54,6 +54,11 @@ CASTS = {
     "int64": "int32 float32",
 }
 MERGES = ("Add", "Max", "Min", "Duplicate", "Move", "Cast")
+# These take a pointer to the very type that their register holds. Gather asks only for the size.
+TYPED_ACCESSES = (
+    *("Load", "LoadAlign", "LoadBlocks", "LoadUnAlign", "GatherB"),
+    *("Store", "StoreAlign", "StoreBlocks", "StoreUnAlign", "StoreSqueezed", "Scatter"),
+)
 TYPE_ALIASES = {"char": "uint8", "AscendC::Complex<_Float16>": "complex32", "AscendC::Complex<float>": "complex64"}
 
 # Each of these gives words that complete "Reg::Name ...", or none if the call is valid.
@@ -68,6 +73,12 @@ def refuse_cast(source: str, target: str) -> str:
     if target in targets:
         return ""
     return f"cannot convert {source} to {target}" + f", only to {', '.join(targets)}" * bool(targets)
+
+
+def refuse_pointer(element: str, pointee: str) -> str:
+    if element == pointee:
+        return ""
+    return f"is given a register of {element} and a pointer to {pointee}: cast one to the other's type"
 
 
 def refuse_mode(op: str, mode: object) -> str:

@@ -1,10 +1,18 @@
-"""Reg calls that the vendor's headers refuse: an element type, a cast or a mode that the instruction lacks."""
+"""Reg calls that the vendor's headers refuse: a type, a cast or a mode that the instruction lacks."""
 
 from collections.abc import Iterator
 
 from ascinterp import ir
 from ascinterp.findings import Finding
-from ascinterp.instruction_set import ELEMENTWISE, TYPE_ALIASES, refuse_cast, refuse_mode, refuse_type
+from ascinterp.instruction_set import (
+    ELEMENTWISE,
+    TYPE_ALIASES,
+    TYPED_ACCESSES,
+    refuse_cast,
+    refuse_mode,
+    refuse_pointer,
+    refuse_type,
+)
 from ascinterp.lint_rules.program import Rule
 
 
@@ -24,10 +32,20 @@ def _refusal(call: ir.Intrinsic) -> str:
         return refuse_cast(source, target)
     if op in ELEMENTWISE and source and (why := refuse_type(source, ELEMENTWISE[op][2])):
         return why
+    if op in TYPED_ACCESSES and (held := source or target) and (pointee := _pointee(call)):
+        return refuse_pointer(held, pointee)
     return refuse_mode(op, call.statics.get("mode"))
 
 
 def _element(call: ir.Intrinsic, parameter: str) -> str:
     register = call.arguments.get(parameter)
-    element = register.type.arguments.get("T") if register and isinstance(register.type, ir.Handle) else None
+    return _name(register.type.arguments.get("T")) if register and isinstance(register.type, ir.Handle) else ""
+
+
+def _pointee(call: ir.Intrinsic) -> str:
+    pointer = call.arguments["addr"].type
+    return _name(pointer.pointee) if isinstance(pointer, ir.Pointer) else ""
+
+
+def _name(element: object) -> str:
     return TYPE_ALIASES.get(element.name, element.name) if isinstance(element, ir.Scalar | ir.Struct) else ""

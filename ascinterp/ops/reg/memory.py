@@ -6,6 +6,7 @@ from operator import index
 from typing import Any, NamedTuple
 
 from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.instruction_set import refuse_pointer
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Opcode
@@ -86,9 +87,8 @@ def advanced(x: Operands, unit: int) -> tuple[Any, ...]:
 def check_pointer(call: Call, lanes: Lanes) -> None:
     if call.statics["post"] == "POST_MODE_NORMAL" and not call.op.endswith(("Blocks", "Squeezed")):
         raise Rejected("has no POST_MODE_NORMAL form: give it a pointer that is already moved, or POST_MODE_UPDATE")
-    pointee = call.statics["addr_type"]
-    if not lanes.is_mask and pointee != lanes.dtype:
-        raise Rejected(f"is given a register of {lanes.dtype} and a pointer to {pointee}: cast one to the other's type")
+    if not lanes.is_mask and (why := refuse_pointer(lanes.dtype.name, call.statics["addr_type"].name)):
+        raise Rejected(why)
 
 
 def reading(size: int) -> Access:
@@ -236,6 +236,7 @@ def gather(call: Call) -> Build:
     """Bytes are gathered into 16-bit lanes. GatherB takes eight byte offsets, each of a 32-byte block."""
     dst, size = call.dst, call.statics["addr_type"].size
     if call.op == "GatherB":
+        check_pointer(call, dst)
         call.require(call.b, "uint32")
         gate, scale = Gate(BLOCKS, BLOCK_BYTES, 4), 1
     else:
