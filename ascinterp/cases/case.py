@@ -48,6 +48,7 @@ class Case:
     blocks: tuple[Value | None, ...] = (None,)  # None leaves it to a tiling function
     sizes: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     args: Mapping[str, Spec] = field(default_factory=dict)
+    replaced: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # fields that flags set afterwards
     golden: Spec | None = None
     rtol: float | Mapping[str, float] | None = None
     atol: float | Mapping[str, float] | None = None
@@ -175,7 +176,7 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
     raise UsageError(f"there is no key `{key}`{suggest(key, KEYS)}")
 
 
-KEYS = [name for name in Case.__dataclass_fields__ if name != "path"]
+KEYS = [name for name in Case.__dataclass_fields__ if name not in ("path", "replaced")]
 
 
 def _checked(key: str, value: Any, kinds: Any, wanted: str) -> Any:

@@ -68,10 +68,11 @@ def _formula(text: str, inputs: Inputs) -> Expected:
     """One that assigns a whole list is run once for each of its tensors."""
     lengths = [inputs.lists[name] for name in assigned_names(text) if name in inputs.lists]
     shapes = {name: data.shape for name, data in inputs.arrays.items() if data.role != "in"}
+    booleans = {name for name, data in inputs.arrays.items() if data.dtype.kind == "bool"}
     values: dict[str, Array] = {}
     covered: dict[str, Array] = {}
     for place in range(max(lengths)) if lengths else [None]:
-        formula = Formula(inputs.scope(), shapes, lists=inputs.lists, place=place)
+        formula = Formula(inputs.scope(), shapes, lists=inputs.lists, place=place, booleans=booleans)
         formula.run(text)
         values |= {name: value for name, value in formula.assigned.items() if name in inputs.arrays}
         covered |= formula.covered

@@ -75,6 +75,7 @@ class Inputs:
         self._values: dict[tuple[str, str], Any] = {}
         self._open: list[tuple[str, str]] = []
         self._arguments: dict[str, Argument] = {}
+        self._patched: set[str] = set()
         self.arrays: dict[str, Data] = {}  # the tensors of a list are `x[0]`, `x[1]` and so on
         self.lists: dict[str, int] = {}  # the length of each
         self.aliases: dict[str, str] = {}  # the arrays that are another's memory, with its name
@@ -86,6 +87,8 @@ class Inputs:
             self._get("argument", name)
         order = list(self._types)
         self.arrays = dict(sorted(self.arrays.items(), key=lambda item: order.index(item[0].partition("[")[0])))
+        for name in case.replaced.keys() - self._patched:
+            raise UsageError(f"`{name}` is not known to hold a struct, so --arg cannot replace a field of it")
         self.arguments = [self._arguments[name] for name in self._types]
         self.blocks: int = self._get("setting", "blocks")
         self.source = self._variant()
@@ -250,8 +253,9 @@ class Inputs:
         """An operator's tiling as it was dumped. Its fields can be named if its size tells the struct."""
         source, kernel = self._built_kernel()
         padded = as_built(source, kernel, raw)
-        self._arguments[name] = Allocation(name, np.frombuffer(bytearray(padded), np.uint8))
         structs = sorted(structs_read(kernel), key=lambda struct: abs(struct.size - len(raw)))
+        padded = self._patch(name, structs[0], padded) if structs else padded
+        self._arguments[name] = Allocation(name, np.frombuffer(bytearray(padded), np.uint8))
         return unpack(structs[0], padded) if structs else raw
 
     def _shared(self, name: str, other: str) -> Any:
@@ -284,11 +288,14 @@ class Inputs:
             self._arguments[name] = Allocation(name, np.frombuffer(bytearray(raw), np.uint8))
             return unpack(struct, raw)
         data = self._array(name, spec, folder)
-        if role == "tiling" and data.dtype.name == "uint8" and data.role == "in":
+        is_untyped = not isinstance(type.pointee, ir.Struct)
+        is_tiling = role == "tiling" or is_untyped and name in self._case.replaced and self._is_tiling(name)
+        if is_tiling and data.dtype.name == "uint8" and data.role == "in":
             return self._tiling_bytes(name, data.raw.tobytes())
         self.arrays[name] = data
         self._arguments[name] = Allocation(name, data.raw, unwritten=data.role != "in")
         if isinstance(type.pointee, ir.Struct) and data.raw.size == type.pointee.size and data.role == "in":
+            data.raw[:] = np.frombuffer(self._patch(name, type.pointee, data.raw.tobytes()), np.uint8)
             return unpack(type.pointee, data.raw.tobytes())
         return data
 
@@ -297,8 +304,16 @@ class Inputs:
             others = {TYPE_KEY, *(DECISIONS if _is_function(self._case.args[name].value) else ())}
             others -= {field.name for field in type.named_fields()}
             spec = {key: value for key, value in spec.items() if key not in others}
-            self.omitted += [f"{name}.{field.name}" for field in type.named_fields() if field.name not in spec]
-        return pack(name, type, self._field(type, spec, folder))
+            given = {*spec, *self._case.replaced.get(name, ())}
+            self.omitted += [f"{name}.{field.name}" for field in type.named_fields() if field.name not in given]
+        return self._patch(name, type, pack(name, type, self._field(type, spec, folder)))
+
+    def _patch(self, name: str, type: ir.Type, raw: bytes) -> bytes:
+        """With the fields that flags replace."""
+        if name not in self._case.replaced:
+            return raw
+        self._patched.add(name)
+        return pack(name, type, self._field(type, self._case.replaced[name], Path()), over=raw)
 
     def _field(self, type: ir.Type | None, spec: Any, folder: Path) -> Any:
         """Evaluate the expressions in a value, as far as its type goes. `pack` says what does not fit."""

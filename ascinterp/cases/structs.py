@@ -32,9 +32,9 @@ def number(name: str, type: ir.Scalar, value: Any) -> int | float:
     return int(value)
 
 
-def pack(name: str, type: ir.Type, value: Any) -> bytes:
-    """The bytes of an object. What `value` leaves out is zero, as in a C initialiser."""
-    data = bytearray(type.size)
+def pack(name: str, type: ir.Type, value: Any, over: bytes = b"") -> bytes:
+    """The bytes of an object. Fields that `value` leaves out are as in `over`, or else zero, as in a C initialiser."""
+    data = bytearray(over.ljust(type.size, b"\0"))
     _put(data, 0, name, type, value)
     return bytes(data)
 
@@ -47,6 +47,7 @@ def _put(data: bytearray, offset: int, name: str, type: ir.Type, value: Any) -> 
     elif isinstance(type, ir.Array) and isinstance(value, Sequence | np.ndarray) and not isinstance(value, str):
         if len(value) > type.count:
             raise UsageError(f"`{name}` holds {type.count} elements, not {len(value)}")
+        data[offset : offset + type.size] = bytes(type.size)
         for index, element in enumerate(value):
             _put(data, offset + index * type.element.size, f"{name}[{index}]", type.element, element)
         return
@@ -76,7 +77,7 @@ def _put_fields(data: bytearray, offset: int, name: str, struct: ir.Struct, valu
             if not -(1 << width - 1) <= bits < 1 << width:
                 raise UsageError(f"`{name}.{key}` has {width} bits, which cannot hold {value}")
             unit = slice(start, min(start + field.type.size, len(data)))
-            word = int.from_bytes(data[unit], "little") | bits % (1 << width) << shift
+            word = int.from_bytes(data[unit], "little") & ~((1 << width) - 1 << shift) | bits % (1 << width) << shift
             data[unit] = word.to_bytes(unit.stop - start, "little")
         else:
             _put(data, start, f"{name}.{key}", field.type, value)

@@ -187,7 +187,7 @@ def _is_replaced(job: Job, flags: RunFlags) -> bool:
 
 
 def _overridden(case: Case, flags: RunFlags) -> Case:
-    sizes, args = dict(case.sizes), dict(case.args)
+    sizes, args, replaced = dict(case.sizes), dict(case.args), dict(case.replaced)
     known = [*case.sizes, *(EPILOGUE_SIZES if flags.epilogue or case.epilogue else ())]
     for name, text in flags.sizes.items():
         if known and name not in known and not flags.args:
@@ -197,6 +197,8 @@ def _overridden(case: Case, flags: RunFlags) -> Case:
         root, *path = name.split(".")
         if name in sizes and name not in args:  # the arrays follow a scalar that is a size
             sizes[name] = _values(text)
+        elif path and root in args and isinstance(args[root].value, str):
+            replaced[root] = _with_field(replaced.get(root, {}), path, _spec(text), name)
         elif path:
             table, folder = args.get(root, Spec({}, Path()))
             args[root] = Spec(_with_field(table, path, _spec(text), name), folder)
@@ -210,7 +212,8 @@ def _overridden(case: Case, flags: RunFlags) -> Case:
         "tiling_key": _spec(flags.tiling_key) if flags.tiling_key else None,
         **{name: getattr(flags, name) for name in ("rtol", "atol", "seed")},
     }
-    return replace(case, sizes=sizes, args=args, **{key: value for key, value in given.items() if value is not None})
+    given = {key: value for key, value in given.items() if value is not None}
+    return replace(case, sizes=sizes, args=args, replaced=replaced, **given)
 
 
 def _values(text: str) -> tuple[Value, ...]:
@@ -231,5 +234,5 @@ def _with_field(table: Any, path: list[str], value: Any, name: str) -> Any:
     if not path:
         return value
     if not isinstance(table, Mapping) or len(path) > 16:
-        raise UsageError(f"--arg {name:.60}: only a struct that is given by its fields can have one replaced")
+        raise UsageError(f"--arg {name:.60}: only a struct has fields to replace")
     return {**table, path[0]: _with_field(table.get(path[0], {}), path[1:], value, name)}

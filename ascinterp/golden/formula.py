@@ -1,7 +1,7 @@
 """Evaluates a formula on arrays."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -25,6 +25,9 @@ from ascinterp.golden.syntax import CAST, NAME, OMITTED, SLICE, FormulaError, St
 from ascinterp.machine.dtypes import Array
 from ascinterp.suggest import suggest
 
+_TESTS = ("<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "bool", "isnan", "isinf", "isfinite", "signbit")
+_REARRANGEMENTS = ("reshape", "transpose", "repeat", "concat")
+
 
 class Formula:
     """The state of one evaluation. `names` gives numbers, arrays, and mappings for structs."""
@@ -36,12 +39,15 @@ class Formula:
         functions: Mapping[str, Function] = {},
         lists: Mapping[str, int] = {},
         place: int | None = None,
+        booleans: Container[str] = (),
     ) -> None:
         """`lists` gives the length of each tensor list. With `place`, a list's name means that one of its tensors."""
         self.names, self.lists, self.place = names, lists, place
+        self.booleans = booleans  # the names of arrays of bool
         self.shapes = shapes  # of the outputs, which have no value until they are assigned
         self.functions = {**FUNCTIONS, **functions}
         self.assigned: dict[str, Array] = {}
+        self.masks: set[str] = set()  # the assigned names that hold truth values
         self.covered: dict[str, Array] = {}  # for an output that is assigned only in part, which elements
         self.readings: list[str] = []  # how each ambiguous call was understood
         self.bare: Any = None  # the value of a last statement that assigns nothing
@@ -75,12 +81,15 @@ class Formula:
             raise FormulaError("only a name, or a part of one, can be assigned")
         if target is node.lvalue:
             self.covered.pop(name, None)
+            is_mask = self._is_mask(node.rvalue) and (node.op == "=" or node.op[0] in "&|^" and self._is_mask(target))
+            (self.masks.add if is_mask else self.masks.discard)(name)
             self.assigned[name] = value
             return
         if name in self.shapes and name not in self.assigned:
             self.assigned[name] = np.zeros(self.shapes[name], np.int64)
             self.covered[name] = np.zeros(self.shapes[name], bool)
-        old, index = self._value(target), self._index(node.lvalue.subscript)
+        old = self._value(target)
+        index = self._index(node.lvalue.subscript, old.shape)
         new = old.astype(np.result_type(old, value) if is_integer(old) and is_integer(value) else np.float64)
         new[(*index, ...)] = value  # with the ellipsis, even one element is assigned as an array
         self.assigned[name] = tidy(new)
@@ -134,7 +143,7 @@ class Formula:
             case c_ast.FuncCall() if isinstance(node.name, c_ast.ID):
                 return self._call(node.name.name, node.args.exprs if node.args else [])
             case c_ast.ArrayRef():
-                return self._element(self._object(node.name), self._index(node.subscript))
+                return self._element(self._object(node.name), node.subscript)
             case c_ast.StructRef():
                 return _field(self._object(node.name), node.field.name.removeprefix(NAME))
             case c_ast.Assignment():
@@ -201,7 +210,7 @@ class Formula:
             self.readings.append(f"`{name}(_, 0)` compares with zero; `{name}(_, axis=0)` would reduce")
         return bool(second)
 
-    def _index(self, node: Any) -> tuple[Any, ...]:
+    def _index(self, node: Any, shape: tuple[int, ...] = ()) -> tuple[Any, ...]:
         index: list[Any] = []
         for item in node.exprs if isinstance(node, c_ast.ExprList) else [node]:
             if isinstance(item, c_ast.FuncCall) and getattr(item.name, "name", "") == SLICE:
@@ -211,16 +220,47 @@ class Formula:
                 index.append(slice(*bounds))
                 continue
             value = self._value(item)
+            if value.ndim and self._is_mask(item):
+                if value.shape != (axes := shape[len(index) : len(index) + value.ndim]):
+                    raise FormulaError(
+                        f"a mask of shape {list(value.shape)} cannot select from axes of {list(axes)}; "
+                        "to index by 0 and 1, cast it to (int)"
+                    )
+                index += value.nonzero()
+                continue
             if not is_integer(value) and (value != np.trunc(value)).any():
                 raise FormulaError("an index is not a whole number; division is real, so use floor(a / b)")
             index.append(value.astype(np.int64))
         check_size(*(item.shape for item in index if not isinstance(item, slice)))
         return tuple(index)
 
-    def _element(self, base: Any, index: tuple[Any, ...]) -> Any:
+    def _is_mask(self, node: Any) -> bool:
+        """Whether it gives truth values. They are held as 0 and 1, as in C, but select where they index."""
+        while isinstance(node, c_ast.BinaryOp) and node.op in ("&", "|", "^"):
+            if not self._is_mask(node.right):
+                return False
+            node = node.left
+        match node:
+            case c_ast.ID() | c_ast.ArrayRef() if name := self._name(node):
+                return name in self.masks if name in self.assigned else name in self.booleans
+            case c_ast.BinaryOp() | c_ast.UnaryOp():
+                return node.op in _TESTS
+            case c_ast.TernaryOp():
+                return self._is_mask(node.iftrue) and self._is_mask(node.iffalse)
+            case c_ast.Cast():
+                return TYPE_NAMES[node.to_type.type.type.name.removeprefix(NAME)].kind == "bool"
+            case c_ast.ArrayRef():
+                return self._is_mask(node.name)
+            case c_ast.FuncCall() if isinstance(node.name, c_ast.ID) and node.args:
+                name = node.name.name.removeprefix(CAST).removeprefix(NAME)
+                return name in _TESTS or name in _REARRANGEMENTS and self._is_mask(node.args.exprs[0])
+        return False
+
+    def _element(self, base: Any, subscript: Any) -> Any:
         if isinstance(base, Mapping):
             raise FormulaError("a struct has fields, not elements")
         base = np.asarray(base)
+        index = self._index(subscript, base.shape)
         gathered = [item.shape for item in index if not isinstance(item, slice)]
         kept = [n for axis, n in enumerate(base.shape) if axis >= len(index) or isinstance(index[axis], slice)]
         check_size((*np.broadcast_shapes(*gathered), *kept))

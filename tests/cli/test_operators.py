@@ -97,6 +97,23 @@ def test_dumped_tiling_has_named_fields_and_a_checked_size():
     assert "4 bytes are too few: the kernel reads a SumSquaresTiling of 8" in run(flags).stderr
 
 
+def test_a_flag_replaces_one_field_of_a_dumped_or_computed_tiling():
+    Path("tiling.bin").write_bytes(struct.pack("II", 1000, 300))
+    flags = f"{SUM} --size n=1000 --tiling-key MANY_CORES --blocks 'ceil(n / tiling.perCore)' --format json"
+    for given in ("--arg tiling=tiling.bin", "--arg 'workspace=uint8[4096] scratch'"):
+        (launch,) = json.loads(run(f"{flags} {given} --arg tiling.perCore=n/5").stdout)["launches"]
+        assert (launch["status"], launch["blocks"]) == (0, 5)
+    assert "has no field `perCor`" in run(f"{flags} --arg tiling.perCor=1").stderr
+    assert "`x` is not known to hold a struct" in run(f"{flags} --arg x.total=1").stderr
+
+
+def test_an_array_of_bool_selects_in_a_formula():
+    flags = f"{SUM} --size n=4 --arg 'x=float32[n] arange' --arg 'workspace=bool[4096] arange != 1'"
+    result = run(f"{flags} --golden 'y = sum((x * x)[workspace[:n]]) + 1'")
+    assert "`y` matches in 1 element" in result.stdout
+    assert "cannot select from axes of [4]" in run(f"{flags} --golden 'y = sum(x[workspace])'").stderr
+
+
 def test_the_starter_case_lists_the_tiling_and_runs_once_filled_in():
     result = run("sum_squares")
     assert "save the starter case as sum_squares/op_kernel/sum_squares.toml" in result.stderr
