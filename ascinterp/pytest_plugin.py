@@ -91,6 +91,7 @@ class CaseItem(pytest.Item):
     def __init__(self, *, flags: tuple[str, ...], **node: Any) -> None:
         super().__init__(**node)
         self.flags = flags
+        self.extra_keyword_matches.add(self.name.replace("=", ":"))  # `-k` has no way to write "="
 
     def runtest(self) -> None:
         import click

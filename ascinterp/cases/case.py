@@ -63,6 +63,7 @@ class Case:
     epilogue: str | None = None  # a class to test alone, in place of a kernel
     driver: str | None = None
     n_multiple: int = 1
+    is_overridden: bool = False  # so a fault may be the flags', and not the file's
 
     @property
     def folder(self) -> Path:
@@ -176,7 +177,7 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
     raise UsageError(f"there is no key `{key}`{suggest(key, KEYS)}")
 
 
-KEYS = [name for name in Case.__dataclass_fields__ if name not in ("path", "replaced")]
+KEYS = [name for name in Case.__dataclass_fields__ if name not in ("path", "replaced", "is_overridden")]
 
 
 def _checked(key: str, value: Any, kinds: Any, wanted: str) -> Any:

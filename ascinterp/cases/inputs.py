@@ -62,7 +62,8 @@ def blame(what: str) -> Iterator[None]:
     except Blamed:
         raise
     except UsageError as error:
-        raise Blamed(f"{what}: {error}") from None
+        is_named = str(error).startswith((f"{what} ", f"{what.rpartition(' ')[2]}: "))
+        raise Blamed(str(error) if is_named else f"{what}: {error}") from None
 
 
 class Inputs:

@@ -145,7 +145,7 @@ class Job:
         try:
             yield
         except UsageError as error:
-            where = f"{self.case.path}: " if self.case.path else ""
+            where = f"{self.case.path}{', with the flags' * self.case.is_overridden}: " if self.case.path else ""
             raise UsageError(f"{where}{error}" + (f" (at {point.label})" if point.label else "")) from None
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -45,6 +46,9 @@ class Commands(click.Group):
             ctx.exit(INTERRUPTED)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
+        except OSError as error:  # a full disk, say
+            click.echo(f"error: {printable(str(error))}", err=True)
+            ctx.exit(NO_VERDICT)
         except Exception:  # Python's own status for this is 1, which would blame the kernel
             sys.excepthook(*sys.exc_info())
             click.echo("error: ascinterp itself failed, so there is no verdict; please report the above", err=True)
@@ -64,3 +68,5 @@ def colour() -> bool | None:
 def main(ctx: click.Context) -> None:
     """Run and check Ascend C kernels without an NPU or the vendor toolkit."""
     ctx.color = colour()
+    if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="replace")  # source lines and names need not fit the locale

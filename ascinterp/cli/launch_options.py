@@ -213,7 +213,8 @@ def _overridden(case: Case, flags: RunFlags) -> Case:
         **{name: getattr(flags, name) for name in ("rtol", "atol", "seed")},
     }
     given = {key: value for key, value in given.items() if value is not None}
-    return replace(case, sizes=sizes, args=args, replaced=replaced, **given)
+    is_overridden = bool(given or flags.args or flags.sizes)
+    return replace(case, sizes=sizes, args=args, replaced=replaced, is_overridden=is_overridden, **given)
 
 
 def _values(text: str) -> tuple[Value, ...]:

@@ -19,7 +19,7 @@ from ascinterp.report.records import as_records
 @shared_options
 @click.pass_context
 def command(ctx: click.Context, flags: RunFlags, shared: Shared, trace: Path | None, html: Path | None) -> None:
-    """Run a kernel, count what it does, estimate its cycles, and say what limits it.
+    """Run a kernel, estimate its cycles, and say what limits it.
 
     It launches, checks and exits as `run` does. Cycles are estimates from a model. Counts are exact, except those
     marked ~.

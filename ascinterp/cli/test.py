@@ -13,7 +13,9 @@ from ascinterp.errors import UsageError
 
 @click.command("test", context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[PATH]... [PYTEST OPTIONS]")
-@click.option("-k", "keywords", metavar="EXPRESSION", help="Only the launches whose names match, as in pytest.")
+@click.option(
+    "-k", "keywords", metavar="EXPRESSION", help="Only the launches whose names match, as in 'gelu and n=63'."
+)
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the random arrays.")
 @click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time.")
 @shared_options
@@ -46,7 +48,9 @@ def command(
     settings += ["--ascinterp-only", f"--ascinterp-flags={shlex.join(flags)}", "--no-header"]
     settings += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]  # we are imported before pytest is
     statuses = _Statuses()
-    code = pytest.main([*settings, *(["-k", keywords] if keywords else []), *arguments], plugins=[statuses])
+    code = pytest.main(
+        [*settings, *(["-k", keywords.replace("=", ":")] if keywords else []), *arguments], plugins=[statuses]
+    )
     if code == pytest.ExitCode.NO_TESTS_COLLECTED:
         raise UsageError("no case matched: a case file is NAME.toml beside NAME.asc, or one that has a `source`")
     if code == pytest.ExitCode.INTERRUPTED and not statuses.seen:

@@ -94,6 +94,7 @@ class Problems:
         self.loose: list[Finding] = []  # outside every function
         self.attribute_macros: dict[str, Finding] = {}  # undefined, and between a qualifier and its function
         self._uses_more_of_the_sdk = False  # so any unknown name may be the SDK's
+        self._no_registers: dict[str, Finding] = {}  # one for all the uses in a file
         self._by_file: dict[str, list[Problem]] = defaultdict(list)
         # Where errors may follow from an earlier one: in a function, or with None everywhere.
         self._shaken: set[_Extent | None] = set()
@@ -164,7 +165,10 @@ class Problems:
         name = found[1] if found else self._unknown_attribute(error)
         if self._is_old and re.search(r"'(?:Reg|MicroAPI)'", error.message) and name:
             help = "if this code is for Ascend 950, pass --arch dav-3510"
-            return Finding("compile-error", "error", "this architecture has no Reg API", location, help=help)
+            finding = Finding("compile-error", "error", "this architecture has no Reg API", location, help=help)
+            return self._no_registers.setdefault(location.file, finding)
+        if is_shaken and location.file in self._no_registers:
+            return self._no_registers[location.file]
         if name and self._is_foreign(name, error):
             return unsupported(f"`{name}` is not modelled", location)
         if error.message == "expected namespace name" and not self.missing_includes:

@@ -36,7 +36,7 @@ def duration(launch: Launch) -> str:
     megahertz = launch.timeline.model.megahertz
     if launch.chip.name != DEFAULT_ARCH:
         return ""
-    return f"{launch.timeline.cycles / megahertz:,.1f} µs at {megahertz / 1000:g} GHz"
+    return f"{launch.timeline.cycles / megahertz:,.1f} us at {megahertz / 1000:g} GHz"
 
 
 def setting(launch: Launch, profile: Profile) -> str:

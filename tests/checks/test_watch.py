@@ -13,6 +13,7 @@ __simd_vf__ inline void Halve(__ubuf__ float* p, uint32_t count) {
     Reg::MaskReg live = Reg::UpdateMask<float>(count);
     Reg::LoadAlign(v, p);
     Reg::Muls(result, v, 0.5f, live);  // @register
+    Reg::ReduceSum(v, result, live);  // @by_value
 }
 VECTOR(watched) {
     GM(x); UB(a, 0, 64);
@@ -54,6 +55,10 @@ def test_registers_and_masks(watch):
     printed = watch("register")
     assert "result = float32[64] [4 4.5 5 5.5 ..." in printed
     assert "mask, 5 of 64 lanes: 0-4" in printed
+
+
+def test_an_operand_passed_by_value_keeps_its_name(watch):
+    assert [line.split()[0] for line in watch("by_value").splitlines()[1:]] == ["v", "result", "live"]
 
 
 def test_a_busy_line_is_cut_short(watch):

@@ -174,7 +174,7 @@ def test_the_starter_case_lists_tiling_fields_and_runs():
         ("--arg 'x=float32[blocks] 0' --blocks 'sum(x)'", "depends on itself"),
         ("--size m=3", "has no size `m`"),
         ("--rtol nan", "must be a number, at least 0"),
-        ("--blocks 0", "from 1 to 65535"),
+        ("--blocks 0", "k.toml, with the flags: blocks must be a whole number from 1 to 65535"),
         ("--blocs 2", "--blocks"),
         ("--arch dav-3501", "did you mean `dav-3510`?"),
         ("--golden 'Y = x'", "did you mean `y`?"),
@@ -242,7 +242,16 @@ def test_a_long_run_has_a_progress_bar_and_ctrl_c_shows_where_it_is():
 def test_a_failing_test_prints_the_command_that_reproduces_it():
     Path("test_other.py").write_text("raise SystemExit")
     Path("k.faulty.toml").write_text('expect = "golden-mismatch"\n' + CASE.replace("factor * x", "x"))
-    command = [sys.executable, "-m", "ascinterp", "test", "-DWRONG_BLOCK=2", "--junitxml=junit.xml"]
+    command = [
+        sys.executable,
+        "-m",
+        "ascinterp",
+        "test",
+        "-DWRONG_BLOCK=2",
+        "--junitxml=junit.xml",
+        "-k",
+        "n=150 or n=5",
+    ]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
     assert "1 failed, 3 passed" in done.stdout
@@ -250,6 +259,13 @@ def test_a_failing_test_prints_the_command_that_reproduces_it():
     again = next(line for line in done.stdout.splitlines() if line.startswith("to reproduce: "))
     assert again == "to reproduce: ascinterp run k.toml --size n=150 -DWRONG_BLOCK=2"
     assert run(command=again.partition("ascinterp")[2]).exit_code == 1
+
+
+def test_output_in_a_locale_that_lacks_a_character():
+    Path("k.asc").write_text(SCALE.replace("// store", "// 写回 ✅"), encoding="utf-8")
+    result = CliRunner(charset="gbk").invoke(main, ["profile", "k.asc", "--golden", "y = x"], catch_exceptions=False)
+    assert result.exit_code == 1
+    assert "// 写回 ?" in result.stdout
 
 
 def test_lint_and_the_package_load_without_numpy():

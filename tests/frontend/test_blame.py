@@ -96,7 +96,8 @@ def test_what_only_the_host_has(tmp_path):
 
 def test_the_older_chip_has_no_registers(tmp_path):
     path = tmp_path / "k.asc"
-    path.write_text("__global__ __vector__ void k() { AscendC::Reg::MaskReg mask; }")
+    uses = "AscendC::Reg::MaskReg mask;\nAscendC::Reg::RegTensor<float> v;"
+    path.write_text("\n".join(f"__global__ __vector__ void {name}() {{ {uses} }}" for name in "ab"))
     assert [(f.rule, "--arch" in f.help) for f in ascinterp.lint(path, arch="dav-2201")] == [("compile-error", True)]
 
 

@@ -220,6 +220,8 @@ def argument(b: Builder, parameter: Cursor, operand: Operand | None, is_operatio
     type = b.types.of(declared)
     if type is ir.FUNCTION:
         return ir.Deref(type, casts.function_pointer(b, operand))
+    if is_operation and isinstance(type, ir.Handle) and _is_plain_copy(b, operand, type):
+        operand = operand.arguments[0]  # so that reports can name the variable
     is_copied = isinstance(type, ir.Struct) and not parameter.type.is_reference and expressions.is_place(operand)
     if is_copied or b.types.describe(operand.type) is not type:  # clang hides the conversions inside braces
         temporary = b.declare(type)
@@ -230,6 +232,13 @@ def argument(b: Builder, parameter: Cursor, operand: Operand | None, is_operatio
     if parameter.type.is_reference and not (is_operation and declared.is_const):
         return expressions.place(b, operand)
     return expressions.value(b, operand)
+
+
+def _is_plain_copy(b: Builder, cursor: Cursor, type: ir.Type) -> bool:
+    constructor = cursor.referenced if cursor.kind == kinds.CALL else None
+    if not constructor or constructor.kind != kinds.CONSTRUCTOR or not api.CXXMethod_isDefaulted(constructor):
+        return False
+    return len(cursor.arguments) == 1 and not b.types.needs_destroying(type)
 
 
 def _operation(
