@@ -188,16 +188,16 @@ def _switch(b: Builder, cursor: Cursor) -> None:
     cases, sections = _sections(b, body.children if body.kind == kinds.BLOCK else [body])
     chosen: ir.Expr = ir.Const(ir.INT32, cases.pop((), len(sections)))
     for label, index in reversed(cases.items()):
-        section = ir.Const(ir.INT32, index)
+        number = ir.Const(ir.INT32, index)
         if isinstance(subject, ir.Const):
-            chosen = section if label[0] <= subject.value <= label[-1] else chosen
+            chosen = number if label[0] <= subject.value <= label[-1] else chosen
             continue
         low, high = (ir.Const(subject.type, bound) for bound in (label[0], label[-1]))
         matches: ir.Expr = ir.Binary(ir.BOOL, "==", subject, low)
         if len(label) > 1:
             above, below = ir.Binary(ir.BOOL, ">=", subject, low), ir.Binary(ir.BOOL, "<=", subject, high)
             matches = ir.Select(ir.BOOL, above, below, folding.FALSE)
-        chosen = b.shallow(ir.Select(ir.INT32, matches, section, chosen))
+        chosen = b.shallow(ir.Select(ir.INT32, matches, number, chosen))
     chosen = b.settle(chosen)
     with b.collecting() as block, statements.scope(b, "switch") as switch:
         for index, section in enumerate(sections):
