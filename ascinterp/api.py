@@ -6,7 +6,7 @@ import os
 import pathlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsIndex
 
 from ascinterp.cases.case import macro_text
 from ascinterp.chips import CHIPS
@@ -57,6 +57,10 @@ class Program:
 
         if isinstance(tiling_key, Mapping):
             tiling_key = self._source.key_for(tiling_key)
+        elif tiling_key is not None:
+            if not isinstance(tiling_key, SupportsIndex):
+                raise UsageError(f"tiling_key is a whole number or a dict of template keys, not {tiling_key!r}")
+            tiling_key = int(tiling_key)
         settings = Settings(
             auto_sync=auto_sync, max_steps=max_steps or Settings.max_steps, reference=reference, tiling_key=tiling_key
         )

@@ -79,6 +79,11 @@ def test_a_bad_call_is_named(program, kernel, arguments, message):
         program.launch(kernel, *arguments)
 
 
+def test_a_tiling_key_is_not_pasted_as_text(program):
+    with pytest.raises(ascinterp.UsageError, match="whole number"):
+        program.launch("fill", None, 0, tiling_key="KEY")
+
+
 def test_the_documented_example_runs_and_lists_every_export(monkeypatch):
     monkeypatch.chdir(ROOT)
     page = (ROOT / "docs/python.md").read_text()

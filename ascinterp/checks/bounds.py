@@ -102,7 +102,7 @@ def _advice(pipe: Pipe, region: Region, start: int, end: int) -> str:
         if region.length % BLOCK_BYTES and region.start + count * region.length <= end:
             return f"each {region.length}-byte row takes {row} bytes here: pad the rows, or move them as one block"
     if in_gm and pipe.name != "S":
-        if region.high - end < BLOCK_BYTES:
+        if region.high - end < BLOCK_BYTES and pipe.core.at[0].callee != "DataCopyPad":
             return "DataCopy moves whole 32-byte blocks; move a ragged tail with DataCopyPad and its exact length"
         return "give the last tile its own, shorter length"
     return "shorten the access" + ("" if in_gm else ", or make the buffer larger")

@@ -205,13 +205,14 @@ def _why_no_auto_sync(access: Access) -> str:
 def _advice_across(later: Access, earlier: Access) -> str:
     after, before = line(earlier.issued_at, later.at), line(later.issued_at, later.at)
     first, second = earlier.pipe, later.pipe
+    if later.at[0].location == earlier.at[0].location and first.core.kind == second.core.kind:
+        index = "GetSubBlockIdx" if first.core.block == second.core.block else "GetBlockIdx"
+        return f"give each core its own part of the output, by {index}(), or accumulate with SetAtomicAdd"
     if first.core.block == second.core.block or first.core.kind != second.core.kind:
         return (
             f"add CrossCoreSetFlag on PIPE_{first.name} after {after}, "
             f"and a CrossCoreWaitFlag that holds PIPE_{second.name} before {before}"
         )
-    if later.at[0].location == earlier.at[0].location:
-        return "give each core its own part of the output, by GetBlockIdx(), or accumulate with SetAtomicAdd"
     advice = f"put SyncAll() between {after} and {before}, or give each core bytes of its own"
     if earlier.via and earlier.mode == "write":
         advice += ";\na scalar store also needs DataCacheCleanAndInvalid before the barrier"

@@ -124,7 +124,7 @@ class _Rewriter:
         tokens, text = self.tokens, self.tokens.text
         start = self._callee_start(opener)
         arguments = self._arguments_of_launch(opener)
-        site = self.add_site(start)
+        site = self.add_site(next(at for at in range(start, opener + 1) if "::" not in text[at : at + 2]))
         # The configuration moves left of the callee, on to one line.
         inside = range(opener + 1, arguments - 3)
         configuration = "".join(

@@ -171,6 +171,12 @@ MIXED(answered) {
         }
     }
 }
+MIXED(both_halves) {
+    GM(x); GM(y); UB(a, 0, 8);
+    DataCopy(a, xGm[8 * GetSubBlockIdx()], 8);
+    SYNC(MTE2_MTE3);
+    if ASCEND_IS_AIV DataCopy(yGm, a, 8);  // @same_part
+}
 MIXED(never_awaited) {
     if ASCEND_IS_AIC { for (int t = 0; t < n; ++t) CrossCoreSetFlag<2, PIPE_FIX>(1); }  // @unheard
 }
@@ -212,6 +218,10 @@ def test_only_filling_with_one_constant_is_let_off_with_a_warning(kernels, n, se
 
 def test_as_is_every_core_computing_the_whole_output(kernels):
     kernels.only("all_write", "core-race", "all_write", "warning", size=8, blocks=4)
+
+
+def test_two_vector_cores_of_a_block_need_their_own_parts(kernels):
+    assert "by GetSubBlockIdx()" in kernels.only("both_halves", "core-race", "same_part").help
 
 
 def test_scalar_stores_by_distance(kernels):

@@ -56,7 +56,9 @@ def kernels(tmp_path_factory):
 
 def test_gm_bounds_are_exact(kernels):
     assert kernels.run("gm_edge", n=400, size=100) == []
-    assert "4 bytes past the end of `x`" in kernels.only("gm_edge", "out-of-bounds", "gm", n=404, size=100).message
+    finding = kernels.only("gm_edge", "out-of-bounds", "gm", n=404, size=100)
+    assert "4 bytes past the end of `x`" in finding.message
+    assert "DataCopyPad" not in finding.help  # it is one already
 
 
 @pytest.mark.parametrize(("n", "words"), [(32, "past the end of `a`"), (-33, "before the start of `a`")])
