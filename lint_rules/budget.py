@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import BLOCK_BYTES, IN_RESERVE
+from ascinterp.chips import IN_RESERVE, whole_blocks
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import memory_of
@@ -65,7 +65,7 @@ class MemoryBudget(Rule):
             if pool is None or key.owner == PoolSize(pool):
                 del notes[key]
         if is_new and pool is not None and isinstance(size := step.number("bytes"), int):
-            notes[PoolSize(pool)] = _whole_blocks(size)
+            notes[PoolSize(pool)] = whole_blocks(size)
         elif is_new:
             notes.pop(PoolSize(pool), None)
 
@@ -73,7 +73,7 @@ class MemoryBudget(Rule):
         array = declaration.variable
         allocation = Allocation(KERNEL, "UB", f"`{array.name}`", array)
         if array.space == "ubuf" and allocation not in state.notes:
-            self._allocate(run, state, run.site(declaration.location), allocation, _whole_blocks(array.type.size))
+            self._allocate(run, state, run.site(declaration.location), allocation, whole_blocks(array.type.size))
 
     def _allocate(self, run: Run, state: State, site: Site, new: Allocation, size: int) -> None:
         state.notes[new] = size
@@ -106,12 +106,8 @@ def _size(step: Step) -> int:
         return int(max(static_bounds(step.number(name))[0], 0))
 
     if step.op != "allocator.Alloc":
-        return _whole_blocks(least("bytes")) * (least("count") if step.op == "tpipe.InitQueue" else 1)
+        return whole_blocks(least("bytes")) * (least("count") if step.op == "tpipe.InitQueue" else 1)
     element = step.call.statics.get("T")
     if isinstance(element, ir.Scalar) and element.kind != "packed":
-        return _whole_blocks(least("count") * element.size)
+        return whole_blocks(least("count") * element.size)
     return 0
-
-
-def _whole_blocks(size: int) -> int:
-    return -(-size // BLOCK_BYTES) * BLOCK_BYTES

@@ -1,6 +1,6 @@
 """The parameters of a copy between GM and UB: their ranges, and their units."""
 
-from ascinterp.chips import BLOCK_BYTES
+from ascinterp.chips import BLOCK_BYTES, MOST_COPY_ROWS
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.facts import static_bounds
@@ -10,7 +10,6 @@ from ascinterp.lint_rules.analysis.values import Buffer, Linear, Pointer, Value
 from ascinterp.lint_rules.program import Rule
 
 PADDED = ("copy.DataCopyPadIn", "copy.DataCopyPadOut")
-MOST_BLOCKS = 4095
 LONGEST_BLOCK = 2**21 - 1
 
 
@@ -21,7 +20,7 @@ class CopyArguments(Rule):
     def visit(self, step: Step) -> None:
         if step.op not in COPIES:
             return
-        limits = [("params", "blockCount", MOST_BLOCKS, "split the copy into several")]
+        limits = [("params", "blockCount", MOST_COPY_ROWS, "split the copy into several")]
         if step.op in PADDED:
             limits.append(("params", "blockLen", LONGEST_BLOCK, "blockLen counts bytes; split the copy into several"))
             most = BLOCK_BYTES // (element_size(step, "dst") or 1)

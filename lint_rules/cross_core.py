@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ascinterp.chips import CROSS_CORE_IDS
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.run import Run
@@ -12,7 +13,6 @@ from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import ANY, Bounds
 from ascinterp.lint_rules.program import Program, Rule
 
-IDS = 16  # modes 0 to 2 keep four bits of an id; in mode 4 a cube core adds this to reach its second vector core
 BETWEEN_KINDS = (2, 4)
 
 
@@ -25,10 +25,12 @@ class Signal(NamedTuple):
 
     def may_have(self, id: int) -> bool:
         low, high = self.ids
-        return high - low >= IDS or any(each % IDS == id % IDS for each in range(int(low), int(high) + 1))
+        return high - low >= CROSS_CORE_IDS or any(
+            each % CROSS_CORE_IDS == id % CROSS_CORE_IDS for each in range(int(low), int(high) + 1)
+        )
 
     def may_release_second_core(self, id: int) -> bool:
-        return self.mode != 4 or self.ids[0] <= id + IDS <= self.ids[1]
+        return self.mode != 4 or self.ids[0] <= id + CROSS_CORE_IDS <= self.ids[1]
 
     def reaches(self, core: str) -> bool:
         return self.mode is None or not core or (self.core != core) == (self.mode in BETWEEN_KINDS)
@@ -75,7 +77,7 @@ class CrossCoreFlags(Rule):
         id = step.value("id")
         # A wait without template arguments pairs with any mode.
         is_cube_side = signal.core != "vector" and (signal.mode != 2 or step.op.endswith("WaitFlag"))
-        limit = 2 * IDS if is_cube_side else IDS
+        limit = 2 * CROSS_CORE_IDS if is_cube_side else CROSS_CORE_IDS
         if not isinstance(id, int) or id < limit:
             return None
         message = f"cross-core flag id {id} does not exist: ids run from 0 to {limit - 1}"
@@ -106,7 +108,7 @@ def _fault(wait: Signal, sets: list[Signal], has_pairs: bool) -> Finding | None:
         and not any(s.may_release_second_core(id) for s in matching)
     ):
         message = f"cross-core flag {id} is never set for the second vector core, so the kernel hangs"
-        advice = f"in mode 4 the cube core sets each vector core's flag apart: set id {id + IDS} as well"
+        advice = f"in mode 4 the cube core sets each vector core's flag apart: set id {id + CROSS_CORE_IDS} as well"
     else:
         return None
     known = dict.fromkeys((each.site, each.ids[0]) for each in matching or sets if each.ids[0] == each.ids[1])

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ascinterp import ir
+from ascinterp.chips import MOST_BUFFERS
 from ascinterp.findings.text import plural
 from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import Store
@@ -12,7 +13,6 @@ from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.program import Rule
 
 MOVES = ("queue.AllocTensor", "queue.EnQue", "queue.DeQue", "queue.FreeTensor")
-MOST_BUFFERS = 64
 
 
 class Fill(NamedTuple):

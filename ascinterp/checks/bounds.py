@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ascinterp.checks.uninitialized import raced
 from ascinterp.checks.wording import context, line, place
-from ascinterp.chips import BLOCK_BYTES
+from ascinterp.chips import BLOCK_BYTES, whole_blocks
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.core import Fault
 from ascinterp.machine.events import Observer
@@ -92,7 +92,7 @@ def _advice(pipe: Pipe, region: Region, start: int, end: int) -> str:
         return "check the offset: the access starts outside" + (", perhaps on a core that has no work" if in_gm else "")
     if pipe.name.startswith("MTE") and len(region.steps) == 1 and not in_gm:
         count, stride = region.steps[0]
-        row = -(-region.length // BLOCK_BYTES) * BLOCK_BYTES
+        row = whole_blocks(region.length)
         gap = (stride - row) // BLOCK_BYTES
         if gap >= BLOCK_BYTES and region.start + (count - 1) * (row + gap) + region.length <= end:
             return (

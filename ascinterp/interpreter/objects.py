@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from ascinterp import ir
-from ascinterp.chips import BLOCK_BYTES
+from ascinterp.chips import whole_blocks
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.pointers import MEMORIES, NULL, Pointer, Window, decode, retype, window
@@ -130,7 +130,7 @@ def on_chip(core: Core, variable: ir.Var | ir.Global) -> Pointer:
         at = (Site(origin.location, ""), None) if origin and origin.location else core.at
         size = variable.type.size or capacity - memory.top  # an array without a bound takes what is left
         buffer = memory.place(variable.name, memory.top, size, at)
-        memory.top += -(-variable.type.size // BLOCK_BYTES) * BLOCK_BYTES
+        memory.top += whole_blocks(variable.type.size)
         if buffer.end > capacity:
             message = f"`{variable.name}` ends at byte {buffer.end:,}, but {memory.kind} holds {capacity:,}"
             help = "make the arrays smaller, or reuse one"

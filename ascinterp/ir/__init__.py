@@ -19,6 +19,7 @@ from ascinterp.ir.expressions import (
     Unary,
     Var,
     name_of,
+    quotient,
     root_of,
 )
 from ascinterp.ir.statements import (
@@ -131,6 +132,7 @@ __all__ = [
     "name_of",
     "packed",
     "pointer_to",
+    "quotient",
     "reachable",
     "root_of",
     "walk",

@@ -206,6 +206,11 @@ def root_of(place: Place) -> Place:
     return place
 
 
+def quotient(left: int, right: int) -> int:
+    """As C divides integers: towards zero."""
+    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+
+
 def name_of(expr: Expr) -> str:
     """The variable or field that a user would call `expr` by, or nothing."""
     match expr:

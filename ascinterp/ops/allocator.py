@@ -2,19 +2,19 @@
 
 from operator import index as defined
 
+from ascinterp.chips import whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.ops.placement import MEMORIES, Placement, canonical, check_budget, memory_at
 from ascinterp.ops.registry import op
-from ascinterp.ops.validate import round_up
 
 _POSITIONS = {"UB": "VECCALC", "L1": "A1", "L0A": "A2", "L0B": "B2", "L0C": "CO1", "BIAS": "C2", "FIXBUF": "C2PIPE2GM"}
 
 
 @op("allocator.New")
 def new(core: Core, hardware: str) -> int:
-    return round_up(memory_at(core, _POSITIONS.get(hardware, "GM")).top)
+    return whole_blocks(memory_at(core, _POSITIONS.get(hardware, "GM")).top)
 
 
 @op("allocator.GetCurAddr")
@@ -29,7 +29,7 @@ def alloc(core: Core, self: int, hardware: str, T: DType, count: int, position: 
         raise core.fault("compile-error", f"position {position} is not in this allocator's memory, {hardware}")
     memory = core.memory(hardware)
     size = defined(count) * T.bits // 8  # not rounded: an odd size leaves the next tensor misaligned
-    buffer = memory.place(core.at[0].target or "LocalTensor", self, round_up(size), core.at)
+    buffer = memory.place(core.at[0].target or "LocalTensor", self, whole_blocks(size), core.at)
     buffer.owner = Placement(position)
     check_budget(core, memory, self + size, buffer, may_use_reserve=True)
     return Tensor(buffer, self, defined(count), T), self + size

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
+from ascinterp.chips import BLOCK_BYTES, MOST_COPY_ROWS, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
@@ -18,11 +18,10 @@ from ascinterp.ops.atomics import Store, gm_store
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.special import Special
-from ascinterp.ops.validate import aligned, in_range, round_up
+from ascinterp.ops.validate import aligned, in_range
 
 Steps = tuple[tuple[int, int], ...]
 
-MOST_ROWS = 4095
 MOST_ROW_BYTES = (1 << 21) - 1
 MOST_REWRITTEN_BYTES = 1 << 22
 _VECTOR_MEMORIES = ("GM", "UB")
@@ -143,7 +142,7 @@ def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if is_for_cube(dst, src):
         cube_copies().copy_blocks(core, dst, src, params)
     elif core.kind == "vector" and params.blockCount and params.blockLen:
-        in_range(core, "blockCount", params.blockCount, 0, MOST_ROWS)
+        in_range(core, "blockCount", params.blockCount, 0, MOST_COPY_ROWS)
         _check_starts(core, dst, src)
         length = defined(params.blockLen) * BLOCK_BYTES
         pitches = length + params.dstStride * BLOCK_BYTES, length + params.srcStride * BLOCK_BYTES
@@ -161,8 +160,8 @@ def copy_enhanced(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
 def _check_rows(core: Core, params: Any, dtype: DType, ub_field: str, gm_field: str) -> tuple[int, int, int, int]:
     """DataCopyPad's number of rows, their bytes, and the gaps between them in UB and in GM, as bytes."""
     rows, length = defined(params.blockCount), defined(params.blockLen)
-    if rows > MOST_ROWS or length > MOST_ROW_BYTES or length % dtype.size:
-        in_range(core, "blockCount", rows, 0, MOST_ROWS, "split the copy into several")
+    if rows > MOST_COPY_ROWS or length > MOST_ROW_BYTES or length % dtype.size:
+        in_range(core, "blockCount", rows, 0, MOST_COPY_ROWS, "split the copy into several")
         in_range(core, "blockLen", length, 0, MOST_ROW_BYTES, "check for a subtraction that went below zero")
         message = f"`blockLen` is {length}, which is no whole number of {dtype.name} elements"
         raise core.fault("bad-argument", message, help="`blockLen` is in bytes: multiply the count by sizeof(T)")
@@ -183,7 +182,7 @@ def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Nor
         rows, length, ub_gap, gm_gap = _check_rows(core, params, src.dtype, "srcStride", "dstStride")
         if src.offset % BLOCK_BYTES:
             aligned(core, src, "src")
-        pitch = length if mode == "Compact" else round_up(length) + ub_gap
+        pitch = length if mode == "Compact" else whole_blocks(length) + ub_gap
         _copy_rows(core, dst, src, rows, length, length + gm_gap, pitch)
 
 
@@ -200,7 +199,7 @@ def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: s
         aligned(core, dst, "dst")
     left = right = 0
     if mode == "Compact":
-        width = round_up(rows * length)
+        width = whole_blocks(rows * length)
         if width == rows * length:
             _copy_rows(core, dst, src, rows, length, length, length + gm_gap)
             return
@@ -210,7 +209,7 @@ def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: s
             for name in ("leftPadding", "rightPadding"):
                 in_range(core, name, getattr(pad, name), 0, BLOCK_BYTES // dtype.size, "it counts elements, not bytes")
             left, right = pad.leftPadding * dtype.size, pad.rightPadding * dtype.size
-        width = round_up(left + length + right)
+        width = whole_blocks(left + length + right)
         if width == length:
             _copy_rows(core, dst, src, rows, length, length + ub_gap, length + gm_gap)
             return

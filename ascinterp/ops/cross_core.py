@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from operator import index as defined
 from typing import Any
 
+from ascinterp.chips import CROSS_CORE_IDS
 from ascinterp.machine.core import Core
 from ascinterp.machine.junction import Junction
 from ascinterp.machine.machine import Machine
@@ -11,7 +12,6 @@ from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.ops.registry import op
 from ascinterp.ops.sync import pipe_of
 
-IDS = 16
 ALL_OF_A_KIND, SIBLINGS, WHOLE_BLOCK, ONE_VECTOR = 0, 1, 2, 4  # the modes
 
 
@@ -46,8 +46,10 @@ def _route(sender: Core, mode: int, id: int) -> tuple[list[Core], list[tuple[Cor
     others = [core for core in sender.group if core.kind != sender.kind]
     if mode == ONE_VECTOR:
         if sender.kind == "vector":
-            return [sender], [(cube, id + IDS * sender.sub_block) for cube in others]
-        return [sender], [(vector, id % IDS) for vector in others if vector.sub_block == id // IDS]
+            return [sender], [(cube, id + CROSS_CORE_IDS * sender.sub_block) for cube in others]
+        return [sender], [
+            (vector, id % CROSS_CORE_IDS) for vector in others if vector.sub_block == id // CROSS_CORE_IDS
+        ]
     candidates = sender.machine.cores if mode == ALL_OF_A_KIND else sender.group
     senders = [core for core in candidates if core.kind == sender.kind]
     if mode == ALL_OF_A_KIND:
@@ -74,13 +76,13 @@ def _checked(core: Core, mode: int, pipe: str, id: int) -> tuple[Pipe | None, in
         help = "name the pipe that makes or needs the data, such as PIPE_MTE3 or PIPE_MTE2"
         raise core.fault("bad-argument", "a cross-core flag belongs to one pipe, not to PIPE_ALL", help=help)
     id = defined(id)
-    limit = 2 * IDS if mode == ONE_VECTOR and core.kind == "cube" else IDS
+    limit = 2 * CROSS_CORE_IDS if mode == ONE_VECTOR and core.kind == "cube" else CROSS_CORE_IDS
     if id >= limit:
         message = f"cross-core flag id {id} does not exist: in mode {mode} this core's ids run from 0 to {limit - 1}"
         help = "only the cube core adds 16, in mode 4, to name the second vector core"
         if mode == ONE_VECTOR:
             raise core.fault("event-id-range", message, help=help)
-        core.report("event-id-range", f"{message}, so it acts as {id % IDS}", help=help)
+        core.report("event-id-range", f"{message}, so it acts as {id % CROSS_CORE_IDS}", help=help)
     return pipe_of(core, pipe), id % limit
 
 
@@ -118,9 +120,9 @@ def _connect(wiring: Wiring, waiter: Core, mode: int, id: int) -> None:
         if mode != ONE_VECTOR:
             wiring.junction(sender, mode, id)
         elif sender.kind == "cube":
-            wiring.junction(sender, mode, id + IDS * waiter.sub_block)
-        elif sender.sub_block == id // IDS:
-            wiring.junction(sender, mode, id % IDS)
+            wiring.junction(sender, mode, id + CROSS_CORE_IDS * waiter.sub_block)
+        elif sender.sub_block == id // CROSS_CORE_IDS:
+            wiring.junction(sender, mode, id % CROSS_CORE_IDS)
 
 
 def meet(core: Core, key: Hashable, cores: Callable[[], list[Core]], giver: Pipe, taker: Pipe) -> None:

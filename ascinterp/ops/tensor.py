@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ascinterp.chips import whole_blocks
 from ascinterp.machine import scalar
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
@@ -13,7 +14,6 @@ from ascinterp.machine.memory import Address, Buffer, Memory, Tensor
 from ascinterp.ops.elements import pack, unpack
 from ascinterp.ops.placement import MEMORIES, Placement, canonical, memory_at
 from ascinterp.ops.registry import op
-from ascinterp.ops.validate import round_up
 
 _FORMATS = ("ND", "NZ", "NCHW", "NC1HWC0", "NHWC", "NCDHW", "NDC1HWC0", "FRACTAL_Z_3D")
 
@@ -57,7 +57,7 @@ def place(core: Core, position: str, address: int, count: int, T: DType, Element
     dtype, position = Element or T, canonical(position)
     memory = memory_at(core, position)
     start, count = int(defined(address)), defined(count)
-    size = round_up(count * dtype.bits // 8)
+    size = whole_blocks(count * dtype.bits // 8)
     buffer = memory.buffers.get((start, size))
     # A tensor made again in each turn of a loop keeps its buffer, and with it what is cached about it.
     if buffer is None or buffer.at is None or buffer.at[0] is not core.at[0] or buffer.owner.position != position:

@@ -2,7 +2,7 @@
 
 from operator import index as defined
 
-from ascinterp.chips import MUTEX_IDS
+from ascinterp.chips import MOST_BUFFERS, MUTEX_IDS, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.maps import memory_map
@@ -14,9 +14,8 @@ from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
 from ascinterp.ops.registry import op
 from ascinterp.ops.special import init_state
 from ascinterp.ops.sync import Flags, set_flag, wait_flag
-from ascinterp.ops.validate import in_range, round_up
+from ascinterp.ops.validate import in_range
 
-MOST_BUFFERS = 64
 HELD_FOR_MATMUL = "M_MTE1", 3  # on a cube core, a live TPipe keeps this many ids of this event set
 SCRATCH_BYTES = 8 * 1024  # at the end of UB on dav-2201, for the SDK's own use
 
@@ -72,7 +71,7 @@ class TPipe(Arena):
         self.inherited: dict[int, list[Handed]] = {}  # from before a Reset, by mutex id
 
     def next_address(self, memory: Memory) -> int:
-        return self.used.get(memory.kind, round_up(memory.top))
+        return self.used.get(memory.kind, whole_blocks(memory.top))
 
     def take(self, core: Core, memory: Memory, size: int, count: int, name: str) -> list[Buffer]:
         start = self.next_address(memory)
@@ -199,7 +198,7 @@ def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) ->
     if not isinstance(queue, Queue):
         raise core.fault("compile-error", "InitBuffer takes a count only for a queue", help="pass just the size")
     in_range(core, "num", count, 1, MOST_BUFFERS)
-    name, size = core.at[0].names.get("queue", queue.name), round_up(defined(bytes))
+    name, size = core.at[0].names.get("queue", queue.name), whole_blocks(defined(bytes))
     for argument, given in (("num", count), ("len", size)):
         if queue.promised[argument] not in (0, given, bytes if argument == "len" else 0):
             message = f"`{argument}` is {given:,}, but the TQueConfig of `{name}` says {queue.promised[argument]:,}"
@@ -223,7 +222,9 @@ def clear_queue(core: Core, queue: Queue) -> None:
 @op("tpipe.AddToQueue")
 def add_to_queue(core: Core, arena: Arena, queue: Queue, address: int, bytes: int) -> None:
     """For a buffer whose address the kernel chooses."""
-    buffers = _place(core, memory_at(core, queue.position), queue.name, defined(address), round_up(defined(bytes)), 1)
+    buffers = _place(
+        core, memory_at(core, queue.position), queue.name, defined(address), whole_blocks(defined(bytes)), 1
+    )
     _fill_queue(core, arena, queue, buffers, has_own_ids=False)
 
 
@@ -261,7 +262,7 @@ def new_buffer(core: Core, position: str) -> TBuf:
 @op("tpipe.InitTBuf")
 def init_buffer(core: Core, self: Arena, buffer: TBuf, bytes: int) -> bool:
     name = core.at[0].names.get("buffer", "TBuf")
-    taken = self.take(core, memory_at(core, buffer.position), round_up(defined(bytes)), 1, name)
+    taken = self.take(core, memory_at(core, buffer.position), whole_blocks(defined(bytes)), 1, name)
     buffer.buffer = self.add(core, buffer.position, taken, None)[0].lease
     return True
 
@@ -269,7 +270,7 @@ def init_buffer(core: Core, self: Arena, buffer: TBuf, bytes: int) -> bool:
 @op("tpipe.PlaceTBuf")
 def place_buffer(core: Core, self: TBuf, address: int, bytes: int) -> None:
     name = core.at[0].names.get("self", "TBuf")
-    self.buffer = memory_at(core, self.position).place(name, defined(address), round_up(defined(bytes)), core.at)
+    self.buffer = memory_at(core, self.position).place(name, defined(address), whole_blocks(defined(bytes)), core.at)
     Slot(self.position, self.buffer, None)
 
 
@@ -298,7 +299,7 @@ def new_pool(core: Core, position: str, capacity: int) -> Pool:
 
 @op("tpipe.InitBufPool")
 def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | None = None) -> bool:
-    pool.name, size = core.at[0].names.get("pool", pool.name), round_up(defined(bytes))
+    pool.name, size = core.at[0].names.get("pool", pool.name), whole_blocks(defined(bytes))
     if shared:
         in_range(core, "len", size, 0, shared.end - shared.start, f"a pool cannot outgrow `{shared.name}`")
         pool.start, pool.end = shared.start, shared.end

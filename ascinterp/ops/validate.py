@@ -26,8 +26,3 @@ def aligned(core: Core, tensor: Tensor, role: str, alignment: int = BLOCK_BYTES)
         else:
             help = f"round its address, and the size of each buffer before it, up to a multiple of {alignment} bytes"
         raise core.fault("misaligned", message, label=f"needs {alignment}-byte alignment", help=help)
-
-
-def round_up(size: int) -> int:
-    """To whole 32-byte blocks."""
-    return -(-size // BLOCK_BYTES) * BLOCK_BYTES

@@ -11,6 +11,8 @@ from itertools import count
 from math import gcd, inf
 from typing import NamedTuple
 
+from ascinterp import ir
+
 Bounds = tuple[float, float]
 ANY: Bounds = (-inf, inf)
 DEEPEST_MEANING = 4
@@ -116,16 +118,11 @@ def primitive(number: Linear) -> tuple[Terms, int]:
     return tuple((symbol, factor // divisor) for symbol, factor in terms), divisor
 
 
-def _divide(left: int, right: int) -> int:
-    quotient = abs(left) // abs(right)
-    return quotient if (left < 0) == (right < 0) else -quotient
-
-
 # The operators that a Symbol may remember. Each raises ArithmeticError or ValueError where C leaves it undefined.
 OPERATORS: dict[str, Callable[..., int]] = {
     "*": operator.mul,
-    "/": _divide,
-    "%": lambda left, right: left - right * _divide(left, right),
+    "/": ir.quotient,
+    "%": lambda left, right: left - right * ir.quotient(left, right),
     "&": operator.and_,
     "|": operator.or_,
     "^": operator.xor,

@@ -8,12 +8,14 @@ from ascinterp import ir
 TRUE, FALSE = ir.Const(ir.BOOL, 1), ir.Const(ir.BOOL, 0)
 
 
-def _divide(left: int, right: int) -> int:
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
-
-
 _BINARY: dict[str, Callable[[int, int], int]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": _divide, "%": lambda a, b: a - _divide(a, b) * b},
+    **{
+        "+": operator.add,
+        "-": operator.sub,
+        "*": operator.mul,
+        "/": ir.quotient,
+        "%": lambda a, b: a - ir.quotient(a, b) * b,
+    },
     **{"<<": operator.lshift, ">>": operator.rshift, "&": operator.and_, "|": operator.or_, "^": operator.xor},
     **{"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge, "==": operator.eq, "!=": operator.ne},
 }

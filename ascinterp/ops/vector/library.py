@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
+from ascinterp.chips import BLOCK_BYTES, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
@@ -20,7 +20,6 @@ from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of, decode
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.validate import round_up
 from ascinterp.ops.vector.arithmetic import apply
 from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.masks import lanes_for
@@ -165,7 +164,7 @@ def progression(core: Core, dst: Tensor, first: Any, step: Any, count: int) -> N
 def reduce_along(core: Core, op: str, dst: Tensor, src: Tensor, shape: list[int], axis: int, padded: bool) -> None:
     rows, columns = map(index, shape[:2])
     length = columns * src.dtype.size
-    pitch = round_up(length) if padded and not core.chip.has_registers else length  # dav-3510 ignores the flag
+    pitch = whole_blocks(length) if padded and not core.chip.has_registers else length  # dav-3510 ignores the flag
     _reduce(core, op.removesuffix("Along"), dst, src, rows, columns, pitch, axis)
 
 
