@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -228,7 +229,8 @@ def test_watch_prints_a_line_as_it_runs():
 def test_a_long_run_has_a_progress_bar_and_ctrl_c_shows_where_it_is():
     screen, terminal = os.openpty()
     command = [sys.executable, "-m", "ascinterp", "run", "k.asc", "--kernel", "spin", "--max-steps", "1000000000"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores the signal
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, text=True, preexec_fn=heed) as process:
         os.close(terminal)
         with open(screen, "rb", buffering=0) as bar:
             while b"iterations on block 0" not in (shown := bar.read(4096)):
