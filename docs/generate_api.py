@@ -33,7 +33,7 @@ SECTIONS = {
 
 # Families that our headers do not declare, each with some of its names.
 UNDECLARED = {
-    "Most of the high-level API": ("Matmul", "SoftMax", "LayerNorm", "TopK", "Hccl"),
+    "Much of the high-level API": ("Matmul", "RmsNorm", "LayerNorm", "TopK", "Hccl"),
     "SIMT": ("threadIdx", "asc_syncthreads", "asc_shfl"),
     "C API": ("asc_add", "asc_copy_gm2ub", "asc_loadalign", "asc_sync"),
     "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),

@@ -8,3 +8,4 @@
 #include "vector/rearrange.h"
 #include "vector/sort.h"
 #include "vector/library.h"
+#include "vector/rows.h"

@@ -1,5 +1,5 @@
-// The tiling structs of the high-level API. Its calls are not modelled, but an operator's own tiling holds these, and
-// must have the right layout for the keys that make no such call.
+// The tiling structs of the high-level API. Most of its calls are not modelled, but an operator's own tiling holds
+// these, and must have the right layout for the keys that make no such call.
 #pragma once
 
 namespace AscendC::tiling {
@@ -12,12 +12,8 @@ struct TCubeTiling {
         mxTypePara;
 };
 
-#define ASC_SOFTMAX_FIELDS \
-    uint32_t srcM, srcK, srcSize, outMaxM, outMaxK, outMaxSize, splitM, splitK, splitSize, reduceM, reduceK, \
-        reduceSize, rangeM, tailM, tailSplitSize, tailReduceSize;
-struct SoftMaxTiling { ASC_SOFTMAX_FIELDS };
+using AscendC::SoftMaxTiling;
 struct LogSoftMaxTiling { ASC_SOFTMAX_FIELDS };
-#undef ASC_SOFTMAX_FIELDS
 
 struct RmsNormTiling {
     uint32_t bLength, sLength, hLength, originalHLength;

@@ -18,7 +18,8 @@ _LIBRARY = "op_kernel/library_tilings.h"
 
 def library_structs(words: set[str]) -> str:
     """Declares those of the high-level API's tiling structs that are among the words."""
-    names = [name for name in re.findall(r"\bstruct (\w+)", code_of(HEADERS + _LIBRARY)) if name in words]
+    declared = re.findall(r"\b(?:struct |using AscendC::)(\w+)", code_of(HEADERS + _LIBRARY))
+    names = [name for name in declared if name in words]
     return (
         "\n".join([f"#include <{_LIBRARY}>", *(f"using AscendC::tiling::{name};" for name in names)]) if names else ""
     )

@@ -9,8 +9,21 @@ from ascinterp.ops.vector import (
     masks,
     philox,
     reduce,
+    rows,
     sort,
     transpose,
 )
 
-__all__ = ["arithmetic", "compare", "dequantise", "gather", "library", "masks", "philox", "reduce", "sort", "transpose"]
+__all__ = [
+    "arithmetic",
+    "compare",
+    "dequantise",
+    "gather",
+    "library",
+    "masks",
+    "philox",
+    "reduce",
+    "rows",
+    "sort",
+    "transpose",
+]

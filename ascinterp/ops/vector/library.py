@@ -117,11 +117,11 @@ REDUCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _exact(values: Array, dtype: DType) -> Array:
+def exact(values: Array, dtype: DType) -> Array:
     return decode(values, dtype).astype(np.float64) if dtype.kind == "float" else values
 
 
-def _rounded(values: Array, dtype: DType) -> Array:
+def rounded(values: Array, dtype: DType) -> Array:
     if values.dtype == np.float64 and dtype.kind == "float":
         return convert(values, DTYPES["float64"], dtype, saturate=False)
     return values.astype(dtype.numpy)
@@ -141,7 +141,7 @@ def formula(
     check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
 
     def compute(*values: Array) -> Array:
-        return _rounded(FORMULAS[op](*[_exact(each, dtype) for each in values]), dst.dtype)
+        return rounded(FORMULAS[op](*[exact(each, dtype) for each in values]), dst.dtype)
 
     steps = Outline((*["Load"] * len(sources), op, "Store"))
     issue(core, steps, dtype, lanes.repeats, apply, function(op, dtype) if op == "Xor" else compute, target, sources)
@@ -154,7 +154,7 @@ def progression(core: Core, dst: Tensor, first: Any, step: Any, count: int) -> N
     dtype = dst.dtype
 
     def compute(start: Array, stride: Array) -> Array:
-        return _rounded(_exact(start, dtype) + np.arange(lanes.end) * _exact(stride, dtype), dtype)
+        return rounded(exact(start, dtype) + np.arange(lanes.end) * exact(stride, dtype), dtype)
 
     target, inputs = Operand(core, dst, "dst", lanes), [constant(first, dtype), constant(step, dtype)]
     issue(core, Outline(("Store", "Add")), dtype, lanes.repeats, apply, compute, target, inputs)
@@ -182,8 +182,8 @@ def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns:
 
     def run(pipe: Pipe) -> None:
         values, tags = origin.load(pipe)
-        result = REDUCTIONS[name](_exact(values, dtype).reshape(rows, columns), axis=axis)
-        target.store(pipe, _rounded(result, dtype), None if tags is None else tags.reshape(rows, columns).max(axis))
+        result = REDUCTIONS[name](exact(values, dtype).reshape(rows, columns), axis=axis)
+        target.store(pipe, rounded(result, dtype), None if tags is None else tags.reshape(rows, columns).max(axis))
 
     issue(core, Outline(("Load", name if name in ("Max", "Min") else "Add")), dtype, lanes.repeats, run)
 
@@ -200,7 +200,7 @@ def running_sum(core: Core, dst: Tensor, lastRow: Tensor, src: Tensor, info: Any
 
     def run(pipe: Pipe) -> None:
         values, tags = origin.load(pipe)
-        sums = _rounded(_exact(values, src.dtype).reshape(rows, columns).cumsum(axis).ravel(), src.dtype)
+        sums = rounded(exact(values, src.dtype).reshape(rows, columns).cumsum(axis).ravel(), src.dtype)
         tags = None if tags is None else np.maximum.accumulate(tags.reshape(rows, columns), axis).ravel()
         for operand, start in targets:
             operand.store(pipe, sums[start:], None if tags is None else tags[start:])

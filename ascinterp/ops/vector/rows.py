@@ -1,0 +1,266 @@
+"""High-level calls on a matrix whose rows are padded to whole blocks: softmax, masks and quantisation."""
+
+from collections.abc import Callable
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from ascinterp.chips import BLOCK_BYTES
+from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.instructions import Outline
+from ascinterp.machine.memory import Tensor
+from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.undefined import summed
+from ascinterp.ops.numerics.casts import convert
+from ascinterp.ops.numerics.elementwise import scalar
+from ascinterp.ops.registry import NotModelled, op
+from ascinterp.ops.validate import round_up
+from ascinterp.ops.vector.lanes import whole_repeats
+from ascinterp.ops.vector.library import exact, rounded
+from ascinterp.ops.vector.masks import lanes_for
+from ascinterp.ops.vector.operands import Operand, constant, issue
+
+HALF, FLOAT = DTYPES["float16"], DTYPES["float32"]
+Loaded = tuple[Array, Array]  # exact values, and their tags
+
+
+class Matrix:
+    """The first `columns` elements of rows that are `pitch` elements apart."""
+
+    def __init__(self, core: Core, tensor: Tensor, role: str, rows: int, columns: int, pitch: int = 0) -> None:
+        self.dtype, self.shape, self.pitch = tensor.dtype, (rows, columns), pitch or columns
+        strides = BLOCK_BYTES, self.pitch * tensor.dtype.size
+        self._live = Operand(core, tensor, role, whole_repeats(rows, columns), strides)
+        self._padded = Operand(core, tensor, role, whole_repeats(rows, self.pitch), strides)
+
+    def load(self, pipe: Pipe) -> Loaded:
+        values, tags = self._live.load(pipe)
+        tags = np.zeros(values.size, np.uint8) if tags is None else tags
+        return exact(values, self.dtype).reshape(self.shape), tags.reshape(self.shape)
+
+    def store(self, pipe: Pipe, values: Array, tags: Array) -> None:
+        """The manual gives no value for what lies between the rows, so that becomes padding."""
+        (rows, columns), core = self.shape, pipe.core
+        result, marks = np.zeros((rows, self.pitch), self.dtype.numpy), np.zeros((rows, self.pitch), np.uint8)
+        result[:, :columns], marks[:, :columns] = rounded(values, self.dtype), tags
+        if columns < self.pitch:
+            marks[:, columns:] = core.machine.origins.tag(f"the ends of the rows of {core.at[0].callee}", core.at, True)
+        self._padded.store(pipe, result.ravel(), marks.ravel() if marks.any() else None)
+
+
+def _loader(core: Core, given: Any, role: str, dtype: DType, *layout: int) -> Callable[[Pipe], Loaded]:
+    """For an operand that is a tensor or a number."""
+    if isinstance(given, Tensor):
+        return Matrix(core, given, role, *layout).load
+    values, tags = constant(given, dtype)
+    return lambda pipe: (exact(values, dtype), np.zeros(1, np.uint8) if tags is None else tags)
+
+
+def _issue(core: Core, like: Matrix, steps: str, run: Callable[[Pipe], None]) -> None:
+    repeats = -(-like.shape[0] * like.pitch * like.dtype.size // 256)
+    issue(core, Outline(("Load", *steps.split(), "Store")), like.dtype, repeats, run)
+
+
+def _check_row(core: Core, what: str, count: int, tensor: Tensor) -> None:
+    if count * tensor.dtype.size % BLOCK_BYTES:
+        message = f"{core.at[0].callee} needs rows of whole 32-byte blocks, but `{what}` is {count}"
+        raise core.fault("bad-argument", message, help="pad each row, as DataCopyPad does")
+
+
+def _over_rows(*tags: Array) -> Array:
+    """The tag of a result that takes in the whole of each row."""
+    return summed(np.maximum.reduce([each.max(axis=1, keepdims=True) for each in tags]))
+
+
+@op(*(f"vector.{name}" for name in ("SoftMax", "SimpleSoftMax", "SoftmaxFlashV2", "SoftmaxGrad", "SoftmaxGradFront")))
+def softmax(
+    core: Core,
+    op: str,
+    dst: Tensor,
+    src: Tensor,
+    shape: Any,
+    pitch: int,
+    config: Any,
+    isNZ: bool,
+    isUpdate: bool,
+    sum: Any = None,
+    max: Any = None,
+    expMax: Any = None,
+    inSum: Any = None,
+    inMax: Any = None,
+    grad: Any = None,
+) -> None:
+    if core.kind == "cube":
+        return
+    layout = rows, _, _ = _softmax_layout(core, src, shape, pitch, config, isNZ)
+    is_bare = op == "SoftmaxFlashV2" and config.mode == "SOFTMAX_OUTPUT_WITHOUT_BRC"
+
+    def statistic(tensor: Tensor, role: str) -> Matrix:
+        """One value for each row, which fills a block."""
+        return Matrix(core, tensor, role, rows, 1 if is_bare else BLOCK_BYTES // tensor.dtype.size)
+
+    origin = Matrix(core, src, "src", *layout)
+    target = statistic(dst, "dst") if op == "SoftmaxGradFront" else Matrix(core, dst, "dst", *layout)
+    given = {"sum": sum, "max": max, **({"expMax": expMax, "inSum": inSum, "inMax": inMax} if isUpdate else {})}
+    others = {role: statistic(tensor, role) for role, tensor in given.items() if tensor is not None}
+    if grad is not None:
+        others["grad"] = Matrix(core, grad, "grad", *layout)
+
+    def first(pipe: Pipe, role: str) -> Loaded:
+        values, tags = others[role].load(pipe)
+        return values[:, :1], tags[:, :1]
+
+    def gradient(pipe: Pipe) -> None:
+        (y, y_tags), (dy, dy_tags) = origin.load(pipe), others["grad"].load(pipe)
+        total = (dy * y).sum(axis=1, keepdims=True)
+        target.store(pipe, total if op == "SoftmaxGradFront" else (dy - total) * y, _over_rows(y_tags, dy_tags))
+
+    def simple(pipe: Pipe) -> None:
+        (x, tags), (total, sum_tags), (peak, max_tags) = origin.load(pipe), first(pipe, "sum"), first(pipe, "max")
+        target.store(pipe, np.exp(x - peak) / total, np.maximum(tags, np.maximum(sum_tags, max_tags)))
+
+    def whole(pipe: Pipe) -> None:
+        x, x_tags = origin.load(pipe)
+        peak, tags, carried = x.max(axis=1, keepdims=True), _over_rows(x_tags), 0
+        sum_tags = tags
+        if isUpdate:
+            (old_sum, old_tags), (old_peak, peak_tags) = first(pipe, "inSum"), first(pipe, "inMax")
+            peak, tags = np.maximum(peak, old_peak), np.maximum(tags, peak_tags)
+            others["expMax"].store(pipe, np.exp(old_peak - peak), tags)
+            carried, sum_tags = np.exp(old_peak - peak) * old_sum, np.maximum(tags, old_tags)
+        powers = np.exp(x - peak)
+        total = powers.sum(axis=1, keepdims=True) + carried
+        target.store(pipe, powers / total if op == "SoftMax" else powers, tags)
+        if others:
+            others["sum"].store(pipe, total, sum_tags)
+            others["max"].store(pipe, peak, tags)
+
+    if grad is not None:
+        _issue(core, origin, "Load Mul Add", gradient)
+    elif op == "SimpleSoftMax":
+        _issue(core, origin, "Sub Exp Div", simple)
+    else:
+        _issue(core, origin, "Max Sub Exp Add" + " Div" * (op == "SoftMax"), whole)
+
+
+def _softmax_layout(core: Core, src: Tensor, shape: Any, pitch: int, config: Any, is_nz: bool) -> tuple[int, int, int]:
+    name, (most_rows, width, rows, columns) = core.at[0].callee, map(index, shape)
+    if is_nz:
+        raise NotModelled(f"{name} in the NZ format")
+    is_fixed = config.oriSrcM and config.oriSrcK
+    if is_fixed and (config.oriSrcM, config.oriSrcK) != (rows, columns):
+        raise NotModelled(f"{name} with one shape in its SoftmaxConfig and another in its call")
+    if not (config.isCheckTiling or is_fixed) and index(pitch) != width:
+        raise NotModelled(f"{name} with an unchecked tiling for another shape")
+    if not (0 < rows <= most_rows and 0 < columns <= width):
+        message = f"{name} is given an original shape of [{rows}, {columns}] within [{most_rows}, {width}]"
+        raise core.fault("bad-argument", message, help="pass a SoftMaxShapeInfo{srcM, srcK, oriSrcM, oriSrcK}")
+    lanes_for(core, src, rows * width)
+    _check_row(core, "srcK", width, src)
+    return rows, columns, width
+
+
+@op("vector.SelectBytes")
+def select_bytes(core: Core, dst: Tensor, src0: Any, src1: Any, mask: Tensor, info: Any) -> None:
+    """A zero chooses `src0`."""
+    rows, columns, pitch = map(index, info)
+    if not lanes_for(core, dst, rows * columns):
+        return
+    _check_row(core, "srcLastAxis", columns, dst)
+    _check_row(core, "maskLastAxis", pitch, mask)
+    if pitch < columns:
+        raise core.fault("bad-argument", f"`maskLastAxis` is {pitch}, which is less than `srcLastAxis`, {columns}")
+    target, test = Matrix(core, dst, "dst", rows, columns), Matrix(core, mask, "mask", rows, columns, pitch)
+    sides = [_loader(core, each, role, dst.dtype, rows, columns) for role, each in (("src0", src0), ("src1", src1))]
+
+    def run(pipe: Pipe) -> None:
+        (holds, doubts), (a, a_tags), (b, b_tags) = test.load(pipe), *(side(pipe) for side in sides)
+        target.store(pipe, np.where(holds, b, a), np.maximum(doubts, np.where(holds, b_tags, a_tags)))
+
+    _issue(core, target, "Load Compare Select", run)
+
+
+@op("vector.DropOut")
+def drop_out(core: Core, dst: Tensor, src: Tensor, mask: Tensor, keepProb: float, info: Any, mode: int) -> None:
+    """Modes 1 and 2 have a byte of mask for each element, and 3 and 4 a bit. In 2 and 3 its rows have no gaps."""
+    rows, columns, pitch = map(index, info)
+    if not lanes_for(core, dst, rows * columns):
+        return
+    mode = mode or (1 if columns < pitch else 2 if columns == pitch else 3 if columns == 8 * pitch else 4)
+    if mode in (2, 3):
+        rows, columns, pitch = 1, rows * columns, 0
+    else:
+        _check_row(core, "srcLastAxis", columns, src)
+    target, origin = Matrix(core, dst, "dst", rows, columns), Matrix(core, src, "src", rows, columns)
+    needed = columns if mode < 3 else -(-columns // 8)
+    if 0 < pitch < needed:
+        raise core.fault("bad-argument", f"`maskLastAxis` is {pitch}, but a row of {columns} needs {needed} bytes")
+    test = Matrix(core, mask, "mask", rows, needed, pitch)
+    gain = exact(scalar(float(np.float32(1) / np.float32(keepProb)), dst.dtype), dst.dtype)
+
+    def run(pipe: Pipe) -> None:
+        (x, tags), (keeps, doubts) = origin.load(pipe), test.load(pipe)
+        if mode < 3:
+            kept = x * keeps
+        else:
+            keeps = np.unpackbits(keeps, axis=1, count=columns, bitorder="little")
+            kept, tags, doubts = np.where(keeps, x, 0), tags * keeps, doubts.repeat(8, axis=1)[:, :columns]
+        target.store(pipe, kept * gain, np.maximum(tags, doubts))
+
+    _issue(core, target, "Load Select Mul", run)
+
+
+@op("vector.AscendQuant")
+def quantise(
+    core: Core,
+    dst: Tensor,
+    src: Tensor,
+    scale: Any,
+    offset: Any,
+    fixedCount: int,
+    fixedScales: int,
+    scaleCount: int | None = None,
+    count: int | None = None,
+) -> None:
+    """Every step is in half, whatever the source's type."""
+    count = columns = fixedCount or (src.count if count is None else index(count))
+    if not lanes_for(core, src, count):
+        return
+    if isinstance(scale, Tensor):
+        columns = fixedScales or (scale.count if scaleCount is None else index(scaleCount))
+        if not columns or count % columns:
+            raise core.fault("bad-argument", f"AscendQuant's count, {count}, is not a multiple of its {columns} scales")
+    target, origin = (Matrix(core, *each, count // columns, columns) for each in ((dst, "dst"), (src, "src")))
+    factors = [_loader(core, each, role, FLOAT, 1, columns) for role, each in (("scale", scale), ("offset", offset))]
+
+    def run(pipe: Pipe) -> None:
+        (x, a, b), (x_tags, a_tags, b_tags) = zip(origin.load(pipe), *(each(pipe) for each in factors), strict=True)
+        x, a, b = (convert(each, DTYPES["float64"], HALF) for each in (x, a, b))
+        target.store(pipe, convert(x * a + b, HALF, dst.dtype), np.maximum(x_tags, np.maximum(a_tags, b_tags)))
+
+    _issue(core, origin, "Mul Add Cast", run)
+
+
+@op("vector.AscendDequant")
+def dequantise(core: Core, dst: Tensor, src: Tensor, scale: Any, params: Any, mode: str) -> None:
+    """In float. A 64-bit scale holds one in its low half."""
+    rows, pitch, columns = map(index, params)
+    if not lanes_for(core, src, rows * pitch):
+        return
+    if not 0 < columns <= pitch:
+        raise core.fault("bad-argument", f"AscendDequant: `calCount` is {columns}, but must be from 1 to {pitch}")
+    _check_row(core, "n", pitch, src)
+    fills_blocks = columns * dst.dtype.size % BLOCK_BYTES == 0
+    if mode == "DEQUANT_WITH_SINGLE_ROW" and rows == 1 and fills_blocks and pitch % columns == 0:
+        rows, pitch = pitch // columns, columns
+    origin, factor = Matrix(core, src, "src", rows, columns, pitch), _loader(core, scale, "scale", FLOAT, 1, columns)
+    target = Matrix(core, dst, "dst", rows, columns, round_up(pitch * dst.dtype.size) // dst.dtype.size)
+
+    def run(pipe: Pipe) -> None:
+        (x, tags), (a, a_tags) = origin.load(pipe), factor(pipe)
+        a = a.astype(np.uint32).view(np.float32) if a.dtype == np.uint64 else a.astype(np.float32)
+        target.store(pipe, (x.astype(np.float32) * a).astype(np.float64), np.maximum(tags, a_tags))
+
+    _issue(core, origin, "Cast Mul Cast", run)
