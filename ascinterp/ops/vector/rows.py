@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
+from ascinterp.chips import BLOCK_BYTES, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
@@ -16,7 +16,6 @@ from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.elementwise import scalar
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.validate import round_up
 from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.library import exact, rounded
 from ascinterp.ops.vector.masks import lanes_for
@@ -256,7 +255,7 @@ def dequantise(core: Core, dst: Tensor, src: Tensor, scale: Any, params: Any, mo
     if mode == "DEQUANT_WITH_SINGLE_ROW" and rows == 1 and fills_blocks and pitch % columns == 0:
         rows, pitch = pitch // columns, columns
     origin, factor = Matrix(core, src, "src", rows, columns, pitch), _loader(core, scale, "scale", FLOAT, 1, columns)
-    target = Matrix(core, dst, "dst", rows, columns, round_up(pitch * dst.dtype.size) // dst.dtype.size)
+    target = Matrix(core, dst, "dst", rows, columns, whole_blocks(pitch * dst.dtype.size) // dst.dtype.size)
 
     def run(pipe: Pipe) -> None:
         (x, tags), (a, a_tags) = origin.load(pipe), factor(pipe)
