@@ -32,6 +32,8 @@ def advice_for_misuse(error: Diagnostic) -> str:
     notes = [note for note in error.notes if note.message.startswith("candidate") and is_ours(note.location.file)]
     if not called or not notes or _MORE_ARITIES.fullmatch(called[1]):
         return ""
+    if any(note.location.file.startswith(f"{HEADERS}std/") for note in notes):  # these have only the usual forms
+        return ""
     name = called[1]
     misfits = [note for note in notes if not _ARITY.search(note.message)]
     if not misfits:

@@ -27,6 +27,9 @@ from ascinterp.suggest import suggest
 
 _TESTS = ("<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "bool", "isnan", "isinf", "isfinite", "signbit")
 _REARRANGEMENTS = ("reshape", "transpose", "repeat", "concat")
+# What people bring from NumPy and PyTorch.
+_INSTEAD = {"where": "c ? a : b", "maximum": "fmax(a, b)", "minimum": "fmin(a, b)", "relu": "max(x, 0)"}
+_INSTEAD |= {"softmax": "exp(x) / sum(exp(x))", "square": "x * x", "dot": "matmul(a, b)"}
 
 
 class Formula:
@@ -183,7 +186,8 @@ class Formula:
             name = spelling.removeprefix(CAST)
             function = lambda x: cast(x, TYPE_NAMES[name])  # noqa: E731
         if function is None:
-            raise FormulaError(f"there is no function `{name}`{suggest(name, self.functions)}")
+            advice = f"; write {_INSTEAD[name]}" if name in _INSTEAD else suggest(name, self.functions)
+            raise FormulaError(f"there is no function `{name}`{advice}")
         values, keywords = [], {}
         for node in nodes:
             if isinstance(node, c_ast.Assignment) and node.op == "=" and isinstance(node.lvalue, c_ast.ID):

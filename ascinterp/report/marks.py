@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascinterp.findings import Location
-from ascinterp.report.wording import figures, size
+from ascinterp.report.wording import figures, ipc, size
 from ascinterp.timing.profile import Launch, moved
 from ascinterp.timing.timeline import Lane
 from ascinterp.timing.tracks import Work
@@ -55,6 +55,6 @@ def spans(lane: Lane, until: float) -> Iterator[Mark]:
 def _detail(work: Work, pipe: str) -> str:
     if work.estimate:
         total = work.estimate.total
-        return "exec {}, loads {}, stores {}".format(*figures(total, "0")) + f", IPC {total.ipc:.2f}"
+        return "exec {}, loads {}, stores {}, IPC {}".format(*figures(total, "0")[:3], ipc(total))
     route = " to ".join(filter(None, (work.source, work.target)))
     return "" if pipe == "M" else f"{size(moved(work, pipe))}, {route}"

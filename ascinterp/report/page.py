@@ -13,7 +13,7 @@ from ascinterp.findings.text import plural, tally
 from ascinterp.report.listing import Listing
 from ascinterp.report.marks import chosen_lanes, spans
 from ascinterp.report.markup import Content, Html, join, tag
-from ascinterp.report.wording import SHORTEST_STALL, caveats, duration, figures, scope, setting, size, source_line
+from ascinterp.report.wording import SHORTEST_STALL, caveats, duration, figures, ipc, scope, setting, size, source_line
 from ascinterp.timing.profile import Launch, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
 from ascinterp.timing.tracks import Placed
@@ -76,7 +76,7 @@ def _tiles(profile: Profile, findings: Sequence[Finding]) -> Iterator[Html]:
         yield tile("Estimated cycles", f"{launch.timeline.cycles:,}", duration(launch) or launch.kernel)
         yield tile("Bounding pipe", launch.bound.label, f"busy {launch.bound.share:.0%} of the time")
     for function in profile.functions[:1]:
-        yield tile("Estimated IPC", f"{function.total.ipc:.2f}", function.name)
+        yield tile("Estimated IPC", ipc(function.total), function.name)
     yield tile("Findings", f"{len(findings):,}", tally(findings) or "none")
 
 
@@ -186,7 +186,7 @@ def _functions(profile: Profile, listing: Listing) -> Html:
     for function in profile.functions:
         total, why = function.total, function_reasons(function, profile.model)
         name = tag("b", function.name), " ", listing.link(function.typical.location)
-        estimates = f"{total.cycles:,}", f"{total.ipc:.2f}"
+        estimates = f"{total.cycles:,}", ipc(total)
         rows.append((name, f"{function.calls:,}", *figures(total, "0"), *estimates, why[0].limit))
         reasons += [_reason(function.name, reason) for reason in why if not function.is_tensor_call or len(rows) == 1]
     heads = "name|>calls|>exec|>loads|>stores|>barriers|>UB ↔ registers|>est. cycles|>est. IPC|limit"

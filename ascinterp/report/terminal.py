@@ -12,6 +12,7 @@ from ascinterp.report.wording import (
     caveats,
     duration,
     figures,
+    ipc,
     scope,
     setting,
     size,
@@ -62,7 +63,7 @@ def _functions(profile: Profile) -> Iterator[str]:
     rows = []
     for function, (reason, *_) in zip(functions, reasons, strict=False):
         total = function.total
-        estimates = f"{total.cycles:,}", f"{total.ipc:.2f}"
+        estimates = f"{total.cycles:,}", ipc(total)
         rows.append((function.name, f"{function.calls:,}", *figures(total, "0"), *estimates, reason.limit))
     heads = "name", "calls", "exec", "loads", "stores", "barriers", "UB<->reg", "est. cycles", "IPC", "limit"
     yield from _table(heads, rows, "<>>>>>>>><")

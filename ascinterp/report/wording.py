@@ -8,7 +8,7 @@ from ascinterp.timing.profile import Launch, Profile, Stall
 from ascinterp.timing.reasons import place
 
 ESTIMATES = "Cycles, IPC and shares are estimates from a model, not measurements."
-OUTLINES = "~ marks counts that are not exact: the SDK makes that call of many instructions, which are only outlined."
+OUTLINES = "A ~ marks counts that only outline the SDK's own instructions for a call."
 SHORTEST_STALL = 0.01  # of a pipe's time; shorter waits are not listed
 
 
@@ -25,6 +25,10 @@ def figures(counts: Counts, zero: str = "") -> list[str]:
     mark, moved = "~" if counts.outlined else "", counts.register_bytes + counts.copied_bytes
     numbers = counts.exec, counts.loads, counts.stores, counts.barriers
     return [*(f"{mark}{number:,}" if number else zero for number in numbers), mark + size(moved) if moved else zero]
+
+
+def ipc(counts: Counts) -> str:
+    return f"{'~' * bool(counts.outlined)}{counts.ipc:.2f}"
 
 
 def caveats(profile: Profile) -> list[str]:

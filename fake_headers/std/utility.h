@@ -61,6 +61,18 @@ template <typename T, size_t count> constexpr size_t size(const T (&)[count]) { 
 // By value, so that a kernel's variables need no address.
 template <typename T> constexpr T min(const T& a, const T& b) { return b < a ? b : a; }
 template <typename T> constexpr T max(const T& a, const T& b) { return a < b ? b : a; }
+template <typename T> constexpr T min(initializer_list<T> all)
+{
+    T least = *all.begin();
+    for (const T& each : all) least = std::min(least, each);
+    return least;
+}
+template <typename T> constexpr T max(initializer_list<T> all)
+{
+    T most = *all.begin();
+    for (const T& each : all) most = std::max(most, each);
+    return most;
+}
 template <typename T> constexpr T clamp(const T& v, const T& low, const T& high) { return std::min(std::max(v, low), high); }
 template <typename T> constexpr auto abs(T value) { return value <= 0 ? 0 - value : +value; }
 }

@@ -51,6 +51,7 @@ def test_the_users_error(tmp_path, body):
         ("", "out[0] = dim3{4}.x;"),
         ("", "out[0] = FROM_THE_BUILD;"),
         ("", "std::map<int, int> table;"),
+        ("", "out[0] = std::max(n, 2, [](int a, int b) { return a > b; });"),
         ("", "goto end; end:;"),
         ("", "out[0] = *new int;"),
         ('#include "elsewhere.h"', "out[0] = Helper();"),

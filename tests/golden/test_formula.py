@@ -87,6 +87,7 @@ def test_integers_are_exact_past_64_bits():
     ("text", "message"),
     [
         ("y = tahn(x)", "did you mean `tanh`?"),
+        ("y = maximum(x, 0)", "write fmax(a, b)"),
         ("y = xx", "did you mean `x`?"),
         ("y = t.scal", "did you mean `scale`?"),
         ("y = x ** 2", "write pow(x, y)"),

@@ -55,6 +55,7 @@ CASE(bit_fields) {
     union { struct { uint64_t low : 4, high : 60; }; uint64_t all; } u; u.all = 0; u.high = 3; u.low = 1; put(u.all);
 }
 CASE(library) {
+    put(std::min({4, opaque(-3), 2})); put(std::max({4u, opaque(9u), 2u}));
     put(std::min(opaque(3), 2)); put(std::max<long>(opaque(3), 20)); put(std::numeric_limits<int16_t>::min());
     put(std::numeric_limits<uint32_t>::max()); put_real(std::numeric_limits<float>::lowest());
     put(__builtin_popcount(opaque(0xF0F))); put(__builtin_clz(opaque(5))); put(__builtin_ctzll(opaque(48)));
