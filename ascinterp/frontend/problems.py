@@ -131,7 +131,7 @@ class Problems:
         place = next((d for d in trail if not is_ours(d.location.file)), error)
         file, offset = place.location.file, place.offset
         function = next((extent for extent in self._functions if extent.holds(file, offset)), None)
-        finding = self._judge(error, place.location, is_shaken=bool(self._shaken & {None, function}))
+        finding = self._judge(error, place.location, is_shaken=self._follows_another(error, function))
         if function and any(map(_DEVICE_MARKS.match, self._functions[function].marks)):
             finding = _host_call(error, place.location) or finding
         self._by_file[file].append(Problem(offset, finding))
@@ -145,6 +145,13 @@ class Problems:
         cursor = self._functions[function] if function else None
         is_signature = cursor and cursor.marks and not (cursor.body and _Extent.of(cursor.body).holds(file, offset))
         self._shaken.add(None if is_signature else function)
+
+    def _follows_another(self, error: Diagnostic, function: _Extent | None) -> bool:
+        """Clang also drops a template from overload resolution once its body has failed to compile."""
+        candidates = [note for note in error.notes if "substitution failure" in note.message]
+        return bool(self._shaken & {None, function}) or any(
+            extent and extent.holds(note.location.file, note.offset) for note in candidates for extent in self._shaken
+        )
 
     def _breaks_device_code(self, place: Diagnostic, message: str) -> bool:
         """Host declarations need not compile here, so outside functions only some errors count."""

@@ -121,3 +121,18 @@ def test_an_unknown_namespace_is_named(tmp_path):
     path = tmp_path / "k.asc"
     path.write_text("__global__ __vector__ void k() { using namespace AscendC::Elsewhere; }")
     assert [finding.message for finding in ascinterp.lint([path])] == ["the namespace `Elsewhere` is not modelled"]
+
+
+def test_a_call_of_a_template_that_we_cannot_compile_is_not_the_users_error(tmp_path):
+    (tmp_path / "k.asc").write_text(
+        "template <int n> struct Kernel {\n"
+        "    template <typename T> __aicore__ void Gap(T x) { set_cmpmask(x); }\n"
+        "    __aicore__ void First() { this->template Gap<int>(1); }\n"
+        "    __aicore__ void Second() { this->template Gap<int>(2); }\n"
+        "};\n"
+        "template <typename T> __aicore__ constexpr int Twice(T x) { return vsel(x); }\n"
+        "__aicore__ int One() { return Twice(1); }\n"
+        "__aicore__ int Two() { return Twice(2); }\n"
+        "__global__ __vector__ void k() { Kernel<1> k; k.First(); k.Second(); One(); Two(); }"
+    )
+    assert {finding.rule for finding in ascinterp.lint(tmp_path)} == {"unsupported"}
