@@ -38,7 +38,7 @@ UNDECLARED = {
     "C API": ("asc_add", "asc_copy_gm2ub", "asc_loadalign", "asc_sync"),
     "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
     "Cube resource groups": ("CubeResGroupHandle", "KfcWorkspace"),
-    "Most compiler intrinsics": ("copy_gm_to_cbuf", "vadd"),
+    "Most compiler intrinsics": ("copy_gm_to_cbuf", "vsel"),
 }
 
 INTRODUCTION = """\

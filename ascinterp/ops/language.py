@@ -5,7 +5,7 @@ import numpy as np
 from ascinterp.errors import UsageError
 from ascinterp.machine.core import Core
 from ascinterp.machine.numbers import Undefined
-from ascinterp.ops.registry import op
+from ascinterp.ops.registry import NotModelled, op
 
 
 @op("language.TaskType", "language.asc_vf_call")
@@ -19,6 +19,12 @@ def tiling_key(core: Core) -> int:
         where = core.at[0].location
         raise UsageError(f"the kernel tests its tiling key at {where}: give `tiling_key`, or --tiling-key")
     return core.machine.settings.tiling_key
+
+
+@op("language.NotModelled")
+def not_modelled(core: Core, what: str) -> None:
+    """For a function of our headers that models only some values of its arguments."""
+    raise NotModelled(what)
 
 
 @op("language.sqrt")

@@ -9,3 +9,4 @@
 #include "vector/sort.h"
 #include "vector/library.h"
 #include "vector/rows.h"
+#include "vector/builtins.h"
