@@ -73,9 +73,11 @@ def test_the_cache_may_be_deleted_between_two_loads(cache, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
 def test_a_program_does_not_see_the_includes_of_an_earlier_one(tmp_path):
-    first = write(tmp_path / "first.asc", '#include "tiling/tiling_api.h"\nint main() {}')
-    probe = '#if __has_include("tiling/tiling_api.h")\n#error seen\n#endif\nint main() {}'
-    assert [run_program(Source(path)).status for path in (first, write(tmp_path / "second.asc", probe))] == [0, 0]
+    write(tmp_path / "first.asc", '#include "tiling/tiling_api.h"\n#error found')
+    write(tmp_path / "second.asc", '#if !__has_include("tiling/tiling_api.h")\n#error absent\n#endif')
+    for name, word in (("first.asc", "found"), ("second.asc", "absent")):
+        [finding] = run_program(Source(tmp_path / name)).findings
+        assert word in finding.message
 
 
 def test_a_load_sees_a_header_that_has_moved_in_its_repository(tmp_path):
