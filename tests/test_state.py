@@ -94,7 +94,7 @@ def test_a_program_keeps_its_files_when_the_working_directory_changes(tmp_path, 
     write(tmp_path / "include" / "value.h", "#define VALUE 3")
     monkeypatch.chdir(tmp_path)
     program = ascinterp.load("k.asc", include_dirs=["include"])
-    monkeypatch.chdir("include")
+    monkeypatch.chdir(tmp_path.parent)
     assert value_of(program) == 3
 
 
