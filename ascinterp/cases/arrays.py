@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ascinterp.cases import files
-from ascinterp.cases.files import DATA_SUFFIXES, Data
+from ascinterp.cases.files import COMPLEX_PARTS, DATA_SUFFIXES, Data, as_pairs
 from ascinterp.errors import UsageError
 from ascinterp.golden.arithmetic import WIDEST_INTEGER
 from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES, as_real, cast, encode, is_integer, tidy
@@ -39,33 +39,38 @@ def make_array(name: str, text: str, folder: Path, names: Mapping[str, Any], see
             return Data(raw, DTYPES["uint8"], raw.shape)
         raise UsageError(f"{quote(text)} is not an array: write one like `float32[n] normal`, or name a .npy file")
     word = str(names[head[1]]) if head[1] not in TYPE_NAMES and head[1] in names else head[1]
-    if word not in TYPE_NAMES:
+    if word not in TYPE_NAMES and word not in COMPLEX_PARTS:
         raise UsageError(f"there is no element type `{head[1]}`{suggest(head[1], TYPE_NAMES)}")
-    dtype = TYPE_NAMES[word]
+    is_complex, dtype = word in COMPLEX_PARTS, COMPLEX_PARTS.get(word) or TYPE_NAMES[word]
     lengths, fill = _split(text[head.end() :])
     shape = _shape(lengths, names)
     if not fill:
         raise UsageError(f"say what {quote(text)} holds: {', '.join(FILLS)}")
+    whole = (*shape, 2) if is_complex else shape
     if fill in ("out", "scratch"):
-        return Data(np.full(_bytes(shape, dtype), POISON, np.uint8), dtype, shape, fill)
+        return Data(np.full(_bytes(whole, dtype), POISON, np.uint8), dtype, whole, fill, is_complex)
     if fill.endswith(DATA_SUFFIXES):
-        return _from_file(folder / fill, dtype, shape)
+        return _from_file(folder / fill, dtype, whole)._replace(is_complex=is_complex)
     if files.names_function(fill):
-        values = numbers(files.call(fill, folder, names), fill)
+        values = numbers(files.call(fill, folder, names), fill, is_complex)
     else:
         fills = _Fills(shape, dtype, [seed, zlib.crc32(name.encode(errors="replace"))])
         functions = {"normal": fills.normal, "uniform": fills.uniform}
-        values = Formula(ChainMap(fills, names), functions=functions).evaluate(fill)  # type: ignore[arg-type]
-    return Data(_stored(fit(values, shape, quote(fill)), dtype, values.ndim == 0), dtype, shape)
+        formula = Formula(ChainMap(fills, names), functions=functions)  # type: ignore[arg-type]
+        values = formula.evaluate(fill)
+        if is_complex:
+            parts = values, formula.evaluate(fill) if fills.has_drawn else tidy(0)
+            values = np.stack([fit(as_real(part), shape, quote(fill)) for part in parts], axis=-1)
+    return Data(_stored(fit(values, whole, quote(fill)), dtype, values.ndim == 0), dtype, whole, "in", is_complex)
 
 
-def numbers(value: Any, what: str) -> Array:
+def numbers(value: Any, what: str, is_complex: bool = False) -> Array:
     """What a user's function returned, as float64 or exact integers."""
     if hasattr(value, "detach"):  # a torch tensor, which NumPy cannot take if it is bfloat16
         value = value.detach().cpu()
         value = value.double() if value.is_floating_point() else value
     try:
-        array = np.asarray(value)
+        array = as_pairs(np.asarray(value)) if is_complex else np.asarray(value)
         is_real = all(map(_is_exact, array.flat)) if array.dtype == object else array.dtype.kind not in "cUSmM"
         if is_real:
             return tidy(array)
@@ -166,6 +171,10 @@ class _Fills(Mapping[str, Any]):
     @cached_property
     def random(self) -> Any:
         return np.random.default_rng(self.seed)
+
+    @property
+    def has_drawn(self) -> bool:
+        return "random" in vars(self)
 
     def normal(self, mean: Array = tidy(0), deviation: Array = tidy(1)) -> Array:  # noqa: B008 - never changed
         return tidy(self.random.normal(as_real(mean), as_real(deviation), self.shape))

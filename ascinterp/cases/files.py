@@ -16,10 +16,11 @@ import numpy as np
 
 from ascinterp.errors import UsageError
 from ascinterp.golden.elements import decode, dtype_of_array
-from ascinterp.machine.dtypes import Array, DType
+from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.suggest import suggest
 
 DATA_SUFFIXES = (".npy", ".bin")
+COMPLEX_PARTS = {"complex32": DTYPES["float16"], "complex64": DTYPES["float32"]}
 _FUNCTION = re.compile(r"([^\n=]+\.py)(?::(\w*))?")
 
 
@@ -30,6 +31,15 @@ class Data(NamedTuple):
     dtype: DType
     shape: tuple[int, ...]
     role: str = "in"  # or "out" or "scratch", which start unwritten
+    is_complex: bool = False  # the last axis is then the real and the imaginary part
+
+    @property
+    def type_name(self) -> str:
+        return f"complex{2 * self.dtype.bits}" if self.is_complex else self.dtype.name
+
+    @property
+    def declared_shape(self) -> tuple[int, ...]:
+        return self.shape[:-1] if self.is_complex else self.shape
 
     @property
     def size(self) -> int:
@@ -41,12 +51,21 @@ class Data(NamedTuple):
 
     def native(self) -> Array:
         """A copy in NumPy's own type for the elements, where it has one."""
+        if self.is_complex:
+            return self.values().astype(np.float32).view(np.complex64).reshape(self.declared_shape)
         if self.dtype.bits == 4 or self.dtype.name == "hifloat8":
             return self.values()
         return self.raw.view(bool if self.dtype.kind == "bool" else self.dtype.numpy).reshape(self.shape).copy()
 
 
+def as_pairs(values: Array) -> Array:
+    """With a last axis for the real and the imaginary part."""
+    return np.stack([values.real, values.imag], axis=-1)
+
+
 def data_of(array: Array, what: str) -> Data:
+    if array.dtype.name == "complex64":
+        return data_of(as_pairs(array), what)._replace(is_complex=True)
     dtype = dtype_of_array(array)
     if dtype is None:
         raise UsageError(f"{what} holds {array.dtype}, which is not an element type that a case can use")

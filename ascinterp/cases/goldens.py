@@ -69,14 +69,19 @@ def _formula(text: str, inputs: Inputs) -> Expected:
     lengths = [inputs.lists[name] for name in assigned_names(text) if name in inputs.lists]
     shapes = {name: data.shape for name, data in inputs.arrays.items() if data.role != "in"}
     booleans = {name for name, data in inputs.arrays.items() if data.dtype.kind == "bool"}
+    complexes = {name for name, data in inputs.arrays.items() if data.is_complex}
     values: dict[str, Array] = {}
     covered: dict[str, Array] = {}
     for place in range(max(lengths)) if lengths else [None]:
-        formula = Formula(inputs.scope(), shapes, lists=inputs.lists, place=place, booleans=booleans)
+        formula = Formula(
+            inputs.scope(), shapes, lists=inputs.lists, place=place, booleans=booleans, complexes=complexes
+        )
         formula.run(text)
         values |= {name: value for name, value in formula.assigned.items() if name in inputs.arrays}
         covered |= formula.covered
     if formula.bare is not None:
+        if _only_output(inputs) in complexes:
+            raise UsageError("the output is complex: assign its `.real` and its `.imag`")
         values[_only_output(inputs)] = formula.bare
     if not values and formula.assigned:
         last = list(formula.assigned)[-1]
@@ -89,7 +94,7 @@ def _entry(name: str, text: Any, folder: Path, inputs: Inputs) -> Array:
     if not isinstance(text, str) or not text.strip().endswith(DATA_SUFFIXES):
         raise UsageError(f"`{name}` must name a .npy or .bin file")
     if text.strip().endswith(".bin") and not re.match(r"\s*\w+\s*\[", text):
-        text = f"{output.dtype.name}{list(output.shape or (1,))} {text}"
+        text = f"{output.type_name}{list(output.declared_shape or (1,))} {text}"
     data = make_array(name, text, folder, inputs.scope(), seed=0)
     if data.size != output.size:
         raise UsageError(f"{text} has shape {list(data.shape)}, but `{name}` has {list(output.shape)}")
@@ -108,7 +113,8 @@ def _returned(result: Any, function: str, inputs: Inputs) -> dict[str, Array]:
         result = dict(zip(names, result, strict=True))
     if not isinstance(result, Mapping):
         result = {names[0] if is_one_list else _only_output(inputs): result}
-    return {name: np.asarray(numbers(value, function)) for name, value in _flattened(result, inputs).items()}
+    flat = _flattened(result, inputs).items()
+    return {name: np.asarray(numbers(value, function, _array(name, inputs).is_complex)) for name, value in flat}
 
 
 def _flattened(by_name: Mapping[str, Any], inputs: Inputs) -> dict[str, Any]:

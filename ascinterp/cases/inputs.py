@@ -14,14 +14,14 @@ from ascinterp.cases import files
 from ascinterp.cases.arrays import make_array, numbers
 from ascinterp.cases.binding import check_blocks, check_list, null, parameters, roles
 from ascinterp.cases.case import KEYS, Case, Point
-from ascinterp.cases.files import Data
+from ascinterp.cases.files import COMPLEX_PARTS, Data
 from ascinterp.cases.structs import number, pack, unpack
 from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read
 from ascinterp.cases.variants import any_instance, plain_key, spelled_types
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
-from ascinterp.golden.formula import Formula
+from ascinterp.golden.formula import PARTS, Formula
 from ascinterp.golden.syntax import quote
 from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
 from ascinterp.suggest import suggest
@@ -104,6 +104,8 @@ class Inputs:
 
         def get(name: str) -> Any:
             value = self.arrays[name] if "[" in name else self._get(kind_of(name), name)
+            if isinstance(value, Data) and value.is_complex and not native:
+                return {part: value.values()[..., place] for place, part in enumerate(PARTS)}
             if isinstance(value, Data):
                 return value.native() if native else value.values()
             return [get(f"{name}[{index}]") for index in range(len(value))] if isinstance(value, tuple) else value
@@ -146,7 +148,7 @@ class Inputs:
             return self._blocks() if name == "blocks" else self._tiling_key()
         if kind == "size":
             size = self._point.sizes[name]
-            return size if size in TYPE_NAMES else self._number(size, self._case.folder)
+            return size if size in TYPE_NAMES or size in COMPLEX_PARTS else self._number(size, self._case.folder)
         if kind == "function for":
             return self._call(name)
         type = self._types[name]
@@ -211,7 +213,7 @@ class Inputs:
         """A key that is worked out from the tiling's fields cannot also choose their struct."""
         key = None if ("setting", "tiling_key") in self._open else self._get("setting", "tiling_key")
         names = list(self._types)
-        made = {names.index(name.partition("[")[0]): data.dtype.name for name, data in self.arrays.items()}
+        made = {names.index(name.partition("[")[0]): data.type_name for name, data in self.arrays.items()}
         return self._source.variant(key, made | spelled_types(names, self._case, self._point.sizes))
 
     def _built_kernel(self) -> tuple[Source, ir.Function]:
@@ -234,7 +236,7 @@ class Inputs:
         self.arrays |= tensors
         self.lists[name] = len(tensors)
         allocations = [Allocation(key, data.raw, unwritten=data.role != "in") for key, data in tensors.items()]
-        self._arguments[name] = TensorList(name, allocations, [data.shape for data in tensors.values()])
+        self._arguments[name] = TensorList(name, allocations, [data.declared_shape for data in tensors.values()])
         return tuple(tensors.values())
 
     def _array(self, name: str, spec: Any, folder: Path, **more: int) -> Data:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ascinterp import ir
 from ascinterp.cases.case import Case
+from ascinterp.cases.files import COMPLEX_PARTS
 from ascinterp.frontend import Source
 from ascinterp.golden.elements import TYPE_NAMES
 
@@ -30,8 +31,9 @@ def spelled_types(names: list[str], case: Case, sizes: Mapping[str, Any]) -> dic
         spec = case.args[name].value if name in case.args else ""
         first = spec[0] if isinstance(spec, list) and spec else spec
         word = str(first).partition("[")[0].rpartition("*")[2].strip()
-        if dtype := TYPE_NAMES.get(sizes.get(word, word)):
-            types[place] = dtype.name
+        word = sizes.get(word, word)
+        if word in TYPE_NAMES or word in COMPLEX_PARTS:
+            types[place] = TYPE_NAMES[word].name if word in TYPE_NAMES else word
     return types
 
 

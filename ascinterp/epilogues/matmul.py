@@ -125,7 +125,7 @@ class Matmul:
         }
         for name in self.arrays:
             dtype, shape = wanted[name]
-            if name not in arrays or arrays[name][1:] != (dtype, shape, "in"):
+            if name not in arrays or arrays[name][1:4] != (dtype, shape, "in"):
                 order = ": K runs along the rows of both operands" * (name == OPERANDS[1])
                 raise UsageError(f"`{name}` must be an input of {dtype.name}{list(shape)}{order}")
         if self.is_grouped and ((rows := arrays[GROUP_LIST].values()).min() < 0 or sum(rows.tolist()) != m):

@@ -25,6 +25,7 @@ from ascinterp.golden.syntax import CAST, NAME, OMITTED, SLICE, FormulaError, St
 from ascinterp.machine.dtypes import Array
 from ascinterp.suggest import suggest
 
+PARTS = ("real", "imag")
 _TESTS = ("<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "bool", "isnan", "isinf", "isfinite", "signbit")
 _REARRANGEMENTS = ("reshape", "transpose", "repeat", "concat")
 # What people bring from NumPy and PyTorch.
@@ -43,10 +44,12 @@ class Formula:
         lists: Mapping[str, int] = {},
         place: int | None = None,
         booleans: Container[str] = (),
+        complexes: Container[str] = (),
     ) -> None:
         """`lists` gives the length of each tensor list. With `place`, a list's name means that one of its tensors."""
         self.names, self.lists, self.place = names, lists, place
         self.booleans = booleans  # the names of arrays of bool
+        self.complexes = complexes  # each is read as a struct of PARTS, and assigned with a last axis for them
         self.shapes = shapes  # of the outputs, which have no value until they are assigned
         self.functions = {**FUNCTIONS, **functions}
         self.assigned: dict[str, Array] = {}
@@ -78,10 +81,15 @@ class Formula:
         value = self._value(node.rvalue)
         if node.op != "=":
             value = BINARY[node.op[:-1]](self._value(node.lvalue), value)
+        if isinstance(node.lvalue, c_ast.StructRef) and self._name(node.lvalue.name) in self.complexes:
+            self._assign_part(self._name(node.lvalue.name), node.lvalue.field.name.removeprefix(NAME), value)
+            return
         is_part = isinstance(node.lvalue, c_ast.ArrayRef) and not self._name(node.lvalue)
         target = node.lvalue.name if is_part else node.lvalue
         if not (name := self._name(target)):
             raise FormulaError("only a name, or a part of one, can be assigned")
+        if name in self.complexes:
+            raise FormulaError(f"`{name}` is complex: assign `{name}.real` and `{name}.imag`")
         if target is node.lvalue:
             self.covered.pop(name, None)
             is_mask = self._is_mask(node.rvalue) and (node.op == "=" or node.op[0] in "&|^" and self._is_mask(target))
@@ -98,6 +106,15 @@ class Formula:
         self.assigned[name] = tidy(new)
         if name in self.covered:
             self.covered[name][index] = True
+
+    def _assign_part(self, name: str, part: str, value: Array) -> None:
+        place = _field(dict(zip(PARTS, range(2), strict=True)), part)
+        if name in self.shapes and name not in self.assigned:
+            self.assigned[name], self.covered[name] = np.zeros(self.shapes[name]), np.zeros(self.shapes[name], bool)
+        self.assigned[name] = pairs = np.stack(list(self._lookup(name).values()), axis=-1)
+        pairs[..., place] = value
+        if name in self.covered:
+            self.covered[name][..., place] = True
 
     def _name(self, node: Any) -> str:
         """The variable that a node names, if any. One tensor of a list is a variable, such as `x[0]`."""
@@ -165,6 +182,8 @@ class Formula:
         return value
 
     def _lookup(self, name: str) -> Any:
+        if name in self.assigned and name in self.complexes:
+            return dict(zip(PARTS, np.moveaxis(self.assigned[name], -1, 0), strict=True))
         if name in self.assigned:
             return self.assigned[name]
         if name in self.shapes:

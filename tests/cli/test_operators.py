@@ -238,3 +238,20 @@ def test_lint_keeps_no_parse_of_a_finished_operator():
     before = parses()
     ascinterp.lint(["."])
     assert parses() <= before
+
+
+def test_complex_arrays():
+    Path("turn.asc").write_text(
+        "__global__ __vector__ void turn(__gm__ float* x, __gm__ float* y) {"
+        "for (int i = 0; i < 12; i += 2) { y[i] = -x[i + 1]; y[i + 1] = x[i]; } }"
+    )
+    Path("golden.py").write_text("def turned(x): return x * 1j\ndef same(x): return x")
+    np.save("x.npy", np.arange(6, dtype=np.complex64).reshape(2, 3) + 2j)
+    for x in ("complex64[2, 3] normal", "complex64[2, 3] arange", "x.npy"):
+        flags = f"turn.asc --arg 'x={x}' --arg 'y=complex64[2, 3] out' --golden"
+        assert run(f"{flags} 'y.real = -x.imag; y.imag = x.real'").exit_code == 0
+        assert run(f"{flags} golden.py:turned --save y=y.npy").exit_code == 0
+        assert run(f"{flags} golden.py:same").exit_code == 1
+    np.testing.assert_array_equal(np.load("y.npy"), np.load("x.npy") * 1j)
+    assert "assign `y.real` and `y.imag`" in run(f"{flags} 'y = x.real'").stderr
+    assert "such as `.real`" in run(f"{flags} 'y.real = x'").stderr
