@@ -92,7 +92,10 @@ class Flags(Rule):
     def _wait(self, step: Step, event: str, id: Number) -> None:
         state = step.state
         if state.status.pop((event, id), None):
-            state.sites[event, ("waited", id)] = step.run.steps, step.site
+            if isinstance(id, int):
+                state.sites[event, ("waited", id)] = step.run.steps, step.site
+            else:
+                del state.sites[event, id]  # there is no end to the number of such ids
             return
         others = [other for channel, other in state.status if channel == event]
         if state.is_blind(event) or any(_may_be_equal(state, id, other) for other in others):

@@ -1,5 +1,6 @@
 """C's integer operators on abstract numbers."""
 
+from functools import lru_cache
 from math import inf
 
 from ascinterp import ir
@@ -11,7 +12,9 @@ from ascinterp.lint_rules.analysis.values import (
     Linear,
     Number,
     add,
+    blurred,
     compute,
+    is_blurred,
     remainder,
     scale,
     subtract,
@@ -22,6 +25,7 @@ BIT: Bounds = (0, 1)
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 
 
+@lru_cache(maxsize=256)
 def is_integer(type: ir.Type) -> bool:
     return isinstance(type, ir.Scalar) and type.kind in ("int", "uint", "bool")
 
@@ -41,7 +45,7 @@ class Arithmetic:
             return known
         if (value := decide({}, op, operands)) is not None:
             return value
-        result = self.symbols[op, operands] = unknown(within)
+        result = self.symbols[op, operands] = blurred(within) if any(map(is_blurred, operands)) else unknown(within)
         depths = (symbol.depth for operand in operands if isinstance(operand, Linear) for symbol, _ in operand.terms)
         if (depth := 1 + max(depths, default=0)) <= DEEPEST_MEANING:
             symbol = result.terms[0][0]
@@ -86,8 +90,10 @@ class Arithmetic:
             return type.wrap(number)
         if type.kind == "bool":
             return self.boolean(number)
+        if type.size > 1:
+            return number
         low, high = static_bounds(number)
-        if type.size == 1 and not 0 <= low <= high < 128:
+        if not 0 <= low <= high < 128:
             return self.derived("&", (number, 255), (0, 255)) if type.kind == "uint" else unknown()
         return number
 

@@ -45,15 +45,15 @@ class Evaluator:
         match expr:
             case ir.Var() if (cell := state.memory.get(expr, NO_CELLS).get(0)) and _is_whole(cell, expr.type):
                 return cell[1]
-            case ir.Place():
-                return self._read(state, expr)
             case ir.Const():
                 is_exact = is_integer(expr.type) or isinstance(expr.type, ir.Pointer)
                 return int(expr.value) if is_exact else None
-            case ir.Convert():
-                return self._convert(self.value(state, expr.operand), expr.type)
             case ir.Binary():
                 return self._binary(state, expr)
+            case ir.Convert():
+                return self._convert(self.value(state, expr.operand), expr.type)
+            case ir.Place():
+                return self._read(state, expr)
             case ir.AddressOf():
                 return self.address(state, expr.place)
             case ir.Offset():
@@ -105,7 +105,7 @@ class Evaluator:
         if address is None:
             state.clobber_escaped()
         elif not isinstance(address.offset, int):
-            state.memory.pop(address.base, None)
+            state.discard(address.base)
         elif not isinstance(address.base, Buffer):
             return address.base, address.offset
         return None
@@ -133,8 +133,7 @@ class Evaluator:
         address = self.address(state, source) if isinstance(source, ir.Place) else None
         if address is None or not isinstance(start := address.offset, int):
             return {}
-        cells = state.memory.get(address.base, {})
-        return {at - start: cell for at, cell in cells.items() if start <= at <= start + type.size - cell[0]}
+        return state.cells(address.base, start, type.size)
 
     def _boolean(self, value: Value) -> Number:
         if isinstance(value, int | Linear):
@@ -209,7 +208,9 @@ def moved(pointer: Value, distance: Number) -> Pointer | None:
 def _is_whole(cell: tuple[int, Value], type: ir.Type) -> bool:
     """Whether a variable's first cell is its value as it stands. Most reads are of this kind."""
     size, value = cell
-    if isinstance(value, Linear):
+    if isinstance(value, Linear) or (
+        isinstance(value, int) and 0 <= value < 2 ** (8 * size - 1) and type is not ir.BOOL
+    ):
         return size == type.size and is_integer(type)
     return isinstance(value, Pointer) and isinstance(type, ir.Pointer)
 

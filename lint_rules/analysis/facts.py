@@ -21,7 +21,10 @@ def bounds(facts: Facts, number: Number) -> Bounds:
     if isinstance(number, int):
         return number, number
     if len(number.terms) == 1:
-        low, high = _scaled(_symbol_bounds(facts, number.terms[0][0]), number.terms[0][1])
+        symbol, factor = number.terms[0]
+        low, high = _symbol_bounds(facts, symbol) if facts else symbol.bounds
+        if factor != 1:
+            low, high = _scaled((low, high), factor)
         return low + number.constant, high + number.constant
     low = high = 0
     for symbol, factor in number.terms:
@@ -70,8 +73,11 @@ def restrict(facts: Facts, number: Number, to: Bounds) -> bool:
 def join_facts(older: Facts, newer: Facts, widen: bool) -> Facts:
     """What holds on both paths. With `widen`, a bound that has moved is taken to keep moving."""
     joined = {}
-    for terms, (low, high) in older.items():
-        if other := newer.get(terms):
+    for terms, ours in older.items():
+        if (other := newer.get(terms)) is ours:
+            joined[terms] = ours
+        elif other:
+            low, high = ours
             least, most = min(low, other[0]), max(high, other[1])
             if widen:
                 least, most = (-inf if least < low else low), (inf if most > high else high)

@@ -21,6 +21,10 @@ def _mentioned(block: list[ir.Stmt]) -> set[ir.Var]:
         found.update(node for expr in statement.expressions() for node in expr.walk() if isinstance(node, ir.Var))
         if isinstance(statement, ir.Opaque):
             found.update(statement.touches)
+        elif isinstance(statement, ir.Declare):
+            found.add(statement.variable)
+        elif isinstance(statement, ir.Call | ir.Intrinsic) and statement.result:
+            found.add(statement.result)
     return found
 
 
@@ -35,7 +39,8 @@ class Index:
         self._ops = tuple(balancing_ops)
         self._variables: dict[ir.Function, set[ir.Var]] = {}
         self._parts: dict[ir.Function, list[tuple[list[ir.Stmt], set[ir.Var]]]] = {}
-        self._balancing: dict[ir.Function | ir.Loop, frozenset[ir.Stmt]] = {}
+        self._balancing: dict[ir.Function | ir.Stmt, frozenset[ir.Stmt]] = {}
+        self._named: dict[ir.Loop, set[ir.Var]] = {}
         self._members: dict[tuple[ir.Expr | None, str], ir.Member | None] = {}
 
     def member(self, place: ir.Expr | None, name: str) -> ir.Member | None:
@@ -65,6 +70,11 @@ class Index:
             found -= _borrowed(function)
         return self._variables[function]
 
+    def named_in(self, loop: ir.Loop) -> set[ir.Var]:
+        if loop not in self._named:
+            self._named[loop] = _mentioned([loop])
+        return self._named[loop]
+
     def parts(self, function: ir.Function) -> list[tuple[list[ir.Stmt], set[ir.Var]]]:
         """A body in pieces, each with the variables that are dead after it, so that states stay small."""
         if function not in self._parts:
@@ -78,7 +88,7 @@ class Index:
             parts.reverse()
         return self._parts[function]
 
-    def balancing(self, code: ir.Function | ir.Loop) -> frozenset[ir.Stmt]:
+    def balancing(self, code: ir.Function | ir.Stmt) -> frozenset[ir.Stmt]:
         """The balancing operations in `code` and in all that it calls."""
         if code not in self._balancing:
             self._balancing[code] = frozenset()  # ends recursion

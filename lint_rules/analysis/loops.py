@@ -16,16 +16,18 @@ from typing import TYPE_CHECKING
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import bounds
-from ascinterp.lint_rules.analysis.state import State, join_all, join_channels, join_pointers, merge
-from ascinterp.lint_rules.analysis.values import Linear, Pointer, Value, remainder, subtract, unknown
+from ascinterp.lint_rules.analysis.state import State, join_all, join_channels, join_pointers, merge, value_at
+from ascinterp.lint_rules.analysis.values import Linear, Pointer, Value, blurred, remainder, subtract
 
 if TYPE_CHECKING:
     from ascinterp.lint_rules.analysis.run import Run
 
 MOST_UNROLLED = 7
+LONGEST_PERIOD = 24  # rings of ids with different lengths take this long to show all their combinations
 # A loop that is known to be this short, and takes this few steps an iteration, is followed to its end.
 SHORT_LOOP = 10
 LIGHT_BODY = 100
+RING_BODY = 1000
 BELIEVED_ITERATIONS = 2  # any loop is there to run this often; more is a guess
 LARGEST_SLOT = 3  # a value that stays this small may be the number of a buffer
 TIMES = ("is entered", "runs twice or more", "runs three times or more", "runs four times or more")
@@ -130,6 +132,7 @@ def _pass_over(run: Run, loop: ir.Loop, state: State, habits: Habits) -> list[St
 def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> list[State]:
     finals: list[State] = []
     seen: set[tuple[ir.Stmt, Hashable]] = set()
+    statuses: set[Hashable] = set()
     is_settled = has_guessed = False
     escaped: list[State] = []  # during the last iteration
     point = done = cost = 0
@@ -137,7 +140,10 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> lis
     while states:
         earlier, distance = distance, _distance(run, loop, states)
         is_short = cost <= LIGHT_BODY and done < SHORT_LOOP and _iterations_left(earlier, distance) <= SHORT_LOOP - done
-        must_stop = (is_settled or done >= MOST_UNROLLED) and not is_short
+        present = {status for state in states for status in state.status.items()}
+        is_turning = cost <= RING_BODY and statuses >= present
+        statuses |= present
+        must_stop = (is_settled or done >= (LONGEST_PERIOD if is_turning else MOST_UNROLLED)) and not is_short
         heads = [state.copy() for state in states] if must_stop else []
         states, leaving, has_split = _test(run, loop, states)
         finals += leaving
@@ -246,7 +252,7 @@ def _widen(head: State, after: State, widened: set[tuple[Hashable, int]], keep_b
             continue
         kept = {}
         for at, (size, old) in cells.items():
-            new = after.load(base, at, size)
+            new = value_at(theirs, at, size)
             if old is None or old == new or ((base, at) in widened and _covers(head, old, after, new)):
                 kept[at] = size, old
                 continue
@@ -258,7 +264,7 @@ def _widen(head: State, after: State, widened: set[tuple[Hashable, int]], keep_b
                 (low, high), (least, most) = bounds(head.facts, old), bounds(after.facts, new)
                 if may_be_slot and min(low, least) >= 0 and max(high, most) <= LARGEST_SLOT:
                     low, high = min(low, least), max(high, most)
-                kept[at] = size, unknown((low if least >= low else -inf, high if most <= high else inf))
+                kept[at] = size, blurred((low if least >= low else -inf, high if most <= high else inf))
         head.memory[base] = kept
     return has_changed
 

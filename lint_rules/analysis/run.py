@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from ascinterp import ir
 from ascinterp.chips import Chip
 from ascinterp.findings import Finding, Location
-from ascinterp.lint_rules.analysis import loops
+from ascinterp.lint_rules.analysis import loops, reuse
 from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
 from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate
 from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
-from ascinterp.lint_rules.analysis.index import Index
+from ascinterp.lint_rules.analysis.index import Index, callee_of
 from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, Frame, Site, State, join_all, merge
 from ascinterp.lint_rules.analysis.step import Observer, Step
-from ascinterp.lint_rules.analysis.values import Buffer, Linear, Outside, Pointer, Value
+from ascinterp.lint_rules.analysis.values import Buffer, Linear, Outside, Pointer, Value, is_blurred
 from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
 
 # An entry point may take this many steps, and more in proportion to the code that it reaches.
@@ -43,6 +44,8 @@ class Exits:
 
 
 class Run:
+    reuses = True  # whether one run of some code may stand for many visits
+
     def __init__(self, entry: ir.Function, core: str, chip: Chip, index: Index, observers: Sequence[Observer]) -> None:
         self.entry = entry
         self.is_kernel = "global" in entry.qualifiers  # otherwise nothing is known of what ran before it
@@ -61,6 +64,7 @@ class Run:
         self.summarising = 0  # how many of the enclosing loops are being run on widened values
         self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
         self.habits: dict[tuple[ir.Loop, tuple[Frame, ...]], loops.Habits] = defaultdict(loops.Habits)
+        self.visits: dict[tuple[ir.Stmt, tuple[Frame, ...]], reuse.Visits] = defaultdict(reuse.Visits)
         self.is_complete = False
         self.met_opaque = False
         self._key_tests: set[ir.Stmt] = set()
@@ -124,7 +128,7 @@ class Run:
                 case ir.If():
                     states = self._if(statement, states, ends_chain=is_else and statement is statements[-1])
                 case ir.Loop():
-                    states = loops.run_loop(self, statement, states)
+                    states = self._loop(statement, states)
                 case ir.Opaque():
                     self._opaque(statement.touches, states)
                 case _:
@@ -143,7 +147,9 @@ class Run:
         if self.steps > self.allowed_steps:
             raise TooComplex
 
-    def fork(self, condition: ir.Expr, states: list[State]) -> tuple[list[State], list[State], bool]:
+    def fork(
+        self, condition: ir.Expr, states: list[State], steers: bool = False
+    ) -> tuple[list[State], list[State], bool]:
         """The states in which `condition` holds, those in which it does not, and whether any had to be split."""
         holding: list[State] = []
         failing: list[State] = []
@@ -156,6 +162,7 @@ class Run:
                 continue
             has_split = True
             self.spend(1 + len(state.memory) // 32)
+            state.blurred |= steers and is_blurred(value)
             other = state.copy()
             holding += [state] if assume(state.facts, value, True) else []
             failing += [other] if assume(other.facts, value, False) else []
@@ -187,7 +194,7 @@ class Run:
 
     def _if(self, statement: ir.If, states: list[State], ends_chain: bool) -> list[State]:
         was_sure = len(states) == 1 and not states[0].doubtful
-        holding, failing, has_split = self.fork(statement.condition, states)
+        holding, failing, has_split = self.fork(statement.condition, states, bool(self.index.balancing(statement)))
         for state in holding + failing if has_split else ():
             state.doubtful = True
         if holding and (statement.then or not self.exits.in_switch):
@@ -200,6 +207,11 @@ class Run:
         if was_sure and then and otherwise and len(states) == 1:
             states[0].doubtful = False
         return states
+
+    def _loop(self, loop: ir.Loop, states: list[State]) -> list[State]:
+        if loop.kind == "switch":
+            return loops.run_loop(self, loop, states)
+        return reuse.through(self, loop, self.index.named_in(loop), states, partial(loops.run_loop, self, loop))
 
     def _jump(self, statement: ir.Stmt, states: list[State]) -> None:
         exits = self.exits
@@ -227,7 +239,8 @@ class Run:
             for parameter, argument in zip(function.parameters, call.arguments, strict=True):
                 evaluator.assign(state, parameter, argument)
         was_sure = len(states) == 1 and not states[0].doubtful
-        states = self.enter(function, call.location, states, call.result)
+        follow = partial(self.enter, function, call.location, result=call.result)
+        states = reuse.through(self, call, function.parameters, states, follow) if callee_of(call) else follow(states)
         if was_sure and len(states) == 1:
             states[0].doubtful = False
         return states
@@ -258,7 +271,7 @@ class Run:
                 observer.visit(step)
             self._write_results(step)
             if balances:
-                self.trace.append((call, step.state.signature()))
+                self.trace.append((call, step.state.outline()))
         states = [step.state for step in steps]
         return merge(states) if balances and len(states) > 2 * MOST_IDS else states
 
@@ -276,6 +289,7 @@ class Run:
             case = Step(self, step.state.copy(), step.call)
             case.values["id"] = value
             case.state.doubtful = True
+            case.state.blurred |= is_blurred(id)
             if restrict(case.state.facts, id, (value, value)):
                 cases.append(case)
         return cases or [step]
@@ -296,7 +310,7 @@ class Run:
         if not is_aggregate(place.type):
             self.evaluator.write(state, place, value)
         elif address := self.evaluator.address(state, place):
-            state.memory.pop(address.base, None)
+            state.discard(address.base)
 
     def _initialise(self, state: State, constant: ir.Global) -> None:
         state.memory[constant] = {}

@@ -10,11 +10,23 @@ from typing import Any, NamedTuple
 from ascinterp import ir
 from ascinterp.findings import Location
 from ascinterp.lint_rules.analysis.facts import Facts, bounds, join_facts
-from ascinterp.lint_rules.analysis.values import Buffer, Linear, Number, Pointer, Value, remainder, scale, unknown
+from ascinterp.lint_rules.analysis.values import (
+    Buffer,
+    Linear,
+    Number,
+    Pointer,
+    Value,
+    blurred,
+    remainder,
+    scale,
+    unknown,
+)
 
 MOST_STATES = 16
 MOST_CELLS = 1024  # known in one object, since each store copies them
 EVERY_CHANNEL = "*"
+ALL_BYTES = -1
+LARGEST_MASKED = 1 << 14  # bytes; an access past this counts as one of the whole object
 
 Cells = dict[int, tuple[int, Value]]  # by byte offset: size and value. Shared between states, so never changed
 Channel = Hashable  # an event or a queue: something whose operations must balance
@@ -33,28 +45,51 @@ class Site(NamedTuple):
 
 
 class State:
-    __slots__ = ("blind", "dead", "doubtful", "facts", "memory", "notes", "points", "sites", "status")
+    __slots__ = (
+        "blind",
+        "blurred",
+        "dead",
+        "doubtful",
+        "facts",
+        "memory",
+        "notes",
+        "points",
+        "sites",
+        "status",
+        "touched",
+    )
 
     def __init__(self) -> None:
         self.memory: dict[Hashable, Cells] = {}  # a missing cell is unknown
         self.facts: Facts = {}
         self.notes: dict[Hashable, Any] = {}  # what observers know of every one of the paths
         self.status: dict[tuple[Channel, Hashable], Hashable] = {}  # states that differ here are kept apart
-        self.sites: dict[tuple[Channel, Hashable], tuple[int, Site]] = {}  # when and where each status was last set
+        self.sites: dict[tuple[Channel, Hashable], tuple[float, Site]] = {}  # when and where each status was last set
         self.blind: frozenset[Channel] = frozenset()  # channels where a missing status is unknown, not idle
         self.dead: frozenset[Channel] = frozenset()  # channels on which these paths have already gone wrong
         self.points = 0  # a bit for each branch and loop that some of the paths went through
         self.doubtful = False  # whether getting here took a guess that real inputs may rule out
+        self.blurred = False  # whether a value that lint lost track of chose among flags or queues on the way
+        # While a run on blanks lasts: a mask of the bytes that it used of each object. All its states share it.
+        self.touched: dict[Hashable, int] | None = None
 
     def copy(self) -> State:
         other = State.__new__(State)
         other.memory, other.facts, other.notes = self.memory.copy(), self.facts.copy(), self.notes.copy()
         other.status, other.sites = self.status.copy(), self.sites.copy()
         other.blind, other.dead, other.points, other.doubtful = self.blind, self.dead, self.points, self.doubtful
+        other.blurred, other.touched = self.blurred, self.touched
         return other
 
     def signature(self) -> Hashable:
         return frozenset(self.status.items()), self.blind, self.dead
+
+    def outline(self) -> Hashable:
+        """The signature, with all unknown ids taken for one. A loop may fetch a new one in each iteration."""
+        statuses = frozenset(
+            (channel, isinstance(id, Linear) or (id,), each) for (channel, id), each in self.status.items()
+        )
+        return statuses, self.blind, self.dead
 
     def is_blind(self, channel: Channel) -> bool:
         return channel in self.blind or EVERY_CHANNEL in self.blind
@@ -70,11 +105,26 @@ class State:
     def drop(self, channel: Channel) -> None:
         self.status = {key: status for key, status in self.status.items() if key[0] != channel}
 
+    def touch(self, base: Hashable, mask: int) -> None:
+        if self.touched is not None:
+            self.touched[base] = self.touched.get(base, 0) | mask
+
     def load(self, base: Hashable, offset: int, size: int) -> Value:
-        cell = self.memory.get(base, {}).get(offset)
-        return cell[1] if cell and cell[0] == size else None
+        self.touch(base, bytes_at(offset, size))
+        return value_at(self.memory.get(base, {}), offset, size)
+
+    def cells(self, base: Hashable, offset: int, size: int) -> Cells:
+        """Those in a range, by their offsets from its start."""
+        self.touch(base, bytes_at(offset, size))
+        cells = self.memory.get(base, {})
+        return {at - offset: cell for at, cell in cells.items() if offset <= at <= offset + size - cell[0]}
+
+    def discard(self, base: Hashable) -> Cells:
+        self.touch(base, ALL_BYTES)
+        return self.memory.pop(base, {})
 
     def store(self, base: Hashable, offset: int, size: int, value: Value) -> None:
+        self.touch(base, bytes_at(offset, size))
         cells = self.memory.get(base, {})
         old = cells.get(offset)
         cells = cells.copy() if old and old[0] == size else _without(cells, offset, size)
@@ -84,6 +134,7 @@ class State:
 
     def replace(self, base: Hashable, offset: int, size: int, cells: Cells) -> None:
         """Overwrite a range with `cells`, whose offsets count from its start."""
+        self.touch(base, bytes_at(offset, size))
         kept = _without(self.memory.get(base, {}), offset, size)
         self.memory[base] = kept | {offset + at: cell for at, cell in cells.items()}
 
@@ -93,11 +144,20 @@ class State:
         while pending:
             base = pending.pop()
             if not (isinstance(base, ir.Global) and base.is_constant):
-                pending += [value.base for _, value in self.memory.pop(base, {}).values() if isinstance(value, Pointer)]
+                pending += [value.base for _, value in self.discard(base).values() if isinstance(value, Pointer)]
 
     def clobber_escaped(self) -> None:
         """Forget whatever an unknown pointer may point to."""
         self.clobber([base for base in self.memory if not isinstance(base, ir.Var) or base.address_taken])
+
+
+def bytes_at(offset: int, size: int) -> int:
+    return ((1 << size) - 1) << offset if 0 <= offset <= LARGEST_MASKED - size else ALL_BYTES
+
+
+def value_at(cells: Cells, offset: int, size: int) -> Value:
+    cell = cells.get(offset)
+    return cell[1] if cell and cell[0] == size else None
 
 
 def _without(cells: Cells, offset: int, size: int) -> Cells:
@@ -150,15 +210,18 @@ def join(state: State, other: State, widen: bool = False) -> State:
 
 def join_channels(state: State, other: State) -> None:
     """Join all but the values."""
-    for channel in disputed(state, other):
-        state.forget(channel)
+    if (state.status, state.blind, state.dead) != (other.status, other.blind, other.dead):
+        for channel in disputed(state, other):
+            state.forget(channel)
     state.dead &= other.dead
-    state.notes = {key: note for key, note in state.notes.items() if other.notes.get(key) == note}
-    for key, site in other.sites.items():
+    if state.notes != other.notes:
+        state.notes = {key: note for key, note in state.notes.items() if other.notes.get(key) == note}
+    for key, site in other.sites.items() if other.sites != state.sites else ():
         if key not in state.sites or site[0] > state.sites[key][0]:
             state.sites[key] = site
     state.points |= other.points
     state.doubtful |= other.doubtful
+    state.blurred &= other.blurred
 
 
 def join_values(first: Value, first_facts: Facts, second: Value, second_facts: Facts) -> Value:
@@ -166,7 +229,7 @@ def join_values(first: Value, first_facts: Facts, second: Value, second_facts: F
         return first
     if isinstance(first, int | Linear) and isinstance(second, int | Linear):
         one, two = bounds(first_facts, first), bounds(second_facts, second)
-        return unknown((min(one[0], two[0]), max(one[1], two[1])))
+        return blurred((min(one[0], two[0]), max(one[1], two[1])))
     if isinstance(first, Pointer) and isinstance(second, Pointer):
         return join_pointers(first, second)
     return None

@@ -92,9 +92,8 @@ class Step:
 
     def fail(self, channel: Channel, finding: Finding) -> None:
         """Say that the paths of this state go wrong here."""
-        self.run.verdicts.fail(
-            self.state, channel, finding, (ON_WIDENED if self.run.summarising else ON_EXACT, 0), self.state.dead
-        )
+        rank = ON_WIDENED if self.run.summarising or self.state.blurred else ON_EXACT
+        self.run.verdicts.fail(self.state, channel, finding, (rank, 0), self.state.dead)
 
     def set_status(self, channel: Channel, key: Value, status: Value) -> None:
         self.state.status[channel, key] = status

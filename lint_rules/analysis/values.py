@@ -24,7 +24,7 @@ _serials = count()
 class Symbol:
     """An unknown integer. One that a non-linear operator made remembers how, as `op` and `operands`."""
 
-    __slots__ = ("bounds", "depth", "op", "operands", "serial")
+    __slots__ = ("bounds", "depth", "is_blurred", "op", "operands", "serial")
 
     def __init__(self, bounds: Bounds) -> None:
         self.bounds = bounds
@@ -32,6 +32,7 @@ class Symbol:
         self.op = ""
         self.operands: tuple[Number, ...] = ()
         self.depth = 0
+        self.is_blurred = False  # it comes from values that were known, on paths that were joined
 
 
 Terms = tuple[tuple[Symbol, int], ...]
@@ -75,11 +76,23 @@ def unknown(bounds: Bounds = ANY) -> Linear:
     return Linear(((Symbol(bounds), 1),), 0)
 
 
+def blurred(bounds: Bounds) -> Linear:
+    number = unknown(bounds)
+    number.terms[0][0].is_blurred = True
+    return number
+
+
+def is_blurred(number: Value) -> bool:
+    return isinstance(number, Linear) and any(symbol.is_blurred for symbol, _ in number.terms)
+
+
 def add(left: Number, right: Number) -> Number:
     if isinstance(left, int):
         return left + right if isinstance(right, int) else Linear(right.terms, right.constant + left)
     if isinstance(right, int):
         return Linear(left.terms, left.constant + right)
+    if left.terms[-1][0].serial < right.terms[0][0].serial and len(left.terms) + len(right.terms) <= MOST_TERMS:
+        return Linear(left.terms + right.terms, left.constant + right.constant)
     factors = dict(left.terms)
     for symbol, factor in right.terms:
         factors[symbol] = factors.get(symbol, 0) + factor
@@ -93,6 +106,8 @@ def add(left: Number, right: Number) -> Number:
 def scale(number: Number, by: int) -> Number:
     if isinstance(number, int):
         return number * by
+    if by == 1:
+        return number
     if by.bit_length() + number.terms[0][1].bit_length() > 64:
         return unknown()
     return Linear(tuple((symbol, factor * by) for symbol, factor in number.terms), number.constant * by) if by else 0

@@ -15,7 +15,7 @@ from ascinterp.lint_rules.analysis.state import Channel, Site, State
 ENTRY = 1  # the point that every path goes through
 
 # Of several faults on a channel the lowest is shown: by the values that it was seen on, then by a tie-break.
-Rank = tuple[int, int]
+Rank = tuple[int, float]
 ON_EXACT, AT_END, ON_WIDENED = range(3)
 
 
@@ -34,6 +34,7 @@ class Verdicts:
         self.faults: dict[Channel, list[Fault]] = {}
         self.suspects: dict[Hashable, Finding | None] = {}
         self.proven: dict[Hashable, Finding] = {}
+        self.unproven: set[Hashable] = set()  # suspects that the next visit may still clear
         self.causes: dict[Hashable, Hashable] = {}
 
     def point(self, key: Hashable, site: Site, description: str) -> int:
@@ -55,6 +56,10 @@ class Verdicts:
             self.proven.setdefault(key, finding)
         if finding is None or key not in self.suspects:
             self.suspects[key] = finding
+        if finding and self.suspects[key] and key not in self.proven:
+            self.unproven.add(key)
+        elif self.unproven:
+            self.unproven.discard(key)
 
     def value_faults(self, is_complete: bool) -> list[Finding]:
         always = {key: finding for key, finding in self.suspects.items() if finding and is_complete}

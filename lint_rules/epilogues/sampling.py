@@ -125,20 +125,16 @@ def _store_samples(state: State, base: Given, offset: int, name: str, type: ir.T
 class _SampleRun(Run):
     """Runs a loop for as long as its condition is known. In a vector function, one iteration shows the addresses."""
 
+    reuses = False
+
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > MOST_STEPS:
             raise TooComplex
 
-    def block(self, statements: list[ir.Stmt], states: list[State], is_else: bool = False) -> list[State]:
-        for statement in statements:
-            if isinstance(statement, ir.Loop) and statement.kind != "switch":
-                states = self._loop(statement, states)
-            else:
-                states = super().block([statement], states)
-        return states
-
     def _loop(self, loop: ir.Loop, states: list[State]) -> list[State]:
+        if loop.kind == "switch":
+            return super()._loop(loop, states)
         outer, finals = self.exits, []
         while states:
             self.spend(1)

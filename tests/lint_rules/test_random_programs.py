@@ -77,3 +77,50 @@ def test_lint_agrees_with_running_the_program(tmp_path):
     assert len(right) > 30
     assert blamed(tmp_path, right) == set()
     assert len(blamed(tmp_path, wrong)) >= 0.9 * len(wrong)
+
+
+def nest(rng):
+    """A protocol spread over three loops and a call, steered by a counter; half the time with one call changed."""
+    count = rng.choice(["k", "k", "i", "j"])
+    id = rng.choice(["0", f"{count} % 2", f"{count} % 3"])
+    ring = [str(each) for each in range(int(id[-1]) or 1)]
+    wait, set = ("Wait", id, []), ("Set", id, [])
+    before, step, after = rng.choice(
+        [
+            ([("Set", each, []) for each in ring], [wait, set], [("Wait", each, []) for each in ring]),
+            ([], [set, wait], []),
+            ([], [("if", "k > 0", [("Wait", "0", [])]), ("Set", "0", [])], [("if", "k > 0", [("Wait", "0", [])])]),
+            ([], [("if", "i > 0", [("Wait", "0", [])]), ("if", "i < n - 1", [("Set", "0", [])])], []),
+        ]
+    )
+    if rng.random() < 0.5:
+        part = rng.choice([each for each in (before, step, after) if each])
+        at = rng.randrange(len(part))
+        part[at : at + 1] = rng.choice([[], [part[at]] * 2])
+    return before, step, after
+
+
+def is_correct_nest(parts, n, m):
+    before, step, after = parts
+    points = list(product(range(2), range(m), range(n)))
+    steps = [call for k, (_, j, i) in enumerate(points) for call in calls(step, {"k": k, "j": j, "i": i, "n": n})]
+    whole = [*calls(before, {}), *steps, *calls(after, {"k": len(points)})]
+    return is_correct([(kind, str(id), []) for kind, id in whole], {})
+
+
+def nest_as_c(parts):
+    before, step, after = map(as_c, parts)
+    work = "sum += k * i;" * 20  # enough that lint would rather not run the call again
+    loops = "for (int t = 0; t < 2; ++t) for (int j = 0; j < m; ++j) for (int i = 0; i < n; ++i)"
+    return f"int k = 0, sum = 0; auto f = [&](int i, int j) {{ {work} {step} ++k; }}; {before} {loops} f(i, j); {after}"
+
+
+def test_lint_agrees_with_running_nested_loops(tmp_path):
+    rng, verdicts = random.Random(0), {}
+    for parts in (nest(rng) for _ in range(40)):
+        verdicts[nest_as_c(parts)] = {is_correct_nest(parts, n, m) for n in range(2, 6) for m in range(1, 4)}
+    right, wrong = ([text for text, seen in verdicts.items() if seen == {kind}] for kind in (True, False))
+    found = blamed(tmp_path, right + wrong)
+    assert len(right) > 5
+    assert found.isdisjoint(right)
+    assert len(found) >= 0.9 * len(wrong)

@@ -1,0 +1,202 @@
+"""A state with blanks for the values that differ between visits, and the filling in of those blanks."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Hashable
+from math import inf
+
+from ascinterp import ir
+from ascinterp.lint_rules.analysis.arithmetic import Arithmetic
+from ascinterp.lint_rules.analysis.facts import Facts, bounds
+from ascinterp.lint_rules.analysis.state import ALL_BYTES, Cells, State, bytes_at, join_pointers, value_at
+from ascinterp.lint_rules.analysis.values import (
+    ANY,
+    Buffer,
+    Linear,
+    Number,
+    Pointer,
+    Symbol,
+    Value,
+    add,
+    remainder,
+    scale,
+    unknown,
+)
+
+
+class Anything:
+    """A blank that any value fits."""
+
+
+class Pattern:
+    """What `state` has in common with the visits that `earlier` stands for."""
+
+    def __init__(self, state: State, named: Container[ir.Var], earlier: Pattern | None) -> None:
+        self.named = named
+        self.first_serial = unknown().terms[0][0].serial  # later symbols are blanks, or were made by the run
+        self.blanks: set[tuple[Hashable, int]] = set()
+        self.open_buffers: set[Hashable] = set()  # those that stand for any other in the same memory
+        self.used: dict[Hashable, tuple[int, Cells]] = {}  # the bytes that the run read or wrote, and their cells
+        head = self.head = state.copy()
+        head.points, head.doubtful, head.touched = 0, True, {}
+        head.memory = {base: cells for base, cells in state.memory.items() if self._reaches(base)}
+        if earlier:
+            # Giving up one fact at a time would take a run for each.
+            head.facts = earlier.head.facts if earlier.head.facts.items() <= state.facts.items() else {}
+            head.notes = {key: note for key, note in state.notes.items() if earlier.head.notes.get(key) == note}
+            for base in [*(head.memory | earlier.head.memory)]:
+                self._blank_out(base, state, earlier)
+        head.touched.clear()
+        values = (value for cells in head.memory.values() for _, value in cells.values())
+        self.buffers = {value.base for value in values if isinstance(value, Pointer)}
+
+    def _reaches(self, base: Hashable) -> bool:
+        if isinstance(base, ir.Var):
+            return base.address_taken or base in self.named
+        return not (isinstance(base, ir.Global) and base.is_constant)
+
+    def _blank_out(self, base: Hashable, state: State, earlier: Pattern) -> None:
+        ours, theirs = state.memory.get(base, {}), earlier.head.memory.get(base, {})
+        self.head.memory[base] = ours
+        for at, (size, _) in (theirs | ours).items() if ours is not theirs else ():
+            if ours.get(at) != theirs.get(at):
+                old, new = value_at(theirs, at, size), value_at(ours, at, size)
+                blank = _blank(old, earlier.head.facts, new, state.facts, (base, at) in earlier.blanks)
+                self.head.store(base, at, size, blank)
+                self.blanks.add((base, at))
+                if isinstance(blank, Pointer) and isinstance(new, Pointer) and blank.base != new.base:
+                    self.open_buffers.add(blank.base)
+
+    def narrow(self, finals: list[State]) -> None:
+        """After the run: only what it touched need fit."""
+        head = self.head
+        assert head.touched is not None
+        for base in {base: None for state in (head, *finals) for base in state.memory}:
+            if mask := ALL_BYTES if base in self.named or base not in head.memory else head.touched.get(base, 0):
+                self.used[base] = mask, _within(head.memory.get(base, {}), mask)
+
+    def fit(self, state: State, arithmetic: Arithmetic) -> Filling | None:
+        """None if the state is not one of those that the pattern stands for."""
+        head = self.head
+        if not (head.facts.items() <= state.facts.items() and head.notes.items() <= state.notes.items()):
+            return None
+        if any(self._reaches(base) for base in state.memory.keys() - head.memory.keys()):
+            return None
+        filling = Filling(self, arithmetic)
+        for base, (mask, cells) in self.used.items():
+            ours = state.memory.get(base, {})
+            if ours is head.memory.get(base) or base not in head.memory:
+                continue
+            if not _within(ours, mask).keys() <= cells.keys():
+                return None
+            for at, cell in cells.items():
+                if ours.get(at) != cell and not (
+                    (base, at) in self.blanks and filling.bind(cell[1], value_at(ours, at, cell[0]), state.facts)
+                ):
+                    return None
+        return filling
+
+
+def _within(cells: Cells, mask: int) -> Cells:
+    if mask in (0, ALL_BYTES):
+        return cells if mask else {}
+    return {at: cell for at, cell in cells.items() if mask & bytes_at(at, cell[0])}
+
+
+def _blank(old: Value, old_facts: Facts, new: Value, new_facts: Facts, was_blank: bool) -> Value:
+    if isinstance(old, int | Linear) and isinstance(new, int | Linear):
+        (low, high), (least, most) = bounds(old_facts, old), bounds(new_facts, new)
+        # The lower bound tells the first iteration from the rest, and a bit may be the number of a buffer.
+        low = min(low, least) if least >= low or not was_blank else 0 if least >= 0 else -inf
+        return unknown((low, 1 if max(high, most) <= 1 else inf))
+    if isinstance(old, Pointer) and isinstance(new, Pointer) and (joined := join_pointers(old, new)):
+        return joined
+    is_number = isinstance(old, int | Linear | None) and isinstance(new, int | Linear | None)
+    return unknown() if is_number and (old, new) != (None, None) else Anything()
+
+
+class Filling:
+    """What the blanks, and the unknowns that a run on them made, stand for on one visit."""
+
+    def __init__(self, pattern: Pattern, arithmetic: Arithmetic) -> None:
+        self.pattern = pattern
+        self.arithmetic = arithmetic
+        self.wholes: dict[Hashable, Value] = {}
+        self.bound: dict[Symbol, Number] = {}
+        self.symbols: dict[Symbol, Number] = {}  # those too, and what the run made of them
+        self.buffers: dict[Hashable, Hashable] = {}
+        self.facts: Facts = {}
+
+    def bind(self, blank: Value, value: Value, facts: Facts) -> bool:
+        """Returns whether the value fits."""
+        self.wholes[blank] = value
+        if isinstance(blank, Linear):
+            symbol = blank.terms[0][0]
+            if not isinstance(value, int | Linear):
+                return value is None and symbol.bounds == ANY
+            self.bound[symbol] = value
+            low, high = bounds(facts, value)
+            return symbol.bounds[0] <= low and high <= symbol.bounds[1]
+        if isinstance(blank, Pointer):
+            if not isinstance(value, Pointer) or remainder(blank.offset, 32) not in (None, remainder(value.offset, 32)):
+                return False
+            if blank.base == value.base:
+                return True
+            if not (isinstance(blank.base, Buffer) and isinstance(value.base, Buffer)):
+                return False
+            return blank.base in self.pattern.open_buffers and blank.base.memory in ("", value.base.memory)
+        return True
+
+    def carry_over(self, final: State, state: State) -> None:
+        """Give `state` the values and notes that the run ended with."""
+        head, self.facts = self.pattern.head, final.facts
+        self.symbols = self.bound.copy()
+        for base, (mask, before) in self.pattern.used.items():
+            state.touch(base, mask)
+            if (cells := final.memory.get(base, {})) is not head.memory.get(base):
+                ours, after = state.memory.get(base, {}), _within(cells, mask)
+                stale = {at for at in _within(ours, mask) if after.get(at) != before.get(at)}
+                changed = {at: (cell[0], self._value(cell[1])) for at, cell in after.items() if cell != before.get(at)}
+                state.memory[base] = {at: cell for at, cell in ours.items() if at not in stale} | changed
+                if base not in final.memory and not state.memory[base]:
+                    del state.memory[base]
+        state.notes = {
+            self._note(key): self._note(note) if head.notes.get(key) != note else note
+            for key, note in final.notes.items()
+        }
+
+    def _note(self, note: Value) -> Value:
+        """A note is a value, or a named tuple that holds some."""
+        if isinstance(note, tuple) and hasattr(note, "_make") and not isinstance(note, Linear | Pointer):
+            return note._make(map(self._value, note))  # type: ignore[no-any-return]
+        return self._value(note)
+
+    def _value(self, value: Value) -> Value:
+        if isinstance(value, Linear | Pointer | Anything) and value in self.wholes:
+            return self.wholes[value]
+        if isinstance(value, Linear):
+            return self._number(value)
+        if not isinstance(value, Pointer):
+            return value
+        base = value.base
+        if type(base) is Buffer and (base in self.pattern.open_buffers or base not in self.pattern.buffers):
+            return Pointer(self.buffers.setdefault(base, Buffer(base.memory, base.end)), self._number(value.offset))
+        return Pointer(base, self._number(value.offset))
+
+    def _number(self, number: Number) -> Number:
+        if isinstance(number, int):
+            return number
+        total: Number = number.constant
+        for symbol, factor in number.terms:
+            total = add(total, scale(self._symbol(symbol), factor))
+        return total
+
+    def _symbol(self, symbol: Symbol) -> Number:
+        alone = Linear(((symbol, 1),), 0)
+        if symbol.serial < self.pattern.first_serial:
+            return alone
+        if symbol not in self.symbols:
+            operands = tuple(map(self._number, symbol.operands))
+            derived = self.arithmetic.derived(symbol.op, operands, symbol.bounds) if symbol.op else None
+            self.symbols[symbol] = unknown(bounds(self.facts, alone)) if derived is None else derived
+        return self.symbols[symbol]

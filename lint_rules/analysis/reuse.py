@@ -1,0 +1,180 @@
+"""Runs a call or a loop once for many visits, so that the cost of nested loops adds up and does not multiply.
+
+When code is met again with the same flags and queues, the values that differ between the visits are replaced by blanks.
+A run on the blanks stands for every visit that fits them. It is used only if it knows the flags and queues as well as a
+run on real values: it ends in one way and with no fault, or in the same ways as the last real visit did.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Hashable
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, NamedTuple
+
+from ascinterp import ir
+from ascinterp.lint_rules.analysis.blanks import Filling, Pattern
+from ascinterp.lint_rules.analysis.state import Channel, State, merge
+from ascinterp.lint_rules.analysis.values import Buffer, Linear
+from ascinterp.lint_rules.analysis.verdicts import Fault
+
+if TYPE_CHECKING:
+    from ascinterp.lint_rules.analysis.run import Run
+
+CHEAP = 15  # steps; such code is simply run again
+SURE_VISITS = 16  # that took no guess are run on their own values, since any one of them can prove a fault
+
+Follow = Callable[[list[State]], list[State]]
+
+
+class Outcome(NamedTuple):
+    """Its points are those within the code."""
+
+    finals: list[State]
+    returns: list[State]
+    faults: dict[Channel, list[Fault]]
+    trace: list[tuple[ir.Stmt, Hashable]]
+
+    def ends(self) -> dict[Hashable, int]:
+        """The points that lead to each way of ending."""
+        ends: dict[Hashable, int] = {}
+        for has_returned, states in enumerate((self.finals, self.returns)):
+            for state in states:
+                key = has_returned, state.signature()
+                ends[key] = ends.get(key, 0) | state.points
+        return ends
+
+
+@dataclass
+class Summary:
+    pattern: Pattern | None = None
+    outcome: Outcome | None = None
+    real_ends: dict[Hashable, int] = field(default_factory=dict)
+    failures: int = 0
+    pause: int = 0  # visits until blanks are tried again
+
+
+@dataclass
+class Visits:
+    """Of one statement, at one place in the chain of calls."""
+
+    count: int = 0
+    summaries: dict[Hashable, Summary] = field(default_factory=dict)  # by the state of flags and queues
+
+
+def through(run: Run, code: ir.Stmt, named: Container[ir.Var], states: list[State], follow: Follow) -> list[State]:
+    """The states after `code`, which `follow` runs. It uses no variable but those `named`, and through pointers."""
+    visits = run.visits[code, run.stack]
+    visits.count += 1
+    # A fault in a value must show on every visit, and blanks might hide it on one.
+    if not run.reuses or run.verdicts.unproven:
+        return follow(states)
+    if not visits.summaries:
+        allowed, first = run.steps + CHEAP * len(states), states[0].copy()
+        finals = follow(states)
+        if run.steps > allowed:
+            visits.summaries[first.signature()] = Summary(Pattern(first, named, None))
+        return finals
+    if not (run.summarising or visits.count > SURE_VISITS or all(state.doubtful for state in states)):
+        return follow(states)
+    finals = []
+    for state in states:
+        summary = visits.summaries.setdefault(state.signature(), Summary())
+        filling = _fit(run, summary, named, state, follow)
+        finals += _replay(run, summary, filling, state) if filling else _in_earnest(run, summary, state, follow)
+    return merge(finals)
+
+
+def _fit(run: Run, summary: Summary, named: Container[ir.Var], state: State, follow: Follow) -> Filling | None:
+    if summary.pause:
+        summary.pause -= 1
+        return None
+    run.spend(1)
+    if summary.pattern and summary.outcome and (filling := summary.pattern.fit(state, run.evaluator.arithmetic)):
+        return filling
+    pattern = summary.pattern = Pattern(state, named, summary.pattern)
+    excused, known_points = run.verdicts.excused, len(run.verdicts.descriptions)
+    outcome = summary.outcome = _apart(run, pattern.head.copy(), follow)
+    is_used = _is_plain(pattern.head, outcome) or _is_as_real(pattern.head, outcome, summary.real_ends)
+    # No fault is blamed on a branch that was first reached on blanks, since real values may never get there.
+    new_points = (1 << len(run.verdicts.descriptions)) - (1 << known_points)
+    run.verdicts.excused = run.verdicts.excused | new_points if is_used else excused
+    if not is_used:
+        summary.outcome, summary.pause = None, 2**summary.failures - 1
+        summary.pattern = pattern if not summary.failures else None
+        summary.failures += 1
+        return None
+    pattern.narrow(outcome.finals + outcome.returns)
+    return pattern.fit(state, run.evaluator.arithmetic)
+
+
+def _apart(run: Run, state: State, follow: Follow) -> Outcome:
+    """Run the code, and take back from the run all that it found."""
+    verdicts, traced, returned = run.verdicts, len(run.trace), len(run.exits.returns)
+    earlier, verdicts.faults, state.points = verdicts.faults, {}, 0
+    finals = follow([state])
+    outcome = Outcome(finals, run.exits.returns[returned:], verdicts.faults, list(dict.fromkeys(run.trace[traced:])))
+    verdicts.faults = earlier
+    del run.trace[traced:], run.exits.returns[returned:]
+    return outcome
+
+
+def _in_earnest(run: Run, summary: Summary, state: State, follow: Follow) -> list[State]:
+    points = state.points
+    outcome = _apart(run, state, follow)
+    summary.real_ends = outcome.ends()
+    return _hand_in(run, outcome, points)
+
+
+def _hand_in(run: Run, outcome: Outcome, points: int) -> list[State]:
+    """Add an outcome to the run, for paths that came through `points`."""
+    for state in outcome.finals + outcome.returns:
+        state.points |= points
+    for channel, faults in outcome.faults.items():
+        found = run.verdicts.faults.setdefault(channel, [])
+        found[:] = dict.fromkeys([*found, *(fault._replace(points=fault.points | points) for fault in faults)])
+    run.trace += outcome.trace
+    run.exits.returns += outcome.returns
+    return outcome.finals
+
+
+def _is_plain(head: State, outcome: Outcome) -> bool:
+    if len(outcome.finals) != 1 or outcome.returns or outcome.faults:
+        return False
+    final = outcome.finals[0]
+    if (head.blind, head.dead) != (final.blind, final.dead) or not _objects(head) <= _objects(final):
+        return False
+    changed = head.status.keys() ^ final.status.keys()
+    return not any(isinstance(channel, Buffer) or isinstance(id, Linear) for channel, id in changed)
+
+
+def _is_as_real(head: State, outcome: Outcome, real: dict[Hashable, int]) -> bool:
+    ends, seen = outcome.ends(), reduce(or_, real.values(), 0)
+    if ends.keys() != real.keys() or any(points & seen & ~real[end] for end, points in ends.items()):
+        return False
+    return all(_objects(head) <= _objects(final) for final in outcome.finals)
+
+
+def _objects(state: State) -> set[Buffer]:
+    """The queues and buffers whose handles are known."""
+    return {value for cells in state.memory.values() for _, value in cells.values() if isinstance(value, Buffer)}
+
+
+def _replay(run: Run, summary: Summary, filling: Filling, state: State) -> list[State]:
+    head, outcome = filling.pattern.head, summary.outcome
+    assert outcome
+
+    def after(final: State) -> State:
+        result = state.copy()
+        filling.carry_over(final, result)
+        result.status, result.blind, result.dead = final.status.copy(), final.blind, final.dead
+        result.points, result.doubtful = final.points, state.doubtful or len(outcome.finals + outcome.returns) > 1
+        for key, (time, site) in final.sites.items():
+            if head.sites.get(key) is not final.sites[key]:
+                result.sites[key] = run.steps + time / (run.steps + 1), site  # now, and in the same order
+        return result
+
+    run.spend(len(outcome.finals))
+    ended = outcome._replace(finals=[*map(after, outcome.finals)], returns=[*map(after, outcome.returns)])
+    return _hand_in(run, ended, state.points)
