@@ -15,6 +15,7 @@ _KNOWN_BITS = (*range(6, 11), *range(16, 24), 3, 45, 46, 47, 48, 50, 51, 53, 59,
 class Special:
     def __init__(self, core: Core) -> None:
         self.ar = 0  # bytes that Squeeze has kept; updated by pipe V
+        self.deq_scale: float | None = None  # of a conversion from int32 to half
         self.on_reset: list[Callable[[], None]] = []  # each family adds what resets its own modes
 
 
@@ -22,7 +23,10 @@ class Special:
 def init_state(core: Core) -> None:
     control = core.state(Control)
     control.bits = control.bits & 1 << FLOATS_OVERFLOW | DEFAULT_CTRL
-    for reset in core.state(Special).on_reset:
+    special = core.state(Special)
+    if core.chip.has_registers:
+        special.deq_scale = 1.0
+    for reset in special.on_reset:
         reset()
 
 

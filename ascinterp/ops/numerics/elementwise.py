@@ -142,6 +142,7 @@ INSTRUCTIONS = {
     "LE": Instruction(2, np.less_equal, "compare"),
     "GE": Instruction(2, np.greater_equal, "compare"),
     "NE": Instruction(2, np.not_equal, "compare"),
+    "LT or GT": Instruction(2, lambda a, b: (a < b) | (a > b), "compare"),
 }
 _NO_SUBNORMAL_INPUT_MATTERS = ("Exp", "ExpSub")
 _NO_SUBNORMAL_RESULT = ("Ln", "Log2", "Log10", "Sqrt", "Rsqrt")

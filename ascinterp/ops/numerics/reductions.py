@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ascinterp.machine.dtypes import Array, DType
+from ascinterp.ops.numerics.casts import clamp
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import decode, integer_range
 
@@ -28,7 +29,7 @@ def tree_sum(values: Array, dtype: DType, saturate: bool = False) -> Array:
     return flat.reshape(shape)
 
 
-def extreme(name: str, values: Array, dtype: DType) -> tuple[Array, Array]:
+def extreme(name: str, values: Array, dtype: DType, saturate: bool = False) -> tuple[Array, Array]:
     """The "Max" or "Min" and the index of its first occurrence. NaN wins, and +0 is above -0."""
     rows = values.reshape(-1, values.shape[-1])
     exact = decode(rows, dtype)
@@ -39,6 +40,8 @@ def extreme(name: str, values: Array, dtype: DType) -> tuple[Array, Array]:
         preferred = (exact == 0) & (np.signbit(exact) == (name == "Min"))
         index = np.where((found == 0) & preferred.any(axis=1), preferred.argmax(axis=1), index)
         best = rows.take(index + starts)
+    if saturate and dtype.kind == "float":
+        best = clamp(decode(best, dtype), dtype).astype(dtype.numpy)
     return best.reshape(values.shape[:-1]), index.reshape(values.shape[:-1])
 
 

@@ -167,6 +167,7 @@ def arange(call: Call) -> Build:
     dst = call.dst
     call.require(dst, SIGNED)
     steps = np.arange(dst.lanes)[:: -1 if call.statics["order"] == "DECREASE_ORDER" else 1].astype(dst.dtype.numpy)
-    form = _elementwise("Add", dst, (dst.dtype, dst.dtype), False, False)
+    saturate = dst.dtype.kind == "float" and call.control.arithmetic_saturates(dst.dtype)
+    form = _elementwise("Add", dst, (dst.dtype, dst.dtype), False, saturate)
     ramp = forms.constant(steps.view(BYTE).tobytes())
     return lambda recorder, x: recorder.node(form, recorder.node(ramp), recorder.scalar(x.scalar, dst.dtype))

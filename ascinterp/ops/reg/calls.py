@@ -189,7 +189,7 @@ def _check_types(op: str, types: dict[str, Lanes], mode: str) -> None:
     if why := refuse_mode(op, mode):
         raise Rejected(why)
     for lanes in types.values():
-        if lanes.dtype.kind == "other" or lanes.dtype.name == "float64":
+        if lanes.dtype.kind == "other":
             raise Rejected(f"is given a register of {lanes.dtype}, which registers cannot hold")
         if lanes.width > REGISTER_BYTES and lanes.size != 8 and lanes.dtype.kind != "complex":
             raise Rejected(f"is given a RegTraitNumTwo register of {lanes.dtype}: that needs a 64-bit or complex type")

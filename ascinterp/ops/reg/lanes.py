@@ -172,7 +172,7 @@ def reduce(call: Call) -> Build:
         values = data.view(a.dtype.numpy).reshape(len(data), groups, -1)
         if name == "Sum":
             return as_bytes(reductions.tree_sum(values.astype(dst.dtype.numpy, copy=False), dst.dtype, saturate))
-        return as_bytes(reductions.extreme(name, values, a.dtype)[0])
+        return as_bytes(reductions.extreme(name, values, a.dtype, saturate)[0])
 
     def index_of(data: Array) -> Array:
         index = reductions.extreme(name, data.view(a.dtype.numpy)[:, None], a.dtype)[1]

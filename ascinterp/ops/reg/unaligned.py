@@ -25,16 +25,19 @@ TAIL_MASK = forms.lanewise(REGISTER_BYTES, 1, lambda end: np.arange(REGISTER_BYT
 
 
 class Held(NamedTuple):
-    """The value of an UnalignReg: the bytes from `start` to `end`, within one block."""
+    """The value of an UnalignReg: the bytes from `start` to `end`. After a store they lie within one block."""
 
     start: int
     end: int
     key: object  # among the recorder's unflushed tails
 
 
+def _blocks(first: int, last: int) -> Held:
+    return Held(first - first % BLOCK_BYTES, last - last % BLOCK_BYTES + BLOCK_BYTES, None)
+
+
 def _block_at(offset: int) -> Held:
-    start = offset - offset % BLOCK_BYTES
-    return Held(start, start + BLOCK_BYTES, None)
+    return _blocks(offset, offset)
 
 
 @instruction("LoadUnAlignPre", unit="load")
@@ -54,11 +57,12 @@ def load(call: Call) -> Build:
         data = recorder.access(form, buffer, start)
         if call.op == "Load":
             return data
-        if start % BLOCK_BYTES and x.held != _block_at(start):
+        if start % BLOCK_BYTES and not (x.held and x.held.key is None and x.held.start <= start < x.held.end):
             spoilt = recorder.mask((1 << -start % BLOCK_BYTES // halves.size) - 1)
             data = recorder.blend(halves, spoilt, recorder.undefined(dst.width, NO_PRE), data)
-        after = start + (dst.width if x.step is None else index(x.step) * dst.size)
-        return data, _block_at(after), *advanced(x, dst.size)
+        if x.step is None:  # the SDK's own loops go on from anywhere in what they last loaded, with no new Pre
+            return data, _blocks(start, start + dst.width)
+        return data, _block_at(start + index(x.step) * dst.size), *advanced(x, dst.size)
 
     return build
 

@@ -15,6 +15,7 @@ from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import Compute, function
 from ascinterp.ops.registry import op
+from ascinterp.ops.special import Special
 from ascinterp.ops.vector.lanes import Lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for, live_lanes
 from ascinterp.ops.vector.operands import (
@@ -67,15 +68,6 @@ RECIPES = {
 
 # These may use their own results in later repeats, through their second source.
 _ACCUMULATORS = ("Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu")
-
-
-class DeqScale:
-    """The register that SetDeqScale sets."""
-
-    def __init__(self, core: Core) -> None:
-        self.half: float | None = None  # for int32 to half
-        self.entry: int | None = None  # for int16 to 8 bits, with one scale
-        self.table: Tensor | None = None  # the same, with a scale for each lane of a block
 
 
 class _Chains(dict[Any, Compute]):
@@ -146,6 +138,7 @@ def duplicate(
     isSetMask: bool = True,
 ) -> None:
     if lanes := lanes_for(core, dst, count, mask, repeats, isSetMask):
+        check_type(core, "Duplicate", dst.dtype)
         dtype = dst.dtype if dst.dtype.bits > 4 else DTYPES["uint8"]  # the scalar and the count are then of pairs
         target = Operand(core, dst, "dst", lanes, blocks(blockStride, repeatStride), dtype)
         value = source(core, src0, "src0", dtype, lanes, None, is_scalar=True)
@@ -277,7 +270,7 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
     control, chains = core.state(Control), core.machine.state(_Chains)
     scale = None
     if dtype.name == "int32" and target.name == "float16":
-        scale = core.state(DeqScale).half
+        scale = core.state(Special).deq_scale
         if scale is None:
             message = f"{core.at[0].callee} from int32 to half multiplies by a scale that nothing has set"
             raise core.fault("bad-argument", message, help="call SetDeqScale((half)1.0) first")
@@ -285,20 +278,28 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
     if key not in chains:
         if name == "Cast":
             check_cast(core, dtype, target, rounding)
-        subnormals = not core.chip.has_registers or algo.endswith("FTZ_FALSE") or algo == "FAST_INVERSE"
+        is_old = not core.chip.has_registers
+        subnormals = is_old or algo.endswith("FTZ_FALSE") or algo == "FAST_INVERSE"
         steps: list[Compute] = []
         current = dtype
         for step in RECIPES[name].steps:
             check_type(core, step, current)
+            saturate = control.arithmetic_saturates(current)
             if step == "Truncate" or (step == "Cast" and current == target):
+                if is_old:
+                    steps.append(lambda a: a + 0)  # -0 becomes +0
                 steps.append(partial(truncate, dtype=current, rounding=rounding))
             elif step == "Cast":
                 steps.append(_cast(control, current, target, rounding, scale))
                 current = target
             elif target.bits > current.bits:
                 steps.append(_widening(function(step, target, subnormals), current, target))
+            elif step == "Fma" and (is_old or (name, current.name) == ("Axpy", "bfloat16")):
+                steps.append(_unfused(current, saturate))
             else:
-                steps.append(function(step, current, subnormals, control.arithmetic_saturates(current)))
+                # On dav-2201 a sum on its way to 8 bits does not wrap first.
+                saturate |= is_old and (current.name, target.name) == ("int16", "int8")
+                steps.append(function(step, current, subnormals, saturate))
         chains[key] = steps[0] if len(steps) == 1 else partial(_in_sequence, steps)
     return chains[key]
 
@@ -309,6 +310,11 @@ def _in_sequence(steps: list[Compute], *values: Array) -> Array:
     return values[0]
 
 
+def _unfused(dtype: DType, saturate: bool) -> Compute:
+    multiply, add = (function(name, dtype, saturate=saturate) for name in ("Mul", "Add"))
+    return lambda a, b, c: add(multiply(a, b), c)
+
+
 def _widening(compute: Compute, narrow: DType, wide: DType) -> Compute:
     return lambda *values: compute(*[a if a.dtype == wide.numpy else convert(a, narrow, wide) for a in values])
 
@@ -317,6 +323,8 @@ def _cast(
     control: Control, dtype: DType, target: DType, rounding: str, scale: float | None
 ) -> Callable[[Array], Array]:
     saturate, keep_nan = control.cast_saturates(target), control.cast_keeps_nan(target)
+    if dtype.name == "float64" and target.kind == "float":  # done in software, which ignores CTRL
+        saturate = False
     if scale is not None:
         return lambda a: convert(a.astype(np.float32) * np.float32(scale), FLOAT32, target, saturate=saturate)
     return lambda a: convert(a, dtype, target, rounding, saturate, keep_nan)

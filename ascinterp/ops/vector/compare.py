@@ -83,6 +83,8 @@ def compare(
     if lanes is None:
         return
     check_type(core, mode, first.dtype)
+    if mode == "NE" and not core.chip.has_registers:  # on this chip a NaN is not unequal to anything
+        mode = "LT or GT"
     sources = _sources(core, (src0, src1), first.dtype, lanes, params, scalarIndex)
     target: Operand | CompareRegister
     if dst is None:

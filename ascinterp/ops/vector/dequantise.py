@@ -12,7 +12,8 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Scattered
 from ascinterp.ops.registry import op
-from ascinterp.ops.vector.arithmetic import DeqScale, lanewise
+from ascinterp.ops.special import Special
+from ascinterp.ops.vector.arithmetic import lanewise
 from ascinterp.ops.vector.masks import Mask, lanes_for
 from ascinterp.ops.vector.operands import Constant, Operand, issue, leading, store, strides_of, worst
 from ascinterp.ops.vector.overlap import check_in_place
@@ -21,24 +22,41 @@ ENTRIES = 16
 OFFSET_BIT, SIGN_BIT = 37, 46
 
 
+class DeqScale:
+    """What SetDeqScale chose for int16 to 8 bits."""
+
+    def __init__(self, core: Core) -> None:
+        self.entry: int | None = None  # one scale
+        self.table: Tensor | None = None  # a scale for each lane of a block
+
+
+def _choose(core: Core, half: float | None = None, entry: int | None = None, table: Tensor | None = None) -> None:
+    """dav-2201 has one register for all three. dav-3510 keeps the first apart."""
+    shared = not core.chip.has_registers
+    if shared or half is not None:
+        core.state(Special).deq_scale = half
+    if shared or half is None:
+        state = core.state(DeqScale)
+        state.entry, state.table = entry, table
+
+
 def _entry(scale: float, offset: int, is_signed: bool) -> int:
     return int(np.float32(scale).view(np.uint32)) | (offset & 0x1FF) << OFFSET_BIT | bool(is_signed) << SIGN_BIT
 
 
 @op("vector.SetDeqScale")
 def set_scale(core: Core, scale: float, offset: int | None = None, isSigned: bool = False) -> None:
-    state = core.state(DeqScale)
-    state.half = float(scale) if offset is None else None
-    state.entry = None if offset is None else _entry(scale, offset, isSigned)
-    state.table = None
+    if offset is None:
+        _choose(core, half=float(scale))
+    else:
+        _choose(core, entry=_entry(scale, offset, isSigned))
 
 
 @op("vector.SetDeqTable")
 def set_table(core: Core, dst: Tensor, table: Any) -> None:
     if core.kind == "cube":
         return
-    state = core.state(DeqScale)
-    state.half, state.entry, state.table = None, None, dst
+    _choose(core, table=dst)
     entries = np.array([_entry(*lane) for lane in zip(*table, strict=True)], np.uint64)
     core.pipes["V"].issue(leading(core, dst, "dst", ENTRIES, DTYPES["uint64"]).store, entries)
 
@@ -75,7 +93,7 @@ def cast_dequant(
         (values, tags), (entries, entry_tags) = origin.load(pipe), scales.load(pipe)
         tags = worst(tags, None if entry_tags is None else entry_tags[lane])
         store(pipe, Scattered(dst.buffer, results, 1), dst.dtype, _dequantised(values, entries[lane]), tags)
-        if core.chip.has_registers:  # this chip writes whole blocks
+        if core.chip.has_registers and count is not None:  # this form writes whole blocks
             pipe.write(Scattered(dst.buffer, others, 1), np.zeros(others.size, np.uint8))
 
     instructions = ("Load", "Cast", "Mul", "Cast") * 2 + ("Or", "Max", "Min", "Add", "Cast", "Gather", "Store")

@@ -64,6 +64,9 @@ def _indexed(pipe: Pipe, tensor: Tensor, role: str, base: int, offsets: Operand,
     if tags is not None:
         core.use_undefined(int(tags.max()), "an address")
         values = np.where(tags, 0, values)
+    if size <= 2 and core.chip.has_registers and (most := int(values.max())) >= size << 16:
+        message = f"{core.at[0].callee} has the offset {most:,}, but for this type offsets must be below {size << 16:,}"
+        raise core.fault("bad-argument", message, help="move the base address, or work on a smaller part at a time")
     # The hardware adds in 32 bits, so a negative offset reaches back from the base.
     addresses = (values + np.uint32(base % (1 << 32))).view(np.int32).astype(np.int64)
     if (wrong := np.flatnonzero(addresses % size)).size:

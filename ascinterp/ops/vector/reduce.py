@@ -89,7 +89,7 @@ def reduce_groups(
 
     def reduce(pipe: Pipe) -> None:
         rows, tags = _load_groups(pipe, origin, kind, size)
-        values = tree_sum(rows, dtype, saturate) if kind == "SUM" else extreme(kind.title(), rows, dtype)[0]
+        values = tree_sum(rows, dtype, saturate) if kind == "SUM" else extreme(kind.title(), rows, dtype, saturate)[0]
         target.store(pipe, results.pick(values), None if tags is None else results.pick(tags))
 
     issue(core, Outline(("Load", op, "Store")), dtype, lanes.repeats, reduce)
@@ -125,12 +125,13 @@ def reduce_repeats(
         if kind == "SUM":
             values = tree_sum(rows.astype(dtype.numpy, copy=False), dtype, saturate)
         else:
-            best, index = extreme(kind.title(), rows, src.dtype)
+            best, index = extreme(kind.title(), rows, src.dtype, saturate)
             pairs = _with_index(best, index)
             by_order = {"ORDER_VALUE_INDEX": pairs, "ORDER_INDEX_VALUE": pairs[:, ::-1], "ORDER_ONLY_VALUE": best}
             values = by_order.get(order, index.astype(np.uint32)).reshape(-1)
             if not core.chip.has_registers:
-                core.state(LastResult).extreme = _overall(kind, rows, src.dtype, lanes.width), _worst(tags)
+                overall = _overall(core, kind, rows, src.dtype, lanes.width, saturate)
+                core.state(LastResult).extreme = overall, _worst(tags)
         target.store(pipe, values, None if tags is None else tags.repeat(each))
 
     issue(core, Outline(("Load", "Reduce", "Store")), src.dtype, lanes.repeats, reduce)
@@ -157,6 +158,9 @@ def reduce_all(
     each = 2 if withIndex else 1
     target = leading(core, dst, "dst", each, alignment=dtype.size)
     method = _method(core, kind, dtype, lanes, is_count_form=count is not None)
+    # dav-3510 numbers the lanes of a counted call without its gaps.
+    is_gapless = core.chip.has_registers and core.state(MaskState).counter
+    row_stride = lanes.width if is_gapless else repeatStride * BLOCK_BYTES // dtype.size
     partials = None
     if method == "tree" and lanes.repeats > 1:
         partials = leading(core, scratch, "scratch", lanes.repeats * (1 if kind == "SUM" else 2))
@@ -169,7 +173,7 @@ def reduce_all(
             values = _sum(rows, dtype, method, saturate)
             core.state(LastResult).sum = values, tag
         else:
-            values = _overall(kind, rows, dtype, repeatStride * BLOCK_BYTES // dtype.size)
+            values = _overall(core, kind, rows, dtype, row_stride, saturate)
             core.state(LastResult).extreme = values, tag
         if partials:
             left = (
@@ -215,9 +219,13 @@ def _padded(values: Array, multiple: int) -> Array:
     return np.concatenate([values, np.zeros((missing, *values.shape[1:]), values.dtype)]) if missing else values
 
 
-def _overall(kind: str, rows: Array, dtype: DType, row_stride: int) -> Array:
+def _overall(core: Core, kind: str, rows: Array, dtype: DType, row_stride: int, saturate: bool) -> Array:
     """The extreme of all rows, and its distance in elements from the start of the source."""
-    best, position = extreme(kind.title(), rows.reshape(1, -1), dtype)
+    if saturate and dtype.kind == "float":  # each repeat is reduced first, and one with a NaN gives 0
+        rows = np.where(np.isnan(rows).any(axis=1, keepdims=True), rows.dtype.type(0), rows)
+    best, position = extreme(kind.title(), rows.reshape(1, -1), dtype, saturate)
+    if core.chip.has_registers and best[0] != best[0]:  # this chip looks for an equal lane, and a NaN has none
+        return _with_index(best, np.array([-2])).reshape(-1)
     row, lane = np.divmod(position, rows.shape[1])
     return _with_index(best, row * row_stride + lane).reshape(-1)
 

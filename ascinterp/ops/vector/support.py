@@ -7,6 +7,13 @@ _FLOATS = ("float16", "float32")
 _FLOATS_ONLY = ("Exp", "ExpSub", "Ln", "Sqrt", "Rsqrt")
 _ANY_TYPE = ("Move", "Not", "And", "Or", "ShiftLeft", "ShiftRight", "Cast", "Truncate")
 
+# On dav-2201, beside floats.
+_INTEGERS = {
+    **dict.fromkeys(("Add", "Sub", "Mul", "Max", "Min", "Relu"), ("int16", "int32")),
+    "Abs": ("int16",),
+    "EQ": ("int32",),  # in any other mode, the SDK still tests for equality
+}
+
 _EXACT = "NONE"
 _FIVE = "RINT FLOOR CEIL ROUND TRUNC"
 _SIX = f"NONE {_FIVE}"
@@ -80,10 +87,15 @@ def check_type(core: Core, instruction: str, dtype: DType) -> None:
     """Only what is certain: the manual's lists are narrower in places than what the vendor's code accepts."""
     if instruction in _ANY_TYPE or dtype.name in _FLOATS:
         return
-    if core.chip.has_registers:
+    help = "Cast to float first, and the result back"
+    if instruction == "Duplicate":
+        allowed = core.chip.has_registers or dtype.bits in (16, 32)
+        help = "ReinterpretCast the tensor to a 16-bit or 32-bit type, and fill that"
+    elif core.chip.has_registers:
         allowed = instruction not in _FLOATS_ONLY and (instruction, dtype.name) != ("Div", "bfloat16")
     else:
-        allowed = dtype.name in ("int16", "int32") and instruction not in (*_FLOATS_ONLY, "Div", "Reciprocal")
+        allowed = dtype.name in _INTEGERS.get(instruction, ())
     if not allowed:
-        message = f"{core.at[0].callee} does not take {dtype} on {core.chip.name}"
-        raise core.fault("bad-argument", message, help="Cast to float first, and the result back")
+        mode = f" with CMPMODE::{instruction}" if instruction in ("LT", "GT", "LE", "GE", "NE") else ""
+        message = f"{core.at[0].callee}{mode} does not take {dtype} on {core.chip.name}"
+        raise core.fault("bad-argument", message, help=help)

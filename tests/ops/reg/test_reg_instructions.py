@@ -298,6 +298,7 @@ for type in ("int8_t", "half", "float", "int64_t", "int64_t*"):
 case("Duplicate(d, 2.5, m)", "bfloat16_t", zeroing(lambda r: np.full(128, 2.5)))
 case("Duplicate<float, MaskMergeMode::MERGING>(d, 2.5f, m)", "float", merging(lambda r: np.full(64, 2.5)))
 case("Duplicate<float, HighLowPart::HIGHEST>(d, a, m)", "float", zeroing(lambda r: np.full(64, r.a[-1])))
+case("Arange(d, (half)65504)", "half", lambda r: np.full(128, 65504, np.float16), setup="SetCtrlSpr<48, 48>(0);")
 case("Arange<int32_t, IndexOrder::DECREASE_ORDER>(d, 5)", "int32_t", lambda r: np.arange(68, 4, -1, dtype=np.int32))
 case("Copy(d, a)", "uint16_t", lambda r: r.a)
 case("Move(d, (RegTensor<uint32_t>&)a)", "uint32_t float", lambda r: r.a.view(np.uint32))

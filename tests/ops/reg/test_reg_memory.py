@@ -153,6 +153,12 @@ case(
     "LoadUnAlign(a32, u, in32, r, 0); StoreUnAlign(out32, a32, v, r); } StoreUnAlignPost(out32, v, r);",
     (12, U32[1:151]),
 )
+case(
+    f"LoadUnAlignPre(u, in32 + 1); {THRICE} {{"
+    "LoadUnAlign(a32, u, in32 + 1 + 21 * i); StoreUnAlign(out32, a32, v, 21); } StoreUnAlignPost(out32, v, 0);",
+    (0, U32[1:64]),
+)
+case("RegTensor<double> x; LoadAlign(x, AT(double, in, 0)); StoreAlign(AT(double, out, 0), x, all);", (0, U64[:32]))
 case("LoadUnAlignPre(u, in + 7); LoadUnAlign(a8, u, in + 7); StoreAlign(out, a8, all);", (0, U8[7:263]))
 case(
     f"Reg::ClearSpr<SpecialPurposeReg::AR>(); {THRICE} {{ LoadAlign(a16, in16 + 128 * i);"

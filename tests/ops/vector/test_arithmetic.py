@@ -1,5 +1,7 @@
 """Lane-by-lane calls, in their count, mask and counter forms, against NumPy."""
 
+from functools import partial
+
 import numpy as np
 from vector_bench import NEW, OLD, Bench, Case, on_new, on_old, walk
 
@@ -36,9 +38,6 @@ EVERY_FORM = [
     ("int16_t", "Or(d, a, b", lambda d, a, b: a | b),
     ("float", "AddRelu(d, a, b", lambda d, a, b: relu(a + b)),
     ("half", "SubRelu(d, a, b", lambda d, a, b: relu(a - b)),
-    ("float", "FusedMulAdd(d, a, b", lambda d, a, b: f64(a) * d + b),
-    ("half", "MulAddRelu(d, a, b", lambda d, a, b: relu(f64(a) * d + b)),
-    ("float", "FusedMulAddRelu(d, a, b", lambda d, a, b: relu(f64(a) * d + b)),
     ("float half", "MulAddDst(d, a, b", lambda d, a, b: f64(a) * b + d),
     ("int8_t half", "MulCast(d, a, b", lambda d, a, b: to_int8(a * b)),
     ("half float", "AddReluCast(d, a, b", lambda d, a, b: relu(a + b)),
@@ -54,12 +53,20 @@ EVERY_FORM = [
     ("float", "LeakyRelu(d, a, 0.25f", lambda d, a, b: np.where(a > 0, a, a / 4)),
     ("uint32_t", "ShiftLeft(d, a, 3u", lambda d, a, b: a << 3),
     ("int16_t", "ShiftRight(d, a, (int16_t)5", lambda d, a, b: a // 32),
-    ("float", "Axpy(d, a, 0.3f", lambda d, a, b: f64(a) * f32(0.3) + d),
     ("float half", "Cast(d, a, RoundMode::CAST_NONE", lambda d, a, b: a),
     ("int32_t float", "Cast(d, a, RoundMode::CAST_FLOOR", lambda d, a, b: np.floor(a)),
     ("bfloat16_t float", "Cast(d, a, RoundMode::CAST_RINT", lambda d, a, b: a),
 ]
+# Their formulas take the function that a factor goes through: dav-3510 rounds once, and dav-2201 after each step.
+PRODUCT_SUMS = [
+    ("float", "FusedMulAdd(d, a, b", lambda factor, d, a, b: factor(a) * d + b),
+    ("half", "MulAddDst(d, a, b", lambda factor, d, a, b: factor(a) * b + d),
+    ("half", "MulAddRelu(d, a, b", lambda factor, d, a, b: relu(factor(a) * d + b)),
+    ("float", "FusedMulAddRelu(d, a, b", lambda factor, d, a, b: relu(factor(a) * d + b)),
+    ("float", "Axpy(d, a, 0.3f", lambda factor, d, a, b: factor(a) * f32(0.3) + d),
+]
 COUNT_FORM = [
+    ("bfloat16_t", "Axpy(d, a, (bfloat16_t)3", lambda d, a, b: a * a.dtype.type(3) + d),
     ("float", "Cast(d, a, RoundMode::CAST_CEIL", lambda d, a, b: np.ceil(a)),
     ("float", "Truncate<float, RoundMode::CAST_TRUNC>(d, a", lambda d, a, b: np.trunc(a)),
     ("bfloat16_t", "Add(d, a, b", lambda d, a, b: f32(a) + f32(b)),
@@ -118,6 +125,15 @@ CASES = [
     *(
         masked(*row, f"uint64_t m[2] = {{{BITS % 2**64}u, {BITS >> 64}}};", "m", with_bits, chips=(BOTH[n % 2],))
         for n, row in enumerate(EVERY_FORM, 1)
+    ),
+    *(
+        case
+        for types, call, formula in PRODUCT_SUMS
+        for chip, factor in ((NEW, f64), (OLD, np.asarray))
+        for case in (
+            counted(types, call, partial(formula, factor), (chip,)),
+            masked(types, call, partial(formula, factor), "", 43, lambda width: range(43), chips=(chip,)),
+        )
     ),
     masked(*ADD, "", 64, range),
     masked(*ADD, "", 5, lambda width: range(5)),
@@ -202,6 +218,24 @@ CASES = [
         "SetCtrlSpr<48, 48>(1); Duplicate(a, 1e6f, 8); Cast(d, a, RoundMode::CAST_NONE, 8)",
         lambda d, a, b, c: np.full(8, np.inf),
     ),
+    on_new(
+        "float double",
+        "Cast(d, a, RoundMode::CAST_RINT, 8)",
+        lambda d, a, b, c: np.full(8, np.inf),
+        prepare=lambda d, a, b, c: a.fill(1e300),
+    ),
+    # From the manual's tables of boundary values.
+    on_old(
+        "half",
+        "Duplicate(a, (half)65504, 8); Duplicate(d, (half)-65504, 8); Axpy(d, a, (half)2, 8)",
+        lambda d, a, b, c: np.full(8, np.inf),
+    ),
+    on_old(
+        "int8_t int16_t",
+        "Duplicate(a, (int16_t)32767, 8); AddReluCast(d, a, a, 8)",
+        lambda d, a, b, c: np.full(8, 127),
+    ),
+    on_old("float", "Duplicate(a, -0.0f, 8); Cast(d, a, RoundMode::CAST_RINT, 8)", lambda d, a, b, c: np.zeros(8)),
     # Four-bit elements.
     Case(
         "uint8_t half",
@@ -247,6 +281,18 @@ CASES = [
         lambda d, a, b, c: (d[128:256].view(np.uint16).astype(np.uint32) << 16).view(f32),
     ),
     # Dequantising.
+    on_new(
+        "half int32_t",
+        "InitSocState(); SetDeqScale(1.5f, -4, true); Cast(d, a, RoundMode::CAST_NONE, 99)",
+        lambda d, a, b, c: a[:99],
+        prepare=small,
+    ),
+    Case(
+        "int8_t int16_t",
+        "SetDeqScale(1.5f, -4, true); CastDequant<int8_t, int16_t, true, false, true>(d, a, 32, 1, {})",
+        lambda d, a, b, c: (np.r_[16:32, 48:64], to_int8(np.rint(a[:32] * 1.5) - 4)),
+        prepare=small,
+    ),
     Case(
         "half int32_t",
         "SetDeqScale((half)0.5); Cast(d, a, RoundMode::CAST_NONE, 99)",

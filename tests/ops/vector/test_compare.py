@@ -12,6 +12,7 @@ MODES = {
     "NE": np.not_equal,
 }
 BOTH, SCALAR, SHARED = (f"SELMODE::VSEL_{mode}" for mode in ("TENSOR_TENSOR_MODE", "TENSOR_SCALAR_MODE", "CMPMASK_SPR"))
+UNEQUAL = "Compare(d, a, b, CMPMODE::NE, 192)"
 SELECT = "float float float uint8_t"
 
 
@@ -37,7 +38,10 @@ CASES = [
             prepare=whole,
         )
         for name, f in MODES.items()
+        if name != "NE"
     ),
+    on_new("uint8_t float", UNEQUAL, lambda d, a, b, c: packed((a != b)[:192]), prepare=whole),
+    on_old("uint8_t float", UNEQUAL, lambda d, a, b, c: packed(((a != b) & ~np.isnan(a))[:192]), prepare=whole),
     Case("uint8_t half", "Compares(d, a, (half)1, CMPMODE::GT, 256)", lambda d, a, b, c: packed(a[:256] > 1)),
     Case(
         "uint8_t float",

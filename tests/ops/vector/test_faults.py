@@ -5,6 +5,7 @@ from vector_bench import Bench, Case, on_new, on_old
 
 FRESH = "auto u = ub.Alloc<float>(256);"
 PADDED = FRESH + "Abs(u, a, 13);"
+FAR_GATHER = "Gather(c, ub.Alloc<uint8_t>(70016), b, 0, 8)"
 MODE = "SELMODE::VSEL_TENSOR_TENSOR_MODE"
 
 
@@ -58,6 +59,24 @@ CASES = [
         "SetDeqScale((half)1); Cast(b, a, RoundMode::CAST_NONE, 8)",
     ),
     *twins("float bfloat16_t bfloat16_t half", "bad-argument", "Add(a, a, b, 8)", "Add(c, c, c, 8)", on_old),
+    *twins(
+        "float int8_t int16_t", "bad-argument", "Duplicate(a, (int8_t)0, 32)", "Duplicate(b, (int16_t)0, 16)", on_old
+    ),
+    *twins("float int32_t float", "bad-argument", "Abs(a, a, 8)", "Abs(b, b, 8)", on_old),
+    *twins(
+        "float int32_t uint8_t",
+        "bad-argument",
+        "Compare(b, a, a, CMPMODE::LT, 64)",
+        "Compare(b, a, a, CMPMODE::EQ, 64)",
+        on_old,
+    ),
+    *twins(
+        "float uint8_t uint32_t uint8_t",
+        "bad-argument",
+        "Duplicate(b, 65536u, 8);" + FAR_GATHER,
+        "Duplicate(b, 65535u, 8);" + FAR_GATHER,
+        on_new,
+    ),
     *twins(
         "float float uint8_t",
         "bad-argument",

@@ -25,6 +25,15 @@ def rows(a, repeats, live=None):
     return a.reshape(-1, 256 // a.itemsize)[:repeats, :live]
 
 
+def with_nan(d, a, b, c):
+    a[5] = np.nan
+
+
+def with_infinity(d, a, b, c):
+    a[5] = np.inf
+
+
+SATURATE = "SetCtrlSpr<48, 48>(0);"
 CASES = [
     Case("half", "ReducePairElem<ReduceType::SUM>(d, a, 128, 2, 1, 1, 8)", lambda d, a, b, c: trees(a[:256], 2)),
     on_new("float", "PairReduceSum(d, a, 1, 7, 1, 1, 8)", lambda d, a, b, c: trees(a[:7], 2) + [0] * 28),
@@ -75,6 +84,28 @@ CASES = [
     Case("float", "ReduceMax(d, a, b, 1000)", lambda d, a, b, c: [a[:1000].max()]),
     Case("half", "ReduceMin(d, a, b, 1000, true)", lambda d, a, b, c: pair(a[:1000], np.argmin)),
     Case("float", "ReduceMax(d, a, b, 64, 9, 8, true)", lambda d, a, b, c: pair(a[:576], np.argmax)),
+    on_new(
+        "float",
+        "SetMaskCount(); ReduceMax(d, a, b, 128, 1, 16, true)",
+        lambda d, a, b, c: pair(a[np.r_[:64, 128:192]], np.argmax),
+        prepare=lambda d, a, b, c: a.put(130, 99),
+    ),
+    on_old("float", "ReduceMax(d, a, b, 99, true)", lambda d, a, b, c: pair(a[:99], np.argmax), prepare=with_nan),
+    on_new(
+        "float",
+        "ReduceMax(d, a, b, 99, true)",
+        lambda d, a, b, c: [np.nan, np.array(-2, np.int32).view(np.float32)],
+        prepare=with_nan,
+    ),
+    # Saturating, as the manual's tables of boundary values have it.
+    on_old("half", SATURATE + "ReduceMax(d, a, b, 256)", lambda d, a, b, c: [65504], prepare=with_infinity),
+    on_old("half", SATURATE + "ReduceMax(d, a, b, 256)", lambda d, a, b, c: [a[128:256].max()], prepare=with_nan),
+    on_old(
+        "half",
+        SATURATE + "BlockReduceMax(d, a, 1, 32, 1, 1, 8)",
+        lambda d, a, b, c: [0, a[16:32].max()],
+        prepare=with_nan,
+    ),
     Case("float", "ReduceSum(d[3], a, b, 50)", lambda d, a, b, c: (3, tree(a[:50], 64))),
     Case(
         "half",
