@@ -10,9 +10,11 @@ from ascinterp.lint_rules.program import Program, Rule
 CHECKED = "checked"
 TEMPLATE = "template"
 TOO_COMPLEX = "limit"
+NOT_SAMPLED = "splitm"
 # From the best that can be said of a function to the worst, as the summary words it.
 REASONS = {
     CHECKED: "",
+    NOT_SAMPLED: "that the splitm rules could not follow",
     TOO_COMPLEX: "with too many paths",
     "unsupported": "with unsupported code",
     "compile-error": "with compile errors",
@@ -31,7 +33,7 @@ def problems_in(function: ir.Function) -> Iterator[Finding]:
             yield Finding("unsupported", "note", f"`{callee.name}` {why}", statement.location)
 
 
-def coverage_of(program: Program, unfinished: set[ir.Function]) -> Coverage:
+def coverage_of(program: Program) -> Coverage:
     """A function counts as checked only if all its instantiations were, on both kinds of core."""
     order = list(REASONS)
     coverage: Coverage = {}
@@ -45,7 +47,8 @@ def coverage_of(program: Program, unfinished: set[ir.Function]) -> Coverage:
             parts = [function, *_scopes_of(program, function)]
             problems = [problem for part in parts for problem in problems_in(part)]
             reasons = ["compile-error" if problem.severity == "error" else problem.rule for problem in problems]
-            reasons += [coverage.get(function.location, CHECKED), TOO_COMPLEX if function in unfinished else CHECKED]
+            reasons += [reason for part in parts for reason in program.gaps.get(part.location, ())]
+            reasons.append(coverage.get(function.location, CHECKED))
             coverage[function.location] = max(reasons, key=order.index)
     return dict.fromkeys(templates, TEMPLATE) | coverage
 
@@ -57,10 +60,11 @@ def _scopes_of(program: Program, function: ir.Function) -> list[ir.Function]:
 
 
 def combine(coverage: Coverage, more: Mapping[Location, str]) -> None:
-    """A header's function is checked if it was checked through any source."""
+    """A header's function is checked if it was checked through any source, and lint gave up on it through none."""
     order = list(REASONS)
     for location, reason in more.items():
-        coverage[location] = min(coverage.get(location, reason), reason, key=order.index)
+        best, worst = sorted((coverage.get(location, reason), reason), key=order.index)
+        coverage[location] = worst if worst in (NOT_SAMPLED, TOO_COMPLEX) else best
 
 
 class Problems(Rule):

@@ -7,7 +7,7 @@ from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.index import Index
 from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import Sdk
-from ascinterp.lint_rules.coverage import Coverage, coverage_of
+from ascinterp.lint_rules.coverage import TOO_COMPLEX, Coverage, coverage_of
 from ascinterp.lint_rules.program import Program
 from ascinterp.lint_rules.registry import all_rules
 
@@ -31,6 +31,9 @@ def check_program(program: Program) -> tuple[list[Finding], Coverage]:
             unfinished.update(program.reached_from([function]))
             message = f"`{function.name}` has too many paths, so its flags and queues were not checked"
             findings.append(Finding("limit", "note", message, function.location))
+        for site, (rule, message) in run.gaps.items():
+            program.give_up([site.stack[-1].function], rule)
+            findings.append(Finding(rule, "note", message, site.location))
         return run.is_complete and not run.met_opaque
 
     outcomes = [follow(*kernel) for kernel in program.kernels]
@@ -41,7 +44,8 @@ def check_program(program: Program) -> tuple[list[Finding], Coverage]:
             follow(function, "")
     for rule in rules:
         findings += rule.check()
-    return distinct(findings), coverage_of(program, unfinished)
+    program.give_up(unfinished, TOO_COMPLEX)
+    return distinct(findings), coverage_of(program)
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:

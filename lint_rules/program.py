@@ -86,7 +86,12 @@ class Program:
         self.unit = source.unit("vector", kernels)
         self.cores = ("vector", "cube") if source.depends_on_core else ("vector",)
         self._roots = {core: self._roots_on(core, kernels, only) for core in self.cores}
+        self.gaps: dict[Location, set[str]] = {}  # why functions were checked only in part, as keys of REASONS
         self._calls: dict[ir.Function, list[CallSite]] = {}
+
+    def give_up(self, functions: Iterable[ir.Function], reason: str) -> None:
+        for function in functions:
+            self.gaps.setdefault(function.location, set()).add(reason)
 
     def calls(self, function: ir.Function) -> list[CallSite]:
         if function not in self._calls:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import bounds
-from ascinterp.lint_rules.analysis.state import State, join_all, join_channels, join_pointers, merge, value_at
+from ascinterp.lint_rules.analysis.state import State, join_all, join_channels, join_pointers, value_at
 from ascinterp.lint_rules.analysis.values import Linear, Pointer, Value, blurred, remainder, subtract
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def run_loop(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
     elif (balances := bool(run.index.balancing(loop))) and not _is_blind(run, states):
         finals = _revisit(run, loop, states)
     else:
-        finals = merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=balances)])
+        finals = run.merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=balances)])
     if was_sure and len(finals) == 1 and returns == len(run.exits.returns):
         finals[0].doubtful = False
     return finals
@@ -79,7 +79,7 @@ def _is_blind(run: Run, states: list[State]) -> bool:
 def _switch(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
     entering, leaving, _ = _test(run, loop, states)
     running, broken = _iterate(run, loop, entering)
-    return merge(leaving + running + broken)
+    return run.merge(leaving + running + broken)
 
 
 def _test(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State], list[State], bool]:
@@ -92,7 +92,7 @@ def _iterate(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State],
     outer = run.exits
     inner = run.exits = replace(outer, breaks=[], continues=[], in_switch=loop.kind == "switch")
     states = run.block(loop.body, states)
-    states = run.block(loop.step, merge(states + inner.continues))
+    states = run.block(loop.step, run.merge(states + inner.continues))
     run.exits = outer
     return states, inner.breaks
 
@@ -105,7 +105,7 @@ def _revisit(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
         ends = _pass_over(run, loop, state, habits)
         finals += ends
         others += [] if ends else [state]
-    return merge(finals + _unroll(run, loop, others, habits))
+    return run.merge(finals + _unroll(run, loop, others, habits))
 
 
 def _pass_over(run: Run, loop: ir.Loop, state: State, habits: Habits) -> list[State]:
@@ -178,7 +178,7 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> lis
         seen.update(run.trace[traced:])
     for state in finals if has_guessed else ():
         state.doubtful = True
-    return merge(finals, widen=True)
+    return run.merge(finals, widen=True)
 
 
 def _only_repeats(

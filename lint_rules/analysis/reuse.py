@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.blanks import Filling, Pattern
-from ascinterp.lint_rules.analysis.state import Channel, State, merge
+from ascinterp.lint_rules.analysis.state import Channel, State
 from ascinterp.lint_rules.analysis.values import Buffer, Linear
 from ascinterp.lint_rules.analysis.verdicts import Fault
 
@@ -83,7 +83,7 @@ def through(run: Run, code: ir.Stmt, named: Container[ir.Var], states: list[Stat
         summary = visits.summaries.setdefault(state.signature(), Summary())
         filling = _fit(run, summary, named, state, follow)
         finals += _replay(run, summary, filling, state) if filling else _in_earnest(run, summary, state, follow)
-    return merge(finals)
+    return run.merge(finals)
 
 
 def _fit(run: Run, summary: Summary, named: Container[ir.Var], state: State, follow: Follow) -> Filling | None:
@@ -94,13 +94,14 @@ def _fit(run: Run, summary: Summary, named: Container[ir.Var], state: State, fol
     if summary.pattern and summary.outcome and (filling := summary.pattern.fit(state, run.evaluator.arithmetic)):
         return filling
     pattern = summary.pattern = Pattern(state, named, summary.pattern)
-    excused, known_points = run.verdicts.excused, len(run.verdicts.descriptions)
+    excused, known_points, gaps = run.verdicts.excused, len(run.verdicts.descriptions), run.gaps.copy()
     outcome = summary.outcome = _apart(run, pattern.head.copy(), follow)
     is_used = _is_plain(pattern.head, outcome) or _is_as_real(pattern.head, outcome, summary.real_ends)
     # No fault is blamed on a branch that was first reached on blanks, since real values may never get there.
     new_points = (1 << len(run.verdicts.descriptions)) - (1 << known_points)
     run.verdicts.excused = run.verdicts.excused | new_points if is_used else excused
     if not is_used:
+        run.gaps = gaps
         summary.outcome, summary.pause = None, 2**summary.failures - 1
         summary.pattern = pattern if not summary.failures else None
         summary.failures += 1

@@ -15,7 +15,15 @@ from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
 from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate
 from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
 from ascinterp.lint_rules.analysis.index import Index, callee_of
-from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, Frame, Site, State, join_all, merge
+from ascinterp.lint_rules.analysis.state import (
+    EVERY_CHANNEL,
+    Frame,
+    Site,
+    State,
+    forget_most_disputed,
+    join_alike,
+    join_all,
+)
 from ascinterp.lint_rules.analysis.step import Observer, Step
 from ascinterp.lint_rules.analysis.values import Buffer, Linear, Outside, Pointer, Value, is_blurred
 from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
@@ -24,6 +32,7 @@ from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
 FREE_STEPS = 150_000
 STEPS_PER_STATEMENT = 20
 DEEPEST_CALL = 40
+MOST_STATES = 16
 LARGEST_CONSTANT = 1024  # bytes; a larger table is data, and steers nothing
 MOST_IDS = 4  # an id with no more values than this is tried with each
 
@@ -67,6 +76,7 @@ class Run:
         self.visits: dict[tuple[ir.Stmt, tuple[Frame, ...]], reuse.Visits] = defaultdict(reuse.Visits)
         self.is_complete = False
         self.met_opaque = False
+        self.gaps: dict[Site, tuple[str, str]] = {}  # where it stopped following something: a rule and a message
         self._key_tests: set[ir.Stmt] = set()
         self._watchers: dict[str, list[Observer]] = {}
 
@@ -136,6 +146,14 @@ class Run:
                     states = []
         return states
 
+    def merge(self, states: list[State], widen: bool = False) -> list[State]:
+        """Join states that agree. If too many remain, give up on flags and queues until they fit, and say so."""
+        while len(states := join_alike(states, widen)) > MOST_STATES:
+            forget_most_disputed(states)
+            message = f"flags and queues are in over {MOST_STATES} states at once here, so some were not checked"
+            self.gaps[self.site(self.stack[-1].function.location)] = "limit", message
+        return states
+
     def renew_budget(self, test: ir.Stmt) -> None:
         """Each test of the tiling key starts what is really another kernel."""
         if test not in self._key_tests:
@@ -180,10 +198,11 @@ class Run:
             states = self.block(piece, states)
             _discard(states, dead)
         finals = states + self.exits.returns
+        _discard(finals, self.index.variables(function))
+        finals = self.merge(finals)
         self.vf_depth -= is_vf
         self.stack, self.exits = stack, exits
-        _discard(finals, self.index.variables(function))
-        return merge(finals)
+        return finals
 
     def _declare(self, declaration: ir.Declare, states: list[State]) -> None:
         variable = declaration.variable
@@ -203,7 +222,7 @@ class Run:
         if failing and (statement.otherwise or not (ends_chain or self.exits.in_switch)):
             self.mark(failing, statement, False, "on the path where this condition is false")
         then, otherwise = self.block(statement.then, holding), self.block(statement.otherwise, failing, is_else=True)
-        states = merge(then + otherwise)
+        states = self.merge(then + otherwise)
         if was_sure and then and otherwise and len(states) == 1:
             states[0].doubtful = False
         return states
@@ -228,6 +247,7 @@ class Run:
         callees = {evaluator.value(state, call.callee) for state in states}
         function = callees.pop()
         if callees or not isinstance(function, ir.Function) or not self._can_enter(function, call):
+            self._note_unfollowed(call, None if callees else function)
             for state in states:
                 values = [evaluator.value(state, argument) for argument in call.arguments]
                 state.clobber(value.base for value in values if isinstance(value, Pointer))
@@ -251,6 +271,17 @@ class Run:
         is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf"))
         return is_known and len(function.parameters) == len(call.arguments)
 
+    def _note_unfollowed(self, call: ir.Call, callee: Value) -> None:
+        if not isinstance(callee, ir.Function):
+            rule, why = "unsupported", "lint cannot tell which function this calls"
+        elif any(frame.function is callee for frame in self.stack):
+            rule, why = "unsupported", "lint does not follow recursion"
+        elif len(self.stack) >= DEEPEST_CALL:
+            rule, why = "limit", f"calls are nested more than {DEEPEST_CALL} deep"
+        else:
+            return  # it has no body that we carry, and a note of its own
+        self.gaps[self.site(call.location)] = rule, f"{why}, so flags and queues were not checked past here"
+
     def _opaque(self, touches: Sequence[ir.Var], states: list[State]) -> None:
         self.met_opaque = True
         for state in states:
@@ -273,7 +304,7 @@ class Run:
             if balances:
                 self.trace.append((call, step.state.outline()))
         states = [step.state for step in steps]
-        return merge(states) if balances and len(states) > 2 * MOST_IDS else states
+        return self.merge(states) if balances and len(states) > 2 * MOST_IDS else states
 
     def _each_id(self, step: Step) -> list[Step]:
         """Split a state on an id such as `i & 1`. The call's own value for it is then a constant."""

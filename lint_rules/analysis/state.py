@@ -22,7 +22,6 @@ from ascinterp.lint_rules.analysis.values import (
     unknown,
 )
 
-MOST_STATES = 16
 MOST_CELLS = 1024  # known in one object, since each store copies them
 EVERY_CHANNEL = "*"
 ALL_BYTES = -1
@@ -164,22 +163,23 @@ def _without(cells: Cells, offset: int, size: int) -> Cells:
     return {at: cell for at, cell in cells.items() if at >= offset + size or at + cell[0] <= offset}
 
 
-def merge(states: list[State], widen: bool = False) -> list[State]:
-    """Join states that agree. If too many remain, give up on the channel that they disagree about most."""
-    while len(states) > 1:
-        groups: dict[Hashable, State] = {}
-        for state in states:
-            key = state.signature()
-            groups[key] = join(groups[key], state, widen) if key in groups else state
-        states = list(groups.values())
-        if len(states) <= MOST_STATES:
-            break
-        disputes = Counter(channel for state in states[1:] for channel in disputed(states[0], state))
-        channel = disputes.most_common(1)[0][0]
-        for state in states:
-            state.forget(channel)
-            state.dead -= {channel}
-    return states
+def join_alike(states: list[State], widen: bool) -> list[State]:
+    """Join the states that agree about their flags and queues."""
+    if len(states) < 2:
+        return states
+    groups: dict[Hashable, State] = {}
+    for state in states:
+        key = state.signature()
+        groups[key] = join(groups[key], state, widen) if key in groups else state
+    return list(groups.values())
+
+
+def forget_most_disputed(states: list[State]) -> None:
+    disputes = Counter(channel for state in states[1:] for channel in disputed(states[0], state))
+    channel = disputes.most_common(1)[0][0]
+    for state in states:
+        state.forget(channel)
+        state.dead -= {channel}
 
 
 def disputed(first: State, second: State) -> list[Channel]:

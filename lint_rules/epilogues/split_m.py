@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.step import finding_at, related_at
+from ascinterp.lint_rules.coverage import NOT_SAMPLED
 from ascinterp.lint_rules.epilogues.classes import Epilogues
 from ascinterp.lint_rules.epilogues.sampling import BLOCKS, Access, Given, Trace, sample
 from ascinterp.lint_rules.program import Rule
@@ -25,8 +26,12 @@ class SplitM(Rule):
             return
         epilogues = Epilogues.of(self.program)
         followed: set[ir.Function] = set()
-        for life in epilogues.lives if epilogues.found and self._delivery() in ("", "split") else ():
-            if not self._caller_splits(operators := epilogues.functions_of(life.epilogue)):
+        for epilogue in epilogues.found if epilogues.found and self._delivery() in ("", "split") else ():
+            if self._caller_splits(operators := epilogues.functions_of(epilogue)):
+                continue
+            if not (lives := [life for life in epilogues.lives if life.epilogue is epilogue]):
+                self.program.give_up(operators, NOT_SAMPLED)
+            for life in lives:
                 followed.update(operators)
                 yield from _ub_offsets(life.traces)
                 yield from _row_offsets([life.traces])
@@ -49,6 +54,7 @@ class SplitM(Rule):
         for block in range(BLOCKS):
             first = sample(kernel, self.program.chip, block, 0)
             if not first or not (second := sample(kernel, self.program.chip, block, 1)):
+                self.program.give_up([kernel], NOT_SAMPLED)
                 return
             pairs.append((first, second))
         yield from _ub_offsets(pairs[0])

@@ -88,6 +88,30 @@ def test_a_header_alone_may_rely_on_its_includer():
     assert lint("part.h") == (0, [("part.h", 1, "unsupported")])
 
 
+def unchecked(*arguments):
+    return json.loads(call("lint", "--format", "json", *arguments).stdout)["coverage"]["unchecked"]
+
+
+@pytest.mark.parametrize(("flags", "gaps"), [(4, {}), (5, {"limit": 1})])
+def test_flags_that_lint_gives_up_on_are_not_counted_as_checked(flags, gaps):
+    lines = [f"if ({'abcde'[id]}) {action}({id});" for action in (SET, WAIT) for id in range(flags)]
+    write({"k.asc": kernel(*lines).replace("k()", "k(bool a, bool b, bool c, bool d, bool e)")})
+    assert lint() == (0, [("k.asc", 1, rule) for rule in gaps])
+    assert unchecked() == gaps
+
+
+def test_a_call_through_an_unknown_pointer_is_not_counted_as_checked():
+    helpers = "".join(f"__aicore__ inline void {name}() {{}}\n" for name in ("One", "Other"))
+    write({"k.asc": helpers + kernel("auto f = AscendC::GetBlockIdx() ? One : Other;", "f();")})
+    assert lint() == (0, [("k.asc", 6, "unsupported")])
+    assert unchecked() == {"unsupported": 1}
+
+
+def test_an_epilogue_that_cannot_be_sampled_is_not_counted_as_checked():
+    assert unchecked(str(ROOT / "corpus/rules/epilogue-contract/good.asc")) == {"splitm": 1}
+    assert unchecked(str(ROOT / "corpus/rules/splitm-row-offset/good.asc")) == {}
+
+
 def test_a_missing_include_gives_notes_and_no_error():
     write({"k.asc": '#include "helpers.h"\n' + kernel("Prime();", f"{WAIT}(0);") + kernel(name="other")})
     status, findings = lint("--strict")
