@@ -1,13 +1,15 @@
 """Who may call whom: kernels, scalar functions, vector functions and their callees."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from ascinterp import ir
-from ascinterp.findings import Finding, Related, Severity
+from ascinterp.findings import Finding, Location, Related, Severity
+from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.state import Frame, Site
 from ascinterp.lint_rules.analysis.step import finding_at
-from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Rule, is_users
+from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Program, Rule, is_users
 
 SCALAR_FAMILIES = ("sync.", "copy.", "queue.", "cross_core.")
 
@@ -88,7 +90,20 @@ def _context_of(callee: ir.Function, callers: Context) -> Context:
 class CallHierarchy(Rule):
     names = ("reg-outside-vf", "vf-direct-call", "vf-call-target", "vf-calls-scalar", "host-call")
 
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._through_pointers: dict[Location, Finding] = {}
+
+    def resolve(self, run: Run, call: ir.Call, callee: ir.Function) -> None:
+        # A stack does not show the scope that VF_CALL opens, so scalar code counts as unknown here.
+        context = reduce(lambda callers, frame: _context_of(frame.function, callers), run.stack, "")
+        site = CallSite(call.location, (callee,), call.as_vf, call.as_scope)
+        found = breach("" if context == "scalar" else context, callee, site, bool(self.program.source.build))
+        if found and not run.in_library:
+            self._through_pointers.setdefault(call.location, _finding(found, site, run.stack))
+
     def check(self) -> Iterator[Finding]:
+        yield from self._through_pointers.values()
         seen: set[tuple[ir.Function, Context]] = set()
         tests: list[tuple[Callable[[ir.Function], bool], Context]] = [
             (lambda function: "global" in function.qualifiers, "scalar"),

@@ -245,6 +245,10 @@ class Run:
     def _call(self, call: ir.Call, states: list[State]) -> list[State]:
         evaluator = self.evaluator
         callees = {evaluator.value(state, call.callee) for state in states}
+        for callee in callees:
+            if isinstance(callee, ir.Function) and not callee_of(call):
+                for observer in self.observers:
+                    observer.resolve(self, call, callee)
         function = callees.pop()
         if callees or not isinstance(function, ir.Function) or not self._can_enter(function, call):
             self._note_unfollowed(call, None if callees else function)

@@ -31,6 +31,9 @@ class Observer:
     def declare(self, run: Run, state: State, declaration: ir.Declare) -> None:
         """Called for each variable that is declared in an on-chip memory."""
 
+    def resolve(self, run: Run, call: ir.Call, callee: ir.Function) -> None:
+        """Called for each call through a pointer whose value is known."""
+
     def finish(self, run: Run, state: State) -> None:
         """Called for each state in which a kernel ends."""
 
