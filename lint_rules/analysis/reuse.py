@@ -17,7 +17,7 @@ from ascinterp import ir
 from ascinterp.lint_rules.analysis.blanks import Filling, Pattern
 from ascinterp.lint_rules.analysis.state import Channel, State
 from ascinterp.lint_rules.analysis.values import Buffer, Linear
-from ascinterp.lint_rules.analysis.verdicts import Fault
+from ascinterp.lint_rules.analysis.verdicts import ON_WIDENED, Fault
 
 if TYPE_CHECKING:
     from ascinterp.lint_rules.analysis.run import Run
@@ -177,5 +177,9 @@ def _replay(run: Run, summary: Summary, filling: Filling, state: State) -> list[
         return result
 
     run.spend(len(outcome.finals))
-    ended = outcome._replace(finals=[*map(after, outcome.finals)], returns=[*map(after, outcome.returns)])
+    # A blank allows values that no visit has, so a fault seen on real values is the better one to show.
+    faults = {
+        channel: [fault._replace(rank=(ON_WIDENED, 0)) for fault in found] for channel, found in outcome.faults.items()
+    }
+    ended = Outcome([*map(after, outcome.finals)], [*map(after, outcome.returns)], faults, outcome.trace)
     return _hand_in(run, ended, state.points)
