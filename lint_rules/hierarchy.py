@@ -1,7 +1,7 @@
 """Who may call whom: kernels, scalar functions, vector functions and their callees."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from ascinterp import ir
@@ -95,12 +95,17 @@ class CallHierarchy(Rule):
         self._through_pointers: dict[Location, Finding] = {}
 
     def resolve(self, run: Run, call: ir.Call, callee: ir.Function) -> None:
-        # A stack does not show the scope that VF_CALL opens, so scalar code counts as unknown here.
-        context = reduce(lambda callers, frame: _context_of(frame.function, callers), run.stack, "")
         site = CallSite(call.location, (callee,), call.as_vf, call.as_scope)
-        found = breach("" if context == "scalar" else context, callee, site, bool(self.program.source.build))
+        found = breach(self._context_in(run.stack), callee, site, bool(self.program.source.build))
         if found and not run.in_library:
             self._through_pointers.setdefault(call.location, _finding(found, site, run.stack))
+
+    def _context_in(self, stack: tuple[Frame, ...]) -> Context:
+        context = _context_of(stack[0].function, "")
+        for caller, frame in pairwise(stack):
+            scopes = {call.location for call in self.program.calls(caller.function) if call.as_scope}
+            context = _context_of(frame.function, "scope" if frame.called_at in scopes else context)
+        return context
 
     def check(self) -> Iterator[Finding]:
         yield from self._through_pointers.values()
