@@ -184,7 +184,9 @@ def forget_most_disputed(states: list[State]) -> None:
 
 def disputed(first: State, second: State) -> list[Channel]:
     differing = (key[0] for key in first.status | second.status if first.status.get(key) != second.status.get(key))
-    return [*differing, *(first.blind ^ second.blind), *(first.dead ^ second.dead)]
+    # A state that is blind to every channel agrees with one that is blind to this one: forgetting it changes nothing.
+    blind = (channel for channel in first.blind ^ second.blind if first.is_blind(channel) != second.is_blind(channel))
+    return [*differing, *blind, *(first.dead ^ second.dead)]
 
 
 def join_all(states: list[State]) -> State:
