@@ -29,9 +29,6 @@ from ascinterp.machine.machine import Machine, Settings
 from ascinterp.machine.memory import Memory
 from ascinterp.suggest import suggest
 
-# Errors after which the run goes on with wrong data. A mismatch is then no second error.
-SPOIL_DATA = ("pipe-race", "core-race", "vf-missing-membar", "uninitialized", "out-of-bounds", "bad-argument")
-
 
 @dataclass
 class Outcome:
@@ -110,12 +107,13 @@ class Job:
             if comparison.differing:
                 ids, writers = last_writers(machine, memories[name], _offsets(data))
                 mismatch = Mismatch(comparison, ids.reshape(data.shape), writers)
-                causes = [f.rule for f in machine.findings if f.severity == "error" and f.rule in SPOIL_DATA]
+                causes = [cause.rule for cause in machine.ledger.errors("spoils-data")]
                 hints = [f"mend the {rule} error first: it may be the cause" for rule in causes[:1]] + [*golden.hints]
                 if data.role == "in" and (ids < 0).all():
                     hints.append(f"the golden assigns `{name}`, which makes it an output; a temporary needs a new name")
                 finding = mismatch_finding(mismatch, self.kernel.location, describers, hints)
-                outcome.findings.append(replace(finding, severity="warning") if causes else finding)
+                machine.ledger.add(replace(finding, exemption="after-spoiled-data" if causes else ""))
+        outcome.findings = machine.findings
         outcome.uncompared = [name for name in outputs(inputs) if name not in golden.values]
         if not exit_status(outcome.findings):
             for name in outcome.uncompared:

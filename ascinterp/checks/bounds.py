@@ -24,8 +24,10 @@ class Bounds(Observer):
             raise _counted(pipe, _use_after_free(pipe, region, mode))
         low, high = region.low, region.high
         if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
-            pipe.core.machine.explained.add(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
-            pipe.core.machine.retract_core_race(pipe.core.at[0].location)
+            ledger = pipe.core.machine.ledger
+            ledger.explain(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
+            # An access that is too long meets the next core's share before it leaves the array.
+            ledger.explain_line("core-race", pipe.core.at[0].location)
             raise _counted(pipe, self._once_per_buffer(buffer, _out_of_bounds(pipe, region, mode)))
 
     def _once_per_buffer(self, buffer: Buffer, finding: Finding) -> Finding:
@@ -33,7 +35,8 @@ class Bounds(Observer):
         first = self._overrun_at.setdefault((buffer.at and buffer.at[0], buffer.name), finding.location)
         if first == finding.location:
             return finding
-        return replace(finding, severity="note", help=f"this most likely follows from the error on line {first.line}")
+        advice = f"this most likely follows from the error on line {first.line}"
+        return replace(finding, exemption="follows-an-error", help=advice)
 
 
 def _counted(pipe: Pipe, finding: Finding) -> Fault:

@@ -68,8 +68,8 @@ class Counters(Observer):
         for channel, tally in self._tallies.items():
             if tally.early:
                 _report_overflow(channel, next(iter(tally.early.values()))[0], "error")
-            elif channel.signals and channel not in machine.explained:
-                _report_leak(channel, "warning" if not tally.waits and _sibling_listened(channel) else "error")
+            elif channel.signals and not machine.ledger.is_explained(channel):
+                _report_leak(channel, "idle-receiver" if not tally.waits and _sibling_listened(channel) else "")
 
 
 def _mark(pipe: Pipe, marks: Marks) -> None:
@@ -97,16 +97,16 @@ def _report_overflow(channel: Channel, signal: Signal, severity: Severity) -> No
     )
     core.machine.report(finding, symptom=channel if severity == "warning" else None)
     if severity == "error":
-        core.machine.explained.add(channel)
+        core.machine.ledger.explain(channel)
 
 
-def _report_leak(channel: Channel, severity: Severity) -> None:
+def _report_leak(channel: Channel, exemption: str) -> None:
     signal = channel.signals[-1]
     core = signal.pipe.core
     finding = core.finding(
         "flag-leak",
         f"{channel.name} is set {plural(len(channel.signals), 'time')} more than it is waited for",
-        severity=severity,
+        exemption=exemption,
         at=signal.at,
         label="nothing waits for this set",
         help="add a CrossCoreWaitFlag for each set, on every core that receives it, before the kernel returns",

@@ -42,19 +42,21 @@ class Hangs(Observer):
 
     def on_stall(self, machine: Machine) -> None:
         waits = {core: _earliest_wait(core) for core in machine.cores if not core.is_idle()}
-        machine.explained.update((wait.pipe, wait.pipe.pending[0].serial) for wait in waits.values())
+        machine.ledger.explain(*((wait.pipe, wait.pipe.pending[0].serial) for wait in waits.values()))
         if alone := [wait for wait in waits.values() if not wait.is_across_cores]:
             wait = min(alone, key=lambda wait: wait.channel.rule == "deadlock")
             if reversal := _reversed_flag(wait, self._flags.of(wait.pipe.core)):
-                machine.retract_disorder()
+                machine.ledger.explain_rules("out-of-step")
                 raise reversal
             fault = _stuck_alone(wait, self._flags.of(wait.pipe.core))
             if _is_mistyped_set(wait, self._flags.of(wait.pipe.core), machine):
-                raise Fault(replace(fault.finding, severity="note", help="this most likely follows from the error"))
+                raise Fault(
+                    replace(fault.finding, exemption="follows-an-error", help="this most likely follows from the error")
+                )
             raise fault
         if waits:
             root = _root(waits)
-            machine.explained.update(map(left_waiting, [root.pipe.core, *root.absent()]))
+            machine.ledger.explain(*map(left_waiting, [root.pipe.core, *root.absent()]))
             raise _deadlock(root, waits, self._counters.unheard())
         core = next(core for core in machine.cores if not core.ended)
         raise core.fault("deadlock", f"{core} waits here for ever: every other core has returned or waits too")

@@ -6,7 +6,7 @@ from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import Stale
 from ascinterp.checks.flags import Flag
 from ascinterp.checks.wording import context, line, place
-from ascinterp.findings import Finding, Location, Related, Severity
+from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.region import Region
 from ascinterp.machine.scalar import LINE_BYTES
@@ -50,7 +50,7 @@ def race(current: Access, conflict: Conflict, flag: Flag | None) -> Finding:
     if _is_across_pools(later, earlier):
         message += "; the manual says that queues stay in order across TBufPool::Reset, but the SDK's code does less"
         advice = "put PipeBarrier<PIPE_ALL>() after the Reset"
-        return _finding(later, earlier, message, label, related, advice, detail, severity="warning")
+        return _finding(later, earlier, message, label, related, advice, detail, exemption="across-pool-reset")
     return _finding(later, earlier, message, label, related, advice, detail)
 
 
@@ -62,20 +62,21 @@ def _is_across_pools(later: Access, earlier: Access) -> bool:
 
 
 def same_values(current: Access, conflict: Conflict) -> Finding:
-    return _doubtful(current, conflict, "this time both write the same values")
+    return _doubtful(current, conflict, "same-values", "this time both write the same values")
 
 
 def unused_copy(current: Access, conflict: Conflict) -> Finding:
-    return _doubtful(current, conflict, "this time nothing uses the copy")
+    return _doubtful(current, conflict, "unused-copy", "this time nothing uses the copy")
 
 
 def fill_on_other_pipe(current: Access, conflict: Conflict) -> Finding:
-    return _doubtful(current, conflict, "by the manual, a Fill of L1 is not on the pipe that the MTE1 barrier orders")
+    remark = "by the manual, a Fill of L1 is not on the pipe that the MTE1 barrier orders"
+    return _doubtful(current, conflict, "fill-behind-mte1-barrier", remark)
 
 
-def _doubtful(current: Access, conflict: Conflict, remark: str) -> Finding:
+def _doubtful(current: Access, conflict: Conflict, exemption: str, remark: str) -> Finding:
     finding = race(current, conflict, None)
-    return replace(finding, severity="warning", message=f"{finding.message}; {remark}")
+    return replace(finding, exemption=exemption, message=f"{finding.message}; {remark}")
 
 
 def stale_load(load: Access, region: Region, stale: Stale) -> Finding:
@@ -106,7 +107,6 @@ def shared_line(write: Access, region: Region, other: Access) -> Finding:
         f"{write.pipe.name} writes {place(write.buffer.memory, region.low, region.high)}",
         [_related(other, write, "this writes other bytes of the line; a scalar store writes back all of it")],
         advice,
-        severity="warning",
     )
 
 
@@ -135,11 +135,22 @@ def _finding(
     related: list[Related],
     advice: str,
     detail: str = "",
-    severity: Severity = "error",
+    exemption: str = "",
 ) -> Finding:
     rule = "pipe-race" if access.pipe.core is other.pipe.core else "core-race"
     when = context(access.pipe.core, access.at, access.issued_at, access.visit)
-    return Finding(rule, severity, message, access.at[0].location, label, when, tuple(related), advice, detail)
+    finding = access.pipe.core.finding(
+        rule,
+        message,
+        at=access.at,
+        label=label,
+        related=related,
+        help=advice,
+        detail=detail,
+        exemption=exemption,
+        buffers=(access.buffer.name, other.buffer.name),
+    )
+    return replace(finding, context=when)
 
 
 def _related(access: Access, seen_from: Access, message: str) -> Related:

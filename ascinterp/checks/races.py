@@ -187,9 +187,9 @@ class Races(Observer):
         other, core, memory = conflict.other, access.pipe.core, access.buffer.memory
         is_across = other.pipe.core is not core
         if is_across or other.number == DIRTY or other.serial > access.serial:
-            core.machine.explained.add(raced(memory))
+            core.machine.ledger.explain(raced(memory))
         if is_across:
-            core.machine.explained.update((unawaited(core), unawaited(other.pipe.core)))
+            core.machine.ledger.explain(unawaited(core), unawaited(other.pipe.core))
         flag = self._unawaited_flag(access, other)
         if flag:
             was_reported, flag.is_reported = flag.is_reported, True

@@ -1,6 +1,6 @@
 """Data that nothing wrote is harmless until it reaches GM, an address or a branch."""
 
-from ascinterp.findings import Related, Severity
+from ascinterp.findings import Related
 from ascinterp.machine.core import Core
 from ascinterp.machine.events import Observer
 from ascinterp.machine.memory import Memory
@@ -40,6 +40,6 @@ class Uninitialized(Observer):
         else:
             message = f"{'padding' if origin.is_padding else 'data'} that nothing wrote {USES.get(use, use)}"
             advice = "write it first, or use only what was written: check counts, masks and the loop's last pass"
-        severity: Severity = "warning" if is_harmless else "error"
-        finding = core.finding("uninitialized", message, severity=severity, label=label, related=related, help=advice)
+        exemption = "padding-copied-along" if is_harmless else ""
+        finding = core.finding("uninitialized", message, exemption=exemption, label=label, related=related, help=advice)
         core.machine.report(finding, symptom=buffer and raced(buffer.memory))

@@ -3,14 +3,14 @@
 `python -m ascinterp.findings.catalogue > docs/rules.md` writes the manual's page.
 """
 
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 from ascinterp.findings.finding import Severity
+from ascinterp.findings.tables import exemptions, rule_tables
 
 
 class Entry(NamedTuple):
@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     severity: Severity
     summary: str
     text: str
+    traits: Sequence[str] = ()
 
     def example(self, kind: str) -> str:
         """The source of the "bad" or the "good" kernel, or nothing."""
@@ -48,8 +49,7 @@ def _code(source: str, rule: str) -> Iterator[str]:
 
 @cache
 def catalogue() -> dict[str, Entry]:
-    tables = tomllib.loads((files("ascinterp.findings") / "rules.toml").read_text(encoding="utf-8"))
-    return {name: Entry(name, **table) for name, table in tables.items()}
+    return {name: Entry(name, **table) for name, table in rule_tables().items()}
 
 
 def manual() -> str:
@@ -64,7 +64,18 @@ def manual() -> str:
         "| Rule | Found by | Severity | Fault |",
         "|---|---|---|---|",
     ]
-    return "\n".join([*opening, *rows, "", *(entry.page() for entry in entries)])
+    return "\n".join([*opening, *rows, "", *(entry.page() for entry in entries), *_exemption_table(), ""])
+
+
+def _exemption_table() -> Iterator[str]:
+    yield "## Exemptions\n"
+    yield "These are the only cases in which a fault of the rules above is less than an error."
+    yield "`--strict` fails on the warnings among them.\n"
+    yield "| Exemption | Rules | Becomes | When | Why | In the SDK |"
+    yield "|---|---|---|---|---|---|"
+    for name, each in exemptions().items():
+        rules = ", ".join(f"`{rule}`" for rule in each.rules)
+        yield f"| `{name}` | {rules} | {each.severity} | {each.when} | {each.why} | {each.source} |"
 
 
 if __name__ == "__main__":

@@ -40,6 +40,9 @@ class Finding:
     related: tuple[Related, ...] = ()
     help: str = ""
     detail: str = ""  # preformatted lines, such as a map of UB
+    exemption: str = ""  # the entry of exemptions.toml that makes it less than an error
+    buffers: tuple[str, ...] = ()  # the user's names for those involved
+    stack: tuple[Location, ...] = ()  # the calls that led here, innermost first
 
     @property
     def file(self) -> str:

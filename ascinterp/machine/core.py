@@ -13,7 +13,7 @@ from ascinterp.findings import Finding, Related, Severity
 from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
-from ascinterp.machine.stack import Stack, describe_calls
+from ascinterp.machine.stack import Stack, describe_calls, sites
 
 if TYPE_CHECKING:
     from ascinterp.machine.machine import Machine
@@ -154,11 +154,26 @@ class Core:
         related: Sequence[Related] = (),
         help: str = "",
         detail: str = "",
+        exemption: str = "",
+        buffers: Sequence[str] = (),
     ) -> Finding:
         at = at or self.at
         if rule in ("unsupported", "limit"):
             severity = "note"
-        return Finding(rule, severity, message, at[0].location, label, self.context(at), tuple(related), help, detail)
+        return Finding(
+            rule,
+            severity,
+            message,
+            at[0].location,
+            label=label,
+            context=self.context(at),
+            related=tuple(related),
+            help=help,
+            detail=detail,
+            exemption=exemption,
+            buffers=tuple(buffers),
+            stack=tuple(site.location for site in sites(at)),
+        )
 
     def context(self, at: Stack) -> str:
         return ", ".join(filter(None, (str(self), describe_calls(at))))

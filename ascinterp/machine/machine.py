@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -15,6 +15,7 @@ import numpy as np
 
 from ascinterp.chips import Chip
 from ascinterp.findings import Finding, Location
+from ascinterp.findings.ledger import Ledger
 from ascinterp.machine.clocks import Joiner
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
@@ -86,41 +87,28 @@ class Machine:
         self.completed = False  # every core ran to its end
         self.joiner = Joiner()
         self.waking = False  # queued operations are running
-        self.explained: set[object] = set()  # symptoms whose cause has a finding of its own
+        self.ledger = Ledger()
         self.kept: dict[object, Any] = {}  # work that the kernel's next launch may reuse, if this one finds nothing
-        self._findings: dict[object, tuple[Finding, list[object]]] = {}
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for finding, symptoms in self._findings.values() if self.explained.isdisjoint(symptoms)]
+        return self.ledger.findings
 
     @property
     def is_clean(self) -> bool:
         """It ran to its end and reported nothing, not even a symptom."""
-        return self.completed and not self._findings
+        return self.completed and self.ledger.is_empty
 
-    def report(self, finding: Finding, symptom: object = None) -> None:
-        """Repeats on one line, across iterations and cores, fold into the first.
+    def report(self, finding: Finding, symptom: Hashable = None) -> None:
+        """The finding is hidden if `symptom` is ever explained, or a wait that is blocked now, as (pipe, serial).
 
-        The finding is dropped if `symptom` is ever added to `explained`, or a wait that is blocked now, as
-        (pipe, serial): what scalar code does past a wait that never ends is no second fault.
+        What scalar code does past a wait that never ends is no second fault.
         """
-        key = finding.rule, finding.severity, finding.file, finding.line
-        if key not in self._findings:
-            pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
-            waits = [(pipe, pipe.pending[0].serial) for pipe in pipes if pipe.pending]
-            self._findings[key] = finding, [symptom, *waits]
-
-    def retract_disorder(self) -> None:
-        """Drop what follows from pipes being out of step, now that the call which put them so is known."""
-        symptoms = ("pipe-race", "flag-set-twice", "uninitialized")
-        self._findings = {key: kept for key, kept in self._findings.items() if kept[0].rule not in symptoms}
-
-    def retract_core_race(self, location: Location) -> None:
-        """An access that is too long meets the next core's share before it leaves the array."""
-        self._findings.pop(("core-race", "error", location.file, location.line), None)
+        pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
+        waits = [(pipe, pipe.pending[0].serial) for pipe in pipes if pipe.pending]
+        self.ledger.add(finding, unless=[symptom, *waits])
 
     def state(self, make: Callable[[Machine], T]) -> T:
         """This launch's one `make(machine)`."""

@@ -77,7 +77,7 @@ def unlock(core: Core, pipe: str, id: int) -> None:
         return
     mutex = _mutex(core, id)
     if not mutex.holder or mutex.holder[0] is not holder:
-        core.machine.retract_disorder()
+        core.machine.ledger.explain_rules("out-of-step")
         raise core.fault(
             "bad-argument",
             f"{holder.name} unlocks mutex {id}, which it does not hold",

@@ -1,7 +1,6 @@
 """Where local tensors live: positions, the memories behind them, and what fits there."""
 
 from ascinterp.chips import IN_RESERVE
-from ascinterp.findings import Severity
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory
@@ -55,13 +54,13 @@ def check_budget(core: Core, memory: Memory, end: int, *buffers: Buffer, may_use
     """`buffers` were just allocated, and end at `end`."""
     limit = core.chip.memories[memory.kind]
     if end > limit:
-        severity: Severity = "warning" if may_use_reserve and end <= memory.size else "error"
-        earlier = [f for f in core.machine.findings if f.rule == "ub-overflow" and f.severity == severity]
+        exemption = "reserved-top-of-ub" if may_use_reserve and end <= memory.size else ""
+        earlier = [f for f in core.machine.findings if f.rule == "ub-overflow" and f.exemption == exemption]
         finding = core.finding(
             "ub-overflow",
             f"buffers need {end:,} bytes of {memory.kind}, and {core.chip.name} has {limit:,}",
-            severity=severity,
-            label=f"{end - limit:,} bytes too many" if severity == "error" else IN_RESERVE,
+            exemption=exemption,
+            label=IN_RESERVE if exemption else f"{end - limit:,} bytes too many",
             detail=memory_map(memory, *buffers),
             help="use smaller tiles or fewer buffers, or let buffers that are never live together share memory",
         )

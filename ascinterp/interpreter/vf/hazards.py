@@ -115,7 +115,7 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
         "vf-missing-membar",
         f"a {later.opcode.unit} may {'overwrite' if stores else 'read'} `{name}` "
         f"before an earlier {earlier.opcode.unit} has {'written' if stored else 'read'} it",
-        severity="warning" if barrier or through_reuse else "error",
+        exemption="reversed-membar" if barrier else "register-reuse" if through_reuse else "",
         at=later.at,
         label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and {order} orders the two",
         related=related,

@@ -76,7 +76,7 @@ def _allow_overrun(covered: Region) -> None:
     core.report(
         "out-of-bounds",
         f"this reaches {covered.high - buffer.end:,} bytes past the end of `{buffer.name}`, into unused {memory.kind}",
-        severity="warning",
+        exemption="fractals-into-unused-memory",
         help=f"size `{buffer.name}` in whole fractals; a tensor placed after it would be overrun",
     )
     covered.buffer = Buffer(memory, buffer.name, buffer.start, covered.high, buffer.at)
