@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
 from ascinterp.cases.case import macro_text
-from ascinterp.chips import CHIPS
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.frontend import Options, Source
 from ascinterp.frontend.op_dirs.entries import entry_point
 from ascinterp.frontend.op_dirs.includes import forget_headers
+from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
 
 Path = str | os.PathLike[str]

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ascinterp.chips import CHIPS
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.parsing import HEADERS, _run, _target_flags
+from ascinterp.spec.chips import CHIPS
 
 PAGE = Path(__file__).with_name("api.md")
 _HIDDEN_ACCESS = (2, 3)  # protected and private

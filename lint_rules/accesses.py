@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import Buffer, Pointer
+from ascinterp.spec.chips import BLOCK_BYTES
 
 COPIES = ("copy.DataCopyCount", "copy.DataCopy", "copy.DataCopyPadIn", "copy.DataCopyPadOut")
 # Calls that work lane by lane, from the first element of each tensor.

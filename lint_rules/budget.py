@@ -4,13 +4,13 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import IN_RESERVE, whole_blocks
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import memory_of
 from ascinterp.lint_rules.analysis.state import Site, State
 from ascinterp.lint_rules.analysis.step import Step, finding_at
 from ascinterp.lint_rules.program import Rule
+from ascinterp.spec.chips import IN_RESERVE, whole_blocks
 
 ALLOCATIONS = ("tpipe.InitQueue", "tpipe.InitTBuf", "tpipe.InitBufPool", "allocator.Alloc")
 RESETS = ("tpipe.Reset", "tpipe.Destroy", "tpipe.DestroyWithoutPipeAll", "tpipe.New", "tpipe.Init")

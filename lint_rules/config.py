@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
+from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
 
 LEVELS = ("error", "warning", "note", "off")

@@ -1,6 +1,5 @@
 """The parameters of a copy between GM and UB: their ranges, and their units."""
 
-from ascinterp.chips import BLOCK_BYTES, MOST_COPY_ROWS
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.facts import static_bounds
@@ -8,6 +7,7 @@ from ascinterp.lint_rules.analysis.sdk import element_size
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import Buffer, Linear, Pointer, Value
 from ascinterp.lint_rules.program import Rule
+from ascinterp.spec.chips import BLOCK_BYTES, MOST_COPY_ROWS
 
 PADDED = ("copy.DataCopyPadIn", "copy.DataCopyPadOut")
 LONGEST_BLOCK = 2**21 - 1

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ascinterp.chips import CROSS_CORE_IDS
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.run import Run
@@ -12,6 +11,7 @@ from ascinterp.lint_rules.analysis.state import Site, State
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import ANY, Bounds
 from ascinterp.lint_rules.program import Program, Rule
+from ascinterp.spec.chips import CROSS_CORE_IDS
 
 BETWEEN_KINDS = (2, 4)
 

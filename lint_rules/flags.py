@@ -1,6 +1,5 @@
 """SetFlag and WaitFlag must alternate on each flag, and leave it clear."""
 
-from ascinterp.chips import CORE_PIPES, EVENT_IDS, MUTEX_IDS, RESERVED_EVENT_IDS, USER_MUTEX_IDS
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import bounds
 from ascinterp.lint_rules.analysis.run import Run
@@ -9,6 +8,7 @@ from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import Linear, Number, Value, subtract
 from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.program import Rule
+from ascinterp.spec.chips import CORE_PIPES, EVENT_IDS, MUTEX_IDS, RESERVED_EVENT_IDS, USER_MUTEX_IDS
 
 SETS = ("sync.SetFlag", "sync.set_flag")
 WAITS = ("sync.WaitFlag", "sync.wait_flag")

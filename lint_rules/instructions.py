@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ascinterp import ir
 from ascinterp.findings import Finding
-from ascinterp.instruction_set import (
+from ascinterp.lint_rules.program import Rule
+from ascinterp.spec.instruction_set import (
     ELEMENTWISE,
     TYPE_ALIASES,
     TYPED_ACCESSES,
@@ -13,7 +14,6 @@ from ascinterp.instruction_set import (
     refuse_pointer,
     refuse_type,
 )
-from ascinterp.lint_rules.program import Rule
 
 
 class InstructionForms(Rule):

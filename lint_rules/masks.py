@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ascinterp import ir
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.findings import Finding, Related
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import Linear, Number, Symbol
 from ascinterp.lint_rules.program import Program, Rule
 from ascinterp.lint_rules.shapes import counter_and_bound, loops_in, written_by
+from ascinterp.spec.chips import REGISTER_BYTES
 
 UPDATE = "reg.UpdateMask"
 

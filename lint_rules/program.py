@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import CHIPS
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import Source
 from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.analysis.step import Observer
+from ascinterp.spec.chips import CHIPS
 
 VF = frozenset({"simd_vf", "simd_callee"})
 SIMT = frozenset({"simt_vf", "simt_callee"})

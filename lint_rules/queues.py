@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import MOST_BUFFERS
 from ascinterp.findings.text import plural
 from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import Store
@@ -11,6 +10,7 @@ from ascinterp.lint_rules.analysis.state import State
 from ascinterp.lint_rules.analysis.step import Step, finding_at
 from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.program import Rule
+from ascinterp.spec.chips import MOST_BUFFERS
 
 MOVES = ("queue.AllocTensor", "queue.EnQue", "queue.DeQue", "queue.FreeTensor")
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ascinterp.cases.tile_shapes import awkward_shapes
-from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
+from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
 
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".h", ".hpp")

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from ascinterp.checks.uninitialized import raced
 from ascinterp.checks.wording import context, line, place
-from ascinterp.chips import BLOCK_BYTES, whole_blocks
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.core import Fault
 from ascinterp.machine.events import Observer
@@ -12,6 +11,7 @@ from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 
 class Bounds(Observer):

@@ -9,10 +9,10 @@ from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
 from ascinterp.checks.access import Access, Conflict, Entry
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Site
+from ascinterp.spec.chips import BLOCK_BYTES
 
 FIRST_LIMIT = 32  # small, so that entries die before Python's collector has to look at them
 MOST_KEPT = 1 << 16  # distinct regions in one log; older ones are forgotten

@@ -18,7 +18,6 @@ from ascinterp.checks.global_history import GlobalHistories
 from ascinterp.checks.hangs import left_waiting
 from ascinterp.checks.local_history import LocalHistory
 from ascinterp.checks.uninitialized import raced
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.clocks import Signal
 from ascinterp.machine.core import Core
 from ascinterp.machine.events import Observer
@@ -27,6 +26,7 @@ from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Site
+from ascinterp.spec.chips import BLOCK_BYTES
 
 
 class Races(Observer):

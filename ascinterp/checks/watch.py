@@ -8,7 +8,6 @@ from os.path import basename
 import numpy as np
 
 from ascinterp.checks.wording import ordinal
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.findings import Location
 from ascinterp.findings.text import printable
 from ascinterp.machine.core import Core
@@ -17,6 +16,7 @@ from ascinterp.machine.events import Observer, Operand
 from ascinterp.machine.machine import Machine, is_at
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import Undefined
+from ascinterp.spec.chips import REGISTER_BYTES
 
 MOST_TIMES = 16  # for each call; the rest are only counted
 EDGE = 4  # elements shown at each end of a long operand

@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from ascinterp.chips import CHIPS, DEFAULT_ARCH
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding
 from ascinterp.findings.records import as_record
 from ascinterp.findings.text import render
+from ascinterp.spec.chips import CHIPS, DEFAULT_ARCH
 from ascinterp.suggest import suggest
 
 

@@ -11,7 +11,6 @@ from ascinterp import ir
 from ascinterp.cases.case import KEYS, Case, Point, Value
 from ascinterp.cases.inputs import Inputs, Lazy
 from ascinterp.cases.job import Job, Outcome
-from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.epilogues.contract import Contract, Field, around, read_contract
 from ascinterp.epilogues.kernel import KERNEL, driver_for, own_parameters
 from ascinterp.epilogues.matmul import GROUP_LIST, Matmul
@@ -27,6 +26,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Settings
 from ascinterp.ops.members import Members
+from ascinterp.spec.chips import DEFAULT_ARCH
 from ascinterp.suggest import suggest
 
 USUAL_SIZES: Mapping[str, tuple[Value, ...]] = {"k": (64,), "groups": (3,)}

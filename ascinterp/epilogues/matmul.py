@@ -12,11 +12,11 @@ from ascinterp.cases import files
 from ascinterp.cases.case import Case, Spec
 from ascinterp.cases.files import Data
 from ascinterp.cases.tile_shapes import FRACTAL
-from ascinterp.chips import BLOCK_BYTES, CHIPS, DEFAULT_ARCH
 from ascinterp.epilogues.contract import Contract
 from ascinterp.errors import UsageError
 from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.spec.chips import BLOCK_BYTES, CHIPS, DEFAULT_ARCH
 
 OPERANDS, SCALES, GROUP_LIST = ("matmulA", "matmulB"), ("mxScaleA", "mxScaleB"), "groupList"
 SCALE_BLOCK = 32  # elements along K that share an MX scale

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.epilogues.contract import DRIVER, GENERATED
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.events import Observer
@@ -12,6 +11,7 @@ from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.spec.chips import BLOCK_BYTES
 
 _OUR_FILES = "|".join(re.escape(path.name) for path in (*DRIVER.iterdir(), DRIVER / GENERATED))
 _OUR_CALL = re.compile(rf", (?:called )?from (?:{_OUR_FILES}):\d+")

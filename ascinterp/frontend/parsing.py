@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ascinterp.cache import cached
-from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.findings import Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.text import blank_launches
+from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
 MAX_SOURCE_BYTES = 16 << 20

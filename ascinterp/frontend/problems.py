@@ -10,11 +10,11 @@ from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ascinterp.chips import CHIPS
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
+from ascinterp.spec.chips import CHIPS
 
 _MISSING_FILE = re.compile(r"'(.*)' file not found")
 _UNKNOWN_NAME = re.compile(

@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from ascinterp import ir
-from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
@@ -19,6 +18,7 @@ from ascinterp.frontend.op_dirs.template_keys import TemplateKeys
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, parse, read_source
 from ascinterp.frontend.unit import Unit
+from ascinterp.spec.chips import DEFAULT_ARCH
 from ascinterp.suggest import suggest
 
 # Lowering and interpretation recurse as the source nests; past this they stop with a `limit` finding.

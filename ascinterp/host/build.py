@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from ascinterp import fake_headers
 from ascinterp.cache import cached
-from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options
 from ascinterp.frontend.problems import sdk_names
 from ascinterp.host.compiler import Compiler
 from ascinterp.host.diagnostics import explain_failure, missing_header
 from ascinterp.host.rewrite import Site, extract_host_code
+from ascinterp.spec.chips import CHIPS
 
 HEADERS = Path(fake_headers.__file__).resolve().parent / "host"
 MAX_CACHED = 500

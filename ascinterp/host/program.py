@@ -8,7 +8,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ascinterp.chips import CHIPS
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.frontend import Source
@@ -21,6 +20,7 @@ from ascinterp.host.runtime import HANDLERS, Runtime
 from ascinterp.host.stop import Halted, Stop
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
+from ascinterp.spec.chips import CHIPS
 
 # Comments and literals match first, so that nothing inside them does.
 _MAIN = re.compile(

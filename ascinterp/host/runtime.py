@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from ascinterp.chips import REGISTER_BYTES, Chip
 from ascinterp.findings import Finding
 from ascinterp.host.graphs import Graph, Task
 from ascinterp.host.memory import Block, DeviceMemory, PinnedMemory
@@ -14,6 +13,7 @@ from ascinterp.host.rewrite import Site
 from ascinterp.host.stop import BAD_ALLOC, INVALID_DEVICE, INVALID_PARAM, Refused, Stop
 from ascinterp.host.streams import HOST, Access, Event, Streams
 from ascinterp.host.transfers import Transfers
+from ascinterp.spec.chips import REGISTER_BYTES, Chip
 
 _MEMORY_TYPES = ("L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FIXBUF", "BIAS")
 _SOCS = {"dav-3510": (4, b"Ascend950PR_9599"), "dav-2201": (1, b"Ascend910B1")}  # SocVersion, and the name

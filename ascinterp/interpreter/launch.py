@@ -11,7 +11,6 @@ from typing import Any
 
 from ascinterp import ir
 from ascinterp.checks import all_checks
-from ascinterp.chips import CHIPS
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.frontend.grid import cores_per_block
@@ -28,6 +27,7 @@ from ascinterp.machine.memory import Address
 from ascinterp.machine.stack import Site
 from ascinterp.ops.registry import NotModelled
 from ascinterp.ops.system import Workspace
+from ascinterp.spec.chips import CHIPS
 
 _ON_CHIP_ARRAY = re.compile(rb"__(?:ubuf|local_mem|cbuf|ca|cb|cc)__[^;(){}*=,]{0,200}\[")
 

@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any
 
 from ascinterp import ir
-from ascinterp.chips import whole_blocks
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.pointers import MEMORIES, NULL, Pointer, Window, decode, retype, window
@@ -15,6 +14,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.numbers import Undefined
 from ascinterp.machine.stack import Site
+from ascinterp.spec.chips import whole_blocks
 
 
 def undefined(type: ir.Type, name: str) -> Any:

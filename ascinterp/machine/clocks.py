@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from operator import ge
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from ascinterp.chips import PIPES
 from ascinterp.machine.stack import Stack
+from ascinterp.spec.chips import PIPES
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core

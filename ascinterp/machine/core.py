@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ascinterp.chips import CORE_PIPES
 from ascinterp.findings import Finding, Related, Severity
 from ascinterp.machine.events import Operand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack, describe_calls, sites
+from ascinterp.spec.chips import CORE_PIPES
 
 if TYPE_CHECKING:
     from ascinterp.machine.machine import Machine

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascinterp import ir
-from ascinterp.instruction_set import TYPE_ALIASES
+from ascinterp.spec.instruction_set import TYPE_ALIASES
 
 Array = NDArray[Any]
 

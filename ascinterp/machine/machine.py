@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ascinterp.chips import Chip
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.ledger import Ledger
 from ascinterp.machine.clocks import Joiner
@@ -25,6 +24,7 @@ from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.scheduler import Scheduler
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.undefined import Origins
+from ascinterp.spec.chips import Chip
 
 T = TypeVar("T")
 

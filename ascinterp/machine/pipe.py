@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import CORE_PIPES, PIPES
 from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Clock, Clocks, Signal
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Site, Stack
 from ascinterp.machine.tags import read_tags, write_tags
+from ascinterp.spec.chips import CORE_PIPES, PIPES
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core

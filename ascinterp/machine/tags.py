@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.region import Region
 from ascinterp.machine.undefined import UNWRITTEN
+from ascinterp.spec.chips import BLOCK_BYTES
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core

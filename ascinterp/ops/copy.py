@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES, MOST_COPY_ROWS, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
@@ -19,6 +18,7 @@ from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.special import Special
 from ascinterp.ops.validate import aligned, in_range
+from ascinterp.spec.chips import BLOCK_BYTES, MOST_COPY_ROWS, whole_blocks
 
 Steps = tuple[tuple[int, int], ...]
 

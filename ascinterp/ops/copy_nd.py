@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
@@ -14,6 +13,7 @@ from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.tensor import Shaped
 from ascinterp.ops.validate import aligned, in_range
+from ascinterp.spec.chips import BLOCK_BYTES
 
 _FRACTAL = 16  # elements along each side
 _UNSET = 0xFFFF

@@ -4,13 +4,13 @@ from collections.abc import Callable, Hashable
 from operator import index as defined
 from typing import Any
 
-from ascinterp.chips import CROSS_CORE_IDS
 from ascinterp.machine.core import Core
 from ascinterp.machine.junction import Junction
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.ops.registry import op
 from ascinterp.ops.sync import pipe_of
+from ascinterp.spec.chips import CROSS_CORE_IDS
 
 ALL_OF_A_KIND, SIBLINGS, WHOLE_BLOCK, ONE_VECTOR = 0, 1, 2, 4  # the modes
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Address, Tensor
@@ -17,6 +16,7 @@ from ascinterp.ops.numerics.formats import decode
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.recorder import Printout, Recorder, Register, recorder_of
 from ascinterp.ops.registry import NotModelled, op
+from ascinterp.spec.chips import REGISTER_BYTES
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,4}(?:\.\d{0,4})?)(hh|h|ll|l|z|j|t|L)?(.?)", re.DOTALL)
 _LENGTHS = {"hh": 8, "h": 16}

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from operator import index as defined
 
-from ascinterp.chips import MUTEX_IDS, USER_MUTEX_IDS
 from ascinterp.machine.core import Core
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack
 from ascinterp.ops.registry import op
 from ascinterp.ops.sync import pipe_of
+from ascinterp.spec.chips import MUTEX_IDS, USER_MUTEX_IDS
 
 
 class Mutex:

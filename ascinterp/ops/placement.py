@@ -1,9 +1,9 @@
 """Where local tensors live: positions, the memories behind them, and what fits there."""
 
-from ascinterp.chips import IN_RESERVE
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory
+from ascinterp.spec.chips import IN_RESERVE
 
 # In the order of TPosition's enumerators.
 MEMORIES = {

@@ -9,7 +9,6 @@ from operator import index as defined
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.memory import Address, Tensor
@@ -20,6 +19,7 @@ from ascinterp.ops.cross_core import meet
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.system import block_index
 from ascinterp.ops.validate import aligned, in_range
+from ascinterp.spec.chips import BLOCK_BYTES
 
 
 class Workspaces:

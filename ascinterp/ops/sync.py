@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from operator import index as defined
 
-from ascinterp.chips import EVENT_IDS, RESERVED_EVENT_IDS
 from ascinterp.machine.core import Core
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.ops.registry import op
+from ascinterp.spec.chips import EVENT_IDS, RESERVED_EVENT_IDS
 
 Step = Callable[[Channel], None]
 

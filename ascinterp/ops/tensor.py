@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import whole_blocks
 from ascinterp.machine import scalar
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
@@ -14,6 +13,7 @@ from ascinterp.machine.memory import Address, Buffer, Memory, Tensor
 from ascinterp.ops.elements import pack, unpack
 from ascinterp.ops.placement import MEMORIES, Placement, canonical, memory_at
 from ascinterp.ops.registry import op
+from ascinterp.spec.chips import whole_blocks
 
 _FORMATS = ("ND", "NZ", "NCHW", "NC1HWC0", "NHWC", "NCDHW", "NDC1HWC0", "FRACTAL_Z_3D")
 

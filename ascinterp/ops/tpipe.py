@@ -2,7 +2,6 @@
 
 from operator import index as defined
 
-from ascinterp.chips import MOST_BUFFERS, MUTEX_IDS, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.maps import memory_map
@@ -15,6 +14,7 @@ from ascinterp.ops.registry import op
 from ascinterp.ops.special import init_state
 from ascinterp.ops.sync import Flags, set_flag, wait_flag
 from ascinterp.ops.validate import in_range
+from ascinterp.spec.chips import MOST_BUFFERS, MUTEX_IDS, whole_blocks
 
 HELD_FOR_MATMUL = "M_MTE1", 3  # on a cube core, a live TPipe keeps this many ids of this event set
 SCRATCH_BYTES = 8 * 1024  # at the end of UB on dav-2201, for the SDK's own use

@@ -1,8 +1,8 @@
 """The checks on arguments that every family of operations makes."""
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
+from ascinterp.spec.chips import BLOCK_BYTES
 
 _ROLES = {"dst": "destination", "src": "source"}
 

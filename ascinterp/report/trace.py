@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from ascinterp.chips import PIPES
 from ascinterp.report.marks import chosen_lanes, spans
 from ascinterp.report.wording import ESTIMATES, setting
+from ascinterp.spec.chips import PIPES
 from ascinterp.timing.profile import Launch, Profile
 from ascinterp.timing.reasons import place
 

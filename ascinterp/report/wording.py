@@ -1,8 +1,8 @@
 """Phrases and source text that the terminal and the page share."""
 
-from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.findings import Location
 from ascinterp.findings.text import file_lines, plural, printable
+from ascinterp.spec.chips import DEFAULT_ARCH
 from ascinterp.timing.estimates import Counts
 from ascinterp.timing.profile import Launch, Profile, Stall
 from ascinterp.timing.reasons import place

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ascinterp.chips import Chip
 from ascinterp.findings import Location
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.stack import Stack
+from ascinterp.spec.chips import Chip
 from ascinterp.timing.estimates import Counts, Estimate, line_of
 from ascinterp.timing.parameters import PARAMETERS, Parameters
 from ascinterp.timing.timeline import Arrow, Lane, Timeline

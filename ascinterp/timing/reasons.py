@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from os.path import basename
 from typing import NamedTuple
 
-from ascinterp.chips import PIPES
 from ascinterp.findings import Location
 from ascinterp.findings.text import plural
+from ascinterp.spec.chips import PIPES
 from ascinterp.timing.estimates import Estimate, line_of
 from ascinterp.timing.parameters import Parameters
 from ascinterp.timing.profile import Function, Launch, PipeUse

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Instruction, Opcode
 from ascinterp.machine.stack import Stack
+from ascinterp.spec.chips import REGISTER_BYTES
 from ascinterp.timing.units import LIBRARY
 
 _UNITS = {"Load": "load", "Gather": "load", "Store": "store", "Scatter": "store", "UpdateMask": "mask"}

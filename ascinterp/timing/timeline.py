@@ -10,8 +10,8 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from ascinterp.chips import Chip
 from ascinterp.machine.stack import Stack
+from ascinterp.spec.chips import Chip
 from ascinterp.timing.parameters import Parameters
 from ascinterp.timing.tracks import Moment, Post, Track, Wait, Work
 

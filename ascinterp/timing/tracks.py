@@ -8,7 +8,6 @@ from collections.abc import Hashable, Sequence
 from math import prod
 from typing import NamedTuple
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.findings import Location
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, DType
@@ -18,6 +17,7 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe, Signal
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Stack
+from ascinterp.spec.chips import REGISTER_BYTES
 from ascinterp.timing import estimates
 from ascinterp.timing.estimates import Estimate
 from ascinterp.timing.parameters import PARAMETERS, Parameters

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.machine.instructions import Opcode
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.timing.parameters import Parameters
 
 # What one cycle has in use is one integer, with a byte for each unit, so that one addition tests them all.

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ascinterp import ir
-from ascinterp.chips import Chip
 from ascinterp.findings import Finding, Location
 from ascinterp.lint_rules.analysis import loops, reuse
 from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
@@ -27,6 +26,7 @@ from ascinterp.lint_rules.analysis.state import (
 from ascinterp.lint_rules.analysis.step import Observer, Step
 from ascinterp.lint_rules.analysis.values import Buffer, Linear, Outside, Pointer, Value, is_blurred
 from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
+from ascinterp.spec.chips import Chip
 
 # An entry point may take this many steps, and more in proportion to the code that it reaches.
 FREE_STEPS = 150_000

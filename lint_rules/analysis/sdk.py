@@ -4,12 +4,12 @@ from collections.abc import Hashable
 from math import inf
 
 from ascinterp import ir
-from ascinterp.chips import EVENT_IDS
 from ascinterp.lint_rules.analysis.expressions import moved
 from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.state import State
 from ascinterp.lint_rules.analysis.step import Observer, Step
 from ascinterp.lint_rules.analysis.values import Buffer, Linear, Pointer, Value, scale, unknown
+from ascinterp.spec.chips import EVENT_IDS
 
 UB_POSITIONS = frozenset({"VECIN", "VECOUT", "VECCALC", "LCM"})
 MEMORIES = dict.fromkeys(UB_POSITIONS, "UB") | {

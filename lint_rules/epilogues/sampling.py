@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import BLOCK_BYTES, Chip
 from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.arithmetic import is_integer
 from ascinterp.lint_rules.analysis.expressions import Evaluator, moved
@@ -19,6 +18,7 @@ from ascinterp.lint_rules.analysis.sdk import Sdk, Store, element_size
 from ascinterp.lint_rules.analysis.state import Site, State
 from ascinterp.lint_rules.analysis.step import Observer, Step
 from ascinterp.lint_rules.analysis.values import Buffer, Pointer, Value, scale
+from ascinterp.spec.chips import BLOCK_BYTES, Chip
 
 BLOCKS = 2
 MOST_STEPS = 30_000

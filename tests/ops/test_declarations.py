@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from ascinterp.chips import CHIPS
 from ascinterp.frontend.problems import sdk_names
 from ascinterp.ops.registry import find_operation
+from ascinterp.spec.chips import CHIPS
 
 GENERATOR = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "generate_api.py"))
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ascinterp.chips import DEFAULT_ARCH
 from ascinterp.errors import UsageError
 from ascinterp.frontend.op_dirs.build import KERNEL_FOLDER, Build, operator_folder
 from ascinterp.frontend.op_dirs.reading import code_of, files_below
 from ascinterp.frontend.options import Options
+from ascinterp.spec.chips import DEFAULT_ARCH
 
 
 def entry_point(folder: Path, arch: str | None = None, kernel: str | None = None) -> Path:

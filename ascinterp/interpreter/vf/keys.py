@@ -11,13 +11,13 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.interpreter.pointers import LocalAddress, Recast, Window, window
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import Undefined
 from ascinterp.ops.reg.memory import Offset
 from ascinterp.ops.reg.recorder import Register
 from ascinterp.ops.reg.unaligned import Held
+from ascinterp.spec.chips import BLOCK_BYTES
 
 Cell = tuple[int, int]  # an object, by the order in which it was reached, and an offset in it
 

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
@@ -27,6 +26,7 @@ from ascinterp.ops.elements import pack
 from ascinterp.ops.numerics.formats import decode
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
+from ascinterp.spec.chips import BLOCK_BYTES
 
 SMALL_C0 = 4
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array
 from ascinterp.machine.memory import Tensor
@@ -39,6 +38,7 @@ from ascinterp.ops.cube.quantize import Quantizer
 from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags, check_unit_flag
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
+from ascinterp.spec.chips import BLOCK_BYTES
 
 SPLIT_M, SPLIT_N = 1, 2
 

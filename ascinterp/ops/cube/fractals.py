@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.formats import decode, pack_nibbles, unpack_nibbles
+from ascinterp.spec.chips import BLOCK_BYTES
 
 ROWS = 16
 FRACTAL = ROWS * BLOCK_BYTES

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Memory, Tensor
@@ -14,6 +13,7 @@ from ascinterp.ops.cube.fractals import FRACTAL, ROWS, move, rearranged, strip_w
 from ascinterp.ops.cube.operands import expect, is_3510, memory_of, region, require, require_multiple
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
+from ascinterp.spec.chips import BLOCK_BYTES
 
 SCALE_RATIO = 16  # bytes of L0A or L0B per byte of block scales
 INDEX_RATIO = 4  # bytes of L0B per byte of sparse indices

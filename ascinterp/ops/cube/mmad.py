@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Tensor
@@ -32,6 +31,7 @@ from ascinterp.ops.numerics.casts import clamp
 from ascinterp.ops.numerics.control import FLOATS_OVERFLOW, Control
 from ascinterp.ops.registry import op
 from ascinterp.ops.validate import in_range
+from ascinterp.spec.chips import BLOCK_BYTES
 
 SELF_ORDERING = 10  # with so many fractals in the result, hardware orders an Mmad against its neighbours
 HF32_FRACTION_BITS = {3510: 10, 2201: 11}

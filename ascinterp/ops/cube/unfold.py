@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
@@ -32,6 +31,7 @@ from ascinterp.ops.cube.operands import expect, is_3510, memory_of, region, requ
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
+from ascinterp.spec.chips import BLOCK_BYTES
 
 
 class FeatureMap(NamedTuple):

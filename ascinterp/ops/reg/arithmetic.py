@@ -5,7 +5,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from ascinterp.instruction_set import B32, ELEMENTWISE, FLOATS, INTEGERS, SIGNED
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import casts, elementwise
 from ascinterp.ops.numerics.bits import Bitwise
@@ -13,6 +12,7 @@ from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction, masked
 from ascinterp.ops.reg.forms import BYTE, Compute, Function, as_bytes, unit
 from ascinterp.ops.reg.recorder import Recorder
+from ascinterp.spec.instruction_set import B32, ELEMENTWISE, FLOATS, INTEGERS, SIGNED
 
 DISTANCE = DTYPES["int16"]
 

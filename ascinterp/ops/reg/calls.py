@@ -9,8 +9,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ascinterp import ir
-from ascinterp.chips import REGISTER_BYTES
-from ascinterp.instruction_set import refuse_mode, refuse_type
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, DType, dtype_of
 from ascinterp.machine.events import Operand
@@ -20,6 +18,8 @@ from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.forms import Gate
 from ascinterp.ops.reg.recorder import ANY_MASK, NO_REGISTER, Recorder, Register, Shown, recorder_of
 from ascinterp.ops.registry import staged
+from ascinterp.spec.chips import REGISTER_BYTES
+from ascinterp.spec.instruction_set import refuse_mode, refuse_type
 
 
 class Lanes(NamedTuple):

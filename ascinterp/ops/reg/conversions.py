@@ -4,8 +4,6 @@ from functools import cache
 
 import numpy as np
 
-from ascinterp.chips import REGISTER_BYTES
-from ascinterp.instruction_set import refuse_cast
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.casts import convert
@@ -14,6 +12,8 @@ from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
 from ascinterp.ops.reg.forms import Compute, Function, Gate
 from ascinterp.ops.reg.recorder import Recorder
+from ascinterp.spec.chips import REGISTER_BYTES
+from ascinterp.spec.instruction_set import refuse_cast
 
 LAYOUTS = ("ZERO", "ONE", "TWO", "THREE")
 

@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.forms import Compute, Gate, as_bytes
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Recorder, recorder_of
 from ascinterp.ops.registry import op
+from ascinterp.spec.chips import REGISTER_BYTES
 
 OFFSET = np.dtype(np.int64)
 ADD = forms.lanewise(1, COUNTER_BYTES, np.add, OFFSET, OFFSET)

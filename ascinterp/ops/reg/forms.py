@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.dtypes import Array
+from ascinterp.spec.chips import REGISTER_BYTES
 
 BYTE = np.dtype(np.uint8)
 EVERY_BIT = (1 << REGISTER_BYTES) - 1

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
-from ascinterp.instruction_set import B8, B16, B32, B64, REALS
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics import reductions
@@ -13,6 +11,8 @@ from ascinterp.ops.reg import counter, forms
 from ascinterp.ops.reg.calls import Build, Call, Operands, Rejected, instruction, masked
 from ascinterp.ops.reg.forms import Compute, as_bytes, unit, widened, worst
 from ascinterp.ops.reg.recorder import Recorder
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.spec.instruction_set import B8, B16, B32, B64, REALS
 
 
 @instruction("Move")

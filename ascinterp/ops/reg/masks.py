@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.events import Operand
@@ -18,6 +17,7 @@ from ascinterp.ops.reg.forms import EVERY_BIT, Compute
 from ascinterp.ops.reg.lanes import shuffled_pair
 from ascinterp.ops.reg.recorder import Recorder, Register, Shown, recorder_of
 from ascinterp.ops.registry import staged
+from ascinterp.spec.chips import REGISTER_BYTES
 
 BITS = MASK.gate
 

@@ -5,8 +5,6 @@ from functools import cache
 from operator import index
 from typing import Any, NamedTuple
 
-from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
-from ascinterp.instruction_set import refuse_pointer
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Opcode
@@ -18,6 +16,8 @@ from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Gate
 from ascinterp.ops.reg.masks import pack_bits, unpack_bits
 from ascinterp.ops.reg.recorder import Recorder, recorder_of
 from ascinterp.ops.registry import op, staged
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.spec.instruction_set import refuse_pointer
 
 VL = REGISTER_BYTES
 BLOCKS = VL // BLOCK_BYTES

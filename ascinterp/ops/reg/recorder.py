@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ascinterp.chips import REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Instruction, Opcode
@@ -16,6 +15,7 @@ from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Form, Gate, bytes_under
+from ascinterp.spec.chips import REGISTER_BYTES
 
 MAX_INSTRUCTIONS = 500_000  # in one call of a vector function
 COUNTER_BYTES = 8  # the pool of scalars starts with the AR register as the call finds it

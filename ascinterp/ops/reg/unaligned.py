@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import counter, forms
 from ascinterp.ops.reg.calls import MASK, Build, Call, Lanes, Operands, Rejected, instruction
@@ -17,6 +16,7 @@ from ascinterp.ops.reg.forms import EVERY_BIT, Gate
 from ascinterp.ops.reg.masks import pack_bits
 from ascinterp.ops.reg.memory import address_of, advanced, check_pointer, reading, writing
 from ascinterp.ops.reg.recorder import Recorder
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
 NO_PRE = "the start of an unaligned load, for which LoadUnAlignPre was not called"
 NO_POST = "the end of an unaligned store, for which StoreUnAlignPost was not called"

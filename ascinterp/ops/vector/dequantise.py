@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array
 from ascinterp.machine.instructions import Outline
@@ -17,6 +16,7 @@ from ascinterp.ops.vector.arithmetic import lanewise
 from ascinterp.ops.vector.masks import Mask, lanes_for
 from ascinterp.ops.vector.operands import Constant, Operand, issue, leading, store, strides_of, worst
 from ascinterp.ops.vector.overlap import check_in_place
+from ascinterp.spec.chips import BLOCK_BYTES
 
 ENTRIES = 16
 OFFSET_BIT, SIGN_BIT = 37, 46

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array
 from ascinterp.machine.instructions import Outline
@@ -34,6 +33,7 @@ from ascinterp.ops.vector.operands import (
     worst,
 )
 from ascinterp.ops.vector.overlap import check_apart
+from ascinterp.spec.chips import BLOCK_BYTES
 
 BLOCKS = 8  # in a repeat
 # GatherMask's built-in patterns: the first element taken, and the distance to the next.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.dtypes import Array
+from ascinterp.spec.chips import BLOCK_BYTES
 
 BLOCK_BITS = 8 * BLOCK_BYTES
 

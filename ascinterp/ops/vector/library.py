@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
@@ -25,6 +24,7 @@ from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.masks import lanes_for
 from ascinterp.ops.vector.operands import Operand, constant, issue, leading, move, source, worst
 from ascinterp.ops.vector.overlap import check_apart, check_in_place
+from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 
 def _power(base: Array, exponent: Array) -> Any:

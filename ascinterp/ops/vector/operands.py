@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
@@ -20,6 +19,7 @@ from ascinterp.ops.numerics.elementwise import scalar
 from ascinterp.ops.numerics.formats import pack_nibbles, unpack_nibbles
 from ascinterp.ops.validate import aligned
 from ascinterp.ops.vector.lanes import Lanes, first_lanes, footprint
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
 Strides = tuple[int, int] | None
 Tags = Array | None  # one for each lane, or None if all are defined

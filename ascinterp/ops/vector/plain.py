@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Tensor
@@ -13,6 +12,7 @@ from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.elementwise import Compute
 from ascinterp.ops.vector.lanes import Lanes
 from ascinterp.ops.vector.operands import Constant, access_of, constant, issue, merge_tags, store, store_bits, worst
+from ascinterp.spec.chips import BLOCK_BYTES
 
 Source = tuple[Region, DType] | Constant
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
@@ -22,6 +21,7 @@ from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for
 from ascinterp.ops.vector.operands import Operand, Tags, blocks, in_range, issue, leading, wait_for_vector
 from ascinterp.ops.vector.overlap import check_in_place
 from ascinterp.ops.vector.support import check_type
+from ascinterp.spec.chips import BLOCK_BYTES
 
 MAX_STRIDE = 65535
 

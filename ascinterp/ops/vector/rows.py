@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES, whole_blocks
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
@@ -20,6 +19,7 @@ from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.library import exact, rounded
 from ascinterp.ops.vector.masks import lanes_for
 from ascinterp.ops.vector.operands import Operand, constant, issue
+from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 HALF, FLOAT = DTYPES["float16"], DTYPES["float32"]
 Loaded = tuple[Array, Array]  # exact values, and their tags

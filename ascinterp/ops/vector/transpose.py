@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.chips import BLOCK_BYTES, REGISTER_BYTES
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
@@ -18,6 +17,7 @@ from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.masks import lanes_for
 from ascinterp.ops.vector.operands import Operand, check_tensor, clobber, in_range, issue, leading, move
 from ascinterp.ops.vector.overlap import check_apart, check_in_place
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
 ROWS = 16
 
