@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ascinterp.children import unwinding_on_signals
 from ascinterp.errors import UsageError
 from ascinterp.findings.text import printable
 from ascinterp.suggest import suggest
@@ -32,6 +33,10 @@ class Commands(click.Group):
         if os.path.isfile(cmd_name):
             raise UsageError(f"`{cmd_name}` is a file, not a command; try `ascinterp run {cmd_name}`")
         raise UsageError(f"there is no command `{cmd_name}`{suggest(cmd_name, COMMANDS)}")
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        with unwinding_on_signals():
+            return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         """A bad call gets one line, whoever finds it."""
