@@ -8,7 +8,7 @@ from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import Linear, Number, Value, subtract
 from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.program import Rule
-from ascinterp.spec.chips import CORE_PIPES, EVENT_IDS, MUTEX_IDS, RESERVED_EVENT_IDS, USER_MUTEX_IDS
+from ascinterp.spec.chips import EVENT_IDS, MUTEX_IDS, RESERVED_EVENT_IDS, USER_MUTEX_IDS
 
 SETS = ("sync.SetFlag", "sync.set_flag")
 WAITS = ("sync.WaitFlag", "sync.wait_flag")
@@ -72,7 +72,7 @@ class Flags(Rule):
             run.verdicts.fail(state, event, finding, (AT_END, -time), after=spoiled)
 
     def _exists(self, core: str, event: str) -> bool:
-        return not core or all(pipe in CORE_PIPES[core] for pipe in event.split("_"))
+        return all(self.program.chip.can_sync(core, pipe) for pipe in event.split("_"))
 
     def _set(self, step: Step, event: str, id: Number) -> None:
         if (event, id) not in step.state.status:
@@ -121,7 +121,7 @@ class MutexIds(Rule):
 
     def visit(self, step: Step) -> None:
         id, finding = step.number("id"), None
-        if isinstance(id, int) and id >= MUTEX_IDS and self.program.chip.has_registers:
+        if isinstance(id, int) and id >= MUTEX_IDS and self.program.chip.has_mutexes:
             advice = f"use an id from 0 to {USER_MUTEX_IDS - 1}"
             finding = step.finding("event-id-range", f"mutex id {id} does not exist", help=advice)
         step.judge("mutex id", finding, cause=("mutex", id))

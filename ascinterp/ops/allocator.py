@@ -5,9 +5,10 @@ from operator import index as defined
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Tensor
-from ascinterp.ops.placement import MEMORIES, Placement, canonical, check_budget, memory_at
+from ascinterp.ops.placement import Placement, check_budget, memory_at
 from ascinterp.ops.registry import op
 from ascinterp.spec.chips import whole_blocks
+from ascinterp.spec.positions import MEMORIES, canonical
 
 _POSITIONS = {"UB": "VECCALC", "L1": "A1", "L0A": "A2", "L0B": "B2", "L0C": "CO1", "BIAS": "C2", "FIXBUF": "C2PIPE2GM"}
 

@@ -168,7 +168,7 @@ def _check_rows(core: Core, params: Any, dtype: DType, ub_field: str, gm_field: 
     if rows == 1:
         return rows, length, 0, 0
     ub_gap, gm_gap = defined(getattr(params, ub_field)), defined(getattr(params, gm_field))
-    if core.chip.has_registers:
+    if core.chip.has_narrow_copy_strides:
         in_range(core, ub_field, ub_gap, 0, 65535, "the gap on the UB side is in 32-byte blocks")
         in_range(core, gm_field, gm_gap, -length if gm_field == "srcStride" else 0, (1 << 40) - 1)
     return rows, length, ub_gap * BLOCK_BYTES, gm_gap
@@ -189,7 +189,7 @@ def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Nor
 @op("copy.DataCopyPadIn")
 def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: str = "Normal") -> None:
     kind = dst.buffer.memory.kind
-    if kind != "UB" and (kind != "L1" or not core.chip.has_registers):
+    if kind != "UB" and (kind != "L1" or not core.chip.has_padded_copy_to_l1):
         raise core.fault("bad-argument", f"DataCopyPad cannot write to {kind} on {core.chip.name}")
     if core.kind != ("vector" if kind == "UB" else "cube") or not params.blockCount or not params.blockLen:
         return
@@ -223,7 +223,7 @@ def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: s
 def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool) -> tuple[bytes | None, int]:
     """The element that fills each row, or None for the row's own first; and its tag."""
     size = dst.dtype.size
-    if pad.isPad and (has_margins or core.chip.has_registers):
+    if pad.isPad and (has_margins or core.chip.pads_tails_with_value):
         if not hasattr(params, "rsv"):  # the older parameter structs give the value's bits
             return defined(pad.paddingValue).to_bytes(8, "little")[:size], 0
         if size == 8 and any(pack(dst.dtype, pad.paddingValue)[0]):

@@ -48,7 +48,7 @@ def _mutex(core: Core, id: int) -> Mutex:
 
 def _pipe(core: Core, name: str) -> Pipe | None:
     """Mutex calls compile to nothing for a chip that has none."""
-    return pipe_of(core, name) if core.chip.has_registers else None
+    return pipe_of(core, name) if core.chip.has_mutexes else None
 
 
 @op("mutex.Lock", "mutex.get_buf")
@@ -91,7 +91,7 @@ def unlock(core: Core, pipe: str, id: int) -> None:
 
 @op("mutex.AllocMutexID")
 def alloc_mutex_id(core: Core) -> int:
-    if not core.chip.has_registers:
+    if not core.chip.has_mutexes:
         return 0
     id = core.state(Mutexes).lend()
     if id >= USER_MUTEX_IDS:

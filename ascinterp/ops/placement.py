@@ -4,28 +4,7 @@ from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory
 from ascinterp.spec.chips import IN_RESERVE
-
-# In the order of TPosition's enumerators.
-MEMORIES = {
-    "GM": "GM",
-    "A1": "L1",
-    "A2": "L0A",
-    "B1": "L1",
-    "B2": "L0B",
-    "C1": "L1",
-    "C2": "BIAS",
-    "CO1": "L0C",
-    "CO2": "GM",
-    "VECIN": "UB",
-    "VECOUT": "UB",
-    "VECCALC": "UB",
-    "SPM": "L1",
-    "TSCM": "L1",
-    "C2PIPE2GM": "FIXBUF",
-    "C2PIPE2LOCAL": "UB",
-    "MAX": "UB",
-}
-_ALIASES = {"LCM": "VECCALC", "SHM": "SPM"}
+from ascinterp.spec.positions import MEMORIES
 
 
 class Placement:
@@ -36,10 +15,6 @@ class Placement:
     def __init__(self, position: str) -> None:
         self.position = position
         self.tag = -1  # the user's own, from SetUserTag
-
-
-def canonical(position: str) -> str:
-    return _ALIASES.get(position, position)
 
 
 def memory_at(core: Core, position: str) -> Memory:

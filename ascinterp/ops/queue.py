@@ -7,9 +7,10 @@ from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Buffer, Tensor
 from ascinterp.machine.pipe import Handed
 from ascinterp.machine.stack import Stack
-from ascinterp.ops.placement import MEMORIES, Placement, canonical
+from ascinterp.ops.placement import Placement
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.sync import Flags
+from ascinterp.spec.positions import MEMORIES, canonical
 
 FREE, OCCUPIED, ENQUE, DEQUE = range(4)  # TBufState
 
@@ -76,7 +77,7 @@ class Queue:
         self.producer, self.consumer = _PIPES[route]
         self.depth = depth
         # Where there are mutexes, vector cores use one for each buffer. Otherwise queues take event ids.
-        self.uses_flags = not core.chip.has_registers or (core.kind == "cube" and target != "TSCM")
+        self.uses_flags = not core.chip.has_mutexes or (core.kind == "cube" and target != "TSCM")
         self.promised: dict[str, int] = {}  # InitBuffer's arguments by the TQueConfig, or 0
         self.is_per_block = False  # the vector cores of a block share its buffers in L1
         self.slots: list[Slot] = []
@@ -139,10 +140,10 @@ def new(
     queue = Queue(core, canonical(source), canonical(target), depth)
     if consumerSize > 1 or enableLoopQueue:
         raise NotModelled("a TQueConfig with " + ("enableLoopQueue" if enableLoopQueue else "several consumers"))
-    if core.chip.has_registers and bufferLen * bufferNumber == core.chip.memories.get(MEMORIES[queue.position]):
+    if core.chip.has_mutexes and bufferLen * bufferNumber == core.chip.memories.get(MEMORIES[queue.position]):
         raise NotModelled("a TQueConfig that takes a whole memory without InitBuffer")
     queue.promised, queue.is_per_block = {"num": bufferNumber, "len": bufferLen}, bool(scmBlockGroup)
-    queue.uses_flags &= not (enableStaticEvtId and core.chip.has_registers)
+    queue.uses_flags &= not (enableStaticEvtId and core.chip.has_mutexes)
     return queue
 
 

@@ -24,7 +24,7 @@ def init_state(core: Core) -> None:
     control = core.state(Control)
     control.bits = control.bits & 1 << FLOATS_OVERFLOW | DEFAULT_CTRL
     special = core.state(Special)
-    if core.chip.has_registers:
+    if core.chip.resets_dequantise_scale:
         special.deq_scale = 1.0
     for reset in special.on_reset:
         reset()

@@ -15,9 +15,7 @@ Step = Callable[[Channel], None]
 def pipe_of(core: Core, name: str) -> Pipe | None:
     """The SDK drops synchronisation that names a pipe which the core lacks."""
     name = str(name).removeprefix("PIPE_")
-    if name == "MTE3" and core.kind == "cube" and core.chip.has_registers:
-        return None
-    return core.pipes.get(name)
+    return core.pipes[name] if core.chip.can_sync(core.kind, name) else None
 
 
 class Flag:

@@ -11,9 +11,10 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Address, Buffer, Memory, Tensor
 from ascinterp.ops.elements import pack, unpack
-from ascinterp.ops.placement import MEMORIES, Placement, canonical, memory_at
+from ascinterp.ops.placement import Placement, memory_at
 from ascinterp.ops.registry import op
 from ascinterp.spec.chips import whole_blocks
+from ascinterp.spec.positions import MEMORIES, canonical
 
 _FORMATS = ("ND", "NZ", "NCHW", "NC1HWC0", "NHWC", "NCDHW", "NDC1HWC0", "FRACTAL_Z_3D")
 

@@ -8,16 +8,16 @@ from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer, Memory, Tensor
 from ascinterp.machine.pipe import Handed
 from ascinterp.ops.mutex import Mutexes
-from ascinterp.ops.placement import MEMORIES, Placement, canonical, check_budget, memory_at
+from ascinterp.ops.placement import Placement, check_budget, memory_at
 from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
 from ascinterp.ops.registry import op
 from ascinterp.ops.special import init_state
 from ascinterp.ops.sync import Flags, set_flag, wait_flag
 from ascinterp.ops.validate import in_range
 from ascinterp.spec.chips import MOST_BUFFERS, MUTEX_IDS, whole_blocks
+from ascinterp.spec.positions import MEMORIES, canonical
 
 HELD_FOR_MATMUL = "M_MTE1", 3  # on a cube core, a live TPipe keeps this many ids of this event set
-SCRATCH_BYTES = 8 * 1024  # at the end of UB on dav-2201, for the SDK's own use
 
 
 class TBuf:
@@ -177,7 +177,7 @@ def reset(core: Core, self: TPipe) -> None:
     for pool in self.pools:
         freed |= {id: signals for id, signals in pool.signals.items() if signals}
     self.clear(core)
-    if core.chip.has_registers and core.kind == "vector":
+    if core.chip.has_mutexes and core.kind == "vector":
         store = core.pipes["MTE3"]
         core.order(core.pipes["V"], store)
         core.pipes["MTE2"].barrier()
@@ -310,7 +310,7 @@ def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | No
         pool.start, pool.end = whole.start, whole.end
         if isinstance(self, Pool):
             pool.free_ids, pool.signals = list(self.free_ids), {}
-        elif core.chip.has_registers and isinstance(self, TPipe):
+        elif core.chip.has_mutexes and isinstance(self, TPipe):
             pool.free_ids = [_hold_mutex(core) for _ in range(pool.capacity)]
             pool.signals = {id: self.inherited.pop(id, []) for id in pool.free_ids}
     pool.next = pool.start
@@ -324,7 +324,7 @@ def reset_pool(core: Core, self: Pool) -> None:
     self.release(core)
     self.next = self.start
     self.earlier_crowd |= self.crowd
-    if not core.chip.has_registers:
+    if not core.chip.has_mutexes:
         return
     if MEMORIES[self.position] == "UB":
         core.pipes["MTE2"].barrier()
@@ -348,7 +348,7 @@ def pop_stack_tensor(core: Core, position: str, Element: DType) -> tuple[bool, T
     """All of UB that the TPipe has not handed out."""
     memory = memory_at(core, canonical(position))
     start = core.state(Current).pipe.next_address(memory)
-    size = max(core.chip.memories[memory.kind] - (0 if core.chip.has_registers else SCRATCH_BYTES) - start, 0)
+    size = max(core.chip.memories[memory.kind] - core.chip.scratch_ub - start, 0)
     buffer = memory.place(core.at[0].names.get("tensor", "the stack buffer"), start, size, core.at)
     buffer.owner = Placement(canonical(position))
     return True, Tensor(buffer, start, size * 8 // Element.bits, Element)

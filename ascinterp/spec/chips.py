@@ -1,4 +1,4 @@
-"""Sizes, core counts and ordering guarantees per architecture."""
+"""Each architecture: its sizes, its cores and their pipes, and the features that set it apart."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -31,8 +31,36 @@ class Chip(NamedTuple):
     vector_cores: int
     memories: Mapping[str, int]  # bytes that a kernel may allocate
     physical_ub: int
-    has_registers: bool
     in_order_pipes: frozenset[str]  # pipes whose operations wait for the one before
+    sync_pipes: Mapping[str, tuple[str, ...]]  # by kind of core. The SDK drops a flag or barrier on any other pipe
+    cross_core_modes: tuple[int, ...]
+    scratch_ub: int = 0  # bytes at the top of UB where some basic calls keep their own data
+    message_bytes: int = 0  # of UB and of L1, which the platform keeps from tiling code
+
+    # Features. Ask for one of these, never for a chip's name.
+    has_registers: bool = False  # the Reg API, and nothing else
+    has_mutexes: bool = False  # which queues then use in place of flags
+    waits_across_cores_on_pipe: bool = False  # else a cross-core wait ignores its mode and pipe, and holds scalar code
+    syncs_all_on_vector_cores_only: bool = False  # SyncAll<true> is nothing on a cube core
+    resets_dequantise_scale: bool = False  # in InitSocState
+
+    has_padded_copy_to_l1: bool = False
+    has_narrow_copy_strides: bool = False  # DataCopyPad: 16 bits on the UB side, and 40 with a sign on the GM side
+    pads_tails_with_value: bool = False  # else DataCopyPad uses `paddingValue` only if it is given margins
+
+    has_cube_to_ub: bool = False  # Fixpipe and copies from L1 can write to UB
+    has_direct_l0_writes: bool = False  # LoadData from GM, and Fill, can write to L0A and L0B
+    has_tile_loads: bool = False  # LoadData's V2 parameters, into which the SDK turns the older ones
+    has_zigzag_l0a: bool = False  # L0A holds a matrix by rows of fractals
+    has_sparse_mmad: bool = False
+    has_gemv_switch: bool = False  # MmadParams.disableGemv
+    has_load_boundary: bool = False  # SetLoadDataBoundary
+    has_row_fixpipe: bool = False  # Fixpipe counts rows and elements, not fractals and blocks, and has more modes
+    has_wide_parameter_copies: bool = False  # the bias table and Fixpipe's buffer are filled in units of their own
+
+    def can_sync(self, core_kind: str, pipe: str) -> bool:
+        """Whether a flag or barrier on the pipe does anything. It may, if the kind of core is not known."""
+        return pipe in self.sync_pipes.get(core_kind, PIPES)
 
 
 CHIPS = {
@@ -53,8 +81,22 @@ CHIPS = {
                 "FIXBUF": 4 * KB,
             },
             physical_ub=256 * KB,
-            has_registers=True,
             in_order_pipes=frozenset({"S", "V"}),
+            sync_pipes={**CORE_PIPES, "cube": ("S", "MTE2", "MTE1", "M", "FIX")},
+            cross_core_modes=(0, 1, 2, 4),
+            has_registers=True,
+            has_mutexes=True,
+            waits_across_cores_on_pipe=True,
+            syncs_all_on_vector_cores_only=True,
+            resets_dequantise_scale=True,
+            has_padded_copy_to_l1=True,
+            has_narrow_copy_strides=True,
+            pads_tails_with_value=True,
+            has_cube_to_ub=True,
+            has_tile_loads=True,
+            has_gemv_switch=True,
+            has_row_fixpipe=True,
+            has_wide_parameter_copies=True,
         ),
         Chip(
             name="dav-2201",
@@ -71,8 +113,15 @@ CHIPS = {
                 "FIXBUF": 2 * KB,
             },
             physical_ub=192 * KB,
-            has_registers=False,
             in_order_pipes=frozenset({"S"}),
+            sync_pipes=CORE_PIPES,
+            cross_core_modes=(0, 1, 2),
+            scratch_ub=8 * KB,
+            message_bytes=256,
+            has_direct_l0_writes=True,
+            has_zigzag_l0a=True,
+            has_sparse_mmad=True,
+            has_load_boundary=True,
         ),
     )
 }

@@ -13,7 +13,6 @@ from ascinterp.ops.atomics import gm_store
 from ascinterp.ops.cube.fractals import FRACTAL, check_bounds_first, element_tags, move, round_up, split_strips
 from ascinterp.ops.cube.operands import (
     expect,
-    is_3510,
     memory_of,
     on_sibling,
     region,
@@ -88,7 +87,7 @@ def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if memory_of(dst) == "BIAS":
         _copy_bias(core, dst, src, params, route.unit)
         return
-    if memory_of(dst) == "FIXBUF" and is_3510(core):
+    if memory_of(dst) == "FIXBUF" and core.chip.has_wide_parameter_copies:
         _copy_parameters(core, dst, src, params, route.unit)
         return
     if core.kind == "vector":
@@ -119,7 +118,7 @@ def _copy_bias(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int) -> 
     widens = src.dtype.name == "bfloat16" or (src.dtype.name, dst.dtype.name) == ("float16", "float32")
     if not widens and not (src.dtype.bits == 32 and src.dtype == dst.dtype):
         raise NotModelled(f"a copy of {src.dtype} to a {dst.dtype} bias table")
-    if is_3510(core) and not widens:
+    if core.chip.has_wide_parameter_copies and not widens:
         require_multiple(core, "blockLen", params.blockLen, 2, "for a 32-bit bias")
     regions = _burst_regions(core, dst, src, params, unit, 2 if widens else 1)
     if widens:
@@ -138,7 +137,7 @@ def _widen(pipe: Pipe, target: Region, source: Region, dtype: DType) -> None:
 def copy_blocks_to_ub(core: Core, dst: Tensor, src: Tensor, params: Any, subBlockId: int) -> None:
     if core.kind != "cube" or not (params.blockCount and params.blockLen):
         return
-    require(core, is_3510(core), f"{core.chip.name} cannot copy from L1 to UB")
+    require(core, core.chip.has_cube_to_ub, f"{core.chip.name} cannot copy from L1 to UB")
     expect(core, dst, "dst", "UB")
     expect(core, src, "src", "L1")
     dst = on_sibling(core, dst, "vector", subBlockId)
@@ -230,7 +229,7 @@ def _zero_filled(data: Array, width: int) -> Array:
 def fill(core: Core, dst: Tensor, params: Any) -> None:
     if core.kind != "cube" or not (params.repeatTimes and params.blockNum):
         return
-    kind = expect(core, dst, "dst", *(("L1",) if is_3510(core) else ("L1", "L0A", "L0B")))
+    kind = expect(core, dst, "dst", *(("L1", "L0A", "L0B") if core.chip.has_direct_l0_writes else ("L1",)))
     require(
         core, dst.dtype.bits in (16, 32), f"Fill takes 16- and 32-bit types, not {dst.dtype}", "use ReinterpretCast"
     )

@@ -25,7 +25,6 @@ from ascinterp.ops.cube.fractals import (
 )
 from ascinterp.ops.cube.operands import (
     expect,
-    is_3510,
     memory_of,
     on_sibling,
     region,
@@ -111,13 +110,13 @@ def fixpipe_v220(
     """The fields take the units of the chip: on dav-3510 the SDK passes them on unchanged."""
     if core.kind != "cube":
         return
-    kind = expect(core, dst, "dst", *(("GM", "L1", "UB") if is_3510(core) else ("GM", "L1")))
+    kind = expect(core, dst, "dst", *(("GM", "L1", "UB") if core.chip.has_cube_to_ub else ("GM", "L1")))
     require(core, how.format != "COLUMN_MAJOR", "FixpipeParamsV220 cannot describe a column-major result")
     # On dav-2201 the way into L1 keeps the fractal layout, whatever the configuration says.
-    format = "NZ" if kind == "L1" and not is_3510(core) else how.format
+    format = "NZ" if kind == "L1" and not core.chip.has_row_fixpipe else how.format
     matrices = (params.ndNum, params.srcNdStride, params.dstNdStride) if format != "NZ" else ()
     layout = Layout(format, params.isChannelSplit, *matrices)
-    layout.nz_stride_in_blocks = not is_3510(core)
+    layout.nz_stride_in_blocks = not core.chip.has_row_fixpipe
     _fixpipe(core, dst, src, params, layout, cbufWorkspace)
 
 
@@ -134,7 +133,7 @@ def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, 
         registers.scalar = params.deqScalar
     if layout.format != "NZ":
         registers.matrices = layout.count, layout.src_matrix_stride, layout.dst_matrix_stride
-    if is_3510(core) or table is not None or memory_of(dst) == "GM":
+    if core.chip.has_row_fixpipe or table is not None or memory_of(dst) == "GM":
         core.pipes["FIX"].barrier()  # part of the SDK's Fixpipe
     _issue(core, dst, src, params, layout, quantizer, table)
 
@@ -176,7 +175,7 @@ def _issue(
     if not (m and n and layout.count):
         return
     _check(core, dst, params, layout, quantizer)
-    unit = L0C_ROW if is_3510(core) else L0C_FRACTAL
+    unit = L0C_ROW if core.chip.has_row_fixpipe else L0C_FRACTAL
     steps = (layout.count, layout.src_matrix_stride * unit), (ceil_div(n, ROWS), params.srcStride * L0C_ROW)
     if layout.src_row_stride == 1:
         source = region(src, m * L0C_ROW, *steps)

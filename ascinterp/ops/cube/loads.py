@@ -10,7 +10,7 @@ from ascinterp.machine.memory import Memory, Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.cube.fractals import FRACTAL, ROWS, move, rearranged, strip_width, transposed
-from ascinterp.ops.cube.operands import expect, is_3510, memory_of, region, require, require_multiple
+from ascinterp.ops.cube.operands import expect, memory_of, region, require, require_multiple
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
 from ascinterp.spec.chips import BLOCK_BYTES
@@ -52,7 +52,7 @@ def _check_path(core: Core, dst: Tensor, src: Tensor) -> None:
     if expect(core, src, "src", "L1", "GM") == "L1":
         expect(core, dst, "dst", "L0A", "L0B")
     else:
-        expect(core, dst, "dst", *(("L1",) if is_3510(core) else ("L1", "L0A", "L0B")))
+        expect(core, dst, "dst", *(("L1", "L0A", "L0B") if core.chip.has_direct_l0_writes else ("L1",)))
 
 
 def _move_transposed(pipe: Pipe, target: Region, source: Region, dtype: DType, shape: tuple[int, ...]) -> None:
@@ -78,7 +78,7 @@ def load_tile(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     height, count = params.mStep, params.kStep
     if core.kind != "cube" or not (height and count):
         return
-    require(core, is_3510(core), f"{core.chip.name} has no LoadData2DParamsV2", "use LoadData2DParams")
+    require(core, core.chip.has_tile_loads, f"{core.chip.name} has no LoadData2DParamsV2", "use LoadData2DParams")
     _check_path(core, dst, src)
     in_range(core, "mStep", height, 0, 255)
     in_range(core, "kStep", count, 0, 255)
@@ -105,7 +105,7 @@ def load_fractals(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if flips:
         message = f"LoadData2DParams transposes only 16-bit types, not {src.dtype}"
         require(core, src.dtype.bits == 16, message, "use LoadDataWithTranspose")
-    if is_3510(core):
+    if core.chip.has_tile_loads:
         # The SDK turns this call into the tile form, where the start counts strides rather than fractals.
         if from_gm:
             load_tile(core, dst, src, Tile(0, first, stride, count, stride, params.dstGap + 1, False))
@@ -135,7 +135,7 @@ def _load_squares(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int, 
     if core.kind != "cube" or not count:
         return
     expect(core, src, "src", "L1")
-    expect(core, dst, "dst", *(("L0B",) if is_3510(core) or src.dtype.bits == 4 else ("L0A", "L0B")))
+    expect(core, dst, "dst", *(("L0B",) if core.chip.has_tile_loads or src.dtype.bits == 4 else ("L0A", "L0B")))
     if params.addrMode:
         raise NotModelled("addrMode in LoadDataWithTranspose, where the SDK's manual and its code disagree")
     strips, rows = _square(src.dtype)
@@ -154,7 +154,7 @@ def load_transposed(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
 
 @op("cube.LoadTransposedV2")
 def load_transposed_v2(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
-    require(core, is_3510(core), f"{core.chip.name} has no LoadData2dTransposeParamsV2")
+    require(core, core.chip.has_tile_loads, f"{core.chip.name} has no LoadData2dTransposeParamsV2")
     if src.dtype.bits == 32:
         raise NotModelled("LoadData2dTransposeParamsV2 for a 32-bit type, where the SDK's manual and its code disagree")
     _load_squares(core, dst, src, params, 1, params.srcFracGap)
@@ -179,7 +179,7 @@ def load_scaled(core: Core, dst: Tensor, src: Tensor, srcMx: Tensor, params: Any
 def load_sparse(core: Core, dst: Tensor, src: Tensor, idx: Tensor, params: Any) -> None:
     if core.kind != "cube" or not params.repeatTimes:
         return
-    require(core, not is_3510(core), f"{core.chip.name} has no sparse multiplication")
+    require(core, core.chip.has_sparse_mmad, f"{core.chip.name} has no sparse multiplication")
     expect(core, dst, "dst", "L0B")
     expect(core, src, "src", "L1")
     expect(core, idx, "idx", "L1")

@@ -24,7 +24,7 @@ from ascinterp.ops.cube.fractals import (
     strip_width,
 )
 from ascinterp.ops.cube.loads import INDEX_RATIO, indices_of, scales_of
-from ascinterp.ops.cube.operands import expect, is_3510, region, require, require_multiple
+from ascinterp.ops.cube.operands import expect, region, require, require_multiple
 from ascinterp.ops.cube.product import SCALE_GROUP, Factor
 from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags, check_unit_flag
 from ascinterp.ops.numerics.casts import clamp
@@ -185,7 +185,7 @@ class Multiplication:
         pipe.write(self.target, result, None if tags is None else np.broadcast_to(tags, result.shape).repeat(4, -1))
 
     def _is_vector(self, pipe: Pipe) -> bool:
-        disabled = is_3510(pipe.core) and self.params.disableGemv
+        disabled = pipe.core.chip.has_gemv_switch and self.params.disableGemv
         return self.params.m == 1 and self.form != "sparse" and not disabled
 
     def _left(self, pipe: Pipe) -> Factor:
@@ -193,7 +193,7 @@ class Multiplication:
         strips = ceil_div(k, strip_width(a.dtype))
         if self._is_vector(pipe):
             tagged = rearranged(pipe.read(region(a, strips * BLOCK_BYTES)), lambda row: _as_rows(row, BLOCK_BYTES))
-        elif is_3510(pipe.core):
+        elif not pipe.core.chip.has_zigzag_l0a:
             tagged = _read_strips(pipe, a, strips, rows)
         else:
             # dav-2201 stores A by rows of fractals.

@@ -25,10 +25,6 @@ def memory_of(tensor: Tensor) -> str:
     return tensor.buffer.memory.kind
 
 
-def is_3510(core: Core) -> bool:
-    return core.chip.npu_arch == 3510
-
-
 def require(core: Core, condition: object, message: str, help: str = "") -> None:
     if not condition:
         raise core.fault("bad-argument", message, help=help)

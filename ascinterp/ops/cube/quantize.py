@@ -6,7 +6,6 @@ import numpy as np
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
-from ascinterp.ops.cube.operands import is_3510
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.control import FLOATS_OVERFLOW, Control
 from ascinterp.ops.registry import NotModelled
@@ -48,7 +47,7 @@ class Quantizer:
         self.source, self.target, self.relu = source, target, relu
         self.per_column = str(name).startswith("V")
         self.mode = _find_mode(core, str(name), source, target)
-        self.can_shift = not is_3510(core) and source.kind == "int"
+        self.can_shift = not core.chip.has_row_fixpipe and source.kind == "int"
         control = core.state(Control)
         self.saturates = not control.get(FLOATS_OVERFLOW, FLOATS_OVERFLOW)
         self.keeps_nan = control.cast_keeps_nan(target)
@@ -85,7 +84,7 @@ def _find_mode(core: Core, name: str, source: DType, target: DType) -> Mode:
     mode = Mode(source.name, (source.name,), False, True) if name == "NoQuant" else MODES.get(name.removeprefix("V"))
     if mode is None:
         raise NotModelled(f"the quantisation mode {name}")
-    if not (mode.everywhere or is_3510(core)):
+    if not (mode.everywhere or core.chip.has_row_fixpipe):
         raise core.fault("bad-argument", f"{core.chip.name} has no quantisation mode {name}")
     if source.name != mode.source or target.name not in mode.targets:
         fitting = [key for key, other in MODES.items() if source.name == other.source and target.name in other.targets]

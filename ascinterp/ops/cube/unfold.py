@@ -27,7 +27,7 @@ from ascinterp.ops.cube.fractals import (
     transposed,
 )
 from ascinterp.ops.cube.loads import load_pipe
-from ascinterp.ops.cube.operands import expect, is_3510, memory_of, region, require, require_multiple
+from ascinterp.ops.cube.operands import expect, memory_of, region, require, require_multiple
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.validate import in_range
@@ -86,7 +86,7 @@ def set_padding(core: Core, value: Any, value_type: DType) -> None:
 
 @op("cube.SetLoadDataBoundary")
 def set_boundary(core: Core, boundary: int) -> None:
-    require(core, not is_3510(core), f"{core.chip.name} has no SetLoadDataBoundary")
+    require(core, core.chip.has_load_boundary, f"{core.chip.name} has no SetLoadDataBoundary")
     require(core, boundary == 0 or boundary >= 1024, f"the boundary is {boundary}, but must be 0 or at least 1024")
     core.state(Registers).boundary = boundary
 
@@ -95,7 +95,7 @@ def set_boundary(core: Core, boundary: int) -> None:
 def set_repeat(core: Core, params: Any) -> None:
     registers = core.state(Registers)
     registers.plain_repeat = Repeat(params.repeatStride, params.repeatTime, params.repeatMode)
-    if not is_3510(core):
+    if not core.chip.has_tile_loads:
         registers.repeat = registers.plain_repeat
 
 
@@ -106,7 +106,7 @@ def set_strided_repeat(core: Core, params: Any) -> None:
 
 @op("cube.Load3D")
 def load_3d(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any) -> None:
-    if is_3510(core):
+    if core.chip.has_tile_loads:
         registers = core.state(Registers)
         rows = params.kExtension if params.enTranspose else params.mExtension
         registers.repeat = registers.plain_repeat._replace(dst_stride=ceil_div(rows, ROWS))
@@ -144,18 +144,18 @@ def _load(core: Core, dst: Tensor, src: Tensor, params: Any, window: Window) -> 
         return
     expect(core, src, "src", "L1")
     flips = expect(core, dst, "dst", "L0A", "L0B") == "L0B" or params.enTranspose
-    if flips and src.dtype.bits < (8 if is_3510(core) else 16):
+    if flips and src.dtype.bits < (8 if core.chip.has_tile_loads else 16):
         raise core.fault("bad-argument", f"this LoadData cannot transpose {src.dtype} on {core.chip.name}")
     in_range(core, "strideW", window.strideW, 1, 63)
     in_range(core, "strideH", window.strideH, 1, 63)
     tile = Unfolding(core, src, image, window, params.channelSize, flips)
     target = _target(core, dst, *tile.stored_shape, registers.repeat.dst_stride)
-    zigzag = not is_3510(core) and memory_of(dst) == "L0A"
+    zigzag = core.chip.has_zigzag_l0a and memory_of(dst) == "L0A"
     load_pipe(core, src).issue(_unfold, target, tile, zigzag)
 
 
 def _target(core: Core, dst: Tensor, strips: int, rows: int, stride: int | None) -> Region:
-    if not is_3510(core):
+    if not core.chip.has_tile_loads:
         return region(dst, strips * rows * BLOCK_BYTES)
     if stride is None:
         raise core.fault("bad-argument", "nothing has set dstStride", help="call SetLoadDataRepeatWithStride first")

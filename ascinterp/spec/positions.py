@@ -1,0 +1,27 @@
+"""The positions that a tensor can have, and the memory behind each."""
+
+# In the order of TPosition's enumerators.
+MEMORIES = {
+    "GM": "GM",
+    "A1": "L1",
+    "A2": "L0A",
+    "B1": "L1",
+    "B2": "L0B",
+    "C1": "L1",
+    "C2": "BIAS",
+    "CO1": "L0C",
+    "CO2": "GM",
+    "VECIN": "UB",
+    "VECOUT": "UB",
+    "VECCALC": "UB",
+    "SPM": "L1",
+    "TSCM": "L1",
+    "C2PIPE2GM": "FIXBUF",
+    "C2PIPE2LOCAL": "UB",
+    "MAX": "UB",
+}
+_ALIASES = {"LCM": "VECCALC", "SHM": "SPM"}
+
+
+def canonical(position: str) -> str:
+    return _ALIASES.get(position, position)
