@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascinterp.lint_rules.analysis.step import Step
-from ascinterp.lint_rules.analysis.values import Buffer, Pointer
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer
 from ascinterp.spec.chips import BLOCK_BYTES
 
 COPIES = ("copy.DataCopyCount", "copy.DataCopy", "copy.DataCopyPadIn", "copy.DataCopyPadOut")
@@ -23,22 +23,22 @@ NARROW = {"BRC_B8": 1, "BRC_B16": 2, "BRC_B32": 4, "E2B_B16": 16}
 NARROW |= {"FIRST_ELEMENT_B8": 1, "FIRST_ELEMENT_B16": 2, "FIRST_ELEMENT_B32": 4}
 
 
-class Access(NamedTuple):
+class TensorUse(NamedTuple):
     parameter: str
-    start: Pointer
+    start: AbstractPointer
     pipe: str
     is_write: bool
     alignment: int = BLOCK_BYTES
 
 
-def accesses(step: Step) -> Iterator[Access]:
+def accesses(step: Step) -> Iterator[TensorUse]:
     if step.op not in OPERATIONS or step.run.core == "cube" or _moves_nothing(step):
         return
     if step.op in REGISTER_MOVES:
         # An address register adds an offset that lint does not follow.
         if "offset" not in step.call.arguments and (start := _in_ub(step, "addr")):
             alignment = NARROW.get((step.enumerator("dist") or "").removeprefix("DIST_"), BLOCK_BYTES)
-            yield Access("addr", start, "V", step.op == "reg.StoreAlign", alignment)
+            yield TensorUse("addr", start, "V", step.op == "reg.StoreAlign", alignment)
         return
     pipe = "V"
     if step.op in COPIES and "GlobalTensor" in (step.handle("src"), step.handle("dst")):
@@ -49,7 +49,7 @@ def accesses(step: Step) -> Iterator[Access]:
     sources = () if "scalarIndex" in step.call.statics else ("src", "src0", "src1")
     for name in (*sources, "dst"):
         if step.handle(name) == "LocalTensor" and (start := _in_ub(step, name)):
-            yield Access(name, start, pipe, name == "dst")
+            yield TensorUse(name, start, pipe, name == "dst")
 
 
 def _moves_nothing(step: Step) -> bool:
@@ -57,8 +57,10 @@ def _moves_nothing(step: Step) -> bool:
     return 0 in (*sizes, step.field("params", "blockCount"), step.field("params", "blockLen"))
 
 
-def _in_ub(step: Step, name: str) -> Pointer | None:
+def _in_ub(step: Step, name: str) -> AbstractPointer | None:
     start = step.value(name)
     return (
-        start if isinstance(start, Pointer) and isinstance(start.base, Buffer) and start.base.memory == "UB" else None
+        start
+        if isinstance(start, AbstractPointer) and isinstance(start.base, AbstractBuffer) and start.base.memory == "UB"
+        else None
     )

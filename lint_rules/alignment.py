@@ -1,7 +1,7 @@
 """Addresses whose constant part breaks an instruction's alignment."""
 
 from ascinterp.findings import Finding
-from ascinterp.lint_rules.accesses import OPERATIONS, Access, accesses
+from ascinterp.lint_rules.accesses import OPERATIONS, TensorUse, accesses
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import remainder
 from ascinterp.lint_rules.program import Rule
@@ -21,7 +21,7 @@ class Alignment(Rule):
         step.judge("alignment", *next(faults, (None, None)))
 
 
-def _fault(step: Step, access: Access) -> Finding | None:
+def _fault(step: Step, access: TensorUse) -> Finding | None:
     excess = remainder(access.start.offset, access.alignment)
     if not excess:
         return None

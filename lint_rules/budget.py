@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import static_bounds
-from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import memory_of
-from ascinterp.lint_rules.analysis.state import Site, State
+from ascinterp.lint_rules.analysis.state import LintSite, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Rule
 from ascinterp.spec.chips import IN_RESERVE, whole_blocks
 
@@ -17,7 +17,7 @@ RESETS = ("tpipe.Reset", "tpipe.Destroy", "tpipe.DestroyWithoutPipeAll", "tpipe.
 KERNEL = "kernel"  # owns what a TPipe hands out, and the arrays. Each allocator starts again at address 0
 
 
-class Allocation(NamedTuple):
+class BudgetItem(NamedTuple):
     """The key of a note, whose value is a size. What only some paths allocate is lost when they join."""
 
     owner: Hashable
@@ -40,7 +40,7 @@ class MemoryBudget(Rule):
     def visit(self, step: Step) -> None:
         notes = step.state.notes
         if step.op in RESETS:
-            for key in [key for key in notes if isinstance(key, Allocation) and not isinstance(key.identity, ir.Var)]:
+            for key in [key for key in notes if isinstance(key, BudgetItem) and not isinstance(key.identity, ir.Var)]:
                 del notes[key]
         if step.op in ("tpipe.ResetPool", "tpipe.InitBufPool", "tpipe.SetPoolAddress"):
             self._empty_pool(step)
@@ -55,13 +55,13 @@ class MemoryBudget(Rule):
         elif step.handle("self") == "TBufPool":
             owner = PoolSize(step.value("self")) if PoolSize(step.value("self")) in notes else None
         if memory in self.program.chip.memories and owner is not None:
-            number = sum(isinstance(key, Allocation) for key in notes)
-            self._allocate(step.run, step.state, step.site, Allocation(owner, memory, name, number), _size(step))
+            number = sum(isinstance(key, BudgetItem) for key in notes)
+            self._allocate(step.run, step.state, step.site, BudgetItem(owner, memory, name, number), _size(step))
 
     def _empty_pool(self, step: Step) -> None:
         notes, is_new = step.state.notes, step.op == "tpipe.InitBufPool"
         pool = step.value("pool" if is_new else "self")
-        for key in [key for key in notes if isinstance(key, Allocation) and isinstance(key.owner, PoolSize)]:
+        for key in [key for key in notes if isinstance(key, BudgetItem) and isinstance(key.owner, PoolSize)]:
             if pool is None or key.owner == PoolSize(pool):
                 del notes[key]
         if is_new and pool is not None and isinstance(size := step.number("bytes"), int):
@@ -69,16 +69,16 @@ class MemoryBudget(Rule):
         elif is_new:
             notes.pop(PoolSize(pool), None)
 
-    def declare(self, run: Run, state: State, declaration: ir.Declare) -> None:
+    def declare(self, run: PathWalk, state: PathState, declaration: ir.Declare) -> None:
         array = declaration.variable
-        allocation = Allocation(KERNEL, "UB", f"`{array.name}`", array)
+        allocation = BudgetItem(KERNEL, "UB", f"`{array.name}`", array)
         if array.space == "ubuf" and allocation not in state.notes:
             self._allocate(run, state, run.site(declaration.location), allocation, whole_blocks(array.type.size))
 
-    def _allocate(self, run: Run, state: State, site: Site, new: Allocation, size: int) -> None:
+    def _allocate(self, run: PathWalk, state: PathState, site: LintSite, new: BudgetItem, size: int) -> None:
         state.notes[new] = size
         sizes = [
-            (key.name, each) for key, each in state.notes.items() if isinstance(key, Allocation) and key[:2] == new[:2]
+            (key.name, each) for key, each in state.notes.items() if isinstance(key, BudgetItem) and key[:2] == new[:2]
         ]
         capacity, total = run.chip.memories[new.memory], sum(each for _, each in sizes)
         finding, place = None, new.memory

@@ -5,7 +5,7 @@ from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.sdk import element_size
 from ascinterp.lint_rules.analysis.step import Step
-from ascinterp.lint_rules.analysis.values import Buffer, Linear, Pointer, Value
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, Linear
 from ascinterp.lint_rules.program import Rule
 from ascinterp.spec.chips import BLOCK_BYTES, MOST_COPY_ROWS
 
@@ -68,7 +68,11 @@ class StrideUnits(Rule):
         rows, start = step.field("params", "blockCount"), step.value(side)
         gaps = int(max(static_bounds(rows)[0], 2)) - 1 if isinstance(rows, int | Linear) else 1
         room = self.program.chip.physical_ub
-        if isinstance(start, Pointer) and isinstance(start.base, Buffer) and isinstance(start.offset, int):
+        if (
+            isinstance(start, AbstractPointer)
+            and isinstance(start.base, AbstractBuffer)
+            and isinstance(start.offset, int)
+        ):
             room = (start.base.end or room) - start.offset
         fits_as_bytes = (length + stride) % BLOCK_BYTES == 0 and gaps * (length + stride) + length <= room
         return fits_as_bytes and gaps * (length + stride * BLOCK_BYTES) + length > room
@@ -88,7 +92,7 @@ def _blocks_in_bytes(step: Step) -> Finding | None:
     return None
 
 
-def _is_in_blocks(stride: Value, size: int) -> bool:
+def _is_in_blocks(stride: AbstractValue, size: int) -> bool:
     if isinstance(stride, int):
         return stride % size != 0
     if not isinstance(stride, Linear):

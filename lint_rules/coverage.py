@@ -67,7 +67,7 @@ def combine(coverage: Coverage, more: Mapping[Location, str]) -> None:
         coverage[location] = worst if worst in (NOT_SAMPLED, TOO_COMPLEX) else best
 
 
-class Problems(Rule):
+class FrontEndProblems(Rule):
     """Passes on what the front end could not lower."""
 
     names = ("compile-error", "unsupported", "limit")

@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import static_bounds
-from ascinterp.lint_rules.analysis.run import Run
-from ascinterp.lint_rules.analysis.state import Site, State
+from ascinterp.lint_rules.analysis.state import LintSite, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
-from ascinterp.lint_rules.analysis.values import ANY, Bounds
+from ascinterp.lint_rules.analysis.values import ANY, Interval
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Program, Rule
 from ascinterp.spec.chips import CROSS_CORE_IDS
 
 BETWEEN_KINDS = (2, 4)
 
 
-class Signal(NamedTuple):
+class CrossCoreUse(NamedTuple):
     core: str
     mode: int | None
-    ids: Bounds
-    site: Site
+    ids: Interval
+    site: LintSite
     is_sure: bool  # reached without a guess, so on both of a block's vector cores
 
     def may_have(self, id: int) -> bool:
@@ -43,11 +43,11 @@ class CrossCoreFlags(Rule):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         # By kernel, so that its cube and vector parses meet.
-        self.runs: dict[str, list[Run]] = {}
-        self.sets: dict[str, set[Signal]] = {}
-        self.waits: dict[str, dict[Signal, None]] = {}
+        self.runs: dict[str, list[PathWalk]] = {}
+        self.sets: dict[str, set[CrossCoreUse]] = {}
+        self.waits: dict[str, dict[CrossCoreUse, None]] = {}
 
-    def start(self, run: Run, state: State) -> None:
+    def start(self, run: PathWalk, state: PathState) -> None:
         if run.is_kernel:
             self.runs.setdefault(run.entry.qualified_name, []).append(run)
 
@@ -56,7 +56,9 @@ class CrossCoreFlags(Rule):
         if step.op == "cross_core.SyncAll":
             return
         ids = static_bounds(step.number("id")) if "id" in step.call.arguments else ANY
-        signal = Signal(run.core, mode if isinstance(mode, int) else None, ids, step.site, not step.state.doubtful)
+        signal = CrossCoreUse(
+            run.core, mode if isinstance(mode, int) else None, ids, step.site, not step.state.doubtful
+        )
         step.judge("cross-core id", self._range_fault(step, signal))
         if step.op == "cross_core.CrossCoreWaitFlag":
             self.waits.setdefault(run.entry.qualified_name, {})[signal] = None
@@ -73,7 +75,7 @@ class CrossCoreFlags(Rule):
             hangs = (_fault(wait, sets, has_pairs) for wait in waits)
             yield from islice(filter(None, chain(hangs, (_leak(each, waits) for each in reversed(sets)))), 1)
 
-    def _range_fault(self, step: Step, signal: Signal) -> Finding | None:
+    def _range_fault(self, step: Step, signal: CrossCoreUse) -> Finding | None:
         id = step.value("id")
         # A wait without template arguments pairs with any mode.
         is_cube_side = signal.core != "vector" and (signal.mode != 2 or step.op.endswith("WaitFlag"))
@@ -84,7 +86,7 @@ class CrossCoreFlags(Rule):
         return step.finding("event-id-range", message, help="use a smaller id; SyncAll takes 11 to 14")
 
 
-def _leak(signal: Signal, waits: list[Signal]) -> Finding | None:
+def _leak(signal: CrossCoreUse, waits: list[CrossCoreUse]) -> Finding | None:
     id = signal.ids[0]
     if id != signal.ids[1] or any(signal.reaches(wait.core) and wait.may_have(int(id)) for wait in waits):
         return None
@@ -92,7 +94,7 @@ def _leak(signal: Signal, waits: list[Signal]) -> Finding | None:
     return finding_at(signal.site, "flag-leak", message, help="add CrossCoreWaitFlag on the core that uses the data")
 
 
-def _fault(wait: Signal, sets: list[Signal], has_pairs: bool) -> Finding | None:
+def _fault(wait: CrossCoreUse, sets: list[CrossCoreUse], has_pairs: bool) -> Finding | None:
     if wait.ids[0] != wait.ids[1]:
         return None
     id = int(wait.ids[0])

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.index import Index
-from ascinterp.lint_rules.analysis.run import Run
 from ascinterp.lint_rules.analysis.sdk import Sdk
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.coverage import TOO_COMPLEX, Coverage, coverage_of
 from ascinterp.lint_rules.program import Program
 from ascinterp.lint_rules.registry import all_rules
@@ -24,7 +24,7 @@ def check_program(program: Program) -> tuple[list[Finding], Coverage]:
 
     def follow(function: ir.Function, core: str) -> bool:
         """Returns whether all that the function may do was seen."""
-        run = Run(function, core, program.chip, index, observers)
+        run = PathWalk(function, core, program.chip, index, observers)
         findings.extend(run.findings())
         entered.update(run.entered)
         if not run.is_complete:

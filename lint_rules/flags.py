@@ -2,11 +2,11 @@
 
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import bounds
-from ascinterp.lint_rules.analysis.run import Run
-from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, State
+from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
-from ascinterp.lint_rules.analysis.values import Linear, Number, Value, subtract
+from ascinterp.lint_rules.analysis.values import AbstractValue, Linear, Number, subtract
 from ascinterp.lint_rules.analysis.verdicts import AT_END
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Rule
 from ascinterp.spec.chips import EVENT_IDS, MUTEX_IDS, RESERVED_EVENT_IDS, USER_MUTEX_IDS
 
@@ -22,7 +22,7 @@ def event_of(step: Step) -> str | None:
     return f"{source.removeprefix('PIPE_')}_{target.removeprefix('PIPE_')}" if source and target else None
 
 
-class Flags(Rule):
+class FlagRule(Rule):
     """A channel is an event, and has a status for each id that is set."""
 
     names = ("wait-without-set", "flag-leak", "flag-set-twice", "event-id-range")
@@ -38,7 +38,7 @@ class Flags(Rule):
             state.forget(EVERY_CHANNEL)
             return
         # The hardware drops an event that names a pipe which this core lacks.
-        if event in state.dead or not self._exists(step.run.core, event):
+        if event in state.already_failed or not self._exists(step.run.core, event):
             return
         out_of_range = _range_fault(step, event, id)
         is_error = out_of_range and out_of_range.severity == "error"
@@ -51,13 +51,13 @@ class Flags(Rule):
         else:
             self._wait(step, event, id)
 
-    def finish(self, run: Run, state: State) -> None:
-        leaks: dict[str, list[Value]] = {}
+    def finish(self, run: PathWalk, state: PathState) -> None:
+        leaks: dict[str, list[AbstractValue]] = {}
         for event, id in sorted(state.status, key=lambda key: -state.sites[key][0]):
             # Code that was not checked may wait later, as in a destructor.
-            if isinstance(event, str) and not state.is_blind(event):
+            if isinstance(event, str) and not state.is_untracked(event):
                 leaks.setdefault(event, []).append(id)
-        spoiled = state.dead
+        spoiled = state.already_failed
         for event, ids in leaks.items():
             time, site = state.sites[event, ids[0]]
             others = [(id, state.sites[event, id][1]) for id in ids[1:]]
@@ -98,7 +98,7 @@ class Flags(Rule):
                 del state.sites[event, id]  # there is no end to the number of such ids
             return
         others = [other for channel, other in state.status if channel == event]
-        if state.is_blind(event) or any(_may_be_equal(state, id, other) for other in others):
+        if state.is_untracked(event) or any(_may_be_equal(state, id, other) for other in others):
             state.forget(event)
             return
         related = [related_at(state.sites[event, other][1], f"this sets {_name(event, other)}") for other in others]
@@ -127,7 +127,7 @@ class MutexIds(Rule):
         step.judge("mutex id", finding, cause=("mutex", id))
 
 
-def _may_be_equal(state: State, id: Number, other: Value) -> bool:
+def _may_be_equal(state: PathState, id: Number, other: AbstractValue) -> bool:
     assert isinstance(other, int | Linear)
     low, high = bounds(state.facts, subtract(id, other))
     return low <= 0 <= high
@@ -143,9 +143,9 @@ def _range_fault(step: Step, event: str, id: Number) -> Finding | None:
     return step.finding("event-id-range", f"event id {id} of {event} is reserved", "warning", help=advice)
 
 
-def _name(event: str, id: Value) -> str:
+def _name(event: str, id: AbstractValue) -> str:
     return f"flag {event} id {id}" if isinstance(id, int) else f"a {event} flag"
 
 
-def _call(function: str, event: str, id: Value) -> str:
+def _call(function: str, event: str, id: AbstractValue) -> str:
     return f"{function}<HardEvent::{event}>({id if isinstance(id, int) else 'id'})"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related, Severity
-from ascinterp.lint_rules.analysis.run import Run
-from ascinterp.lint_rules.analysis.state import Frame, Site
+from ascinterp.lint_rules.analysis.state import LintSite, WalkFrame
 from ascinterp.lint_rules.analysis.step import finding_at
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Program, Rule, is_users
 
 SCALAR_FAMILIES = ("sync.", "copy.", "queue.", "cross_core.")
@@ -94,13 +94,13 @@ class CallHierarchy(Rule):
         super().__init__(program)
         self._through_pointers: dict[Location, Finding] = {}
 
-    def resolve(self, run: Run, call: ir.Call, callee: ir.Function) -> None:
+    def resolve(self, run: PathWalk, call: ir.Call, callee: ir.Function) -> None:
         site = CallSite(call.location, (callee,), call.as_vf, call.as_scope)
         found = breach(self._context_in(run.stack), callee, site, bool(self.program.source.build))
         if found and not run.in_library:
             self._through_pointers.setdefault(call.location, _finding(found, site, run.stack))
 
-    def _context_in(self, stack: tuple[Frame, ...]) -> Context:
+    def _context_in(self, stack: tuple[WalkFrame, ...]) -> Context:
         context = _context_of(stack[0].function, "")
         for caller, frame in pairwise(stack):
             scopes = {call.location for call in self.program.calls(caller.function) if call.as_scope}
@@ -132,7 +132,7 @@ class CallHierarchy(Rule):
         """Breadth first, so that a finding shows the shortest chain of calls."""
         if (root, context) in seen:
             return
-        pending: list[tuple[tuple[Frame, ...], Context]] = [((Frame(root, root.location),), context)]
+        pending: list[tuple[tuple[WalkFrame, ...], Context]] = [((WalkFrame(root, root.location),), context)]
         seen.add((root, context))
         in_operator = bool(self.program.source.build)
         for stack, callers in pending:
@@ -149,13 +149,13 @@ class CallHierarchy(Rule):
                     inner = _context_of(callee, "scope" if call.as_scope else context)
                     if (callee, inner) not in seen:
                         seen.add((callee, inner))
-                        pending.append(((*stack, Frame(callee, call.location)), inner))
+                        pending.append(((*stack, WalkFrame(callee, call.location)), inner))
 
 
-def _finding(found: Breach, call: CallSite, stack: tuple[Frame, ...]) -> Finding:
+def _finding(found: Breach, call: CallSite, stack: tuple[WalkFrame, ...]) -> Finding:
     callee = call.callees[0]
     declared = () if callee.op or "library" in callee.qualifiers else (Related(callee.location, "declared here"),)
-    site = Site(call.location, stack)
+    site = LintSite(call.location, stack)
     return finding_at(site, found.rule, found.message, found.severity, help=found.help, related=declared)
 
 

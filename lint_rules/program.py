@@ -8,7 +8,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import Source
 from ascinterp.lint_rules.analysis.index import callee_of
-from ascinterp.lint_rules.analysis.step import Observer
+from ascinterp.lint_rules.analysis.step import WalkObserver
 from ascinterp.spec.chips import CHIPS
 
 VF = frozenset({"simd_vf", "simd_callee"})
@@ -20,7 +20,7 @@ ANYWHERE = frozenset({"constexpr", "implicit", "lambda"})
 Known = set[tuple[Location, str]]  # functions, by place and qualified name
 
 
-class Rule(Observer):
+class Rule(WalkObserver):
     """A static rule. One is made for each source file.
 
     It is first shown the SDK calls that it `watches`, as the abstract interpreter meets them; then `check` is called.
@@ -45,7 +45,7 @@ class CallSite(NamedTuple):
     is_buried: bool = False  # deep in code that was not lowered, where a __VEC_SCOPE__ may hide
 
 
-class Entry(NamedTuple):
+class KernelOnCore(NamedTuple):
     function: ir.Function
     core: str  # "vector", "cube", or "" if that is not known
 
@@ -111,10 +111,10 @@ class Program:
         return self.reached_from(filter(is_users, roots))
 
     @cached_property
-    def kernels(self) -> list[Entry]:
+    def kernels(self) -> list[KernelOnCore]:
         """Each kernel that is not a bare template, on each kind of core that runs it."""
         return [
-            Entry(function, core)
+            KernelOnCore(function, core)
             for parse in self.cores
             for function in self._functions[parse]
             if "global" in function.qualifiers and "template" not in function.qualifiers

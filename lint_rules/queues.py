@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings.text import plural
-from ascinterp.lint_rules.analysis.run import Run
-from ascinterp.lint_rules.analysis.sdk import Store
-from ascinterp.lint_rules.analysis.state import State
+from ascinterp.lint_rules.analysis.sdk import BufferOwner
+from ascinterp.lint_rules.analysis.state import PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at
 from ascinterp.lint_rules.analysis.verdicts import AT_END
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Rule
 from ascinterp.spec.chips import MOST_BUFFERS
 
@@ -28,27 +28,27 @@ class Queues(Rule):
     watches = ("queue.", "tpipe.InitQueue", "tpipe.Reset")
     balances = (*MOVES, "tpipe.InitQueue")
 
-    def start(self, run: Run, state: State) -> None:
-        self.written: dict[Store, str] = {}
+    def start(self, run: PathWalk, state: PathState) -> None:
+        self.written: dict[BufferOwner, str] = {}
 
     def visit(self, step: Step) -> None:
         if step.op.startswith("queue.New"):
             return
         state = step.state
         queue = step.value("queue" if step.op == "tpipe.InitQueue" else "self")
-        if not isinstance(queue, Store) or step.op.startswith("tpipe.Reset"):
+        if not isinstance(queue, BufferOwner) or step.op.startswith("tpipe.Reset"):
             for other in self.written:
                 state.drop(other)
-        elif queue in state.dead:
+        elif queue in state.already_failed:
             return
         elif step.op == "tpipe.InitQueue":
             self._initialise(step, queue)
         elif isinstance(fill := state.status.get((queue, None)), Fill):
             self._move(step, queue, fill)
 
-    def finish(self, run: Run, state: State) -> None:
+    def finish(self, run: PathWalk, state: PathState) -> None:
         for (queue, _), fill in list(state.status.items()):
-            if isinstance(queue, Store) and isinstance(fill, Fill) and fill.in_use:
+            if isinstance(queue, BufferOwner) and isinstance(fill, Fill) and fill.in_use:
                 finding = finding_at(
                     state.sites[queue, "allocated"][1],
                     "queue-misuse",
@@ -57,16 +57,16 @@ class Queues(Rule):
                     label="allocated here",
                     help="call FreeTensor when its last reader has been issued",
                 )
-                run.verdicts.fail(state, queue, finding, (AT_END, 0), after=state.dead)
+                run.verdicts.fail(state, queue, finding, (AT_END, 0), after=state.already_failed)
 
-    def _initialise(self, step: Step, queue: Store) -> None:
+    def _initialise(self, step: Step, queue: BufferOwner) -> None:
         type, count = step.call.arguments["queue"].type, step.value("count")
         # Depth 0 and the configured queues hand out their buffers by other rules.
         if isinstance(type, ir.Handle) and type.arguments.get("depth") and type.arguments.get("mask") == 0:
             self.written[queue] = step.named("queue", "the queue")
             step.set_status(queue, None, Fill(count if isinstance(count, int) else None))
 
-    def _move(self, step: Step, queue: Store, fill: Fill) -> None:
+    def _move(self, step: Step, queue: BufferOwner, fill: Fill) -> None:
         name, (buffers, in_use, queued) = self.written[queue], fill
         message = advice = ""
         if step.op == "queue.AllocTensor":

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ascinterp.findings import Finding
-from ascinterp.lint_rules.accesses import OPERATIONS, Access, accesses
-from ascinterp.lint_rules.analysis.state import Site
+from ascinterp.lint_rules.accesses import OPERATIONS, TensorUse, accesses
+from ascinterp.lint_rules.analysis.state import LintSite
 from ascinterp.lint_rules.analysis.step import Step, related_at
-from ascinterp.lint_rules.analysis.values import Pointer
+from ascinterp.lint_rules.analysis.values import AbstractPointer
 from ascinterp.lint_rules.flags import SETS, WAITS, event_of
 from ascinterp.lint_rules.program import Rule
 
@@ -21,7 +21,7 @@ MOST_PENDING = 32
 class Pending(NamedTuple):
     """The key of a note: a write that nothing has signalled the end of."""
 
-    start: Pointer
+    start: AbstractPointer
     pipe: str
 
 
@@ -35,7 +35,9 @@ class UnsynchronisedUse(Rule):
         elif step.op == "tensor.GetValue" and not self.program.auto_sync:
             start = step.value("self")
             is_first = step.value("index") == 0
-            self._use(step, [Access("self", start, "S", False)] if is_first and isinstance(start, Pointer) else [])
+            self._use(
+                step, [TensorUse("self", start, "S", False)] if is_first and isinstance(start, AbstractPointer) else []
+            )
         elif step.op in SETS + WAITS:  # half a pair is another rule's fault
             self._signalled(step, (event_of(step) or "").partition("_")[0])
         elif step.op == "sync.PipeBarrier":
@@ -50,11 +52,11 @@ class UnsynchronisedUse(Rule):
         for key in [key for key in notes if isinstance(key, Pending) and pipe in (key.pipe, "")]:
             del notes[key]
 
-    def _use(self, step: Step, uses: Iterable[Access]) -> None:
+    def _use(self, step: Step, uses: Iterable[TensorUse]) -> None:
         notes, finding = step.state.notes, None
         for access in uses:
             for pipe in ("MTE2", "V"):
-                earlier: Site | None = notes.get(Pending(access.start, pipe)) if pipe != access.pipe else None
+                earlier: LintSite | None = notes.get(Pending(access.start, pipe)) if pipe != access.pipe else None
                 if earlier and not access.is_write:
                     del notes[Pending(access.start, pipe)]
                     finding = finding or self._race(step, access, pipe, earlier)
@@ -62,14 +64,14 @@ class UnsynchronisedUse(Rule):
                 self._written(step, access)
         step.judge("race", finding)
 
-    def _written(self, step: Step, access: Access) -> None:
+    def _written(self, step: Step, access: TensorUse) -> None:
         notes = step.state.notes
         notes[Pending(access.start, access.pipe)] = step.site
         pending = [key for key in notes if isinstance(key, Pending)]
         if len(pending) > MOST_PENDING:
             del notes[pending[0]]
 
-    def _race(self, step: Step, access: Access, pipe: str, earlier: Site) -> Finding:
+    def _race(self, step: Step, access: TensorUse, pipe: str, earlier: LintSite) -> Finding:
         event = f"HardEvent::{pipe}_{access.pipe}"
         return step.finding(
             "pipe-race",

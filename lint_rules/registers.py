@@ -14,7 +14,7 @@ FILES = {"RegTensor": "vector", "MaskReg": "mask", "AddrReg": "address"}
 CAPACITY = {"vector": 32, "mask": 8, "address": 8, "unaligned-load": 4, "unaligned-store": 4}
 
 
-class Register(NamedTuple):
+class LiveRegister(NamedTuple):
     place: Hashable
     file: str
     width: int
@@ -45,14 +45,14 @@ class Liveness:
         self.peaks: dict[str, tuple[int, Location]] = {}
         self.order = {statement: index for index, statement in enumerate(ir.walk(body))}
         self.uses = {statement: _uses(statement) for statement in self.order}
-        self.first: dict[Register, int] = {}
+        self.first: dict[LiveRegister, int] = {}
         for statement, (read, written) in self.uses.items():
             for register in read | written:
                 self.first.setdefault(register, self.order[statement])
         if any(count > CAPACITY[file] for file, count in _by_file(set(self.first)).items()):
             self._before(body, set(), is_measured=True)
 
-    def _before(self, block: list[ir.Stmt], live: set[Register], is_measured: bool) -> set[Register]:
+    def _before(self, block: list[ir.Stmt], live: set[LiveRegister], is_measured: bool) -> set[LiveRegister]:
         for statement in reversed(block):
             if isinstance(statement, ir.Loop):
                 live = live | self._before(statement.body, set(), is_measured=False)
@@ -67,21 +67,21 @@ class Liveness:
                     self._measure(statement, live)
         return live
 
-    def _measure(self, statement: ir.Stmt, live: set[Register]) -> None:
+    def _measure(self, statement: ir.Stmt, live: set[LiveRegister]) -> None:
         begun = {register for register in live if self.first[register] <= self.order[statement]}
         for file, count in _by_file(begun).items():
             if count > self.peaks.get(file, (0,))[0]:
                 self.peaks[file] = count, statement.location
 
 
-def _by_file(registers: set[Register]) -> Counter[str]:
+def _by_file(registers: set[LiveRegister]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for register in registers:
         counts[register.file] += register.width
     return counts
 
 
-def _uses(statement: ir.Stmt) -> tuple[set[Register], set[Register]]:
+def _uses(statement: ir.Stmt) -> tuple[set[LiveRegister], set[LiveRegister]]:
     """The registers that a statement reads, and those that it overwrites."""
     op = statement.op if isinstance(statement, ir.Intrinsic) else ""
     outputs = list(written_by(statement)) if isinstance(statement, ir.Assign | ir.Intrinsic) else []
@@ -93,7 +93,7 @@ def _uses(statement: ir.Stmt) -> tuple[set[Register], set[Register]]:
     return {each for each in read if each}, {each for each in written if each}
 
 
-def _register(expr: ir.Expr, op: str) -> Register | None:
+def _register(expr: ir.Expr, op: str) -> LiveRegister | None:
     while isinstance(expr, ir.AddressOf | ir.Retyped):
         expr = expr.operands()[0]
     kind = handle_class(expr.type)
@@ -103,4 +103,4 @@ def _register(expr: ir.Expr, op: str) -> Register | None:
     if not (file and isinstance(expr.type, ir.Handle)):
         return None
     count = expr.type.arguments.get("registers")
-    return Register(form(expr), file, count if isinstance(count, int) else 1)
+    return LiveRegister(form(expr), file, count if isinstance(count, int) else 1)

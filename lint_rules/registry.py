@@ -7,10 +7,10 @@ from ascinterp.errors import UsageError
 from ascinterp.lint_rules.alignment import Alignment
 from ascinterp.lint_rules.budget import MemoryBudget
 from ascinterp.lint_rules.copies import CopyArguments, StrideUnits
-from ascinterp.lint_rules.coverage import Problems
+from ascinterp.lint_rules.coverage import FrontEndProblems
 from ascinterp.lint_rules.cross_core import CrossCoreFlags
 from ascinterp.lint_rules.epilogues import EpilogueContract, SplitM
-from ascinterp.lint_rules.flags import Flags, MutexIds
+from ascinterp.lint_rules.flags import FlagRule, MutexIds
 from ascinterp.lint_rules.hardware_loops import SoftwareLoop
 from ascinterp.lint_rules.hierarchy import CallHierarchy, VfParameter
 from ascinterp.lint_rules.instructions import InstructionForms
@@ -23,8 +23,8 @@ from ascinterp.lint_rules.round_trips import RoundTrip
 
 GROUP = "ascinterp.rules"
 BUILT_IN: tuple[type[Rule], ...] = (
-    *(Problems, InstructionForms, CallHierarchy, VfParameter),
-    *(Flags, MutexIds, CrossCoreFlags, Queues, UnsynchronisedUse),
+    *(FrontEndProblems, InstructionForms, CallHierarchy, VfParameter),
+    *(FlagRule, MutexIds, CrossCoreFlags, Queues, UnsynchronisedUse),
     *(MemoryBudget, Alignment, CopyArguments, StrideUnits, MaskCountReused),
     *(EpilogueContract, SplitM),
     *(SoftwareLoop, RoundTrip, RegisterPressure),

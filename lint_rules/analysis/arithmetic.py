@@ -8,7 +8,7 @@ from ascinterp.lint_rules.analysis.facts import Facts, assume, bounds, decide, s
 from ascinterp.lint_rules.analysis.values import (
     ANY,
     DEEPEST_MEANING,
-    Bounds,
+    Interval,
     Linear,
     Number,
     add,
@@ -21,7 +21,7 @@ from ascinterp.lint_rules.analysis.values import (
     unknown,
 )
 
-BIT: Bounds = (0, 1)
+BIT: Interval = (0, 1)
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 
 
@@ -40,7 +40,7 @@ class Arithmetic:
     def __init__(self) -> None:
         self.symbols: dict[tuple[str, tuple[Number, ...]], Linear] = {}
 
-    def derived(self, op: str, operands: tuple[Number, ...], within: Bounds) -> Number:
+    def derived(self, op: str, operands: tuple[Number, ...], within: Interval) -> Number:
         if (known := self.symbols.get((op, operands))) is not None:
             return known
         if (value := decide({}, op, operands)) is not None:
@@ -118,7 +118,7 @@ class Arithmetic:
         return self.derived(op, (left, right), _result_bounds(op, first, second, type))
 
 
-def _when_chosen(arm: Number, other: Number, condition: Number, holds: bool) -> Bounds:
+def _when_chosen(arm: Number, other: Number, condition: Number, holds: bool) -> Interval:
     """The bounds of one arm of a `?:`, given that it is taken. So a minimum is no larger than either operand."""
     facts: Facts = {}
     if isinstance(arm, int) or not assume(facts, condition, holds):
@@ -149,7 +149,7 @@ def _by_constant(op: str, left: Number, right: int, type: ir.Scalar) -> Number |
     return None
 
 
-def _result_bounds(op: str, left: Bounds, right: Bounds, type: ir.Scalar) -> Bounds:
+def _result_bounds(op: str, left: Interval, right: Interval, type: ir.Scalar) -> Interval:
     is_natural = type.kind != "int" or (left[0] >= 0 and right[0] >= 0)
     if op == "&" and right[0] >= 0:
         return 0, right[1]

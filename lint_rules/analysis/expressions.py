@@ -5,14 +5,14 @@ from collections.abc import Callable
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import BIT, COMPARISONS, Arithmetic, any_of, is_integer
 from ascinterp.lint_rules.analysis.facts import truth
-from ascinterp.lint_rules.analysis.state import Cells, State, join_values
+from ascinterp.lint_rules.analysis.state import Cells, PathState, join_values
 from ascinterp.lint_rules.analysis.values import (
-    Buffer,
+    AbstractBuffer,
+    AbstractPointer,
+    AbstractValue,
     Linear,
     Number,
     Outside,
-    Pointer,
-    Value,
     add,
     scale,
     subtract,
@@ -29,19 +29,19 @@ def is_aggregate(type: ir.Type) -> bool:
 
 
 class Evaluator:
-    def __init__(self, initialise: Callable[[State, ir.Global], None]) -> None:
+    def __init__(self, initialise: Callable[[PathState, ir.Global], None]) -> None:
         self.arithmetic = Arithmetic()
         self.initialise = initialise
-        self.ub_arrays: dict[ir.Place, Buffer] = {}
+        self.ub_arrays: dict[ir.Place, AbstractBuffer] = {}
 
-    def number(self, state: State, expr: ir.Expr) -> Number:
+    def number(self, state: PathState, expr: ir.Expr) -> Number:
         value = self.value(state, expr)
         return value if isinstance(value, int | Linear) else unknown()
 
-    def condition(self, state: State, expr: ir.Expr) -> Number:
+    def condition(self, state: PathState, expr: ir.Expr) -> Number:
         return self._boolean(self.value(state, expr))
 
-    def value(self, state: State, expr: ir.Expr) -> Value:
+    def value(self, state: PathState, expr: ir.Expr) -> AbstractValue:
         match expr:
             case ir.Var() if (cell := state.memory.get(expr, NO_CELLS).get(0)) and _is_whole(cell, expr.type):
                 return cell[1]
@@ -66,26 +66,26 @@ class Evaluator:
                 return expr.function
         return None
 
-    def address(self, state: State, place: ir.Place) -> Pointer | None:
+    def address(self, state: PathState, place: ir.Place) -> AbstractPointer | None:
         match place:
             case ir.Member():
                 return moved(self.address(state, place.base), place.field.offset)
             case ir.Deref():
                 pointer = self.value(state, place.pointer)
-                return pointer if isinstance(pointer, Pointer) else None
+                return pointer if isinstance(pointer, AbstractPointer) else None
             case ir.Var() | ir.Global() if place.space == "ubuf" and is_aggregate(place.type):
-                return Pointer(self.ub_arrays.setdefault(place, Buffer("UB", place.type.size)), 0)
+                return AbstractPointer(self.ub_arrays.setdefault(place, AbstractBuffer("UB", place.type.size)), 0)
             case ir.Var():
-                return Pointer(place, 0)
+                return AbstractPointer(place, 0)
             case ir.Element():
                 return moved(self.address(state, place.base), scale(self.number(state, place.index), place.type.size))
             case ir.Retyped():
                 return self.address(state, place.base)
             case ir.Global() if place.is_constant and place not in state.memory:
                 self.initialise(state, place)
-        return Pointer(place, 0)
+        return AbstractPointer(place, 0)
 
-    def assign(self, state: State, target: ir.Place, source: ir.Expr) -> None:
+    def assign(self, state: PathState, target: ir.Place, source: ir.Expr) -> None:
         if not is_aggregate(target.type):
             self.write(state, target, self.value(state, source))
             return
@@ -93,29 +93,29 @@ class Evaluator:
         if spot := self._writable(state, target):
             state.replace(*spot, target.type.size, cells)
 
-    def write(self, state: State, target: ir.Place, value: Value) -> None:
+    def write(self, state: PathState, target: ir.Place, value: AbstractValue) -> None:
         if isinstance(target, ir.Var):
             state.memory[target] = {} if value is None else {0: (target.type.size, value)}
         elif spot := self._writable(state, target):
             state.store(*spot, target.type.size, None if _is_bit_field(target) else value)
 
-    def _writable(self, state: State, target: ir.Place) -> tuple[object, int] | None:
+    def _writable(self, state: PathState, target: ir.Place) -> tuple[object, int] | None:
         """The one cell that a store reaches. Where that is not known, whatever it may reach is forgotten."""
         address = self.address(state, target)
         if address is None:
             state.clobber_escaped()
         elif not isinstance(address.offset, int):
             state.discard(address.base)
-        elif not isinstance(address.base, Buffer):
+        elif not isinstance(address.base, AbstractBuffer):
             return address.base, address.offset
         return None
 
-    def _read(self, state: State, place: ir.Place) -> Value:
+    def _read(self, state: PathState, place: ir.Place) -> AbstractValue:
         type = place.type
         address = self.address(state, place)
         spot = None
         # Of outside memory only struct fields, such as tiling data, are taken to stay the same between reads.
-        if address and isinstance(address.offset, int) and not isinstance(address.base, Buffer):
+        if address and isinstance(address.offset, int) and not isinstance(address.base, AbstractBuffer):
             is_steady = isinstance(place, ir.Member) or not isinstance(address.base, Outside)
             spot = (address.base, address.offset, type.size) if is_steady and not _is_bit_field(place) else None
         value = state.load(*spot) if spot else None
@@ -127,7 +127,7 @@ class Evaluator:
                 state.store(*spot, value)
         return type.wrap(value) if isinstance(value, int) else value
 
-    def _cells(self, state: State, source: ir.Expr, type: ir.Type) -> Cells:
+    def _cells(self, state: PathState, source: ir.Expr, type: ir.Type) -> Cells:
         if isinstance(source, ir.Const):
             return _zeroes(type, 0) if type.size <= MOST_ZEROED_BYTES else {}
         address = self.address(state, source) if isinstance(source, ir.Place) else None
@@ -135,23 +135,23 @@ class Evaluator:
             return {}
         return state.cells(address.base, start, type.size)
 
-    def _boolean(self, value: Value) -> Number:
+    def _boolean(self, value: AbstractValue) -> Number:
         if isinstance(value, int | Linear):
             return self.arithmetic.boolean(value)
-        return 1 if isinstance(value, Pointer) and isinstance(value.base, ir.Place) else unknown(BIT)
+        return 1 if isinstance(value, AbstractPointer) and isinstance(value.base, ir.Place) else unknown(BIT)
 
-    def _convert(self, value: Value, type: ir.Type) -> Value:
+    def _convert(self, value: AbstractValue, type: ir.Type) -> AbstractValue:
         if isinstance(type, ir.Pointer):
-            return Pointer(Buffer(), value) if isinstance(value, int | Linear) and value != 0 else value
+            return AbstractPointer(AbstractBuffer(), value) if isinstance(value, int | Linear) and value != 0 else value
         if not (isinstance(type, ir.Scalar) and is_integer(type)):
             return None
         if type.kind == "bool":
             return self._boolean(value)
         if isinstance(value, int | Linear):
             return self.arithmetic.convert(value, type)
-        return value if isinstance(value, Pointer) else any_of(type)
+        return value if isinstance(value, AbstractPointer) else any_of(type)
 
-    def _unary(self, state: State, expr: ir.Unary) -> Value:
+    def _unary(self, state: PathState, expr: ir.Unary) -> AbstractValue:
         if expr.op == "!":
             return self.arithmetic.negation(self.condition(state, expr.operand))
         if not (isinstance(expr.type, ir.Scalar) and is_integer(expr.type)):
@@ -161,7 +161,7 @@ class Evaluator:
             return expr.type.wrap(result)
         return result if expr.type.kind == "int" else any_of(expr.type)
 
-    def _binary(self, state: State, expr: ir.Binary) -> Value:
+    def _binary(self, state: PathState, expr: ir.Binary) -> AbstractValue:
         arithmetic, op = self.arithmetic, expr.op
         if op == "&&":
             return arithmetic.both(self.condition(state, expr.left), self.condition(state, expr.right))
@@ -177,19 +177,24 @@ class Evaluator:
             return unknown(BIT)
         if op == "+" and isinstance(left, int | Linear):
             left, right = right, left
-        if op in ("+", "-") and isinstance(left, Pointer) and isinstance(right, int | Linear):
+        if op in ("+", "-") and isinstance(left, AbstractPointer) and isinstance(right, int | Linear):
             return moved(left, right if op == "+" else scale(right, -1))
         return any_of(expr.type)
 
-    def operands(self, state: State, expr: ir.Binary) -> tuple[Value, Value]:
+    def operands(self, state: PathState, expr: ir.Binary) -> tuple[AbstractValue, AbstractValue]:
         """Two pointers into one object compare, and subtract, as their offsets do."""
         left, right = self.value(state, expr.left), self.value(state, expr.right)
         is_relative = expr.op in COMPARISONS or expr.op == "-"
-        if is_relative and isinstance(left, Pointer) and isinstance(right, Pointer) and left.base == right.base:
+        if (
+            is_relative
+            and isinstance(left, AbstractPointer)
+            and isinstance(right, AbstractPointer)
+            and left.base == right.base
+        ):
             return left.offset, right.offset
         return left, right
 
-    def _select(self, state: State, expr: ir.Select) -> Value:
+    def _select(self, state: PathState, expr: ir.Select) -> AbstractValue:
         condition = self.condition(state, expr.condition)
         if isinstance(condition, int):
             return self.value(state, expr.then if condition else expr.otherwise)
@@ -201,25 +206,27 @@ class Evaluator:
         return join_values(then, state.facts, otherwise, state.facts)
 
 
-def moved(pointer: Value, distance: Number) -> Pointer | None:
-    return Pointer(pointer.base, add(pointer.offset, distance)) if isinstance(pointer, Pointer) else None
+def moved(pointer: AbstractValue, distance: Number) -> AbstractPointer | None:
+    return (
+        AbstractPointer(pointer.base, add(pointer.offset, distance)) if isinstance(pointer, AbstractPointer) else None
+    )
 
 
-def _is_whole(cell: tuple[int, Value], type: ir.Type) -> bool:
+def _is_whole(cell: tuple[int, AbstractValue], type: ir.Type) -> bool:
     """Whether a variable's first cell is its value as it stands. Most reads are of this kind."""
     size, value = cell
     if isinstance(value, Linear) or (
         isinstance(value, int) and 0 <= value < 2 ** (8 * size - 1) and type is not ir.BOOL
     ):
         return size == type.size and is_integer(type)
-    return isinstance(value, Pointer) and isinstance(type, ir.Pointer)
+    return isinstance(value, AbstractPointer) and isinstance(type, ir.Pointer)
 
 
 def _is_bit_field(place: ir.Place) -> bool:
     return isinstance(place, ir.Member) and place.field.bits is not None
 
 
-def _overlaps(state: State, base: object, offset: int, size: int) -> bool:
+def _overlaps(state: PathState, base: object, offset: int, size: int) -> bool:
     """Whether a cell of another size starts here, which remembering a read would destroy."""
     cell = state.memory.get(base, {}).get(offset)
     return cell is not None and cell[0] != size

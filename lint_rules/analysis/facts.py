@@ -4,7 +4,7 @@ from math import ceil, floor, inf, isinf
 
 from ascinterp.lint_rules.analysis.values import (
     ANY,
-    Bounds,
+    Interval,
     Linear,
     Number,
     Symbol,
@@ -13,11 +13,11 @@ from ascinterp.lint_rules.analysis.values import (
     primitive,
 )
 
-Facts = dict[Terms, Bounds]
+Facts = dict[Terms, Interval]
 MOST_FACTS = 200  # then the oldest is forgotten
 
 
-def bounds(facts: Facts, number: Number) -> Bounds:
+def bounds(facts: Facts, number: Number) -> Interval:
     if isinstance(number, int):
         return number, number
     if len(number.terms) == 1:
@@ -54,7 +54,7 @@ def assume(facts: Facts, condition: Number, holds: bool) -> bool:
     return restrict(facts, condition, (-inf, -1)) if high == 0 else True
 
 
-def restrict(facts: Facts, number: Number, to: Bounds) -> bool:
+def restrict(facts: Facts, number: Number, to: Interval) -> bool:
     """Add that `number` lies within `to`. Returns whether that can be so."""
     low, high = bounds(facts, number)
     low, high = max(low, to[0]), min(high, to[1])
@@ -103,7 +103,7 @@ def _explain(facts: Facts, symbol: Symbol, holds: bool) -> bool:
     return True
 
 
-def _symbol_bounds(facts: Facts, symbol: Symbol) -> Bounds:
+def _symbol_bounds(facts: Facts, symbol: Symbol) -> Interval:
     if not facts:
         return symbol.bounds
     low, high = symbol.bounds
@@ -132,17 +132,17 @@ def decide(facts: Facts, op: str, operands: tuple[Number, ...]) -> int | None:
     return compute(op, int(first[0]), *(int(low) for low, _ in rest))
 
 
-def static_bounds(number: Number) -> Bounds:
+def static_bounds(number: Number) -> Interval:
     """Bounds that hold on every path."""
     return bounds({}, number) if isinstance(number, Linear) else (number, number)
 
 
-def _scaled(interval: Bounds, factor: int) -> Bounds:
+def _scaled(interval: Interval, factor: int) -> Interval:
     low, high = interval
     return (low * factor, high * factor) if factor > 0 else (high * factor, low * factor)
 
 
-def _divided(low: float, high: float, factor: int) -> Bounds:
+def _divided(low: float, high: float, factor: int) -> Interval:
     """The integers whose product with `factor` lies between `low` and `high`."""
     if factor < 0:
         low, high, factor = -high, -low, -factor

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import bounds
-from ascinterp.lint_rules.analysis.state import State, join_all, join_channels, join_pointers, value_at
-from ascinterp.lint_rules.analysis.values import Linear, Pointer, Value, blurred, remainder, subtract
+from ascinterp.lint_rules.analysis.state import PathState, join_all, join_channels, join_pointers, value_at
+from ascinterp.lint_rules.analysis.values import AbstractPointer, AbstractValue, Linear, blurred, remainder, subtract
 
 if TYPE_CHECKING:
-    from ascinterp.lint_rules.analysis.run import Run
+    from ascinterp.lint_rules.analysis.walk import PathWalk
 
 MOST_UNROLLED = 7
 LONGEST_PERIOD = 24  # rings of ids with different lengths take this long to show all their combinations
@@ -34,7 +34,7 @@ TIMES = ("is entered", "runs twice or more", "runs three times or more", "runs f
 
 
 @dataclass
-class Habits:
+class LoopSummary:
     """What earlier visits showed of a loop, at one place in the chain of calls."""
 
     changes: set[tuple[Hashable, int]] = field(default_factory=set)
@@ -42,7 +42,7 @@ class Habits:
     neutral: dict[Hashable, bool] = field(default_factory=dict)
     points: int = 0  # of its later iterations
 
-    def note_changes(self, head: State, after: State) -> None:
+    def note_changes(self, head: PathState, after: PathState) -> None:
         for base, cells in after.memory.items():
             before = head.memory.get(base)
             if before is None and isinstance(base, ir.Var):  # declared in the body
@@ -50,19 +50,19 @@ class Habits:
             elif before and before is not cells:
                 self.changes.update((base, at) for at, cell in before.items() if cells.get(at) != cell)
 
-    def widen(self, head: State) -> None:
+    def widen(self, head: PathState) -> None:
         for base, at in self.changes:
             if cell := head.memory.get(base, {}).get(at):
                 size, old = cell
-                head.store(base, at, size, join_pointers(old, old) if isinstance(old, Pointer) else None)
+                head.store(base, at, size, join_pointers(old, old) if isinstance(old, AbstractPointer) else None)
 
 
-def run_loop(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
+def run_loop(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
     was_sure = len(states) == 1 and not states[0].doubtful
     returns = len(run.exits.returns)
     if loop.kind == "switch":
         finals = _switch(run, loop, states)
-    elif (balances := bool(run.index.balancing(loop))) and not _is_blind(run, states):
+    elif (balances := bool(run.index.balancing(loop))) and not _is_untracked(run, states):
         finals = _revisit(run, loop, states)
     else:
         finals = run.merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=balances)])
@@ -71,23 +71,23 @@ def run_loop(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
     return finals
 
 
-def _is_blind(run: Run, states: list[State]) -> bool:
+def _is_untracked(run: PathWalk, states: list[PathState]) -> bool:
     """Whether an enclosing loop's summary has lost track of flags, so that unrolling has little left to find."""
-    return bool(run.summarising) and all(state.blind for state in states)
+    return bool(run.summarising) and all(state.untracked for state in states)
 
 
-def _switch(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
+def _switch(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
     entering, leaving, _ = _test(run, loop, states)
     running, broken = _iterate(run, loop, entering)
     return run.merge(leaving + running + broken)
 
 
-def _test(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State], list[State], bool]:
+def _test(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> tuple[list[PathState], list[PathState], bool]:
     run.spend(1)
     return run.fork(loop.condition, run.block(loop.test, states))
 
 
-def _iterate(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State], list[State]]:
+def _iterate(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> tuple[list[PathState], list[PathState]]:
     """The states that come round again, and those that break out."""
     outer = run.exits
     inner = run.exits = replace(outer, breaks=[], continues=[], in_switch=loop.kind == "switch")
@@ -97,20 +97,20 @@ def _iterate(run: Run, loop: ir.Loop, states: list[State]) -> tuple[list[State],
     return states, inner.breaks
 
 
-def _revisit(run: Run, loop: ir.Loop, states: list[State]) -> list[State]:
-    habits = run.habits[loop, run.stack]
-    finals: list[State] = []
+def _revisit(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
+    summary = run.loops[loop, run.stack]
+    finals: list[PathState] = []
     others = []
     for state in states:
-        ends = _pass_over(run, loop, state, habits)
+        ends = _pass_over(run, loop, state, summary)
         finals += ends
         others += [] if ends else [state]
-    return run.merge(finals + _unroll(run, loop, others, habits))
+    return run.merge(finals + _unroll(run, loop, others, summary))
 
 
-def _pass_over(run: Run, loop: ir.Loop, state: State, habits: Habits) -> list[State]:
+def _pass_over(run: PathWalk, loop: ir.Loop, state: PathState, summary: LoopSummary) -> list[PathState]:
     """Summarise a loop that was neutral before. If it is not so now, that is undone, and there is no result."""
-    if not habits.neutral.get(state.signature()):
+    if not summary.neutral.get(state.signature()):
         return []
     traced, returned = len(run.trace), len(run.exits.returns)
     faults = {channel: found.copy() for channel, found in run.verdicts.faults.items()}
@@ -121,20 +121,20 @@ def _pass_over(run: Run, loop: ir.Loop, state: State, habits: Habits) -> list[St
     if not finals or any(end.signature() != state.signature() for end in ends):
         del run.trace[traced:], run.exits.returns[returned:]
         run.verdicts.faults = faults
-        habits.neutral[state.signature()] = False
+        summary.neutral[state.signature()] = False
         return []
     for end in ends:
-        end.points |= habits.points
+        end.points |= summary.points
         end.doubtful = True
     return finals
 
 
-def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> list[State]:
-    finals: list[State] = []
+def _unroll(run: PathWalk, loop: ir.Loop, states: list[PathState], summary: LoopSummary) -> list[PathState]:
+    finals: list[PathState] = []
     seen: set[tuple[ir.Stmt, Hashable]] = set()
     statuses: set[Hashable] = set()
     is_settled = has_guessed = False
-    escaped: list[State] = []  # during the last iteration
+    escaped: list[PathState] = []  # during the last iteration
     point = done = cost = 0
     distance = _distance(run, loop, states)
     while states:
@@ -151,7 +151,7 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> lis
             run.verdicts.excused |= point
             if not (is_settled and _only_repeats(run, loop, states, leaving + escaped, seen)):
                 for rest in heads:
-                    finals += _pass_over(run, loop, rest, habits) or _summarise(run, loop, rest, keep_bounds=True)
+                    finals += _pass_over(run, loop, rest, summary) or _summarise(run, loop, rest, keep_bounds=True)
             break
         done += 1
         has_guessed |= has_split or bool(escaped)
@@ -162,15 +162,15 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> lis
         else:
             point = 0
         traced, returned, steps = len(run.trace), len(run.exits.returns), run.steps
-        habits.points |= point
+        summary.points |= point
         head, signatures = states[0].copy() if states else None, {state.signature() for state in states}
         states, broken = _iterate(run, loop, states)
         if (has_guessed or done >= BELIEVED_ITERATIONS and not is_short) and signatures == {
             state.signature() for state in states
         }:
-            habits.neutral = dict.fromkeys(signatures, True) | habits.neutral
+            summary.neutral = dict.fromkeys(signatures, True) | summary.neutral
         if head and states:
-            habits.note_changes(head, states[0])
+            summary.note_changes(head, states[0])
         cost = run.steps - steps
         finals += broken
         escaped = broken + run.exits.returns[returned:]
@@ -182,7 +182,7 @@ def _unroll(run: Run, loop: ir.Loop, states: list[State], habits: Habits) -> lis
 
 
 def _only_repeats(
-    run: Run, loop: ir.Loop, running: list[State], ended: list[State], seen: set[tuple[ir.Stmt, Hashable]]
+    run: PathWalk, loop: ir.Loop, running: list[PathState], ended: list[PathState], seen: set[tuple[ir.Stmt, Hashable]]
 ) -> bool:
     """Whether the paths that have just ended stand for those that go on."""
     covered = 0
@@ -192,7 +192,7 @@ def _only_repeats(
     return has_run_all and not any(state.points & ~covered for state in running)
 
 
-def _distance(run: Run, loop: ir.Loop, states: list[State]) -> Value:
+def _distance(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> AbstractValue:
     """The difference between the two sides of the loop's condition."""
     condition = loop.condition
     if not (states and isinstance(condition, ir.Binary)):
@@ -201,20 +201,20 @@ def _distance(run: Run, loop: ir.Loop, states: list[State]) -> Value:
     return subtract(left, right) if isinstance(left, int | Linear) and isinstance(right, int | Linear) else None
 
 
-def _iterations_left(earlier: Value, distance: Value) -> float:
+def _iterations_left(earlier: AbstractValue, distance: AbstractValue) -> float:
     if isinstance(earlier, int) and isinstance(distance, int) and abs(distance) < abs(earlier):
         return abs(distance) / abs(earlier - distance)
     return inf
 
 
-def _summarise(run: Run, loop: ir.Loop, head: State, keep_bounds: bool) -> list[State]:
-    finals: list[State] = []
+def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool) -> list[PathState]:
+    finals: list[PathState] = []
     widened: set[tuple[Hashable, int]] = set()
-    habits = run.habits[loop, run.stack]
+    summary = run.loops[loop, run.stack]
     rounds = 0
-    if run.summarising and habits.changes and not keep_bounds:
-        habits.widen(head)
-        widened, rounds = habits.changes.copy(), 1
+    if run.summarising and summary.changes and not keep_bounds:
+        summary.widen(head)
+        widened, rounds = summary.changes.copy(), 1
     while True:
         is_exact = rounds == 0 and not keep_bounds
         state = head.copy()
@@ -230,7 +230,7 @@ def _summarise(run: Run, loop: ir.Loop, head: State, keep_bounds: bool) -> list[
         if not running:
             return finals
         after = join_all(running)
-        habits.note_changes(head, after)
+        summary.note_changes(head, after)
         if is_exact and run.vf_depth:
             head.notes = after.notes.copy()
         has_changed = _widen(head, after, widened, keep_bounds, may_be_slot=rounds < 2)
@@ -241,7 +241,9 @@ def _summarise(run: Run, loop: ir.Loop, head: State, keep_bounds: bool) -> list[
         rounds += 1
 
 
-def _widen(head: State, after: State, widened: set[tuple[Hashable, int]], keep_bounds: bool, may_be_slot: bool) -> bool:
+def _widen(
+    head: PathState, after: PathState, widened: set[tuple[Hashable, int]], keep_bounds: bool, may_be_slot: bool
+) -> bool:
     """Make the state at the top of a loop cover the one that came round. Returns whether it changed."""
     before = head.signature(), len(head.notes)
     join_channels(head, after)
@@ -258,7 +260,7 @@ def _widen(head: State, after: State, widened: set[tuple[Hashable, int]], keep_b
                 continue
             has_changed = True
             widened.add((base, at))
-            if isinstance(old, Pointer) and isinstance(new, Pointer):
+            if isinstance(old, AbstractPointer) and isinstance(new, AbstractPointer):
                 kept[at] = size, join_pointers(old, new)
             elif keep_bounds and isinstance(old, int | Linear) and isinstance(new, int | Linear):
                 (low, high), (least, most) = bounds(head.facts, old), bounds(after.facts, new)
@@ -269,8 +271,8 @@ def _widen(head: State, after: State, widened: set[tuple[Hashable, int]], keep_b
     return has_changed
 
 
-def _covers(head: State, old: Value, after: State, new: Value) -> bool:
-    if isinstance(old, Pointer) and isinstance(new, Pointer):
+def _covers(head: PathState, old: AbstractValue, after: PathState, new: AbstractValue) -> bool:
+    if isinstance(old, AbstractPointer) and isinstance(new, AbstractPointer):
         wider = join_pointers(old, new)
         if wider is None or getattr(wider.base, "memory", None) != getattr(old.base, "memory", None):
             return False

@@ -1,7 +1,7 @@
 """Runs a call or a loop once for many visits, so that the cost of nested loops adds up and does not multiply.
 
-When code is met again with the same flags and queues, the values that differ between the visits are replaced by blanks.
-A run on the blanks stands for every visit that fits them. It is used only if it knows the flags and queues as well as a
+When code is met again with the same flags and queues, placeholders replace the values that differ between the visits.
+A run on them stands for every visit that fits them. It is used only if it knows the flags and queues as well as a
 run on real values: it ends in one way and with no fault, or in the same ways as the last real visit did.
 """
 
@@ -14,26 +14,26 @@ from operator import or_
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.blanks import Filling, Pattern
-from ascinterp.lint_rules.analysis.state import Channel, State
-from ascinterp.lint_rules.analysis.values import Buffer, Linear
-from ascinterp.lint_rules.analysis.verdicts import ON_WIDENED, Fault
+from ascinterp.lint_rules.analysis.placeholders import Filling, Pattern
+from ascinterp.lint_rules.analysis.state import FlagOrQueue, PathState
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, Linear
+from ascinterp.lint_rules.analysis.verdicts import ON_WIDENED, PathFault
 
 if TYPE_CHECKING:
-    from ascinterp.lint_rules.analysis.run import Run
+    from ascinterp.lint_rules.analysis.walk import PathWalk
 
 CHEAP = 15  # steps; such code is simply run again
 SURE_VISITS = 16  # that took no guess are run on their own values, since any one of them can prove a fault
 
-Follow = Callable[[list[State]], list[State]]
+Follow = Callable[[list[PathState]], list[PathState]]
 
 
-class Outcome(NamedTuple):
+class VisitResult(NamedTuple):
     """Its points are those within the code."""
 
-    finals: list[State]
-    returns: list[State]
-    faults: dict[Channel, list[Fault]]
+    finals: list[PathState]
+    returns: list[PathState]
+    faults: dict[FlagOrQueue, list[PathFault]]
     trace: list[tuple[ir.Stmt, Hashable]]
 
     def ends(self) -> dict[Hashable, int]:
@@ -47,12 +47,12 @@ class Outcome(NamedTuple):
 
 
 @dataclass
-class Summary:
+class VisitSummary:
     pattern: Pattern | None = None
-    outcome: Outcome | None = None
+    outcome: VisitResult | None = None
     real_ends: dict[Hashable, int] = field(default_factory=dict)
     failures: int = 0
-    pause: int = 0  # visits until blanks are tried again
+    pause: int = 0  # visits until placeholders are tried again
 
 
 @dataclass
@@ -60,33 +60,37 @@ class Visits:
     """Of one statement, at one place in the chain of calls."""
 
     count: int = 0
-    summaries: dict[Hashable, Summary] = field(default_factory=dict)  # by the state of flags and queues
+    summaries: dict[Hashable, VisitSummary] = field(default_factory=dict)  # by the state of flags and queues
 
 
-def through(run: Run, code: ir.Stmt, named: Container[ir.Var], states: list[State], follow: Follow) -> list[State]:
+def through(
+    run: PathWalk, code: ir.Stmt, named: Container[ir.Var], states: list[PathState], follow: Follow
+) -> list[PathState]:
     """The states after `code`, which `follow` runs. It uses no variable but those `named`, and through pointers."""
     visits = run.visits[code, run.stack]
     visits.count += 1
-    # A fault in a value must show on every visit, and blanks might hide it on one.
+    # A fault in a value must show on every visit, and placeholders might hide it on one.
     if not run.reuses or run.verdicts.unproven:
         return follow(states)
     if not visits.summaries:
         allowed, first = run.steps + CHEAP * len(states), states[0].copy()
         finals = follow(states)
         if run.steps > allowed:
-            visits.summaries[first.signature()] = Summary(Pattern(first, named, None))
+            visits.summaries[first.signature()] = VisitSummary(Pattern(first, named, None))
         return finals
     if not (run.summarising or visits.count > SURE_VISITS or all(state.doubtful for state in states)):
         return follow(states)
     finals = []
     for state in states:
-        summary = visits.summaries.setdefault(state.signature(), Summary())
+        summary = visits.summaries.setdefault(state.signature(), VisitSummary())
         filling = _fit(run, summary, named, state, follow)
         finals += _replay(run, summary, filling, state) if filling else _in_earnest(run, summary, state, follow)
     return run.merge(finals)
 
 
-def _fit(run: Run, summary: Summary, named: Container[ir.Var], state: State, follow: Follow) -> Filling | None:
+def _fit(
+    run: PathWalk, summary: VisitSummary, named: Container[ir.Var], state: PathState, follow: Follow
+) -> Filling | None:
     if summary.pause:
         summary.pause -= 1
         return None
@@ -97,7 +101,7 @@ def _fit(run: Run, summary: Summary, named: Container[ir.Var], state: State, fol
     excused, known_points, gaps = run.verdicts.excused, len(run.verdicts.descriptions), run.gaps.copy()
     outcome = summary.outcome = _apart(run, pattern.head.copy(), follow)
     is_used = _is_plain(pattern.head, outcome) or _is_as_real(pattern.head, outcome, summary.real_ends)
-    # No fault is blamed on a branch that was first reached on blanks, since real values may never get there.
+    # No fault is blamed on a branch that was first reached on placeholders, since real values may never get there.
     new_points = (1 << len(run.verdicts.descriptions)) - (1 << known_points)
     run.verdicts.excused = run.verdicts.excused | new_points if is_used else excused
     if not is_used:
@@ -110,25 +114,27 @@ def _fit(run: Run, summary: Summary, named: Container[ir.Var], state: State, fol
     return pattern.fit(state, run.evaluator.arithmetic)
 
 
-def _apart(run: Run, state: State, follow: Follow) -> Outcome:
+def _apart(run: PathWalk, state: PathState, follow: Follow) -> VisitResult:
     """Run the code, and take back from the run all that it found."""
     verdicts, traced, returned = run.verdicts, len(run.trace), len(run.exits.returns)
     earlier, verdicts.faults, state.points = verdicts.faults, {}, 0
     finals = follow([state])
-    outcome = Outcome(finals, run.exits.returns[returned:], verdicts.faults, list(dict.fromkeys(run.trace[traced:])))
+    outcome = VisitResult(
+        finals, run.exits.returns[returned:], verdicts.faults, list(dict.fromkeys(run.trace[traced:]))
+    )
     verdicts.faults = earlier
     del run.trace[traced:], run.exits.returns[returned:]
     return outcome
 
 
-def _in_earnest(run: Run, summary: Summary, state: State, follow: Follow) -> list[State]:
+def _in_earnest(run: PathWalk, summary: VisitSummary, state: PathState, follow: Follow) -> list[PathState]:
     points = state.points
     outcome = _apart(run, state, follow)
     summary.real_ends = outcome.ends()
     return _hand_in(run, outcome, points)
 
 
-def _hand_in(run: Run, outcome: Outcome, points: int) -> list[State]:
+def _hand_in(run: PathWalk, outcome: VisitResult, points: int) -> list[PathState]:
     """Add an outcome to the run, for paths that came through `points`."""
     for state in outcome.finals + outcome.returns:
         state.points |= points
@@ -140,36 +146,44 @@ def _hand_in(run: Run, outcome: Outcome, points: int) -> list[State]:
     return outcome.finals
 
 
-def _is_plain(head: State, outcome: Outcome) -> bool:
+def _is_plain(head: PathState, outcome: VisitResult) -> bool:
     if len(outcome.finals) != 1 or outcome.returns or outcome.faults:
         return False
     final = outcome.finals[0]
-    if (head.blind, head.dead) != (final.blind, final.dead) or not _objects(head) <= _objects(final):
+    if (head.untracked, head.already_failed) != (final.untracked, final.already_failed) or not _objects(
+        head
+    ) <= _objects(final):
         return False
     changed = head.status.keys() ^ final.status.keys()
-    return not any(isinstance(channel, Buffer) or isinstance(id, Linear) for channel, id in changed)
+    return not any(isinstance(channel, AbstractBuffer) or isinstance(id, Linear) for channel, id in changed)
 
 
-def _is_as_real(head: State, outcome: Outcome, real: dict[Hashable, int]) -> bool:
+def _is_as_real(head: PathState, outcome: VisitResult, real: dict[Hashable, int]) -> bool:
     ends, seen = outcome.ends(), reduce(or_, real.values(), 0)
     if ends.keys() != real.keys() or any(points & seen & ~real[end] for end, points in ends.items()):
         return False
     return all(_objects(head) <= _objects(final) for final in outcome.finals)
 
 
-def _objects(state: State) -> set[Buffer]:
+def _objects(state: PathState) -> set[AbstractBuffer]:
     """The queues and buffers whose handles are known."""
-    return {value for cells in state.memory.values() for _, value in cells.values() if isinstance(value, Buffer)}
+    return {
+        value for cells in state.memory.values() for _, value in cells.values() if isinstance(value, AbstractBuffer)
+    }
 
 
-def _replay(run: Run, summary: Summary, filling: Filling, state: State) -> list[State]:
+def _replay(run: PathWalk, summary: VisitSummary, filling: Filling, state: PathState) -> list[PathState]:
     head, outcome = filling.pattern.head, summary.outcome
     assert outcome
 
-    def after(final: State) -> State:
+    def after(final: PathState) -> PathState:
         result = state.copy()
         filling.carry_over(final, result)
-        result.status, result.blind, result.dead = final.status.copy(), final.blind, final.dead
+        result.status, result.untracked, result.already_failed = (
+            final.status.copy(),
+            final.untracked,
+            final.already_failed,
+        )
         result.points, result.doubtful = final.points, state.doubtful or len(outcome.finals + outcome.returns) > 1
         for key, (time, site) in final.sites.items():
             if head.sites.get(key) is not final.sites[key]:
@@ -177,9 +191,9 @@ def _replay(run: Run, summary: Summary, filling: Filling, state: State) -> list[
         return result
 
     run.spend(len(outcome.finals))
-    # A blank allows values that no visit has, so a fault seen on real values is the better one to show.
+    # A placeholder allows values that no visit has, so a fault seen on real values is the better one to show.
     faults = {
         channel: [fault._replace(rank=(ON_WIDENED, 0)) for fault in found] for channel, found in outcome.faults.items()
     }
-    ended = Outcome([*map(after, outcome.finals)], [*map(after, outcome.returns)], faults, outcome.trace)
+    ended = VisitResult([*map(after, outcome.finals)], [*map(after, outcome.returns)], faults, outcome.trace)
     return _hand_in(run, ended, state.points)

@@ -5,27 +5,19 @@ from math import inf
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.expressions import moved
-from ascinterp.lint_rules.analysis.run import Run
-from ascinterp.lint_rules.analysis.state import State
-from ascinterp.lint_rules.analysis.step import Observer, Step
-from ascinterp.lint_rules.analysis.values import Buffer, Linear, Pointer, Value, scale, unknown
+from ascinterp.lint_rules.analysis.state import PathState
+from ascinterp.lint_rules.analysis.step import Step, WalkObserver
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, Linear, scale, unknown
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.spec.chips import EVENT_IDS
+from ascinterp.spec.positions import MEMORIES, canonical
 
-UB_POSITIONS = frozenset({"VECIN", "VECOUT", "VECCALC", "LCM"})
-MEMORIES = dict.fromkeys(UB_POSITIONS, "UB") | {
-    "A1": "L1",
-    "B1": "L1",
-    "TSCM": "L1",
-    "A2": "L0A",
-    "B2": "L0B",
-    "CO1": "L0C",
-}
 GRID = {"GetBlockIdx": (0, inf), "GetBlockNum": (1, inf), "GetSubBlockIdx": (0, 1), "GetTaskRatio": (1, 2)}
 TAKEN_IDS = "taken event ids"
 OBJECTS_MADE = "objects made"
 
 
-class Store(Buffer):
+class BufferOwner(AbstractBuffer):
     """A queue, a TBuf, a pool or an allocator."""
 
     __slots__ = ()
@@ -46,16 +38,22 @@ def memory_of(type: ir.Type) -> str:
     arguments = type.arguments if isinstance(type, ir.Handle) else {}
     if isinstance(hardware := arguments.get("hardware"), str):
         return hardware
-    memories = {MEMORIES.get(str(arguments.get(name))) for name in ("position", "source", "target")} - {None}
-    return memories.pop() or "" if len(memories) == 1 else ""
+    memories = {_memory_at(str(arguments.get(name))) for name in ("position", "source", "target")} - {""}
+    return memories.pop() if len(memories) == 1 else ""
 
 
-class Sdk(Observer):
+def _memory_at(position: str) -> str:
+    """The on-chip memory behind a position, or nothing."""
+    memory = MEMORIES.get(canonical(position), "")
+    return "" if memory == "GM" else memory
+
+
+class Sdk(WalkObserver):
     watches = ("",)
     balances = ("sync.AllocEventID", "sync.ReleaseEventID")
 
-    def start(self, run: Run, state: State) -> None:
-        self.objects: dict[Hashable, Buffer] = {}
+    def start(self, run: PathWalk, state: PathState) -> None:
+        self.objects: dict[Hashable, AbstractBuffer] = {}
         self.grid = {name: unknown(bounds) for name, bounds in GRID.items()}
         self.tiling_key = unknown((0, inf))
         state.notes[OBJECTS_MADE] = 0
@@ -77,13 +75,15 @@ class Sdk(Observer):
             step.result = self.grid[name]
         elif family == "reg" and "addr" in step.call.outputs:
             address = step.value("addr")
-            step.outputs["addr"] = Pointer(address.base, unknown()) if isinstance(address, Pointer) else _anywhere()
+            step.outputs["addr"] = (
+                AbstractPointer(address.base, unknown()) if isinstance(address, AbstractPointer) else _anywhere()
+            )
 
     def _tensor(self, step: Step, name: str) -> None:
         if name == "Place":
             step.result = self._place(step)
         elif name in ("Index", "GetPhyAddr", "GetPointer", "ReinterpretCast"):
-            step.result = step.value("self") if isinstance(step.value("self"), Pointer) else _anywhere()
+            step.result = step.value("self") if isinstance(step.value("self"), AbstractPointer) else _anywhere()
             if "offset" in step.call.arguments:
                 size = element_size(step, "self")
                 step.result = moved(step.result, scale(step.number("offset"), size) if size else unknown())
@@ -94,37 +94,41 @@ class Sdk(Observer):
         elif name in ("SetSize", "SetBufferLen", "SetShapeInfo"):
             step.outputs["self"] = step.value("self")
 
-    def _place(self, step: Step) -> Value:
+    def _place(self, step: Step) -> AbstractValue:
         address, count = step.value("address"), step.value("count")
         if not isinstance(address, int | Linear):
             return address
-        memory = MEMORIES.get(step.enumerator("position") or "", "")
-        buffer = self.objects.setdefault((memory, address), Buffer(memory))
+        memory = _memory_at(step.enumerator("position") or "")
+        buffer = self.objects.setdefault((memory, address), AbstractBuffer(memory))
         element = step.call.statics.get("T")
         is_known = isinstance(address, int) and isinstance(count, int) and isinstance(element, ir.Scalar)
         buffer.end = address + count * element.size if is_known else None  # type: ignore[operator, union-attr]
-        return Pointer(buffer, address)
+        return AbstractPointer(buffer, address)
 
     def _storage(self, step: Step, name: str) -> None:
         if name.startswith("New"):
             step.result = self._new_store(step)
         elif name in ("InitQueue", "InitTBuf"):
             store, size = step.value("queue") or step.value("buffer"), step.value("bytes")
-            if isinstance(store, Store):
+            if isinstance(store, BufferOwner):
                 store.end = size if isinstance(size, int) else None
         elif name in ("AllocTensor", "DeQue", "DeQueInPlace", "Alloc"):
             store = step.value("self")
-            end = store.end if isinstance(store, Store) else None
-            step.result = step.outputs["tensor"] = Pointer(Buffer(memory_of(step.call.arguments["self"].type), end), 0)
+            end = store.end if isinstance(store, BufferOwner) else None
+            step.result = step.outputs["tensor"] = AbstractPointer(
+                AbstractBuffer(memory_of(step.call.arguments["self"].type), end), 0
+            )
             step.outputs["self"] = store
         elif name == "Get":
             store = step.value("self")
-            buffer = store if isinstance(store, Store) else Buffer(memory_of(step.call.arguments["self"].type))
-            step.result = Pointer(buffer, step.number("offset") if "offset" in step.call.arguments else 0)
+            buffer = (
+                store if isinstance(store, BufferOwner) else AbstractBuffer(memory_of(step.call.arguments["self"].type))
+            )
+            step.result = AbstractPointer(buffer, step.number("offset") if "offset" in step.call.arguments else 0)
 
-    def _new_store(self, step: Step) -> Buffer:
+    def _new_store(self, step: Step) -> AbstractBuffer:
         """States that were kept apart make the same object, so that they can be joined later."""
-        store = Store(memory_of(step.call.result.type) if step.call.result else "")
+        store = BufferOwner(memory_of(step.call.result.type) if step.call.result else "")
         made = step.state.notes.get(OBJECTS_MADE)
         if made is None:
             return store
@@ -134,7 +138,7 @@ class Sdk(Observer):
     def _event_id(self, step: Step, name: str) -> None:
         notes, event = step.state.notes, step.enumerator("event")
         # Elsewhere queues take ids from the same pool, so which one is free is not known.
-        is_ours_alone = step.run.chip.has_registers and step.run.core == "vector"
+        is_ours_alone = step.run.chip.has_mutexes and step.run.core == "vector"
         taken = notes.pop(TAKEN_IDS, None)
         if taken is None or event is None or not is_ours_alone:
             step.result = unknown()
@@ -146,5 +150,5 @@ class Sdk(Observer):
             notes[TAKEN_IDS] = taken | {(event, id)} if name == "AllocEventID" else taken
 
 
-def _anywhere() -> Pointer:
-    return Pointer(Buffer(), unknown())
+def _anywhere() -> AbstractPointer:
+    return AbstractPointer(AbstractBuffer(), unknown())

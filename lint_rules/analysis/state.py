@@ -11,11 +11,11 @@ from ascinterp import ir
 from ascinterp.findings import Location
 from ascinterp.lint_rules.analysis.facts import Facts, bounds, join_facts
 from ascinterp.lint_rules.analysis.values import (
-    Buffer,
+    AbstractBuffer,
+    AbstractPointer,
+    AbstractValue,
     Linear,
     Number,
-    Pointer,
-    Value,
     blurred,
     remainder,
     scale,
@@ -27,27 +27,27 @@ EVERY_CHANNEL = "*"
 ALL_BYTES = -1
 LARGEST_MASKED = 1 << 14  # bytes; an access past this counts as one of the whole object
 
-Cells = dict[int, tuple[int, Value]]  # by byte offset: size and value. Shared between states, so never changed
-Channel = Hashable  # an event or a queue: something whose operations must balance
+Cells = dict[int, tuple[int, AbstractValue]]  # by byte offset: size and value. Shared between states, so never changed
+FlagOrQueue = Hashable  # an event or a queue: something whose operations must balance
 
 
-class Frame(NamedTuple):
+class WalkFrame(NamedTuple):
     function: ir.Function
     called_at: Location
 
 
-class Site(NamedTuple):
+class LintSite(NamedTuple):
     """A line of the user's code, and the calls that led to it."""
 
     location: Location
-    stack: tuple[Frame, ...]
+    stack: tuple[WalkFrame, ...]
 
 
-class State:
+class PathState:
     __slots__ = (
-        "blind",
+        "untracked",
         "blurred",
-        "dead",
+        "already_failed",
         "doubtful",
         "facts",
         "memory",
@@ -62,53 +62,62 @@ class State:
         self.memory: dict[Hashable, Cells] = {}  # a missing cell is unknown
         self.facts: Facts = {}
         self.notes: dict[Hashable, Any] = {}  # what observers know of every one of the paths
-        self.status: dict[tuple[Channel, Hashable], Hashable] = {}  # states that differ here are kept apart
-        self.sites: dict[tuple[Channel, Hashable], tuple[float, Site]] = {}  # when and where each status was last set
-        self.blind: frozenset[Channel] = frozenset()  # channels where a missing status is unknown, not idle
-        self.dead: frozenset[Channel] = frozenset()  # channels on which these paths have already gone wrong
+        self.status: dict[tuple[FlagOrQueue, Hashable], Hashable] = {}  # states that differ here are kept apart
+        self.sites: dict[
+            tuple[FlagOrQueue, Hashable], tuple[float, LintSite]
+        ] = {}  # when and where each status was last set
+        self.untracked: frozenset[FlagOrQueue] = frozenset()  # channels where a missing status is unknown, not idle
+        self.already_failed: frozenset[FlagOrQueue] = (
+            frozenset()
+        )  # channels on which these paths have already gone wrong
         self.points = 0  # a bit for each branch and loop that some of the paths went through
         self.doubtful = False  # whether getting here took a guess that real inputs may rule out
         self.blurred = False  # whether a value that lint lost track of chose among flags or queues on the way
-        # While a run on blanks lasts: a mask of the bytes that it used of each object. All its states share it.
+        # While a run on placeholders lasts: a mask of the bytes that it used of each object. All its states share it.
         self.touched: dict[Hashable, int] | None = None
 
-    def copy(self) -> State:
-        other = State.__new__(State)
+    def copy(self) -> PathState:
+        other = PathState.__new__(PathState)
         other.memory, other.facts, other.notes = self.memory.copy(), self.facts.copy(), self.notes.copy()
         other.status, other.sites = self.status.copy(), self.sites.copy()
-        other.blind, other.dead, other.points, other.doubtful = self.blind, self.dead, self.points, self.doubtful
+        other.untracked, other.already_failed, other.points, other.doubtful = (
+            self.untracked,
+            self.already_failed,
+            self.points,
+            self.doubtful,
+        )
         other.blurred, other.touched = self.blurred, self.touched
         return other
 
     def signature(self) -> Hashable:
-        return frozenset(self.status.items()), self.blind, self.dead
+        return frozenset(self.status.items()), self.untracked, self.already_failed
 
     def outline(self) -> Hashable:
         """The signature, with all unknown ids taken for one. A loop may fetch a new one in each iteration."""
         statuses = frozenset(
             (channel, isinstance(id, Linear) or (id,), each) for (channel, id), each in self.status.items()
         )
-        return statuses, self.blind, self.dead
+        return statuses, self.untracked, self.already_failed
 
-    def is_blind(self, channel: Channel) -> bool:
-        return channel in self.blind or EVERY_CHANNEL in self.blind
+    def is_untracked(self, channel: FlagOrQueue) -> bool:
+        return channel in self.untracked or EVERY_CHANNEL in self.untracked
 
-    def forget(self, channel: Channel) -> None:
+    def forget(self, channel: FlagOrQueue) -> None:
         if channel == EVERY_CHANNEL:
-            self.status, self.blind = {}, frozenset({EVERY_CHANNEL})
+            self.status, self.untracked = {}, frozenset({EVERY_CHANNEL})
             return
         self.drop(channel)
-        if not self.is_blind(channel):
-            self.blind |= {channel}
+        if not self.is_untracked(channel):
+            self.untracked |= {channel}
 
-    def drop(self, channel: Channel) -> None:
+    def drop(self, channel: FlagOrQueue) -> None:
         self.status = {key: status for key, status in self.status.items() if key[0] != channel}
 
     def touch(self, base: Hashable, mask: int) -> None:
         if self.touched is not None:
             self.touched[base] = self.touched.get(base, 0) | mask
 
-    def load(self, base: Hashable, offset: int, size: int) -> Value:
+    def load(self, base: Hashable, offset: int, size: int) -> AbstractValue:
         self.touch(base, bytes_at(offset, size))
         return value_at(self.memory.get(base, {}), offset, size)
 
@@ -122,7 +131,7 @@ class State:
         self.touch(base, ALL_BYTES)
         return self.memory.pop(base, {})
 
-    def store(self, base: Hashable, offset: int, size: int, value: Value) -> None:
+    def store(self, base: Hashable, offset: int, size: int, value: AbstractValue) -> None:
         self.touch(base, bytes_at(offset, size))
         cells = self.memory.get(base, {})
         old = cells.get(offset)
@@ -143,7 +152,9 @@ class State:
         while pending:
             base = pending.pop()
             if not (isinstance(base, ir.Global) and base.is_constant):
-                pending += [value.base for _, value in self.discard(base).values() if isinstance(value, Pointer)]
+                pending += [
+                    value.base for _, value in self.discard(base).values() if isinstance(value, AbstractPointer)
+                ]
 
     def clobber_escaped(self) -> None:
         """Forget whatever an unknown pointer may point to."""
@@ -154,7 +165,7 @@ def bytes_at(offset: int, size: int) -> int:
     return ((1 << size) - 1) << offset if 0 <= offset <= LARGEST_MASKED - size else ALL_BYTES
 
 
-def value_at(cells: Cells, offset: int, size: int) -> Value:
+def value_at(cells: Cells, offset: int, size: int) -> AbstractValue:
     cell = cells.get(offset)
     return cell[1] if cell and cell[0] == size else None
 
@@ -163,37 +174,41 @@ def _without(cells: Cells, offset: int, size: int) -> Cells:
     return {at: cell for at, cell in cells.items() if at >= offset + size or at + cell[0] <= offset}
 
 
-def join_alike(states: list[State], widen: bool) -> list[State]:
+def join_alike(states: list[PathState], widen: bool) -> list[PathState]:
     """Join the states that agree about their flags and queues."""
     if len(states) < 2:
         return states
-    groups: dict[Hashable, State] = {}
+    groups: dict[Hashable, PathState] = {}
     for state in states:
         key = state.signature()
         groups[key] = join(groups[key], state, widen) if key in groups else state
     return list(groups.values())
 
 
-def forget_most_disputed(states: list[State]) -> None:
+def forget_most_disputed(states: list[PathState]) -> None:
     disputes = Counter(channel for state in states[1:] for channel in disputed(states[0], state))
     channel = disputes.most_common(1)[0][0]
     for state in states:
         state.forget(channel)
-        state.dead -= {channel}
+        state.already_failed -= {channel}
 
 
-def disputed(first: State, second: State) -> list[Channel]:
+def disputed(first: PathState, second: PathState) -> list[FlagOrQueue]:
     differing = (key[0] for key in first.status | second.status if first.status.get(key) != second.status.get(key))
-    # A state that is blind to every channel agrees with one that is blind to this one: forgetting it changes nothing.
-    blind = (channel for channel in first.blind ^ second.blind if first.is_blind(channel) != second.is_blind(channel))
-    return [*differing, *blind, *(first.dead ^ second.dead)]
+    # A state that tracks no channel agrees with one that has lost this one: forgetting it changes nothing.
+    untracked = (
+        channel
+        for channel in first.untracked ^ second.untracked
+        if first.is_untracked(channel) != second.is_untracked(channel)
+    )
+    return [*differing, *untracked, *(first.already_failed ^ second.already_failed)]
 
 
-def join_all(states: list[State]) -> State:
+def join_all(states: list[PathState]) -> PathState:
     return reduce(join, states)
 
 
-def join(state: State, other: State, widen: bool = False) -> State:
+def join(state: PathState, other: PathState, widen: bool = False) -> PathState:
     """Make `state` cover the paths of `other` too."""
     for base, cells in list(state.memory.items()):
         theirs = other.memory.get(base)
@@ -210,12 +225,12 @@ def join(state: State, other: State, widen: bool = False) -> State:
     return state
 
 
-def join_channels(state: State, other: State) -> None:
+def join_channels(state: PathState, other: PathState) -> None:
     """Join all but the values."""
-    if (state.status, state.blind, state.dead) != (other.status, other.blind, other.dead):
+    if (state.status, state.untracked, state.already_failed) != (other.status, other.untracked, other.already_failed):
         for channel in disputed(state, other):
             state.forget(channel)
-    state.dead &= other.dead
+    state.already_failed &= other.already_failed
     if state.notes != other.notes:
         state.notes = {key: note for key, note in state.notes.items() if other.notes.get(key) == note}
     for key, site in other.sites.items() if other.sites != state.sites else ():
@@ -226,23 +241,23 @@ def join_channels(state: State, other: State) -> None:
     state.blurred &= other.blurred
 
 
-def join_values(first: Value, first_facts: Facts, second: Value, second_facts: Facts) -> Value:
+def join_values(first: AbstractValue, first_facts: Facts, second: AbstractValue, second_facts: Facts) -> AbstractValue:
     if first == second:
         return first
     if isinstance(first, int | Linear) and isinstance(second, int | Linear):
         one, two = bounds(first_facts, first), bounds(second_facts, second)
         return blurred((min(one[0], two[0]), max(one[1], two[1])))
-    if isinstance(first, Pointer) and isinstance(second, Pointer):
+    if isinstance(first, AbstractPointer) and isinstance(second, AbstractPointer):
         return join_pointers(first, second)
     return None
 
 
-def join_pointers(first: Pointer, second: Pointer) -> Pointer | None:
+def join_pointers(first: AbstractPointer, second: AbstractPointer) -> AbstractPointer | None:
     if first.base == second.base:
-        return Pointer(first.base, _join_offsets(first.offset, second.offset))
-    if isinstance(first.base, Buffer) and isinstance(second.base, Buffer):
+        return AbstractPointer(first.base, _join_offsets(first.offset, second.offset))
+    if isinstance(first.base, AbstractBuffer) and isinstance(second.base, AbstractBuffer):
         memory = first.base.memory if first.base.memory == second.base.memory else ""
-        return Pointer(Buffer(memory), _join_offsets(first.offset, second.offset))
+        return AbstractPointer(AbstractBuffer(memory), _join_offsets(first.offset, second.offset))
     return None
 
 

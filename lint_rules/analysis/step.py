@@ -6,53 +6,53 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related, Severity
-from ascinterp.lint_rules.analysis.state import Channel, Site, State
-from ascinterp.lint_rules.analysis.values import Linear, Number, Value, unknown
+from ascinterp.lint_rules.analysis.state import FlagOrQueue, LintSite, PathState
+from ascinterp.lint_rules.analysis.values import AbstractValue, Linear, Number, unknown
 from ascinterp.lint_rules.analysis.verdicts import ON_EXACT, ON_WIDENED
 
 if TYPE_CHECKING:
-    from ascinterp.lint_rules.analysis.run import Run
+    from ascinterp.lint_rules.analysis.walk import PathWalk
 
 LONGEST_CHAIN = 6
 
 
-class Observer:
+class WalkObserver:
     # Operations by name, or by family as "reg."; "" stands for all.
     watches: ClassVar[tuple[str, ...]] = ()
     # Operations that count across iterations. A loop that holds one is unrolled, where any other is summarised.
     balances: ClassVar[tuple[str, ...]] = ()
 
-    def start(self, run: Run, state: State) -> None:
+    def start(self, run: PathWalk, state: PathState) -> None:
         """Called before an entry point runs."""
 
     def visit(self, step: Step) -> None:
         """Called for each watched operation, once in each state that reaches it."""
 
-    def declare(self, run: Run, state: State, declaration: ir.Declare) -> None:
+    def declare(self, run: PathWalk, state: PathState, declaration: ir.Declare) -> None:
         """Called for each variable that is declared in an on-chip memory."""
 
-    def resolve(self, run: Run, call: ir.Call, callee: ir.Function) -> None:
+    def resolve(self, run: PathWalk, call: ir.Call, callee: ir.Function) -> None:
         """Called for each call through a pointer whose value is known."""
 
-    def finish(self, run: Run, state: State) -> None:
+    def finish(self, run: PathWalk, state: PathState) -> None:
         """Called for each state in which a kernel ends."""
 
 
 class Step:
-    def __init__(self, run: Run, state: State, call: ir.Intrinsic) -> None:
+    def __init__(self, run: PathWalk, state: PathState, call: ir.Intrinsic) -> None:
         self.run = run
         self.state = state
         self.call = call
         self.op = call.op
-        self.result: Value = None
-        self.outputs: dict[str, Value] = {}
-        self.values: dict[str, Value] = {}
+        self.result: AbstractValue = None
+        self.outputs: dict[str, AbstractValue] = {}
+        self.values: dict[str, AbstractValue] = {}
 
     @property
-    def site(self) -> Site:
+    def site(self) -> LintSite:
         return self.run.site(self.call.location)
 
-    def value(self, name: str) -> Value:
+    def value(self, name: str) -> AbstractValue:
         """A parameter or a template argument; None if it is unknown or this overload has none."""
         if name not in self.values:
             expr = self.call.arguments.get(name)
@@ -69,7 +69,7 @@ class Step:
             return expr.type.names.get(value)
         return value if isinstance(value, str) else None
 
-    def field(self, name: str, field_name: str) -> Value:
+    def field(self, name: str, field_name: str) -> AbstractValue:
         """A field of a struct parameter."""
         key = f"{name}.{field_name}"
         if key not in self.values:
@@ -89,16 +89,16 @@ class Step:
     def finding(self, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
         return finding_at(self.site, rule, message, severity, **parts)
 
-    def judge(self, what: str, finding: Finding | None, cause: Value = None) -> None:
+    def judge(self, what: str, finding: Finding | None, cause: AbstractValue = None) -> None:
         """Say, on every visit, whether `what` is wrong with this call's values. One `cause` is reported once."""
         self.run.verdicts.judge((what, self.call, self.run.stack), self.state, finding, cause)
 
-    def fail(self, channel: Channel, finding: Finding) -> None:
+    def fail(self, channel: FlagOrQueue, finding: Finding) -> None:
         """Say that the paths of this state go wrong here."""
         rank = ON_WIDENED if self.run.summarising or self.state.blurred else ON_EXACT
-        self.run.verdicts.fail(self.state, channel, finding, (rank, 0), self.state.dead)
+        self.run.verdicts.fail(self.state, channel, finding, (rank, 0), self.state.already_failed)
 
-    def set_status(self, channel: Channel, key: Value, status: Value) -> None:
+    def set_status(self, channel: FlagOrQueue, key: AbstractValue, status: AbstractValue) -> None:
         self.state.status[channel, key] = status
         self.state.sites[channel, key] = self.run.steps, self.site
 
@@ -107,7 +107,7 @@ def handle_class(type: ir.Type) -> str:
     return type.name.partition("<")[0].rpartition("::")[2] if isinstance(type, ir.Handle) else ""
 
 
-def chain(site: Site) -> str:
+def chain(site: LintSite) -> str:
     """Such as "in Compute, called from add.asc:45, called from add.asc:60"."""
     frames = [frame for frame in site.stack[1:] if "vec_scope" not in frame.function.qualifiers]
     if not frames:
@@ -120,9 +120,9 @@ def brief(location: Location) -> str:
     return f"{location.file.rpartition('/')[2]}:{location.line}"
 
 
-def finding_at(site: Site, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
+def finding_at(site: LintSite, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
     return Finding(rule, severity, message, site.location, context=chain(site), **parts)
 
 
-def related_at(site: Site, message: str) -> Related:
+def related_at(site: LintSite, message: str) -> Related:
     return Related(site.location, message, chain(site))

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from ascinterp import ir
 
-Bounds = tuple[float, float]
-ANY: Bounds = (-inf, inf)
+Interval = tuple[float, float]
+ANY: Interval = (-inf, inf)
 DEEPEST_MEANING = 4
 MOST_TERMS = 8
 
@@ -26,7 +26,7 @@ class Symbol:
 
     __slots__ = ("bounds", "depth", "is_blurred", "op", "operands", "serial")
 
-    def __init__(self, bounds: Bounds) -> None:
+    def __init__(self, bounds: Interval) -> None:
         self.bounds = bounds
         self.serial = next(_serials)
         self.op = ""
@@ -46,7 +46,7 @@ class Linear(NamedTuple):
 Number = int | Linear
 
 
-class Buffer:
+class AbstractBuffer:
     """Memory outside the scalar unit's own: a tensor's storage, or a whole on-chip memory."""
 
     __slots__ = ("end", "memory")
@@ -62,27 +62,27 @@ class Outside:
     __slots__ = ()
 
 
-class Pointer(NamedTuple):
-    """A pointer or a tensor. `base` is a variable, a global, a Buffer or an Outside."""
+class AbstractPointer(NamedTuple):
+    """A pointer or a tensor. `base` is a variable, a global, an AbstractBuffer or an Outside."""
 
     base: Hashable
     offset: Number
 
 
-Value = Hashable
+AbstractValue = Hashable
 
 
-def unknown(bounds: Bounds = ANY) -> Linear:
+def unknown(bounds: Interval = ANY) -> Linear:
     return Linear(((Symbol(bounds), 1),), 0)
 
 
-def blurred(bounds: Bounds) -> Linear:
+def blurred(bounds: Interval) -> Linear:
     number = unknown(bounds)
     number.terms[0][0].is_blurred = True
     return number
 
 
-def is_blurred(number: Value) -> bool:
+def is_blurred(number: AbstractValue) -> bool:
     return isinstance(number, Linear) and any(symbol.is_blurred for symbol, _ in number.terms)
 
 

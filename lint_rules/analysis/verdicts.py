@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ascinterp.findings import Finding, Related
-from ascinterp.lint_rules.analysis.state import Channel, Site, State
+from ascinterp.lint_rules.analysis.state import FlagOrQueue, LintSite, PathState
 
 ENTRY = 1  # the point that every path goes through
 
@@ -19,11 +19,11 @@ Rank = tuple[int, float]
 ON_EXACT, AT_END, ON_WIDENED = range(3)
 
 
-class Fault(NamedTuple):
+class PathFault(NamedTuple):
     rank: Rank
     finding: Finding
     points: int
-    after: frozenset[Channel]  # channels that had gone wrong earlier on these paths
+    after: frozenset[FlagOrQueue]  # channels that had gone wrong earlier on these paths
 
 
 class Verdicts:
@@ -31,24 +31,26 @@ class Verdicts:
         self.bits: dict[Hashable, int] = {}
         self.descriptions: list[Related | None] = [None]
         self.excused = 0  # points whose correct executions were not followed to the end
-        self.faults: dict[Channel, list[Fault]] = {}
+        self.faults: dict[FlagOrQueue, list[PathFault]] = {}
         self.suspects: dict[Hashable, Finding | None] = {}
         self.proven: dict[Hashable, Finding] = {}
         self.unproven: set[Hashable] = set()  # suspects that the next visit may still clear
         self.causes: dict[Hashable, Hashable] = {}
 
-    def point(self, key: Hashable, site: Site, description: str) -> int:
+    def point(self, key: Hashable, site: LintSite, description: str) -> int:
         if key not in self.bits:
             self.bits[key] = 1 << len(self.descriptions)
             self.descriptions.append(Related(site.location, description))
         return self.bits[key]
 
-    def fail(self, state: State, channel: Channel, finding: Finding, rank: Rank, after: frozenset[Channel]) -> None:
-        self.faults.setdefault(channel, []).append(Fault(rank, finding, state.points, after))
-        state.dead |= {channel}
+    def fail(
+        self, state: PathState, channel: FlagOrQueue, finding: Finding, rank: Rank, after: frozenset[FlagOrQueue]
+    ) -> None:
+        self.faults.setdefault(channel, []).append(PathFault(rank, finding, state.points, after))
+        state.already_failed |= {channel}
         state.drop(channel)
 
-    def judge(self, key: Hashable, state: State, finding: Finding | None, cause: Hashable) -> None:
+    def judge(self, key: Hashable, state: PathState, finding: Finding | None, cause: Hashable) -> None:
         """A fault in a value counts if it is there on every visit, or on a visit that took no guess."""
         if finding:
             self.causes.setdefault(key, key if cause is None else (finding.rule, cause))
@@ -70,13 +72,13 @@ class Verdicts:
                 by_cause.setdefault(cause, certain[key])
         return list(by_cause.values())
 
-    def path_faults(self, finals: list[State]) -> Iterator[Finding]:
+    def path_faults(self, finals: list[PathState]) -> Iterator[Finding]:
         """At most one for each channel, and none that only follows from another."""
-        certain: dict[Channel, list[Fault]] = {}
+        certain: dict[FlagOrQueue, list[PathFault]] = {}
         for channel, faults in self.faults.items():
             correct = self.excused
             for state in finals:
-                if channel not in state.dead:
+                if channel not in state.already_failed:
                     correct |= state.points
             doomed = [fault._replace(points=fault.points & ~correct) for fault in faults if fault.points & ~correct]
             if doomed:
@@ -86,18 +88,18 @@ class Verdicts:
             if fault := _first(faults, errors):
                 yield self._with_path(fault)
 
-    def _with_path(self, fault: Fault) -> Finding:
+    def _with_path(self, fault: PathFault) -> Finding:
         widest = self.descriptions[(fault.points & -fault.points).bit_length() - 1]
         if widest is None:
             return fault.finding
         return replace(fault.finding, related=(widest, *fault.finding.related))
 
 
-def _is_error(fault: Fault) -> bool:
+def _is_error(fault: PathFault) -> bool:
     return fault.finding.severity == "error"
 
 
-def _first(faults: list[Fault], errors: set[Channel]) -> Fault | None:
+def _first(faults: list[PathFault], errors: set[FlagOrQueue]) -> PathFault | None:
     """The fault to show for a channel, unless each is on a path that another channel spoiled first."""
     spoiled = 0
     for fault in faults:

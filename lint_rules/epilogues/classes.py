@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from ascinterp import ir
 from ascinterp.frontend.classes import Class, Method, classes_in
-from ascinterp.lint_rules.epilogues.sampling import Trace, sample
+from ascinterp.lint_rules.epilogues.sampling import SampledTrace, sample
 from ascinterp.lint_rules.program import Program
 
 MOST_INSTANCES = 4  # of one class template
@@ -41,7 +41,7 @@ class Life(NamedTuple):
     """One class, from its construction to its end, on each AIV."""
 
     epilogue: Epilogue
-    traces: tuple[Trace, Trace]
+    traces: tuple[SampledTrace, SampledTrace]
 
 
 class Epilogues:

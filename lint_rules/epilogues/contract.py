@@ -9,9 +9,9 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.frontend.classes import Specialization, specializations_in
 from ascinterp.lint_rules.analysis.index import callee_of
-from ascinterp.lint_rules.analysis.state import Site
+from ascinterp.lint_rules.analysis.state import LintSite
 from ascinterp.lint_rules.epilogues.classes import Epilogue, Epilogues, is_context
-from ascinterp.lint_rules.epilogues.sampling import Trace
+from ascinterp.lint_rules.epilogues.sampling import SampledTrace
 from ascinterp.lint_rules.program import Rule
 
 RULE = "epilogue-contract"
@@ -118,9 +118,9 @@ def _members(epilogue: Epilogue) -> Iterator[Finding]:
         yield _warning("`InitParams` is called without an object", passes[0].location, "make it static")
 
 
-def _flags(trace: Trace) -> Iterator[Finding]:
+def _flags(trace: SampledTrace) -> Iterator[Finding]:
     pending: Counter[tuple[str, int] | None] = Counter()
-    last_set: dict[tuple[str, int] | None, Site] = {}
+    last_set: dict[tuple[str, int] | None, LintSite] = {}
     if any(use.flag is None for use in trace.flags):
         return
     for site, is_set, flag in trace.flags:

@@ -13,17 +13,17 @@ from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.arithmetic import is_integer
 from ascinterp.lint_rules.analysis.expressions import Evaluator, moved
 from ascinterp.lint_rules.analysis.index import Index
-from ascinterp.lint_rules.analysis.run import Exits, Run, TooComplex
-from ascinterp.lint_rules.analysis.sdk import Sdk, Store, element_size
-from ascinterp.lint_rules.analysis.state import Site, State
-from ascinterp.lint_rules.analysis.step import Observer, Step
-from ascinterp.lint_rules.analysis.values import Buffer, Pointer, Value, scale
+from ascinterp.lint_rules.analysis.sdk import BufferOwner, Sdk, element_size
+from ascinterp.lint_rules.analysis.state import LintSite, PathState
+from ascinterp.lint_rules.analysis.step import Step, WalkObserver
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, scale
+from ascinterp.lint_rules.analysis.walk import Exits, PathWalk, TooComplex
 from ascinterp.spec.chips import BLOCK_BYTES, Chip
 
 BLOCKS = 2
 MOST_STEPS = 30_000
 TILE, WHOLE = 64, 256
-ALL_OF_UB = Buffer("UB")  # the base of whatever is placed by its address
+ALL_OF_UB = AbstractBuffer("UB")  # the base of whatever is placed by its address
 # What an unknown number is taken to be, by its name. A poor guess can only hide a fault.
 _SAMPLES = (
     (re.compile(r"(core|block)s?_?(num|dim|count|cnt)|num_?(core|block)|cores$|blocks$", re.IGNORECASE), BLOCKS),
@@ -38,9 +38,9 @@ class Given(NamedTuple):
     name: str
 
 
-class Access(NamedTuple):
+class SampledUse(NamedTuple):
     call: Hashable  # the statement and the calls that led to it
-    site: Site
+    site: LintSite
     name: str
     base: Hashable
     start: int | None
@@ -49,25 +49,25 @@ class Access(NamedTuple):
 
 
 class FlagUse(NamedTuple):
-    site: Site
+    site: LintSite
     is_set: bool
     flag: tuple[str, int] | None  # the event and the id, if they are certain
 
 
 @dataclass
-class Trace:
-    gm: list[Access] = field(default_factory=list)
-    ub: list[Access] = field(default_factory=list)
+class SampledTrace:
+    gm: list[SampledUse] = field(default_factory=list)
+    ub: list[SampledUse] = field(default_factory=list)
     flags: list[FlagUse] = field(default_factory=list)
 
 
-def sample(function: ir.Function, chip: Chip, block: int, sub_block: int) -> Trace | None:
+def sample(function: ir.Function, chip: Chip, block: int, sub_block: int) -> SampledTrace | None:
     """None if some of the function could not be followed."""
     recorder = _Recorder(block, sub_block)
     run = _SampleRun(function, "vector", chip, Index(()), [Sdk(), recorder])
     run.is_kernel = True
     run.evaluator = _Sampler(run.evaluator.initialise)
-    state = State()
+    state = PathState()
     for observer in run.observers:
         observer.start(run, state)
     for parameter in function.parameters:
@@ -79,16 +79,16 @@ def sample(function: ir.Function, chip: Chip, block: int, sub_block: int) -> Tra
     return None if run.met_opaque else recorder.trace
 
 
-def _sample(name: str, type: ir.Type) -> Value:
+def _sample(name: str, type: ir.Type) -> AbstractValue:
     if isinstance(type, ir.Pointer):
-        return Pointer(Given(name), 0)
+        return AbstractPointer(Given(name), 0)
     if isinstance(type, ir.Scalar) and is_integer(type) and type.size > 1 and not isinstance(type, ir.Enum):
         return next((value for pattern, value in _SAMPLES if pattern.search(name)), WHOLE)
     return None
 
 
 class _Sampler(Evaluator):
-    def value(self, state: State, expr: ir.Expr) -> Value:
+    def value(self, state: PathState, expr: ir.Expr) -> AbstractValue:
         self._fill(state, expr)
         if isinstance(expr, ir.Offset):
             return moved(
@@ -98,11 +98,11 @@ class _Sampler(Evaluator):
             return _as_address(self.value(state, expr.operand))
         return super().value(state, expr)
 
-    def assign(self, state: State, target: ir.Place, source: ir.Expr) -> None:
+    def assign(self, state: PathState, target: ir.Place, source: ir.Expr) -> None:
         self._fill(state, source)
         super().assign(state, target, source)
 
-    def _fill(self, state: State, expr: ir.Expr) -> None:
+    def _fill(self, state: PathState, expr: ir.Expr) -> None:
         """Give a struct from outside its samples, when it is first read or copied."""
         address = self.address(state, expr) if isinstance(expr, ir.Member | ir.Deref) else None
         if address and isinstance(address.base, Given) and isinstance(address.offset, int):
@@ -110,11 +110,11 @@ class _Sampler(Evaluator):
             _store_samples(state, address.base, address.offset, name, expr.type)
 
 
-def _as_address(value: Value) -> Value:
-    return Pointer(ALL_OF_UB, value) if isinstance(value, int) else value
+def _as_address(value: AbstractValue) -> AbstractValue:
+    return AbstractPointer(ALL_OF_UB, value) if isinstance(value, int) else value
 
 
-def _store_samples(state: State, base: Given, offset: int, name: str, type: ir.Type) -> None:
+def _store_samples(state: PathState, base: Given, offset: int, name: str, type: ir.Type) -> None:
     if isinstance(type, ir.Struct):
         for part in type.named_fields():
             _store_samples(state, base, offset + part.offset, part.name, part.type)
@@ -122,7 +122,7 @@ def _store_samples(state: State, base: Given, offset: int, name: str, type: ir.T
         state.store(base, offset, type.size, value)
 
 
-class _SampleRun(Run):
+class _SampleRun(PathWalk):
     """Runs a loop for as long as its condition is known. In a vector function, one iteration shows the addresses."""
 
     reuses = False
@@ -132,7 +132,7 @@ class _SampleRun(Run):
         if self.steps > MOST_STEPS:
             raise TooComplex
 
-    def _loop(self, loop: ir.Loop, states: list[State]) -> list[State]:
+    def _loop(self, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
         if loop.kind == "switch":
             return super()._loop(loop, states)
         outer, finals = self.exits, []
@@ -151,11 +151,11 @@ class _SampleRun(Run):
         return finals
 
 
-class _Recorder(Observer):
+class _Recorder(WalkObserver):
     watches = ("",)
 
     def __init__(self, block: int, sub_block: int) -> None:
-        self.trace = Trace()
+        self.trace = SampledTrace()
         self._storage: dict[Hashable, Hashable] = {ALL_OF_UB: ALL_OF_UB}
         self._grid = {
             **{"GetBlockIdx": 2 * block + sub_block, "get_block_idx": block, "GetBlockNum": BLOCKS},
@@ -166,9 +166,9 @@ class _Recorder(Observer):
         family, _, name = step.op.partition(".")
         if family == "system" and name in self._grid:
             step.result = self._grid[name]
-        elif step.op == "tensor.Place" and isinstance(step.result, Pointer):
+        elif step.op == "tensor.Place" and isinstance(step.result, AbstractPointer):
             self._storage[step.result.base] = ALL_OF_UB
-        elif step.op in ("queue.AllocTensor", "allocator.Alloc") and isinstance(step.result, Pointer):
+        elif step.op in ("queue.AllocTensor", "allocator.Alloc") and isinstance(step.result, AbstractPointer):
             self._storage[step.result.base] = step.result.base
         elif step.op in ("sync.SetFlag", "sync.WaitFlag"):
             event, id = step.enumerator("event"), step.value("id")
@@ -187,23 +187,23 @@ class _Recorder(Observer):
 
     def _note(self, step: Step, parameter: str, is_write: bool, size: int | None, skip: int | None = 0) -> None:
         pointer = _as_address(step.value(parameter))
-        if isinstance(pointer, Pointer):
+        if isinstance(pointer, AbstractPointer):
             start = pointer.offset + skip if isinstance(pointer.offset, int) and skip is not None else None
             name = ir.name_of(step.call.arguments[parameter])
-            access = Access(
+            access = SampledUse(
                 (step.call, parameter, step.run.stack), _site(step), name, pointer.base, start, size, is_write
             )
             if isinstance(pointer.base, Given):
                 self.trace.gm.append(access)
-            elif isinstance(pointer.base, Store) or pointer.base in self._storage:
+            elif isinstance(pointer.base, BufferOwner) or pointer.base in self._storage:
                 self.trace.ub.append(access._replace(base=self._storage.get(pointer.base, pointer.base)))
 
 
-def _site(step: Step) -> Site:
+def _site(step: Step) -> LintSite:
     """Without the frames of our own code that calls an epilogue."""
     location, stack = step.site
     ours = [depth for depth, frame in enumerate(stack) if frame.function.name == "TwoTiles"]
-    return Site(location, stack[ours[0] + 1 :] if ours else stack)
+    return LintSite(location, stack[ours[0] + 1 :] if ours else stack)
 
 
 def _extent(step: Step, side: str) -> int | None:

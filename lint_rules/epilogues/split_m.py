@@ -9,20 +9,20 @@ from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.step import finding_at, related_at
 from ascinterp.lint_rules.coverage import NOT_SAMPLED
 from ascinterp.lint_rules.epilogues.classes import Epilogues
-from ascinterp.lint_rules.epilogues.sampling import BLOCKS, Access, Given, Trace, sample
+from ascinterp.lint_rules.epilogues.sampling import BLOCKS, Given, SampledTrace, SampledUse, sample
 from ascinterp.lint_rules.program import Rule
 
 FEWEST_BYTES = 16  # of half a tile's rows; less is a single value for each tile
 _SPLITS = re.compile(rb"GetSubBlockIdx|get_subblockid|dualDstCtl")
 
-Pair = tuple[Trace, Trace]  # the first AIV's and the second's
+Pair = tuple[SampledTrace, SampledTrace]  # the first AIV's and the second's
 
 
 class SplitM(Rule):
     names = ("splitm-ub-offset", "splitm-row-offset")
 
     def check(self) -> Iterator[Finding]:
-        if not self.program.chip.has_registers:  # there, Fixpipe cannot write to UB
+        if not self.program.chip.has_cube_to_ub:
             return
         epilogues = Epilogues.of(self.program)
         followed: set[ir.Function] = set()
@@ -80,7 +80,7 @@ def _constant(expr: ir.Expr) -> int | float | None:
     return expr.value if isinstance(expr, ir.Const) else None
 
 
-def _first_visits(accesses: Sequence[Access]) -> dict[Hashable, Access]:
+def _first_visits(accesses: Sequence[SampledUse]) -> dict[Hashable, SampledUse]:
     return {access.call: access for access in reversed(accesses)}
 
 
@@ -101,7 +101,7 @@ def _ub_offsets(pair: Pair) -> Iterator[Finding]:
 
 
 def _row_offsets(pairs: Sequence[Pair]) -> Iterator[Finding]:
-    arrays: dict[tuple[Hashable, bool], tuple[list[Access], list[Access]]] = defaultdict(lambda: ([], []))
+    arrays: dict[tuple[Hashable, bool], tuple[list[SampledUse], list[SampledUse]]] = defaultdict(lambda: ([], []))
     for pair in pairs:
         for sub_block, trace in enumerate(pair):
             for access in trace.gm:
@@ -122,15 +122,15 @@ def _row_offsets(pairs: Sequence[Pair]) -> Iterator[Finding]:
             )
 
 
-def _named(access: Access) -> str:
+def _named(access: SampledUse) -> str:
     return f"`{access.name}` " if access.name else ""
 
 
-def _starts(accesses: Sequence[Access]) -> list[int | None]:
+def _starts(accesses: Sequence[SampledUse]) -> list[int | None]:
     return [access.start for access in accesses]
 
 
-def _skips_second_halves(accesses: Sequence[Access]) -> bool:
+def _skips_second_halves(accesses: Sequence[SampledUse]) -> bool:
     """Whether the first stretch of bytes that is used is followed by about as many that are not, and then by more."""
     spans = sorted((each.start, each.start + each.size) for each in accesses if each.start is not None and each.size)
     if len(spans) < len(accesses):

@@ -16,15 +16,22 @@ from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
 from ascinterp.lint_rules.analysis.index import Index, callee_of
 from ascinterp.lint_rules.analysis.state import (
     EVERY_CHANNEL,
-    Frame,
-    Site,
-    State,
+    LintSite,
+    PathState,
+    WalkFrame,
     forget_most_disputed,
     join_alike,
     join_all,
 )
-from ascinterp.lint_rules.analysis.step import Observer, Step
-from ascinterp.lint_rules.analysis.values import Buffer, Linear, Outside, Pointer, Value, is_blurred
+from ascinterp.lint_rules.analysis.step import Step, WalkObserver
+from ascinterp.lint_rules.analysis.values import (
+    AbstractBuffer,
+    AbstractPointer,
+    AbstractValue,
+    Linear,
+    Outside,
+    is_blurred,
+)
 from ascinterp.lint_rules.analysis.verdicts import ENTRY, Verdicts
 from ascinterp.spec.chips import Chip
 
@@ -45,17 +52,19 @@ class TooComplex(Exception):
 class Exits:
     """States that have jumped out of the statements being run."""
 
-    breaks: list[State] = field(default_factory=list)
-    continues: list[State] = field(default_factory=list)
-    returns: list[State] = field(default_factory=list)
+    breaks: list[PathState] = field(default_factory=list)
+    continues: list[PathState] = field(default_factory=list)
+    returns: list[PathState] = field(default_factory=list)
     result: ir.Var | None = None
     in_switch: bool = False
 
 
-class Run:
+class PathWalk:
     reuses = True  # whether one run of some code may stand for many visits
 
-    def __init__(self, entry: ir.Function, core: str, chip: Chip, index: Index, observers: Sequence[Observer]) -> None:
+    def __init__(
+        self, entry: ir.Function, core: str, chip: Chip, index: Index, observers: Sequence[WalkObserver]
+    ) -> None:
         self.entry = entry
         self.is_kernel = "global" in entry.qualifiers  # otherwise nothing is known of what ran before it
         self.core = core
@@ -64,7 +73,7 @@ class Run:
         self.observers = observers
         self.evaluator = Evaluator(self._initialise)
         self.verdicts = Verdicts()
-        self.stack: tuple[Frame, ...] = ()
+        self.stack: tuple[WalkFrame, ...] = ()
         self.exits = Exits()
         self.entered: set[ir.Function] = set()
         self.steps = 0
@@ -72,17 +81,17 @@ class Run:
         self.vf_depth = 0
         self.summarising = 0  # how many of the enclosing loops are being run on widened values
         self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
-        self.habits: dict[tuple[ir.Loop, tuple[Frame, ...]], loops.Habits] = defaultdict(loops.Habits)
-        self.visits: dict[tuple[ir.Stmt, tuple[Frame, ...]], reuse.Visits] = defaultdict(reuse.Visits)
+        self.loops: dict[tuple[ir.Loop, tuple[WalkFrame, ...]], loops.LoopSummary] = defaultdict(loops.LoopSummary)
+        self.visits: dict[tuple[ir.Stmt, tuple[WalkFrame, ...]], reuse.Visits] = defaultdict(reuse.Visits)
         self.is_complete = False
         self.met_opaque = False
-        self.gaps: dict[Site, tuple[str, str]] = {}  # where it stopped following something: a rule and a message
+        self.gaps: dict[LintSite, tuple[str, str]] = {}  # where it stopped following something: a rule and a message
         self._key_tests: set[ir.Stmt] = set()
-        self._watchers: dict[str, list[Observer]] = {}
+        self._watchers: dict[str, list[WalkObserver]] = {}
 
     def findings(self) -> list[Finding]:
         """Run the entry point. If that is too much work, `is_complete` stays false and only what is proven is told."""
-        state = State()
+        state = PathState()
         state.points = ENTRY
         if not self.is_kernel:
             state.forget(EVERY_CHANNEL)
@@ -104,14 +113,14 @@ class Run:
     def in_library(self) -> bool:
         return "library" in self.stack[-1].function.qualifiers
 
-    def site(self, location: Location) -> Site:
+    def site(self, location: Location) -> LintSite:
         """The innermost place in the user's code."""
         stack = self.stack
         while len(stack) > 1 and not stack[-1].function.qualifiers.isdisjoint(("library", "implicit")):
             location, stack = stack[-1].called_at, stack[:-1]
-        return Site(location, stack)
+        return LintSite(location, stack)
 
-    def mark(self, states: list[State], statement: ir.Stmt, which: Hashable, description: str) -> int:
+    def mark(self, states: list[PathState], statement: ir.Stmt, which: Hashable, description: str) -> int:
         """Note that these paths go through a point that the user wrote."""
         if self.in_library:
             return 0
@@ -120,7 +129,7 @@ class Run:
             state.points |= bit
         return bit
 
-    def block(self, statements: list[ir.Stmt], states: list[State], is_else: bool = False) -> list[State]:
+    def block(self, statements: list[ir.Stmt], states: list[PathState], is_else: bool = False) -> list[PathState]:
         for statement in statements:
             if not states:
                 break
@@ -146,7 +155,7 @@ class Run:
                     states = []
         return states
 
-    def merge(self, states: list[State], widen: bool = False) -> list[State]:
+    def merge(self, states: list[PathState], widen: bool = False) -> list[PathState]:
         """Join states that agree. If too many remain, give up on flags and queues until they fit, and say so."""
         while len(states := join_alike(states, widen)) > MOST_STATES:
             forget_most_disputed(states)
@@ -166,11 +175,11 @@ class Run:
             raise TooComplex
 
     def fork(
-        self, condition: ir.Expr, states: list[State], steers: bool = False
-    ) -> tuple[list[State], list[State], bool]:
+        self, condition: ir.Expr, states: list[PathState], steers: bool = False
+    ) -> tuple[list[PathState], list[PathState], bool]:
         """The states in which `condition` holds, those in which it does not, and whether any had to be split."""
-        holding: list[State] = []
-        failing: list[State] = []
+        holding: list[PathState] = []
+        failing: list[PathState] = []
         has_split = False
         for state in states:
             value = self.evaluator.condition(state, condition)
@@ -186,13 +195,15 @@ class Run:
             failing += [other] if assume(other.facts, value, False) else []
         return holding, failing, has_split
 
-    def enter(self, function: ir.Function, at: Location, states: list[State], result: ir.Var | None) -> list[State]:
+    def enter(
+        self, function: ir.Function, at: Location, states: list[PathState], result: ir.Var | None
+    ) -> list[PathState]:
         if function not in self.entered:
             self.entered.add(function)
             self.allowed_steps += STEPS_PER_STATEMENT * self.index.size(function)
         stack, exits = self.stack, self.exits
         is_vf = not function.qualifiers.isdisjoint(("simd_vf", "vec_scope"))
-        self.stack, self.exits = (*stack, Frame(function, at)), Exits(result=result)
+        self.stack, self.exits = (*stack, WalkFrame(function, at)), Exits(result=result)
         self.vf_depth += is_vf
         for piece, dead in self.index.parts(function):
             states = self.block(piece, states)
@@ -204,14 +215,14 @@ class Run:
         self.stack, self.exits = stack, exits
         return finals
 
-    def _declare(self, declaration: ir.Declare, states: list[State]) -> None:
+    def _declare(self, declaration: ir.Declare, states: list[PathState]) -> None:
         variable = declaration.variable
         for state in states:
             state.memory.pop(variable, None)
             for observer in self.observers if variable.space and is_aggregate(variable.type) else ():
                 observer.declare(self, state, declaration)
 
-    def _if(self, statement: ir.If, states: list[State], ends_chain: bool) -> list[State]:
+    def _if(self, statement: ir.If, states: list[PathState], ends_chain: bool) -> list[PathState]:
         was_sure = len(states) == 1 and not states[0].doubtful
         holding, failing, has_split = self.fork(statement.condition, states, bool(self.index.balancing(statement)))
         for state in holding + failing if has_split else ():
@@ -227,12 +238,12 @@ class Run:
             states[0].doubtful = False
         return states
 
-    def _loop(self, loop: ir.Loop, states: list[State]) -> list[State]:
+    def _loop(self, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
         if loop.kind == "switch":
             return loops.run_loop(self, loop, states)
         return reuse.through(self, loop, self.index.named_in(loop), states, partial(loops.run_loop, self, loop))
 
-    def _jump(self, statement: ir.Stmt, states: list[State]) -> None:
+    def _jump(self, statement: ir.Stmt, states: list[PathState]) -> None:
         exits = self.exits
         if not isinstance(statement, ir.Return):
             (exits.breaks if isinstance(statement, ir.Break) else exits.continues).extend(states)
@@ -242,7 +253,7 @@ class Run:
                 self.evaluator.assign(state, exits.result, statement.value)
         exits.returns.extend(states)
 
-    def _call(self, call: ir.Call, states: list[State]) -> list[State]:
+    def _call(self, call: ir.Call, states: list[PathState]) -> list[PathState]:
         evaluator = self.evaluator
         callees = {evaluator.value(state, call.callee) for state in states}
         for callee in callees:
@@ -254,7 +265,7 @@ class Run:
             self._note_unfollowed(call, None if callees else function)
             for state in states:
                 values = [evaluator.value(state, argument) for argument in call.arguments]
-                state.clobber(value.base for value in values if isinstance(value, Pointer))
+                state.clobber(value.base for value in values if isinstance(value, AbstractPointer))
             self._opaque([call.result] if call.result else [], states)
             return states
         for state in states:
@@ -275,7 +286,7 @@ class Run:
         is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf"))
         return is_known and len(function.parameters) == len(call.arguments)
 
-    def _note_unfollowed(self, call: ir.Call, callee: Value) -> None:
+    def _note_unfollowed(self, call: ir.Call, callee: AbstractValue) -> None:
         if not isinstance(callee, ir.Function):
             rule, why = "unsupported", "lint cannot tell which function this calls"
         elif any(frame.function is callee for frame in self.stack):
@@ -286,7 +297,7 @@ class Run:
             return  # it has no body that we carry, and a note of its own
         self.gaps[self.site(call.location)] = rule, f"{why}, so flags and queues were not checked past here"
 
-    def _opaque(self, touches: Sequence[ir.Var], states: list[State]) -> None:
+    def _opaque(self, touches: Sequence[ir.Var], states: list[PathState]) -> None:
         self.met_opaque = True
         for state in states:
             state.clobber([*touches, *(base for base in state.memory if isinstance(base, ir.Global))])
@@ -294,7 +305,7 @@ class Run:
                 state.forget(EVERY_CHANNEL)
             state.notes = {}
 
-    def _intrinsic(self, call: ir.Intrinsic, states: list[State]) -> list[State]:
+    def _intrinsic(self, call: ir.Intrinsic, states: list[PathState]) -> list[PathState]:
         if call.op not in self._watchers:
             self._watchers[call.op] = [each for each in self.observers if call.op.startswith(each.watches)]
         balances = self.index.balances(call.op)
@@ -336,18 +347,18 @@ class Run:
                 self._write(state, argument, step.outputs.get(name))
             elif isinstance(argument.type, ir.Pointer):
                 pointer = step.value(name)
-                if isinstance(pointer, Pointer) and not isinstance(pointer.base, Buffer):
+                if isinstance(pointer, AbstractPointer) and not isinstance(pointer.base, AbstractBuffer):
                     state.clobber([pointer.base])
         if call.result:
             evaluator.write(state, call.result, step.result)
 
-    def _write(self, state: State, place: ir.Place, value: Value) -> None:
+    def _write(self, state: PathState, place: ir.Place, value: AbstractValue) -> None:
         if not is_aggregate(place.type):
             self.evaluator.write(state, place, value)
         elif address := self.evaluator.address(state, place):
             state.discard(address.base)
 
-    def _initialise(self, state: State, constant: ir.Global) -> None:
+    def _initialise(self, state: PathState, constant: ir.Global) -> None:
         state.memory[constant] = {}
         function = constant.initializer
         if (
@@ -356,9 +367,9 @@ class Run:
             and len(function.parameters) == 1
             and len(self.stack) < DEEPEST_CALL
         ):
-            scratch = State()
+            scratch = PathState()
             scratch.memory[constant] = {}
-            self.evaluator.write(scratch, function.parameters[0], Pointer(constant, 0))
+            self.evaluator.write(scratch, function.parameters[0], AbstractPointer(constant, 0))
             if constant not in self.index.constants:
                 self.index.constants[constant] = {}
                 if finals := self.enter(function, function.location, [scratch], None):
@@ -366,13 +377,13 @@ class Run:
             state.memory[constant] = self.index.constants[constant]
 
 
-def _discard(states: list[State], variables: set[ir.Var]) -> None:
+def _discard(states: list[PathState], variables: set[ir.Var]) -> None:
     for state in states:
         for variable in variables & state.memory.keys():
             del state.memory[variable]
 
 
-def _any_argument(parameter: ir.Var) -> Value:
+def _any_argument(parameter: ir.Var) -> AbstractValue:
     if isinstance(parameter.type, ir.Pointer):
-        return Pointer(Buffer() if parameter.space not in ("", "gm") else Outside(), 0)
+        return AbstractPointer(AbstractBuffer() if parameter.space not in ("", "gm") else Outside(), 0)
     return any_of(parameter.type) if isinstance(parameter.type, ir.Scalar) and is_integer(parameter.type) else None

@@ -1,4 +1,4 @@
-"""A state with blanks for the values that differ between visits, and the filling in of those blanks."""
+"""A state with placeholders for the values that differ between visits, and the filling in of those placeholders."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from math import inf
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import Arithmetic
 from ascinterp.lint_rules.analysis.facts import Facts, bounds
-from ascinterp.lint_rules.analysis.state import ALL_BYTES, Cells, State, bytes_at, join_pointers, value_at
+from ascinterp.lint_rules.analysis.state import ALL_BYTES, Cells, PathState, bytes_at, join_pointers, value_at
 from ascinterp.lint_rules.analysis.values import (
     ANY,
-    Buffer,
+    AbstractBuffer,
+    AbstractPointer,
+    AbstractValue,
     Linear,
     Number,
-    Pointer,
     Symbol,
-    Value,
     add,
     remainder,
     scale,
@@ -25,16 +25,16 @@ from ascinterp.lint_rules.analysis.values import (
 
 
 class Anything:
-    """A blank that any value fits."""
+    """A placeholder that any value fits."""
 
 
 class Pattern:
     """What `state` has in common with the visits that `earlier` stands for."""
 
-    def __init__(self, state: State, named: Container[ir.Var], earlier: Pattern | None) -> None:
+    def __init__(self, state: PathState, named: Container[ir.Var], earlier: Pattern | None) -> None:
         self.named = named
-        self.first_serial = unknown().terms[0][0].serial  # later symbols are blanks, or were made by the run
-        self.blanks: set[tuple[Hashable, int]] = set()
+        self.first_serial = unknown().terms[0][0].serial  # later symbols are placeholders, or were made by the run
+        self.placeholders: set[tuple[Hashable, int]] = set()
         self.open_buffers: set[Hashable] = set()  # those that stand for any other in the same memory
         self.used: dict[Hashable, tuple[int, Cells]] = {}  # the bytes that the run read or wrote, and their cells
         head = self.head = state.copy()
@@ -45,29 +45,35 @@ class Pattern:
             head.facts = earlier.head.facts if earlier.head.facts.items() <= state.facts.items() else {}
             head.notes = {key: note for key, note in state.notes.items() if earlier.head.notes.get(key) == note}
             for base in [*(head.memory | earlier.head.memory)]:
-                self._blank_out(base, state, earlier)
+                self._hold_places(base, state, earlier)
         head.touched.clear()
         values = (value for cells in head.memory.values() for _, value in cells.values())
-        self.buffers = {value.base for value in values if isinstance(value, Pointer)}
+        self.buffers = {value.base for value in values if isinstance(value, AbstractPointer)}
 
     def _reaches(self, base: Hashable) -> bool:
         if isinstance(base, ir.Var):
             return base.address_taken or base in self.named
         return not (isinstance(base, ir.Global) and base.is_constant)
 
-    def _blank_out(self, base: Hashable, state: State, earlier: Pattern) -> None:
+    def _hold_places(self, base: Hashable, state: PathState, earlier: Pattern) -> None:
         ours, theirs = state.memory.get(base, {}), earlier.head.memory.get(base, {})
         self.head.memory[base] = ours
         for at, (size, _) in (theirs | ours).items() if ours is not theirs else ():
             if ours.get(at) != theirs.get(at):
                 old, new = value_at(theirs, at, size), value_at(ours, at, size)
-                blank = _blank(old, earlier.head.facts, new, state.facts, (base, at) in earlier.blanks)
-                self.head.store(base, at, size, blank)
-                self.blanks.add((base, at))
-                if isinstance(blank, Pointer) and isinstance(new, Pointer) and blank.base != new.base:
-                    self.open_buffers.add(blank.base)
+                placeholder = _placeholder(
+                    old, earlier.head.facts, new, state.facts, (base, at) in earlier.placeholders
+                )
+                self.head.store(base, at, size, placeholder)
+                self.placeholders.add((base, at))
+                if (
+                    isinstance(placeholder, AbstractPointer)
+                    and isinstance(new, AbstractPointer)
+                    and placeholder.base != new.base
+                ):
+                    self.open_buffers.add(placeholder.base)
 
-    def narrow(self, finals: list[State]) -> None:
+    def narrow(self, finals: list[PathState]) -> None:
         """After the run: only what it touched need fit."""
         head = self.head
         assert head.touched is not None
@@ -75,7 +81,7 @@ class Pattern:
             if mask := ALL_BYTES if base in self.named or base not in head.memory else head.touched.get(base, 0):
                 self.used[base] = mask, _within(head.memory.get(base, {}), mask)
 
-    def fit(self, state: State, arithmetic: Arithmetic) -> Filling | None:
+    def fit(self, state: PathState, arithmetic: Arithmetic) -> Filling | None:
         """None if the state is not one of those that the pattern stands for."""
         head = self.head
         if not (head.facts.items() <= state.facts.items() and head.notes.items() <= state.notes.items()):
@@ -91,7 +97,7 @@ class Pattern:
                 return None
             for at, cell in cells.items():
                 if ours.get(at) != cell and not (
-                    (base, at) in self.blanks and filling.bind(cell[1], value_at(ours, at, cell[0]), state.facts)
+                    (base, at) in self.placeholders and filling.bind(cell[1], value_at(ours, at, cell[0]), state.facts)
                 ):
                     return None
         return filling
@@ -103,51 +109,56 @@ def _within(cells: Cells, mask: int) -> Cells:
     return {at: cell for at, cell in cells.items() if mask & bytes_at(at, cell[0])}
 
 
-def _blank(old: Value, old_facts: Facts, new: Value, new_facts: Facts, was_blank: bool) -> Value:
+def _placeholder(
+    old: AbstractValue, old_facts: Facts, new: AbstractValue, new_facts: Facts, was_placeholder: bool
+) -> AbstractValue:
     if isinstance(old, int | Linear) and isinstance(new, int | Linear):
         (low, high), (least, most) = bounds(old_facts, old), bounds(new_facts, new)
         # The lower bound tells the first iteration from the rest, and a bit may be the number of a buffer.
-        low = min(low, least) if least >= low or not was_blank else 0 if least >= 0 else -inf
+        low = min(low, least) if least >= low or not was_placeholder else 0 if least >= 0 else -inf
         return unknown((low, 1 if max(high, most) <= 1 else inf))
-    if isinstance(old, Pointer) and isinstance(new, Pointer) and (joined := join_pointers(old, new)):
+    if isinstance(old, AbstractPointer) and isinstance(new, AbstractPointer) and (joined := join_pointers(old, new)):
         return joined
     is_number = isinstance(old, int | Linear | None) and isinstance(new, int | Linear | None)
     return unknown() if is_number and (old, new) != (None, None) else Anything()
 
 
 class Filling:
-    """What the blanks, and the unknowns that a run on them made, stand for on one visit."""
+    """What the placeholders, and the unknowns that a run on them made, stand for on one visit."""
 
     def __init__(self, pattern: Pattern, arithmetic: Arithmetic) -> None:
         self.pattern = pattern
         self.arithmetic = arithmetic
-        self.wholes: dict[Hashable, Value] = {}
+        self.wholes: dict[Hashable, AbstractValue] = {}
         self.bound: dict[Symbol, Number] = {}
         self.symbols: dict[Symbol, Number] = {}  # those too, and what the run made of them
         self.buffers: dict[Hashable, Hashable] = {}
         self.facts: Facts = {}
 
-    def bind(self, blank: Value, value: Value, facts: Facts) -> bool:
+    def bind(self, placeholder: AbstractValue, value: AbstractValue, facts: Facts) -> bool:
         """Returns whether the value fits."""
-        self.wholes[blank] = value
-        if isinstance(blank, Linear):
-            symbol = blank.terms[0][0]
+        self.wholes[placeholder] = value
+        if isinstance(placeholder, Linear):
+            symbol = placeholder.terms[0][0]
             if not isinstance(value, int | Linear):
                 return value is None and symbol.bounds == ANY
             self.bound[symbol] = value
             low, high = bounds(facts, value)
             return symbol.bounds[0] <= low and high <= symbol.bounds[1]
-        if isinstance(blank, Pointer):
-            if not isinstance(value, Pointer) or remainder(blank.offset, 32) not in (None, remainder(value.offset, 32)):
+        if isinstance(placeholder, AbstractPointer):
+            if not isinstance(value, AbstractPointer) or remainder(placeholder.offset, 32) not in (
+                None,
+                remainder(value.offset, 32),
+            ):
                 return False
-            if blank.base == value.base:
+            if placeholder.base == value.base:
                 return True
-            if not (isinstance(blank.base, Buffer) and isinstance(value.base, Buffer)):
+            if not (isinstance(placeholder.base, AbstractBuffer) and isinstance(value.base, AbstractBuffer)):
                 return False
-            return blank.base in self.pattern.open_buffers and blank.base.memory in ("", value.base.memory)
+            return placeholder.base in self.pattern.open_buffers and placeholder.base.memory in ("", value.base.memory)
         return True
 
-    def carry_over(self, final: State, state: State) -> None:
+    def carry_over(self, final: PathState, state: PathState) -> None:
         """Give `state` the values and notes that the run ended with."""
         head, self.facts = self.pattern.head, final.facts
         self.symbols = self.bound.copy()
@@ -165,23 +176,25 @@ class Filling:
             for key, note in final.notes.items()
         }
 
-    def _note(self, note: Value) -> Value:
+    def _note(self, note: AbstractValue) -> AbstractValue:
         """A note is a value, or a named tuple that holds some."""
-        if isinstance(note, tuple) and hasattr(note, "_make") and not isinstance(note, Linear | Pointer):
+        if isinstance(note, tuple) and hasattr(note, "_make") and not isinstance(note, Linear | AbstractPointer):
             return note._make(map(self._value, note))  # type: ignore[no-any-return]
         return self._value(note)
 
-    def _value(self, value: Value) -> Value:
-        if isinstance(value, Linear | Pointer | Anything) and value in self.wholes:
+    def _value(self, value: AbstractValue) -> AbstractValue:
+        if isinstance(value, Linear | AbstractPointer | Anything) and value in self.wholes:
             return self.wholes[value]
         if isinstance(value, Linear):
             return self._number(value)
-        if not isinstance(value, Pointer):
+        if not isinstance(value, AbstractPointer):
             return value
         base = value.base
-        if type(base) is Buffer and (base in self.pattern.open_buffers or base not in self.pattern.buffers):
-            return Pointer(self.buffers.setdefault(base, Buffer(base.memory, base.end)), self._number(value.offset))
-        return Pointer(base, self._number(value.offset))
+        if type(base) is AbstractBuffer and (base in self.pattern.open_buffers or base not in self.pattern.buffers):
+            return AbstractPointer(
+                self.buffers.setdefault(base, AbstractBuffer(base.memory, base.end)), self._number(value.offset)
+            )
+        return AbstractPointer(base, self._number(value.offset))
 
     def _number(self, number: Number) -> Number:
         if isinstance(number, int):
