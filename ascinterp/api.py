@@ -6,16 +6,19 @@ import os
 import pathlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from ascinterp.cases.case import macro_text
 from ascinterp.errors import KernelError, UsageError
-from ascinterp.findings import Finding, exit_status
+from ascinterp.findings import Finding
 from ascinterp.frontend import Options, Source
 from ascinterp.frontend.op_dirs.entries import entry_point
 from ascinterp.frontend.op_dirs.includes import forget_headers
 from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
+
+if TYPE_CHECKING:
+    from ascinterp.session import SourceCache
 
 Path = str | os.PathLike[str]
 
@@ -33,6 +36,7 @@ class Program:
 
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._cache: SourceCache | None = None
 
     @property
     def kernels(self) -> list[str]:
@@ -46,34 +50,32 @@ class Program:
         blocks: int = 1,
         check: bool = True,
         tiling_key: int | Mapping[str, object] | None = None,
-        auto_sync: bool = True,
+        auto_sync: bool | None = None,
         max_steps: int | None = None,
         reference: bool = False,
     ) -> Result:
-        """Run a kernel under every run-time check. Arrays are GM, and are written in place."""
-        from ascinterp.cases.binding import bind, check_blocks, element_types
-        from ascinterp.interpreter.launch import launch
-        from ascinterp.machine.machine import Settings
+        """Run a kernel under every run-time check, if it would compile. Arrays are GM, and are written in place."""
+        from ascinterp import session
 
-        if isinstance(tiling_key, Mapping):
-            tiling_key = self._source.key_for(tiling_key)
-        elif tiling_key is not None:
-            if not isinstance(tiling_key, SupportsIndex):
-                raise UsageError(f"tiling_key is a whole number or a dict of template keys, not {tiling_key!r}")
-            tiling_key = int(tiling_key)
-        settings = Settings(
-            auto_sync=auto_sync, max_steps=max_steps or Settings.max_steps, reference=reference, tiling_key=tiling_key
+        request = session.Request(
+            file=pathlib.Path(self._source.path),
+            call=session.PythonCall(self._source, kernel, arguments, blocks, self._tiling_key(tiling_key)),
+            auto_sync=auto_sync,
+            max_steps=max_steps,
+            reference=reference,
         )
-        try:
-            source = self._source.variant(tiling_key, element_types(arguments))
-            bound = bind(source, source.kernel(kernel), arguments)
-            machine = launch(source, kernel, bound, check_blocks(blocks), settings=settings)
-            result = Result(machine.findings, machine.completed)
-        except KernelError as error:  # the source is too broken for its kernel to be found
-            result = Result(error.findings, completed=False)
-        if check and exit_status(result.findings):
-            raise KernelError(result.findings)
-        return result
+        self._cache = self._cache or session.SourceCache()
+        report = session.run(request, sources=self._cache)
+        if check and report.status:
+            raise KernelError(report.findings)
+        return Result(report.findings, report.completed)
+
+    def _tiling_key(self, key: int | Mapping[str, object] | None) -> int | None:
+        if isinstance(key, Mapping):
+            return self._source.key_for(key)
+        if key is not None and not isinstance(key, SupportsIndex):
+            raise UsageError(f"tiling_key is a whole number or a dict of template keys, not {key!r}")
+        return None if key is None else int(key)
 
 
 def load(

@@ -14,6 +14,10 @@ from ascinterp.errors import UsageError
 AnyPath = str | os.PathLike[str]
 
 
+class OverwriteError(UsageError):
+    """An output would replace a file that the run reads."""
+
+
 class OutputFile(NamedTuple):
     flag: str  # what asked for it, such as "--html"
     path: Path
@@ -30,7 +34,7 @@ def check_outputs(outputs: Iterable[OutputFile], inputs: Iterable[AnyPath]) -> N
             continue
         identity = _identity(output.path)
         if identity in read:
-            raise UsageError(f"{output.flag}: {output.path} is an input of this run, and would be overwritten")
+            raise OverwriteError(f"{output.flag}: {output.path} is an input of this run, and would be overwritten")
         if identity in written:
             raise UsageError(f"{written[identity].flag} and {output.flag} would both write {output.path}")
         written[identity] = output
@@ -42,9 +46,11 @@ def write_text(path: AnyPath, text: str) -> None:
 
 
 @contextmanager
-def writing(path: AnyPath) -> Iterator[BinaryIO]:
+def writing(path: AnyPath, make_folder: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` if the block ends well. Raises UsageError if it cannot be written."""
     try:
+        if make_folder:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
         if (descriptor := _own_stream(path)) is not None:
             sys.stdout.flush()
             with open(descriptor, "wb", closefd=False) as file:

@@ -5,19 +5,23 @@ pytest loads this in every project that has ascinterp installed, so the rest is 
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-if TYPE_CHECKING:
-    from ascinterp.frontend import Options, Source
+from ascinterp.colours import unstyle
+from ascinterp.pytest_totals import COMPARED, PASSED_OVER, REFUSAL, STATUS, WARNING, Totals
+from ascinterp.verdicts import BAD_CALL, UNDECIDED
 
-_CASE_KEY = re.compile(rb"^\W*?(\[\s*(args|sizes)\b|(kernel|epilogue|golden|args|expect)\s*=)", re.MULTILINE)
-_SOURCE_KEY = re.compile(rb"""^\W*?source\s*=\s*["'](.*?)["']""", re.MULTILINE)
+if TYPE_CHECKING:
+    from ascinterp.cases.case import Point
+    from ascinterp.session import Request, RunReport, SourceCache
+
+TOTALS = pytest.StashKey[Totals]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -28,119 +32,151 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--ascinterp-only", action="store_true", help="collect case files and no other tests")
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.stash[TOTALS] = Totals()
+    config.pluginmanager.register(config.stash[TOTALS])
+    if config.getoption("ascinterp_only") and hasattr(config, "workerinput"):
+        from ascinterp.children import end_with_parent
+
+        end_with_parent()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
     others = yield
-    if parent.config.getoption("ascinterp_only"):
+    only = parent.config.getoption("ascinterp_only")
+    if only:
         others = []
-    if file_path.suffix == ".toml" and _is_case(file_path):
-        return [*others, CaseFile.from_parent(parent, path=file_path)]
-    if parent.session.isinitpath(file_path) and file_path.suffix == ".asc" and file_path.with_suffix(".toml").is_file():
-        return [*others, CaseFile.from_parent(parent, path=file_path)]
+    if file_path.suffix == ".toml":
+        from ascinterp.case_search import kind_of
+
+        kind = kind_of(file_path)
+        if kind == "case" or (only and parent.session.isinitpath(file_path)):
+            return [*others, CaseFile.from_parent(_above_packages(parent), path=file_path)]
+        if kind == "doubtful" and only:
+            return [DoubtfulFile.from_parent(_above_packages(parent), path=file_path)]
+    elif parent.session.isinitpath(file_path) and (only or file_path.suffix == ".asc"):
+        return [*others, CaseFile.from_parent(_above_packages(parent), path=file_path)]
     return others
 
 
-def _is_case(path: Path) -> bool:
-    """Other TOML files are left alone, even beside a C++ file of the same name."""
-    if path.name in ("pyproject.toml", "ascinterp.toml"):
-        return False
-    from ascinterp.cases.case import SOURCE_SUFFIXES, is_operator, source_beside
-
-    source = source_beside(path)
-    if source and source.suffix == ".asc":
-        return True
-    text = path.read_bytes()
-    named = [path.parent / name.decode(errors="replace") for name in _SOURCE_KEY.findall(text)]
-    names_source = any(
-        file.suffix in SOURCE_SUFFIXES or is_operator(file) or is_operator(file.parent) for file in named
-    )
-    return bool((source or names_source) and _CASE_KEY.search(text))
+def _above_packages(folder: pytest.Collector) -> Any:
+    """pytest imports the `__init__.py` of every package above a test, and a case has no need of that."""
+    packages = [node for node in folder.listchain() if isinstance(node, pytest.Package)]
+    return packages[0].parent if packages else folder
 
 
 class CaseFile(pytest.File):
+    """A case file, or a source that stands for all of its case files."""
+
+    sources: SourceCache | None = None  # one parse serves the whole sweep
+
     def collect(self) -> Iterator[pytest.Item]:
+        from ascinterp.case_search import cases_of
         from ascinterp.cases.case import read_case
         from ascinterp.errors import UsageError
 
-        self._sources: dict[str, Source] = {}
-        try:
-            launches = [(point.label, point.flags) for point in read_case(self.path.with_suffix(".toml")).points()]
-        except UsageError:
-            launches = [("", ())]  # it fails when it is run, and the other cases still run
-        for label, flags in launches:
-            name = self.path.stem + (f"[{label.replace(', ', '-')}]" if label else "")
-            yield CaseItem.from_parent(self, name=name, flags=flags)
-
-    def open_source(self, path: str, options: Options) -> Source:
-        """One parse serves the whole sweep."""
-        from ascinterp.frontend import Source
-
-        if path not in self._sources:
-            self._sources[path] = Source(path, options)
-        return self._sources[path]
+        cases = [self.path] if self.path.suffix == ".toml" else cases_of(self.path)
+        for case in cases or [self.path.with_suffix(".toml")]:
+            try:
+                points: list[Point | None] = [*read_case(case).points()]
+            except UsageError:
+                points = [None]  # it fails when it is run, and the other cases still run
+            for point in points:
+                label = f"[{point.label.replace(', ', '-')}]" if point and point.label else ""
+                yield CaseItem.from_parent(self, name=case.stem + label, case=case, point=point)
 
     def teardown(self) -> None:
-        self._sources.clear()
+        self.sources = None
+
+
+class DoubtfulFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield PassedOver.from_parent(self, name=self.path.stem)
+
+
+class PassedOver(pytest.Item):
+    def runtest(self) -> None:
+        from ascinterp.findings.text import short_path
+
+        file = short_path(str(self.path))
+        reason = f"{file} was not run, since it may not be a case file; `ascinterp run {shlex.quote(file)}` says why"
+        self.user_properties.append((PASSED_OVER, reason))
+        pytest.skip(reason)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
 
 
 class CaseItem(pytest.Item):
-    """It runs the very command that it prints on failure."""
-
     parent: CaseFile
 
-    def __init__(self, *, flags: tuple[str, ...], **node: Any) -> None:
+    def __init__(self, *, case: Path, point: Point | None, **node: Any) -> None:
         super().__init__(**node)
-        self.flags = flags
+        self.case, self.point = case, point
+        self.flags = shlex.split(self.config.getoption("ascinterp_flags"))
         self.extra_keyword_matches.add(self.name.replace("=", ":"))  # `-k` has no way to write "="
 
     def runtest(self) -> None:
-        import click
-
-        from ascinterp.cli import BAD_CALL
         from ascinterp.errors import UsageError
         from ascinterp.findings.text import short_path
+        from ascinterp.outputs import OverwriteError
 
-        more = shlex.split(self.config.getoption("ascinterp_flags"))
-        arguments = [short_path(str(self.path.with_suffix(".toml"))), *self.flags, *more]
+        file = short_path(str(self.case))
+        status = UNDECIDED  # if ascinterp itself fails
         try:
-            status, text = self._run(arguments)
-        except (UsageError, click.UsageError) as error:
+            status, text = self._judge(self._run(Path(file)))
+        except UsageError as error:
             status, text = BAD_CALL, f"error: {error}"
+            if isinstance(error, OverwriteError):
+                self.user_properties.append((REFUSAL, str(error)))
+        finally:
+            self.user_properties.append((STATUS, status))
         if status:
-            self.user_properties.append(("ascinterp_status", status))
-            message = f"{click.unstyle(text)}\n\nto reproduce: {shlex.join(['ascinterp', 'run', *arguments])}"
-            pytest.fail(message, pytrace=False)
+            command = ["ascinterp", "run", file, *(self.point.flags if self.point else ()), *self.flags]
+            pytest.fail(f"{unstyle(text)}\n\nto reproduce: {shlex.join(command)}", pytrace=False)
 
-    def _run(self, arguments: list[str]) -> tuple[int, str]:
-        import click
-
-        from ascinterp.cli.launch_options import RunFlags, make_job, run_options
-        from ascinterp.cli.options import Shared, shared_options
-        from ascinterp.cli.run import summary
-        from ascinterp.cli.session import execute
+    def _run(self, file: Path) -> RunReport:
+        from ascinterp import session
         from ascinterp.errors import UsageError
-        from ascinterp.findings.text import render
 
-        @click.command()
-        @run_options
-        @shared_options
-        def parse(flags: RunFlags, shared: Shared) -> tuple[RunFlags, Shared]:
-            return flags, shared
-
-        flags, shared = parse.main(list(arguments), standalone_mode=False)
-        job = make_job(flags, shared, self.parent.open_source)
-        report = execute(job, flags, shared)
-        if report.stopped == "interrupted":
+        self.parent.sources = self.parent.sources or session.SourceCache()
+        report = session.run(self._request(file), sources=self.parent.sources)
+        if report.interrupted:
             raise KeyboardInterrupt
         if report.starter:
-            raise UsageError(f"{job.case.path} does not say how to launch: it needs `kernel` and [args]")
-        text = "\n\n".join([*map(render, report.findings), summary(report)])
-        if not job.case.expect:
-            return report.status, text
-        found = {finding.rule for finding in report.findings}
-        errors = {finding.rule for finding in report.findings if finding.severity == "error"}
-        as_expected = errors - {"golden-mismatch"} <= set(job.case.expect) <= found  # wrong outputs follow most faults
-        return int(not as_expected), f"expected {', '.join(job.case.expect)} and no other error\n\n{text}"
+            raise UsageError(f"{file} does not say how to launch: it needs `kernel` and [args]")
+        return report
+
+    def _request(self, file: Path) -> Request:
+        from ascinterp.errors import UsageError
+        from ascinterp.outputs import OutputFile
+        from ascinterp.session import Request
+
+        request = Request(file=file)
+        if self.flags:
+            from ascinterp.cli.launch_options import parse_flags
+
+            request = parse_flags(file, self.flags)
+        if request.saves:
+            raise UsageError("--save is for `ascinterp run`: here each test would replace the file of the last")
+        junit = self.config.getoption("xmlpath", None)
+        if junit and self.config.getoption("ascinterp_only") and Path(junit).is_file():
+            request = replace(request, callers_outputs=[OutputFile("--junitxml", Path(junit))])
+        return request.narrowed(self.point) if self.point else request
+
+    def _judge(self, report: RunReport) -> tuple[int, str]:
+        from ascinterp.findings.text import render
+        from ascinterp.session.expectations import status_as_test
+
+        status = status_as_test(report)
+        if not report.expect:
+            self.user_properties.append((COMPARED, any(launch.compared for launch in report.launches)))
+        for finding in () if status else report.findings:  # a failure prints them all
+            if finding.severity == "warning" and finding.rule not in report.expect:
+                self.user_properties.append((f"{WARNING} {finding.rule} {finding.location}", unstyle(render(finding))))
+        expected = [f"expected {', '.join(report.expect)} and no other error"] if report.expect else []
+        return status, "\n\n".join([*expected, *map(render, report.findings), report.summary()])
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

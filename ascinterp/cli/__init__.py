@@ -12,12 +12,10 @@ from ascinterp.children import unwinding_on_signals
 from ascinterp.errors import UsageError
 from ascinterp.findings.text import printable
 from ascinterp.suggest import suggest
+from ascinterp.verdicts import BAD_CALL, INTERRUPTED, UNDECIDED
 from ascinterp.version import VERSION
 
 COMMANDS = ("run", "profile", "test", "lint", "explain")
-BAD_CALL = 2
-NO_VERDICT = 3
-INTERRUPTED = 130
 
 
 class Commands(click.Group):
@@ -53,11 +51,11 @@ class Commands(click.Group):
             raise
         except OSError as error:  # a full disk, say
             click.echo(f"error: {printable(str(error))}", err=True)
-            ctx.exit(NO_VERDICT)
+            ctx.exit(UNDECIDED)
         except Exception:  # Python's own status for this is 1, which would blame the kernel
             sys.excepthook(*sys.exc_info())
             click.echo("error: ascinterp itself failed, so there is no verdict; please report the above", err=True)
-            ctx.exit(NO_VERDICT)
+            ctx.exit(UNDECIDED)
 
 
 def colour() -> bool | None:

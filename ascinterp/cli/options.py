@@ -19,8 +19,8 @@ from ascinterp.suggest import suggest
 
 
 @dataclass(frozen=True)
-class Shared:
-    """The shared flags. None means "not given", so that a case file or the configuration may decide."""
+class CommonOptions:
+    """None means "not given", so that a case file or the configuration may decide."""
 
     include_dirs: Sequence[str] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
@@ -53,23 +53,23 @@ _FLAGS = (
         "--auto-sync",
         type=OneOf(["on", "off"]),
         callback=lambda ctx, param, value: value and value == "on",
-        help="Whether the compiler's automatic synchronisation is on.  [default: on]",
+        help="Whether the compiler's automatic synchronisation is on.  [default: as the operator's build, or on]",
     ),
     click.option("--format", type=OneOf(["text", "json", "sarif", "github"]), default="text", help="Output format."),
     click.option("--strict", is_flag=True, help="Warnings fail too."),
 )
 
 
-def shared_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the shared flags to a command, which receives them as one argument, `shared`."""
+def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the common flags to a command, which receives them as one argument, `common`."""
 
     @wraps(function)
     def command(*args: Any, **flags: Any) -> Any:
-        shared = Shared(**{flag.name: flags.pop(flag.name) for flag in fields(Shared)})
+        common = CommonOptions(**{flag.name: flags.pop(flag.name) for flag in fields(CommonOptions)})
         try:
-            return function(*args, shared=shared, **flags)
+            return function(*args, common=common, **flags)
         except UsageError as error:
-            if shared.format == "json":
+            if common.format == "json":
                 emit([], "json", error=str(error))
             raise
 

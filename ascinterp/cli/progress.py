@@ -1,4 +1,4 @@
-"""A progress bar for runs that last, and the place where an interrupted run was."""
+"""A progress bar for runs that last."""
 
 import io
 import shutil
@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import TextIO
 
-from ascinterp.findings import Finding
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 
@@ -33,9 +32,8 @@ class Progress(Observer):
     def on_start(self, machine: Machine) -> None:
         self.machine = machine
 
-    def whereabouts(self) -> Finding | None:
-        core = self.machine and not self.machine.completed and self.machine.scheduler.current
-        return core.finding("interrupted", "the kernel was here", severity="note") if core else None
+    def on_point(self, label: str, done: int, total: int) -> None:
+        self.label, self.done, self.total, self.machine = label, done, total, None
 
     @contextmanager
     def shown(self) -> Iterator[None]:

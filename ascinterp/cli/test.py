@@ -2,12 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import Any
 
 import click
 
-from ascinterp.cli import BAD_CALL, INTERRUPTED
-from ascinterp.cli.options import Shared, shared_options
+from ascinterp.cli.options import CommonOptions, common_options
 from ascinterp.errors import UsageError
 
 
@@ -18,7 +16,7 @@ from ascinterp.errors import UsageError
 )
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the random arrays.")
 @click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time.")
-@shared_options
+@common_options
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -26,44 +24,24 @@ def command(
     keywords: str | None,
     seed: int | None,
     reference: bool,
-    shared: Shared,
+    common: CommonOptions,
 ) -> None:
     """Run every case file under PATH, one test for each swept size.
 
     Other options go to pytest: --junitxml=FILE, -x, -v, and -n CORES with pytest-xdist.
     """
-    import pytest
+    from ascinterp.cli.pytest_run import run_cases
 
-    if shared.format != "text":
+    if common.format != "text":
         raise UsageError("`test` prints text; for a report in a file, pass --junitxml=FILE")
-    flags = [word for folder in shared.include_dirs for word in ("-I", folder)]
-    flags += [f"-D{name}={value}" for name, value in shared.defines.items()]
-    auto_sync = {True: "on", False: "off", None: None}[shared.auto_sync]
-    valued = {"--arch": shared.arch, "--seed": seed, "--auto-sync": auto_sync}
+    flags = [word for folder in common.include_dirs for word in ("-I", folder)]
+    flags += [f"-D{name}={value}" for name, value in common.defines.items()]
+    auto_sync = {True: "on", False: "off", None: None}[common.auto_sync]
+    valued = {"--arch": common.arch, "--seed": seed, "--auto-sync": auto_sync}
     flags += [word for flag, value in valued.items() if value is not None for word in (flag, str(value))]
-    flags += ["--strict"] * shared.strict + ["--reference"] * reference
-
-    # The project's pytest settings are about its Python tests: `testpaths` would hide the cases.
-    settings = ["-o", "testpaths=", "-o", "addopts=", "--noconftest", "-p", "ascinterp.pytest_plugin"]
-    settings += ["--ascinterp-only", f"--ascinterp-flags={shlex.join(flags)}", "--no-header"]
-    settings += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]  # we are imported before pytest is
-    statuses = _Statuses()
-    code = pytest.main(
-        [*settings, *(["-k", keywords.replace("=", ":")] if keywords else []), *arguments], plugins=[statuses]
-    )
-    if code == pytest.ExitCode.NO_TESTS_COLLECTED:
-        raise UsageError("no case matched: a case file is NAME.toml beside NAME.asc, or one that has a `source`")
-    if code == pytest.ExitCode.INTERRUPTED and not statuses.seen:
-        ctx.exit(INTERRUPTED)
-    ctx.exit(code and min(statuses.seen, default=BAD_CALL))
-
-
-class _Statuses:
-    """The exit status that `run` would have given for each failure. Reports carry it back from other processes."""
-
-    def __init__(self) -> None:
-        self.seen: set[int] = set()
-
-    def pytest_runtest_logreport(self, report: Any) -> None:
-        if report.failed:
-            self.seen.add(dict(report.user_properties).get("ascinterp_status", 1))
+    flags += ["--strict"] * common.strict + ["--reference"] * reference
+    selection = ["-k", keywords.replace("=", ":")] if keywords else []
+    status, last_line = run_cases([f"--ascinterp-flags={shlex.join(flags)}", *selection, *arguments])
+    if last_line:
+        click.echo(last_line)
+    ctx.exit(status)

@@ -1,7 +1,4 @@
-"""Findings as a compiler shows them: a headline, the source lines, and the fix.
-
-The text always carries colour. `click.echo` removes it where there is no terminal.
-"""
+"""Findings as a compiler shows them: a headline, the source lines, and the fix."""
 
 import os
 from collections import Counter
@@ -10,8 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from unicodedata import combining, east_asian_width
 
-from click import style
-
+from ascinterp.colours import style
 from ascinterp.findings.finding import Finding, Location, Related
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}

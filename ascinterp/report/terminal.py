@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from shutil import get_terminal_size
 
-from click import style
+from ascinterp.colours import style
 
 from ascinterp.findings.text import printable
 from ascinterp.report.wording import (

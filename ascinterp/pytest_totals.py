@@ -1,0 +1,46 @@
+"""Adds up the tests of case files. Each carries its result in its report, which also reaches us from xdist."""
+
+import pytest
+
+from ascinterp.verdicts import UNDECIDED, uncompared_words
+
+# The names of a test's properties
+STATUS = "ascinterp_status"
+COMPARED = "ascinterp_compared"
+WARNING = "ascinterp_warning"  # followed by the rule and the line
+PASSED_OVER = "ascinterp_passed_over"
+REFUSAL = "ascinterp_refusal"  # the JUnit file is one of the test's inputs
+
+
+class Totals:
+    def __init__(self) -> None:
+        self.statuses: list[int] = []  # what `run` would exit with, for each launch
+        self.uncompared = 0
+        self.warnings: dict[str, str] = {}  # of the tests that passed, by rule and line
+        self.passed_over: list[str] = []
+        self.refusal = ""
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        properties = dict(report.user_properties)
+        if report.skipped and PASSED_OVER in properties:
+            self.passed_over.append(str(properties[PASSED_OVER]))
+        if report.when != "call" or STATUS not in properties:
+            return
+        self.statuses.append(int(str(properties[STATUS])))
+        self.refusal = str(properties.get(REFUSAL, self.refusal))
+        self.uncompared += properties.get(COMPARED) is False
+        for name, text in report.user_properties:
+            if name.startswith(WARNING):
+                self.warnings.setdefault(name, str(text))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_handlecrashitem(self) -> None:
+        self.statuses.append(UNDECIDED)
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+        paragraphs = [*self.warnings.values(), *self.passed_over]
+        if not config.getoption("ascinterp_only"):  # else it is in the last line
+            paragraphs += filter(None, [uncompared_words(self.uncompared, len(self.statuses))])
+        if paragraphs:
+            terminalreporter.section("ascinterp", yellow=True)
+            terminalreporter.line("\n\n".join(paragraphs))

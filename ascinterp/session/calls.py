@@ -1,0 +1,27 @@
+"""A launch from Python, on the caller's own arrays."""
+
+from dataclasses import replace
+
+from ascinterp.cases.binding import bind, check_blocks, element_types
+from ascinterp.cases.case import Case
+from ascinterp.errors import KernelError
+from ascinterp.interpreter.launch import launch
+from ascinterp.lint_rules.config import Config
+from ascinterp.session.jobs import settings_for
+from ascinterp.session.report import RunReport
+from ascinterp.session.request import Hooks, PythonCall, Request
+from ascinterp.session.sources import SourceCache
+
+
+def run_call(request: Request, call: PythonCall, hooks: Hooks, sources: SourceCache) -> RunReport:
+    try:
+        source = call.source.variant(call.tiling_key, element_types(call.arguments))
+        settings = replace(settings_for(request, Case(), Config(), source, hooks), tiling_key=call.tiling_key)
+        arguments = bind(source, source.kernel(call.kernel), call.arguments)
+        blocks = check_blocks(call.blocks)
+        if rejected := sources.rejected(source, source.full_name(call.kernel), settings.auto_sync):
+            raise KernelError(rejected)
+        machine = launch(source, call.kernel, arguments, blocks, settings=settings, observers=hooks.observers())
+    except KernelError as error:
+        return RunReport(request.strict, error.findings)
+    return RunReport(request.strict, machine.findings, completed=machine.completed)

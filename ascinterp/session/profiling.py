@@ -1,0 +1,54 @@
+"""The profile of a run, its trace and its page. A plain run does not import this."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ascinterp.cases.job import Outcome
+from ascinterp.outputs import write_text
+from ascinterp.report import page, trace
+from ascinterp.report.heat import heat_map
+from ascinterp.session.report import RunReport
+from ascinterp.session.request import Request
+from ascinterp.timing.profile import Profile
+from ascinterp.verdicts import VERDICTS
+
+
+class Profiling:
+    def __init__(self, request: Request) -> None:
+        self.profile = Profile()
+        self._request = request
+        self._heat_maps: dict[str, dict[str, Any]] = {}
+
+    def add_outcome(self, outcome: Outcome) -> None:
+        """Of a sweep, the page shows an output where it first fails, as the finding does, or else at its largest."""
+        self.profile.label(outcome.point.label)
+        for each in outcome.comparisons if self._request.html else ():
+            kept = self._heat_maps.get(each.name, {"differing": 0, "compared": 0})
+            if not kept["differing"] and (each.differing or each.compared > kept["compared"]):
+                self._heat_maps[each.name] = heat_map(each, outcome.point.label)
+
+    def write(self, title: str, report: RunReport) -> Iterator[str]:
+        """Yields what to tell the user."""
+        trace_path, html = self._request.trace, self._request.html
+        if trace_path and _is_kept(trace_path, report):
+            yield _kept_words(trace_path)
+        elif trace_path:
+            text, omissions = trace.render(self.profile)
+            write_text(trace_path, text)
+            yield f"wrote the trace to {trace_path}" + "".join(f"; it holds {part}" for part in omissions)
+        if html and _is_kept(html, report):
+            yield _kept_words(html)
+        elif html:
+            verdict = VERDICTS[report.status].word
+            write_text(html, page.render(title, verdict, report.findings, self.profile, [*self._heat_maps.values()]))
+            yield f"wrote the page to {html}"
+
+
+def _is_kept(path: Path, report: RunReport) -> bool:
+    """Part of a run is worth a look, but not the loss of a whole one."""
+    return not report.completed and path.is_file() and path.stat().st_size > 0
+
+
+def _kept_words(path: Path) -> str:
+    return f"left the earlier {path} as it was, since this run did not finish; give a new path to see how far it got"

@@ -1,0 +1,91 @@
+"""What a caller asks of a run."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from ascinterp.cases.case import Point
+    from ascinterp.frontend import Source
+    from ascinterp.machine.events import Observer
+    from ascinterp.outputs import OutputFile
+
+
+class PythonCall(NamedTuple):
+    """One launch on the caller's own arrays, in place of a case."""
+
+    source: Source
+    kernel: str
+    arguments: Sequence[Any]
+    blocks: int
+    tiling_key: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """None means "not given", so that the case file, the configuration or the operator's build may decide."""
+
+    file: Path  # a source, a case file or an operator's folder
+
+    # How to compile it
+    include_dirs: Sequence[str] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+    arch: str | None = None
+    auto_sync: bool | None = None
+
+    # What to launch. Text is written as in a case file, which it overrides.
+    case: Path | None = None
+    kernel: str | None = None
+    epilogue: str | None = None
+    blocks: str | None = None
+    args: Mapping[str, str] = field(default_factory=dict)
+    sizes: Mapping[str, str] = field(default_factory=dict)
+    tiling_key: str | None = None
+    seed: int | None = None
+    program_arguments: Sequence[str] = ()  # for the file's own main()
+    call: PythonCall | None = None
+
+    # How to run and judge it
+    golden: str | None = None
+    rtol: float | None = None
+    atol: float | None = None
+    strict: bool = False
+    max_steps: int | None = None
+    reference: bool = False
+    watch: frozenset[tuple[str, int]] = frozenset()
+    profile: bool = False  # a page or a trace implies it
+
+    # What to write
+    saves: Sequence[tuple[str, str]] = ()  # an array's name, and a path in which `{size}` stands for that size
+    html: Path | None = None
+    trace: Path | None = None
+    build_dir: Path | None = None
+    callers_outputs: Sequence[OutputFile] = ()  # the caller writes these, and they too must not be inputs
+
+    @property
+    def describes_launch(self) -> bool:
+        named = (self.case, self.kernel, self.epilogue, self.blocks, self.golden, self.tiling_key)
+        return bool(self.args or self.sizes or self.saves) or any(value is not None for value in named)
+
+    def narrowed(self, point: Point) -> Request:
+        """For one launch of its sweep. What the request itself says still wins."""
+        sizes, blocks = {}, None
+        for flag, value in zip(point.flags[::2], point.flags[1::2], strict=True):
+            if flag == "--blocks":
+                blocks = value
+            else:
+                name, _, sizes[name] = value.partition("=")
+        return replace(self, sizes={**sizes, **self.sizes}, blocks=self.blocks or blocks)
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """How a caller follows a run while it lasts."""
+
+    print: Callable[[str], object] = lambda text: sys.stdout.write(text)  # noqa: E731 - stdout may be replaced later
+    observers: Callable[[], Sequence[Observer]] = tuple  # asked once for each launch
+    on_point: Callable[[str, int, int], None] = lambda label, done, total: None  # noqa: E731 - before each of a sweep

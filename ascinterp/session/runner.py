@@ -1,0 +1,229 @@
+"""Carries out a request: lint, then the launches of a case, a call from Python, or the file's own main()."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from textwrap import shorten
+from typing import TYPE_CHECKING
+
+from ascinterp import ir
+from ascinterp.cases.binding import parameters
+from ascinterp.cases.case import Point
+from ascinterp.cases.inputs import Inputs
+from ascinterp.cases.job import Job, Outcome
+from ascinterp.errors import KernelError, UsageError
+from ascinterp.findings import Finding
+from ascinterp.findings.ledger import Ledger
+from ascinterp.frontend import Source
+from ascinterp.machine.events import Observer
+from ascinterp.machine.machine import Machine
+from ascinterp.outputs import OutputFile
+from ascinterp.session.calls import run_call
+from ascinterp.session.jobs import make_job
+from ascinterp.session.report import LaunchSummary, RunReport, Starter
+from ascinterp.session.request import Hooks, Request
+from ascinterp.session.saving import RunFiles, names_sizes
+from ascinterp.session.sources import SourceCache
+
+if TYPE_CHECKING:
+    from ascinterp.session.profiling import Profiling
+
+NOT_COMPILED = "not run, since it would not compile"
+ENDS_A_SWEEP = ("limit", "compile-error")  # every other size would only meet it again
+
+
+def run(request: Request, hooks: Hooks | None = None, sources: SourceCache | None = None) -> RunReport:
+    """Raises UsageError for a bad call. Whatever is wrong with the kernel is in the report."""
+    hooks, sources = hooks or Hooks(), sources or SourceCache()
+    if request.call:
+        return run_call(request, request.call, hooks, sources)
+    with ExitStack() as cleanup:
+        files = RunFiles(request, cleanup)
+        return _Runner(request, make_job(request, hooks, sources), hooks, sources, files).run()
+
+
+class _Runner(Observer):
+    def __init__(self, request: Request, job: Job, hooks: Hooks, sources: SourceCache, files: RunFiles) -> None:
+        self.request, self.job, self.hooks, self.sources, self.files = request, job, hooks, sources, files
+        self.report = RunReport(request.strict, expect=job.case.expect)
+        self.static, self.ran = Ledger(), Ledger()
+        self.machine: Machine | None = None  # of the latest launch
+        self.variants: set[Source] = set()
+        self.profiling: Profiling | None = None
+        if request.profile or request.html or request.trace:
+            from ascinterp.session import profiling
+
+            self.profiling = profiling.Profiling(request)
+            self.report.profile = self.profiling.profile
+
+    def run(self) -> RunReport:
+        report = self.report
+        self.files.add_source(self.job.source)
+        try:
+            self.files.check()
+            self._launch_all()
+        except KernelError as error:  # the source is too broken for its kernel to be found
+            self._add(error.findings)
+            report.stopped = NOT_COMPILED
+        except KeyboardInterrupt:
+            report.interrupted, report.stopped = True, "interrupted"
+            self._add(self._whereabouts())
+        report.findings = [self.job.reworded(finding) for finding in self._merged()]
+        self.files.check()
+        report.remarks += self.files.write_saves()
+        if self.profiling and not report.starter:
+            report.remarks += self.profiling.write(self.job.source.path, report)
+        return report
+
+    def on_start(self, machine: Machine) -> None:
+        self.machine = machine
+        self.files.check()  # only now have the inputs and the golden been read
+
+    def _launch_all(self) -> None:
+        if self.job.rejected:
+            raise KernelError(self.job.rejected)
+        source, case = self.job.source, self.job.case
+        if not (self.request.describes_launch or case.path) and self._has_main():
+            if self._lint(source, None):
+                self._run_main()
+            return
+        if self.request.program_arguments:
+            argument = self.request.program_arguments[0]
+            raise UsageError(
+                f"unexpected `{argument}`: only a file's own main() takes arguments; quote a SPEC with spaces"
+            )
+        name = case.kernel or next(iter(source.kernels), None)
+        if not (source.build and name) and not self._lint(source, name if case.args else None):
+            return
+        if name and not case.args and not self._needs_no_arguments():
+            file = Path(source.path) if source.build else self.request.file
+            self.report.starter = Starter(self.job.starter(name), case.path or file.with_suffix(".toml"))
+        else:
+            self._run_case()
+
+    def _has_main(self) -> bool:
+        from ascinterp.host import has_main
+
+        return has_main(self.job.source)
+
+    def _needs_no_arguments(self) -> bool:
+        try:
+            wanted = parameters(self.job.kernel)
+        except UsageError:
+            if self.job.case.kernel and self.job.case.kernel not in self.job.source.kernels:
+                raise
+            return False  # there are several kernels, or a template
+        return all(name in self.job.case.sizes and isinstance(type, ir.Scalar) for name, type in wanted)
+
+    def _lint(self, source: Source, kernel: str | None) -> bool:
+        """Whether the run can go on. Only what the vendor's compiler would reject stops it."""
+        for finding in self.sources.lint(source, kernel, self.job.settings.auto_sync):
+            self.static.add(finding, unless=[_place(finding)])
+        if self.static.errors("rejected"):
+            self.report.stopped = NOT_COMPILED
+        return not self.report.stopped
+
+    def _observers(self) -> list[Observer]:
+        profilers = self.profiling.profile.observers() if self.profiling else ()
+        return [self, *profilers, *self.hooks.observers()]
+
+    def _after_launch(self, kernel: str, machine: Machine) -> None:
+        if self.profiling:
+            self.profiling.profile.add(kernel, machine)
+
+    def _run_main(self) -> None:
+        from ascinterp.host import run_program
+
+        if folder := self.request.build_dir:
+            self.files.add_output(OutputFile("--build-dir", folder / Path(self.job.source.path).stem))
+        self.files.check()
+        outcome = run_program(
+            self.job.source,
+            self.request.program_arguments,
+            settings=self.job.settings,
+            build_dir=self.request.build_dir,
+            observers=self._observers,
+            on_launch=self._after_launch,
+        )
+        self._add(outcome.findings)
+        self.report.remarks.append(outcome.summary)
+        self.report.program = {"status": outcome.status, "launches": outcome.launches}
+        self.report.completed = outcome.status is not None
+
+    def _run_case(self) -> None:
+        points = self.job.case.points()
+        if self.request.saves:
+            self.files.plan_saves(self.job.kernel, points, map(self._sizes_in_paths, points))
+        completed = True
+        for done, point in enumerate(points):
+            self.hooks.on_point(point.label, done, len(points))
+            inputs = self.job.prepare(point)
+            if not self._build(inputs):
+                return
+            outcome = self.job.launch(point, self._observers(), inputs=inputs)
+            self._keep(outcome)
+            completed &= outcome.machine.completed
+            if point is not points[-1] and any(finding.rule in ENDS_A_SWEEP for finding in outcome.findings):
+                self.report.stopped = "the rest of the sweep was skipped"
+                return
+        self.report.completed = completed
+
+    def _sizes_in_paths(self, point: Point) -> Mapping[str, object]:
+        """A size may be an expression of the arguments, so it takes making them to know its value."""
+        if not names_sizes(self.request):
+            return {}
+        inputs = self.job.prepare(point)
+        return {"blocks": inputs.blocks, **inputs.sizes}
+
+    def _build(self, inputs: Inputs) -> bool:
+        """An operator is linted as each launch builds it. Whether the run can go on."""
+        source = inputs.source
+        self.files.add_source(source)
+        if not source.build or source in self.variants:
+            return True
+        self.variants.add(source)
+        name = source.kernel(self.job.kernel_name).qualified_name
+        key = "" if inputs.tiling_key is None else f", tiling key {inputs.tiling_key}"
+        choices = source.build.describe(source.options)
+        self.report.remarks.append(f"built `{name}` in {Path(source.path).name} for {choices}{key}")
+        if key and (tested := source.build.key_numbers) and inputs.tiling_key not in tested:
+            self.report.remarks.append(
+                f"that is not among the keys that the kernel tests: {shorten(str([*tested]), 100)}"
+            )
+        return self._lint(source, source.full_name(self.job.kernel_name))
+
+    def _keep(self, outcome: Outcome) -> None:
+        """Across a sweep, a fault is shown for the first size that has it."""
+        report = self.report
+        self._after_launch(self.job.kernel_name, outcome.machine)
+        if self.profiling:
+            self.profiling.add_outcome(outcome)
+        self._add(outcome.findings, outcome.point.label)
+        launch = LaunchSummary.of(self.job.kernel_name, outcome, report.strict)
+        report.launches.append(launch)
+        if outcome.inputs.omitted and launch.status and not any(text.startswith("the case") for text in report.remarks):
+            report.remarks.append(f"the case leaves these fields zero: {', '.join(outcome.inputs.omitted)}")
+        self.files.save(outcome)
+
+    def _add(self, findings: Sequence[Finding], label: str = "") -> None:
+        for finding in findings:
+            self.ran.add(replace(finding, context=", ".join(filter(None, (label, finding.context)))))
+
+    def _merged(self) -> list[Finding]:
+        """A fault that both lint and the run found is shown once, as the run saw it."""
+        for finding in self.ran.findings:
+            self.static.explain(finding.rule if finding.severity == "error" else _place(finding))
+        if self.ran.errors("synchronisation"):  # lint and the run need not meet the same symptom first
+            self.static.explain(*(finding.rule for finding in self.static.errors("synchronisation")))
+        return self.static.findings + self.ran.findings
+
+    def _whereabouts(self) -> list[Finding]:
+        core = self.machine and not self.machine.completed and self.machine.scheduler.current
+        return [core.finding("interrupted", "the kernel was here", severity="note")] if core else []
+
+
+def _place(finding: Finding) -> tuple[str, str, int]:
+    return finding.rule, finding.file, finding.line

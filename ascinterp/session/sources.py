@@ -1,0 +1,34 @@
+"""Parses and static findings that several runs may share."""
+
+from ascinterp.findings import Finding
+from ascinterp.findings.finding import NO_VERDICT
+from ascinterp.findings.tables import rules_with
+from ascinterp.frontend import Options, Source
+from ascinterp.lint_rules import lint_source
+
+
+class SourceCache:
+    """It never looks at a file again, so keep it only as long as one sweep or one loaded program."""
+
+    def __init__(self) -> None:
+        self._sources: dict[tuple[str, str], Source] = {}
+        self._findings: dict[tuple[Source, str | None, bool], list[Finding]] = {}
+
+    def open(self, path: str, options: Options) -> Source:
+        key = (path, repr(options))
+        if key not in self._sources:
+            self._sources[key] = Source(path, options)
+        return self._sources[key]
+
+    def lint(self, source: Source, kernel: str | None, auto_sync: bool) -> list[Finding]:
+        """Without what lint could not check, which matters only if the run reaches it."""
+        key = (source, kernel, auto_sync)
+        if key not in self._findings:
+            findings = lint_source(source, auto_sync=auto_sync, kernel=kernel)
+            self._findings[key] = [finding for finding in findings if finding.rule not in NO_VERDICT]
+        return self._findings[key]
+
+    def rejected(self, source: Source, kernel: str, auto_sync: bool) -> list[Finding]:
+        """What the vendor's compiler would reject."""
+        findings = self.lint(source, kernel, auto_sync)
+        return [each for each in findings if each.severity == "error" and each.rule in rules_with("rejected")]
