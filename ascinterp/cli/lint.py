@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ascinterp.cli.options import Shared, emit, shared_options
+from ascinterp.cli.options import CommonOptions, common_options, emit
 from ascinterp.errors import UsageError
 from ascinterp.findings.text import plural, tally
 from ascinterp.lint_rules import Report, lint_paths
@@ -17,9 +17,9 @@ from ascinterp.lint_rules.coverage import CHECKED, REASONS
 @click.option("--baseline", metavar="FILE", type=Path, help="Report only the findings that FILE does not list.")
 @click.option("--update-baseline", is_flag=True, help="Write the present findings to the baseline file.")
 @click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: one per CPU]")
-@shared_options
+@common_options
 def command(
-    paths: tuple[str, ...], baseline: Path | None, update_baseline: bool, jobs: int | None, shared: Shared
+    paths: tuple[str, ...], baseline: Path | None, update_baseline: bool, jobs: int | None, common: CommonOptions
 ) -> None:
     """Check files and directories without running anything.
 
@@ -30,10 +30,10 @@ def command(
         raise UsageError("--update-baseline needs --baseline FILE, or `baseline` in ascinterp.toml")
     report = lint_paths(
         paths,
-        include_dirs=shared.include_dirs,
-        defines=shared.defines,
-        arch=shared.arch,
-        auto_sync=shared.auto_sync,
+        include_dirs=common.include_dirs,
+        defines=common.defines,
+        arch=common.arch,
+        auto_sync=common.auto_sync,
         baseline=baseline,
         update_baseline=update_baseline,
         jobs=jobs,
@@ -44,8 +44,8 @@ def command(
     coverage |= {"baselined": report.baselined}
     text = "\n".join([*map(str, report.operators), summary(report)])
     operators = [choice._asdict() for choice in report.operators]
-    emit(report.findings, shared.format, text, coverage={**coverage, "unchecked": unchecked}, operators=operators)
-    failing = ("error", "warning") if shared.strict else ("error",)
+    emit(report.findings, common.format, text, coverage={**coverage, "unchecked": unchecked}, operators=operators)
+    failing = ("error", "warning") if common.strict else ("error",)
     raise SystemExit(int(any(finding.severity in failing for finding in report.findings)))
 
 

@@ -62,7 +62,9 @@ def show(report: RunReport, format: str, **extra: Any) -> int:
             emit(report.findings, "json", starter=report.starter.text)
         else:
             click.echo(report.starter.text)
-        advice = f"save the starter case as {shlex.quote(str(report.starter.path))} and edit it, or pass --arg NAME=SPEC"
+        advice = (
+            f"save the starter case as {shlex.quote(str(report.starter.path))} and edit it, or pass --arg NAME=SPEC"
+        )
         click.echo(f"{VERDICTS[BAD_CALL].styled()}: nothing says how to launch: {advice}", err=True)
         return BAD_CALL
     launches = [launch.record for launch in report.launches]

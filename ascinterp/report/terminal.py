@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from shutil import get_terminal_size
 
 from ascinterp.colours import style
-
 from ascinterp.findings.text import printable
 from ascinterp.report.wording import (
     SHORTEST_STALL,
