@@ -15,7 +15,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.events import Observer, Operand
 from ascinterp.machine.machine import Machine, is_at
 from ascinterp.machine.memory import Address, Buffer, Tensor
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.spec.chips import REGISTER_BYTES
 
 MOST_TIMES = 16  # for each call; the rest are only counted
@@ -68,7 +68,7 @@ def _describe(operand: Operand) -> str:
         return _memory(value.buffer, value.offset, value.dtype, value.count * value.dtype.bits // 8 or sys.maxsize)
     if isinstance(value, Address):
         return _memory(value.buffer, value.offset, dtype or DTYPES["uint8"], REGISTER_BYTES)
-    if isinstance(value, Undefined):
+    if isinstance(value, UninitValue):
         return "?"
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         fields = (f"{name}: {_describe(Operand(name, part))}" for name, part in zip(value._fields, value, strict=True))

@@ -6,7 +6,7 @@ from typing import Any
 
 from ascinterp import ir
 from ascinterp.interpreter.context import here
-from ascinterp.machine.numbers import Undefined, round_to
+from ascinterp.machine.numbers import UninitValue, round_to
 
 
 def to_float32(value: Any) -> Any:
@@ -14,15 +14,15 @@ def to_float32(value: Any) -> Any:
 
 
 def to_float(value: Any, type: ir.Scalar) -> Any:
-    if isinstance(value, Undefined):
-        return Undefined(round_to(type, value.value), value.origin)
+    if isinstance(value, UninitValue):
+        return UninitValue(round_to(type, value.value), value.origin)
     return round_to(type, value)
 
 
 def to_integer(value: Any, low: int, high: int) -> Any:
     """From floating point. C leaves a value out of range undefined; here it saturates, and NaN gives 0."""
-    if isinstance(value, Undefined):
-        return Undefined(to_integer(value.value, low, high), value.origin)
+    if isinstance(value, UninitValue):
+        return UninitValue(to_integer(value.value, low, high), value.origin)
     return 0 if value != value else int(min(max(value, low), high))
 
 
@@ -34,7 +34,7 @@ def divide_floats(left: Any, right: Any) -> Any:
 
 
 def divide(left: Any, right: Any) -> Any:
-    if left.__class__ is Undefined or right.__class__ is Undefined:
+    if left.__class__ is UninitValue or right.__class__ is UninitValue:
         return left // right
     if right == 0:
         raise here().fault("bad-argument", "integer division by zero")
@@ -46,7 +46,8 @@ def remainder(left: Any, right: Any) -> Any:
 
 
 def shift_count(count: Any, bits: int) -> Any:
-    if count.__class__ is not Undefined and not 0 <= count < bits:
+    if count.__class__ is not UninitValue and not 0 <= count < bits:
         message = f"a {bits}-bit number is shifted by {count}, which C++ leaves undefined"
-        here().report("bad-argument", message, severity="warning", help=f"here it is shifted by {count % bits}")
+        help = f"keep the count from 0 to {bits - 1}: test for the full width first, or shift a wider type"
+        here().report("bad-argument", message, help=help)
     return count % bits

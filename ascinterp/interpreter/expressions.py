@@ -20,7 +20,7 @@ class Integer(NamedTuple):
     high: int
 
 
-class Spot(NamedTuple):
+class PlaceCode(NamedTuple):
     """A place in a block. `block` is evaluated first, and may bind a name that `base` uses."""
 
     block: str
@@ -232,19 +232,19 @@ class Expressions:
         else:
             self.w.line(f"{self.load(place)} = {code}")
 
-    def spot(self, place: ir.Place) -> Spot:
+    def spot(self, place: ir.Place) -> PlaceCode:
         match place:
             case ir.Var() | ir.Global() if objects.is_on_chip(place):
                 return self._split(self.w.call(objects.on_chip, "core", self.w.name(place)))
             case ir.Var():
-                return Spot(self.variable(place), is_local=True)
+                return PlaceCode(self.variable(place), is_local=True)
             case ir.Global():
                 assert place.initializer
                 cells = self.w.call(objects.static_cells, "core", self.w.name(place), self._link(place.initializer))
-                return Spot(cells, is_local=True)
+                return PlaceCode(cells, is_local=True)
             case ir.String():
                 cells_of_text: list[Any] = [*place.text.ljust(place.type.size, b"\0"), place.type]
-                return Spot(self.w.name(cells_of_text), is_local=True)
+                return PlaceCode(self.w.name(cells_of_text), is_local=True)
             case ir.Retyped():
                 return self.spot(place.base)
             case ir.Member():
@@ -254,23 +254,23 @@ class Expressions:
         assert isinstance(place, ir.Deref)
         if isinstance(place.pointer, ir.Var) and place.pointer in self.unpacked:
             name = self.variable(place.pointer)
-            return Spot(f"{name}_block", f"{name}_offset")
+            return PlaceCode(f"{name}_block", f"{name}_offset")
         return self._split(self.value(place.pointer))
 
-    def _split(self, pointer: str) -> Spot:
+    def _split(self, pointer: str) -> PlaceCode:
         if pointer.isidentifier():
-            return Spot(f"{pointer}[0]", f"{pointer}[1]")
+            return PlaceCode(f"{pointer}[0]", f"{pointer}[1]")
         name = self.w.temporary()
-        return Spot(f"({name} := {pointer})[0]", f"{name}[1]")
+        return PlaceCode(f"({name} := {pointer})[0]", f"{name}[1]")
 
-    def _member(self, place: ir.Member) -> Spot:
+    def _member(self, place: ir.Member) -> PlaceCode:
         base = self.spot(place.base)
         spot = base._replace(distance=base.distance + place.field.offset)
         if isinstance(place.base.type, ir.Struct) and place.base.type.is_union and not place.field.bits:
             return self._split(self.w.call(pointers.retype, spot.pointer, self.w.name(place.type)))
         return spot
 
-    def _element(self, place: ir.Element) -> Spot:
+    def _element(self, place: ir.Element) -> PlaceCode:
         base, (code, low, high), array = self.spot(place.base), self.integer(place.index), place.base.type
         assert isinstance(array, ir.Array)
         if array.count <= 1 and not base.is_local:  # such an array may stand for as many as follow it

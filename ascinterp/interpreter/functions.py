@@ -13,8 +13,8 @@ from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.interpreter import layout, objects, operations
 from ascinterp.interpreter.context import here
-from ascinterp.interpreter.expressions import Expressions, Spot, is_in_cells
-from ascinterp.interpreter.pointers import Pointer
+from ascinterp.interpreter.expressions import Expressions, PlaceCode, is_in_cells
+from ascinterp.interpreter.pointers import PointerValue
 from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.machine import Settings
@@ -41,7 +41,7 @@ def _stop(core: Core, problem: Finding) -> None:
     raise Fault(dataclasses.replace(problem, location=core.at[0].location, context=core.context(core.at)))
 
 
-def _through(core: Core, pointer: Pointer) -> Code:
+def _through(core: Core, pointer: PointerValue) -> Code:
     if not isinstance(pointer[0], ir.Function):
         raise here().fault("out-of-bounds", "this calls a pointer that is not a function")
     return code_of(pointer[0], core.machine.settings)
@@ -146,7 +146,7 @@ class _Generator:
     def _copy(self, target: ir.Place, source: ir.Place | None, size: int) -> None:
         """Without a source, zeroes."""
         w, to = self.w, self.x.spot(target)
-        start = self.x.spot(source) if source else Spot(w.name(objects.zero_cells(target.type)), is_local=True)
+        start = self.x.spot(source) if source else PlaceCode(w.name(objects.zero_cells(target.type)), is_local=True)
         if to.is_local and start.is_local and not to.base and not start.base:
             part = f"{start.block}[{start.distance}:{start.distance + size}]"
             w.line(f"{to.block}[{to.distance}:{to.distance + size}] = {part}")

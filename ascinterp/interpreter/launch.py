@@ -101,7 +101,7 @@ def _parameter(type: ir.Type, value: Any) -> Any:
     return pointers.to_pointer(value, type.pointee) if isinstance(type, ir.Pointer) else value
 
 
-def _use_undefined(number: numbers.Undefined, how: str) -> None:
+def _use_undefined(number: numbers.UninitValue, how: str) -> None:
     core = here()
     if how == "a pointer":
         what = number.origin if isinstance(number.origin, str) else core.machine.origins.by_tag[number.origin].what

@@ -9,10 +9,10 @@ from typing import Any
 from ascinterp import ir
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.context import here
-from ascinterp.interpreter.pointers import MEMORIES, NULL, Pointer, Window, decode, retype, window
+from ascinterp.interpreter.pointers import MEMORIES, NULL, BufferView, PointerValue, decode, retype, window
 from ascinterp.machine.core import Core
 from ascinterp.machine.maps import memory_map
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.stack import Site
 from ascinterp.spec.chips import whole_blocks
 
@@ -20,7 +20,7 @@ from ascinterp.spec.chips import whole_blocks
 def undefined(type: ir.Type, name: str) -> Any:
     """What a number, pointer or handle holds before anything is written to it."""
     origin = f"the variable `{name}`" if name else "a temporary"
-    return None if isinstance(type, ir.Handle) else Undefined(0.0 if zero(type) is _FLOAT_ZERO else 0, origin)
+    return None if isinstance(type, ir.Handle) else UninitValue(0.0 if zero(type) is _FLOAT_ZERO else 0, origin)
 
 
 _FLOAT_ZERO = 0.0
@@ -66,7 +66,7 @@ def cells_from(type: ir.Type, data: bytes) -> list[Any]:
 
 def copy(target: Any, to: int, source: Any, start: int, type: ir.Type) -> None:
     size = layout.data_size(type)
-    if size and isinstance(source, Window):  # one access for the whole, unless some of it is undefined
+    if size and isinstance(source, BufferView):  # one access for the whole, unless some of it is undefined
         data, origin = source.read(start, size)
         if not origin:
             source, start = cells_from(type, data), 0
@@ -88,7 +88,7 @@ def checked(index: Any, count: int, name: str) -> int:
     return int(index)
 
 
-def read_bits(pointer: Pointer, field: ir.Field) -> Any:
+def read_bits(pointer: PointerValue, field: ir.Field) -> Any:
     assert field.bits and isinstance(field.type, ir.Scalar)
     shift, width = field.bits
     value = _bytes_of(pointer, field) >> shift & (1 << width) - 1
@@ -96,17 +96,17 @@ def read_bits(pointer: Pointer, field: ir.Field) -> Any:
     return (value ^ sign) - sign if field.type.kind == "int" else value
 
 
-def write_bits(pointer: Pointer, field: ir.Field, value: Any) -> None:
+def write_bits(pointer: PointerValue, field: ir.Field, value: Any) -> None:
     assert field.bits
     shift, width = field.bits
     mask, old = (1 << width) - 1 << shift, _bytes_of(pointer, field)
-    new = (old.value if isinstance(old, Undefined) else old) & ~mask | value << shift & mask
+    new = (old.value if isinstance(old, UninitValue) else old) & ~mask | value << shift & mask
     block, offset = retype(pointer, ir.UINT8)
     for index in range((shift + width + 7) // 8):
         block[offset + index] = new >> 8 * index & 0xFF
 
 
-def _bytes_of(pointer: Pointer, field: ir.Field) -> Any:
+def _bytes_of(pointer: PointerValue, field: ir.Field) -> Any:
     block, offset = retype(pointer, ir.UINT8)
     return sum(block[offset + index] << 8 * index for index in range((sum(field.bits or ()) + 7) // 8))
 
@@ -116,11 +116,11 @@ def is_on_chip(variable: ir.Var | ir.Global) -> bool:
     return variable.space in MEMORIES and not isinstance(ir.innermost(variable.type), ir.Pointer)
 
 
-def _statics(core: Core) -> dict[object, Pointer]:
+def _statics(core: Core) -> dict[object, PointerValue]:
     return {}
 
 
-def on_chip(core: Core, variable: ir.Var | ir.Global) -> Pointer:
+def on_chip(core: Core, variable: ir.Var | ir.Global) -> PointerValue:
     """A `__ubuf__` array or the like. It has one place for the whole launch, however often it is declared."""
     placed = core.state(_statics)
     if variable not in placed:

@@ -12,10 +12,10 @@ from ascinterp import ir
 from ascinterp.interpreter import layout, objects, pointers
 from ascinterp.interpreter.context import unsupported
 from ascinterp.interpreter.expressions import Expressions
-from ascinterp.interpreter.pointers import NULL, Bare, Pointer, Recast, Window
+from ascinterp.interpreter.pointers import NULL, Bare, BufferView, PointerValue, Recast
 from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.memory import Address
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 
 
 def outward(x: Expressions, expr: ir.Expr, space: str = "") -> str:
@@ -42,13 +42,13 @@ def outward(x: Expressions, expr: ir.Expr, space: str = "") -> str:
     return snapshot
 
 
-def target_of(pointer: Pointer, distance: int, type: ir.Type, space: str) -> Any:
+def target_of(pointer: PointerValue, distance: int, type: ir.Type, space: str) -> Any:
     """An Address; None for null; or a local array's elements, from here on."""
     block = pointer[0]
-    if block.__class__ is Window and distance.__class__ is int:
+    if block.__class__ is BufferView and distance.__class__ is int:
         return Address.of(block.buffer, pointer[1] + distance)
     block, offset = pointers.move(pointer, distance, type)
-    if isinstance(block, Window):
+    if isinstance(block, BufferView):
         return Address.of(block.buffer, offset)
     if isinstance(block, Bare):  # on chip, 0 is an address like any other
         return pointers.bare_address(offset, space) if offset or space in pointers.MEMORIES else None
@@ -116,14 +116,14 @@ def taken(value: Any, type: ir.Type) -> Any:
         return value
     if value is None:
         return NULL
-    if isinstance(value, int | Undefined):
+    if isinstance(value, int | UninitValue):
         return pointers.to_pointer(value, type.pointee)
     cells = objects.zero_cells(type.pointee).copy()  # a pointer to a handle or a struct comes as that value
     write_back((cells, 0), type.pointee, value)
     return cells, 0
 
 
-def write_back(pointer: Pointer, type: ir.Type, value: Any) -> None:
+def write_back(pointer: PointerValue, type: ir.Type, value: Any) -> None:
     block, offset = pointers.retype(pointer, type)
     if isinstance(type, ir.Array):
         for index, element in enumerate(value):

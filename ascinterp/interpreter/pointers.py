@@ -14,9 +14,9 @@ from ascinterp.interpreter.context import here, running, unsupported
 from ascinterp.machine import scalar
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Address, Buffer
-from ascinterp.machine.numbers import Undefined, from_bytes, to_bytes
+from ascinterp.machine.numbers import UninitValue, from_bytes, to_bytes
 
-Pointer = tuple[Any, int]
+PointerValue = tuple[Any, int]
 
 MEMORIES = {"ubuf": "UB", "cbuf": "L1", "ca": "L0A", "cb": "L0B", "cc": "L0C", "fbuf": "FIXBUF", "biasbuf": "BIAS"}
 _COMPOUND = ir.Struct, ir.Array
@@ -41,7 +41,7 @@ class View:
         type = self.leaf(offset)
         data, origin = self.read(offset, type.size)
         value = decode(type, data)
-        return Undefined(value, origin) if origin else value
+        return UninitValue(value, origin) if origin else value
 
     def __setitem__(self, offset: int, value: Any) -> None:
         self.write(offset, *encode(self.leaf(offset), value))
@@ -54,7 +54,7 @@ class View:
         raise NotImplementedError
 
 
-class Window(View):
+class BufferView(View):
     """A buffer in GM or on chip."""
 
     def __init__(self, buffer: Buffer, type: ir.Type, phase: int) -> None:
@@ -117,7 +117,7 @@ class Recast(View):
                 old = encode(type, self.cells[start])[0]
                 part = old[: position - start] + part + old[stop - start :]
             value = decode(type, part)
-            self.cells[start] = Undefined(value, origin) if origin else value
+            self.cells[start] = UninitValue(value, origin) if origin else value
             position = stop
 
     def _check(self, offset: int, size: int) -> None:
@@ -136,20 +136,20 @@ class Bare(View):
     def write(self, offset: int, data: bytes, origin: int | str) -> None:
         self._window(offset).write(offset, data, origin)
 
-    def _window(self, offset: int) -> Window:
+    def _window(self, offset: int) -> BufferView:
         if self is NULL[0]:
             help = "check that whatever sets the pointer, such as Init, has run"
             raise here().fault("out-of-bounds", "this goes through a null pointer", help=help)
-        return Window(bare_address(offset, "ubuf").buffer, self.type, self.phase)
+        return BufferView(bare_address(offset, "ubuf").buffer, self.type, self.phase)
 
 
-NULL: Pointer = (Bare(ir.UINT8, 0), 0)
+NULL: PointerValue = (Bare(ir.UINT8, 0), 0)
 
 
 class LocalAddress(int):
     """The number of a pointer to a local object or a function. It can become that pointer again."""
 
-    pointer: Pointer
+    pointer: PointerValue
 
     @staticmethod
     def of(block: Any, offset: int) -> LocalAddress:
@@ -171,8 +171,8 @@ class LocalAddress(int):
         return self if int(self) & other == self else int(self) & other
 
 
-def window(buffer: Buffer, offset: int, type: ir.Type) -> Pointer:
-    return Window(buffer, type, _phase(type, offset)), offset
+def window(buffer: Buffer, offset: int, type: ir.Type) -> PointerValue:
+    return BufferView(buffer, type, _phase(type, offset)), offset
 
 
 def _phase(type: ir.Type, offset: int) -> int:
@@ -184,12 +184,12 @@ def _bare(type: ir.Type, phase: int) -> Bare:
     return Bare(type, phase)
 
 
-def retype(pointer: Pointer, type: ir.Type) -> Pointer:
+def retype(pointer: PointerValue, type: ir.Type) -> PointerValue:
     """A pointer cast."""
-    if isinstance(pointer, Undefined):
+    if isinstance(pointer, UninitValue):
         return pointer
     block, offset = pointer
-    if isinstance(block, Window):
+    if isinstance(block, BufferView):
         return window(block.buffer, offset, type)
     if isinstance(block, Bare):
         return pointer if pointer is NULL else (_bare(type, _phase(type, offset)), offset)
@@ -199,22 +199,22 @@ def retype(pointer: Pointer, type: ir.Type) -> Pointer:
     return Recast(cells, type, _phase(type, offset)), offset
 
 
-def move(pointer: Pointer, distance: int, type: ir.Type) -> Pointer:
+def move(pointer: PointerValue, distance: int, type: ir.Type) -> PointerValue:
     """Pointer arithmetic. A pointer that leaves a local object gets a view, which checks each access."""
     if pointer.__class__ is not tuple:  # undefined
         return pointer
     block, offset = pointer
     offset += distance if distance.__class__ is int else int(distance)
-    if block.__class__ is Window or (block.__class__ is list and layout.is_inside(block[-1], offset, type)):
+    if block.__class__ is BufferView or (block.__class__ is list and layout.is_inside(block[-1], offset, type)):
         return block, offset
     return to_pointer(offset, type) if isinstance(block, Bare) else retype((block, offset), type)
 
 
-def to_number(pointer: Pointer) -> Any:
-    if isinstance(pointer, Undefined):
-        return Undefined(0, pointer.origin)
+def to_number(pointer: PointerValue) -> Any:
+    if isinstance(pointer, UninitValue):
+        return UninitValue(0, pointer.origin)
     block, offset = pointer
-    if isinstance(block, Window):
+    if isinstance(block, BufferView):
         return Address.of(block.buffer, offset)
     if isinstance(block, Bare):
         return offset
@@ -227,7 +227,7 @@ def to_pointer(number: Any, type: ir.Type) -> Any:
         return window(buffer, int(number) - buffer.memory.base, type)
     if isinstance(number, LocalAddress):
         return retype(number.pointer, type)
-    if isinstance(number, Undefined):
+    if isinstance(number, UninitValue):
         return number
     if not number:
         return NULL
@@ -254,7 +254,7 @@ def tag_of(core: Core, origin: int | str) -> int:
 def encode(type: ir.Type, value: Any) -> tuple[bytes, int | str]:
     """A number's or pointer's bytes, and its origin if nothing wrote it."""
     origin: int | str = 0
-    if isinstance(value, Undefined):
+    if isinstance(value, UninitValue):
         value, origin = value.value if isinstance(type, ir.Scalar) else NULL, value.origin
     if isinstance(type, ir.Pointer):
         type, value = ir.UINT64, to_number(value)
@@ -277,5 +277,5 @@ def _recast(value: Any, source: ir.Type, target: ir.Type) -> Any:
         value = to_number(value)
     if isinstance(target, ir.Pointer):
         return to_pointer(value, target.pointee)
-    is_in_range = not isinstance(target, ir.Scalar) or isinstance(value, Undefined) or target.wrap(value) == value
+    is_in_range = not isinstance(target, ir.Scalar) or isinstance(value, UninitValue) or target.wrap(value) == value
     return value if is_in_range or not isinstance(target, ir.Scalar) else target.wrap(value)

@@ -180,9 +180,10 @@ class Offset(Expr):
 class Convert(Expr):
     """A conversion between any two of numbers and pointers."""
 
-    def __init__(self, type: Type, operand: Expr) -> None:
+    def __init__(self, type: Type, operand: Expr, is_explicit: bool = False) -> None:
         self.type = type
         self.operand = operand
+        self.is_explicit = is_explicit  # the source has a cast here
 
     def operands(self) -> tuple[Expr, ...]:
         return (self.operand,)

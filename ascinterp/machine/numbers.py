@@ -20,11 +20,11 @@ _FORMATS = {
 }
 _CODES = {ir.FLOAT16: "<e", ir.FLOAT32: "<f", ir.FLOAT64: "<d"}
 
-# Set by a launch: what to do when an Undefined decides "a branch" or "an address", or is followed as "a pointer".
-on_use: ContextVar[Callable[[Undefined, str], None]] = ContextVar("on_use")
+# Set by a launch: what to do when an UninitValue decides "a branch" or "an address", or is followed as "a pointer".
+on_use: ContextVar[Callable[[UninitValue, str], None]] = ContextVar("on_use")
 
 
-class Undefined:
+class UninitValue:
     """A number that nothing wrote. Arithmetic passes it on; branching or indexing with it is reported.
 
     `origin` is a tag (see undefined.py), or a description where the machine has given it no tag yet.
@@ -56,11 +56,11 @@ class Undefined:
         return id(self)
 
 
-def _passes_on(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Undefined]:
-    def method(self: Undefined, *others: Any) -> Undefined:
-        values = [self.value, *(other.value if isinstance(other, Undefined) else other for other in others)]
+def _passes_on(function: Callable[..., Any], reflected: bool = False) -> Callable[..., UninitValue]:
+    def method(self: UninitValue, *others: Any) -> UninitValue:
+        values = [self.value, *(other.value if isinstance(other, UninitValue) else other for other in others)]
         try:
-            return Undefined(function(*(reversed(values) if reflected else values)), self.origin)
+            return UninitValue(function(*(reversed(values) if reflected else values)), self.origin)
         except (ArithmeticError, ValueError, TypeError):  # garbage may well be a zero divisor
             return self
 
@@ -68,15 +68,17 @@ def _passes_on(function: Callable[..., Any], reflected: bool = False) -> Callabl
 
 
 for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "lshift", "rshift", "and", "or", "xor"):
-    setattr(Undefined, f"__{_name}__", _passes_on(getattr(operator, f"__{_name}__")))
-    setattr(Undefined, f"__r{_name}__", _passes_on(getattr(operator, f"__{_name}__"), reflected=True))
+    setattr(UninitValue, f"__{_name}__", _passes_on(getattr(operator, f"__{_name}__")))
+    setattr(UninitValue, f"__r{_name}__", _passes_on(getattr(operator, f"__{_name}__"), reflected=True))
 for _name in ("neg", "invert", "abs", "lt", "le", "gt", "ge", "eq", "ne"):
-    setattr(Undefined, f"__{_name}__", _passes_on(getattr(operator, _name)))
+    setattr(UninitValue, f"__{_name}__", _passes_on(getattr(operator, _name)))
 
 
 def round_to(type: ir.Scalar, value: int | float) -> float:
     """The nearest value of a floating-point type, ties to even. An integer is rounded once, not through double."""
-    if not value or not math.isfinite(value):
+    if value != value:
+        return _nan_from_bits(type, _bits_of_nan(type, value) | 1 << _FORMATS[type][0] - 2)  # a conversion quiets it
+    if not value or math.isinf(value):
         return float(value)
     bits, smallest, largest = _FORMATS[type]
     if isinstance(value, int):
@@ -92,6 +94,8 @@ def round_to(type: ir.Scalar, value: int | float) -> float:
 def to_bytes(type: ir.Scalar, value: int | float) -> bytes:
     if type.kind != "float":
         return (int(value) & (1 << 8 * type.size) - 1).to_bytes(type.size, "little")
+    if value != value:
+        return _bits_of_nan(type, value).to_bytes(type.size, "little")
     if type is ir.BFLOAT16:
         return struct.pack("<f", value)[2:]
     return struct.pack(_CODES[type], value)
@@ -101,6 +105,24 @@ def from_bytes(type: ir.Scalar, data: bytes) -> Any:
     if type.kind != "float":
         value = int.from_bytes(data, "little", signed=type.kind == "int")
         return bool(value) if type.kind == "bool" else value
-    if type is ir.BFLOAT16:
-        return struct.unpack("<f", b"\0\0" + data)[0]
-    return struct.unpack(_CODES[type], data)[0]
+    (number,) = struct.unpack("<f", b"\0\0" + data) if type is ir.BFLOAT16 else struct.unpack(_CODES[type], data)
+    return number if number == number else _nan_from_bits(type, int.from_bytes(data, "little"))
+
+
+# Loads and stores move bits, but the processor's conversions change those of a NaN. So a NaN of any type is held
+# as the double that has its sign, and its fraction at the top of the double's.
+
+
+def _nan_from_bits(type: ir.Scalar, bits: int) -> float:
+    width = _FORMATS[type][0] - 1
+    sign, fraction = bits >> 8 * type.size - 1, bits % (1 << width)
+    double = sign << 63 | 0x7FF << 52 | fraction << 52 - width
+    return float(struct.unpack("<d", double.to_bytes(8, "little"))[0])
+
+
+def _bits_of_nan(type: ir.Scalar, value: float) -> int:
+    width, sign_bit = _FORMATS[type][0] - 1, 1 << 8 * type.size - 1
+    double = int.from_bytes(struct.pack("<d", value), "little")
+    fraction = double % (1 << 52) >> 52 - width
+    exponent = sign_bit - (1 << width)
+    return (double >> 63) * sign_bit | exponent | (fraction or 1 << width - 1)

@@ -9,7 +9,7 @@ import numpy as np
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Address, Tensor
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.formats import decode
@@ -35,7 +35,7 @@ def format_text(core: Core, format: str, values: tuple[Any, ...], types: tuple[D
             core.report("bad-argument", f"the format has no argument for `{match[0]}`", severity="warning")
             return match[0]
         value, dtype = arguments.pop()
-        value = value.value if isinstance(value, Undefined) else value
+        value = value.value if isinstance(value, UninitValue) else value
         if letter == "p":
             return f"{value if isinstance(value, int) else 0:#x}"
         if not isinstance(value, str if letter == "s" else float if letter in "fFeEgG" else int):
@@ -109,7 +109,7 @@ def dump_pointer(core: Core, address: Address | None, T: DType, label: int, coun
     # No instruction uses these loads, so a dump neither races nor counts in a profile.
     moved = recorder.moved
     loads = [
-        recorder.access(forms.access(False, forms.Gate(min(end - offset, REGISTER_BYTES), 1, 1)), buffer, offset)
+        recorder.access(forms.access(False, forms.LaneMask(min(end - offset, REGISTER_BYTES), 1, 1)), buffer, offset)
         for offset in range(start, end, REGISTER_BYTES)
     ]
     recorder.moved = moved

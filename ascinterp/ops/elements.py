@@ -4,7 +4,7 @@ from typing import Any
 
 from ascinterp import ir
 from ascinterp.machine.dtypes import DType
-from ascinterp.machine.numbers import Undefined, from_bytes, to_bytes
+from ascinterp.machine.numbers import UninitValue, from_bytes, to_bytes
 from ascinterp.machine.undefined import FIRST_GARBAGE
 from ascinterp.ops.registry import NotModelled
 
@@ -28,7 +28,7 @@ def pack(dtype: DType, value: Any) -> tuple[bytes, int]:
 
 
 def _pack(type: ir.Scalar, value: Any) -> tuple[bytes, int]:
-    if isinstance(value, Undefined):
+    if isinstance(value, UninitValue):
         return to_bytes(type, value.value), value.origin if isinstance(value.origin, int) else FIRST_GARBAGE
     return to_bytes(type, value), 0
 
@@ -41,4 +41,4 @@ def unpack(dtype: DType, data: bytes, tag: int = 0) -> Any:
 
 def _unpack(type: ir.Scalar, data: bytes, tag: int) -> Any:
     value = from_bytes(type, data)
-    return Undefined(value, tag) if tag else value
+    return UninitValue(value, tag) if tag else value

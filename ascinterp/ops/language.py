@@ -4,7 +4,7 @@ import numpy as np
 
 from ascinterp.errors import UsageError
 from ascinterp.machine.core import Core
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.registry import NotModelled, op
 
 
@@ -28,5 +28,5 @@ def not_modelled(core: Core, what: str) -> None:
 
 
 @op("language.sqrt")
-def square_root(core: Core, value: float | Undefined) -> float | Undefined:
-    return value if isinstance(value, Undefined) else float(np.sqrt(np.float32(value)))
+def square_root(core: Core, value: float | UninitValue) -> float | UninitValue:
+    return value if isinstance(value, UninitValue) else float(np.sqrt(np.float32(value)))

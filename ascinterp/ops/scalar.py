@@ -10,7 +10,7 @@ from ascinterp.machine import scalar
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Address, Tensor
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.elements import pack, unpack
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.registry import op
@@ -34,8 +34,8 @@ _BIT_COUNTS: dict[str, Callable[[int], int]] = {
 
 @op(*(f"scalar.{name}" for name in _BIT_COUNTS))
 def count_bits(core: Core, op: str, value: Any) -> Any:
-    if isinstance(value, Undefined):
-        return Undefined(count_bits(core, op, value.value), value.origin)
+    if isinstance(value, UninitValue):
+        return UninitValue(count_bits(core, op, value.value), value.origin)
     return _BIT_COUNTS[op](int(value) & _ONES)
 
 
@@ -66,8 +66,8 @@ def reinterpret(core: Core, value: Any, value_type: DType, U: DType) -> Any:
 
 @op("scalar.sqrt")
 def square_root(core: Core, value: Any, T: DType) -> Any:
-    if isinstance(value, Undefined):
-        return Undefined(square_root(core, value.value, T), value.origin)
+    if isinstance(value, UninitValue):
+        return UninitValue(square_root(core, value.value, T), value.origin)
     if T.kind != "float":
         return math.isqrt(abs(value))
     return float(np.sqrt(np.float64(value)).astype(T.numpy))

@@ -23,8 +23,8 @@ def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
     source = b.type_of(operand)
     if cursor.type.kind == operand.type.kind == kinds.MEMBER_POINTER_TYPE and cursor.type.key != operand.type.key:
         raise Unsupported("converting a pointer to a member is not modelled")
-    if source is type:
-        return expressions.value(b, operand)
+    if source is type:  # clang puts the conversion that a cast asks for below it, as an implicit one
+        return _as_written(cursor, expressions.value(b, operand))
     if isinstance(source, ir.Array) and isinstance(type, ir.Pointer):
         return ir.AddressOf(expressions.place(b, operand), type)
     if source is ir.FUNCTION:
@@ -39,7 +39,13 @@ def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
         if isinstance(converted, ir.AddressOf) or ir.name_of(converted) == "this":
             return moved
         return ir.Select(type, ir.Convert(ir.BOOL, converted), moved, ir.Const(type, 0))
-    return folding.convert(type, converted)
+    return _as_written(cursor, folding.convert(type, converted))
+
+
+def _as_written(cursor: Cursor, result: ir.Expr) -> ir.Expr:
+    if cursor.kind != kinds.UNEXPOSED and isinstance(result, ir.Convert):
+        return ir.Convert(result.type, result.operand, is_explicit=True)
+    return result
 
 
 def place(b: Builder, cursor: Cursor) -> ir.Place:

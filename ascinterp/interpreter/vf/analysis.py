@@ -14,11 +14,11 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.stack import Stack
-from ascinterp.ops.reg.forms import BYTE, Access, Constant, lanes_of, unit
+from ascinterp.ops.reg.forms import BYTE, Constant, RegAccess, lanes_of, unit
 from ascinterp.ops.reg.recorder import ANY_MASK, Node
 
 
-class Trace(NamedTuple):
+class VfTrace(NamedTuple):
     nodes: Sequence[Node]
     instructions: Sequence[Instruction]
     bounds: Mapping[int, tuple[int, int]]  # of each mask
@@ -27,14 +27,14 @@ class Trace(NamedTuple):
 
     def is_dynamic(self, node: Node) -> bool:
         """Whether data decides which bytes an access touches."""
-        assert isinstance(node.form, Access)
+        assert isinstance(node.form, RegAccess)
         if node.form.is_indexed or not node.form.writes:
             return node.form.is_indexed
         sure, may = self.bounds.get(node.inputs[1], ANY_MASK)
         return sure != may
 
 
-class Footprint(NamedTuple):
+class SiteFootprint(NamedTuple):
     at: Stack
     buffer: int
     mode: str
@@ -50,22 +50,22 @@ class Visit(NamedTuple):
     doubts: Array | None  # the tag of each active lane's address
 
 
-Site = tuple[Stack, int, bool]  # a call, a buffer, and whether it writes
+AccessSite = tuple[Stack, int, bool]  # a call, a buffer, and whether it writes
 
 
 class Analysis:
     """Holds for every run of a trace; given the values and visits of one run, it is exact for that run instead."""
 
-    def __init__(self, trace: Trace, values: Sequence[Array] = (), visits: Sequence[Visit] = ()) -> None:
+    def __init__(self, trace: VfTrace, values: Sequence[Array] = (), visits: Sequence[Visit] = ()) -> None:
         self.trace = trace
         self.live, self.approximate = find_live(trace.nodes, trace.bounds, values)
         self.overlaps: dict[int, list[Overlap]] = {}  # between nodes, by the later one
         self.indexed: list[Node] = []  # the first gather or scatter of each call site
         self.reads_undefined = False  # some register is used before anything sets it
         self._lanes: dict[tuple[int, ...], Array] = {}
-        self._touched: dict[Site, dict[int, int]] = defaultdict(dict)
-        self._extents: dict[Site, dict[int, int]] = defaultdict(dict)  # the most that a dynamic store may touch
-        self._exposed: dict[Site, dict[int, int]] = defaultdict(dict)
+        self._touched: dict[AccessSite, dict[int, int]] = defaultdict(dict)
+        self._extents: dict[AccessSite, dict[int, int]] = defaultdict(dict)  # the most that a dynamic store may touch
+        self._exposed: dict[AccessSite, dict[int, int]] = defaultdict(dict)
         self._scan({visit.nodes[0]: visit for visit in visits})
         self.footprints = _footprints(self._touched)  # of the accesses that data does not decide
         self.exposed = _footprints(self._exposed)  # what they read from before the call
@@ -76,7 +76,7 @@ class Analysis:
         """For accesses of one form, a row each."""
         if nodes not in self._lanes:
             form = self.trace.nodes[nodes[0]].form
-            assert isinstance(form, Access)
+            assert isinstance(form, RegAccess)
             self._lanes[nodes] = np.array([lanes_of(self.live[node], *form.gate[:2]) for node in nodes])
         return self._lanes[nodes]
 
@@ -93,7 +93,7 @@ class Analysis:
     def indexed_may_meet(self, buffers: Sequence[Buffer]) -> bool:
         """Whether a gather or scatter could touch bytes that another access does, one of them writing."""
         for node in self.indexed:
-            assert isinstance(node.form, Access)
+            assert isinstance(node.form, RegAccess)
             start, end, writes = buffers[node.buffer].start, buffers[node.buffer].end, node.form.writes
             if writes or any(m == "write" and s.low < end and start < s.high for _, _, m, s in self.extents):
                 return True
@@ -106,7 +106,7 @@ class Analysis:
         scattered = 0
         for visit in visits:
             form = self.trace.nodes[visit.nodes[0]].form
-            assert isinstance(form, Access)
+            assert isinstance(form, RegAccess)
             if form.is_indexed:
                 lane = form.gate.size
                 index = visit.addresses[visit.active & self.live_lanes(visit.nodes)] >> lane.bit_length() - 1
@@ -129,7 +129,7 @@ class Analysis:
         last_line = trace.memory_size // LINE - 1
         for position, node in enumerate(trace.nodes):
             form = node.form
-            if not live[position] or not isinstance(form, Access):
+            if not live[position] or not isinstance(form, RegAccess):
                 if type(form) is Constant and form.what and live[position]:
                     self.reads_undefined = True
                 continue
@@ -162,7 +162,7 @@ class Analysis:
                 if not earlier[other]:
                     del earlier[other]
 
-    def _lines_visited(self, visit: Visit, form: Access) -> Iterable[tuple[int, int]]:
+    def _lines_visited(self, visit: Visit, form: RegAccess) -> Iterable[tuple[int, int]]:
         lines: dict[int, int] = defaultdict(int)
         lane = (1 << form.gate.size) - 1
         for address in visit.addresses[visit.active & self.live_lanes(visit.nodes)].tolist():
@@ -181,13 +181,15 @@ class Analysis:
         return result
 
 
-def _footprints(lines: Mapping[Site, Mapping[int, int]]) -> list[Footprint]:
+def _footprints(lines: Mapping[AccessSite, Mapping[int, int]]) -> list[SiteFootprint]:
     """Leaves out a site that only repeats an earlier one, or reads back what it wrote: no check could tell more."""
-    footprints: list[Footprint] = []
+    footprints: list[SiteFootprint] = []
     seen: set[object] = set()
     for (at, buffer, writes), covered in lines.items():
         place = buffer, frozenset(covered.items())
         if (place, writes) not in seen and (place, True) not in seen:
-            footprints += [Footprint(at, buffer, "write" if writes else "read", shape) for shape in shapes_of(covered)]
+            footprints += [
+                SiteFootprint(at, buffer, "write" if writes else "read", shape) for shape in shapes_of(covered)
+            ]
         seen.add((place, writes))
     return footprints

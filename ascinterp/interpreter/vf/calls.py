@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp import ir
-from ascinterp.interpreter.vf.analysis import Trace
-from ascinterp.interpreter.vf.keys import Cell, Reach, Spy
-from ascinterp.interpreter.vf.program import Program, Scalars
+from ascinterp.interpreter.vf.analysis import VfTrace
+from ascinterp.interpreter.vf.keys import CallInputs, Cell, ReadTracker
+from ascinterp.interpreter.vf.program import Scalars, VfPlan
 from ascinterp.interpreter.vf.purity import purity_of
 from ascinterp.interpreter.vf.recording import Recording
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.machine import Machine
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg.recorder import Parameter, encode
 
@@ -24,7 +24,7 @@ MAX_KEPT = 100_000  # nodes and calls; past it the cache starts again, so that m
 class Replay(NamedTuple):
     """All that a call did, for a later one with the same description to repeat without running scalar code."""
 
-    program: Program
+    program: VfPlan
     scalars: Scalars
     parameters: dict[tuple[int, DType], int]  # where in the pool each data-only argument goes
     latest: dict[str, Scalars]  # the pool for the last of those arguments
@@ -39,27 +39,27 @@ class Cache:
         # By the description of the arguments, then the cells of objects that were read, then what they held
         # and, for a trace that cannot be moved, its origin.
         self.replays: dict[Hashable, dict[tuple[Cell, ...], dict[Hashable, Replay]]] = {}
-        self.programs: dict[Hashable, Program] = {}
+        self.programs: dict[Hashable, VfPlan] = {}
         self.size = 0
 
-    def program(self, name: str, trace: Trace) -> Program:
+    def program(self, name: str, trace: VfTrace) -> VfPlan:
         """Calls that differ only in the values of scalar operands have one trace, and so one plan."""
         if self.size > MAX_KEPT:
             self.replays.clear()
             self.programs.clear()
             self.size = 0
-        fresh = Program(name, trace)
+        fresh = VfPlan(name, trace)
         program = self.programs.setdefault((name, trace.nodes, trace.instructions), fresh)
         self.size += len(trace.nodes) if program is fresh else 0
         return program
 
-    def keep(self, key: Hashable, spy: Spy, replay: Replay, may_move: bool) -> None:
-        changes, origin = spy.changes(), spy.reach.origin or 0
-        if changes is not None and not spy.reach.is_opaque:
-            by_values = self.replays.setdefault(key, {}).setdefault(tuple(spy.reads), {})
+    def keep(self, key: Hashable, tracker: ReadTracker, replay: Replay, may_move: bool) -> None:
+        changes, origin = tracker.changes(), tracker.inputs.origin or 0
+        if changes is not None and not tracker.inputs.is_opaque:
+            by_values = self.replays.setdefault(key, {}).setdefault(tuple(tracker.reads), {})
             place = None if may_move and replay.program.headroom >= 0 else origin
-            by_values[tuple(spy.reads.values()), place] = replay._replace(changes=changes, origin=origin)
-            self.size += 1 + len(spy.reads)
+            by_values[tuple(tracker.reads.values()), place] = replay._replace(changes=changes, origin=origin)
+            self.size += 1 + len(tracker.reads)
 
 
 def _cache(machine: Machine) -> Cache:
@@ -72,54 +72,54 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
         code(core, core.at, *arguments)
         return
     machine, purity = core.machine, purity_of(function)
-    reach, shift = Reach(core.memory("UB").whole), 0
+    inputs, shift = CallInputs(core.memory("UB").whole), 0
     if not purity.is_pure or machine.settings.reference or machine.settings.watch:
-        program, scalars = _record(core, function, code, arguments, reach)[0][:2]
+        program, scalars = _record(core, function, code, arguments, inputs)[0][:2]
     else:
         data, described = _data_only(purity.data_only, arguments) if purity.data_only else ((), arguments)
-        key = (function, core.at, core.state(Control).key, *map(reach.describe, described))
-        if found := _find(machine.state(_cache).replays.get(key), reach):
+        key = (function, core.at, core.state(Control).key, *map(inputs.describe, described))
+        if found := _find(machine.state(_cache).replays.get(key), inputs):
             program, scalars, parameters, _, changes, origin = found
             if parameters:
                 scalars = _with_arguments(found, arguments)
-            shift = (reach.origin or 0) - origin
+            shift = (inputs.origin or 0) - origin
             if changes:
-                reach.write(changes)
+                inputs.write(changes)
         else:
-            spy = Spy(reach)
-            lent = [Parameter(at, value) if at in data else spy.lend(value) for at, value in enumerate(arguments)]
-            replay, is_repeatable = _record(core, function, code, lent, reach)
+            tracker = ReadTracker(inputs)
+            lent = [Parameter(at, value) if at in data else tracker.lend(value) for at, value in enumerate(arguments)]
+            replay, is_repeatable = _record(core, function, code, lent, inputs)
             program, scalars = replay[:2]
             if is_repeatable:
-                machine.state(_cache).keep(key, spy, replay, not purity.sees_addresses)
-                if reach.is_transient or scalars.tags is not None:
+                machine.state(_cache).keep(key, tracker, replay, not purity.sees_addresses)
+                if inputs.is_transient or scalars.tags is not None:
                     machine.kept.pop(Cache, None)
-    core.pipes["V"].issue(program.run, list(reach.buffers), scalars, shift)
+    core.pipes["V"].issue(program.run, list(inputs.buffers), scalars, shift)
 
 
 def _data_only(positions: Iterable[int], arguments: Sequence[Any]) -> tuple[Sequence[int], Sequence[Any]]:
     """The places of the arguments that no trace depends on, and the arguments without them."""
     data, others = [], list(arguments)
     for position in positions:
-        if others[position].__class__ is not Undefined:
+        if others[position].__class__ is not UninitValue:
             data.append(position)
             others[position] = None
     return data, others
 
 
-def _find(candidates: dict[tuple[Cell, ...], dict[Hashable, Replay]] | None, reach: Reach) -> Replay | None:
+def _find(candidates: dict[tuple[Cell, ...], dict[Hashable, Replay]] | None, inputs: CallInputs) -> Replay | None:
     for cells, by_values in candidates.items() if candidates else ():
-        buffers, objects, origin = len(reach.buffers), len(reach.objects), reach.origin
-        values = reach.read(cells) if cells else ()
+        buffers, objects, origin = len(inputs.buffers), len(inputs.objects), inputs.origin
+        values = inputs.read(cells) if cells else ()
         found = by_values.get((values, None))
-        if not found or not 0 <= (reach.origin or 0) - found.origin <= found.program.headroom:
-            found = by_values.get((values, reach.origin or 0))
-        if found and not reach.is_opaque:
+        if not found or not 0 <= (inputs.origin or 0) - found.origin <= found.program.headroom:
+            found = by_values.get((values, inputs.origin or 0))
+        if found and not inputs.is_opaque:
             return found
-        del reach.objects[objects:]
-        reach.origin = origin
-        while len(reach.buffers) > buffers:
-            reach.buffers.popitem()
+        del inputs.objects[objects:]
+        inputs.origin = origin
+        while len(inputs.buffers) > buffers:
+            inputs.buffers.popitem()
     return None
 
 
@@ -135,11 +135,11 @@ def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Scalars:
 
 
 def _record(
-    core: Core, function: ir.Function, code: Callable[..., Any], arguments: Sequence[Any], reach: Reach
+    core: Core, function: ir.Function, code: Callable[..., Any], arguments: Sequence[Any], inputs: CallInputs
 ) -> tuple[Replay, bool]:
     """Also says whether the recording holds for another call with the same description."""
     call = core.at
-    core.vf = recording = Recording(core, reach.buffers)
+    core.vf = recording = Recording(core, inputs.buffers)
     try:
         code(core, call, *arguments)
     finally:

@@ -15,6 +15,7 @@ from ascinterp.machine.memory import Buffer
 from ascinterp.machine.stack import Stack
 
 MEMORY_TYPES = {"load": "VEC_LOAD", "store": "VEC_STORE", "scalar load": "SCALAR_LOAD", "scalar store": "SCALAR_STORE"}
+_TOLERATED_REVERSED = ("store", "load")  # the pair that the SDK's softmax example guards the wrong way round
 
 
 class Overlap(NamedTuple):
@@ -29,7 +30,8 @@ class Hazard(NamedTuple):
     later: Instruction
     earlier: Instruction
     overlap: Overlap
-    barrier: Instruction | None  # the last one between them, which orders something else
+    barrier: Instruction | None  # one between them, which orders something else
+    is_reversed: bool  # that barrier names their two units, the wrong way round
     through_reuse: bool = False  # only the overwriting of a register orders them
 
 
@@ -53,6 +55,7 @@ def _unordered(
     issued = dict.fromkeys(MEMORY_TYPES, 0)  # every access of a kind so far has run
     fence = dict.fromkeys(MEMORY_TYPES, 0)  # the next access of a kind may start
     last_barrier = -1
+    last_between: dict[tuple[str, str], int] = {}  # the last barrier that orders one unit before another
     for position, instruction in enumerate(instructions[: max(overlaps) + 1]):
         opcode, _, reads, writes = instruction[:4]
         unit = opcode.unit
@@ -62,6 +65,7 @@ def _unordered(
             for waits in second:
                 for awaited in first:
                     fence[waits] |= issued[awaited]
+                    last_between[awaited, waits] = position
             continue
         before = fence.get(unit, 0)
         for register in reads:
@@ -71,10 +75,13 @@ def _unordered(
         for overlap in overlaps.get(position, ()):
             earlier, bit = instructions[overlap.earlier], 1 << bit_of[overlap.earlier]
             if not before & bit and _registers(earlier) != _registers(instruction):
-                barrier = instructions[last_barrier] if last_barrier > overlap.earlier else None
+                opposite = last_between.get((unit, earlier.opcode.unit), -1)
+                is_reversed = opposite > overlap.earlier and (earlier.opcode.unit, unit) == _TOLERATED_REVERSED
+                nearest = opposite if is_reversed else last_barrier
+                barrier = instructions[nearest] if nearest > overlap.earlier else None
                 known = hazards.get(instruction.at)
-                if not known or (known.barrier and not barrier):
-                    hazards[instruction.at] = Hazard(instruction, earlier, overlap, barrier)
+                if not known or (known.is_reversed and not is_reversed):
+                    hazards[instruction.at] = Hazard(instruction, earlier, overlap, barrier, is_reversed)
             before |= bit  # as it will be once the fault is mended, so that nothing cascades
         if position in bit_of:
             before |= 1 << bit_of[position]
@@ -99,7 +106,7 @@ def _registers(access: Instruction) -> tuple[int, ...]:
 
 
 def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) -> None:
-    later, earlier, overlap, barrier, through_reuse = hazard
+    later, earlier, overlap, barrier, is_reversed, through_reuse = hazard
     first, second = MEMORY_TYPES[earlier.opcode.unit], MEMORY_TYPES[later.opcode.unit]
     stores, stored = second.endswith("STORE"), first.endswith("STORE")
     name = buffers[overlap.buffer].name
@@ -109,13 +116,13 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
     if barrier:
         orders = " before ".join(barrier.opcode.variant.split())
         related.append(core.related(barrier.at, f"this barrier only orders {orders}"))
-        help = f"a barrier names the earlier access first: use {needed}"
+        help = f"a barrier names the earlier access, then the later one: use {needed}"
     order = "only the reuse of a register variable" if through_reuse else "nothing"
     core.report(
         "vf-missing-membar",
         f"a {later.opcode.unit} may {'overwrite' if stores else 'read'} `{name}` "
         f"before an earlier {earlier.opcode.unit} has {'written' if stored else 'read'} it",
-        exemption="reversed-membar" if barrier else "register-reuse" if through_reuse else "",
+        exemption="reversed-membar" if is_reversed else "register-reuse" if through_reuse else "",
         at=later.at,
         label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and {order} orders the two",
         related=related,

@@ -11,9 +11,9 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from ascinterp import ir
-from ascinterp.interpreter.pointers import LocalAddress, Recast, Window, window
+from ascinterp.interpreter.pointers import BufferView, LocalAddress, Recast, window
 from ascinterp.machine.memory import Address, Buffer, Tensor
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.reg.memory import Offset
 from ascinterp.ops.reg.recorder import Register
 from ascinterp.ops.reg.unaligned import Held
@@ -30,7 +30,7 @@ class Relative(NamedTuple):
     type: ir.Type
 
 
-class Reach:
+class CallInputs:
     """The buffers and local objects that a call reaches, numbered as they are met."""
 
     def __init__(self, whole_ub: Buffer) -> None:
@@ -46,7 +46,7 @@ class Reach:
             return value  # type: ignore[no-any-return]
         if kind is tuple:
             block, offset = value
-            if block.__class__ is Window:
+            if block.__class__ is BufferView:
                 return self._place(block.buffer, offset)
             if isinstance(block, list):
                 return self.number(block), block[-1], offset
@@ -58,9 +58,9 @@ class Reach:
             return self._place(value.buffer, value.offset), int(value)
         if isinstance(value, Tensor):
             return self._place(value.buffer, value.offset), value.count, value.dtype.name
-        if kind is Undefined:
+        if kind is UninitValue:
             self.is_transient |= isinstance(value.origin, int)
-            return Undefined, value.origin
+            return UninitValue, value.origin
         self.is_opaque |= kind is LocalAddress
         return None  # a handle that a pure function can only copy, or a register from an earlier call
 
@@ -94,59 +94,63 @@ class Reach:
             self.objects[number][offset] = value
 
 
-class Spy:
+class ReadTracker:
     """Gives a vector function stand-ins for the objects that it reaches, to learn what it reads and writes there."""
 
-    def __init__(self, reach: Reach) -> None:
-        self.reach = reach
+    def __init__(self, inputs: CallInputs) -> None:
+        self.inputs = inputs
         self.reads: dict[Cell, Hashable] = {}
         self.writes: dict[Cell, Any] = {}
-        self._copies: dict[int, Spied] = {}
+        self._copies: dict[int, TrackedObject] = {}
 
     def lend(self, value: Any) -> Any:
         if value.__class__ is not tuple or value[0].__class__ is not list:
             return value
-        number = self.reach.number(value[0])
+        number = self.inputs.number(value[0])
         if number not in self._copies:
-            self._copies[number] = Spied(value[0], self, number)
+            self._copies[number] = TrackedObject(value[0], self, number)
         return self._copies[number], value[1]
 
     def changes(self) -> list[tuple[Cell, Any]] | None:
-        """What was written, for `Reach.write` to repeat, or None if that cannot be done."""
+        """What was written, for `CallInputs.write` to repeat, or None if that cannot be done."""
         changes = []
         for cell, value in self.writes.items():
-            if value.__class__ is tuple and value[0].__class__ is Window and self.reach.buffers.get(value[0].buffer):
+            if (
+                value.__class__ is tuple
+                and value[0].__class__ is BufferView
+                and self.inputs.buffers.get(value[0].buffer)
+            ):
                 value = Relative(
-                    self.reach.buffers[value[0].buffer], value[1] - (self.reach.origin or 0), value[0].type
+                    self.inputs.buffers[value[0].buffer], value[1] - (self.inputs.origin or 0), value[0].type
                 )
             elif value.__class__ in (Register, Held, Offset):
                 value = None
-            elif value.__class__ not in (int, bool, float, Undefined):
+            elif value.__class__ not in (int, bool, float, UninitValue):
                 return None
             changes.append((cell, value))
         return changes
 
 
-class Spied(list[Any]):
+class TrackedObject(list[Any]):
     """Stands for a local object. Reads and writes go through to it."""
 
-    def __init__(self, cells: list[Any], spy: Spy, number: int) -> None:
+    def __init__(self, cells: list[Any], tracker: ReadTracker, number: int) -> None:
         super().__init__(cells)
-        self.cells, self.spy, self.number = cells, spy, number
+        self.cells, self.tracker, self.number = cells, tracker, number
 
     def __getitem__(self, offset: Any) -> Any:
         if isinstance(offset, slice):
             return [self[each] for each in range(*offset.indices(len(self)))]
-        value, cell, spy = self.cells[offset], (self.number, offset), self.spy
-        if offset != -1 and cell not in spy.writes and cell not in spy.reads:
-            spy.reads[cell] = spy.reach.describe(value)
-        return spy.lend(value)
+        value, cell, tracker = self.cells[offset], (self.number, offset), self.tracker
+        if offset != -1 and cell not in tracker.writes and cell not in tracker.reads:
+            tracker.reads[cell] = tracker.inputs.describe(value)
+        return tracker.lend(value)
 
     def __setitem__(self, offset: Any, value: Any) -> None:
         if isinstance(offset, slice):
             for each, part in zip(range(*offset.indices(len(self))), value, strict=True):
                 self[each] = part
             return
-        if value.__class__ is tuple and isinstance(value[0], Spied):
+        if value.__class__ is tuple and isinstance(value[0], TrackedObject):
             value = value[0].cells, value[1]
-        self.cells[offset] = self.spy.writes[self.number, offset] = value
+        self.cells[offset] = self.tracker.writes[self.number, offset] = value

@@ -10,11 +10,11 @@ from functools import lru_cache
 from ascinterp.machine.dtypes import Array
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import (
-    Access,
     Blend,
     Compute,
     Counter,
-    Gate,
+    LaneMask,
+    RegAccess,
     bits_over,
     bytes_under,
     lanes_of,
@@ -66,7 +66,7 @@ def find_live(
                 needs = _needs(form, wanted, tuple([widths[node] for node in inputs]))
             for node, needed in zip(inputs, needs, strict=True):
                 live[node] |= needed
-        elif isinstance(form, Access):
+        elif isinstance(form, RegAccess):
             if form.writes or form.is_scalar:
                 wanted = live[position] = (1 << form.width) - 1
             if wanted and inputs:
@@ -84,5 +84,5 @@ def find_live(
 
 
 @lru_cache(1024)
-def _offsets_of(gate: Gate, live: int) -> int:
+def _offsets_of(gate: LaneMask, live: int) -> int:
     return to_bits(lanes_of(live, gate.lanes, gate.size).repeat(OFFSET.itemsize))

@@ -14,25 +14,25 @@ import numpy as np
 
 from ascinterp.interpreter.vf.analysis import Analysis
 from ascinterp.interpreter.vf.shapes import Rows
-from ascinterp.interpreter.vf.steps import Fetch, Fold, Join, Load, Pick, Step, make_step
-from ascinterp.ops.reg.forms import Access, Blend, Compute, bytes_under
+from ascinterp.interpreter.vf.steps import Fetch, Fold, Join, Load, Pick, PlanStep, make_step
+from ascinterp.ops.reg.forms import Blend, Compute, RegAccess, bytes_under
 from ascinterp.ops.reg.recorder import ANY_MASK
 
-Inputs = dict[int, Sequence[int]]  # for each node that needs to run, in program order
+NodeInputs = dict[int, Sequence[int]]  # for each node that needs to run, in program order
 Home = tuple[int, int]  # the step that computes a node, and its row there
 
 
-def plan(analysis: Analysis) -> list[Step]:
+def plan(analysis: Analysis) -> list[PlanStep]:
     trace = analysis.trace
     inputs = _needed(analysis)
     folded = _fold_chains(analysis, inputs)
     homes: dict[int, Home] = {}
     sizes: list[int] = []
-    steps: list[Step] = []
+    steps: list[PlanStep] = []
     for nodes in _groups(analysis, inputs, folded):
         form = trace.nodes[nodes[0]].form
         columns: list[Sequence[int]] = list(zip(*(inputs[node] for node in nodes), strict=True))
-        step: Step
+        step: PlanStep
         if nodes[0] in folded:
             assert isinstance(form, Compute)
             step, columns = Fold(form, len(nodes)), [[node for column in columns for node in column]]
@@ -53,11 +53,11 @@ def plan(analysis: Analysis) -> list[Step]:
     return steps
 
 
-def _needed(analysis: Analysis) -> Inputs:
+def _needed(analysis: Analysis) -> NodeInputs:
     """Leaves out dead nodes, masking that changes no live lane, and shuffles that the next one undoes."""
     trace, live = analysis.trace, analysis.live
     same_as = list(range(len(live)))
-    inputs: Inputs = {}
+    inputs: NodeInputs = {}
     for position, (form, given, _, _, _) in enumerate(trace.nodes):
         if isinstance(form, Blend) and live[position]:
             sure, may = trace.bounds.get(given[0], ANY_MASK)
@@ -67,7 +67,7 @@ def _needed(analysis: Analysis) -> Inputs:
             if not live[position] & bytes_under(form.gate, may):
                 same_as[position] = same_as[given[2]]
                 continue
-        if isinstance(form, Access) and form.writes and not trace.is_dynamic(trace.nodes[position]):
+        if isinstance(form, RegAccess) and form.writes and not trace.is_dynamic(trace.nodes[position]):
             given = given[:1]  # the step knows the mask
         inputs[position] = [same_as[node] for node in given]
         if isinstance(form, Compute) and len(given) == 1:
@@ -88,7 +88,7 @@ def _needed(analysis: Analysis) -> Inputs:
     return {node: given for node, given in inputs.items() if node in wanted}
 
 
-def _fold_chains(analysis: Analysis, inputs: Inputs) -> set[int]:
+def _fold_chains(analysis: Analysis, inputs: NodeInputs) -> set[int]:
     """Gives the last link of each accumulator chain every term as an input, and removes the other links."""
     nodes = analysis.trace.nodes
     uses = Counter(node for given in inputs.values() for node in given)
@@ -110,7 +110,7 @@ def _fold_chains(analysis: Analysis, inputs: Inputs) -> set[int]:
     return folded
 
 
-def _groups(analysis: Analysis, inputs: Inputs, folded: set[int]) -> list[list[int]]:
+def _groups(analysis: Analysis, inputs: NodeInputs, folded: set[int]) -> list[list[int]]:
     trace, overlaps = analysis.trace, analysis.overlaps
     depths = [0] * len(trace.nodes)
     groups: dict[tuple[Any, ...], list[int]] = {}
@@ -121,7 +121,7 @@ def _groups(analysis: Analysis, inputs: Inputs, folded: set[int]) -> list[list[i
             if depths[earlier] > depth:
                 depth = depths[earlier]
         depths[position] = depth + 1
-        if isinstance(form, Access):
+        if isinstance(form, RegAccess):
             variant: Any = form.writes and not trace.is_dynamic(node) and analysis.live[position]
         elif position in folded:
             variant = len(given)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp.interpreter.vf import hazards
-from ascinterp.interpreter.vf.analysis import Analysis, Trace, Visit
+from ascinterp.interpreter.vf.analysis import Analysis, VfTrace, Visit
 from ascinterp.interpreter.vf.planner import plan
-from ascinterp.interpreter.vf.steps import State, Step, one_by_one
-from ascinterp.interpreter.vf.unrolling import Bind, Run, unroll
+from ascinterp.interpreter.vf.steps import PlanState, PlanStep, one_by_one
+from ascinterp.interpreter.vf.unrolling import Bind, UnrolledRun, unroll
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Operand
@@ -20,7 +20,7 @@ from ascinterp.machine.region import Scattered
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.tags import is_defined, read_tags, write_tags
 from ascinterp.ops.reg.counter import OFFSET
-from ascinterp.ops.reg.forms import Access, Counter
+from ascinterp.ops.reg.forms import Counter, RegAccess
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Printout, Shown
 from ascinterp.ops.special import Special
 
@@ -40,20 +40,20 @@ class Scalars(NamedTuple):
 class Rerun(NamedTuple):
     """A run that met nothing undefined and left nothing to report. Until a tag is set, so will the same again."""
 
-    run: Run
-    state: State
+    run: UnrolledRun
+    state: PlanState
     scalars: Scalars
     spoilings: int
 
 
-def _reruns(core: Core) -> dict[tuple["Program", int], Rerun]:
+def _reruns(core: Core) -> dict[tuple["VfPlan", int], Rerun]:
     return {}
 
 
-class Program:
+class VfPlan:
     """A trace and what has been worked out about it. Every core that issues the same trace shares this."""
 
-    def __init__(self, name: str, trace: Trace) -> None:
+    def __init__(self, name: str, trace: VfTrace) -> None:
         self.name = name
         self.trace = trace
         self.uses_counter = bool(trace.nodes) and isinstance(trace.nodes[-1].form, Counter)
@@ -65,7 +65,7 @@ class Program:
     def headroom(self) -> int:
         """How far up UB the trace can be moved whole, or -1. Buffer 0 is reached by bare numbers, which stay put."""
         trace = self.trace
-        accesses = [node for node in trace.nodes if isinstance(node.form, Access)]
+        accesses = [node for node in trace.nodes if isinstance(node.form, RegAccess)]
         if any(node.buffer == 0 or node.offset < 0 or trace.is_dynamic(node) for node in accesses):
             return -1
         return trace.memory_size - max((node.offset + node.form.width for node in accesses), default=0)
@@ -75,18 +75,18 @@ class Program:
         return Analysis(self.trace)
 
     @cached_property
-    def batched(self) -> list[Step]:
+    def batched(self) -> list[PlanStep]:
         return plan(self.analysis)
 
     @cached_property
-    def stepwise(self) -> list[Step]:
+    def stepwise(self) -> list[PlanStep]:
         return one_by_one(self.trace)
 
     @cached_property
-    def unrolled(self) -> Callable[[State], Bind]:
+    def unrolled(self) -> Callable[[PlanState], Bind]:
         return unroll(self.batched)
 
-    def _unrolled_for(self, state: State) -> Run:
+    def _unrolled_for(self, state: PlanState) -> UnrolledRun:
         operands = state.pool.tobytes()
         if not self._prepared or self._prepared[0] != operands:
             self._prepared = operands, self.unrolled(state)
@@ -110,9 +110,9 @@ class Program:
         self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int, is_doubtful: bool
     ) -> None:
         core, analysis = pipe.core, self.analysis
-        call, state = core.at, State(core, buffers, scalars.pool, scalars.tags, shift)
+        call, state = core.at, PlanState(core, buffers, scalars.pool, scalars.tags, shift)
         if is_doubtful or not self._try_without_data(state, scalars):
-            state = State(core, buffers, scalars.pool, scalars.tags, shift)
+            state = PlanState(core, buffers, scalars.pool, scalars.tags, shift)
             self._execute(state, keeps_all=True)
             analysis = Analysis(self.trace, state.values, state.visits)
         for core.at, operands in scalars.watched:
@@ -140,7 +140,7 @@ class Program:
                 reruns.clear()
             reruns[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.spoilings)
 
-    def _try_without_data(self, state: State, scalars: Scalars) -> bool:
+    def _try_without_data(self, state: PlanState, scalars: Scalars) -> bool:
         """Runs on the analysis that holds for any data. Undoes that if a gather or scatter met another access."""
         analysis = self.analysis
         if not analysis.indexed or not analysis.indexed_may_meet(state.buffers):
@@ -154,7 +154,7 @@ class Program:
                 state.memory.spoil()
         return not self.indexed_have_met
 
-    def _execute(self, state: State, keeps_all: bool) -> None:
+    def _execute(self, state: PlanState, keeps_all: bool) -> None:
         """With `keeps_all`, the state ends with the value and tags of every node."""
         if self.uses_counter:
             counter = np.array([state.core.state(Special).ar], OFFSET).view(np.uint8)
@@ -170,7 +170,7 @@ class Program:
             state.unrolled(state)
         self.runs += 1
 
-    def _find_undefined(self, state: State) -> bool:
+    def _find_undefined(self, state: PlanState) -> bool:
         """Whether tags have to be carried through this run. Gives an origin to each unwritten byte that it loads."""
         analysis, core, memory, shift = self.analysis, state.core, state.memory, state.shift
         shadow = None
@@ -188,12 +188,12 @@ class Program:
             return True
         for node in analysis.indexed:
             table = state.buffers[node.buffer]
-            assert isinstance(node.form, Access)
+            assert isinstance(node.form, RegAccess)
             if not node.form.writes and not is_defined(memory, max(table.start, 0), table.end):
                 return True
         return analysis.reads_undefined or state.pool_tags is not None
 
-    def _announce_visits(self, pipe: Pipe, state: State, analysis: Analysis) -> None:
+    def _announce_visits(self, pipe: Pipe, state: PlanState, analysis: Analysis) -> None:
         """One region for each call site, in program order, whichever executor ran."""
         core, nodes = pipe.core, self.trace.nodes
         sites: dict[object, list[Visit]] = {}
@@ -203,7 +203,7 @@ class Program:
                 sites.setdefault((form, at, buffer), []).append(visit)
         for visits in sites.values():
             form, _, core.at, buffer, _ = nodes[visits[0].nodes[0]]
-            assert isinstance(form, Access)
+            assert isinstance(form, RegAccess)
             doubt = max((v.doubts * analysis.live_lanes(v.nodes)).max() if v.doubts is not None else 0 for v in visits)
             if doubt:
                 core.use_undefined(int(doubt), "an address")
@@ -218,7 +218,6 @@ class Program:
             core.report(
                 "bad-argument",
                 "two active lanes of a Scatter have the same index and different data, and either may win",
-                severity="warning",
                 at=nodes[node].at,
                 label=f"both write UB {address:#06x}",
                 help="make the indices distinct, or mask out the repeats",
@@ -256,7 +255,7 @@ def _announce(pipe: Pipe, analysis: Analysis, buffers: Sequence[Buffer], shift: 
     return stays_inside
 
 
-def _shown(state: State, register: Shown) -> Operand:
+def _shown(state: PlanState, register: Shown) -> Operand:
     name, node, dtype, step = register
     value, tags = state.values[node][0], state.marks[node]
     if dtype is None:

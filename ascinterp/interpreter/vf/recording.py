@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ascinterp.interpreter.vf.analysis import Trace
+from ascinterp.interpreter.vf.analysis import VfTrace
 from ascinterp.interpreter.vf.program import Scalars
-from ascinterp.interpreter.vf.steps import State, one_by_one
+from ascinterp.interpreter.vf.steps import PlanState, one_by_one
 from ascinterp.machine.core import Core
 from ascinterp.machine.instructions import Opcode
 from ascinterp.machine.memory import Buffer
@@ -13,7 +13,7 @@ from ascinterp.machine.region import Region
 from ascinterp.machine.tags import read_tags
 from ascinterp.machine.undefined import UNWRITTEN
 from ascinterp.ops.reg import counter, forms
-from ascinterp.ops.reg.forms import BYTE, EVERY_BIT, Access, Gate
+from ascinterp.ops.reg.forms import BYTE, EVERY_BIT, LaneMask, RegAccess
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Recorder
 from ascinterp.ops.special import Special
 
@@ -25,16 +25,16 @@ class Recording(Recorder):
         super().__init__(core, buffers)
         self._written: set[int] = set()  # the buffers that the first `_scanned` nodes store to
         self._scanned = 0
-        self._preview: State | None = None
+        self._preview: PlanState | None = None
 
-    def finish(self) -> Trace:
+    def finish(self) -> VfTrace:
         for lose in self.unflushed.values():
             lose()
         counter.settle(self)
         if self.counter is not None:
             self.emit(forms.COUNTER, (self.counter,))
         size = self.core.memory("UB").data.size
-        return Trace(tuple(self.nodes), tuple(self.instructions), self.bounds, frozenset(self.spoilers), size)
+        return VfTrace(tuple(self.nodes), tuple(self.instructions), self.bounds, frozenset(self.spoilers), size)
 
     def scalars(self) -> Scalars:
         tags = np.zeros(len(self.pool), BYTE) if self.pool_tags else None
@@ -50,7 +50,7 @@ class Recording(Recorder):
         return buffer.memory.kind == "UB"
 
     def store_scalar(self, buffer: Buffer, offset: int, data: bytes, tag: int) -> None:
-        form = forms.access(True, Gate(1, len(data), 1), is_scalar=True)
+        form = forms.access(True, LaneMask(1, len(data), 1), is_scalar=True)
         self.access(form, buffer, offset, self.pooled(data, tag), self.mask(EVERY_BIT))
         self.log(SCALAR_STORE)
 
@@ -68,7 +68,7 @@ class Recording(Recorder):
             preview = self._run_so_far()
             data, tags = preview.data, preview.tags[0]
         core.at = at
-        self.access(forms.access(False, Gate(1, size, 1), is_scalar=True), buffer, offset)
+        self.access(forms.access(False, LaneMask(1, size, 1), is_scalar=True), buffer, offset)
         self.log(SCALAR_LOAD)
         tag = int(region.get(tags).max())
         if tag == UNWRITTEN and (found := read_tags(core, region)) is not None:
@@ -78,20 +78,20 @@ class Recording(Recorder):
     def _has_stored(self, region: Region) -> bool:
         """Whether the trace so far may write these bytes."""
         fresh, self._scanned = self.nodes[self._scanned :], len(self.nodes)
-        self._written.update(node.buffer for node in fresh if isinstance(node.form, Access) and node.form.writes)
+        self._written.update(node.buffer for node in fresh if isinstance(node.form, RegAccess) and node.form.writes)
         written = (buffer for buffer, number in self.buffers.items() if number in self._written)
         return any(buffer.start < region.high and region.low < buffer.end for buffer in written)
 
-    def _run_so_far(self) -> State:
+    def _run_so_far(self) -> PlanState:
         """Runs the trace on a copy of UB, unseen by the checks. They see it when the whole trace runs."""
         self.pool[:COUNTER_BYTES] = self.core.state(Special).ar.to_bytes(COUNTER_BYTES, "little", signed=True)
         pool, tags, _ = self.scalars()
         if self._preview is None:
-            self._preview = State(self.core, (), pool, tags)
+            self._preview = PlanState(self.core, (), pool, tags)
             self._preview.data, self._preview.tags = self._preview.data.copy(), [self._preview.tags[0].copy()]
         state = self._preview
         state.buffers, state.pool, state.pool_tags = list(self.buffers), pool, tags
         state.run_tagged(
-            one_by_one(Trace(self.nodes, (), self.bounds, frozenset(), state.data.size), len(state.values))
+            one_by_one(VfTrace(self.nodes, (), self.bounds, frozenset(), state.data.size), len(state.values))
         )
         return state

@@ -13,7 +13,7 @@ from ascinterp.ops.reg.forms import BYTE
 LINE = 256
 WHOLE_LINE = (1 << LINE) - 1
 
-Steps = tuple[tuple[int, int], ...]
+ShapeSteps = tuple[tuple[int, int], ...]
 Lines = Mapping[int, int]  # for each 256-byte line of UB, a bit for each byte in the set
 
 
@@ -26,7 +26,7 @@ def lines_of(offset: int, bits: int) -> Iterator[tuple[int, int]]:
         line, bits = line + 1, bits >> LINE
 
 
-def lattice(offsets: Array) -> Steps | None:
+def lattice(offsets: Array) -> ShapeSteps | None:
     """The (count, stride) of nested loops, outermost first, that visit these offsets in order, if there are any."""
     steps: list[tuple[int, int]] = []
     while len(offsets) > 1:
@@ -48,7 +48,7 @@ class Shape(NamedTuple):
     low: int
     high: int
     length: int
-    steps: Steps | None
+    steps: ShapeSteps | None
     starts: Array
 
     def region(self, buffer: Buffer, shift: int = 0) -> Region:

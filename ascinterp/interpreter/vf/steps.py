@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.interpreter.vf.analysis import Trace, Visit
+from ascinterp.interpreter.vf.analysis import VfTrace, Visit
 from ascinterp.interpreter.vf.shapes import Bytes, Rows, rows_at
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
@@ -17,10 +17,10 @@ from ascinterp.machine.undefined import UNWRITTEN
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import (
     BYTE,
-    Access,
     Compute,
     Constant,
     Counter,
+    RegAccess,
     as_bytes,
     bytes_under,
     from_bits,
@@ -28,7 +28,7 @@ from ascinterp.ops.reg.forms import (
     worst,
 )
 
-Marks = Sequence[Array] | None  # the tags of each input, if any input has one
+InputTags = Sequence[Array] | None  # the tags of each input, if any input has one
 NOTHING = np.empty((1, 0), BYTE)
 
 
@@ -58,7 +58,7 @@ class Join:
 Fetch = Pick | Join
 
 
-class State:
+class PlanState:
     """What steps read and write in one run. They see UB from `shift` on, and so touch that much higher addresses."""
 
     def __init__(
@@ -78,15 +78,15 @@ class State:
         self.visits: list[Visit] = []
         self.collisions: list[tuple[int, int]] = []  # a scatter's node, and an address that two of its lanes share
         self.counter: int | None = None
-        self.unrolled: Callable[[State], None] | None = None  # what ran, if the steps did not
+        self.unrolled: Callable[[PlanState], None] | None = None  # what ran, if the steps did not
 
-    def run(self, steps: Sequence["Step"]) -> None:
+    def run(self, steps: Sequence["PlanStep"]) -> None:
         """Run steps when nothing that they read is undefined. They leave tags alone."""
         values = self.values
         for step in steps:
             values.append(step.run(self, *[fetch(values) for fetch in step.inputs]))
 
-    def run_tagged(self, steps: Sequence["Step"]) -> None:
+    def run_tagged(self, steps: Sequence["PlanStep"]) -> None:
         values, marks = self.values, self.marks
         for step in steps:
             given = None
@@ -101,42 +101,42 @@ class State:
         self.memory.spoil()
 
 
-class Step:
+class PlanStep:
     inputs: Sequence[Fetch] = ()
     sources: Sequence[int] = ()  # the steps that the inputs come from
     size = width = 0  # in a plan: its nodes, and the bytes of each
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         return self.run_tagged(state, inputs, None)[0]
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         raise NotImplementedError
 
 
-class Pure(Step):
+class Pure(PlanStep):
     def __init__(self, form: Compute) -> None:
         self.form = form
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         return self.form.compute(*inputs)  # type: ignore[no-any-return]
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         if marks and self.form.with_tags:
             return self.form.with_tags(inputs, marks)  # type: ignore[no-any-return]
         return self.form.compute(*inputs), self.form.tags(marks, inputs) if marks else None
 
 
-class Fold(Step):
+class Fold(PlanStep):
     """Chains of `acc = f(acc, x)`, all of one length. Its input has the first term of each, then the second..."""
 
     def __init__(self, form: Compute, chains: int) -> None:
         assert form.fold
         self.form, self.fold, self.shape = form, form.fold, (-1, chains, form.width)
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         return self.fold(inputs[0].reshape(self.shape))  # type: ignore[no-any-return]
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         if marks and (combine := self.form.with_tags):
             terms = zip(inputs[0].reshape(self.shape), marks[0].reshape(self.shape), strict=True)
             return reduce(lambda total, term: combine(*zip(total, term, strict=True)), terms)
@@ -144,49 +144,49 @@ class Fold(Step):
         return self.run(state, *inputs), None if tags is None else self.form.spread(tags, tags)
 
 
-class Fixed(Step):
-    def __init__(self, trace: Trace, node: int, form: Constant) -> None:
+class Fixed(PlanStep):
+    def __init__(self, trace: VfTrace, node: int, form: Constant) -> None:
         self.form, self.at = form, trace.nodes[node].at
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         return self.form.value
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         value, what = self.form.value, self.form.what
         return value, np.full_like(value, state.core.machine.origins.tag(what, self.at, False)) if what else None
 
 
-class Pooled(Step):
+class Pooled(PlanStep):
     def __init__(self, offsets: Sequence[int], width: int) -> None:
         self.rows = Rows(offsets, width)
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         return self.rows.get(state.pool)
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         return self.rows.get(state.pool), None if state.pool_tags is None else self.rows.get(state.pool_tags)
 
 
-class Count(Step):
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+class Count(PlanStep):
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         state.counter = int(inputs[0].view(OFFSET)[0, 0])
         return NOTHING, None
 
 
-class Load(Step):
+class Load(PlanStep):
     def __init__(self, rows: Rows | Bytes) -> None:
         self.rows = rows
         self.copies = True  # a store may change these bytes while the value is in use
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         rows = self.rows.get(state.data)
         return rows.copy() if self.copies else rows
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         return self.run(state), self.rows.get(state.tags[-1]).copy()
 
 
-class Store(Step):
+class StoreStep(PlanStep):
     """Stores under one known mask, which lets the bytes in `written` through."""
 
     def __init__(self, offsets: Sequence[int], written: int, width: int, memory_size: int) -> None:
@@ -200,20 +200,20 @@ class Store(Step):
             self.columns = np.flatnonzero(from_bits(written, width))
             self.rows = Bytes(offsets, self.columns)
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         self.rows.put(state.data, inputs[0][:, self.columns])
         return NOTHING
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         for tags in state.tags:
             self.rows.put(tags, (marks[0] if marks else np.zeros_like(inputs[0]))[:, self.columns])
         return self.run(state, *inputs), None
 
 
-class Dynamic(Step):
+class Dynamic(PlanStep):
     """Accesses whose mask or offsets are data. What they touch is noted, to be announced after the run."""
 
-    def __init__(self, trace: Trace, nodes: tuple[int, ...], form: Access) -> None:
+    def __init__(self, trace: VfTrace, nodes: tuple[int, ...], form: RegAccess) -> None:
         self.nodes, self.form, self.first = nodes, form, trace.nodes[nodes[0]]
         self.starts = np.array([[trace.nodes[node].offset] for node in nodes])
         self.lane, self.shift = unit(form.gate.size), form.gate.size.bit_length() - 1
@@ -224,7 +224,7 @@ class Dynamic(Step):
         offsets = inputs[-1].view(OFFSET) if form.is_indexed else np.arange(0, form.width, form.gate.size)
         return self.starts + offsets, form.gate.active(inputs[form.writes]) != 0
 
-    def run(self, state: State, *inputs: Array) -> Array:
+    def run(self, state: PlanState, *inputs: Array) -> Array:
         if self.form.writes:
             return super().run(state, *inputs)
         addresses, active = self._lanes(inputs)
@@ -235,7 +235,7 @@ class Dynamic(Step):
         lanes = memory.view(self.lane).take(addresses >> self.shift, mode="clip")
         return as_bytes(lanes if active.all() else np.where(active, lanes, np.zeros((), self.lane)))
 
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         form, gate = self.form, self.form.gate
         addresses, active = self._lanes(inputs)
         doubts = worst(marks[-1], gate.lanes) * active if marks and form.is_indexed else None
@@ -252,7 +252,7 @@ class Dynamic(Step):
                 tags = np.maximum(tags, lanes.repeat(gate.size, axis=1))
         return value, tags
 
-    def _gather(self, state: State, addresses: Array, active: Array) -> tuple[Array, Array]:
+    def _gather(self, state: PlanState, addresses: Array, active: Array) -> tuple[Array, Array]:
         size = self.form.gate.size
         value, tags = self._take(state.data, addresses, active), self._take(state.tags[-1], addresses, active)
         if tags.any():  # give an origin to what is read for the first time
@@ -265,7 +265,7 @@ class Dynamic(Step):
         return value, tags
 
     def _scatter(
-        self, state: State, addresses: Array, active: Array, data: Array, tags: Array | None, unsure: Array | None
+        self, state: PlanState, addresses: Array, active: Array, data: Array, tags: Array | None, unsure: Array | None
     ) -> None:
         size, buffer = self.form.gate.size, state.buffers[self.first.buffer]
         inside = (addresses >= buffer.start) & (addresses <= min(buffer.end, state.data.size) - size)
@@ -280,12 +280,12 @@ class Dynamic(Step):
                 shadow.reshape(-1, size)[addresses[spoilt] // size] = unsure[spoilt][:, None]
 
 
-class Idle(Step):
-    def run_tagged(self, state: State, inputs: Sequence[Array], marks: Marks) -> tuple[Array, Array | None]:
+class Idle(PlanStep):
+    def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         return NOTHING, None
 
 
-def make_step(trace: Trace, nodes: Sequence[int]) -> Step:
+def make_step(trace: VfTrace, nodes: Sequence[int]) -> PlanStep:
     """A step for nodes that have one form and, if they are stores under a known mask, one mask."""
     first = trace.nodes[nodes[0]]
     form = first.form
@@ -296,17 +296,17 @@ def make_step(trace: Trace, nodes: Sequence[int]) -> Step:
     if isinstance(form, Counter):
         return Count()
     offsets = [trace.nodes[node].offset for node in nodes]
-    if not isinstance(form, Access):
+    if not isinstance(form, RegAccess):
         return Pooled(offsets, form.width)
     if trace.is_dynamic(first):
         return Dynamic(trace, tuple(nodes), form)
     if not form.writes:
         return Load(rows_at(offsets, form.width, trace.memory_size))
     written = bytes_under(form.gate, trace.bounds[first.inputs[1]][0])
-    return Store(offsets, written, form.width, trace.memory_size) if written else Idle()
+    return StoreStep(offsets, written, form.width, trace.memory_size) if written else Idle()
 
 
-def one_by_one(trace: Trace, start: int = 0) -> list[Step]:
+def one_by_one(trace: VfTrace, start: int = 0) -> list[PlanStep]:
     """The reference executor: every node from `start`, alone and in program order."""
     steps = []
     for position in range(start, len(trace.nodes)):

@@ -11,18 +11,30 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp.interpreter.vf.shapes import Bytes, Rows
-from ascinterp.interpreter.vf.steps import Dynamic, Fetch, Fixed, Join, Load, Pick, Pooled, Pure, State, Step, Store
+from ascinterp.interpreter.vf.steps import (
+    Dynamic,
+    Fetch,
+    Fixed,
+    Join,
+    Load,
+    Pick,
+    PlanState,
+    PlanStep,
+    Pooled,
+    Pure,
+    StoreStep,
+)
 from ascinterp.machine.dtypes import Array
 from ascinterp.ops.reg.forms import BYTE
 
-Run = Callable[[State], None]
-Bind = Callable[[Array], Run]
+UnrolledRun = Callable[[PlanState], None]
+Bind = Callable[[Array], UnrolledRun]
 
 PREPARE, BIND, RUN = range(3)
 MOST_INTERLEAVED = 4  # parts; more are quicker to concatenate
 
 
-def unroll(steps: Sequence[Step]) -> Callable[[State], Bind]:
+def unroll(steps: Sequence[PlanStep]) -> Callable[[PlanState], Bind]:
     """Gives `prepare`, to be called as `prepare(state)(state.data)(state)`."""
     writer = _Writer(steps)
     for number in range(len(steps)):
@@ -31,23 +43,23 @@ def unroll(steps: Sequence[Step]) -> Callable[[State], Bind]:
     lines = [line for head, body in zip(heads, writer.lines, strict=True) for line in (head, *body)]
     lines += "   pass", "  return run", " return bind"
     exec(compile("\n".join(lines), "<vector function>", "exec"), writer.names)
-    prepare: Callable[[State], Bind] = writer.names["prepare"]
+    prepare: Callable[[PlanState], Bind] = writer.names["prepare"]
     return prepare
 
 
-class Value(NamedTuple):
+class NamedArray(NamedTuple):
     name: str
     type: np.dtype[Any]
     stage: int  # where it is made. At BIND it is a view of UB, whose contents change
 
 
 class _Writer:
-    def __init__(self, steps: Sequence[Step]) -> None:
+    def __init__(self, steps: Sequence[PlanStep]) -> None:
         self.steps = steps
         self.names: dict[str, Any] = {"concatenate": np.concatenate, "empty": np.empty}
         self.lines: list[list[str]] = [[], [], []]
-        self.values: dict[int, Value] = {}
-        self.views: dict[tuple[int, np.dtype[Any]], Value] = {}
+        self.values: dict[int, NamedArray] = {}
+        self.views: dict[tuple[int, np.dtype[Any]], NamedArray] = {}
         self.users: list[list[int]] = [[] for _ in steps]
         for number, step in enumerate(steps):
             for source in step.sources:
@@ -60,7 +72,7 @@ class _Writer:
             self.values[number] = self._compute(number, step)
         elif isinstance(step, Load):
             self.values[number] = self._load(number, step)
-        elif isinstance(step, Store):
+        elif isinstance(step, StoreStep):
             if number not in self.values:
                 self._store(step)
         else:
@@ -68,7 +80,7 @@ class _Writer:
             stage = PREPARE if isinstance(step, Fixed | Pooled) else RUN
             self.values[number] = self._assign(stage, f"{self._name(step.run)}(state{inputs})", BYTE)
 
-    def _compute(self, number: int, step: Pure) -> Value:
+    def _compute(self, number: int, step: Pure) -> NamedArray:
         function, types = step.form.typed or (step.form.compute, [BYTE] * len(step.inputs))
         inputs = [self._input(fetch, type) for fetch, type in zip(step.inputs, types, strict=True)]
         stage = PREPARE if all(value.stage == PREPARE for value in inputs) else RUN
@@ -78,7 +90,7 @@ class _Writer:
             arguments += self._target(number, step, types[0])
         return self._assign(stage, f"{self._name(function)}({', '.join(arguments)})", types[0])
 
-    def _quickest(self, value: Value, step: Step) -> str:
+    def _quickest(self, value: NamedArray, step: PlanStep) -> str:
         """NumPy skips its general broadcasting if each operand is a single number or has the result's shape."""
         if value.stage != PREPARE:
             return value.name
@@ -88,7 +100,7 @@ class _Writer:
         """Where a ufunc can put its result: straight into UB, or over an input that nothing else needs."""
         if self.users[number] == [number + 1]:
             store = self.steps[number + 1]
-            if isinstance(store, Store) and _is_whole(store.inputs[0]) and (place := self._place(store, type)):
+            if isinstance(store, StoreStep) and _is_whole(store.inputs[0]) and (place := self._place(store, type)):
                 self.values[number + 1] = place
                 return [place.name]
         for source in (fetch.steps[0] for fetch in step.inputs if _is_whole(fetch)):
@@ -103,24 +115,24 @@ class _Writer:
         step = self.steps[number]
         return isinstance(step, Pure) and step.form.typed is not None
 
-    def _load(self, number: int, step: Load) -> Value:
+    def _load(self, number: int, step: Load) -> NamedArray:
         is_view = isinstance(step.rows, Rows) and step.rows.is_view
         rows = self._assign(BIND if is_view else RUN, f"{self._name(step.rows.get)}(data)", BYTE)
         if not step.copies:
             return rows
         users = self.users[number]
         meanwhile = (self.steps[each] for each in range(number, max(users, default=0)))
-        if all(map(self._is_fresh, users)) and not any(isinstance(each, Store | Dynamic) for each in meanwhile):
+        if all(map(self._is_fresh, users)) and not any(isinstance(each, StoreStep | Dynamic) for each in meanwhile):
             return rows
         return self._assign(RUN, f"{rows.name}.copy()", BYTE)
 
-    def _place(self, step: Store, type: np.dtype[Any]) -> Value | None:
+    def _place(self, step: StoreStep, type: np.dtype[Any]) -> NamedArray | None:
         """The bytes that a store writes, if they are one array and it writes whole rows."""
         if not isinstance(step.rows, Rows) or not step.rows.is_view or step.rows.shape[1] != step.width:
             return None
         return self._assign(BIND, f"{self._name(step.rows.get)}(data).view({self._name(type)})", type)
 
-    def _store(self, step: Store) -> None:
+    def _store(self, step: StoreStep) -> None:
         source = self._input(step.inputs[0], BYTE).name
         if not isinstance(step.rows, Rows) or step.rows.shape[1] != step.width:
             source += f"[:, {self._name(step.columns)}]"
@@ -135,7 +147,7 @@ class _Writer:
         shaped = f"{source}.reshape({rows.layout[0]})" if rows.layout and len(rows.layout[0]) > 2 else source
         self._line(RUN, f"{target}[...] = {shaped}")
 
-    def _input(self, fetch: Fetch, type: np.dtype[Any]) -> Value:
+    def _input(self, fetch: Fetch, type: np.dtype[Any]) -> NamedArray:
         if isinstance(fetch, Join):
             return self._interleaved(fetch, type) or self._joined(fetch, type)
         whole = self._view(fetch.step, type)
@@ -145,13 +157,13 @@ class _Writer:
             return self._assign(whole.stage, f"{whole.name}[{self._name(fetch.rows)}]", type)
         return self._assign(whole.stage and RUN, self._take(whole.name, fetch.rows), type)
 
-    def _joined(self, join: Join, type: np.dtype[Any]) -> Value:
+    def _joined(self, join: Join, type: np.dtype[Any]) -> NamedArray:
         parts = [self._input(part, type) for part in join.parts]
         stage = PREPARE if all(part.stage == PREPARE for part in parts) else RUN
         code = f"concatenate(({', '.join(part.name for part in parts)}))"
         return self._assign(stage, code if join.order is None else self._take(code, join.order), type)
 
-    def _interleaved(self, join: Join, type: np.dtype[Any]) -> Value | None:
+    def _interleaved(self, join: Join, type: np.dtype[Any]) -> NamedArray | None:
         """Copies each of a few parts straight to its rows of an array that is made once."""
         if join.order is None or len(join.parts) > MOST_INTERLEAVED:
             return None
@@ -176,7 +188,7 @@ class _Writer:
     def _take(self, code: str, rows: Array) -> str:
         return f"{code}.take({self._name(rows)}, 0)"
 
-    def _view(self, step: int, type: np.dtype[Any]) -> Value:
+    def _view(self, step: int, type: np.dtype[Any]) -> NamedArray:
         value = self.values[step]
         if value.type != type and (step, type) not in self.views:
             self.views[step, type] = self._assign(value.stage, f"{value.name}.view({self._name(type)})", type)
@@ -187,10 +199,10 @@ class _Writer:
         self.names[name] = value
         return name
 
-    def _assign(self, stage: int, code: str, type: np.dtype[Any]) -> Value:
+    def _assign(self, stage: int, code: str, type: np.dtype[Any]) -> NamedArray:
         self.variables += 1
         self._line(stage, f"v{self.variables} = {code}")
-        return Value(f"v{self.variables}", type, stage)
+        return NamedArray(f"v{self.variables}", type, stage)
 
     def _line(self, stage: int, code: str) -> None:
         self.lines[stage].append(" " * (stage + 1) + code)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.ops.elements import pack
 from ascinterp.ops.numerics.bits import BITWISE, bitwise
 from ascinterp.ops.numerics.casts import clamp, convert
 from ascinterp.ops.numerics.formats import (
@@ -185,8 +186,11 @@ def function(name: str, dtype: DType, subnormals: bool = False, saturate: bool =
 def scalar(value: Any, dtype: DType) -> Array:
     """A C++ number as an array of one element, which broadcasts against any other."""
     if dtype.kind == "complex":
-        return np.array([value.real, value.imag], f"f{dtype.size // 2}").view(dtype.numpy)
+        part = DTYPES[f"float{dtype.bits // 2}"]
+        return np.concatenate([scalar(value.real, part), scalar(value.imag, part)]).view(dtype.numpy)
     if dtype.kind == "float" and dtype.bits >= 16:
+        if value != value:  # NumPy would not keep its bits
+            return np.frombuffer(bytearray(pack(dtype, value)[0]), dtype.numpy)
         return np.array([value], dtype.numpy)
     return np.array([int(value) % (1 << 8 * dtype.size)], f"u{dtype.size}").view(dtype.numpy)
 

@@ -15,7 +15,7 @@ from ascinterp.machine.events import Operand
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.forms import Gate
+from ascinterp.ops.reg.forms import LaneMask
 from ascinterp.ops.reg.recorder import ANY_MASK, NO_REGISTER, Recorder, Register, Shown, recorder_of
 from ascinterp.ops.registry import staged
 from ascinterp.spec.chips import REGISTER_BYTES
@@ -38,8 +38,8 @@ class Lanes(NamedTuple):
         return self.width // self.dtype.size
 
     @property
-    def gate(self) -> Gate:
-        return Gate(self.lanes, self.size, REGISTER_BYTES // self.lanes)
+    def gate(self) -> LaneMask:
+        return LaneMask(self.lanes, self.size, REGISTER_BYTES // self.lanes)
 
 
 MASK = Lanes(DTYPES["bool"], is_mask=True)

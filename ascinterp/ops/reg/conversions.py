@@ -10,7 +10,7 @@ from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.formats import decode, pack_nibbles, unpack_nibbles
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
-from ascinterp.ops.reg.forms import Compute, Function, Gate
+from ascinterp.ops.reg.forms import Compute, Function, LaneMask
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.chips import REGISTER_BYTES
 from ascinterp.spec.instruction_set import refuse_cast
@@ -37,7 +37,7 @@ class Resizing:
         self.pick = forms.take(self.lanes, self.source_size, slot, source_slots) if source_slots > 1 else None
         self.place = forms.place(dst.width, self.size, slot, slots) if slots > 1 else None
         first = slot * self.source_size if self.pick else 0  # the mask follows the source's elements
-        self.gate = Gate(self.lanes, dst.width // self.lanes, REGISTER_BYTES // self.lanes, first)
+        self.gate = LaneMask(self.lanes, dst.width // self.lanes, REGISTER_BYTES // self.lanes, first)
 
     def form(self, function: Function, *types: DType) -> Compute:
         form = forms.lanewise(self.lanes, self.size, function, *[type.numpy for type in types])

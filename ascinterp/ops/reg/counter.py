@@ -7,7 +7,7 @@ import numpy as np
 from ascinterp.machine.core import Core
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.forms import Compute, Gate, as_bytes
+from ascinterp.ops.reg.forms import Compute, LaneMask, as_bytes
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Recorder, recorder_of
 from ascinterp.ops.registry import op
 from ascinterp.spec.chips import REGISTER_BYTES
@@ -36,7 +36,7 @@ def settle(recorder: Recorder) -> None:
 
 
 @cache
-def bytes_kept(gate: Gate) -> Compute:
+def bytes_kept(gate: LaneMask) -> Compute:
     return Compute(
         COUNTER_BYTES,
         lambda mask: as_bytes(gate.active(mask).sum(axis=1, dtype=OFFSET, keepdims=True) * gate.size),

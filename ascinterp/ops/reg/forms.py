@@ -50,7 +50,7 @@ def worst(tags: Array, groups: int) -> Array:
     return result
 
 
-class Gate(NamedTuple):
+class LaneMask(NamedTuple):
     """How a mask governs `lanes` lanes of `size` bytes: lane i by bit `first + i * step`."""
 
     lanes: int
@@ -63,7 +63,7 @@ class Gate(NamedTuple):
 
 
 @lru_cache(4096)
-def bytes_under(gate: Gate, mask: int) -> int:
+def bytes_under(gate: LaneMask, mask: int) -> int:
     """The bytes that a mask lets through."""
     return to_bits(gate.active(from_bits(mask, REGISTER_BYTES)[None]).repeat(gate.size))
 
@@ -75,21 +75,21 @@ def lanes_of(live: int, lanes: int, size: int) -> Array:
 
 
 @lru_cache(4096)
-def bits_over(gate: Gate, live: int) -> int:
+def bits_over(gate: LaneMask, live: int) -> int:
     """The bits of a mask that govern these bytes."""
     mask = np.zeros((1, REGISTER_BYTES), BYTE)
     gate.active(mask)[0] = lanes_of(live, gate.lanes, gate.size)
     return to_bits(mask)
 
 
-class Form:
+class NodeKind:
     """What a node of a trace does. Forms are made once and compare by identity."""
 
     def __init__(self, width: int) -> None:
         self.width = width  # bytes in a row of the result
 
 
-class Constant(Form):
+class Constant(NodeKind):
     """`what` describes the value if nothing initialised it."""
 
     def __init__(self, row: Array, what: str = "") -> None:
@@ -98,21 +98,21 @@ class Constant(Form):
         self.what = what
 
 
-class Scalar(Form):
+class Scalar(NodeKind):
     """A number from scalar code. It is kept beside the trace, so that one plan serves for any value."""
 
 
-class Counter(Form):
+class Counter(NodeKind):
     """Leaves its input in the AR register."""
 
 
-class Access(Form):
+class RegAccess(NodeKind):
     """A load or a store of `gate.lanes` lanes. Inputs are: the data of a store, the mask, each lane's byte offset.
 
     Only an indexed access has offsets, and a load that is not indexed has no mask.
     """
 
-    def __init__(self, writes: bool, gate: Gate, is_indexed: bool, is_scalar: bool) -> None:
+    def __init__(self, writes: bool, gate: LaneMask, is_indexed: bool, is_scalar: bool) -> None:
         super().__init__(gate.lanes * gate.size)
         self.writes = writes
         self.gate = gate
@@ -120,7 +120,7 @@ class Access(Form):
         self.is_scalar = is_scalar
 
 
-class Compute(Form):
+class Compute(NodeKind):
     """A pure function of its inputs.
 
     `spread` takes the tags of the inputs to those of the result. Which input bytes matter is derived from it too.
@@ -174,7 +174,7 @@ def _probe(spread: Function, widths: Sequence[int]) -> list[Array]:
 class Blend(Compute):
     """Inputs (mask, chosen, other): the lanes of `chosen` where the mask is set, and of `other` elsewhere."""
 
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: LaneMask) -> None:
         lane = unit(gate.size)
 
         def compute(mask: Array, chosen: Array, other: Array) -> Array:
@@ -199,8 +199,8 @@ COUNTER = Counter(0)
 
 
 @cache
-def access(writes: bool, gate: Gate, is_indexed: bool = False, is_scalar: bool = False) -> Access:
-    return Access(writes, gate, is_indexed, is_scalar)
+def access(writes: bool, gate: LaneMask, is_indexed: bool = False, is_scalar: bool = False) -> RegAccess:
+    return RegAccess(writes, gate, is_indexed, is_scalar)
 
 
 @lru_cache(4096)

@@ -12,7 +12,7 @@ from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
 from ascinterp.ops.reg.counter import OFFSET
-from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Gate
+from ascinterp.ops.reg.forms import EVERY_BIT, Compute, LaneMask, RegAccess
 from ascinterp.ops.reg.masks import pack_bits, unpack_bits
 from ascinterp.ops.reg.recorder import Recorder, recorder_of
 from ascinterp.ops.registry import op, staged
@@ -91,13 +91,13 @@ def check_pointer(call: Call, lanes: Lanes) -> None:
         raise Rejected(why)
 
 
-def reading(size: int) -> Access:
-    return forms.access(False, Gate(1, size, 1))
+def reading(size: int) -> RegAccess:
+    return forms.access(False, LaneMask(1, size, 1))
 
 
-def writing(size: int) -> Access:
+def writing(size: int) -> RegAccess:
     """A store that takes a full mask."""
-    return forms.access(True, Gate(1, size, 1))
+    return forms.access(True, LaneMask(1, size, 1))
 
 
 def _distribution(call: Call) -> tuple[str, int]:
@@ -132,7 +132,7 @@ def load(call: Call) -> Build:
     return build
 
 
-def _stored(call: Call) -> tuple[Compute | None, Access, bool]:
+def _stored(call: Call) -> tuple[Compute | None, RegAccess, bool]:
     """How a store arranges its registers, how it writes the result, and whether it heeds its mask."""
     a, (name, element) = call.a, _distribution(call)
     if a.is_mask:
@@ -141,7 +141,7 @@ def _stored(call: Call) -> tuple[Compute | None, Access, bool]:
     if (name == "INTLV") != ("b" in call.has):
         raise Rejected("takes two registers with the DIST_INTLV distributions, and one with the others")
     if name == "NORM" or a.width > VL:
-        gate = Gate(VL // element, element, element) if element and a.size < 8 and a.width == VL else a.gate
+        gate = LaneMask(VL // element, element, element) if element and a.size < 8 and a.width == VL else a.gate
         return None, forms.access(True, gate), True
     if name == "FIRST_ELEMENT":
         return forms.take(1, element), writing(element), False
@@ -150,7 +150,7 @@ def _stored(call: Call) -> tuple[Compute | None, Access, bool]:
     if name not in ("PACK", "PACK4"):
         raise Rejected(f"does not take {call.statics['dist']} on this chip")
     ratio = 2 if name == "PACK" else 4
-    gate = Gate(VL // element, element // ratio, element)
+    gate = LaneMask(VL // element, element // ratio, element)
     return forms.take(gate.lanes, gate.size, 0, ratio), forms.access(True, gate), True
 
 
@@ -179,7 +179,9 @@ def blocks(call: Call) -> Build:
     if lanes.size > 4 or lanes.width > VL:
         raise Rejected("with DATA_BLOCK_COPY takes one register with elements of at most 32 bits")
     size, updates = lanes.size, call.statics["post"] == "POST_MODE_UPDATE"
-    stores = [forms.access(True, Gate(BLOCK_BYTES // size, size, size, first)) for first in range(0, VL, BLOCK_BYTES)]
+    stores = [
+        forms.access(True, LaneMask(BLOCK_BYTES // size, size, size, first)) for first in range(0, VL, BLOCK_BYTES)
+    ]
 
     def build(recorder: Recorder, x: Operands) -> Any:
         buffer, start = recorder.locate(x.addr, BLOCK_BYTES)
@@ -194,7 +196,7 @@ def blocks(call: Call) -> Build:
             return after
         data = recorder.node(forms.join(VL), *[recorder.access(reading(BLOCK_BYTES), buffer, at) for at in offsets])
         wanted = recorder.move_masks(_active_blocks(size), x.mask)
-        return (recorder.blend(Gate(BLOCKS, BLOCK_BYTES, 1), wanted, data, recorder.zeroes(VL)), *after)
+        return (recorder.blend(LaneMask(BLOCKS, BLOCK_BYTES, 1), wanted, data, recorder.zeroes(VL)), *after)
 
     return build
 
@@ -218,7 +220,7 @@ def _base(recorder: Recorder, x: Operands, size: int) -> tuple[Buffer, int]:
         recorder.core.report(
             "misaligned",
             f"the manual wants the base address of {recorder.core.at[0].callee} to be a multiple of 32 bytes",
-            severity="warning",
+            exemption="unaligned-gather-base",
             label=f"UB {start:#06x}, {start - buffer.start} bytes into `{buffer.name}`",
             help="keep the base aligned, and add the rest to the indices",
         )
@@ -238,7 +240,7 @@ def gather(call: Call) -> Build:
     if call.op == "GatherB":
         check_pointer(call, dst)
         call.require(call.b, "uint32")
-        gate, scale = Gate(BLOCKS, BLOCK_BYTES, 4), 1
+        gate, scale = LaneMask(BLOCKS, BLOCK_BYTES, 4), 1
     else:
         if dst.size != max(size, 2):
             raise Rejected(f"from {call.statics['addr_type']} needs a register of {8 * max(size, 2)}-bit elements")
@@ -259,7 +261,7 @@ def scatter(call: Call) -> Build:
     """Of a register of bytes, only the even ones are scattered."""
     a = call.a
     check_pointer(call, a)
-    gate = Gate(VL // 2, 1, 2) if a.size == 1 else a.gate
+    gate = LaneMask(VL // 2, 1, 2) if a.size == 1 else a.gate
     _check_index(call, a.size, gate.lanes)
     form, offsets = forms.access(True, gate, is_indexed=True), _offsets(call.b, gate.lanes, a.size)
 

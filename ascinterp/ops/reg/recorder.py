@@ -8,13 +8,13 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Instruction, Opcode
 from ascinterp.machine.memory import Address, Buffer
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.undefined import FIRST_GARBAGE
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.forms import EVERY_BIT, Access, Compute, Form, Gate, bytes_under
+from ascinterp.ops.reg.forms import EVERY_BIT, Compute, LaneMask, NodeKind, RegAccess, bytes_under
 from ascinterp.spec.chips import REGISTER_BYTES
 
 MAX_INSTRUCTIONS = 500_000  # in one call of a vector function
@@ -24,7 +24,7 @@ _new = tuple.__new__  # makes a named tuple in half the time that its own constr
 
 
 class Node(NamedTuple):
-    form: Form
+    form: NodeKind
     inputs: tuple[int, ...]  # earlier nodes, by position
     at: Stack
     buffer: int = 0  # for an access, which of the call's buffers it goes through
@@ -90,18 +90,18 @@ class Recorder:
         self.spoilers: set[int] = set()
         self.moved = 0
         self._earlier_turns = core.steps - core.fuel
-        self._pure: dict[tuple[Form, tuple[int, ...]], int] = {}
+        self._pure: dict[tuple[NodeKind, tuple[int, ...]], int] = {}
         self._scalars: dict[object, int] = {}
         self._masks: dict[int, int] = {}
         self._numbers: dict[object, int] = {}
 
     # Values.
 
-    def emit(self, form: Form, inputs: tuple[int, ...], buffer: int = 0, offset: int = 0) -> int:
+    def emit(self, form: NodeKind, inputs: tuple[int, ...], buffer: int = 0, offset: int = 0) -> int:
         self.nodes.append(_new(Node, (form, inputs, self.core.at, buffer, offset)))
         return len(self.nodes) - 1
 
-    def node(self, form: Form, *inputs: int) -> int:
+    def node(self, form: NodeKind, *inputs: int) -> int:
         node = self._pure.get((form, inputs))
         if node is None:
             node = self._pure[form, inputs] = self.emit(form, inputs)
@@ -119,7 +119,7 @@ class Recorder:
             node = self.pooled(encode(value.value, dtype), key=slot)
             self.parameters[slot] = self.nodes[node].offset
             return node
-        if type(value) is Undefined:
+        if type(value) is UninitValue:
             origin = value.origin
             tag = origin if isinstance(origin, int) else self.core.machine.origins.tag(origin, self.core.at, False)
             return self.pooled(encode(value.value, dtype), tag or FIRST_GARBAGE)
@@ -139,7 +139,7 @@ class Recorder:
             self.pool += data
         return self._scalars[key]
 
-    def blend(self, gate: Gate, mask: int, chosen: int, other: int) -> int:
+    def blend(self, gate: LaneMask, mask: int, chosen: int, other: int) -> int:
         if bytes_under(gate, self.bounds.get(mask, ANY_MASK)[0]) + 1 == 1 << gate.lanes * gate.size:
             return chosen
         form, before = forms.blend(gate), self.nodes[other]
@@ -156,7 +156,7 @@ class Recorder:
             self.bounds[node] = (bits, bits)
         return node
 
-    def blend_masks(self, gate: Gate, mask: int, chosen: int, other: int) -> int:
+    def blend_masks(self, gate: LaneMask, mask: int, chosen: int, other: int) -> int:
         sure, may = (bytes_under(gate, bits) for bits in self.bounds.get(mask, ANY_MASK))
         (a_sure, a_may), (b_sure, b_may) = self.bounds.get(chosen, ANY_MASK), self.bounds.get(other, ANY_MASK)
         bounds = sure & a_sure | ~may & b_sure, may & a_may | ~sure & b_may
@@ -176,14 +176,14 @@ class Recorder:
 
     # Memory.
 
-    def access(self, form: Access, buffer: Buffer, offset: int, *inputs: int) -> int:
+    def access(self, form: RegAccess, buffer: Buffer, offset: int, *inputs: int) -> int:
         self.moved += form.width
         if buffer not in self.buffers:  # the arguments do not lead to it, so another core could not find its own
             self.buffers[buffer] = len(self.buffers)
             self.is_repeatable = False
         return self.emit(form, inputs, self.buffers[buffer], offset)
 
-    def spoil(self, form: Access, buffer: Buffer, offset: int, *inputs: int) -> None:
+    def spoil(self, form: RegAccess, buffer: Buffer, offset: int, *inputs: int) -> None:
         """A store that no instruction makes: it marks bytes that the hardware would not have written."""
         self.spoilers.add(self.emit(form, inputs, self.buffers[buffer], offset))
 

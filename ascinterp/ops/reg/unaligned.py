@@ -12,7 +12,7 @@ import numpy as np
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import counter, forms
 from ascinterp.ops.reg.calls import MASK, Build, Call, Lanes, Operands, Rejected, instruction
-from ascinterp.ops.reg.forms import EVERY_BIT, Gate
+from ascinterp.ops.reg.forms import EVERY_BIT, LaneMask
 from ascinterp.ops.reg.masks import pack_bits
 from ascinterp.ops.reg.memory import address_of, advanced, check_pointer, reading, writing
 from ascinterp.ops.reg.recorder import Recorder
@@ -50,7 +50,7 @@ def prime(call: Call) -> Build:
 def load(call: Call) -> Build:
     dst = call.dst
     check_pointer(call, dst)
-    form, halves = reading(dst.width), Gate(REGISTER_BYTES, dst.width // REGISTER_BYTES, 1)
+    form, halves = reading(dst.width), LaneMask(REGISTER_BYTES, dst.width // REGISTER_BYTES, 1)
 
     def build(recorder: Recorder, x: Operands) -> Any:
         buffer, start = recorder.locate(address_of(recorder, x), min(dst.size, 4))
@@ -152,7 +152,7 @@ def store_squeezed(call: Call) -> Build:
         def lose() -> None:
             now, core.at = core.at, at
             tail = recorder.node(TAIL_MASK, end), recorder.node(TAIL_OFFSETS, end)
-            spoil = forms.access(True, Gate(BLOCK_BYTES, 1, 1), is_indexed=True)
+            spoil = forms.access(True, LaneMask(BLOCK_BYTES, 1, 1), is_indexed=True)
             recorder.spoil(spoil, buffer, start, recorder.undefined(BLOCK_BYTES, NO_POST), *tail)
             core.at = now
 

@@ -9,7 +9,7 @@ import numpy as np
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.tags import read_tags
@@ -128,7 +128,7 @@ class Constant(NamedTuple):
 
 
 def constant(value: Any, dtype: DType) -> Constant:
-    if isinstance(value, Undefined):
+    if isinstance(value, UninitValue):
         tag = value.origin if isinstance(value.origin, int) else FIRST_GARBAGE
         return Constant(scalar(value.value, dtype), np.array([tag], np.uint8))
     return Constant(scalar(value, dtype), None)

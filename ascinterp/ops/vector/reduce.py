@@ -8,7 +8,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
-from ascinterp.machine.numbers import Undefined
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics.control import Control
@@ -244,5 +244,5 @@ def last_result(core: Core, op: str) -> Any:
     if result is None:
         raise core.fault("bad-argument", f"{core.at[0].callee} has no earlier reduction to take its result from")
     values, tag = result
-    numbers = tuple(Undefined(number, tag) if tag else number for number in values.tolist())
+    numbers = tuple(UninitValue(number, tag) if tag else number for number in values.tolist())
     return numbers[0] if op == "LastSum" else numbers
