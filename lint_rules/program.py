@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import Source
+from ascinterp.frontend.facts import KernelFacts
 from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.analysis.step import WalkObserver
 from ascinterp.spec.chips import CHIPS
@@ -159,17 +160,11 @@ class Program:
 
     def _cores_of(self, kernel: ir.Function, parse: str) -> list[str]:
         """The kinds of core that run a kernel, of those that this parse stands for."""
-        qualifiers = {qualifier.replace(" ", "") for qualifier in kernel.qualifiers}
-        if qualifiers & {"vector", "mix(0,1)", "mix(0,2)"}:
-            kinds = ["vector"]
-        elif qualifiers & {"cube", "mix(1,0)"}:
-            kinds = ["cube"]
-        elif any(qualifier.startswith("mix") for qualifier in qualifiers):
-            kinds = ["vector", "cube"]
-        else:
-            calls = (call for function in self.reached_from([kernel]) for call in self.calls(function))
-            needs_cube = any(call.callees[0].op.startswith(("cube.", "cross_core.CrossCore")) for call in calls)
-            if len(self.cores) == 1:
-                return ["" if needs_cube else "vector"]
-            kinds = ["vector", "cube"] if needs_cube else ["vector"]
+        identity = kernel.location, kernel.qualified_name
+
+        def twin(core: str) -> ir.Function:
+            others = self._roots.get(core, ())
+            return next((each for each in others if (each.location, each.qualified_name) == identity), kernel)
+
+        kinds = KernelFacts(twin, self.source.tiling_key).cores.kinds
         return [core for core in kinds if core == parse or len(self.cores) == 1]

@@ -18,6 +18,7 @@ from ascinterp.epilogues.reports import ByteStrides, as_refusal, with_layout, wi
 from ascinterp.epilogues.starter import starter_case
 from ascinterp.epilogues.tiles import Tiling
 from ascinterp.errors import KernelError, UsageError
+from ascinterp.files import Files
 from ascinterp.findings import Finding
 from ascinterp.frontend import Options
 from ascinterp.frontend.parsing import read_source
@@ -39,7 +40,7 @@ def epilogue_job(header: str, options: Options, case: Case, settings: Settings) 
         raise UsageError(f"an epilogue needs {DEFAULT_ARCH}: on {options.arch}, Fixpipe cannot write to UB")
     if case.kernel:
         raise UsageError("the driver is the kernel of an epilogue: give `kernel` or `epilogue`, not both")
-    read_source(header, options)
+    read_source(header, Files(options.files))
     try:
         return _job(header, options, case, settings)
     except KernelError as error:  # the class does not compile, or the driver cannot call it

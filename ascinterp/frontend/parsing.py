@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ascinterp.cache import cached
 from ascinterp.errors import UsageError
+from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
@@ -22,7 +23,6 @@ from ascinterp.frontend.text import blank_launches
 from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
-MAX_SOURCE_BYTES = 16 << 20
 MAX_PRECOMPILED = 32  # an install makes up to four, of 3 MB each
 
 _FLAGS = (
@@ -53,10 +53,11 @@ class Diagnostic(NamedTuple):
 class Parse:
     """One translation unit. Its cursors are valid for as long as it lives."""
 
-    def __init__(self, handle: int, files: dict[str, bytes]) -> None:
+    def __init__(self, handle: int, files: Files, overlay: Mapping[str, bytes]) -> None:
         self.handle = handle
         self.root: Cursor = api.getTranslationUnitCursor(handle)
         self._files = files
+        self._overlay = overlay
         weakref.finalize(self, dispose, handle).atexit = False
 
     def errors(self) -> list[Diagnostic]:
@@ -72,10 +73,9 @@ class Parse:
         return [file for file in dict.fromkeys(included_files(self.handle)) if not is_ours(file)]
 
     def contents(self, file: str) -> bytes:
-        file = os.path.abspath(file)
-        if file not in self._files:
-            self._files[file] = Path(file).read_bytes()
-        return self._files[file]
+        """As clang was given it."""
+        given = self._overlay.get(os.path.abspath(file))
+        return read_source(file, self._files) if given is None else given
 
 
 def _definitions(scope: Cursor) -> Iterator[Cursor]:
@@ -91,20 +91,14 @@ def is_ours(file: str) -> bool:
     return file.startswith(HEADERS)
 
 
-def read_source(path: str, options: Options) -> bytes:
-    if (given := options.files.get(os.path.abspath(path))) is not None:
-        return given
+def read_source(path: str, files: Files) -> bytes:
     try:
-        with open(path, "rb") as file:
-            source = file.read(MAX_SOURCE_BYTES + 1)
+        return files.read(path)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    if len(source) > MAX_SOURCE_BYTES:
-        raise UsageError(f"{path} is larger than the limit of {MAX_SOURCE_BYTES >> 20} MB for a source file")
-    return source
 
 
-def parse(path: str, source: bytes, options: Options, core: str, skim: bool = False) -> Parse:
+def parse(path: str, source: bytes, options: Options, files: Files, core: str, skim: bool = False) -> Parse:
     """To skim is to skip the bodies of functions."""
     if options.defines.get("__NPU_ARCH__") not in (
         None,
@@ -118,14 +112,14 @@ def parse(path: str, source: bytes, options: Options, core: str, skim: bool = Fa
         *(word for header in options.forced_includes for word in ("-include", header)),
     ]
     # The second line end closes a last line that ends in a backslash.
-    files = {**options.files, os.path.abspath(path): blank_launches(source) + b"\n\n" + options.suffix.encode()}
-    result = _run(path, flags, files, _KEEP_GOING | _SKIP_BODIES * skim)
+    overlay = {**options.files, os.path.abspath(path): blank_launches(source) + b"\n\n" + options.suffix.encode()}
+    result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
     launching = {
         os.path.abspath(file): blanked
         for file in result.user_files()
         if (blanked := blank_launches(result.contents(file))) != result.contents(file)
     }
-    return _run(path, flags, files | launching, _KEEP_GOING) if launching and not skim else result
+    return _run(path, flags, files, overlay | launching, _KEEP_GOING) if launching and not skim else result
 
 
 def _target_flags(arch: str, core: str) -> list[str]:
@@ -147,7 +141,7 @@ def _precompiled(arch: str, core: str) -> str:
     flags = ["-x", "c++-header", *_target_flags(arch, core), f"-I{HEADERS}"]
 
     def precompile(made: Path) -> None:
-        result = _run(HEADERS + "prelude.h", flags, {}, _INCOMPLETE | _FOR_SERIALIZATION)
+        result = _run(HEADERS + "prelude.h", flags, Files(), {}, _INCOMPLETE | _FOR_SERIALIZATION)
         if errors := result.errors():
             raise RuntimeError("\n".join(f"{error.location}: {error.message}" for error in errors[:10]))
         if api.saveTranslationUnit(result.handle, os.fsencode(made), 0):
@@ -165,14 +159,16 @@ def _index() -> int:
     return int(api.createIndex(1, 0))
 
 
-def _run(path: str, flags: Sequence[str], files: Mapping[str, bytes], mode: int) -> Parse:
+def _run(path: str, flags: Sequence[str], files: Files, overlay: Mapping[str, bytes], mode: int) -> Parse:
     words = (c_char_p * len(flags))(*map(os.fsencode, flags))
-    unsaved = (UnsavedFile * len(files))(*(UnsavedFile(os.fsencode(n), data, len(data)) for n, data in files.items()))
+    unsaved = (UnsavedFile * len(overlay))(
+        *(UnsavedFile(os.fsencode(n), data, len(data)) for n, data in overlay.items())
+    )
     name = os.fsencode(os.path.abspath(path))
     handle = api.parseTranslationUnit(_index(), name, words, len(words), unsaved, len(unsaved), mode)
     if not handle:
         raise UsageError(f"clang could not parse {path}")
-    return Parse(handle, dict(files))
+    return Parse(handle, files, overlay)
 
 
 def _diagnostics(group: int, least_severity: int) -> Iterator[Diagnostic]:

@@ -11,7 +11,9 @@ from functools import cached_property, partial
 
 from ascinterp import ir
 from ascinterp.errors import KernelError, UsageError
+from ascinterp.files import Files
 from ascinterp.frontend import kinds
+from ascinterp.frontend.facts import KernelFacts
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.op_dirs.build import Build, key_defines, operator_folder, type_defines
 from ascinterp.frontend.op_dirs.template_keys import TemplateKeys
@@ -32,11 +34,16 @@ _CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|__DAV_\w*(?:CUBE|VEC)__|
 
 class Source:
     def __init__(
-        self, path: str | os.PathLike[str], options: Options | None = None, build: Build | None = None
+        self,
+        path: str | os.PathLike[str],
+        options: Options | None = None,
+        build: Build | None = None,
+        files: Files | None = None,
     ) -> None:
         self.path = os.fspath(path)
         self._given = given = options or Options()
-        self.text = read_source(self.path, given)
+        self.files = files or Files(given.files)  # shared with its variants
+        self.text = given.files.get(os.path.abspath(self.path)) or read_source(self.path, self.files)
         folder = None if os.path.abspath(self.path) in given.files else operator_folder(self.path)
         self.build = build or (Build(folder, self.path, given) if folder else None)
         self.options = self.build.complete(given) if self.build else replace(given, arch=given.arch or DEFAULT_ARCH)
@@ -45,6 +52,7 @@ class Source:
         self._origin: Source | None = None  # of a variant
         self._units: dict[tuple[str, str], Unit] = {}
         self._kernels: dict[tuple[str, str], ir.Function] = {}
+        self._facts: dict[tuple[str, int | None], KernelFacts] = {}
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH))
 
     def unit(self, core: str = "vector", kernels: Sequence[str] = ()) -> Unit:
@@ -58,11 +66,9 @@ class Source:
 
     @cached_property
     def depends_on_core(self) -> bool:
-        return self.mentions(_CORE_TESTS)
-
-    def mentions(self, pattern: re.Pattern[bytes]) -> bool:
-        """Whether the text of the source, or of a header that it includes, matches."""
-        return any(map(pattern.search, self.texts))
+        """Whether the kinds of core may be given different code, so that each needs a parse of its own."""
+        defines = os.fsencode(" ".join(self.options.defines.values()))
+        return any(map(_CORE_TESTS.search, (*self.texts, defines)))
 
     @cached_property
     def texts(self) -> list[bytes]:
@@ -73,6 +79,11 @@ class Source:
         if (name, core) not in self._kernels:
             self._kernels[name, core] = self._find_kernel(self.full_name(name.strip()), core)
         return self._kernels[name, core]
+
+    def facts(self, name: str, tiling_key: int | None = None) -> KernelFacts:
+        if (name, tiling_key) not in self._facts:
+            self._facts[name, tiling_key] = KernelFacts(partial(self.kernel, name), tiling_key)
+        return self._facts[name, tiling_key]
 
     def variant(self, tiling_key: int | None, arrays: Mapping[int, str] = {}) -> Source:
         """This file as its build compiles it for a tiling key, and for the element types of these parameters."""
@@ -93,7 +104,9 @@ class Source:
 
     def with_defines(self, defines: Mapping[str, str]) -> Source:
         """This file with more macros. The user's own take precedence."""
-        return Source(self.path, replace(self._given, defines={**defines, **self._given.defines}), self.build)
+        return Source(
+            self.path, replace(self._given, defines={**defines, **self._given.defines}), self.build, self.files
+        )
 
     def instances(self, most: int) -> tuple[list[str], int]:
         """Some instantiations of an operator's template kernel, and how many the operator declares."""
@@ -107,7 +120,7 @@ class Source:
     def _template_keys(self) -> TemplateKeys | None:
         if not self.build or not _TEMPLATE_KERNEL.search(self.build.code):
             return None
-        skimmed = parse(self.path, self.text, self.options, "vector", skim=True)
+        skimmed = parse(self.path, self.text, self.options, self.files, "vector", skim=True)
         return TemplateKeys(skimmed, partial(self.build.tensor_type, self.options))
 
     @property
@@ -149,17 +162,17 @@ class Source:
         """This source with more code after it, and with one of our headers before it."""
         options = replace(self.options, forced_includes=(HEADERS + header, *self.options.forced_includes))
         files = {**options.files, os.path.abspath(self.path): self.text}  # so that an operator is not set up again
-        return Source(self.path, replace(options, files=files, suffix=f"{options.suffix}\n{code}"))
+        return Source(self.path, replace(options, files=files, suffix=f"{options.suffix}\n{code}"), files=self.files)
 
     def _unit(self, core: str, suffix: str) -> Unit:
         if core == "cube" and not self.depends_on_core:
             core = "vector"
         if (core, suffix) not in self._units:
             options = replace(self.options, suffix=f"{self.options.suffix}\n{suffix}")
-            unit = Unit(parse(self.path, self.text, options, core), self.path, options.arch)
+            unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options.arch)
             if macros := unit.errors.attribute_macros:  # each would cost a function the qualifiers before it
                 options = replace(options, defines={f"{name}(...)": "" for name in macros} | dict(options.defines))
-                unit = Unit(parse(self.path, self.text, options, core), self.path, options.arch)
+                unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options.arch)
                 unit.errors.loose += macros.values()
             self._units[core, suffix] = unit
         return self._units[core, suffix]

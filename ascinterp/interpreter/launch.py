@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import traceback
 from collections.abc import Sequence
 from contextvars import copy_context
@@ -13,7 +12,6 @@ from ascinterp import ir
 from ascinterp.checks import all_checks
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
-from ascinterp.frontend.grid import cores_per_block
 from ascinterp.interpreter import objects, pointers
 from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
 from ascinterp.interpreter.context import here, running
@@ -29,8 +27,6 @@ from ascinterp.ops.registry import NotModelled
 from ascinterp.ops.system import Workspace
 from ascinterp.spec.chips import CHIPS
 
-_ON_CHIP_ARRAY = re.compile(rb"__(?:ubuf|local_mem|cbuf|ca|cb|cc)__[^;(){}*=,]{0,200}\[")
-
 
 def launch(
     source: Source,
@@ -45,8 +41,9 @@ def launch(
     if source.build and source.build.tiling_keys and "TILING_KEY_VAR" not in source.options.defines:
         keys = ", ".join(source.build.tiling_keys[:8])
         raise UsageError(f"{source.path} is compiled once for each tiling key ({keys}): give `tiling_key`")
-    cubes, vectors = cores_per_block(source, name, settings.tiling_key)
-    kernels = {kind: source.kernel(name, kind) for kind, count in (("cube", cubes), ("vector", vectors)) if count}
+    facts = source.facts(name, settings.tiling_key)
+    cubes, vectors = facts.cores
+    kernels = {kind: source.kernel(name, kind) for kind in facts.cores.kinds}
     kernel = source.kernel(name)
     if len(arguments) != len(kernel.parameters):
         raise UsageError(f"`{kernel.name}` takes {len(kernel.parameters)} arguments, not {len(arguments)}")
@@ -57,7 +54,7 @@ def launch(
     placed = {key: _placed(machine, argument) for key, argument in distinct.items()}
     given = [placed[id(argument)] for argument in arguments]
     machine.state(Workspace).is_fixed = source.build is not None
-    arrays = {kind: _on_chip_arrays(source, function) for kind, function in kernels.items()}
+    arrays = {kind: facts.on_chip_arrays(kind) for kind in kernels}
 
     def run(core: Core) -> None:
         function = kernels[core.kind]
@@ -81,18 +78,6 @@ def _placed(machine: Machine, argument: Argument) -> Any:
     if isinstance(argument, TensorList):
         return Address.of(allocate_list(machine, argument).whole, 0)
     return Address.of(machine.allocate(*argument).whole, 0) if isinstance(argument, Allocation) else argument
-
-
-def _on_chip_arrays(source: Source, kernel: ir.Function) -> list[ir.Var | ir.Global]:
-    """They are laid out before the kernel starts, as the compiler does, so that allocators begin above them."""
-    if _on_chip_arrays not in kernel.derived:
-        found: list[ir.Expr] = []
-        for statement in ir.reachable(kernel) if source.mentions(_ON_CHIP_ARRAY) else ():
-            found += [statement.variable] if isinstance(statement, ir.Declare) else []
-            found += [node for expr in statement.expressions() for node in expr.walk() if isinstance(node, ir.Global)]
-        arrays = dict.fromkeys(v for v in found if isinstance(v, ir.Var | ir.Global) and objects.is_on_chip(v))
-        kernel.derived[_on_chip_arrays] = sorted(arrays, key=lambda array: not array.type.size)
-    return list(kernel.derived[_on_chip_arrays])
 
 
 def _parameter(type: ir.Type, value: Any) -> Any:

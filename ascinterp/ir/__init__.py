@@ -39,6 +39,7 @@ from ascinterp.ir.statements import (
     reachable,
     walk,
 )
+from ascinterp.ir.storage import is_on_chip
 from ascinterp.ir.types import (
     BFLOAT16,
     BOOL,
@@ -129,6 +130,7 @@ __all__ = [
     "Var",
     "array_of",
     "innermost",
+    "is_on_chip",
     "name_of",
     "packed",
     "pointer_to",

@@ -12,7 +12,6 @@ from ascinterp.lint_rules.program import Program
 
 MOST_INSTANCES = 4  # of one class template
 CONTEXT_FIELDS = {"groupIdx", "prefixM"}
-_CALL_OPERATOR = re.compile(rb"operator\s*\(\s*\)")
 _SHAPE = re.compile(r"AscendC::Std::tuple<(?:[\w ]+, ){3}[\w ]+>")
 
 
@@ -57,7 +56,7 @@ class Epilogues:
             if function.name == "operator()" and "vec_scope" not in function.qualifiers
         ]
         self.found: list[Epilogue] = []
-        if self._operators and program.source.mentions(_CALL_OPERATOR):
+        if any("lambda" not in each.qualifiers for each in self._operators):
             candidates = (Epilogue(each, each.overloads("operator()")) for each in classes_in(program.unit))
             self.found = [each for each in candidates if _fits(each) and self.functions_of(each)]
 

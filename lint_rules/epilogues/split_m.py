@@ -1,6 +1,5 @@
 """A tile that is split on M: offsets into GM need the sub-block term, and reads of the accumulator must not have it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -13,7 +12,6 @@ from ascinterp.lint_rules.epilogues.sampling import BLOCKS, Given, SampledTrace,
 from ascinterp.lint_rules.program import Rule
 
 FEWEST_BYTES = 16  # of half a tile's rows; less is a single value for each tile
-_SPLITS = re.compile(rb"GetSubBlockIdx|get_subblockid|dualDstCtl")
 
 Pair = tuple[SampledTrace, SampledTrace]  # the first AIV's and the second's
 
@@ -36,9 +34,9 @@ class SplitM(Rule):
                 yield from _ub_offsets(life.traces)
                 yield from _row_offsets([life.traces])
         mixed = {function.location for function, core in self.program.kernels if core != "vector"}
-        for kernel, core in self.program.kernels if mixed and self.program.source.mentions(_SPLITS) else ():
+        for kernel, core in self.program.kernels if mixed and self._delivery() == "split" else ():
             is_new = core != "cube" and followed.isdisjoint(self.program.reached_from([kernel]))
-            if is_new and kernel.location in mixed and self._delivery() == "split":
+            if is_new and kernel.location in mixed:
                 yield from self._check_kernel(kernel)
 
     def _caller_splits(self, operators: list[ir.Function]) -> bool:
