@@ -1,6 +1,7 @@
 """Sees to it that no process that we start outlives us.
 
-Whoever starts a child stops it in a `finally`. `unwinding_on_signals` makes those run on TERM and HUP as on Ctrl-C.
+Another program is started with `child`. Whoever forks a worker stops it in a `finally`.
+`unwinding_on_signals` makes those run on TERM and HUP as on Ctrl-C.
 `end_with_parent` covers what cannot be caught, and callers of the Python API, whose signals we leave alone.
 """
 
@@ -8,10 +9,41 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _PR_SET_PDEATHSIG = 1
+# Reads the id of a process group, and ends that group when its input closes, as it does however we die.
+_WATCHER = 'read group || exit; read never; kill -s KILL -- "-$group"'
+
+
+@contextmanager
+def child(command: Sequence[str | os.PathLike[str]], **options: Any) -> Iterator["Popen[bytes]"]:
+    """As `subprocess.Popen`. Leaving the block ends the program and all that it started."""
+    import subprocess
+
+    watcher = subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHER],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    # A session, and not only a group, so that the program may still read the terminal.
+    with watcher, subprocess.Popen(command, start_new_session=True, **options) as process:
+        try:
+            assert watcher.stdin is not None
+            watcher.stdin.write(b"%d\n" % process.pid)
+            yield process
+        finally:
+            with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that has only zombies
+                os.killpg(process.pid, signal.SIGKILL)
+            watcher.kill()
 
 
 @contextmanager
@@ -42,7 +74,7 @@ def unwinding_on_signals() -> Iterator[None]:
 
 
 def end_with_parent() -> None:
-    """Call it in a child, as `preexec_fn` or a pool's `initializer`: Linux then kills it when its parent ends."""
+    """Call it in a child, as a pool's `initializer`: Linux then kills it when its parent ends."""
     if sys.platform == "linux":
         import ctypes
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 Severity = Literal["error", "warning", "note"]
 
 # Findings that end a run without a verdict on the kernel.
-NO_VERDICT = frozenset({"unsupported", "limit"})
+NO_VERDICT = frozenset({"unsupported", "limit", "no-launch"})
 
 
 class Location(NamedTuple):

@@ -1,5 +1,6 @@
 """Builds a file's own main() natively, runs it as a child process and interprets the kernels that it launches."""
 
-from ascinterp.host.program import Outcome, has_main, run_program
+from ascinterp.host.build import installed_path
+from ascinterp.host.program import HostResult, has_main, run_program
 
-__all__ = ["Outcome", "has_main", "run_program"]
+__all__ = ["HostResult", "has_main", "installed_path", "run_program"]

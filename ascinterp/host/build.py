@@ -16,25 +16,29 @@ from ascinterp.frontend import Options
 from ascinterp.frontend.problems import sdk_names
 from ascinterp.host.compiler import Compiler
 from ascinterp.host.diagnostics import explain_failure, missing_header
-from ascinterp.host.rewrite import Site, extract_host_code
+from ascinterp.host.poison import POISON
+from ascinterp.host.rewrite import HostSite, extract_host_code
+from ascinterp.outputs import writing
 from ascinterp.spec.chips import CHIPS
 
 HEADERS = Path(fake_headers.__file__).resolve().parent / "host"
 MAX_CACHED = 500
 
 _HEADER_NAME = re.compile(r"(?:\w+/)*(\w+\.h)")
+_PROFILER = "acl/acl_prof.h"  # not in the prelude, since programs that lack it declare its types themselves
 # Any other of the SDK's is found by its absence, which costs one more run of the preprocessor.
-_USUAL_HEADERS = ("kernel_operator.h", "acl/acl.h", "tiling/platform/platform_ascendc.h")
+_USUAL_HEADERS = ("kernel_operator.h", "acl/acl.h", _PROFILER, "tiling/platform/platform_ascendc.h")
 # The SDK's host libraries bring these in, and programs count on it.
 _CONTAINERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "map", "memory", "string", "vector"))
 
 
-class Build(NamedTuple):
+class HostBuild(NamedTuple):
     executable: Path
-    sites: list[Site]
+    sites: list[HostSite]
+    literals: list[HostSite]
 
 
-def build(path: str, options: Options) -> Build:
+def build(path: str, options: Options) -> HostBuild:
     """Preprocessing is quick and sees every include and define, so only the compilation is cached."""
     compiler = Compiler(path)
     with tempfile.TemporaryDirectory() as scratch:
@@ -52,18 +56,24 @@ def build(path: str, options: Options) -> Build:
         if result.returncode != 0:
             raise explain_failure(result.stderr, code.sites[0].location, code.device_functions)
 
-    return Build(_cached("programs", [link.name, _essence(code.text)], compile_program), code.sites)
+    return HostBuild(_cached("programs", [link.name, _essence(code.text)], compile_program), code.sites, code.literals)
+
+
+def installed_path(folder: Path, source: Path) -> Path:
+    """Where `--build-dir` puts the executable."""
+    return folder.absolute() / source.stem
 
 
 def install(executable: Path, folder: Path, source: Path) -> Path:
-    """Copy the executable to where the user wants it, under the source's stem."""
-    target = folder.absolute() / source.stem
+    """Copy the executable to where the user wants it."""
+    target = installed_path(folder, source)
     if target.resolve() == source.resolve():
         raise UsageError(f"building in {folder} would overwrite {source}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)  # an earlier copy may still be running
-        shutil.copy(executable, target)
+        with writing(target) as file:
+            file.write(executable.read_bytes())
+        shutil.copymode(executable, target)
     except OSError as error:
         raise UsageError(f"cannot write {target}: {error.strerror}") from None
     return target
@@ -88,7 +98,7 @@ def _preprocess(compiler: Compiler, path: str, options: Options, scratch: Path) 
         if name in tried or header is None or header[1] not in sdk_names():
             if "error" not in result.stderr or path not in result.stderr:
                 raise compiler.unusable(f"failed: {result.stderr.strip()[:300] or 'it gave no reason'}")
-            raise explain_failure(result.stderr, Site(path, 1, "").location, set())
+            raise explain_failure(result.stderr, HostSite(path, 1, "").location, set())
         tried.add(name)
         _stand_in(stand_ins, name)
     if "namespace ascinterp" not in result.stdout:
@@ -99,7 +109,10 @@ def _preprocess(compiler: Compiler, path: str, options: Options, scratch: Path) 
 def _stand_in(folder: Path, name: str) -> None:
     """The prelude has declared what we know of the SDK, so its headers only need to exist."""
     (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    (folder / name).write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
+    if name == _PROFILER:
+        shutil.copyfile(HEADERS.parent / name, folder / name)
+    else:
+        (folder / name).write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
 
 
 def _define(defines: Mapping[str, str], header: Path) -> list[str]:
@@ -122,13 +135,13 @@ def _essence(text: str) -> str:
 
 def _link_object(compiler: Compiler) -> Path:
     def compile_link(made: Path) -> None:
-        result = compiler.run("-c", HEADERS / "link.cpp", "-o", made)
+        result = compiler.run("-c", f"-DASC_POISON={POISON}u", HEADERS / "link.cpp", "-o", made)
         if result.returncode != 0:
             raise compiler.unusable(f"cannot compile the stand-in runtime: {result.stderr.strip()[:300]}")
 
     sources = [(HEADERS / name).read_bytes() for name in ("link.cpp", "link.h")]
     # Debug information names our folder, and that is how a crash report tells our frames from the user's.
-    return _cached("objects", [compiler.identity, str(HEADERS), *sources], compile_link, suffix=".o")
+    return _cached("objects", [compiler.identity, str(HEADERS), str(POISON), *sources], compile_link, suffix=".o")
 
 
 def _cached(kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], object], suffix: str = "") -> Path:

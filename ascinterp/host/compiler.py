@@ -3,10 +3,10 @@
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
+from ascinterp.children import child
 from ascinterp.errors import UsageError
 from ascinterp.findings import Location
 from ascinterp.host.stop import Stop
@@ -47,25 +47,13 @@ class Compiler:
 
     def run(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         command = [*self.command, *map(str, arguments)]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         try:
-            # In a group of its own, so that a timeout also ends the processes that the driver started.
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env={**os.environ, "LC_ALL": "C"},
-                process_group=0,
-            )
+            with child(command, env={**os.environ, "LC_ALL": "C"}, **pipes) as process:
+                output, errors = process.communicate(timeout=MAX_SECONDS)
         except OSError as error:
             raise self.unusable(f"cannot be started: {error.strerror}") from None
-        with process:
-            try:
-                output, errors = process.communicate(timeout=MAX_SECONDS)
-            except subprocess.TimeoutExpired:
-                message = f"compiling the host code took more than {MAX_SECONDS} seconds"
-                raise Stop("limit", message, Location(self.path, 1, 1)) from None
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL)
+        except subprocess.TimeoutExpired:
+            message = f"compiling the host code took more than {MAX_SECONDS} seconds"
+            raise Stop("limit", message, Location(self.path, 1, 1)) from None
         return subprocess.CompletedProcess(command, process.returncode, os.fsdecode(output), os.fsdecode(errors))

@@ -1,14 +1,17 @@
 """Explains why a program died."""
 
+import os
 import shutil
 import signal
 import subprocess
 from pathlib import Path
 
+from ascinterp.children import child
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.host.diagnostics import is_users
-from ascinterp.host.memory import DeviceMemory
-from ascinterp.host.rewrite import Site
+from ascinterp.host.rewrite import HostSite
+from ascinterp.host.runtime import Runtime
+from ascinterp.host.streams import HOST, stream_race
 from ascinterp.host.tokens import locate
 
 _CAUSES = {
@@ -22,19 +25,21 @@ _CAUSES = {
 
 
 def explain_crash(
-    report: str, number: int, executable: Path, device: DeviceMemory, call: Site | None, main: Site
+    report: str, number: int, executable: Path, runtime: Runtime, call: HostSite | None, main: HostSite
 ) -> Finding:
     """`report` comes from onCrash in link.cpp, if that ran. `call` is the ACL call that was being served."""
     numbers, _, exception = report.partition("\n")
     number, address, *frames = [int(word) for word in numbers.split()] or (number, 0)
     location = call.location if call else _innermost_line(executable, frames) or main.location
+    if number in (signal.SIGSEGV, signal.SIGBUS) and (copy := runtime.pinned.copy_at(address)):
+        return stream_race("the host uses", location, *copy, HOST)
     help = ""
     related: tuple[Related, ...] = ()
     if exception:
         message = f"the host code threw an exception that nothing caught: {exception}"
     elif call and number == signal.SIGSEGV:
         message = f"{call.word} was given a host pointer that is invalid, or too short for the size"
-    elif number == signal.SIGSEGV and (block := device.find(address)):
+    elif number == signal.SIGSEGV and (block := runtime.device.find(address)):
         message = f"the host code crashed: it dereferenced `{block.name}`, which is device memory"
         help = "copy between host and device with aclrtMemcpy"
         related = block.history
@@ -54,10 +59,10 @@ def _innermost_line(executable: Path, frames: list[int]) -> Location | None:
     addresses = [hex(frame - (depth != 2)) for depth, frame in enumerate(frames) if 0 < frame < size]
     if tool is None or not addresses:
         return None
-    result = subprocess.run(
-        [tool, "-i", "-e", executable, *addresses], capture_output=True, text=True, errors="replace"
-    )
-    for place in result.stdout.splitlines():
+    command = [tool, "-i", "-e", str(executable), *addresses]
+    with child(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        output, _ = process.communicate()
+    for place in os.fsdecode(output).splitlines():
         file, _, line = place.partition(" (discriminator")[0].rpartition(":")
         if line.isdigit() and int(line) > 0 and is_users(file):
             return locate(file, int(line))

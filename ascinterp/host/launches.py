@@ -10,18 +10,15 @@ from ascinterp import ir
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Related
 from ascinterp.frontend import Source
-from ascinterp.host.memory import Block
+from ascinterp.host.footprint import Footprint
+from ascinterp.host.memory import AclMemory
 from ascinterp.host.rewrite import TAG
 from ascinterp.host.runtime import Runtime
 from ascinterp.host.stop import Halted, Refused, Stop
-from ascinterp.host.streams import Access
 from ascinterp.interpreter.arguments import Allocation
 from ascinterp.interpreter.launch import launch
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
-from ascinterp.machine.memory import Memory
-from ascinterp.machine.pipe import Pipe
-from ascinterp.machine.region import Region
 
 MAX_BLOCKS = 65535
 
@@ -69,6 +66,7 @@ class Launcher:
         tag, tag_size, spans, count, blocks, stream = words[:6]
         name = kernel_name(process.read(tag, tag_size).decode(errors="replace"))
         arguments = [process.read(*span) for span in struct.iter_unpack("=2Q", process.read(spans, 16 * count))]
+        self.runtime.need_device()
         self._check_configuration(blocks, stream)
         self.runtime.enqueue(stream, partial(self._interpret, name, arguments, blocks))
 
@@ -84,7 +82,7 @@ class Launcher:
                 for block in live.values()
                 if block.data is not None
             ]
-            footprint = _Footprint(live)
+            footprint = Footprint(live, runtime.site)
             observers = [footprint, *self.observers()]
             machine = launch(
                 self.source,
@@ -99,7 +97,7 @@ class Launcher:
             raise Stop("unsupported", f"cannot launch `{name}`: {error}", runtime.site.location) from None
 
         self.count += 1
-        for finding in machine.findings:
+        for finding in (*machine.findings, *footprint.findings):
             runtime.report(self._in_context(finding, pointers))
         runtime.streams.issue(stream, footprint.finish(machine), runtime.site)
         if self.on_launch:
@@ -128,9 +126,9 @@ class Launcher:
             if isinstance(type, ir.Pointer) and parameter.name and any(argument)
         }
 
-    def _name_blocks(self, kernel: ir.Function, pointers: dict[str, int]) -> dict[Block, str]:
+    def _name_blocks(self, kernel: ir.Function, pointers: dict[str, int]) -> dict[AclMemory, str]:
         """Findings will call a block after the parameter that points to its start."""
-        names: dict[Block, str] = {}
+        names: dict[AclMemory, str] = {}
         for name, address in pointers.items():
             block = self.runtime.device.find(address)
             if block and block.freed:
@@ -148,36 +146,11 @@ class Launcher:
             note = Related(location, f"`{strays[0]}` is given a pointer to host memory")
             help = finding.help or "allocate with aclrtMalloc, and copy the data there with aclrtMemcpy"
             return replace(finding, related=(*finding.related, note), help=help)
+        if finding.rule == "uninitialized":
+            blocks = filter(None, map(self.runtime.device.find, pointers.values()))
+            copies = dict.fromkeys(block.given_unwritten for block in blocks)
+            notes = (Related(copy.location, "this copies host bytes that nothing wrote") for copy in copies if copy)
+            finding = replace(finding, related=(*finding.related, *notes))
         if self.count > 1:
             return replace(finding, related=(*finding.related, Related(location, f"in launch {self.count}")))
         return finding
-
-
-class _Footprint(Observer):
-    """Carries what is still unwritten from launch to launch, and notes the span of each block that a launch uses."""
-
-    def __init__(self, blocks: dict[int, Block]) -> None:
-        self.blocks = blocks
-        self.spans: dict[tuple[Memory, str], tuple[int, int]] = {}
-
-    def on_start(self, machine: Machine) -> None:
-        for memory in machine.allocations:
-            block = self.blocks.get(memory.base)
-            if block and block.tags is not None and memory.tags is not None:
-                memory.tags[:] = block.tags
-
-    def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
-        memory = region.buffer.memory
-        if memory.owner is None:
-            low, high = self.spans.get((memory, mode), (region.low, region.high))
-            self.spans[memory, mode] = min(low, region.low), max(high, region.high)
-
-    def finish(self, machine: Machine) -> list[Access]:
-        for memory in machine.allocations:
-            if memory.tags is not None and memory.base in self.blocks:
-                self.blocks[memory.base].tags = memory.tags if memory.tags.any() else None
-        return [
-            Access(self.blocks[memory.base], low, high, writes=mode != "read")
-            for (memory, mode), (low, high) in self.spans.items()
-            if memory.base in self.blocks
-        ]

@@ -6,26 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from ascinterp.findings import Related
-from ascinterp.host.rewrite import Site
+from ascinterp.host.rewrite import HostSite
 from ascinterp.host.stop import Stop
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.machine import GM_BASE
 from ascinterp.machine.undefined import UNWRITTEN
 
 MAX_DEVICE_BYTES = 64 << 30  # live at once; untouched pages cost nothing
-MAX_TRACKED_BYTES = 256 << 20  # a larger allocation counts as written, since its tags would cost as much again
+MAX_TAGGED_BYTES = 256 << 20  # tags cost as much as the allocation, in each launch
 
 _GAP = 64 << 20  # between allocations, so that a stray pointer lands in none
 
 
 @dataclass(eq=False)
-class Block:
+class AclMemory:
     base: int
     size: int
-    made: Site
+    made: HostSite
     data: Array | None = None  # None for host memory, and once freed
     tags: Array | None = None  # as in machine.Memory; None when every byte is written
-    freed: Site | None = None
+    written: Array | None = None  # 1 for each written byte, in place of tags where those would cost too much
+    freed: HostSite | None = None
+    given_unwritten: HostSite | None = None  # the latest copy into it of host bytes that nothing wrote
 
     @property
     def name(self) -> str:
@@ -36,20 +38,34 @@ class Block:
         made = Related(self.made.location, f"allocated here, with {self.size} bytes")
         return (Related(self.freed.location, "freed here"), made) if self.freed else (made,)
 
-    def mark_written(self, start: int, end: int) -> None:
-        if end - start == self.size:
-            self.tags = None
-        elif self.tags is not None:
-            self.tags[start:end] = 0
+    def start_unwritten(self) -> None:
+        if self.size <= MAX_TAGGED_BYTES:
+            self.tags = np.full(self.size, UNWRITTEN, np.uint8)
+        else:
+            self.written = np.zeros(self.size, np.uint8)
 
-    def copy_tags(self, start: int, source: "Block", source_start: int, size: int) -> None:
-        """Unwritten bytes stay so when they are copied, unless they land in a block that is no longer tracked."""
-        if source.tags is None:
-            self.mark_written(start, start + size)
-        elif self.tags is not None:
-            self.tags[start : start + size] = source.tags[source_start : source_start + size]
+    def unwritten(self, start: int, end: int) -> Array | None:
+        """Which of these bytes nothing wrote; None if all are written."""
+        if self.tags is not None and self.tags[start:end].any():
+            return np.asarray(self.tags[start:end] != 0)
+        if self.written is not None and not self.written[start:end].all():
+            return np.asarray(self.written[start:end] == 0)
+        return None
 
-    def check(self, address: int, size: int, verb: str, site: Site) -> int:
+    def mark_copied(self, start: int, end: int, unwritten: Array | None) -> None:
+        """Bytes that were unwritten at their source stay so."""
+        if unwritten is None and end - start == self.size:
+            self.tags = self.written = None
+        elif unwritten is not None and self.tags is None and self.written is None:
+            self.start_unwritten()
+            self.mark_copied(0, start, None)
+            self.mark_copied(end, self.size, None)
+        if self.tags is not None:
+            self.tags[start:end] = 0 if unwritten is None else unwritten * np.uint8(UNWRITTEN)
+        elif self.written is not None:
+            self.written[start:end] = 1 if unwritten is None else ~unwritten
+
+    def check(self, address: int, size: int, verb: str, site: HostSite) -> int:
         """The offset of a range that must lie inside the block."""
         if self.freed:
             message = f"{site.word} would {verb} `{self.name}` after it was freed"
@@ -65,12 +81,12 @@ class DeviceMemory:
     """Addresses are never reused, so a pointer to freed memory stays recognisable."""
 
     def __init__(self) -> None:
-        self.live: dict[int, Block] = {}
-        self._blocks: list[Block] = []
+        self.live: dict[int, AclMemory] = {}
+        self._blocks: list[AclMemory] = []
         self._next = GM_BASE
         self._used = 0
 
-    def allocate(self, size: int, site: Site) -> Block:
+    def allocate(self, size: int, site: HostSite) -> AclMemory:
         try:
             if self._used + size > MAX_DEVICE_BYTES:
                 raise MemoryError
@@ -78,33 +94,21 @@ class DeviceMemory:
         except MemoryError:
             message = f"cannot hold another {size:,} bytes of device memory ({self._used:,} are in use)"
             raise Stop("limit", message, site.location) from None
-        tags = np.full(size, UNWRITTEN, np.uint8) if size <= MAX_TRACKED_BYTES else None
-        block = self.live[self._next] = Block(self._next, size, site, data, tags)
+        block = self.live[self._next] = AclMemory(self._next, size, site, data)
+        block.start_unwritten()
         self._blocks.append(block)
         self._next += (size // _GAP + 2) * _GAP
         self._used += size
         return block
 
-    def free(self, block: Block, site: Site) -> None:
+    def free(self, block: AclMemory, site: HostSite) -> None:
         del self.live[block.base]
         self._used -= block.size
-        block.data = block.tags = None
+        block.data = block.tags = block.written = None
         block.freed = site
 
-    def find(self, address: int) -> Block | None:
+    def find(self, address: int) -> AclMemory | None:
         """The block that an address is in or beyond, freed or not; None for a host address."""
         if not GM_BASE <= address < self._next:
             return None
         return self._blocks[bisect_right(self._blocks, address, key=lambda block: block.base) - 1]
-
-
-class PinnedMemory:
-    """What aclrtMallocHost gave out. The bytes are in the program; only their bounds are here."""
-
-    def __init__(self) -> None:
-        self.live: dict[int, Block] = {}
-
-    def find(self, address: int) -> Block | None:
-        if address in self.live:
-            return self.live[address]
-        return next((block for block in self.live.values() if 0 <= address - block.base < block.size), None)

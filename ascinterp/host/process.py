@@ -13,10 +13,12 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from ascinterp.children import child
 from ascinterp.errors import UsageError
+from ascinterp.host.printed import PrintedVerdict
 
 _REQUEST = struct.Struct("=40sq8Q")
-_COMMAND = struct.Struct("=3Q")
+_COMMAND = struct.Struct("=4Q")
 
 
 class _Command(IntEnum):
@@ -25,9 +27,10 @@ class _Command(IntEnum):
     WRITE = 2
     MAP = 3
     UNMAP = 4
+    PROTECT = 5
 
 
-class Request(NamedTuple):
+class HostRequest(NamedTuple):
     name: str
     site: int  # -1 where the call was made through a pointer
     words: tuple[int, ...]
@@ -39,6 +42,7 @@ class Ended(Exception):
 
 class Process:
     def __init__(self, executable: Path, arguments: Sequence[str], print: Callable[[str], object]) -> None:
+        self.verdict = PrintedVerdict()
         self._cleanup = ExitStack()
         self._link, their_link = socket.socketpair()
         self._cleanup.enter_context(self._link)
@@ -47,19 +51,18 @@ class Process:
         with their_link, their_report:
             shared = their_link.fileno(), their_report.fileno()
             try:
-                self._child = subprocess.Popen(
+                started = child(
                     [executable, *arguments],
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
                     pass_fds=shared,
                     env={**os.environ, "ASCINTERP_LINK": "{} {}".format(*shared)},
                 )
+                self._child = self._cleanup.enter_context(started)
             except OSError as error:
                 self._cleanup.close()
                 message = f"cannot start {executable}: {error.strerror}; choose another folder with --build-dir"
                 raise UsageError(message) from None
-        self._cleanup.enter_context(self._child)
-        self._cleanup.callback(self._child.kill)
 
         self._selector = self._cleanup.enter_context(selectors.DefaultSelector())
         self._selector.register(self._link, selectors.EVENT_READ)
@@ -71,7 +74,7 @@ class Process:
     def close(self) -> None:
         self._cleanup.close()
 
-    def next_request(self) -> Request:
+    def next_request(self) -> HostRequest:
         """Wait for a request. Whatever the program printed before making it is passed on first."""
         while not self._relay(None):
             pass
@@ -79,7 +82,7 @@ class Process:
         message = bytearray(_REQUEST.size)
         self._receive(memoryview(message))
         name, site, *words = _REQUEST.unpack(message)
-        return Request(name.rstrip(b"\0").decode(errors="replace"), site, tuple(words))
+        return HostRequest(name.rstrip(b"\0").decode(errors="replace"), site, tuple(words))
 
     def wait(self) -> tuple[int, str]:
         """After `Ended`: the exit status, and what the program wrote about its crash if it had one."""
@@ -103,6 +106,7 @@ class Process:
                 continue
             decoder, write = key.data
             data = os.read(key.fd, 1 << 20)
+            self.verdict.read(key.fd, data)
             if text := decoder.decode(data, final=not data):
                 write(text)
                 sys.stdout.flush()  # it may be a prompt
@@ -128,9 +132,9 @@ class Process:
         # An empty mapping is refused, but the answer shows that the write did not crash the program.
         self.map(0)
 
-    def map(self, size: int) -> int:
-        """The address of new zeroed memory in the program; 0 if there is none to be had."""
-        self._command(_Command.MAP, 0, size)
+    def map(self, size: int, poisoned: bool = False) -> int:
+        """The address of new memory in the program, zeroed by default; 0 if there is none to be had."""
+        self._command(_Command.MAP, 0, size, poisoned)
         address = bytearray(8)
         self._receive(memoryview(address))
         return int.from_bytes(address, sys.byteorder)
@@ -138,8 +142,11 @@ class Process:
     def unmap(self, address: int, size: int) -> None:
         self._command(_Command.UNMAP, address, size)
 
-    def _command(self, command: _Command, address: int, size: int) -> None:
-        self._send(_COMMAND.pack(command, address % 2**64, size))
+    def protect(self, address: int, size: int, access: int) -> None:
+        self._command(_Command.PROTECT, address, size, access)
+
+    def _command(self, command: _Command, address: int, size: int, option: int = 0) -> None:
+        self._send(_COMMAND.pack(command, address % 2**64, size, option))
 
     def _send(self, data: bytes | memoryview) -> None:
         try:

@@ -10,12 +10,14 @@ from pathlib import Path
 
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
+from ascinterp.findings.ledger import Ledger
 from ascinterp.frontend import Source
-from ascinterp.host.build import Build, build, install
+from ascinterp.host import platform  # noqa: F401 (it registers its handlers)
+from ascinterp.host.build import HostBuild, build, install
 from ascinterp.host.crashes import explain_crash
 from ascinterp.host.launches import Launcher
-from ascinterp.host.process import Ended, Process, Request
-from ascinterp.host.rewrite import Site
+from ascinterp.host.process import Ended, HostRequest, Process
+from ascinterp.host.rewrite import HostSite
 from ascinterp.host.runtime import HANDLERS, Runtime
 from ascinterp.host.stop import Halted, Stop
 from ascinterp.machine.events import Observer
@@ -30,18 +32,18 @@ _MAIN = re.compile(
 
 
 @dataclass
-class Outcome:
+class HostResult:
     findings: list[Finding] = field(default_factory=list)
     launches: int = 0
     status: int | None = None  # the program's exit status; None if it was stopped or crashed
 
     @property
     def summary(self) -> str:
-        """Many programs print that they failed and return 0, so this never says that one passed."""
+        """Only the program knows whether it compared any values, so this never says that they are right."""
         launches = f"{self.launches or 'no'} launch{'' if self.launches == 1 else 'es'}"
         if self.status is None:
             return f"main() did not finish; {launches} checked"
-        if self.status != 0:
+        if self.status != 0 or not self.launches or any(f.rule == "host-failed" for f in self.findings):
             return f"main() returned {self.status}; {launches} checked"
         return f"main() returned 0; {launches} checked, but not the values: see the program's own output"
 
@@ -59,7 +61,7 @@ def run_program(
     build_dir: str | os.PathLike[str] | None = None,
     observers: Callable[[], Sequence[Observer]] = tuple,
     on_launch: Callable[[str, Machine], object] | None = None,
-) -> Outcome:
+) -> HostResult:
     """Run main() in the current directory. Its standard output goes to `settings.print`, in order with its kernels'.
 
     `observers` is called before each launch, and `on_launch` after it.
@@ -70,29 +72,25 @@ def run_program(
     try:
         built = build(source.path, source.options)
     except Stop as stop:
-        return Outcome([stop.finding])
+        return HostResult([stop.finding])
     except OSError as error:
         raise UsageError(f"cannot build main(): {error}") from None
     if build_dir is not None:
         built = built._replace(executable=install(built.executable, Path(build_dir), Path(source.path)))
 
-    findings: dict[object, Finding] = {}
-
-    def report(finding: Finding) -> None:
-        findings.setdefault((finding.rule, finding.severity, finding.file, finding.line), finding)
-
+    ledger = Ledger()
     with closing(Process(built.executable, arguments, settings.print)) as process:
-        runtime = Runtime(process, CHIPS[source.options.arch], report, built.sites[0])
+        runtime = Runtime(process, CHIPS[source.options.arch], ledger.add, built.sites[0])
         launcher = Launcher(source, runtime, settings, observers, on_launch)
         status = _serve(built, runtime, launcher)
     sys.stdout.flush()
-    return Outcome(list(findings.values()), launcher.count, status)
+    return HostResult(ledger.findings, launcher.count, status)
 
 
-def _serve(built: Build, runtime: Runtime, launcher: Launcher) -> int | None:
+def _serve(built: HostBuild, runtime: Runtime, launcher: Launcher) -> int | None:
     """Answer requests until the program ends or must be stopped. Returns its status if it ended by itself."""
     process, main = runtime.process, built.sites[0]
-    call: Site | None = None
+    call: HostSite | None = None
     try:
         while True:
             call = None
@@ -100,10 +98,12 @@ def _serve(built: Build, runtime: Runtime, launcher: Launcher) -> int | None:
             known = 0 <= request.site < len(built.sites)
             call = runtime.site = built.sites[request.site] if known else main._replace(word=request.name)
             if request.name in HANDLERS:
-                process.reply(runtime.serve(request.name, request.words))
+                result = runtime.serve(request.name, request.words)
             else:
+                result = 0
                 _launch(request, call, launcher)
-                process.reply(0)
+            runtime.pinned.guard()
+            process.reply(result)
     except Halted:
         return None
     except Stop as stop:
@@ -116,14 +116,22 @@ def _serve(built: Build, runtime: Runtime, launcher: Launcher) -> int | None:
     except Ended:
         status, crash = process.wait()
     if crash or status < 0:
-        runtime.report(explain_crash(crash, -status, built.executable, runtime.device, call, main))
+        runtime.report(explain_crash(crash, -status, built.executable, runtime, call, main))
         return None
     if status != 0:
         runtime.report(Finding("host-failed", "error", f"the program ended with status {status}", main.location))
+        return status
+    if printed := process.verdict.finding(built.literals, main):
+        runtime.report(printed)
+    if launcher.count == 0:
+        help = "give it the arguments or files that it needs; arguments go after `--`"
+        runtime.report(
+            Finding("no-launch", "note", "main() ended without launching a kernel", main.location, help=help)
+        )
     return status
 
 
-def _launch(request: Request, site: Site, launcher: Launcher) -> None:
+def _launch(request: HostRequest, site: HostSite, launcher: Launcher) -> None:
     match request.name:
         case "Launch":
             launcher.run(request.words)

@@ -15,7 +15,7 @@ _NOT_TYPES = CLASS_KEYS | {"const", "volatile", "typename", "__restrict", "__res
 _BEFORE_EXPRESSIONS = frozenset({"return", "else", "do", "if", "while", "for", "switch", "constexpr"})
 
 
-class Site(NamedTuple):
+class HostSite(NamedTuple):
     """A launch, a kernel or an ACL call. The program's requests name it by its index."""
 
     file: str
@@ -30,34 +30,36 @@ class Site(NamedTuple):
 
 class HostCode(NamedTuple):
     text: str
-    sites: list[Site]  # the first is main(); empty if there is none
+    sites: list[HostSite]  # the first is main(); empty if there is none
     device_functions: set[str]
+    literals: list[HostSite]  # the strings that it may print
 
 
 def extract_host_code(preprocessed: str, path: str) -> HostCode:
     outline = Outline(Tokens(preprocessed, path))
     main = next((d for d in outline.declarations if d.names == {"main"} and d.body >= 0 and not d.marks), None)
     if main is None:
-        return HostCode("", [], set())
+        return HostCode("", [], set(), [])
     device_functions = prune(outline)
     rewriter = _Rewriter(outline)
     rewriter.add_site(main.name_at)
     rewriter.rewrite()
-    return HostCode(outline.tokens.render(), rewriter.sites, device_functions)
+    return HostCode(outline.tokens.render(), rewriter.sites, device_functions, rewriter.literals)
 
 
 class _Rewriter:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self.tokens = outline.tokens
-        self.sites: list[Site] = []
+        self.sites: list[HostSite] = []
+        self.literals: list[HostSite] = []
         self.served = {name for d in outline.declarations if self._is_acl(d) for name in d.names}
 
     def _is_acl(self, declaration: Declaration) -> bool:
         return declaration.body >= 0 and self.tokens.places[declaration.start][0].endswith("acl/acl.h")
 
     def add_site(self, index: int, variable: str = "") -> int:
-        self.sites.append(Site(*self.tokens.places[index], self.tokens.text[index], variable))
+        self.sites.append(HostSite(*self.tokens.places[index], self.tokens.text[index], variable))
         return len(self.sites) - 1
 
     def rewrite(self) -> None:
@@ -74,6 +76,8 @@ class _Rewriter:
                 self._launch(index)
             elif text in self.served and tokens.text[index + 1] == "(":
                 self._acl_call(index)
+            elif text.startswith('"'):
+                self.literals.append(HostSite(*tokens.places[index], text))
 
     def _stub(self, kernel: Declaration) -> None:
         """Give an emptied kernel a body that sends its identity and its parameters."""

@@ -6,17 +6,15 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ascinterp.findings import Finding
-from ascinterp.host.graphs import Graph, Task
-from ascinterp.host.memory import Block, DeviceMemory, PinnedMemory
+from ascinterp.host.graphs import Graph, GraphNode, Task
+from ascinterp.host.memory import AclMemory, DeviceMemory
+from ascinterp.host.pinned import PinnedMemory
 from ascinterp.host.process import Process
-from ascinterp.host.rewrite import Site
+from ascinterp.host.rewrite import HostSite
 from ascinterp.host.stop import BAD_ALLOC, INVALID_DEVICE, INVALID_PARAM, Refused, Stop
-from ascinterp.host.streams import HOST, Access, Event, Streams
+from ascinterp.host.streams import HOST, StreamEvent, Streams, StreamUse
 from ascinterp.host.transfers import Transfers
-from ascinterp.spec.chips import REGISTER_BYTES, Chip
-
-_MEMORY_TYPES = ("L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FIXBUF", "BIAS")
-_SOCS = {"dav-3510": (4, b"Ascend950PR_9599"), "dav-2201": (1, b"Ascend910B1")}  # SocVersion, and the name
+from ascinterp.spec.chips import Chip
 
 Handler = TypeVar("Handler", bound=Callable[..., int | None])
 HANDLERS: dict[str, Callable[..., int | None]] = {}
@@ -31,21 +29,22 @@ def serves(*names: str) -> Callable[[Handler], Handler]:
 
 
 class Runtime:
-    def __init__(self, process: Process, chip: Chip, report: Callable[[Finding], None], site: Site) -> None:
+    def __init__(self, process: Process, chip: Chip, report: Callable[[Finding], None], site: HostSite) -> None:
         self.process = process
         self.chip = chip
         self.report = report
         self.site = site  # of the call being served
         self.device = DeviceMemory()
-        self.pinned = PinnedMemory()
         self.streams = Streams(report)
+        self.pinned = PinnedMemory(process, self.streams)
         self._handles: dict[int, str] = {}  # the kind of each live one
         self._last_handle = 0xAC1000
-        self._events: dict[int, Event] = {}
+        self._events: dict[int, StreamEvent] = {}
         self._captures: list[Graph] = []
         self._graphs: dict[int, Graph] = {}
         self._context = self._new_handle("context")
         self._device_id = 0
+        self._device_users = 0  # calls of aclrtSetDevice, less those of aclrtResetDevice
 
     def serve(self, name: str, words: tuple[int, ...]) -> int:
         handler = HANDLERS[name]
@@ -53,15 +52,17 @@ class Runtime:
         try:
             return handler(self, *words[:wanted]) or 0
         except Refused as refusal:
-            self.report(Finding("bad-argument", "warning", f"{name} returns an error: {refusal}", self.site.location))
+            message = f"{name} returns an error: {refusal}"
+            exemption = "" if refusal.loses_data else "refused-by-acl"
+            self.report(Finding("bad-argument", "error", message, self.site.location, exemption=exemption))
             return refusal.code
 
-    def _store(self, address: int, format: str, value: Any) -> None:
+    def store(self, address: int, format: str, value: Any) -> None:
         if address == 0:
             raise Refused("the pointer for its result is null")
         self.process.write(address, struct.pack("=" + format, value))
 
-    def _string(self, text: bytes) -> int:
+    def string(self, text: bytes) -> int:
         address = self.process.map(len(text) + 1)
         self.process.write(address, text)
         return address
@@ -77,16 +78,34 @@ class Runtime:
             raise Refused(f"the {kind} was never created, or has been destroyed")
         return handle
 
+    def need_device(self) -> None:
+        """The run goes on as if one were set, so that one fault gives one error."""
+        if self._device_users == 0:
+            message = f"{self.site.word} needs a device, and none is set"
+            help = "call aclrtSetDevice first, and aclrtResetDevice only after the last launch"
+            self.report(Finding("bad-argument", "error", message, self.site.location, help=help))
+            self._device_users = 1
+
     # Devices and contexts
 
-    @serves("aclInit", "aclGetRecentErrMsg", "aclrtGetLastError", "aclrtPeekAtLastError")
+    @serves("aclInit")
+    def initialise(self, configuration: int) -> None:
+        """A configuration file may name a default device."""
+        if configuration and self.process.read(configuration, 1) != b"\0":
+            self._device_users += 1
+
+    @serves("aclGetRecentErrMsg", "aclrtGetLastError", "aclrtPeekAtLastError")
     def succeed(self) -> None:
         """A kernel's fault ends the run, so no error is ever left to fetch."""
 
     @serves("aclrtSynchronizeDevice", "aclrtSynchronizeDeviceWithTimeout", "aclFinalize")
-    @serves("aclrtResetDevice", "aclrtResetDeviceForce", "aclrtDestroyContext")
     def synchronize_device(self) -> None:
         self.streams.synchronize_all()
+
+    @serves("aclrtResetDevice", "aclrtResetDeviceForce", "aclrtDestroyContext")
+    def reset_device(self) -> None:
+        self.synchronize_device()
+        self._device_users = max(self._device_users - 1, 0)
 
     @serves("aclrtSetDevice")
     def set_device(self, device: int) -> None:
@@ -94,15 +113,16 @@ class Runtime:
         if device >= 1 << 31:
             raise Refused("the device id is negative", INVALID_DEVICE)
         self._device_id = device
+        self._device_users += 1
 
     @serves("aclrtGetDevice")
     def get_device(self, result: int) -> None:
-        self._store(result, "i", self._device_id)
+        self.store(result, "i", self._device_id)
 
     @serves("aclrtGetDeviceCount", "aclrtGetRunMode")
     def store_one(self, result: int) -> None:
         """There is one device, and the program runs on the host."""
-        self._store(result, "i", 1)
+        self.store(result, "i", 1)
 
     @serves("aclrtCreateContext")
     def create_context(self, result: int, device: int) -> None:
@@ -116,62 +136,14 @@ class Runtime:
 
     @serves("aclrtGetCurrentContext")
     def get_context(self, result: int) -> None:
-        self._store(result, "Q", self._context)
-
-    # The platform
-
-    @serves("aclrtGetDeviceInfo")
-    def device_info(self, attribute: int, result: int) -> None:
-        counts = {101: self.chip.cube_cores, 102: self.chip.cube_cores, 201: self.chip.vector_cores}
-        if attribute not in counts:
-            raise Stop("unsupported", f"device attribute {attribute} is not modelled", self.site.location)
-        self._store(result, "q", counts[attribute])
-
-    @serves("aclrtGetSocName")
-    def soc_name(self) -> int:
-        return self._string(_SOCS[self.chip.name][1])
-
-    @serves("GetSocVersion")
-    def soc_version(self) -> int:
-        return _SOCS[self.chip.name][0]
-
-    @serves("GetCurNpuArch")
-    def npu_arch(self) -> int:
-        return self.chip.npu_arch
-
-    @serves("GetCoreNumAic")
-    def cube_cores(self) -> int:
-        return self.chip.cube_cores
-
-    @serves("GetCoreNumAiv")
-    def vector_cores(self) -> int:
-        return self.chip.vector_cores
-
-    @serves("GetVecRegLen")
-    def register_bytes(self) -> int:
-        return REGISTER_BYTES if self.chip.has_registers else 0
-
-    @serves("CoreMemSize")
-    def memory_size(self, memory_type: int) -> int:
-        name = _MEMORY_TYPES[memory_type] if memory_type < len(_MEMORY_TYPES) else f"memory type {memory_type}"
-        if name not in self.chip.memories:
-            raise Stop("unsupported", f"GetCoreMemSize: the size of {name} is not modelled", self.site.location)
-        kept_for_messages = 256 if self.chip.name == "dav-2201" and name in ("UB", "L1") else 0
-        return self.chip.memories[name] - kept_for_messages
-
-    @serves("CalcTschNumBlocks", "CalcTschBlockDim")
-    def blocks_for(self, slices: int, cubes: int, vectors: int) -> int:
-        if not 0 < cubes <= vectors:
-            return slices
-        ratio = vectors // cubes
-        blocks = -(-slices // ratio)
-        return 0 if ratio == 2 and blocks > cubes else blocks
+        self.store(result, "Q", self._context)
 
     # Streams and events
 
     @serves("aclrtCreateStream", "aclrtCreateStreamWithConfig")
     def create_stream(self, result: int) -> None:
-        self._store(result, "Q", self._new_handle("stream"))
+        self.need_device()
+        self.store(result, "Q", self._new_handle("stream"))
 
     @serves("aclrtSynchronizeStream", "aclrtSynchronizeStreamWithTimeout")
     def synchronize_stream(self, stream: int) -> None:
@@ -187,11 +159,12 @@ class Runtime:
     @serves("aclrtStreamQuery")
     def query_stream(self, stream: int, result: int) -> None:
         self.synchronize_stream(stream)
-        self._store(result, "i", 0)
+        self.store(result, "i", 0)
 
     @serves("aclrtCreateEvent", "aclrtCreateEventWithFlag", "aclrtCreateEventExWithFlag")
     def create_event(self, result: int) -> None:
-        self._store(result, "Q", self._new_handle("event"))
+        self.need_device()
+        self.store(result, "Q", self._new_handle("event"))
 
     @serves("aclrtDestroyEvent")
     def destroy_event(self, event: int) -> None:
@@ -202,7 +175,7 @@ class Runtime:
     def record_event(self, event: int, stream: int) -> None:
         self.check_handle(event, "event")
         if graph := self._capture_of(self.check_handle(stream, "stream")):
-            graph.events.add(event)
+            graph.record(self.site, stream, event, self.streams)
         else:
             self._events[event] = self.streams.record(stream)
 
@@ -215,7 +188,7 @@ class Runtime:
     def wait_event(self, stream: int, event: int) -> None:
         self.check_handle(stream, "stream")
         if graph := next((graph for graph in self._captures if event in graph.events), None):
-            graph.streams.add(stream)
+            graph.wait(self.site, stream, event, self.streams)
         elif self.check_handle(event, "event") in self._events:
             self.streams.wait(stream, self._events[event])
         else:
@@ -230,13 +203,13 @@ class Runtime:
     @serves("aclrtQueryEventStatus")
     def query_event(self, event: int, result: int) -> None:
         self.synchronize_event(event)
-        self._store(result, "i", event in self._events)
+        self.store(result, "i", event in self._events)
 
     @serves("aclrtEventElapsedTime")
     def elapsed_time(self, result: int, start: int, end: int) -> None:
         if start not in self._events or end not in self._events:
             raise Refused("both events must have been recorded")
-        self._store(result, "f", 1000 * (self._events[end].seconds - self._events[start].seconds))
+        self.store(result, "f", 1000 * (self._events[end].seconds - self._events[start].seconds))
 
     # Memory
 
@@ -244,17 +217,18 @@ class Runtime:
     def malloc(self, result: int, size: int) -> None:
         if size == 0:
             raise Refused("the size is 0")
-        self._store(result, "Q", self.device.allocate(size, self.site).base)
+        self.need_device()
+        self.store(result, "Q", self.device.allocate(size, self.site).base)
 
     @serves("aclrtMallocHost")
     def malloc_host(self, result: int, size: int) -> None:
         if size == 0:
             raise Refused("the size is 0")
-        address = self.process.map(size)
+        address = self.process.map(size, poisoned=True)
         if address == 0:
             raise Refused(f"the host cannot spare {size:,} bytes", BAD_ALLOC)
-        self.pinned.live[address] = Block(address, size, self.site)
-        self._store(result, "Q", address)
+        self.pinned.live[address] = AclMemory(address, size, self.site)
+        self.store(result, "Q", address)
 
     @serves("aclrtFree")
     def free(self, address: int) -> int:
@@ -264,7 +238,7 @@ class Runtime:
         if block is None or block.base != address:
             raise Refused("the pointer did not come from aclrtMalloc")
         block.check(address, 0, "free", self.site)
-        self.streams.issue(HOST, [Access(block, 0, block.size, writes=True)], self.site)
+        self.streams.issue(HOST, [StreamUse(block, 0, block.size, writes=True)], self.site)
         self.device.free(block, self.site)
         return 0
 
@@ -274,7 +248,10 @@ class Runtime:
             return INVALID_PARAM
         if address not in self.pinned.live:
             raise Refused("the pointer did not come from aclrtMallocHost, or has been freed")
-        self.process.unmap(address, self.pinned.live.pop(address).size)
+        block = self.pinned.live.pop(address)
+        self.streams.issue(HOST, [StreamUse(block, 0, block.size, writes=True)], self.site)
+        self.pinned.open(block)
+        self.process.unmap(address, block.size)
         return 0
 
     @serves("aclrtMemcpy")
@@ -322,13 +299,22 @@ class Runtime:
         self._captures.remove(graph)
         handle = self._new_handle("graph")
         self._graphs[handle] = graph
-        self._store(result, "Q", handle)
+        self.store(result, "Q", handle)
 
     @serves("aclmdlRIExecuteAsync")
     def replay(self, graph: int, stream: int) -> None:
-        for site, task in self._graphs[self.check_handle(graph, "graph")].tasks:
-            self.site = site
-            self.enqueue(stream, task)
+        self.enqueue(stream, partial(self._replay, self._graphs[self.check_handle(graph, "graph")]))
+
+    def _replay(self, graph: Graph, stream: int) -> None:
+        """Each other stream of the capture becomes a branch, which ends before the graph does."""
+        branches = {other: -other for other in graph.streams} | {graph.origin: stream}
+        for branch in branches.values():
+            self.streams.wait(branch, self.streams.record(stream))
+        for node in graph.nodes:
+            self.site = node.site
+            node.task(branches[node.stream])
+        for branch in branches.values():
+            self.streams.wait(stream, self.streams.record(branch))
 
     @serves("aclmdlRIDestroy")
     def destroy_graph(self, graph: int) -> None:
@@ -336,7 +322,7 @@ class Runtime:
 
     @serves("aclmdlRIDebugJsonPrint")
     def describe_graph(self, graph: int, result: int) -> None:
-        self._store(result, "Q", self._string(self._graphs[self.check_handle(graph, "graph")].describe().encode()))
+        self.store(result, "Q", self.string(self._graphs[self.check_handle(graph, "graph")].describe().encode()))
 
     def _capture_of(self, stream: int) -> Graph | None:
         return next((graph for graph in self._captures if stream in graph.streams), None)
@@ -344,6 +330,6 @@ class Runtime:
     def enqueue(self, stream: int, task: Task) -> None:
         """Do a stream's work now, unless the stream is being captured."""
         if graph := self._capture_of(self.check_handle(stream, "stream")):
-            graph.tasks.append((self.site, task))
+            graph.nodes.append(GraphNode(self.site, stream, task))
         else:
             task(stream)

@@ -8,9 +8,10 @@ INVALID_PARAM, BAD_ALLOC, INVALID_DEVICE = 100000, 200000, 107001
 class Refused(Exception):
     """ACL would return an error code here. The program may be ready for that, so it goes on."""
 
-    def __init__(self, reason: str, code: int = INVALID_PARAM) -> None:
+    def __init__(self, reason: str, code: int = INVALID_PARAM, *, loses_data: bool = False) -> None:
         super().__init__(reason)
         self.code = code
+        self.loses_data = loses_data  # a copy or a fill is left undone
 
 
 class Halted(Exception):

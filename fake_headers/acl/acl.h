@@ -44,7 +44,7 @@ enum aclDataType {
 enum aclFormat { ACL_FORMAT_UNDEFINED = -1, ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_ND, ACL_FORMAT_FRACTAL_NZ = 29 };
 
 extern "C" {
-aclError aclInit(const char* configPath) ASC_SERVED()
+aclError aclInit(const char* configPath) ASC_SERVED(configPath)
 aclError aclFinalize() ASC_SERVED()
 const char* aclGetRecentErrMsg() ASC_SERVED()
 aclError aclrtGetLastError(aclrtLastErrLevel level) ASC_SERVED()

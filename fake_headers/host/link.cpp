@@ -24,12 +24,25 @@ static int backtrace(void**, int) { return 0; }
 
 namespace ascinterp {
 namespace {
-enum Command : uint64_t { RETURN, READ, WRITE, MAP, UNMAP };
+enum Command : uint64_t { RETURN, READ, WRITE, MAP, UNMAP, PROTECT };
 
 int channel = -1, crashReport = -1;
 pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 thread_local int site = -1;
 char uncaught[1024];
+
+// ascinterp/host/poison.py chooses the word, and finds it again in what is copied to the device.
+void* poison(void* memory, size_t size)
+{
+    const uint32_t word = ASC_POISON;
+    if (char* bytes = static_cast<char*>(memory)) {
+        for (size_t done = 0; done < size / 4 * 4; done += 4) {
+            memcpy(bytes + done, &word, 4);
+        }
+        memcpy(bytes + size / 4 * 4, &word, size % 4);
+    }
+    return memory;
+}
 
 template <typename Move>
 void transfer(Move move, void* data, size_t size)
@@ -134,7 +147,7 @@ uint64_t request(const char* name, const uint64_t (&words)[WORDS])
         struct {
             Command command;
             void* address;
-            uint64_t size;
+            uint64_t size, option;
         } next;
         transfer(read, &next, sizeof next);
         switch (next.command) {
@@ -147,10 +160,14 @@ uint64_t request(const char* name, const uint64_t (&words)[WORDS])
         case MAP:
             next.address = mmap(nullptr, next.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
             next.address = next.address == MAP_FAILED ? nullptr : next.address;
+            poison(next.address, next.option ? next.size : 0);
             transfer(write, &next.address, sizeof next.address);
             break;
         case UNMAP:
             munmap(next.address, next.size);
+            break;
+        case PROTECT:
+            mprotect(next.address, next.size, next.option);
             break;
         case RETURN:
             pthread_mutex_unlock(&turn);
@@ -159,3 +176,18 @@ uint64_t request(const char* name, const uint64_t (&words)[WORDS])
     }
 }
 }
+
+// What `malloc` and `new` give is poisoned too, where the C library lets a program stand in front of its allocator.
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
+#define ASC_SANITIZED
+#endif
+#endif
+#if defined(__GLIBC__) && !defined(ASC_SANITIZED) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+extern "C" void* __libc_malloc(size_t size);
+extern "C" __attribute__((weak)) void* malloc(size_t size) noexcept
+{
+    constexpr size_t MOST = 256 << 20;  // a program may reserve far more than it touches
+    return ascinterp::poison(__libc_malloc(size), size < MOST ? size : MOST);
+}
+#endif

@@ -1,8 +1,15 @@
 """Whole programs, built and run."""
 
 import json
+import os
+import platform
 import re
 import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import ml_dtypes
@@ -68,11 +75,16 @@ def test_host_language_and_launch_forms():
         ("copies", ["0 10 20 -1", "20 20 -1 40"]),
         ("platform", [f"32 64 64 {248 * 1024} 5 Ascend950PR_9599"]),
         ("all-written", []),
+        ("interleave 1", []),
+        ("download", ["20"]),
+        ("upload", ["20"]),
+        ("partly pinned 3", []),
+        ("partly new 3", []),
         ("loud", [f"第{i}行" for i in range(50000)]),
     ],
 )
 def test_correct_programs(mode, expected):
-    outcome, output = run(mode)
+    outcome, output = run(*mode.split())
     assert (outcome.findings, outcome.status, output) == ([], 0, expected)
 
 
@@ -103,6 +115,8 @@ def test_platform_follows_the_architecture():
         ("huge", "limit", "huge", "device memory"),
         ("wild-target", "host-failed", "wild-target", "aclrtMemcpy was given a host pointer"),
         ("wild-source", "host-failed", "wild-source", "aclrtMemcpy was given a host pointer"),
+        ("says-failed", "host-failed", "says-failed", "'[Failed] 2 values are off'"),
+        ("no-device", "bad-argument", "no-device", "aclrtMalloc needs a device"),
         ("exit", "host-failed", "main", "status 7"),
     ],
 )
@@ -147,24 +161,80 @@ def test_kernel_called_without_a_launch():
     assert finding.message == "host code calls `increment` without `<<<...>>>`"
 
 
-@pytest.mark.parametrize(("mode", "comment"), [("unordered", "consumer"), ("no-wait", "show")])
-def test_missing_synchronisation_warns(mode, comment):
-    outcome, _ = run(mode)
-    [finding] = outcome.findings
-    assert (finding.rule, finding.severity, finding.line) == ("stream-race", "warning", line_of(comment))
-    assert "reads `y` while increment may still be writing" in finding.message
+@pytest.mark.parametrize(
+    ("mode", "comment", "words"),
+    [
+        ("unordered", "consumer", "reads `y` while increment may still be writing"),
+        ("no-wait", "show", "reads `y` while increment may still be writing"),
+        ("interleave 2", "interleave", "writes `y` while every_other may still be writing"),
+        ("racing-graph", "branch", "reads `y` while increment may still be writing"),
+        ("early-download", "download", "the host uses `pinned` while aclrtMemcpyAsync may still be writing"),
+        ("early-upload", "upload", "the host uses `pinned` while aclrtMemcpyAsync may still be reading"),
+    ],
+)
+def test_missing_synchronisation(mode, comment, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [finding] = run(*mode.split())[0].findings
+    line = line_of(comment if shutil.which("addr2line") or "early" not in mode else "main")
+    assert (finding.rule, finding.severity, finding.line) == ("stream-race", "error", line)
+    assert words in finding.message
 
 
-def test_refused_call_returns_its_error_code_and_the_program_goes_on():
-    outcome, output = run("refused")
-    assert [(f.rule, f.severity, f.line) for f in outcome.findings] == [("bad-argument", "warning", line_of("refused"))]
+@pytest.mark.parametrize(("mode", "severity"), [("refused", "error"), ("empty", "warning")])
+def test_refused_call_returns_its_error_code_and_the_program_goes_on(mode, severity):
+    outcome, output = run(mode)
+    assert [(f.rule, f.severity, f.line) for f in outcome.findings] == [("bad-argument", severity, line_of(mode))]
     assert (output, outcome.status) == (["100000"], 0)
 
 
-def test_summary_does_not_claim_that_the_program_passed():
-    outcome, _ = run("says-failed")
-    assert exit_status(outcome.findings) == 0
-    assert "not the values" in outcome.summary
+def test_a_program_that_launches_nothing_has_no_verdict():
+    outcome, _ = run("idle")
+    assert ([finding.rule for finding in outcome.findings], exit_status(outcome.findings)) == (["no-launch"], 3)
+
+
+@pytest.mark.parametrize("size", [16, 1 << 30])
+def test_unwritten_device_bytes_reach_the_host_as_nan(size):
+    outcome, [output] = run("copy-back", str(size))
+    [finding] = outcome.findings
+    assert (finding.rule, finding.severity, finding.line) == ("uninitialized", "warning", line_of("show"))
+    assert "4 of the 16 bytes" in finding.message
+    numbers = np.array(output.split(), np.int32)
+    assert numbers[:3].tolist() == [11, 21, 31]
+    assert all(np.isnan(numbers[3:].view(type)).all() for type in (np.float32, np.float16, ml_dtypes.bfloat16))
+
+
+def test_unwritten_bytes_of_a_huge_allocation_give_no_verdict():
+    assert [(f.rule, f.line) for f in run("loads", str(1 << 30))[0].findings] == [("limit", line_of("loads"))]
+
+
+@pytest.mark.parametrize("allocator", ["pinned", *["malloc", "new"] * (platform.libc_ver()[0] == "glibc")])
+def test_unwritten_host_bytes_stay_so_on_the_device(allocator):
+    [finding] = run("partly", allocator, "4")[0].findings
+    assert (finding.rule, finding.line) == ("uninitialized", line_of("kernel"))
+    assert line_of("partly") in [related.location.line for related in finding.related]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_neither_the_program_nor_its_child_outlives_us(number):
+    def members(group):
+        found = []
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                state, _, its_group = stat.read_text().rpartition(")")[2].split()[:3]
+                found += [stat] * (int(its_group) == group and state != "Z")
+        return found
+
+    command = [sys.executable, "-m", "ascinterp", "run", RUNTIME.path, "--", "spin"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as ours:
+        group = os.getpgid(int(ours.stdout.readline()))
+        assert len(members(group)) == 2
+        ours.send_signal(number)
+    for _ in range(500):
+        if not members(group):
+            break
+        time.sleep(0.02)
+    assert members(group) == []
 
 
 def test_arguments_working_directory_and_build_folder(tmp_path, monkeypatch):
