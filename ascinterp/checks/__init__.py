@@ -2,7 +2,7 @@
 
 from ascinterp.checks.bounds import Bounds
 from ascinterp.checks.counters import Counters
-from ascinterp.checks.flags import Flags
+from ascinterp.checks.flags import FlagCheck
 from ascinterp.checks.global_history import last_writers
 from ascinterp.checks.hangs import Hangs
 from ascinterp.checks.races import Races
@@ -15,5 +15,5 @@ __all__ = ["all_checks", "last_writers"]
 
 def all_checks() -> list[Observer]:
     """A fresh set for one launch. Bounds come first: the others may assume that an access is in range."""
-    flags, counters = Flags(), Counters()
+    flags, counters = FlagCheck(), Counters()
     return [Bounds(), Races(flags), flags, counters, Hangs(flags, counters), Uninitialized(), Watch()]

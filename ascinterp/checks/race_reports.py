@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import Stale
-from ascinterp.checks.flags import Flag
+from ascinterp.checks.flags import FlagUse
 from ascinterp.checks.wording import context, line, place
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.maps import memory_map
@@ -16,7 +16,7 @@ DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
 DOING = {"read": "reading", "write": "writing", "atomic": "updating"}
 
 
-def race(current: Access, conflict: Conflict, flag: Flag | None) -> Finding:
+def race(current: Access, conflict: Conflict, flag: FlagUse | None) -> Finding:
     """`flag` is one that is set, and would have ordered the two had it been waited for."""
     where = place(current.buffer.memory, conflict.low, conflict.high)
     if conflict.other.number == DIRTY and _is_only_unclean(current, conflict.other):

@@ -13,7 +13,7 @@ from ascinterp.checks import polling, race_reports
 from ascinterp.checks.access import DIRTY, Access, Conflict
 from ascinterp.checks.cache import DataCache, store_in_same_line
 from ascinterp.checks.counters import unawaited
-from ascinterp.checks.flags import Flag, Flags
+from ascinterp.checks.flags import FlagCheck, FlagUse
 from ascinterp.checks.global_history import GlobalHistories
 from ascinterp.checks.hangs import left_waiting
 from ascinterp.checks.local_history import LocalHistory
@@ -30,7 +30,7 @@ from ascinterp.spec.chips import BLOCK_BYTES
 
 
 class Races(Observer):
-    def __init__(self, flags: Flags) -> None:
+    def __init__(self, flags: FlagCheck) -> None:
         self._flags = flags
         self._local: dict[Memory, LocalHistory] = defaultdict(LocalHistory)
         self._copies: dict[Core, polling.Copy] = {}
@@ -201,7 +201,7 @@ class Races(Observer):
             symptom = left_waiting(core) if is_across else None
             core.machine.report(race_reports.race(access, conflict, flag), symptom=symptom)
 
-    def _unawaited_flag(self, access: Access, other: Access) -> Flag | None:
+    def _unawaited_flag(self, access: Access, other: Access) -> FlagUse | None:
         """A flag that is set, and would have ordered the two if the later one had waited for it."""
         flags = [
             flag

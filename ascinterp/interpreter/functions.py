@@ -15,6 +15,7 @@ from ascinterp.interpreter import layout, objects, operations
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.expressions import Expressions, PlaceCode, is_in_cells
 from ascinterp.interpreter.pointers import PointerValue
+from ascinterp.interpreter.snapshots import snapshot
 from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.machine import Settings
@@ -56,6 +57,7 @@ class _Generator:
         self.x = Expressions(self.w, self._link)
         self._links: dict[ir.Function, str] = {}
         self._loops: list[ir.Loop] = []
+        self._variables: dict[ir.Var, str] = {}  # the Python name of each, for snapshots
 
     def build(self) -> Code:
         names = [self.x.variable(parameter) for parameter in self.function.parameters]
@@ -67,6 +69,7 @@ class _Generator:
             returns = self.function.returns
             if returns is not ir.VOID and not layout.is_compound(returns):
                 self.w.line(f"return {self.w.name(objects.undefined(returns, f'{self.function.name}()'))}")
+        self.w.namespace["VARIABLES"] = self._variables
         code: Code = self.w.build("run")
         return code
 
@@ -92,7 +95,7 @@ class _Generator:
         written = dict(zip(reversed(function.parameters), reversed(function.written_types), strict=False))
         jumps = any(isinstance(statement, ir.Loop) and statement.kind == "switch" for statement in statements)
         for variable in variables:
-            name = x.variable(variable)
+            name = self._variables[variable] = x.variable(variable)
             if variable not in function.parameters:
                 if jumps or is_in_cells(variable) and variable not in declared:  # a `case` may skip a declaration
                     self._declare(variable)
@@ -111,9 +114,8 @@ class _Generator:
 
     def _site(self, statement: ir.Stmt, callee: str = "", names: Mapping[str, ir.Expr] = {}, target: str = "") -> None:
         named = {parameter: name for parameter, expr in names.items() if (name := ir.name_of(expr))}
-        in_while = any(loop.kind in ("while", "do") or loop.kind == "for" and not loop.step for loop in self._loops)
         function, loops = self.function, tuple(self._loops)
-        self._move_to(Site(statement.location, function.name, callee, named, target, in_while, function, loops))
+        self._move_to(Site(statement.location, function.name, callee, named, target, statement, function, loops))
 
     def _block(self, block: list[ir.Stmt]) -> None:
         for statement in block:
@@ -252,7 +254,7 @@ class _Generator:
 
     def _burn_fuel(self) -> None:
         self.w.line("core.fuel -= 1")
-        self.w.line(f"if core.fuel < 0: core.at = {self._at()}; core.refuel()")
+        self.w.line(f"if core.fuel < 0: core.at = {self._at()}; core.refuel({self.w.name(snapshot)})")
 
     def _on_break(self, statement: ir.Break) -> None:
         self.w.line("break")

@@ -116,13 +116,13 @@ def is_on_chip(variable: ir.Var | ir.Global) -> bool:
     return variable.space in MEMORIES and not isinstance(ir.innermost(variable.type), ir.Pointer)
 
 
-def _statics(core: Core) -> dict[object, PointerValue]:
+def statics(core: Core) -> dict[object, PointerValue]:
     return {}
 
 
 def on_chip(core: Core, variable: ir.Var | ir.Global) -> PointerValue:
     """A `__ubuf__` array or the like. It has one place for the whole launch, however often it is declared."""
-    placed = core.state(_statics)
+    placed = core.state(statics)
     if variable not in placed:
         memory = core.memory(MEMORIES[variable.space])
         capacity = core.chip.memories[memory.kind]
@@ -142,7 +142,7 @@ def on_chip(core: Core, variable: ir.Var | ir.Global) -> PointerValue:
 def static_cells(core: Core, variable: ir.Global, initialize: Callable[..., None]) -> list[Any]:
     """A variable of static storage, made on first use. A constant is made once; any other, once on each core."""
     assert variable.initializer
-    known: dict[object, Any] = variable.initializer.derived if variable.is_constant else core.state(_statics)
+    known: dict[object, Any] = variable.initializer.derived if variable.is_constant else core.state(statics)
     if variable not in known:
         known[variable] = cells = zero_cells(variable.type).copy()
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.machine import Machine
 
 T = TypeVar("T")
+Snapshot = Callable[["Core", Set[object]], Hashable]  # the present values of some variables and fields
 
 SLICE = 20_000  # loop iterations that a core runs before the others get a turn
 
@@ -96,7 +97,7 @@ class Core:
         """Suspend scalar code. This alone orders nothing."""
         self.machine.scheduler.suspend(self, ready)
 
-    def refuel(self) -> None:
+    def refuel(self, snapshot: Snapshot) -> None:
         """Called by loops when `fuel` runs out."""
         limit = self.machine.settings.max_steps
         self.steps += SLICE - self.fuel

@@ -34,12 +34,14 @@ _new = tuple.__new__  # makes a named tuple in half the time that its own constr
 class Channel:
     """A counting semaphore. Flags, queues, mutexes and barriers between cores are all made of these."""
 
-    __slots__ = ("junctions", "kind", "last_post", "last_take", "name", "rule", "signals", "waiters")
+    __slots__ = ("event", "id", "junctions", "kind", "last_post", "last_take", "name", "rule", "signals", "waiters")
 
-    def __init__(self, name: str, rule: str = "wait-without-set", kind: str = "") -> None:
+    def __init__(self, name: str, rule: str = "wait-without-set", kind: str = "", event: str = "", id: int = 0) -> None:
         self.name = name  # completes "waits for ..."
         self.rule = rule  # what to report if a wait here never ends
         self.kind = kind  # "flag" or "counter" if the hardware holds only so many signals, and none at the end
+        self.event = event  # of a flag, such as "MTE2_V"
+        self.id = id  # of a flag or a counter
         self.signals: deque[Signal] = deque()
         self.waiters: list[Pipe] = []
         self.last_post: Signal | None = None

@@ -11,7 +11,7 @@ from ascinterp.findings import Location
 class Site:
     """One call in the user's source. Calls inside our own headers have no site of their own."""
 
-    __slots__ = ("callee", "function", "in_while", "location", "loops", "names", "owner", "target")
+    __slots__ = ("callee", "function", "location", "loops", "names", "owner", "statement", "target")
 
     def __init__(
         self,
@@ -20,18 +20,27 @@ class Site:
         callee: str = "",
         names: Mapping[str, str] = {},
         target: str = "",
-        in_while: bool = False,
+        statement: ir.Stmt | None = None,
         owner: ir.Function | None = None,
         loops: tuple[ir.Loop, ...] = (),
     ) -> None:
         self.location = location
         self.function = function  # the function that the call is in
-        self.callee = callee  # the name that it calls
+        self.callee = callee  # the name that it calls, for messages only
         self.names = names  # the user's name for each argument that has one, by parameter
         self.target = target  # the variable that receives the result
-        self.in_while = in_while  # inside a loop without a step, which may be polling
+        self.statement = statement
         self.owner = owner  # `function` itself
         self.loops = loops  # those of that function around the call, outermost first
+
+    @property
+    def operation(self) -> str:
+        """Such as "cube.Fill", however the call is spelled. Nothing unless it is an SDK call."""
+        return self.statement.op if isinstance(self.statement, ir.Intrinsic) else ""
+
+    @property
+    def in_while(self) -> bool:
+        return any(loop.kind in ("while", "do") or loop.kind == "for" and not loop.step for loop in self.loops)
 
 
 # A linked list, innermost call first: pushing a frame is one tuple, and a queued operation can keep it.

@@ -22,7 +22,7 @@ class Flag:
     __slots__ = ("channel", "set", "wait")
 
     def __init__(self, core: Core, event: str, id: int) -> None:
-        self.channel = Channel(f"flag {event} id {id}", kind="flag")
+        self.channel = Channel(f"flag {event} id {id}", kind="flag", event=str(event), id=id)
         first, _, second = str(event).partition("_")
         source, target = pipe_of(core, first), pipe_of(core, second)
         self.set: Step
