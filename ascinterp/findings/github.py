@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ascinterp.findings.finding import Finding
-from ascinterp.findings.text import printable, short_path
+from ascinterp.findings.text import character_column, printable, short_path
 
 LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = {ord("%"): "%25", ord("\n"): "%0A"}
@@ -15,7 +15,8 @@ def render(findings: Sequence[Finding]) -> str:
 
 
 def _command(finding: Finding) -> str:
-    properties = {"file": short_path(finding.file), "line": finding.line, "col": finding.column, "title": finding.rule}
+    column = finding.column and character_column(finding.location)
+    properties = {"file": short_path(finding.file), "line": finding.line, "col": column, "title": finding.rule}
     listed = ",".join(
         f"{key}={printable(str(value)).translate(_IN_PROPERTY)}" for key, value in properties.items() if value
     )

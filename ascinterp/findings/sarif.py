@@ -9,8 +9,11 @@ from urllib.parse import quote
 
 from ascinterp.findings.catalogue import catalogue
 from ascinterp.findings.finding import Finding, Location
-from ascinterp.findings.text import short_path
+from ascinterp.findings.text import character_column, short_path
 from ascinterp.version import VERSION
+
+# In a message, a bare bracket would start a link, and a bare brace a placeholder.
+_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def render(findings: Sequence[Finding]) -> str:
@@ -52,8 +55,7 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    # Bare brackets would start a link.
-    return {"text": text.replace("[", "\\[").replace("]", "\\]")}
+    return {"text": text.translate(_ESCAPES)}
 
 
 def _place(location: Location) -> dict[str, Any]:
@@ -63,10 +65,3 @@ def _place(location: Location) -> dict[str, Any]:
     if location.line:
         place["region"] = {"startLine": location.line, "startColumn": character_column(location)}
     return {"physicalLocation": place}
-
-
-def character_column(location: Location) -> int:
-    """Our columns count bytes."""
-    lines = Path(location.file).read_bytes().splitlines() if os.path.isfile(location.file) else []
-    before = b"".join(lines[location.line - 1 : location.line])[: max(location.column - 1, 0)]
-    return len(before.decode("utf-8-sig", "replace")) + 1

@@ -49,6 +49,12 @@ def short_path(file: str) -> str:
     return file.removeprefix(os.path.join(os.getcwd(), ""))
 
 
+def character_column(location: Location) -> int:
+    """Our columns count bytes, and those of editors characters."""
+    line = b"".join(file_lines(location.file)[location.line - 1 : location.line])
+    return len(line[: max(location.column - 1, 0)].decode("utf-8-sig", "replace")) + 1
+
+
 def _excerpt(place: Related, margin: int, colour: str) -> list[str]:
     file, line, column = place.location
     where = f"{short_path(file)}:{line}:{column}" if line else short_path(file)

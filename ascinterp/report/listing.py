@@ -1,8 +1,11 @@
 """The page's source listing: each line with its counts, its estimated cycles and its findings."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from pygments.lexers.c_cpp import CppLexer
+from pygments.token import Token
 
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.text import file_lines, short_path
@@ -13,20 +16,21 @@ from ascinterp.timing.profile import Profile
 from ascinterp.timing.reasons import place
 
 WHOLE_FILE, CONTEXT, WIDEST = 300, 6, 400  # a longer file is shown only around its marked lines
-_HEADS = ("line", "exec", "loads", "stores", "barriers", "bytes", "est. cycles", "est. wait", "")
-_KEYWORDS = (
-    "auto bool break case class const constexpr continue do else enum extern false float for half if inline int "
-    "namespace private public return sizeof static struct switch template true typename using void while"
-)
-_TOKEN = re.compile(
-    rf"""(?P<comment>//.*|/\*.*?(?:\*/|$)|^\s*\*(?:\s.*|/.*|$))|(?P<string>"(?:\\.|[^"\\])*")"""
-    rf"""|(?P<keyword>^\s*\#\s*\w+|\b(?:__\w+__|u?int\d+_t|{"|".join(_KEYWORDS.split())})\b)|(?P<literal>\b\d[\w.]*)"""
+_COUNTS = ("line", "exec", "loads", "stores", "barriers", "bytes")
+_ESTIMATES = ("est. cycles", "est. wait")
+_STYLES = (  # the first that fits
+    (Token.Comment.PreprocFile, "string"),
+    (Token.Comment.Preproc, "keyword"),
+    (Token.Comment, "comment"),
+    (Token.Keyword, "keyword"),
+    (Token.String, "string"),
+    (Token.Number, "literal"),
 )
 
 
 class Listing:
     def __init__(self, main: str, profile: Profile, findings: Sequence[Finding]) -> None:
-        self.counts = profile.lines
+        self.counts, self.is_timed = profile.lines, profile.is_timed
         self.notes: dict[Location, list[Html]] = defaultdict(list)
         for finding in findings:
             title = f"{finding.severity}[{finding.rule}]"
@@ -57,32 +61,39 @@ class Listing:
         return join(self._file(number, file) for number, file in enumerate(self.marked) if file_lines(file))
 
     def _file(self, number: int, file: str) -> Html:
-        lines = file_lines(file)
+        count = len(file_lines(file))
         near = {line + step for line in self.marked[file] or {1} for step in range(-CONTEXT, CONTEXT + 1)}
-        rows, previous = [], 0
-        for line in range(1, len(lines) + 1):
-            if len(lines) <= WHOLE_FILE or line in near:
-                if line > previous + 1:
-                    rows.append(tag("tr.gap", tag("td", "⋯", colspan=len(_HEADS))))
-                rows.append(tag("tr", self._cells(Location(file, line, 0)), id=f"f{number}-{line}"))
-                previous = line
-        table = tag("table.source", tag("thead", tag("tr", (tag("th", head) for head in _HEADS))), tag("tbody", rows))
+        heads = (*_COUNTS, *(_ESTIMATES if self.is_timed else ()), "")
+        rows = []
+        for is_shown, lines in groupby(range(1, count + 1), lambda line: count <= WHOLE_FILE or line in near):
+            if not is_shown:
+                rows.append(tag("tr.gap", tag("td", "⋯", colspan=len(heads))))
+                continue
+            places = [Location(file, line, 0) for line in lines]
+            for at, code in zip(places, _coloured([source_line(at) for at in places]), strict=False):
+                rows.append(tag("tr", self._cells(at, code), id=f"f{number}-{at.line}"))
+        table = tag("table.source", tag("thead", tag("tr", (tag("th", head) for head in heads))), tag("tbody", rows))
         return join(tag("h3", short_path(file)), tag("div.card.scroll", table))
 
-    def _cells(self, location: Location) -> Iterator[Html]:
-        c, text = self.counts.get(location, Counts()), source_line(location)
+    def _cells(self, location: Location, code: Sequence[str]) -> Iterator[Html]:
+        counts = self.counts.get(location, Counts())
         yield tag("td.line", str(location.line))
-        yield from (tag("td", figure) for figure in figures(c))
-        yield tag("td.cost", f"{c.cycles:,}", style=f"--share:{c.cycles / self.most:.1%}") if c.cycles else tag("td")
-        yield tag("td.idle", f"{c.stalled:,}" if c.stalled else "")
-        shown = text if len(text) <= WIDEST else text[:WIDEST] + "…"
-        yield tag("td.text", tag("code", _coloured(shown)), self.notes.get(location))
+        yield from (tag("td", figure) for figure in figures(counts))
+        if self.is_timed:
+            cycles = counts.cycles
+            yield tag("td.cost", f"{cycles:,}", style=f"--share:{cycles / self.most:.1%}") if cycles else tag("td")
+            yield tag("td.idle", f"{counts.stalled:,}" if counts.stalled else "")
+        yield tag("td.text", tag("code", code), self.notes.get(location))
 
 
-def _coloured(text: str) -> Iterator[str]:
-    end = 0
-    for token in _TOKEN.finditer(text):
-        yield text[end : token.start()]
-        yield tag(f"span.{token.lastgroup}", token[0])
-        end = token.end()
-    yield text[end:]
+def _coloured(lines: Sequence[str]) -> list[list[str]]:
+    """The pieces of each line. They are read together, since a comment may span several."""
+    text = "\n".join(line if len(line) <= WIDEST else line[:WIDEST] + "…" for line in lines)
+    pieces: list[list[str]] = [[]]
+    for kind, token in CppLexer(stripnl=False).get_tokens(text + "\n"):
+        style = next((style for family, style in _STYLES if kind in family), "")
+        for number, part in enumerate(token.split("\n")):
+            if number:
+                pieces.append([])
+            pieces[-1].append(tag(f"span.{style}", part) if style and part else part)
+    return pieces

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from ascinterp.findings import Location
 from ascinterp.report.wording import figures, ipc, size
-from ascinterp.timing.profile import Launch, moved
+from ascinterp.timing.profile import LaunchProfile, moved
 from ascinterp.timing.timeline import Lane
 from ascinterp.timing.tracks import Work
 
 
-class Mark(NamedTuple):
+class DrawnSpan(NamedTuple):
     start: float
     end: float
     name: str
@@ -18,7 +18,7 @@ class Mark(NamedTuple):
     detail: str
 
 
-def chosen_lanes(launch: Launch, budget: int, most_blocks: int) -> tuple[list[Lane], float, str]:
+def chosen_lanes(launch: LaunchProfile, budget: int, most_blocks: int) -> tuple[list[Lane], float, str]:
     """The lanes that fit a budget of marks, the time up to which they do, and what that leaves out.
 
     The block that ends last comes first, since it decides the total.
@@ -42,14 +42,14 @@ def chosen_lanes(launch: Launch, budget: int, most_blocks: int) -> tuple[list[La
     return lanes, until, " and ".join(notes)
 
 
-def spans(lane: Lane, until: float) -> Iterator[Mark]:
+def spans(lane: Lane, until: float) -> Iterator[DrawnSpan]:
     for start, end, work in lane.spans:
         if start < until and end > start:
             if work:
                 name = work.estimate.name if work.estimate else work.at[0].callee or work.at[0].function
-                yield Mark(start, end, name, work.at[0].location, _detail(work, lane.track.pipe))
+                yield DrawnSpan(start, end, name, work.at[0].location, _detail(work, lane.track.pipe))
             else:
-                yield Mark(start, end, "scalar code", None, "")
+                yield DrawnSpan(start, end, "scalar code", None, "")
 
 
 def _detail(work: Work, pipe: str) -> str:

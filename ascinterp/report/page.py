@@ -13,8 +13,19 @@ from ascinterp.findings.text import plural, tally
 from ascinterp.report.listing import Listing
 from ascinterp.report.marks import chosen_lanes, spans
 from ascinterp.report.markup import Content, Html, join, tag
-from ascinterp.report.wording import SHORTEST_STALL, caveats, duration, figures, ipc, scope, setting, size, source_line
-from ascinterp.timing.profile import Launch, Profile
+from ascinterp.report.wording import (
+    SHORTEST_STALL,
+    caveats,
+    duration,
+    figures,
+    ipc,
+    pipe_counts,
+    scope,
+    setting,
+    size,
+    source_line,
+)
+from ascinterp.timing.profile import LaunchProfile, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
 from ascinterp.timing.tracks import Placed
 
@@ -26,18 +37,20 @@ def render(
     file: str, verdict: str, findings: Sequence[Finding], profile: Profile, heat_maps: Sequence[dict[str, Any]]
 ) -> str:
     listing, launches = Listing(file, profile, findings), list(profile.longest.values())
-    timelines = [_timeline(launch, listing, MOST_MARKS // len(launches)) for launch in launches]
+    timed = launches if profile.is_timed else []
+    timelines = [_timeline(launch, listing, MOST_MARKS // len(timed)) for launch in timed]
     sections = {
         "Findings": join(_finding(finding, listing) for finding in findings),
         "Timeline": join(
-            _kernel(launch, index, timelines[index], profile, listing) for index, launch in enumerate(launches)
+            _kernel(launch, index, timelines[index], profile, listing) for index, launch in enumerate(timed)
         ),
+        "Pipes": join(_counted_kernel(launch, profile) for launch in launches if not timed),
         "Vector functions": _functions(profile, listing),
         "Golden errors": join(_heat_map(index, each) for index, each in enumerate(heat_maps)),
         "Memory": join(
             _memory(launch, kind, listing, len(launches) > 1) for launch in launches for kind in launch.buffers
         ),
-        "Launches": _launches(profile),
+        "Launches": _launches(profile) if timed else Html(),
         "Source": listing.render(),  # last, once every link has asked for its line
     }
     ids = {title: title.lower().replace(" ", "-") for title, content in sections.items() if content}
@@ -72,11 +85,12 @@ def _tiles(profile: Profile, findings: Sequence[Finding]) -> Iterator[Html]:
     def tile(title: str, value: str, detail: str) -> Html:
         return tag("div.card.tile", tag("div.quiet", title), tag("div.value", value), tag("div.quiet", detail))
 
-    if launch := max(profile.longest.values(), key=lambda launch: launch.timeline.cycles, default=None):
-        yield tile("Estimated cycles", f"{launch.timeline.cycles:,}", duration(launch) or launch.kernel)
+    if profile.longest and profile.is_timed:
+        launch = max(profile.longest.values(), key=lambda launch: launch.timeline.cycles)
+        yield tile("Estimated cycles", f"{launch.timeline.cycles:,}", duration(launch))
         yield tile("Bounding pipe", launch.bound.label, f"busy {launch.bound.share:.0%} of the time")
-    for function in profile.functions[:1]:
-        yield tile("Estimated IPC", ipc(function.total), function.name)
+        for function in profile.functions[:1]:
+            yield tile("Estimated IPC", ipc(function.total), function.name)
     yield tile("Findings", f"{len(findings):,}", tally(findings) or "none")
 
 
@@ -114,7 +128,12 @@ def _reason(subject: str, reason: Reason) -> Html:
     return tag("div.reason", tag("p", tag("b", f"{subject}: "), reason.text.replace(" -> ", " → ")), advice)
 
 
-def _kernel(launch: Launch, index: int, drawn: dict[str, Any], profile: Profile, listing: Listing) -> Html:
+def _counted_kernel(launch: LaunchProfile, profile: Profile) -> Html:
+    heading = tag("h3", launch.kernel, tag("span.quiet", f" {setting(launch, profile)}"))
+    return join(heading, tag("div.card", _table("pipe|>operations|>bytes", pipe_counts(launch))))
+
+
+def _kernel(launch: LaunchProfile, index: int, drawn: dict[str, Any], profile: Profile, listing: Listing) -> Html:
     rows = []
     for use in (use for use in launch.pipes if use.operations):
         bar = tag("div.bar", tag("div", style=f"width:{use.share:.1%};background:var(--{use.pipe})"))
@@ -148,7 +167,7 @@ def _kernel(launch: Launch, index: int, drawn: dict[str, Any], profile: Profile,
     )
 
 
-def _timeline(launch: Launch, listing: Listing, budget: int) -> dict[str, Any]:
+def _timeline(launch: LaunchProfile, listing: Listing, budget: int) -> dict[str, Any]:
     """Words that repeat are kept once, as labels: [name, place, anchor, detail]."""
     lanes, until, shown = chosen_lanes(launch, budget, MOST_BLOCKS)
     numbers = {lane.track: number for number, lane in enumerate(lanes)}
@@ -184,12 +203,15 @@ def _timeline(launch: Launch, listing: Listing, budget: int) -> dict[str, Any]:
 def _functions(profile: Profile, listing: Listing) -> Html:
     rows, reasons = [], []
     for function in profile.functions:
-        total, why = function.total, function_reasons(function, profile.model)
+        total, why = function.total, function_reasons(function, profile.model) if profile.is_timed else []
         name = tag("b", function.name), " ", listing.link(function.typical.location)
-        estimates = f"{total.cycles:,}", ipc(total)
-        rows.append((name, f"{function.calls:,}", *figures(total, "0"), *estimates, why[0].limit))
+        estimates = [f"{total.cycles:,}", ipc(total), why[0].limit] if why else []
+        rows.append((name, f"{function.calls:,}", *figures(total, "0"), *estimates))
         reasons += [_reason(function.name, reason) for reason in why if not function.is_tensor_call or len(rows) == 1]
-    heads = "name|>calls|>exec|>loads|>stores|>barriers|>UB ↔ registers|>est. cycles|>est. IPC|limit"
+    heads = (
+        "name|>calls|>exec|>loads|>stores|>barriers|>UB ↔ registers"
+        + "|>est. cycles|>est. IPC|limit" * profile.is_timed
+    )
     note = tag("p.quiet", f"With LocalTensor calls, {scope(profile)}.")
     return join(note, tag("div.card", _table(heads, rows), reasons)) if rows else Html()
 
@@ -215,7 +237,7 @@ def _heat_map(index: int, heat: dict[str, Any]) -> Html:
     )
 
 
-def _memory(launch: Launch, kind: str, listing: Listing, names_kernel: bool) -> Html:
+def _memory(launch: LaunchProfile, kind: str, listing: Listing, names_kernel: bool) -> Html:
     buffers, capacity = launch.buffers[kind], launch.chip.memories[kind]
     reach = max(buffer.start + buffer.size for buffer in buffers)
     hues = {name: index % HUES for index, name in enumerate(dict.fromkeys(buffer.name for buffer in buffers))}

@@ -5,11 +5,33 @@ from typing import Any
 
 from ascinterp.findings import Location
 from ascinterp.timing.estimates import Counts
-from ascinterp.timing.profile import Function, Launch, Profile
+from ascinterp.timing.profile import FunctionProfile, LaunchProfile, Profile
 from ascinterp.timing.reasons import function_reasons, kernel_reasons
+
+_FROM_THE_MODEL = {"cycles", "ipc", "stalled", "bound", "busy", "stalls", "reasons"}
 
 
 def as_records(profile: Profile) -> dict[str, Any]:
+    records = _timed_records(profile)
+    if not profile.is_timed:
+        _blank_times(records)
+    return records
+
+
+def _blank_times(value: Any) -> None:
+    """Every field stays, so that a reader need not know the chip."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if key in _FROM_THE_MODEL:
+                value[key] = [] if isinstance(inner, list) else None
+            else:
+                _blank_times(inner)
+    elif isinstance(value, list):
+        for inner in value:
+            _blank_times(inner)
+
+
+def _timed_records(profile: Profile) -> dict[str, Any]:
     functions = profile.functions
     return {
         "profile": {"cycles": profile.cycles, "vfs": [_summary(function) for function in functions]},
@@ -31,7 +53,7 @@ def as_records(profile: Profile) -> dict[str, Any]:
     }
 
 
-def _summary(function: Function) -> dict[str, Any]:
+def _summary(function: FunctionProfile) -> dict[str, Any]:
     total = function.total
     counts = {name: getattr(total, name) for name in ("exec", "loads", "stores", "cycles")}
     return {"name": function.name, "calls": function.calls, **counts, "ipc": round(total.ipc, 4)}
@@ -43,7 +65,7 @@ def _line(location: Location, counts: Counts) -> dict[str, Any]:
     return record
 
 
-def _kernel(launch: Launch) -> dict[str, Any]:
+def _kernel(launch: LaunchProfile) -> dict[str, Any]:
     return {
         "name": launch.kernel,
         "cycles": launch.timeline.cycles,

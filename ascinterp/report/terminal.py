@@ -12,13 +12,14 @@ from ascinterp.report.wording import (
     duration,
     figures,
     ipc,
+    pipe_counts,
     scope,
     setting,
     size,
     source_line,
     stall_words,
 )
-from ascinterp.timing.profile import Launch, Profile
+from ascinterp.timing.profile import LaunchProfile, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
 
 BAR = 20
@@ -26,21 +27,28 @@ MOST_FUNCTIONS, MOST_EXPLAINED, MOST_LINES, MOST_LAUNCHES = 20, 4, 20, 12
 
 
 def render(profile: Profile) -> str:
-    sections = [_launches(profile), *(_kernel(launch, profile) for launch in profile.longest.values())]
+    kernel = _timed_kernel if profile.is_timed else _counted_kernel
+    sections = [_launches(profile), *(kernel(launch, profile) for launch in profile.longest.values())]
     sections += [_functions(profile), _lines(profile)]
     return "\n\n".join([*filter(None, map("\n".join, sections)), style("\n".join(caveats(profile)), dim=True)]) + "\n"
 
 
 def _launches(profile: Profile) -> Iterator[str]:
-    if len(profile.history) > 1:
+    if len(profile.history) > 1 and profile.is_timed:
         rows = [(" ".join(filter(None, words)), f"{cycles:,}") for *words, cycles in profile.history[:MOST_LAUNCHES]]
         rows.append((f"all {len(profile.history):,}", f"{profile.cycles:,}"))
         yield from _table(("launch", "est. cycles"), rows, "<>")
 
 
-def _kernel(launch: Launch, profile: Profile) -> Iterator[str]:
-    time = f" ({duration(launch)})" if duration(launch) else ""
-    yield style(f"{printable(launch.kernel)}: an estimated {launch.timeline.cycles:,} cycles{time}", bold=True)
+def _counted_kernel(launch: LaunchProfile, profile: Profile) -> Iterator[str]:
+    yield style(printable(launch.kernel), bold=True)
+    yield printable(setting(launch, profile))
+    yield from _table(("pipe", "operations", "bytes"), pipe_counts(launch), "<>>")
+
+
+def _timed_kernel(launch: LaunchProfile, profile: Profile) -> Iterator[str]:
+    time = f"{launch.timeline.cycles:,} cycles ({duration(launch)})"
+    yield style(f"{printable(launch.kernel)}: an estimated {time}", bold=True)
     yield printable(setting(launch, profile))
     rows = []
     for use in launch.pipes:
@@ -65,11 +73,11 @@ def _functions(profile: Profile) -> Iterator[str]:
         estimates = f"{total.cycles:,}", ipc(total)
         rows.append((function.name, f"{function.calls:,}", *figures(total, "0"), *estimates, reason.limit))
     heads = "name", "calls", "exec", "loads", "stores", "barriers", "UB<->reg", "est. cycles", "IPC", "limit"
-    yield from _table(heads, rows, "<>>>>>>>><")
+    yield from _table(heads, rows, "<>>>>>>>><", without=() if profile.is_timed else heads[-3:])
     if len(functions) > MOST_FUNCTIONS:
         yield f"  and {len(functions) - MOST_FUNCTIONS:,} more"
     advised = set()
-    for function, each in zip(functions[:MOST_EXPLAINED], reasons, strict=False):
+    for function, each in zip(functions[:MOST_EXPLAINED] if profile.is_timed else (), reasons, strict=False):
         for reason in each:
             if not (function.is_tensor_call and reason.advice in advised):
                 yield from _reason(function.name, reason)
@@ -84,20 +92,24 @@ def _lines(profile: Profile) -> Iterator[str]:
     }
     if not lines:
         return
-    shown = sorted(sorted(lines, key=lambda location: -lines[location].cycles)[:MOST_LINES])
+    shown = sorted(sorted(lines, key=lambda location: -profile.weight(lines[location]))[:MOST_LINES])
     title = "Lines" if len(shown) == len(lines) else f"The {len(shown)} costliest of {len(lines):,} lines"
     yield style(f"{title}, {scope(profile)}", bold=True)
     rows = [(place(at), *figures(lines[at]), f"{lines[at].cycles:,}", source_line(at).strip()) for at in shown]
     heads = "line", "exec", "loads", "stores", "barriers", "bytes", "est. cycles", "source"
-    yield from _table(heads, rows, "<>>>>>><", cuts=True)
+    yield from _table(heads, rows, "<>>>>>><", cuts=True, without=() if profile.is_timed else ["est. cycles"])
 
 
 def _width() -> int:
     return max(get_terminal_size((120, 0)).columns, 80)
 
 
-def _table(heads: Sequence[str], rows: Sequence[Sequence[str]], sides: str, cuts: bool = False) -> Iterator[str]:
-    cells = [[printable(cell) for cell in row] for row in (heads, *rows)]
+def _table(
+    heads: Sequence[str], rows: Sequence[Sequence[str]], sides: str, cuts: bool = False, without: Sequence[str] = ()
+) -> Iterator[str]:
+    columns = [column for column, head in enumerate(heads) if head not in without]
+    cells = [[printable(row[column]) for column in columns] for row in (heads, *rows)]
+    sides = "".join(sides[column] for column in columns)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for number, row in enumerate(cells):
         line = "  ".join(["", *map("{:{}{}}".format, row, sides, widths)]).rstrip()

@@ -8,7 +8,7 @@ from typing import Any
 from ascinterp.report.marks import chosen_lanes, spans
 from ascinterp.report.wording import ESTIMATES, setting
 from ascinterp.spec.chips import PIPES
-from ascinterp.timing.profile import Launch, Profile
+from ascinterp.timing.profile import LaunchProfile, Profile
 from ascinterp.timing.reasons import place
 
 MOST_MARKS = 200_000
@@ -28,7 +28,7 @@ def render(profile: Profile) -> tuple[str, list[str]]:
 
 
 def _events(
-    launch: Launch, origin: float, budget: int, ids: Iterator[int], omissions: list[str]
+    launch: LaunchProfile, origin: float, budget: int, ids: Iterator[int], omissions: list[str]
 ) -> Iterator[dict[str, Any]]:
     def time(cycles: float) -> float:
         """Whole nanoseconds, as Perfetto keeps them: otherwise rounding makes neighbours overlap."""

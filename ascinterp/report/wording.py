@@ -2,12 +2,13 @@
 
 from ascinterp.findings import Location
 from ascinterp.findings.text import file_lines, plural, printable
-from ascinterp.spec.chips import DEFAULT_ARCH
 from ascinterp.timing.estimates import Counts
-from ascinterp.timing.profile import Launch, Profile, Stall
+from ascinterp.timing.parameters import TIMED_CHIP
+from ascinterp.timing.profile import LaunchProfile, Profile, Stall
 from ascinterp.timing.reasons import place
 
 ESTIMATES = "Cycles, IPC and shares are estimates from a model, not measurements."
+UNTIMED = f"The cycle model is of {TIMED_CHIP} alone, so this chip gets counts and no cycles."
 OUTLINES = "A ~ marks counts that only outline the SDK's own instructions for a call."
 SHORTEST_STALL = 0.01  # of a pipe's time; shorter waits are not listed
 
@@ -27,29 +28,30 @@ def figures(counts: Counts, zero: str = "") -> list[str]:
     return [*(f"{mark}{number:,}" if number else zero for number in numbers), mark + size(moved) if moved else zero]
 
 
+def pipe_counts(launch: LaunchProfile) -> list[tuple[str, str, str]]:
+    """The columns pipe, operations and bytes."""
+    return [(use.label, f"{use.operations:,}", size(use.bytes)) for use in launch.pipes if use.operations]
+
+
 def ipc(counts: Counts) -> str:
     return f"{'~' * bool(counts.outlined)}{counts.ipc:.2f}"
 
 
 def caveats(profile: Profile) -> list[str]:
-    return [ESTIMATES, *[OUTLINES] * any(function.total.outlined for function in profile.functions)]
+    has_outlines = any(function.total.outlined for function in profile.functions)
+    return [ESTIMATES if profile.is_timed else UNTIMED, *[OUTLINES] * has_outlines]
 
 
-def duration(launch: Launch) -> str:
-    """Nothing for a chip whose clock the model does not have."""
+def duration(launch: LaunchProfile) -> str:
     megahertz = launch.timeline.model.megahertz
-    if launch.chip.name != DEFAULT_ARCH:
-        return ""
     return f"{launch.timeline.cycles / megahertz:,.1f} us at {megahertz / 1000:g} GHz"
 
 
-def setting(launch: Launch, profile: Profile) -> str:
+def setting(launch: LaunchProfile, profile: Profile) -> str:
     """Which launch this is."""
     parts = [plural(len(launch.timeline.blocks), "block"), profile.history[launch.number][1]]
     if (launches := sum(kernel == launch.kernel for kernel, _, _ in profile.history)) > 1:
-        parts.append(f"the longest of {launches:,} launches")
-    if launch.chip.name != DEFAULT_ARCH:
-        parts.append(f"with the parameters of {DEFAULT_ARCH}")
+        parts.append(f"{'the longest' if profile.is_timed else 'one'} of {launches:,} launches")
     if not launch.completed:
         parts.append("only as far as it ran")
     return ", ".join(filter(None, parts))

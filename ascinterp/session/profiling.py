@@ -5,17 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from ascinterp.cases.job import Outcome
+from ascinterp.errors import UsageError
 from ascinterp.outputs import write_text
 from ascinterp.report import page, trace
 from ascinterp.report.heat import heat_map
 from ascinterp.session.report import RunReport
 from ascinterp.session.request import Request
+from ascinterp.timing.parameters import TIMED_CHIP
 from ascinterp.timing.profile import Profile
 from ascinterp.verdicts import VERDICTS
 
 
 class Profiling:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, arch: str) -> None:
+        if request.trace and arch != TIMED_CHIP:
+            raise UsageError(f"--trace: a trace is of time, and the cycle model is of {TIMED_CHIP}, not of {arch}")
         self.profile = Profile()
         self._request = request
         self._heat_maps: dict[str, dict[str, Any]] = {}

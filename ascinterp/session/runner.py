@@ -56,7 +56,7 @@ class _Runner(Observer):
         if request.profile or request.html or request.trace:
             from ascinterp.session import profiling
 
-            self.profiling = profiling.Profiling(request)
+            self.profiling = profiling.Profiling(request, job.source.options.arch)
             self.report.profile = self.profiling.profile
 
     def run(self) -> RunReport:

@@ -8,7 +8,7 @@ from ascinterp.findings import Finding, Location
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Instruction, Outline
 from ascinterp.machine.stack import Stack
-from ascinterp.timing.loops import STRAIGHT, Edge, Loop, edges
+from ascinterp.timing.loops import STRAIGHT, Edge, VfLoop, edges
 from ascinterp.timing.parameters import Parameters
 from ascinterp.timing.schedule import Schedule
 from ascinterp.timing.tensor_calls import written_out
@@ -16,7 +16,7 @@ from ascinterp.timing.tensor_calls import written_out
 SAMPLE = 128  # iterations of a LocalTensor call that are scheduled; by then its pace is steady
 _COUNTED_AS = {"compute": "exec", "load": "loads", "store": "stores", "barrier": "barriers", "mask": "masks"}
 _COUNTED_AS |= {"scalar load": "loads", "scalar store": "stores"}
-_TURN = Edge(Loop(None, None, True, None))
+_TURN = Edge(VfLoop(None, None, True, None))
 
 
 @dataclass
@@ -114,7 +114,7 @@ def _outline(estimate: Estimate, line: Location) -> None:
 
 def _explain(estimate: Estimate, schedule: Schedule, call: Stack) -> None:
     instructions = schedule.instructions
-    spent: Counter[tuple[str, Stack, Loop | None]] = Counter()
+    spent: Counter[tuple[str, Stack, VfLoop | None]] = Counter()
     visits: Counter[Stack] = Counter()
     for cause, position, cycles, loop in schedule.critical_path():
         if cause in ("chain", "carried"):

@@ -10,7 +10,7 @@ from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.stack import Stack
 
 
-class Loop(NamedTuple):
+class VfLoop(NamedTuple):
     statement: ir.Loop | None  # None inside a LocalTensor call
     caller: Stack | None  # a callee's loop is a different loop at each call
     is_kept: bool  # or else the compiler unrolls it
@@ -20,8 +20,8 @@ class Loop(NamedTuple):
 class Edge(NamedTuple):
     """What happens between two instructions."""
 
-    turned: Loop | None = None  # the loop that starts another iteration
-    entered: tuple[Loop, ...] = ()  # those that start their first, outermost first
+    turned: VfLoop | None = None  # the loop that starts another iteration
+    entered: tuple[VfLoop, ...] = ()  # those that start their first, outermost first
 
 
 STRAIGHT = Edge()
@@ -29,7 +29,7 @@ STRAIGHT = Edge()
 
 def edges(instructions: Sequence[Instruction], call: Stack) -> Iterator[Edge]:
     """The edge before each instruction. `call` is where the vector function was called."""
-    nests: dict[Stack, tuple[Loop, ...]] = {}
+    nests: dict[Stack, tuple[VfLoop, ...]] = {}
     known: dict[tuple[Stack | None, Stack, int], Edge] = {}
     before: Stack | None = None
     turns = 0
@@ -44,7 +44,7 @@ def edges(instructions: Sequence[Instruction], call: Stack) -> Iterator[Edge]:
         before, turns = at, instruction.turns
 
 
-def _loops_around(at: Stack | None, call: Stack) -> tuple[Loop, ...]:
+def _loops_around(at: Stack | None, call: Stack) -> tuple[VfLoop, ...]:
     if at is None or at == call:
         return ()
     site, caller = at
@@ -55,10 +55,10 @@ def _loops_around(at: Stack | None, call: Stack) -> tuple[Loop, ...]:
         function.derived[software_loops] = software_loops(function)
     notes = function.derived[software_loops]
     loops = [loop for loop in site.loops if loop.kind != "switch"]
-    return *outer, *(Loop(loop, caller, is_kept(function, loop), notes.get(loop)) for loop in loops)
+    return *outer, *(VfLoop(loop, caller, is_kept(function, loop), notes.get(loop)) for loop in loops)
 
 
-def _edge(old: tuple[Loop, ...], new: tuple[Loop, ...], turns: int) -> Edge:
+def _edge(old: tuple[VfLoop, ...], new: tuple[VfLoop, ...], turns: int) -> Edge:
     """Each loop that is entered accounts for one turn. Any left over belong to the loops around, innermost first."""
     shared = 0
     while shared < min(len(old), len(new)) and old[shared] == new[shared]:
@@ -76,5 +76,5 @@ def _edge(old: tuple[Loop, ...], new: tuple[Loop, ...], turns: int) -> Edge:
     return Edge(turned, entered) if turned or entered else STRAIGHT
 
 
-def _has_test(loop: Loop) -> bool:
+def _has_test(loop: VfLoop) -> bool:
     return bool(loop.statement and loop.statement.test)

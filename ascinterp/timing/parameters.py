@@ -1,6 +1,6 @@
-"""Every number in the cycle model. Times are in cycles of dav-3510.
+"""Every number in the cycle model. Times are in cycles of TIMED_CHIP.
 
-"Published" is from the SDK's tables. "Fitted" is chosen to match the published timings that docs/profiling.md
+"Published" is from the SDK's tables. "Fitted" is chosen to match the published timings that docs/results.md
 marks. "Assumed" has neither a table nor a timing of its own.
 """
 
@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+TIMED_CHIP = "dav-3510"  # a profile for any other has counts alone
 
 
 def _entry(value: T, origin: str, meaning: str) -> T:

@@ -13,16 +13,16 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.stack import Stack
 from ascinterp.spec.chips import Chip
 from ascinterp.timing.estimates import Counts, Estimate, line_of
-from ascinterp.timing.parameters import PARAMETERS, Parameters
+from ascinterp.timing.parameters import PARAMETERS, TIMED_CHIP, Parameters
 from ascinterp.timing.timeline import Arrow, Lane, Timeline
-from ascinterp.timing.tracks import Placed, Recorder, Work
+from ascinterp.timing.tracks import Placed, TrackRecorder, Work
 
 CORE_NAMES = {"cube": "AIC", "vector": "AIV"}
 _ID = re.compile(r"( id)? \d+")
 
 
 @dataclass
-class Function:
+class FunctionProfile:
     """All calls of one vector function, or all LocalTensor calls of one name."""
 
     name: str
@@ -67,7 +67,7 @@ class PipeUse:
 
 
 @dataclass
-class Launch:
+class LaunchProfile:
     kernel: str
     number: int  # its place in the history
     chip: Chip
@@ -134,18 +134,27 @@ class Profile:
         self.model = model
         self.cycles = 0  # of all launches, end to end
         self.history: list[tuple[str, str, int]] = []  # each launch's kernel, label and cycles
-        self.longest: dict[str, Launch] = {}  # of each kernel; the others' timelines are not kept
+        self.longest: dict[str, LaunchProfile] = {}  # of each kernel; the others' timelines are not kept
         self.lines: dict[Location, Counts] = defaultdict(Counts)
-        self._functions: dict[tuple[str, bool], Function] = {}
-        self._recorder = Recorder(model)
+        self._functions: dict[tuple[str, bool], FunctionProfile] = {}
+        self._recorder = TrackRecorder(model)
 
     def observers(self) -> Sequence[Observer]:
-        self._recorder = Recorder(self.model)
+        self._recorder = TrackRecorder(self.model)
         return [self._recorder]
 
     @property
-    def functions(self) -> list[Function]:
-        return sorted(self._functions.values(), key=lambda function: -function.total.cycles)
+    def is_timed(self) -> bool:
+        """Whether the model is of this chip. If not, nothing that comes from its cycles may be shown."""
+        return all(launch.chip.name == TIMED_CHIP for launch in self.longest.values())
+
+    @property
+    def functions(self) -> list[FunctionProfile]:
+        return sorted(self._functions.values(), key=lambda function: -self.weight(function.total))
+
+    def weight(self, counts: Counts) -> int:
+        """What to rank by."""
+        return counts.cycles if self.is_timed else counts.register_bytes + counts.copied_bytes
 
     def add(self, kernel: str, machine: Machine) -> None:
         recorder = self._recorder
@@ -153,7 +162,7 @@ class Profile:
         self.cycles += timeline.cycles
         self.history.append((kernel, "", timeline.cycles))
         if kernel not in self.longest or timeline.cycles > self.longest[kernel].timeline.cycles:
-            self.longest[kernel] = Launch(
+            self.longest[kernel] = LaunchProfile(
                 kernel,
                 len(self.history) - 1,
                 machine.chip,
@@ -190,7 +199,7 @@ class Profile:
             self.lines[location._replace(column=0)].add(counts)
         for estimate, times in calls.items():
             key = estimate.name, estimate.is_tensor_call
-            function = self._functions.setdefault(key, Function(*key))
+            function = self._functions.setdefault(key, FunctionProfile(*key))
             function.total.add(estimate.total, times)
             function.estimates[estimate] += times
             for location, counts in estimate.lines.items():

@@ -10,7 +10,7 @@ from ascinterp.findings.text import plural
 from ascinterp.spec.chips import PIPES
 from ascinterp.timing.estimates import Estimate, line_of
 from ascinterp.timing.parameters import Parameters
-from ascinterp.timing.profile import Function, Launch, PipeUse
+from ascinterp.timing.profile import FunctionProfile, LaunchProfile, PipeUse
 from ascinterp.timing.units import UNITS
 
 SATURATED = 0.8  # a unit or pipe that is this busy is the limit, whatever else waits
@@ -71,7 +71,7 @@ def place(location: Location) -> str:
     return f"{basename(location.file)}:{location.line}"
 
 
-def function_reasons(function: Function, model: Parameters) -> list[Reason]:
+def function_reasons(function: FunctionProfile, model: Parameters) -> list[Reason]:
     """The main one first."""
     estimate = function.typical
     if function.is_tensor_call:
@@ -184,7 +184,7 @@ def _named(keys: Iterable[tuple[Location, str]]) -> Iterator[str]:
         file = location.file
 
 
-def kernel_reasons(launch: Launch) -> list[Reason]:
+def kernel_reasons(launch: LaunchProfile) -> list[Reason]:
     """The main one first."""
     timeline, bound = launch.timeline, launch.bound
     if not timeline.cycles:
@@ -206,7 +206,7 @@ def kernel_reasons(launch: Launch) -> list[Reason]:
     return reasons
 
 
-def _bound(launch: Launch, bound: PipeUse) -> Reason:
+def _bound(launch: LaunchProfile, bound: PipeUse) -> Reason:
     timeline = launch.timeline
     busy = f"{bound.label} is busy {bound.share:.0%} of the time"
     if (gm := timeline.gm_busy / timeline.cycles) >= SATURATED and bound.pipe in ("MTE2", "MTE3", "FIX"):
@@ -223,7 +223,7 @@ def _bound(launch: Launch, bound: PipeUse) -> Reason:
     return Reason(_PIPE_LIMITS.get(bound.pipe, "copies"), busy, advice)
 
 
-def _turns(launch: Launch, bound: PipeUse, busy: str) -> Reason | None:
+def _turns(launch: LaunchProfile, bound: PipeUse, busy: str) -> Reason | None:
     """The wait that keeps the busiest pipe idle: its own, or else that of the scalar code that feeds it."""
     scalar = next(use for use in launch.pipes if use.pipe == "S" and use.kind == bound.kind)
     blocks = len(launch.timeline.blocks)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ascinterp.machine.instructions import Instruction, Opcode
-from ascinterp.timing.loops import Edge, Loop
+from ascinterp.timing.loops import Edge, VfLoop
 from ascinterp.timing.parameters import Parameters
 from ascinterp.timing.units import OVERFULL, UNITS, Cost, capacities, cost_of, first_unit, idle_cycle
 
@@ -24,7 +24,7 @@ class Delay(NamedTuple):
     cause: str  # "chain", "carried", "barrier", "loop", "software loop", "dispatch", "call", or one of UNITS
     position: int  # of the instruction that it is charged to
     cycles: int
-    loop: Loop | None = None
+    loop: VfLoop | None = None
 
 
 class Schedule:
@@ -38,7 +38,7 @@ class Schedule:
         self.ended: list[int] = []
         self.producer: list[int] = []  # whose result or barrier it waited for, or -1
         self.blocked: list[int] = []  # the units that were full when it was ready
-        self.held: dict[int, tuple[str, int, Loop | None]] = {}  # what kept it out of the window, and who
+        self.held: dict[int, tuple[str, int, VfLoop | None]] = {}  # what kept it out of the window, and who
         self.last = -1  # the one that ends last
         self._run(edges)
         self.cycles = model.call + (self.ended[self.last] if instructions else 0)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ascinterp.machine.stack import Stack
 from ascinterp.spec.chips import Chip
 from ascinterp.timing.parameters import Parameters
-from ascinterp.timing.tracks import Moment, Post, Track, Wait, Work
+from ascinterp.timing.tracks import Moment, TimedPost, TimedWait, Track, Work
 
 
 class Span(NamedTuple):
@@ -110,7 +110,7 @@ class Timeline:
                     return
                 end = start + self._duration(step, track)
                 self._occupy(lane, step, start, end, end)
-            elif isinstance(step, Post):
+            elif isinstance(step, TimedPost):
                 self._reach(
                     step.moment,
                     max(issued, lane.started + self.model.start if step.is_early else max(lane.done, lane.free)),
@@ -131,7 +131,7 @@ class Timeline:
             self._runnable += [self._lanes[track] for track in moment.waiters]
             moment.waiters = ()
 
-    def _wait(self, lane: Lane, wait: Wait, issued: float) -> bool:
+    def _wait(self, lane: Lane, wait: TimedWait, issued: float) -> bool:
         """Whether its signals have their times yet."""
         if not wait.moments:
             lane.free = max(lane.free, lane.done)

@@ -66,14 +66,14 @@ class Work:
         self.key: Hashable = None  # the GM range
 
 
-class Post(NamedTuple):
+class TimedPost(NamedTuple):
     after: Moment
     serial: int
     moment: Moment
     is_early: bool = False  # as the operation before starts, rather than when it ends
 
 
-class Wait(NamedTuple):
+class TimedWait(NamedTuple):
     after: Moment
     serial: int
     moments: tuple[Moment, ...]  # none for a barrier
@@ -88,7 +88,7 @@ class Track:
     def __init__(self, pipe: Pipe) -> None:
         core = pipe.core
         self.pipe, self.kind, self.block, self.core = pipe.name, core.kind, core.block, str(core)
-        self.steps: list[Work | Post | Wait] = []
+        self.steps: list[Work | TimedPost | TimedWait] = []
         self.work: Work | None = None
         self.scalar = self  # pipe S of its core, which alone uses the rest
         self.resumes = [Moment(self, 0)]
@@ -103,7 +103,7 @@ class Placed(NamedTuple):
     location: Location | None
 
 
-class Recorder(Observer):
+class TrackRecorder(Observer):
     """Watches one launch."""
 
     def __init__(self, model: Parameters = PARAMETERS) -> None:
@@ -195,7 +195,7 @@ class Recorder(Observer):
     def _post(self, pipe: Pipe, is_early: bool = False) -> Moment:
         track = self.tracks[pipe]
         moment = Moment(track)
-        track.steps.append(Post(*self._issue(pipe, track), moment, is_early))
+        track.steps.append(TimedPost(*self._issue(pipe, track), moment, is_early))
         return moment
 
     def _wait(self, pipe: Pipe, moments: tuple[Moment, ...], name: str) -> None:
@@ -205,7 +205,7 @@ class Recorder(Observer):
         if resumed:
             track.resumes.append(resumed)
             track.serials.append(serial)
-        track.steps.append(Wait(after, serial, moments, name, pipe.core.at, resumed))
+        track.steps.append(TimedWait(after, serial, moments, name, pipe.core.at, resumed))
 
     def on_post(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
         if channel.name == "unitFlag":  # which follows the operation block by block
@@ -235,7 +235,7 @@ class Recorder(Observer):
         if not pipe.index and signal.pipe is not pipe:
             other = self.tracks[signal.pipe]
             moment = Moment(other)
-            other.steps.append(Post(other.scalar.resumes[0], 0, moment))
+            other.steps.append(TimedPost(other.scalar.resumes[0], 0, moment))
             name = "data (auto-sync)" if signal.pipe.core is pipe.core else "data in GM"
             self._wait(pipe, (moment,), name)
 
