@@ -47,6 +47,17 @@ def test_an_error_is_raised_or_returned(program):
     assert [(f.rule, f.severity, f.line) for f in result.findings] == [("out-of-bounds", "error", 9)]
 
 
+def test_what_would_not_compile_is_not_run(tmp_path):
+    text = "%s int Seven() { return 7; }\n__global__ __vector__ void k(__gm__ int* out) { out[0] = Seven(); }"
+    (tmp_path / "bad.asc").write_text(text % "")
+    (tmp_path / "good.asc").write_text(text % "__aicore__")
+    out = np.zeros(1, np.int32)
+    result = ascinterp.load(tmp_path / "bad.asc").launch("k", out, check=False)
+    assert ([finding.rule for finding in result.findings], result.completed, out[0]) == (["host-call"], False, 0)
+    ascinterp.load(tmp_path / "good.asc").launch("k", out)
+    assert out[0] == 7
+
+
 def test_a_tensor_is_written_in_place_through_its_address(program):
     storage = np.zeros(4, ml_dtypes.bfloat16)
     tensor = SimpleNamespace(

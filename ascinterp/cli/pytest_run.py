@@ -88,9 +88,8 @@ class _Watcher:
         with TemporaryDirectory() as folder:
             junit.logfile = draft = Path(folder) / "report.xml"
             yield
-            junit.logfile = target
-            if not self._write_report(draft, Path(target), session, exitstatus):
-                plugins.unregister(junit)  # or it would say that it wrote the file
+            is_written = self._write_report(draft, Path(target), session, exitstatus)
+        junit.logfile = target if is_written else f"none; {target} is left as it was"  # pytest prints this
         return None
 
     def _write_report(self, draft: Path, target: Path, session: pytest.Session, exitstatus: int) -> bool:

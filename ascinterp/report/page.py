@@ -208,10 +208,8 @@ def _functions(profile: Profile, listing: Listing) -> Html:
         estimates = [f"{total.cycles:,}", ipc(total), why[0].limit] if why else []
         rows.append((name, f"{function.calls:,}", *figures(total, "0"), *estimates))
         reasons += [_reason(function.name, reason) for reason in why if not function.is_tensor_call or len(rows) == 1]
-    heads = (
-        "name|>calls|>exec|>loads|>stores|>barriers|>UB ↔ registers"
-        + "|>est. cycles|>est. IPC|limit" * profile.is_timed
-    )
+    heads = "name|>calls|>exec|>loads|>stores|>barriers|>UB ↔ registers"
+    heads += "|>est. cycles|>est. IPC|limit" if profile.is_timed else ""
     note = tag("p.quiet", f"With LocalTensor calls, {scope(profile)}.")
     return join(note, tag("div.card", _table(heads, rows), reasons)) if rows else Html()
 

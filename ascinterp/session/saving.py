@@ -55,7 +55,8 @@ class RunFiles:
     def add_source(self, source: Source) -> None:
         """Clang opens the headers, unseen by Python."""
         if self._writes:
-            self.add_inputs([source.path, *source.unit("vector").includes, *source.unit("cube").includes])
+            source.unit("vector"), source.unit("cube")  # each kind of core may include others
+            self.add_inputs(source.files.paths)
 
     def add_output(self, output: OutputFile) -> None:
         self._outputs.append(output)

@@ -12,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from profile_support import PRELUDE, TILED, invoke, line_of, profile, tiled_flags, write
+from profile_support import PRELUDE, TILED, by_name, invoke, line_of, profile, tiled_flags, write
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 HOSTILE = (
@@ -82,6 +82,28 @@ def test_counts_that_are_outlines_are_marked(tmp_path):
     html = page.read_text(encoding="utf-8")
     assert [int(line) for line in re.findall(r">(\d+)</td><td>~\d", html)] == marked
     assert "~ marks" in text and "~ marks" in html
+
+
+def test_a_chip_without_a_model_gets_counts_and_no_cycles(tmp_path):
+    path = write(tmp_path, TILED[: TILED.index("__simd_vf__")] + TILED[TILED.index("__global__") :])
+    page, flags = tmp_path / "page.html", (*tiled_flags(2, 512), "--arch", "dav-2201", "--auto-sync", "on")
+    result = profile(path, *flags, "--html", page)
+    assert result["profile"]["cycles"] is None
+    assert {(vf["exec"], vf["cycles"], vf["ipc"]) for vf in result["profile"]["vfs"]} == {(2 * 512 // 64, None, None)}
+    [kernel] = result["breakdown"]["kernels"]
+    assert (kernel["bound"], kernel["reasons"], by_name(kernel["pipes"])["MTE2"]["bytes"]) == (None, [], 2 * 512 * 4)
+    assert page_data(page)["timelines"] == []
+    shown = re.search("<main>.*</main>", page.read_text("utf-8"), re.DOTALL)[0]
+    for text in (invoke("profile", path, *flags).stdout, shown):
+        assert "counts and no cycles" in text
+        assert not re.search(r"(?i)\best(\.|imate)|IPC|busy", text)
+    assert "not of dav-2201" in invoke("profile", path, *flags, "--trace", tmp_path / "t.json", status=2).stderr
+
+
+def test_a_comment_of_several_lines_is_coloured_as_one(tmp_path):
+    text = PRELUDE + "/* first\nfor second */\n__global__ __vector__ void k() {}"
+    invoke("run", write(tmp_path, text), "--html", tmp_path / "page.html")
+    assert '<span class="comment">for second */</span>' in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def test_a_sweep_is_summed():

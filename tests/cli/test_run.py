@@ -97,6 +97,11 @@ def test_flags_that_give_every_argument_stand_alone():
     result = run("--kernel scale --arg 'x=float32[n] 1' --arg 'y=float32[n] out' --arg n=3 --arg factor=1")
     assert result.exit_code == 0
     assert "nothing was compared: there is no golden" in result.stdout
+    assert result.stdout.endswith("ok: no findings; no values were compared\n")
+
+
+def test_the_last_line_counts_the_launches_that_compared_nothing():
+    assert run("--size n=0,5 --blocks 1").stdout.endswith("; no values were compared in 1 of 2 launches\n")
 
 
 def test_a_mismatch_names_the_core_and_the_line():

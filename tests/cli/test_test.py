@@ -26,10 +26,10 @@ def test_warnings_and_what_was_not_compared_are_shown():
     Path("settings.toml").write_text("kernel = 'linux'\nmodules = []")
     Path("Cargo.toml").write_text("[package]\nname = 'x'")
     done = call_apart("test -DEVENT=7")
-    assert (done.returncode, done.stdout.count("warning[event-id-range]")) == (0, 2)  # the set and the wait
+    assert (done.returncode, done.stdout.count("warning[event-id-range]")) == (0, 1)
     assert "settings.toml was not run" in done.stdout and "Cargo" not in done.stdout
     assert last_line(done) == (
-        "ok: 2 of 2 launches passed; 2 warnings; 1 TOML file not run; no values were compared in 1 of 2 launches"
+        "ok: 2 of 2 launches passed; 1 warning; 1 TOML file not run; no values were compared in 1 of 2 launches"
     )
 
 
@@ -76,7 +76,7 @@ def test_the_junit_report_replaces_no_input(name):
     before = Path(name).read_text()
     done = call_apart(f"test --junit-xml {name}")
     assert (done.returncode, Path(name).read_text()) == (2, before)
-    assert "is an input" in done.stderr and "generated xml" not in done.stdout
+    assert "is an input" in done.stderr and "left as it was" in done.stdout
 
 
 def test_the_junit_report_replaces_an_earlier_one_only_after_a_run():

@@ -146,6 +146,6 @@ def test_a_mixed_kernel_has_the_cube_at_its_published_rate():
 
 
 def test_the_manual_lists_every_parameter():
-    manual = (ROOT / "docs/profiling.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     for name, value, origin, _ in PARAMETERS.table():
         assert f"| `{name}` | " + (f"{value:,} | {origin} |" if isinstance(value, int) else "") in manual
