@@ -135,10 +135,10 @@ class _Runner(Observer):
             self.profiling.profile.add(kernel, machine)
 
     def _run_main(self) -> None:
-        from ascinterp.host import run_program
+        from ascinterp.host import installed_path, run_program
 
         if folder := self.request.build_dir:
-            self.files.add_output(OutputFile("--build-dir", folder / Path(self.job.source.path).stem))
+            self.files.add_output(OutputFile("--build-dir", installed_path(folder, Path(self.job.source.path))))
         self.files.check()
         outcome = run_program(
             self.job.source,

@@ -60,7 +60,7 @@ def test_finding_no_case_is_a_bad_call():
 
 def test_a_limit_is_no_verdict_even_where_a_fault_is_expected():
     Path("k.toml").write_text("expect = 'out-of-bounds'\nmax_steps = 10\n" + CASE)
-    assert call_apart("test '-DEXTRA=for (int i = 0; i < 99; ++i) {}'").returncode == 3
+    assert call_apart("test '-DEXTRA=for (uint32_t i = 1; i; i |= 1) {}'").returncode == 3
 
 
 def test_pytest_needs_neither_the_command_line_nor_the_package_around_a_case():
