@@ -91,7 +91,7 @@ class MemoryBudget(Rule):
                 site,
                 "ub-overflow",
                 f"{new.name} does not fit in {place}: buffers need {total:,} bytes, and there are {capacity:,}",
-                "error" if is_certain else "warning",
+                exemption="" if is_certain else "reserved-top-of-ub",
                 label=f"takes {size:,} bytes, and {left:,} are left" if is_certain else IN_RESERVE,
                 detail="\n".join(f"{each:>10,}  {name.strip('`')}" for name, each in sizes if each),
                 help=f"save {total - capacity:,} bytes: use a smaller tile, or fewer buffers",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ascinterp.errors import UsageError
+from ascinterp.findings.ledger import Level
 from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
 
@@ -26,24 +27,24 @@ KEYS = {
 
 @dataclass(frozen=True)
 class Config:
-    root: Path | None = None  # the folder of the file, from which its paths count
+    path: Path | None = None  # its paths count from the folder of this file
     include_dirs: Sequence[str] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
     arch: str | None = None
     auto_sync: bool | None = None
     exclude: Sequence[str] = ()
     baseline: Path | None = None
-    rules: Mapping[str, str] = field(default_factory=dict)
+    rules: Mapping[str, Level] = field(default_factory=dict)
 
-    def excludes(self, file: str) -> bool:
-        """A pattern matches a path from the root, a folder on that path, or any one name along it."""
+    def patterns_excluding(self, file: str) -> set[str]:
+        """A pattern matches a path from our folder, a folder on that path, or any one name along it."""
         path = Path(os.path.abspath(file))
-        if not (self.exclude and self.root and path.is_relative_to(self.root)):
-            return False
-        inner = path.relative_to(self.root)
-        names = [*inner.parts, *(each.as_posix() for each in (inner, *inner.parents[:-1]))]
+        if not (self.exclude and self.path and path.is_relative_to(self.path.parent)):
+            return set()
+        inner = path.relative_to(self.path.parent)
+        names = [*inner.parts, *(each.as_posix() for each in (inner, *inner.parents[:-1]))] if inner.parts else []
         patterns = [pattern.removeprefix("./").removeprefix("**/").rstrip("/") for pattern in self.exclude]
-        return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+        return {pattern for pattern in patterns if any(fnmatchcase(name, pattern) for name in names)}
 
 
 class Configs:
@@ -58,6 +59,10 @@ class Configs:
             is_top = place.parent == place
             self._by_folder[place] = _in_folder(place) or (Config() if is_top else self.near(place.parent))
         return self._by_folder[place]
+
+    def files(self) -> list[str]:
+        """Those that were read."""
+        return [str(config.path) for config in self._by_folder.values() if config.path]
 
 
 def load_config(near: str | os.PathLike[str]) -> Config:
@@ -102,13 +107,13 @@ def _checked(path: Path, table: Any) -> Config:
     _check_rules(path, table.get("rules", {}))
     root = path.parent
     return Config(
-        root=root,
+        path=path,
         include_dirs=[os.path.normpath(root / folder) for folder in table.get("include_dirs", ())],
         defines={name: _macro(path, name, value) for name, value in table.get("defines", {}).items()},
         arch=arch,
         auto_sync=table.get("auto_sync"),
         exclude=table.get("exclude", ()),
-        baseline=root / table["baseline"] if "baseline" in table else None,
+        baseline=Path(os.path.normpath(root / table["baseline"])) if "baseline" in table else None,
         rules=table.get("rules", {}),
     )
 
@@ -122,10 +127,9 @@ def _macro(path: Path, name: str, value: object) -> str:
 def _check_rules(path: Path, levels: Mapping[str, object]) -> None:
     if not levels:
         return
-    from ascinterp.findings.catalogue import catalogue
-    from ascinterp.lint_rules.registry import all_rules
+    from ascinterp.lint_rules.registry import all_entries
 
-    known = [*catalogue(), *(name for rule in all_rules() for name in rule.names)]
+    known = all_entries()
     for name, level in levels.items():
         if name not in known:
             raise UsageError(f"{path}: there is no rule `{name}`{suggest(name, known)}")

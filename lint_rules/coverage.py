@@ -1,6 +1,7 @@
 """What lint could not check, and why."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
@@ -22,6 +23,11 @@ REASONS = {
 }
 
 Coverage = dict[Location, str]  # one of REASONS for each device function, by where it is defined
+
+
+class KernelCoverage(NamedTuple):
+    name: str
+    reason: str  # the worst of REASONS among the functions that it reaches
 
 
 def problems_in(function: ir.Function) -> Iterator[Finding]:
@@ -53,6 +59,24 @@ def coverage_of(program: Program) -> Coverage:
     return dict.fromkeys(templates, TEMPLATE) | coverage
 
 
+def kernel_coverage(program: Program, coverage: Coverage) -> Iterator[tuple[Location, KernelCoverage]]:
+    for kernel in program.functions:
+        if "template" in kernel.qualifiers and "global" in kernel.qualifiers:
+            yield kernel.location, KernelCoverage(kernel.name, TEMPLATE)
+        elif "global" in kernel.qualifiers:
+            reasons = [coverage.get(each.location, CHECKED) for each in program.reached_from([kernel])]
+            # A template is reached only from code that was not lowered, which has a reason of its own.
+            worst = max((reason for reason in reasons if reason != TEMPLATE), key=list(REASONS).index)
+            yield kernel.location, KernelCoverage(kernel.name, worst)
+
+
+def combine_kernels(kernels: dict[Location, KernelCoverage], more: Iterable[tuple[Location, KernelCoverage]]) -> None:
+    """A kernel is checked if some instance was, and none fell short."""
+    order = [TEMPLATE, *REASONS]
+    for location, kernel in more:
+        kernels[location] = max(kernels.get(location, kernel), kernel, key=lambda each: order.index(each.reason))
+
+
 def _scopes_of(program: Program, function: ir.Function) -> list[ir.Function]:
     """The blocks and lambdas that are written inside a function, but lowered apart from it."""
     callees = (callee for call in program.calls(function) for callee in call.callees)
@@ -73,7 +97,7 @@ class FrontEndProblems(Rule):
     names = ("compile-error", "unsupported", "limit")
 
     def check(self) -> Iterator[Finding]:
-        problems = [*self.program.unit.problems, *self._never_instantiated()]
+        problems = list(self.program.unit.problems)
         for function in self.program.functions:
             is_template = "template" in function.qualifiers
             problems += [each for each in problems_in(function) if each.severity == "error" or not is_template]
@@ -83,14 +107,3 @@ class FrontEndProblems(Rule):
             if problem.severity == "error" or problem.message not in told:
                 told.add(problem.message)
                 yield problem
-
-    def _never_instantiated(self) -> Iterator[Finding]:
-        """A launch or an operator's build was meant to instantiate these, so silence would pass for a clean result."""
-        source = self.program.source
-        if self.program.kernels or not (source.build or b"<<<" in source.text):
-            return
-        advice = "if its launch or its template keys need macros from your build, pass them with -D"
-        for function in self.program.functions:
-            if "global" in function.qualifiers:
-                message = f"nothing that could be compiled instantiates `{function.name}`, so it was checked in part"
-                yield Finding("unsupported", "note", message, function.location, help=advice)

@@ -1,21 +1,21 @@
 """Runs every rule on one parsed source."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.index import Index
 from ascinterp.lint_rules.analysis.sdk import Sdk
 from ascinterp.lint_rules.analysis.walk import PathWalk
-from ascinterp.lint_rules.coverage import TOO_COMPLEX, Coverage, coverage_of
+from ascinterp.lint_rules.coverage import TOO_COMPLEX
 from ascinterp.lint_rules.program import Program
-from ascinterp.lint_rules.registry import all_rules
-
-SEVERITIES = ("error", "warning", "note")
 
 
-def check_program(program: Program) -> tuple[list[Finding], Coverage]:
-    rules = [rule(program) for rule in all_rules()]
+def check_program(program: Program, only: Collection[str] | None = None) -> list[Finding]:
+    """With `only`, just the rules that report one of these names."""
+    from ascinterp.lint_rules.registry import all_rules  # it imports every module of this package
+
+    rules = [rule(program) for rule in all_rules() if only is None or any(name in only for name in rule.names)]
     observers = [Sdk(), *rules]
     index = Index(op for observer in observers for op in observer.balances)
     findings: list[Finding] = []
@@ -45,12 +45,4 @@ def check_program(program: Program) -> tuple[list[Finding], Coverage]:
     for rule in rules:
         findings += rule.check()
     program.give_up(unfinished, TOO_COMPLEX)
-    return distinct(findings), coverage_of(program)
-
-
-def distinct(findings: Iterable[Finding]) -> list[Finding]:
-    """In source order, and one for each rule and line, however many instantiations, cores or sources share it."""
-    by_place: dict[tuple[str, str, int], Finding] = {}
-    for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
-        by_place.setdefault((finding.rule, finding.file, finding.line), finding)
-    return sorted(by_place.values(), key=lambda finding: finding.location)
+    return [finding for finding in findings if only is None or finding.rule in only]

@@ -66,7 +66,7 @@ def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: b
         return Breach("vf-calls-scalar", f"a vector function calls the scalar function `{name}`", advice)
     if "simd_vf" in qualifiers and not as_vf:
         message = f"the vector function `{name}` is called directly"
-        return Breach("vf-direct-call", message, f"write asc_vf_call<{name}>(...)", "warning")
+        return Breach("vf-direct-call", message, f"write asc_vf_call<{name}>(...)", "note")
     if context == "scalar" and _is_register_level(callee) and not as_vf:
         advice = "move it into a `__simd_vf__` function that asc_vf_call launches, or into __VEC_SCOPE__ { ... }"
         return Breach("reg-outside-vf", f"`{name}` is used outside a vector function", advice)

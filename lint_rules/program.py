@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from ascinterp import ir
-from ascinterp.findings import Finding, Location
+from ascinterp.findings import Finding, Location, Severity
 from ascinterp.frontend import Source
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.lint_rules.analysis.index import callee_of
@@ -28,6 +28,7 @@ class Rule(WalkObserver):
     """
 
     names: ClassVar[tuple[str, ...]] = ()  # the rule names that it reports
+    severity: ClassVar[Severity] = "error"  # as `explain` gives it, beside the class's docstring
 
     def __init__(self, program: "Program") -> None:
         self.program = program
@@ -75,15 +76,18 @@ class Program:
         only: bool = False,
         auto_sync: bool = True,
         known: Known | None = None,
+        epilogues: Sequence[str] = (),
     ) -> None:
         """`kernels` are instantiated, such as "gelu<float>". With `only`, what they do not reach is left out.
 
         So is a function that no kernel reaches, if it is `known` from another parse of the same source.
+        `epilogues` are the classes that case files name, with their template arguments.
         """
         self._known = known or set()
         self.source = source
         self.chip = CHIPS[source.options.arch]
         self.auto_sync = auto_sync
+        self.epilogues = epilogues
         self.unit = source.unit("vector", kernels)
         self.cores = ("vector", "cube") if source.depends_on_core else ("vector",)
         self._roots = {core: self._roots_on(core, kernels, only) for core in self.cores}

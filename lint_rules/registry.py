@@ -1,41 +1,35 @@
-"""Finds the rules: ours, and those that other packages offer in the entry-point group `ascinterp.rules`."""
+"""Finds the rules: those in this package's modules, and those that others offer in the group `ascinterp.rules`."""
 
+import inspect
+import pkgutil
+from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib import import_module
 from importlib.metadata import entry_points
 
+from ascinterp import lint_rules
 from ascinterp.errors import UsageError
-from ascinterp.lint_rules.alignment import Alignment
-from ascinterp.lint_rules.budget import MemoryBudget
-from ascinterp.lint_rules.copies import CopyArguments, StrideUnits
-from ascinterp.lint_rules.coverage import FrontEndProblems
-from ascinterp.lint_rules.cross_core import CrossCoreFlags
-from ascinterp.lint_rules.epilogues import EpilogueContract, SplitM
-from ascinterp.lint_rules.flags import FlagRule, MutexIds
-from ascinterp.lint_rules.hardware_loops import SoftwareLoop
-from ascinterp.lint_rules.hierarchy import CallHierarchy, VfParameter
-from ascinterp.lint_rules.instructions import InstructionForms
-from ascinterp.lint_rules.masks import MaskCountReused
+from ascinterp.findings import catalogue
 from ascinterp.lint_rules.program import Rule
-from ascinterp.lint_rules.queues import Queues
-from ascinterp.lint_rules.races import UnsynchronisedUse
-from ascinterp.lint_rules.registers import RegisterPressure
-from ascinterp.lint_rules.round_trips import RoundTrip
 
 GROUP = "ascinterp.rules"
-BUILT_IN: tuple[type[Rule], ...] = (
-    *(FrontEndProblems, InstructionForms, CallHierarchy, VfParameter),
-    *(FlagRule, MutexIds, CrossCoreFlags, Queues, UnsynchronisedUse),
-    *(MemoryBudget, Alignment, CopyArguments, StrideUnits, MaskCountReused),
-    *(EpilogueContract, SplitM),
-    *(SoftwareLoop, RoundTrip, RegisterPressure),
-)
+
+
+def _in_package() -> Iterator[type[Rule]]:
+    for module in pkgutil.walk_packages(lint_rules.__path__, f"{lint_rules.__name__}."):
+        for member in list(vars(import_module(module.name)).values()):
+            if isinstance(member, type) and issubclass(member, Rule) and member.names:
+                yield member
+
+
+BUILT_IN = tuple(dict.fromkeys(_in_package()))
 
 
 @cache
 def all_rules() -> tuple[type[Rule], ...]:
     """An entry point names a Rule class or a tuple of them. Ours load even from a source tree with no metadata."""
     rules = list(BUILT_IN)
-    for entry in entry_points(group=GROUP):
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.value):
         try:
             offered = entry.load()
         except (ImportError, AttributeError) as error:
@@ -45,3 +39,13 @@ def all_rules() -> tuple[type[Rule], ...]:
                 raise UsageError(f"`{entry.value}` in the entry-point group {GROUP} is not a Rule class")
             rules.append(rule)
     return tuple(dict.fromkeys(rules))
+
+
+def all_entries(rules: Iterable[type[Rule]] | None = None) -> dict[str, catalogue.Entry]:
+    """The catalogue, and each rule that it lacks, as the docstring of its class describes it."""
+    entries = dict(catalogue.catalogue())
+    for rule in all_rules() if rules is None else rules:
+        summary, _, text = inspect.cleandoc(rule.__doc__ or "").partition("\n")
+        for name in rule.names:
+            entries.setdefault(name, catalogue.Entry(name, ["lint"], rule.severity, summary, text))
+    return entries

@@ -1,13 +1,18 @@
-"""An operator is compiled anew for each tiling key and choice of element types. This picks the build for a launch."""
+"""An operator is compiled anew for each tiling key and choice of element types. This picks the build for a launch.
+
+Lint uses it too, so it imports no NumPy.
+"""
 
 from collections.abc import Mapping
 from typing import Any
 
 from ascinterp import ir
 from ascinterp.cases.case import Case
-from ascinterp.cases.files import COMPLEX_PARTS
 from ascinterp.frontend import Source
-from ascinterp.golden.elements import TYPE_NAMES
+from ascinterp.frontend.op_dirs.definition import TYPES
+from ascinterp.spec.element_names import C_NAMES
+
+_BUILT_TYPES = {name for _, name in TYPES.values()}
 
 
 def built_for(source: Source, case: Case) -> Source:
@@ -31,9 +36,9 @@ def spelled_types(names: list[str], case: Case, sizes: Mapping[str, Any]) -> dic
         spec = case.args[name].value if name in case.args else ""
         first = spec[0] if isinstance(spec, list) and spec else spec
         word = str(first).partition("[")[0].rpartition("*")[2].strip()
-        word = sizes.get(word, word)
-        if word in TYPE_NAMES or word in COMPLEX_PARTS:
-            types[place] = TYPE_NAMES[word].name if word in TYPE_NAMES else word
+        word = str(sizes.get(word, word))
+        if (element := C_NAMES.get(word, word.removesuffix("_t"))) in _BUILT_TYPES:
+            types[place] = element
     return types
 
 

@@ -1,29 +1,52 @@
 """`ascinterp lint`: check files and directories without running anything."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from ascinterp.cli.options import CommonOptions, common_options, emit
 from ascinterp.errors import UsageError
-from ascinterp.findings.text import plural, tally
+from ascinterp.findings.text import plural, printable, short_path, tally
 from ascinterp.lint_rules import Report, lint_paths
 from ascinterp.lint_rules.config import load_config
-from ascinterp.lint_rules.coverage import CHECKED, REASONS
+from ascinterp.lint_rules.coverage import CHECKED, NOT_SAMPLED, REASONS, TEMPLATE, TOO_COMPLEX
+from ascinterp.verdicts import UNDECIDED, VERDICTS
+
+MOST_NAMED = 5
+SHORTFALLS = {
+    NOT_SAMPLED: "the splitm rules could not follow it",
+    TOO_COMPLEX: "it has too many paths",
+    "unsupported": "it needs something that is missing or not modelled",
+    "compile-error": "it does not compile",
+    TEMPLATE: "nothing instantiates it",
+}
+PASSED_OVER = {
+    "excluded": "by `exclude`",
+    "operator-tests": "as an operator's own unit tests",
+    "no-device-code": "with no device code",
+    "no-source": "as cases whose source is missing",
+}
 
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--baseline", metavar="FILE", type=Path, help="Report only the findings that FILE does not list.")
 @click.option("--update-baseline", is_flag=True, help="Write the present findings to the baseline file.")
+@click.option("--force-exclude", is_flag=True, help="Apply `exclude` to the paths that are named, too.")
 @click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: one per CPU]")
 @common_options
 def command(
-    paths: tuple[str, ...], baseline: Path | None, update_baseline: bool, jobs: int | None, common: CommonOptions
+    paths: tuple[str, ...],
+    baseline: Path | None,
+    update_baseline: bool,
+    force_exclude: bool,
+    jobs: int | None,
+    common: CommonOptions,
 ) -> None:
     """Check files and directories without running anything.
 
-    PATH is the current directory by default. Files with no device code are passed over.
+    PATH is the current directory by default. Each source is checked as its case files launch it.
     """
     paths = paths or (".",)
     if update_baseline and not (baseline or any(load_config(path).baseline for path in paths)):
@@ -37,16 +60,38 @@ def command(
         baseline=baseline,
         update_baseline=update_baseline,
         jobs=jobs,
+        force_exclude=force_exclude,
     )
     counts = report.functions
     unchecked = {reason: counts[reason] for reason in REASONS if reason != CHECKED and counts[reason]}
     coverage = {"files": len(report.files), "functions": counts.total(), "checked": counts[CHECKED]}
     coverage |= {"baselined": report.baselined}
-    text = "\n".join([*map(str, report.operators), summary(report)])
-    operators = [choice._asdict() for choice in report.operators]
-    emit(report.findings, common.format, text, coverage={**coverage, "unchecked": unchecked}, operators=operators)
-    failing = ("error", "warning") if common.strict else ("error",)
-    raise SystemExit(int(any(finding.severity in failing for finding in report.findings)))
+    coverage |= {"kernels": len(report.kernels), "checked_kernels": len(report.kernels) - len(report.unchecked_kernels)}
+    skipped: list[dict[str, object]] = [{"file": path, "reason": reason} for path, reason in report.skipped]
+    for place, (name, reason) in report.unchecked_kernels.items():
+        skipped.append({"file": short_path(place.file), "line": place.line, "kernel": name, "reason": reason})
+    status = report.status(common.strict)
+    verdict = f"{VERDICTS[status].styled()}: " if status == UNDECIDED else ""
+    emit(
+        report.findings,
+        common.format,
+        "\n".join([*map(str, report.operators), *map(printable, _skipped(report)), verdict + summary(report)]),
+        coverage={**coverage, "unchecked": unchecked},
+        operators=[choice._asdict() for choice in report.operators],
+        skipped=skipped,
+    )
+    raise SystemExit(status)
+
+
+def _skipped(report: Report) -> Iterator[str]:
+    for reason, words in PASSED_OVER.items():
+        paths = [each.path for each in report.skipped if each.reason == reason]
+        if paths and (report.files or reason != "no-device-code"):  # or else the summary says just that
+            more = f" and {len(paths) - MOST_NAMED:,} more" if len(paths) > MOST_NAMED else ""
+            yield f"skipped {words}: {', '.join(paths[:MOST_NAMED])}{more}"
+    for place, (name, reason) in report.unchecked_kernels.items():
+        subject = f"the kernel `{name}` was" if name else "this file was"
+        yield f"{short_path(place.file)}:{place.line}: {subject} not checked in full: {SHORTFALLS[reason]}"
 
 
 def summary(report: Report) -> str:

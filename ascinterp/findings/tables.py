@@ -19,6 +19,7 @@ class Exemption(NamedTuple):
     when: str
     why: str
     source: str = ""  # in the SDK
+    reported_as: str = ""  # another rule, if the finding is then no verdict at all
 
 
 def _read(name: str) -> dict[str, dict[str, Any]]:

@@ -6,27 +6,13 @@ import numpy as np
 
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import casts, formats
+from ascinterp.spec.element_names import C_NAMES
 
 MOST_ELEMENTS = 1 << 28
 
-_C_NAMES = {
-    "half": "float16",
-    "float": "float32",
-    "double": "float64",
-    "int": "int32",
-    "unsigned": "uint32",
-    "long": "int64",
-    "short": "int16",
-    "fp8_e4m3fn_t": "float8_e4m3fn",
-    "fp8_e5m2_t": "float8_e5m2",
-    "fp8_e8m0_t": "float8_e8m0",
-    "fp4x2_e2m1_t": "float4_e2m1",
-    "fp4x2_e1m2_t": "float4_e1m2",
-    "int4b_t": "int4",
-}
 _REAL = {name: dtype for name, dtype in DTYPES.items() if dtype.kind != "complex"}
 # Element types by NumPy's name and by Ascend C's.
-TYPE_NAMES = _REAL | {f"{name}_t": dtype for name, dtype in _REAL.items()} | {c: _REAL[n] for c, n in _C_NAMES.items()}
+TYPE_NAMES = _REAL | {f"{name}_t": dtype for name, dtype in _REAL.items()} | {c: _REAL[n] for c, n in C_NAMES.items()}
 
 
 def dtype_of_array(array: Array) -> DType | None:

@@ -121,7 +121,8 @@ def brief(location: Location) -> str:
 
 
 def finding_at(site: LintSite, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
-    return Finding(rule, severity, message, site.location, context=chain(site), **parts)
+    calls = tuple(frame.called_at for frame in reversed(site.stack[1:]))
+    return Finding(rule, severity, message, site.location, context=chain(site), stack=calls, **parts)
 
 
 def related_at(site: LintSite, message: str) -> Related:

@@ -96,7 +96,7 @@ class Verdicts:
 
 
 def _is_error(fault: PathFault) -> bool:
-    return fault.finding.severity == "error"
+    return fault.finding.severity == "error" and not fault.finding.exemption
 
 
 def _first(faults: list[PathFault], errors: set[FlagOrQueue]) -> PathFault | None:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from ascinterp import ir
 from ascinterp.frontend.classes import Class, Method, classes_in
+from ascinterp.frontend.source import checked_name
 from ascinterp.lint_rules.epilogues.sampling import SampledTrace, sample
 from ascinterp.lint_rules.program import Program
 
@@ -49,7 +50,7 @@ class Epilogues:
     _known: "WeakKeyDictionary[Program, Epilogues]" = WeakKeyDictionary()
 
     def __init__(self, program: Program) -> None:
-        self._source, self._chip = program.source, program.chip
+        self._source, self._chip, self._named = program.source, program.chip, program.epilogues
         self._operators = [
             function
             for function in program.functions
@@ -97,7 +98,9 @@ class Epilogues:
             return [name]
         made = (each for each in self.functions_of(epilogue) if "template" not in each.qualifiers)
         names = dict.fromkeys(each.qualified_name.rpartition("::operator()")[0] for each in made)
-        return list(names)[:MOST_INSTANCES] or [f"{name}<>", f"{name}<float>"]
+        given = [each for each in self._named if "<" in each and f"::{name}".endswith("::" + each.partition("<")[0])]
+        named = [name + checked_name(each)[2] for each in given]
+        return [*named, *list(names)[:MOST_INSTANCES]] or [f"{name}<>", f"{name}<float>"]
 
 
 def _fits(epilogue: Epilogue) -> bool:

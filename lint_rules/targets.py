@@ -1,0 +1,170 @@
+"""Checks one file under one set of options: as it stands, as its build compiles it, and as its cases do."""
+
+import gc
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from ascinterp.cases.case import Case
+from ascinterp.cases.variants import built_for
+from ascinterp.errors import KernelError, UsageError
+from ascinterp.findings import Finding, Location
+from ascinterp.findings.finding import NO_VERDICT
+from ascinterp.findings.ledger import Ledger
+from ascinterp.findings.tables import exemptions
+from ascinterp.frontend import Options, Source
+from ascinterp.lint_rules.coverage import (
+    CHECKED,
+    TEMPLATE,
+    KernelCoverage,
+    combine_kernels,
+    coverage_of,
+    kernel_coverage,
+)
+from ascinterp.lint_rules.engine import check_program
+from ascinterp.lint_rules.files import is_header
+from ascinterp.lint_rules.operators import Variant, variants
+from ascinterp.lint_rules.program import Known, Program
+from ascinterp.lint_rules.report import Report
+
+LONE_HEADER = "lone-header"
+
+
+class Target(NamedTuple):
+    """One parse to check. A file may be several targets, such as one for each dtype."""
+
+    path: str
+    options: Options
+    kernels: Sequence[str] = ()  # instantiations to add, such as "gelu<float>"
+    auto_sync: bool = True
+    cases: Sequence[Case] = ()  # that launch the file with these options
+
+
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """A parse and its IR stay in use until their file is done, and are then garbage all at once."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(1 if was_enabled else 0)  # a variant leaves what its file still uses to the older generation
+        if was_enabled:
+            gc.enable()
+
+
+@_collecting_afterwards()
+def lint_target(target: Target) -> Report:
+    """One file that cannot be checked must not cost the findings of all the others."""
+    try:
+        return _check(target)
+    except UsageError:
+        raise
+    except Exception as error:
+        if os.environ.get("ASCINTERP_DEBUG"):
+            raise
+        return crashed(target, repr(error))
+
+
+def crashed(target: Target, cause: str) -> Report:
+    advice = "this is a bug in ascinterp; please report it, with what ASCINTERP_DEBUG=1 prints"
+    return _unchecked(target.path, "", f"this file was not checked: {cause}", advice)
+
+
+def _unchecked(file: str, kernel: str, message: str, advice: str) -> Report:
+    place = Location(file, 1, 1)
+    report = Report([Finding("unsupported", "note", message, place, help=advice)])
+    report.kernels[_real(place)] = KernelCoverage(kernel, "unsupported")
+    report.partly_checked.add(os.path.realpath(file))
+    return report
+
+
+def _check(target: Target) -> Report:
+    source = Source(target.path, target.options)
+    known: Known = set()
+    report = Report()
+    is_sampled = source.build and source.build.parameters and not (target.kernels or is_header(target.path))
+    if is_sampled:
+        chosen, choice = variants(source, target.options)
+        for variant in chosen:
+            report.add(_check_variant(source, variant, target, known))
+    else:
+        report.add(_check_source(source, target, known))
+    _check_cases(source, target, known, report)
+    is_complete = not any(finding.rule in (*NO_VERDICT, "compile-error") for finding in report.findings)
+    is_complete &= not report.unchecked_kernels
+    if is_sampled:
+        report.operators.append(choice._replace(is_complete=is_complete))
+    if not is_complete:
+        report.partly_checked |= report.files
+    return report
+
+
+def _check_cases(source: Source, target: Target, known: Known, report: Report) -> None:
+    """Add each build and instance that a case launches, unless the file as it stands has it."""
+    done: set[tuple[Source, str]] = set() if source.build else {(source, "")}
+    for case in target.cases:
+        if case.epilogue is not None:
+            continue
+        try:
+            variant = built_for(source, case)
+            instance = _instance(variant, case)
+        except (UsageError, KernelError) as error:
+            cause = str(error) if isinstance(error, UsageError) else "its source does not compile"
+            message = f"the kernel of this case was not checked: {cause}"
+            report.add(_unchecked(str(case.path), case.kernel or "", message, "`ascinterp run` on this case says more"))
+            continue
+        if (variant, instance) not in done:
+            done.add((variant, instance))
+            report.add(_check_source(variant, target._replace(kernels=[instance] if instance else []), known))
+
+
+def _instance(source: Source, case: Case) -> str:
+    """What must be instantiated for a case, or nothing."""
+    names = [case.kernel.strip()] if case.kernel else source.kernels
+    if len(names) != 1:
+        return ""
+    name = source.full_name(names[0])
+    if "<" not in name and source.template_keys:  # its tiling function chooses, among those that are sampled
+        return ""
+    kernel = source.kernel(name)
+    if "<" in name:
+        return name
+    return "" if kernel in source.unit().functions else f"{name}<>"
+
+
+@_collecting_afterwards()
+def _check_variant(source: Source, variant: Variant, target: Target, known: Known) -> Report:
+    return _check_source(source.with_defines(variant.defines), target._replace(kernels=variant.kernels), known)
+
+
+def _check_source(source: Source, target: Target, known: Known) -> Report:
+    epilogues = [case.epilogue.strip() for case in target.cases if case.epilogue]
+    program = Program(source, target.kernels, auto_sync=target.auto_sync, known=known, epilogues=epilogues)
+    findings = check_program(program)
+    coverage = coverage_of(program)
+    known.update((function.location, function.qualified_name) for function in program.functions)
+    # A case launches a header as it stands. Any other may rely on what its includer declares, or be for another chip.
+    if is_header(target.path) and all(case.epilogue is not None for case in target.cases):
+        findings = [_in_lone_header(finding) for finding in findings]
+        coverage = {place: "unsupported" if why == "compile-error" else why for place, why in coverage.items()}
+    report = Report(Ledger(findings).findings, {_real(place): reason for place, reason in coverage.items()})
+    report.files = {os.path.realpath(file) for file in (target.path, *program.unit.includes)}
+    combine_kernels(report.kernels, ((_real(place), each) for place, each in kernel_coverage(program, coverage)))
+    is_lost = not report.kernels and not any(reason in (CHECKED, TEMPLATE) for reason in coverage.values())
+    if is_lost and program.unit.problems and not is_header(target.path):  # such as the macro of its qualifiers
+        report.kernels[_real(Location(target.path, 1, 1))] = KernelCoverage("", "unsupported")
+    return report
+
+
+def _in_lone_header(finding: Finding) -> Finding:
+    if finding.rule not in exemptions()[LONE_HEADER].rules:
+        return finding
+    advice = "no source that includes this header was found; lint one together with it"
+    return replace(finding, exemption=LONE_HEADER, help=advice)
+
+
+def _real(location: Location) -> Location:
+    return location._replace(file=os.path.abspath(location.file))
