@@ -9,7 +9,7 @@ from importlib.metadata import entry_points
 
 from ascinterp import lint_rules
 from ascinterp.errors import UsageError
-from ascinterp.findings import catalogue
+from ascinterp.findings.catalogue import Entry, catalogue
 from ascinterp.lint_rules.program import Rule
 
 GROUP = "ascinterp.rules"
@@ -41,11 +41,11 @@ def all_rules() -> tuple[type[Rule], ...]:
     return tuple(dict.fromkeys(rules))
 
 
-def all_entries(rules: Iterable[type[Rule]] | None = None) -> dict[str, catalogue.Entry]:
+def all_entries(rules: Iterable[type[Rule]] | None = None) -> dict[str, Entry]:
     """The catalogue, and each rule that it lacks, as the docstring of its class describes it."""
-    entries = dict(catalogue.catalogue())
+    entries = dict(catalogue())
     for rule in all_rules() if rules is None else rules:
         summary, _, text = inspect.cleandoc(rule.__doc__ or "").partition("\n")
         for name in rule.names:
-            entries.setdefault(name, catalogue.Entry(name, ["lint"], rule.severity, summary, text))
+            entries.setdefault(name, Entry(name, ["lint"], rule.severity, summary, text))
     return entries

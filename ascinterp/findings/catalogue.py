@@ -1,9 +1,9 @@
 """Every rule's description and examples. `explain`, SARIF and the manual all show this text.
 
-`python -m ascinterp.findings.catalogue > docs/rules.md` writes the manual's page.
+`ascinterp explain --manual > docs/rules.md` writes the manual's page.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import unified_diff
 from functools import cache
 from importlib.resources import files
@@ -52,11 +52,10 @@ def catalogue() -> dict[str, Entry]:
     return {name: Entry(name, **table) for name, table in rule_tables().items()}
 
 
-def manual() -> str:
-    entries = catalogue().values()
+def manual(entries: Collection[Entry]) -> str:
     rows = [f"| [`{e.name}`](#{e.name}) | {', '.join(e.by)} | {e.severity} | {e.summary} |" for e in entries]
     opening = [
-        "<!-- Made by `python -m ascinterp.findings.catalogue` from findings/rules.toml and corpus/rules/. -->",
+        "<!-- Made by `ascinterp explain --manual` from findings/rules.toml and corpus/rules/. -->",
         "# Rules",
         "",
         "`ascinterp explain RULE` prints the same text. The tests lint or run every example.",
@@ -76,7 +75,3 @@ def _exemption_table() -> Iterator[str]:
     for name, each in exemptions().items():
         rules = ", ".join(f"`{rule}`" for rule in each.rules)
         yield f"| `{name}` | {rules} | {each.severity} | {each.when} | {each.why} | {each.source} |"
-
-
-if __name__ == "__main__":
-    print(manual(), end="")

@@ -11,8 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from ascinterp.cli import main
-from ascinterp.findings.catalogue import catalogue, manual
-from ascinterp.lint_rules.registry import BUILT_IN
+from ascinterp.lint_rules.registry import BUILT_IN, all_entries
 
 ROOT = Path(__file__).parents[2]
 SET = "AscendC::SetFlag<AscendC::HardEvent::V_MTE2>"
@@ -96,7 +95,7 @@ def unchecked(*arguments):
 def test_flags_that_lint_gives_up_on_are_not_counted_as_checked(flags, gaps):
     lines = [f"if ({'abcde'[id]}) {action}({id});" for action in (SET, WAIT) for id in range(flags)]
     write({"k.asc": kernel(*lines).replace("k()", "k(bool a, bool b, bool c, bool d, bool e)")})
-    assert lint() == (0, [("k.asc", 1, rule) for rule in gaps])
+    assert lint() == (3 if gaps else 0, [("k.asc", 1, rule) for rule in gaps])
     assert unchecked() == gaps
 
 
@@ -115,7 +114,7 @@ def test_an_epilogue_that_cannot_be_sampled_is_not_counted_as_checked():
 def test_a_missing_include_gives_notes_and_no_error():
     write({"k.asc": '#include "helpers.h"\n' + kernel("Prime();", f"{WAIT}(0);") + kernel(name="other")})
     status, findings = lint("--strict")
-    assert status == 0 and {rule for _, _, rule in findings} == {"unsupported"}
+    assert status == 3 and {rule for _, _, rule in findings} == {"unsupported"}
     coverage = json.loads(call("lint", "--format", "json").stdout)["coverage"]
     assert (coverage["functions"], coverage["checked"], coverage["unchecked"]) == (2, 1, {"unsupported": 1})
     write({"inc/helpers.h": "__aicore__ inline void Prime() {}\n"})
@@ -145,7 +144,8 @@ def test_configuration(name, prefix):
     source = '#include "set.h"\n#if __NPU_ARCH__ == 2201\n' + kernel("SET(ID);") + "#endif\n"
     write({name: prefix + settings, "inc/set.h": f"#define SET {SET}\n", "src/k.asc": source, "src/old/k.asc": LEAKS})
     assert lint() == (1, [("src/k.asc", 5, "flag-leak")])
-    assert lint("src/old/k.asc") == lint("--arch", "dav-3510") == (0, [])
+    assert lint("--force-exclude", "src/old/k.asc") == lint("--arch", "dav-3510") == (0, [])
+    assert lint("src/old/k.asc") == lint("src/old") == (1, [("src/old/k.asc", 3, "flag-leak")])
     assert lint("-DID=9") == (1, [("src/k.asc", 5, "event-id-range")])
     write({name: prefix + settings + 'rules = {flag-leak = "warning"}'})
     assert (lint()[0], lint("--strict")[0]) == (0, 1)
@@ -252,16 +252,17 @@ def test_another_package_adds_a_rule_and_lint_imports_no_numpy():
 
 def test_explain_prints_the_manuals_text():
     page = call("explain", "flag-leak").stdout
-    assert page in manual() and "// error: flag-leak" in page and "\n+    WaitFlag<" in page
-    assert [line.split()[0] for line in call("explain").stdout.splitlines()] == list(catalogue())
+    assert page in call("explain", "--manual").stdout and "// error: flag-leak" in page and "\n+    WaitFlag<" in page
+    assert [line.split()[0] for line in call("explain").stdout.splitlines()] == list(all_entries())
     assert "did you mean `flag-leak`?" in call("explain", "flag_leak").stderr
 
 
 def test_the_catalogue_is_whole_and_the_manual_is_current():
     linted = {name for rule in BUILT_IN for name in rule.names}
-    assert linted == {entry.name for entry in catalogue().values() if "lint" in entry.by}
-    assert [name for name, entry in catalogue().items() if not (entry.example("bad") and entry.example("good"))] == []
-    assert (ROOT / "docs/rules.md").read_text(encoding="utf-8") == manual()
+    entries = all_entries(BUILT_IN)
+    assert linted == {entry.name for entry in entries.values() if "lint" in entry.by}
+    assert [name for name, entry in entries.items() if not (entry.example("bad") and entry.example("good"))] == []
+    assert (ROOT / "docs/rules.md").read_text(encoding="utf-8") == call("explain", "--manual").stdout
 
 
 def test_a_scalar_read_races_only_without_auto_sync():

@@ -33,5 +33,5 @@ def test_too_many_states_end_in_a_note_whatever_the_order_of_sets(tmp_path, seed
     path.write_text(MANY_STATES)
     command = [sys.executable, "-m", "ascinterp", "lint", "--format=json", str(path)]
     result = subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": str(seed)}, capture_output=True, timeout=120)
-    assert result.returncode == 0
+    assert result.returncode == 3
     assert {finding["rule"] for finding in json.loads(result.stdout)["findings"]} == {"limit", "unsupported"}

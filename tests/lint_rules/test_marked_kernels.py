@@ -9,11 +9,11 @@ from click.testing import CliRunner
 
 import ascinterp
 from ascinterp.cli import main
-from ascinterp.findings.catalogue import catalogue
+from ascinterp.lint_rules.registry import all_entries
 
 ROOT = Path(__file__).parents[2]
 MARK = re.compile(r"// (error|warning|note): ([a-z-]+)$")
-LINT_RULES = [entry.name for entry in catalogue().values() if "lint" in entry.by and entry.name != "limit"]
+LINT_RULES = [entry.name for entry in all_entries().values() if "lint" in entry.by and entry.name != "limit"]
 
 
 def marked(path):
