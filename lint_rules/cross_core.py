@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ascinterp.findings import Finding
+from ascinterp.frontend.facts import Cores
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.state import LintSite, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
@@ -44,7 +45,7 @@ class CrossCoreFlags(Rule):
         super().__init__(program)
         # By kernel, so that its cube and vector parses meet.
         self.runs: dict[str, list[PathWalk]] = {}
-        self.sets: dict[str, set[CrossCoreUse]] = {}
+        self.sets: dict[str, dict[CrossCoreUse, None]] = {}
         self.waits: dict[str, dict[CrossCoreUse, None]] = {}
 
     def start(self, run: PathWalk, state: PathState) -> None:
@@ -63,14 +64,14 @@ class CrossCoreFlags(Rule):
         if step.op == "cross_core.CrossCoreWaitFlag":
             self.waits.setdefault(run.entry.qualified_name, {})[signal] = None
         else:
-            self.sets.setdefault(run.entry.qualified_name, set()).add(signal)
+            self.sets.setdefault(run.entry.qualified_name, {})[signal] = None
 
     def check(self) -> Iterator[Finding]:
         for kernel, runs in self.runs.items():
             if any(run.met_opaque or not run.is_complete for run in runs):
                 continue
             sets = sorted(self.sets.get(kernel, ()), key=lambda each: each.site.location)
-            has_pairs = any(qualifier.replace(" ", "") == "mix(1,2)" for qualifier in runs[0].entry.qualifiers)
+            has_pairs = self.program.facts(runs[0].entry).declared_cores == Cores(1, 2)
             waits = list(self.waits.get(kernel, ()))
             hangs = (_fault(wait, sets, has_pairs) for wait in waits)
             yield from islice(filter(None, chain(hangs, (_leak(each, waits) for each in reversed(sets)))), 1)

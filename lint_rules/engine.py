@@ -39,7 +39,7 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
     outcomes = [follow(*kernel) for kernel in program.kernels]
     for function in program.helpers:
         # An instantiation that no kernel reaches is in a branch for other template arguments.
-        is_dead = outcomes and all(outcomes) and "<" in function.qualified_name
+        is_dead = outcomes and all(outcomes) and "instance" in function.qualifiers
         if not (is_dead or function in entered or function in unfinished):
             follow(function, "")
     for rule in rules:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related, Severity
 from ascinterp.lint_rules.analysis.state import LintSite, WalkFrame
-from ascinterp.lint_rules.analysis.step import finding_at
+from ascinterp.lint_rules.analysis.step import finding_at, handle_class
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Program, Rule, is_users
 
-SCALAR_FAMILIES = ("sync.", "copy.", "queue.", "cross_core.")
+SCALAR_FAMILIES = ("sync.", "queue.", "cross_core.")
+COPY_FIRST = "copy the data to UB first, and pass a `__ubuf__` pointer"
 
 # Where code runs: "scalar", "vf", "scope" (inside __VEC_SCOPE__), "simt", or "" if its callers are not known.
 Context = str
@@ -25,8 +26,8 @@ class Breach(NamedTuple):
 
 
 def _is_host(callee: ir.Function) -> bool:
-    is_ours = callee.op or "library" in callee.qualifiers or callee.name.startswith(("__builtin_", "operator new"))
-    return (not is_ours or callee.name.startswith("aclrt")) and callee.qualifiers.isdisjoint(DEVICE | ANYWHERE)
+    is_provided = callee.op or not callee.qualifiers.isdisjoint(("library", "builtin"))
+    return (not is_provided or "host_api" in callee.qualifiers) and callee.qualifiers.isdisjoint(DEVICE | ANYWHERE)
 
 
 def _is_scalar(callee: ir.Function) -> bool:
@@ -124,8 +125,11 @@ class CallHierarchy(Rule):
         """Whether a function does something that rules out its being called from __VEC_SCOPE__."""
         if "vec_scope" in function.qualifiers:
             return False
+        # In a template, the arguments of a copy may yet turn out to be registers, and bring in its register form.
+        families = SCALAR_FAMILIES if "template" in function.qualifiers else (*SCALAR_FAMILIES, "copy.")
         return any(
-            call.as_vf or call.callees[0].op.startswith(SCALAR_FAMILIES) for call in self.program.calls(function)
+            call.as_vf or all(callee.op.startswith(families) for callee in call.callees)
+            for call in self.program.calls(function)
         )
 
     def _walk(self, root: ir.Function, context: Context, seen: set[tuple[ir.Function, Context]]) -> Iterator[Finding]:
@@ -166,12 +170,25 @@ class VfParameter(Rule):
         for function in self.program.functions:
             if "simd_vf" not in function.qualifiers or "vec_scope" in function.qualifiers:
                 continue
-            for parameter in function.parameters:
+            written = function.parameters[len(function.parameters) - len(function.written_types) :]
+            for parameter, type in zip(written, function.written_types, strict=True):
                 if parameter.is_reference:
                     what, advice = "by reference", "pass it by value, and return results through a `__ubuf__` pointer"
                 elif parameter.space == "gm":
-                    what, advice = "as a GM pointer", "copy the data to UB first, and pass a `__ubuf__` pointer"
+                    what, advice = "as a GM pointer", COPY_FIRST
+                elif field := next(_gm_fields(type), ""):
+                    what, advice = f"with a GM pointer inside, `{parameter.name}{field}`", COPY_FIRST
                 else:
                     continue
                 message = f"the vector function `{function.name}` takes `{parameter.name}` {what}"
                 yield Finding("vf-parameter", "error", message, parameter.location or function.location, help=advice)
+
+
+def _gm_fields(type: ir.Type) -> Iterator[str]:
+    """The way to each GM pointer or GlobalTensor that an object holds, such as `.inputs.x`."""
+    type = ir.innermost(type)
+    for field in type.named_fields() if isinstance(type, ir.Struct) else ():
+        if field.space == "gm" or handle_class(ir.innermost(field.type)) == "GlobalTensor":
+            yield f".{field.name}"
+        else:
+            yield from (f".{field.name}{inner}" for inner in _gm_fields(field.type))

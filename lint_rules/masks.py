@@ -44,7 +44,11 @@ class MaskCountReused(Rule):
             element, registers = step.call.statics.get("T"), step.value("registers")
             size = element.size if isinstance(element, ir.Type) and element.size else 1
             lanes = REGISTER_BYTES * (registers if isinstance(registers, int) else 1) // size
-            self.is_whole[step.call] = _covers_all_rows(step.number("count"), rows, turns, lanes)
+            pitches = _factors_of(shapes[0][0], self.suspects[step.call][0])
+            is_packed = all(
+                _sources(step.run.evaluator.number(step.state, each)) <= _sources(turns) for each in pitches
+            )
+            self.is_whole[step.call] = _covers_all_rows(step.number("count"), rows, turns, lanes, is_packed)
 
     def check(self) -> Iterator[Finding]:
         for call, (outer, _) in self.suspects.items():
@@ -85,16 +89,29 @@ def _is_reset(update: ir.Intrinsic, outer: ir.Loop) -> bool:
     return False
 
 
-def _covers_all_rows(count: Number, rows: Number, turns: Number, lanes: int) -> bool:
+def _factors_of(counter: ir.Var, loop: ir.Loop) -> Iterator[ir.Expr]:
+    """What the loop's body multiplies its counter by."""
+    nodes = (node for each in ir.walk(loop.body) for expr in each.expressions() for node in expr.walk())
+    for node in nodes:
+        if isinstance(node, ir.Binary) and node.op == "*":
+            for one, other in ((node.left, node.right), (node.right, node.left)):
+                if any(part is counter for part in one.walk()):
+                    yield other
+
+
+def _covers_all_rows(count: Number, rows: Number, turns: Number, lanes: int, is_packed: bool) -> bool:
+    """Whether it may. With `is_packed`, a row's place depends on nothing but the length of the inner loop."""
     if static_bounds(rows)[1] <= 1:
         return True
     if isinstance(count, int):
-        return isinstance(turns, int) and count > turns * lanes
+        return count > turns * lanes if isinstance(turns, int) else is_packed and count > lanes
     if _sources(count) & _sources(rows):
         return True
     # A count for one row is what the inner loop's bound is worked out from.
+    if any(_is_made_from(symbol, count) for symbol in _sources(turns)):
+        return False
     is_product = any(abs(factor) > 1 for _, factor in count.terms) or any(s.op == "*" for s in _sources(count))
-    return is_product and not any(_is_made_from(symbol, count) for symbol in _sources(turns))
+    return is_product or is_packed
 
 
 def _is_made_from(symbol: Symbol, count: Linear) -> bool:

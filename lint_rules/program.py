@@ -162,13 +162,15 @@ class Program:
         ]
         return [each for each in functions if "template" not in each.qualifiers or each.location not in instantiated]
 
-    def _cores_of(self, kernel: ir.Function, parse: str) -> list[str]:
-        """The kinds of core that run a kernel, of those that this parse stands for."""
+    def facts(self, kernel: ir.Function) -> KernelFacts:
         identity = kernel.location, kernel.qualified_name
 
         def twin(core: str) -> ir.Function:
             others = self._roots.get(core, ())
             return next((each for each in others if (each.location, each.qualified_name) == identity), kernel)
 
-        kinds = KernelFacts(twin, self.source.tiling_key).cores.kinds
-        return [core for core in kinds if core == parse or len(self.cores) == 1]
+        return KernelFacts(twin, self.source.tiling_key)
+
+    def _cores_of(self, kernel: ir.Function, parse: str) -> list[str]:
+        """The kinds of core that run a kernel, of those that this parse stands for."""
+        return [core for core in self.facts(kernel).cores.kinds if core == parse or len(self.cores) == 1]

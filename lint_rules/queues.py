@@ -24,7 +24,7 @@ class Fill(NamedTuple):
 class Queues(Rule):
     """A channel is a queue. One without a status is in an unknown state."""
 
-    names = ("queue-misuse",)
+    names = ("queue-misuse", "flag-leak")
     watches = ("queue.", "tpipe.InitQueue", "tpipe.Reset")
     balances = (*MOVES, "tpipe.InitQueue")
 
@@ -48,7 +48,18 @@ class Queues(Rule):
 
     def finish(self, run: PathWalk, state: PathState) -> None:
         for (queue, _), fill in list(state.status.items()):
-            if isinstance(queue, BufferOwner) and isinstance(fill, Fill) and fill.in_use:
+            if not (isinstance(queue, BufferOwner) and isinstance(fill, Fill)):
+                continue
+            if fill.queued and not run.chip.has_mutexes:  # there, a queue hands a tensor over with a flag
+                finding = finding_at(
+                    state.sites[queue, "queued"][1],
+                    "flag-leak",
+                    f"a tensor is left in {self.written[queue]}, so its flag is still set when the kernel ends",
+                    label="put in here, and never taken out",
+                    help="DeQue the tensor and free it, on every path",
+                )
+                run.verdicts.fail(state, queue, finding, (AT_END, 0), after=state.already_failed)
+            elif fill.in_use:
                 finding = finding_at(
                     state.sites[queue, "allocated"][1],
                     "queue-misuse",
@@ -76,6 +87,7 @@ class Queues(Rule):
                 advice = "free a tensor first, or give the queue more buffers in InitBuffer"
             in_use += 1
         elif step.op == "queue.EnQue":
+            step.state.sites[queue, "queued"] = step.run.steps, step.site
             queued += 1
         elif step.op == "queue.DeQue":
             if not queued:

@@ -12,6 +12,8 @@ from ascinterp.lint_rules.shapes import form, written_by
 
 FILES = {"RegTensor": "vector", "MaskReg": "mask", "AddrReg": "address"}
 CAPACITY = {"vector": 32, "mask": 8, "address": 8, "unaligned-load": 4, "unaligned-store": 4}
+# An unaligned register holds bytes from the first of these on, or up to the second.
+PRIME, FLUSH = "reg.LoadUnAlignPre", "reg.StoreUnAlignPost"
 
 
 class LiveRegister(NamedTuple):
@@ -26,12 +28,13 @@ class RegisterPressure(Rule):
     def check(self) -> Iterator[Finding]:
         for function in self.program.vector_functions:
             liveness = Liveness(function.body)
-            for file, (needed, location) in liveness.peaks.items():
+            for file, (needed, location) in sorted(liveness.peaks.items()):
                 if needed > CAPACITY[file]:
-                    outcome = "the compiler rejects this" if "unaligned" in file else "the rest spill to UB"
+                    can_spill = file in FILES.values()
+                    outcome = "the rest spill to UB" if can_spill else "the compiler rejects this"
                     yield Finding(
                         "register-pressure",
-                        "note",
+                        "note" if can_spill else "error",
                         f"{needed} {file} registers are live at once, and there are {CAPACITY[file]}: {outcome}",
                         location,
                         help="split the loop or the function, unroll less, or make each value just before its use",
@@ -46,9 +49,14 @@ class Liveness:
         self.order = {statement: index for index, statement in enumerate(ir.walk(body))}
         self.uses = {statement: _uses(statement) for statement in self.order}
         self.first: dict[LiveRegister, int] = {}
+        self.flushed: dict[ir.Stmt, frozenset[LiveRegister]] = {}  # store registers that hold nothing, before each
+        flushed: frozenset[LiveRegister] = frozenset()
         for statement, (read, written) in self.uses.items():
             for register in read | written:
                 self.first.setdefault(register, self.order[statement])
+            flushed = self.flushed[statement] = flushed - read
+            if isinstance(statement, ir.Intrinsic) and statement.op == FLUSH:
+                flushed |= {register for register in read if register.file == "unaligned-store"}
         if any(count > CAPACITY[file] for file, count in _by_file(set(self.first)).items()):
             self._before(body, set(), is_measured=True)
 
@@ -68,7 +76,9 @@ class Liveness:
         return live
 
     def _measure(self, statement: ir.Stmt, live: set[LiveRegister]) -> None:
-        begun = {register for register in live if self.first[register] <= self.order[statement]}
+        begun = {
+            register for register in live - self.flushed[statement] if self.first[register] <= self.order[statement]
+        }
         for file, count in _by_file(begun).items():
             if count > self.peaks.get(file, (0,))[0]:
                 self.peaks[file] = count, statement.location
@@ -87,7 +97,7 @@ def _uses(statement: ir.Stmt) -> tuple[set[LiveRegister], set[LiveRegister]]:
     outputs = list(written_by(statement)) if isinstance(statement, ir.Assign | ir.Intrinsic) else []
     operands = list(statement.expressions())
     for output in outputs:
-        if output in operands and handle_class(output.type) != "UnalignReg":
+        if output in operands and (op == PRIME or handle_class(output.type) != "UnalignReg"):
             operands.remove(output)
     read, written = ({_register(each, op) for each in group} for group in (operands, outputs))
     return {each for each in read if each}, {each for each in written if each}

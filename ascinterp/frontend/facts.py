@@ -38,7 +38,11 @@ class KernelFacts:
     @cached_property
     def cores(self) -> Cores:
         """By the kernel's qualifier, else its task type, else what it does."""
-        return self._qualified() or self._task_type() or self._needed()
+        return self.declared_cores or self._needed()
+
+    @property
+    def declared_cores(self) -> Cores | None:
+        return self._qualified() or self._task_type()
 
     def on_chip_arrays(self, kind: str) -> list[ir.Var | ir.Global]:
         """In the order in which they are laid out. One of no stated size takes the rest, so it comes last."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -121,7 +122,8 @@ class Record:
 
 
 class TypeTable:
-    def __init__(self, problems: Problems) -> None:
+    def __init__(self, problems: Problems, space_of: Callable[[Cursor], str]) -> None:
+        self._space_of = space_of
         self._problems = problems
         self._known: dict[int, ir.Type] = {}
         self.records: dict[ir.Type, Record] = {}
@@ -223,6 +225,6 @@ class TypeTable:
         type, bit = self.describe(cursor.type), api.Cursor_getOffsetOfField(cursor)
         name = cursor.name if cursor.name.isidentifier() else ""
         if not api.Cursor_isBitField(cursor):
-            return ir.Field(name, type, bit // 8)
+            return ir.Field(name, type, bit // 8, space=self._space_of(cursor))
         offset, shift = divmod(bit, 8)
         return ir.Field(name, type, offset, (shift, api.getFieldDeclBitWidth(cursor)))

@@ -12,7 +12,7 @@ from ascinterp.findings import Finding, Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import bodies
-from ascinterp.frontend.parsing import Parse, is_ours
+from ascinterp.frontend.parsing import HEADERS, Parse, is_ours
 from ascinterp.frontend.problems import Problems
 from ascinterp.frontend.types import TypeTable
 
@@ -37,7 +37,7 @@ class Unit:
     def __init__(self, parse: Parse, path: str, arch: str) -> None:
         self.parse = parse
         self.errors = Problems(parse, arch)
-        self.types = TypeTable(self.errors)
+        self.types = TypeTable(self.errors, self._space_of)
         # For each lambda's class, the field that holds each captured variable; None stands for `this`.
         self.closures: dict[ir.Type, dict[int | None, ir.Field]] = {}
         self._shown = {parse.root.name: path}  # the source goes by the name that the user gave
@@ -89,7 +89,10 @@ class Unit:
         owner = self.types.describe(scopes[0].type) if is_member and not api.CXXMethod_isStatic(cursor) else None
         location = self.locate(cursor)
         arguments = self.types.template_arguments(cursor)
-        qualifiers = _qualifiers(cursor, scopes, is_ours(location.file))
+        is_instance = bool(arguments) or any(
+            self.types.template_arguments(s) for s in scopes if s.kind in kinds.RECORDS
+        )
+        qualifiers = _qualifiers(cursor, scopes, location.file, is_instance)
         name = cursor.name.partition("<")[0] if cursor.kind in _ROLES else cursor.name
         function = ir.Function(name, _qualified_name(name, scopes, arguments), location, qualifiers)
         function.op, _, outputs = cursor.mark("op:").partition(" -> ")
@@ -136,11 +139,14 @@ def _scopes(cursor: Cursor) -> Iterator[Cursor]:
         scope = scope.parent
 
 
-def _qualifiers(cursor: Cursor, scopes: list[Cursor], is_library: bool) -> frozenset[str]:
+def _qualifiers(cursor: Cursor, scopes: list[Cursor], file: str, is_instance: bool) -> frozenset[str]:
     # A space on the return type lands on the function.
     written = {mark for mark in cursor.marks if not mark.startswith(("op:", "space:"))}
     facts = {
-        "library": is_library,
+        "library": is_ours(file),
+        "host_api": file.startswith(f"{HEADERS}acl/"),
+        "builtin": cursor.name.startswith(("__builtin_", "operator new")),
+        "instance": is_instance,
         "template": any(scope.kind in _UNINSTANTIATED for scope in (cursor, *scopes)),
         "implicit": api.CXXMethod_isDefaulted(cursor),
         "lambda": bool(scopes) and scopes[0].name.startswith("(lambda"),

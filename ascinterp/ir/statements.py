@@ -186,7 +186,8 @@ class Function:
         self.location = location
         # As written, without underscores: "global", "aicore", "simd_vf", "simd_callee", "vector", "mix(1,2)"...
         # And: "constexpr", "implicit", "lambda", "constructor", "destructor", "vec_scope" (outlined),
-        # "library" (from our headers), "template" (not instantiated), "undefined" (no body anywhere).
+        # "library" (from our headers), "template" (not instantiated), "undefined" (no body anywhere),
+        # "instance" (of a template, or a member of one), "builtin" (the compiler's own), "host_api" (ACL's).
         self.qualifiers = qualifiers
         self.op = ""  # for an SDK call, the operation that it names
         self.parameters: list[Var] = []

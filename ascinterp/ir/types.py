@@ -70,6 +70,7 @@ class Field(NamedTuple):
     type: Type
     offset: int
     bits: tuple[int, int] | None = None  # a bit-field's shift from `offset`, and its width
+    space: str = ""  # of what a pointer points to, where the source says
 
 
 class Struct(Type):

@@ -4,7 +4,7 @@ from functools import lru_cache
 from math import inf
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.facts import Facts, assume, bounds, decide, static_bounds
+from ascinterp.lint_rules.analysis.facts import Facts, anchored_bounds, anchors, assume, bounds, decide, static_bounds
 from ascinterp.lint_rules.analysis.values import (
     ANY,
     DEEPEST_MEANING,
@@ -73,7 +73,11 @@ class Arithmetic:
         if (known := self.symbols.get(("?", (condition, then, otherwise)))) is not None:
             return known
         first, second = _when_chosen(then, otherwise, condition, True), _when_chosen(otherwise, then, condition, False)
-        return self.derived("?", (condition, then, otherwise), (min(first[0], second[0]), max(first[1], second[1])))
+        within = min(first[0], second[0]), max(first[1], second[1])
+        chosen = self.derived("?", (condition, then, otherwise), within)
+        if isinstance(chosen, Linear):
+            chosen.terms[0][0].anchors = anchors(then, _given(condition, True), otherwise, _given(condition, False))
+        return chosen
 
     def compare(self, op: str, left: Number, right: Number) -> Number:
         if op in ("<", "<="):
@@ -83,7 +87,13 @@ class Arithmetic:
             return self.negation(difference) if op == "==" else self.boolean(difference)
         if op in ("<", ">"):
             difference = add(difference, -1)
-        return int(difference >= 0) if isinstance(difference, int) else self.derived("natural", (difference,), BIT)
+        if isinstance(difference, int):
+            return int(difference >= 0)
+        if any(symbol.anchors for symbol, _ in difference.terms):
+            low, high = anchored_bounds(difference)
+            if low >= 0 or high < 0:
+                return int(low >= 0)
+        return self.derived("natural", (difference,), BIT)
 
     def convert(self, number: Number, type: ir.Scalar) -> Number:
         if isinstance(number, int):
@@ -116,6 +126,11 @@ class Arithmetic:
         if op == "^" and right == 1 and first == BIT:
             return subtract(1, left)
         return self.derived(op, (left, right), _result_bounds(op, first, second, type))
+
+
+def _given(condition: Number, holds: bool) -> Facts:
+    facts: Facts = {}
+    return facts if assume(facts, condition, holds) else {}
 
 
 def _when_chosen(arm: Number, other: Number, condition: Number, holds: bool) -> Interval:

@@ -9,8 +9,11 @@ from ascinterp.lint_rules.analysis.values import (
     Number,
     Symbol,
     Terms,
+    add,
     compute,
     primitive,
+    scale,
+    subtract,
 )
 
 Facts = dict[Terms, Interval]
@@ -130,6 +133,28 @@ def decide(facts: Facts, op: str, operands: tuple[Number, ...]) -> int | None:
     if any(low != high for low, high in rest):
         return None
     return compute(op, int(first[0]), *(int(low) for low, _ in rest))
+
+
+def anchors(
+    first: Number, first_facts: Facts, second: Number, second_facts: Facts
+) -> tuple[tuple[Number, Interval], ...]:
+    """For a value that is `first` under one set of facts, and `second` under the other."""
+    found = []
+    for anchor, other, facts in ((first, second, second_facts), (second, first, first_facts)):
+        if isinstance(anchor, Linear) and (excess := bounds(facts, subtract(other, anchor))) != ANY:
+            found.append((anchor, (min(excess[0], 0), max(excess[1], 0))))
+    return tuple(found)
+
+
+def anchored_bounds(number: Linear) -> Interval:
+    """Bounds that hold on every path. They know that `min(start + 2, n) - start` is at most 2."""
+    low, high = static_bounds(number)
+    for symbol, factor in number.terms:
+        for anchor, excess in symbol.anchors:
+            rest = add(subtract(number, Linear(((symbol, factor),), 0)), scale(anchor, factor))
+            (least, most), (below, above) = static_bounds(rest), _scaled(excess, factor)
+            low, high = max(low, least + below), min(high, most + above)
+    return low, high
 
 
 def static_bounds(number: Number) -> Interval:

@@ -37,7 +37,7 @@ TIMES = ("is entered", "runs twice or more", "runs three times or more", "runs f
 class LoopSummary:
     """What earlier visits showed of a loop, at one place in the chain of calls."""
 
-    changes: set[tuple[Hashable, int]] = field(default_factory=set)
+    changes: dict[tuple[Hashable, int], None] = field(default_factory=dict)  # in order, since widening makes symbols
     # By the state of flags and queues: whether an iteration leaves it as it found it.
     neutral: dict[Hashable, bool] = field(default_factory=dict)
     points: int = 0  # of its later iterations
@@ -46,9 +46,9 @@ class LoopSummary:
         for base, cells in after.memory.items():
             before = head.memory.get(base)
             if before is None and isinstance(base, ir.Var):  # declared in the body
-                self.changes.update((base, at) for at in cells)
+                self.changes.update(dict.fromkeys((base, at) for at in cells))
             elif before and before is not cells:
-                self.changes.update((base, at) for at, cell in before.items() if cells.get(at) != cell)
+                self.changes.update({(base, at): None for at, cell in before.items() if cells.get(at) != cell})
 
     def widen(self, head: PathState) -> None:
         for base, at in self.changes:
@@ -214,7 +214,7 @@ def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool)
     rounds = 0
     if run.summarising and summary.changes and not keep_bounds:
         summary.widen(head)
-        widened, rounds = summary.changes.copy(), 1
+        widened, rounds = set(summary.changes), 1
     while True:
         is_exact = rounds == 0 and not keep_bounds
         state = head.copy()

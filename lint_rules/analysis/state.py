@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings import Location
-from ascinterp.lint_rules.analysis.facts import Facts, bounds, join_facts
+from ascinterp.lint_rules.analysis.facts import Facts, anchors, bounds, join_facts
 from ascinterp.lint_rules.analysis.values import (
     AbstractBuffer,
     AbstractPointer,
@@ -187,10 +187,15 @@ def join_alike(states: list[PathState], widen: bool) -> list[PathState]:
 
 def forget_most_disputed(states: list[PathState]) -> None:
     disputes = Counter(channel for state in states[1:] for channel in disputed(states[0], state))
-    channel = disputes.most_common(1)[0][0]
+    channel = min(disputes, key=lambda each: (-disputes[each], channel_order(each)))
     for state in states:
         state.forget(channel)
         state.already_failed -= {channel}
+
+
+def channel_order(channel: FlagOrQueue) -> tuple[str, int]:
+    """An order that no hash or address decides: queues as they were made, then events by name."""
+    return ("", channel.serial) if isinstance(channel, AbstractBuffer) else (str(channel), 0)
 
 
 def disputed(first: PathState, second: PathState) -> list[FlagOrQueue]:
@@ -201,7 +206,7 @@ def disputed(first: PathState, second: PathState) -> list[FlagOrQueue]:
         for channel in first.untracked ^ second.untracked
         if first.is_untracked(channel) != second.is_untracked(channel)
     )
-    return [*differing, *untracked, *(first.already_failed ^ second.already_failed)]
+    return [*differing, *sorted((*untracked, *(first.already_failed ^ second.already_failed)), key=channel_order)]
 
 
 def join_all(states: list[PathState]) -> PathState:
@@ -216,7 +221,7 @@ def join(state: PathState, other: PathState, widen: bool = False) -> PathState:
             del state.memory[base]
         elif theirs is not cells:
             state.memory[base] = {
-                at: cell if cell == twin else (cell[0], join_values(cell[1], state.facts, twin[1], other.facts))
+                at: cell if cell == twin else (cell[0], join_values(cell[1], state.facts, twin[1], other.facts, widen))
                 for at, cell in cells.items()
                 if (twin := theirs.get(at)) and twin[0] == cell[0]
             }
@@ -241,12 +246,17 @@ def join_channels(state: PathState, other: PathState) -> None:
     state.blurred &= other.blurred
 
 
-def join_values(first: AbstractValue, first_facts: Facts, second: AbstractValue, second_facts: Facts) -> AbstractValue:
+def join_values(
+    first: AbstractValue, first_facts: Facts, second: AbstractValue, second_facts: Facts, widen: bool = False
+) -> AbstractValue:
     if first == second:
         return first
     if isinstance(first, int | Linear) and isinstance(second, int | Linear):
         one, two = bounds(first_facts, first), bounds(second_facts, second)
-        return blurred((min(one[0], two[0]), max(one[1], two[1])))
+        either = blurred((min(one[0], two[0]), max(one[1], two[1])))
+        if not widen:  # the ends of a loop stand for longer runs too
+            either.terms[0][0].anchors = anchors(first, first_facts, second, second_facts)
+        return either
     if isinstance(first, AbstractPointer) and isinstance(second, AbstractPointer):
         return join_pointers(first, second)
     return None

@@ -24,7 +24,7 @@ _serials = count()
 class Symbol:
     """An unknown integer. One that a non-linear operator made remembers how, as `op` and `operands`."""
 
-    __slots__ = ("bounds", "depth", "is_blurred", "op", "operands", "serial")
+    __slots__ = ("anchors", "bounds", "depth", "is_blurred", "op", "operands", "serial")
 
     def __init__(self, bounds: Interval) -> None:
         self.bounds = bounds
@@ -33,6 +33,8 @@ class Symbol:
         self.operands: tuple[Number, ...] = ()
         self.depth = 0
         self.is_blurred = False  # it comes from values that were known, on paths that were joined
+        # For one of two values, as a minimum is: each of them, and how far above it this one can lie.
+        self.anchors: tuple[tuple[Number, Interval], ...] = ()
 
 
 Terms = tuple[tuple[Symbol, int], ...]
@@ -49,9 +51,10 @@ Number = int | Linear
 class AbstractBuffer:
     """Memory outside the scalar unit's own: a tensor's storage, or a whole on-chip memory."""
 
-    __slots__ = ("end", "memory")
+    __slots__ = ("end", "memory", "serial")
 
     def __init__(self, memory: str = "", end: int | None = None) -> None:
+        self.serial = next(_serials)
         self.end = end  # the offset at which it stops
         self.memory = memory  # "UB", "GM" and so on. If it is known, the buffer starts on a block boundary
 

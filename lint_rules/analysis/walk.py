@@ -255,7 +255,7 @@ class PathWalk:
 
     def _call(self, call: ir.Call, states: list[PathState]) -> list[PathState]:
         evaluator = self.evaluator
-        callees = {evaluator.value(state, call.callee) for state in states}
+        callees = list(dict.fromkeys(evaluator.value(state, call.callee) for state in states))
         for callee in callees:
             if isinstance(callee, ir.Function) and not callee_of(call):
                 for observer in self.observers:
