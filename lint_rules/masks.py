@@ -44,11 +44,8 @@ class MaskCountReused(Rule):
             element, registers = step.call.statics.get("T"), step.value("registers")
             size = element.size if isinstance(element, ir.Type) and element.size else 1
             lanes = REGISTER_BYTES * (registers if isinstance(registers, int) else 1) // size
-            pitches = _factors_of(shapes[0][0], self.suspects[step.call][0])
-            is_packed = all(
-                _sources(step.run.evaluator.number(step.state, each)) <= _sources(turns) for each in pitches
-            )
-            self.is_whole[step.call] = _covers_all_rows(step.number("count"), rows, turns, lanes, is_packed)
+            is_packed = _is_packed(step, self.suspects[step.call][0], shapes[0][0], turns)
+            self.is_whole[step.call] = _may_cover_all_rows(step.number("count"), rows, turns, lanes, is_packed)
 
     def check(self) -> Iterator[Finding]:
         for call, (outer, _) in self.suspects.items():
@@ -89,6 +86,13 @@ def _is_reset(update: ir.Intrinsic, outer: ir.Loop) -> bool:
     return False
 
 
+def _is_packed(step: Step, outer: ir.Loop, counter: ir.Var, turns: Number) -> bool:
+    """Whether the rows may lie end to end: their place follows from nothing but the length of the inner loop."""
+    if pitches := [step.run.evaluator.number(step.state, factor) for factor in _factors_of(counter, outer)]:
+        return all(_sources(pitch) <= _sources(turns) for pitch in pitches)
+    return any(isinstance(each, ir.Intrinsic) and "addr" in each.outputs for each in ir.walk(outer.body))
+
+
 def _factors_of(counter: ir.Var, loop: ir.Loop) -> Iterator[ir.Expr]:
     """What the loop's body multiplies its counter by."""
     nodes = (node for each in ir.walk(loop.body) for expr in each.expressions() for node in expr.walk())
@@ -99,8 +103,7 @@ def _factors_of(counter: ir.Var, loop: ir.Loop) -> Iterator[ir.Expr]:
                     yield other
 
 
-def _covers_all_rows(count: Number, rows: Number, turns: Number, lanes: int, is_packed: bool) -> bool:
-    """Whether it may. With `is_packed`, a row's place depends on nothing but the length of the inner loop."""
+def _may_cover_all_rows(count: Number, rows: Number, turns: Number, lanes: int, is_packed: bool) -> bool:
     if static_bounds(rows)[1] <= 1:
         return True
     if isinstance(count, int):

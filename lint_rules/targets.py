@@ -13,7 +13,6 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.finding import NO_VERDICT
 from ascinterp.findings.ledger import Ledger
-from ascinterp.findings.tables import exemptions
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules.coverage import (
     CHECKED,
@@ -28,8 +27,6 @@ from ascinterp.lint_rules.files import is_header
 from ascinterp.lint_rules.operators import Variant, variants
 from ascinterp.lint_rules.program import Known, Program
 from ascinterp.lint_rules.report import Report
-
-LONE_HEADER = "lone-header"
 
 
 class Target(NamedTuple):
@@ -160,10 +157,10 @@ def _check_source(source: Source, target: Target, known: Known) -> Report:
 
 
 def _in_lone_header(finding: Finding) -> Finding:
-    if finding.rule not in exemptions()[LONE_HEADER].rules:
+    if finding.rule not in ("compile-error", "ub-overflow"):
         return finding
     advice = "no source that includes this header was found; lint one together with it"
-    return replace(finding, exemption=LONE_HEADER, help=advice)
+    return replace(finding, rule="unsupported", severity="note", help=advice)
 
 
 def _real(location: Location) -> Location:
