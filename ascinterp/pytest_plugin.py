@@ -18,7 +18,7 @@ from ascinterp.pytest_totals import COMPARED, PASSED_OVER, REFUSAL, STATUS, WARN
 from ascinterp.verdicts import BAD_CALL, UNDECIDED
 
 if TYPE_CHECKING:
-    from ascinterp.cases.case import Point
+    from ascinterp.cases.case import SweepPoint
     from ascinterp.session import Request, RunReport, SourceCache
 
 TOTALS = pytest.StashKey[Totals]()
@@ -79,7 +79,7 @@ class CaseFile(pytest.File):
         cases = [self.path] if self.path.suffix == ".toml" else cases_of(self.path)
         for case in cases or [self.path.with_suffix(".toml")]:
             try:
-                points: list[Point | None] = [*read_case(case).points()]
+                points: list[SweepPoint | None] = [*read_case(case).points()]
             except UsageError:
                 points = [None]  # it fails when it is run, and the other cases still run
             for point in points:
@@ -111,7 +111,7 @@ class PassedOver(pytest.Item):
 class CaseItem(pytest.Item):
     parent: CaseFile
 
-    def __init__(self, *, case: Path, point: Point | None, **node: Any) -> None:
+    def __init__(self, *, case: Path, point: SweepPoint | None, **node: Any) -> None:
         super().__init__(**node)
         self.case, self.point = case, point
         self.flags = shlex.split(self.config.getoption("ascinterp_flags"))

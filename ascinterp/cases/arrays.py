@@ -30,6 +30,13 @@ FILLS = ("normal", "uniform(a, b)", "arange", "a constant", "a file", "out", "sc
 def make_array(name: str, text: str, folder: Path, names: Mapping[str, Any], seed: int) -> Data:
     """`names` gives what the shape and the fill may use."""
     text = text.strip()
+    *before, last = text.rsplit(maxsplit=1) or [""]
+    if last == "scratch" and before and ("[" not in text or _split(before[0][text.index("[") :])[1]):
+        return _make_array(name, before[0], folder, names, seed)._replace(role="filled scratch")
+    return _make_array(name, text, folder, names, seed)
+
+
+def _make_array(name: str, text: str, folder: Path, names: Mapping[str, Any], seed: int) -> Data:
     head = re.match(r"(\w+)\s*(?=\[)", text)
     if not head:
         if text.endswith(".npy"):
@@ -136,12 +143,22 @@ def _from_file(path: Path, dtype: DType, shape: tuple[int, ...]) -> Data:
         data = files.read_npy(path)
         if data.size != math.prod(shape):
             raise UsageError(f"{path} has shape {list(data.shape)}, but the array has {list(shape)}")
+        check_not_bits(str(path), data.dtype, dtype)
         values = fit(data.values(), shape, str(path))
         return Data(data.raw if data.dtype == dtype else _stored(values, dtype, exact=True), dtype, shape)
     raw = files.read_bytes(path)
     if raw.size != _bytes(shape, dtype):
         raise UsageError(f"{path} has {raw.size:,} bytes, but {dtype.name}{list(shape)} has {_bytes(shape, dtype):,}")
     return Data(raw, dtype, shape)
+
+
+def check_not_bits(file: str, held: DType, wanted: DType) -> None:
+    """NumPy lacks most narrow floats, so people store their bits as integers."""
+    if wanted.kind == "float" and held.kind in ("int", "uint") and held.size == wanted.size <= 2:
+        raise UsageError(
+            f"{file} holds {held.name}, which may be {wanted.name}'s bits or plain numbers: "
+            "save bits as a .bin file with tofile(), or numbers as float32"
+        )
 
 
 def _stored(values: Array, dtype: DType, exact: bool) -> Array:
@@ -194,7 +211,7 @@ class _Fills(Mapping[str, Any]):
         return tidy(self.random.integers(low, high, self.shape, np.int64 if least else np.uint64))
 
     def _alone(self) -> None:
-        raise FormulaError("`out` and `scratch` stand alone")
+        raise FormulaError("`out` stands alone, and `scratch` alone or after the fill")
 
     def __getitem__(self, word: str) -> Any:
         return self.words[word]()

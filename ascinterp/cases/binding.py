@@ -13,21 +13,21 @@ from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
-from ascinterp.machine.dtypes import Array
+from ascinterp.machine.dtypes import DTYPES, Array, dtype_of
 
 MOST_BLOCKS = 65535
 MOST_IN_A_LIST = 4096
 
 
-class Parameter(NamedTuple):
+class KernelParameter(NamedTuple):
     name: str
     type: ir.Type
 
 
-def parameters(kernel: ir.Function) -> list[Parameter]:
+def parameters(kernel: ir.Function) -> list[KernelParameter]:
     """A kernel's parameters as written. One without a name is called by its place, as in `arg0`."""
     pairs = zip(kernel.parameters, kernel.written_types, strict=True)
-    return [Parameter(var.name or f"arg{place}", type) for place, (var, type) in enumerate(pairs)]
+    return [KernelParameter(var.name or f"arg{place}", type) for place, (var, type) in enumerate(pairs)]
 
 
 def check_blocks(blocks: Any) -> int:
@@ -73,7 +73,7 @@ def bind(source: Source, kernel: ir.Function, values: Sequence[Any]) -> list[Arg
     return bound
 
 
-def bind_one(source: Source, kernel: ir.Function, parameter: Parameter, value: Any) -> Argument:
+def bind_one(source: Source, kernel: ir.Function, parameter: KernelParameter, value: Any) -> Argument:
     name, type = parameter
     if isinstance(type, ir.Scalar):
         return number(name, type, value)
@@ -94,6 +94,23 @@ def bind_one(source: Source, kernel: ir.Function, parameter: Parameter, value: A
     if isinstance(value, bytes):
         value = bytearray(as_built(source, kernel, value) if role == "tiling" else value)
     return Allocation(name, memory_of(name, value))
+
+
+def check_element_type(name: str, pointer: ir.Pointer, held: str, advice: str, is_file: bool = False) -> None:
+    """Refuse elements that the kernel would take for others. Bytes, and a type's bits as integers, are meant so."""
+    given, wanted = DTYPES.get(held), dtype_of(pointer.pointee)
+    if given is None or given is wanted or held == "uint8":
+        return
+    if wanted.kind == "other" or wanted.name == "uint8":  # GM_ADDR takes anything, but float64 is NumPy's default
+        is_wrong = is_file and held == "float64"
+    elif "complex" in (given.kind, wanted.kind):
+        is_wrong = held == "float64"
+    elif wanted.kind == "float":
+        is_wrong = given.kind == "float" or given.size != wanted.size or given.kind == "int" and given.size > 2
+    else:
+        is_wrong = given.size != wanted.size or is_file and given.kind == "float"
+    if is_wrong:
+        raise UsageError(f"`{name}` points to {pointer.pointee.name}, but its array holds {held}: {advice}")
 
 
 def null(name: str) -> Allocation:

@@ -31,7 +31,7 @@ class Spec(NamedTuple):
     folder: Path
 
 
-class Point(NamedTuple):
+class SweepPoint(NamedTuple):
     """One launch of a sweep."""
 
     sizes: Mapping[str, Value]
@@ -52,6 +52,7 @@ class Case:
     golden: Spec | None = None
     rtol: float | Mapping[str, float] | None = None
     atol: float | Mapping[str, float] | None = None
+    allow_differing: float | Mapping[str, float] | None = None
     seed: int = 0
     tiling_key: Value | Mapping[str, Value] | None = None
     arch: str | None = None
@@ -69,7 +70,7 @@ class Case:
     def folder(self) -> Path:
         return self.path.parent if self.path else Path()
 
-    def points(self) -> list[Point]:
+    def points(self) -> list[SweepPoint]:
         """Every combination of the sizes, the last one changing fastest."""
         shapes = self._shapes()
         if (count := math.prod(map(len, self.sizes.values())) * len(self.blocks) * len(shapes)) > MOST_POINTS:
@@ -83,7 +84,7 @@ class Case:
             if len(self.blocks) > 1:
                 swept.append(f"blocks={blocks}")
                 flags += ["--blocks", str(blocks)]
-            points.append(Point(chosen, blocks, ", ".join(filter(None, (purpose, *swept))), tuple(flags)))
+            points.append(SweepPoint(chosen, blocks, ", ".join(filter(None, (purpose, *swept))), tuple(flags)))
         return points
 
     def _shapes(self) -> list[tuple[str, dict[str, int]]]:
@@ -153,10 +154,10 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
             return {name: Spec(spec, folder) for name, spec in _checked(key, value, dict, "a table").items()}
         case "golden":
             return Spec(_checked(key, value, str | dict, "a formula, FILE.py:FUNCTION, or a table of files"), folder)
-        case "rtol" | "atol" if isinstance(value, dict):
-            return {name: _at_least(0, f"{key}.{name}", number, int | float) for name, number in value.items()}
-        case "rtol" | "atol":
-            return _at_least(0, key, value, int | float)
+        case "rtol" | "atol" | "allow_differing" if isinstance(value, dict):
+            return {name: _tolerance(key, f"{key}.{name}", number) for name, number in value.items()}
+        case "rtol" | "atol" | "allow_differing":
+            return _tolerance(key, key, value)
         case "seed" | "max_steps" | "n_multiple":
             return _at_least(int(key != "seed"), key, value, int)
         case "tiling_key":
@@ -171,6 +172,9 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
             return tuple(str(folder / _checked(key, item, str, "a list of paths")) for item in _listed(value))
         case "defines":
             macros = _checked(key, value, dict, "a table").items()
+            for name in value:
+                if name in KEYS:
+                    raise misplaced(name, key)
             return {name: macro_text(_checked(f"defines.{name}", text, Value, "text")) for name, text in macros}
         case "expect":
             return tuple(_checked(key, item, str, "a rule's name, or a list of them") for item in _listed(value))
@@ -178,6 +182,17 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
 
 
 KEYS = [name for name in Case.__dataclass_fields__ if name not in ("path", "replaced", "is_overridden")]
+
+
+def misplaced(key: str, table: str) -> UsageError:
+    return UsageError(f"`{key}` is under [{table}]: in TOML, it must come before the first [table]")
+
+
+def _tolerance(kind: str, key: str, value: Any) -> Any:
+    number = _at_least(0, key, value, int | float)
+    if kind == "allow_differing" and number > 1:
+        raise UsageError(f"`{key}` is a share from 0 to 1, such as 0.02, not {number}")
+    return number
 
 
 def _checked(key: str, value: Any, kinds: Any, wanted: str) -> Any:

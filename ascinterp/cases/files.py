@@ -30,8 +30,12 @@ class Data(NamedTuple):
     raw: Array  # bytes
     dtype: DType
     shape: tuple[int, ...]
-    role: str = "in"  # or "out" or "scratch", which start unwritten
+    role: str = "in"  # or "out" or "scratch", which start unwritten; or "filled scratch"
     is_complex: bool = False  # the last axis is then the real and the imaginary part
+
+    @property
+    def starts_unwritten(self) -> bool:
+        return self.role in ("out", "scratch")
 
     @property
     def type_name(self) -> str:

@@ -1,27 +1,36 @@
 """Works out what a case expects of each output: by a formula, a Python function or files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ascinterp.cases import files
-from ascinterp.cases.arrays import fit, make_array, numbers
+from ascinterp.cases.arrays import check_not_bits, fit, make_array, numbers
 from ascinterp.cases.case import Spec
 from ascinterp.cases.files import DATA_SUFFIXES, Data
-from ascinterp.cases.inputs import Inputs, blame
+from ascinterp.cases.inputs import Inputs, Lazy, blame
 from ascinterp.errors import UsageError
+from ascinterp.golden.elements import as_real, is_integer
 from ascinterp.golden.formula import Formula, assigned_names
+from ascinterp.golden.terms import TermFormula, Terms
+from ascinterp.golden.tolerance import guessed_terms
+from ascinterp.golden.typical import typical_sizes
 from ascinterp.machine.dtypes import Array
 from ascinterp.suggest import suggest
+
+F = TypeVar("F", bound=Formula)
 
 
 class Expected(NamedTuple):
     values: Mapping[str, Array] = {}  # each in its output's shape
     covered: Mapping[str, Array] = {}  # where only some elements are given, which
     hints: tuple[str, ...] = ()  # for the report of a mismatch
+    terms: Mapping[str, Callable[[], Terms]] = {}  # for the default tolerance
 
 
 def expected(golden: Spec | None, inputs: Inputs) -> Expected:
@@ -44,7 +53,13 @@ def expected(golden: Spec | None, inputs: Inputs) -> Expected:
         if not found.values:
             raise UsageError("it gives no output")
         values = {n: fit(v, _array(n, inputs).shape, f"its `{n}`").copy() for n, v in found.values.items()}
-        return found._replace(values=values)
+        shapes = [data.shape for data in inputs.arrays.values() if data.role == "in"]
+        guesses = {name: partial(_guessed_terms, value, shapes) for name, value in values.items()}
+        return found._replace(values=values, terms={**guesses, **found.terms})
+
+
+def _guessed_terms(want: Array, input_shapes: list[tuple[int, ...]]) -> Terms:
+    return guessed_terms(as_real(want), input_shapes)
 
 
 def outputs(inputs: Inputs) -> list[str]:
@@ -65,28 +80,86 @@ def _only_output(inputs: Inputs) -> str:
 
 
 def _formula(text: str, inputs: Inputs) -> Expected:
-    """One that assigns a whole list is run once for each of its tensors."""
-    lengths = [inputs.lists[name] for name in assigned_names(text) if name in inputs.lists]
-    shapes = {name: data.shape for name, data in inputs.arrays.items() if data.role != "in"}
-    booleans = {name for name, data in inputs.arrays.items() if data.dtype.kind == "bool"}
-    complexes = {name for name, data in inputs.arrays.items() if data.is_complex}
+    scope = inputs.scope()
+
+    @cache
+    def first_value(name: str) -> Any:
+        """Kept, since the terms are worked out after the launch, if at all."""
+        value = scope[name]
+        is_shared = isinstance(value, np.ndarray) and name in inputs.arrays and inputs.arrays[name].dtype.bits == 64
+        return value.copy() if is_shared else value
+
+    names = Lazy(lambda: list(scope), first_value)
     values: dict[str, Array] = {}
     covered: dict[str, Array] = {}
-    for place in range(max(lengths)) if lengths else [None]:
-        formula = Formula(
-            inputs.scope(), shapes, lists=inputs.lists, place=place, booleans=booleans, complexes=complexes
-        )
+    for formula in _formulas(Formula, text, names, inputs):
         formula.run(text)
-        values |= {name: value for name, value in formula.assigned.items() if name in inputs.arrays}
+        values |= _assigned(formula, inputs)
         covered |= formula.covered
-    if formula.bare is not None:
-        if _only_output(inputs) in complexes:
-            raise UsageError("the output is complex: assign its `.real` and its `.imag`")
-        values[_only_output(inputs)] = formula.bare
     if not values and formula.assigned:
         last = list(formula.assigned)[-1]
         raise UsageError(f"it assigns `{last}`, but no array argument{suggest(last, outputs(inputs) or inputs.arrays)}")
-    return Expected(values, covered, tuple(dict.fromkeys(formula.readings)))
+    _check_spelling(formula, values, inputs)
+
+    @cache
+    def all_terms() -> dict[str, Terms]:
+        found = {}
+        for follower in _formulas(TermFormula, text, names, inputs):
+            for name in inputs.sums:
+                if name in text and not is_integer(total := names[name]):
+                    follower.set_sizes(total, typical_sizes(total))
+            follower.run(text)
+            for name, value in _assigned(follower, inputs).items():
+                found[name] = Terms(fit(follower.sizes(value), inputs.arrays[name].shape, name), follower.growth)
+        return found
+
+    def terms_of(name: str) -> Terms:
+        return all_terms()[name]
+
+    terms = {name: partial(terms_of, name) for name in values if not inputs.arrays[name].is_complex}
+    return Expected(values, covered, tuple(dict.fromkeys(formula.readings)), terms)
+
+
+def _formulas(kind: type[F], text: str, names: Mapping[str, Any], inputs: Inputs) -> Iterator[F]:
+    """One that assigns a whole list is run once for each of its tensors."""
+    lengths = [inputs.lists[name] for name in assigned_names(text) if name in inputs.lists]
+    shapes = {name: data.shape for name, data in inputs.arrays.items() if data.starts_unwritten}
+    booleans = {name for name, data in inputs.arrays.items() if data.dtype.kind == "bool"}
+    complexes = {name for name, data in inputs.arrays.items() if data.is_complex}
+    for place in range(max(lengths)) if lengths else [None]:
+        yield kind(names, shapes, lists=inputs.lists, place=place, booleans=booleans, complexes=complexes)
+
+
+def _assigned(formula: Formula, inputs: Inputs) -> dict[str, Array]:
+    values = {name: value for name, value in formula.assigned.items() if name in inputs.arrays}
+    if formula.bare is not None:
+        name = _only_output(inputs)
+        if inputs.arrays[name].is_complex:
+            raise UsageError("the output is complex: assign its `.real` and its `.imag`")
+        if name in values:
+            raise UsageError(f"it assigns `{name}`, and then ends in an expression that assigns nothing")
+        values[name] = formula.bare
+    return values
+
+
+def _check_spelling(formula: Formula, values: Mapping[str, Array], inputs: Inputs) -> None:
+    """A misspelt output would be a temporary, and the real one would go uncompared."""
+    given = {inputs.aliases.get(name, name).partition("[")[0] for name in values}
+    others = {name.partition("[")[0]: data for name, data in inputs.arrays.items() if name not in values}
+    lacking = [name for name, data in others.items() if data.role == "out" and name not in {*given, *inputs.aliases}]
+    for name in formula.assigned:
+        if name in inputs.arrays:
+            continue
+        if name in formula.unread and (lacking or _resembles(name, others, 0.6)):
+            raise UsageError(
+                f"it assigns `{name}`, which is no array argument and is never used{suggest(name, lacking or others)}"
+            )
+        if _resembles(name, lacking, 0.8):
+            raise UsageError(f"it assigns `{name}`, and not the output of nearly that name{suggest(name, lacking)}")
+
+
+def _resembles(name: str, others: Iterable[str], cutoff: float) -> bool:
+    return bool(get_close_matches(name.lower(), [other.lower() for other in others], cutoff=cutoff))
 
 
 def _entry(name: str, text: Any, folder: Path, inputs: Inputs) -> Array:
@@ -96,6 +169,8 @@ def _entry(name: str, text: Any, folder: Path, inputs: Inputs) -> Array:
     if text.strip().endswith(".bin") and not re.match(r"\s*\w+\s*\[", text):
         text = f"{output.type_name}{list(output.declared_shape or (1,))} {text}"
     data = make_array(name, text, folder, inputs.scope(), seed=0)
+    if not re.match(r"\s*\w+\s*\[", text):
+        check_not_bits(text, data.dtype, output.dtype)
     if data.size != output.size:
         raise UsageError(f"{text} has shape {list(data.shape)}, but `{name}` has {list(output.shape)}")
     return data.values()

@@ -12,8 +12,8 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.arrays import make_array, numbers
-from ascinterp.cases.binding import check_blocks, check_list, null, parameters, roles
-from ascinterp.cases.case import KEYS, Case, Point
+from ascinterp.cases.binding import check_blocks, check_element_type, check_list, null, parameters, roles
+from ascinterp.cases.case import KEYS, Case, SweepPoint, misplaced
 from ascinterp.cases.files import COMPLEX_PARTS, Data
 from ascinterp.cases.structs import number, pack, unpack
 from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read
@@ -29,6 +29,7 @@ from ascinterp.suggest import suggest
 DEEPEST = 16  # definitions that wait on one another, and tables within tables
 DEFAULT_WORKSPACE = 32 << 20
 DECISIONS = ("blocks", "tiling_key", "workspace")  # what a tiling function may return beside the fields
+_WORKSPACE = re.compile(r"(?i:work_?space)|^(work|ws)(_?(?i:gm))?$")
 _REPEATED = re.compile(r"([^\[]+)\*\s*(\w+\s*\[.*)", re.DOTALL)
 
 
@@ -67,7 +68,9 @@ def blame(what: str) -> Iterator[None]:
 
 
 class Inputs:
-    def __init__(self, source: Source, kernel: ir.Function, case: Case, point: Point) -> None:
+    sums: tuple[str, ...] = ()  # names in `scope` whose values the kernel gets by adding up, with rounding
+
+    def __init__(self, source: Source, kernel: ir.Function, case: Case, point: SweepPoint) -> None:
         """`kernel` gives the parameters. `self.source` becomes the variant that this launch needs."""
         self._source, self._kernel, self._case, self._point = source, kernel, case, point
         self._types = dict(parameters(kernel))
@@ -88,7 +91,7 @@ class Inputs:
             self._get("argument", name)
         order = list(self._types)
         self.arrays = dict(sorted(self.arrays.items(), key=lambda item: order.index(item[0].partition("[")[0])))
-        for name in case.replaced.keys() - self._patched:
+        for name in sorted(case.replaced.keys() - self._patched):
             raise UsageError(f"`{name}` is not known to hold a struct, so --arg cannot replace a field of it")
         self.arguments = [self._arguments[name] for name in self._types]
         self.blocks: int = self._get("setting", "blocks")
@@ -115,15 +118,21 @@ class Inputs:
 
         return Lazy(names, get)
 
+    def is_workspace(self, name: str) -> bool:
+        """By the operator's build, or by its name."""
+        return self._roles.get(name) == "workspace" or _WORKSPACE.search(name) is not None
+
     def _check_names(self) -> None:
         signature = f"`{self._kernel.name}({', '.join(self._types)})`"
         for name in self._case.args:
             if name in KEYS and name not in self._types:
-                raise UsageError(f"`{name}` is under [args]: in TOML, it must come before the first [table]")
+                raise misplaced(name, "args")
             if name not in self._types:
                 raise UsageError(f"{signature} has no parameter `{name}`{suggest(name, self._types)}")
-        for name in self._point.sizes.keys() & KEYS - self._types.keys() - {"blocks", "kernel", "source"}:
-            raise UsageError(f"`{name}` is under [sizes]: in TOML, it must come before the first [table]")
+        for name in self._point.sizes:
+            is_size = name in ("kernel", "source") or name == "blocks" and self._point.blocks is not None
+            if name in KEYS and name not in self._types and not is_size:
+                raise misplaced(name, "sizes")
         given = {*self._case.args, *(n for n in self._point.sizes if isinstance(self._types.get(n), ir.Scalar))}
         if missing := [name for name in self._types if name not in given and self._roles.get(name) != "workspace"]:
             names = ", ".join(f"`{name}`" for name in missing)
@@ -235,7 +244,7 @@ class Inputs:
                 raise UsageError(f"a list may have {MOST_ELEMENTS:,} elements in all")
         self.arrays |= tensors
         self.lists[name] = len(tensors)
-        allocations = [Allocation(key, data.raw, unwritten=data.role != "in") for key, data in tensors.items()]
+        allocations = [Allocation(key, data.raw, unwritten=data.starts_unwritten) for key, data in tensors.items()]
         self._arguments[name] = TensorList(name, allocations, [data.declared_shape for data in tensors.values()])
         return tuple(tensors.values())
 
@@ -295,8 +304,10 @@ class Inputs:
         is_tiling = role == "tiling" or is_untyped and name in self._case.replaced and self._is_tiling(name)
         if is_tiling and data.dtype.name == "uint8" and data.role == "in":
             return self._tiling_bytes(name, data.raw.tobytes())
+        if isinstance(spec, str) and "[" not in spec and data.type_name != "uint8":
+            check_element_type(name, type, data.type_name, f"write `TYPE[SHAPE] {spec}` to state the type", True)
         self.arrays[name] = data
-        self._arguments[name] = Allocation(name, data.raw, unwritten=data.role != "in")
+        self._arguments[name] = Allocation(name, data.raw, unwritten=data.starts_unwritten)
         if isinstance(type.pointee, ir.Struct) and data.raw.size == type.pointee.size and data.role == "in":
             data.raw[:] = np.frombuffer(self._patch(name, type.pointee, data.raw.tobytes()), np.uint8)
             return unpack(type.pointee, data.raw.tobytes())

@@ -1,40 +1,32 @@
 """The one path from a case to its launches and their verdicts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
 from ascinterp import ir
-from ascinterp.cases.case import Case, Point
-from ascinterp.cases.files import Data
-from ascinterp.cases.goldens import Expected, expected, outputs
+from ascinterp.cases.case import Case, SweepPoint
+from ascinterp.cases.expectation import Expectation
 from ascinterp.cases.inputs import Inputs
 from ascinterp.cases.starter import starter_case
 from ascinterp.cases.variants import any_instance
-from ascinterp.checks import last_writers
 from ascinterp.errors import UsageError
-from ascinterp.findings import Finding, exit_status
-from ascinterp.findings.text import plural
+from ascinterp.findings import Finding
 from ascinterp.frontend import Source
-from ascinterp.golden.compare import Comparison, tolerance_for
-from ascinterp.golden.patterns import Describer, Mismatch
-from ascinterp.golden.report import mismatch_finding
+from ascinterp.golden.compare import Comparison
+from ascinterp.golden.patterns import Describer
+from ascinterp.golden.tolerance import FEW
 from ascinterp.interpreter.launch import launch
-from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
-from ascinterp.machine.memory import Memory
-from ascinterp.suggest import suggest
 
 
 @dataclass
 class Outcome:
     """One launch, and how its outputs compare."""
 
-    point: Point
+    point: SweepPoint
     inputs: Inputs  # its arrays now hold what the kernel left in them
     machine: Machine
     findings: list[Finding]
@@ -72,13 +64,13 @@ class Job:
         """As the user should see it, if some of the source is not the user's."""
         return finding
 
-    def prepare(self, point: Point) -> Inputs:
+    def prepare(self, point: SweepPoint) -> Inputs:
         with self._blame_case(point):
             return Inputs(self.source, self.kernel, self.case, point)
 
     def launch(
         self,
-        point: Point,
+        point: SweepPoint,
         observers: Sequence[Observer] = (),
         describers: Sequence[Describer] = (),
         inputs: Inputs | None = None,
@@ -86,74 +78,43 @@ class Job:
         """`observers` watch beside the checks. `describers` may put a mismatch in the caller's own terms."""
         inputs = inputs or self.prepare(point)
         with self._blame_case(point):
-            golden = expected(self.case.golden, inputs)
-            tolerances = {name: self._tolerances(name, golden) for name in golden.values}
+            expectation = Expectation(self.case, inputs)
+            self._check_can_fail(expectation)
         settings = replace(self.settings, tiling_key=inputs.tiling_key)
         machine = launch(
             inputs.source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
         )
         outcome = Outcome(point, inputs, machine, machine.findings)
-        if not machine.completed:
-            return outcome
-        memories = {memory.whole.name: memory for memory in machine.allocations}
-        memories |= {alias: memories[name] for alias, name in inputs.aliases.items()}
-        for name, want in golden.values.items():
-            data = inputs.arrays[name]
-            covered = golden.covered.get(name, np.ones(data.shape, bool))
-            tolerance = tolerance_for(data.dtype, *tolerances[name])
-            unwritten = _unwritten(data, memories[name])
-            comparison = Comparison(name, data.dtype, data.values(), want, unwritten, covered, tolerance)
-            outcome.comparisons.append(comparison)
-            if comparison.differing:
-                ids, writers = last_writers(machine, memories[name], _offsets(data))
-                mismatch = Mismatch(comparison, ids.reshape(data.shape), writers)
-                causes = [cause.rule for cause in machine.ledger.errors("spoils-data")]
-                hints = [f"mend the {rule} error first: it may be the cause" for rule in causes[:1]] + [*golden.hints]
-                if data.role == "in" and (ids < 0).all():
-                    hints.append(f"the golden assigns `{name}`, which makes it an output; a temporary needs a new name")
-                finding = mismatch_finding(mismatch, self.kernel.location, describers, hints)
-                machine.ledger.add(replace(finding, exemption="after-spoiled-data" if causes else ""))
-        outcome.findings = machine.findings
-        outcome.uncompared = [name for name in outputs(inputs) if name not in golden.values]
-        if not exit_status(outcome.findings):
-            for name in outcome.uncompared:
-                outcome.findings += self._gaps(name, _unwritten(inputs.arrays[name], memories[name]))
+        if machine.completed:
+            outcome.comparisons = expectation.judge(machine, self.kernel.location, describers)
+            outcome.findings, outcome.uncompared = machine.findings, expectation.uncompared
         return outcome
 
-    def _tolerances(self, name: str, golden: Expected) -> list[float | None]:
-        chosen = []
-        for key, setting in (("rtol", self.case.rtol), ("atol", self.case.atol)):
-            known = {key.partition("[")[0] for key in golden.values}
-            for other in setting.keys() - known if isinstance(setting, Mapping) else ():
-                raise UsageError(f"`{key}` names `{other}`, which has no golden{suggest(other, golden.values)}")
-            chosen.append(setting.get(name.partition("[")[0]) if isinstance(setting, Mapping) else setting)
-        return chosen
+    def _check_can_fail(self, expectation: Expectation) -> None:
+        """A few elements may be NaN or tiny by chance. That is no fault of a sweep whose other launches can fail."""
+        for name, reason in expectation.why_it_cannot_fail().items():
+            if expectation.golden.values[name].size >= FEW or not self._can_fail_somewhere(name):
+                raise UsageError(f"golden: {reason}")
 
-    def _gaps(self, name: str, unwritten: Array) -> Iterator[Finding]:
-        """With no golden, nothing says that every element is due, so this is only likely a fault."""
-        if count := np.count_nonzero(unwritten):
-            first = ", ".join(map(str, np.argwhere(unwritten)[0]))
-            message = f"`{name}` is left unwritten in {count:,} of {plural(unwritten.size, 'element')}, from [{first}]"
-            help = f"if `{name}` need not be filled, mark it `scratch` instead of `out`"
-            yield Finding("golden-mismatch", "warning", message, self.kernel.location, help=help)
+    def _can_fail_somewhere(self, name: str) -> bool:
+        points = [] if name in self._able_to_fail else self.case.points()
+        for point in reversed(points):
+            other = Expectation(self.case, self.prepare(point))
+            want = other.golden.values.get(name)
+            if want is not None and want.size and name not in other.why_it_cannot_fail():
+                self._able_to_fail.add(name)
+                break
+        return name in self._able_to_fail
+
+    @cached_property
+    def _able_to_fail(self) -> set[str]:
+        return set()
 
     @contextmanager
-    def _blame_case(self, point: Point) -> Iterator[None]:
+    def _blame_case(self, point: SweepPoint) -> Iterator[None]:
         self.kernel  # noqa: B018 - a kernel that cannot be found is not the case's fault
         try:
             yield
         except UsageError as error:
             where = f"{self.case.path}{', with the flags' * self.case.is_overridden}: " if self.case.path else ""
             raise UsageError(f"{where}{error}" + (f" (at {point.label})" if point.label else "")) from None
-
-
-def _offsets(data: Data) -> Array:
-    """The first byte of each element."""
-    return np.arange(data.size) * data.dtype.bits // 8
-
-
-def _unwritten(data: Data, memory: Memory) -> Array:
-    if memory.tags is None or not memory.tags.any():
-        return np.zeros(data.shape, bool)
-    tags = memory.tags[_offsets(data)] if data.dtype.bits < 8 else memory.tags.reshape(data.size, -1).any(axis=1)
-    return np.asarray(tags != 0).reshape(data.shape)

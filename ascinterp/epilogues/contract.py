@@ -20,7 +20,7 @@ GENERATED = str(DRIVER / "generated.asc")  # never on disk
 MOST_FIELDS = 200
 
 
-class Field(NamedTuple):
+class ParamsField(NamedTuple):
     """A number or a pointer in Params."""
 
     name: str  # in a case file, such as `scale` or `inner_scale`
@@ -32,7 +32,7 @@ class Field(NamedTuple):
 class Contract:
     name: str  # the class, with its template arguments
     declared: Class
-    fields: list[Field]
+    fields: list[ParamsField]
     accumulator: ir.Type | None  # its element type, if the class says
     takes_offset: bool
     context: ir.Struct | None  # the TileContext that it takes, if any
@@ -75,7 +75,7 @@ def read_contract(header: str, options: Options, name: str) -> Contract:
     if problem:
         raise KernelError(errors) if (errors := source.unit().problems) else _breach(declared, *problem)
     assert params
-    fields: list[Field] = []
+    fields: list[ParamsField] = []
     for field in _leaves("", params):
         if len(fields) == MOST_FIELDS:
             raise UsageError(f"`{name}::Params` has more than {MOST_FIELDS} numbers and pointers")
@@ -131,7 +131,7 @@ def _breach(declared: Class, problem: str, help: str, method: str) -> KernelErro
     return KernelError([Finding("epilogue-contract", "error", f"`{declared.name}` {problem}", location, help=help)])
 
 
-def _leaves(path: str, type: ir.Type) -> Iterator[Field]:
+def _leaves(path: str, type: ir.Type) -> Iterator[ParamsField]:
     if isinstance(type, ir.Struct):
         for field in type.named_fields():
             yield from _leaves(f"{path}.{field.name}".removeprefix("."), field.type)
@@ -139,4 +139,4 @@ def _leaves(path: str, type: ir.Type) -> Iterator[Field]:
         for index in range(type.count):
             yield from _leaves(f"{path}[{index}]", type.element)
     elif isinstance(type, ir.Scalar | ir.Pointer):
-        yield Field(path.replace(".", "_").replace("[", "_").replace("]", ""), path, type)
+        yield ParamsField(path.replace(".", "_").replace("[", "_").replace("]", ""), path, type)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ascinterp import ir
-from ascinterp.cases.case import KEYS, Case, Point, Value
+from ascinterp.cases.case import KEYS, Case, SweepPoint, Value
 from ascinterp.cases.inputs import Inputs, Lazy
 from ascinterp.cases.job import Job, Outcome
-from ascinterp.epilogues.contract import Contract, Field, around, read_contract
+from ascinterp.epilogues.contract import Contract, ParamsField, around, read_contract
 from ascinterp.epilogues.kernel import KERNEL, driver_for, own_parameters
 from ascinterp.epilogues.matmul import GROUP_LIST, Matmul
 from ascinterp.epilogues.reports import ByteStrides, as_refusal, with_layout, without_driver
@@ -59,7 +59,7 @@ def _job(header: str, options: Options, case: Case, settings: Settings) -> Job:
     return EpilogueJob(driver_for(header, options, contract, matmul, fields), case, settings, header, contract, matmul)
 
 
-def _given_fields(contract: Contract, matmul: Matmul, case: Case) -> list[Field]:
+def _given_fields(contract: Contract, matmul: Matmul, case: Case) -> list[ParamsField]:
     """A field that is named like one of the driver's parameters, such as `n`, receives the same value."""
     own, names = own_parameters(matmul), [field.name for field in contract.fields]
     params = f"`{contract.declared.name}::Params`"
@@ -92,6 +92,7 @@ def _completed(case: Case, matmul: Matmul) -> Case:
 class EpilogueInputs(Inputs):
     """Once the arguments are made, a golden may also name the product and each row's group."""
 
+    sums = ("acc",)
     matmul: Matmul | None = None
 
     def scope(self, native: bool = False, sizes_first: bool = False) -> Mapping[str, Any]:
@@ -126,7 +127,7 @@ class EpilogueJob(Job):
     def reworded(self, finding: Finding) -> Finding:
         return without_driver(finding, self.contract.declared.location)
 
-    def prepare(self, point: Point) -> Inputs:
+    def prepare(self, point: SweepPoint) -> Inputs:
         with self._blame_case(point):
             inputs = EpilogueInputs(self.source, self.kernel, self.case, point)
             self.matmul.check_sizes(inputs.sizes)
@@ -136,7 +137,7 @@ class EpilogueJob(Job):
 
     def launch(
         self,
-        point: Point,
+        point: SweepPoint,
         observers: Sequence[Observer] = (),
         describers: Sequence[Describer] = (),
         inputs: Inputs | None = None,

@@ -6,7 +6,7 @@ No text of a case goes in but the class's checked name. Values arrive as argumen
 from collections.abc import Sequence
 
 from ascinterp import ir
-from ascinterp.epilogues.contract import DRIVER, Contract, Field, around
+from ascinterp.epilogues.contract import DRIVER, Contract, ParamsField, around
 from ascinterp.epilogues.matmul import C_NAMES, GROUP_LIST, OPERANDS, SCALES, Matmul
 from ascinterp.errors import KernelError
 from ascinterp.findings import Finding
@@ -50,7 +50,9 @@ def own_parameters(matmul: Matmul) -> dict[str, str]:
     return dict.fromkeys(matmul.arrays, "GM_ADDR") | dict.fromkeys(sizes, "int64_t")
 
 
-def driver_for(header: str, options: Options, contract: Contract, matmul: Matmul, fields: Sequence[Field]) -> Source:
+def driver_for(
+    header: str, options: Options, contract: Contract, matmul: Matmul, fields: Sequence[ParamsField]
+) -> Source:
     """`fields` become parameters. The other fields of Params keep their defaults."""
     source = around(header, options, _text(contract, matmul, fields, signals=False))
     for statement in ir.reachable(source.kernel(KERNEL)):
@@ -60,8 +62,8 @@ def driver_for(header: str, options: Options, contract: Contract, matmul: Matmul
     return source
 
 
-def _text(contract: Contract, matmul: Matmul, fields: Sequence[Field], signals: bool) -> str:
-    def type_of(field: Field) -> str:
+def _text(contract: Contract, matmul: Matmul, fields: Sequence[ParamsField], signals: bool) -> str:
+    def type_of(field: ParamsField) -> str:
         return f"AscendC::Std::remove_cvref_t<decltype(Some<AscTested::Params>().{field.path})>"
 
     parameters = own_parameters(matmul)

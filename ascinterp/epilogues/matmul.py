@@ -92,7 +92,7 @@ class Matmul:
         start, end = (_GROUP_START.replace("G", group) for group in ("arange", "(arange + 1)"))
         usual[GROUP_LIST] = f"int64[groups] {end} - {start}"
         specs = {name: Spec(usual[name], Path()) for name in self.arrays}
-        for name in specs.keys() & given.keys():
+        for name in sorted(specs.keys() & given.keys()):
             value, folder = given[name]
             if name == GROUP_LIST and isinstance(value, list):
                 specs[name] = Spec(np.array(value, np.int64), folder)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ascinterp import ir
-from ascinterp.epilogues.contract import Contract, Field
+from ascinterp.epilogues.contract import Contract, ParamsField
 from ascinterp.epilogues.kernel import own_parameters
 from ascinterp.epilogues.matmul import OPERANDS, Matmul
 from ascinterp.golden.elements import TYPE_NAMES
@@ -44,7 +44,7 @@ def starter_case(header: str, contract: Contract, matmul: Matmul, kernel: ir.Fun
     return "\n".join(lines)
 
 
-def _array(field: Field, bound: dict[str, ir.Type], is_out: bool, is_grouped: bool) -> str:
+def _array(field: ParamsField, bound: dict[str, ir.Type], is_out: bool, is_grouped: bool) -> str:
     assert isinstance(field.type, ir.Pointer)
     element = bound.get(field.path.rpartition(".")[2], field.type.pointee)
     name = dtype_of(element).name if isinstance(element, ir.Scalar) else ""

@@ -95,7 +95,7 @@ def _power(a: Array, b: Array) -> Array:
     return _real(np.power)(a, b)
 
 
-def _axes(x: Array, axis: Array | None, more: tuple[Array, ...] = ()) -> tuple[int, ...]:
+def axes_of(x: Array, axis: Array | None, more: tuple[Array, ...] = ()) -> tuple[int, ...]:
     if axis is None:
         return (-1,) * min(x.ndim, 1)
     axes = tuple(map(whole, (axis, *more)))
@@ -107,14 +107,14 @@ def _axes(x: Array, axis: Array | None, more: tuple[Array, ...] = ()) -> tuple[i
 def _reduction(function: Callable[..., Any]) -> Function:
     def apply(x: Array, axis: Array | None = None, *more: Array) -> Array:
         (x,) = _widened(magnitude(x) * x.size, x) if is_integer(x) and function is np.sum else (x,)
-        axes = _axes(x, axis, more)
+        axes = axes_of(x, axis, more)
         return tidy(function(x, axis=axes[0] if len(axes) == 1 else axes or None, keepdims=True))
 
     return apply
 
 
 def _mean(x: Array, axis: Array | None = None, *more: Array) -> Array:
-    count = math.prod(x.shape[number] for number in _axes(x, axis, more))
+    count = math.prod(x.shape[number] for number in axes_of(x, axis, more))
     return tidy(_reduction(np.sum)(as_real(x), axis, *more) / count)
 
 
@@ -122,7 +122,7 @@ def _along(function: Callable[..., Any]) -> Function:
     def apply(x: Array, axis: Array | None = None) -> Array:
         (x,) = _widened(magnitude(x) * x.size, x) if is_integer(x) and function is np.cumsum else (x,)
         x = np.atleast_1d(x)
-        return tidy(function(x, axis=_axes(x, axis)[0]))
+        return tidy(function(x, axis=axes_of(x, axis)[0]))
 
     return apply
 

@@ -1,5 +1,6 @@
 """Compares an output with its golden, and measures the error."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -7,28 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp.golden.elements import as_real, cast, is_integer, spacing
+from ascinterp.golden.terms import Terms
+from ascinterp.golden.tolerance import Tolerance, default_atol, guessed_terms
 from ascinterp.machine.dtypes import Array, DType
-
-# Types without an entry allow one step of their own precision, or nothing if they are integers.
-_TOLERANCES = {"float64": 1e-12, "float32": 1e-5, "float16": 1e-3, "bfloat16": 8e-3, "float8_e8m0": 0.0}
-
-
-class Tolerance(NamedTuple):
-    """An element passes if |got - want| <= atol + rtol * |want|."""
-
-    rtol: float
-    atol: float
-
-    def __str__(self) -> str:
-        return f"rtol {self.rtol:g}, atol {self.atol:g}" if any(self) else "exact"
-
-
-def tolerance_for(dtype: DType, rtol: float | None = None, atol: float | None = None) -> Tolerance:
-    if dtype.kind != "float" or dtype.name in _TOLERANCES:
-        default = Tolerance(*[_TOLERANCES.get(dtype.name, 0.0)] * 2)
-    else:
-        default = Tolerance(*spacing(np.array([1.0, 0.0]), dtype).tolist())
-    return Tolerance(default.rtol if rtol is None else rtol, default.atol if atol is None else atol)
 
 
 class Errors(NamedTuple):
@@ -51,6 +33,7 @@ class Comparison:
     unwritten: Array
     covered: Array  # which elements the golden gives
     tolerance: Tolerance
+    terms: Callable[[], Terms] | None = None  # asked only if `rtol` alone does not pass every element
 
     @cached_property
     def distance(self) -> Array:
@@ -63,18 +46,74 @@ class Comparison:
         return distance
 
     @cached_property
-    def wrong(self) -> Array:
+    def atol(self) -> Array:
+        """One for all elements, or one for each."""
+        if self.tolerance.atol is not None or not self._beyond_rtol.any():
+            return np.asarray(self.tolerance.atol or 0.0)
+        want = np.where(self.covered, as_real(self.want), 0.0)
+        with np.errstate(all="ignore"):
+            return default_atol(want, self.dtype, self.terms() if self.terms else guessed_terms(want, ()))
+
+    @property
+    def largest_atol(self) -> float:
+        return float(np.max(self.atol, where=np.isfinite(self.atol), initial=0.0))
+
+    @property
+    def allowed(self) -> Array:
+        """The error that each element may have."""
+        with np.errstate(all="ignore"):
+            return np.asarray(self.atol + self.tolerance.rtol * np.abs(as_real(self.want)))
+
+    @property
+    def is_exact(self) -> bool:
+        return not (self.tolerance.rtol or self.largest_atol)
+
+    @property
+    def tolerance_text(self) -> str:
+        atol = f"up to {self.largest_atol:.2g}" if self.atol.ndim else f"{self.largest_atol:g}"
+        return "exact" if self.is_exact else f"rtol {self.tolerance.rtol:g}, atol {atol}"
+
+    @cached_property
+    def _beyond_rtol(self) -> Array:
         got, want = as_real(self.got), as_real(self.want)
         with np.errstate(all="ignore"):
-            allowed = self.tolerance.atol + self.tolerance.rtol * np.abs(want)
-            differs = np.asarray(~((np.abs(self.distance) <= allowed) & np.isfinite(want)))
+            differs = np.asarray(~((np.abs(self.distance) <= self.tolerance.rtol * np.abs(want)) & np.isfinite(want)))
         if self.dtype.kind == "float" and differs.any():
             # The nearest value that the type has is always right: NaN for NaN, and infinity for an overflow.
             nearest = cast(want[differs], self.dtype)
             both_nan = np.isnan(want[differs]) & np.isnan(got[differs])
             reachable = np.isfinite(want[differs]) | (nearest == want[differs])
             differs[differs] = ~(((got[differs] == nearest) & reachable) | both_nan)
-        return np.asarray((differs | self.unwritten) & self.covered)
+        return np.asarray(differs & self.covered & ~self.unwritten)
+
+    @cached_property
+    def _beyond_tolerance(self) -> Array:
+        if not self._beyond_rtol.any():
+            return self._beyond_rtol
+        is_within = (np.abs(self.distance) <= self.allowed) & np.isfinite(self.distance)
+        return np.asarray(self._beyond_rtol & ~is_within)
+
+    @cached_property
+    def one_step_off(self) -> Array:
+        """Those beyond the tolerance that hold a neighbour of the right value."""
+        off = self._beyond_tolerance.copy()
+        if self.dtype.kind != "float":
+            return np.asarray(off & (np.abs(self.distance) <= 1))
+        got, nearest = as_real(self.got)[off], cast(as_real(self.want)[off], self.dtype)
+        with np.errstate(all="ignore"):
+            off[off] = np.abs(got - nearest) <= spacing(np.minimum(np.abs(got), np.abs(nearest)), self.dtype)
+        return off
+
+    @cached_property
+    def excused(self) -> int:
+        """How many elements `allow_differing` lets pass: all that are one step off, or none if they are too many."""
+        count = int(np.count_nonzero(self.one_step_off)) if self.tolerance.allow_differing else 0
+        return count if count and count / self.compared <= self.tolerance.allow_differing else 0
+
+    @cached_property
+    def wrong(self) -> Array:
+        differs = self._beyond_tolerance & ~self.one_step_off if self.excused else self._beyond_tolerance
+        return np.asarray(differs | (self.unwritten & self.covered))
 
     @cached_property
     def ulps(self) -> Array:
@@ -111,6 +150,8 @@ class Comparison:
             "shape": list(self.got.shape),
             "compared": self.compared,
             "differing": self.differing,
-            **self.tolerance._asdict(),
+            "one_step_off": self.excused,
+            "rtol": self.tolerance.rtol,
+            "atol": self.largest_atol,
             "error": {name: value if np.isfinite(value) else None for name, value in errors.items()} or None,
         }

@@ -21,7 +21,17 @@ from ascinterp.golden.arithmetic import (
     whole,
 )
 from ascinterp.golden.elements import TYPE_NAMES, cast, is_integer, tidy
-from ascinterp.golden.syntax import CAST, NAME, OMITTED, SLICE, FormulaError, Statement, parse, quote
+from ascinterp.golden.syntax import (
+    CAST,
+    NAME,
+    OMITTED,
+    SLICE,
+    FormulaError,
+    Statement,
+    parse,
+    possible_divisions,
+    quote,
+)
 from ascinterp.machine.dtypes import Array
 from ascinterp.suggest import suggest
 
@@ -55,11 +65,12 @@ class Formula:
         self.assigned: dict[str, Array] = {}
         self.masks: set[str] = set()  # the assigned names that hold truth values
         self.covered: dict[str, Array] = {}  # for an output that is assigned only in part, which elements
-        self.readings: list[str] = []  # how each ambiguous call was understood
+        self.unread: dict[str, None] = {}  # the assigned names that nothing has used since, in order
+        self.readings: list[str] = []  # where C and NumPy differ, how the formula was understood
         self.bare: Any = None  # the value of a last statement that assigns nothing
 
     def run(self, text: str) -> None:
-        statements = parse(text)
+        statements = self._parse(text)
         for statement in statements:
             with _blame(statement):
                 if isinstance(statement.tree, c_ast.Assignment):
@@ -71,16 +82,36 @@ class Formula:
 
     def evaluate(self, text: str) -> Array:
         """The value of one expression."""
-        statements = parse(text)
+        statements = self._parse(text)
         if len(statements) != 1:
             raise UsageError(f"{quote(text)}: expected one expression")
         with _blame(statements[0]):
             return self._value(statements[0].tree)
 
+    def apply(self, name: str, function: Function, *values: Array, **keywords: Array) -> Array:
+        """Every operation goes through here, so that a subclass can follow it."""
+        return function(*values, **keywords)
+
+    def _parse(self, text: str) -> list[Statement]:
+        known = (self.names, self.functions, CONSTANTS, TYPE_NAMES)
+        for line, word in possible_divisions(text):
+            if not word.isidentifier() or any(word in names for names in known) or word in assigned_names(text):
+                raise UsageError(
+                    f"{quote(line)}: `//` may be Python's division or C's comment; "
+                    "write floor(a / b) to divide, or start the comment with `#`"
+                )
+        return parse(text)
+
+    def _binary(self, symbol: str, a: Array, b: Array) -> Array:
+        result = self.apply(symbol, BINARY[symbol], a, b)
+        if symbol == "%" and ((a < 0) != (b < 0)).any():
+            self.readings.append("`%` has the sign of its left side, as in C; NumPy's is (a % b + b) % b")
+        return result
+
     def _assign(self, node: Any) -> None:
         value = self._value(node.rvalue)
         if node.op != "=":
-            value = BINARY[node.op[:-1]](self._value(node.lvalue), value)
+            value = self._binary(node.op[:-1], self._value(node.lvalue), value)
         if isinstance(node.lvalue, c_ast.StructRef) and self._name(node.lvalue.name) in self.complexes:
             self._assign_part(self._name(node.lvalue.name), node.lvalue.field.name.removeprefix(NAME), value)
             return
@@ -94,16 +125,20 @@ class Formula:
             self.covered.pop(name, None)
             is_mask = self._is_mask(node.rvalue) and (node.op == "=" or node.op[0] in "&|^" and self._is_mask(target))
             (self.masks.add if is_mask else self.masks.discard)(name)
-            self.assigned[name] = value
+            self.assigned[name], self.unread[name] = value, None
             return
         if name in self.shapes and name not in self.assigned:
             self.assigned[name] = np.zeros(self.shapes[name], np.int64)
             self.covered[name] = np.zeros(self.shapes[name], bool)
         old = self._value(target)
         index = self._index(node.lvalue.subscript, old.shape)
-        new = old.astype(np.result_type(old, value) if is_integer(old) and is_integer(value) else np.float64)
-        new[(*index, ...)] = value  # with the ellipsis, even one element is assigned as an array
-        self.assigned[name] = tidy(new)
+
+        def merged(old: Array, part: Array) -> Array:
+            new = old.astype(np.result_type(old, part) if is_integer(old) and is_integer(part) else np.float64)
+            new[(*index, ...)] = part  # with the ellipsis, even one element is assigned as an array
+            return tidy(new)
+
+        self.assigned[name], self.unread[name] = self.apply("assign", merged, old, value), None
         if name in self.covered:
             self.covered[name][index] = True
 
@@ -152,14 +187,17 @@ class Formula:
             case c_ast.BinaryOp():
                 return self._chain(node)
             case c_ast.UnaryOp() if node.op in UNARY:
-                return UNARY[node.op](self._value(node.expr))
+                if node.op == "~" and self._is_mask(node.expr):
+                    raise FormulaError("`~` of a truth value is -1 or -2 in C, and its opposite in NumPy; write `!`")
+                return self.apply(node.op, UNARY[node.op], self._value(node.expr))
             case c_ast.TernaryOp():
                 condition = self._value(node.cond)
                 if condition.ndim == 0:  # as in C, the other side may be meaningless
                     return self._value(node.iftrue if condition else node.iffalse)
-                return select(condition, self._value(node.iftrue), self._value(node.iffalse))
+                return self.apply("?:", select, condition, self._value(node.iftrue), self._value(node.iffalse))
             case c_ast.Cast():
-                return cast(self._value(node.expr), TYPE_NAMES[node.to_type.type.type.name.removeprefix(NAME)])
+                dtype = TYPE_NAMES[node.to_type.type.type.name.removeprefix(NAME)]
+                return self.apply("cast", lambda x: cast(x, dtype), self._value(node.expr))
             case c_ast.FuncCall() if isinstance(node.name, c_ast.ID):
                 return self._call(node.name.name, node.args.exprs if node.args else [])
             case c_ast.ArrayRef():
@@ -178,10 +216,11 @@ class Formula:
             node = node.left
         value = self._value(node)
         for step in reversed(steps):
-            value = BINARY[step.op](value, self._value(step.right))
+            value = self._binary(step.op, value, self._value(step.right))
         return value
 
     def _lookup(self, name: str) -> Any:
+        self.unread.pop(name, None)
         if name in self.assigned and name in self.complexes:
             return dict(zip(PARTS, np.moveaxis(self.assigned[name], -1, 0), strict=True))
         if name in self.assigned:
@@ -200,9 +239,10 @@ class Formula:
 
     def _call(self, spelling: str, nodes: list[Any]) -> Array:
         name = spelling.removeprefix(NAME)
-        function: Function | None = self.functions.get(name) or self.functions.get(name.removesuffix("f"))
+        operation = name if name in self.functions else name.removesuffix("f")
+        function: Function | None = self.functions.get(operation)
         if spelling.startswith(CAST):
-            name = spelling.removeprefix(CAST)
+            name, operation = spelling.removeprefix(CAST), "cast"
             function = lambda x: cast(x, TYPE_NAMES[name])  # noqa: E731
         if function is None:
             advice = f"; write {_INSTEAD[name]}" if name in _INSTEAD else suggest(name, self.functions)
@@ -213,25 +253,26 @@ class Formula:
                 keywords[node.lvalue.name.removeprefix(NAME)] = self._value(node.rvalue)
             else:
                 values.append(self._value(node))
-        if name in ("max", "min") and len(values) == 2 == len(nodes) and self._is_axis(name, values, nodes[1]):
-            keywords["axis"] = values.pop()
+        if name in ("max", "min") and len(values) == 2 == len(nodes):
+            self._check_not_axis(name, values, nodes[1])
         try:
-            return function(*values, **keywords)
+            return self.apply(operation, function, *values, **keywords)
         except TypeError:
             given = ", ".join(["_"] * len(values) + [f"{keyword}=_" for keyword in keywords])
             raise FormulaError(f"`{name}` cannot be called as {name}({given})") from None
 
-    def _is_axis(self, name: str, values: list[Array], node: Any) -> bool:
-        """`max(x, 1)` names an axis, as `sum(x, 1)` does. `max(x, 0)` is a ReLU to nearly everyone."""
+    def _check_not_axis(self, name: str, values: list[Array], node: Any) -> None:
+        """`max(x, 1)` compares in C, and names an axis in NumPy. `max(x, 0)` is a ReLU to nearly everyone."""
         x, second = values
         literal = node.expr if isinstance(node, c_ast.UnaryOp) else node
         if not (isinstance(literal, c_ast.Constant) and is_integer(second) and -x.ndim <= second < x.ndim):
-            return False
+            return
         if second:
-            self.readings.append(f"`{name}(_, {second})` reduces along an axis; `f{name}(_, {second})` would compare")
-        else:
-            self.readings.append(f"`{name}(_, 0)` compares with zero; `{name}(_, axis=0)` would reduce")
-        return bool(second)
+            raise FormulaError(
+                f"`{name}(_, {second})` is ambiguous: write {name}(_, axis={second}) to reduce along that axis, "
+                f"or f{name}(_, {second}) to compare with the number"
+            )
+        self.readings.append(f"`{name}(_, 0)` compares with zero; `{name}(_, axis=0)` would reduce")
 
     def _index(self, node: Any, shape: tuple[int, ...] = ()) -> tuple[Any, ...]:
         index: list[Any] = []
@@ -287,7 +328,9 @@ class Formula:
         gathered = [item.shape for item in index if not isinstance(item, slice)]
         kept = [n for axis, n in enumerate(base.shape) if axis >= len(index) or isinstance(index[axis], slice)]
         check_size((*np.broadcast_shapes(*gathered), *kept))
-        return base[index]
+        if base.dtype.kind != "f":
+            return base[index]
+        return self.apply("part", lambda x: np.asarray(x[index]), base)
 
 
 def assigned_names(text: str) -> list[str]:
@@ -300,7 +343,7 @@ def _field(struct: Any, name: str) -> Any:
     if not isinstance(struct, Mapping):
         raise FormulaError(f"only a struct has fields such as `.{name}`")
     if name not in struct:
-        raise FormulaError(f"there is no field `{name}`{suggest(name, struct)}")
+        raise FormulaError(f"the case gives no field `{name}`{suggest(name, struct)}")
     return struct[name]
 
 
@@ -309,7 +352,9 @@ def _literal(text: str) -> int | float:
     if text[:2] in ("0x", "0X"):
         number = int(text.rstrip("uUlL"), 16)
     elif (digits := text.rstrip("uUlLfF")).isdigit():
-        number = int(digits, 8 if digits[0] == "0" else 10)
+        number = int(digits)
+        if digits[0] == "0" and number > 7:
+            raise FormulaError(f"`{text}` is octal in C; write it without the leading zero, or in hexadecimal")
     else:
         return float(digits)
     if math.log2(number + 1) > WIDEST_INTEGER:

@@ -105,7 +105,7 @@ def values(mismatch: Mismatch) -> str | None:
         return f"each is {got[0]:g}"
     if np.abs(comparison.ulps[chosen]).max() <= 2:
         return "each is off by rounding alone"
-    slack = comparison.tolerance.atol + comparison.tolerance.rtol * np.abs(got)
+    slack = np.broadcast_to(comparison.atol, chosen.shape)[chosen] + comparison.tolerance.rtol * np.abs(got)
     # The fit must explain nearly all of each error: errors just past the tolerance are all within it of one another.
     slack = np.minimum(slack, np.abs(got - want) / 16)
     offset = np.median(got - want)
@@ -126,7 +126,7 @@ def shifted(mismatch: Mismatch) -> str | None:
     if np.unique(got[sample]).size < 2 * ENOUGH:
         return None
     probe = sample[np.argmax(np.abs(got[sample]))]
-    rtol, atol = comparison.tolerance
+    rtol, atol = comparison.tolerance.rtol, float(np.median(comparison.atol))
     shifts = np.flatnonzero(np.isclose(got[probe], want, rtol, atol)) - probe
     for shift in shifts[np.argsort(np.abs(shifts))][:256]:
         inside = sample[(sample + shift >= 0) & (sample + shift < want.size)]

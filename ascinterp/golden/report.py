@@ -12,6 +12,7 @@ from ascinterp.golden.patterns import DESCRIBERS, WHERE, Describer, Mismatch
 
 WORST_SHOWN = 5
 WRITERS_SHOWN = 3
+MOST_NEAR_TIES = 0.05  # a larger share of elements that are one step off is no accident of rounding
 FEWEST_FOR_BIAS = 32  # fewer errors can lean by chance
 
 
@@ -49,10 +50,13 @@ def mismatch_finding(
 
 def match_line(comparison: Comparison) -> str:
     errors = comparison.errors
-    worst = f", largest error {errors.absolute:.2g}" if errors and any(comparison.tolerance) else ""
+    worst = f", largest error {errors.absolute:.2g}" if errors and not comparison.is_exact else ""
     if errors and comparison.compared >= FEWEST_FOR_BIAS and _leans(errors):
         worst += f", bias {errors.bias:+.2g} ULPs"
-    return f"`{comparison.name}` matches in {plural(comparison.compared, 'element')} ({comparison.tolerance}{worst})"
+    if comparison.excused:
+        worst += f", but for {comparison.excused:,} one step off"
+    elements = plural(comparison.compared, "element")
+    return f"`{comparison.name}` matches in {elements} ({comparison.tolerance_text}{worst})"
 
 
 def _leans(errors: Errors) -> bool:
@@ -93,7 +97,7 @@ def _number(value: object) -> str:
 
 
 def _errors(comparison: Comparison) -> str:
-    tolerance = f"tolerance for {comparison.dtype.name}: {comparison.tolerance}"
+    tolerance = f"tolerance for {comparison.dtype.name}: {comparison.tolerance_text}"
     if not (errors := comparison.errors):
         return tolerance
     return (
@@ -112,4 +116,10 @@ def _advice(comparison: Comparison) -> list[str]:
     errors = comparison.errors
     if errors and _leans(errors):
         return [f"the errors lean {'upward' if errors.bias > 0 else 'downward'}: check the rounding mode of each cast"]
+    if (dtype.bits <= 8 or dtype.kind != "float") and comparison.one_step_off[comparison.wrong].all():
+        share = comparison.differing / comparison.compared
+        if share <= MOST_NEAR_TIES or comparison.tolerance.allow_differing:
+            return [f"{share:.2%} are one step off; if a quantiser may round those either way, see `allow_differing`"]
+    if comparison.atol.ndim and errors and errors.absolute <= 100 * comparison.largest_atol:
+        return ["the default tolerance allows for rounding alone: if the kernel approximates, set `rtol` and `atol`"]
     return []

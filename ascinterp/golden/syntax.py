@@ -28,6 +28,10 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _CONTROL = ("if", "else", "for", "while", "do", "return")
+_COMPARISONS = {"<", "<=", ">", ">=", "==", "!="}
+_LOOSER = {",", "?", ":", "&&", "||", "=", "&=", "|=", "^="}  # than a comparison and a bitwise operator
+# What follows `//` where it may be a divisor: an operand, and then no further word.
+_DIVISOR = re.compile(r"//=?\s*([-+(]|[0-9.][\w.]*+(?!\s+\w)|[A-Za-z_]\w*+(?!\s+\w))", re.ASCII)
 _OPENERS = {")": "(", "]": "["}
 
 
@@ -58,6 +62,7 @@ def parse(text: str) -> list[Statement]:
     statements = []
     for tokens, written in _statements(text):
         try:
+            _check_unambiguous(tokens)
             code = " ".join(_slices(_declaration(tokens)))
             tree = _parser().parse(f"void f() {{ {code}; }}").ext[0].body.block_items[0]
         except FormulaError as error:
@@ -70,6 +75,41 @@ def parse(text: str) -> list[Statement]:
             raise UsageError(f"{quote(written)}: this is not a C expression")
         statements.append(Statement(tree, written))
     return statements
+
+
+@lru_cache(maxsize=256)
+def possible_divisions(text: str) -> list[tuple[str, str]]:
+    """Each `//` between two operands, as its line and the first word after it. That may yet be an unknown name."""
+    found = []
+    follows_operand = False
+    for match in _TOKEN.finditer(text[:LONGEST]):
+        if follows_operand and (divisor := _DIVISOR.match(match[0])):
+            found.append((text[text.rfind("\n", 0, match.start()) + 1 : match.end()], divisor[1]))
+        if match.lastgroup != "blank":
+            follows_operand = match.lastgroup in ("name", "number") or match[0] in _OPENERS
+    return found
+
+
+def _check_unambiguous(tokens: list[Token]) -> None:
+    """Refuse what is valid both in C and in Python or on paper, with different meanings."""
+    operators: list[list[str]] = [[]]  # within each open bracket, those that compete for the same operands
+    for _, text, _ in tokens:
+        if text in ("(", "["):
+            operators.append([])
+        elif text in _OPENERS:
+            operators.pop()
+        elif text in _LOOSER:
+            operators[-1].clear()
+        elif text in _COMPARISONS or text in ("&", "|", "^"):
+            for earlier in operators[-1][:1]:
+                if earlier in _COMPARISONS and text in _COMPARISONS:
+                    raise FormulaError(f"C does not chain comparisons; write a {earlier} b && b {text} c")
+                if earlier in _COMPARISONS or text in _COMPARISONS:
+                    raise FormulaError(f"C and Python group `{earlier}` and `{text}` differently; add brackets")
+            operators[-1].append(text)
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.text == "^" and (before.text in ("2", "10") or after.text in ("2", "3", "4")):
+            raise FormulaError("`^` is not a power; write pow(x, y), or for exclusive or a hexadecimal number")
 
 
 @lru_cache(maxsize=1)

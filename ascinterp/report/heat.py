@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ascinterp.golden.compare import Comparison
-from ascinterp.golden.elements import as_real
 from ascinterp.machine.dtypes import Array
 
 MOST_ROWS, MOST_COLUMNS = 96, 192
@@ -16,10 +15,9 @@ _WORST = 1e9
 
 def heat_map(comparison: Comparison, label: str) -> dict[str, Any]:
     """Each cell holds its worst element's error, as a multiple of the tolerance. Above 1 is wrong."""
-    tolerance, wrong = comparison.tolerance, comparison.wrong
+    wrong = comparison.wrong
     with np.errstate(all="ignore"):
-        allowed = tolerance.atol + tolerance.rtol * np.abs(as_real(comparison.want))
-        ratio = np.abs(comparison.distance) / (allowed if any(tolerance) else 0.5)
+        ratio = np.abs(comparison.distance) / (0.5 if comparison.is_exact else comparison.allowed)
     # The comparison has the last word: the nearest value that a type can hold is right, however far off.
     ratio = np.where(wrong, np.clip(np.nan_to_num(ratio, nan=_WORST), 1.01, _WORST), np.fmin(ratio, 1))
     ratio = np.where(~wrong & np.isnan(comparison.distance), 0, ratio)
@@ -34,7 +32,7 @@ def heat_map(comparison: Comparison, label: str) -> dict[str, Any]:
         "label": label,
         "shape": list(ratio.shape),
         "dtype": comparison.dtype.name,
-        "tolerance": str(tolerance),
+        "tolerance": comparison.tolerance_text,
         "differing": comparison.differing,
         "compared": comparison.compared,
         "flat": is_flat,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from ascinterp.cases.case import Point
+    from ascinterp.cases.case import SweepPoint
     from ascinterp.frontend import Source
     from ascinterp.machine.events import Observer
     from ascinterp.outputs import OutputFile
@@ -71,7 +71,7 @@ class Request:
         named = (self.case, self.kernel, self.epilogue, self.blocks, self.golden, self.tiling_key)
         return bool(self.args or self.sizes or self.saves) or any(value is not None for value in named)
 
-    def narrowed(self, point: Point) -> Request:
+    def narrowed(self, point: SweepPoint) -> Request:
         """For one launch of its sweep. What the request itself says still wins."""
         sizes, blocks = {}, None
         for flag, value in zip(point.flags[::2], point.flags[1::2], strict=True):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ascinterp import ir
 from ascinterp.cases.binding import parameters
-from ascinterp.cases.case import Point
+from ascinterp.cases.case import SweepPoint
 from ascinterp.cases.inputs import Inputs
 from ascinterp.cases.job import Job, Outcome
 from ascinterp.errors import KernelError, UsageError
@@ -171,7 +171,7 @@ class _Runner(Observer):
                 return
         self.report.completed = completed
 
-    def _sizes_in_paths(self, point: Point) -> Mapping[str, object]:
+    def _sizes_in_paths(self, point: SweepPoint) -> Mapping[str, object]:
         """A size may be an expression of the arguments, so it takes making them to know its value."""
         if not names_sizes(self.request):
             return {}

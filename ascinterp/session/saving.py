@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.binding import parameters
-from ascinterp.cases.case import Point
+from ascinterp.cases.case import SweepPoint
 from ascinterp.cases.job import Outcome
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
@@ -67,13 +67,15 @@ class RunFiles:
             self._checked = (len(self._inputs), len(self._outputs))
             check_outputs(self._outputs, [*self._inputs])
 
-    def plan_saves(self, kernel: ir.Function, points: Sequence[Point], sizes: Iterable[Mapping[str, object]]) -> None:
+    def plan_saves(
+        self, kernel: ir.Function, points: Sequence[SweepPoint], sizes: Iterable[Mapping[str, object]]
+    ) -> None:
         """`sizes` has the values of each point, with its `blocks`."""
         arrays = [name for name, type in parameters(kernel) if isinstance(type, ir.Pointer)]
         for name, _ in self._request.saves:
             if name.partition("[")[0] not in arrays:
                 raise UsageError(f"--save: `{name}` is not an array argument{suggest(name, arrays)}")
-        first_to_write: dict[tuple[str, Path], Point] = {}
+        first_to_write: dict[tuple[str, Path], SweepPoint] = {}
         for point, values in zip(points, sizes, strict=True):
             for name, pattern in self._request.saves:
                 path = _filled(pattern, values)
@@ -120,7 +122,7 @@ def _filled(pattern: str, sizes: Mapping[str, object]) -> Path:
     return Path(_SIZE.sub(lambda found: str(sizes.get(found[1], found[0])), pattern))
 
 
-def _overwritten(name: str, path: Path, first: Point, second: Point) -> str:
+def _overwritten(name: str, path: Path, first: SweepPoint, second: SweepPoint) -> str:
     differing = [size for size in first.sizes if first.sizes[size] != second.sizes.get(size)] or ["blocks"]
     example = path.parent / (path.stem + "".join(f"_{{{size}}}" for size in differing) + path.suffix)
     launches = f"the launches at {first.label} and at {second.label} would both write {path}"

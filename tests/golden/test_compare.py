@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from ascinterp.findings import Location
-from ascinterp.golden.compare import Comparison, tolerance_for
+from ascinterp.golden.compare import Comparison
 from ascinterp.golden.patterns import Mismatch
 from ascinterp.golden.report import mismatch_finding
+from ascinterp.golden.tolerance import tolerance_for
 from ascinterp.machine.dtypes import DTYPES
 
 WANT = np.random.default_rng(0).normal(size=512)
@@ -85,7 +86,7 @@ def test_patterns(got, shape, words):
 
 def test_errors_just_past_the_tolerance_are_not_called_an_offset():
     want = WANT / 100
-    assert report(compare(want + np.linspace(1.1e-5, 1.9e-5, 512), want)).message.endswith("512 elements")
+    assert report(compare(want + np.linspace(1.1e-5, 1.9e-5, 512), want, atol=1e-5)).message.endswith("512 elements")
 
 
 def test_noise_has_no_pattern():
@@ -97,7 +98,7 @@ def test_the_report_lists_the_worst_first_and_the_tolerance():
     detail = report(compare([1.0, 2.5, 7.0], [1.0, 2.0, 4.0])).detail.splitlines()
     assert detail[1].split() == ["y[2]", "7", "4", "3", "0.75", "6.29e+06"]
     assert detail[2].split()[0] == "y[1]"
-    assert detail[-1] == "tolerance for float32: rtol 1e-05, atol 1e-05"
+    assert detail[-1] == "tolerance for float32: rtol 1e-05, atol up to 4e-05"
 
 
 def test_a_caller_describes_the_pattern_first():
