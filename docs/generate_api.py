@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ascinterp.files import Files
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.parsing import HEADERS, _run, _target_flags
+from ascinterp.frontend.parsing import HEADERS, Parse, _run, _target_flags
 from ascinterp.spec.chips import CHIPS
 
 PAGE = Path(__file__).with_name("api.md")
@@ -87,10 +88,14 @@ class Declaration(NamedTuple):
 
 
 @cache
+def parsed_headers(arch: str) -> Parse:
+    return _run(HEADERS + "prelude.h", ["-x", "c++", *_target_flags(arch, "vector"), f"-I{HEADERS}"], Files(), {}, 0)
+
+
+@cache
 def declarations(arch: str) -> list[Declaration]:
     """Every function that our headers declare for a chip."""
-    parse = _run(HEADERS + "prelude.h", ["-x", "c++", *_target_flags(arch, "vector"), f"-I{HEADERS}"], {}, 0)
-    return list(_walk(parse.root, (), frozenset()))
+    return list(_walk(parsed_headers(arch).root, (), frozenset()))
 
 
 def _walk(parent: Cursor, scope: tuple[str, ...], inherited: frozenset[str]) -> Iterator[Declaration]:

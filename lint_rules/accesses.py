@@ -5,22 +5,13 @@ from typing import NamedTuple
 
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer
-from ascinterp.spec.chips import BLOCK_BYTES
+from ascinterp.spec.table import rows_of
 
 COPIES = ("copy.DataCopyCount", "copy.DataCopy", "copy.DataCopyPadIn", "copy.DataCopyPadOut")
 # Calls that work lane by lane, from the first element of each tensor.
-LANEWISE = tuple(
-    f"vector.{name}"
-    for name in (
-        *("Abs", "Add", "AddRelu", "And", "Axpy", "Cast", "Div", "Duplicate", "Exp", "FusedMulAdd", "Ln", "Max"),
-        *("Min", "Mul", "MulAddDst", "Neg", "Not", "Or", "Prelu", "Reciprocal", "Relu", "Rsqrt", "Sqrt", "Sub"),
-    )
-)
+LANEWISE = ("vector.Duplicate", *(row.name for row in rows_of("vector") if row.steps))
 REGISTER_MOVES = ("reg.LoadAlign", "reg.StoreAlign")
 OPERATIONS = frozenset(COPIES + LANEWISE + REGISTER_MOVES)
-# Distributions that move single elements. The rest need a whole block.
-NARROW = {"BRC_B8": 1, "BRC_B16": 2, "BRC_B32": 4, "E2B_B16": 16}
-NARROW |= {"FIRST_ELEMENT_B8": 1, "FIRST_ELEMENT_B16": 2, "FIRST_ELEMENT_B32": 4}
 
 
 class TensorUse(NamedTuple):
@@ -28,7 +19,6 @@ class TensorUse(NamedTuple):
     start: AbstractPointer
     pipe: str
     is_write: bool
-    alignment: int = BLOCK_BYTES
 
 
 def accesses(step: Step) -> Iterator[TensorUse]:
@@ -37,8 +27,7 @@ def accesses(step: Step) -> Iterator[TensorUse]:
     if step.op in REGISTER_MOVES:
         # An address register adds an offset that lint does not follow.
         if "offset" not in step.call.arguments and (start := _in_ub(step, "addr")):
-            alignment = NARROW.get((step.enumerator("dist") or "").removeprefix("DIST_"), BLOCK_BYTES)
-            yield TensorUse("addr", start, "V", step.op == "reg.StoreAlign", alignment)
+            yield TensorUse("addr", start, "V", step.op == "reg.StoreAlign")
         return
     pipe = "V"
     if step.op in COPIES and "GlobalTensor" in (step.handle("src"), step.handle("dst")):

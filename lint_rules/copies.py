@@ -1,39 +1,14 @@
-"""The parameters of a copy between GM and UB: their ranges, and their units."""
+"""Strides of a copy that look as if they were given in the wrong unit."""
 
 from ascinterp.findings import Finding
-from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.facts import static_bounds
 from ascinterp.lint_rules.analysis.sdk import element_size
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, Linear
 from ascinterp.lint_rules.program import Rule
-from ascinterp.spec.chips import BLOCK_BYTES, MOST_COPY_ROWS
+from ascinterp.spec.chips import BLOCK_BYTES
 
 PADDED = ("copy.DataCopyPadIn", "copy.DataCopyPadOut")
-LONGEST_BLOCK = 2**21 - 1
-
-
-class CopyArguments(Rule):
-    names = ("bad-argument",)
-    watches = COPIES
-
-    def visit(self, step: Step) -> None:
-        if step.op not in COPIES:
-            return
-        limits = [("params", "blockCount", MOST_COPY_ROWS, "split the copy into several")]
-        if step.op in PADDED:
-            limits.append(("params", "blockLen", LONGEST_BLOCK, "blockLen counts bytes; split the copy into several"))
-            most = BLOCK_BYTES // (element_size(step, "dst") or 1)
-            if step.enumerator("mode") != "Compact":
-                advice = "padding counts elements, and is at most 32 bytes on each side"
-                limits += [("pad", side, most, advice) for side in ("leftPadding", "rightPadding")]
-        finding = None
-        for struct, field, limit, advice in limits:
-            value = step.field(struct, field)
-            if isinstance(value, int) and value > limit:
-                message = f"{field} of {step.call.function.name} is {value:,}, and may be at most {limit:,}"
-                finding = step.finding("bad-argument", message, help=advice)
-        step.judge("range", finding)
 
 
 class StrideUnits(Rule):

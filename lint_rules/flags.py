@@ -1,6 +1,5 @@
 """SetFlag and WaitFlag must alternate on each flag, and leave it clear."""
 
-from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import bounds
 from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
@@ -8,7 +7,7 @@ from ascinterp.lint_rules.analysis.values import AbstractValue, Linear, Number, 
 from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Rule
-from ascinterp.spec.chips import EVENT_IDS, MUTEX_IDS, RESERVED_EVENT_IDS, USER_MUTEX_IDS
+from ascinterp.spec.chips import EVENT_IDS
 
 SETS = ("sync.SetFlag", "sync.set_flag")
 WAITS = ("sync.WaitFlag", "sync.wait_flag")
@@ -25,7 +24,7 @@ def event_of(step: Step) -> str | None:
 class FlagRule(Rule):
     """A channel is an event, and has a status for each id that is set."""
 
-    names = ("wait-without-set", "flag-leak", "flag-set-twice", "event-id-range")
+    names = ("wait-without-set", "flag-leak", "flag-set-twice")
     balances = SETS + WAITS
     watches = (*balances, "tpipe.New", "tpipe.Destroy")
 
@@ -37,14 +36,9 @@ class FlagRule(Rule):
         if event is None:
             state.forget(EVERY_CHANNEL)
             return
-        # The hardware drops an event that names a pipe which this core lacks.
         if event in state.already_failed or not self._exists(step.run.core, event):
             return
-        out_of_range = _range_fault(step, event, id)
-        is_error = out_of_range and out_of_range.severity == "error"
-        step.judge("event id", out_of_range if is_error else None, cause=(event, id))
-        step.judge("reserved id", None if is_error else out_of_range, cause=(event, id))
-        if is_error:
+        if isinstance(id, int) and not 0 <= id < EVENT_IDS:  # its row reports that
             state.forget(event)
         elif step.op in SETS:
             self._set(step, event, id)
@@ -72,7 +66,9 @@ class FlagRule(Rule):
             run.verdicts.fail(state, event, finding, (AT_END, -time), after=spoiled)
 
     def _exists(self, core: str, event: str) -> bool:
-        return all(self.program.chip.can_sync(core, pipe) for pipe in event.split("_"))
+        """The SDK drops an event that names a pipe which this core lacks. One within a pipe is only a barrier."""
+        source, _, target = event.partition("_")
+        return source != target and all(self.program.chip.can_sync(core, pipe) for pipe in (source, target))
 
     def _set(self, step: Step, event: str, id: Number) -> None:
         if (event, id) not in step.state.status:
@@ -115,32 +111,10 @@ class FlagRule(Rule):
         step.fail(event, finding)
 
 
-class MutexIds(Rule):
-    names = ("event-id-range",)
-    watches = ("mutex.Lock",)
-
-    def visit(self, step: Step) -> None:
-        id, finding = step.number("id"), None
-        if isinstance(id, int) and id >= MUTEX_IDS and self.program.chip.has_mutexes:
-            advice = f"use an id from 0 to {USER_MUTEX_IDS - 1}"
-            finding = step.finding("event-id-range", f"mutex id {id} does not exist", help=advice)
-        step.judge("mutex id", finding, cause=("mutex", id))
-
-
 def _may_be_equal(state: PathState, id: Number, other: AbstractValue) -> bool:
     assert isinstance(other, int | Linear)
     low, high = bounds(state.facts, subtract(id, other))
     return low <= 0 <= high
-
-
-def _range_fault(step: Step, event: str, id: Number) -> Finding | None:
-    if not isinstance(id, int) or 0 <= id < min(RESERVED_EVENT_IDS):
-        return None
-    advice = f"use an id from 0 to {min(RESERVED_EVENT_IDS) - 1}; each HardEvent has its own"
-    if id not in RESERVED_EVENT_IDS:
-        message = f"event id {id} of {event} does not exist: ids run from 0 to {EVENT_IDS - 1}"
-        return step.finding("event-id-range", message, help=advice)
-    return step.finding("event-id-range", f"event id {id} of {event} is reserved", "warning", help=advice)
 
 
 def _name(event: str, id: AbstractValue) -> str:

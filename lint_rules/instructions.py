@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.program import Rule
+from ascinterp.spec.element_types import name_of_type
 from ascinterp.spec.instruction_set import (
     ELEMENTWISE,
-    TYPE_ALIASES,
     TYPED_ACCESSES,
     refuse_cast,
     refuse_mode,
@@ -48,4 +48,4 @@ def _pointee(call: ir.Intrinsic) -> str:
 
 
 def _name(element: object) -> str:
-    return TYPE_ALIASES.get(element.name, element.name) if isinstance(element, ir.Scalar | ir.Struct) else ""
+    return name_of_type(element) if isinstance(element, ir.Scalar | ir.Struct) else ""

@@ -7,39 +7,55 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ascinterp import ir
-from ascinterp.interpreter import layout, passing
+from ascinterp.interpreter import layout, limits, passing
+from ascinterp.interpreter.context import running
 from ascinterp.interpreter.expressions import Expressions
 from ascinterp.machine.dtypes import DType, dtype_of
 from ascinterp.machine.events import Operand
 from ascinterp.ops.registry import NotModelled, find_operation
+from ascinterp.spec.staging import element_of, stage
 
 _MISSING = inspect.Parameter.empty
 
 
 def element_type(type: ir.Type) -> DType | None:
-    """A number's own type, a pointer's target, or a handle's first type argument."""
-    if isinstance(type, ir.Handle):
-        first = next((argument for argument in type.arguments.values() if isinstance(argument, ir.Type)), None)
-        return dtype_of(first) if first else None
-    return dtype_of(ir.innermost(type.pointee if isinstance(type, ir.Pointer) else type))
+    element = element_of(type)
+    return dtype_of(element) if element else None
 
 
 def write_call(x: Expressions, node: ir.Intrinsic, is_watched: bool) -> None:
-    """Raises NotModelled, before writing anything, if the call cannot be run."""
+    """Raises NotModelled, before writing the call itself, if it cannot be run."""
     operation = find_operation(node.op)
     if operation is None:
         raise NotModelled(f"`{node.function.qualified_name}`")
     function = operation.function
+    ready = _apply_row(x, node)
     if operation.is_staged:
         function = function(**_bind(node, _parameters(function), lambda name: _static(node, name), lambda value: value))
     _, *parameters = _parameters(function)
-    bound = _bind(node, parameters, lambda name: _argument(x, node, name), x.w.name)
+    bound = _bind(node, parameters, lambda name: ready.get(name) or _argument(x, node, name), x.w.name)
     listed = [f"{p.name}={bound[p.name]}" if p.kind is p.KEYWORD_ONLY else bound[p.name] for p in parameters]
     call = x.w.call(function, "core", *listed)
     outputs = [node.arguments[name] for name in node.outputs]
     _write_results(x, call, [node.result, *outputs] if node.result else outputs)
     if is_watched and not node.op.startswith("reg."):  # registers have values only once V runs, and are shown then
         _write_watch(x, node)
+
+
+def _apply_row(x: Expressions, node: ir.Intrinsic) -> dict[str, str]:
+    """Writes the test of the row's limits. Gives source for the arguments that this has worked out."""
+    staged = stage(node, running.get().chip)
+    if staged is None:
+        return {}
+    names = {}
+    for name in limits.roots_of(staged, node):
+        source = _argument(x, node, name)
+        names[name] = source if source.isidentifier() else x.w.temporary()
+        if names[name] != source:
+            x.w.line(f"{names[name]} = {source}")
+    if staged.limits:
+        limits.write_checks(x.w, staged, node, names)
+    return {**names, "destroyed": limits.source_of_destroyed(x.w, staged, names)}
 
 
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascinterp import ir
-from ascinterp.spec.instruction_set import TYPE_ALIASES
+from ascinterp.spec.element_types import name_of_type
 
 Array = NDArray[Any]
 
@@ -52,9 +52,8 @@ DTYPES = _table()
 
 
 def dtype_of(type: ir.Type) -> DType:
-    name = type.base.name if isinstance(type, ir.Enum) else type.name
-    known = DTYPES.get(TYPE_ALIASES.get(name, name))
-    return known or _other(name, type.size)
+    name = name_of_type(type)
+    return DTYPES.get(name) or _other(name, type.size)
 
 
 @cache

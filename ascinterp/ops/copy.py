@@ -17,12 +17,10 @@ from ascinterp.ops.atomics import Store, gm_store
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.special import Special
-from ascinterp.ops.validate import aligned, in_range
-from ascinterp.spec.chips import BLOCK_BYTES, MOST_COPY_ROWS, whole_blocks
+from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 Steps = tuple[tuple[int, int], ...]
 
-MOST_ROW_BYTES = (1 << 21) - 1
 MOST_REWRITTEN_BYTES = 1 << 22
 _VECTOR_MEMORIES = ("GM", "UB")
 
@@ -112,29 +110,14 @@ def _copy_rows(core: Core, dst: Tensor, src: Tensor, rows: int, length: int, dst
         issue(core, *regions)
 
 
-def _check_starts(core: Core, dst: Tensor, src: Tensor) -> None:
-    if dst.offset % BLOCK_BYTES or src.offset % BLOCK_BYTES:
-        for role, tensor in (("dst", dst), ("src", src)):
-            aligned(core, tensor, role, tensor.dtype.size if tensor.buffer.memory.kind == "GM" else BLOCK_BYTES)
-
-
 @op("copy.DataCopyCount")
 def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
     if is_for_cube(dst, src):
         cube_copies().copy_count(core, dst, src, count)
     elif core.kind == "vector":
         size = defined(count) * src.dtype.bits // 8
-        if dropped := size % BLOCK_BYTES:
-            core.report(
-                "bad-argument",
-                f"DataCopy moves whole 32-byte blocks, so it drops the last {dropped} of these {size} bytes",
-                severity="warning",
-                help="use DataCopyPad, which moves any number of bytes",
-            )
-        if size > dropped:
-            if (dst.offset | src.offset) % BLOCK_BYTES:
-                _check_starts(core, dst, src)
-            _copy_run(core, dst, src, size - dropped)
+        if size >= BLOCK_BYTES:
+            _copy_run(core, dst, src, size - size % BLOCK_BYTES)
 
 
 @op("copy.DataCopy")
@@ -142,8 +125,6 @@ def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if is_for_cube(dst, src):
         cube_copies().copy_blocks(core, dst, src, params)
     elif core.kind == "vector" and params.blockCount and params.blockLen:
-        in_range(core, "blockCount", params.blockCount, 0, MOST_COPY_ROWS)
-        _check_starts(core, dst, src)
         length = defined(params.blockLen) * BLOCK_BYTES
         pitches = length + params.dstStride * BLOCK_BYTES, length + params.srcStride * BLOCK_BYTES
         _copy_rows(core, dst, src, defined(params.blockCount), length, *pitches)
@@ -157,21 +138,12 @@ def copy_enhanced(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     copy_blocks(core, dst, src, params)
 
 
-def _check_rows(core: Core, params: Any, dtype: DType, ub_field: str, gm_field: str) -> tuple[int, int, int, int]:
+def _rows(params: Any, ub_field: str, gm_field: str) -> tuple[int, int, int, int]:
     """DataCopyPad's number of rows, their bytes, and the gaps between them in UB and in GM, as bytes."""
     rows, length = defined(params.blockCount), defined(params.blockLen)
-    if rows > MOST_COPY_ROWS or length > MOST_ROW_BYTES or length % dtype.size:
-        in_range(core, "blockCount", rows, 0, MOST_COPY_ROWS, "split the copy into several")
-        in_range(core, "blockLen", length, 0, MOST_ROW_BYTES, "check for a subtraction that went below zero")
-        message = f"`blockLen` is {length}, which is no whole number of {dtype.name} elements"
-        raise core.fault("bad-argument", message, help="`blockLen` is in bytes: multiply the count by sizeof(T)")
     if rows == 1:
         return rows, length, 0, 0
-    ub_gap, gm_gap = defined(getattr(params, ub_field)), defined(getattr(params, gm_field))
-    if core.chip.has_narrow_copy_strides:
-        in_range(core, ub_field, ub_gap, 0, 65535, "the gap on the UB side is in 32-byte blocks")
-        in_range(core, gm_field, gm_gap, -length if gm_field == "srcStride" else 0, (1 << 40) - 1)
-    return rows, length, ub_gap * BLOCK_BYTES, gm_gap
+    return rows, length, defined(getattr(params, ub_field)) * BLOCK_BYTES, defined(getattr(params, gm_field))
 
 
 @op("copy.DataCopyPadOut")
@@ -179,9 +151,7 @@ def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Nor
     if is_for_cube(dst, src):
         raise NotModelled(f"DataCopyPad from {src.buffer.memory.kind} to GM")
     if core.kind == "vector" and params.blockCount and params.blockLen:
-        rows, length, ub_gap, gm_gap = _check_rows(core, params, src.dtype, "srcStride", "dstStride")
-        if src.offset % BLOCK_BYTES:
-            aligned(core, src, "src")
+        rows, length, ub_gap, gm_gap = _rows(params, "srcStride", "dstStride")
         pitch = length if mode == "Compact" else whole_blocks(length) + ub_gap
         _copy_rows(core, dst, src, rows, length, length + gm_gap, pitch)
 
@@ -189,14 +159,10 @@ def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Nor
 @op("copy.DataCopyPadIn")
 def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: str = "Normal") -> None:
     kind = dst.buffer.memory.kind
-    if kind != "UB" and (kind != "L1" or not core.chip.has_padded_copy_to_l1):
-        raise core.fault("bad-argument", f"DataCopyPad cannot write to {kind} on {core.chip.name}")
     if core.kind != ("vector" if kind == "UB" else "cube") or not params.blockCount or not params.blockLen:
         return
     dtype = dst.dtype
-    rows, length, ub_gap, gm_gap = _check_rows(core, params, dtype, "dstStride", "srcStride")
-    if dst.offset % BLOCK_BYTES:
-        aligned(core, dst, "dst")
+    rows, length, ub_gap, gm_gap = _rows(params, "dstStride", "srcStride")
     left = right = 0
     if mode == "Compact":
         width = whole_blocks(rows * length)
@@ -205,10 +171,7 @@ def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: s
             return
         dst_steps: Steps = ()
     else:
-        if pad.leftPadding or pad.rightPadding:
-            for name in ("leftPadding", "rightPadding"):
-                in_range(core, name, getattr(pad, name), 0, BLOCK_BYTES // dtype.size, "it counts elements, not bytes")
-            left, right = pad.leftPadding * dtype.size, pad.rightPadding * dtype.size
+        left, right = pad.leftPadding * dtype.size, pad.rightPadding * dtype.size
         width = whole_blocks(left + length + right)
         if width == length:
             _copy_rows(core, dst, src, rows, length, length + ub_gap, length + gm_gap)
@@ -272,15 +235,7 @@ def set_pad_value(core: Core, T: DType, value: Any) -> None:
 
 @op("copy.SetLoopModePara")
 def set_loops(core: Core, loops: Any, direction: str) -> None:
-    target, ub_side = ("GM", "Src") if direction == "UB_TO_OUT" else ("UB", "Dst")
-    for loop in ("loop1", "loop2"):
-        count = getattr(loops, f"{loop}Size")
-        in_range(core, f"{loop}Size", count, 0, MOST_ROW_BYTES)
-        name = f"{loop}{ub_side}Stride"
-        if count > 1:
-            in_range(core, name, stride := getattr(loops, name), 0, MOST_ROW_BYTES)
-            if stride % BLOCK_BYTES:
-                raise core.fault("misaligned", f"`{name}` is {stride} bytes, and steps through UB must be whole blocks")
+    target = "GM" if direction == "UB_TO_OUT" else "UB"
     core.state(CopyModes).loops[target] = (
         ((loops.loop2Size, loops.loop2DstStride), (loops.loop1Size, loops.loop1DstStride)),
         ((loops.loop2Size, loops.loop2SrcStride), (loops.loop1Size, loops.loop1SrcStride)),

@@ -8,7 +8,7 @@ from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack
 from ascinterp.ops.registry import op
 from ascinterp.ops.sync import pipe_of
-from ascinterp.spec.chips import MUTEX_IDS, USER_MUTEX_IDS
+from ascinterp.spec.chips import USER_MUTEX_IDS
 
 
 class Mutex:
@@ -37,13 +37,7 @@ class Mutexes:
 
 
 def _mutex(core: Core, id: int) -> Mutex:
-    id = defined(id)
-    if id >= USER_MUTEX_IDS:
-        help = f"use an id from 0 to {USER_MUTEX_IDS - 1}"
-        if id >= MUTEX_IDS:
-            raise core.fault("event-id-range", f"mutex id {id} does not exist", help=help)
-        core.report("event-id-range", f"mutex id {id} is reserved for the SDK's own use", severity="warning", help=help)
-    return core.state(Mutexes).by_id[id]
+    return core.state(Mutexes).by_id[defined(id)]
 
 
 def _pipe(core: Core, name: str) -> Pipe | None:
@@ -102,5 +96,4 @@ def alloc_mutex_id(core: Core) -> int:
 
 @op("mutex.ReleaseMutexID")
 def release_mutex_id(core: Core, id: int) -> None:
-    _mutex(core, id)
     core.state(Mutexes).lent.discard(id)

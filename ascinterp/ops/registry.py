@@ -10,6 +10,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
+from ascinterp.spec.table import STATES
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -23,6 +25,7 @@ class NotModelled(Exception):
 
 
 OPERATIONS: dict[str, Operation] = {}
+_STATE_READERS: dict[str, Callable[..., Any]] = {}
 
 
 def op(*names: str) -> Callable[[F], F]:
@@ -36,6 +39,21 @@ def staged(*names: str) -> Callable[[F], F]:
     It is called once per call site, and returns the `function(core, ...)` to call there.
     """
     return _register(names, is_staged=True)
+
+
+def state_reader(name: str) -> Callable[[F], F]:
+    """Register `function(core)`, which gives what rows call `state.NAME`."""
+
+    def add(function: F) -> F:
+        _STATE_READERS[name] = function
+        return function
+
+    return add
+
+
+def find_state(name: str) -> Callable[..., Any]:
+    find_operation(STATES[name].changed_by[0])  # imports the module that keeps it
+    return _STATE_READERS[name]
 
 
 def _register(names: tuple[str, ...], is_staged: bool) -> Callable[[F], F]:

@@ -6,8 +6,8 @@ from operator import index as defined
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.pipe import Channel, Pipe
-from ascinterp.ops.registry import op
-from ascinterp.spec.chips import EVENT_IDS, RESERVED_EVENT_IDS
+from ascinterp.ops.registry import op, state_reader
+from ascinterp.spec.chips import EVENT_IDS, event_number
 
 Step = Callable[[Channel], None]
 
@@ -41,17 +41,10 @@ class Flags(dict[tuple[str, int], Flag]):
     def __init__(self, core: Core) -> None:
         self.core = core
         self.lent: dict[str, set[int]] = defaultdict(set)
-        self._offered: set[tuple[str, int]] = set()
+        self.offered: set[int] = set()
 
     def __missing__(self, key: tuple[str, int]) -> Flag:
         event, id = key[0], defined(key[1])
-        if not 0 <= id < EVENT_IDS:
-            help = "each kind of event has its own ids, so different events may share a number"
-            message = f"event id {id} of {event} does not exist: ids run from 0 to {EVENT_IDS - 1}"
-            raise self.core.fault("event-id-range", message, help=help)
-        if id in RESERVED_EVENT_IDS and (event, id) not in self._offered:
-            message = f"event id {id} of {event} is reserved for the SDK's own use"
-            self.core.report("event-id-range", message, severity="warning", help="use an id from 0 to 5")
         return self.setdefault((event, id), Flag(self.core, event, id))
 
     def first_free(self, event: str) -> int:
@@ -62,13 +55,18 @@ class Flags(dict[tuple[str, int], Flag]):
         if id == EVENT_IDS:
             help = "release ids with ReleaseEventID, and those of idle queues with FreeAllEvent"
             raise self.core.fault("event-id-range", f"all {EVENT_IDS} event ids of {event} are in use", help=help)
-        self._offered.add((event, id))
+        self.offered.add(id)
         return id
 
     def lend(self, event: str) -> int:
         id = self.first_free(event)
         self.lent[event].add(id)
         return id
+
+
+@state_reader("offered_event_ids")
+def offered_event_ids(core: Core) -> set[int]:
+    return core.state(Flags).offered
 
 
 @op("sync.SetFlag")
@@ -86,8 +84,7 @@ def wait_flag(core: Core, event: str, id: int) -> None:
 @op("sync.set_flag", "sync.wait_flag")
 def raw_flag(core: Core, op: str, source: str, target: str, id: int | str) -> None:
     event = f"{source}_{target}".replace("PIPE_", "")
-    number = int(id.removeprefix("EVENT_ID")) if isinstance(id, str) else id
-    (set_flag if op == "set_flag" else wait_flag)(core, event, number)
+    (set_flag if op == "set_flag" else wait_flag)(core, event, event_number(id))
 
 
 @op("sync.PipeBarrier")
@@ -117,6 +114,4 @@ def alloc_event_id(core: Core, event: str) -> int:
 
 @op("sync.ReleaseEventID")
 def release_event_id(core: Core, event: str, id: int) -> None:
-    if not 0 <= id < EVENT_IDS:
-        raise core.fault("event-id-range", f"event id {id} of {event} does not exist, so it cannot be released")
     core.state(Flags).lent[event].discard(id)

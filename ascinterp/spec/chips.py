@@ -10,7 +10,6 @@ EVENT_IDS = 8
 RESERVED_EVENT_IDS = (6, 7)
 CROSS_CORE_IDS = 16  # modes 0 to 2 keep four bits of an id; in mode 4 a cube core adds this for its second vector core
 MOST_BUFFERS = 64  # of a TPipe
-MOST_COPY_ROWS = 4095
 USER_MUTEX_IDS, MUTEX_IDS = 28, 32
 # Nothing stops a LocalMemAllocator at the limit, and the bytes are there: only their other users can do harm.
 IN_RESERVE = "ends in the top of UB, which register spills and library calls may overwrite"
@@ -22,6 +21,11 @@ CORE_PIPES = {"vector": ("S", "V", "MTE2", "MTE3"), "cube": ("S", "MTE2", "MTE3"
 def whole_blocks(size: int) -> int:
     """Bytes, rounded up."""
     return -(-size // BLOCK_BYTES) * BLOCK_BYTES
+
+
+def event_number(id: int | str) -> int:
+    """An `event_t` comes as its enumerator's name, if it has one."""
+    return int(id.removeprefix("EVENT_ID")) if isinstance(id, str) else id
 
 
 class Chip(NamedTuple):

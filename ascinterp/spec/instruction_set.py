@@ -1,11 +1,6 @@
 """Which element types and modes the Reg instructions take. Lint and the run both judge by these."""
 
-B8, B16, B32, B64 = (f"int{bits} uint{bits}" for bits in (8, 16, 32, 64))
-INTEGERS = f"{B8} {B16} {B32} {B64}"
-REALS = "float16 float32"
-FLOATS = f"{REALS} bfloat16"
-COMPLEX = "complex32 complex64"
-SIGNED = f"int8 int16 int32 int64 {REALS}"
+from ascinterp.spec.element_types import B16, B32, B64, COMPLEX, FLOATS, INTEGERS, REALS, SIGNED
 
 # The function in ops/numerics, its operands in order, and the types that the instruction takes.
 # Operands are the registers `a` and `b`, the scalar `s`, the shift distance `n`, and `d` for what `dst` held.
@@ -59,7 +54,6 @@ TYPED_ACCESSES = (
     *("Load", "LoadAlign", "LoadBlocks", "LoadUnAlign", "GatherB"),
     *("Store", "StoreAlign", "StoreBlocks", "StoreUnAlign", "StoreSqueezed", "Scatter"),
 )
-TYPE_ALIASES = {"char": "uint8", "AscendC::Complex<_Float16>": "complex32", "AscendC::Complex<float>": "complex64"}
 
 # Each of these gives words that complete "Reg::Name ...", or none if the call is valid.
 

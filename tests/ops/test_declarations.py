@@ -31,7 +31,11 @@ def test_every_overload_has_what_its_operation_asks_for(arch):
     for declaration in operations(arch):
         if not (operation := find_operation(declaration.operation)):
             continue
-        given = {"op", *(name + end for name in declaration.parameters for end in ("", "_type", "_types", "_handle"))}
+        given = {
+            "op",
+            "destroyed",
+            *(name + end for name in declaration.parameters for end in ("", "_type", "_types", "_handle")),
+        }
         parameters = list(inspect.signature(operation.function).parameters.values())
         for parameter in parameters[0 if operation.is_staged else 1 :]:
             is_required = parameter.default is parameter.empty and parameter.kind is not parameter.VAR_KEYWORD

@@ -12,7 +12,8 @@ from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction, masked
 from ascinterp.ops.reg.forms import BYTE, Compute, Function, as_bytes, unit
 from ascinterp.ops.reg.recorder import Recorder
-from ascinterp.spec.instruction_set import B32, ELEMENTWISE, FLOATS, INTEGERS, SIGNED
+from ascinterp.spec.element_types import B32, FLOATS, INTEGERS, SIGNED
+from ascinterp.spec.instruction_set import ELEMENTWISE
 
 DISTANCE = DTYPES["int16"]
 

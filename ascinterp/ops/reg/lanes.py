@@ -12,7 +12,7 @@ from ascinterp.ops.reg.calls import Build, Call, Operands, Rejected, instruction
 from ascinterp.ops.reg.forms import Compute, as_bytes, unit, widened, worst
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
-from ascinterp.spec.instruction_set import B8, B16, B32, B64, REALS
+from ascinterp.spec.element_types import B8, B16, B32, B64, REALS
 
 
 @instruction("Move")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -36,35 +36,10 @@ from ascinterp.ops.vector.operands import (
 from ascinterp.ops.vector.overlap import check_apart, hazard, report_overlap, rewrites
 from ascinterp.ops.vector.plain import issue_if_plain
 from ascinterp.ops.vector.support import check_cast, check_type
+from ascinterp.spec.table import rows_of
 
 FLOAT32 = DTYPES["float32"]
-
-
-class Recipe(NamedTuple):
-    inputs: tuple[str, ...]  # of the first step; each later step takes the result of the one before
-    steps: tuple[str, ...]
-    rounding: str = "CAST_RINT"
-
-
-_ONE, _TWO = ("src0",), ("src0", "src1")
-_UNARY = ("Abs", "Neg", "Relu", "Not", "Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "Cast", "Truncate")
-_BINARY = ("Add", "Sub", "Mul", "Div", "Max", "Min", "Prelu", "AbsSub", "ExpSub")
-_LOGIC = ("And", "Or", "ShiftLeft", "ShiftRight")
-RECIPES = {
-    **{name: Recipe(_ONE, (name,)) for name in _UNARY},
-    **{name: Recipe(_TWO, (name,)) for name in _BINARY + _LOGIC},
-    "AddRelu": Recipe(_TWO, ("Add", "Relu")),
-    "SubRelu": Recipe(_TWO, ("Sub", "Relu")),
-    "MulCast": Recipe(_TWO, ("Mul", "Cast")),
-    "MulsCast": Recipe(_TWO, ("Mul", "Cast"), "CAST_ROUND"),
-    "AddReluCast": Recipe(_TWO, ("Add", "Relu", "Cast")),
-    "SubReluCast": Recipe(_TWO, ("Sub", "Relu", "Cast")),
-    "AddDeqRelu": Recipe(_TWO, ("Add", "Cast", "Relu")),
-    "Axpy": Recipe(("src0", "src1", "dst"), ("Fma",)),
-    "MulAddDst": Recipe(("src0", "src1", "dst"), ("Fma",)),
-    "FusedMulAdd": Recipe(("src0", "dst", "src1"), ("Fma",)),
-    "MulAddRelu": Recipe(("src0", "dst", "src1"), ("Fma", "Relu")),
-}
+RECIPES = {row.name.removeprefix("vector."): row for row in rows_of("vector") if row.steps}
 
 # These may use their own results in later repeats, through their second source.
 _ACCUMULATORS = ("Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu")
@@ -105,13 +80,13 @@ def lanewise(
     lanes = live_lanes(core, width_of(dst.dtype, dtype), count, mask, repeats, isSetMask)
     if lanes is None:
         return
-    compute = _chain(core, op, dst.dtype, dtype, algo, rounding or recipe.rounding)
+    compute = _chain(core, op, dst.dtype, dtype, algo, rounding or ("CAST_ROUND" if op == "MulsCast" else "CAST_RINT"))
     if op in ("ShiftLeft", "ShiftRight") and not isinstance(src1, Tensor):
         compute = _checked_shift(core, compute, dtype, src1, rounds)
     if dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)
     elif params is None and scalarIndex is None and lanes.is_dense:
-        inputs = list(map(given.__getitem__, recipe.inputs))
+        inputs = list(map(given.__getitem__, recipe.reads))
         if issue_if_plain(core, recipe.steps, compute, lanes, dst, inputs, dtype):
             return
     target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
@@ -120,7 +95,7 @@ def lanewise(
         target
         if role == "dst" or (given[role] is dst and params is None and role != lone)
         else source(core, given[role], role, dtype, lanes, strides_of(params, role), role == lone)
-        for role in recipe.inputs
+        for role in recipe.reads
     ]
     run(core, op, recipe.steps, compute, target, sources)
 
@@ -283,7 +258,6 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
         steps: list[Compute] = []
         current = dtype
         for step in RECIPES[name].steps:
-            check_type(core, step, current)
             saturate = control.arithmetic_saturates(current)
             if step == "Truncate" or (step == "Cast" and current == target):
                 if is_old:

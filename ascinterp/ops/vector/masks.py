@@ -5,7 +5,7 @@ from typing import Any
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
-from ascinterp.ops.registry import op
+from ascinterp.ops.registry import op, state_reader
 from ascinterp.ops.special import Special
 from ascinterp.ops.vector.lanes import Lanes, first_lanes
 from ascinterp.ops.vector.operands import in_range, too_many, width_of
@@ -27,6 +27,11 @@ class MaskState:
 
     def set_length(self, length: int) -> None:
         self.high, self.low = divmod((1 << min(length, 128)) - 1, 1 << 64)
+
+
+@state_reader("counter_mode")
+def counter_mode(core: Core) -> bool:
+    return core.state(MaskState).counter
 
 
 @op("vector.SetMaskCount", "vector.SetMaskNorm")

@@ -12,7 +12,6 @@ from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.elementwise import Compute
 from ascinterp.ops.vector.lanes import Lanes
 from ascinterp.ops.vector.operands import Constant, access_of, constant, issue, merge_tags, store, store_bits, worst
-from ascinterp.spec.chips import BLOCK_BYTES
 
 Source = tuple[Region, DType] | Constant
 
@@ -21,9 +20,7 @@ def issue_if_plain(
     core: Core, steps: tuple[str, ...], compute: Compute, lanes: Lanes, dst: Tensor, inputs: Sequence[Any], dtype: DType
 ) -> bool:
     """Does nothing for any other call, a faulty one included. Numbers among the inputs have the type `dtype`."""
-    count, memory = lanes.end, dst.buffer.memory
-    if memory.kind != "UB" or dst.offset % BLOCK_BYTES:
-        return False
+    count = lanes.end
     target = Region(dst.buffer, dst.offset, count * dst.dtype.size)
     sources: list[Source] = []
     for each in inputs:
@@ -31,7 +28,7 @@ def issue_if_plain(
             region = target
         elif isinstance(each, Tensor):
             region = Region(each.buffer, each.offset, count * each.dtype.size)
-            if each.buffer.memory is not memory or each.offset % BLOCK_BYTES or each.dtype.bits < 8:
+            if each.dtype.bits < 8:
                 return False
             meets = region.low < target.high and target.low < region.high
             if meets and (region.low != target.low or region.high != target.high):

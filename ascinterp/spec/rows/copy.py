@@ -1,0 +1,87 @@
+"""DataCopy and DataCopyPad."""
+
+from ascinterp.spec.limits import Aligned, AtMost, In, Limit, Multiple, Needs, Range
+from ascinterp.spec.table import Op
+
+MOST_ROWS = 4095
+MOST_ROW_BYTES = 2**21 - 1
+
+NO_ROWS = "params.blockCount == 0 or params.blockLen == 0"
+SEVERAL_ROWS = "params.blockCount > 1"
+STARTS = [Aligned(operand, f"32 if is_local({operand}) else size({operand})") for operand in ("dst", "src")]
+
+_ROWS = AtMost("params.blockCount", MOST_ROWS, help="split the copy into several")
+_ON_THE_OTHER_CORE = (
+    "core == 'cube' and (memory(src) == 'UB' or memory(src) == 'GM' and memory(dst) == 'UB') "
+    "or core == 'vector' and memory(src) != 'UB' and memory(dst) != 'UB'"
+)
+
+
+def _copy(name: str, limits: list[Limit], idle: str) -> Op:
+    return Op(f"copy.{name}", "", ["src"], ["dst"], limits, idle)
+
+
+def _padded_rows(local: str, remote: str) -> list[Limit]:
+    """`local` is the operand on the chip, and `remote` the one in GM."""
+    with_gaps = f"chip.has_narrow_copy_strides and {SEVERAL_ROWS}"
+    return [
+        _ROWS,
+        AtMost("params.blockLen", MOST_ROW_BYTES, help="it counts bytes: check for a subtraction that went below zero"),
+        Multiple(
+            "params.blockLen",
+            f"size({local})",
+            says=f"`blockLen` is {{params.blockLen}}, which is no whole number of {{type({local})}} elements",
+            help="`blockLen` is in bytes: multiply the count by sizeof(T)",
+        ),
+        Range(f"params.{local}Stride", 0, 65535, when=with_gaps, help="the gap on the UB side is in 32-byte blocks"),
+        Range(f"params.{remote}Stride", "-params.blockLen" if remote == "src" else 0, 2**40 - 1, when=with_gaps),
+        Aligned(local),
+    ]
+
+
+def _loop(loop: str) -> list[Limit]:
+    limits: list[Limit] = [AtMost(f"loops.{loop}Size", MOST_ROW_BYTES)]
+    for direction, side in (("UB_TO_OUT", "Src"), ("OUT_TO_UB", "Dst")):
+        stride, when = f"loops.{loop}{side}Stride", f"direction == '{direction}' and loops.{loop}Size > 1"
+        says = f"`{loop}{side}Stride` is {{{stride}}} bytes, and steps through UB must be whole blocks"
+        limits += [
+            AtMost(stride, MOST_ROW_BYTES, when=when),
+            Multiple(stride, 32, when=when, rule="misaligned", says=says),
+        ]
+    return limits
+
+
+_WHOLE_BLOCKS = Limit(
+    "count * bits(src) // 8 % 32 == 0",
+    "DataCopy moves whole 32-byte blocks, so it drops the last {count * bits(src) // 8 % 32} of these "
+    "{count * bits(src) // 8} bytes",
+    exemption="dropped-tail",
+    help="use DataCopyPad, which moves any number of bytes",
+)
+_MARGINS = [
+    AtMost(f"pad.{side}Padding", "32 // size(dst)", when="mode != 'Compact'", help="it counts elements, not bytes")
+    for side in ("left", "right")
+]
+
+ROWS = [
+    _copy("DataCopyCount", [_WHOLE_BLOCKS, *STARTS], f"count == 0 or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopy", [_ROWS, *STARTS], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopyEnhanced", [_ROWS, *STARTS], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
+    Op(
+        "copy.DataCopyPadIn",
+        "MTE2",
+        ["src"],
+        ["dst"],
+        [
+            In("dst", "UB L1"),
+            Needs("has_padded_copy_to_l1", "DataCopyPad to L1", when="memory(dst) == 'L1'"),
+            *_padded_rows("dst", "src"),
+            *_MARGINS,
+        ],
+        idle=f"{NO_ROWS} or core == 'cube' and memory(dst) == 'UB' or core == 'vector' and memory(dst) == 'L1'",
+    ),
+    Op("copy.DataCopyPadOut", "MTE3", ["src"], ["dst"], _padded_rows("src", "dst"), f"core == 'cube' or {NO_ROWS}"),
+    Op("copy.SetPadValue"),
+    Op("copy.SetLoopModePara", limits=[*_loop("loop1"), *_loop("loop2")]),
+    Op("copy.ResetLoopModePara"),
+]

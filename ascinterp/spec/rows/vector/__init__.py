@@ -1,0 +1,18 @@
+"""Vector calls on LocalTensor."""
+
+from ascinterp.spec.rows.vector import (
+    arithmetic,
+    compare,
+    dequantise,
+    gather,
+    library,
+    masks,
+    philox,
+    reduce,
+    rows,
+    sort,
+    transpose,
+)
+
+_MODULES = (arithmetic, compare, dequantise, gather, library, masks, philox, reduce, rows, sort, transpose)
+ROWS = [row for module in _MODULES for row in module.ROWS]

@@ -1,0 +1,5 @@
+"""Sorting and merging records of a score and an index, largest score first. Equal scores keep their order."""
+
+from ascinterp.spec.table import plain
+
+ROWS = plain("vector", "Extract GetMrgSortResult MrgSort Sort")

@@ -1,0 +1,59 @@
+"""The table of operations: a row for each, in a module of `rows/` for each family, loaded on first use."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from ascinterp.spec.limits import Limit
+
+
+class Destroys(NamedTuple):
+    """Bytes that a call leaves with no meaning: its scratch space, a source that it reuses, or reserved memory."""
+
+    place: str  # an operand; or "UB", with `offset` as the address
+    bytes: int | str
+    offset: int | str = 0
+    when: str = ""
+
+
+class Op(NamedTuple):
+    name: str  # as in ASC_OP
+    pipe: str = ""  # empty for scalar code, and where the arguments decide
+    reads: Sequence[str] = ()  # the parameters whose memory it reads, in the order that `steps` takes them
+    writes: Sequence[str] = ()
+    limits: Sequence[Limit] = ()  # in the order that they are judged
+    idle: str = ""  # when the call does nothing, so that only the compiler can object
+    steps: tuple[str, ...] = ()  # of a call that works lane by lane: each instruction takes the result of the last
+    destroys: Sequence[Destroys] = ()
+
+
+class CoreState(NamedTuple):
+    """Something that a core remembers between calls, and that conditions may ask for as `state.NAME`."""
+
+    initial: object
+    changed_by: tuple[str, ...]
+
+
+STATES = {
+    "counter_mode": CoreState(False, ("vector.SetMaskCount",)),
+    "offered_event_ids": CoreState((), ("sync.AllocEventID", "sync.FetchEventID")),
+}
+
+
+def plain(family: str, names: str) -> list[Op]:
+    """Rows for calls of which there is nothing more to say."""
+    return [Op(f"{family}.{name}") for name in names.split()]
+
+
+@cache
+def rows_of(family: str) -> Sequence[Op]:
+    module = f"ascinterp.spec.rows.{family}"
+    rows: Sequence[Op] = import_module(module).ROWS if find_spec(module) else ()
+    return rows
+
+
+@cache
+def row_of(name: str) -> Op | None:
+    return next((row for row in rows_of(name.partition(".")[0]) if row.name == name), None)

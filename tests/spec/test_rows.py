@@ -1,0 +1,84 @@
+"""Covers every row: it belongs to a declared call, and both judges apply each of its limits."""
+
+import inspect
+import pkgutil
+from collections import Counter, defaultdict
+from importlib import import_module
+
+import numpy as np
+import pytest
+from overloads import GENERATOR, HEAD, overloads
+from witnesses import Search
+
+import ascinterp
+from ascinterp.findings.tables import exemptions
+from ascinterp.frontend import Options, Source
+from ascinterp.interpreter.arguments import Allocation
+from ascinterp.interpreter.launch import launch
+from ascinterp.ops.registry import find_operation
+from ascinterp.spec import rows
+from ascinterp.spec.chips import CHIPS
+from ascinterp.spec.table import rows_of
+
+FAMILIES = [module.name for module in pkgutil.iter_modules(rows.__path__)]
+ROWS = [row for family in FAMILIES for row in rows_of(family)]
+MODULES = {
+    module.name.removeprefix(rows.__name__ + "."): getattr(import_module(module.name), "ROWS", ())
+    for module in pkgutil.walk_packages(rows.__path__, rows.__name__ + ".")
+    if not module.ispkg
+}
+DECLARATIONS = [each for arch in CHIPS for each in GENERATOR["declarations"](arch) if each.operation]
+
+
+def test_every_operation_has_one_row():
+    declared = {each.operation for each in DECLARATIONS} | {"members.NameTensors"}  # the epilogue driver's own
+    assert Counter(row.name for row in ROWS) == Counter(declared)
+
+
+def test_rows_name_parameters_that_exist():
+    parameters = defaultdict(lambda: {"UB"})
+    for each in DECLARATIONS:
+        parameters[each.operation] |= each.parameters
+    for row in ROWS:
+        assert {*row.reads, *row.writes, *(each.place for each in row.destroys)} <= parameters[row.name], row.name
+
+
+def test_what_a_row_destroys_reaches_its_operation():
+    for row in ROWS:
+        if row.destroys and not (operation := find_operation(row.name)).is_staged:
+            assert "destroyed" in inspect.signature(operation.function).parameters, row.name
+
+
+def breaking_calls(row):
+    """For each limit: a chip, an overload and the constants that break it."""
+    searches = [Search(row, each, chip) for arch, chip in CHIPS.items() for each in overloads(arch)[row.name]]
+    for limit in row.limits:
+        found = ((search, chosen) for search in searches if (chosen := search.witness(limit)) is not None)
+        search, chosen = next(found, (None, None))
+        assert search, (
+            f"no constants break `{limit}` of {row.name}: is a name misspelt, or does an earlier limit hide it?"
+        )
+        yield search.chip.name, limit, search.overload, chosen
+
+
+@pytest.mark.parametrize("module", [name for name, listed in MODULES.items() if any(row.limits for row in listed)])
+def test_lint_and_a_launch_agree_on_every_limit(module, tmp_path):
+    kernels = defaultdict(list)
+    for row in MODULES[module]:
+        for arch, limit, overload, chosen in breaking_calls(row):
+            kernels[arch].append((row, limit, overload.kernel(f"k{len(kernels[arch])}", chosen)))
+    disagreements = []
+    for arch, calls in kernels.items():
+        path = tmp_path / f"{arch}.asc"
+        path.write_text(HEAD + "".join(text for *_, text in calls))
+        linted, source = ascinterp.lint(path, arch=arch), Source(path, Options(arch=arch))
+        for number, (row, limit, text) in enumerate(calls):
+            line = HEAD.count("\n") + 2 * number + 2
+            expected = limit.rule, exemptions()[limit.exemption].severity if limit.exemption else "error", line
+            gm = Allocation("gm", np.zeros(1 << 17, np.uint8))
+            judges = {"lint": linted, "the launch": launch(source, f"of_k{number}::k{number}", [gm], 1).findings}
+            for judge, findings in judges.items():
+                if expected not in [(each.rule, each.severity, each.line) for each in findings]:
+                    nearby = [str(each) for each in findings if each.line in (line - 1, line)]
+                    disagreements.append(f"{judge} misses `{limit}` of {row.name} on {arch}: {nearby}\n{text}")
+    assert not disagreements, "\n".join(disagreements[:10])

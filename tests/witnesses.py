@@ -1,0 +1,84 @@
+"""Finds constants with which a call breaks one limit of its row, and none that would be reported in its place."""
+
+from ascinterp.spec.conditions import ABSENT, Compound, Unsettled, parse, settle, terms_of
+from ascinterp.spec.limits import with_chip
+from ascinterp.spec.table import STATES
+
+MOST_TRIES = 20_000
+_ROUND_NUMBERS = (2, 3, 4, 8, 16, 32, 64, 256, 1024, -1)
+
+
+class Search:
+    """Backtracks over an overload's knobs. Conditions are settled as far as each choice allows."""
+
+    def __init__(self, row, overload, chip):
+        self.overload, self.chip = overload, chip
+        self.meanings = {}
+        fixed = with_chip(chip, self._fixed)
+        limits = sorted(row.limits, key=lambda limit: limit.by != "compiler")
+        self.broken = {limit: limit.broken(chip, fixed) for limit in limits}
+        self.idle = settle(parse(row.idle or "False"), fixed)
+
+    def _fixed(self, asked):
+        if asked.root == "state":
+            return STATES[asked.path[0]].initial
+        if asked not in self.meanings:
+            self.meanings[asked] = self.overload.meaning(asked)
+        knob, value = self.meanings[asked]
+        return None if knob else value
+
+    def witness(self, limit):
+        """A value for each knob that matters, or None."""
+        if self.broken[limit] is False:
+            return None
+        earlier = list(self.broken)[: list(self.broken).index(limit)]
+        rivals = [self.broken[each] for each in earlier if not each.exemption or each.rule == limit.rule]
+        goals = [self.broken[limit], *(Compound("not", each) for each in (self.idle, *rivals))]
+        self.tries = 0
+        return self._extend({}, [settle(goal, lambda asked: None) for goal in goals])
+
+    def _extend(self, chosen, goals):
+        if any(goal is False or goal is ABSENT for goal in goals):
+            return None
+        goals = [goal for goal in goals if isinstance(goal, Unsettled)]
+        if not goals:
+            return chosen
+        knobs = [self._knobs(goal) for goal in goals]
+        if not all(knobs):
+            return None
+        # What has one choice left comes first, so that a dead end shows at once.
+        knob = next((each[0] for each in knobs if len(each) == 1), knobs[0][0])
+        for value in self._values(knob, [goal for goal, each in zip(goals, knobs, strict=True) if knob in each]):
+            self.tries += 1
+            if self.tries > MOST_TRIES:
+                return None
+
+            def value_of(asked, value=value):
+                its_knob, meaning = self.meanings[asked]
+                return meaning(value) if its_knob is knob else None
+
+            left = [settle(goal, value_of) if knob in each else goal for goal, each in zip(goals, knobs, strict=True)]
+            if (found := self._extend({**chosen, knob: value}, left)) is not None:
+                return found
+        return None
+
+    def _knobs(self, goal):
+        """Numbers come last, since the other choices decide their bounds."""
+        knobs = dict.fromkeys(self.meanings[asked][0] for asked in terms_of(goal))
+        return sorted(knobs, key=lambda knob: knob in self.overload.bounds)
+
+    def _values(self, knob, goals):
+        values = self.overload.choices[knob]
+        if knob not in self.overload.bounds:
+            return values
+        low, high = self.overload.bounds[knob]
+        near = [number + step for goal in goals for number in _numbers(goal) for step in (0, 1, -1)]
+        return [value for value in dict.fromkeys([*values, *near, *_ROUND_NUMBERS, high]) if low <= value <= high]
+
+
+def _numbers(condition):
+    if isinstance(condition, Compound | tuple):
+        for part in getattr(condition, "parts", condition):
+            yield from _numbers(part)
+    elif isinstance(condition, int):
+        yield int(condition)
