@@ -7,6 +7,7 @@ from ascinterp.checks.global_history import last_writers
 from ascinterp.checks.hangs import Hangs
 from ascinterp.checks.races import Races
 from ascinterp.checks.uninitialized import Uninitialized
+from ascinterp.checks.views import ViewSizes
 from ascinterp.checks.watch import Watch
 from ascinterp.machine.events import Observer
 
@@ -16,4 +17,4 @@ __all__ = ["all_checks", "last_writers"]
 def all_checks() -> list[Observer]:
     """A fresh set for one launch. Bounds come first: the others may assume that an access is in range."""
     flags, counters = FlagCheck(), Counters()
-    return [Bounds(), Races(flags), flags, counters, Hangs(flags, counters), Uninitialized(), Watch()]
+    return [Bounds(), Races(flags), flags, counters, Hangs(flags, counters), Uninitialized(), ViewSizes(), Watch()]

@@ -65,7 +65,8 @@ def _describe(operand: Operand) -> str:
             return _mask(value)
         return f"{value.dtype}[{value.size}] {_elements(value, tags)}"
     if isinstance(value, Tensor):
-        return _memory(value.buffer, value.offset, value.dtype, value.count * value.dtype.bits // 8 or sys.maxsize)
+        count = 0 if isinstance(value.count, UninitValue) else value.count
+        return _memory(value.buffer, value.offset, value.dtype, count * value.dtype.bits // 8 or sys.maxsize)
     if isinstance(value, Address):
         return _memory(value.buffer, value.offset, dtype or DTYPES["uint8"], REGISTER_BYTES)
     if isinstance(value, UninitValue):

@@ -1,4 +1,4 @@
-"""IR expressions as Python source. Integers carry their range, so that most need no wrapping."""
+"""IR expressions as Python source."""
 
 from __future__ import annotations
 
@@ -7,17 +7,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ascinterp import ir
-from ascinterp.interpreter import arithmetic, layout, objects, pointers
+from ascinterp.interpreter import arithmetic, integers, layout, objects, pointers
+from ascinterp.interpreter.integers import IntegerCode, bounds
 from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.numbers import round_to
 
 _COMPARISONS = ("<", ">", "<=", ">=", "==", "!=")
-
-
-class Integer(NamedTuple):
-    code: str
-    low: int
-    high: int
+_DEEPEST = 20  # levels of one Python expression; its parser allows 200 brackets, and a level takes several
+_LARGEST_UNWRAPPED = 1 << 130
 
 
 class PlaceCode(NamedTuple):
@@ -37,12 +34,6 @@ class PlaceCode(NamedTuple):
         return f"({self.block}, {self.offset})"
 
 
-def bounds(type: ir.Type) -> tuple[int, int]:
-    assert isinstance(type, ir.Scalar)
-    bits = 1 if type.kind == "bool" else 8 * type.size
-    return (-(1 << bits - 1), (1 << bits - 1) - 1) if type.kind == "int" else (0, (1 << bits) - 1)
-
-
 def is_float(type: ir.Type) -> bool:
     return isinstance(type, ir.Scalar) and type.kind == "float"
 
@@ -57,16 +48,27 @@ class Expressions:
         self._link = link
         self._variables: dict[ir.Var, str] = {}
         self.unpacked: set[ir.Var] = set()  # pointers that never change, held as NAME_block and NAME_offset
+        self._depth = 0
 
     def variable(self, variable: ir.Var) -> str:
         return self._variables.setdefault(variable, f"v{len(self._variables)}")
 
+    def _leave(self, code: str) -> str:
+        """Ends a level of an expression, whose source this is."""
+        self._depth -= 1
+        is_deep = self._depth and self._depth % _DEEPEST == 0
+        return self.w.outline(code) if is_deep else code
+
     # Values.
 
     def value(self, expr: ir.Expr) -> str:
-        type = expr.type
-        if isinstance(type, ir.Scalar) and type.kind != "float":
+        if isinstance(expr.type, ir.Scalar) and expr.type.kind != "float":
             return self.integer(expr).code
+        self._depth += 1
+        return self._leave(self._float_or_pointer(expr))
+
+    def _float_or_pointer(self, expr: ir.Expr) -> str:
+        type = expr.type
         match expr:
             case ir.Const():
                 return self._float(float(expr.value)) if is_float(type) else self.w.name(objects.zero(type))
@@ -92,7 +94,8 @@ class Expressions:
     def test(self, expr: ir.Expr) -> str:
         """A value of which only the truth matters."""
         if isinstance(expr, ir.Unary) and expr.op == "!":
-            return f"(not {self.test(expr.operand)})"
+            self._depth += 1
+            return self._leave(f"(not {self.test(expr.operand)})")
         if isinstance(expr, ir.Convert) and expr.type is ir.BOOL and isinstance(expr.operand.type, ir.Scalar):
             return self.value(expr.operand)
         return self.value(expr)
@@ -102,7 +105,7 @@ class Expressions:
         index = self.integer(expr.index)
         if index.low == index.high:
             return str(ir.INT64.wrap(index.low * expr.scale))
-        return f"{self._wrapped(index, ir.INT64).code} * {expr.scale}"
+        return f"{integers.masked(index, ir.INT64).code} * {expr.scale}"
 
     def _float(self, number: float) -> str:
         return f"({number!r})" if math.isfinite(number) else self.w.name(number)
@@ -136,82 +139,86 @@ class Expressions:
             return self.value(ir.Offset(expr.type, ir.AddressOf(place.base, expr.type), place.index, place.type.size))
         return self.spot(place).pointer
 
-    # Integers.
+    # Integers. One that is followed becomes a ChangedInt if it wraps; see machine/changed.py.
 
-    def integer(self, expr: ir.Expr) -> Integer:
+    def integer(self, expr: ir.Expr, is_followed: bool = True) -> IntegerCode:
+        if isinstance(expr, ir.Const) and is_followed and expr.type is not ir.BOOL:
+            return integers.stored_constant(self.w, expr)
+        number = self._unwrapped(expr, is_followed)
+        if not is_followed or not integers.keeps_magnitude(expr):
+            return integers.masked(number, expr.type)
+        if not isinstance(expr, ir.Convert):
+            return integers.followed(self.w, number, expr.type, "arithmetic")
+        if _picks_bits(expr, number):
+            return integers.masked(number, expr.type)
+        return integers.followed(self.w, number, expr.type, "cast" if expr.is_explicit else "conversion")
+
+    def _unwrapped(self, expr: ir.Expr, is_followed: bool) -> IntegerCode:
+        self._depth += 1
+        number = self._exact(expr, is_followed)
+        return number._replace(code=self._leave(number.code))
+
+    def _exact(self, expr: ir.Expr, is_followed: bool) -> IntegerCode:
         match expr:
             case ir.Const():
-                number = int(expr.value)
-                return Integer(f"({bool(number) if expr.type is ir.BOOL else number})", number, number)
+                return integers.literal(bool(expr.value) if expr.type is ir.BOOL else int(expr.value))
             case ir.Place():
-                return Integer(self.load(expr), *bounds(expr.type))
+                return IntegerCode(self.load(expr), *bounds(expr.type))
             case ir.Select():
-                then, otherwise = self.integer(expr.then), self.integer(expr.otherwise)
+                then, otherwise = self.integer(expr.then, is_followed), self.integer(expr.otherwise, is_followed)
                 code = f"({then.code} if {self.test(expr.condition)} else {otherwise.code})"
-                return Integer(code, min(then.low, otherwise.low), max(then.high, otherwise.high))
+                return IntegerCode(code, min(then.low, otherwise.low), max(then.high, otherwise.high))
             case ir.Convert():
-                return self._to_integer(expr.operand, expr.type)
+                return self._to_integer(expr.operand, expr.type, is_followed)
             case ir.Unary():
-                code, low, high = self.integer(expr.operand)
+                code, low, high = self.integer(expr.operand, is_followed and expr.op == "-")[:3]
                 if expr.op == "!":
-                    return Integer(f"({code} == 0)", 0, 1)
+                    return IntegerCode(f"({code} == 0)", 0, 1)
                 start = 0 if expr.op == "-" else -1
-                return self._wrapped(Integer(f"({start} - {code})", start - high, start - low), expr.type)
+                return IntegerCode(f"({start} - {code})", start - high, start - low)
         assert isinstance(expr, ir.Binary)
-        if expr.op in ("&&", "||"):
-            return Integer(
-                f"({self.value(expr.left)} {'and' if expr.op == '&&' else 'or'} {self.value(expr.right)})", 0, 1
-            )
-        if expr.op in _COMPARISONS:
-            return Integer(f"({self._number(expr.left)} {expr.op} {self._number(expr.right)})", 0, 1)
-        if isinstance(expr.left.type, ir.Pointer):
-            return Integer(f"({self._number(expr.left)} - {self._number(expr.right)})", *bounds(expr.type))
-        return self._wrapped(
-            self._exact(expr.op, self.integer(expr.left), self.integer(expr.right), expr.type), expr.type
-        )
+        return self._binary(expr, is_followed and integers.keeps_magnitude(expr))
+
+    def _binary(self, expr: ir.Binary, is_followed: bool) -> IntegerCode:
+        op, left, right = expr.op, expr.left, expr.right
+        if op in ("&&", "||"):
+            return IntegerCode(f"({self.value(left)} {'and' if op == '&&' else 'or'} {self.value(right)})", 0, 1)
+        if op in _COMPARISONS:
+            return IntegerCode(f"({self._number(left)} {op} {self._number(right)})", 0, 1)
+        if isinstance(left.type, ir.Pointer):
+            return IntegerCode(f"({self._number(left)} - {self._number(right)})", *bounds(expr.type))
+        if op not in integers.MODULAR:
+            first, second = self.integer(left, is_followed), self.integer(right, False)
+        else:
+            is_minuend = op == "-" and isinstance(left, ir.Const)  # in `UINT32_MAX - x` it is no -1
+            first = self.integer(left, False) if is_minuend else self._term(left, expr.type, is_followed)
+            second = self.integer(right, False) if op == "<<" else self._term(right, expr.type, is_followed)
+        return integers.exact(self.w, op, first, second, expr.type)
+
+    def _term(self, expr: ir.Expr, type: ir.Type, is_followed: bool) -> IntegerCode:
+        """An operand of modular arithmetic in `type`. It may be outside that type, since the result will wrap."""
+        if isinstance(expr, ir.Const) and expr.type is type:
+            return integers.literal(integers.meaning(expr))
+        if expr.type is not type or not _is_modular(expr):
+            return self.integer(expr, is_followed)
+        number = self._unwrapped(expr, is_followed)
+        return number if max(number.high, -number.low) < _LARGEST_UNWRAPPED else integers.masked(number, type)
 
     def _number(self, expr: ir.Expr) -> str:
+        """An operand of a comparison."""
         if isinstance(expr.type, ir.Pointer):
             return "0" if isinstance(expr, ir.Const) else self.w.call(pointers.to_number, self.value(expr))
-        return self.value(expr)
+        return self.value(expr) if is_float(expr.type) else self.integer(expr, is_followed=False).code
 
-    def _to_integer(self, operand: ir.Expr, type: ir.Type) -> Integer:
+    def _to_integer(self, operand: ir.Expr, type: ir.Type, is_followed: bool) -> IntegerCode:
         if type is ir.BOOL:
-            return Integer(f"({self._number(operand)} != 0)", 0, 1)
+            return IntegerCode(f"({self._number(operand)} != 0)", 0, 1)
         if is_float(operand.type):
             low, high = bounds(type)
-            return Integer(self.w.call(arithmetic.to_integer, self.value(operand), str(low), str(high)), low, high)
+            return IntegerCode(self.w.call(arithmetic.to_integer, self.value(operand), str(low), str(high)), low, high)
         if isinstance(operand.type, ir.Pointer):
-            return self._wrapped(Integer(self._number(operand), *bounds(ir.UINT64)), type)
-        return self._wrapped(self.integer(operand), type)
-
-    def _exact(self, op: str, left: Integer, right: Integer, type: ir.Type) -> Integer:
-        """The result before it wraps."""
-        bits = 8 * type.size
-        if op in ("<<", ">>") and not 0 <= right.low <= right.high < bits:
-            right = Integer(self.w.call(arithmetic.shift_count, right.code, str(bits)), 0, bits - 1)
-        if op in ("/", "%"):
-            if left.low >= 0 and right.low > 0:
-                high = left.high // right.low if op == "/" else min(left.high, right.high - 1)
-                return Integer(f"({left.code} {'//' if op == '/' else op} {right.code})", 0, high)
-            code = self.w.call(arithmetic.divide if op == "/" else arithmetic.remainder, left.code, right.code)
-            largest = max(left.high, -left.low)
-            return Integer(code, 0 if min(left.low, right.low) >= 0 else -largest, largest)
-        code = f"({left.code} {op} {right.code})"
-        if op in _MONOTONIC:
-            corners = [_MONOTONIC[op](a, b) for a in left[1:] for b in right[1:]]
-            return Integer(code, min(corners), max(corners))
-        if op == "&" and (positive := [side.high for side in (left, right) if side.low >= 0]):
-            return Integer(code, 0, min(positive))
-        return Integer(code, *bounds(type))
-
-    def _wrapped(self, number: Integer, type: ir.Type) -> Integer:
-        low, high = bounds(type)
-        if low <= number.low and number.high <= high:
-            return number
-        if low == 0:
-            return Integer(f"({number.code} & {high})", low, high)
-        return Integer(f"(({number.code} + {-low} & {high - low}) - {-low})", low, high)
+            return integers.masked(IntegerCode(self._number(operand), *bounds(ir.UINT64)), type)
+        return self.integer(operand, is_followed)
 
     # Places.
 
@@ -219,7 +226,7 @@ class Expressions:
         """Also serves as the target of an assignment, but for a bit-field."""
         if isinstance(place, ir.Retyped):
             return self.load(place.base)
-        if isinstance(place, ir.Var) and not is_in_cells(place) and not objects.is_on_chip(place):
+        if isinstance(place, ir.Var) and not is_in_cells(place) and not ir.is_on_chip(place):
             return self.variable(place)
         spot = self.spot(place)
         if isinstance(place, ir.Member) and place.field.bits:
@@ -234,7 +241,7 @@ class Expressions:
 
     def spot(self, place: ir.Place) -> PlaceCode:
         match place:
-            case ir.Var() | ir.Global() if objects.is_on_chip(place):
+            case ir.Var() | ir.Global() if ir.is_on_chip(place):
                 return self._split(self.w.call(objects.on_chip, "core", self.w.name(place)))
             case ir.Var():
                 return PlaceCode(self.variable(place), is_local=True)
@@ -271,7 +278,7 @@ class Expressions:
         return spot
 
     def _element(self, place: ir.Element) -> PlaceCode:
-        base, (code, low, high), array = self.spot(place.base), self.integer(place.index), place.base.type
+        base, (code, low, high), array = self.spot(place.base), self.integer(place.index)[:3], place.base.type
         assert isinstance(array, ir.Array)
         if array.count <= 1 and not base.is_local:  # such an array may stand for as many as follow it
             distance = f"{code} * {place.type.size}"
@@ -290,10 +297,15 @@ def _is_past_end(place: ir.Place) -> bool:
     return isinstance(place.base.type, ir.Array) and not 0 <= place.index.value < place.base.type.count
 
 
-_MONOTONIC: dict[str, Callable[[int, int], int]] = {
-    "+": int.__add__,
-    "-": int.__sub__,
-    "*": int.__mul__,
-    "<<": int.__lshift__,
-    ">>": int.__rshift__,
-}
+def _is_modular(expr: ir.Expr) -> bool:
+    if isinstance(expr, ir.Convert):  # making a negative number unsigned leaves it the same modulo the width
+        source = expr.operand.type
+        return isinstance(source, ir.Scalar) and source.kind == "int" and source.size <= expr.type.size
+    return isinstance(expr, ir.Binary) and expr.op in integers.MODULAR
+
+
+def _picks_bits(expr: ir.Convert, number: IntegerCode) -> bool:
+    """Whether a conversion is an idiom: a piece of a word, a byte without its sign, a counter that goes round."""
+    if not integers.keeps_magnitude(expr.operand):
+        return True
+    return expr.type.size == 1 and (expr.is_explicit or (number.low >= -128 and number.high <= 256))

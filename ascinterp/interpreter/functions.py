@@ -24,6 +24,7 @@ from ascinterp.ops.registry import NotModelled
 
 Code = Callable[..., Any]
 
+_LONGEST_ELIF_CHAIN = 100  # Python's compiler recurses along one
 _VECTOR = frozenset({"simd_vf", "simd_callee"})
 
 
@@ -32,7 +33,11 @@ def code_of(function: ir.Function, settings: Settings) -> Code:
     if key not in function.derived:
         try:
             function.derived[key] = _Generator(function, settings).build()
-        except (SyntaxError, MemoryError) as error:  # how Python refuses 20 loops, or 100 blocks, inside each other
+        except (
+            SyntaxError,
+            MemoryError,
+            RecursionError,
+        ) as error:  # how Python refuses 20 loops, or 100 blocks, inside each other
             raise here().fault("limit", f"`{function.name}` nests too deeply to be interpreted") from error
     code: Code = function.derived[key]
     return code
@@ -108,10 +113,6 @@ class _Generator:
     def _move_to(self, site: Site) -> None:
         self.w.site = None if self.is_ours else site
 
-    def _at(self) -> str:
-        """Source for the stack of the current statement. Our own functions show as the user's call of them."""
-        return f"({self.w.name(self.w.site)}, frame)" if self.w.site else "frame"
-
     def _site(self, statement: ir.Stmt, callee: str = "", names: Mapping[str, ir.Expr] = {}, target: str = "") -> None:
         named = {parameter: name for parameter, expr in names.items() if (name := ir.name_of(expr))}
         function, loops = self.function, tuple(self._loops)
@@ -126,7 +127,7 @@ class _Generator:
         self._declare(statement.variable)
 
     def _declare(self, variable: ir.Var) -> None:
-        if objects.is_on_chip(variable):
+        if ir.is_on_chip(variable):
             return
         if is_in_cells(variable):
             fresh = self.w.name(objects.fresh_cells(variable.type, variable.name)) + ".copy()"
@@ -142,7 +143,7 @@ class _Generator:
             self._copy(target, value if isinstance(value, ir.Place) else None, size)
         is_named = isinstance(target.type, ir.Scalar) and ir.name_of(target)
         if is_named and self.settings.watches(statement.location):
-            w.line(f"core.at = {self._at()}")
+            w.line(f"core.at = {self.w.stack()}")
             w.line(f"core.watch([{operations.operand(x, ir.name_of(target), target)}])")
 
     def _copy(self, target: ir.Place, source: ir.Place | None, size: int) -> None:
@@ -159,9 +160,7 @@ class _Generator:
         x, w = self.x, self.w
         arguments = [x.value(argument) for argument in statement.arguments]
         if not isinstance(statement.callee, ir.FunctionRef):
-            call = (
-                f"{w.call(_through, 'core', x.value(statement.callee))}({', '.join(['core', self._at(), *arguments])})"
-            )
+            call = f"{w.call(_through, 'core', x.value(statement.callee))}({', '.join(['core', self.w.stack(), *arguments])})"
         else:
             callee = statement.callee.function
             names = dict(zip((parameter.name for parameter in callee.parameters), statement.arguments, strict=True))
@@ -174,7 +173,7 @@ class _Generator:
                 return
             if callee is self.function:
                 self._burn_fuel()
-            call = f"{self._link(callee)}({', '.join(['core', self._at(), *arguments])})"
+            call = f"{self._link(callee)}({', '.join(['core', self.w.stack(), *arguments])})"
         if statement.result:
             x.store(statement.result, call)
         else:
@@ -183,13 +182,13 @@ class _Generator:
     def _call_vf(self, callee: ir.Function, arguments: list[str]) -> None:
         from ascinterp.interpreter.vf import call_vf
 
-        self.w.line(f"core.at = {self._at()}")
+        self.w.line(f"core.at = {self.w.stack()}")
         packed = "(" + "".join(f"{argument}, " for argument in arguments) + ")"
         self.w.line(self.w.call(call_vf, "core", self.w.name(callee), self._link(callee), packed))
 
     def _on_intrinsic(self, statement: ir.Intrinsic) -> None:
         self._site(statement, statement.function.name, statement.arguments, statement.target)
-        self.w.line(f"core.at = {self._at()}")
+        self.w.line(f"core.at = {self.w.stack()}")
         try:
             operations.write_call(self.x, statement, self.settings.watches(statement.location))
         except NotModelled as error:
@@ -199,7 +198,7 @@ class _Generator:
         self._on_opaque(ir.Opaque(Finding("unsupported", "note", f"{what} is not modelled", statement.location)))
 
     def _on_opaque(self, statement: ir.Opaque) -> None:
-        self.w.line(f"core.at = {self._at()}")
+        self.w.line(f"core.at = {self.w.stack()}")
         self.w.line(self.w.call(_stop, "core", self.w.name(statement.problem)))
 
     def _on_if(self, statement: ir.If) -> None:
@@ -207,7 +206,8 @@ class _Generator:
         w, keyword, chain = self.w, "if", [statement]
         while chain[-1].otherwise and isinstance(last := chain[-1].otherwise[-1], ir.If):
             chain.append(last)
-        if len(chain) > 8 and any(len(link.otherwise) > 1 for link in chain[:-1]):
+        has_calls = any(len(link.otherwise) > 1 for link in chain[:-1])
+        if len(chain) > (8 if has_calls else _LONGEST_ELIF_CHAIN):
             self._flat_chain(chain)
             return
         while True:
@@ -222,7 +222,7 @@ class _Generator:
                 self._block(statement.otherwise)
 
     def _flat_chain(self, chain: list[ir.If]) -> None:
-        """For conditions that need statements of their own, as calls do."""
+        """For conditions that need statements of their own, as calls do, and for more than `elif` can take."""
         w, is_open = self.w, self.w.temporary()
         w.line(f"{is_open} = True")
         before: list[ir.Stmt] = []
@@ -254,7 +254,7 @@ class _Generator:
 
     def _burn_fuel(self) -> None:
         self.w.line("core.fuel -= 1")
-        self.w.line(f"if core.fuel < 0: core.at = {self._at()}; core.refuel({self.w.name(snapshot)})")
+        self.w.line(f"if core.fuel < 0: core.at = {self.w.stack()}; core.refuel({self.w.name(snapshot)})")
 
     def _on_break(self, statement: ir.Break) -> None:
         self.w.line("break")

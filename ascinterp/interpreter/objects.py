@@ -111,11 +111,6 @@ def _bytes_of(pointer: PointerValue, field: ir.Field) -> Any:
     return sum(block[offset + index] << 8 * index for index in range((sum(field.bits or ()) + 7) // 8))
 
 
-def is_on_chip(variable: ir.Var | ir.Global) -> bool:
-    """On a pointer, `__ubuf__` speaks of the target."""
-    return variable.space in MEMORIES and not isinstance(ir.innermost(variable.type), ir.Pointer)
-
-
 def statics(core: Core) -> dict[object, PointerValue]:
     return {}
 

@@ -31,6 +31,8 @@ def outward(x: Expressions, expr: ir.Expr, space: str = "") -> str:
             return w.name(_text(expr.place.text))
         start, distance = (expr.pointer, x.distance(expr)) if isinstance(expr, ir.Offset) else (expr, "0")
         return w.call(target_of, x.value(start), distance, w.name(type.pointee), w.name(space))
+    if isinstance(expr, ir.Const) and isinstance(type, ir.Scalar) and type.kind != "float":
+        return x.integer(expr, is_followed=False).code
     if not layout.is_compound(type):
         return x.value(expr)
     assert isinstance(expr, ir.Place)

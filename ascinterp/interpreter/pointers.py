@@ -12,6 +12,7 @@ from ascinterp import ir
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.context import here, running, unsupported
 from ascinterp.machine import scalar
+from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Address, Buffer
 from ascinterp.machine.numbers import UninitValue, from_bytes, to_bytes
@@ -20,6 +21,7 @@ PointerValue = tuple[Any, int]
 
 MEMORIES = {"ubuf": "UB", "cbuf": "L1", "ca": "L0A", "cb": "L0B", "cc": "L0C", "fbuf": "FIXBUF", "biasbuf": "BIAS"}
 _COMPOUND = ir.Struct, ir.Array
+_PLAIN = int, ChangedInt
 _ON_CHIP = range(1 << 24)
 _LOCALS = 1 << 62  # where local objects seem to lie, when a pointer to one becomes a number
 
@@ -158,14 +160,14 @@ class LocalAddress(int):
         return address
 
     def __add__(self, other: int) -> Any:
-        if type(other) is not int:
+        if type(other) not in _PLAIN:
             return NotImplemented
-        return LocalAddress.of(self.pointer[0], self.pointer[1] + other)
+        return LocalAddress.of(self.pointer[0], self.pointer[1] + int(other))
 
     __radd__ = __add__
 
     def __sub__(self, other: int) -> Any:
-        return self + -other if type(other) is int else int(self) - other
+        return self + -other if type(other) in _PLAIN else int(self) - other
 
     def __and__(self, other: int) -> Any:
         return self if int(self) & other == self else int(self) & other
@@ -204,7 +206,11 @@ def move(pointer: PointerValue, distance: int, type: ir.Type) -> PointerValue:
     if pointer.__class__ is not tuple:  # undefined
         return pointer
     block, offset = pointer
-    offset += distance if distance.__class__ is int else int(distance)
+    if distance.__class__ is not int:
+        if isinstance(distance, ChangedInt) and isinstance(block, BufferView):
+            distance.becomes_offset(block.buffer, offset + int(distance), here().at)
+        distance = int(distance)
+    offset += distance
     if block.__class__ is BufferView or (block.__class__ is list and layout.is_inside(block[-1], offset, type)):
         return block, offset
     return to_pointer(offset, type) if isinstance(block, Bare) else retype((block, offset), type)
@@ -215,6 +221,8 @@ def to_number(pointer: PointerValue) -> Any:
         return UninitValue(0, pointer.origin)
     block, offset = pointer
     if isinstance(block, BufferView):
+        if (core := block.buffer.memory.owner) and core.vf:
+            core.vf.sees_addresses = True
         return Address.of(block.buffer, offset)
     if isinstance(block, Bare):
         return offset
@@ -231,6 +239,7 @@ def to_pointer(number: Any, type: ir.Type) -> Any:
         return number
     if not number:
         return NULL
+    number = int(number)  # a range tests only a plain int quickly
     if number not in _ON_CHIP and (memory := running.get().allocation_at(number)):
         return window(memory.whole, number - memory.base, type)
     return _bare(type, _phase(type, number)), number

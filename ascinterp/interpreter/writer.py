@@ -36,6 +36,17 @@ class Writer:
         self._temporaries += 1
         return f"t{self._temporaries}"
 
+    def stack(self) -> str:
+        """Source for the stack of the current statement. Our own functions show as the user's call of them."""
+        return f"({self.name(self.site)}, frame)" if self.site else "frame"
+
+    def outline(self, code: str) -> str:
+        """Shallow source that evaluates `code`, which moves to a closure at the top of the function."""
+        name = self.temporary()
+        self._lines.insert(1, f" {name} = lambda frame=frame: {code}")
+        self._sites.insert(2, self.site)
+        return f"{name}()"
+
     def line(self, text: str) -> None:
         self._lines.append(" " * self.depth + text)
         self._sites.append(self.site)

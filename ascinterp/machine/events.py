@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.dtypes import Array, DType
     from ascinterp.machine.instructions import Instruction
     from ascinterp.machine.machine import Machine
-    from ascinterp.machine.memory import Memory
+    from ascinterp.machine.memory import Memory, SizedView
     from ascinterp.machine.pipe import Channel, Pipe, Signal
     from ascinterp.machine.region import Region
 
@@ -48,6 +48,9 @@ class Observer:
     def would_race(self, pipe: Pipe, region: Region) -> bool:
         """A question, not an event: whether reading these on-chip bytes now would be a race."""
         return False
+
+    def on_view(self, core: Core, view: SizedView) -> None:
+        """Scalar code has given a tensor a range of its buffer that none had before."""
 
     def on_undefined(self, core: Core, tag: int, use: str) -> None:
         """Data that nothing wrote reached "GM", "an address" or "a branch"."""
@@ -114,6 +117,7 @@ class Events:
         self.vector_function = subscribers("on_vector_function")
         self.access = subscribers("on_access")
         self.would_race = subscribers("would_race")
+        self.view = subscribers("on_view")
         self.undefined = subscribers("on_undefined")
         self.clean = subscribers("on_clean")
         self.watch = subscribers("on_watch")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.undefined import UNWRITTEN
@@ -49,7 +50,7 @@ class Memory:
 class Buffer:
     """A named range of a memory. An access through one of its addresses must stay inside it."""
 
-    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "start")
+    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "start", "views")
 
     def __init__(self, memory: Memory, name: str, start: int, end: int, at: Stack | None = None) -> None:
         self.memory = memory
@@ -60,6 +61,11 @@ class Buffer:
         self.freed_at: Stack | None = None
         self.freed_after = 0  # operations issued up to here may still use it
         self.owner: Any = None  # the queue slot that lent it, if one did
+        self.views: dict[tuple[int, int], SizedView] | None = None  # by their ranges
+
+    @property
+    def whole(self) -> Buffer:
+        return self
 
     @property
     def size(self) -> int:
@@ -67,6 +73,27 @@ class Buffer:
 
     def free(self, core: Core) -> None:
         self.freed_at, self.freed_after = core.at, core.issued
+
+
+class SizedView(Buffer):
+    """A buffer as a tensor sees it that was given a size of its own. Its bounds and its life stay the buffer's."""
+
+    __slots__ = ("_whole", "high", "label", "low", "made_at")
+
+    def __init__(self, whole: Buffer, low: int, high: int, label: str, made_at: Stack) -> None:
+        self._whole = whole
+        self.memory, self.name, self.at = whole.memory, whole.name, whole.at
+        self.start, self.end = whole.start, whole.end
+        self.low, self.high = low, high
+        self.label = label
+        self.made_at = made_at
+
+    @property
+    def whole(self) -> Buffer:
+        return self._whole
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole, name)
 
 
 class Address(int):
@@ -88,7 +115,12 @@ class Address(int):
     def __add__(self, other: int) -> Any:
         if not isinstance(other, int):
             return NotImplemented
-        return int(self) + int(other) if isinstance(other, Address) else Address.of(self.buffer, self.offset + other)
+        if other.__class__ is not int:
+            if isinstance(other, Address):
+                return int(self) + int(other)
+            if isinstance(other, ChangedInt):
+                other.becomes_offset(self.buffer, self.offset + int(other))
+        return Address.of(self.buffer, self.offset + other)
 
     __radd__ = __add__
 

@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from ascinterp import ir
+from ascinterp.machine.undefined import as_live
 
 # Significant bits, the exponent of the smallest subnormal, and the largest finite value.
 _FORMATS = {
@@ -25,7 +26,7 @@ on_use: ContextVar[Callable[[UninitValue, str], None]] = ContextVar("on_use")
 
 
 class UninitValue:
-    """A number that nothing wrote. Arithmetic passes it on; branching or indexing with it is reported.
+    """A number that nothing wrote. Arithmetic passes it on, as live data; branching or indexing with it is reported.
 
     `origin` is a tag (see undefined.py), or a description where the machine has given it no tag yet.
     """
@@ -59,10 +60,11 @@ class UninitValue:
 def _passes_on(function: Callable[..., Any], reflected: bool = False) -> Callable[..., UninitValue]:
     def method(self: UninitValue, *others: Any) -> UninitValue:
         values = [self.value, *(other.value if isinstance(other, UninitValue) else other for other in others)]
+        origin = as_live(self.origin) if isinstance(self.origin, int) else self.origin
         try:
-            return UninitValue(function(*(reversed(values) if reflected else values)), self.origin)
+            return UninitValue(function(*(reversed(values) if reflected else values)), origin)
         except (ArithmeticError, ValueError, TypeError):  # garbage may well be a zero divisor
-            return self
+            return UninitValue(self.value, origin)
 
     return method
 

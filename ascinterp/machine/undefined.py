@@ -1,7 +1,7 @@
 """Tags that follow data which nothing wrote, and say where it came from.
 
 A tag is a byte, and 0 means defined. Where tags meet the larger wins, so real garbage outranks padding.
-Between the two lie the tags of sums that took in padding: such a result is live data, and wrong.
+Between the two lie the tags of results that took in padding, such as sums: those are live data, and wrong.
 """
 
 from __future__ import annotations
@@ -25,6 +25,11 @@ def summed(tags: Array) -> Array:
     return np.where((tags >= FIRST_PADDING) & (tags < FIRST_SUMMED), tags + np.uint8(TO_SUMMED), tags)
 
 
+def as_live(tag: int) -> int:
+    """The tag of a result that is computed from one value with this tag."""
+    return tag + TO_SUMMED if FIRST_PADDING <= tag < FIRST_SUMMED else tag
+
+
 class Origin(NamedTuple):
     what: str  # such as "`xLocal` (UB 0x0320)"
     read_at: Stack | None
@@ -36,7 +41,7 @@ class Origins:
     def __init__(self) -> None:
         self.by_tag = {
             FIRST_PADDING: Origin("padding", None, True),
-            FIRST_SUMMED: Origin("padding, which went into a sum", None, False),
+            FIRST_SUMMED: Origin("padding, which went into a result", None, False),
             FIRST_GARBAGE: Origin("memory that nothing wrote", None, False),
         }
         self._known: dict[object, int] = {}
@@ -52,5 +57,7 @@ class Origins:
             self._known[key] = self._last[is_padding]
             self.by_tag[self._known[key]] = Origin(what, read_at, is_padding, buffer)
             if is_padding:
-                self.by_tag[self._known[key] + TO_SUMMED] = Origin(f"a sum over {what}", read_at, False, buffer)
+                self.by_tag[self._known[key] + TO_SUMMED] = Origin(
+                    f"a result that took in {what}", read_at, False, buffer
+                )
         return self._known[key]

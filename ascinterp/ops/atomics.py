@@ -12,7 +12,7 @@ from ascinterp.machine.memory import Address
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.tags import read_tags
-from ascinterp.machine.undefined import FIRST_GARBAGE
+from ascinterp.machine.undefined import FIRST_SUMMED, as_live, summed
 from ascinterp.ops.elements import pack, unpack
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.control import Control
@@ -48,17 +48,29 @@ def _atomic_store(operation: str, dtype: DType, saturate: bool) -> Store:
             message = f"an atomic copy of {dtype.name} moves rows of {region.length} bytes, which split an element"
             raise pipe.core.fault("bad-argument", message, help="call DisableDmaAtomic after the copies that need it")
         old, old_tags = _peek(pipe, region)
-        new = combine(old.view(dtype.numpy), np.ascontiguousarray(data).reshape(-1).view(dtype.numpy))
+        data = np.ascontiguousarray(data).reshape(-1)
+        new = combine(old.view(dtype.numpy), data.view(dtype.numpy))
         if old_tags is not None:
-            pipe.core.report(
-                "uninitialized",
-                f"an atomic {operation.lower()} starts from bytes of `{region.buffer.name}` that nothing wrote",
-                severity="error" if old_tags.max() >= FIRST_GARBAGE else "warning",
-                help="fill them first: on the host, or with InitOutput and then SyncAll",
-            )
+            is_idle = (data.view(np.uint8) == 0) & (operation == "Add")
+            if tags is not None:
+                is_idle |= tags.reshape(-1) != 0
+            _report_unwritten_start(pipe.core, operation, region, old_tags.reshape(-1), is_idle)
+        if tags is not None:  # padding that lands on written bytes changes them
+            tags = summed(tags) if old_tags is None else np.where(old_tags.reshape(tags.shape), tags, summed(tags))
         pipe.write(region, new, tags, mode="atomic")
 
     return store
+
+
+def _report_unwritten_start(core: Core, operation: str, region: Region, old_tags: Array, is_idle: Array) -> None:
+    """`is_idle` marks the bytes to which the update brings nothing: zeroes, or padding of its own."""
+    is_padding = old_tags.max() < FIRST_SUMMED and is_idle[old_tags != 0].all()
+    core.report(
+        "uninitialized",
+        f"an atomic {operation.lower()} starts from bytes of `{region.buffer.name}` that nothing wrote",
+        exemption="padding-copied-along" if is_padding else "",
+        help="fill them first: on the host, or with InitOutput and then SyncAll",
+    )
 
 
 def _peek(pipe: Pipe, region: Region) -> tuple[Array, Array | None]:
@@ -107,7 +119,7 @@ def scalar_atomic(core: Core, op: str, T: DType, address: Address | None, value:
             new, worst = (operand, tag) if before[0] == expected else (old.copy(), 0)
         else:
             new = elementwise.function(op.removeprefix("Atomic"), T)(old.view(T.numpy), operand)
-            worst = max(tag, old_tag)
+            worst = as_live(max(tag, old_tag))
         pipe.write(region, new, np.full(T.size, worst, np.uint8) if worst else None, mode="atomic")
 
     core.pipes["S"].issue(update)

@@ -210,7 +210,7 @@ def enqueue(core: Core, self: Queue, tensor: Tensor, producer: str = "", consume
                 related=[core.related(earlier, "the last one was put in here")],
                 help="DeQue first, or raise the depth in the queue's type",
             )
-        self.waiting.append(tensor.buffer)
+        self.waiting.append(tensor.buffer.whole)
     if producer:
         self.hand_over(core, slot, *self.pipes_between(core, producer, consumer))
     else:
@@ -254,10 +254,10 @@ def dequeue_in_place(core: Core, self: Queue, tensor: Tensor) -> Tensor:
 @op("queue.FreeTensor")
 def free_tensor(core: Core, self: Queue, tensor: Tensor) -> None:
     slot = _slot_of(core, tensor, "FreeTensor")
-    if slot.state == ENQUE and self.depth == 1 and tensor.buffer in self.waiting:
+    if slot.state == ENQUE and self.depth == 1 and tensor.buffer.whole in self.waiting:
         self.waiting.clear()  # the next EnQue simply replaces it
     if slot.queue:
-        tensor.buffer.free(core)
+        tensor.buffer.whole.free(core)
         self.hand_over(core, slot, self.consumer, self.producer)
     slot.state = FREE
 

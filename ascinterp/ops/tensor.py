@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 
 from ascinterp.machine import scalar
+from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Address, Buffer, Memory, Tensor
+from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.elements import pack, unpack
 from ascinterp.ops.placement import Placement, memory_at
 from ascinterp.ops.registry import op
+from ascinterp.ops.views import sized
 from ascinterp.spec.chips import whole_blocks
 from ascinterp.spec.positions import MEMORIES, canonical
 
 _FORMATS = ("ND", "NZ", "NCHW", "NC1HWC0", "NHWC", "NCDHW", "NDC1HWC0", "FRACTAL_Z_3D")
+# The manual says 0, but only the SDK's CPU build stores that.
+_NO_SIZE: Any = UninitValue(0, "the size of a GlobalTensor that SetGlobalBuffer was given no size for")
 
 
 class Shaped(Tensor):
@@ -33,9 +38,9 @@ def _like(old: Tensor, new: Tensor) -> Tensor:
     return Shaped(new, old.info) if type(old) is Shaped else new
 
 
-def _nowhere(kind: str, name: str, dtype: DType) -> Tensor:
+def _nowhere(kind: str, name: str, dtype: DType, count: int = 0) -> Tensor:
     """A tensor without memory, so that any access through it is out of bounds."""
-    return Tensor(_no_bytes(kind, name), 0, 0, dtype)
+    return Tensor(_no_bytes(kind, name), 0, count, dtype)
 
 
 @lru_cache(1024)
@@ -50,7 +55,7 @@ def unset_local(core: Core, T: DType) -> Tensor:
 
 @op("tensor.UnsetGlobal")
 def unset_global(core: Core, T: DType) -> Tensor:
-    return _nowhere("GM", f"{core.at[0].target or 'a GlobalTensor'} (before SetGlobalBuffer)", T)
+    return _nowhere("GM", f"{core.at[0].target or 'a GlobalTensor'} (before SetGlobalBuffer)", T, _NO_SIZE)
 
 
 @op("tensor.Place")
@@ -68,9 +73,13 @@ def place(core: Core, position: str, address: int, count: int, T: DType, Element
 
 
 @op("tensor.SetGlobalBuffer")
-def set_global_buffer(core: Core, self: Tensor, pointer: Address | None, pointer_type: DType, count: int = 0) -> Tensor:
+def set_global_buffer(
+    core: Core, self: Tensor, pointer: Address | None, pointer_type: DType, count: int | None = None
+) -> Tensor:
+    count = self.count if count is None else count
     if not isinstance(pointer, Address):
-        return _nowhere("GM", f"{core.at[0].names.get('self', 'a GlobalTensor')} (set to no allocation)", pointer_type)
+        name = f"{core.at[0].names.get('self', 'a GlobalTensor')} (set to no allocation)"
+        return _nowhere("GM", name, pointer_type, count)
     return _like(self, Tensor(pointer.buffer, pointer.offset, count, pointer_type))
 
 
@@ -84,7 +93,7 @@ def at_pointer(core: Core, pointer: Address | None, T: DType) -> Tensor:
 @op("tensor.Index")
 def index(core: Core, self: Tensor, offset: int) -> Tensor:
     if offset.__class__ is not int:
-        offset = int(defined(offset))
+        offset = _plain_index(core, self, offset)
     buffer, start = self.buffer, self.offset + offset * self.dtype.bits // 8
     if buffer.memory.kind == "GM":
         part = Tensor(buffer, _wrap(start, 64), self.count, self.dtype)
@@ -98,8 +107,18 @@ def _wrap(offset: int, bits: int) -> int:
     return offset if offset < 1 << 31 else (offset + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
 
 
-def _byte_of(tensor: Tensor, element: int) -> int:
-    offset = tensor.offset + (element if element.__class__ is int else int(defined(element))) * tensor.dtype.bits // 8
+def _plain_index(core: Core, tensor: Tensor, element: int) -> int:
+    """Reports an index that nothing wrote, or that C++ has silently changed."""
+    plain = int(defined(element))
+    if isinstance(element, ChangedInt):
+        element.becomes_offset(tensor.buffer, _byte_of(core, tensor, plain), core.at)
+    return plain
+
+
+def _byte_of(core: Core, tensor: Tensor, element: int) -> int:
+    if element.__class__ is not int:
+        element = _plain_index(core, tensor, element)
+    offset = tensor.offset + element * tensor.dtype.bits // 8
     return offset if offset < 1 << 31 else _wrap(offset, 64 if tensor.buffer.memory.kind == "GM" else 32)
 
 
@@ -113,12 +132,12 @@ def get_address(core: Core, self: Tensor, offset: int = 0) -> Address | None:
     memory = self.buffer.memory
     if memory.kind == "GM" and not memory.base:  # an optional input that is absent stays null
         return None
-    return Address.of(self.buffer, _byte_of(self, offset))
+    return Address.of(self.buffer, _byte_of(core, self, offset))
 
 
 @op("tensor.Element")
 def element(core: Core, self: Tensor, index: int) -> Address:
-    offset = _byte_of(self, index)
+    offset = _byte_of(core, self, index)
     scalar.lend(core, self.buffer, offset)
     return Address.of(self.buffer, offset)
 
@@ -133,7 +152,7 @@ def get_value(core: Core, self: Tensor, index: int) -> Any:
     dtype = self.dtype
     if _is_absent(core, self):
         return unpack(dtype, bytes(dtype.size))
-    data, tag = scalar.load(core, self.buffer, _byte_of(self, index), dtype.size, via="tensor")
+    data, tag = scalar.load(core, self.buffer, _byte_of(core, self, index), dtype.size, via="tensor")
     if dtype.bits == 4:
         data = bytes([data[0] >> 4 * (index % 2) & 15])
     return unpack(dtype, data, tag)
@@ -143,7 +162,7 @@ def get_value(core: Core, self: Tensor, index: int) -> Any:
 def set_value(core: Core, self: Tensor, index: int, value: Any) -> None:
     if _is_absent(core, self):
         return
-    offset = _byte_of(self, index)
+    offset = _byte_of(core, self, index)
     data, tag = pack(self.dtype, value)
     if self.dtype.bits == 4:
         shift = 4 * (index % 2)
@@ -166,7 +185,8 @@ def get_length(core: Core, self: Tensor) -> int:
 
 @op("tensor.SetSize")
 def set_size(core: Core, self: Tensor, count: int) -> Tensor:
-    return _like(self, Tensor(self.buffer, self.offset, count, self.dtype))
+    resized = Tensor(self.buffer, self.offset, count, self.dtype)
+    return _like(self, sized(core, resized, core.at[0].names.get("self", "")))
 
 
 @op("tensor.SetBufferLen")

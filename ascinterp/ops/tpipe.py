@@ -14,6 +14,7 @@ from ascinterp.ops.registry import op
 from ascinterp.ops.special import init_state
 from ascinterp.ops.sync import Flags, set_flag, wait_flag
 from ascinterp.ops.validate import in_range
+from ascinterp.ops.views import sized
 from ascinterp.spec.chips import MOST_BUFFERS, MUTEX_IDS, whole_blocks
 from ascinterp.spec.positions import MEMORIES, canonical
 
@@ -289,7 +290,7 @@ def get(core: Core, self: TBuf, Element: DType, count: int | None = None, offset
     if size and (end := offset + count * Element.bits // 8) > size:
         message = f"the tensor would end {end:,} bytes into `{buffer.name}`, which has {size:,}"
         core.report("bad-argument", message, severity="warning", help="the count is in elements, the offset in bytes")
-    return Tensor(buffer, buffer.start + offset, count, Element)
+    return sized(core, Tensor(buffer, buffer.start + offset, count, Element), core.at[0].target)
 
 
 @op("tpipe.NewPool")

@@ -88,10 +88,11 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
         else:
             tracker = ReadTracker(inputs)
             lent = [Parameter(at, value) if at in data else tracker.lend(value) for at, value in enumerate(arguments)]
-            replay, is_repeatable = _record(core, function, code, lent, inputs)
+            replay, recording = _record(core, function, code, lent, inputs)
             program, scalars = replay[:2]
-            if is_repeatable:
-                machine.state(_cache).keep(key, tracker, replay, not purity.sees_addresses)
+            if recording.is_repeatable:
+                may_move = not purity.sees_addresses and not recording.sees_addresses
+                machine.state(_cache).keep(key, tracker, replay, may_move)
                 if inputs.is_transient or scalars.tags is not None:
                     machine.kept.pop(Cache, None)
     core.pipes["V"].issue(program.run, list(inputs.buffers), scalars, shift)
@@ -136,8 +137,7 @@ def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Scalars:
 
 def _record(
     core: Core, function: ir.Function, code: Callable[..., Any], arguments: Sequence[Any], inputs: CallInputs
-) -> tuple[Replay, bool]:
-    """Also says whether the recording holds for another call with the same description."""
+) -> tuple[Replay, Recording]:
     call = core.at
     core.vf = recording = Recording(core, inputs.buffers)
     try:
@@ -146,4 +146,4 @@ def _record(
         core.vf = None
     core.at = call
     program = core.machine.state(_cache).program(function.name, recording.finish())
-    return Replay(program, recording.scalars(), recording.parameters, {}), recording.is_repeatable
+    return Replay(program, recording.scalars(), recording.parameters, {}), recording

@@ -7,11 +7,13 @@ to tile, so of an object only the cells that the scalar code reads are described
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from ascinterp import ir
-from ascinterp.interpreter.pointers import BufferView, LocalAddress, Recast, window
+from ascinterp.interpreter.pointers import BufferView, Recast, window
+from ascinterp.machine.changed import ChangedFloat, ChangedInt
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.reg.memory import Offset
@@ -19,7 +21,13 @@ from ascinterp.ops.reg.recorder import Register
 from ascinterp.ops.reg.unaligned import Held
 from ascinterp.spec.chips import BLOCK_BYTES
 
+_bits_of = struct.Struct("<d").pack
+
 Cell = tuple[int, int]  # an object, by the order in which it was reached, and an offset in it
+
+
+def _moved(held: Held, distance: int) -> Held:
+    return held._replace(start=held.start + distance, end=held.end + distance)
 
 
 class Relative(NamedTuple):
@@ -52,16 +60,22 @@ class CallInputs:
                 return self.number(block), block[-1], offset
             self.is_opaque |= isinstance(block, Recast)
             return block, offset
-        if kind is float:
-            return value.hex()  # type: ignore[no-any-return]  # tells the zeroes apart, and equals itself for NaN
+        if isinstance(value, float):
+            return _bits_of(value)  # tells the zeroes apart, and the NaNs
         if kind is Address:
             return self._place(value.buffer, value.offset), int(value)
         if isinstance(value, Tensor):
-            return self._place(value.buffer, value.offset), value.count, value.dtype.name
+            return self._place(value.buffer, value.offset), self.describe(value.count), value.dtype.name
         if kind is UninitValue:
             self.is_transient |= isinstance(value.origin, int)
-            return UninitValue, value.origin
-        self.is_opaque |= kind is LocalAddress
+            return UninitValue, value.origin, self.describe(value.value)
+        if kind is ChangedInt:
+            return int(value)
+        if kind is Offset:
+            return Offset, *value
+        if kind is Held:
+            return Held, self._from_origin(value.start), value.end - value.start, value.key is None
+        self.is_opaque |= isinstance(value, int)  # the address of a local object
         return None  # a handle that a pure function can only copy, or a register from an earlier call
 
     def _place(self, buffer: Buffer, offset: int) -> Hashable:
@@ -71,6 +85,11 @@ class CallInputs:
         if self.origin is None:
             self.origin = offset - offset % BLOCK_BYTES
         return self.buffers.setdefault(buffer, len(self.buffers)), offset - self.origin
+
+    def _from_origin(self, offset: int) -> int:
+        if self.origin is None:
+            self.origin = offset - offset % BLOCK_BYTES
+        return offset - self.origin
 
     def number(self, cells: list[Any]) -> int:
         for number, known in enumerate(self.objects):
@@ -91,6 +110,8 @@ class CallInputs:
         for (number, offset), value in changes:
             if value.__class__ is Relative:
                 value = window(buffers[value.buffer], value.offset + (self.origin or 0), value.type)
+            elif value.__class__ is Held:
+                value = _moved(value, self.origin or 0)
             self.objects[number][offset] = value
 
 
@@ -123,9 +144,11 @@ class ReadTracker:
                 value = Relative(
                     self.inputs.buffers[value[0].buffer], value[1] - (self.inputs.origin or 0), value[0].type
                 )
-            elif value.__class__ in (Register, Held, Offset):
+            elif value.__class__ is Register:
                 value = None
-            elif value.__class__ not in (int, bool, float, UninitValue):
+            elif value.__class__ is Held:
+                value = _moved(value, -(self.inputs.origin or 0))
+            elif value.__class__ not in (int, bool, float, ChangedInt, ChangedFloat, UninitValue, Offset):
                 return None
             changes.append((cell, value))
         return changes

@@ -12,7 +12,7 @@ _PURE = frozenset(f"tensor.{name}" for name in ("GetPhyAddr", "Index", "Reinterp
 
 class Purity(NamedTuple):
     is_pure: bool  # its scalar code reads and changes nothing but what its arguments lead to
-    sees_addresses: bool  # it may use where in UB a pointer points, and not only access what is there
+    sees_addresses: bool  # it may use a tensor's address as a number; for pointers, the recording tells
     data_only: frozenset[int]  # the parameters that are only ever the scalar operand of an instruction
 
 
@@ -36,11 +36,9 @@ def _examine(function: ir.Function) -> Purity:
         for expression in statement.expressions():
             for part in expression.walk():
                 other_uses[part] += 1
-                is_pure = is_pure and not (isinstance(part, ir.Global) and not part.is_constant)
+                is_pure = is_pure and not _is_shared(part)
                 if isinstance(part, ir.Convert) and isinstance(part.type, ir.Pointer):
                     as_pointers[part.operand] += 1
-                elif isinstance(part, ir.Convert | ir.Binary):
-                    sees_addresses = sees_addresses or isinstance(part.operands()[0].type, ir.Pointer)
         other_uses.subtract(_passed_as_data(statement))
         if isinstance(statement, ir.Intrinsic):
             is_pure = is_pure and (statement.op.startswith("reg.") or statement.op in _PURE)
@@ -49,13 +47,22 @@ def _examine(function: ir.Function) -> Purity:
         elif isinstance(statement, ir.Call):
             callee = purity_of(statement.callee.function) if isinstance(statement.callee, ir.FunctionRef) else _UNKNOWN
             is_pure, sees_addresses = is_pure and callee.is_pure, sees_addresses or callee.sees_addresses
-    sees_addresses = sees_addresses or any(other_uses[number] != as_pointers[number] for number in addresses)
+    sees_addresses = sees_addresses or any(
+        not isinstance(number, ir.Var) or other_uses[number] != as_pointers[number] for number in addresses
+    )
     data_only = (
         position
         for position, parameter in enumerate(function.parameters)
         if isinstance(parameter.type, ir.Scalar) and not parameter.address_taken and not other_uses[parameter]
     )
     return Purity(is_pure, sees_addresses, frozenset(data_only))
+
+
+def _is_shared(expr: ir.Expr) -> bool:
+    """Whether it is storage that a function reaches without an argument."""
+    if isinstance(expr, ir.Global) and not expr.is_constant:
+        return True
+    return isinstance(expr, ir.Var | ir.Global) and ir.is_on_chip(expr)
 
 
 def _passed_as_data(statement: ir.Stmt) -> Iterator[ir.Expr]:

@@ -23,6 +23,7 @@ SCALAR_LOAD, SCALAR_STORE = Opcode("load", "scalar load"), Opcode("store", "scal
 class Recording(Recorder):
     def __init__(self, core: Core, buffers: dict[Buffer, int]) -> None:
         super().__init__(core, buffers)
+        self.sees_addresses = False  # a pointer has become a number or bytes, as it does in a union
         self._written: set[int] = set()  # the buffers that the first `_scanned` nodes store to
         self._scanned = 0
         self._preview: PlanState | None = None

@@ -10,7 +10,7 @@ from ascinterp.machine.instructions import Instruction, Opcode
 from ascinterp.machine.memory import Address, Buffer
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.stack import Stack
-from ascinterp.machine.undefined import FIRST_GARBAGE
+from ascinterp.machine.undefined import FIRST_GARBAGE, as_live
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
@@ -122,7 +122,7 @@ class Recorder:
         if type(value) is UninitValue:
             origin = value.origin
             tag = origin if isinstance(origin, int) else self.core.machine.origins.tag(origin, self.core.at, False)
-            return self.pooled(encode(value.value, dtype), tag or FIRST_GARBAGE)
+            return self.pooled(encode(value.value, dtype), as_live(tag) or FIRST_GARBAGE)
         if not value or isinstance(value, tuple):  # equality would not tell the zeroes apart
             return self.pooled(encode(value, dtype))
         key = value, dtype.name

@@ -13,7 +13,7 @@ from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.tags import read_tags
-from ascinterp.machine.undefined import FIRST_GARBAGE
+from ascinterp.machine.undefined import FIRST_GARBAGE, as_live
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.elementwise import scalar
 from ascinterp.ops.numerics.formats import pack_nibbles, unpack_nibbles
@@ -129,7 +129,7 @@ class Constant(NamedTuple):
 
 def constant(value: Any, dtype: DType) -> Constant:
     if isinstance(value, UninitValue):
-        tag = value.origin if isinstance(value.origin, int) else FIRST_GARBAGE
+        tag = as_live(value.origin) if isinstance(value.origin, int) else FIRST_GARBAGE
         return Constant(scalar(value.value, dtype), np.array([tag], np.uint8))
     return Constant(scalar(value, dtype), None)
 
