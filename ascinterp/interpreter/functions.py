@@ -160,7 +160,8 @@ class _Generator:
         x, w = self.x, self.w
         arguments = [x.value(argument) for argument in statement.arguments]
         if not isinstance(statement.callee, ir.FunctionRef):
-            call = f"{w.call(_through, 'core', x.value(statement.callee))}({', '.join(['core', self.w.stack(), *arguments])})"
+            code = w.call(_through, "core", x.value(statement.callee))
+            call = f"{code}({', '.join(['core', w.stack(), *arguments])})"
         else:
             callee = statement.callee.function
             names = dict(zip((parameter.name for parameter in callee.parameters), statement.arguments, strict=True))

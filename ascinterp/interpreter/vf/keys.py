@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ascinterp import ir
 from ascinterp.interpreter.pointers import BufferView, Recast, window
-from ascinterp.machine.changed import ChangedFloat, ChangedInt
+from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.reg.memory import Offset
@@ -148,7 +148,9 @@ class ReadTracker:
                 value = None
             elif value.__class__ is Held:
                 value = _moved(value, -(self.inputs.origin or 0))
-            elif value.__class__ not in (int, bool, float, ChangedInt, ChangedFloat, UninitValue, Offset):
+            elif value.__class__ is ChangedInt and value.change:  # it names this launch's core
+                return None
+            elif value.__class__ not in (int, bool, float, ChangedInt, UninitValue, Offset):
                 return None
             changes.append((cell, value))
         return changes
