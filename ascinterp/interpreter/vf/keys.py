@@ -26,6 +26,13 @@ _bits_of = struct.Struct("<d").pack
 Cell = tuple[int, int]  # an object, by the order in which it was reached, and an offset in it
 
 
+def _is_plain(value: Any) -> bool:
+    """Whether it means the same on any core."""
+    if isinstance(value, ChangedInt):
+        return value.change is None
+    return value.__class__ in (int, bool, float, UninitValue, Offset)
+
+
 def _moved(held: Held, distance: int) -> Held:
     return held._replace(start=held.start + distance, end=held.end + distance)
 
@@ -148,9 +155,7 @@ class ReadTracker:
                 value = None
             elif value.__class__ is Held:
                 value = _moved(value, -(self.inputs.origin or 0))
-            elif value.__class__ is ChangedInt and value.change:  # it names this launch's core
-                return None
-            elif value.__class__ not in (int, bool, float, ChangedInt, UninitValue, Offset):
+            elif not _is_plain(value):
                 return None
             changes.append((cell, value))
         return changes

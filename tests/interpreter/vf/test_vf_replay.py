@@ -98,6 +98,35 @@ __simd_vf__ inline void AddressVf(__ubuf__ float* y)
     }
 }
 
+__simd_vf__ inline void FillVf(__ubuf__ float* y, float value)
+{
+    Reg::RegTensor<float> v;
+    Reg::MaskReg all = Reg::CreateMask<float>();
+    Reg::Duplicate(v, value);
+    for (uint16_t i = 0; i < 4; ++i) {
+        Reg::StoreAlign(y + i * 64, v, all);
+    }
+}
+
+template <int WAY> __simd_vf__ inline void BitsVf(__ubuf__ float* y)
+{
+    union { __ubuf__ float* pointer; uint32_t bits; } shared{y};
+    __ubuf__ float* copy = y;
+    uint32_t bits = WAY == 0 ? shared.bits : WAY == 1 ? *(uint64_t*)&copy : *(uint16_t*)&copy;
+    Reg::RegTensor<float> v;
+    Reg::MaskReg all = Reg::CreateMask<float>();
+    Reg::Duplicate(v, float(bits));
+    for (uint16_t i = 0; i < 4; ++i) {
+        Reg::StoreAlign(y + i * 64, v, all);
+    }
+}
+
+__aicore__ inline float NanOf(uint32_t payload)
+{
+    uint32_t bits = 0x7f800001 + payload;
+    return *(float*)&bits;
+}
+
 constexpr Reg::CastTrait NARROW = {
     Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
 
@@ -120,6 +149,18 @@ __simd_vf__ inline void OverflowVf(__ubuf__ float* y)
 KERNEL(by_tile, asc_vf_call<AddVf>(y, x, float(t.tile + 100 * GetBlockIdx()), 4))
 KERNEL(by_first, asc_vf_call<AddFirstVf>(y, x))
 KERNEL(by_address, asc_vf_call<AddressVf>(y))
+KERNEL(by_union, asc_vf_call<BitsVf<0>>(y))
+KERNEL(by_word, asc_vf_call<BitsVf<1>>(y))
+KERNEL(by_half_word, asc_vf_call<BitsVf<2>>(y))
+KERNEL(by_nan_argument, asc_vf_call<FillVf>(y, NanOf(t.tile)))
+KERNEL(by_nan_member,
+    t.settings.scale = NanOf(t.tile);
+    __VEC_SCOPE__ {
+        Reg::RegTensor<float> v;
+        Reg::MaskReg all = Reg::CreateMask<float>();
+        Reg::Duplicate(v, t.settings.scale);
+        for (uint16_t i = 0; i < 4; ++i) Reg::StoreAlign(y + i * 64, v, all);
+    })
 KERNEL(by_row, for (int r = 3; r >= 0; --r) asc_vf_call<AddVf>(y + r * 64, x + r * 64, float(r), 1))
 KERNEL(by_mode, SetCtrlSpr<60, 60>(t.tile / 4 % 2); asc_vf_call<OverflowVf>(y))
 KERNEL(late_overrun, asc_vf_call<AddVf>(y, x + (t.tile == 11) * 8, 1.0f, 4))
@@ -153,7 +194,7 @@ def program(path):
 @pytest.fixture
 def recordings(monkeypatch):
     made, record = [], calls._record
-    monkeypatch.setattr(calls, "_record", lambda *arguments: made.append(record(*arguments)) or made[-1])
+    monkeypatch.setattr(calls, "_record", lambda *arguments: made.append(arguments[1].name) or record(*arguments))
     return made
 
 
@@ -251,3 +292,14 @@ def test_a_watched_line_shows_its_registers(path):
     assert f"v (after) = float32[64] [{X[0, 1, 0] + 1:.5f}" in fifth
     assert f"v         = float32[64] [{X[0, 1, 0]:.5f}" in fifth
     assert "ran 48 times" in printed[-1]
+
+
+@pytest.mark.parametrize("kernel", ["by_union", "by_word", "by_half_word"])
+def test_the_bits_of_a_pointer_are_not_replayed_at_another_address(program, kernel):
+    np.testing.assert_array_equal(run(program, kernel), run(program, "by_address", reference=True))
+
+
+@pytest.mark.parametrize("kernel", ["by_nan_argument", "by_nan_member"])
+def test_nans_with_other_payloads_are_other_inputs(program, kernel):
+    payloads = run(program, kernel).view(np.uint32) - 0x7F800001
+    np.testing.assert_array_equal(payloads, np.broadcast_to(np.arange(12)[:, None], X.shape))
