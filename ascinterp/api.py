@@ -12,8 +12,7 @@ from ascinterp.cases.case import macro_text
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.frontend import Options, Source
-from ascinterp.frontend.op_dirs.entries import entry_point
-from ascinterp.frontend.op_dirs.includes import forget_headers
+from ascinterp.operators import choose_entry, forget_headers, key_for, open_source
 from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
 
@@ -72,7 +71,7 @@ class Program:
 
     def _tiling_key(self, key: int | Mapping[str, object] | None) -> int | None:
         if isinstance(key, Mapping):
-            return self._source.key_for(key)
+            return key_for(self._source, key)
         if key is not None and not isinstance(key, SupportsIndex):
             raise UsageError(f"tiling_key is a whole number or a dict of template keys, not {key!r}")
         return None if key is None else int(key)
@@ -88,7 +87,7 @@ def load(
     forget_headers()
     path = os.path.abspath(path)  # by then the working directory may be another
     options = _options(map(os.path.abspath, _paths(include_dirs)), defines, arch)
-    return Program(Source(entry_point(pathlib.Path(path), arch) if os.path.isdir(path) else path, options))
+    return Program(open_source(choose_entry(pathlib.Path(path), arch) if os.path.isdir(path) else path, options))
 
 
 def lint(

@@ -1,5 +1,5 @@
 // What an operator's build gives its kernel: tiling data and keys, template keys and element type codes.
-// frontend/op_dirs/ adds the parts that depend on the operator.
+// ascinterp/operators/ adds the parts that depend on the operator.
 #pragma once
 
 // A launch that has a key makes this a constant.
@@ -21,7 +21,7 @@ __aicore__ constexpr bool __asc_is_among(uint64_t key, Keys... keys) { return ((
 #define COPY_TILING_WITH_STRUCT(Type, source, name) const Type* name = &(source);
 #define COPY_TILING_WITH_ARRAY(Type, count, source, name) const Type(*name)[count] = (const Type(*)[count])&(source);
 
-// Kept as text, with the user's macros expanded, for op_dirs/template_keys.py to read.
+// Kept as text, with the user's macros expanded, for operators/template_keys.py to read.
 #define ASC_TEXT(...) #__VA_ARGS__
 #define ASC_KEEP_AS(role, number, ...) static const char* __asc_##role##_##number = ASC_TEXT(__VA_ARGS__);
 #define ASC_KEEP(role, number, ...) ASC_KEEP_AS(role, number, __VA_ARGS__)

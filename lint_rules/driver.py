@@ -83,7 +83,7 @@ def lint_paths(
 
 
 def lint_source(
-    source: Source, *, auto_sync: bool = True, kernel: str | None = None, only: Collection[str] | None = None
+    source: Source, *, auto_sync: bool | None = None, kernel: str | None = None, only: Collection[str] | None = None
 ) -> list[Finding]:
     """For a source that is about to run, so `exclude` does not apply, and a baseline that is absent accepts nothing.
 

@@ -10,6 +10,7 @@ from ascinterp.lint_rules.analysis.state import LintSite, WalkFrame
 from ascinterp.lint_rules.analysis.step import finding_at, handle_class
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Program, Rule, is_users
+from ascinterp.operators import entry_of
 
 SCALAR_FAMILIES = ("sync.", "queue.", "cross_core.")
 COPY_FIRST = "copy the data to UB first, and pass a `__ubuf__` pointer"
@@ -97,7 +98,7 @@ class CallHierarchy(Rule):
 
     def resolve(self, run: PathWalk, call: ir.Call, callee: ir.Function) -> None:
         site = CallSite(call.location, (callee,), call.as_vf, call.as_scope)
-        found = breach(self._context_in(run.stack), callee, site, bool(self.program.source.build))
+        found = breach(self._context_in(run.stack), callee, site, bool(entry_of(self.program.source)))
         if found and not run.in_library:
             self._through_pointers.setdefault(call.location, _finding(found, site, run.stack))
 
@@ -138,7 +139,7 @@ class CallHierarchy(Rule):
             return
         pending: list[tuple[tuple[WalkFrame, ...], Context]] = [((WalkFrame(root, root.location),), context)]
         seen.add((root, context))
-        in_operator = bool(self.program.source.build)
+        in_operator = bool(entry_of(self.program.source))
         for stack, callers in pending:
             reported = set()
             for call in self.program.calls(stack[-1].function):

@@ -5,9 +5,9 @@ import os
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from ascinterp.frontend import Options, Source
-from ascinterp.frontend.op_dirs.build import KERNEL_FOLDER, key_defines, type_defines
-from ascinterp.frontend.op_dirs.definition import TYPES
+from ascinterp.operators import OperatorSource
+from ascinterp.operators.definition import TYPES
+from ascinterp.operators.entry import KERNEL_FOLDER, key_defines, type_defines
 
 # Each element type or tiling key is a parse of its own, so an operator with hundreds is sampled.
 MOST_TYPES = 3
@@ -54,15 +54,14 @@ def is_operator_test(file: str) -> bool:
     return os.path.basename(file) == "tests" and os.path.isdir(os.path.join(os.path.dirname(file), KERNEL_FOLDER))
 
 
-def variants(source: Source, given: Options) -> tuple[list[Variant], Choice]:
-    build = source.build
-    assert build
-    follows_tensors = "ASCENDC_TPL_INPUT" in build.code or "ASCENDC_TPL_OUTPUT" in build.code
-    names = [name for name in build.type_macros if f"DTYPE_{name}" not in given.defines]
-    shown = names or [*build.type_choices[0]][:follows_tensors]
-    rows = list({tuple(row[name] for name in shown): row for row in reversed(build.type_choices)}.values())[::-1]
-    sample = _most_varied(sorted(rows, key=build.type_choices.index), shown)
-    all_keys = [] if "TILING_KEY_VAR" in given.defines else build.tiling_keys
+def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
+    entry, given = source.entry, source.given
+    follows_tensors = "ASCENDC_TPL_INPUT" in entry.code or "ASCENDC_TPL_OUTPUT" in entry.code
+    names = [name for name in entry.type_macros if f"DTYPE_{name}" not in given.defines]
+    shown = names or [*entry.type_choices[0]][:follows_tensors]
+    rows = list({tuple(row[name] for name in shown): row for row in reversed(entry.type_choices)}.values())[::-1]
+    sample = _most_varied(sorted(rows, key=entry.type_choices.index), shown)
+    all_keys = [] if "TILING_KEY_VAR" in given.defines else entry.tiling_keys
     keys = all_keys[:: -(-len(all_keys) // MOST_KEYS) or 1]
 
     found, declared_instances = [], 0
@@ -75,8 +74,8 @@ def variants(source: Source, given: Options) -> tuple[list[Variant], Choice]:
     if all(each.kernels == instances for each in found):  # otherwise each element type has instances of its own
         found = [each._replace(kernels=_share(instances, turn, count)) for turn, each in enumerate(found)]
     types = [" ".join(f"{name}={TYPES[row[name]][0]}" for name in shown) for row in sample] if shown else []
-    declared_types = len(rows) if any(tensor.types for tensor in build.tensors) else 0
-    choice = Choice(source.path, build.arch, types, declared_types, keys, len(all_keys), instances, declared_instances)
+    declared_types = len(rows) if any(tensor.types for tensor in entry.tensors) else 0
+    choice = Choice(source.path, entry.arch, types, declared_types, keys, len(all_keys), instances, declared_instances)
     return found, choice
 
 

@@ -74,7 +74,7 @@ class Program:
         source: Source,
         kernels: Sequence[str] = (),
         only: bool = False,
-        auto_sync: bool = True,
+        auto_sync: bool | None = None,
         known: Known | None = None,
         epilogues: Sequence[str] = (),
     ) -> None:
@@ -86,7 +86,7 @@ class Program:
         self._known = known or set()
         self.source = source
         self.chip = CHIPS[source.options.arch]
-        self.auto_sync = auto_sync
+        self.auto_sync = source.options.auto_sync if auto_sync is None else auto_sync
         self.epilogues = epilogues
         self.unit = source.unit("vector", kernels)
         self.cores = ("vector", "cube") if source.depends_on_core else ("vector",)

@@ -8,14 +8,14 @@ from ascinterp.case_search import kind_of
 from ascinterp.cases.case import Case, read_case, source_beside
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options
-from ascinterp.frontend.op_dirs.build import operator_folder
-from ascinterp.frontend.op_dirs.entries import entry_point
 from ascinterp.lint_rules.config import Configs
 from ascinterp.lint_rules.device_files import DeviceFiles
 from ascinterp.lint_rules.files import below, is_header
 from ascinterp.lint_rules.operators import is_operator_test
 from ascinterp.lint_rules.report import SkippedPath
 from ascinterp.lint_rules.targets import Target
+from ascinterp.operators import choose_entry
+from ascinterp.operators.entry import operator_folder
 
 
 class Selection:
@@ -74,8 +74,8 @@ class Selection:
             defines={**config.defines, **case.defines, **flags.defines},
             arch=flags.arch or case.arch or config.arch or "",
         )
-        choices = (self._auto_sync, case.auto_sync, config.auto_sync, True)
-        return Target(file, options, auto_sync=next(on for on in choices if on is not None))
+        choices = (self._auto_sync, case.auto_sync, config.auto_sync)
+        return Target(file, options, auto_sync=next((on for on in choices if on is not None), None))
 
     def _choose(self) -> list[str]:
         found = [file for path in self._named.values() for file in self._walk(path)]
@@ -130,7 +130,7 @@ class Selection:
                 source = case.source or source_beside(Path(toml))
                 if source and source.is_dir():
                     arch = self._flags.arch or case.arch or self.configs.near(source).arch
-                    source = entry_point(source, arch, case.kernel)
+                    source = choose_entry(source, arch, case.kernel)
                 if source and source.is_file():
                     self._sources[real] = str(source)
                     self._cases.setdefault(os.path.realpath(source), []).append(case)

@@ -27,6 +27,7 @@ from ascinterp.lint_rules.files import is_header
 from ascinterp.lint_rules.operators import Variant, variants
 from ascinterp.lint_rules.program import Known, Program
 from ascinterp.lint_rules.report import Report
+from ascinterp.operators import OperatorSource, entry_of, open_source, template_values
 
 
 class Target(NamedTuple):
@@ -35,7 +36,7 @@ class Target(NamedTuple):
     path: str
     options: Options
     kernels: Sequence[str] = ()  # instantiations to add, such as "gelu<float>"
-    auto_sync: bool = True
+    auto_sync: bool | None = None  # by default, as the file's build has it
     cases: Sequence[Case] = ()  # that launch the file with these options
 
 
@@ -79,12 +80,13 @@ def _unchecked(file: str, kernel: str, message: str, advice: str) -> Report:
 
 
 def _check(target: Target) -> Report:
-    source = Source(target.path, target.options)
+    source = open_source(target.path, target.options)
     known: Known = set()
     report = Report()
-    is_sampled = source.build and source.build.parameters and not (target.kernels or is_header(target.path))
-    if is_sampled:
-        chosen, choice = variants(source, target.options)
+    choice = None
+    is_whole_entry = not (target.kernels or is_header(target.path))
+    if isinstance(source, OperatorSource) and source.entry.parameters and is_whole_entry:
+        chosen, choice = variants(source)
         for variant in chosen:
             report.add(_check_variant(source, variant, target, known))
     else:
@@ -92,7 +94,7 @@ def _check(target: Target) -> Report:
     _check_cases(source, target, known, report)
     is_complete = not any(finding.rule in (*NO_VERDICT, "compile-error") for finding in report.findings)
     is_complete &= not report.unchecked_kernels
-    if is_sampled:
+    if choice:
         report.operators.append(choice._replace(is_complete=is_complete))
     if not is_complete:
         report.partly_checked |= report.files
@@ -101,7 +103,7 @@ def _check(target: Target) -> Report:
 
 def _check_cases(source: Source, target: Target, known: Known, report: Report) -> None:
     """Add each build and instance that a case launches, unless the file as it stands has it."""
-    done: set[tuple[Source, str]] = set() if source.build else {(source, "")}
+    done: set[tuple[Source, str]] = set() if entry_of(source) else {(source, "")}
     for case in target.cases:
         if case.epilogue is not None:
             continue
@@ -124,7 +126,7 @@ def _instance(source: Source, case: Case) -> str:
     if len(names) != 1:
         return ""
     name = source.full_name(names[0])
-    if "<" not in name and source.template_keys:  # its tiling function chooses, among those that are sampled
+    if "<" not in name and template_values(source):  # its tiling function chooses, among those that are sampled
         return ""
     kernel = source.kernel(name)
     if "<" in name:

@@ -14,6 +14,7 @@ from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
 from ascinterp.machine.dtypes import DTYPES, Array, dtype_of
+from ascinterp.operators import entry_of
 
 MOST_BLOCKS = 65535
 MOST_IN_A_LIST = 4096
@@ -38,9 +39,10 @@ def check_blocks(blocks: Any) -> int:
 
 def roles(source: Source, names: Sequence[str]) -> dict[str, str]:
     """What an operator's build passes for each parameter: a tensor, a list, the workspace or the tiling."""
-    if not source.build:
+    entry = entry_of(source)
+    if not entry:
         return {}
-    tensors = zip(names, source.build.tensors, strict=False)
+    tensors = zip(names, entry.tensors, strict=False)
     found = {name: "list" if tensor.is_list else "tensor" for name, tensor in tensors}
     if len(names) >= len(found) + 2 and (found or "tiling" in names[-1].lower()):
         found[names[-1]] = "tiling"

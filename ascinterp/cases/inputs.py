@@ -24,6 +24,7 @@ from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
 from ascinterp.golden.formula import PARTS, Formula
 from ascinterp.golden.syntax import quote
 from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
+from ascinterp.operators import key_for, template_values, variant
 from ascinterp.suggest import suggest
 
 DEEPEST = 16  # definitions that wait on one another, and tables within tables
@@ -208,13 +209,13 @@ class Inputs:
     def _tiling_key(self) -> int | None:
         spec = self._decided("tiling_key") if self._case.tiling_key is None else self._case.tiling_key
         if isinstance(spec, Mapping):
-            return self._source.key_for({name: self._template_key(name, value) for name, value in spec.items()})
+            return key_for(self._source, {name: self._template_key(name, value) for name, value in spec.items()})
         if (key := plain_key(self._source, spec)) is not None:
             return key
         return None if spec is None else int(number("tiling_key", ir.UINT64, self._number(spec, self._case.folder)))
 
     def _template_key(self, name: str, spec: Any) -> Any:
-        if not isinstance(spec, str) or spec in TYPE_NAMES or spec in self._source.template_keys.get(name, ()):
+        if not isinstance(spec, str) or spec in TYPE_NAMES or spec in template_values(self._source).get(name, ()):
             return spec
         return self._get("size", spec) if spec in self._point.sizes else self._number(spec, self._case.folder)
 
@@ -223,7 +224,7 @@ class Inputs:
         key = None if ("setting", "tiling_key") in self._open else self._get("setting", "tiling_key")
         names = list(self._types)
         made = {names.index(name.partition("[")[0]): data.type_name for name, data in self.arrays.items()}
-        return self._source.variant(key, made | spelled_types(names, self._case, self._point.sizes))
+        return variant(self._source, key, made | spelled_types(names, self._case, self._point.sizes))
 
     def _built_kernel(self) -> tuple[Source, ir.Function]:
         source = self._variant()

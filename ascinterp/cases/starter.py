@@ -11,9 +11,10 @@ from ascinterp.cases.tiling import TYPE_KEY, plain_structs, structs_read
 from ascinterp.cases.variants import any_instance
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
-from ascinterp.frontend.op_dirs.definition import TYPES, Tensor
 from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.machine.dtypes import dtype_of
+from ascinterp.operators import OperatorSource, first_instances, key_for, template_values, variant
+from ascinterp.operators.definition import TYPES, DeclaredTensor
 
 _SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
 _OUTPUT = re.compile(r"out|dst|dest|result", re.IGNORECASE)
@@ -23,14 +24,14 @@ _TILE = re.compile(r"tile|block|core|ub|tail|type|buf|tmp|work", re.IGNORECASE)
 
 def starter_case(source: Source, name: str) -> str:
     """`name` may be a template's bare name."""
-    if source.build and source.build.tensors:
+    if isinstance(source, OperatorSource) and source.entry.tensors:
         return _operator_case(source, name)
     lines = [
         f"# A starter case for {_string(Path(source.path).name)}. The shapes, and which array is `out`, are guesses."
     ]
     name, kernel = _instance(source, name)
     lines.append(f"kernel = {_string(name)}" + ("   # choose the template arguments" * ("<" in name)))
-    if source.build and source.build.key_numbers:
+    if isinstance(source, OperatorSource) and source.entry.key_numbers:
         lines += _tested_keys(source)[0]
     if others := [other for other in source.kernels if other != name.partition("<")[0]]:
         lines.append(f"# The file also has: {', '.join(others)}")
@@ -56,21 +57,20 @@ def starter_case(source: Source, name: str) -> str:
     return "\n".join(lines + tables)
 
 
-def _operator_case(source: Source, name: str) -> str:
-    assert source.build
+def _operator_case(source: OperatorSource, name: str) -> str:
     lines = [
-        f"# A starter case for {_string(Path(source.path).name)}, on {source.build.arch}.",
+        f"# A starter case for {_string(Path(source.path).name)}, on {source.entry.arch}.",
         "# The element types and the outputs are as op_host declares. The shapes and the tiling's values are guesses.",
         f"kernel = {_string(name)}",
     ]
-    more, built = _template_keys(source, name) if source.template_keys else _tested_keys(source)
+    more, built = _template_keys(source, name) if template_values(source) else _tested_keys(source)
     kernel = any_instance(built, name)
     names = [parameter.name for parameter in parameters(kernel)]
-    tensors = dict(zip(names, source.build.tensors, strict=False))
+    tensors = dict(zip(names, source.entry.tensors, strict=False))
     inputs = [n + "[0]" * tensor.is_list for n, tensor in tensors.items() if not tensor.is_output]
     formula = "; ".join(f"{n} = {' + '.join(inputs) or 0}" for n, tensor in tensors.items() if tensor.is_output)
     lines += [*more, "blocks = 1", f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
-    row = max(source.build.type_choices, key=lambda row: _suitability(row, kernel))
+    row = max(source.entry.type_choices, key=lambda row: _suitability(row, kernel))
     table = []
     for parameter, role in (dict.fromkeys(names, "") | roles(source, names)).items():
         key = _key(parameter)
@@ -99,7 +99,7 @@ def _suitability(row: dict[str, str], kernel: ir.Function) -> tuple[bool, ...]:
     return names <= TYPE_NAMES.keys(), spellings <= arguments, "float" in spellings, "half" in spellings
 
 
-def _tensor(tensor: Tensor, code: str) -> str:
+def _tensor(tensor: DeclaredTensor, code: str) -> str:
     element = TYPES[code][1]
     fill = "normal" if "float" in element else "uniform" if element in ("bool", "int4") else "uniform(0, 100)"
     fill = ("zeros" if tensor.is_cleared else "out") if tensor.is_output else fill
@@ -117,11 +117,11 @@ def _tensor(tensor: Tensor, code: str) -> str:
 
 def _template_keys(source: Source, name: str) -> tuple[list[str], Source]:
     """The lines that choose them, and the source that those build."""
-    keys = source.template_keys
-    chosen = source.full_name(name) if "<" in source.full_name(name) else [*source.instances(1)[0], ""][0]
+    keys = template_values(source)
+    chosen = source.full_name(name) if "<" in source.full_name(name) else [*first_instances(source), ""][0]
     values = dict(zip(keys, chosen.partition("<")[2].removesuffix(">").split(", "), strict=False))
     try:
-        built = source.variant(source.key_for(values))
+        built = variant(source, key_for(source, values))
     except UsageError:  # a value is a name that only the compiler knows
         return [f"# Give the template arguments, as in {_string(chosen)}."], source
     lines = [
@@ -131,18 +131,17 @@ def _template_keys(source: Source, name: str) -> tuple[list[str], Source]:
     return lines * ("<" not in name), built
 
 
-def _tested_keys(source: Source) -> tuple[list[str], Source]:
+def _tested_keys(source: OperatorSource) -> tuple[list[str], Source]:
     """The lines that choose a key, which is the one given or else the first, and the source that it builds."""
-    assert source.build
-    keys = source.build.key_numbers
+    keys = source.entry.key_numbers
     if not keys:
         return [], source
     chosen = next(iter(keys)) if source.tiling_key is None else source.tiling_key
     listed = (str(number) + f"={spelling}" * (not spelling[0].isdecimal()) for number, spelling in keys.items())
     lines = textwrap.wrap(f"The keys: {', '.join(listed)}", 120, initial_indent="# ", subsequent_indent="#   ")
-    if len(keys) > 1 and source.build.has_several_structs:
+    if len(keys) > 1 and source.entry.has_several_structs:
         lines.append("# Another key may read another struct: pass --tiling-key for its starter.")
-    return [*lines, f"tiling_key = {chosen}"], source.variant(chosen)
+    return [*lines, f"tiling_key = {chosen}"], variant(source, chosen)
 
 
 def _some(values: list[str]) -> str:
@@ -154,7 +153,7 @@ def _instance(source: Source, name: str) -> tuple[str, ir.Function | None]:
     guesses = (
         [] if "<" in name else [f"{name}<{arguments}>" for arguments in ("float", "0", "float, float", "float, 1")]
     )
-    for guess in (name, *source.instances(1)[0], *guesses):
+    for guess in (name, *first_instances(source), *guesses):
         try:
             return guess, source.kernel(guess)
         except UsageError:

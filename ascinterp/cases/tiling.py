@@ -6,6 +6,7 @@ from typing import Any
 from ascinterp import ir
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
+from ascinterp.operators import entry_of
 
 TYPE_KEY = "struct"  # names the struct outright. As a C++ keyword, it cannot be a field
 
@@ -41,7 +42,8 @@ def structs_read(kernel: ir.Function) -> list[ir.Struct]:
 def as_built(source: Source, kernel: ir.Function, raw: bytes) -> bytes:
     """An operator's tiling lies in a larger area, so its kernel may first read it as a struct that it then ignores."""
     structs = structs_read(kernel)
-    lacks_key = source.build and source.build.key_numbers and "TILING_KEY_VAR" not in source.options.defines
+    entry = entry_of(source)
+    lacks_key = entry and entry.key_numbers and "TILING_KEY_VAR" not in source.options.defines
     if structs and not lacks_key and len(raw) < _used_size(structs[-1]):
         raise UsageError(f"{len(raw)} bytes are too few: the kernel reads a {structs[-1].name} of {structs[-1].size}")
     return raw.ljust(structs[0].size if structs else 0, b"\0")

@@ -9,7 +9,8 @@ from typing import Any
 from ascinterp import ir
 from ascinterp.cases.case import Case
 from ascinterp.frontend import Source
-from ascinterp.frontend.op_dirs.definition import TYPES
+from ascinterp.operators import entry_of, first_instances, variant
+from ascinterp.operators.definition import TYPES
 from ascinterp.spec.element_names import C_NAMES
 
 _BUILT_TYPES = {name for _, name in TYPES.values()}
@@ -17,14 +18,16 @@ _BUILT_TYPES = {name for _, name in TYPES.values()}
 
 def built_for(source: Source, case: Case) -> Source:
     """The variant that a case's launches use, as far as the case tells before anything is worked out."""
-    names = source.build.parameters if source.build else []
+    entry = entry_of(source)
+    names = entry.parameters if entry else []
     sizes = {name: values[0] for name, values in case.sizes.items()}
-    return source.variant(plain_key(source, case.tiling_key), spelled_types(names, case, sizes))
+    return variant(source, plain_key(source, case.tiling_key), spelled_types(names, case, sizes))
 
 
 def plain_key(source: Source, spec: object) -> int | None:
     """The key, if it is a number or the kernel's own name for one."""
-    named = source.build.key_numbers.items() if source.build else ()
+    entry = entry_of(source)
+    named = entry.key_numbers.items() if entry else ()
     text = str(spec)
     return int(text) if text.isdecimal() and len(text) < 20 else next((k for k, name in named if name == text), None)
 
@@ -45,5 +48,5 @@ def spelled_types(names: list[str], case: Case, sizes: Mapping[str, Any]) -> dic
 def any_instance(source: Source, name: str) -> ir.Function:
     """The kernel, for its parameters. If a tiling key has yet to choose its template arguments, any will do."""
     if "<" not in source.full_name(name):
-        name = next((other for other in source.instances(1)[0] if other.startswith(f"{name}<")), name)
+        name = next((other for other in first_instances(source) if other.startswith(f"{name}<")), name)
     return source.kernel(name)

@@ -15,8 +15,6 @@ from ascinterp.files import Files
 from ascinterp.frontend import kinds
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.frontend.libclang import Cursor
-from ascinterp.frontend.op_dirs.build import Build, key_defines, operator_folder, type_defines
-from ascinterp.frontend.op_dirs.template_keys import TemplateKeys
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, parse, read_source
 from ascinterp.frontend.unit import Unit
@@ -28,26 +26,18 @@ MAX_DEPTH = 6000
 
 # A name and its template arguments, with nothing that could end the declaration that it is pasted into.
 _NAME = re.compile(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
-_TEMPLATE_KERNEL = re.compile(r"\btemplate\s*<[^;{}]*?>[^;{}<>]*?__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
 _CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
 
 
 class Source:
     def __init__(
-        self,
-        path: str | os.PathLike[str],
-        options: Options | None = None,
-        build: Build | None = None,
-        files: Files | None = None,
+        self, path: str | os.PathLike[str], options: Options | None = None, files: Files | None = None
     ) -> None:
         self.path = os.fspath(path)
-        self._given = given = options or Options()
-        self.files = files or Files(given.files)  # shared with its variants
-        self.text = given.files.get(os.path.abspath(self.path)) or read_source(self.path, self.files)
-        folder = None if os.path.abspath(self.path) in given.files else operator_folder(self.path)
-        self.build = build or (Build(folder, self.path, given) if folder else None)
-        self.options = self.build.complete(given) if self.build else replace(given, arch=given.arch or DEFAULT_ARCH)
-        self.text = self.options.files.get(os.path.abspath(self.path), self.text)
+        options = options or Options()
+        self.options = replace(options, arch=options.arch or DEFAULT_ARCH)
+        self.files = files or Files(options.files)  # shared with its variants
+        self.text = options.files.get(os.path.abspath(self.path)) or read_source(self.path, self.files)
         self._variants: dict[str, Source] = {}
         self._origin: Source | None = None  # of a variant
         self._units: dict[tuple[str, str], Unit] = {}
@@ -85,69 +75,35 @@ class Source:
             self._facts[name, tiling_key] = KernelFacts(partial(self.kernel, name), tiling_key)
         return self._facts[name, tiling_key]
 
-    def variant(self, tiling_key: int | None, arrays: Mapping[int, str] = {}) -> Source:
-        """This file as its build compiles it for a tiling key, and for the element types of these parameters."""
-        if self._origin:
-            return self._origin.variant(tiling_key, arrays)
-        defines = {}
-        if self.build and arrays and not any(name.startswith("DTYPE_") for name in self._given.defines):
-            row = self.build.types_for(arrays)
-            defines = type_defines(row) if row != self.build.type_choices[0] else {}
-        if tiling_key is not None and (self.build or b"TILING_KEY" in self.text):
-            defines |= key_defines(tiling_key)
-        if defines.keys() <= self._given.defines.keys():
-            return self
+    @property
+    def origin(self) -> Source:
+        """The source that this is a variant of, or itself."""
+        return self._origin or self
+
+    def variant(self, defines: Mapping[str, str]) -> Source:
+        """As `with_defines`, but kept, so that launches share its parses."""
         if repr(defines) not in self._variants:
-            made = self.with_defines(defines)
-            made._origin, self._variants[repr(defines)] = self, made
+            made = self._variants[repr(defines)] = self.with_defines(defines)
+            made._origin = self
         return self._variants[repr(defines)]
 
     def with_defines(self, defines: Mapping[str, str]) -> Source:
         """This file with more macros. The user's own take precedence."""
-        return Source(
-            self.path, replace(self._given, defines={**defines, **self._given.defines}), self.build, self.files
-        )
-
-    def instances(self, most: int) -> tuple[list[str], int]:
-        """Some instantiations of an operator's template kernel, and how many the operator declares."""
-        if not self.build or not self._template_keys:
-            return [], 0
-        choices, count = self._template_keys.choices(most)
-        names = dict.fromkeys(_TEMPLATE_KERNEL.findall(self.build.code))
-        return [f"{name}<{arguments}>" for name in names for arguments in choices], count
-
-    @cached_property
-    def _template_keys(self) -> TemplateKeys | None:
-        if not self.build or not _TEMPLATE_KERNEL.search(self.build.code):
-            return None
-        skimmed = parse(self.path, self.text, self.options, self.files, "vector", skim=True)
-        return TemplateKeys(skimmed, partial(self.build.tensor_type, self.options))
-
-    @property
-    def template_keys(self) -> dict[str, list[str]]:
-        """The values that each template key may take, as C++ text."""
-        return {name: key.values for name, key in self._template_keys.declared.items()} if self._template_keys else {}
+        return Source(self.path, replace(self.options, defines={**defines, **self.options.defines}), self.files)
 
     @property
     def tiling_key(self) -> int | None:
-        """The one that this variant is built for."""
+        """The one that it is compiled for."""
         key = re.fullmatch(r"(\d+)UL", self.options.defines.get("TILING_KEY_VAR", ""))
         return int(key[1]) if key else None
 
-    def key_for(self, arguments: Mapping[str, object]) -> int:
-        """The tiling key that stands for these template keys."""
-        if not self._template_keys or not self._template_keys.declared:
-            raise UsageError(f"{self.path} declares no template keys, so its tiling key is a number")
-        return self._template_keys.encode(arguments)
-
     def full_name(self, name: str) -> str:
-        """A template kernel's name with its arguments, where the tiling key or the operator leaves one choice."""
-        if "<" in name or not self._template_keys or not self._template_keys.declared:
-            return name
-        if self.tiling_key is not None:
-            return f"{name}<{self._template_keys.decode(self.tiling_key)}>"
-        choices, count = self._template_keys.choices(1)
-        return f"{name}<{choices[0]}>" if count == 1 else name
+        """A kernel's name, with whatever template arguments a subclass knows it to have."""
+        return name
+
+    def template_advice(self, base: str) -> str:
+        """How to give a template kernel's arguments."""
+        return f"as in '{base}<float>'"
 
     def struct(self, name: str) -> ir.Struct:
         checked_name(name)
@@ -161,8 +117,7 @@ class Source:
     def followed_by(self, code: str, header: str) -> Source:
         """This source with more code after it, and with one of our headers before it."""
         options = replace(self.options, forced_includes=(HEADERS + header, *self.options.forced_includes))
-        files = {**options.files, os.path.abspath(self.path): self.text}  # so that an operator is not set up again
-        return Source(self.path, replace(options, files=files, suffix=f"{options.suffix}\n{code}"), files=self.files)
+        return Source(self.path, replace(options, suffix=f"{options.suffix}\n{code}"), files=self.files)
 
     def _unit(self, core: str, suffix: str) -> Unit:
         if core == "cube" and not self.depends_on_core:
@@ -200,9 +155,7 @@ class Source:
         if len(concrete) == len(named):
             raise UsageError(f"the kernel `{base}` is " + ("not a template" if arguments else "overloaded"))
         if not arguments:
-            example = [*self.instances(1)[0], f"{base}<float>"][0]
-            other = ", or its `tiling_key`" if self.template_keys else ""
-            raise UsageError(f"the kernel `{base}` is a template; give its arguments, as in '{example}'{other}")
+            raise UsageError(f"the kernel `{base}` is a template; give its arguments, {self.template_advice(base)}")
         errors = self.unit(core, [full_name]).parse.errors()
         causes = [note.message for error in errors if error.offset > len(self.text) for note in error.notes or (error,)]
         raise UsageError(f"cannot instantiate `{name}`" + (f": {causes[0]}" if causes else ""))

@@ -23,6 +23,7 @@ from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Grid, Machine, Settings
 from ascinterp.machine.memory import Address
 from ascinterp.machine.stack import Site
+from ascinterp.operators import OperatorSource
 from ascinterp.ops.registry import NotModelled
 from ascinterp.ops.system import Workspace
 from ascinterp.spec.chips import CHIPS
@@ -38,9 +39,8 @@ def launch(
     allocations: Sequence[Allocation] = (),
 ) -> Machine:
     """`allocations` is more GM, which pointers may name by address."""
-    if source.build and source.build.tiling_keys and "TILING_KEY_VAR" not in source.options.defines:
-        keys = ", ".join(source.build.tiling_keys[:8])
-        raise UsageError(f"{source.path} is compiled once for each tiling key ({keys}): give `tiling_key`")
+    if isinstance(source, OperatorSource):
+        source.check_key()
     facts = source.facts(name, settings.tiling_key)
     cubes, vectors = facts.cores
     kernels = {kind: source.kernel(name, kind) for kind in facts.cores.kinds}
@@ -53,7 +53,7 @@ def launch(
     distinct = {id(argument): argument for argument in arguments}  # one that is passed twice is one memory
     placed = {key: _placed(machine, argument) for key, argument in distinct.items()}
     given = [placed[id(argument)] for argument in arguments]
-    machine.state(Workspace).is_fixed = source.build is not None
+    machine.state(Workspace).is_fixed = isinstance(source, OperatorSource)
     arrays = {kind: facts.on_chip_arrays(kind) for kind in kernels}
 
     def run(core: Core) -> None:

@@ -7,6 +7,7 @@ from ascinterp.cases.case import Case
 from ascinterp.errors import KernelError
 from ascinterp.interpreter.launch import launch
 from ascinterp.lint_rules.config import Config
+from ascinterp.operators import variant
 from ascinterp.session.jobs import settings_for
 from ascinterp.session.report import RunReport
 from ascinterp.session.request import Hooks, PythonCall, Request
@@ -15,7 +16,7 @@ from ascinterp.session.sources import SourceCache
 
 def run_call(request: Request, call: PythonCall, hooks: Hooks, sources: SourceCache) -> RunReport:
     try:
-        source = call.source.variant(call.tiling_key, element_types(call.arguments))
+        source = variant(call.source, call.tiling_key, element_types(call.arguments))
         settings = replace(settings_for(request, Case(), Config(), source, hooks), tiling_key=call.tiling_key)
         arguments = bind(source, source.kernel(call.kernel), call.arguments)
         blocks = check_blocks(call.blocks)

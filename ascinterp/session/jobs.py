@@ -13,10 +13,10 @@ from ascinterp.cases.tile_shapes import EPILOGUE_SIZES
 from ascinterp.cases.variants import built_for
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import Options, Source
-from ascinterp.frontend.op_dirs.entries import entry_point
 from ascinterp.golden.syntax import quote
 from ascinterp.lint_rules.config import Config, load_config
 from ascinterp.machine.machine import Settings
+from ascinterp.operators import choose_entry
 from ascinterp.session.request import Hooks, Request
 from ascinterp.session.sources import SourceCache
 from ascinterp.suggest import suggest
@@ -36,7 +36,7 @@ def make_job(request: Request, hooks: Hooks, sources: SourceCache) -> Job:
 
 
 def settings_for(request: Request, case: Case, config: Config, source: Source | None, hooks: Hooks) -> Settings:
-    choices = (request.auto_sync, case.auto_sync, config.auto_sync, True)
+    choices = (request.auto_sync, case.auto_sync, config.auto_sync, source.options.auto_sync if source else True)
     return Settings(
         auto_sync=next(choice for choice in choices if choice is not None),
         max_steps=request.max_steps or case.max_steps or Settings.max_steps,
@@ -51,7 +51,7 @@ def _source_file(request: Request, case: Case) -> Path:
     if not file:
         raise UsageError(f'{case.path} has no source file of the same name beside it; add `source = "FILE"` to it')
     if file.is_dir():
-        file = entry_point(file, request.arch or case.arch or load_config(file).arch, request.kernel or case.kernel)
+        file = choose_entry(file, request.arch or case.arch or load_config(file).arch, request.kernel or case.kernel)
     if file.is_file():
         return file
     if file.exists():

@@ -20,6 +20,7 @@ from ascinterp.findings.ledger import Ledger
 from ascinterp.frontend import Source
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
+from ascinterp.operators import entry_of
 from ascinterp.outputs import OutputFile
 from ascinterp.session.calls import run_call
 from ascinterp.session.jobs import make_job
@@ -96,10 +97,10 @@ class _Runner(Observer):
                 f"unexpected `{argument}`: only a file's own main() takes arguments; quote a SPEC with spaces"
             )
         name = case.kernel or next(iter(source.kernels), None)
-        if not (source.build and name) and not self._lint(source, name if case.args else None):
+        if not (entry_of(source) and name) and not self._lint(source, name if case.args else None):
             return
         if name and not case.args and not self._needs_no_arguments():
-            file = Path(source.path) if source.build else self.request.file
+            file = Path(source.path) if entry_of(source) else self.request.file
             self.report.starter = Starter(self.job.starter(name), case.path or file.with_suffix(".toml"))
         else:
             self._run_case()
@@ -182,14 +183,15 @@ class _Runner(Observer):
         """An operator is linted as each launch builds it. Whether the run can go on."""
         source = inputs.source
         self.files.add_source(source)
-        if not source.build or source in self.variants:
+        entry = entry_of(source)
+        if not entry or source in self.variants:
             return True
         self.variants.add(source)
         name = source.kernel(self.job.kernel_name).qualified_name
         key = "" if inputs.tiling_key is None else f", tiling key {inputs.tiling_key}"
-        choices = source.build.describe(source.options)
+        choices = entry.describe(source.options) + ("" if self.job.settings.auto_sync else ", auto-sync off")
         self.report.remarks.append(f"built `{name}` in {Path(source.path).name} for {choices}{key}")
-        if key and (tested := source.build.key_numbers) and inputs.tiling_key not in tested:
+        if key and (tested := entry.key_numbers) and inputs.tiling_key not in tested:
             self.report.remarks.append(
                 f"that is not among the keys that the kernel tests: {shorten(str([*tested]), 100)}"
             )

@@ -5,6 +5,7 @@ from ascinterp.findings.finding import NO_VERDICT
 from ascinterp.findings.tables import rules_with
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules import lint_source
+from ascinterp.operators import open_source
 
 
 class SourceCache:
@@ -17,7 +18,7 @@ class SourceCache:
     def open(self, path: str, options: Options) -> Source:
         key = (path, repr(options))
         if key not in self._sources:
-            self._sources[key] = Source(path, options)
+            self._sources[key] = open_source(path, options)
         return self._sources[key]
 
     def lint(self, source: Source, kernel: str | None, auto_sync: bool) -> list[Finding]:

@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import PurePath
 
-from ascinterp.frontend.op_dirs.reading import SUFFIXES
-from ascinterp.frontend.parsing import HEADERS
+from ascinterp.files import Files
+from ascinterp.frontend.parsing import HEADERS, read_source
 from ascinterp.frontend.problems import is_toolkit_header
+from ascinterp.operators.reading import SUFFIXES
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _SKIPPED = {"tests", "docs", "build", "op_api", "op_graph", "framework", "third_party"}
@@ -24,14 +25,13 @@ _MOST_FOLDERS = 50_000
 class Includes:
     """Follows quoted includes through a source's headers."""
 
-    def __init__(self, operator: str, source: str, include_dirs: Sequence[str]) -> None:
+    def __init__(self, operator: str, source: str, include_dirs: Sequence[str], files: Files) -> None:
         self._operator = operator
         self._folders = [*include_dirs, os.path.dirname(source)]
         self.files = [source]
         self.rewritten: dict[str, bytes] = {}  # the files that name a header which lies elsewhere
         for file in self.files:
-            with open(file, "rb") as stream:
-                text = stream.read()
+            text = read_source(file, files)
             changed = _INCLUDE.sub(partial(self._follow, file), text)
             if changed != text:
                 self.rewritten[file] = changed

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from ascinterp.frontend.op_dirs.reading import calls, code_of, split
 from ascinterp.frontend.parsing import HEADERS
+from ascinterp.operators.reading import calls, code_of, split
 
 _STRUCT = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)\bEND_TILING_DATA_DEF", re.DOTALL)
 _CONSTANT = re.compile(

@@ -4,7 +4,7 @@ import itertools
 import re
 from typing import NamedTuple
 
-from ascinterp.frontend.op_dirs.reading import calls
+from ascinterp.operators.reading import calls
 
 # The toolkit's code for each element type: its name in C++, and in a case file.
 TYPES = {
@@ -30,7 +30,7 @@ _TENSOR = re.compile(r'(?:(\w+)\s*(?:\.|->)\s*)?\b(Input|Output)\s*\(\s*"(\w+)"\
 _CONFIG = re.compile(r'AddConfig\s*\(\s*"(\w+)"\s*(?:,\s*(\w+))?')
 
 
-class Tensor(NamedTuple):
+class DeclaredTensor(NamedTuple):
     name: str
     is_output: bool
     is_list: bool
@@ -40,7 +40,7 @@ class Tensor(NamedTuple):
     is_cleared: bool = False  # an output that is filled before the launch, by InitValue
 
 
-class Definition:
+class OperatorDefinition:
     def __init__(self, code: str) -> None:
         self._code = code
         self.name = next(iter(re.findall(r"\bOP_ADD\s*\(\s*(\w+)", code)), "")
@@ -59,9 +59,9 @@ class Definition:
                 return named[1]
         return ""
 
-    def tensors(self, arch: str) -> list[Tensor]:
+    def tensors(self, arch: str) -> list[DeclaredTensor]:
         """In the order of the kernel's parameters. A chip's own configuration overrides the general one."""
-        found: dict[tuple[bool, str], Tensor] = {}
+        found: dict[tuple[bool, str], DeclaredTensor] = {}
         owners = ("", "this", *self._configs(arch)[:1])
         for owner, role, name, rest in sorted(_TENSOR.findall(self._code), key=lambda row: row[0] not in owners[:2]):
             if owner in owners:
@@ -70,7 +70,7 @@ class Definition:
                     types = types or next((t.types for t in found.values() if t.name == follows[1]), ())
                 is_output = role == "Output"
                 kind = "".join(inside for _, inside in calls(rest, "ParamType"))
-                found[is_output, name] = Tensor(
+                found[is_output, name] = DeclaredTensor(
                     name, is_output, "DYNAMIC" in kind, types, formats, "OPTIONAL" in kind, "InitValue" in rest
                 )
         return sorted(found.values(), key=lambda tensor: tensor.is_output)
@@ -88,7 +88,7 @@ class Definition:
         return ()
 
 
-def combinations(tensors: list[Tensor]) -> list[dict[str, str]]:
+def combinations(tensors: list[DeclaredTensor]) -> list[dict[str, str]]:
     """Each supported choice of element types, by tensor name. A short list repeats its last entry."""
     count = max((len(tensor.types) for tensor in tensors), default=0)
     rows = [{t.name: t.types[min(index, len(t.types) - 1)] for t in tensors if t.types} for index in range(count)]

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ascinterp.errors import UsageError
-from ascinterp.frontend.op_dirs.build import KERNEL_FOLDER, Build, operator_folder
-from ascinterp.frontend.op_dirs.reading import code_of, files_below
+from ascinterp.files import Files
 from ascinterp.frontend.options import Options
+from ascinterp.operators.entry import KERNEL_FOLDER, EntryPoint, operator_folder
+from ascinterp.operators.reading import code_of, files_below
 from ascinterp.spec.chips import DEFAULT_ARCH
 
 
-def entry_point(folder: Path, arch: str | None = None, kernel: str | None = None) -> Path:
+def choose_entry(folder: Path, arch: str | None = None, kernel: str | None = None) -> Path:
     """`folder` is an operator, its `op_kernel/`, or a folder inside that."""
     inside = folder / KERNEL_FOLDER if (folder / KERNEL_FOLDER).is_dir() else folder
     operator = operator_folder(os.path.join(inside, "any"))
@@ -20,7 +21,7 @@ def entry_point(folder: Path, arch: str | None = None, kernel: str | None = None
         advice = "name a source file, or use `ascinterp test` for every case below it"
         raise UsageError(f"{folder} is a folder with no {KERNEL_FOLDER}/: {advice}")
     sources = (file for file in files_below(str(inside)) if file.endswith((".cpp", ".cc", ".asc")))
-    builds = {Path(file): Build(operator, file, Options()) for file in sources}
+    builds = {Path(file): EntryPoint(operator, file, Options(), Files()) for file in sources}
     files = [file for file, build in builds.items() if "__global__" in build.code]
     if not files:
         raise UsageError(f"{inside} has no kernel: no function in it is `__global__`")

@@ -9,11 +9,13 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePath
 
-from ascinterp.frontend.op_dirs.definition import TYPES, Definition, Tensor, combinations
-from ascinterp.frontend.op_dirs.host_structs import HostStructs, library_structs
-from ascinterp.frontend.op_dirs.includes import Includes
-from ascinterp.frontend.op_dirs.reading import calls, code_of, files_below, split, without_branches
+from ascinterp.files import Files
 from ascinterp.frontend.options import Options
+from ascinterp.operators.auto_sync import operator_has_auto_sync
+from ascinterp.operators.definition import TYPES, DeclaredTensor, OperatorDefinition, combinations
+from ascinterp.operators.host_structs import HostStructs, library_structs
+from ascinterp.operators.includes import Includes
+from ascinterp.operators.reading import calls, code_of, files_below, split, without_branches
 
 KERNEL_FOLDER = "op_kernel"
 _GENERATED = "generated_tiling.h"
@@ -21,6 +23,7 @@ _ARCH_FOLDERS = {"dav-3510": re.compile(r"arch35|_apt\.|regbase"), "dav-2201": r
 _REGISTER_API = re.compile(r"\b(?:MicroAPI|Reg)\s*::|__VEC_SCOPE__|__simd_vf__")
 _NEEDS_CONSTANT_KEY = re.compile(r"TILING_KEY_VAR|(?:#\s*(?:el)?if|constexpr)[^\n]*TILING_KEY_IS")
 _HOST_INCLUDE = re.compile(r'#\s*include\s*"([^"]*op_host/[^"]*)"')
+_TEMPLATE_KERNEL = re.compile(r"\btemplate\s*<[^;{}]*?>[^;{}<>]*?__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
 _CODES = {name: code for code, (_, name) in TYPES.items()}
 _PLAIN = re.compile(r"[\w\s:<>=!&|()+\-*/%,]+")
 
@@ -31,22 +34,30 @@ def operator_folder(path: str) -> str | None:
     return next((str(folder.parent) for folder in folders if folder.name == KERNEL_FOLDER), None)
 
 
-class Build:
-    def __init__(self, folder: str, path: str, given: Options) -> None:
+class EntryPoint:
+    def __init__(self, folder: str, path: str, given: Options, files: Files) -> None:
         self.folder = folder
         self._path = os.path.abspath(path)
-        self._includes = Includes(folder, self._path, [*given.include_dirs, os.path.join(folder, KERNEL_FOLDER)])
+        self._includes = Includes(folder, self._path, [*given.include_dirs, os.path.join(folder, KERNEL_FOLDER)], files)
         self.code = "\n".join(map(code_of, self._includes.files))
         self._host_files = list(files_below(os.path.join(folder, "op_host")))
         self._definition = self._own_definition()
         self.arch = given.arch or self._choose_arch()
-        self.tensors: list[Tensor] = self._definition.tensors(self.arch)
+        self.tensors: list[DeclaredTensor] = self._definition.tensors(self.arch)
 
     @cached_property
     def parameters(self) -> list[str]:
         """The kernel's, by name. They are needed to choose how to parse it."""
         found = re.search(r"__global__[^;{}]*?\bvoid\s+\w+\s*\(([^;{}]*)\)", self.code)
         return [name for part in split(found[1]) for name in re.findall(r"\w+$", part)] if found else []
+
+    @cached_property
+    def template_kernels(self) -> list[str]:
+        return list(dict.fromkeys(_TEMPLATE_KERNEL.findall(self.code)))
+
+    @cached_property
+    def _has_auto_sync(self) -> bool:
+        return operator_has_auto_sync(self.folder, self._path, self._definition.name, self.arch)
 
     @cached_property
     def type_macros(self) -> list[str]:
@@ -108,7 +119,7 @@ class Build:
         names = [tensor.name.upper() for tensor in self.tensors if tensor.is_output == is_output][position:]
         return options.defines.get(f"ORIG_DTYPE_{names[0]}", "DT_FLOAT")[3:] if names else "FLOAT"
 
-    def complete(self, given: Options) -> Options:
+    def options(self, given: Options) -> Options:
         """The user's own macros take precedence."""
         own = {name: _code_of_type(given.defines.get(f"DTYPE_{name}")) for name in self.type_choices[0]}
         own = {name: code for name, code in own.items() if code}
@@ -121,11 +132,12 @@ class Build:
         return dataclasses.replace(
             given,
             arch=self.arch,
+            auto_sync=self._has_auto_sync,
             defines={name: value for name, value in defines.items() if name in given.defines or name != value},
             files={
+                **given.files,
                 **self._includes.rewritten,
                 header: self._header(defines),
-                **given.files,
             },
             forced_includes=(header, *given.forced_includes),
         )
@@ -135,13 +147,13 @@ class Build:
         macros = (f"DTYPE_{name}" for name in self.type_macros)
         return ", ".join([self.arch, *(f"{macro}={options.defines[macro]}" for macro in macros)])
 
-    def _own_definition(self) -> Definition:
+    def _own_definition(self) -> OperatorDefinition:
         """A project may keep several operators in one pair of folders. `AddCustom` has the kernel `add_custom`."""
-        definitions = [found for file in self._host_files if (found := Definition(code_of(file))).name]
+        definitions = [found for file in self._host_files if (found := OperatorDefinition(code_of(file))).name]
         kernels = re.findall(r"__global__[^;{}]*?\bvoid\s+(\w+)", self.code)
         names = {name.replace("_", "").lower() for name in (*kernels, PurePath(self._path).stem)}
         own = (definition for definition in definitions if definition.name.replace("_", "").lower() in names)
-        return next(own, definitions[0] if len(definitions) == 1 else Definition(""))
+        return next(own, definitions[0] if len(definitions) == 1 else OperatorDefinition(""))
 
     def _defines(self, name: str) -> bool:
         return name in self._defined

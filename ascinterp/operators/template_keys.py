@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ascinterp.errors import UsageError
 from ascinterp.frontend import kinds
-from ascinterp.frontend.op_dirs.definition import TYPES
-from ascinterp.frontend.op_dirs.reading import calls, split
 from ascinterp.frontend.parsing import Parse
+from ascinterp.operators.definition import TYPES
+from ascinterp.operators.reading import calls, split
 from ascinterp.suggest import suggest
 
 _MOST_IN_A_RANGE = 256
@@ -21,7 +21,7 @@ _TYPE_OF_CODE |= {40: "FLOAT4_E2M1", 41: "FLOAT4_E1M2"}
 _KERNEL_TYPES = {"AIV_ONLY": 0, "AIC_ONLY": 1, "MIX_AIV_1_0": 4, "MIX_AIC_1_0": 5, "MIX_AIC_1_1": 6, "MIX_AIC_1_2": 7}
 
 
-class Key(NamedTuple):
+class TemplateKey(NamedTuple):
     kind: str  # "UINT", "BOOL", "DTYPE", "DATATYPE", "FORMAT" or "KERNEL_TYPE"
     bits: int
     values: list[str]  # as C++ text
@@ -31,8 +31,8 @@ class TemplateKeys:
     def __init__(self, parse: Parse, tensor_type: Callable[[bool, int], str]) -> None:
         """`tensor_type` gives the code of the element type of an output or input, by position."""
         self._tensor_type = tensor_type
-        self.declared: dict[str, Key] = {}
-        self._selected: list[dict[str, Key]] = []
+        self.declared: dict[str, TemplateKey] = {}
+        self._selected: list[dict[str, TemplateKey]] = []
         for name, text in _texts(parse):
             if name.startswith("__asc_declared_"):
                 self.declared = self.declared or self._keys(text, "DECL")
@@ -78,7 +78,7 @@ class TemplateKeys:
             tiling_key = tiling_key << key.bits | self._field(name, key, _plain(arguments[name]))
         return tiling_key
 
-    def _field(self, name: str, key: Key, value: str) -> int:
+    def _field(self, name: str, key: TemplateKey, value: str) -> int:
         value = next((spelling for spelling, alias in TYPES.values() if alias == value), value)
         fields = key.values if key.kind == "UINT" else [self._value(key.kind, str(n)) for n in range(1 << key.bits)]
         allowed = [*map(_plain, key.values)]
@@ -87,7 +87,7 @@ class TemplateKeys:
             raise UsageError(f"the template key `{name}` may be {', '.join(key.values)}, not {value:.40}")
         return [*map(_plain, fields)].index(value)
 
-    def _keys(self, text: str, role: str) -> dict[str, Key]:
+    def _keys(self, text: str, role: str) -> dict[str, TemplateKey]:
         keys = {}
         pattern = f"ASCENDC_TPL_(?:SHARED_)?(UINT|BOOL|DTYPE|DATATYPE|FORMAT|KERNEL_TYPE)_{role}"
         for macro, inside in calls(text, pattern):
@@ -96,7 +96,7 @@ class TemplateKeys:
             if kind == "UINT" and role == "DECL" and values:
                 bits = min(int(next(iter(re.findall(r"\d+", values.pop(0))), 8)), 64)
             values = _listed(values) if kind == "UINT" else [self._value(kind, value) for value in values]
-            keys[name] = Key(kind, bits, list(dict.fromkeys(filter(None, values))))
+            keys[name] = TemplateKey(kind, bits, list(dict.fromkeys(filter(None, values))))
         return keys
 
     def _value(self, kind: str, text: str) -> str:
