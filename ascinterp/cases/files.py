@@ -4,16 +4,15 @@ import inspect
 import math
 import re
 import runpy
-import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascinterp.cases.imports import Imports
 from ascinterp.errors import UsageError
 from ascinterp.golden.elements import decode, dtype_of_array
 from ascinterp.machine.dtypes import DTYPES, Array, DType
@@ -21,6 +20,8 @@ from ascinterp.suggest import suggest
 
 DATA_SUFFIXES = (".npy", ".bin")
 COMPLEX_PARTS = {"complex32": DTYPES["float16"], "complex64": DTYPES["float32"]}
+MOST_SCRIPTS_KEPT = 16
+_SCRIPTS: dict[Path, tuple[dict[str, Any], Imports]] = {}
 _FUNCTION = re.compile(r"([^\n=]+\.py)(?::(\w*))?")
 
 
@@ -79,7 +80,10 @@ def data_of(array: Array, what: str) -> Data:
 
 def read_bytes(path: Path) -> Array:
     with _reading(path):
-        return np.frombuffer(bytearray(path.read_bytes()), np.uint8)
+        raw = bytearray(path.read_bytes())
+    if raw.startswith(np.lib.format.MAGIC_PREFIX):
+        raise UsageError(f"{path} is in NumPy's format, not raw bytes: name it .npy, or write it with tofile()")
+    return np.frombuffer(raw, np.uint8)
 
 
 def read_npy(path: Path) -> Data:
@@ -129,9 +133,8 @@ def call(text: str, folder: Path, names: Mapping[str, Any]) -> Any:
     assert match
     path, name = folder / match[1], match[2] or ""
     with _reading(path):
-        modified = path.stat().st_mtime_ns
-    with _users_code(path):
-        module = _module(path.absolute(), modified)
+        path.stat()
+    module, imports = _loaded(path)
     if not callable(function := module.get(name)):
         known = [key for key, value in module.items() if inspect.isfunction(value)]
         problem = f"{path} has no function `{name}`" if name else f"name a function, as in {match[1]}:FUNCTION"
@@ -150,41 +153,28 @@ def call(text: str, folder: Path, names: Mapping[str, Any]) -> Any:
         elif parameter.default is parameter.empty:
             problem = f"`{name}` takes `{parameter.name}`, which is not an argument or a size"
             raise UsageError(problem + suggest(parameter.name, names))
-    with _users_code(path):
+    with _users_code(path), imports.active():
         return function(*positional, **keywords)
 
 
-@lru_cache(maxsize=16)
-def _module(path: Path, modified: int) -> dict[str, Any]:
-    return runpy.run_path(str(path), run_name=path.stem)
+def _loaded(path: Path) -> tuple[dict[str, Any], Imports]:
+    """A script's globals. It runs once for all the launches of a sweep."""
+    script = path.absolute()
+    if script not in _SCRIPTS or _SCRIPTS[script][1].is_stale:
+        imports = Imports(script)
+        with _users_code(path), imports.active():
+            _SCRIPTS[script] = runpy.run_path(str(script), run_name=path.stem), imports
+        if len(_SCRIPTS) > MOST_SCRIPTS_KEPT:
+            del _SCRIPTS[next(other for other in _SCRIPTS if other != script)]
+    return _SCRIPTS[script]
 
 
 @contextmanager
 def _users_code(path: Path) -> Iterator[None]:
-    """It may import its neighbours, and its failure is one line."""
-    folder = str(path.absolute().parent)
-    sys.path.insert(0, folder)
-    loaded = set(sys.modules)
+    """Its failure is one line."""
     try:
         yield
     except (Exception, SystemExit) as error:
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path.absolute())]
         place = f"{path}:{lines[-1]}" if lines else str(path)
         raise UsageError(f"{place} raised {type(error).__name__}: {error}") from None
-    finally:
-        sys.path.remove(folder)
-        _forget_neighbours(sys.modules.keys() - loaded, Path(folder))
-
-
-def _forget_neighbours(modules: set[str], folder: Path) -> None:
-    """The next case's folder may have its own `common.py`."""
-
-    def is_neighbour(name: str) -> bool:
-        spec = getattr(sys.modules[name], "__spec__", None)
-        places = spec and (spec.submodule_search_locations or [spec.origin or ""])
-        return any(Path(place).parent == folder for place in places or ())
-
-    neighbours = {name for name in modules if "." not in name and is_neighbour(name)}
-    for name in modules:
-        if name.partition(".")[0] in neighbours:
-            del sys.modules[name]

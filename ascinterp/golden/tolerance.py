@@ -65,11 +65,11 @@ def _underflow(size: Array, typical: Array, dtype: DType) -> Array:
 
 
 def guessed_terms(want: Array, input_shapes: Sequence[tuple[int, ...]]) -> Terms:
-    """For a golden whose working we cannot see: its terms are like its values, and sums as long as the inputs allow."""
+    """For a golden whose working is hidden: terms somewhat above its values, and sums as long as the inputs allow."""
     ratios = [math.prod(shape) / max(want.size, 1) for shape in input_shapes]
     lengths = [length for shape in input_shapes if shape != want.shape for length in shape if length not in want.shape]
     count = max([1.0, *ratios, *lengths])
     growth = growth_of(count)
     if want.size < FEW <= count:  # a lone sum may have cancelled by chance, and has no neighbours to show it
-        growth = max(growth, min(count / 8, 2e-4 / FLOAT32_NOISE))
-    return Terms(np.fmax(np.abs(want), typical_sizes(want)), growth)
+        growth = max(growth, min(count / 16, 1e-4 / FLOAT32_NOISE))
+    return Terms(2 * np.fmax(np.abs(want), typical_sizes(want)), growth)

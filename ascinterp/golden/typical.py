@@ -43,7 +43,8 @@ def _column_factors(grid: Array) -> Array:
         return np.ones(1)
     columns = _estimates(grid[:: -(-len(grid) // ROWS_SAMPLED)].T)
     factors = columns / _along_rows(np.nan_to_num(columns)[None])[0]
-    return np.where((factors < 1 / SPREAD) | (factors > 2), factors, 1.0)
+    least = 1 / SPREAD * min(1.0, len(grid) / ROWS_SAMPLED)  # chance goes further in a short column
+    return np.where((factors < least) | (factors > 2), factors, 1.0)
 
 
 def _blocks(grid: Array) -> Array:

@@ -34,7 +34,7 @@ def report(comparison, describers=()):
         (np.inf, 1e5, "float16", True),
         (np.inf, 6e4, "float16", False),
         (1 + 1.9e-5, 1.0, "float32", True),
-        (1 + 2.1e-5, 1.0, "float32", False),
+        (1 + 3.1e-5, 1.0, "float32", False),
         (1 + 2**-9, 1.0, "float16", True),
         (1 + 2**-8, 1.0, "float16", False),
         (1 + 2**-6, 1.0, "bfloat16", True),
@@ -98,7 +98,7 @@ def test_the_report_lists_the_worst_first_and_the_tolerance():
     detail = report(compare([1.0, 2.5, 7.0], [1.0, 2.0, 4.0])).detail.splitlines()
     assert detail[1].split() == ["y[2]", "7", "4", "3", "0.75", "6.29e+06"]
     assert detail[2].split()[0] == "y[1]"
-    assert detail[-1] == "tolerance for float32: rtol 1e-05, atol up to 4e-05"
+    assert detail[-1] == "tolerance for float32: rtol 1e-05, atol up to 8e-05"
 
 
 def test_a_caller_describes_the_pattern_first():
