@@ -12,7 +12,8 @@ from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Program, Rule, is_users
 from ascinterp.operators import entry_of
 
-SCALAR_FAMILIES = ("sync.", "queue.", "cross_core.")
+SCALAR_FAMILIES = ("sync.", "copy.", "queue.", "cross_core.")
+WITH_REGISTER_FORMS = ("copy.", "vector.")  # calls that have namesakes in the Reg API
 COPY_FIRST = "copy the data to UB first, and pass a `__ubuf__` pointer"
 
 # Where code runs: "scalar", "vf", "scope" (inside __VEC_SCOPE__), "simt", or "" if its callers are not known.
@@ -41,6 +42,10 @@ def _is_register_level(callee: ir.Function) -> bool:
     return "simd_callee" in callee.qualifiers and callee.qualifiers.isdisjoint(("aicore", "constexpr", "implicit"))
 
 
+def _may_take_registers(call: CallSite) -> bool:
+    return call.is_open and any(callee.op.startswith(WITH_REGISTER_FORMS) for callee in call.callees)
+
+
 def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: bool) -> Breach | None:
     name, qualifiers, as_vf = callee.name, callee.qualifiers, call.as_vf
     if "vec_scope" in qualifiers:
@@ -61,7 +66,7 @@ def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: b
     if context == "vf" and "simd_vf" in qualifiers:
         advice = f"declare `{name}` `__simd_callee__`, or launch the two one after the other"
         return Breach("vf-calls-scalar", f"a vector function calls another, `{name}`", advice)
-    if context == "vf" and _is_scalar(callee):
+    if context == "vf" and _is_scalar(callee) and not _may_take_registers(call):
         advice = "make this call before asc_vf_call, and pass in what the VF needs of it"
         if is_users(callee):
             advice += f"; or declare `{name}` `__simd_callee__` or `constexpr`"
@@ -126,11 +131,10 @@ class CallHierarchy(Rule):
         """Whether a function does something that rules out its being called from __VEC_SCOPE__."""
         if "vec_scope" in function.qualifiers:
             return False
-        # In a template, the arguments of a copy may yet turn out to be registers, and bring in its register form.
-        families = SCALAR_FAMILIES if "template" in function.qualifiers else (*SCALAR_FAMILIES, "copy.")
         return any(
-            call.as_vf or all(callee.op.startswith(families) for callee in call.callees)
+            call.as_vf or all(callee.op.startswith(SCALAR_FAMILIES) for callee in call.callees)
             for call in self.program.calls(function)
+            if not _may_take_registers(call)
         )
 
     def _walk(self, root: ir.Function, context: Context, seen: set[tuple[ir.Function, Context]]) -> Iterator[Finding]:

@@ -45,6 +45,7 @@ class CallSite(NamedTuple):
     as_vf: bool = False
     as_scope: bool = False  # by VF_CALL, which opens a __VEC_SCOPE__ around any function
     is_buried: bool = False  # deep in code that was not lowered, where a __VEC_SCOPE__ may hide
+    is_open: bool = False  # in a bare template, where its arguments may yet bring in overloads from their namespace
 
 
 class KernelOnCore(NamedTuple):
@@ -59,7 +60,8 @@ def calls_in(function: ir.Function) -> Iterator[CallSite]:
         elif isinstance(statement, ir.Opaque):
             for call in statement.calls:
                 if call.candidates:
-                    yield CallSite(*call, is_buried=call.location.line != statement.location.line)
+                    is_buried = call.location.line != statement.location.line
+                    yield CallSite(*call, is_buried=is_buried, is_open="template" in function.qualifiers)
         elif isinstance(statement, ir.Call) and (callee := callee_of(statement)):
             yield CallSite(statement.location, (callee,), statement.as_vf, statement.as_scope)
 

@@ -31,6 +31,7 @@ class Verdicts:
         self.bits: dict[Hashable, int] = {}
         self.descriptions: list[Related | None] = [None]
         self.excused = 0  # points whose correct executions were not followed to the end
+        self.reached = ENTRY  # points that real values got to; placeholders allow more than any input does
         self.faults: dict[FlagOrQueue, list[PathFault]] = {}
         self.suspects: dict[Hashable, Finding | None] = {}
         self.proven: dict[Hashable, Finding] = {}
@@ -76,7 +77,7 @@ class Verdicts:
         """At most one for each channel, and none that only follows from another."""
         certain: dict[FlagOrQueue, list[PathFault]] = {}
         for channel, faults in self.faults.items():
-            correct = self.excused
+            correct = self.excused | ~self.reached
             for state in finals:
                 if channel not in state.already_failed:
                     correct |= state.points

@@ -127,6 +127,8 @@ class PathWalk:
         bit = self.verdicts.point((statement, which), self.site(statement.location), description)
         for state in states:
             state.points |= bit
+            if state.touched is None:  # not a run on placeholders
+                self.verdicts.reached |= bit
         return bit
 
     def block(self, statements: list[ir.Stmt], states: list[PathState], is_else: bool = False) -> list[PathState]:

@@ -30,5 +30,6 @@ def test_the_hook_passes_a_correct_kernel_and_stops_a_faulty_one(tmp_path):
 
     passed = try_repo("good.asc", "host.cpp")
     assert passed.returncode == 0 and "Passed" in passed.stdout, passed.stdout + passed.stderr
+    assert "checked 1 device function" in passed.stdout and "no device code: host.cpp" in passed.stdout
     stopped = try_repo("bad.asc")
     assert stopped.returncode == 1 and "error[flag-leak]" in stopped.stdout, stopped.stdout + stopped.stderr

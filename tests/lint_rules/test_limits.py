@@ -35,3 +35,18 @@ def test_too_many_states_end_in_a_note_whatever_the_order_of_sets(tmp_path, seed
     result = subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": str(seed)}, capture_output=True, timeout=120)
     assert result.returncode == 3
     assert {finding["rule"] for finding in json.loads(result.stdout)["findings"]} == {"limit", "unsupported"}
+
+
+def test_the_flag_that_is_given_up_does_not_depend_on_hash_order(tmp_path):
+    """Paths that fail on different events differ only in sets of names."""
+    events = ("V_MTE2", "MTE2_V", "V_MTE3", "MTE3_V", "V_S", "S_V")
+    waits = "".join(f"if (taken[{n}]) AscendC::WaitFlag<AscendC::HardEvent::{e}>(0);\n" for n, e in enumerate(events))
+    (tmp_path / "k.asc").write_text(f"__global__ __vector__ void k(__gm__ bool* taken) {{\n{waits}}}\n")
+    command = [sys.executable, "-m", "ascinterp", "lint"]
+    outputs = {
+        subprocess.run(
+            command, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": str(seed)}, capture_output=True
+        ).stdout
+        for seed in range(4)
+    }
+    assert len(outputs) == 1 and b"over 16 states" in outputs.pop()
