@@ -1,15 +1,15 @@
-"""Run-time checks, each a subscriber to machine events."""
+"""LogRun-time checks, each a subscriber to machine events."""
 
 from ascinterp.checks.bounds import Bounds
 from ascinterp.checks.counters import Counters
 from ascinterp.checks.flags import FlagCheck
-from ascinterp.checks.global_history import last_writers
 from ascinterp.checks.hangs import Hangs
 from ascinterp.checks.races import Races
 from ascinterp.checks.uninitialized import Uninitialized
 from ascinterp.checks.views import ViewSizes
 from ascinterp.checks.watch import Watch
 from ascinterp.machine.events import Observer
+from ascinterp.machine.history.gm import last_writers
 
 __all__ = ["all_checks", "last_writers"]
 

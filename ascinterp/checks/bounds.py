@@ -18,7 +18,7 @@ class Bounds(Observer):
     def __init__(self) -> None:
         self._overrun_at: dict[object, Location] = {}  # by the line that made the buffer, and its name
 
-    def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
+    def on_reach(self, pipe: Pipe, region: Region, mode: str) -> None:
         buffer = region.buffer
         if buffer.freed_at and pipe.serial > buffer.freed_after:
             raise _counted(pipe, _use_after_free(pipe, region, mode))
@@ -105,7 +105,7 @@ def _advice(pipe: Pipe, region: Region, start: int, end: int) -> str:
         if region.length % BLOCK_BYTES and region.start + count * region.length <= end:
             return f"each {region.length}-byte row takes {row} bytes here: pad the rows, or move them as one block"
     if in_gm and pipe.name != "S":
-        if region.high - end < BLOCK_BYTES and pipe.core.at[0].callee != "DataCopyPad":
+        if region.high - end < BLOCK_BYTES and not pipe.core.at[0].operation.startswith("copy.DataCopyPad"):
             return "DataCopy moves whole 32-byte blocks; move a ragged tail with DataCopyPad and its exact length"
         return "give the last tile its own, shorter length"
     return "shorten the access" + ("" if in_gm else ", or make the buffer larger")

@@ -1,12 +1,11 @@
 """Cross-core flags count up to 15, however far the producer runs ahead.
 
 Set number n is safe only if wait number n - 15 happens before it. If that wait happens after it, or never, the
-counter must overflow. If nothing orders the two, that depends on timing.
+counter must overflow. If nothing orders the two, a slow consumer is enough.
 """
 
 from collections.abc import Sequence
 
-from ascinterp.findings import Severity
 from ascinterp.findings.text import plural
 from ascinterp.machine.clocks import Signal
 from ascinterp.machine.core import Core
@@ -48,14 +47,14 @@ class Counters(Observer):
         if needed > tally.waits:
             tally.early[needed] = arrivals
         elif needed > 0 and not any(signal.covers(*mark) for mark in tally.marks.pop(needed)):
-            _report_overflow(channel, arrivals[0], "warning")
+            _report_overflow(channel, arrivals[0], is_certain=False)
 
     def on_count_down(self, pipe: Pipe, channel: Channel) -> None:
         tally = self._tallies[channel]
         tally.waits += 1
         if arrivals := tally.early.pop(tally.waits, None):
             is_certain = all(pipe.is_after(signal.pipe, signal.known[signal.pipe.index]) for signal in arrivals)
-            _report_overflow(channel, arrivals[0], "error" if is_certain else "warning")
+            _report_overflow(channel, arrivals[0], is_certain)
             return
         marks = tally.marks[tally.waits] = []
         if pipe.name == "S":  # a scalar wait holds back what any pipe does next
@@ -67,7 +66,7 @@ class Counters(Observer):
     def on_end(self, machine: Machine) -> None:
         for channel, tally in self._tallies.items():
             if tally.early:
-                _report_overflow(channel, next(iter(tally.early.values()))[0], "error")
+                _report_overflow(channel, next(iter(tally.early.values()))[0], is_certain=True)
             elif channel.signals and not machine.ledger.is_explained(channel):
                 _report_leak(channel, "idle-receiver" if not tally.waits and _sibling_listened(channel) else "")
 
@@ -81,23 +80,21 @@ def _sibling_listened(channel: Channel) -> bool:
     return any(other.last_take for junction in channel.junctions for other in junction.channels)
 
 
-def _report_overflow(channel: Channel, signal: Signal, severity: Severity) -> None:
+def _report_overflow(channel: Channel, signal: Signal, is_certain: bool) -> None:
     core = signal.pipe.core
-    if severity == "error":
+    if is_certain:
         message = f"the counter of {channel.name} overflows: it is set more than {LIMIT} times before a wait"
     else:
         message = f"the counter of {channel.name} overflows if this core gets more than {LIMIT} sets ahead"
     finding = core.finding(
         "event-id-range",
         message,
-        severity=severity,
         at=signal.at,
         label=f"nothing holds this set back until an earlier one is consumed; the counter stops at {LIMIT}",
         help=f"let the consumer answer on another flag, and wait for that at least every {LIMIT} sets",
     )
-    core.machine.report(finding, symptom=channel if severity == "warning" else None)
-    if severity == "error":
-        core.machine.ledger.explain(channel)
+    core.machine.report(finding)
+    core.machine.ledger.explain(channel)
 
 
 def _report_leak(channel: Channel, exemption: str) -> None:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from ascinterp.checks.counters import Counters
 from ascinterp.checks.flags import FlagCheck, FlagUse
-from ascinterp.checks.wording import line, some_cores
+from ascinterp.checks.wording import line, place, some_cores
 from ascinterp.findings import Related
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe
+from ascinterp.machine.poller import PolledRead
 from ascinterp.machine.stack import Stack
 
 MOST_RELATED = 4
@@ -54,12 +55,31 @@ class Hangs(Observer):
                     replace(fault.finding, exemption="follows-an-error", help="this most likely follows from the error")
                 )
             raise fault
+        if polls := [(core, core.poller.stuck_on) for core in machine.cores if core.poller and core.poller.stuck_on]:
+            raise _polls_for_ever(*polls[0], waits)
         if waits:
             root = _root(waits)
             machine.ledger.explain(*map(left_waiting, [root.pipe.core, *root.absent()]))
             raise _deadlock(root, waits, self._counters.unheard())
         core = next(core for core in machine.cores if not core.ended)
         raise core.fault("deadlock", f"{core} waits here for ever: every other core has returned or waits too")
+
+
+def _polls_for_ever(core: Core, read: PolledRead, waits: dict[Core, Wait]) -> Fault:
+    region = read.region
+    related = {
+        wait.at[0].location: other.related(wait.at, f"{wait.pipe.name} waits here for {wait.channel.name}")
+        for other, wait in waits.items()
+    }
+    return core.fault(
+        "deadlock",
+        f"{core} polls `{region.buffer.name}` for ever: every other core has returned or waits too",
+        at=read.at,
+        label=f"the loop never ends on what is in {place(region.buffer.memory, region.low, region.high)}",
+        related=list(related.values())[:MOST_RELATED],
+        help="check that another core writes the awaited value to this very address, before it waits itself",
+        buffers=[region.buffer.name],
+    )
 
 
 def _wait_of(pipe: Pipe) -> Wait:

@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
-from ascinterp.checks.access import DIRTY, Access, Conflict
-from ascinterp.checks.cache import Stale
 from ascinterp.checks.flags import FlagUse
 from ascinterp.checks.wording import context, line, place
 from ascinterp.findings import Finding, Location, Related
+from ascinterp.machine.auto_sync import why_unseen
+from ascinterp.machine.history.access import DIRTY, Conflict, MemoryAccess
+from ascinterp.machine.history.cache import Stale
 from ascinterp.machine.maps import memory_map
-from ascinterp.machine.region import Region
-from ascinterp.machine.scalar import LINE_BYTES
-from ascinterp.machine.stack import describe_calls, fork
+from ascinterp.machine.region import CACHE_LINE_BYTES
+from ascinterp.machine.stack import Stack, describe_calls, fork
 
 DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
 DOING = {"read": "reading", "write": "writing", "atomic": "updating"}
 
 
-def race(current: Access, conflict: Conflict, flag: FlagUse | None) -> Finding:
+def race(current: MemoryAccess, conflict: Conflict, flag: FlagUse | None) -> Finding:
     """`flag` is one that is set, and would have ordered the two had it been waited for."""
     where = place(current.buffer.memory, conflict.low, conflict.high)
     if conflict.other.number == DIRTY and _is_only_unclean(current, conflict.other):
@@ -54,33 +54,33 @@ def race(current: Access, conflict: Conflict, flag: FlagUse | None) -> Finding:
     return _finding(later, earlier, message, label, related, advice, detail)
 
 
-def _is_across_pools(later: Access, earlier: Access) -> bool:
+def _is_across_pools(later: MemoryAccess, earlier: MemoryAccess) -> bool:
     """Whether a queue has taken over memory that an earlier queue freed, and pools gave it to both."""
     new, old = later.buffer.owner, earlier.buffer.owner
     are_pooled = getattr(new, "is_pooled", False) and getattr(old, "is_pooled", False)
     return bool(are_pooled and new is not old and earlier.buffer.freed_at and old.is_reset)
 
 
-def same_values(current: Access, conflict: Conflict) -> Finding:
+def same_values(current: MemoryAccess, conflict: Conflict) -> Finding:
     return _doubtful(current, conflict, "same-values", "this time both write the same values")
 
 
-def unused_copy(current: Access, conflict: Conflict) -> Finding:
+def unused_copy(current: MemoryAccess, conflict: Conflict) -> Finding:
     return _doubtful(current, conflict, "unused-copy", "this time nothing uses the copy")
 
 
-def fill_on_other_pipe(current: Access, conflict: Conflict) -> Finding:
+def fill_on_other_pipe(current: MemoryAccess, conflict: Conflict) -> Finding:
     remark = "by the manual, a Fill of L1 is not on the pipe that the MTE1 barrier orders"
     return _doubtful(current, conflict, "fill-behind-mte1-barrier", remark)
 
 
-def _doubtful(current: Access, conflict: Conflict, exemption: str, remark: str) -> Finding:
+def _doubtful(current: MemoryAccess, conflict: Conflict, exemption: str, remark: str) -> Finding:
     finding = race(current, conflict, None)
     return replace(finding, exemption=exemption, message=f"{finding.message}; {remark}")
 
 
-def stale_load(load: Access, region: Region, stale: Stale) -> Finding:
-    write = stale.write
+def stale_load(load: MemoryAccess, stale: Stale) -> Finding:
+    write, region = stale.write, load.region
     related = [
         _related(write, load, f"{write.pipe.name} {DOES[write.mode]} these bytes in GM, past this core's cache"),
         Related(stale.fetched_at[0].location, "the line was already in the cache from here"),
@@ -95,27 +95,32 @@ def stale_load(load: Access, region: Region, stale: Stale) -> Finding:
     )
 
 
-def shared_line(write: Access, region: Region, other: Access) -> Finding:
-    if write.pipe.core is other.pipe.core:
+def shared_line(write: MemoryAccess, other: MemoryAccess, fetched_at: Stack | None) -> Finding:
+    """`fetched_at` is given if the other write came first, but after `write`'s line was fetched there."""
+    message = f"{_who(write, other)} and {_who(other, write)} write to one cache line of `{write.buffer.name}`"
+    related = [_related(other, write, "this writes other bytes of the line; a scalar store writes back all of it")]
+    if fetched_at:
+        message = f"this store writes back an old cache line of `{write.buffer.name}`, which undoes a later write"
+        related.append(Related(fetched_at[0].location, "the line was already in the cache from here"))
+        advice = f"call DataCacheCleanAndInvalid on this address before line {write.at[0].location.line}"
+    elif write.pipe.core is not other.pipe.core:
+        apart = f"{CACHE_LINE_BYTES} bytes apart"
+        advice = f"keep each core's scalar stores {apart}, or use WriteGmByPassDCache or DataCopyPad"
+    elif other.access_path:
         advice = f"call DataCacheCleanAndInvalid after {line(other.at, write.at)}, or store with DataCopyPad"
     else:
-        advice = f"keep each core's scalar stores {LINE_BYTES} bytes apart, or use WriteGmByPassDCache or DataCopyPad"
-    return _finding(
-        write,
-        other,
-        f"{_who(write, other)} and {_who(other, write)} write to one cache line of `{write.buffer.name}`",
-        f"{write.pipe.name} writes {place(write.buffer.memory, region.low, region.high)}",
-        [_related(other, write, "this writes other bytes of the line; a scalar store writes back all of it")],
-        advice,
-    )
+        event = f"HardEvent::{other.pipe.name}_S"
+        advice = f"add SetFlag<{event}> and its WaitFlag after {line(other.at, write.at)}, or store with DataCopyPad"
+    label = f"{write.pipe.name} writes {place(write.buffer.memory, write.region.low, write.region.high)}"
+    return _finding(write, other, message, label, related, advice)
 
 
-def _is_only_unclean(current: Access, store: Access) -> bool:
+def _is_only_unclean(current: MemoryAccess, store: MemoryAccess) -> bool:
     """Whether cleaning the cache may be all that is missing. Cores that never met need more."""
     return current.pipe.core is store.pipe.core or store.pipe.core in current.pipe.remote
 
 
-def _unclean_store(access: Access, store: Access, where: str) -> Finding:
+def _unclean_store(access: MemoryAccess, store: MemoryAccess, where: str) -> Finding:
     return _finding(
         access,
         store,
@@ -128,8 +133,8 @@ def _unclean_store(access: Access, store: Access, where: str) -> Finding:
 
 
 def _finding(
-    access: Access,
-    other: Access,
+    access: MemoryAccess,
+    other: MemoryAccess,
     message: str,
     label: str,
     related: list[Related],
@@ -153,34 +158,34 @@ def _finding(
     return replace(finding, context=when)
 
 
-def _related(access: Access, seen_from: Access, message: str) -> Related:
+def _related(access: MemoryAccess, seen_from: MemoryAccess, message: str) -> Related:
     core = access.pipe.core
     where = describe_calls(access.at) if core is seen_from.pipe.core else core.context(access.at)
     return Related(access.at[0].location, message, where)
 
 
-def _who(access: Access, other: Access) -> str:
+def _who(access: MemoryAccess, other: MemoryAccess) -> str:
     if access.pipe.core is not other.pipe.core:
         return str(access.pipe.core)
     return "scalar code" if access.pipe.name == "S" else access.pipe.name
 
 
-def _is_same_buffer(first: Access, second: Access) -> bool:
+def _is_same_buffer(first: MemoryAccess, second: MemoryAccess) -> bool:
     """Each allocation from a queue is a new Buffer, and a second tensor over the same bytes is the same to its user."""
     one, other = first.buffer, second.buffer
     return one.start == other.start and (one.name == other.name or one.end == other.end)
 
 
-def _source_order(first: Access, second: Access) -> tuple[Location, Location]:
+def _source_order(first: MemoryAccess, second: MemoryAccess) -> tuple[Location, Location]:
     one, other = fork(first.issued_at, second.issued_at)
     return one.location, other.location
 
 
-def _is_later(first: Access, second: Access) -> bool:
+def _is_later(first: MemoryAccess, second: MemoryAccess) -> bool:
     """Program order. Between cores it is the order that the author most likely meant."""
     one, other = first.pipe.core, second.pipe.core
     if one is other or (one.kind == other.kind and first.visit != second.visit):
-        return first.serial > second.serial
+        return first.program_order > second.program_order
     if first.visit != second.visit:
         return first.visit > second.visit
     if one.kind != other.kind or one.block == other.block:
@@ -189,7 +194,7 @@ def _is_later(first: Access, second: Access) -> bool:
     return ours > theirs
 
 
-def _advice_within(later: Access, earlier: Access) -> str:
+def _advice_within(later: MemoryAccess, earlier: MemoryAccess) -> str:
     after, before = line(earlier.issued_at, later.at), line(later.issued_at, later.at)
     if later.pipe is earlier.pipe:
         name = later.pipe.name
@@ -200,20 +205,20 @@ def _advice_within(later: Access, earlier: Access) -> str:
     if theirs >= ours:
         advice += ";\nset it once before the loop and wait once after it"
     if "S" in (later.pipe.name, earlier.pipe.name):
-        advice += f";\n{_why_no_auto_sync(later)}"
+        advice += f";\n{_why_no_auto_sync(later, earlier)}"
     elif any(getattr(access.buffer.owner, "queue", None) for access in (later, earlier)):
         advice += ";\na queue orders only the two pipes that its position implies"
     return advice
 
 
-def _why_no_auto_sync(access: Access) -> str:
+def _why_no_auto_sync(access: MemoryAccess, other: MemoryAccess) -> str:
     core = access.pipe.core
     if core.auto_sync:
-        return "auto-sync covers GetValue and SetValue, but not raw pointers or scalar atomics"
+        return f"auto-sync does not cover {why_unseen(access) or why_unseen(other) or 'a call that is still queued'}"
     return "the compiler adds no flags " + ("on a cube core" if core.kind == "cube" else "with auto-sync off")
 
 
-def _advice_across(later: Access, earlier: Access) -> str:
+def _advice_across(later: MemoryAccess, earlier: MemoryAccess) -> str:
     after, before = line(earlier.issued_at, later.at), line(later.issued_at, later.at)
     first, second = earlier.pipe, later.pipe
     if later.at[0].location == earlier.at[0].location and first.core.kind == second.core.kind:
@@ -225,6 +230,6 @@ def _advice_across(later: Access, earlier: Access) -> str:
             f"and a CrossCoreWaitFlag that holds PIPE_{second.name} before {before}"
         )
     advice = f"put SyncAll() between {after} and {before}, or give each core bytes of its own"
-    if earlier.via and earlier.mode == "write":
+    if earlier.access_path and earlier.mode == "write":
         advice += ";\na scalar store also needs DataCacheCleanAndInvalid before the barrier"
     return advice

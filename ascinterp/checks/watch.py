@@ -19,6 +19,7 @@ from ascinterp.machine.numbers import UninitValue
 from ascinterp.spec.chips import REGISTER_BYTES
 
 MOST_TIMES = 16  # for each call; the rest are only counted
+ADDRESSING = ("tensor.Index", "tensor.GetPhyAddr", "tensor.GetPointer")  # the call that takes the result shows it
 EDGE = 4  # elements shown at each end of a long operand
 
 
@@ -27,7 +28,7 @@ class Watch(Observer):
         self._times: Counter[Location] = Counter()
 
     def on_watch(self, core: Core, operands: Sequence[Operand]) -> None:
-        if core.at[0].callee in ("operator[]", "GetPhyAddr"):  # the call that takes the result shows it
+        if core.at[0].operation in ADDRESSING:
             return
         location = core.at[0].location
         self._times[location] += 1

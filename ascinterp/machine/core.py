@@ -17,6 +17,7 @@ from ascinterp.spec.chips import CORE_PIPES
 
 if TYPE_CHECKING:
     from ascinterp.machine.machine import Machine
+    from ascinterp.machine.poller import Poller
 
 T = TypeVar("T")
 Snapshot = Callable[["Core", Set[object]], Hashable]  # the present values of some variables and fields
@@ -66,6 +67,7 @@ class Core:
         self.memories: dict[str, Memory] = {}
         self.vf: Any = None  # records the vector function that scalar code is in
         self.lent: deque[tuple[Memory, int]] = deque(maxlen=8)  # elements that tensors last gave by reference
+        self.poller: Poller | None = None  # while scalar code is in a loop that may wait for a flag in GM
         self.at_end: list[Callable[[], None]] = []  # called when the core has ended
         self._states = States(self)
         # This core's one `make(core)`. Each family of operations keeps its registers and modes so.
@@ -89,6 +91,7 @@ class Core:
         self.memories.clear()
         self.lent.clear()
         self.at_end.clear()
+        self.poller = None
         self._states.clear()
 
     # Waiting.
@@ -106,6 +109,8 @@ class Core:
             message = f"a core ran more than {limit:,} loop iterations"
             raise self.fault("limit", message, help="if the kernel really needs more, raise --max-steps")
         self.pause()
+        if self.poller:
+            self.poller.start_turn(snapshot)
 
     def end_slice(self) -> None:
         """Give the other cores a turn at the next loop iteration."""

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.dtypes import Array, DType
+    from ascinterp.machine.history.access import Conflict, MemoryAccess
+    from ascinterp.machine.history.cache import Stale
     from ascinterp.machine.instructions import Instruction
     from ascinterp.machine.machine import Machine
-    from ascinterp.machine.memory import Memory, SizedView
+    from ascinterp.machine.memory import SizedView
     from ascinterp.machine.pipe import Channel, Pipe, Signal
     from ascinterp.machine.region import Region
+    from ascinterp.machine.stack import Stack
 
 
 class Operand(NamedTuple):
@@ -42,8 +45,23 @@ class Observer:
     def on_vector_function(self, pipe: Pipe, name: str, instructions: Sequence[Instruction]) -> None:
         """Pipe V has run a vector function. A repeated call passes the same sequence object."""
 
+    def on_reach(self, pipe: Pipe, region: Region, mode: str) -> None:
+        """The current operation names a region, which may lie outside its memory. The history has not seen it yet."""
+
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         """The current operation is about to "read", "write" or "atomic"-ally update a region."""
+
+    def on_conflicts(self, access: MemoryAccess, conflicts: list[Conflict]) -> None:
+        """Nothing orders these earlier accesses before the current one."""
+
+    def on_late_conflict(self, access: MemoryAccess, conflict: Conflict) -> None:
+        """The launch is over, and a read that might have been polling was not."""
+
+    def on_stale_load(self, load: MemoryAccess, stale: Stale) -> None:
+        """A scalar load may be served from a line that was fetched before a write to its bytes."""
+
+    def on_shared_line(self, write: MemoryAccess, other: MemoryAccess, fetched_at: Stack | None) -> None:
+        """Two writes share a cache line, and writing it back may undo one. If they are in order, the line is old."""
 
     def would_race(self, pipe: Pipe, region: Region) -> bool:
         """A question, not an event: whether reading these on-chip bytes now would be a race."""
@@ -54,9 +72,6 @@ class Observer:
 
     def on_undefined(self, core: Core, tag: int, use: str) -> None:
         """Data that nothing wrote reached "GM", "an address" or "a branch"."""
-
-    def on_clean(self, pipe: Pipe, memory: Memory | None, line: int) -> None:
-        """The scalar unit writes back and drops one line of its data cache; without a memory, all of them."""
 
     def on_watch(self, core: Core, operands: Sequence[Operand]) -> None:
         """Scalar code has passed a watched line. What it issued may still be queued."""
@@ -107,7 +122,7 @@ class Observer:
 class Events:
     """For each event, the methods that subscribe to it. An event that nobody wants costs an empty loop."""
 
-    def __init__(self, observers: Sequence[Observer]) -> None:
+    def __init__(self, observers: Sequence[Observer], record: Callable[[Pipe, Region, str], None]) -> None:
         def subscribers(name: str) -> list[Callable[..., Any]]:
             return [getattr(o, name) for o in observers if getattr(type(o), name) is not getattr(Observer, name)]
 
@@ -115,11 +130,15 @@ class Events:
         self.operation = subscribers("on_operation")
         self.instructions = subscribers("on_instructions")
         self.vector_function = subscribers("on_vector_function")
-        self.access = subscribers("on_access")
+        self.reach = subscribers("on_reach")
+        self.access = [*self.reach, record, *subscribers("on_access")]
+        self.conflicts = subscribers("on_conflicts")
+        self.late_conflict = subscribers("on_late_conflict")
+        self.stale_load = subscribers("on_stale_load")
+        self.shared_line = subscribers("on_shared_line")
         self.would_race = subscribers("would_race")
         self.view = subscribers("on_view")
         self.undefined = subscribers("on_undefined")
-        self.clean = subscribers("on_clean")
         self.watch = subscribers("on_watch")
         self.set = subscribers("on_set")
         self.wait = subscribers("on_wait")

@@ -15,6 +15,7 @@ import numpy as np
 
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.ledger import Ledger
+from ascinterp.machine.accesses import AccessHistory
 from ascinterp.machine.clocks import Joiner
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
@@ -79,7 +80,8 @@ class Machine:
         self.grid = grid
         self.settings = settings
         self.observers = observers
-        self.events = Events(observers)
+        self.history = AccessHistory(self)
+        self.events = Events(observers, self.history.record)
         self.origins = Origins()
         self.scheduler = Scheduler()
         self.cores: list[Core] = []
@@ -159,6 +161,7 @@ class Machine:
                 notify(core)
             if all(sibling.ended for sibling in core.group):  # until then, one may write to another's memories
                 for sibling in core.group:
+                    self.history.forget(sibling)
                     sibling.release()
 
         try:
@@ -170,5 +173,6 @@ class Machine:
                     notify(self)
         except Fault as fault:
             self.report(fault.finding)
+        self.history.finish()
         for notify in self.events.finish:
             notify(self)

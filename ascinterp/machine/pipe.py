@@ -77,8 +77,9 @@ class Pipe:
         self.at = core.at  # the call that issued it; inside a vector function, `core.at` goes deeper
         self.serial = 0  # its place in the core's program order
         self.visit = 0  # how many times its call has run
-        self.via = ""  # for a scalar access through the data cache, "tensor" or "pointer"
+        self.access_path = ""  # for a scalar access through the data cache, "tensor" or "pointer"
         self.incoming: Array | None = None  # while `write` announces itself, the bytes
+        self.polled: Array | None = None  # after a read announces itself, what it is to see in place of the memory
         self._visits: dict[Site, int] = {}
         self._events = events = core.machine.events
         self._is_timed = bool(events.post or events.take)
@@ -158,12 +159,16 @@ class Pipe:
     def touch(self, region: Region, mode: str) -> None:
         for notify in self._events.access:
             notify(self, region, mode)
+        self.polled = None
 
     def read(self, region: Region) -> tuple[Array, Array | None]:
         """The region's bytes, perhaps as a view, and their tags if any byte is undefined."""
         for notify in self._events.access:
             notify(self, region, "read")
         memory = region.buffer.memory
+        if self.polled is not None:
+            data, self.polled = self.polled, None
+            return data, read_tags(self.core, region)
         if memory.tags is None or memory.defined.get(region.low, 0) >= region.high:
             return region.get(memory.data), None
         return region.get(memory.data), read_tags(self.core, region)
@@ -191,7 +196,10 @@ class Pipe:
         observers = self._events.access
         for notify in observers:
             notify(self, source, "read")
-        self.incoming = data = origin.data[source.low : source.high]
+        data = origin.data[source.low : source.high]
+        if self.polled is not None:
+            data, self.polled = self.polled, None
+        self.incoming = data
         for notify in observers:
             notify(self, target, "write")
         self.incoming = None
@@ -246,6 +254,10 @@ class Pipe:
             self.spread(signal)
         for notify in self._events.follow:
             notify(self, signal)
+
+    def assume_ordered(self, signal: Signal) -> None:
+        """Go on after a race as if its fix were in place, so that one fault gives one finding."""
+        self.follow(signal)
 
     def spread(self, signal: Signal) -> None:
         for pipe in self.core.pipes.values():

@@ -9,10 +9,8 @@ import numpy as np
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
-from ascinterp.machine.region import Region
+from ascinterp.machine.region import CACHE_LINE_BYTES, Region
 from ascinterp.machine.tags import is_defined, read_tags, write_tags
-
-LINE_BYTES = 64
 
 
 def load(core: Core, buffer: Buffer, offset: int, size: int, via: str = "pointer") -> tuple[bytes, int]:
@@ -20,12 +18,13 @@ def load(core: Core, buffer: Buffer, offset: int, size: int, via: str = "pointer
     if core.vf and core.vf.intercepts(buffer):
         loaded: tuple[bytes, int] = core.vf.load_scalar(buffer, offset, size)
         return loaded
-    if via == "bypass":
-        _let_others_write(core)
     region = Region(buffer, offset, size)
-    _announce(core, region, "read", via)
+    pipe = _announce(core, region, "read", via)
     memory = buffer.memory
-    data = memory.data[offset : offset + size].tobytes()
+    if pipe.polled is None:
+        data = memory.data[offset : offset + size].tobytes()
+    else:
+        data, pipe.polled = pipe.polled.tobytes(), None
     if is_defined(memory, offset, offset + size):
         return data, 0
     tags = read_tags(core, region)
@@ -54,21 +53,13 @@ def lend(core: Core, buffer: Buffer, offset: int) -> None:
 def clean(core: Core, buffer: Buffer | None = None, offset: int = 0) -> None:
     """Write back and drop the cache line that holds `offset`; without a buffer, every line."""
     core.pipes["S"].issue(_clean, buffer, offset)
-    _let_others_write(core)
 
 
 def _clean(pipe: Pipe, buffer: Buffer | None, offset: int) -> None:
-    for notify in pipe.core.machine.events.clean:
-        notify(pipe, buffer and buffer.memory, offset // LINE_BYTES)
+    pipe.core.machine.history.clean(pipe, (buffer.memory, offset // CACHE_LINE_BYTES) if buffer else None)
 
 
-def _let_others_write(core: Core) -> None:
-    """A loop that asks for fresh data may be polling, and spinning through a whole time slice would be slow."""
-    if core.at[0].in_while:
-        core.pause()
-
-
-def _announce(core: Core, region: Region, mode: str, via: str) -> None:
+def _announce(core: Core, region: Region, mode: str, via: str) -> Pipe:
     if core.lent and via == "pointer" and (region.buffer.memory, region.low) in core.lent:
         via = "tensor"
     if via == "tensor" and core.auto_sync:
@@ -76,7 +67,8 @@ def _announce(core: Core, region: Region, mode: str, via: str) -> None:
     pipe = core.pipes["S"]
     core.issued += 1
     pipe.begin(core.issued)
-    pipe.via = "" if via == "bypass" else via
+    pipe.access_path = "" if via == "bypass" else via
     for notify in core.machine.events.access:
         notify(pipe, region, mode)
-    pipe.via = ""
+    pipe.access_path = ""
+    return pipe

@@ -38,10 +38,6 @@ class Site:
         """Such as "cube.Fill", however the call is spelled. Nothing unless it is an SDK call."""
         return self.statement.op if isinstance(self.statement, ir.Intrinsic) else ""
 
-    @property
-    def in_while(self) -> bool:
-        return any(loop.kind in ("while", "do") or loop.kind == "for" and not loop.step for loop in self.loops)
-
 
 # A linked list, innermost call first: pushing a frame is one tuple, and a queued operation can keep it.
 Stack: TypeAlias = tuple[Site, "Stack | None"]

@@ -109,17 +109,26 @@ def scalar_atomic(core: Core, op: str, T: DType, address: Address | None, value:
     operand = np.frombuffer(data, T.numpy)
     before: list[Any] = []
 
+    def updated(old: Array, old_tag: int) -> tuple[Array, int]:
+        if op == "AtomicExch":
+            return operand, tag
+        if op == "AtomicCas":
+            return (operand, tag) if unpack(T, old.tobytes(), old_tag) == expected else (old.copy(), 0)
+        new = elementwise.function(op.removeprefix("Atomic"), T)(old.view(T.numpy), operand)
+        return new, as_live(max(tag, old_tag))
+
+    def changes(old: Array) -> bool:
+        return updated(old, 0)[0].tobytes() != old.tobytes()
+
     def update(pipe: Pipe) -> None:
         old, old_tags = _peek(pipe, region)
+        if (polled := core.machine.history.polling.note_atomic(pipe, region, changes)) is not None and old_tags is None:
+            before.append(unpack(T, polled.tobytes()))
+            pipe.touch(region, "atomic")
+            return
         old_tag = 0 if old_tags is None else int(old_tags.max())
         before.append(unpack(T, old.tobytes(), old_tag))
-        if op == "AtomicExch":
-            new, worst = operand, tag
-        elif op == "AtomicCas":
-            new, worst = (operand, tag) if before[0] == expected else (old.copy(), 0)
-        else:
-            new = elementwise.function(op.removeprefix("Atomic"), T)(old.view(T.numpy), operand)
-            worst = as_live(max(tag, old_tag))
+        new, worst = updated(old, old_tag)
         pipe.write(region, new, np.full(T.size, worst, np.uint8) if worst else None, mode="atomic")
 
     core.pipes["S"].issue(update)

@@ -28,7 +28,7 @@ class Wiring:
         key = core, mode == ONE_VECTOR, id
         if key not in self.counters:
             name = f"cross-core flag {id}" + " (mode 4)" * (mode == ONE_VECTOR)
-            self.counters[key] = Channel(name, "deadlock", kind="counter")
+            self.counters[key] = Channel(name, "deadlock", kind="counter", id=id)
         return self.counters[key]
 
     def junction(self, sender: Core, mode: int, id: int) -> Junction:
@@ -63,14 +63,13 @@ def check_all_resident(core: Core, cores: list[Core]) -> None:
     if count > present:
         core.report(
             "deadlock",
-            f"{count} {core.kind} cores wait for each other, and a typical {core.chip.name} runs {present} at a time",
-            severity="warning",
+            f"{count} {core.kind} cores wait for each other, and {core.chip.name} runs only {present} at a time",
             help="launch no more blocks than the device has cores",
         )
 
 
 def _checked(core: Core, mode: int, pipe: str, id: int) -> tuple[Pipe | None, int]:
-    if mode not in (ALL_OF_A_KIND, SIBLINGS, WHOLE_BLOCK, *[ONE_VECTOR] * core.chip.has_registers):
+    if mode not in core.chip.cross_core_modes:
         raise core.fault("bad-argument", f"{core.chip.name} has no cross-core mode {mode}")
     if pipe == "PIPE_ALL":
         help = "name the pipe that makes or needs the data, such as PIPE_MTE3 or PIPE_MTE2"
@@ -100,7 +99,7 @@ def set_flag_by_message(core: Core, pipe: str, message: int) -> None:
 
 @op("cross_core.CrossCoreWaitFlag")
 def wait_flag(core: Core, id: int, mode: int = 0, pipe: str = "PIPE_S") -> None:
-    if not core.chip.has_registers:
+    if not core.chip.waits_across_cores_on_pipe:
         mode, pipe = ALL_OF_A_KIND, "PIPE_S"  # this chip ignores both
     waiter, id = _checked(core, mode, pipe, id)
     if not waiter:
@@ -146,7 +145,7 @@ def sync_all(core: Core, isAIVOnly: bool, how: Any) -> None:
             raise core.fault("deadlock", message, help="in a vector kernel, call SyncAll<true>()")
         core.barrier_all()
         meet(core, "all", lambda: machine.cores, scalar, scalar)
-    elif core.kind == "vector" or not core.chip.has_registers:
+    elif core.kind == "vector" or not core.chip.syncs_all_on_vector_cores_only:
         giver = pipe_of(core, how.triggerPipe)
         if giver:
             giver.barrier()

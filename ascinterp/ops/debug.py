@@ -10,7 +10,6 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Address, Tensor
 from ascinterp.machine.numbers import UninitValue
-from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.formats import decode
 from ascinterp.ops.reg import forms
@@ -149,16 +148,13 @@ def _heading(label: int, address: int, dtype: DType, position: str, count: int) 
 
 
 def _cells(core: Core, region: Region, dtype: DType) -> list[str]:
-    """A dump waits for every pipe, which is why adding one can hide a race."""
-    read: list[Array] = []
-
-    def load(pipe: Pipe) -> None:
-        read.append(pipe.read(region)[0].copy().view(dtype.numpy))
-
-    core.barrier_all()
-    core.pipes["S"].issue(load)
-    core.barrier_all()
-    return _as_text(read[0], dtype)
+    """A dump orders nothing here, though it does on the chip: a race must not wait for its removal to show."""
+    core.settle()
+    scalar = core.pipes["S"]
+    scalar.begin(core.issued + 1)
+    for notify in core.machine.events.reach:
+        notify(scalar, region, "read")
+    return _as_text(region.get(region.buffer.memory.data).view(dtype.numpy), dtype)
 
 
 def _as_text(values: Array, dtype: DType) -> list[str]:

@@ -226,7 +226,7 @@ def test_two_vector_cores_of_a_block_need_their_own_parts(kernels):
 
 def test_scalar_stores_by_distance(kernels):
     kernels.only("neighbours", "core-race", "line", n=0, blocks=4)
-    kernels.only("neighbours", "core-race", "line", "warning", n=15, blocks=4)
+    kernels.only("neighbours", "core-race", "line", n=15, blocks=4)
     assert kernels.run("neighbours", n=16, blocks=4) == kernels.run("bypassing", blocks=4) == []
 
 
@@ -241,7 +241,7 @@ def test_until_its_line_is_cleaned(kernels, n):
 
 
 def test_writing_a_line_back_may_undo_a_copy(kernels):
-    kernels.only("store_beside_copy", "pipe-race", "beside", "warning", n=15)
+    kernels.only("store_beside_copy", "pipe-race", "beside", n=15)
     assert kernels.run("store_beside_copy", n=16) == []
 
 
@@ -283,13 +283,10 @@ def test_a_core_that_hangs_alone_is_the_cause_for_the_rest(kernels):
     assert kernels.only("stuck_before_barrier", "wait-without-set", "stuck", blocks=4).context == "block 2"
 
 
-@pytest.mark.parametrize(
-    ("name", "label", "severity"),
-    [("ahead", "ahead", "warning"), ("answered", "window", "warning"), ("all_then_go", "burst", "error")],
-)
-def test_a_counter_holds_15(kernels, name, label, severity):
+@pytest.mark.parametrize(("name", "label"), [("ahead", "ahead"), ("answered", "window"), ("all_then_go", "burst")])
+def test_a_counter_holds_15(kernels, name, label):
     assert kernels.run(name, n=15) == []
-    kernels.only(name, "event-id-range", label, severity, n=16)
+    kernels.only(name, "event-id-range", label, n=16)
 
 
 def test_sets_that_nobody_awaits(kernels):

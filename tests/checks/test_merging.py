@@ -1,12 +1,12 @@
-"""Long runs, whose old accesses to GM are folded together. The limits are shrunk so that short runs stand for them."""
+"""Long runs, whose old accesses to GM are merged. The limits are shrunk so that short runs stand for them."""
 
 import gc
 
 import pytest
 from checks.kernels import Kernels
 
-from ascinterp.checks import folding, global_history
-from ascinterp.checks.access import Access
+from ascinterp.machine.history import gm, merging
+from ascinterp.machine.history.access import MemoryAccess
 from ascinterp.machine.machine import Machine
 
 SOURCE = """
@@ -37,6 +37,19 @@ VECTOR(halves_alone) {
         if (half == 0) { SYNC(MTE3_MTE2); }
     }
     DataCopy(b, yGm[n * 8], 8);  // @other_pipe
+}
+VECTOR(signal_in_flight) {
+    GM(y); UB(a, 0, 8); UB(b, 32, 8);
+    Duplicate(a, 1.0f, 8);
+    SYNC(V_MTE3);
+    for (int half = 0; half < 2; ++half) {
+        Fill(yGm, a, half * TILES, half * TILES + TILES);
+        if (half == 0) SET(MTE3_MTE2, 0);
+    }
+    DataCopy(b, yGm[2 * TILES * 8], 8);
+    PipeBarrier<PIPE_MTE2>();
+    WAIT(MTE3_MTE2, 0);
+    DataCopy(b, yGm[n * 8], 8);
 }
 CORES(flag_for_each) {
     GM(x); UB(a, 0, 8);
@@ -70,17 +83,20 @@ SIZE = 4096
 
 @pytest.fixture(scope="module")
 def kernels(tmp_path_factory):
-    return Kernels(tmp_path_factory.mktemp("folding"), SOURCE)
+    return Kernels(tmp_path_factory.mktemp("merging"), SOURCE)
 
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    for name in ("MOST_LISTED", "SPARE_STATES", "MOST_EXACT"):
-        monkeypatch.setattr(global_history, name, 8)
-    monkeypatch.setattr(folding, "RECENT", 4)
+    for name in ("MOST_LISTED", "SPARE_STATES", "MOST_APART"):
+        monkeypatch.setattr(gm, name, 8)
+    monkeypatch.setattr(merging, "MOST_MEMBERS", 64)
 
 
-@pytest.mark.parametrize(("name", "blocks", "rule"), [("halves", 2, "core-race"), ("halves_alone", 1, "pipe-race")])
+@pytest.mark.parametrize(
+    ("name", "blocks", "rule"),
+    [("halves", 2, "core-race"), ("halves_alone", 1, "pipe-race"), ("signal_in_flight", 1, "pipe-race")],
+)
 def test_a_signal_still_divides_the_copies_of_one_line(kernels, name, blocks, rule):
     for covered in (0, 100, 199):
         assert kernels.run(name, covered, SIZE, blocks=blocks) == []
@@ -99,9 +115,9 @@ def test_records_do_not_pile_up(kernels, monkeypatch):
 
     def counting(*arguments):
         gc.collect()
-        before = sum(type(each) is Access for each in gc.get_objects())
+        before = sum(type(each) is MemoryAccess for each in gc.get_objects())
         run(*arguments)
-        alive.append(sum(type(each) is Access for each in gc.get_objects()) - before)
+        alive.append(sum(type(each) is MemoryAccess for each in gc.get_objects()) - before)
 
     monkeypatch.setattr(Machine, "run", counting)
     assert kernels.run("stream", 500, SIZE) == []

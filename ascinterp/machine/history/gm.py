@@ -4,49 +4,53 @@ Accesses that cannot meet are only listed: reads of an allocation that nothing h
 bytes of their own in one that nothing has read. So plain inputs and outputs cost next to nothing.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections import deque
 from copy import copy
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ascinterp.checks.access import DIRTY, Access, Conflict
-from ascinterp.checks.folding import Folder
-from ascinterp.checks.shadow import Shadow, distinct
-from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
-from ascinterp.machine.machine import Machine
+from ascinterp.machine.history.access import DIRTY, Conflict, MemoryAccess
+from ascinterp.machine.history.merging import member_in, merge
+from ascinterp.machine.history.shadow import Shadow, distinct
 from ascinterp.machine.memory import Memory
-from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Stack
 
-State = tuple[Access | None, tuple[Access, ...]]
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+    from ascinterp.machine.machine import Machine
+    from ascinterp.machine.pipe import Pipe
+
+State = tuple[MemoryAccess | None, tuple[MemoryAccess, ...]]
 UNTOUCHED: State = None, ()
 
 MOST_LISTED = 1 << 15
 BYTES_PER_LISTED = 2048  # a large allocation may list more, which adds a quarter to its size
 SPARE_STATES = 1 << 12
-MOST_EXACT = 1 << 14  # states; past it, old accesses are folded
+MOST_APART = 1 << 14  # states; past it, old accesses are merged
 MOST_NARROW = 1 << 15  # one access can double the states, and cells start with 16 bits
 
 
 class GlobalHistory:
-    def __init__(self, memory: Memory, folder: Folder) -> None:
+    def __init__(self, memory: Memory) -> None:
         self.memory = memory
-        self._folder = folder
         self.is_written = False
         self.has_cached_stores = False
         self._shadow = Shadow(memory.size)
         self._states = [UNTOUCHED]  # what the shadow's numbers stand for
         self._numbers = {UNTOUCHED: 0}
         self._limit = SPARE_STATES
-        self._listed: deque[tuple[Region, Access]] = deque()
+        self._listed: deque[tuple[Region, MemoryAccess]] = deque()
         self._most_listed = max(MOST_LISTED, memory.size // BYTES_PER_LISTED)
         # While every access is a listed write: where the ranges that they span start and end, in order.
         self._edges: list[int] | None = []
 
-    def record(self, access: Access, region: Region) -> list[Conflict]:
+    def record(self, access: MemoryAccess, region: Region) -> list[Conflict]:
         """Add an access, and give those that it races with."""
         if access.mode == "read" and not self.is_written:
             self._edges = None
@@ -75,18 +79,22 @@ class GlobalHistory:
             edges[place:place] = low, high
         return True
 
-    def writes(self, low: int, high: int) -> list[Access]:
+    def writes(self, low: int, high: int) -> list[MemoryAccess]:
         """The writes and atomic updates that made these bytes what they are."""
-        if not self.is_written:
+        high = min(high, self.memory.size)
+        if not self.is_written or low >= high:
             return []
         self._enter_listed()
-        cells, index = self._shadow.cells_of(low, min(high, self.memory.size))
+        cells, index = self._shadow.cells_of(low, high)
         found = []
         for number in distinct(cells[index]):
             writer, sharers = self._states[number]
             if writer:
                 found.append(writer)
             found += [access for access in sharers if access.mode == "atomic"]
+        for place, access in enumerate(found):
+            if access.members:
+                found[place] = member_in(access, Region(self.memory.whole, low, high - low))
         return found
 
     def write_back(self, pipe: Pipe, low: int, high: int) -> None:
@@ -99,10 +107,11 @@ class GlobalHistory:
             writer, sharers = self._states[number]
             if writer and writer.pipe is pipe and writer.number == DIRTY:
                 writer = copy(writer)
-                writer.number, writer.knew = pipe.count, (pipe.known.copy(), pipe.remote)
+                writer.number = pipe.count
                 view[view == number] = self._number((writer, sharers))
 
     def last_writers(self, offsets: Array) -> tuple[Array, list[tuple[Core, Stack]]]:
+        """Who last wrote each of these bytes: an index into a table of cores and calls, or -1 where nothing did."""
         self._enter_listed()
         table: dict[object, int] = {}
         writers: list[tuple[Core, Stack]] = []
@@ -121,7 +130,7 @@ class GlobalHistory:
             region, access = self._listed.popleft()
             self._enter(access, region)
 
-    def _enter(self, access: Access, region: Region) -> list[Conflict]:
+    def _enter(self, access: MemoryAccess, region: Region) -> list[Conflict]:
         if len(self._states) > self._limit or len(self._states) >= MOST_NARROW:
             self._make_room()
         pipe, mode = access.pipe, access.mode
@@ -131,13 +140,13 @@ class GlobalHistory:
         if mode == "write" and len(old) == 1 and self._states[old[0]] == UNTOUCHED:  # an output's usual case
             cells[index] = self._number((access, ()))
             return []
-        conflicts: dict[Access, Conflict] = {}
+        conflicts: dict[MemoryAccess, Conflict | None] = {}
         new = []
         for number in old:
             writer, sharers = self._states[number]
             for other in (writer, *sharers) if writer else sharers:
                 if (other.mode != mode or mode == "write") and not other.is_before(pipe) and other not in conflicts:
-                    conflicts[other] = Conflict(other, *self._shadow.first_range(region, number))
+                    conflicts[other] = self._conflict(pipe, region, other, number)
             if mode != "write":
                 # Whatever races with an older access of this pipe and mode races with the new one too.
                 others = [other for other in sharers if other.pipe is not pipe or other.mode != mode]
@@ -146,7 +155,14 @@ class GlobalHistory:
             cells[index] = self._number((access, ()))
         else:
             cells[index] = new[0] if len(new) == 1 else np.array(new)[np.searchsorted(old, view)]
-        return list(conflicts.values())
+        return [conflict for conflict in conflicts.values() if conflict]
+
+    def _conflict(self, pipe: Pipe, region: Region, other: MemoryAccess, state: int) -> Conflict | None:
+        if not other.members:
+            return Conflict(other, *self._shadow.first_range(region, state))
+        member = member_in(other, region)
+        shared = member.region.overlap(region)
+        return Conflict(member, *shared) if shared and not member.is_before(pipe) else None
 
     def _number(self, state: State) -> int:
         number = self._numbers.setdefault(state, len(self._states))
@@ -160,16 +176,16 @@ class GlobalHistory:
         if len(self._states) > self._limit:
             is_held = shadow.renumber(len(self._states))
             self._states = [state for state, held in zip(self._states, is_held.tolist(), strict=True) if held]
-            if len(self._states) > MOST_EXACT:
-                self._fold()
+            if len(self._states) > MOST_APART:
+                self._merge()
             self._numbers = {state: number for number, state in enumerate(self._states)}
             self._limit = 2 * len(self._states) + max(SPARE_STATES, shadow.cells.size >> 10)
         if len(self._states) >= MOST_NARROW and shadow.cells.itemsize == 2:
             shadow.cells = shadow.cells.astype(np.uint32)
 
-    def _fold(self) -> None:
-        held = {access for writer, sharers in self._states for access in (writer, *sharers) if access}
-        stand_in = self._folder.fold(held).get
+    def _merge(self) -> None:
+        held = dict.fromkeys(access for writer, sharers in self._states for access in (writer, *sharers) if access)
+        stand_in = merge(held).get
         numbers: dict[State, int] = {}
         new = [
             numbers.setdefault((w and stand_in(w, w), tuple(stand_in(s, s) for s in sharers)), len(numbers))
@@ -180,13 +196,9 @@ class GlobalHistory:
 
 
 class GlobalHistories(dict[Memory, GlobalHistory]):
-    def __init__(self, machine: Machine) -> None:
-        self.folder = Folder()
-
     def __missing__(self, memory: Memory) -> GlobalHistory:
-        return self.setdefault(memory, GlobalHistory(memory, self.folder))
+        return self.setdefault(memory, GlobalHistory(memory))
 
 
 def last_writers(machine: Machine, memory: Memory, offsets: Array) -> tuple[Array, list[tuple[Core, Stack]]]:
-    """Who last wrote each of these bytes: an index into a table of cores and calls, or -1 where nothing did."""
-    return machine.state(GlobalHistories)[memory].last_writers(offsets)
+    return machine.history.gm[memory].last_writers(offsets)

@@ -8,19 +8,18 @@ is ordered: in a correct kernel, usually the newest itself.
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
-from ascinterp.checks.access import Access, Conflict, Entry
+from ascinterp.machine.history.access import Conflict, Entry, MemoryAccess
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Site
 from ascinterp.spec.chips import BLOCK_BYTES
 
 FIRST_LIMIT = 32  # small, so that entries die before Python's collector has to look at them
-MOST_KEPT = 1 << 16  # distinct regions in one log; older ones are forgotten
 
 _by_number = attrgetter("number")
 
 
-class Run:
+class LogRun:
     """Accesses by one line with no signal between them, so that they are ordered all or none."""
 
     __slots__ = ("entries", "high", "low", "number")
@@ -31,15 +30,15 @@ class Run:
         self.entries = [entry]
 
 
-class Log:
+class AccessLog:
     __slots__ = ("core", "index", "limit", "mode", "newest", "number", "open", "pipe", "runs", "size")
 
     def __init__(self, pipe: Pipe, mode: str, newest: Entry) -> None:
         self.pipe, self.core, self.index = pipe, pipe.core, pipe.index
         self.mode = mode
         self.newest, self.number = newest, newest[1]
-        self.runs: list[Run] = []  # the entries before it
-        self.open: dict[Site, Run] = {}
+        self.runs: list[LogRun] = []  # the entries before it
+        self.open: dict[Site, LogRun] = {}
         self.size = 0
         self.limit = FIRST_LIMIT
 
@@ -62,13 +61,13 @@ class Log:
         for entry in reversed(entries):
             other = entry[0]
             if other.low < high and low < other.high and (shared := region.overlap(other)):
-                access = Access.recall(self.pipe, self.mode, entry)
+                access = MemoryAccess.recall(self.pipe, self.mode, entry)
                 if not access.is_before(pipe):
                     return Conflict(access, *shared)
         return None
 
-    def every_run(self) -> list[Run]:
-        return [*self.runs, Run(self.newest)]
+    def every_run(self) -> list[LogRun]:
+        return [*self.runs, LogRun(self.newest)]
 
     def keep_newest(self) -> None:
         region, _, at = self.newest[:3]
@@ -80,13 +79,13 @@ class Log:
             if region.high > run.high:
                 run.high = region.high
         else:
-            run = self.open[at[0]] = Run(self.newest)
+            run = self.open[at[0]] = LogRun(self.newest)
             self.runs.append(run)
         self.size += 1
         if self.size > self.limit:
             self._shrink()
 
-    def absorb(self, others: list["Log"]) -> None:
+    def absorb(self, others: list["AccessLog"]) -> None:
         """Take in the same pipe's older logs from other zones."""
         for other in others:
             self.runs += other.every_run()
@@ -102,7 +101,7 @@ class Log:
             for entry in reversed(run.entries):
                 region = entry[0]
                 shape = (region.low, region.high) if region.dense else _shape(region)
-                if shape not in seen and len(seen) < MOST_KEPT:
+                if shape not in seen:
                     seen.add(shape)
                     kept.append(entry)
             run.entries = kept
@@ -126,12 +125,12 @@ class Zone:
 
     def __init__(self, high: int) -> None:
         self.high = high
-        self.readers: dict[Pipe, Log] = {}
-        self.writers: dict[Pipe, Log] = {}
-        self.logs: list[Log] = []
-        self.writes: list[Log] = []
+        self.readers: dict[Pipe, AccessLog] = {}
+        self.writers: dict[Pipe, AccessLog] = {}
+        self.logs: list[AccessLog] = []
+        self.writes: list[AccessLog] = []
 
-    def add(self, log: Log) -> None:
+    def add(self, log: AccessLog) -> None:
         self.logs.append(log)
         if log.mode == "read":
             self.readers[log.pipe] = log
@@ -159,9 +158,9 @@ class LocalHistory:
         for log in rivals:
             if (log.number > known[log.index] or log.core is not core) and (conflict := log.search(pipe, region)):
                 conflicts.append(conflict)
-        entry = region, pipe.count, core.at, pipe.at, pipe.serial, pipe.visit, pipe.via
+        entry = region, pipe.count, core.at, pipe.at, pipe.serial, pipe.visit, pipe.access_path
         if own is None:
-            zone.add(Log(pipe, mode, entry))
+            zone.add(AccessLog(pipe, mode, entry))
             return conflicts
         # An access stands for an earlier one that it follows and covers.
         last = own.newest[0]
@@ -194,7 +193,7 @@ class LocalHistory:
         else:
             low = starts[first - 1]
         parts, zone = zones[first:end], Zone(max(high, zones[end - 1].high))
-        alike: dict[tuple[Pipe, str], list[Log]] = {}
+        alike: dict[tuple[Pipe, str], list[AccessLog]] = {}
         for part in parts:
             for log in part.logs:
                 alike.setdefault((log.pipe, log.mode), []).append(log)

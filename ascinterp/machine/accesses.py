@@ -1,0 +1,140 @@
+"""Records each access, gives it the order that no line asks for, and announces the conflicts that remain."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ascinterp.machine.auto_sync import is_auto_synced
+from ascinterp.machine.consumers import is_consumed, is_result_used
+from ascinterp.machine.history.access import Conflict, MemoryAccess
+from ascinterp.machine.history.cache import CacheLine, DataCache, Stale, store_in_same_line
+from ascinterp.machine.history.gm import GlobalHistories
+from ascinterp.machine.history.on_chip import LocalHistory
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.polling import LARGEST_FLAG, LARGEST_POLL, Polling
+from ascinterp.machine.region import CACHE_LINE_BYTES, Region
+
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+    from ascinterp.machine.machine import Machine
+    from ascinterp.machine.pipe import Pipe
+
+
+class AccessHistory:
+    def __init__(self, machine: Machine) -> None:
+        self.on_chip: dict[Memory, LocalHistory] = defaultdict(LocalHistory)
+        self.gm = GlobalHistories()
+        self.polling = Polling(machine)
+        self._machine = machine
+        self._is_consumed = cache(is_consumed)
+        self._is_result_used = cache(is_result_used)
+
+    def record(self, pipe: Pipe, region: Region, mode: str) -> None:
+        memory = region.buffer.memory
+        if memory.owner:
+            if conflicts := self.on_chip[memory].record(pipe, region, mode):
+                self._resolve(MemoryAccess(pipe, region, mode), conflicts)
+            if poller := pipe.core.poller:
+                poller.touch_on_chip(pipe, region, mode)
+        elif not pipe.access_path:
+            self._past_cache(pipe, region, mode)
+        elif mode == "read":
+            self._cached_load(pipe, region)
+        else:
+            self._cached_store(pipe, region)
+
+    def clean(self, pipe: Pipe, line: CacheLine | None) -> None:
+        """The scalar unit writes back and drops one line of its data cache, or all of them."""
+        for memory, number in pipe.core.state(DataCache).clean(line):
+            self.gm[memory].write_back(pipe, number * CACHE_LINE_BYTES, (number + 1) * CACHE_LINE_BYTES)
+            if log := self.polling.logs.get(memory):
+                log.write_back(pipe, number)
+
+    def _follow_atomics(self, pipe: Pipe, region: Region) -> None:
+        """A scalar atomic whose result is used tells its core which updates came first."""
+        for write in self.gm[region.buffer.memory].writes(region.low, region.high):
+            if write.clock_at_write and write.pipe.core is not pipe.core and not write.is_before(pipe):
+                pipe.follow(write.clock_at_write)
+
+    def forget(self, core: Core) -> None:
+        for memory in core.memories.values():
+            self.on_chip.pop(memory, None)
+
+    def finish(self) -> None:
+        for access, conflict in self.polling.unexplained():
+            for notify in self._machine.events.late_conflict:
+                notify(access, conflict)
+
+    def _past_cache(self, pipe: Pipe, region: Region, mode: str) -> None:
+        history = self.gm[region.buffer.memory]
+        size = region.high - region.low
+        access = MemoryAccess(pipe, region, mode)
+        is_update = mode == "atomic" and pipe.incoming is not None  # an atomic without data only looks
+        if is_update and pipe.index == 0 and self._is_result_used(access.at[0]):
+            self._follow_atomics(pipe, region)
+        if mode == "read":
+            if size <= LARGEST_POLL:
+                pipe.polled = self.polling.note_read(pipe, region)
+        elif size <= LARGEST_FLAG:
+            if is_update and size <= CACHE_LINE_BYTES:
+                access.clock_at_write = pipe.signal()
+            if mode == "write" or is_update:
+                access.is_flag = self.polling.note_write(access, region)
+        conflicts = history.record(access, region)
+        if conflicts and self._resolve(access, conflicts):
+            return
+        if mode != "read" and history.has_cached_stores and (store := store_in_same_line(pipe, region, history)):
+            for notify in self._machine.events.shared_line:
+                notify(access, store, None)
+
+    def _cached_load(self, pipe: Pipe, region: Region) -> None:
+        history, cache = self.gm[region.buffer.memory], pipe.core.state(DataCache)
+        pipe.polled = self.polling.note_read(pipe, region)
+        if conflicts := history.record(cache.access(pipe, region, "read"), region):
+            self._resolve(MemoryAccess(pipe, region, "read"), conflicts)  # which may decide what a fetch finds
+        stale = cache.load(pipe, region, history)
+        if stale and stale.write.is_before(pipe):
+            for notify in self._machine.events.stale_load:
+                notify(MemoryAccess(pipe, region, "read"), stale)
+
+    def _cached_store(self, pipe: Pipe, region: Region) -> None:
+        history, cache = self.gm[region.buffer.memory], pipe.core.state(DataCache)
+        shared = cache.access(pipe, region, "write")
+        shared.is_flag = self.polling.note_write(shared, region)
+        conflicts = history.record(shared, region)
+        if conflicts:
+            access = MemoryAccess(pipe, region, "write")
+            access.is_flag = shared.is_flag
+            conflicts = self._resolve(access, conflicts)
+        stale = cache.store(pipe, region, history)
+        if stale and not conflicts:
+            self._undo_with_line(MemoryAccess(pipe, region, "write"), stale)
+
+    def _undo_with_line(self, store: MemoryAccess, stale: Stale) -> None:
+        fetched_at = stale.fetched_at if stale.write.is_before(store.pipe) else None
+        for notify in self._machine.events.shared_line:
+            notify(store, stale.write, fetched_at)
+
+    def _resolve(self, access: MemoryAccess, conflicts: list[Conflict]) -> list[Conflict]:
+        """Gives those that are races, once it has announced them."""
+        pipe = access.pipe
+        conflicts.sort(key=lambda conflict: -conflict.other.program_order)
+        for other, _, _ in conflicts:
+            if is_auto_synced(access, other) and not other.is_before(pipe):
+                pipe.follow(other.pipe.signal())
+        races = [
+            conflict
+            for conflict in conflicts
+            if not conflict.other.is_before(pipe) and not self._has_fed(conflict.other, access)
+            if not self.polling.holds(access, conflict) and not conflict.other.was_seen_before(pipe)
+        ]
+        if races:
+            for notify in self._machine.events.conflicts:
+                notify(access, races)
+        return races
+
+    def _has_fed(self, load: MemoryAccess, later: MemoryAccess) -> bool:
+        is_load = load.pipe.index == 0 and load.mode == "read" and load.pipe.core is later.pipe.core
+        return is_load and load.program_order < later.program_order and self._is_consumed(load.at, later.issued_at)

@@ -1,0 +1,118 @@
+"""The values that flags in GM have had, so that a core can be shown the oldest that it could still see."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from ascinterp.machine.clocks import Signal
+from ascinterp.machine.dtypes import Array
+from ascinterp.machine.history.access import MemoryAccess, Sighting
+from ascinterp.machine.memory import Memory
+from ascinterp.machine.region import CACHE_LINE_BYTES, Region
+
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+    from ascinterp.machine.pipe import Pipe
+
+
+class FlagWrite:
+    __slots__ = ("access", "before", "core", "index", "region", "signal")
+
+    def __init__(self, access: MemoryAccess, region: Region, index: int) -> None:
+        self.access = access
+        self.core = access.pipe.core
+        self.region = region
+        self.index = index  # its place among the writes to this memory
+        self.before = region.get(region.buffer.memory.data).copy()
+        self.signal: Signal | None = None  # what whoever waits for it learns; none while it is in the data cache
+
+    def show(self, core: Core) -> None:
+        if self.access.pipe.index:  # scalar code is in order, so its signal covers the write itself
+            sightings = self.access.sightings = self.access.sightings or {}
+            sightings[core] = Sighting(core.issued, core.pipes["S"].mark())
+
+    def is_known_to(self, pipe: Pipe) -> bool:
+        if self.core is pipe.core:
+            return True
+        if self.access.pipe.index:
+            return pipe.is_after(self.access.pipe, self.access.number)
+        return bool(self.signal and pipe.is_after(self.signal.pipe, self.signal.known[0]))
+
+
+class Versions:
+    """The writes to one set of bytes, oldest first."""
+
+    __slots__ = ("region", "shown", "writes")
+
+    def __init__(self, region: Region) -> None:
+        self.region = region
+        self.writes: list[FlagWrite] = []
+        self.shown: dict[Core, int] = {}  # how many of them each core sees
+
+    def next_for(self, pipe: Pipe) -> FlagWrite | None:
+        """The first write that the pipe's core need not have seen yet."""
+        core, writes = pipe.core, self.writes
+        count = self.shown.get(core, 0)
+        while count < len(writes) and writes[count].is_known_to(pipe):
+            count += 1
+        self.shown[core] = count
+        return writes[count] if count < len(writes) else None
+
+
+class FlagLog:
+    """For one GM allocation."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.changes = 0  # writes and write-backs so far
+        self._memory = memory
+        self._by_shape: dict[object, Versions] = {}
+        self._by_line: dict[int, list[Versions]] = defaultdict(list)
+        self._cached: dict[tuple[Core, int], list[FlagWrite]] = defaultdict(list)
+
+    def add(self, access: MemoryAccess, region: Region) -> None:
+        """To be called just before the write takes effect."""
+        pipe = access.pipe
+        shape = region.start, region.length, region.steps
+        versions = self._by_shape.get(shape)
+        if not versions:
+            versions = self._by_shape[shape] = Versions(region)
+            for line in _lines(region):
+                self._by_line[line].append(versions)
+        self.changes += 1
+        write = FlagWrite(access, region, self.changes)
+        versions.writes.append(write)
+        if pipe.access_path:
+            self._cached[pipe.core, region.low // CACHE_LINE_BYTES].append(write)
+        elif pipe.in_order:
+            write.signal = pipe.signal()
+        else:  # the pipe's earlier copies may end after this one
+            write.signal = Signal(pipe, tuple(pipe.known), pipe.remote, access.at)
+
+    def write_back(self, pipe: Pipe, line: int) -> None:
+        self.changes += 1
+        signal = pipe.signal()
+        for write in self._cached.pop((pipe.core, line), ()):
+            write.signal = signal
+
+    def within(self, region: Region) -> list[Versions]:
+        near = dict.fromkeys(versions for line in _lines(region) for versions in self._by_line.get(line, ()))
+        return [versions for versions in near if versions.region.overlap(region)]
+
+    def oldest(self, pipe: Pipe, region: Region) -> Array:
+        """The region's bytes, without the writes that the pipe's core need not have seen."""
+        unseen = [write for versions in self.within(region) if (write := versions.next_for(pipe))]
+        unseen.sort(key=attrgetter("index"), reverse=True)
+        data = self._memory.data
+        present = [write.region.get(data).copy() for write in unseen]
+        for write in unseen:
+            write.region.put(data, write.before)
+        old = region.get(data).copy()
+        for write, values in zip(unseen, present, strict=True):
+            write.region.put(data, values)
+        return old
+
+
+def _lines(region: Region) -> range:
+    return range(region.low // CACHE_LINE_BYTES, (region.high - 1) // CACHE_LINE_BYTES + 1)

@@ -1,0 +1,1 @@
+"""Who touched which bytes, and when: on chip, in GM and in the scalar data cache."""

@@ -1,0 +1,112 @@
+"""The scalar unit's data cache, as far as it decides what a GM access may see.
+
+A store stays in its core's cache until the line is cleaned, and then the whole line is written. A load may be
+served from a line that was fetched long ago: nothing but a clean is sure to drop one. Each core's cache is its own,
+and copies go past it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from ascinterp.machine.clocks import Signal
+from ascinterp.machine.history.access import DIRTY, MemoryAccess
+from ascinterp.machine.history.gm import GlobalHistory
+from ascinterp.machine.memory import Buffer, Memory
+from ascinterp.machine.region import CACHE_LINE_BYTES, Region
+from ascinterp.machine.stack import Stack
+
+if TYPE_CHECKING:
+    from ascinterp.machine.core import Core
+    from ascinterp.machine.pipe import Pipe
+
+CacheLine = tuple[Memory, int]
+
+
+class Stale(NamedTuple):
+    """A write that a cached line may not hold."""
+
+    write: MemoryAccess
+    fetched_at: Stack
+
+
+class DataCache:
+    def __init__(self, core: Core) -> None:
+        self._lines: dict[CacheLine, Signal] = {}  # what the core knew when it fetched each
+        self._dirty: set[CacheLine] = set()
+        self._accesses: dict[tuple[Stack, Buffer, str], tuple[int, MemoryAccess]] = {}
+
+    def access(self, pipe: Pipe, region: Region, mode: str) -> MemoryAccess:
+        """The record of a load or store. A loop's share one for as long as no other pipe can tell them apart."""
+        key = pipe.core.at, region.buffer, mode
+        count, access = self._accesses.get(key, (0, None))
+        if not access or count <= pipe.published:
+            access = MemoryAccess(pipe, region, mode)
+            if mode == "write":
+                access.number = DIRTY
+            self._accesses[key] = pipe.count, access
+        return access
+
+    def load(self, pipe: Pipe, region: Region, history: GlobalHistory) -> Stale | None:
+        """Gives a write to these bytes that the load may miss."""
+        number = region.low // CACHE_LINE_BYTES
+        stale = None
+        while (start := number * CACHE_LINE_BYTES) < region.high:
+            fetch = self._fetch(pipe, (history.memory, number))
+            if history.is_written and not stale:
+                part = max(region.low, start), min(region.high, start + CACHE_LINE_BYTES)
+                stale = _missed(fetch, history.writes(*part))
+            number += 1
+        return stale
+
+    def store(self, pipe: Pipe, region: Region, history: GlobalHistory) -> Stale | None:
+        """Gives a write to other bytes of the line, which writing this one back may undo."""
+        history.has_cached_stores = True
+        number = region.low // CACHE_LINE_BYTES
+        stale = None
+        while (start := number * CACHE_LINE_BYTES) < region.high:
+            line = history.memory, number
+            if line not in self._dirty:
+                self._dirty.add(line)
+                beside = history.writes(start, region.low) + history.writes(region.high, start + CACHE_LINE_BYTES)
+                stale = _missed(self._fetch(pipe, line), beside) or stale
+            number += 1
+        return stale
+
+    def clean(self, line: CacheLine | None) -> list[CacheLine]:
+        """Drop one line, or all. Gives those that must be written back."""
+        lines = [line] if line else list(self._lines)
+        written = [line for line in lines if line in self._dirty]
+        self._dirty.difference_update(written)
+        for line in lines:
+            self._lines.pop(line, None)
+        return written
+
+    def _fetch(self, pipe: Pipe, line: CacheLine) -> Signal:
+        fetch = self._lines.get(line)
+        if not fetch:
+            fetch = self._lines[line] = Signal(pipe, tuple(pipe.known), pipe.remote, pipe.core.at)
+        return fetch
+
+
+def _missed(fetch: Signal, writes: list[MemoryAccess]) -> Stale | None:
+    for write in writes:
+        is_in_line = write.pipe is fetch.pipe and write.access_path
+        sighting = write.sightings and write.sightings.get(fetch.pipe.core)
+        is_fetched = fetch.covers(write.pipe, write.number) or (sighting and fetch.covers(fetch.pipe, sighting.number))
+        if not is_in_line and not is_fetched:
+            return Stale(write, fetch.at)
+    return None
+
+
+def store_in_same_line(pipe: Pipe, region: Region, history: GlobalHistory) -> MemoryAccess | None:
+    """A scalar store whose line, when it is written back, may undo some bytes of this write."""
+    edges = (region.low, region.high) if region.dense else [edge for part in region.runs() for edge in part.tolist()]
+    for edge in edges:
+        if edge % CACHE_LINE_BYTES:
+            low = edge - edge % CACHE_LINE_BYTES
+            for write in history.writes(low, low + CACHE_LINE_BYTES):
+                is_cached = write.access_path and (write.pipe.core is not pipe.core or write.number == DIRTY)
+                if is_cached and not write.is_before(pipe):
+                    return write
+    return None

@@ -1,0 +1,180 @@
+"""A loop orders another core's write only if it really waits for it."""
+
+import pytest
+from checks.kernels import Kernels
+
+HELPERS = """
+using Flag = __gm__ int32_t*;
+#define FLUSH DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(flags)
+#define FETCH(count) DataCopy(copy, flags, count); PipeBarrier<PIPE_ALL>()
+__aicore__ inline int32_t Peek(Flag at) { return ReadGmByPassDCache(at); }
+__aicore__ inline void PeekInto(Flag at, int32_t& value) { value = ReadGmByPassDCache(at); }
+__aicore__ inline bool IsSet(Flag at) { if (Peek(at) == 0) return false; return true; }
+__aicore__ inline void Await(Flag at, int32_t value) { for (;;) if (Peek(at) >= value) return; }
+struct Waiter {
+    Flag at;
+    int turns = 0, left = 50;
+    __aicore__ void Wait() { while (!IsSet(at)) ++turns; }
+    __aicore__ void Try() { while (!IsSet(at) && left > 0) --left; }
+};
+#define START GM(x); UB(data, 0, 8); Flag flag = (Flag)y; GlobalTensor<int32_t> flags; flags.SetGlobalBuffer(flag); \\
+    LocalTensor<int32_t> copy(TPosition::VECCALC, 256, 512), one(TPosition::VECCALC, 32, 8); \\
+    Duplicate(data, 7.0f, 8); Duplicate(one, 1, 8); PipeBarrier<PIPE_ALL>()
+#define HAND_OVER(name, set, ...) CORES(name) { START; \\
+    if (GetBlockIdx() == n) { DataCopy(xGm, data, 8); set; return; } \\
+    __VA_ARGS__; DataCopy(data, xGm, 8); }
+#define WRITE SYNC(MTE3_S); WriteGmByPassDCache(flag, 1)
+#define STORE SYNC(MTE3_S); flags.SetValue(0, 1); FLUSH
+#define COPY PipeBarrier<PIPE_MTE3>(); DataCopy(flags, one, 8)
+"""
+WAITS = {
+    "plain": "WRITE, while (Peek(flag) == 0) {}",
+    "do_loop": "WRITE, int32_t v; do { PeekInto(flag, v); } while (v != 1)",
+    "counts_its_turns": "WRITE, for (int turns = 0; !IsSet(flag); ++turns) {}",
+    "in_a_function": "WRITE, Await(flag, 1)",
+    "in_a_method": "WRITE, Waiter waiter{flag}; waiter.Wait()",
+    "backs_off": "WRITE, int delay = 1; while (!IsSet(flag)) { for (int i = 0; i < delay; ++i) {} ++delay; }",
+    "traps_in_the_end": "WRITE, for (int t = 0; !IsSet(flag); ++t) if (t > 1000000) { Trap(); break; }",
+    "advances_when_set": "WRITE, for (int i = 0; i < 1;) if (IsSet(flag + i)) ++i",
+    "cleans_after": "STORE, while (flags.GetValue(0) == 0) FLUSH",
+    "cleans_before": "COPY, do { FLUSH; } while (*flag == 0)",
+    "copies": "COPY, while (true) { FETCH(8); if (copy.GetValue(0)) break; }",
+    "then_resets": "COPY, Await(flag, 1); DataCopy(flags, one, 8)",
+    "by_atomic": "WRITE, while (AtomicAdd(flag, 0) == 0) {}",
+}
+NO_WAITS = {
+    "looks_once": "WRITE, if (!IsSet(flag)) {}",
+    "gives_up": "WRITE, for (int i = 0; i < 100; ++i) if (IsSet(flag)) break",
+    "gives_up_late": "WRITE, for (int i = 0; i < 100000000 && !IsSet(flag); ++i) {}",
+    "gives_up_in_a_method": "WRITE, Waiter waiter{flag}; waiter.Try()",
+    "counts_in_ub": "WRITE, while (!IsSet(flag) && one(0) < 20) one(0) += 1",
+    "ignores_the_value": "WRITE, int i = 0; while (i < 5) { Peek(flag); ++i; }",
+    "ends_on_the_old_value": "WRITE, while (Peek(flag) < 0) {}",
+    "ends_on_the_old_value_again": "WRITE, for (int i = 0; i < 5; ++i) Await(flag, 0)",
+    "atomic_ends_on_the_old_value": "WRITE, while (AtomicAdd(flag, 0) < 0) {}",
+    "never_cleans": "WRITE, while (flags.GetValue(0) == 0) {}",
+    "cleans_another_line": "COPY, while (flag[0] == 0) CLEAN(xGm[64])",
+    "flag_before_data": "WriteGmByPassDCache(flag, 1), Await(flag, 1)",
+    "flag_may_overtake_data": "DataCopy(flags, one, 8), Await(flag, 1)",
+    "flag_stays_in_cache": "SYNC(MTE3_S); flags.SetValue(0, 1), Await(flag, 1)",
+    "data_before_flag": "WRITE, do { DataCopy(data, xGm, 8); PipeBarrier<PIPE_ALL>(); } while (!IsSet(flag)); return",
+    "flag_is_taken_back": "WRITE; WriteGmByPassDCache(flag, 0), Await(flag, 1)",
+    "flag_moves_on": "WRITE; WriteGmByPassDCache(flag, 2), while (Peek(flag) != 1) {}",
+    "unused_atomic": "SYNC(MTE3_S); AtomicAdd(flag, 1), AtomicAdd(flag, 1); SYNC(S_MTE2)",
+}
+OTHERS = """
+CORES(barrier) {
+    START;
+    DataCopy(xGm[GetBlockIdx() * 8], data, 8);
+    PipeBarrier<PIPE_MTE3>();
+    DataCopy(flags[GetBlockIdx() * 8], one, 8);
+    PipeBarrier<PIPE_ALL>();
+    for (int arrived = 0; arrived < GetBlockNum() - n;) {
+        FETCH(8 * GetBlockNum());
+        arrived = 0;
+        for (int core = 0; core < GetBlockNum(); ++core) arrived += copy(core * 8);
+    }
+    DataCopy(copy.ReinterpretCast<float>(), xGm, 8 * GetBlockNum());
+}
+CORES(counter) {
+    START;
+    DataCopy(xGm[GetBlockIdx() * 8], data, 8);
+    SYNC(MTE3_S);
+    AtomicAdd(flag, 1);
+    Await(flag, GetBlockNum() - n);
+    DataCopy(copy.ReinterpretCast<float>(), xGm, 8 * GetBlockNum());
+}
+CORES(one_slot) {
+    START;
+    if (GetBlockIdx() < 2) {
+        DataCopy(xGm[GetBlockIdx() * 8], data, 8);
+        PipeBarrier<PIPE_MTE3>();
+        DataCopy(flags[GetBlockIdx() * 8], one, 8);
+        return;
+    }
+    do { FETCH(16); } while (copy(8) == 0);
+    DataCopy(data, xGm[n * 8], 8);
+}
+CORES(progress) {
+    START;
+    for (int tile = 0; tile < 6; ++tile) {
+        if (GetBlockIdx() == 0) {
+            DataCopy(xGm[tile * 8], data, 8);
+            SYNC(MTE3_S);
+            WriteGmByPassDCache(flag, tile + 1);
+        } else {
+            Await(flag, tile + 1 - n);
+            DataCopy(copy.ReinterpretCast<float>()[tile * 8], xGm[tile * 8], 8);
+        }
+    }
+}
+CORES(lock) {
+    START;
+    for (int round = 0; round < 3; ++round) {
+        while (AtomicCas((__gm__ uint32_t*)flag, 0u, 1u) != 0) {}
+        int32_t seen = Peek(flag + 16);
+        for (int i = 0; i < 25000 * (round == 1); ++i) {}
+        WriteGmByPassDCache(flag + 16, seen + 1);
+        if (n) WriteGmByPassDCache(flag, 0); else AtomicExch((__gm__ uint32_t*)flag, 0u);
+    }
+}
+CORES(nobody_sets) {
+    START;
+    if (GetBlockIdx() == 0) while (ReadGmByPassDCache(flag) == 0) {}  // @for_ever
+    if (n) SyncAll();
+    if (n && GetBlockIdx()) WriteGmByPassDCache(flag, 1);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def kernels(tmp_path_factory):
+    hand_overs = "".join(f"HAND_OVER({name}, {code})\n" for name, code in (WAITS | NO_WAITS).items())
+    return Kernels(tmp_path_factory.mktemp("polling"), HELPERS + hand_overs + OTHERS)
+
+
+def rules(findings):
+    return {(finding.rule, finding.severity) for finding in findings}
+
+
+RACE = {("core-race", "error")}
+
+
+@pytest.mark.parametrize("producer", [0, 1])
+@pytest.mark.parametrize("name", WAITS)
+def test_a_loop_that_waits_gives_order(kernels, name, producer):
+    assert kernels.run(name, producer, blocks=2) == []
+
+
+@pytest.mark.parametrize("producer", [0, 1])
+@pytest.mark.parametrize("name", NO_WAITS)
+def test_one_that_need_not_gives_none(kernels, name, producer):
+    assert rules(kernels.run(name, producer, blocks=2)) == RACE
+
+
+@pytest.mark.parametrize("blocks", [3, 20])
+@pytest.mark.parametrize("name", ["barrier", "counter"])
+def test_a_barrier_must_wait_for_the_last_core(kernels, name, blocks):
+    assert kernels.run(name, 0, blocks=blocks) == []
+    assert rules(kernels.run(name, 1, blocks=blocks)) == RACE
+
+
+def test_a_copy_of_all_flags_orders_only_the_one_that_is_looked_at(kernels):
+    assert kernels.run("one_slot", 1, blocks=3) == []
+    assert rules(kernels.run("one_slot", 0, blocks=3)) == RACE
+
+
+def test_a_counter_orders_only_as_far_as_the_awaited_value(kernels):
+    assert kernels.run("progress", 0, blocks=2) == []
+    assert rules(kernels.run("progress", 1, blocks=2)) == RACE
+
+
+@pytest.mark.parametrize("plain_release", [0, 1])
+def test_a_spin_lock(kernels, plain_release):
+    assert kernels.run("lock", plain_release, blocks=3) == []
+    assert kernels.y.view("int32")[16] == 9
+
+
+@pytest.mark.parametrize("set_behind_a_barrier", [0, 1])
+def test_polling_for_ever_is_a_deadlock(kernels, set_behind_a_barrier):
+    assert kernels.only("nobody_sets", "deadlock", "for_ever", n=set_behind_a_barrier, blocks=2).buffers == ("y",)
