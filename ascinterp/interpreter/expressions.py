@@ -147,10 +147,10 @@ class Expressions:
         number = self._unwrapped(expr, is_followed)
         if not is_followed or not integers.keeps_magnitude(expr):
             return integers.masked(number, expr.type)
-        if not isinstance(expr, ir.Convert):
-            return integers.followed(self.w, number, expr.type, "arithmetic")
         if _picks_bits(expr, number):
             return integers.masked(number, expr.type)
+        if not isinstance(expr, ir.Convert):
+            return integers.followed(self.w, number, expr.type, "arithmetic")
         return integers.followed(self.w, number, expr.type, "cast" if expr.is_explicit else "conversion")
 
     def _unwrapped(self, expr: ir.Expr, is_followed: bool) -> IntegerCode:
@@ -304,8 +304,9 @@ def _is_modular(expr: ir.Expr) -> bool:
     return isinstance(expr, ir.Binary) and expr.op in integers.MODULAR
 
 
-def _picks_bits(expr: ir.Convert, number: IntegerCode) -> bool:
-    """Whether a conversion is an idiom: a piece of a word, a byte without its sign, a counter that goes round."""
-    if not integers.keeps_magnitude(expr.operand):
+def _picks_bits(expr: ir.Expr, number: IntegerCode) -> bool:
+    """Whether a change is an idiom: a piece of a word, a byte without its sign, a counter that goes round."""
+    is_byte = expr.type.size == 1
+    if isinstance(expr, ir.Convert) and (not integers.keeps_magnitude(expr.operand) or (is_byte and expr.is_explicit)):
         return True
-    return expr.type.size == 1 and (expr.is_explicit or (number.low >= -128 and number.high <= 256))
+    return is_byte and number.low >= -128 and number.high <= 256
