@@ -63,7 +63,8 @@ The SDK leaves some behaviour open, or gives it no meaning away from a device.
 | `TQue` | On dav-3510 vector cores, each buffer holds a mutex id |
 | `TQue` on a cube core or dav-2201 | Takes event ids from the `TPipe`, so it can clash with ids that the kernel picks |
 | `DataCopy` with a count | Drops a last partial block, as the device does, and warns |
-| `DataCopyPad` without a padding value | Fills with the row's first element, which counts as unwritten padding |
+| `DataCopyPad` with both paddings 0 | Fills with the row's first element; on `dav-3510` with `isPad`, the value |
+| `DataCopyPad` with margins and no padding value, or in `Compact` mode | The filler counts as unwritten padding |
 | `GetUserWorkspace` | Returns its argument: no bytes are reserved in front |
 | `GetSystemCycle` | Counts operations, not time. `ascinterp profile` estimates cycles |
 | `SyncAll` with a workspace, `IBSet`, `WaitPreBlock`, `GroupBarrier` | Order the cores, and leave GM as it is |

@@ -24,6 +24,7 @@ from ascinterp.ops.registry import NotModelled
 
 Code = Callable[..., Any]
 
+_DEEPEST_IF = 40  # Python allows 100 levels of indentation
 _LONGEST_ELIF_CHAIN = 100  # Python's compiler recurses along one
 _VECTOR = frozenset({"simd_vf", "simd_callee"})
 
@@ -203,40 +204,36 @@ class _Generator:
         self.w.line(self.w.call(_stop, "core", self.w.name(statement.problem)))
 
     def _on_if(self, statement: ir.If) -> None:
-        """A long `else if` chain stays flat, since Python limits indentation."""
-        w, keyword, chain = self.w, "if", [statement]
-        while chain[-1].otherwise and isinstance(last := chain[-1].otherwise[-1], ir.If):
+        w, chain = self.w, [statement]
+        while len(chain[-1].otherwise) == 1 and isinstance(last := chain[-1].otherwise[0], ir.If):
             chain.append(last)
-        has_calls = any(len(link.otherwise) > 1 for link in chain[:-1])
-        if len(chain) > (8 if has_calls else _LONGEST_ELIF_CHAIN):
-            self._flat_chain(chain)
+        if w.depth > _DEEPEST_IF or len(chain) > _LONGEST_ELIF_CHAIN:
+            self._flat_if(statement)
             return
-        while True:
-            self._site(statement)
-            with w.block(f"{keyword} {self.x.test(statement.condition)}:"):
-                self._block(statement.then)
-            if len(statement.otherwise) != 1 or not isinstance(statement.otherwise[0], ir.If):
-                break
-            statement, keyword = statement.otherwise[0], "elif"
-        if statement.otherwise:
-            with w.block("else:"):
-                self._block(statement.otherwise)
-
-    def _flat_chain(self, chain: list[ir.If]) -> None:
-        """For conditions that need statements of their own, as calls do, and for more than `elif` can take."""
-        w, is_open = self.w, self.w.temporary()
-        w.line(f"{is_open} = True")
-        before: list[ir.Stmt] = []
         for link in chain:
-            with w.block(f"if {is_open}:"):
-                self._block(before)
-                self._site(link)
-                with w.block(f"if {self.x.test(link.condition)}:"):
-                    w.line(f"{is_open} = False")
-                    self._block(link.then)
-            before = link.otherwise[:-1]
-        with w.block(f"if {is_open}:"):
-            self._block(chain[-1].otherwise)
+            self._site(link)
+            with w.block(f"{'if' if link is statement else 'elif'} {self.x.test(link.condition)}:"):
+                self._block(link.then)
+        if chain[-1].otherwise:
+            with w.block("else:"):
+                self._block(chain[-1].otherwise)
+
+    def _flat_if(self, outermost: ir.If) -> None:
+        """Without nesting, which Python limits: each statement stands under a flag that says whether it is reached."""
+        w = self.w
+        pending: list[tuple[ir.Stmt, str]] = [(outermost, "True")]
+        while pending:
+            statement, is_reached = pending.pop()
+            self._site(statement)
+            if not isinstance(statement, ir.If):
+                with w.block(f"if {is_reached}:"):
+                    self._block([statement])
+                continue
+            then, otherwise = w.temporary(), w.temporary()
+            w.line(f"{then} = {is_reached} and bool({self.x.test(statement.condition)})")
+            w.line(f"{otherwise} = {is_reached} and not {then}")
+            pending += [(inner, otherwise) for inner in reversed(statement.otherwise)]
+            pending += [(inner, then) for inner in reversed(statement.then)]
 
     def _on_loop(self, loop: ir.Loop) -> None:
         w = self.w

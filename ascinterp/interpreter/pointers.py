@@ -72,6 +72,12 @@ class BufferView(View):
         scalar.store(core, self.buffer, int(offset), data, tag_of(core, origin))
 
 
+class _FirstByte(int):
+    """Lets a changed number pass through a union, as a copy's stride does."""
+
+    number: ChangedInt
+
+
 class Recast(View):
     """A local object, seen as a type that it is not."""
 
@@ -81,12 +87,19 @@ class Recast(View):
 
     def __getitem__(self, offset: int) -> Any:
         wanted, held = self._alike(offset)
-        return super().__getitem__(offset) if held is None else _recast(self.cells[offset], held, wanted)
+        if held is not None:
+            return _recast(self.cells[offset], held, wanted)
+        value, first = super().__getitem__(offset), self.cells[offset]
+        is_whole = first.__class__ is _FirstByte and value.__class__ is int and value == first.number
+        return first.number if is_whole else value
 
     def __setitem__(self, offset: int, value: Any) -> None:
         given, held = self._alike(offset)
         if held is None:
             super().__setitem__(offset, value)
+            if value.__class__ is ChangedInt and layout.leaf_at(self.cells[-1], offset)[0] is ir.UINT8:
+                self.cells[offset] = first = _FirstByte(self.cells[offset])
+                first.number = value
         else:
             self.cells[offset] = _recast(value, given, held)
 

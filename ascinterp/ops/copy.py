@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
@@ -110,6 +111,13 @@ def _copy_rows(core: Core, dst: Tensor, src: Tensor, rows: int, length: int, dst
         issue(core, *regions)
 
 
+def _gap(core: Core, tensor: Tensor, stride: int) -> int:
+    """Reports a stride that nothing wrote, or that C++ has silently changed."""
+    if stride.__class__ is ChangedInt:
+        stride.becomes_offset(tensor.buffer, tensor.offset + int(stride), core.at)
+    return defined(stride)
+
+
 @op("copy.DataCopyCount")
 def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
     if is_for_cube(dst, src):
@@ -126,8 +134,10 @@ def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
         cube_copies().copy_blocks(core, dst, src, params)
     elif core.kind == "vector" and params.blockCount and params.blockLen:
         length = defined(params.blockLen) * BLOCK_BYTES
-        pitches = length + params.dstStride * BLOCK_BYTES, length + params.srcStride * BLOCK_BYTES
-        _copy_rows(core, dst, src, defined(params.blockCount), length, *pitches)
+        rows, dst_gap, src_gap = defined(params.blockCount), 0, 0
+        if rows > 1:
+            dst_gap, src_gap = _gap(core, dst, params.dstStride), _gap(core, src, params.srcStride)
+        _copy_rows(core, dst, src, rows, length, length + dst_gap * BLOCK_BYTES, length + src_gap * BLOCK_BYTES)
 
 
 @op("copy.DataCopyEnhanced")
@@ -138,12 +148,12 @@ def copy_enhanced(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     copy_blocks(core, dst, src, params)
 
 
-def _rows(params: Any, ub_field: str, gm_field: str) -> tuple[int, int, int, int]:
+def _rows(core: Core, in_gm: Tensor, params: Any, ub_field: str, gm_field: str) -> tuple[int, int, int, int]:
     """DataCopyPad's number of rows, their bytes, and the gaps between them in UB and in GM, as bytes."""
     rows, length = defined(params.blockCount), defined(params.blockLen)
     if rows == 1:
         return rows, length, 0, 0
-    return rows, length, defined(getattr(params, ub_field)) * BLOCK_BYTES, defined(getattr(params, gm_field))
+    return rows, length, defined(getattr(params, ub_field)) * BLOCK_BYTES, _gap(core, in_gm, getattr(params, gm_field))
 
 
 @op("copy.DataCopyPadOut")
@@ -151,7 +161,7 @@ def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Nor
     if is_for_cube(dst, src):
         raise NotModelled(f"DataCopyPad from {src.buffer.memory.kind} to GM")
     if core.kind == "vector" and params.blockCount and params.blockLen:
-        rows, length, ub_gap, gm_gap = _rows(params, "srcStride", "dstStride")
+        rows, length, ub_gap, gm_gap = _rows(core, dst, params, "srcStride", "dstStride")
         pitch = length if mode == "Compact" else whole_blocks(length) + ub_gap
         _copy_rows(core, dst, src, rows, length, length + gm_gap, pitch)
 
@@ -162,7 +172,7 @@ def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: s
     if core.kind != ("vector" if kind == "UB" else "cube") or not params.blockCount or not params.blockLen:
         return
     dtype = dst.dtype
-    rows, length, ub_gap, gm_gap = _rows(params, "dstStride", "srcStride")
+    rows, length, ub_gap, gm_gap = _rows(core, src, params, "dstStride", "srcStride")
     left = right = 0
     if mode == "Compact":
         width = whole_blocks(rows * length)
@@ -179,11 +189,11 @@ def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: s
         dst_steps = ((rows, width + ub_gap),) if rows > 1 else ()
     src_steps = ((rows, length + gm_gap),) if rows > 1 else ()
     if regions := _regions(core, dst, src, width, length, dst_steps, src_steps):
-        filler, tag = _filler(core, dst, params, pad, bool(left or right))
+        filler, tag = _filler(core, dst, params, pad, bool(left or right), mode)
         core.pipes["MTE2"].issue(_move_padded, *regions, left, dtype.size, filler, tag)
 
 
-def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool) -> tuple[bytes | None, int]:
+def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool, mode: str) -> tuple[bytes | None, int]:
     """The element that fills each row, or None for the row's own first; and its tag."""
     size = dst.dtype.size
     if pad.isPad and (has_margins or core.chip.pads_tails_with_value):
@@ -194,6 +204,8 @@ def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool) -
         return pack(dst.dtype, pad.paddingValue)
     if has_margins and (chosen := core.state(CopyModes).pad_value):
         return (chosen[0] * size)[:size], chosen[1]
+    if not has_margins and mode != "Compact":
+        return None, 0
     return None, core.machine.origins.tag(f"the padding that DataCopyPad adds to `{dst.buffer.name}`", core.at, True)
 
 
@@ -217,7 +229,9 @@ def _move_padded(
         pipe.write(target, padded, _margin_tags(rows, target.length, left, right, tag) if tag else None)
     else:
         merged = _margin_tags(rows, target.length, left, right, tag).copy()
-        merged[:, left:right] = tags.reshape(rows, -1)
+        merged[:, left:right] = tags = tags.reshape(rows, -1)
+        if filler is None and not tag:  # copies of the first element
+            merged[:, right:] = tags[:, :size].max(axis=1, keepdims=True)
         pipe.write(target, padded, merged)
 
 

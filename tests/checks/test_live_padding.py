@@ -15,6 +15,8 @@ KERNELS = {
     "atomic_add": f"{FIVE} SetAtomicAdd<T>(); DataCopy(y, a, 8); {ERROR} SetAtomicNone();",
     "atomic_max": f"{FIVE} SetAtomicMax<T>(); DataCopy(y, a, 8); {ERROR} SetAtomicNone();",
     "scalar_atomic": f"{FIVE} AtomicAdd((__gm__ T*)out, a.GetValue(6)); {ERROR}",
+    "maximum": f"{FIVE} WholeReduceMax(b, a, 8, 1, 1, 1, 8); WAIT(); y(0) = b(0); {ERROR}",
+    "filler": "DataCopyPad(a, x, {1, 20, 0, 0, 0}, {false, 0, 0, 0}); WAIT(); DataCopy(y, a, 8);",
     "no_size": f"y(0) = x[4].GetSize(); {ERROR}",
     "size_kept": "x.SetGlobalBuffer((__gm__ T*)in, 8); x.SetGlobalBuffer((__gm__ T*)in); y(0) = x.GetSize();",
 }

@@ -22,7 +22,7 @@ KERNELS = {
     "ok_into_unused_bytes": f"{PAIR} Duplicate(q, 0.0f, 64); {STORE_Q}",
     "ok_into_a_finished_view": f"{PAIR} {LOAD_Q} {STORE_Q} Duplicate(p, 0.0f, 24); WAIT(); {LOAD_Q} {STORE_Q}",
     "ok_read_past": f"{PAIR} {LOAD_Q} DataCopy(p, x, 16); WAIT(); DataCopy(y, p, 24);",
-    "ok_both_cleared": f"{PAIR} for (int i = 0; i < 3; ++i) {{ Duplicate(p, 0.0f, 32); Adds(q, q, 1.0f, 16); {STORE_Q} }}",
+    "ok_both_cleared": f"{PAIR} for (T n : {{1, 2, 3}}) {{ Duplicate(p, n, 32); Adds(q, q, n, 16); {STORE_Q} }}",
     "ok_both_scaled": f"{PAIR} {LOAD_Q} DataCopy(p, x, 16); WAIT(); Muls(p, p, 2.0f, 32); {STORE_Q}",
     "ok_both_loaded": f"{PAIR} for (int n : {{32, 24}}) {{ DataCopy(p, x, n); {STORE_Q} }}",
 }

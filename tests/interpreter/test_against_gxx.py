@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import ascinterp
+from ascinterp.frontend import Options, Source
+from ascinterp.interpreter.arguments import Allocation
+from ascinterp.interpreter.launch import launch
 
 PROGRAMS = Path(__file__).parent / "programs"
 CASES = [
@@ -30,13 +32,16 @@ def native(tmp_path_factory):
     return lambda path, name: [int(word) for word in subprocess.check_output([build(path), name]).split()]
 
 
-load = cache(ascinterp.load)
+@cache
+def load(path):
+    """Not through the Python API, which would refuse functions that lack `__aicore__`."""
+    return Source(path, Options())
 
 
 @pytest.mark.parametrize(("path", "name"), CASES, ids=[f"{path.stem}-{name}" for path, name in CASES])
 def test_same_numbers(path, name, native):
     expected = native(path, name)
     log = np.zeros(1000, np.int64)
-    result = load(path).launch(f"case_{name}", log)
+    result = launch(load(path), f"case_{name}", [Allocation("log", log.view(np.uint8))], 1)
     assert expected and log[1 : log[0] + 1].tolist() == expected
-    assert not result.findings
+    assert not result.ledger.findings

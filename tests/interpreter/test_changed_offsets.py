@@ -34,6 +34,10 @@ REPORTED = {
     "pointer": kernel(f"uint32_t at = BIG * BIG; {MARK} out[0] = *(in + at);"),
     "new_base": kernel(f"uint32_t at = BIG * BIG; {MARK} x.SetGlobalBuffer((__gm__ T*)in + at); y(0) = x(0);"),
     "address": kernel(f"uint32_t at = BIG * BIG; {MARK} out[0] = *(GM_ADDR)((uint64_t)in + at);"),
+    "stride": kernel(
+        f"DataCopyParams p; p.blockCount = 2; p.blockLen = 1;\n p.srcStride = BIG; {MARK} DataCopy(a, x, p);"
+    ),
+    "padded_stride": kernel(f"DataCopyParams p{{2, 5, 0, 0}}; p.srcStride = BIG; {MARK} DataCopyPad(a, x, p, {{}});"),
     "copy": kernel(f"uint32_t at = BIG * BIG; {MARK} DataCopy(a, x[at], 32);"),
 }
 SILENT = {

@@ -165,11 +165,11 @@ def test_copy_out_of_ub(name):
 
 FILLER = kernels.add("""
     DataCopyPad(a, x[3], {2, 20, 0, 0, 0}, DataCopyPadExtParams<T>()); WAIT();
-    DataCopy(y, a, 16);  // warning uninitialized""")
+    DataCopy(y, a, 16);""")
 
 
 @pytest.mark.parametrize("arch", ["dav-3510", "dav-2201"])
-def test_filler_repeats_the_first_element_and_counts_as_padding(arch):
+def test_filler_repeats_the_first_element(arch):
     assert_array_equal(FILLER(arch=arch)[:16], [3, 4, 5, 6, 7, 3, 3, 3, 8, 9, 10, 11, 12, 8, 8, 8])
 
 

@@ -179,7 +179,7 @@ def reduce(call: Call) -> Build:
         return as_bytes(index.astype(unit(dst.size)))
 
     def spread(tags: Array) -> Array:
-        each = summed(worst(tags, groups)) if name == "Sum" and call.op != "PairReduceElem" else worst(tags, groups)
+        each = summed(worst(tags, groups)) if call.op != "PairReduceElem" else worst(tags, groups)
         return each.repeat(dst.size, axis=1)
 
     # Each part is a node of its own, so that a plan can leave out those that nothing uses.

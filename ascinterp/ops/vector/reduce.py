@@ -49,7 +49,7 @@ def _load_groups(pipe: Pipe, origin: Operand, kind: str, size: int) -> tuple[Arr
     if tags is None:
         return rows, None
     worst = lanes.spread(tags).reshape(-1, size).max(axis=1)
-    return rows, summed(worst) if kind == "SUM" and size > 2 else worst  # a pair may be all padding
+    return rows, summed(worst) if size > 2 else worst  # a pair may be all padding
 
 
 def _with_index(values: Array, index: Array) -> Array:
