@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 _PR_SET_PDEATHSIG = 1
+_SECONDS_TO_UNWIND = 5
 # Reads the id of a process group, and ends that group when its input closes, as it does however we die.
 _WATCHER = 'read group || exit; read never; kill -s KILL -- "-$group"'
 
@@ -57,6 +58,7 @@ def unwinding_on_signals() -> Iterator[None]:
             _die_by(number)
         if not caught:  # a second signal must not cut the unwinding short
             caught.append(number)
+            signal.alarm(_SECONDS_TO_UNWIND)  # which ends us, should a callback or a user's script swallow this
             raise KeyboardInterrupt
 
     can_catch = os.name == "posix" and threading.current_thread() is threading.main_thread()

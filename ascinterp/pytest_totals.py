@@ -1,5 +1,7 @@
 """Adds up the tests of case files. Each carries its result in its report, which also reaches us from xdist."""
 
+from __future__ import annotations
+
 import pytest
 
 from ascinterp.verdicts import UNDECIDED, uncompared_words

@@ -47,8 +47,11 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(INTERRUPTED)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
+        except BrokenPipeError:  # the reader has gone, as `head` does; click's status for this would blame the kernel
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(UNDECIDED)
         except OSError as error:  # a full disk, say
             click.echo(f"error: {printable(str(error))}", err=True)
             ctx.exit(UNDECIDED)

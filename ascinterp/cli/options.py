@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from ascinterp.errors import UsageError
+from ascinterp.files import Files
 from ascinterp.findings import Finding
 from ascinterp.findings.records import as_record
 from ascinterp.findings.text import render
@@ -78,15 +79,16 @@ def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def emit(findings: Sequence[Finding], format: str, summary: str = "", **extra: Any) -> None:
+def emit(findings: Sequence[Finding], format: str, summary: str = "", sources: Files | None = None, **extra: Any) -> None:
     """Write a command's result to standard output. `summary` is its last line; `extra` joins the JSON object."""
     if format == "json":
         click.echo(json.dumps({"findings": [as_record(finding) for finding in findings], **extra}, indent=2))
         return
+    sources = sources or Files()
     if format == "text":
         for finding in findings:
-            click.echo(render(finding) + "\n")
-    elif text := import_module(f"ascinterp.findings.{format}").render(findings):
+            click.echo(render(finding, sources) + "\n")
+    elif text := import_module(f"ascinterp.findings.{format}").render(findings, sources):
         click.echo(text)
     if summary:
         click.echo(summary, err=format == "sarif")

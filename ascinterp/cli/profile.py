@@ -25,5 +25,5 @@ def command(ctx: click.Context, request: Request, format: str) -> None:
     report = run_in_terminal(replace(request, profile=True), format)
     assert report.profile
     if report.profile.history and format != "json":
-        click.echo(terminal.render(report.profile), err=format == "sarif")
+        click.echo(terminal.render(report.profile, report.files), err=format == "sarif")
     ctx.exit(show(report, format, **as_records(report.profile)))

@@ -69,5 +69,5 @@ def show(report: RunReport, format: str, **extra: Any) -> int:
         return BAD_CALL
     launches = [launch.record for launch in report.launches]
     program = {"program": report.program} if report.program else {}
-    emit(report.findings, format, report.summary(), launches=launches, **program, **extra)
+    emit(report.findings, format, report.summary(), report.files, launches=launches, **program, **extra)
     return report.status

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ascinterp.files import Files
 from ascinterp.findings.finding import Finding
 from ascinterp.findings.text import character_column, printable, short_path
 
@@ -10,12 +11,12 @@ _IN_MESSAGE = {ord("%"): "%25", ord("\n"): "%0A"}
 _IN_PROPERTY = _IN_MESSAGE | {ord(":"): "%3A", ord(","): "%2C"}
 
 
-def render(findings: Sequence[Finding]) -> str:
-    return "\n".join(map(_command, findings))
+def render(findings: Sequence[Finding], files: Files) -> str:
+    return "\n".join(_command(finding, files) for finding in findings)
 
 
-def _command(finding: Finding) -> str:
-    column = finding.column and character_column(finding.location)
+def _command(finding: Finding, files: Files) -> str:
+    column = finding.column and character_column(finding.location, files)
     properties = {"file": short_path(finding.file), "line": finding.line, "col": column, "title": finding.rule}
     listed = ",".join(
         f"{key}={printable(str(value)).translate(_IN_PROPERTY)}" for key, value in properties.items() if value

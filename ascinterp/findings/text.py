@@ -3,11 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
-from pathlib import Path
 from unicodedata import combining, east_asian_width
 
 from ascinterp.colours import style
+from ascinterp.files import Files
 from ascinterp.findings.finding import Finding, Location, Related
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -16,14 +15,16 @@ WIDEST_LINE = 200
 _CONTROLS = dict.fromkeys((*range(32), *range(127, 160), *range(0xDC80, 0xDD00)), "\ufffd") | {9: "    ", 10: "\n"}
 
 
-def render(finding: Finding) -> str:
+def render(finding: Finding, files: Files | None = None) -> str:
+    """`files` holds the text that was checked, which may not be the disk's."""
+    files = files or Files()
     colour = COLOURS[finding.severity]
     places = [Related(finding.location, finding.label, finding.context), *finding.related]
     margin = max(len(str(place.location.line)) for place in places)
     headline = style(f"{finding.severity}[{finding.rule}]", fg=colour, bold=True)
     lines = [headline + style(f": {printable(finding.message)}", bold=True)]
     for number, place in enumerate(places):
-        lines += _excerpt(place, margin, "blue" if number else colour)
+        lines += _excerpt(place, files, margin, "blue" if number else colour)
     lines += [f"{' ' * margin} {line}".rstrip() for line in printable(finding.detail).splitlines()]
     if finding.help:
         lines.append(style("help", fg="green", bold=True) + ": " + printable(finding.help).replace("\n", "\n      "))
@@ -49,19 +50,19 @@ def short_path(file: str) -> str:
     return file.removeprefix(os.path.join(os.getcwd(), ""))
 
 
-def character_column(location: Location) -> int:
+def character_column(location: Location, files: Files) -> int:
     """Our columns count bytes, and those of editors characters."""
-    line = b"".join(file_lines(location.file)[location.line - 1 : location.line])
+    line = files.line(location.file, location.line)
     return len(line[: max(location.column - 1, 0)].decode("utf-8-sig", "replace")) + 1
 
 
-def _excerpt(place: Related, margin: int, colour: str) -> list[str]:
+def _excerpt(place: Related, files: Files, margin: int, colour: str) -> list[str]:
     file, line, column = place.location
     where = f"{short_path(file)}:{line}:{column}" if line else short_path(file)
     lines = [style(f"{' ' * margin}--> ", fg="blue") + printable(f"{where}   {place.context}").rstrip()]
     gutter = style(f"{' ' * margin} | ", fg="blue")
     label = printable(place.message)
-    if halves := _split_line(place.location):
+    if halves := _split_line(place.location, files):
         before, after = halves
         lines.append(style(f"{line:>{margin}} | ", fg="blue") + (before + after).rstrip())
         lines.append(gutter + " " * _width(before) + style(f"^ {label}".rstrip(), fg=colour, bold=True))
@@ -70,9 +71,9 @@ def _excerpt(place: Related, margin: int, colour: str) -> list[str]:
     return lines
 
 
-def _split_line(location: Location) -> tuple[str, str] | None:
+def _split_line(location: Location, files: Files) -> tuple[str, str] | None:
     """The source line, cut at the column."""
-    lines = file_lines(location.file)
+    lines = files.lines(location.file)
     if not 0 < location.line <= len(lines):
         return None
     text, cut = lines[location.line - 1], max(location.column - 1, 0)
@@ -82,19 +83,6 @@ def _split_line(location: Location) -> tuple[str, str] | None:
     if len(after) > WIDEST_LINE:
         after = after[:WIDEST_LINE] + "..."
     return before, after
-
-
-def file_lines(file: str) -> list[bytes]:
-    """A file that cannot be read has none."""
-    try:
-        return _lines(file, os.stat(file).st_mtime_ns)
-    except OSError:
-        return []
-
-
-@lru_cache(maxsize=64)
-def _lines(file: str, modified: int) -> list[bytes]:
-    return Path(file).read_bytes().splitlines()
 
 
 def _width(text: str) -> int:

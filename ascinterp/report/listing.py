@@ -7,8 +7,9 @@ from itertools import groupby
 from pygments.lexers.c_cpp import CppLexer
 from pygments.token import Token
 
+from ascinterp.files import Files
 from ascinterp.findings import Finding, Location
-from ascinterp.findings.text import file_lines, short_path
+from ascinterp.findings.text import short_path
 from ascinterp.report.markup import Html, join, tag
 from ascinterp.report.wording import figures, source_line
 from ascinterp.timing.estimates import Counts
@@ -29,7 +30,8 @@ _STYLES = (  # the first that fits
 
 
 class Listing:
-    def __init__(self, main: str, profile: Profile, findings: Sequence[Finding]) -> None:
+    def __init__(self, main: str, profile: Profile, findings: Sequence[Finding], files: Files) -> None:
+        self.files = files
         self.counts, self.is_timed = profile.lines, profile.is_timed
         self.notes: dict[Location, list[Html]] = defaultdict(list)
         for finding in findings:
@@ -46,7 +48,7 @@ class Listing:
 
     def anchor(self, location: Location | None) -> str:
         """The id of a line's row. Asking for it makes sure that the row is shown."""
-        if not location or not 0 < location.line <= len(file_lines(location.file)):
+        if not location or not 0 < location.line <= len(self.files.lines(location.file)):
             return ""
         self.marked.setdefault(location.file, set()).add(location.line)
         return f"f{list(self.marked).index(location.file)}-{location.line}"
@@ -58,10 +60,10 @@ class Listing:
         return tag("a.place", place(location), href=f"#{anchor}") if anchor else join(place(location))
 
     def render(self) -> Html:
-        return join(self._file(number, file) for number, file in enumerate(self.marked) if file_lines(file))
+        return join(self._file(number, file) for number, file in enumerate(self.marked) if self.files.lines(file))
 
     def _file(self, number: int, file: str) -> Html:
-        count = len(file_lines(file))
+        count = len(self.files.lines(file))
         near = {line + step for line in self.marked[file] or {1} for step in range(-CONTEXT, CONTEXT + 1)}
         heads = (*_COUNTS, *(_ESTIMATES if self.is_timed else ()), "")
         rows = []
@@ -70,7 +72,7 @@ class Listing:
                 rows.append(tag("tr.gap", tag("td", "⋯", colspan=len(heads))))
                 continue
             places = [Location(file, line, 0) for line in lines]
-            for at, code in zip(places, _coloured([source_line(at) for at in places]), strict=False):
+            for at, code in zip(places, _coloured([source_line(at, self.files) for at in places]), strict=False):
                 rows.append(tag("tr", self._cells(at, code), id=f"f{number}-{at.line}"))
         table = tag("table.source", tag("thead", tag("tr", (tag("th", head) for head in heads))), tag("tbody", rows))
         return join(tag("h3", short_path(file)), tag("div.card.scroll", table))

@@ -8,6 +8,7 @@ from importlib.resources import files
 from os.path import basename
 from typing import Any
 
+from ascinterp.files import Files
 from ascinterp.findings import Finding
 from ascinterp.findings.text import plural, tally
 from ascinterp.report.listing import Listing
@@ -34,9 +35,9 @@ HUES = 8
 
 
 def render(
-    file: str, verdict: str, findings: Sequence[Finding], profile: Profile, heat_maps: Sequence[dict[str, Any]]
+    file: str, verdict: str, findings: Sequence[Finding], profile: Profile, heat_maps: Sequence[dict[str, Any]], sources: Files
 ) -> str:
-    listing, launches = Listing(file, profile, findings), list(profile.longest.values())
+    listing, launches = Listing(file, profile, findings, sources), list(profile.longest.values())
     timed = launches if profile.is_timed else []
     timelines = [_timeline(launch, listing, MOST_MARKS // len(timed)) for launch in timed]
     sections = {
@@ -113,7 +114,7 @@ def _finding(finding: Finding, listing: Listing) -> Html:
                 listing.link(at),
                 " ",
                 tag("span.quiet", context),
-                tag("pre", source_line(at).strip()[:200]),
+                tag("pre", source_line(at, listing.files).strip()[:200]),
                 label,
             )
             for at, label, context in places

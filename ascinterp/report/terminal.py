@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from shutil import get_terminal_size
 
 from ascinterp.colours import style
+from ascinterp.files import Files
 from ascinterp.findings.text import printable
 from ascinterp.report.wording import (
     SHORTEST_STALL,
@@ -26,10 +27,10 @@ BAR = 20
 MOST_FUNCTIONS, MOST_EXPLAINED, MOST_LINES, MOST_LAUNCHES = 20, 4, 20, 12
 
 
-def render(profile: Profile) -> str:
+def render(profile: Profile, files: Files) -> str:
     kernel = _timed_kernel if profile.is_timed else _counted_kernel
     sections = [_launches(profile), *(kernel(launch, profile) for launch in profile.longest.values())]
-    sections += [_functions(profile), _lines(profile)]
+    sections += [_functions(profile), _lines(profile, files)]
     return "\n\n".join([*filter(None, map("\n".join, sections)), style("\n".join(caveats(profile)), dim=True)]) + "\n"
 
 
@@ -84,7 +85,7 @@ def _functions(profile: Profile) -> Iterator[str]:
             advised.add(reason.advice)
 
 
-def _lines(profile: Profile) -> Iterator[str]:
+def _lines(profile: Profile, files: Files) -> Iterator[str]:
     lines = {
         location: counts
         for location, counts in profile.lines.items()
@@ -95,7 +96,7 @@ def _lines(profile: Profile) -> Iterator[str]:
     shown = sorted(sorted(lines, key=lambda location: -profile.weight(lines[location]))[:MOST_LINES])
     title = "Lines" if len(shown) == len(lines) else f"The {len(shown)} costliest of {len(lines):,} lines"
     yield style(f"{title}, {scope(profile)}", bold=True)
-    rows = [(place(at), *figures(lines[at]), f"{lines[at].cycles:,}", source_line(at).strip()) for at in shown]
+    rows = [(place(at), *figures(lines[at]), f"{lines[at].cycles:,}", source_line(at, files).strip()) for at in shown]
     heads = "line", "exec", "loads", "stores", "barriers", "bytes", "est. cycles", "source"
     yield from _table(heads, rows, "<>>>>>><", cuts=True, without=() if profile.is_timed else ["est. cycles"])
 

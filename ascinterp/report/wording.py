@@ -1,7 +1,8 @@
 """Phrases and source text that the terminal and the page share."""
 
+from ascinterp.files import Files
 from ascinterp.findings import Location
-from ascinterp.findings.text import file_lines, plural, printable
+from ascinterp.findings.text import plural, printable
 from ascinterp.timing.estimates import Counts
 from ascinterp.timing.parameters import TIMED_CHIP
 from ascinterp.timing.profile import LaunchProfile, Profile, Stall
@@ -66,7 +67,6 @@ def stall_words(stall: Stall) -> str:
     return f"{stall.share:.0%} at {place(stall.location)} for {stall.awaited}"
 
 
-def source_line(location: Location) -> str:
+def source_line(location: Location, files: Files) -> str:
     """With its indentation."""
-    lines = file_lines(location.file)
-    return printable(lines[location.line - 1].decode("utf-8-sig", "replace")) if 0 < location.line <= len(lines) else ""
+    return printable(files.line(location.file, location.line).decode("utf-8-sig", "replace"))

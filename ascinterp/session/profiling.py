@@ -45,7 +45,8 @@ class Profiling:
             yield _kept_words(html)
         elif html:
             verdict = VERDICTS[report.status].word
-            write_text(html, page.render(title, verdict, report.findings, self.profile, [*self._heat_maps.values()]))
+            heat_maps = [*self._heat_maps.values()]
+            write_text(html, page.render(title, verdict, report.findings, self.profile, heat_maps, report.files))
             yield f"wrote the page to {html}"
 
 
