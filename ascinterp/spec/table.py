@@ -6,6 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from ascinterp.spec.effort import ORDINARY, Effort
 from ascinterp.spec.limits import Limit
 
 
@@ -27,6 +28,7 @@ class Op(NamedTuple):
     idle: str = ""  # when the call does nothing, so that only the compiler can object
     steps: tuple[str, ...] = ()  # of a call that works lane by lane: each instruction takes the result of the last
     destroys: Sequence[Destroys] = ()
+    effort: Effort = ORDINARY
 
 
 class CoreState(NamedTuple):
@@ -42,9 +44,9 @@ STATES = {
 }
 
 
-def plain(family: str, names: str) -> list[Op]:
+def plain(family: str, names: str, effort: Effort = ORDINARY) -> list[Op]:
     """Rows for calls of which there is nothing more to say."""
-    return [Op(f"{family}.{name}") for name in names.split()]
+    return [Op(f"{family}.{name}", effort=effort) for name in names.split()]
 
 
 @cache
@@ -57,3 +59,10 @@ def rows_of(family: str) -> Sequence[Op]:
 @cache
 def row_of(name: str) -> Op | None:
     return next((row for row in rows_of(name.partition(".")[0]) if row.name == name), None)
+
+
+@cache
+def effort_of(instruction: str) -> Effort:
+    """Of a Reg instruction, or of a step of a LocalTensor call."""
+    row = row_of(f"reg.{instruction}") or row_of(f"vector.{instruction}")
+    return row.effort if row else ORDINARY

@@ -30,7 +30,6 @@ _EMULATIONS = {
     ("", "subnormals"): 12,
     ("", "library"): 25,
 }
-_CYCLES = {"Squeeze": 5, "Unsqueeze": 4, "GatherLanes": 4, "MaskGenWithRegTensor": 4, "Histograms": 8}
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,6 @@ class Parameters:
     ub_ports: int = _entry(2, "published", "UB accesses a cycle; one of them may be a store")
     special_lanes: int = _entry(16, "published", "Elements a cycle in each Exp, Ln, Sqrt and Div unit")
     half_rate: int = _entry(2, "published", "Cycles for integer arithmetic, most casts, and strided or indexed access")
-    slow: Mapping[str, int] = _entry(_CYCLES, "published", "Cycles for other instructions of low throughput")
     arithmetic_latency: int = _entry(3, "fitted", "Latency of lane-wise arithmetic, moves and masks")
     special_latency: int = _entry(10, "fitted", "Latency of Exp, Ln, Sqrt and Div")
     cross_latency: int = _entry(7, "fitted", "Latency of reductions and shuffles")

@@ -6,19 +6,10 @@ from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Instruction, Opcode
 from ascinterp.machine.stack import Stack
 from ascinterp.spec.chips import REGISTER_BYTES
+from ascinterp.spec.table import effort_of
 from ascinterp.timing.units import LIBRARY
 
 _UNITS = {"Load": "load", "Gather": "load", "Store": "store", "Scatter": "store", "UpdateMask": "mask"}
-# Each of these is a long sequence of instructions. Any other name is about one.
-_LIBRARY = {"SeriesExp", "Power", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Acosh"}
-_LIBRARY |= {"Atanh", "Fmod", "Erf", "Erfc", "Lgamma", "Digamma", "Hypot", "FasterGeluV2"}
-_SEQUENCES = {
-    "Sigmoid": ("Muls", "Exp", "Adds", "Div"),
-    "Silu": ("Muls", "Exp", "Adds", "Div"),
-    "Gelu": ("Mul", "Mul", "Muls", "Add", "Muls", "Exp", "Adds", "Div"),
-}
-_SEQUENCES |= dict.fromkeys(("Swish", "FasterGelu"), _SEQUENCES["Silu"])
-_SEQUENCES |= {"SwiGLU": (*_SEQUENCES["Silu"], "Mul"), "GeGLU": (*_SEQUENCES["Gelu"], "Mul"), "ReGlu": ("Maxs", "Mul")}
 _MASK, _TOTAL, _FIRST_FREE = 1, 2, 3
 
 
@@ -27,11 +18,11 @@ def written_out(names: Sequence[str], dtype: DType, repeats: int, at: Stack) -> 
 
     def make(name: str, reads: Sequence[int], write: int = 0, size: str = "") -> Instruction:
         unit = _UNITS.get(name, "compute")
-        opcode = Opcode(name, unit, dtype, LIBRARY if name in _LIBRARY else "")
+        opcode = Opcode(name, unit, dtype, LIBRARY if effort_of(name).is_long else "")
         moved = int(size or REGISTER_BYTES) if unit in ("load", "store") else 0
         return Instruction(opcode, at, tuple(reads), (write,) if write else (), moved, 0, 0)
 
-    names = [step for name in names for step in _SEQUENCES.get(name, (name,))]
+    names = [step for name in names for step in effort_of(name).outline or (name,)]
     # A loop without a store folds into one register, which is reduced at the end.
     folds = not any(name.startswith(("Store", "Scatter")) for name in names)
     fills = names[0] == "Store"  # from one register

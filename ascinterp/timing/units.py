@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ascinterp.machine.instructions import Opcode
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
+from ascinterp.spec.table import effort_of
 from ascinterp.timing.parameters import Parameters
 
 # What one cycle has in use is one integer, with a byte for each unit, so that one addition tests them all.
@@ -13,14 +14,7 @@ SPECIAL, CROSS, STORE, UB, ISSUE, WRITE, MASK = (1 << 8 * place for place in ran
 OVERFULL = 0x80 * (SPECIAL + CROSS + STORE + UB + ISSUE + WRITE + MASK)
 BANK_GROUPS, BANKS = 8, 16
 
-_SPECIAL = {"Exp", "Ln", "Log", "Sqrt", "Div", "ExpSub", "Rsqrt", "Reciprocal"}
-_CROSS = {"Reduce", "ReduceDataBlock", "PairReduceElem", "Interleave", "DeInterleave", "Pack", "UnPack", "Sort"}
-_CROSS |= {"Squeeze", "Unsqueeze", "GatherLanes", "Histograms", "MaskGenWithRegTensor"}
-_CROSS |= {"MaskInterleave", "MaskDeInterleave", "MaskPack", "MaskUnPack"}
-_MULTIPLIES = {"Mul", "Muls", "Mull", "MulAddDst", "Axpy", "Fma"}
-_SLOW_ON_INTEGERS = _MULTIPLIES | {"Abs", "Neg", "Add", "Adds", "AddC", "Sub", "SubC", "Arange"}
 _QUICK_CASTS = ({"float32", "float16"}, {"float32", "bfloat16"})
-_INDEXED = {"Gather", "GatherB", "Scatter", "LoadBlocks", "StoreBlocks"}
 LIBRARY = "LIBRARY"  # the variant of a maths function that is many instructions, such as Tanh
 
 
@@ -45,21 +39,21 @@ def first_unit(overfull: int) -> str:
 
 
 def cost_of(opcode: Opcode, model: Parameters) -> Cost:
-    name, unit = opcode.name, opcode.unit
+    name, unit, effort = opcode.name, opcode.unit, effort_of(opcode.name)
     if unit in ("barrier", "address"):
         return Cost((), 1)
     if unit.endswith(("load", "store")):
         return _access(opcode, model)
-    if name in _CROSS:
-        cycles = model.slow.get(name, 1)
+    if effort.unit == "cross":
+        cycles = effort.cycles
         return Cost((ISSUE + WRITE + CROSS, *[CROSS] * (cycles - 1)), model.cross_latency + cycles - 1)
     if unit == "mask" or not opcode.dtype:
         return Cost((MASK,), model.arithmetic_latency)
     if count := _emulation(opcode, model):
         # A long sequence of its own, mostly dependent: about one instruction a cycle, and little beside it.
         return Cost((ISSUE * model.issue_width,) * count, count + model.arithmetic_latency, "emulated")
-    if name in _SPECIAL or name in ("Log2", "Log10"):
-        cycles = REGISTER_BYTES // (4 if name == "ExpSub" else opcode.dtype.size) // model.special_lanes
+    if effort.unit == "special":
+        cycles = REGISTER_BYTES // (effort.lane_bytes or opcode.dtype.size) // model.special_lanes
         usual = REGISTER_BYTES // 4 // model.special_lanes
         return Cost((ISSUE + WRITE + SPECIAL, *[SPECIAL] * (cycles - 1)), model.special_latency + cycles - usual)
     cycles = model.half_rate if _is_half_rate(opcode) else 1
@@ -73,18 +67,19 @@ def _is_half_rate(opcode: Opcode) -> bool:
     assert opcode.dtype
     if opcode.name == "Cast":
         return {opcode.dtype.name, opcode.variant or "float16"} not in _QUICK_CASTS and opcode.variant != ""
-    return opcode.name == "Truncate" or (opcode.name in _SLOW_ON_INTEGERS and opcode.dtype.kind != "float")
+    when = effort_of(opcode.name).half_rate
+    return when == "always" or (when == "on integers" and opcode.dtype.kind != "float")
 
 
 def _emulation(opcode: Opcode, model: Parameters) -> int:
     """How many instructions stand for one that the hardware lacks, or 0."""
     assert opcode.dtype
-    name, dtype = "Mul" if opcode.name in _MULTIPLIES else opcode.name, opcode.dtype
+    name, dtype = effort_of(opcode.name).emulation, opcode.dtype
     if opcode.variant in (LIBRARY, "SUBNORMALS"):
         kind = opcode.variant.lower()
     elif dtype.kind == "complex":
         kind = "complex"
-    elif dtype.bits == 64 and name not in ("Cast", "Move"):
+    elif dtype.bits == 64 and opcode.name not in ("Cast", "Move"):
         kind = "wide"
     else:
         kind = "integer" if dtype.kind != "float" else ""
@@ -96,7 +91,7 @@ def _access(opcode: Opcode, model: Parameters) -> Cost:
     first, later, latency = (UB + STORE, STORE, model.store_latency) if stores else (UB + WRITE, UB, model.load_latency)
     if (ways := _bank_conflicts(opcode.stride, stores)) > model.half_rate:
         return Cost((UB * model.ub_ports,) * ways, latency + ways - 1, "bank conflict")
-    if opcode.name in _INDEXED or "INTLV" in opcode.variant or "_DS" in opcode.variant:
+    if effort_of(opcode.name).half_rate == "always" or "INTLV" in opcode.variant or "_DS" in opcode.variant:
         return Cost((first, *[later] * (model.half_rate - 1)), latency + model.half_rate - 1)
     return Cost((first,), latency)
 

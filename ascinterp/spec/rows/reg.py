@@ -1,5 +1,6 @@
 """The Reg API."""
 
+from ascinterp.spec.effort import ACROSS_LANES, HALF_RATE, INTEGER_HALF_RATE, MULTIPLY, SPECIAL, Effort
 from ascinterp.spec.limits import Aligned
 from ascinterp.spec.table import Op, plain
 
@@ -21,13 +22,20 @@ ROWS = [
     Op("reg.StoreAlign", "V", writes=["addr"], limits=[_start(_STORED, "StoreUnAlign and StoreUnAlignPost")]),
     *plain(
         "reg",
-        "Abs AbsSub Add AddC Adds And Arange Axpy Cast ClearSpr Compare Compares CreateAddrReg CreateMask "
-        "DeInterleave Div Duplicate Exp ExpSub Gather GatherB GatherLanes Histograms Interleave LeakyRelu Ln Load "
-        "LoadBlocks LoadMask LoadUnAlign LoadUnAlignPre LocalMemBar Log10 Log2 MaskAnd MaskDeInterleave "
-        "MaskGenWithRegTensor MaskInterleave MaskMov MaskNot MaskOr MaskPack MaskSel MaskUnPack MaskXor Max Maxs "
-        "Min Mins Move MoveMask Mul MulAddDst MulDstAdd Mull Muls MulsCast Neg Not Or Pack PairReduceElem Prelu "
-        "Reduce ReduceDataBlock Relu Scatter Select ShiftLeft ShiftLefts ShiftRight ShiftRights Sqrt Squeeze "
-        "Store StoreBlocks StoreMask StoreMaskUnAlign StoreSqueezed StoreUnAlign StoreUnAlignPost Sub SubC "
-        "Truncate UnPack Unsqueeze UpdateMask Xor",
+        "AbsSub And Cast ClearSpr Compare Compares CreateAddrReg CreateMask Duplicate LeakyRelu Load LoadMask "
+        "LoadUnAlign LoadUnAlignPre LocalMemBar MaskAnd MaskMov MaskNot MaskOr MaskSel MaskXor Max Maxs Min Mins "
+        "Move MoveMask MulDstAdd MulsCast Not Or Prelu Relu Select ShiftLeft ShiftLefts ShiftRight ShiftRights "
+        "Store StoreMask StoreMaskUnAlign StoreSqueezed StoreUnAlign StoreUnAlignPost UpdateMask Xor",
     ),
+    *plain("reg", "Abs Add AddC Adds Arange Neg Sub SubC", INTEGER_HALF_RATE),
+    *plain("reg", "Axpy Mul MulAddDst Mull Muls", MULTIPLY),
+    *plain("reg", "Gather GatherB LoadBlocks Scatter StoreBlocks Truncate", HALF_RATE),
+    *plain("reg", "Exp Ln Log10 Log2 Sqrt", SPECIAL),
+    *plain("reg", "Div", Effort("special", emulation="Div")),
+    *plain("reg", "ExpSub", Effort("special", lane_bytes=4)),
+    *plain("reg", "DeInterleave Interleave Pack PairReduceElem Reduce ReduceDataBlock UnPack", ACROSS_LANES),
+    *plain("reg", "MaskDeInterleave MaskInterleave MaskPack MaskUnPack", ACROSS_LANES),
+    *plain("reg", "GatherLanes MaskGenWithRegTensor Unsqueeze", Effort("cross", cycles=4)),
+    *plain("reg", "Squeeze", Effort("cross", cycles=5)),
+    *plain("reg", "Histograms", Effort("cross", cycles=8)),
 ]

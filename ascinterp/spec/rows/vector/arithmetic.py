@@ -1,5 +1,6 @@
 """Vector calls that work lane by lane. One with `steps` needs no code of its own."""
 
+from ascinterp.spec.effort import ORDINARY, SPECIAL, Effort
 from ascinterp.spec.element_types import B8, B16, B32, B64, COMPLEX, FLOATS, REALS, SIGNED
 from ascinterp.spec.limits import Limit, Types
 from ascinterp.spec.rows.vector.forms import COUNTED, MASKED, vector
@@ -27,8 +28,9 @@ def types(masked: str, counted: str = "", older: str = "", when: str = "True", o
     return limits
 
 
-def unary(name: str, limits: list[Limit]) -> Op:
-    return vector(name, "src0", limits=limits, steps=name)
+def unary(name: str, limits: list[Limit], effort: Effort = ORDINARY) -> Op:
+    """`effort` is for a call that has no Reg instruction of its name."""
+    return vector(name, "src0", limits=limits, steps=name)._replace(effort=effort)
 
 
 def binary(name: str, limits: list[Limit], steps: str = "") -> Op:
@@ -50,8 +52,9 @@ _FUSED = "float16,float16 float32,float32 float32,float16"
 _FUSED_TYPES = types(_FUSED, "int64,int64 uint64,uint64", _FUSED, of="dst src0")
 
 ROWS = [
-    *(unary(name, types(REALS, older=REALS)) for name in ("Exp", "Ln", "Sqrt", "Rsqrt")),
-    unary("Reciprocal", types(REALS, B64, REALS)),
+    *(unary(name, types(REALS, older=REALS)) for name in ("Exp", "Ln", "Sqrt")),
+    unary("Rsqrt", types(REALS, older=REALS), SPECIAL),
+    unary("Reciprocal", types(REALS, B64, REALS), SPECIAL),
     unary("Abs", types(_NUMBERS, f"int8 int64 {COMPLEX}", f"int16 {REALS}", of="src0")),
     unary("Relu", types(f"int32 {REALS}", "int64", f"int32 {REALS}")),
     unary("Not", types(f"{_WIDE} {REALS}", f"{B8} {B64}")),
