@@ -17,6 +17,7 @@ from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
 
 if TYPE_CHECKING:
+    from ascinterp.lint_rules.config import Config
     from ascinterp.session import SourceCache
 
 Path = str | os.PathLike[str]
@@ -33,8 +34,8 @@ class Result:
 class Program:
     """A source file. Make one with `load`."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, config: Config) -> None:
+        self._source, self._config = source, config
         self._cache: SourceCache | None = None
 
     @property
@@ -56,9 +57,13 @@ class Program:
         """Run a kernel under every run-time check, if it would compile. Arrays are GM, and are written in place."""
         from ascinterp import session
 
+        if auto_sync not in (True, False, None):  # "off" would count as true
+            raise UsageError(f"auto_sync is True, False or None, not {auto_sync!r}")
         request = session.Request(
             file=pathlib.Path(self._source.path),
-            call=session.PythonCall(self._source, kernel, arguments, blocks, self._tiling_key(tiling_key)),
+            call=session.PythonCall(
+                self._source, self._config, kernel, arguments, blocks, self._tiling_key(tiling_key)
+            ),
             auto_sync=auto_sync,
             max_steps=max_steps,
             reference=reference,
@@ -83,11 +88,20 @@ def load(
     defines: Mapping[str, object] | None = None,
     arch: str | None = None,
 ) -> Program:
-    """Open a source file, or an operator's folder. It is parsed when a kernel is first asked for."""
+    """Open a source file, or an operator's folder. It is parsed when a kernel is first asked for.
+
+    The arguments override the nearest configuration.
+    """
+    from ascinterp.lint_rules.config import load_config
+
     forget_headers()
     path = os.path.abspath(path)  # by then the working directory may be another
-    options = _options(map(os.path.abspath, _paths(include_dirs)), defines, arch)
-    return Program(open_source(choose_entry(pathlib.Path(path), arch) if os.path.isdir(path) else path, options))
+    config = load_config(path)
+    folders = [*map(os.path.abspath, _paths(include_dirs)), *config.include_dirs]
+    arch = config.arch if arch is None else arch
+    options = _options(folders, {**config.defines, **(defines or {})}, arch)
+    file = choose_entry(pathlib.Path(path), arch) if os.path.isdir(path) else path
+    return Program(open_source(file, options), config)
 
 
 def lint(

@@ -174,9 +174,12 @@ class CaseItem(pytest.Item):
             self.user_properties.append((COMPARED, any(launch.compared for launch in report.launches)))
         for finding in () if status else report.findings:  # a failure prints them all
             if finding.severity == "warning" and finding.rule not in report.expect:
-                self.user_properties.append((f"{WARNING} {finding.rule} {finding.location}", unstyle(render(finding))))
+                self.user_properties.append(
+                    (f"{WARNING} {finding.rule} {finding.location}", unstyle(render(finding, report.files)))
+                )
         expected = [f"expected {', '.join(report.expect)} and no other error"] if report.expect else []
-        return status, "\n\n".join([*expected, *map(render, report.findings), report.summary()])
+        findings = (render(finding, report.files) for finding in report.findings)
+        return status, "\n\n".join([*expected, *findings, report.summary()])
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

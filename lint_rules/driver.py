@@ -97,8 +97,10 @@ def lint_source(
     def baseline_at(path: Path | None) -> Baseline | None:
         return Baseline.read(path, source.files) if path and path.exists() else None
 
+    rejected = ledger.errors("rejected")  # a baseline says that a fault is known, which does not make it compile
     ledger.apply_baselines(lambda file: baseline_at(configs.near(file).baseline))
-    return ledger.findings
+    kept = ledger.findings
+    return kept + [finding for finding in rejected if finding not in kept]
 
 
 def lint_targets(targets: Sequence[Target], jobs: int | None = None) -> Report:

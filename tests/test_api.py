@@ -58,6 +58,25 @@ def test_what_would_not_compile_is_not_run(tmp_path):
     assert out[0] == 7
 
 
+def test_the_configuration_applies_unless_an_argument_overrides_it(tmp_path):
+    (tmp_path / "ascinterp.toml").write_text("auto_sync = false\ndefines = { VALUE = 7 }")
+    (tmp_path / "k.asc").write_text(
+        """#include "kernel_operator.h"
+        __global__ __vector__ void k(__gm__ int* out) {
+            AscendC::LocalTensor<int> a(AscendC::TPosition::VECCALC, 0, 8);
+            AscendC::Duplicate(a, VALUE, 8);
+            out[0] = a.GetValue(0);
+        }"""
+    )
+    program, out = ascinterp.load(tmp_path / "k.asc"), np.zeros(1, np.int32)
+    with pytest.raises(ascinterp.KernelError, match="pipe-race"):
+        program.launch("k", out)
+    with pytest.raises(ascinterp.UsageError, match="True, False or None"):
+        program.launch("k", out, auto_sync="off")
+    ascinterp.load(tmp_path / "k.asc", defines={"VALUE": 8}).launch("k", out, auto_sync=True)
+    assert out[0] == 8
+
+
 def test_a_tensor_is_written_in_place_through_its_address(program):
     storage = np.zeros(4, ml_dtypes.bfloat16)
     tensor = SimpleNamespace(

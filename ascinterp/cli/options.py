@@ -79,7 +79,9 @@ def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def emit(findings: Sequence[Finding], format: str, summary: str = "", sources: Files | None = None, **extra: Any) -> None:
+def emit(
+    findings: Sequence[Finding], format: str, summary: str = "", sources: Files | None = None, **extra: Any
+) -> None:
     """Write a command's result to standard output. `summary` is its last line; `extra` joins the JSON object."""
     if format == "json":
         click.echo(json.dumps({"findings": [as_record(finding) for finding in findings], **extra}, indent=2))

@@ -9,6 +9,7 @@ from ascinterp.cli.run import OUTPUT_FILE, html_option, run_in_terminal, show
 from ascinterp.report import terminal
 from ascinterp.report.records import as_records
 from ascinterp.session import Request
+from ascinterp.timing.profile import Profile
 
 
 @click.command("profile")
@@ -23,7 +24,7 @@ def command(ctx: click.Context, request: Request, format: str) -> None:
     marked ~.
     """
     report = run_in_terminal(replace(request, profile=True), format)
-    assert report.profile
-    if report.profile.history and format != "json":
-        click.echo(terminal.render(report.profile, report.files), err=format == "sarif")
-    ctx.exit(show(report, format, **as_records(report.profile)))
+    profile = report.profile or Profile()
+    if profile.history and format != "json":
+        click.echo(terminal.render(profile, report.files), err=format == "sarif")
+    ctx.exit(show(report, format, **as_records(profile)))

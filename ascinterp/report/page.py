@@ -35,7 +35,12 @@ HUES = 8
 
 
 def render(
-    file: str, verdict: str, findings: Sequence[Finding], profile: Profile, heat_maps: Sequence[dict[str, Any]], sources: Files
+    file: str,
+    verdict: str,
+    findings: Sequence[Finding],
+    profile: Profile,
+    heat_maps: Sequence[dict[str, Any]],
+    sources: Files,
 ) -> str:
     listing, launches = Listing(file, profile, findings, sources), list(profile.longest.values())
     timed = launches if profile.is_timed else []

@@ -6,7 +6,6 @@ from ascinterp.cases.binding import bind, check_blocks, element_types
 from ascinterp.cases.case import Case
 from ascinterp.errors import KernelError
 from ascinterp.interpreter.launch import launch
-from ascinterp.lint_rules.config import Config
 from ascinterp.operators import variant
 from ascinterp.session.jobs import settings_for
 from ascinterp.session.report import RunReport
@@ -17,10 +16,10 @@ from ascinterp.session.sources import SourceCache
 def run_call(request: Request, call: PythonCall, hooks: Hooks, sources: SourceCache) -> RunReport:
     try:
         source = variant(call.source, call.tiling_key, element_types(call.arguments))
-        settings = replace(settings_for(request, Case(), Config(), source, hooks), tiling_key=call.tiling_key)
+        settings = replace(settings_for(request, Case(), call.config, source, hooks), tiling_key=call.tiling_key)
         arguments = bind(source, source.kernel(call.kernel), call.arguments)
         blocks = check_blocks(call.blocks)
-        if rejected := sources.rejected(source, source.full_name(call.kernel), settings.auto_sync):
+        if rejected := sources.rejected(source, source.full_name(call.kernel)):
             raise KernelError(rejected)
         machine = launch(source, call.kernel, arguments, blocks, settings=settings, observers=hooks.observers())
     except KernelError as error:

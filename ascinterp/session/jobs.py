@@ -24,6 +24,8 @@ from ascinterp.suggest import suggest
 
 def make_job(request: Request, hooks: Hooks, sources: SourceCache) -> Job:
     named = request.file if request.file.suffix == ".toml" else request.case
+    if request.case and named != request.case:
+        raise UsageError(f"{named} is a case file, and so is --case {request.case}; give one of them")
     case = read_case(named) if named else Case()
     file = _source_file(request, case)
     if not named and file.with_suffix(".toml").is_file():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ascinterp.files import Files
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.text import printable, tally
 from ascinterp.golden.report import match_line
@@ -54,6 +55,7 @@ class Starter(NamedTuple):
 class RunReport:
     strict: bool = False
     findings: list[Finding] = field(default_factory=list)
+    files: Files = field(default_factory=Files)  # the text that was checked
     launches: list[LaunchSummary] = field(default_factory=list)
     program: dict[str, Any] | None = None  # of a file's own main(), as in the JSON
     profile: Profile | None = None

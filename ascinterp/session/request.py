@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from ascinterp.cases.case import SweepPoint
     from ascinterp.frontend import Source
+    from ascinterp.lint_rules.config import Config
     from ascinterp.machine.events import Observer
     from ascinterp.outputs import OutputFile
 
@@ -19,6 +20,7 @@ class PythonCall(NamedTuple):
     """One launch on the caller's own arrays, in place of a case."""
 
     source: Source
+    config: Config
     kernel: str
     arguments: Sequence[Any]
     blocks: int

@@ -18,6 +18,7 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.findings.ledger import Ledger
 from ascinterp.frontend import Source
+from ascinterp.lint_rules.config import load_config
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 from ascinterp.operators import entry_of
@@ -43,13 +44,17 @@ def run(request: Request, hooks: Hooks | None = None, sources: SourceCache | Non
         return run_call(request, request.call, hooks, sources)
     with ExitStack() as cleanup:
         files = RunFiles(request, cleanup)
-        return _Runner(request, make_job(request, hooks, sources), hooks, sources, files).run()
+        try:
+            job = make_job(request, hooks, sources)
+        except KernelError as error:
+            return RunReport(request.strict, error.findings, stopped=_why_not_run(error))
+        return _Runner(request, job, hooks, sources, files).run()
 
 
 class _Runner(Observer):
     def __init__(self, request: Request, job: Job, hooks: Hooks, sources: SourceCache, files: RunFiles) -> None:
         self.request, self.job, self.hooks, self.sources, self.files = request, job, hooks, sources, files
-        self.report = RunReport(request.strict, expect=job.case.expect)
+        self.report = RunReport(request.strict, files=job.source.files, expect=job.case.expect)
         self.static, self.ran = Ledger(), Ledger()
         self.machine: Machine | None = None  # of the latest launch
         self.variants: set[Source] = set()
@@ -62,13 +67,13 @@ class _Runner(Observer):
 
     def run(self) -> RunReport:
         report = self.report
-        self.files.add_source(self.job.source)
         try:
+            self.files.add_source(self.job.source)
             self.files.check()
             self._launch_all()
         except KernelError as error:  # the source is too broken for its kernel to be found
             self._add(error.findings)
-            report.stopped = NOT_COMPILED
+            report.stopped = _why_not_run(error)
         except KeyboardInterrupt:
             report.interrupted, report.stopped = True, "interrupted"
             self._add(self._whereabouts())
@@ -122,7 +127,8 @@ class _Runner(Observer):
     def _lint(self, source: Source, kernel: str | None) -> bool:
         """Whether the run can go on. Only what the vendor's compiler would reject stops it."""
         for finding in self.sources.lint(source, kernel, self.job.settings.auto_sync):
-            self.static.add(finding, unless=[_place(finding)])
+            is_insisted_on = load_config(finding.file).rules.get(finding.rule) == "error"  # though the run may warn
+            self.static.add(finding, unless=[] if is_insisted_on else [_place(finding)])
         if self.static.errors("rejected"):
             self.report.stopped = NOT_COMPILED
         return not self.report.stopped
@@ -225,6 +231,10 @@ class _Runner(Observer):
     def _whereabouts(self) -> list[Finding]:
         core = self.machine and not self.machine.completed and self.machine.scheduler.current
         return [core.finding("interrupted", "the kernel was here", severity="note")] if core else []
+
+
+def _why_not_run(error: KernelError) -> str:
+    return NOT_COMPILED if Ledger(error.findings).errors("rejected") else "not run"
 
 
 def _place(finding: Finding) -> tuple[str, str, int]:

@@ -2,6 +2,7 @@
 
 from ascinterp.findings import Finding
 from ascinterp.findings.finding import NO_VERDICT
+from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.tables import rules_with
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules import lint_source
@@ -13,6 +14,7 @@ class SourceCache:
 
     def __init__(self) -> None:
         self._sources: dict[tuple[str, str], Source] = {}
+        self._rejected: dict[tuple[Source, str], list[Finding]] = {}
         self._findings: dict[tuple[Source, str | None, bool], list[Finding]] = {}
 
     def open(self, path: str, options: Options) -> Source:
@@ -29,7 +31,9 @@ class SourceCache:
             self._findings[key] = [finding for finding in findings if finding.rule not in NO_VERDICT]
         return self._findings[key]
 
-    def rejected(self, source: Source, kernel: str, auto_sync: bool) -> list[Finding]:
+    def rejected(self, source: Source, kernel: str) -> list[Finding]:
         """What the vendor's compiler would reject."""
-        findings = self.lint(source, kernel, auto_sync)
-        return [each for each in findings if each.severity == "error" and each.rule in rules_with("rejected")]
+        if (source, kernel) not in self._rejected:
+            findings = lint_source(source, kernel=kernel, only=rules_with("rejected"))
+            self._rejected[source, kernel] = Ledger(findings).errors("rejected")
+        return self._rejected[source, kernel]
