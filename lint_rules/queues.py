@@ -50,7 +50,7 @@ class Queues(Rule):
         for (queue, _), fill in list(state.status.items()):
             if not (isinstance(queue, BufferOwner) and isinstance(fill, Fill)):
                 continue
-            if fill.queued and not run.chip.has_mutexes:  # there, a queue hands a tensor over with a flag
+            if fill.in_use and fill.queued and not run.chip.has_mutexes:  # there, EnQue sets a flag
                 finding = finding_at(
                     state.sites[queue, "queued"][1],
                     "flag-leak",

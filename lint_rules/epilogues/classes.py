@@ -12,6 +12,8 @@ from ascinterp.lint_rules.epilogues.sampling import SampledTrace, sample
 from ascinterp.lint_rules.program import Program
 
 MOST_INSTANCES = 4  # of one class template
+CONTRACT_MEMBERS = ("Params", "InitParams", "Init", "GetTensor")
+SUB_BLOCK = "system.GetSubBlockIdx"
 CONTEXT_FIELDS = {"groupIdx", "prefixM"}
 _SHAPE = re.compile(r"AscendC::Std::tuple<(?:[\w ]+, ){3}[\w ]+>")
 
@@ -59,13 +61,25 @@ class Epilogues:
         self.found: list[Epilogue] = []
         if any("lambda" not in each.qualifiers for each in self._operators):
             candidates = (Epilogue(each, each.overloads("operator()")) for each in classes_in(program.unit))
-            self.found = [each for each in candidates if _fits(each) and self.functions_of(each)]
+            self.found = [
+                each for each in candidates if any(map(_takes_tile, each.operators)) and self.functions_of(each)
+            ]
 
     @classmethod
     def of(cls, program: Program) -> "Epilogues":
         if program not in cls._known:
             cls._known[program] = Epilogues(program)
         return cls._known[program]
+
+    def is_meant(self, epilogue: Epilogue) -> bool:
+        """A call operator that fits might be chance, so the class must show another part of the contract too."""
+        declared, functions = epilogue.declared, self.functions_of(epilogue)
+        if declared.has_bases or not declared.members.isdisjoint(CONTRACT_MEMBERS) or self._named_as(epilogue):
+            return True
+        if any(len(method.parameters) == 3 for method in epilogue.operators):  # it takes the flag's id
+            return True
+        operations = (each for function in functions for each in ir.walk(function.body))
+        return any(isinstance(each, ir.Intrinsic) and each.op == SUB_BLOCK for each in operations)
 
     def functions_of(self, epilogue: Epilogue) -> list[ir.Function]:
         """Its call operators: the instantiations, or else the template."""
@@ -74,7 +88,9 @@ class Epilogues:
     @cached_property
     def lives(self) -> list[Life]:
         """A second parse instantiates each class, as a kernel would."""
-        instances = [(epilogue, name) for epilogue in self.found for name in self._instances(epilogue)]
+        instances = [
+            (epilogue, name) for epilogue in filter(self.is_meant, self.found) for name in self._instances(epilogue)
+        ]
         if not instances:
             return []
         code = "".join(
@@ -92,22 +108,19 @@ class Epilogues:
                 lives += [Life(epilogue, (first, second)) for second in [sample(function, self._chip, 0, 1)] if second]
         return lives
 
+    def _named_as(self, epilogue: Epilogue) -> list[str]:
+        """What the case files call it."""
+        name = f"::{epilogue.declared.name}"
+        return [each for each in self._named if name.endswith("::" + each.partition("<")[0].strip().lstrip(":"))]
+
     def _instances(self, epilogue: Epilogue) -> list[str]:
         name = epilogue.declared.name
         if not epilogue.declared.is_template:
             return [name]
         made = (each for each in self.functions_of(epilogue) if "template" not in each.qualifiers)
         names = dict.fromkeys(each.qualified_name.rpartition("::operator()")[0] for each in made)
-        given = [each for each in self._named if "<" in each and f"::{name}".endswith("::" + each.partition("<")[0])]
-        named = [name + checked_name(each)[2] for each in given]
+        named = [name + checked_name(each)[2] for each in self._named_as(epilogue) if "<" in each]
         return [*named, *list(names)[:MOST_INSTANCES]] or [f"{name}<>", f"{name}<float>"]
-
-
-def _fits(epilogue: Epilogue) -> bool:
-    """By its call operator. That alone might be chance, so the class must show another part of the contract too."""
-    declared = epilogue.declared
-    is_meant = declared.has_bases or "epilog" in declared.name.lower() or {"Params", "Init"} <= declared.members
-    return is_meant and any(map(_takes_tile, epilogue.operators))
 
 
 def _takes_tile(method: Method) -> bool:

@@ -1,6 +1,5 @@
 """What an epilogue class owes the kernels that drive it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,12 +9,14 @@ from ascinterp.findings import Finding, Location, Related
 from ascinterp.frontend.classes import Specialization, specializations_in
 from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.analysis.state import LintSite
-from ascinterp.lint_rules.epilogues.classes import Epilogue, Epilogues, is_context
+from ascinterp.lint_rules.epilogues.classes import Epilogue, Epilogues
+from ascinterp.lint_rules.epilogues.groups import has_context, ignores_group
 from ascinterp.lint_rules.epilogues.sampling import SampledTrace
+from ascinterp.lint_rules.flags import SETS, WAITS
 from ascinterp.lint_rules.program import Rule
 
 RULE = "epilogue-contract"
-_GROUPED = re.compile(r"group\w*?(matmul|gemm|mm)|gmm", re.IGNORECASE)
+FLAG_CALLS = (*SETS, *WAITS, "cross_core.CrossCoreSetFlag", "cross_core.CrossCoreWaitFlag")
 _MEMBERS = {
     "Params": "add `struct Params`, with a GM_ADDR for each extra input and for the output",
     "InitParams": "add `static Params InitParams(const Params& args) { return args; }`",
@@ -35,7 +36,7 @@ class EpilogueContract(Rule):
                 yield from self._under_groups(epilogue, calls)
             # Where a kernel is in view, what that kernel calls is the contract, and other rules follow its flags.
             # A class that is merely included may belong to a kernel elsewhere.
-            is_subject = epilogue.declared.location.file == self.program.source.path
+            is_subject = epilogues.is_meant(epilogue) and epilogue.declared.location.file == self.program.source.path
             if is_subject and not (calls or self._is_used_otherwise(epilogue) or self._kernels_of(epilogue)):
                 yield from _members(epilogue)
                 life = next((life for life in epilogues.lives if life.epilogue is epilogue), None)
@@ -51,17 +52,22 @@ class EpilogueContract(Rule):
 
     def _under_groups(self, epilogue: Epilogue, calls: list[tuple[ir.Function, ir.Call]]) -> Iterator[Finding]:
         """A kernel that adds the earlier groups' rows to the offset itself is right, whatever it is called."""
-        blind = [call.location for caller, call in calls if _is_grouped(caller) and not _may_know_group(caller, call)]
-        if calls and not blind:
+        ignoring = [call.location for caller, call in calls if ignores_group(caller, call)]
+        if calls and not ignoring:
             return
-        uses = [use.location for use in self._kernels_of(epilogue) if _GROUPED.search(use.template)]
-        for location in (uses or blind)[:1]:
+        uses = [use.location for use in self._kernels_of(epilogue) if self._is_grouped(use)]
+        for location in (uses or ignoring)[:1]:
             yield _warning(
                 f"`{epilogue.declared.name}` takes a GM offset, which does not fit a grouped kernel",
                 location,
                 "take a TileContext in place of the offset: a tile's first row is prefixM + mOffset",
                 Related(epilogue.operators[0].location, "an offset cannot say which group a tile is in"),
             )
+
+    def _is_grouped(self, kernel: Specialization) -> bool:
+        """Whether a method of the class template works with a TileContext."""
+        methods = (each for each in self.program.functions if _class_of(each).rpartition("::")[2] == kernel.template)
+        return any(map(has_context, methods))
 
     def _calls_to(self, operators: list[ir.Function]) -> Iterator[tuple[ir.Function, ir.Call]]:
         for function in self.program.functions:
@@ -89,7 +95,7 @@ class EpilogueContract(Rule):
             if each.name in ("Init", "operator()") or each.qualifiers & {"constructor", "destructor"}
         )
         return any(
-            "template" not in function.qualifiers and isinstance(statement, ir.Intrinsic) and "Flag" in statement.op
+            "template" not in function.qualifiers and isinstance(statement, ir.Intrinsic) and statement.op in FLAG_CALLS
             for function in own
             if function not in called
             for statement in ir.reachable(function)
@@ -98,6 +104,11 @@ class EpilogueContract(Rule):
 
 def _is_member(function: ir.Function, epilogue: Epilogue) -> bool:
     return epilogue.is_named_by(function.qualified_name.rpartition("::")[0])
+
+
+def _class_of(function: ir.Function) -> str:
+    """Without its template arguments."""
+    return function.qualified_name.rpartition("::")[0].partition("<")[0]
 
 
 def _warning(message: str, location: Location, help: str, *related: Related) -> Finding:
@@ -135,41 +146,3 @@ def _flags(trace: SampledTrace) -> Iterator[Finding]:
     for flag in filter(None, +pending):
         help = f"drain it in the destructor: WaitFlag<HardEvent::{flag[0]}>({flag[1]})"
         yield _warning(f"{flag[0]} id {flag[1]} is still set when the epilogue ends", last_set[flag].location, help)
-
-
-def _is_grouped(function: ir.Function) -> bool:
-    if _GROUPED.search(function.qualified_name.partition("<")[0]):
-        return True
-    return any(isinstance(each, ir.Declare) and is_context(each.variable.type) for each in ir.walk(function.body))
-
-
-def _may_know_group(function: ir.Function, call: ir.Call) -> bool:
-    """Whether the offset is made from a prefix of rows, a caller's value, or what the loop over groups changes."""
-    sources: dict[str, set[str]] = {}
-    for statement in ir.walk(function.body):
-        match statement:
-            case (
-                ir.Assign(target=target) | ir.Call(result=ir.Var() as target) | ir.Intrinsic(result=ir.Var() as target)
-            ):
-                sources.setdefault(_key(target), set()).update(_keys(*statement.expressions()))
-    found, pending = set(), _keys(*call.arguments[2:3])
-    while pending:
-        found |= pending
-        pending = {source for key in pending for source in sources.get(key, ())} - found
-    loop = next(
-        (each for each in ir.walk(function.body) if isinstance(each, ir.Loop) and call in ir.walk([each])), None
-    )
-    if loop is None:
-        return not found.isdisjoint(_keys(*function.parameters[1:])) or any("prefix" in key.lower() for key in found)
-    changed = [each for each in (*loop.body, *loop.step) if isinstance(each, ir.Assign)]
-    varying = {_key(each.target) for each in changed if not isinstance(each.value, ir.Const)}
-    return any(key in varying or "prefix" in key.lower() for key in found)
-
-
-def _key(place: ir.Expr) -> str:
-    """Variables and fields go by their names, and temporaries by their identity."""
-    return ir.name_of(place) or str(id(place))
-
-
-def _keys(*expressions: ir.Expr) -> set[str]:
-    return {_key(node) for expr in expressions for node in expr.walk() if isinstance(node, ir.Var | ir.Member)}

@@ -202,8 +202,8 @@ class _Recorder(WalkObserver):
 def _site(step: Step) -> LintSite:
     """Without the frames of our own code that calls an epilogue."""
     location, stack = step.site
-    ours = [depth for depth, frame in enumerate(stack) if frame.function.name == "TwoTiles"]
-    return LintSite(location, stack[ours[0] + 1 :] if ours else stack)
+    is_driven = "global" not in stack[0].function.qualifiers  # by our entry point, through our driver
+    return LintSite(location, stack[2:] if is_driven and len(stack) > 1 else stack)
 
 
 def _extent(step: Step, side: str) -> int | None:

@@ -7,7 +7,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.step import finding_at, related_at
 from ascinterp.lint_rules.coverage import NOT_SAMPLED
-from ascinterp.lint_rules.epilogues.classes import Epilogues
+from ascinterp.lint_rules.epilogues.classes import SUB_BLOCK, Epilogues
 from ascinterp.lint_rules.epilogues.sampling import BLOCKS, Given, SampledTrace, SampledUse, sample
 from ascinterp.lint_rules.program import Rule
 
@@ -24,7 +24,8 @@ class SplitM(Rule):
             return
         epilogues = Epilogues.of(self.program)
         followed: set[ir.Function] = set()
-        for epilogue in epilogues.found if epilogues.found and self._delivery() in ("", "split") else ():
+        meant = list(filter(epilogues.is_meant, epilogues.found))
+        for epilogue in meant if meant and self._delivery() in ("", "split") else ():
             if self._caller_splits(operators := epilogues.functions_of(epilogue)):
                 continue
             if not (lives := [life for life in epilogues.lives if life.epilogue is epilogue]):
@@ -43,7 +44,7 @@ class SplitM(Rule):
         """Then the offset that the class is given may have the sub-block term already."""
         for function in self.program.functions:
             callees = [callee for call in self.program.calls(function) for callee in call.callees]
-            if any(each in operators for each in callees) and any(each.op.endswith("SubBlockIdx") for each in callees):
+            if any(each in operators for each in callees) and any(each.op == SUB_BLOCK for each in callees):
                 return True
         return False
 
@@ -64,7 +65,9 @@ class SplitM(Rule):
         modes = {
             _constant(each.value)
             for each in statements
-            if isinstance(each, ir.Assign) and ir.name_of(each.target) == "dualDstCtl"
+            if isinstance(each, ir.Assign)
+            and isinstance(each.target, ir.Member)
+            and each.target.field.name == "dualDstCtl"
         } - {0}
         if modes:
             return "split" if modes <= {1, None} else "otherwise"
