@@ -1,6 +1,5 @@
 """Fits Python values to a kernel's parameters: arrays and tensors to GM, numbers to scalars, mappings to structs."""
 
-import ctypes
 import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp import ir
+from ascinterp.cases.omissions import omitted_fields
+from ascinterp.cases.sharing import bytes_at, share_memory
 from ascinterp.cases.structs import number, pack
 from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
-from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
+from ascinterp.interpreter.arguments import Allocation, Argument, OmittedField, PartialStruct, TensorList
 from ascinterp.machine.dtypes import DTYPES, Array, dtype_of
 from ascinterp.operators import entry_of
 
@@ -72,7 +73,7 @@ def bind(source: Source, kernel: ir.Function, values: Sequence[Any]) -> list[Arg
     for place, (value, argument) in enumerate(zip(values, bound, strict=True)):
         if isinstance(argument, Allocation | TensorList) and not isinstance(value, Mapping | bytes | None):
             bound[place] = firsts.setdefault(id(value), argument)
-    return bound
+    return share_memory(bound)
 
 
 def bind_one(source: Source, kernel: ir.Function, parameter: KernelParameter, value: Any) -> Argument:
@@ -80,7 +81,7 @@ def bind_one(source: Source, kernel: ir.Function, parameter: KernelParameter, va
     if isinstance(type, ir.Scalar):
         return number(name, type, value)
     if not isinstance(type, ir.Pointer):
-        return pack(name, type, value)
+        return PartialStruct(pack(name, type, value), omitted_fields(name, type, value))
     if value is None:
         return null(name)
     role = roles(source, [name for name, _ in parameters(kernel)]).get(name)
@@ -90,12 +91,19 @@ def bind_one(source: Source, kernel: ir.Function, parameter: KernelParameter, va
         return TensorList(name, tensors, [tuple(np.shape(item)) for item in value])
     if role == "list":
         raise UsageError(f"the operator declares `{name}` as a tensor list: pass a list of arrays")
+    omitted: Sequence[OmittedField] = ()
     if isinstance(value, Mapping):
         fields = {key: field for key, field in value.items() if key != TYPE_KEY}
-        value = pack(name, struct_behind(source, kernel, type, value), fields)
-    if isinstance(value, bytes):
-        value = bytearray(as_built(source, kernel, value) if role == "tiling" else value)
-    return Allocation(name, memory_of(name, value))
+        struct = struct_behind(source, kernel, type, value)
+        value = pack(name, struct, fields)
+        omitted = omitted_fields(name, struct, fields)
+        value = value if role == "tiling" else bytearray(value)
+    if isinstance(value, bytes) and role == "tiling":
+        value = bytearray(as_built(source, kernel, value))
+    data = memory_of(name, value)
+    for held in element_types([value]).values():
+        check_element_type(name, type, held, "convert it, or pass a view of its bytes as uint8")
+    return Allocation(name, data, omitted=omitted)
 
 
 def check_element_type(name: str, pointer: ir.Pointer, held: str, advice: str, is_file: bool = False) -> None:
@@ -124,16 +132,15 @@ def memory_of(name: str, value: Any) -> Array:
     """The bytes of an array, shared with it."""
     if hasattr(value, "data_ptr"):
         value = _tensor_bytes(name, value)
-    if isinstance(value, bytearray | memoryview):
-        value = np.asarray(value)
+    if isinstance(value, bytes | bytearray | memoryview):
+        value = np.asarray(memoryview(value))
     if not isinstance(value, np.ndarray) or value.dtype.hasobject:
         raise UsageError(f"`{name}` is a pointer: pass an array of numbers or None, not {type(value).__name__}")
     if not value.flags.c_contiguous:
         raise UsageError(f"`{name}` is not contiguous: pass np.ascontiguousarray({name})")
     if not value.dtype.isnative:
         raise UsageError(f"`{name}` is big-endian, and the device is not")
-    data = np.asarray(value).reshape(-1).view(np.uint8)
-    return data if data.flags.writeable else data.copy()
+    return np.asarray(value).reshape(-1).view(np.uint8)
 
 
 def _tensor_bytes(name: str, tensor: Any) -> Array:
@@ -145,4 +152,4 @@ def _tensor_bytes(name: str, tensor: Any) -> Array:
     size = tensor.numel() * tensor.element_size()
     if not size:
         return np.empty(0, np.uint8)
-    return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(tensor.data_ptr()))
+    return bytes_at(tensor.data_ptr(), size)

@@ -15,6 +15,7 @@ from ascinterp.cases.arrays import make_array, numbers
 from ascinterp.cases.binding import check_blocks, check_element_type, check_list, null, parameters, roles
 from ascinterp.cases.case import KEYS, Case, SweepPoint, misplaced
 from ascinterp.cases.files import COMPLEX_PARTS, Data
+from ascinterp.cases.omissions import omitted_fields, without_omitted
 from ascinterp.cases.structs import number, pack, unpack
 from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read
 from ascinterp.cases.variants import any_instance, plain_key, spelled_types
@@ -23,7 +24,7 @@ from ascinterp.frontend import Source
 from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
 from ascinterp.golden.formula import PARTS, Formula
 from ascinterp.golden.syntax import quote
-from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
+from ascinterp.interpreter.arguments import Allocation, Argument, PartialStruct, TensorList
 from ascinterp.operators import key_for, template_values, variant
 from ascinterp.suggest import suggest
 
@@ -84,7 +85,6 @@ class Inputs:
         self.arrays: dict[str, Data] = {}  # the tensors of a list are `x[0]`, `x[1]` and so on
         self.lists: dict[str, int] = {}  # the length of each
         self.aliases: dict[str, str] = {}  # the arrays that are another's memory, with its name
-        self.omitted: list[str] = []  # the fields of structs that the case leaves zero
 
         self.sizes = {name: self._get("size", name) for name in point.sizes}
         self.tiling_key: int | None = self._get("setting", "tiling_key")
@@ -171,8 +171,8 @@ class Inputs:
         elif isinstance(spec, str) and not isinstance(type, ir.Pointer):
             spec = make_array(name, spec, folder, {}, self._case.seed).raw
         if not isinstance(type, ir.Pointer):
-            self._arguments[name] = raw = self._struct(name, type, spec, folder)
-            return unpack(type, raw)
+            self._arguments[name] = raw, omitted = self._struct(name, type, spec, folder)
+            return without_omitted(name, unpack(type, raw), omitted)
         return self._pointer(name, type, spec, folder)
 
     def _call(self, name: str) -> Any:
@@ -296,10 +296,10 @@ class Inputs:
         if isinstance(spec, Mapping):
             source, kernel = self._built_kernel()
             struct = struct_behind(source, kernel, type, {key: spec[key] for key in spec if key not in DECISIONS})
-            raw = self._struct(name, struct, spec, folder)
+            raw, omitted = self._struct(name, struct, spec, folder)
             raw = as_built(source, kernel, raw) if role == "tiling" else raw
-            self._arguments[name] = Allocation(name, np.frombuffer(bytearray(raw), np.uint8))
-            return unpack(struct, raw)
+            self._arguments[name] = Allocation(name, np.frombuffer(bytearray(raw), np.uint8), omitted=omitted)
+            return without_omitted(name, unpack(struct, raw), omitted)
         data = self._array(name, spec, folder)
         is_untyped = not isinstance(type.pointee, ir.Struct)
         is_tiling = role == "tiling" or is_untyped and name in self._case.replaced and self._is_tiling(name)
@@ -314,14 +314,15 @@ class Inputs:
             return unpack(type.pointee, data.raw.tobytes())
         return data
 
-    def _struct(self, name: str, type: ir.Type, spec: Any, folder: Path) -> bytes:
+    def _struct(self, name: str, type: ir.Type, spec: Any, folder: Path) -> PartialStruct:
         if isinstance(spec, Mapping) and isinstance(type, ir.Struct):
             others = {TYPE_KEY, *(DECISIONS if _is_function(self._case.args[name].value) else ())}
             others -= {field.name for field in type.named_fields()}
             spec = {key: value for key, value in spec.items() if key not in others}
-            given = {*spec, *self._case.replaced.get(name, ())}
-            self.omitted += [f"{name}.{field.name}" for field in type.named_fields() if field.name not in given]
-        return self._patch(name, type, pack(name, type, self._field(type, spec, folder)))
+        value = self._field(type, spec, folder)
+        raw = self._patch(name, type, pack(name, type, value))
+        replaced = self._field(type, self._case.replaced.get(name, value), Path())
+        return PartialStruct(raw, omitted_fields(name, type, value, replaced))
 
     def _patch(self, name: str, type: ir.Type, raw: bytes) -> bytes:
         """With the fields that flags replace."""

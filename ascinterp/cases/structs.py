@@ -33,7 +33,7 @@ def number(name: str, type: ir.Scalar, value: Any) -> int | float:
 
 
 def pack(name: str, type: ir.Type, value: Any, over: bytes = b"") -> bytes:
-    """The bytes of an object. Fields that `value` leaves out are as in `over`, or else zero, as in a C initialiser."""
+    """The bytes of an object. Fields that `value` leaves out are as in `over`, or else zero."""
     data = bytearray(over.ljust(type.size, b"\0"))
     _put(data, 0, name, type, value)
     return bytes(data)

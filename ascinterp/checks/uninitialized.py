@@ -37,6 +37,9 @@ class Uninitialized(Observer):
         if is_harmless:
             message = "padding that nothing wrote is stored to GM"
             advice = "store the exact length with DataCopyPad, or fill the padding first"
+        elif origin.is_omitted:
+            message = f"{origin.what} was given no value, and {USES.get(use, use)}"
+            advice = "give that field among the struct's others, even if it is 0"
         else:
             message = f"{'padding' if origin.is_padding else 'data'} that nothing wrote {USES.get(use, use)}"
             advice = "write it first, or use only what was written: check counts, masks and the loop's last pass"

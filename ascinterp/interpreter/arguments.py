@@ -6,6 +6,21 @@ from typing import NamedTuple
 from ascinterp.machine.dtypes import Array
 
 
+class OmittedField(NamedTuple):
+    """Bytes of a struct that the caller did not give. To use them is a fault."""
+
+    name: str
+    start: int
+    end: int
+
+
+class PartialStruct(NamedTuple):
+    """A struct by value."""
+
+    data: bytes
+    omitted: Sequence[OmittedField]
+
+
 class Allocation(NamedTuple):
     """A GM allocation. Its size is the bound on every access."""
 
@@ -13,15 +28,26 @@ class Allocation(NamedTuple):
     data: Array  # one-dimensional uint8, written in place
     unwritten: bool = False  # it starts with nothing in it; Memory.tags then tells what is still unwritten
     base: int | None = None  # its address, where the caller has chosen one
+    omitted: Sequence[OmittedField] = ()
+
+
+class ArrayView(NamedTuple):
+    """An array that shares its memory with others, or is read-only."""
+
+    name: str
+    whole: Allocation
+    start: int
+    end: int
+    is_read_only: bool
 
 
 class TensorList(NamedTuple):
     """A dynamic input or output. The kernel receives a descriptor that holds these shapes and addresses."""
 
     name: str
-    tensors: Sequence[Allocation]
+    tensors: Sequence[Allocation | ArrayView]
     shapes: Sequence[tuple[int, ...]]
 
 
 # Bytes are the parameter as it lies in memory: a struct by value, or anything that a host program sent.
-Argument = Allocation | TensorList | int | float | bytes | None
+Argument = Allocation | ArrayView | TensorList | PartialStruct | int | float | bytes | None

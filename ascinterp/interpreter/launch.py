@@ -8,20 +8,19 @@ from collections.abc import Sequence
 from contextvars import copy_context
 from typing import Any
 
-from ascinterp import ir
 from ascinterp.checks import all_checks
+from ascinterp.checks.read_only import ReadOnlyArrays
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.interpreter import objects, pointers
-from ascinterp.interpreter.arguments import Allocation, Argument, TensorList
+from ascinterp.interpreter.arguments import Allocation, Argument
 from ascinterp.interpreter.context import here, running
 from ascinterp.interpreter.functions import code_of
-from ascinterp.interpreter.tensor_lists import allocate_list
+from ascinterp.interpreter.placing import PlacedArguments, has_read_only
 from ascinterp.machine import numbers
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Grid, Machine, Settings
-from ascinterp.machine.memory import Address
 from ascinterp.machine.stack import Site
 from ascinterp.operators import OperatorSource
 from ascinterp.ops.registry import NotModelled
@@ -47,12 +46,10 @@ def launch(
     kernel = source.kernel(name)
     if len(arguments) != len(kernel.parameters):
         raise UsageError(f"`{kernel.name}` takes {len(kernel.parameters)} arguments, not {len(arguments)}")
-    machine = Machine(CHIPS[source.options.arch], Grid(blocks, cubes, vectors), settings, [*all_checks(), *observers])
-    for allocation in allocations:
-        machine.allocate(*allocation)
-    distinct = {id(argument): argument for argument in arguments}  # one that is passed twice is one memory
-    placed = {key: _placed(machine, argument) for key, argument in distinct.items()}
-    given = [placed[id(argument)] for argument in arguments]
+    guard = ReadOnlyArrays()
+    checks = [*all_checks(), guard] if has_read_only(arguments) else all_checks()
+    machine = Machine(CHIPS[source.options.arch], Grid(blocks, cubes, vectors), settings, [*checks, *observers])
+    placed = PlacedArguments(machine, arguments, allocations, guard)
     machine.state(Workspace).is_fixed = isinstance(source, OperatorSource)
     arrays = {kind: facts.on_chip_arrays(kind) for kind in kernels}
 
@@ -60,7 +57,7 @@ def launch(
         function = kernels[core.kind]
         for array in arrays[core.kind]:
             objects.on_chip(core, array)
-        code_of(function, settings)(core, None, *map(_parameter, function.written_types, given))
+        code_of(function, settings)(core, None, *placed.for_core(function.written_types))
 
     def start() -> None:
         running.set(machine)
@@ -72,18 +69,6 @@ def launch(
     if machine.is_clean:
         kernel.derived[Machine] = machine.kept
     return machine
-
-
-def _placed(machine: Machine, argument: Argument) -> Any:
-    if isinstance(argument, TensorList):
-        return Address.of(allocate_list(machine, argument).whole, 0)
-    return Address.of(machine.allocate(*argument).whole, 0) if isinstance(argument, Allocation) else argument
-
-
-def _parameter(type: ir.Type, value: Any) -> Any:
-    if isinstance(value, bytes):
-        return (objects.cells_from(type, value), 0) if isinstance(type, ir.Struct) else pointers.decode(type, value)
-    return pointers.to_pointer(value, type.pointee) if isinstance(type, ir.Pointer) else value
 
 
 def _use_undefined(number: numbers.UninitValue, how: str) -> None:

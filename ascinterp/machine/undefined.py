@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 UNWRITTEN = 1  # only in memory: the first read replaces it with a tag that has an origin
 FIRST_PADDING, FIRST_SUMMED, FIRST_GARBAGE, LAST_TAG = 2, 65, 128, 255
+LAST_OMITTED = LAST_TAG - 32  # fields that are left out get their tags first, and must leave some
 TO_SUMMED = FIRST_SUMMED - FIRST_PADDING
 
 
@@ -35,6 +36,7 @@ class Origin(NamedTuple):
     read_at: Stack | None
     is_padding: bool  # unwritten bytes that share a 32-byte block with written ones
     buffer: Buffer | None = None
+    is_omitted: bool = False  # a field that the launch's arguments leave out
 
 
 class Origins:
@@ -46,6 +48,14 @@ class Origins:
         }
         self._known: dict[object, int] = {}
         self._last = {True: FIRST_PADDING, False: FIRST_GARBAGE}
+
+    def omitted(self, field: str) -> int:
+        """The tag for a field that is left out. When tags run out, the rest share the last."""
+        if field not in self._known:
+            tag = self._last[False] = self._known[field] = min(self._last[False] + 1, LAST_OMITTED)
+            what = f"{self.by_tag[tag].what} or `{field}`" if tag in self.by_tag else f"`{field}`"
+            self.by_tag[tag] = Origin(what, None, False, is_omitted=True)
+        return self._known[field]
 
     def tag(self, what: str, read_at: Stack, is_padding: bool, buffer: Buffer | None = None) -> int:
         """One tag per reading line and buffer name. When tags run out, the rest share the general ones."""

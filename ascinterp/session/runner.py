@@ -212,8 +212,6 @@ class _Runner(Observer):
         self._add(outcome.findings, outcome.point.label)
         launch = LaunchSummary.of(self.job.kernel_name, outcome, report.strict)
         report.launches.append(launch)
-        if outcome.inputs.omitted and launch.status and not any(text.startswith("the case") for text in report.remarks):
-            report.remarks.append(f"the case leaves these fields zero: {', '.join(outcome.inputs.omitted)}")
         self.files.save(outcome)
 
     def _add(self, findings: Sequence[Finding], label: str = "") -> None:

@@ -1,8 +1,12 @@
 // The tiling structs of the high-level API. Most of its calls are not modelled, but an operator's own tiling holds
 // these, and must have the right layout for the keys that make no such call.
 #pragma once
+#include <kernel_tiling/kernel_tiling.h>
 
 namespace AscendC::tiling {
+struct Mc2InitTiling;
+struct Mc2CcTiling;
+
 struct TCubeTiling {
     int32_t usedCoreNum, M, N, Ka, Kb, singleCoreM, singleCoreN, singleCoreK, baseM, baseN, baseK, depthA1, depthB1,
         stepM, stepN, isBias, transLength, iterateOrder, shareMode, shareL1Size, shareL0CSize, shareUbSize, batchM,

@@ -1,0 +1,84 @@
+"""Puts a launch's arguments into the machine's global memory."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ascinterp import ir
+from ascinterp.checks.read_only import ReadOnlyArrays
+from ascinterp.interpreter import layout, objects, pointers
+from ascinterp.interpreter.arguments import Allocation, Argument, ArrayView, OmittedField, PartialStruct, TensorList
+from ascinterp.machine.machine import Machine
+from ascinterp.machine.memory import Address, Buffer, Memory
+from ascinterp.machine.numbers import UninitValue
+
+_NO_SHAPE = 0xFFFFFFFF  # stands for the axes of a tensor that has none
+
+
+def has_read_only(arguments: Sequence[Argument]) -> bool:
+    parts = (part for each in arguments for part in (each.tensors if isinstance(each, TensorList) else [each]))
+    return any(isinstance(part, ArrayView) and part.is_read_only for part in parts)
+
+
+class PlacedArguments:
+    """An object that is passed twice is one memory."""
+
+    def __init__(
+        self, machine: Machine, arguments: Sequence[Argument], more: Sequence[Allocation], guard: ReadOnlyArrays
+    ) -> None:
+        self._machine, self._guard = machine, guard
+        self._addresses: dict[int, Address] = {}
+        for allocation in more:
+            self._address(allocation)
+        in_gm = Allocation | ArrayView | TensorList
+        self._values = [self._address(each) if isinstance(each, in_gm) else each for each in arguments]
+
+    def for_core(self, types: Sequence[ir.Type]) -> list[Any]:
+        """The values of the parameters. Each core has its own copy of a struct."""
+        return list(map(self._parameter, types, self._values))
+
+    def _parameter(self, type: ir.Type, value: Any) -> Any:
+        if isinstance(value, PartialStruct):
+            cells = objects.cells_from(type, value.data)
+            for field in value.omitted:
+                tag = self._tag(field)
+                for offset, _ in layout.leaves(type):
+                    if field.start <= offset < field.end:
+                        cells[offset] = UninitValue(cells[offset], tag)
+            return cells, 0
+        if isinstance(value, bytes):
+            return (objects.cells_from(type, value), 0) if isinstance(type, ir.Struct) else pointers.decode(type, value)
+        return pointers.to_pointer(value, type.pointee) if isinstance(type, ir.Pointer) else value
+
+    def _address(self, given: Allocation | ArrayView | TensorList) -> Address:
+        if id(given) not in self._addresses:
+            if isinstance(given, ArrayView):
+                memory = self._address(given.whole).buffer.memory
+                buffer = Buffer(memory, given.name, given.start, given.end)
+                (self._guard.read_only if given.is_read_only else self._guard.writable).append(buffer)
+            else:
+                buffer = (self._list(given) if isinstance(given, TensorList) else self._allocate(given)).whole
+            self._addresses[id(given)] = Address.of(buffer, buffer.start)
+        return self._addresses[id(given)]
+
+    def _allocate(self, given: Allocation) -> Memory:
+        memory = self._machine.allocate(given.name, given.data, given.unwritten or bool(given.omitted), given.base)
+        if given.omitted:
+            assert memory.tags is not None
+            memory.tags[:] = 0
+            for field in given.omitted:
+                memory.tags[field.start : field.end] = self._tag(field)
+        return memory
+
+    def _list(self, given: TensorList) -> Memory:
+        """The descriptor that a kernel receives for a dynamic input or output, as `ListTensorDesc` reads it."""
+        words = []
+        for index, shape in enumerate(given.shapes):
+            words += [(index or len(given.shapes)) << 32 | len(shape), *(shape or [_NO_SHAPE])]
+        addresses = [int(self._address(tensor)) for tensor in given.tensors]
+        descriptor = np.array([8 * (1 + len(words)), *words, *addresses], np.uint64)
+        return self._machine.allocate(given.name, descriptor.view(np.uint8))
+
+    def _tag(self, field: OmittedField) -> int:
+        return self._machine.origins.omitted(field.name)
