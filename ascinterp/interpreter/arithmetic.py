@@ -1,7 +1,6 @@
 """C's arithmetic, where Python's differs."""
 
 import math
-from ctypes import c_float
 from typing import Any
 
 from ascinterp import ir
@@ -11,6 +10,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.numbers import UninitValue, round_to
 from ascinterp.machine.stack import Stack
 
+WHOLE_IN_FLOAT32 = 1 << 24  # it holds every whole number up to here
 _WIDEN_FIRST = "if it should not wrap, convert an operand to a 64-bit type before the arithmetic"
 _KEEP_WIDE = "keep it in a type that holds it; a cast says that the change is meant"
 _KEEP_WHOLE = "keep offsets in integer types"
@@ -64,9 +64,8 @@ def _in_range(value: Any, type: ir.Scalar) -> Any:
 
 
 def to_float32(value: Any) -> Any:
-    if value.__class__ is float and value * value < 281474976710656.0:  # below 2**24, no whole number is rounded
-        return c_float(value).value
-    if value.__class__ is int and -16777216 <= value <= 16777216:
+    """Generated code rounds a small float by itself."""
+    if value.__class__ is int and abs(value) <= WHOLE_IN_FLOAT32:
         return float(value)
     return to_float(value, ir.FLOAT32)
 

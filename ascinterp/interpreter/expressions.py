@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from ctypes import c_float
 from typing import Any, NamedTuple
 
 from ascinterp import ir
@@ -111,9 +112,12 @@ class Expressions:
         return f"({number!r})" if math.isfinite(number) else self.w.name(number)
 
     def _rounded(self, code: str, type: ir.Type) -> str:
-        if type is ir.FLOAT32:
-            return self.w.call(arithmetic.to_float32, code)
-        return self.w.call(arithmetic.to_float, code, self.w.name(type))
+        w = self.w
+        if type is not ir.FLOAT32:
+            return w.call(arithmetic.to_float, code, w.name(type))
+        name = w.temporary()
+        is_plain = f"({name} := {code}).__class__ is float and {name} * {name} < {arithmetic.WHOLE_IN_FLOAT32**2}.0"
+        return f"({w.call(c_float, name)}.value if {is_plain} else {w.call(arithmetic.to_float32, name)})"
 
     def _to_float(self, expr: ir.Convert) -> str:
         operand = expr.operand

@@ -11,7 +11,7 @@ from typing import Any
 
 from ascinterp import ir
 from ascinterp.findings import Finding
-from ascinterp.interpreter import layout, objects, operations
+from ascinterp.interpreter import integers, layout, objects, operations
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.expressions import Expressions, PlaceCode, is_in_cells
 from ascinterp.interpreter.pointers import PointerValue
@@ -138,7 +138,9 @@ class _Generator:
 
     def _on_assign(self, statement: ir.Assign) -> None:
         target, value, x, w = statement.target, statement.value, self.x, self.w
-        if not layout.is_compound(target.type):
+        if self._loops and target.type is ir.UINT32 and integers.is_rolling_hash(statement):
+            x.store(target, x.integer(value, is_followed=False).code)
+        elif not layout.is_compound(target.type):
             x.store(target, x.value(value))
         elif size := layout.data_size(target.type):
             self._copy(target, value if isinstance(value, ir.Place) else None, size)

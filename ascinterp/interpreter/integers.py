@@ -67,6 +67,16 @@ def keeps_magnitude(expr: ir.Expr) -> bool:
     return number <= LONGEST_SCALING_SHIFT if expr.op == ">>" else expr.op == "&" and rounds_down(number)
 
 
+def is_rolling_hash(statement: ir.Assign) -> bool:
+    """Whether, as a loop's statement, it multiplies a variable by a constant again and again: `h = h * 31 + c`."""
+    for part in statement.value.walk():
+        if isinstance(part, ir.Binary) and part.op in ("*", "<<"):
+            sides = part.left, part.right
+            if statement.target in sides and any(isinstance(side, ir.Const) for side in sides):
+                return part is not statement.value
+    return False
+
+
 def exact(w: Writer, op: str, left: IntegerCode, right: IntegerCode, type: ir.Type) -> IntegerCode:
     """The result before it wraps."""
     bits = 8 * type.size

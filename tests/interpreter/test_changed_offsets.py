@@ -47,6 +47,7 @@ SILENT = {
     "low_bits": (f"uint32_t h = BIG * BIG + 69; auto at = h & 63; {USE}", 5),
     "top_bits": (f"uint32_t h = Given(0x85000000u) * Given(2u); auto at = h >> 25; {USE}", 5),
     "low_byte": (f"uint32_t h = BIG * BIG + 261; uint8_t at = h; {USE}", 5),
+    "rolling_hash": (f"uint32_t at = 1; for (int i = 0; i < 4; ++i) at = at * 65536 + i / 3 * 5; {USE}", 5),
     "cast": (f"auto at = static_cast<uint16_t>(BIG + 5); {USE}", 5),
     "minus_one": (f"uint32_t step = -1, at = Given(6); at += step; {USE}", 5),
     "minus_one_literal": (f"uint32_t at = Given(6u) + uint32_t(-1); {USE}", 5),

@@ -114,7 +114,7 @@ twins(
 )
 twins(
     "repeated scatter index",
-    "Arange(a, 0); @;\n Scatter(y, a, index, all); // warning bad-argument",
+    "Arange(a, 0); @;\n Scatter(y, a, index, all); // error bad-argument",
     "Duplicate(index, 3)",
     "Arange((RegTensor<int32_t>&)index, 3)",
 )
