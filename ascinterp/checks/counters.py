@@ -77,7 +77,8 @@ def _mark(pipe: Pipe, marks: Marks) -> None:
 
 def _sibling_listened(channel: Channel) -> bool:
     """A cube core's mode 2 flag reaches both vector cores, and the vendor's examples let an idle one ignore it."""
-    return any(other.last_take for junction in channel.junctions for other in junction.channels)
+    from_cube = [junction for junction in channel.junctions if len(junction.arrivals) == 1]
+    return any(other.last_take for junction in from_cube for other in junction.channels)
 
 
 def _report_overflow(channel: Channel, signal: Signal, is_certain: bool) -> None:

@@ -27,6 +27,26 @@ _TYPES = ("", "float32", "float16", "int16", "int32", "int8", "bfloat16")
 _OPERATIONS = ("Add", "Max", "Min")
 
 
+class AtomicMode:
+    """Made when a core first turns the mode on, to see that it turns it off again."""
+
+    def __init__(self, core: Core) -> None:
+        self.chosen_at = core.at
+        self._core = core
+        core.at_end.append(self._check_off)
+
+    def _check_off(self) -> None:
+        if self._core.state(Control).get(*_TYPE_BITS):
+            self._core.report(
+                "atomic-mode-left-on",
+                "copies to GM are still atomic when the kernel ends",
+                severity="warning",
+                at=self.chosen_at,
+                label="nothing turns this off",
+                help="call DisableDmaAtomic() after the last copy that needs it; the next kernel may inherit the mode",
+            )
+
+
 def gm_store(core: Core) -> Store:
     """How a copy that is issued now stores to GM."""
     control = core.state(Control)
@@ -87,6 +107,7 @@ def set_type(core: Core, T: DType) -> None:
         help = "use float, half, bfloat16_t, int32_t, int16_t or int8_t"
         raise core.fault("bad-argument", f"copies cannot be atomic in {T.name}", help=help)
     core.state(Control).set(*_TYPE_BITS, _TYPES.index(T.name))
+    core.state(AtomicMode).chosen_at = core.at
 
 
 @op(*(f"atomics.SetAtomic{name}" for name in _OPERATIONS))

@@ -10,6 +10,7 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.ops.registry import op
 from ascinterp.ops.sync import pipe_of
+from ascinterp.ops.sync_all_flags import CUBES_MEET, ONE_KIND_MEETS, VECTORS_ARRIVE, VECTORS_LEAVE, SyncAllFlags
 from ascinterp.spec.chips import CROSS_CORE_IDS
 
 ALL_OF_A_KIND, SIBLINGS, WHOLE_BLOCK, ONE_VECTOR = 0, 1, 2, 4  # the modes
@@ -89,7 +90,9 @@ def _checked(core: Core, mode: int, pipe: str, id: int) -> tuple[Pipe | None, in
 def set_flag(core: Core, mode: int, pipe: str, id: int) -> None:
     sender, id = _checked(core, mode, pipe, id)
     if sender:
-        core.machine.state(Wiring).junction(core, mode, id).arrive(sender)
+        junction = core.machine.state(Wiring).junction(core, mode, id)
+        core.machine.state(SyncAllFlags).note_set(core, junction, id)
+        junction.arrive(sender)
 
 
 @op("cross_core.ffts_cross_core_sync")
@@ -109,6 +112,7 @@ def wait_flag(core: Core, id: int, mode: int = 0, pipe: str = "PIPE_S") -> None:
     if not counter.junctions and mode != ALL_OF_A_KIND:  # which a wait without arguments has too
         _connect(wiring, core, mode, id)
     waiter.take(counter)
+    core.machine.state(SyncAllFlags).note_wait(core, counter)
 
 
 def _connect(wiring: Wiring, waiter: Core, mode: int, id: int) -> None:
@@ -136,6 +140,16 @@ def meet(core: Core, key: Hashable, cores: Callable[[], list[Core]], giver: Pipe
     taker.take(channels[core])
 
 
+def _counters_of_mixed_barrier(core: Core) -> list[Channel]:
+    wiring = core.machine.state(Wiring)
+    one_by_one = ONE_VECTOR in core.chip.cross_core_modes and core.machine.grid.vectors == 2
+    mode = ONE_VECTOR if one_by_one else WHOLE_BLOCK
+    if core.kind == "vector":
+        return [wiring.counter(core, mode, VECTORS_LEAVE)]
+    arrivals = (VECTORS_ARRIVE, VECTORS_ARRIVE + CROSS_CORE_IDS) if one_by_one else (VECTORS_ARRIVE,)
+    return [wiring.counter(core, ALL_OF_A_KIND, CUBES_MEET), *(wiring.counter(core, mode, id) for id in arrivals)]
+
+
 @op("cross_core.SyncAll")
 def sync_all(core: Core, isAIVOnly: bool, how: Any) -> None:
     machine, scalar = core.machine, core.pipes["S"]
@@ -143,9 +157,12 @@ def sync_all(core: Core, isAIVOnly: bool, how: Any) -> None:
         if len(core.group) == 1:
             message = f"SyncAll<false> waits for both kinds of core, and this kernel has only {core.kind} cores"
             raise core.fault("deadlock", message, help="in a vector kernel, call SyncAll<true>()")
+        machine.state(SyncAllFlags).note_sync_all(core, False, _counters_of_mixed_barrier(core))
         core.barrier_all()
         meet(core, "all", lambda: machine.cores, scalar, scalar)
     elif core.kind == "vector" or not core.chip.syncs_all_on_vector_cores_only:
+        counter = machine.state(Wiring).counter(core, ALL_OF_A_KIND, ONE_KIND_MEETS)
+        machine.state(SyncAllFlags).note_sync_all(core, True, [counter])
         giver = pipe_of(core, how.triggerPipe)
         if giver:
             giver.barrier()

@@ -177,6 +177,21 @@ MIXED(both_halves) {
     SYNC(MTE2_MTE3);
     if ASCEND_IS_AIV DataCopy(yGm, a, 8);  // @same_part
 }
+CORES(one_of_all_listens) {
+    CrossCoreSetFlag<0, PIPE_MTE3>(1);  // @one_of_all
+    if (GetBlockIdx() == 0) CrossCoreWaitFlag(1);
+}
+CORES(around_sync_all) {
+    CrossCoreSetFlag<0, PIPE_MTE3>(n % 100);
+    if (n > 100) CrossCoreWaitFlag(n % 100);
+    SyncAll();  // @takes
+    if (n < 100) CrossCoreWaitFlag(n);
+}
+MIXED(around_mixed_sync_all) {
+    if ASCEND_IS_AIC CrossCoreSetFlag<2, PIPE_FIX>(n);
+    SyncAll<false>();  // @takes_mixed
+    if ASCEND_IS_AIV CrossCoreWaitFlag(n);
+}
 MIXED(never_awaited) {
     if ASCEND_IS_AIC { for (int t = 0; t < n; ++t) CrossCoreSetFlag<2, PIPE_FIX>(1); }  // @unheard
 }
@@ -291,5 +306,17 @@ def test_a_counter_holds_15(kernels, name, label):
 
 def test_sets_that_nobody_awaits(kernels):
     kernels.only("one_listens", "flag-leak", "one_listens", "warning")
+    kernels.only("one_of_all_listens", "flag-leak", "one_of_all", blocks=2)
     kernels.only("never_awaited", "flag-leak", "unheard", n=15)
     kernels.only("never_awaited", "event-id-range", "unheard", n=16)
+
+
+def test_sync_all_takes_a_pending_count_of_its_own_flags(kernels):
+    kernels.only("around_sync_all", "event-id-range", "takes", n=14, blocks=2)
+    assert kernels.run("around_sync_all", n=10, blocks=2) == kernels.run("around_sync_all", n=114, blocks=2) == []
+    kernels.only("around_mixed_sync_all", "event-id-range", "takes_mixed", n=13, arch="dav-2201")
+    assert kernels.run("around_mixed_sync_all", n=10, arch="dav-2201") == []
+
+
+def test_a_barrier_needs_a_core_for_each_block(kernels):
+    assert [(f.rule, f.severity) for f in kernels.run("rounds", n=1, blocks=65)] == [("deadlock", "error")]

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from ascinterp.cases.binding import bind
-from ascinterp.checks import last_writers
+from ascinterp.machine.history import gm, merging
 from ascinterp.frontend import Options, Source
 from ascinterp.interpreter.launch import launch
 
 SIZE, CORES = 4099, 3
-READ, WRITE, BARRIER = range(3)
+READ, WRITE, BARRIER, SET, WAIT = range(5)
 SOURCE = """
 #include "kernel_operator.h"
 using namespace AscendC;
@@ -32,6 +32,28 @@ __global__ __mix__(0, 1) void play(__gm__ int32_t* table, int32_t length, __gm__
             DataCopyPad(sink, gm[row[2]], DataCopyExtParams(row[3], row[4], row[5], 0, 0), unpadded);
         } else if (row[1] == GetBlockIdx()) {
             DataCopyPad(gm[row[2]], own, DataCopyExtParams(row[3], row[4], 0, row[5], 0));
+        }
+    }
+}
+
+// Rows are {kind, slot}. Nothing but the flags orders a copy in against the copies out before it.
+__global__ __vector__ void stream(__gm__ int32_t* table, int32_t length, __gm__ int8_t* memory)
+{
+    GlobalTensor<int8_t> gm;
+    gm.SetGlobalBuffer(memory);
+    LocalTensor<int8_t> own(TPosition::VECCALC, 0, 64), sink(TPosition::VECCALC, 64, 64);
+    Duplicate(own.ReinterpretCast<int16_t>(), int16_t(1), 32);
+    PipeBarrier<PIPE_ALL>();
+    for (__gm__ int32_t* row = table; row < table + 2 * length; row += 2) {
+        if (row[0] == 0) {
+            DataCopy(sink, gm[row[1] * 32], 32);
+            PipeBarrier<PIPE_MTE2>();
+        } else if (row[0] == 1) {
+            DataCopy(gm[row[1] * 32], own, DataCopyParams(2, 1, 0, 1));
+        } else if (row[0] == 3) {
+            SetFlag<HardEvent::MTE3_MTE2>(row[1]);
+        } else {
+            WaitFlag<HardEvent::MTE3_MTE2>(row[1]);
         }
     }
 }
@@ -84,7 +106,7 @@ def test_races_and_last_writers_are_exact_to_the_byte(run):
         memory = np.zeros(SIZE, np.int8)
         machine = run("play", CORES, np.array(rows, np.int32), len(rows), memory)
         assert [finding.rule for finding in machine.findings] == ["core-race"] * has_race(rows), rows
-        ids, writers = last_writers(machine, machine.allocations[-1], np.arange(SIZE))
+        ids, writers = machine.history.gm[machine.allocations[-1]].last_writers(np.arange(SIZE))
         stamps = np.array([core.block + 1 for core, _ in writers] + [0])
         assert (stamps[ids] == memory).all(), rows
         verdicts[has_race(rows)] += 1
@@ -94,3 +116,35 @@ def test_races_and_last_writers_are_exact_to_the_byte(run):
 def test_a_write_outlives_thousands_of_later_ones(run):
     (finding,) = run("rewrite", 2, np.zeros(8, np.int32), 5000).findings
     assert finding.rule == "core-race" and "bytes 0..4" in finding.label
+
+
+def long_program(rng, writes):
+    """Copies out to shuffled places, with sets among them. Then waits and copies in; and whether one of those races."""
+    places = rng.sample([4 * (index // 2) + index % 2 for index in range(writes)], writes)
+    sets = sorted(rng.sample(range(writes), 3))
+    rows = [(WRITE, place) for place in places]
+    for id, position in reversed(list(enumerate(sets))):
+        rows.insert(position, (SET, id))
+    rows.append((READ, 2 * writes))
+    is_racy = False
+    for id, position in enumerate(sets):
+        rows.append((WAIT, id))
+        edge = min(position + rng.choice([-1] * 7 + [0, 40]), writes - 1)
+        for index in {max(edge, 0), rng.randrange(position + 1)}:
+            rows.append((READ, places[index] + rng.choice([0, 2])))
+            is_racy |= index >= position
+    return rows, is_racy
+
+
+def test_long_kernels_are_exact_to_the_copy(run, monkeypatch):
+    """The limits are shrunk, so that these runs merge their records as often as long ones do."""
+    for name in ("MOST_LISTED", "SPARE_STATES", "MOST_APART"):
+        monkeypatch.setattr(gm, name, 8)
+    monkeypatch.setattr(merging, "MOST_MEMBERS", 50)
+    rng, verdicts, writes = random.Random(5), Counter(), 300
+    for _ in range(24):
+        rows, is_racy = long_program(rng, writes)
+        machine = run("stream", 1, np.array(rows, np.int32), len(rows), np.zeros(64 * writes + 32, np.int8))
+        assert [finding.rule for finding in machine.findings] == ["pipe-race"] * is_racy
+        verdicts[is_racy] += 1
+    assert min(verdicts[True], verdicts[False]) > 5
