@@ -9,7 +9,6 @@ from ascinterp.cases.case import KEYS, Case, misplaced
 from ascinterp.cases.files import Data
 from ascinterp.cases.goldens import expected, outputs
 from ascinterp.cases.inputs import Inputs
-from ascinterp.checks import last_writers
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Location, exit_status
 from ascinterp.findings.text import plural
@@ -90,7 +89,7 @@ class Expectation:
             comparison = self._comparison(name, data.values(), _unwritten(data, memories[name]))
             comparisons.append(comparison)
             if comparison.differing:
-                ids, writers = last_writers(machine, memories[name], _offsets(data))
+                ids, writers = machine.history.gm[memories[name]].last_writers(_offsets(data))
                 hints = [*mend_first, *self.golden.hints]
                 if data.role == "in" and (ids < 0).all():
                     hints.append(f"the golden assigns `{name}`, which makes it an output; a temporary needs a new name")
@@ -140,7 +139,7 @@ def _changed_input(name: str, data: Data, before: Array, machine: Machine, memor
     first = int(changed[0]) if changed.size else data.size - 1
     index = ", ".join(map(str, np.unravel_index(first, data.shape)))
     label = f"`{name}[{index}]` was {old[first]:.9g}, and is now {new[first]:.9g}"
-    ids, writers = last_writers(machine, memory, offsets[:1])
+    ids, writers = machine.history.gm[memory].last_writers(offsets[:1])
     location, context = kernel, ""
     if ids[0] >= 0:
         core, stack = writers[ids[0]]

@@ -9,9 +9,8 @@ from ascinterp.checks.uninitialized import Uninitialized
 from ascinterp.checks.views import ViewSizes
 from ascinterp.checks.watch import Watch
 from ascinterp.machine.events import Observer
-from ascinterp.machine.history.gm import last_writers
 
-__all__ = ["all_checks", "last_writers"]
+__all__ = ["all_checks"]
 
 
 def all_checks() -> list[Observer]:

@@ -32,14 +32,11 @@ class Kernels:
         self.lines = {label: number for number, line in lines for label in re.findall(r"@(\w+)", line)}
         self._programs = {}
 
-    def launch(self, name, n=0, size=1024, arch="dav-3510", **options):
+    def run(self, name, n=0, size=1024, arch="dav-3510", **options):
         if arch not in self._programs:
             self._programs[arch] = ascinterp.load(self.path, arch=arch)
         self.x, self.y = np.arange(size, dtype=np.float32), np.zeros(size, np.float32)
-        return self._programs[arch].launch(name, self.x, self.y, n, check=False, **options)
-
-    def run(self, *arguments, **options):
-        return self.launch(*arguments, **options).findings
+        return self._programs[arch].launch(name, self.x, self.y, n, check=False, **options).findings
 
     def only(self, name, rule, label, severity="error", **options):
         """The launch's one finding."""

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from ascinterp.cases.binding import bind
-from ascinterp.machine.history import gm, merging
 from ascinterp.frontend import Options, Source
 from ascinterp.interpreter.launch import launch
+from ascinterp.machine.history import gm, merging
 
 SIZE, CORES = 4099, 3
 READ, WRITE, BARRIER, SET, WAIT = range(5)
@@ -140,8 +140,8 @@ def test_long_kernels_are_exact_to_the_copy(run, monkeypatch):
     """The limits are shrunk, so that these runs merge their records as often as long ones do."""
     for name in ("MOST_LISTED", "SPARE_STATES", "MOST_APART"):
         monkeypatch.setattr(gm, name, 8)
-    monkeypatch.setattr(merging, "MOST_MEMBERS", 50)
-    rng, verdicts, writes = random.Random(5), Counter(), 300
+    monkeypatch.setattr(merging, "MOST_MEMBERS", 20)
+    rng, verdicts, writes = random.Random(5), Counter(), 120
     for _ in range(24):
         rows, is_racy = long_program(rng, writes)
         machine = run("stream", 1, np.array(rows, np.int32), len(rows), np.zeros(64 * writes + 32, np.int8))

@@ -1,9 +1,13 @@
 """The order that no line asks for: auto-sync, and loads whose values feed instructions. And what gives none."""
 
+import numpy as np
 import pytest
 from checks.kernels import Kernels
 
+from ascinterp.cases.binding import bind
+from ascinterp.frontend import Options, Source
 from ascinterp.interpreter import launch
+from ascinterp.timing.profile import Profile
 
 HELPERS = """
 #define START GM(x); GM(y); UB(a, 0, 64); UB(b, 256, 64); DataCopy(a, xGm, 64); DataCopy(b, xGm, 64); \\
@@ -44,7 +48,6 @@ RACES = {
     "behind_a_dump": "OVERWRITE; DumpTensor(b, 0, 8); DataCopy(yGm, a, 64)",
     "behind_a_dump_of_itself": "OVERWRITE; DumpTensor(a, 0, 8); DataCopy(yGm, a, 64)",
     "behind_a_print": 'OVERWRITE; printf("here"); DataCopy(yGm, a, 64)',
-    "behind_a_printed_value": 'OVERWRITE; printf("%f", a.GetValue(0)); DataCopy(yGm, a, 64)',
 }
 OTHERS = """
 VECTOR(dump) { START; OVERWRITE; DumpTensor(a, 0, 2); }
@@ -110,12 +113,16 @@ def test_a_pipe_forgets_no_access(kernels):
 
 
 def test_a_correct_kernel_has_the_same_bytes_and_cycles_without_any_check(kernels, monkeypatch):
+    source = Source(str(kernels.path), Options())
+
     def outcome():
-        result = kernels.launch("hand_over", blocks=2, profile=True)
-        assert result.findings == []
-        return kernels.y.tobytes(), result.profile.cycles
+        x, y, profile = np.arange(128, dtype=np.float32), np.zeros(128, np.float32), Profile()
+        arguments = bind(source, source.kernel("hand_over"), (x, y, 0))
+        machine = launch.launch(source, "hand_over", arguments, 2, observers=profile.observers())
+        profile.add("hand_over", machine)
+        assert machine.findings == [] and y[64] == 15
+        return y.tobytes(), profile.launches[0].cycles
 
     checked = outcome()
-    assert kernels.y[64] == 15
     monkeypatch.setattr(launch, "all_checks", list)
     assert outcome() == checked

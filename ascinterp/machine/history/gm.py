@@ -23,7 +23,6 @@ from ascinterp.machine.stack import Stack
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
-    from ascinterp.machine.machine import Machine
     from ascinterp.machine.pipe import Pipe
 
 State = tuple[MemoryAccess | None, tuple[MemoryAccess, ...]]
@@ -198,7 +197,3 @@ class GlobalHistory:
 class GlobalHistories(dict[Memory, GlobalHistory]):
     def __missing__(self, memory: Memory) -> GlobalHistory:
         return self.setdefault(memory, GlobalHistory(memory))
-
-
-def last_writers(machine: Machine, memory: Memory, offsets: Array) -> tuple[Array, list[tuple[Core, Stack]]]:
-    return machine.history.gm[memory].last_writers(offsets)
