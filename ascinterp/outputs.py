@@ -93,6 +93,11 @@ def _identity(path: AnyPath) -> Hashable:
     return status.st_dev, status.st_ino
 
 
+def is_stream(path: AnyPath) -> bool:
+    """Whether writing to it adds to it, and so loses nothing."""
+    return _is_device(path) or _own_stream(path) is not None
+
+
 def _is_device(path: AnyPath) -> bool:
     """Such as a pipe or /dev/null, which holds nothing to lose and cannot be replaced."""
     return os.path.exists(path) and not os.path.isfile(path)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ascinterp.colours import unstyle
-from ascinterp.pytest_totals import COMPARED, PASSED_OVER, REFUSAL, STATUS, WARNING, Totals
+from ascinterp.pytest_totals import COMPARED, COMPLETED, PASSED_OVER, REFUSAL, STATUS, WARNING, Totals
 from ascinterp.verdicts import BAD_CALL, UNDECIDED
 
 if TYPE_CHECKING:
@@ -170,6 +170,7 @@ class CaseItem(pytest.Item):
         from ascinterp.session.expectations import status_as_test
 
         status = status_as_test(report)
+        self.user_properties.append((COMPLETED, report.completed))
         if not report.expect:
             self.user_properties.append((COMPARED, any(launch.compared for launch in report.launches)))
         for finding in () if status else report.findings:  # a failure prints them all

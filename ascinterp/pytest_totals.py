@@ -8,6 +8,7 @@ from ascinterp.verdicts import UNDECIDED, uncompared_words
 
 # The names of a test's properties
 STATUS = "ascinterp_status"
+COMPLETED = "ascinterp_completed"
 COMPARED = "ascinterp_compared"
 WARNING = "ascinterp_warning"  # followed by the rule and the line
 PASSED_OVER = "ascinterp_passed_over"
@@ -17,6 +18,7 @@ REFUSAL = "ascinterp_refusal"  # the JUnit file is one of the test's inputs
 class Totals:
     def __init__(self) -> None:
         self.statuses: list[int] = []  # what `run` would exit with, for each launch
+        self.completed = 0
         self.uncompared = 0
         self.warnings: dict[str, str] = {}  # of the tests that passed, by rule and line
         self.passed_over: list[str] = []
@@ -30,6 +32,7 @@ class Totals:
             return
         self.statuses.append(int(str(properties[STATUS])))
         self.refusal = str(properties.get(REFUSAL, self.refusal))
+        self.completed += properties.get(COMPLETED) is True
         self.uncompared += properties.get(COMPARED) is False
         for name, text in report.user_properties:
             if name.startswith(WARNING):

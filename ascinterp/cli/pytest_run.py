@@ -12,7 +12,7 @@ import pytest
 
 from ascinterp.errors import UsageError
 from ascinterp.findings.text import plural
-from ascinterp.outputs import OutputFile, check_outputs, writing
+from ascinterp.outputs import OutputFile, check_outputs, is_stream, writing
 from ascinterp.pytest_plugin import TOTALS
 from ascinterp.pytest_totals import Totals
 from ascinterp.verdicts import BAD_CALL, INTERRUPTED, PASSED, UNDECIDED, VERDICTS, uncompared_words
@@ -96,10 +96,21 @@ class _Watcher:
         broke_off = self.interrupted or exitstatus == pytest.ExitCode.INTERNAL_ERROR or not self.totals.statuses
         if self.totals.refusal or (broke_off and target.is_file()):
             return False
+        cases = session.testscollected - len(self.totals.passed_over)
+        has_read_all = self.totals.completed == cases and not session.config.option.keyword
         try:
+            if not has_read_all and _holds_something_else(target):
+                raise UsageError(f"--junitxml: {target} is no report, and may be an input of a case that did not run")
             check_outputs([OutputFile("--junitxml", target)], filter(None, [session.config.inipath]))
             with writing(target, make_folder=True) as file:
                 file.write(draft.read_bytes())
         except UsageError as error:
             self.refusal = str(error)
         return not self.refusal
+
+
+def _holds_something_else(path: Path) -> bool:
+    if not path.is_file() or is_stream(path):
+        return False
+    with path.open("rb") as file:
+        return file.read(1) not in (b"", b"<")

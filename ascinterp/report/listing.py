@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from pygments.lexers.c_cpp import CppLexer
-from pygments.token import Token
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Token, is_token_subtype
 
 from ascinterp.files import Files
 from ascinterp.findings import Finding, Location
@@ -92,8 +92,8 @@ def _coloured(lines: Sequence[str]) -> list[list[str]]:
     """The pieces of each line. They are read together, since a comment may span several."""
     text = "\n".join(line if len(line) <= WIDEST else line[:WIDEST] + "…" for line in lines)
     pieces: list[list[str]] = [[]]
-    for kind, token in CppLexer(stripnl=False).get_tokens(text + "\n"):
-        style = next((style for family, style in _STYLES if kind in family), "")
+    for kind, token in get_lexer_by_name("cpp", stripnl=False).get_tokens(text + "\n"):
+        style = next((style for family, style in _STYLES if is_token_subtype(kind, family)), "")
         for number, part in enumerate(token.split("\n")):
             if number:
                 pieces.append([])

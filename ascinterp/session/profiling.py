@@ -6,7 +6,7 @@ from typing import Any
 
 from ascinterp.cases.job import Outcome
 from ascinterp.errors import UsageError
-from ascinterp.outputs import write_text
+from ascinterp.outputs import is_stream, write_text
 from ascinterp.report import page, trace
 from ascinterp.report.heat import heat_map
 from ascinterp.session.report import RunReport
@@ -52,7 +52,7 @@ class Profiling:
 
 def _is_kept(path: Path, report: RunReport) -> bool:
     """Part of a run is worth a look, but not the loss of a whole one."""
-    return not report.completed and path.is_file() and path.stat().st_size > 0
+    return not report.completed and path.is_file() and path.stat().st_size > 0 and not is_stream(path)
 
 
 def _kept_words(path: Path) -> str:

@@ -79,6 +79,15 @@ def test_the_junit_report_replaces_no_input(name):
     assert "is an input" in done.stderr and "left as it was" in done.stdout
 
 
+def test_the_junit_report_spares_the_inputs_of_a_case_that_did_not_run():
+    Path("k.toml").write_text("[broken")
+    before = Path("k.asc").read_text()
+    assert (call_apart("test --junitxml=k.asc").returncode, Path("k.asc").read_text()) == (2, before)
+    Path("report.xml").write_text("<?xml earlier")
+    call_apart("test --junitxml=report.xml")
+    assert 'failures="1"' in Path("report.xml").read_text()
+
+
 def test_the_junit_report_replaces_an_earlier_one_only_after_a_run():
     Path("report.xml").write_text("earlier")
     assert call_apart("test --junitxml=report.xml -k nothing").returncode == 2
