@@ -68,6 +68,8 @@ def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Finding:
         where = f"{start - region.low:,} bytes before the start of `{buffer.name}`"
     elif buffer.end > memory.size or (buffer is memory.whole and memory.owner):
         where = f"{region.high - end:,} bytes past the end of {memory.kind}, which has {memory.size:,}"
+    elif buffer.named is not buffer:
+        where = f"{region.high - end:,} bytes past the end of `{buffer.name}`"
     else:
         where = f"{region.high - end:,} bytes past the end of `{buffer.name}`, which has {buffer.size:,}"
     label = f"{pipe.name} {_verb(mode)} {place(memory, region.low, region.high)}"
@@ -75,7 +77,7 @@ def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Finding:
         count, stride = region.steps[0]
         label += f": {count:,} pieces of {region.length:,} bytes, {stride:,} apart"
     related: list[Related] = []
-    if buffer.at:
+    if buffer.at and buffer.named is buffer:
         related.append(core.related(buffer.at, f"`{buffer.name}` is {place(memory, buffer.start, buffer.end)}"))
     return core.finding(
         "out-of-bounds",
@@ -84,6 +86,7 @@ def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Finding:
         related=related,
         help=_advice(pipe, region, start, end),
         detail=memory_map(memory, buffer),
+        buffers=[buffer.name],
     )
 
 

@@ -8,14 +8,14 @@ from ascinterp.epilogues.contract import DRIVER, GENERATED
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.events import Observer
 from ascinterp.machine.maps import memory_map
-from ascinterp.machine.memory import Buffer, Memory
+from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.spec.chips import BLOCK_BYTES
 
 _OUR_FILES = "|".join(re.escape(path.name) for path in (*DRIVER.iterdir(), DRIVER / GENERATED))
 _OUR_CALL = re.compile(rf", (?:called )?from (?:{_OUR_FILES}):\d+")
-_OFFSET = re.compile(r"(UB (0x\w+)), [\d,]+ bytes into `([^`]+)`")
+ACCUMULATOR = "accumulator"  # the driver's name for its tensor
 _HAZARDS = ("core-race", "vf-missing-membar", "operand-overlap")
 _HANDSHAKE = (
     "the accumulator lies at UB offset 0, and the kernel's wait for it holds pipe V alone:\n"
@@ -35,9 +35,7 @@ def without_driver(finding: Finding, declared: Location) -> Finding:
     ours = [place for place in places if _is_ours(place.location) and place.location.file != GENERATED]
     (location, label, context), *related = theirs + ours * (len(places) > 1)
     help = finding.help
-    if finding.rule == "core-race" and "`accumulator`" in finding.message and "CrossCoreSetFlag" in help:
-        help = _HANDSHAKE
-    if finding.rule in _ADVICE and "Flag<HardEvent" in help:
+    if finding.rule in _ADVICE and not _is_ours(finding.location):
         help += f";\n{_ADVICE[finding.rule]}"
     return replace(finding, location=location, label=label, context=context, related=tuple(related), help=help)
 
@@ -75,52 +73,33 @@ def _is_ours(location: Location) -> bool:
 
 
 def with_layout(findings: Sequence[Finding], parts: Sequence[Buffer], accumulator_bytes: int) -> list[Finding]:
-    """`parts` are the epilogue's tensors. Their bounds are often all of UB, so maps and offsets are redone here."""
-    findings = [_by_parts(finding, parts, accumulator_bytes) for finding in findings]
+    """Explain races on the accumulator. `parts` are the epilogue's tensors."""
+    findings = [_with_handshake(finding) for finding in findings]
     inside = [part for part in parts if 0 < part.start < accumulator_bytes]
     for index, finding in enumerate(findings if inside else ()):
         # An epilogue may reuse rows that it has read, so this is said only of a launch that went wrong.
         if finding.rule in (*_HAZARDS, "golden-mismatch") and finding.severity == "error":
-            is_proven = "`accumulator`" in finding.message  # then the other hazards follow from it
+            is_proven = ACCUMULATOR in finding.buffers  # then the other hazards follow from it
             rest = [other for other in findings[index + 1 :] if not (is_proven and other.rule in _HAZARDS)]
-            return [*findings[:index], _overlap(finding, parts, inside, accumulator_bytes), *rest]
+            return [*findings[:index], _overlap(finding, inside, accumulator_bytes), *rest]
     return findings
 
 
-def _by_parts(finding: Finding, parts: Sequence[Buffer], accumulator_bytes: int) -> Finding:
-    starts = {part.name: part.start for part in parts}
-
-    def offset(found: re.Match[str]) -> str:
-        name = found[3]
-        return f"{found[1]}, {int(found[2], 16) - starts[name]} bytes into `{name}`" if name in starts else found[0]
-
-    named = [part for part in parts if f"`{part.name}`" in finding.message]
-    if named and finding.detail.startswith("UB map"):
-        related = [place for place in finding.related if not re.match(r"`[^`]+` is UB ", place.message)]
-        message, detail = re.sub(r"`, which has [\d,]+$", "`", finding.message), _map(parts, named, accumulator_bytes)
-        finding = replace(finding, message=message, detail=detail, related=tuple(related))
-    return replace(finding, label=_OFFSET.sub(offset, finding.label))
+def _with_handshake(finding: Finding) -> Finding:
+    is_with_cube = finding.rule == "core-race" and ACCUMULATOR in finding.buffers
+    return replace(finding, help=_HANDSHAKE) if is_with_cube else finding
 
 
-def _overlap(finding: Finding, parts: Sequence[Buffer], inside: Sequence[Buffer], accumulator_bytes: int) -> Finding:
-    culprit = next((part for part in inside if f"`{part.name}`" in finding.message), inside[0])
-    message, detail = finding.message, _map(parts, [culprit], accumulator_bytes, mark_accumulator=True)
-    if "`accumulator`" not in message:
-        message += f"; `{culprit.name}` overlaps `accumulator`"
-    if not finding.detail.startswith("UB map"):
+def _overlap(finding: Finding, inside: Sequence[Buffer], accumulator_bytes: int) -> Finding:
+    culprit = next((part for part in inside if part.name in finding.buffers), inside[0])
+    accumulator = Buffer(culprit.memory, ACCUMULATOR, 0, accumulator_bytes)
+    message, detail = finding.message, memory_map(culprit.memory, culprit, accumulator)
+    if ACCUMULATOR not in finding.buffers:
+        message += f"; `{culprit.name}` overlaps `{ACCUMULATOR}`"
+    if finding.rule != "core-race":  # whose own detail is a map
         detail = "\n".join(filter(None, (finding.detail, detail)))
     help = (
         f"`{culprit.name}` starts at byte {culprit.start:,}, but the accumulator takes {accumulator_bytes:,}:\n"
         "leave it ceil(baseM / GetTaskRation()) rows, each of baseN elements rounded up to 32 bytes"
     )
     return replace(finding, message=message, detail=detail, help=help)
-
-
-def _map(
-    parts: Sequence[Buffer], marked: Sequence[Buffer], accumulator_bytes: int, mark_accumulator: bool = False
-) -> str:
-    real = parts[0].memory
-    picture = Memory("UB", real.data[:0], "UB", 0, unwritten=False, owner=real.owner)
-    accumulator = Buffer(real, "accumulator", 0, accumulator_bytes)
-    picture.buffers = {(index, -1): part for index, part in enumerate(parts)}
-    return memory_map(picture, *marked, *[accumulator] * mark_accumulator)

@@ -14,9 +14,11 @@ def span(low: int, high: int) -> str:
 
 def memory_map(memory: Memory, *marked: Buffer) -> str:
     """One row for each buffer, in order of address. Nothing for GM, where each allocation stands alone."""
-    marked = tuple(buffer for buffer in marked if buffer is not memory.whole)
+    marked = tuple(buffer.named for buffer in marked if buffer is not memory.whole)
     placed = memory.buffers | {(buffer.start, buffer.size): buffer for buffer in marked}
-    buffers = sorted({*placed.values(), *marked}, key=lambda buffer: (buffer.start, buffer.end, buffer.name))
+    buffers = sorted(
+        {*(memory.parts or placed.values()), *marked}, key=lambda buffer: (buffer.start, buffer.end, buffer.name)
+    )
     if not buffers or not memory.owner:
         return ""
     capacity = memory.owner.chip.memories.get(memory.kind, memory.data.size)

@@ -31,6 +31,7 @@ class Memory:
         self.spoilings = 0
         self.whole = Buffer(self, name, 0, data.size)
         self.buffers: dict[tuple[int, int], Buffer] = {}  # the latest over each range, for maps in reports
+        self.parts: list[Buffer] = []  # if there are any, maps show these instead
         self.top = 0  # bytes that `__ubuf__` arrays have taken; allocators start above them
 
     def spoil(self) -> None:
@@ -50,7 +51,7 @@ class Memory:
 class Buffer:
     """A named range of a memory. An access through one of its addresses must stay inside it."""
 
-    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "start", "views")
+    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "part", "start", "views")
 
     def __init__(self, memory: Memory, name: str, start: int, end: int, at: Stack | None = None) -> None:
         self.memory = memory
@@ -61,11 +62,17 @@ class Buffer:
         self.freed_at: Stack | None = None
         self.freed_after = 0  # operations issued up to here may still use it
         self.owner: Any = None  # the queue slot that lent it, if one did
+        self.part: Buffer | None = None  # for a member cut from a larger tensor, the bytes up to the next member
         self.views: dict[tuple[int, int], SizedView] | None = None  # by their ranges
 
     @property
     def whole(self) -> Buffer:
         return self
+
+    @property
+    def named(self) -> Buffer:
+        """The bytes that its name stands for in a report. Its bounds may be wider."""
+        return self.whole.part or self
 
     @property
     def size(self) -> int:

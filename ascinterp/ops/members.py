@@ -24,14 +24,14 @@ def name_tensors(core: Core, object: Any) -> None:
     named = {tensor: name for name, tensor in reversed([*_tensors("", object)]) if tensor.buffer.memory is memory}
     placed = {tensor: name for tensor, name in named.items() if isinstance(tensor.buffer.owner, Placement)}
     starts = sorted({tensor.offset for tensor in placed})
-    parts = core.machine.state(Members).parts = []
+    parts = core.machine.state(Members).parts = memory.parts = []
     for tensor, name in reversed(placed.items()):
         old = tensor.buffer
         end = next((start for start in starts if start > tensor.offset), core.chip.memories["UB"])
         parts.append(Buffer(memory, name, tensor.offset, min(end, old.end)))
         # Every C++ copy of the tensor shares this object, and so takes the name too.
         tensor.buffer = Buffer(memory, name, old.start, old.end, old.at)
-        tensor.buffer.owner = old.owner
+        tensor.buffer.owner, tensor.buffer.part = old.owner, parts[-1]
 
 
 def _tensors(name: str, value: Any) -> Iterator[tuple[str, Tensor]]:

@@ -127,4 +127,5 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
         label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and {order} orders the two",
         related=related,
         help=help,
+        buffers=[name],
     )

@@ -221,7 +221,7 @@ def _base(recorder: Recorder, x: Operands, size: int) -> tuple[Buffer, int]:
             "misaligned",
             f"the manual wants the base address of {recorder.core.at[0].callee} to be a multiple of 32 bytes",
             exemption="unaligned-gather-base",
-            label=f"UB {start:#06x}, {start - buffer.start} bytes into `{buffer.name}`",
+            label=f"UB {start:#06x}, {start - buffer.named.start} bytes into `{buffer.name}`",
             help="keep the base aligned, and add the rest to the indices",
         )
     return buffer, start

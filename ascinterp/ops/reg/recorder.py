@@ -202,7 +202,7 @@ class Recorder:
         raise core.fault(
             "misaligned",
             f"{site.callee} needs an address that is a multiple of {alignment} bytes",
-            label=f"UB {int(address):#06x}, {int(address) - buffer.start} bytes into `{buffer.name}`",
+            label=f"UB {int(address):#06x}, {int(address) - buffer.named.start} bytes into `{buffer.name}`",
             help="use Load or Store, or LoadUnAlign or StoreUnAlign, which take any element's address"
             if alignment > 8
             else "give it the address of a whole element",
