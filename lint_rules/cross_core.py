@@ -38,7 +38,7 @@ class CrossCoreUse(NamedTuple):
 
 
 class CrossCoreFlags(Rule):
-    names = ("wait-without-set", "flag-leak", "event-id-range")
+    names = ("wait-without-set", "flag-leak")
     watches = ("cross_core.",)
 
     def __init__(self, program: Program) -> None:
@@ -60,7 +60,6 @@ class CrossCoreFlags(Rule):
         signal = CrossCoreUse(
             run.core, mode if isinstance(mode, int) else None, ids, step.site, not step.state.doubtful
         )
-        step.judge("cross-core id", self._range_fault(step, signal))
         if step.op == "cross_core.CrossCoreWaitFlag":
             self.waits.setdefault(run.entry.qualified_name, {})[signal] = None
         else:
@@ -75,16 +74,6 @@ class CrossCoreFlags(Rule):
             waits = list(self.waits.get(kernel, ()))
             hangs = (_fault(wait, sets, has_pairs) for wait in waits)
             yield from islice(filter(None, chain(hangs, (_leak(each, waits) for each in reversed(sets)))), 1)
-
-    def _range_fault(self, step: Step, signal: CrossCoreUse) -> Finding | None:
-        id = step.value("id")
-        # A wait without template arguments pairs with any mode.
-        is_cube_side = signal.core != "vector" and (signal.mode != 2 or step.op.endswith("WaitFlag"))
-        limit = 2 * CROSS_CORE_IDS if is_cube_side else CROSS_CORE_IDS
-        if not isinstance(id, int) or id < limit:
-            return None
-        message = f"cross-core flag id {id} does not exist: ids run from 0 to {limit - 1}"
-        return step.finding("event-id-range", message, help="use a smaller id; SyncAll takes 11 to 14")
 
 
 def _leak(signal: CrossCoreUse, waits: list[CrossCoreUse]) -> Finding | None:

@@ -27,6 +27,8 @@ from ascinterp.spec.limits import Violation
 from ascinterp.spec.staging import StagedRow, stage
 from ascinterp.spec.table import STATES
 
+GM_ALIGNMENT = 512  # of what a kernel is passed
+
 
 @dataclass(frozen=True)
 class Displacement(PartlyKnown):
@@ -101,7 +103,7 @@ class Limits(Rule):
     def _about(self, step: Step, pointer: AbstractPointer, query: str) -> Any:
         buffer, offset = pointer
         if isinstance(buffer, Outside) and step.run.is_kernel and query == "address":
-            return Displacement(buffer, BLOCK_BYTES, offset)
+            return Displacement(buffer, GM_ALIGNMENT, offset)
         if not isinstance(buffer, AbstractBuffer) or not buffer.memory:
             return None
         is_placed = buffer in self._placed

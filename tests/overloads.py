@@ -33,6 +33,7 @@ STAND_INS = {"Queue": "TQue<TPosition::VECIN, 1>", "Shared": "TBufPool<TPosition
 _INTEGERS = {"bool": 1, "char": 8, "short": 16, "int": 32, "long": 64}
 _SPACE = re.compile(r'__attribute__\(\(annotate\("asc:space:(\w+)"\)\)\)')
 _HIDDEN = 2  # protected; private is 3
+_USUAL = ("VECIN", "VECOUT")  # positions that every class accepts
 _CORE = term("", "core")
 
 
@@ -151,7 +152,9 @@ class Overload:
         type = type.pointee if type.is_reference else type
         if type.kind == kinds.ENUM_TYPE:
             names = [each.name for each in type.declaration.children if each.kind == kinds.ENUMERATOR]
-            self.choices[knob] = sorted(names, key=lambda name: not default.endswith(name))
+            self.choices[knob] = sorted(names, key=lambda name: (not default.endswith(name), name not in _USUAL))
+            if type.spelling.endswith("TPosition"):
+                self.choices[knob].sort(key=lambda name: name == "GM")
             self.choices[knob] += [len(names)] * (type.spelling == "event_t")  # which kernels cast numbers to
         else:
             bits = next((bits for word, bits in _INTEGERS.items() if word in type.spelling.split()), 32)

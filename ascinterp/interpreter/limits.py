@@ -66,6 +66,8 @@ def write_checks(w: Writer, staged: StagedRow, node: ir.Intrinsic, names: Mappin
     reasons = staged.idle.parts if isinstance(staged.idle, Compound) else ()
     skips = [Compound("not", each) for each in reasons if all(asked.root == "core" for asked in terms_of(each))]
     test = python_source(Compound("or", *refused, Compound("and", *skips, Compound("or", False, *others))), source_of)
+    if any(each.path and isinstance(each.path[0], int) for each in terms_of(Compound("or", *refused, *others))):
+        test = "True"  # only the slow path knows where an array that was passed by its address ends
     w.line(f"if {test}: {w.call(judge, 'core', w.name(staged), _dict_of(names))}")
 
 

@@ -8,7 +8,7 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.ops.placement import Placement, check_budget, memory_at
 from ascinterp.ops.registry import op
 from ascinterp.spec.chips import whole_blocks
-from ascinterp.spec.positions import MEMORIES, canonical
+from ascinterp.spec.positions import canonical
 
 _POSITIONS = {"UB": "VECCALC", "L1": "A1", "L0A": "A2", "L0B": "B2", "L0C": "CO1", "BIAS": "C2", "FIXBUF": "C2PIPE2GM"}
 
@@ -26,8 +26,6 @@ def get_current_address(core: Core, self: int) -> int:
 @op("allocator.Alloc")
 def alloc(core: Core, self: int, hardware: str, T: DType, count: int, position: str = "") -> tuple[Tensor, int]:
     position = canonical(position or _POSITIONS[hardware])
-    if MEMORIES[position] != hardware:
-        raise core.fault("compile-error", f"position {position} is not in this allocator's memory, {hardware}")
     memory = core.memory(hardware)
     size = defined(count) * T.bits // 8  # not rounded: an odd size leaves the next tensor misaligned
     buffer = memory.place(core.at[0].target or "LocalTensor", self, whole_blocks(size), core.at)

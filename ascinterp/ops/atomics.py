@@ -103,9 +103,6 @@ def _peek(pipe: Pipe, region: Region) -> tuple[Array, Array | None]:
 
 @op("atomics.SetAtomicType")
 def set_type(core: Core, T: DType) -> None:
-    if T.name not in _TYPES:
-        help = "use float, half, bfloat16_t, int32_t, int16_t or int8_t"
-        raise core.fault("bad-argument", f"copies cannot be atomic in {T.name}", help=help)
     core.state(Control).set(*_TYPE_BITS, _TYPES.index(T.name))
     core.state(AtomicMode).chosen_at = core.at
 
@@ -124,7 +121,7 @@ def disable(core: Core) -> None:
 
 @op(*(f"atomics.Atomic{name}" for name in (*_OPERATIONS, "Exch", "Cas")))
 def scalar_atomic(core: Core, op: str, T: DType, address: Address | None, value: Any, expected: Any = None) -> Any:
-    address = checked_address(core, address, T)
+    address = checked_address(core, address)
     region = Region(address.buffer, address.offset, T.size)
     data, tag = pack(T, value)
     operand = np.frombuffer(data, T.numpy)

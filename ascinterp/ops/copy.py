@@ -69,7 +69,6 @@ def _check_overlap(core: Core, target: Region, source: Region) -> None:
         core.report(
             "operand-overlap",
             f"the copy overwrites part of `{source.buffer.name}` that it may not have read yet",
-            severity="warning",
             help="copy through another buffer",
         )
 

@@ -14,9 +14,9 @@ from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.tensor import Shaped
 from ascinterp.ops.validate import aligned, in_range
 from ascinterp.spec.chips import BLOCK_BYTES
+from ascinterp.spec.rows.copy_nd import UNSET_PADDING
 
 _FRACTAL = 16  # elements along each side
-_UNSET = 0xFFFF
 
 
 @op("copy_nd.DataCopySlice")
@@ -25,7 +25,9 @@ def copy_slices(core: Core, dst: Tensor, src: Tensor, dstSlices: list[Any], srcS
         raise NotModelled("a sliced DataCopy outside GM and UB")
     if core.kind != "vector":
         return
-    in_range(core, "dimValue", rank, 1, min(8, len(dstSlices), len(srcSlices)))
+    in_range(
+        core, "dimValue", rank, 1, min(len(dstSlices), len(srcSlices)), "each array needs a slice for each dimension"
+    )
     own_shapes = not srcSlices[0].shapeValue
     target = _slices(core, dst, "dst", dstSlices[:rank], own_shapes)
     source = _slices(core, src, "src", srcSlices[:rank], own_shapes)
@@ -67,17 +69,13 @@ def copy_dimensions(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any)
     loops, size = params.loopInfo, dst.dtype.size
     if core.kind != "vector" or not all(loops.loopSize):
         return
-    aligned(core, dst, "dst", size)
     source_steps: Steps = ()
     target_steps: Steps = ()
     margins: list[tuple[int, int]] = []
     for axis, count in enumerate(loops.loopSize):
-        in_range(core, f"loopSize[{axis}]", count, 1, (1 << 20) - 1)
-        left = loops.loopLpSize[axis] if how.loopLpSize == _UNSET else how.loopLpSize
-        right = loops.loopRpSize[axis] if how.loopRpSize == _UNSET else how.loopRpSize
+        left = loops.loopLpSize[axis] if how.loopLpSize == UNSET_PADDING else how.loopLpSize
+        right = loops.loopRpSize[axis] if how.loopRpSize == UNSET_PADDING else how.loopRpSize
         if left + count + right > 1:
-            in_range(core, f"loopSrcStride[{axis}]", loops.loopSrcStride[axis], 0, (1 << 40) - 1)
-            in_range(core, f"loopDstStride[{axis}]", loops.loopDstStride[axis], 0, (1 << 20) - 1)
             source_steps = ((count, loops.loopSrcStride[axis] * size), *source_steps)
             target_steps = ((left + count + right, loops.loopDstStride[axis] * size), *target_steps)
             margins.insert(0, (left, right))
@@ -87,7 +85,7 @@ def copy_dimensions(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any)
         issue(core, target, _merged(src, source_steps))
         return
     filler = None if how.isNearestValueMode else pack(dst.dtype, params.constantValue)
-    if size == 8 and (filler is None or any(filler[0])):
+    if size == 8 and filler and any(filler[0]):
         raise core.fault("bad-argument", "64-bit elements can only be padded with 0")
     source = Region(src.buffer, src.offset, size, source_steps)
     core.pipes["MTE2"].issue(_move_with_margins, target, source, margins, filler)
@@ -125,9 +123,6 @@ def copy_to_fractals(core: Core, dst: Tensor, src: Tensor, params: Any, smallC0:
         return
     if smallC0:
         raise NotModelled("enableSmallC0 in a copy to UB")
-    for name, high in (("ndNum", 4095), ("nValue", 16384), ("dValue", 65535), ("dstNzC0Stride", 16384)):
-        in_range(core, name, getattr(params, name), 0, high)
-    aligned(core, dst, "dst")
     size = dst.dtype.size
     columns = -(-params.dValue * size // BLOCK_BYTES)
     source_steps = (params.ndNum, params.srcNdMatrixStride * size), (params.nValue, params.srcDValue * size)
@@ -154,9 +149,6 @@ def copy_from_fractals(core: Core, dst: Tensor, src: Tensor, params: Any) -> Non
         raise NotModelled(f"an NZ to ND copy out of {src.buffer.memory.kind}")
     if core.kind != "vector" or not params.ndNum:
         return
-    for name, high in (("ndNum", 4095), ("nValue", 8192), ("dValue", 8192)):
-        in_range(core, name, getattr(params, name), 1, high)
-    aligned(core, src, "src")
     size = src.dtype.size
     line = _FRACTAL * size  # one row of one fractal
     column_pitch = params.srcNStride * line

@@ -69,26 +69,9 @@ def check_all_resident(core: Core, cores: list[Core]) -> None:
         )
 
 
-def _checked(core: Core, mode: int, pipe: str, id: int) -> tuple[Pipe | None, int]:
-    if mode not in core.chip.cross_core_modes:
-        raise core.fault("bad-argument", f"{core.chip.name} has no cross-core mode {mode}")
-    if pipe == "PIPE_ALL":
-        help = "name the pipe that makes or needs the data, such as PIPE_MTE3 or PIPE_MTE2"
-        raise core.fault("bad-argument", "a cross-core flag belongs to one pipe, not to PIPE_ALL", help=help)
-    id = defined(id)
-    limit = 2 * CROSS_CORE_IDS if mode == ONE_VECTOR and core.kind == "cube" else CROSS_CORE_IDS
-    if id >= limit:
-        message = f"cross-core flag id {id} does not exist: in mode {mode} this core's ids run from 0 to {limit - 1}"
-        help = "only the cube core adds 16, in mode 4, to name the second vector core"
-        if mode == ONE_VECTOR:
-            raise core.fault("event-id-range", message, help=help)
-        core.report("event-id-range", f"{message}, so it acts as {id % CROSS_CORE_IDS}", help=help)
-    return pipe_of(core, pipe), id % limit
-
-
 @op("cross_core.CrossCoreSetFlag")
 def set_flag(core: Core, mode: int, pipe: str, id: int) -> None:
-    sender, id = _checked(core, mode, pipe, id)
+    sender, id = pipe_of(core, pipe), defined(id)
     if sender:
         junction = core.machine.state(Wiring).junction(core, mode, id)
         core.machine.state(SyncAllFlags).note_set(core, junction, id)
@@ -104,7 +87,7 @@ def set_flag_by_message(core: Core, pipe: str, message: int) -> None:
 def wait_flag(core: Core, id: int, mode: int = 0, pipe: str = "PIPE_S") -> None:
     if not core.chip.waits_across_cores_on_pipe:
         mode, pipe = ALL_OF_A_KIND, "PIPE_S"  # this chip ignores both
-    waiter, id = _checked(core, mode, pipe, id)
+    waiter, id = pipe_of(core, pipe), defined(id)
     if not waiter:
         return
     wiring = core.machine.state(Wiring)

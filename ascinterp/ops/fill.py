@@ -13,24 +13,52 @@ from ascinterp.machine.region import Region
 from ascinterp.ops.atomics import Store, gm_store
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import op
+from ascinterp.ops.tpipe import stack_buffer
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
+
+MOST_STAGED_BYTES = {"InitOutput": 255 * BLOCK_BYTES, "InitGlobalMemory": 255 * REGISTER_BYTES}
 
 
 class Fills:
     def __init__(self, machine: Machine) -> None:
         self.first_by: dict[object, Core] = {}  # by place and value
+        self.staged: dict[Core, tuple[int, bytes]] = {}  # where in UB each core's last fill put which bytes
 
 
 @op("fill.InitOutput", "fill.InitGlobalMemory")
 def fill_gm(core: Core, op: str, dst: Tensor, count: int, value: Any) -> None:
-    """The SDK fills spare UB on V and copies it out."""
+    """The SDK fills the UB that the TPipe has not handed out on V, and copies that out."""
     if core.kind != "vector" or not count:
         return
     element, tag = pack(dst.dtype, value)
-    pipe = core.pipes["MTE3"]
+    stack = stack_buffer(core, f"the UB that {core.at[0].callee} fills")
+    staged = Region(stack, stack.start, min(stack.size, MOST_STAGED_BYTES[op]))
+    if not staged.length:
+        help = "call it before InitBuffer"
+        core.report(
+            "bad-argument", f"{core.at[0].callee} has no UB left to fill", exemption="only-the-manual", help=help
+        )
+    target, pipe = Region(dst.buffer, dst.offset, defined(count) * len(element)), core.pipes["MTE3"]
+    if staged.length:
+        core.pipes["V"].issue(_stage, staged, element)
     core.order(core.pipes["V"], pipe)
-    pipe.issue(_fill, Region(dst.buffer, dst.offset, defined(count) * len(element)), element, tag, gm_store(core))
+    if staged.length:
+        pipe.issue(Pipe.touch, Region(stack, stack.start, min(staged.length, target.length)), "read")
+    pipe.issue(_fill, target, element, tag, gm_store(core))
     if op == "InitGlobalMemory":
         pipe.barrier()
+
+
+def _stage(pipe: Pipe, region: Region, element: bytes) -> None:
+    core, data = pipe.core, element * (region.length // len(element))
+    staged = core.machine.state(Fills).staged
+    start, earlier = staged.get(core, (-1, b""))
+    # The same value again changes nothing under a copy that is still running.
+    is_repeat = start == region.start and earlier.startswith(data)
+    if not is_repeat or region.get(region.buffer.memory.data).tobytes() != data:
+        staged[core] = region.start, data
+        tag = core.machine.origins.tag(f"the scratch space of {core.at[0].callee}", core.at, is_padding=False)
+        pipe.write(region, np.frombuffer(data, np.uint8), np.full(region.length, tag, np.uint8))
 
 
 def _fill(pipe: Pipe, target: Region, element: bytes, tag: int, store: Store) -> None:

@@ -42,8 +42,6 @@ def count_bits(core: Core, op: str, value: Any) -> Any:
 @op("scalar.GetUintDivMagicAndShift")
 def division_magic(core: Core, T: DType, divisor: int) -> tuple[int, int]:
     """Then `n / divisor` is `(high half of n * magic) + n >> shift`."""
-    if not divisor:
-        raise core.fault("bad-argument", "the divisor is zero")
     shift = (divisor - 1).bit_length()
     return ((1 << shift) - divisor << T.bits) // divisor + 1, shift
 
@@ -73,25 +71,22 @@ def square_root(core: Core, value: Any, T: DType) -> Any:
     return float(np.sqrt(np.float64(value)).astype(T.numpy))
 
 
-def checked_address(core: Core, address: Address | None, dtype: DType) -> Address:
+def checked_address(core: Core, address: Address | None) -> Address:
     """An element's address in GM."""
     if not isinstance(address, Address) or address.buffer.memory.kind != "GM":
         raise core.fault("out-of-bounds", "the address points into no GM allocation")
-    if address % dtype.size:
-        where = f"{address.offset} bytes into `{address.buffer.name}`"
-        raise core.fault("misaligned", f"the address is {where}, and {dtype.name} needs a multiple of {dtype.size}")
     return address
 
 
 @op("scalar.ReadGmByPassDCache")
 def read_past_cache(core: Core, T: DType, address: Address | None) -> Any:
-    address = checked_address(core, address, T)
+    address = checked_address(core, address)
     return unpack(T, *scalar.load(core, address.buffer, address.offset, T.size, via="bypass"))
 
 
 @op("scalar.WriteGmByPassDCache")
 def write_past_cache(core: Core, T: DType, address: Address | None, value: Any) -> None:
-    address = checked_address(core, address, T)
+    address = checked_address(core, address)
     scalar.store(core, address.buffer, address.offset, *pack(T, value), via="bypass")
 
 

@@ -18,7 +18,7 @@ from ascinterp.machine.tags import is_defined
 from ascinterp.ops.cross_core import meet
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.system import block_index
-from ascinterp.ops.validate import aligned, in_range
+from ascinterp.ops.validate import in_range
 from ascinterp.spec.chips import BLOCK_BYTES
 
 
@@ -39,7 +39,6 @@ class Workspaces:
 
 def _use(core: Core, gm: Tensor, first: int, blocks: int, ub: Tensor, ub_blocks: int, needs_zero: bool) -> Hashable:
     """Wait for the core's pipes, and check both workspaces. Returns the place in GM that carries the signals."""
-    aligned(core, ub, "ub")
     scratch = Region(ub.buffer, ub.offset, ub_blocks * BLOCK_BYTES)
     core.barrier_all()
     core.pipes["S"].issue(Pipe.write, scratch, np.zeros(scratch.length, np.uint8))

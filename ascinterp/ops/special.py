@@ -5,7 +5,6 @@ from collections.abc import Callable
 from ascinterp.machine.core import Core
 from ascinterp.ops.numerics.control import FLOATS_OVERFLOW, GLOBAL_MODE, Control
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.validate import in_range
 
 DEFAULT_CTRL = 1 << GLOBAL_MODE | 8
 # Atomics, cache hints, formats of Mmad and saturation. Other bits have no documented meaning.
@@ -30,9 +29,8 @@ def init_state(core: Core) -> None:
         reset()
 
 
-@op("special.SetCtrlSpr")
+@op("special.SetCtrlSpr", "special.SetCtrlBit")
 def set_control_bits(core: Core, first: int, last: int, value: int) -> None:
-    in_range(core, "value", value, 0, (2 << last - first) - 1)
     core.state(Control).set(first, last, value)
 
 

@@ -144,7 +144,11 @@ def new(core: Core) -> TPipe:
 
 @op("tpipe.Init")
 def init(core: Core, self: TPipe) -> None:
-    destroy_without_barrier(core, core.state(Current).pipe)
+    earlier = core.state(Current).pipe
+    if earlier.is_live and earlier is not self:
+        message = f"`{self.name}` is made while `{earlier.name}` still lives, and a second TPipe can hang the core"
+        core.report("bad-argument", message, exemption="only-the-manual", help=f"call `{earlier.name}.Destroy()` first")
+    destroy_without_barrier(core, earlier)
     core.state(Current).pipe = self
     self.is_live = True
     if core.kind == "cube":
@@ -198,7 +202,6 @@ def get_pipe(core: Core) -> TPipe:
 def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) -> bool:
     if not isinstance(queue, Queue):
         raise core.fault("compile-error", "InitBuffer takes a count only for a queue", help="pass just the size")
-    in_range(core, "num", count, 1, MOST_BUFFERS)
     name, size = core.at[0].names.get("queue", queue.name), whole_blocks(defined(bytes))
     for argument, given in (("num", count), ("len", size)):
         if queue.promised[argument] not in (0, given, bytes if argument == "len" else 0):
@@ -251,7 +254,7 @@ def _hold_mutex(core: Core) -> int:
     id = core.state(Mutexes).lend()
     if id == MUTEX_IDS:
         message = f"queues and pools need one mutex for each buffer, and a core has {MUTEX_IDS}"
-        core.report("event-id-range", message, severity="warning", help="use a TBuf for what only V touches")
+        core.report("event-id-range", message, exemption="only-the-manual", help="use a TBuf for what only V touches")
     return id
 
 
@@ -289,7 +292,8 @@ def get(core: Core, self: TBuf, Element: DType, count: int | None = None, offset
     offset = defined(offset)
     if size and (end := offset + count * Element.bits // 8) > size:
         message = f"the tensor would end {end:,} bytes into `{buffer.name}`, which has {size:,}"
-        core.report("bad-argument", message, severity="warning", help="the count is in elements, the offset in bytes")
+        help = "the count is in elements, the offset in bytes"
+        core.report("bad-argument", message, exemption="only-the-manual", help=help)
     return sized(core, Tensor(buffer, buffer.start + offset, count, Element), core.at[0].target)
 
 
@@ -344,12 +348,17 @@ def set_pool_address(core: Core, self: Pool, address: int) -> None:
     self.next = defined(address)
 
 
+def stack_buffer(core: Core, name: str, position: str = "VECCALC") -> Buffer:
+    """All of a memory that the TPipe has not handed out."""
+    memory = memory_at(core, position)
+    start = core.state(Current).pipe.next_address(memory)
+    buffer = Buffer(memory, name, start, max(core.chip.memories[memory.kind] - core.chip.stack_gap, start), core.at)
+    buffer.owner = Placement(position)
+    return buffer
+
+
 @op("tpipe.PopStackTensor")
 def pop_stack_tensor(core: Core, position: str, Element: DType) -> tuple[bool, Tensor]:
-    """All of UB that the TPipe has not handed out."""
-    memory = memory_at(core, canonical(position))
-    start = core.state(Current).pipe.next_address(memory)
-    size = max(core.chip.memories[memory.kind] - core.chip.scratch_ub - start, 0)
-    buffer = memory.place(core.at[0].names.get("tensor", "the stack buffer"), start, size, core.at)
-    buffer.owner = Placement(canonical(position))
-    return True, Tensor(buffer, start, size * 8 // Element.bits, Element)
+    buffer = stack_buffer(core, core.at[0].names.get("tensor", "the stack buffer"), canonical(position))
+    buffer.memory.buffers[buffer.start, buffer.size] = buffer
+    return True, Tensor(buffer, buffer.start, buffer.size * 8 // Element.bits, Element)

@@ -39,6 +39,7 @@ class Chip(NamedTuple):
     sync_pipes: Mapping[str, tuple[str, ...]]  # by kind of core. The SDK drops a flag or barrier on any other pipe
     cross_core_modes: tuple[int, ...]
     scratch_ub: int = 0  # bytes at the top of UB where some basic calls keep their own data
+    stack_gap: int = 0  # bytes at the top of a memory that PopStackBuffer leaves out
     message_bytes: int = 0  # of UB and of L1, which the platform keeps from tiling code
 
     # Features. Ask for one of these, never for a chip's name.
@@ -121,6 +122,7 @@ CHIPS = {
             sync_pipes=CORE_PIPES,
             cross_core_modes=(0, 1, 2),
             scratch_ub=8 * KB,
+            stack_gap=128,
             message_bytes=256,
             has_direct_l0_writes=True,
             has_zigzag_l0a=True,

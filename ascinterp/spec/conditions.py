@@ -12,11 +12,14 @@ from functools import cache
 from typing import Any
 
 from ascinterp.spec.chips import event_number, whole_blocks
+from ascinterp.spec.positions import memory_behind
 
 # What can be asked of an argument, as in `bits(dst)`.
 QUERIES = ("given", "is_tensor", "is_local", "type", "bits", "size", "memory", "address", "room")
 _FOR_MESSAGES = ("name", "buffer", "inside")
-FUNCTIONS: dict[str, Callable[..., Any]] = {each.__name__: each for each in (min, max, abs, whole_blocks, event_number)}
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    each.__name__: each for each in (min, max, abs, whole_blocks, event_number, memory_behind)
+}
 _ARITHMETIC: dict[type, tuple[str, Callable[..., Any]]] = {
     ast.Add: ("+", operator.add),
     ast.Sub: ("-", operator.sub),
@@ -180,7 +183,11 @@ def settle(condition: Any, value_of: ValueOf) -> Any:
         try:
             if (value := _COMPUTES[op](*parts)) is not None:
                 return value
-        except (ArithmeticError, TypeError):  # a divisor of 0, or more than a PartlyKnown can tell
+        except (
+            ArithmeticError,
+            ValueError,
+            TypeError,
+        ):  # a divisor of 0, a negative shift, or more than a PartlyKnown can tell
             pass
     return Compound(op, *parts)
 

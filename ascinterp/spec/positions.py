@@ -23,5 +23,9 @@ MEMORIES = {
 _ALIASES = {"LCM": "VECCALC", "SHM": "SPM"}
 
 
+def memory_behind(position: str) -> str:
+    return MEMORIES.get(canonical(position), "GM")
+
+
 def canonical(position: str) -> str:
     return _ALIASES.get(position, position)

@@ -147,7 +147,7 @@ OUT_OF_UB = {
         "DataCopy(y, a, Nz2NdParamsFull{1, 4, 32, 1, 4, 32, 1})",
         [(0, X[:128].reshape(2, 4, 16).transpose(1, 0, 2).ravel())],
     ),
-    "fill": ("InitOutput(y[2], 5, T(3)); auto z = y[20]; Fill(z, 2, T(4))", [(2, [3] * 5), (20, [4] * 2)]),
+    "fill": ("InitOutput(y[2], 5, T(3)); WAIT(); auto z = y[20]; Fill(z, 2, T(4))", [(2, [3] * 5), (20, [4] * 2)]),
     "spilled": (
         "TPipe pipe; pipe.InitSpmBuffer(y[64], 256); pipe.WriteSpmBuffer(a[8], 16, 8); pipe.ReadSpmBuffer(b, 8, 16);"
         "DataCopy(y, b, 8)",
@@ -220,14 +220,22 @@ FAULTS = {
     "negative gap out": "DataCopy(a, x, 64); WAIT(); DataCopyPad(y, a, {2, 8, 0, @-4|4@, 0});  // error bad-argument",
     "past GM": "DataCopyPad(a, x[4090], {1, @28|24@, 0, 0, 0}, {});  // error out-of-bounds",
     "past the buffer": "DataCopy(a[@1016|1008@], x, 16);  // error out-of-bounds",
+    "fills of two values": """InitOutput(y, 64, 1.0f); @|SetFlag<HardEvent::MTE3_V>(0); WaitFlag<HardEvent::MTE3_V>(0);@
+        InitOutput(y[64], 64, 2.0f);  // error pipe-race""",
+    "fills of one value": """auto z = y[64]; Fill(y, 64, 0.0f);
+        Fill(z, 64, @1.0f|0.0f@);  // error pipe-race""",
+    "a fill under a later buffer": """TPipe pipe; TBuf<> buffer; InitOutput(y, 64, 1.0f); @|WAIT();@
+        pipe.InitBuffer(buffer, 256); DataCopy(buffer.Get<T>(), x, 64);  // error pipe-race""",
+    "two TPipes": """TPipe first; @|first.Destroy();@
+        TPipe second;  // warning bad-argument""",
     "fill past GM": "InitOutput(y, @-1|4096@);  // error out-of-bounds",
-    "overlap in UB": "DataCopy(a, x, 64); WAIT(); DataCopy(a[@8|32@], a, 32);  // warning operand-overlap",
+    "overlap in UB": "DataCopy(a, x, 64); WAIT(); DataCopy(a[@8|32@], a, 32);  // error operand-overlap",
     "loop stride": "SetLoopModePara({2, 1, 8, @48|64@, 0, 0}, DataCopyMVType::OUT_TO_UB);  // error misaligned",
     "endless copy": "DataCopy(a, x, NdDmaParams<T, 2>{{{0, 0}, {1, 0}, {8, @1000000|1@}}});  // error operand-overlap",
-    "atomic type": "SetAtomicAdd<@uint32_t|int32_t@>();  // error bad-argument",
+    "atomic type": "SetAtomicAdd<@uint32_t|int32_t@>(); DisableDmaAtomic();  // error compile-error",
     "atomic past GM": """
         DataCopy(a, x, 8); WAIT(); SetAtomicAdd<T>();
-        DataCopy(y[@4090|8@], a, 8);  // error out-of-bounds""",
+        DataCopy(y[@4090|8@], a, 8); DisableDmaAtomic();  // error out-of-bounds""",
     "no GM yet": "GlobalTensor<T> z; @|z = x;@ DataCopy(a, z, 8);  // error out-of-bounds",
     "no UB yet": "LocalTensor<T> c; @|c = a;@ DataCopy(c, x, 8);  // error out-of-bounds",
 }

@@ -1,5 +1,11 @@
-"""LocalMemAllocator. Its value is the next free address."""
+"""LocalMemAllocator."""
 
-from ascinterp.spec.table import plain
+from ascinterp.spec.limits import Limit
+from ascinterp.spec.table import Op, plain
 
-ROWS = plain("allocator", "Alloc GetCurAddr New")
+_ELSEWHERE = "position {position} is not in this allocator's memory, {hardware}"
+
+ROWS = [
+    Op("allocator.Alloc", limits=[Limit("memory_behind(position) == hardware", _ELSEWHERE, by="compiler")]),
+    *plain("allocator", "New GetCurAddr"),
+]

@@ -1,6 +1,7 @@
 """DataCopy and DataCopyPad."""
 
-from ascinterp.spec.limits import Aligned, AtMost, In, Limit, Multiple, Needs, Range
+from ascinterp.spec.element_types import FLOATS, INTEGERS
+from ascinterp.spec.limits import Aligned, AtMost, In, Limit, Multiple, Needs, OneOf, Range, Types
 from ascinterp.spec.table import Op
 
 MOST_ROWS = 4095
@@ -8,9 +9,11 @@ MOST_ROW_BYTES = 2**21 - 1
 
 NO_ROWS = "params.blockCount == 0 or params.blockLen == 0"
 SEVERAL_ROWS = "params.blockCount > 1"
-STARTS = [Aligned(operand, f"32 if is_local({operand}) else size({operand})") for operand in ("dst", "src")]
+_STARTS = [Aligned(operand, f"32 if is_local({operand}) else size({operand})") for operand in ("dst", "src")]
 
 _ROWS = AtMost("params.blockCount", MOST_ROWS, help="split the copy into several")
+_OLDER_TYPES = f"{INTEGERS} {FLOATS} float64"
+_TYPES = Types("src", _OLDER_TYPES, on="dav-2201", when="memory(dst) in ('GM', 'UB')", by="manual")
 _ON_THE_OTHER_CORE = (
     "core == 'cube' and (memory(src) == 'UB' or memory(src) == 'GM' and memory(dst) == 'UB') "
     "or core == 'vector' and memory(src) != 'UB' and memory(dst) != 'UB'"
@@ -36,6 +39,7 @@ def _padded_rows(local: str, remote: str) -> list[Limit]:
         Range(f"params.{local}Stride", 0, 65535, when=with_gaps, help="the gap on the UB side is in 32-byte blocks"),
         Range(f"params.{remote}Stride", "-params.blockLen" if remote == "src" else 0, 2**40 - 1, when=with_gaps),
         Aligned(local),
+        _TYPES,
     ]
 
 
@@ -44,9 +48,11 @@ def _loop(loop: str) -> list[Limit]:
     for direction, side in (("UB_TO_OUT", "Src"), ("OUT_TO_UB", "Dst")):
         stride, when = f"loops.{loop}{side}Stride", f"direction == '{direction}' and loops.{loop}Size > 1"
         says = f"`{loop}{side}Stride` is {{{stride}}} bytes, and steps through UB must be whole blocks"
+        in_gm = f"loops.{loop}{'Dst' if side == 'Src' else 'Src'}Stride"
         limits += [
             AtMost(stride, MOST_ROW_BYTES, when=when),
             Multiple(stride, 32, when=when, rule="misaligned", says=says),
+            AtMost(in_gm, 2**40 - 1, when=when),
         ]
     return limits
 
@@ -64,9 +70,9 @@ _MARGINS = [
 ]
 
 ROWS = [
-    _copy("DataCopyCount", [_WHOLE_BLOCKS, *STARTS], f"count == 0 or {_ON_THE_OTHER_CORE}"),
-    _copy("DataCopy", [_ROWS, *STARTS], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
-    _copy("DataCopyEnhanced", [_ROWS, *STARTS], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopyCount", [_WHOLE_BLOCKS, *_STARTS, _TYPES], f"count == 0 or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopy", [_ROWS, *_STARTS, _TYPES], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopyEnhanced", [_ROWS, *_STARTS, _TYPES], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
     Op(
         "copy.DataCopyPadIn",
         "MTE2",
@@ -81,7 +87,13 @@ ROWS = [
         idle=f"{NO_ROWS} or core == 'cube' and memory(dst) == 'UB' or core == 'vector' and memory(dst) == 'L1'",
     ),
     Op("copy.DataCopyPadOut", "MTE3", ["src"], ["dst"], _padded_rows("src", "dst"), f"core == 'cube' or {NO_ROWS}"),
-    Op("copy.SetPadValue"),
+    Op(
+        "copy.SetPadValue",
+        limits=[
+            OneOf("position", "VECIN VECOUT MAX", by="manual"),
+            Types("T", _OLDER_TYPES, on="dav-2201", by="manual"),
+        ],
+    ),
     Op("copy.SetLoopModePara", limits=[*_loop("loop1"), *_loop("loop2")]),
     Op("copy.ResetLoopModePara"),
 ]

@@ -1,5 +1,17 @@
 """Filling GM with one value."""
 
-from ascinterp.spec.table import plain
+from ascinterp.spec.element_types import B16, B32, FLOATS, INTEGERS, REALS
+from ascinterp.spec.limits import Types
+from ascinterp.spec.table import Op
 
-ROWS = plain("fill", "InitGlobalMemory InitOutput")
+_TYPES = [
+    Types("dst", f"{INTEGERS} {FLOATS}", on="dav-3510", by="manual"),
+    # The value is spread by Duplicate, which this chip has only for these sizes.
+    Types("dst", f"{B16} {B32} {FLOATS}", on="dav-2201", by="compiler", help="fill it as a 16-bit or 32-bit type"),
+]
+_NO_BFLOAT16 = Types("dst", f"{B16} {B32} {REALS}", on="dav-2201", by="manual")
+
+ROWS = [
+    Op("fill.InitOutput", "MTE3", writes=["dst"], limits=_TYPES, idle="core == 'cube'"),
+    Op("fill.InitGlobalMemory", "MTE3", writes=["dst"], limits=[*_TYPES, _NO_BFLOAT16], idle="core == 'cube'"),
+]

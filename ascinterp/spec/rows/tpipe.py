@@ -1,9 +1,31 @@
-"""TPipe and TBufPool, which give memory to queues, and TBuf."""
+"""TPipe, TBufPool and TBuf."""
 
-from ascinterp.spec.table import plain
+from ascinterp.spec.chips import MOST_BUFFERS
+from ascinterp.spec.element_types import INTEGERS, REALS
+from ascinterp.spec.limits import AtMost, Limit, Range, Types
+from ascinterp.spec.table import Op, plain
 
-ROWS = plain(
-    "tpipe",
-    "AddToQueue ClearQueue Destroy DestroyWithoutPipeAll Get GetPoolAddress GetTPipePtr Init InitBufPool "
-    "InitQueue InitTBuf New NewPool NewTBuf PlaceTBuf PopStackTensor Reset ResetPool SetPoolAddress",
+_IN_THE_POOLS_MEMORY = Limit(
+    "memory_behind(where) == memory_behind(position)",
+    "a pool in {memory_behind(position)} cannot give memory to position {where}",
+    by="manual",
 )
+_STACK_IN_UB = Limit("memory_behind(position) == 'UB'", "only UB has a stack buffer", by="manual")
+
+ROWS = [
+    Op("tpipe.InitQueue", limits=[Range("count", 1, MOST_BUFFERS, "`num`")]),
+    Op("tpipe.InitTBuf", limits=[_IN_THE_POOLS_MEMORY]),
+    Op("tpipe.InitBufPool", limits=[_IN_THE_POOLS_MEMORY]),
+    Op(
+        "tpipe.NewPool",
+        limits=[
+            Limit(
+                "memory_behind(position) in ('UB', 'L1')", "a TBufPool is in UB or L1, not at {position}", by="compiler"
+            ),
+            AtMost("capacity", 16, "`bufIDSize`", by="manual"),
+        ],
+    ),
+    Op("tpipe.PopStackTensor", limits=[Types("tensor", f"{INTEGERS} {REALS}", by="manual"), _STACK_IN_UB]),
+    *plain("tpipe", "New Init Reset Destroy DestroyWithoutPipeAll GetTPipePtr AddToQueue ClearQueue"),
+    *plain("tpipe", "NewTBuf PlaceTBuf Get ResetPool GetPoolAddress SetPoolAddress"),
+]

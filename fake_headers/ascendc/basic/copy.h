@@ -157,7 +157,6 @@ constexpr NdDmaConfig kDefaultNdDmaConfig = {}, kDefaultMultiCopyConfig = {};
 
 template <uint8_t rank>
 struct MultiCopyLoopInfo {
-    static_assert(rank >= 1 && rank <= 5, "a multi-dimensional copy has 1 to 5 dimensions");
     uint64_t loopSrcStride[rank] = {};
     uint32_t loopDstStride[rank] = {};
     uint32_t loopSize[rank] = {};

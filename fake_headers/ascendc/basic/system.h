@@ -54,6 +54,9 @@ enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
 enum class OverrideStrategy : uint8_t { USE_API, USE_GLOBAL };
 
 namespace Internal {
+// This reaches bits that a kernel may not name itself.
+template <int8_t first, int8_t last = first> ASC_OP("special.SetCtrlBit") __aicore__ void SetCtrlBit(bool value);
+
 template <SaturationMode mode>
 constexpr int8_t saturationBit =
     mode == SaturationMode::FLOAT ? 48 : mode == SaturationMode::FLOAT8 ? 50 : mode == SaturationMode::INT ? 53 : 59;
@@ -63,12 +66,12 @@ constexpr int8_t saturationBit =
 template <SaturationMode mode>
 __aicore__ inline void SetSaturationFlag(bool saturate)
 {
-    SetCtrlSpr<Internal::saturationBit<mode>, Internal::saturationBit<mode>>(saturate == (mode == SaturationMode::INT));
+    Internal::SetCtrlBit<Internal::saturationBit<mode>>(saturate == (mode == SaturationMode::INT));
 }
 template <SaturationMode mode>
 __aicore__ inline bool GetSaturationFlag()
 {
-    return GetCtrlSpr<Internal::saturationBit<mode>, Internal::saturationBit<mode>>() == (mode == SaturationMode::INT);
+    return (get_ctrl() >> Internal::saturationBit<mode> & 1) == (mode == SaturationMode::INT);
 }
 template <OverrideStrategy strategy>
 __aicore__ inline void SetSaturationStrategy() { SetCtrlSpr<60, 60>(strategy == OverrideStrategy::USE_GLOBAL); }
