@@ -2,7 +2,18 @@
 
 from ascinterp.session.report import RunReport
 from ascinterp.session.request import Hooks, PythonCall, Request
-from ascinterp.session.runner import run
 from ascinterp.session.sources import SourceCache
 
 __all__ = ["Hooks", "PythonCall", "Request", "RunReport", "SourceCache", "run"]
+
+
+def run(request: Request, hooks: Hooks | None = None, sources: SourceCache | None = None) -> RunReport:
+    """Raises UsageError for a bad call. Whatever is wrong with the kernel is in the report."""
+    hooks, sources = hooks or Hooks(), sources or SourceCache()
+    if request.call:
+        from ascinterp.session.calls import run_call
+
+        return run_call(request, request.call, hooks, sources)
+    from ascinterp.session.runner import run_file  # cases and goldens are slow to import, and a call needs neither
+
+    return run_file(request, hooks, sources)

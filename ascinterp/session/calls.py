@@ -7,9 +7,9 @@ from ascinterp.cases.case import Case
 from ascinterp.errors import KernelError
 from ascinterp.interpreter.launch import launch
 from ascinterp.operators import variant
-from ascinterp.session.jobs import settings_for
 from ascinterp.session.report import RunReport
 from ascinterp.session.request import Hooks, PythonCall, Request
+from ascinterp.session.settings import settings_for
 from ascinterp.session.sources import SourceCache
 
 

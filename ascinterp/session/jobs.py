@@ -12,12 +12,12 @@ from ascinterp.cases.job import Job
 from ascinterp.cases.tile_shapes import EPILOGUE_SIZES
 from ascinterp.cases.variants import built_for
 from ascinterp.errors import KernelError, UsageError
-from ascinterp.frontend import Options, Source
+from ascinterp.frontend import Options
 from ascinterp.golden.syntax import quote
-from ascinterp.lint_rules.config import Config, load_config
-from ascinterp.machine.machine import Settings
+from ascinterp.lint_rules.config import load_config
 from ascinterp.operators import choose_entry
 from ascinterp.session.request import Hooks, Request
+from ascinterp.session.settings import settings_for
 from ascinterp.session.sources import SourceCache
 from ascinterp.suggest import suggest
 
@@ -35,17 +35,6 @@ def make_job(request: Request, hooks: Hooks, sources: SourceCache) -> Job:
             if not _is_replaced(job, request):
                 return job
     return _job(request, file, case, hooks, sources)
-
-
-def settings_for(request: Request, case: Case, config: Config, source: Source | None, hooks: Hooks) -> Settings:
-    choices = (request.auto_sync, case.auto_sync, config.auto_sync, source.options.auto_sync if source else True)
-    return Settings(
-        auto_sync=next(choice for choice in choices if choice is not None),
-        max_steps=request.max_steps or case.max_steps or Settings.max_steps,
-        reference=request.reference,
-        print=hooks.print,
-        watch=request.watch,
-    )
 
 
 def _source_file(request: Request, case: Case) -> Path:

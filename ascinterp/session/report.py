@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ascinterp.files import Files
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.text import printable, tally
-from ascinterp.golden.report import match_line
 from ascinterp.verdicts import INTERRUPTED, VERDICTS, uncompared_words
 
 if TYPE_CHECKING:
-    from ascinterp.cases.job import Outcome
     from ascinterp.timing.profile import Profile
 
 MOST_LISTED = 40  # in a longer sweep, launches that pass are only counted
@@ -28,20 +26,6 @@ class LaunchSummary(NamedTuple):
     compared: bool  # some value, with a golden
     words: str
     record: dict[str, Any]
-
-    @classmethod
-    def of(cls, kernel: str, outcome: Outcome, strict: bool) -> LaunchSummary:
-        status = exit_status(outcome.findings, strict)
-        record = {
-            "kernel": kernel,
-            "sizes": outcome.inputs.sizes,
-            "blocks": outcome.inputs.blocks,
-            "status": status,
-            "completed": outcome.machine.completed,
-            "outputs": [comparison.as_record() for comparison in outcome.comparisons],
-        }
-        compared = any(comparison.compared for comparison in outcome.comparisons)
-        return cls(outcome.point.label, status, compared, _words(outcome, compared, strict), record)
 
 
 class Starter(NamedTuple):
@@ -91,21 +75,3 @@ class RunReport:
         label_width = max((len(launch.label) for launch in listed), default=0)
         width = max((len(VERDICTS[launch.status].word) for launch in listed), default=0)
         return [f"{VERDICTS[each.status].styled(width)}  {each.label:{label_width}}  {each.words}" for each in listed]
-
-
-def _words(outcome: Outcome, compared: bool, strict: bool) -> str:
-    """One launch in a line: what it found, what it compared, and what it did not."""
-    failing = [f for f in outcome.findings if exit_status([f], strict)]
-    parts = [", ".join(dict.fromkeys(f.rule for f in failing if f.rule != "golden-mismatch" or f.severity != "error"))]
-    for comparison in outcome.comparisons:
-        if comparison.differing:
-            counts = f"{comparison.differing:,} of {comparison.compared:,}"
-            parts.append(f"`{comparison.name}` differs in {counts} ({comparison.tolerance})")
-        elif comparison.compared:
-            parts.append(match_line(comparison))
-    if not compared:
-        why = "the outputs are empty" if outcome.comparisons else "there is no golden"
-        parts.append(f"nothing was compared: {why if outcome.machine.completed else 'the kernel did not end'}")
-    elif outcome.uncompared:
-        parts.append(f"not compared: {', '.join(f'`{name}`' for name in outcome.uncompared)}")
-    return "; ".join(filter(None, parts))

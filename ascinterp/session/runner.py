@@ -1,4 +1,4 @@
-"""Carries out a request: lint, then the launches of a case, a call from Python, or the file's own main()."""
+"""Carries out a request: lint, then the launches of a case or the file's own main()."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 from ascinterp.operators import entry_of
 from ascinterp.outputs import OutputFile
-from ascinterp.session.calls import run_call
 from ascinterp.session.jobs import make_job
-from ascinterp.session.report import LaunchSummary, RunReport, Starter
+from ascinterp.session.launches import summarise
+from ascinterp.session.report import RunReport, Starter
 from ascinterp.session.request import Hooks, Request
 from ascinterp.session.saving import RunFiles, names_sizes
 from ascinterp.session.sources import SourceCache
@@ -37,11 +37,7 @@ NOT_COMPILED = "not run, since it would not compile"
 ENDS_A_SWEEP = ("limit", "compile-error")  # every other size would only meet it again
 
 
-def run(request: Request, hooks: Hooks | None = None, sources: SourceCache | None = None) -> RunReport:
-    """Raises UsageError for a bad call. Whatever is wrong with the kernel is in the report."""
-    hooks, sources = hooks or Hooks(), sources or SourceCache()
-    if request.call:
-        return run_call(request, request.call, hooks, sources)
+def run_file(request: Request, hooks: Hooks, sources: SourceCache) -> RunReport:
     with ExitStack() as cleanup:
         files = RunFiles(request, cleanup)
         try:
@@ -210,7 +206,7 @@ class _Runner(Observer):
         if self.profiling:
             self.profiling.add_outcome(outcome)
         self._add(outcome.findings, outcome.point.label)
-        launch = LaunchSummary.of(self.job.kernel_name, outcome, report.strict)
+        launch = summarise(self.job.kernel_name, outcome, report.strict)
         report.launches.append(launch)
         self.files.save(outcome)
 

@@ -1,0 +1,18 @@
+"""How a launch is run. The request overrides the case file, then the configuration, then the source's build."""
+
+from ascinterp.cases.case import Case
+from ascinterp.frontend import Source
+from ascinterp.lint_rules.config import Config
+from ascinterp.machine.machine import Settings
+from ascinterp.session.request import Hooks, Request
+
+
+def settings_for(request: Request, case: Case, config: Config, source: Source | None, hooks: Hooks) -> Settings:
+    choices = (request.auto_sync, case.auto_sync, config.auto_sync, source.options.auto_sync if source else True)
+    return Settings(
+        auto_sync=next(choice for choice in choices if choice is not None),
+        max_steps=request.max_steps or case.max_steps or Settings.max_steps,
+        reference=request.reference,
+        print=hooks.print,
+        watch=request.watch,
+    )
