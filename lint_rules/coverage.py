@@ -98,6 +98,8 @@ class FrontEndProblems(Rule):
 
     def check(self) -> Iterator[Finding]:
         problems = list(self.program.unit.problems)
+        for unit in self.program.units:
+            problems += unit.compile_errors
         for function in self.program.functions:
             is_template = "template" in function.qualifiers
             problems += [each for each in problems_in(function) if each.severity == "error" or not is_template]

@@ -92,6 +92,7 @@ class Program:
         self.epilogues = epilogues
         self.unit = source.unit("vector", kernels)
         self.cores = ("vector", "cube") if source.depends_on_core else ("vector",)
+        self.units = [source.unit(core, kernels) for core in self.cores]
         self._roots = {core: self._roots_on(core, kernels, only) for core in self.cores}
         self.gaps: dict[Location, set[str]] = {}  # why functions were checked only in part, as keys of REASONS
         self._calls: dict[ir.Function, list[CallSite]] = {}

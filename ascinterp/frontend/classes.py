@@ -42,7 +42,7 @@ class Specialization(NamedTuple):
 
 
 def specializations_in(unit: Unit) -> Iterator[Specialization]:
-    for top in unit.parse.root.children:
+    for top in unit.parse.declarations:
         for cursor in () if is_ours(top.position.expanded()[0]) else top.walk():
             is_named = cursor.kind in (kinds.TYPEDEF, kinds.TYPE_ALIAS, kinds.VARIABLE, kinds.FIELD)
             if is_named and cursor.type.kind == kinds.RECORD_TYPE and cursor.type.declaration.template:

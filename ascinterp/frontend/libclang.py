@@ -54,6 +54,10 @@ class UnsavedFile(Structure):
 class Position(Structure):
     _fields_ = (("sources", c_void_p), ("language", c_void_p), ("raw", c_uint))
 
+    @property
+    def is_in_macro(self) -> bool:
+        return bool(self.raw >> 31)
+
     def expanded(self) -> tuple[str, int, int, int]:
         """File, line, column and offset; inside a macro, those of its use."""
         return self._decompose(api.getExpansionLocation)
@@ -78,6 +82,10 @@ class Range(Structure):
     @property
     def end(self) -> Position:
         return Position(self.sources, self.language, self.last)
+
+
+class _RangeList(Structure):
+    _fields_ = (("count", c_uint), ("ranges", POINTER(Range)))
 
 
 class Type(Structure):
@@ -306,6 +314,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "disposeTranslationUnit": (None, c_void_p),
     "getTranslationUnitCursor": (Cursor, c_void_p),
     "getInclusions": (None, c_void_p, c_void_p, py_object),
+    "getAllSkippedRanges": (POINTER(_RangeList), c_void_p),
+    "disposeSourceRangeList": (None, POINTER(_RangeList)),
     "getDiagnosticSetFromTU": (c_void_p, c_void_p),
     "getNumDiagnosticsInSet": (c_uint, c_void_p),
     "getDiagnosticInSet": (c_void_p, c_void_p, c_uint),
@@ -414,6 +424,13 @@ def _shared(declaration: Cursor) -> Cursor | None:
 
 def included_files(unit: int) -> list[str]:
     return _collect(api.getInclusions, unit, _append_file)
+
+
+def skipped_ranges(unit: int) -> list[Range]:
+    found = api.getAllSkippedRanges(unit)
+    ranges = [Range.from_buffer_copy(each) for each in found.contents.ranges[: found.contents.count]]
+    api.disposeSourceRangeList(found)
+    return ranges
 
 
 def _unless_null(cursor: Cursor) -> Cursor | None:

@@ -7,17 +7,19 @@ import weakref
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from ctypes import c_char_p
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from ascinterp.cache import cached
-from ascinterp.errors import UsageError
+from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
+from ascinterp.frontend.namesakes import without_host_namesakes
+from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, too_many_branches
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.text import blank_launches
 from ascinterp.spec.chips import CHIPS
@@ -38,7 +40,7 @@ _FLAGS = (
     *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),
     *("-Wno-non-pod-varargs", "-Wno-reserved-user-defined-literal"),
 )
-_INCOMPLETE, _FOR_SERIALIZATION, _SKIP_BODIES, _KEEP_GOING = 0x2, 0x10, 0x40, 0x200
+_RECORD_MACROS, _INCOMPLETE, _FOR_SERIALIZATION, _SKIP_BODIES, _KEEP_GOING = 0x1, 0x2, 0x10, 0x40, 0x200
 _ERROR = 3
 _SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *kinds.CLASSES)
 
@@ -64,13 +66,26 @@ class Parse:
         return list(_diagnostics(api.getDiagnosticSetFromTU(self.handle), _ERROR))
 
     @cached_property
+    def declarations(self) -> list[Cursor]:
+        """The outermost ones, and the instantiations of functions."""
+        return [cursor for cursor in self.root.children if not kinds.MACRO <= cursor.kind <= kinds.INCLUDE]
+
+    @cached_property
     def definitions(self) -> list[Cursor]:
         """The user's functions that have a body, instantiations included."""
-        found = {cursor.key: cursor for cursor in _definitions(self.root)}
-        return [cursor for cursor in found.values() if not is_ours(cursor.position.expanded()[0])]
+        found = {cursor.key: cursor for cursor in self.functions if _is_defined(cursor)}
+        return list(found.values())
+
+    @cached_property
+    def functions(self) -> list[Cursor]:
+        """Every declaration of one by the user."""
+        return [cursor for cursor in _functions(self.declarations) if not is_ours(cursor.position.expanded()[0])]
 
     def user_files(self) -> list[str]:
         return [file for file in dict.fromkeys(included_files(self.handle)) if not is_ours(file)]
+
+    def locate(self, file: str, offset: int) -> Location:
+        return _locate(file, self.contents(file), offset)
 
     def contents(self, file: str) -> bytes:
         """As clang was given it."""
@@ -78,13 +93,23 @@ class Parse:
         return read_source(file, self._files) if given is None else given
 
 
-def _definitions(scope: Cursor) -> Iterator[Cursor]:
-    for cursor in scope.children:
+def _functions(cursors: list[Cursor]) -> Iterator[Cursor]:
+    for cursor in cursors:
         if cursor.kind in kinds.FUNCTIONS:
-            if api.isCursorDefinition(cursor) and not api.CXXMethod_isDefaulted(cursor):
-                yield cursor
+            yield cursor
         elif cursor.kind in _SCOPES:
-            yield from _definitions(cursor)
+            yield from _functions(cursor.children)
+
+
+def _is_defined(function: Cursor) -> bool:
+    if api.isCursorDefinition(function):
+        return not api.CXXMethod_isDefaulted(function)
+    return bool(api.isInvalidDeclaration(function) and function.template)  # an instantiation that failed has no body
+
+
+def _locate(file: str, text: bytes, offset: int) -> Location:
+    before = (text[:offset] + b" ").splitlines()
+    return Location(file, len(before), len(before[-1]))
 
 
 def is_ours(file: str) -> bool:
@@ -105,6 +130,8 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         *(str(c.npu_arch) for c in CHIPS.values() if c.name == options.arch),
     ):
         raise UsageError(f"__NPU_ARCH__ follows from the architecture, {options.arch}; choose another with --arch")
+    if (offset := too_many_branches(source)) is not None:
+        raise KernelError([too_deep(_locate(path, source, offset))])
     flags = [
         *("-x", "c++", *_target_flags(options.arch, core), "-include-pch", _prelude(options.arch, core)),
         *(f"-D{name}={value}" for name, value in options.defines.items()),
@@ -114,12 +141,14 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
     # The second line end closes a last line that ends in a backslash.
     overlay = {**options.files, os.path.abspath(path): blank_launches(source) + b"\n\n" + options.suffix.encode()}
     result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
-    launching = {
-        os.path.abspath(file): blanked
-        for file in result.user_files()
-        if (blanked := blank_launches(result.contents(file))) != result.contents(file)
-    }
-    return _run(path, flags, files, overlay | launching, _KEEP_GOING) if launching and not skim else result
+    changed = without_host_namesakes(result.functions, result.contents)
+    for file in result.user_files():
+        if (plain := blank_launches(changed.get(file) or result.contents(file))) != result.contents(file):
+            changed[file] = plain
+    if not changed or skim:
+        return result
+    overlay |= {os.path.abspath(file): changed[file] for file in changed}
+    return _run(path, flags, files, overlay, _KEEP_GOING)
 
 
 def _target_flags(arch: str, core: str) -> list[str]:
@@ -148,7 +177,9 @@ def _precompiled(arch: str, core: str) -> str:
             raise OSError("clang could not save its headers")
 
     stats = [(str(header), header.stat()) for header in sorted(Path(HEADERS).rglob("*.h"))]
-    state = repr([flags, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]])
+    state = repr(
+        [flags, _RECORD_MACROS, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]]
+    )
     key = f"{arch}-{core}-{zlib.crc32(os.fsencode(state)):08x}"
     return str(cached("headers", key, precompile, MAX_PRECOMPILED, ".pch"))
 
@@ -165,7 +196,8 @@ def _run(path: str, flags: Sequence[str], files: Files, overlay: Mapping[str, by
         *(UnsavedFile(os.fsencode(n), data, len(data)) for n, data in overlay.items())
     )
     name = os.fsencode(os.path.abspath(path))
-    handle = api.parseTranslationUnit(_index(), name, words, len(words), unsaved, len(unsaved), mode)
+    call = partial(api.parseTranslationUnit, _index(), name, words, len(words), unsaved, len(unsaved))
+    handle = on_a_deep_stack(partial(call, mode | _RECORD_MACROS))
     if not handle:
         raise UsageError(f"clang could not parse {path}")
     return Parse(handle, files, overlay)

@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from ascinterp import ir
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
+from ascinterp.findings import Finding
 from ascinterp.frontend import kinds
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.frontend.libclang import Cursor
@@ -64,6 +65,15 @@ class Source:
     def texts(self) -> list[bytes]:
         unit = next(iter(self._units.values()), None) or self.unit()
         return [self.text, *map(unit.parse.contents, unit.includes)]
+
+    @property
+    def doubts(self) -> list[Finding]:
+        """What keeps any run from being a pass, such as a header that was not found. Of the parses made so far."""
+        return list(dict.fromkeys(doubt for unit in self._units.values() for doubt in unit.doubts))
+
+    @property
+    def missing_includes(self) -> list[Finding]:
+        return list(dict.fromkeys(each for unit in self._units.values() for each in unit.missing_includes))
 
     def kernel(self, name: str, core: str = "vector") -> ir.Function:
         if (name, core) not in self._kernels:
@@ -142,7 +152,7 @@ class Source:
             return found
         named = [f for f in self._entry_points(core) if f"::{_plain_name(f)}".endswith(f"::{base}")]
         if not named:
-            if broken := [problem for problem in self.unit(core).problems if problem.severity == "error"]:
+            if broken := [problem for problem in self.unit(core).problems if problem.rule != "unsupported"]:
                 raise KernelError(broken)
             known = suggest(base, self.kernels) or (f"; it has {', '.join(self.kernels)}" if self.kernels else "")
             raise UsageError(f"{self.path} has no kernel `{base}`{known}")

@@ -143,7 +143,8 @@ class TypeTable:
         if type.kind == kinds.RECORD_TYPE and api.isInvalidDeclaration(type.declaration):
             raise self._problems.rejected(type.declaration)
         if "dependent" in known.name or "type-parameter" in known.name:
-            raise Unsupported("this depends on a template argument, or on code that could not be compiled")
+            cause = self._problems.first_cause
+            raise Unsupported(f"this depends on a template argument, or on code that could not be compiled{cause}")
         raise Unsupported(f"the type `{known.name}` is not modelled")
 
     def needs_destroying(self, type: ir.Type) -> bool:

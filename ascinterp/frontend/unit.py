@@ -14,13 +14,12 @@ from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import bodies
 from ascinterp.frontend.parsing import HEADERS, Parse, is_ours
 from ascinterp.frontend.problems import Problems
+from ascinterp.frontend.qualifiers import is_constexpr
 from ascinterp.frontend.types import TypeTable
 
-DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
 _UNINSTANTIATED = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE, kinds.PARTIAL_SPECIALIZATION)
 _ROLES = {kinds.CONSTRUCTOR: "constructor", kinds.DESTRUCTOR: "destructor"}
 _GM = re.compile(rb"\b(?:__gm__|GM_ADDR)\b")
-_CONSTEXPR = re.compile(r"(?<!\w)constexpr ")
 
 
 class Declaration(NamedTuple):
@@ -57,7 +56,21 @@ class Unit:
     @cached_property
     def problems(self) -> list[Finding]:
         """What is wrong outside every function."""
-        return [self.shown(finding) for finding in (*self.errors.missing_includes, *self.errors.loose)]
+        return [*self.missing_includes, *map(self.shown, self.errors.loose)]
+
+    @property
+    def missing_includes(self) -> list[Finding]:
+        return [self.shown(finding) for finding in self.errors.includes.findings]
+
+    @property
+    def compile_errors(self) -> list[Finding]:
+        """All that the vendor's compiler is certain to reject, whether or not a kernel reaches it."""
+        return [self.shown(finding) for finding in self.errors.compile_errors]
+
+    @property
+    def doubts(self) -> list[Finding]:
+        """What keeps any run of this parse from being a pass, such as a header that was not found."""
+        return [self.shown(finding) for finding in self.errors.doubts]
 
     def locate(self, cursor: Cursor) -> Location:
         file, line, column, _ = cursor.position.expanded()
@@ -150,8 +163,8 @@ def _qualifiers(cursor: Cursor, scopes: list[Cursor], file: str, is_instance: bo
         "template": any(scope.kind in _UNINSTANTIATED for scope in (cursor, *scopes)),
         "implicit": api.CXXMethod_isDefaulted(cursor),
         "lambda": bool(scopes) and scopes[0].name.startswith("(lambda"),
-        "undefined": not api.isCursorDefinition(cursor) and not cursor.mark("op:"),
-        "constexpr": not cursor.mark("op:") and _CONSTEXPR.search(cursor.signature()),
+        "undefined": not (api.isCursorDefinition(cursor) or cursor.mark("op:") or api.isInvalidDeclaration(cursor)),
+        "constexpr": not cursor.mark("op:") and is_constexpr(cursor),
         _ROLES.get(cursor.kind, ""): cursor.kind in _ROLES,
     }
     return frozenset(written.union(name for name, holds in facts.items() if holds))

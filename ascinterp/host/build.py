@@ -13,7 +13,7 @@ from ascinterp import fake_headers
 from ascinterp.cache import cached
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options
-from ascinterp.frontend.problems import sdk_names
+from ascinterp.frontend.sdk_names import is_toolkit_header
 from ascinterp.host.compiler import Compiler
 from ascinterp.host.diagnostics import explain_failure, missing_header
 from ascinterp.host.poison import POISON
@@ -95,7 +95,7 @@ def _preprocess(compiler: Compiler, path: str, options: Options, scratch: Path) 
     while (result := compiler.run(*flags, path)).returncode != 0:
         name = missing_header(result.stderr)
         header = _HEADER_NAME.fullmatch(name)
-        if name in tried or header is None or header[1] not in sdk_names():
+        if name in tried or header is None or not is_toolkit_header(header[1]):
             if "error" not in result.stderr or path not in result.stderr:
                 raise compiler.unusable(f"failed: {result.stderr.strip()[:300] or 'it gave no reason'}")
             raise explain_failure(result.stderr, HostSite(path, 1, "").location, set())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ascinterp import fake_headers
 from ascinterp.findings import Location
-from ascinterp.frontend.problems import sdk_names
+from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.host.stop import Stop
 from ascinterp.host.tokens import locate
 

@@ -209,10 +209,15 @@ class Function:
 
 def walk(block: Iterable[Stmt]) -> Iterator[Stmt]:
     """Every statement in `block` and below it, in source order."""
-    for statement in block:
-        yield statement
-        for inner in statement.blocks():
-            yield from walk(inner)
+    pending = [iter(block)]
+    while pending:
+        for statement in pending[-1]:
+            yield statement
+            if inner := statement.blocks():
+                pending += map(iter, reversed(inner))
+                break
+        else:
+            pending.pop()
 
 
 def reachable(function: Function) -> Iterator[Stmt]:

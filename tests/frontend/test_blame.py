@@ -54,8 +54,7 @@ def test_the_users_error(tmp_path, body):
         ("", "out[0] = std::max(n, 2, [](int a, int b) { return a > b; });"),
         ("", "goto end; end:;"),
         ("", "out[0] = *new int;"),
-        ('#include "elsewhere.h"', "out[0] = Helper();"),
-        ("struct Shape { virtual int size() { return 1; } };", "Shape s, *p = &s; out[0] = p->size();"),
+        ("struct Shape { __aicore__ virtual int size() { return 1; } };", "Shape s, *p = &s; out[0] = p->size();"),
     ],
 )
 def test_our_gap(tmp_path, before, body):
@@ -76,7 +75,7 @@ def test_host_code_is_not_in_the_way(tmp_path):
 
 def test_deep_nesting_is_refused(tmp_path):
     assert findings(tmp_path, "for (int i = 0; i < n; ++i) " * 30 + "out[0] = 1;")[0][0][0] == "limit"
-    assert findings(tmp_path, "out[0] = f(n);", "int f(int n) { return f(n + 1) + 1; }")[0][0][0] == "limit"
+    assert findings(tmp_path, "out[0] = f(n);", "__aicore__ int f(int n) { return f(n + 1) + 1; }")[0][0][0] == "limit"
 
 
 def test_an_attribute_macro_that_the_build_defines_is_not_an_error(tmp_path):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import ascinterp
-from ascinterp.frontend.text import blank_launches, header_parts, without_comments
+from ascinterp.frontend.text import blank_launches, header_parts
+from ascinterp.lexer import without_comments
 
 KERNELS = """
 namespace ops {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ascinterp.frontend.problems import sdk_names
+from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.ops.registry import find_operation
 from ascinterp.spec.chips import CHIPS
 

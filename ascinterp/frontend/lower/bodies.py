@@ -9,6 +9,7 @@ from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import closures, expressions, objects, opaque, outlining, statements
 from ascinterp.frontend.lower.builder import Builder, Cleanup
+from ascinterp.frontend.nesting import is_too_deep, room_to_lower
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.types import Part
 
@@ -16,26 +17,33 @@ if TYPE_CHECKING:
     from ascinterp.frontend.unit import Unit
 
 
+@room_to_lower()
 def lower_function(unit: Unit, cursor: Cursor) -> list[ir.Stmt]:
     declaration = unit.declaration(cursor)
     function = declaration.function
     b = Builder(unit, function)
-    b.errors = unit.errors.within(cursor if cursor.body else cursor.template or cursor)
     if function.op:
         return []
+    if "library" not in function.qualifiers and is_too_deep(cursor):
+        return [opaque.for_depth(b)]
+    written = cursor if cursor.body else cursor.template or cursor
+    b.errors = unit.errors.within(written.definition or written)
     with opaque.guard(b, cursor):
         if cursor.body is None or api.isInvalidDeclaration(cursor):
             raise Unsupported(f"`{function.qualified_name}` has no definition that could be compiled")
         opaque.check_signature(b, cursor.body)
         _enter(b, cursor, has_this=declaration.owner is not None)
         lower_body(b, cursor)
-        opaque.keep_unreached_errors(b)
+        opaque.stop_at_entry(b, cursor)
         outlining.outline(b)
     return b.block
 
 
+@room_to_lower()
 def lower_global(unit: Unit, function: ir.Function, cursor: Cursor) -> list[ir.Stmt]:
     b = Builder(unit, function)
+    if is_too_deep(cursor):
+        return [opaque.for_depth(b)]
     b.errors = unit.errors.within(cursor)
     pointer = function.parameters[0]
     assert isinstance(pointer.type, ir.Pointer)

@@ -9,10 +9,10 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
+from ascinterp.frontend.damage import Problem
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.lower import folding
 from ascinterp.frontend.parsing import is_ours
-from ascinterp.frontend.problems import Problem
 
 if TYPE_CHECKING:
     from ascinterp.frontend.unit import Unit
@@ -57,7 +57,6 @@ class Builder:
         self.scopes: list[Scope] = []
         self.temporaries: list[Cleanup] = []  # of the current full expression
         self.errors: list[Problem] = []  # that clang found in this function
-        self.unreached: list[Problem] = []  # those in branches that are never taken
         self.made: list[ir.Var] = []
         self.vec_scopes: dict[ir.Stmt, set[ir.Var]] = {}  # each with the variables that are its own
         self.inlining: list[int] = []

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ascinterp import ir
-from ascinterp.findings import Finding
 from ascinterp.frontend import kinds
+from ascinterp.frontend.blame import unsupported
+from ascinterp.frontend.damage import Problem
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.lower import calls, folding
+from ascinterp.frontend.lower import calls
 from ascinterp.frontend.lower.builder import Builder
-from ascinterp.frontend.problems import Problem, Unsupported, unsupported
+from ascinterp.frontend.nesting import too_deep
+from ascinterp.frontend.problems import Unsupported
+from ascinterp.frontend.spans import Span
 
 _NESTING = (kinds.BLOCK, kinds.IF, kinds.SWITCH, kinds.CASE, kinds.DEFAULT, kinds.ATTRIBUTED, *kinds.LOOPS)
 
@@ -26,25 +29,24 @@ def guard(b: Builder, cursor: Cursor) -> Iterator[None]:
         if b.frame.is_inlined:
             raise
         del block[start:], b.scopes[scopes:], b.temporaries[temporaries:]
-        errors = b.errors if cursor.kind in kinds.FUNCTIONS else errors_in(b, cursor)
+        errors = b.errors if cursor.kind in (*kinds.FUNCTIONS, kinds.VARIABLE) else errors_in(b, cursor)
         if isinstance(error, RecursionError):
-            b.emit(ir.Opaque(Finding("limit", "note", "this code nests too deeply", b.location), (), _anything(b)))
+            b.emit(for_depth(b))
         elif errors:
             emit_errors(b, errors, cursor)
         else:
-            help = next((missing.help for missing in b.unit.errors.missing_includes), "")
+            help = next((missing.help for missing in b.unit.errors.includes.findings), "")
             b.emit(ir.Opaque(unsupported(str(error), b.location, help), _touched(b, cursor), _calls(b, cursor)))
 
 
-def span(cursor: Cursor) -> tuple[int, int]:
-    extent = cursor.extent
-    return extent.start.expanded()[3], extent.end.expanded()[3]
+def for_depth(b: Builder) -> ir.Opaque:
+    return ir.Opaque(too_deep(b.location), b.function.parameters, _anything(b))
 
 
 def errors_in(b: Builder, cursor: Cursor) -> list[Problem]:
     if not b.errors or b.frame.is_inlined:
         return []
-    start, end = span(cursor)
+    _, start, end = Span.of(cursor)
     return [error for error in b.errors if start <= error.offset < end]
 
 
@@ -57,13 +59,13 @@ def check_statement(b: Builder, statement: Cursor) -> None:
 
 
 def check_signature(b: Builder, body: Cursor) -> None:
-    if b.errors and min(error.offset for error in b.errors) < span(body)[0]:
+    if b.errors and min(error.offset for error in b.errors) < Span.of(body).start:
         raise Unsupported("this could not be compiled")
 
 
 def emit_dropped(b: Builder, block: Cursor, before: Cursor | None) -> None:
     """Stands in for the statements that clang dropped from a block, up to one that it kept."""
-    errors = [error for error in errors_in(b, block) if before is None or error.offset < span(before)[0]]
+    errors = [error for error in errors_in(b, block) if before is None or error.offset < Span.of(before).start]
     if errors:
         emit_errors(b, errors, block)
 
@@ -72,22 +74,23 @@ def emit_errors(b: Builder, errors: list[Problem], cursor: Cursor) -> None:
     b.errors = [error for error in b.errors if error not in errors]
     # Later errors on a line mostly follow from its first.
     by_line = {error.finding.line: error.finding for error in reversed(errors)}
+    touched = _touched(b, cursor)
     for line in sorted(by_line):
-        b.emit(ir.Opaque(b.unit.shown(by_line[line]), _touched(b, cursor), _anything(b)))
+        b.emit(ir.Opaque(b.unit.shown(by_line[line]), touched, _anything(b)))
 
 
 def forget_errors(b: Builder, statement: Cursor) -> None:
-    """Errors in a branch that this core never takes must not stop it."""
+    """Errors in a branch that this core never takes must not stop it. Those that are certain are the whole file's."""
     errors = errors_in(b, statement)
-    b.unreached += errors
     b.errors = [error for error in b.errors if error not in errors]
 
 
-def keep_unreached_errors(b: Builder) -> None:
-    """The compiler rejects them all the same, so lint must find them."""
-    dead: list[ir.Stmt] = [ir.Opaque(b.unit.shown(e.finding)) for e in b.unreached if e.finding.severity == "error"]
-    if dead:
-        b.block.insert(0, ir.If(b.function.location, folding.FALSE, dead, []))
+def stop_at_entry(b: Builder, function: Cursor) -> None:
+    """For the problems that no statement has claimed, so that none can be run past."""
+    with b.collecting() as stops:
+        if b.errors:
+            emit_errors(b, b.errors, function)
+    b.block[:0] = stops
 
 
 def _anything(b: Builder) -> list[ir.PossibleCall]:

@@ -1,0 +1,277 @@
+"""Tells the user's compile errors from the gaps in our headers. An error is blamed on the user only when certain."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+import re
+from collections import Counter
+from functools import cached_property
+
+from ascinterp.findings import Finding, Location
+from ascinterp.frontend.includes import MissingIncludes
+from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.macros import Macros
+from ascinterp.frontend.overloads import advice_for_misuse
+from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
+from ascinterp.frontend.qualifiers import is_device_code
+from ascinterp.frontend.sdk_names import sdk_names
+from ascinterp.frontend.spans import Span
+from ascinterp.spec.chips import CHIPS
+
+_UNKNOWN_NAME = re.compile(
+    r"(?:undeclared identifier|unknown type name|no (?:member|template|type|struct|class|enum) named"
+    r"|unknown template name) '(\w+)'"
+)
+_FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
+# Our stand-ins for these types accept less than the vendor compiler's do.
+_STAND_IN = re.compile(r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
+_SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
+_DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
+_MACRO_CALL = re.compile(rb"([A-Z][A-Z0-9_]+|__\w+)\s*\(")
+_QUALIFIER = re.compile(rb"__(?:aicore|global|sim[dt]_\w+)__")
+_ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
+_CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
+_BROKEN_TEXT = re.compile(
+    r"version control conflict marker|#\w+ (?:without #if|after #else)"
+    r"|unterminated (?:conditional directive|/\* comment)|invalid preprocessing directive"
+    r"|macro name (?:missing|must be)|expected \"FILENAME\""
+)
+_CONDITION = re.compile(rb"\s*#\s*(?:if|elif)\b")
+_TOO_DEEP = re.compile(r"bracket nesting level exceeded maximum of (\d+)")
+_DEFINED_TWICE = re.compile(r"redefinition|redeclared|duplicate member")
+# An assertion on these may tell our stand-ins from the real types.
+_LAYOUT_TEST = re.compile(r"sizeof|alignof|\bis_(?!same)\w+")
+_OUR_TYPES = re.compile(r"AscendC|Tensor<|__bf16|_Float16|float8_|float4_|hifloat8")
+_BUILT_IN_VALUES = ("warpSize", "inc", "dec")  # of the vendor's compiler; the last two are address modes
+_HOST_ONLY = re.compile(r"aclrt[A-Z]\w+|aclInit|aclFinalize|[mc]alloc|realloc|s?rand|fopen|fprintf|cout|cerr")
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
+
+
+def unsupported(message: str, location: Location, help: str = "") -> Finding:
+    return Finding("unsupported", "note", message, location, help=help)
+
+
+def _compile_error(message: str, location: Location, help: str = "") -> Finding:
+    return Finding("compile-error", "error", message, location, help=help)
+
+
+def _host_call(error: Diagnostic, location: Location) -> Finding | None:
+    found = _UNKNOWN_NAME.search(error.message)
+    if not found or not _HOST_ONLY.fullmatch(found[1]):
+        return None
+    help = "print with AscendC::printf" if found[1] in ("cout", "cerr", "fprintf") else "do this before the launch"
+    return Finding("host-call", "error", f"device code uses `{found[1]}`, which only the host has", location, help=help)
+
+
+class Blame:
+    """Judges the errors of one parse, in their order."""
+
+    def __init__(
+        self, parse: Parse, arch: str, errors: list[Diagnostic], includes: MissingIncludes, macros: Macros
+    ) -> None:
+        self._parse, self._errors, self._includes, self._macros = parse, errors, includes, macros
+        self._lacks_registers = not CHIPS[arch].has_registers
+        self._no_registers: dict[str, Finding] = {}  # one for all the uses in a file
+        # Where errors may follow from an earlier one: in a function, or with None everywhere.
+        self._shaken: set[Span | None] = set()
+        self._first_everywhere: Finding | None = None
+
+    @property
+    def is_shaken(self) -> bool:
+        return bool(self._shaken)
+
+    def judge(self, error: Diagnostic, place: Diagnostic, function: Cursor | None) -> Finding:
+        """`place` is the user's line that led to the error, and `function` holds it."""
+        span = Span.of(function) if function else None
+        body = function.body if function else None
+        in_body = bool(body and Span.of(body).holds(place.location.file, place.offset))
+        finding = self._judge_text(error, place.location)
+        finding = finding or self._judge_code(error, place.location, self._follows_another(error, span), in_body)
+        # A device function's signature matters to its callers.
+        self._shaken.add(None if function and function.marks and not in_body else span)
+        if None in self._shaken:
+            self._first_everywhere = self._first_everywhere or finding
+        if function and is_device_code(function) and not any("simt" in mark for mark in function.marks):
+            return _host_call(error, place.location) or finding
+        return finding
+
+    def is_beyond_headers(self, error: Diagnostic) -> bool:
+        """Whether no declaration could mend it."""
+        return bool(_BROKEN_TEXT.match(error.message) or _ERROR_DIRECTIVE.match(self._line(error)))
+
+    def spoils_the_file(self, error: Diagnostic) -> bool:
+        """Whether it stops the compiler, or leaves in doubt which text is compiled."""
+        line = self._line(error)
+        return bool(_ERROR_DIRECTIVE.match(line) or _CONDITION.match(line) or _TOO_DEEP.match(error.message))
+
+    def breaks_device_code(self, error: Diagnostic, place: Diagnostic) -> bool:
+        """Of an error outside every function, where host declarations stand too."""
+        if _SYNTAX_ERROR.search(error.message) or _DEFINED_TWICE.search(error.message):
+            return True
+        return not place.location.file or bool(_DEVICE_WORDS.search(self._line(place)))
+
+    def lacks_a_name(self, error: Diagnostic) -> bool:
+        found = _UNKNOWN_NAME.search(error.message)
+        return bool(found and "'std'" not in error.message and found[1] not in sdk_names())
+
+    def attribute_macro(self, error: Diagnostic) -> str:
+        """An undefined macro between a qualifier and its function."""
+        macro = self._unknown_attribute(error)
+        return macro if macro and _QUALIFIER.search(self._line(error), 0, error.location.column) else ""
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        text = b"\n".join(map(self._parse.contents, self._parse.user_files()))
+        return Counter(re.findall(r"\w+", text.decode("latin-1")))
+
+    @cached_property
+    def _declared_words(self) -> list[str]:
+        unknown = {found[1] for error in self._errors if (found := _UNKNOWN_NAME.search(error.message))}
+        return [word for word in self._words if word not in unknown]
+
+    def _follows_another(self, error: Diagnostic, function: Span | None) -> bool:
+        """Clang also drops a template from overload resolution once its body has failed to compile."""
+        candidates = [note for note in error.notes if "substitution failure" in note.message]
+        return bool(self._shaken & {None, function}) or any(
+            span and span.holds(note.location.file, note.offset) for note in candidates for span in self._shaken
+        )
+
+    def _judge_text(self, error: Diagnostic, location: Location) -> Finding | None:
+        """The errors that come before any name has a meaning."""
+        if "UTF-8" in error.message and self._parse.contents(error.location.file).startswith(_UTF16):
+            return _compile_error("this file is UTF-16", location, "save it as UTF-8")
+        if depth := _TOO_DEEP.match(error.message):
+            return Finding("limit", "note", f"brackets nest more than {int(depth[1]):,} deep", location)
+        if _BROKEN_TEXT.match(error.message):
+            help = "finish the merge: keep one side, and delete the markers" if "conflict" in error.message else ""
+            return _compile_error(error.message, location, help)
+        if not _ERROR_DIRECTIVE.match(self._line(error)):
+            return None
+        undefined = self._macros.undefined_around(location.file, error.offset)
+        if undefined:
+            return unsupported(error.message, location, f"if your build defines `{undefined[0]}`, pass it with -D")
+        return self._after_missing_include(error, location) or _compile_error(error.message, location)
+
+    def _after_missing_include(self, error: Diagnostic, location: Location) -> Finding | None:
+        first = next(iter(self._includes.findings), None)
+        return unsupported(f"{error.message}; {first.message}", location, first.help) if first else None
+
+    def _judge_code(self, error: Diagnostic, location: Location, is_shaken: bool, in_body: bool) -> Finding:
+        found = _UNKNOWN_NAME.search(error.message)
+        name = found[1] if found else self._unknown_attribute(error)
+        if self._lacks_registers and re.search(r"'(?:Reg|MicroAPI)'", error.message) and name:
+            help = "if this code is for Ascend 950, pass --arch dav-3510"
+            finding = _compile_error("this architecture has no Reg API", location, help)
+            return self._no_registers.setdefault(location.file, finding)
+        if is_shaken and location.file in self._no_registers:
+            return self._no_registers[location.file]
+        if name and self._is_foreign(name, error):
+            is_bare = name.isupper() and "identifier" in error.message
+            help = f"if you do not mean the SDK's, define it or pass -D {name}=..." if is_bare else ""
+            return unsupported(f"`{name}` is not modelled", location, help)
+        if error.message == "expected namespace name" and not self._includes.findings:
+            word = re.split(rb"\W", self._line(error)[error.location.column - 1 :])[0].decode()
+            return unsupported(f"the namespace `{word}` is not modelled", location)
+        if (excuse := self._after_missing_include(error, location)) and not self._is_misspelt_variable(name, error):
+            return excuse
+        if name.isupper() and "member" not in error.message and not self._is_misspelt(name):
+            return unsupported(f"`{name}` is not defined", location, f"if your build defines it, pass -D {name}=...")
+        if (
+            name
+            and self._is_conditional(name)
+            or "function-like macro" in error.message
+            and "not defined" in error.message
+        ):
+            return unsupported(error.message, location, "if your build defines macros, pass them with -D")
+        if name and "'std" not in error.message:
+            # A name that stands only here is in no declaration that clang dropped.
+            is_certain = not is_shaken or self._words[name] == 1
+        else:
+            is_certain = not is_shaken and self._is_independent_of_us(error, in_body)
+        message = error.message.replace("_Float16", "half")
+        if is_certain:
+            return _compile_error(message, location, self._meant(name, error))
+        if not is_shaken and (help := advice_for_misuse(error)):
+            return _compile_error(message, location, help)
+        if not is_shaken:
+            return unsupported(f"our headers do not accept this: {error.message}", location)
+        first = self._first_everywhere
+        help = f"the first problem outside a body is: {first.message} ({first.location})" if first else ""
+        return unsupported(f"after an earlier problem, clang says: {error.message}", location, help)
+
+    def _unknown_attribute(self, error: Diagnostic) -> str:
+        """A macro such as `BOUND(256)` before a function, which clang takes for a declaration with no type."""
+        found = _MACRO_CALL.match(self._line(error), error.location.column - 1)
+        return found[1].decode() if found and "type specifier is required" in error.message else ""
+
+    def _is_foreign(self, name: str, error: Diagnostic) -> bool:
+        if self._includes.brings_more_of_the_sdk and not self._is_misspelt(name):
+            return True
+        if error.message.endswith("'AscendC::Reg'"):
+            return f"Reg::{name}" in sdk_names()
+        # The SDK's fields are called `count` or `offset`, as the user's variables are.
+        if self._is_variable(name, error):
+            return name.startswith(("acl", "g_")) or name in _BUILT_IN_VALUES or f"::{name}" in sdk_names()
+        return name in sdk_names() or bool(_FOREIGN_NAME.fullmatch(name))
+
+    def _line(self, error: Diagnostic) -> bytes:
+        file, _, column = error.location
+        start = error.offset - column + 1
+        return self._parse.contents(file)[start : start + 400].partition(b"\n")[0] if file else b""
+
+    def _is_conditional(self, name: str) -> bool:
+        """Whether its declaration may stand in a part that the preprocessor left out."""
+        texts = map(self._parse.contents, self._parse.user_files())
+        return self._words[name] > 1 and any(
+            name.encode() in part for text in texts for part in _CONDITIONAL.findall(text)
+        )
+
+    def _meant(self, name: str, error: Diagnostic) -> str:
+        if error.message.endswith("'AscendC::Reg'"):
+            known = {each.removeprefix("Reg::") for each in sdk_names() if each.startswith("Reg::")}
+        else:
+            known = {*sdk_names(), *self._words} if name else set()
+        alike = sorted(each for each in known if each[:2].lower() == name[:2].lower() and each != name)
+        return "".join(f"did you mean `{each}`?" for each in difflib.get_close_matches(name, alike, 1, 0.8))
+
+    def _is_misspelt(self, name: str) -> bool:
+        others = (word for word in self._declared_words if word != name)
+        return self._words[name] == 1 and bool(difflib.get_close_matches(name, others, 1, 0.8))
+
+    def _is_misspelt_variable(self, name: str, error: Diagnostic) -> bool:
+        """A library that is missing would hardly declare it."""
+        if not self._includes.are_all_angled or not name[:1].islower():
+            return False
+        return self._is_variable(name, error) and self._is_misspelt(name)
+
+    def _is_variable(self, name: str, error: Diagnostic) -> bool:
+        if not name[0].islower() or "identifier" not in error.message or name.endswith("_t"):
+            return False
+        return not re.search(rb"%s\s*(?:[(<{]|::|\.[xyz]\b)" % name.encode(), self._line(error))
+
+    def _is_independent_of_us(self, error: Diagnostic, in_body: bool) -> bool:
+        if error.message.startswith("static assertion failed") and not is_ours(error.location.file):
+            return not (_LAYOUT_TEST.search(error.message) and _OUR_TYPES.search(error.message))
+        ours = [d.location.file for d in (error, *error.notes) if is_ours(d.location.file)]
+        if _STAND_IN.search(error.message) or any(not file.endswith("qualifiers.h") for file in ours):
+            return False
+        if "redefinition" in error.message and in_body:
+            return True
+        # Overloads and specialisations that differ only by address space or by qualifier are one to us.
+        is_twice = re.search("redefinition|redeclared|ambiguous", error.message)
+        return not (is_twice and self._differ_by_annotation(error))
+
+    def _differ_by_annotation(self, error: Diagnostic) -> bool:
+        places = [d for d in (error, *error.notes) if d.location.file and not d.message.startswith("in ")]
+        if "ambiguous" in error.message:
+            return any(_SPACES.search(self._parse.contents(d.location.file), d.offset, d.offset + 300) for d in places)
+        return len({self._annotations(place) for place in places}) > 1
+
+    def _annotations(self, declared: Diagnostic) -> tuple[bytes, ...]:
+        """Those in the head of a declaration, and the macros that may hide one."""
+        text = self._parse.contents(declared.location.file)
+        start = max(text.rfind(end, 0, declared.offset) for end in (b";", b"}", b"\n")) + 1
+        head = re.split(rb"[{;=]", text[start : declared.offset + 300])[0]
+        return tuple(re.findall(rb"__\w+__|\b[A-Z][A-Z_]+\b", head))

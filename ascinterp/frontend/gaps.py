@@ -1,0 +1,98 @@
+"""Finds the code that clang dropped from a function, often without a word: tokens that its tree does not cover."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ascinterp.frontend import kinds
+from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.macros import Macros
+from ascinterp.frontend.spans import Span
+from ascinterp.lexer import tokens
+
+# Between their children these have only keywords and punctuation.
+_FRAMES = (kinds.BLOCK, kinds.IF, kinds.CASE, kinds.DEFAULT, kinds.RETURN, *kinds.LOOPS)
+# Of what comes before the last child of these, libclang shows only a part.
+_PREFIXED = (kinds.SWITCH, kinds.ATTRIBUTED, kinds.LABEL)
+_KEYWORDS = frozenset(b"if else constexpr for while do case default return noexcept void".split())
+_ANNOTATIONS = (b"__attribute__", b"_Pragma")
+_INITIALISERS = (b"=", b"(", b"{")
+
+
+class Gaps:
+    def __init__(self, function: Cursor, body: Cursor, text: bytes, macros: Macros) -> None:
+        self._span = Span.of(body)
+        self._text = text
+        self._macros = macros
+        self._covered: list[Span] = []
+        self._uninitialised: list[int] = []
+        self.discarded: list[Span] = []  # the arms of `if constexpr` that this instantiation leaves out
+        self._cover(body)
+        if function.kind == kinds.CONSTRUCTOR:
+            self._cover_initialisers(function)
+
+    def offsets(self) -> list[int]:
+        """Where each stretch of dropped code starts."""
+        file, position, end = self._span
+        spans = (*self._covered, *self.discarded, *self._macros.skipped[file])
+        covered = [(span.start, span.end) for span in spans if span.file == file]
+        covered += [use for use in self._macros.uses[file].items() if position <= use[0] < end]
+        found = list(self._uninitialised)
+        for start, stop in (*sorted(covered), (end, end)):
+            if position < min(start, end):
+                found += self._first_code(position, min(start, end))
+            position = max(position, stop)
+        return sorted(found)
+
+    def _first_code(self, start: int, end: int) -> Iterator[int]:
+        for token in tokens(self._text, start, end):
+            if token.text in _ANNOTATIONS:
+                return
+            if token.kind in ("name", "literal") and token.text not in _KEYWORDS:
+                yield token.start
+                return
+
+    def _cover(self, body: Cursor) -> None:
+        pending = [body]
+        while pending:
+            cursor = pending.pop()
+            if cursor.kind == kinds.IF:
+                pending += self._kept_parts(cursor)
+            elif cursor.kind in _FRAMES:
+                pending += cursor.children
+            elif cursor.kind in _PREFIXED and cursor.children:
+                self._covered.append(Span.of(cursor)._replace(end=Span.of(cursor.children[-1]).start))
+                pending.append(cursor.children[-1])
+            elif cursor.kind != kinds.EMPTY:
+                self._covered.append(Span.of(cursor))
+                for variable in cursor.children if cursor.kind == kinds.DECLARATIONS else [cursor]:
+                    if variable.kind == kinds.VARIABLE and Span.of(variable).file == self._span.file:
+                        self._uninitialised += lost_initialiser(variable, self._text)
+
+    def _kept_parts(self, branch: Cursor) -> Iterator[Cursor]:
+        parts = branch.children
+        for index, part in enumerate(parts):
+            if part.kind == kinds.BLOCK and not part.children and _is_never_taken(parts[:index]):
+                self.discarded.append(Span.of(part))
+            else:
+                yield part
+
+    def _cover_initialisers(self, constructor: Cursor) -> None:
+        name = next(tokens(self._text, constructor.position.expanded()[3]))
+        self._span = self._span._replace(start=min(name.end, self._span.start))
+        self._covered += [Span.of(child) for child in constructor.children if child.kind != kinds.BLOCK]
+
+
+def _is_never_taken(before: list[Cursor]) -> bool:
+    """Of the arm of an `if` that follows these parts."""
+    if before[-1].is_expression and before[-1].type.kind == kinds.BOOL_TYPE:
+        return before[-1].evaluate() == 0
+    return len(before) > 1 and before[-2].is_expression and bool(before[-2].evaluate())
+
+
+def lost_initialiser(variable: Cursor, text: bytes) -> list[int]:
+    """Where it is written, if the variable has one in the text and none in the tree."""
+    if variable.initializer:
+        return []
+    following = next(tokens(text, Span.of(variable).end), None)
+    return [following.start] if following and following.text in _INITIALISERS else []

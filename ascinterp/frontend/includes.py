@@ -1,0 +1,65 @@
+"""The include files that were not found, and whether a result may depend on them."""
+
+from __future__ import annotations
+
+import re
+
+from ascinterp.findings import Finding
+from ascinterp.frontend.macros import Macros
+from ascinterp.frontend.parsing import Diagnostic, Parse
+from ascinterp.frontend.sdk_names import is_toolkit_header, sdk_names
+
+_MISSING_FILE = re.compile(r"'(.*)' file not found")
+_SYSTEM_FOLDERS = ("sys/", "linux/", "asm/", "bits/", "net/", "netinet/", "arpa/")
+_UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
+# The toolkit also has a "tiling.h" and a "utils.h" in its folders. With no folder, those are the user's.
+_UNMISTAKABLE = re.compile(
+    r".*/|kernel_|asc|acl|std\w+\.h|\w+_(?:api|intf|ascendc)\.h"
+    r"|(?:assert|ctype|errno|fcntl|float|inttypes|limits|math|pthread|securec|string|time|unistd)\.h"
+)
+_HELP = "if device code needs it, add its folder with -I"
+
+
+class MissingIncludes:
+    def __init__(self, parse: Parse, errors: list[Diagnostic], macros: Macros) -> None:
+        self._parse = parse
+        self._macros = macros
+        names = {error: found[1] for error in errors if (found := _MISSING_FILE.match(error.message))}
+        self._all = {
+            error: Finding("unsupported", "note", f"include file '{name}' was not found", error.location, help=_HELP)
+            for error, name in names.items()
+        }
+        self._users = [error for error, name in names.items() if not self._is_passed_over(error, name)]
+        self.findings = [self._all[error] for error in self._users]
+        self.are_all_angled = all(map(self._is_angled, self._users))  # and so are libraries, not the project's own
+        self.brings_more_of_the_sdk = any(map(_UNMODELLED_HEADER.match, names.values()))
+
+    def finding_for(self, error: Diagnostic) -> Finding | None:
+        return self._all.get(error)
+
+    def that_may_matter(self, host_lacks_names: bool) -> list[Finding]:
+        """A header can change device code that compiles without it: by a macro, an overload or a specialisation.
+
+        One is taken for the host's if it is a library's or host code misses names, and no condition lacks a macro.
+        """
+        return [
+            self._all[error]
+            for error in self._users
+            if not (host_lacks_names or self._is_angled(error)) or self._may_set_a_condition(error)
+        ]
+
+    def _may_set_a_condition(self, error: Diagnostic) -> bool:
+        for file in self._parse.user_files():
+            names = self._macros.undefined_in(file, error.offset if file == error.location.file else 0)
+            if any(not name.startswith("__") and name not in sdk_names() for name in names):
+                return True
+        return False
+
+    def _is_passed_over(self, error: Diagnostic, name: str) -> bool:
+        if not self._is_angled(error):
+            return bool(_UNMISTAKABLE.match(name)) and is_toolkit_header(name)
+        is_system = "." not in name or name.startswith(_SYSTEM_FOLDERS) or is_toolkit_header(f"<{name}>")
+        return is_system or is_toolkit_header(name)
+
+    def _is_angled(self, error: Diagnostic) -> bool:
+        return self._parse.contents(error.location.file).startswith(b"<", error.offset)

@@ -1,0 +1,22 @@
+"""Where a function may run, by how it is declared."""
+
+import re
+
+from ascinterp.frontend.libclang import Cursor
+
+DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
+_CONSTEXPR = re.compile(r"(?<!\w)constexpr ")
+
+
+def is_constexpr(function: Cursor) -> bool:
+    return bool(_CONSTEXPR.search(function.signature()))
+
+
+def is_device_code(function: Cursor) -> bool:
+    """An AI CPU kernel is compiled as host code is."""
+    return not DEVICE.isdisjoint(function.marks) and "aicpu" not in function.marks
+
+
+def runs_on_device(function: Cursor) -> bool:
+    """A constexpr function needs no qualifier."""
+    return is_device_code(function) or is_constexpr(function)
