@@ -64,6 +64,8 @@ def launch(
         numbers.on_use.set(_use_undefined)
         machine.run(lambda core: _guarded(run, core), (Site(kernel.location, kernel.name), None))
 
+    for doubt in source.doubts:
+        machine.report(doubt)
     machine.kept = kernel.derived.pop(Machine, {})
     copy_context().run(start)
     if machine.is_clean:

@@ -125,6 +125,10 @@ class _Runner(Observer):
         for finding in self.sources.lint(source, kernel, self.job.settings.auto_sync):
             is_insisted_on = load_config(finding.file).rules.get(finding.rule) == "error"  # though the run may warn
             self.static.add(finding, unless=[] if is_insisted_on else [_place(finding)])
+        for missing in source.missing_includes:
+            remark = f"{missing.message}; it was taken to be for host code only"
+            if missing not in source.doubts and remark not in self.report.remarks:
+                self.report.remarks.append(remark)
         if self.static.errors("rejected"):
             self.report.stopped = NOT_COMPILED
         return not self.report.stopped
