@@ -47,7 +47,7 @@ class Visit(NamedTuple):
     nodes: tuple[int, ...]
     addresses: Array  # of each lane
     active: Array
-    doubts: Array | None  # the tag of each active lane's address
+    address_tags: Array | None  # the tag of each active lane's address
 
 
 AccessSite = tuple[Stack, int, bool]  # a call, a buffer, and whether it writes

@@ -138,12 +138,13 @@ def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Scalars:
 def _record(
     core: Core, function: ir.Function, code: Callable[..., Any], arguments: Sequence[Any], inputs: CallInputs
 ) -> tuple[Replay, Recording]:
-    call = core.at
+    call, budget = core.at, (core.steps, core.fuel)
     core.vf = recording = Recording(core, inputs.buffers)
     try:
         code(core, call, *arguments)
     finally:
         core.vf = None
     core.at = call
+    core.steps, core.fuel = budget  # a replay runs no loop, and the limit must not depend on the executor
     program = core.machine.state(_cache).program(function.name, recording.finish())
     return Replay(program, recording.scalars(), recording.parameters, {}), recording

@@ -204,9 +204,12 @@ class VfPlan:
         for visits in sites.values():
             form, _, core.at, buffer, _ = nodes[visits[0].nodes[0]]
             assert isinstance(form, RegAccess)
-            doubt = max((v.doubts * analysis.live_lanes(v.nodes)).max() if v.doubts is not None else 0 for v in visits)
-            if doubt:
-                core.use_undefined(int(doubt), "an address")
+            worst = max(
+                (v.address_tags * analysis.live_lanes(v.nodes)).max() if v.address_tags is not None else 0
+                for v in visits
+            )
+            if worst:
+                core.use_undefined(int(worst), "an address")
             addresses = np.concatenate([v.addresses[v.active & analysis.live_lanes(v.nodes)] for v in visits])
             if (crooked := addresses[addresses & form.gate.size - 1 != 0]).size:
                 message = f"{core.at[0].callee} needs addresses that are multiples of {form.gate.size} bytes"

@@ -238,16 +238,16 @@ class Dynamic(PlanStep):
     def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         form, gate = self.form, self.form.gate
         addresses, active = self._lanes(inputs)
-        doubts = worst(marks[-1], gate.lanes) * active if marks and form.is_indexed else None
-        if doubts is not None:
-            active &= doubts == 0
-        state.visits.append(Visit(self.nodes, addresses, active, doubts))
+        address_tags = worst(marks[-1], gate.lanes) * active if marks and form.is_indexed else None
+        if address_tags is not None:
+            active &= address_tags == 0
+        state.visits.append(Visit(self.nodes, addresses, active, address_tags))
         unsure = gate.active(marks[form.writes]) if marks else None  # nobody knows whether these lanes are active
         if form.writes:
             self._scatter(state, addresses, active, inputs[0], marks[0] if marks else None, unsure)
             return NOTHING, None
         value, tags = self._gather(state, addresses, active)
-        for lanes in (doubts, unsure):
+        for lanes in (address_tags, unsure):
             if lanes is not None:
                 tags = np.maximum(tags, lanes.repeat(gate.size, axis=1))
         return value, tags

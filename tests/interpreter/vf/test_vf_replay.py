@@ -98,6 +98,8 @@ __simd_vf__ inline void AddressVf(__ubuf__ float* y)
     }
 }
 
+__simd_vf__ inline void IdleVf(uint16_t turns) { for (uint16_t i = 0; i < turns; ++i) {} }
+
 __simd_vf__ inline void FillVf(__ubuf__ float* y, float value)
 {
     Reg::RegTensor<float> v;
@@ -168,6 +170,7 @@ KERNEL(late_free, if (t.tile == 11) t.in.FreeTensor(t.x); asc_vf_call<AddVf>(y, 
 KERNEL(late_garbage,
     if (t.tile == 11) Adds(t.x, LocalTensor<float>(TPosition::VECCALC, 65536, 8), 1.0f, 8);
     asc_vf_call<AddVf>(y, x, 1.0f, 4))
+KERNEL(many_calls, asc_vf_call<AddVf>(y, x, 1.0f, 4); asc_vf_call<IdleVf>(2000))
 KERNEL(twice, asc_vf_call<AddVf>(y, x, 1.0f, 4))
 KERNEL(by_member,
     t.settings.scale = t.tile < 6 ? 0.0f : t.tile < 10 ? -0.0f : 2;
@@ -303,3 +306,8 @@ def test_the_bits_of_a_pointer_are_not_replayed_at_another_address(program, kern
 def test_nans_with_other_payloads_are_other_inputs(program, kernel):
     payloads = run(program, kernel).view(np.uint32) - 0x7F800001
     np.testing.assert_array_equal(payloads, np.broadcast_to(np.arange(12)[:, None], X.shape))
+
+
+@pytest.mark.parametrize("reference", [False, True])
+def test_both_executors_count_the_same_steps(program, reference):
+    np.testing.assert_array_equal(run(program, "many_calls", max_steps=1000, reference=reference), X + 1)
