@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
+import struct
 from collections.abc import Callable
-from ctypes import c_float
 from typing import Any, NamedTuple
 
 from ascinterp import ir
@@ -14,6 +14,7 @@ from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.numbers import round_to
 
 _COMPARISONS = ("<", ">", "<=", ">=", "==", "!=")
+_pack_float32, _unpack_float32 = struct.Struct("f").pack, struct.Struct("f").unpack
 _DEEPEST = 20  # levels of one Python expression; its parser allows 200 brackets, and a level takes several
 _LARGEST_UNWRAPPED = 1 << 130
 
@@ -117,7 +118,8 @@ class Expressions:
             return w.call(arithmetic.to_float, code, w.name(type))
         name = w.temporary()
         is_plain = f"({name} := {code}).__class__ is float and {name} * {name} < {arithmetic.WHOLE_IN_FLOAT32**2}.0"
-        return f"({w.call(c_float, name)}.value if {is_plain} else {w.call(arithmetic.to_float32, name)})"
+        rounded = w.call(_unpack_float32, w.call(_pack_float32, name))
+        return f"({rounded}[0] if {is_plain} else {w.call(arithmetic.to_float32, name)})"
 
     def _to_float(self, expr: ir.Convert) -> str:
         operand = expr.operand
