@@ -11,9 +11,11 @@ import numpy as np
 
 from ascinterp.cases import files
 from ascinterp.cases.arrays import check_not_bits, fit, make_array, numbers
+from ascinterp.cases.blame import blame
 from ascinterp.cases.case import Spec
 from ascinterp.cases.files import DATA_SUFFIXES, Data
-from ascinterp.cases.inputs import Inputs, Lazy, blame
+from ascinterp.cases.inputs import Inputs
+from ascinterp.cases.scopes import Lazy
 from ascinterp.errors import UsageError
 from ascinterp.golden.elements import as_real, is_integer
 from ascinterp.golden.formula import Formula, assigned_names

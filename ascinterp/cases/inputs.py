@@ -2,8 +2,7 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,11 @@ from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.arrays import make_array, numbers
 from ascinterp.cases.binding import check_blocks, check_element_type, check_list, null, parameters, roles
+from ascinterp.cases.blame import blame
 from ascinterp.cases.case import KEYS, Case, SweepPoint, misplaced
 from ascinterp.cases.files import COMPLEX_PARTS, Data
 from ascinterp.cases.omissions import omitted_fields, without_omitted
+from ascinterp.cases.scopes import ByName, Lazy
 from ascinterp.cases.structs import number, pack, unpack
 from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read
 from ascinterp.cases.variants import any_instance, plain_key, spelled_types
@@ -33,40 +34,6 @@ DEFAULT_WORKSPACE = 32 << 20
 DECISIONS = ("blocks", "tiling_key", "workspace")  # what a tiling function may return beside the fields
 _WORKSPACE = re.compile(r"(?i:work_?space)|^(work|ws)(_?(?i:gm))?$")
 _REPEATED = re.compile(r"([^\[]+)\*\s*(\w+\s*\[.*)", re.DOTALL)
-
-
-class Lazy(Mapping[str, Any]):
-    """Values that are worked out when they are asked for."""
-
-    def __init__(self, names: Callable[[], list[str]], get: Callable[[str], Any]) -> None:
-        self._names, self._get = names, get
-
-    def __getitem__(self, name: str) -> Any:
-        return self._get(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names()
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names())
-
-    def __len__(self) -> int:
-        return len(self._names())
-
-
-class Blamed(UsageError):
-    """A message that already says which part of the case it is about."""
-
-
-@contextmanager
-def blame(what: str) -> Iterator[None]:
-    try:
-        yield
-    except Blamed:
-        raise
-    except UsageError as error:
-        is_named = str(error).startswith((f"{what} ", f"{what.rpartition(' ')[2]}: "))
-        raise Blamed(str(error) if is_named else f"{what}: {error}") from None
 
 
 class Inputs:
@@ -364,7 +331,7 @@ class Inputs:
 
     def _for_function(self) -> Mapping[str, Any]:
         """A function with **keywords gets the sizes; anything else it must ask for by name."""
-        return _ByName(self.scope(native=True, sizes_first=True), [n for n in self._point.sizes if self._is_ready(n)])
+        return ByName(self.scope(native=True, sizes_first=True), [n for n in self._point.sizes if self._is_ready(n)])
 
     def _is_ready(self, size: str) -> bool:
         return ("size", size) in self._values
@@ -372,12 +339,3 @@ class Inputs:
 
 def _is_function(spec: Any) -> bool:
     return isinstance(spec, str) and "[" not in spec and files.names_function(spec)
-
-
-class _ByName(Lazy):
-    def __init__(self, scope: Mapping[str, Any], listed: list[str]) -> None:
-        super().__init__(lambda: listed, scope.__getitem__)
-        self._scope = scope
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._scope

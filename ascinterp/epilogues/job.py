@@ -9,8 +9,9 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.cases.case import KEYS, Case, SweepPoint, Value
-from ascinterp.cases.inputs import Inputs, Lazy
+from ascinterp.cases.inputs import Inputs
 from ascinterp.cases.job import Job, Outcome
+from ascinterp.cases.scopes import Lazy
 from ascinterp.epilogues.contract import Contract, ParamsField, around, read_contract
 from ascinterp.epilogues.kernel import KERNEL, driver_for, own_parameters
 from ascinterp.epilogues.matmul import GROUP_LIST, Matmul

@@ -36,7 +36,7 @@ __global__ __mix__(1, 2) void {kernel}({parameters})
     if ASCEND_IS_AIC {{
         RunCube<{accumulator}>(ascProblem, {operands});
     }} else {{
-        AscTested::Params ascParams{{}};
+        AscTested::Params ascParams;
         {assignments}
         RunVector<Setup>(ascProblem, ascParams);
     }}
@@ -53,7 +53,7 @@ def own_parameters(matmul: Matmul) -> dict[str, str]:
 def driver_for(
     header: str, options: Options, contract: Contract, matmul: Matmul, fields: Sequence[ParamsField]
 ) -> Source:
-    """`fields` become parameters. The other fields of Params keep their defaults."""
+    """`fields` become parameters. The other fields of Params keep their defaults, or have no value."""
     source = around(header, options, _text(contract, matmul, fields, signals=False))
     for statement in ir.reachable(source.kernel(KERNEL)):
         is_signal = isinstance(statement, ir.Intrinsic) and statement.op.endswith(".CrossCoreSetFlag")

@@ -46,13 +46,16 @@ class TermFormula(Formula):
         return np.abs(as_real(value)) if known is None else known
 
     def set_sizes(self, value: Array, sizes: Array) -> None:
-        self._sizes[id(value)] = np.maximum(np.abs(value), np.where(np.isfinite(sizes), sizes, 0.0))
+        known = self._sizes[id(value)] = np.asarray(np.abs(value))
+        np.maximum(known, sizes, out=known, where=np.isfinite(sizes))
         weakref.finalize(value, self._sizes.pop, id(value), None)
 
     def apply(self, name: str, function: Function, *values: Array, **keywords: Array) -> Array:
         result = super().apply(name, function, *values, **keywords)
         if is_integer(result) or name in _STEPS:
             return result
+        if name in ("*", "/") and not any(id(value) in self._sizes for value in values):
+            return result  # nothing has cancelled
         result = result.view()  # an object of its own, even if the function gave back its argument
         self.set_sizes(result, self._follow(name, function, result, values, keywords))
         return result
@@ -61,6 +64,11 @@ class TermFormula(Formula):
         self, name: str, function: Function, result: Array, values: tuple[Array, ...], keywords: dict[str, Array]
     ) -> Array:
         first, *others = values
+        if name in ("+", "-") and others:
+            return np.asarray(np.maximum(self.sizes(first), self.sizes(others[0])))
+        if name == "*":
+            a, b = map(as_real, values)
+            return np.asarray(np.maximum(self.sizes(first) * np.abs(b), self.sizes(b) * np.abs(a)))
         if name in _KEEP_FIRST:
             return self.sizes(first)
         if name in _MOVE_FIRST:

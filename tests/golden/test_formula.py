@@ -8,13 +8,15 @@ import pytest
 
 from ascinterp import UsageError
 from ascinterp.golden.formula import Formula
+from ascinterp.golden.terms import TermFormula
 
 X = np.array([[1.5, -2.0, 0.25], [4.0, 0.5, -6.0]])
 K = np.array([7, -7, 0])
+NAMES = {"x": X, "k": K, "n": 3, "t": {"scale": 2.0, "dims": [4, 5]}}
 
 
 def run(text, **names):
-    formula = Formula({"x": X, "k": K, "n": 3, "t": {"scale": 2.0, "dims": [4, 5]}, **names})
+    formula = Formula(NAMES | names)
     formula.run(text)
     return formula.assigned["y"]
 
@@ -66,6 +68,10 @@ def run(text, **names):
 def test_values(text, want):
     np.testing.assert_array_equal(run(text), np.asarray(want), strict=False)
     assert run(text).shape == np.shape(want)
+    follower = TermFormula(NAMES)
+    follower.run(text)
+    np.testing.assert_array_equal(value := follower.assigned["y"], np.asarray(want), strict=False)
+    assert follower.sizes(value).shape == value.shape
 
 
 def test_a_cast_rounds_once():
