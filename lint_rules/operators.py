@@ -2,12 +2,11 @@
 
 import itertools
 import os
-from string import ascii_lowercase
 from typing import NamedTuple
 
 from ascinterp.operators import OperatorSource
-from ascinterp.operators.definition import TYPES
-from ascinterp.operators.entry import KERNEL_FOLDER, key_defines, type_defines
+from ascinterp.operators.element_types import TYPES, type_defines
+from ascinterp.operators.entry import KERNEL_FOLDER, key_defines
 
 # Each element type or tiling key is a parse of its own, so an operator with hundreds is sampled.
 MOST_TYPES = 3
@@ -56,7 +55,7 @@ def is_operator_test(file: str) -> bool:
 
 def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
     entry, given = source.entry, source.given
-    follows_tensors = "ASCENDC_TPL_INPUT" in entry.code or "ASCENDC_TPL_OUTPUT" in entry.code
+    follows_tensors = bool(entry.text.calls("ASCENDC_TPL_INPUT", "ASCENDC_TPL_OUTPUT"))
     names = [name for name in entry.type_macros if f"DTYPE_{name}" not in given.defines]
     shown = names or [*entry.type_choices[0]][:follows_tensors]
     rows = list({tuple(row[name] for name in shown): row for row in reversed(entry.type_choices)}.values())[::-1]
@@ -73,7 +72,7 @@ def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
     instances = found[0].kernels
     if all(each.kernels == instances for each in found):  # otherwise each element type has instances of its own
         found = [each._replace(kernels=_share(instances, turn, count)) for turn, each in enumerate(found)]
-    types = [" ".join(f"{name}={TYPES[row[name]][0]}" for name in shown) for row in sample] if shown else []
+    types = [" ".join(f"{name}={TYPES[row[name]].spelling}" for name in shown) for row in sample] if shown else []
     declared_types = len(rows) if any(tensor.types for tensor in entry.tensors) else 0
     choice = Choice(source.path, entry.arch, types, declared_types, keys, len(all_keys), instances, declared_instances)
     return found, choice
@@ -89,10 +88,10 @@ def _most_varied(rows: list[dict[str, str]], names: list[str]) -> list[dict[str,
     """Kernels branch on an element's width more than on its kind, so new widths come first."""
 
     def widths(row: dict[str, str]) -> set[tuple[str, object]]:
-        return {(name, TYPES[row[name]][1].lstrip(ascii_lowercase)) for name in names}
+        return {(name, TYPES[row[name]].bits) for name in names}
 
     def kinds(row: dict[str, str]) -> set[tuple[str, object]]:
-        return {(name, "float" in TYPES[row[name]][1]) for name in names}
+        return {(name, "float" in TYPES[row[name]].name) for name in names}
 
     def novelty(row: dict[str, str]) -> list[int]:
         return [len(traits(row).difference(*map(traits, chosen))) for traits in (widths, kinds)]

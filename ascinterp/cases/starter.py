@@ -14,7 +14,8 @@ from ascinterp.frontend import Source
 from ascinterp.golden.elements import TYPE_NAMES
 from ascinterp.machine.dtypes import dtype_of
 from ascinterp.operators import OperatorSource, first_instances, key_for, template_values, variant
-from ascinterp.operators.definition import TYPES, DeclaredTensor
+from ascinterp.operators.definition import DeclaredTensor
+from ascinterp.operators.element_types import TYPES
 
 _SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
 _OUTPUT = re.compile(r"out|dst|dest|result", re.IGNORECASE)
@@ -95,15 +96,16 @@ def _operator_case(source: OperatorSource, name: str) -> str:
 def _suitability(row: dict[str, str], kernel: ir.Function) -> tuple[bool, ...]:
     """The types that the template arguments name; else float, which an operator's first key most often means."""
     arguments = set(re.findall(r"\w+", kernel.qualified_name.partition("<")[2]))
-    spellings, names = ({TYPES[code][part] for code in row.values()} for part in (0, 1))
+    spellings = {TYPES[code].spelling for code in row.values()}
+    names = {TYPES[code].name for code in row.values()}
     return names <= TYPE_NAMES.keys(), spellings <= arguments, "float" in spellings, "half" in spellings
 
 
 def _tensor(tensor: DeclaredTensor, code: str) -> str:
-    element = TYPES[code][1]
+    element = TYPES[code].name
     fill = "normal" if "float" in element else "uniform" if element in ("bool", "int4") else "uniform(0, 100)"
     fill = ("zeros" if tensor.is_cleared else "out") if tensor.is_output else fill
-    others = [TYPES[other][1] for other in dict.fromkeys(tensor.types) if other != code and other in TYPES]
+    others = [TYPES[other].name for other in dict.fromkeys(tensor.types) if other != code and other in TYPES]
     others = [other for other in others if other in TYPE_NAMES]
     remarks = {
         "a tensor list": tensor.is_list,
@@ -139,7 +141,7 @@ def _tested_keys(source: OperatorSource) -> tuple[list[str], Source]:
     chosen = next(iter(keys)) if source.tiling_key is None else source.tiling_key
     listed = (str(number) + f"={spelling}" * (not spelling[0].isdecimal()) for number, spelling in keys.items())
     lines = textwrap.wrap(f"The keys: {', '.join(listed)}", 120, initial_indent="# ", subsequent_indent="#   ")
-    if len(keys) > 1 and source.entry.has_several_structs:
+    if len(keys) > 1 and source.entry.tiling.has_several_structs:
         lines.append("# Another key may read another struct: pass --tiling-key for its starter.")
     return [*lines, f"tiling_key = {chosen}"], variant(source, chosen)
 

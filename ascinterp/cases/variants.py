@@ -10,10 +10,8 @@ from ascinterp import ir
 from ascinterp.cases.case import Case
 from ascinterp.frontend import Source
 from ascinterp.operators import entry_of, first_instances, variant
-from ascinterp.operators.definition import TYPES
+from ascinterp.operators.element_types import CODE_BY_NAME
 from ascinterp.spec.element_names import C_NAMES
-
-_BUILT_TYPES = {name for _, name in TYPES.values()}
 
 
 def built_for(source: Source, case: Case) -> Source:
@@ -40,7 +38,7 @@ def spelled_types(names: list[str], case: Case, sizes: Mapping[str, Any]) -> dic
         first = spec[0] if isinstance(spec, list) and spec else spec
         word = str(first).partition("[")[0].rpartition("*")[2].strip()
         word = str(sizes.get(word, word))
-        if (element := C_NAMES.get(word, word.removesuffix("_t"))) in _BUILT_TYPES:
+        if (element := C_NAMES.get(word, word.removesuffix("_t"))) in CODE_BY_NAME:
             types[place] = element
     return types
 

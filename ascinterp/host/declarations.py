@@ -10,7 +10,7 @@ _SPECIFIERS = frozenset({"__attribute__", "alignas", "decltype", "noexcept", "th
 
 
 @dataclass(eq=False)
-class Declaration:
+class HostDeclaration:
     start: int
     end: int = 0  # one past its last token
     names: set[str] = field(default_factory=set)  # empty for an operator and for what declares nothing
@@ -21,10 +21,10 @@ class Declaration:
     parameters: int = -1  # a function's `(`
     body: int = -1  # a function's `{`
     has_variable: bool = False
-    members: list["Declaration"] = field(default_factory=list)
+    members: list["HostDeclaration"] = field(default_factory=list)
 
 
-class Outline:
+class HostOutline:
     """The declarations at namespace scope, in every namespace."""
 
     def __init__(self, tokens: Tokens) -> None:
@@ -33,7 +33,7 @@ class Outline:
         self._no_templates_before = 0  # where a failed search for `>` ended, so that none is repeated
         self.declarations = self._split(0, len(tokens.text) - 1)
 
-    def _split(self, index: int, end: int) -> list[Declaration]:
+    def _split(self, index: int, end: int) -> list[HostDeclaration]:
         text = self.tokens.text
         found = []
         while index < end:
@@ -73,9 +73,9 @@ class Outline:
             self._no_templates_before = close
         return self.tokens.after(index)
 
-    def _read(self, start: int, end: int) -> Declaration:
+    def _read(self, start: int, end: int) -> HostDeclaration:
         tokens, text = self.tokens, self.tokens.text
-        declaration = Declaration(start)
+        declaration = HostDeclaration(start)
         name = -1  # the latest name, which the next `(`, `=`, `,` or `;` shows to be the declared one
         index = start
         while index < end and text[index] not in (";", "}"):
@@ -119,16 +119,16 @@ class Outline:
         self._declare(declaration, name)
         return self._finish(declaration, index, end)
 
-    def _finish(self, declaration: Declaration, index: int, end: int) -> Declaration:
+    def _finish(self, declaration: HostDeclaration, index: int, end: int) -> HostDeclaration:
         declaration.end = min(end, index + (self.tokens.text[index] == ";"))
         return declaration
 
-    def _declare(self, declaration: Declaration, name: int) -> None:
+    def _declare(self, declaration: HostDeclaration, name: int) -> None:
         if name >= 0 and self.tokens.is_name(name):
             declaration.names.add(self.tokens.text[name])
             declaration.has_variable = declaration.words.isdisjoint(("using", "typedef", "namespace", "extern"))
 
-    def _read_class(self, declaration: Declaration, index: int, end: int) -> int:
+    def _read_class(self, declaration: HostDeclaration, index: int, end: int) -> int:
         """Read from a class key to the end of the definition. If there is none here, only step over the key."""
         tokens, text = self.tokens, self.tokens.text
         key = index
@@ -157,7 +157,7 @@ class Outline:
             declaration.names.update(text[i] for i in range(index + 1, close) if text[i - 1] in ("{", ","))
         return close + 1
 
-    def _read_function(self, declaration: Declaration, index: int, end: int) -> Declaration:
+    def _read_function(self, declaration: HostDeclaration, index: int, end: int) -> HostDeclaration:
         """Read from a function's parameters to its end."""
         tokens, text = self.tokens, self.tokens.text
         declaration.parameters = index

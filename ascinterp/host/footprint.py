@@ -35,7 +35,7 @@ class _Touched:
         return StreamUse(block, self.low, self.high, writes, holes)
 
 
-class Footprint(Observer):
+class LaunchFootprint(Observer):
     """It also carries what is still unwritten from launch to launch."""
 
     def __init__(self, blocks: dict[int, AclMemory], site: HostSite) -> None:

@@ -10,7 +10,7 @@ from ascinterp import ir
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Related
 from ascinterp.frontend import Source
-from ascinterp.host.footprint import Footprint
+from ascinterp.host.footprint import LaunchFootprint
 from ascinterp.host.memory import AclMemory
 from ascinterp.host.rewrite import TAG
 from ascinterp.host.runtime import Runtime
@@ -82,7 +82,7 @@ class Launcher:
                 for block in live.values()
                 if block.data is not None
             ]
-            footprint = Footprint(live, runtime.site)
+            footprint = LaunchFootprint(live, runtime.site)
             observers = [footprint, *self.observers()]
             machine = launch(
                 self.source,

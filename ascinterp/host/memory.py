@@ -26,6 +26,7 @@ class AclMemory:
     data: Array | None = None  # None for host memory, and once freed
     tags: Array | None = None  # as in machine.Memory; None when every byte is written
     written: Array | None = None  # 1 for each written byte, in place of tags where those would cost too much
+    is_fresh: bool = True  # no earlier allocation of the program can have left data in it
     freed: HostSite | None = None
     given_unwritten: HostSite | None = None  # the latest copy into it of host bytes that nothing wrote
 
@@ -51,6 +52,13 @@ class AclMemory:
         if self.written is not None and not self.written[start:end].all():
             return np.asarray(self.written[start:end] == 0)
         return None
+
+    @property
+    def may_pass_for_zeroed(self) -> bool:
+        """The SDK's examples write part of a fresh allocation, and then expect zeros in the rest."""
+        if self.tags is not None:
+            return self.is_fresh and not self.tags.all()
+        return self.is_fresh and self.written is not None and bool(self.written.any())
 
     def mark_copied(self, start: int, end: int, unwritten: Array | None) -> None:
         """Bytes that were unwritten at their source stay so."""
@@ -85,6 +93,7 @@ class DeviceMemory:
         self._blocks: list[AclMemory] = []
         self._next = GM_BASE
         self._used = 0
+        self._has_freed = False
 
     def allocate(self, size: int, site: HostSite) -> AclMemory:
         try:
@@ -94,7 +103,7 @@ class DeviceMemory:
         except MemoryError:
             message = f"cannot hold another {size:,} bytes of device memory ({self._used:,} are in use)"
             raise Stop("limit", message, site.location) from None
-        block = self.live[self._next] = AclMemory(self._next, size, site, data)
+        block = self.live[self._next] = AclMemory(self._next, size, site, data, is_fresh=not self._has_freed)
         block.start_unwritten()
         self._blocks.append(block)
         self._next += (size // _GAP + 2) * _GAP
@@ -104,6 +113,7 @@ class DeviceMemory:
     def free(self, block: AclMemory, site: HostSite) -> None:
         del self.live[block.base]
         self._used -= block.size
+        self._has_freed = True
         block.data = block.tags = block.written = None
         block.freed = site
 

@@ -20,15 +20,12 @@ from ascinterp.host.process import Ended, HostRequest, Process
 from ascinterp.host.rewrite import HostSite
 from ascinterp.host.runtime import HANDLERS, Runtime
 from ascinterp.host.stop import Halted, Stop
+from ascinterp.lexer import only_code
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
 from ascinterp.spec.chips import CHIPS
 
-# Comments and literals match first, so that nothing inside them does.
-_MAIN = re.compile(
-    rb"""//[^\r\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])'|(?P<main>(?<![\w.>:])main\s*+\()""",
-    re.DOTALL,
-)
+_MAIN = re.compile(rb"(?<![\w.>:])main\s*+\(")
 
 
 @dataclass
@@ -50,7 +47,7 @@ class HostResult:
 
 def has_main(source: Source) -> bool:
     """Whether the file's text has a main(). It needs no compiler."""
-    return any(found["main"] for found in _MAIN.finditer(source.text))
+    return bool(_MAIN.search(only_code(source.text)))
 
 
 def run_program(

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 
-from ascinterp.host.declarations import Declaration, Outline
+from ascinterp.host.declarations import HostDeclaration, HostOutline
 
 _NOT_DEVICE = ("global", "host", "space:", "workspace", "handle", "packed:")
 # The language or the standard library calls these without the program naming them.
 _CALLED_UNSEEN = frozenset({"main", "begin", "end", "swap", "get"})
 
 
-def is_kernel(declaration: Declaration) -> bool:
+def is_kernel(declaration: HostDeclaration) -> bool:
     return "global" in declaration.marks and declaration.parameters >= 0
 
 
-def prune(outline: Outline) -> set[str]:
+def prune(outline: HostOutline) -> set[str]:
     """Leave what main() needs, with the kernels' bodies emptied. Returns the names of the device functions."""
     device_functions: set[str] = set()
     candidates = _delete_device_code(outline, outline.declarations, device_functions)
@@ -24,7 +24,7 @@ def prune(outline: Outline) -> set[str]:
     return device_functions
 
 
-def _is_device_only(declaration: Declaration) -> bool:
+def _is_device_only(declaration: HostDeclaration) -> bool:
     marks = declaration.marks
     if declaration.parameters < 0 or "global" in marks:
         return False
@@ -35,7 +35,9 @@ def _is_device_only(declaration: Declaration) -> bool:
     return any(not mark.startswith(_NOT_DEVICE) for mark in marks)
 
 
-def _delete_device_code(outline: Outline, declarations: list[Declaration], names: set[str]) -> list[Declaration]:
+def _delete_device_code(
+    outline: HostOutline, declarations: list[HostDeclaration], names: set[str]
+) -> list[HostDeclaration]:
     tokens = outline.tokens
     left = []
     for declaration in declarations:
@@ -53,11 +55,11 @@ def _delete_device_code(outline: Outline, declarations: list[Declaration], names
 class _Reach:
     """Follows names from main(). Scopes are ignored, so it may keep too much but not too little."""
 
-    def __init__(self, outline: Outline, declarations: list[Declaration]) -> None:
+    def __init__(self, outline: HostOutline, declarations: list[HostDeclaration]) -> None:
         self.outline = outline
         self.tokens = outline.tokens
-        self.needed: set[Declaration] = set()
-        self._by_name: dict[str, list[Declaration]] = defaultdict(list)
+        self.needed: set[HostDeclaration] = set()
+        self._by_name: dict[str, list[HostDeclaration]] = defaultdict(list)
         self._constant = {name for d in declarations if "constexpr" in d.words or "enum" in d.words for name in d.names}
         self._defined = {name for d in declarations if d.body >= 0 or d.members for name in d.names} - self._constant
         self._declared = {name for d in declarations if not self._is_using(d) for name in d.names}
@@ -65,11 +67,11 @@ class _Reach:
         roots = [declaration for declaration in declarations if self._file(declaration)]
         self._follow(roots + [d for name in _CALLED_UNSEEN for d in self._by_name.pop(name, ())])
 
-    def _is_using(self, declaration: Declaration) -> bool:
+    def _is_using(self, declaration: HostDeclaration) -> bool:
         text = self.tokens.text
         return text[declaration.start] == "using" and text[min(declaration.start + 2, declaration.end)] != "="
 
-    def _file(self, declaration: Declaration) -> bool:
+    def _file(self, declaration: HostDeclaration) -> bool:
         """File a declaration under the names that make it needed. True if it is needed regardless."""
         names = declaration.names
         if self._is_using(declaration):
@@ -91,11 +93,11 @@ class _Reach:
             self._by_name[name].append(declaration)
         return self._acts_at_start_up(declaration)
 
-    def _specialises_library(self, declaration: Declaration) -> bool:
+    def _specialises_library(self, declaration: HostDeclaration) -> bool:
         text = self.tokens.text
         return text[declaration.start : declaration.start + 3] == ["template", "<", ">"] and bool(declaration.members)
 
-    def _acts_at_start_up(self, declaration: Declaration) -> bool:
+    def _acts_at_start_up(self, declaration: HostDeclaration) -> bool:
         """Whether making a variable may run host code, even though nothing uses the variable."""
         text = self.tokens.text
         if declaration.body >= 0:
@@ -118,7 +120,7 @@ class _Reach:
             and (text[index - 1] != "::" or text[index - 2] != "std")
         }
 
-    def _follow(self, work: list[Declaration]) -> None:
+    def _follow(self, work: list[HostDeclaration]) -> None:
         while work:
             declaration = work.pop()
             if declaration not in self.needed:

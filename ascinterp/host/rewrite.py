@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ascinterp.findings import Location
-from ascinterp.host.declarations import CLASS_KEYS, Declaration, Outline
+from ascinterp.host.declarations import CLASS_KEYS, HostDeclaration, HostOutline
 from ascinterp.host.prune import is_kernel, prune
 from ascinterp.host.stop import Stop
 from ascinterp.host.tokens import Tokens, locate
@@ -36,7 +36,7 @@ class HostCode(NamedTuple):
 
 
 def extract_host_code(preprocessed: str, path: str) -> HostCode:
-    outline = Outline(Tokens(preprocessed, path))
+    outline = HostOutline(Tokens(preprocessed, path))
     main = next((d for d in outline.declarations if d.names == {"main"} and d.body >= 0 and not d.marks), None)
     if main is None:
         return HostCode("", [], set(), [])
@@ -48,14 +48,14 @@ def extract_host_code(preprocessed: str, path: str) -> HostCode:
 
 
 class _Rewriter:
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: HostOutline) -> None:
         self.outline = outline
         self.tokens = outline.tokens
         self.sites: list[HostSite] = []
         self.literals: list[HostSite] = []
         self.served = {name for d in outline.declarations if self._is_acl(d) for name in d.names}
 
-    def _is_acl(self, declaration: Declaration) -> bool:
+    def _is_acl(self, declaration: HostDeclaration) -> bool:
         return declaration.body >= 0 and self.tokens.places[declaration.start][0].endswith("acl/acl.h")
 
     def add_site(self, index: int, variable: str = "") -> int:
@@ -79,7 +79,7 @@ class _Rewriter:
             elif text.startswith('"'):
                 self.literals.append(HostSite(*tokens.places[index], text))
 
-    def _stub(self, kernel: Declaration) -> None:
+    def _stub(self, kernel: HostDeclaration) -> None:
         """Give an emptied kernel a body that sends its identity and its parameters."""
         tokens = self.tokens
         site = self.add_site(max(kernel.name_at, kernel.start))

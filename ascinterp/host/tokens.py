@@ -4,29 +4,19 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
+from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.host.stop import Stop
+from ascinterp.lexer import NAME, NUMBER, OPERATOR, QUOTED, RAW_STRING
 
 MAX_CHARACTERS = 8_000_000
 MAX_NESTING = 256
 
 _LINE_MARKER = re.compile(r'^# (\d{1,10}) "((?:[^"\\\n]|\\.)*)"([ \d]*)\n', re.MULTILINE)
-# Unterminated literals match too, so that no text is scanned twice. `>` is always alone, since it closes templates.
-_TOKEN = re.compile(
-    r"""
-    ( (?: \s | (?<![^\n])\#[^\n]* )*+ )
-    ( __asc_mark\((?:\s*+"[^"\n]*+")++\s*+\)
-    | (?:u8|[uUL])?R"([^\s()\\]{0,16})\( .*? (?:\)\3"|\Z)
-    | [A-Za-z_$\x80-\U0010ffff][\w$\x80-\U0010ffff]*
-    | \.?\d (?:[eEpP][+-]|'?[\w.])*+
-    | "(?:[^"\\\n]|\\[^\n])*+"? | '(?:[^'\\\n]|\\[^\n])*+'?
-    | <<<|<<|::|->|\.\.\.|&&|[-+*/%^&|<>=!]=
-    | . | \Z
-    )""",
-    re.VERBOSE | re.DOTALL,
-)
+_SPACE = r"(?:\s|(?<![^\n])#[^\n]*)*+"  # with pragmas, which are all that is left of directives
+_MARK = r'__asc_mark\((?:\s*+"[^"\n]*+")++\s*+\)'
+_TOKEN = re.compile(rf"({_SPACE})({_MARK}|{RAW_STRING}|{NAME}|{NUMBER}|{QUOTED}|{OPERATOR}|.|\Z)", re.DOTALL)
 _LOOP_PRAGMA = re.compile(r"#pragma +(?:\w+ +)?(?:unroll|nounroll|loop|ivdep|omp)\b.*")
 _TEMPLATE_DECLARATION = re.compile(r"(?:^|(?<=[;{}]))\s*+template <[^;{}]*+;")
 _OPERATION_NAME = re.compile(r'__asc_mark\("op:.*? (?!__asc_mark|decltype|operator)(\w+)\(', re.DOTALL)
@@ -187,9 +177,6 @@ def _unescape(file: str) -> str:
 
 def locate(file: str, line: int, word: str = "") -> Location:
     """Preprocessing loses columns, so look for the word in the line as it was written."""
-    try:
-        text = Path(file).read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()[line - 1]
-    except (OSError, IndexError, ValueError):
-        return Location(file, max(line, 1), 1)
+    text = Files().line(file, line).removeprefix(codecs.BOM_UTF8)
     column = text.find(os.fsencode(word)) if word else -1
-    return Location(file, line, 1 + (column if column >= 0 else len(text) - len(text.lstrip())))
+    return Location(file, max(line, 1), 1 + (column if column >= 0 else len(text) - len(text.lstrip())))

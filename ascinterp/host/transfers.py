@@ -77,7 +77,8 @@ class Transfers:
     def _to_host(self, target: int, read: StreamUse) -> None:
         data = _bytes(read)
         if (unwritten := read.block.unwritten(read.start, read.end)) is not None:
-            data = poisoned(data, unwritten, target)
+            if not read.block.may_pass_for_zeroed:
+                data = poisoned(data, unwritten, target)
             self.streams.report(self._unwritten_copy(read, unwritten))
         self.process.write(target, data.data)
 
@@ -90,7 +91,7 @@ class Transfers:
             f"nothing wrote {count} that {self.site.word} copies from `{read.block.name}`; the first is byte {first}",
             self.site.location,
             related=read.block.history,
-            help="a chip gives stale data there, and ascinterp gives NaN: write those bytes, or leave them out",
+            help="a chip may give stale data there: write those bytes, clear them with aclrtMemset, or leave them out",
             exemption="unwritten-copied-to-host",
             buffers=(read.block.name,),
         )

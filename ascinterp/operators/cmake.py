@@ -13,7 +13,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _LONGEST_VALUE = 1 << 16
 _TRUTHS = dict.fromkeys(("1", "ON", "YES", "TRUE", "Y"), True) | dict.fromkeys(("0", "OFF", "NO", "FALSE", "N"), False)
 
-Test = Callable[[list[str]], bool | None]  # decides a condition that the files alone do not; None if it cannot either
+ConditionTest = Callable[[list[str]], bool | None]  # for what the files alone do not decide; None if it cannot either
 
 
 class CMakeCommand(NamedTuple):
@@ -29,7 +29,7 @@ class CMakeCommand(NamedTuple):
 class CMakeReader:
     """Give it a project's files from the top down, since each inherits the variables of those above."""
 
-    def __init__(self, test: Test) -> None:
+    def __init__(self, test: ConditionTest) -> None:
         self.variables: dict[str, str] = {}
         self._test = test
 

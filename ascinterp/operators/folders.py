@@ -1,7 +1,6 @@
 """Picks the source file that a launch means when it names only an operator's folder."""
 
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from ascinterp.errors import UsageError
 from ascinterp.files import Files
 from ascinterp.frontend.options import Options
 from ascinterp.operators.entry import KERNEL_FOLDER, EntryPoint, operator_folder
-from ascinterp.operators.reading import code_of, files_below
+from ascinterp.operators.reading import files_below
 from ascinterp.spec.chips import DEFAULT_ARCH
 
 
@@ -21,16 +20,17 @@ def choose_entry(folder: Path, arch: str | None = None, kernel: str | None = Non
         advice = "name a source file, or use `ascinterp test` for every case below it"
         raise UsageError(f"{folder} is a folder with no {KERNEL_FOLDER}/: {advice}")
     sources = (file for file in files_below(str(inside)) if file.endswith((".cpp", ".cc", ".asc")))
-    builds = {Path(file): EntryPoint(operator, file, Options(), Files()) for file in sources}
-    files = [file for file, build in builds.items() if "__global__" in build.code]
+    read = Files()
+    entries = {Path(file): EntryPoint(operator, file, Options(), read) for file in sources}
+    files = [file for file, entry in entries.items() if entry.text.kernels]
     if not files:
         raise UsageError(f"{inside} has no kernel: no function in it is `__global__`")
-    name = re.split(r"\W+", kernel.partition("<")[0].strip())[-1] if kernel else ""
+    name = kernel.partition("<")[0].rpartition(":")[2].strip() if kernel else ""
     preferences: tuple[Callable[[Path], object], ...] = (
-        lambda file: name and re.search(rf"\b{name}\s*\(", code_of(str(file))),
-        lambda file: builds[file].arch == arch,
+        lambda file: any(head.name == name for head in entries[file].text.kernels),
+        lambda file: entries[file].arch == arch,
         lambda file: file.with_suffix(".toml").is_file(),
-        lambda file: builds[file].arch == DEFAULT_ARCH,
+        lambda file: entries[file].arch == DEFAULT_ARCH,
     )
     for prefers in preferences:
         files = list(filter(prefers, files)) or files

@@ -1,78 +1,106 @@
-"""Makes the header that a build generates from `BEGIN_TILING_DATA_DEF` in `op_host/`."""
+"""The tiling structs that a build generates from `BEGIN_TILING_DATA_DEF` in `op_host/`."""
 
-import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache
+from pathlib import Path
 
 from ascinterp.frontend.parsing import HEADERS
-from ascinterp.operators.reading import calls, code_of, split
+from ascinterp.operators.reading import DIRECTIVE_END, Words, at, calls, places, spelled, up_to, words_of
 
-_STRUCT = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)\bEND_TILING_DATA_DEF", re.DOTALL)
-_CONSTANT = re.compile(
-    r"\bconst(?:expr)?\s[\w:\s]*?\b(\w+)\s*=\s*([^;{}\"]+);|#[ \t]*define[ \t]+(\w+)[ \t]+([^\n;{}\"]+)"
-)
-_NAME = re.compile(r"(?<![\w.])(?:\w+::)*([A-Za-z_]\w*)(?!\w*::)")
+_FIELDS = ("TILING_DATA_FIELD_DEF", "TILING_DATA_FIELD_DEF_ARR", "TILING_DATA_FIELD_DEF_STRUCT")
 _DEEPEST = 8
+_LONGEST_EXPRESSION = 64  # words
 _LIBRARY = "op_kernel/library_tilings.h"
 
 
-def library_structs(words: set[str]) -> str:
-    """Declares those of the high-level API's tiling structs that are among the words."""
-    declared = re.findall(r"\b(?:struct |using AscendC::)(\w+)", code_of(HEADERS + _LIBRARY))
-    names = [name for name in declared if name in words]
-    return (
-        "\n".join([f"#include <{_LIBRARY}>", *(f"using AscendC::tiling::{name};" for name in names)]) if names else ""
-    )
+@cache
+def library_names() -> list[str]:
+    """The high-level API's tiling structs."""
+    words = words_of(Path(HEADERS + _LIBRARY).read_bytes())
+    defined = [words[place + 1] for place in places(words, "struct")]
+    return defined + [words[place + 3] for place in places(words, "using") if words[place + 1] == "AscendC"]
+
+
+def library_declarations(names: list[str]) -> list[str]:
+    return [f"#include <{_LIBRARY}>", *(f"using AscendC::tiling::{name};" for name in names)] if names else []
 
 
 class HostStructs:
-    def __init__(self, texts: Iterable[str], operator: str) -> None:
+    def __init__(self, texts: Iterable[bytes], operator: str) -> None:
         """Where a name is defined twice, the first text wins."""
-        self._bodies: dict[str, str] = {}
-        self._texts = list(texts)
+        self.bodies: dict[str, Words] = {}
         self.registered: dict[str, str] = {}  # the struct for each tiling key, and for "" the default
-        for text in (text for text in self._texts if "TILING_DATA" in text):
-            for name, body in _STRUCT.findall(text):
-                self._bodies.setdefault(name, body)
-            for _, inside in calls(text, "REGISTER_TILING_DATA_CLASS"):
-                found = re.fullmatch(r"\s*(\w+?)(?:_(\d+))?\s*,\s*(?:\w+::)*(\w+)\s*", inside)
-                if found and (found[1] == operator or not operator):
-                    self.registered.setdefault(found[2] or "", found[3])
+        self._texts = list(texts)
+        self._constants: dict[str, Words] = {}
+        for text in self._texts:
+            if b"BEGIN_TILING_DATA_DEF" in text or b"REGISTER_TILING_DATA_CLASS" in text:
+                self._read(words_of(text), operator)
 
-    @cached_property
-    def _constants(self) -> dict[str, str]:
-        found = [each for text in self._texts for each in _CONSTANT.findall(text)]
-        return {name or macro: value or replacement for name, value, macro, replacement in reversed(found)}
-
-    @property
-    def names(self) -> list[str]:
-        return list(self._bodies)
+    def _read(self, words: Words, operator: str) -> None:
+        for call in calls(words, "BEGIN_TILING_DATA_DEF"):
+            self.bodies.setdefault(spelled(call.inside), up_to(words, call.start, "END_TILING_DATA_DEF"))
+        for call in calls(words, "REGISTER_TILING_DATA_CLASS"):
+            owner, _, key = at(call.inside, 0).rpartition("_")
+            if not key.isdecimal():
+                owner, key = at(call.inside, 0), ""
+            if len(call.arguments) == 2 and operator in (owner, ""):
+                self.registered.setdefault(key, call.inside[-1])
 
     def declarations(self, wanted: Iterable[str], taken: set[str]) -> str:
         """These structs and those inside them, but for the ones that the kernel defines itself."""
         lines: dict[str, str] = {}
 
         def add(name: str, depth: int) -> None:
-            if name in self._bodies and name not in lines and name not in taken and depth < _DEEPEST:
-                fields = []
-                for macro, inside in calls(self._bodies[name], r"TILING_DATA_FIELD_DEF\w*"):
-                    type, *count, field = split(inside) or ["", ""]
-                    type = type.rpartition("::")[2]
-                    add(type, depth + 1)
-                    bounds = "".join(f"[{self._expanded(part, 0)}]" for part in count)
-                    fields.append(f"{'alignas(8) ' * ('STRUCT' in macro[0])}{type} {field}{bounds};")
-                lines[name] = f"struct alignas(8) {name} {{ {' '.join(fields)} }};"
+            if name not in self.bodies or name in lines or name in taken or depth >= _DEEPEST:
+                return
+            fields = []
+            for call in (call for call in calls(self.bodies[name], *_FIELDS) if len(call.arguments) > 1):
+                written, *counts, field = call.arguments
+                type = spelled(written).rpartition("::")[2]
+                add(type, depth + 1)
+                bounds = "".join(f"[{spelled(self._expanded(count, 0))}]" for count in counts)
+                fields.append(f"{'alignas(8) ' * call.name.endswith('STRUCT')}{type} {spelled(field)}{bounds};")
+            lines[name] = f"struct alignas(8) {name} {{ {' '.join(fields)} }};"
 
         for name in wanted:
             add(name, 0)
         aliases = "".join(f"using ::{name}; " for name in lines)
         return "\n".join([*lines.values(), f"namespace optiling {{ {aliases}}}"]) if lines else ""
 
-    def _expanded(self, expression: str, depth: int) -> str:
+    def _expanded(self, expression: Words, depth: int) -> Words:
         """With the host's constants put in, since the kernel may use their names for others."""
+        if depth >= _DEEPEST or len(expression) > _LONGEST_EXPRESSION:
+            return expression
+        words: list[str] = []
+        for place, word in enumerate(expression):
+            is_name = word.isidentifier() and at(expression, place - 1) != "." and at(expression, place + 1) != "::"
+            if is_name and (value := self._constant(word)):
+                while words[-1:] == ["::"]:
+                    del words[-2 if at(words, len(words) - 2).isidentifier() else -1 :]
+                words += ["(", *self._expanded(value, depth + 1), ")"]
+            else:
+                words.append(word)
+        return words
 
-        def value(name: re.Match[str]) -> str:
-            is_known = name[1] in self._constants and depth < _DEEPEST and len(expression) < 200
-            return f"({self._expanded(self._constants[name[1]], depth + 1)})" if is_known else name[0]
+    def _constant(self, name: str) -> Words:
+        if name not in self._constants:
+            files = (words_of(text) for text in self._texts if name.encode("latin-1", "replace") in text)
+            values = (_constant_at(words, place) for words in files for place in places(words, name))
+            self._constants[name] = next(filter(None, values), ())
+        return self._constants[name]
 
-        return " ".join(_NAME.sub(value, expression).split())
+
+def _constant_at(words: Words, place: int) -> Words:
+    """The number or expression that the name at this place is defined as, if it is."""
+    start = next((before for before in range(place, 0, -1) if not _is_part_of_a_type(words[before - 1])), 0)
+    if at(words, place - 1) == "define":
+        value = up_to(words, place + 1, DIRECTIVE_END)
+    elif at(words, place + 1) == "=" and {"const", "constexpr"} & {*words[start:place]}:
+        value = up_to(words, place + 2, ";")
+    else:
+        return ()
+    return () if any(word[0] in '{};"' for word in value) else value
+
+
+def _is_part_of_a_type(word: str) -> bool:
+    return word.isidentifier() or word == "::"

@@ -13,13 +13,17 @@ from pathlib import PurePath
 
 from ascinterp.files import Files
 from ascinterp.frontend.parsing import HEADERS, read_source
-from ascinterp.frontend.problems import is_toolkit_header
+from ascinterp.frontend.sdk_names import is_toolkit_header
 from ascinterp.operators.reading import SUFFIXES
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _SKIPPED = {"tests", "docs", "build", "op_api", "op_graph", "framework", "third_party"}
 _MOST_LEVELS = 4  # that a repository's root may lie above an operator
 _MOST_FOLDERS = 50_000
+
+
+def included_names(text: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in _INCLUDE.findall(text)]
 
 
 class Includes:

@@ -10,7 +10,8 @@ from ascinterp.files import Files
 from ascinterp.frontend import Options, Source
 from ascinterp.frontend.parsing import parse, read_source
 from ascinterp.operators.auto_sync import file_has_auto_sync
-from ascinterp.operators.entry import EntryPoint, key_defines, operator_folder, type_defines
+from ascinterp.operators.element_types import type_defines
+from ascinterp.operators.entry import EntryPoint, key_defines, operator_folder
 from ascinterp.operators.template_keys import TemplateKeys
 from ascinterp.spec.chips import DEFAULT_ARCH
 

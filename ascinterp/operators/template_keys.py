@@ -1,28 +1,24 @@
 """The template arguments that `ASCENDC_TPL_ARGS_DECL` declares, and the combinations that `ASCENDC_TPL_SEL` selects."""
 
 import itertools
-import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
 from ascinterp.frontend import kinds
 from ascinterp.frontend.parsing import Parse
-from ascinterp.operators.definition import TYPES
-from ascinterp.operators.reading import calls, split
+from ascinterp.operators.element_types import CODE_BY_NAME, CODE_BY_NUMBER, TYPES
+from ascinterp.operators.reading import Words, calls, number_of, words_of
 from ascinterp.suggest import suggest
 
 _MOST_IN_A_RANGE = 256
 _MOST_CONSIDERED = 2000
-_TYPE_OF_CODE = {0: "FLOAT", 1: "FLOAT16", 2: "INT8", 3: "INT32", 4: "UINT8", 6: "INT16", 7: "UINT16", 8: "UINT32"}
-_TYPE_OF_CODE |= {9: "INT64", 10: "UINT64", 11: "DOUBLE", 12: "BOOL", 16: "COMPLEX64", 27: "BF16", 29: "INT4"}
-_TYPE_OF_CODE |= {33: "COMPLEX32", 34: "HIFLOAT8", 35: "FLOAT8_E5M2", 36: "FLOAT8_E4M3FN", 37: "FLOAT8_E8M0"}
-_TYPE_OF_CODE |= {40: "FLOAT4_E2M1", 41: "FLOAT4_E1M2"}
+_KINDS = ("UINT", "BOOL", "DTYPE", "DATATYPE", "FORMAT", "KERNEL_TYPE")
 _KERNEL_TYPES = {"AIV_ONLY": 0, "AIC_ONLY": 1, "MIX_AIV_1_0": 4, "MIX_AIC_1_0": 5, "MIX_AIC_1_1": 6, "MIX_AIC_1_2": 7}
 
 
 class TemplateKey(NamedTuple):
-    kind: str  # "UINT", "BOOL", "DTYPE", "DATATYPE", "FORMAT" or "KERNEL_TYPE"
+    kind: str  # one of _KINDS
     bits: int
     values: list[str]  # as C++ text
 
@@ -34,10 +30,11 @@ class TemplateKeys:
         self.declared: dict[str, TemplateKey] = {}
         self._selected: list[dict[str, TemplateKey]] = []
         for name, text in _texts(parse):
+            words = words_of(text.partition('"')[2].encode(errors="replace"))
             if name.startswith("__asc_declared_"):
-                self.declared = self.declared or self._keys(text, "DECL")
+                self.declared = self.declared or self._keys(words, "DECL")
             else:
-                self._selected += [self._keys(inside, "SEL") for _, inside in calls(text, "ASCENDC_TPL_ARGS_SEL")]
+                self._selected += [self._keys(call.inside, "SEL") for call in calls(words, "ASCENDC_TPL_ARGS_SEL")]
 
     def choices(self, most: int) -> tuple[list[str], int]:
         """Argument lists that between them use as many values as `most` allows, and how many there are in all."""
@@ -79,7 +76,7 @@ class TemplateKeys:
         return tiling_key
 
     def _field(self, name: str, key: TemplateKey, value: str) -> int:
-        value = next((spelling for spelling, alias in TYPES.values() if alias == value), value)
+        value = TYPES[CODE_BY_NAME[value]].spelling if value in CODE_BY_NAME else value
         fields = key.values if key.kind == "UINT" else [self._value(key.kind, str(n)) for n in range(1 << key.bits)]
         allowed = [*map(_plain, key.values)]
         is_named = key.kind in ("DTYPE", "FORMAT") and not all(map(str.isdecimal, allowed))
@@ -87,14 +84,15 @@ class TemplateKeys:
             raise UsageError(f"the template key `{name}` may be {', '.join(key.values)}, not {value:.40}")
         return [*map(_plain, fields)].index(value)
 
-    def _keys(self, text: str, role: str) -> dict[str, TemplateKey]:
+    def _keys(self, words: Words, role: str) -> dict[str, TemplateKey]:
         keys = {}
-        pattern = f"ASCENDC_TPL_(?:SHARED_)?(UINT|BOOL|DTYPE|DATATYPE|FORMAT|KERNEL_TYPE)_{role}"
-        for macro, inside in calls(text, pattern):
-            kind, (name, *values) = macro[1], split(inside) or [""]
+        macros = {f"ASCENDC_TPL_{shared}{kind}_{role}": kind for kind in _KINDS for shared in ("", "SHARED_")}
+        for call in calls(words, *(macros.keys() & words)):
+            kind, (name, *values) = macros[call.name], call.texts or [""]
             bits = 1 if kind == "BOOL" else 8
-            if kind == "UINT" and role == "DECL" and values:
-                bits = min(int(next(iter(re.findall(r"\d+", values.pop(0))), 8)), 64)
+            if kind == "UINT" and role == "DECL" and values:  # the width is a number, or as in ASCENDC_TPL_8_BW
+                widths = (number_of(part) for part in values.pop(0).strip("()").split("_"))
+                bits = min(next((width for width in widths if width is not None), 8), 64)
             values = _listed(values) if kind == "UINT" else [self._value(kind, value) for value in values]
             keys[name] = TemplateKey(kind, bits, list(dict.fromkeys(filter(None, values))))
         return keys
@@ -102,21 +100,21 @@ class TemplateKeys:
     def _value(self, kind: str, text: str) -> str:
         if kind == "KERNEL_TYPE":
             return str(_KERNEL_TYPES.get(text.removeprefix("ASCENDC_TPL_"), text))
-        if follows := re.fullmatch(r"ASCENDC_TPL_(IN|OUT)PUT\s*\(\s*(\d+)\s*\)", text):
+        for follows in calls(words_of(text.encode()), "ASCENDC_TPL_INPUT", "ASCENDC_TPL_OUTPUT") if "(" in text else ():
             if kind == "FORMAT":
                 return "FORMAT_ND"
-            text = "C_DT_" + self._tensor_type(follows[1] == "OUT", int(follows[2]))
+            text = "C_DT_" + self._tensor_type(follows.name.endswith("OUTPUT"), number_of("".join(follows.inside)) or 0)
         if kind != "DATATYPE":
             return text
-        code = _TYPE_OF_CODE.get(int(text), "") if text.isdecimal() else text.removeprefix("C_DT_")
-        return TYPES[code][0] if code in TYPES else ""
+        code = CODE_BY_NUMBER.get(int(text), "") if text.isdecimal() else text.removeprefix("C_DT_")
+        return TYPES[code].spelling if code in TYPES else ""
 
 
 def _plain(value: object) -> str:
     """One spelling for `1`, `(1U)`, `true` and True."""
     text = str(value).strip("() ")
-    number = re.fullmatch(r"(\d+)[uUlL]*", text)
-    return number[1] if number else {"true": "1", "false": "0"}.get(text.lower(), text)
+    number = number_of(text)
+    return str(number) if number is not None else {"true": "1", "false": "0"}.get(text.lower(), text)
 
 
 def _listed(words: list[str]) -> list[str]:

@@ -194,13 +194,20 @@ def test_a_program_that_launches_nothing_has_no_verdict():
 
 @pytest.mark.parametrize("size", [16, 1 << 30])
 def test_unwritten_device_bytes_reach_the_host_as_nan(size):
-    outcome, [output] = run("copy-back", str(size))
+    outcome, [output] = run("recycled", str(size))
     [finding] = outcome.findings
     assert (finding.rule, finding.severity, finding.line) == ("uninitialized", "warning", line_of("show"))
     assert "4 of the 16 bytes" in finding.message
     numbers = np.array(output.split(), np.int32)
     assert numbers[:3].tolist() == [11, 21, 31]
     assert all(np.isnan(numbers[3:].view(type)).all() for type in (np.float32, np.float16, ml_dtypes.bfloat16))
+
+
+def test_only_the_rest_of_a_fresh_and_partly_written_allocation_is_zero():
+    outcome, output = run("fresh", "16")
+    assert [(f.rule, f.severity) for f in outcome.findings] == [("uninitialized", "warning")]
+    assert output == ["11 21 31 0"]
+    assert np.isnan(np.array(run("untouched")[1][0].split(), np.int32).view(np.float32)).all()
 
 
 def test_unwritten_bytes_of_a_huge_allocation_give_no_verdict():

@@ -51,7 +51,8 @@ ASCENDC_TPL_ARGS_DECL(Scale, ASCENDC_TPL_UINT_DECL(mode, 2, ASCENDC_TPL_UI_LIST,
 ASCENDC_TPL_SEL(
     ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_UINT_SEL(mode, ASCENDC_TPL_UI_LIST, 10, WIDE),
         ASCENDC_TPL_DATATYPE_SEL(T, C_DT_INT16), ASCENDC_TPL_BOOL_SEL(leaks, %s)), );
-template <int mode, typename T, bool leaks> __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y) {
+template <int mode, typename T, bool leaks>
+__global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR, GM_ADDR) {
     *(__gm__ T*)y = mode;
     if constexpr (leaks) AscendC::SetFlag<AscendC::HardEvent::V_MTE2>(0);
 }
@@ -91,7 +92,7 @@ def test_a_key_has_its_own_struct_and_the_chip_is_the_declared_one(tmp_path, chi
 
 def test_a_tiling_key_chooses_template_arguments(tmp_path):
     y = np.zeros(2, np.int16)
-    ascinterp.load(operator(tmp_path, TEMPLATED % "0")).launch("scale", y, y, tiling_key=1 | 6 << 2)
+    ascinterp.load(operator(tmp_path, TEMPLATED % "0")).launch("scale", y, y, None, None, tiling_key=1 | 6 << 2)
     assert y.tolist() == [20, 0]
 
 
@@ -111,7 +112,8 @@ def test_every_instance_is_linted_under_some_element_type(tmp_path):
         f"if (mode == {n}) AscendC::WaitFlag<AscendC::HardEvent::V_S>(sizeof(DTYPE_X));\n" for n in range(9)
     )
     keys = "ASCENDC_TPL_ARGS_DECL(Scale, ASCENDC_TPL_UINT_DECL(mode, 4, ASCENDC_TPL_UI_RANGE, 1, 0, 8));\n"
-    operator(tmp_path, f"{keys}template <int mode> __global__ __aicore__ void scale(GM_ADDR x) {{\n{waits}}}")
+    head = "template <int mode> __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR, GM_ADDR, GM_ADDR)"
+    operator(tmp_path, f"{keys}{head} {{\n{waits}}}")
     assert [finding.line for finding in ascinterp.lint([tmp_path / "math"])] == list(range(3, 12))
 
 
@@ -137,12 +139,12 @@ def test_a_tiling_may_hold_the_library_s_structs(tmp_path):
 @pytest.mark.parametrize("twin", ["scale_apt.cpp", "arch35/scale.cpp"])
 @pytest.mark.parametrize(("arch", "number"), [(None, 3510), ("dav-2201", 2201 + 1)])
 def test_an_entry_point_with_a_newer_twin_is_the_older_chip_s(tmp_path, twin, arch, number):
-    text = "__global__ __aicore__ void scale(GM_ADDR x, __gm__ short* y) { *y = __NPU_ARCH__ + %d; }"
+    text = "__global__ __aicore__ void scale(GM_ADDR x, __gm__ short* y, GM_ADDR, GM_ADDR) { *y = __NPU_ARCH__ + %d; }"
     folder = operator(tmp_path, text % 1).parent
     (folder / "arch35").mkdir()
     (folder / twin).write_text(text % 0)
     y = np.zeros(1, np.int16)
-    ascinterp.load(folder, arch=arch).launch("scale", y, y)
+    ascinterp.load(folder, arch=arch).launch("scale", y, y, None, None)
     assert y[0] == number
 
 
