@@ -23,7 +23,7 @@ from ascinterp.machine.machine import Machine, Settings
 
 
 @dataclass
-class Outcome:
+class LaunchResult:
     """One launch, and how its outputs compare."""
 
     point: SweepPoint
@@ -74,7 +74,7 @@ class Job:
         observers: Sequence[Observer] = (),
         describers: Sequence[Describer] = (),
         inputs: Inputs | None = None,
-    ) -> Outcome:
+    ) -> LaunchResult:
         """`observers` watch beside the checks. `describers` may put a mismatch in the caller's own terms."""
         inputs = inputs or self.prepare(point)
         with self._blame_case(point):
@@ -84,7 +84,7 @@ class Job:
         machine = launch(
             inputs.source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
         )
-        outcome = Outcome(point, inputs, machine, machine.findings)
+        outcome = LaunchResult(point, inputs, machine, machine.findings)
         if machine.completed:
             outcome.comparisons = expectation.judge(machine, self.kernel.location, describers)
             outcome.findings, outcome.uncompared = machine.findings, expectation.uncompared

@@ -10,7 +10,7 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.cases.case import KEYS, Case, SweepPoint, Value
 from ascinterp.cases.inputs import Inputs
-from ascinterp.cases.job import Job, Outcome
+from ascinterp.cases.job import Job, LaunchResult
 from ascinterp.cases.scopes import Lazy
 from ascinterp.epilogues.contract import Contract, ParamsField, around, read_contract
 from ascinterp.epilogues.kernel import KERNEL, driver_for, own_parameters
@@ -142,7 +142,7 @@ class EpilogueJob(Job):
         observers: Sequence[Observer] = (),
         describers: Sequence[Describer] = (),
         inputs: Inputs | None = None,
-    ) -> Outcome:
+    ) -> LaunchResult:
         inputs = inputs or self.prepare(point)
         n, base_m, base_n = (int(inputs.sizes[name]) for name in ("n", "baseM", "baseN"))
         rows = self.matmul.group_rows(inputs.arrays)

@@ -36,9 +36,9 @@ __global__ __mix__(1, 2) void {kernel}({parameters})
     if ASCEND_IS_AIC {{
         RunCube<{accumulator}>(ascProblem, {operands});
     }} else {{
-        AscTested::Params ascParams;
+        AscTested::Params omittedParams;
         {assignments}
-        RunVector<Setup>(ascProblem, ascParams);
+        RunVector<Setup>(ascProblem, omittedParams);
     }}
 }}
 }}
@@ -82,7 +82,7 @@ def _text(contract: Contract, matmul: Matmul, fields: Sequence[ParamsField], sig
         groups=f"groups, {GROUP_LIST}" if matmul.is_grouped else "1, nullptr",
         accumulator="int32_t" if matmul.accumulator is ir.INT32 else "float",
         operands=", ".join(operands),
-        assignments=" ".join(f"ascParams.{field.path} = ({type_of(field)}){field.name};" for field in fields),
+        assignments=" ".join(f"omittedParams.{field.path} = ({type_of(field)}){field.name};" for field in fields),
     )
 
 

@@ -1,12 +1,12 @@
 """Sums up one launch of a case, in words and for the JSON."""
 
-from ascinterp.cases.job import Outcome
+from ascinterp.cases.job import LaunchResult
 from ascinterp.findings import exit_status
 from ascinterp.golden.report import match_line
 from ascinterp.session.report import LaunchSummary
 
 
-def summarise(kernel: str, outcome: Outcome, strict: bool) -> LaunchSummary:
+def summarise(kernel: str, outcome: LaunchResult, strict: bool) -> LaunchSummary:
     status = exit_status(outcome.findings, strict)
     record = {
         "kernel": kernel,
@@ -20,7 +20,7 @@ def summarise(kernel: str, outcome: Outcome, strict: bool) -> LaunchSummary:
     return LaunchSummary(outcome.point.label, status, compared, _words(outcome, compared, strict), record)
 
 
-def _words(outcome: Outcome, compared: bool, strict: bool) -> str:
+def _words(outcome: LaunchResult, compared: bool, strict: bool) -> str:
     """One launch in a line: what it found, what it compared, and what it did not."""
     failing = [f for f in outcome.findings if exit_status([f], strict)]
     parts = [", ".join(dict.fromkeys(f.rule for f in failing if f.rule != "golden-mismatch" or f.severity != "error"))]

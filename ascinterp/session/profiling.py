@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ascinterp.cases.job import Outcome
+from ascinterp.cases.job import LaunchResult
 from ascinterp.errors import UsageError
 from ascinterp.outputs import is_stream, write_text
 from ascinterp.report import page, trace
@@ -24,7 +24,7 @@ class Profiling:
         self._request = request
         self._heat_maps: dict[str, dict[str, Any]] = {}
 
-    def add_outcome(self, outcome: Outcome) -> None:
+    def add_outcome(self, outcome: LaunchResult) -> None:
         """Of a sweep, the page shows an output where it first fails, as the finding does, or else at its largest."""
         self.profile.label(outcome.point.label)
         for each in outcome.comparisons if self._request.html else ():

@@ -13,7 +13,7 @@ from ascinterp import ir
 from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import SweepPoint
 from ascinterp.cases.inputs import Inputs
-from ascinterp.cases.job import Job, Outcome
+from ascinterp.cases.job import Job, LaunchResult
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.findings.ledger import Ledger
@@ -203,7 +203,7 @@ class _Runner(Observer):
             )
         return self._lint(source, source.full_name(self.job.kernel_name))
 
-    def _keep(self, outcome: Outcome) -> None:
+    def _keep(self, outcome: LaunchResult) -> None:
         """Across a sweep, a fault is shown for the first size that has it."""
         report = self.report
         self._after_launch(self.job.kernel_name, outcome.machine)

@@ -12,7 +12,7 @@ from ascinterp import ir
 from ascinterp.cases import files
 from ascinterp.cases.binding import parameters
 from ascinterp.cases.case import SweepPoint
-from ascinterp.cases.job import Outcome
+from ascinterp.cases.job import LaunchResult
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
 from ascinterp.outputs import AnyPath, OutputFile, check_outputs, writing
@@ -84,7 +84,7 @@ class RunFiles:
                 self.add_output(OutputFile(f"--save {name}", path))
         self.check()
 
-    def save(self, outcome: Outcome) -> None:
+    def save(self, outcome: LaunchResult) -> None:
         inputs, label = outcome.inputs, outcome.point.label
         for name, pattern in self._request.saves:
             if name not in inputs.arrays:

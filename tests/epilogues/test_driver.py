@@ -182,3 +182,9 @@ def test_a_broken_header_is_blamed_in_its_own_file(run, case, text):
 def test_bad_calls(run, case, settings, message):
     result = run(case(**settings))
     assert result.status == 2 and message in result.error
+
+
+def test_a_number_that_is_left_out_needs_a_default(run, case):
+    header = case()
+    header.write_text(HEADER.replace("Acc plus = 0;", "Acc plus;"))
+    assert "uninitialized" in run(header).findings
