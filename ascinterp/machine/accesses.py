@@ -82,7 +82,7 @@ class AccessHistory:
                 access.clock_at_write = pipe.signal()
             if mode == "write" or is_update:
                 access.is_flag = self.polling.note_write(access, region)
-        conflicts = history.record(access, region)
+        conflicts = history.record(access, region, pipe.polled is not None and self.polling.is_held(access))
         if conflicts and self._resolve(access, conflicts):
             return
         if mode != "read" and history.has_cached_stores and (store := store_in_same_line(pipe, region, history)):

@@ -98,6 +98,10 @@ class Polling:
                 return True
         return False
 
+    def is_held(self, read: MemoryAccess) -> bool:
+        """Whether more conflicts of this read with flags would say nothing new."""
+        return self.site_of(read.at, read.pipe, read.access_path) in self._held
+
     def unexplained(self) -> Iterator[tuple[MemoryAccess, Conflict]]:
         """The conflicts that were kept back for reads which turned out to wait for nothing."""
         self.refuted.update(catch.site for catch in self.catches if catch.may_miss())

@@ -121,7 +121,7 @@ def test_a_correct_kernel_has_the_same_bytes_and_cycles_without_any_check(kernel
         machine = launch.launch(source, "hand_over", arguments, 2, observers=profile.observers())
         profile.add("hand_over", machine)
         assert machine.findings == [] and y[64] == 15
-        return y.tobytes(), profile.launches[0].cycles
+        return y.tobytes(), profile.cycles
 
     checked = outcome()
     monkeypatch.setattr(launch, "all_checks", list)

@@ -49,8 +49,8 @@ class GlobalHistory:
         # While every access is a listed write: where the ranges that they span start and end, in order.
         self._edges: list[int] | None = []
 
-    def record(self, access: MemoryAccess, region: Region) -> list[Conflict]:
-        """Add an access, and give those that it races with."""
+    def record(self, access: MemoryAccess, region: Region, is_poll: bool = False) -> list[Conflict]:
+        """Add an access, and give those that it races with. For a poll, those leave out other cores' flags."""
         if access.mode == "read" and not self.is_written:
             self._edges = None
         elif access.mode == "write" and self._claim(region.low, region.high):
@@ -58,7 +58,7 @@ class GlobalHistory:
         else:
             self._enter_listed()
             self.is_written = True
-            return self._enter(access, region)
+            return self._enter(access, region, is_poll)
         self._listed.append((region, access))
         if len(self._listed) >= self._most_listed:
             self._enter_listed()
@@ -129,7 +129,7 @@ class GlobalHistory:
             region, access = self._listed.popleft()
             self._enter(access, region)
 
-    def _enter(self, access: MemoryAccess, region: Region) -> list[Conflict]:
+    def _enter(self, access: MemoryAccess, region: Region, is_poll: bool = False) -> list[Conflict]:
         if len(self._states) > self._limit or len(self._states) >= MOST_NARROW:
             self._make_room()
         pipe, mode = access.pipe, access.mode
@@ -143,8 +143,11 @@ class GlobalHistory:
         new = []
         for number in old:
             writer, sharers = self._states[number]
-            for other in (writer, *sharers) if writer else sharers:
-                if (other.mode != mode or mode == "write") and not other.is_before(pipe) and other not in conflicts:
+            rivals = sharers if mode == "write" else [other for other in sharers if other.mode != mode]
+            for other in (writer, *rivals) if writer else rivals:
+                if is_poll and other.is_flag and other.pipe.core is not pipe.core:
+                    continue
+                if not other.is_before(pipe) and other not in conflicts:
                     conflicts[other] = self._conflict(pipe, region, other, number)
             if mode != "write":
                 # Whatever races with an older access of this pipe and mode races with the new one too.
