@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ascinterp.machine.auto_sync import is_auto_synced
+from ascinterp.machine.clocks import merged
 from ascinterp.machine.consumers import is_consumed, is_result_used
 from ascinterp.machine.history.access import Conflict, MemoryAccess
 from ascinterp.machine.history.cache import CacheLine, DataCache, Stale, store_in_same_line
@@ -54,9 +55,10 @@ class AccessHistory:
 
     def _follow_atomics(self, pipe: Pipe, region: Region) -> None:
         """A scalar atomic whose result is used tells its core which updates came first."""
-        for write in self.gm[region.buffer.memory].writes(region.low, region.high):
-            if write.clock_at_write and write.pipe.core is not pipe.core and not write.is_before(pipe):
-                pipe.follow(write.clock_at_write)
+        writes = self.gm[region.buffer.memory].writes(region.low, region.high)
+        others = [write for write in writes if write.pipe.core is not pipe.core and not write.is_before(pipe)]
+        if signals := [write.clock_at_write for write in others if write.clock_at_write]:
+            pipe.follow(merged(signals, signals[-1].pipe, signals[-1].at), signals)
 
     def forget(self, core: Core) -> None:
         for memory in core.memories.values():

@@ -53,6 +53,18 @@ def join(ours: Clocks, theirs: Clocks) -> Clocks:
     return {**theirs, **ahead} if ahead else theirs
 
 
+def merged(signals: Sequence[Signal], pipe: Pipe, at: Stack) -> Signal:
+    """One signal that covers them all, as if from this pipe of one of their cores."""
+    heard = NO_CLOCKS
+    for remote in {id(signal.remote): signal.remote for signal in signals}.values():
+        heard = join(heard, remote)
+    clocks = dict(heard)
+    for signal in signals:
+        core = signal.pipe.core
+        clocks[core] = tuple(map(max, clocks.get(core, NOTHING), signal.known))
+    return Signal(pipe, clocks[pipe.core], clocks, at)
+
+
 class Joiner:
     """`join`, remembering its last answer: each pipe of each core asks the same after a barrier."""
 

@@ -58,6 +58,7 @@ class Core:
         self.at = at  # the call being issued, or the queued one being run
         self.fuel = SLICE
         self.steps = 0
+        self._next_pause = SLICE
         self.returned = False
         self.ended = False  # it has returned, and its pipes are empty
         self.issued = 0  # numbers operations and blocked waits in program order
@@ -108,12 +109,14 @@ class Core:
         if self.steps > limit:
             message = f"a core ran more than {limit:,} loop iterations"
             raise self.fault("limit", message, help="if the kernel really needs more, raise --max-steps")
-        self.pause()
+        if self.steps >= self._next_pause:
+            self._next_pause = self.steps + SLICE
+            self.pause()
         if self.poller:
             self.poller.start_turn(snapshot)
 
     def end_slice(self) -> None:
-        """Give the other cores a turn at the next loop iteration."""
+        """Have the next loop iteration call `refuel`."""
         self.steps -= self.fuel
         self.fuel = 0
 

@@ -60,6 +60,20 @@ class Versions:
         self.shown[core] = count
         return writes[count] if count < len(writes) else None
 
+    def ready_for(self, pipe: Pipe) -> list[FlagWrite]:
+        """The writes that the core may be shown next: one, or a run of atomic updates by different cores."""
+        self.next_for(pipe)
+        ready: dict[Core, FlagWrite] = {}
+        for index in range(self.shown[pipe.core], len(self.writes)):
+            write = self.writes[index]
+            is_count = write.access.mode == "atomic" and write.core not in ready
+            if not write.signal or (ready and not is_count):
+                break
+            ready[write.core] = write
+            if not is_count:
+                break
+        return list(ready.values())
+
 
 class FlagLog:
     """For one GM allocation."""

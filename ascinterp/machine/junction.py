@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Signal, join
+from ascinterp.machine.clocks import Signal, merged
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack
 
@@ -46,7 +46,7 @@ class Junction:
             return
         arrivals = [signals.popleft() for signals in self.arrivals.values()]
         self._absent = len(self.absent())
-        signal = _merge(arrivals, pipe)
+        signal = merged(arrivals, pipe, pipe.core.at)
         for notify in events.meet:
             notify(signal, arrivals)
         for channel in self.channels:
@@ -54,14 +54,3 @@ class Junction:
                 for notify in events.count_up:
                     notify(channel, signal, arrivals)
             pipe.deliver(channel, signal)
-
-
-def _merge(arrivals: list[Signal], last: Pipe) -> Signal:
-    heard = NO_CLOCKS
-    for remote in {id(signal.remote): signal.remote for signal in arrivals}.values():
-        heard = join(heard, remote)
-    clocks = dict(heard)
-    for signal in arrivals:
-        core = signal.pipe.core
-        clocks[core] = tuple(map(max, clocks.get(core, NOTHING), signal.known))
-    return Signal(last, clocks[last.core], clocks, last.core.at)

@@ -7,7 +7,7 @@ Order is a vector clock: a pipe numbers its operations, and knows for every othe
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -243,8 +243,8 @@ class Pipe:
         if remote is not self.remote:
             self.remote = self.core.machine.joiner.join(self.remote, remote)
 
-    def follow(self, signal: Signal) -> None:
-        """Learn a signal as a wait does.
+    def follow(self, signal: Signal, parts: Sequence[Signal] = ()) -> None:
+        """Learn a signal as a wait does. `parts` are those that it was merged from.
 
         What scalar code has waited for is complete before anything that it issues next. Its own loads and
         stores are not, unless the signal already covered them.
@@ -253,7 +253,8 @@ class Pipe:
         if self.index == 0:
             self.spread(signal)
         for notify in self._events.follow:
-            notify(self, signal)
+            for part in parts or (signal,):
+                notify(self, part)
 
     def assume_ordered(self, signal: Signal) -> None:
         """Go on after a race as if its fix were in place, so that one fault gives one finding."""

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ascinterp import ir
 from ascinterp.machine.catches import Catch
-from ascinterp.machine.clocks import Signal
-from ascinterp.machine.dataflow import exits_around
+from ascinterp.machine.clocks import Signal, merged
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.flag_log import FlagWrite, Versions
 from ascinterp.machine.memory import Memory
@@ -26,7 +24,7 @@ MOST_COUNTED_TURNS = 1024  # a loop that changes its state so often on the same 
 MOST_FUTILE_TURNS = 4096  # when every core waits: a loop may do something to help itself every so many turns
 MOST_REMEMBERED = 4096  # states of a loop that is making progress
 MOST_LOOKS = 1 << 16
-ONE_BY_ONE = 8  # flags; of more, half are shown at a time, so that the cost stays near that of reading them
+ONE_BY_ONE = 8  # writes; of more, all but the last are shown at once, or a barrier would take cubic time
 
 
 class Look(NamedTuple):
@@ -66,6 +64,7 @@ class Poller:
         self._polling = polling
         self._looks: list[tuple[Look, PolledRead | None]] = []
         self._visits: dict[Hashable, tuple[int, list[Look] | None]] = {}  # by state: when, and the turn before that
+        self._heads: dict[Stack, int] = {}  # when each loop last began a turn
         self._found: set[Look] = set()
         self._counted_turns = 0  # since a look last found something new
         self._copy: tuple[Pipe, int, PolledRead] | None = None  # the one whose target comes next
@@ -78,13 +77,14 @@ class Poller:
     def read(self, pipe: Pipe, region: Region, site: PollSite) -> Array:
         """The bytes that a read of GM sees."""
         memory = region.buffer.memory
-        for write in [write for write in self._granted if _overlap(write.region, region)]:
-            assert write.signal
-            self._granted.remove(write)
+        if self._granted:
+            seen = [write for write in self._granted if _overlap(write.region, region)]
+            self._granted = [write for write in self._granted if not _overlap(write.region, region)]
+            signals = [write.signal for write in seen if write.signal]
             if pipe is self._scalar:
-                pipe.follow(write.signal)
+                self._follow(signals)
             else:
-                self._copied.append(write.signal)
+                self._copied += signals
         log = self._polling.logs.get(memory)
         data = log.oldest(pipe, region) if log else region.get(memory.data).copy()
         read = PolledRead(self._core.at, site, region)
@@ -109,8 +109,8 @@ class Poller:
             if mode != "read" and self._copy and self._copy[:2] == (pipe, pipe.count):
                 self._copy[2].target = region
         elif mode == "read" and self._polling.site_of(self._core.at, pipe, ""):
-            while self._copied:
-                pipe.follow(self._copied.pop())
+            self._follow(self._copied)
+            self._copied = []
             memory = region.buffer.memory
             self._note(Look(memory, region.low, region.get(memory.data).tobytes()), None)
             self._core.end_slice()
@@ -118,14 +118,17 @@ class Poller:
     def start_turn(self, snapshot: Snapshot) -> None:
         """Scalar code is at the head of a loop."""
         core = self._core
-        exits = [exit for _, exit in exits_around(core.at)]
-        if not any(exit.reads_memory for exit in exits):
+        head = self._polling.head_of(core.at)
+        if not head.is_watched:
             core.poller = None
             return
-        if isinstance(core.at[0].statement, ir.Loop) and exits[0].reads_memory and not core.vf:
-            state = core.at, snapshot(core, frozenset().union(*(exit.names for exit in exits)))
-            self._judge(state)
+        if head.names is not None and not core.vf:
+            self._judge((core.at, snapshot(core, head.names)))
         core.end_slice()
+
+    def _follow(self, signals: list[Signal]) -> None:
+        if signals:
+            self._scalar.follow(merged(signals, signals[-1].pipe, signals[-1].at), signals)
 
     def _note(self, look: Look, read: PolledRead | None) -> None:
         if len(self._looks) > MOST_LOOKS:
@@ -138,12 +141,15 @@ class Poller:
     def _forget(self) -> None:
         self._looks.clear()
         self._visits.clear()
+        self._heads.clear()
 
     # Whether it waits.
 
     def _judge(self, state: Hashable) -> None:
-        """It waits if it comes to one state three times, and finds the same on both ways round."""
+        """It waits if it comes back to a state, having found on the way just what it found the time before."""
         self._counted_turns += 1
+        last_turn = self._heads.get(self._core.at, 0)
+        self._heads[self._core.at] = len(self._looks)
         if state not in self._visits:
             if self._counted_turns > MOST_COUNTED_TURNS:
                 self._counted_turns = 0
@@ -151,7 +157,7 @@ class Poller:
             if len(self._visits) > MOST_REMEMBERED:
                 self._forget()
                 self._found.clear()
-            self._visits[state] = len(self._looks), None
+            self._visits[state] = len(self._looks), [look for look, _ in self._looks[last_turn:]]
             return
         start, before = self._visits[state]
         turn = self._looks[start:]
@@ -203,20 +209,16 @@ class Poller:
 
     def _grant(self, used: list[tuple[PolledRead, Region]]) -> bool:
         """Show the core a little more, and never all at once: a loop may end before the last flag is set."""
-        ready: dict[Versions, tuple[FlagWrite, PolledRead]] = {}
-        for read, region in used:
-            for versions in self._versions_in(region):
-                if (write := versions.next_for(self._scalar)) and write.signal:
-                    ready[versions] = write, read
-        oldest_first = sorted(ready, key=lambda versions: ready[versions][0].index)
-        for versions in oldest_first[: len(ready) // 2 if len(ready) > ONE_BY_ONE else 1]:
-            write, read = ready[versions]
+        sources = {versions: read for read, region in used for versions in self._versions_in(region)}
+        ready = [(write, versions) for versions in sources for write in versions.ready_for(self._scalar)]
+        ready.sort(key=lambda pair: pair[0].index)
+        for write, versions in ready[: -1 if len(ready) > ONE_BY_ONE else 1]:
             versions.shown[self._core] += 1
             write.show(self._core)
             if len(used) == 1:
                 self._note_catch(*used[0], versions)
             self._granted.append(write)
-            self._polling.proven.add(read.site)
+            self._polling.proven.add(sources[versions].site)
             self._polling.futile_turns = 0
         return bool(ready)
 

@@ -8,11 +8,13 @@ it shown another write, and ordered after that. A loop that ends on the old valu
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from ascinterp import ir
 from ascinterp.machine.catches import Catch
-from ascinterp.machine.dataflow import exits_around, has_loop_on_memory
+from ascinterp.machine.dataflow import Name, exits_around, has_loop_on_memory
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.flag_log import FlagLog
 from ascinterp.machine.history.access import Conflict, MemoryAccess
@@ -31,6 +33,11 @@ LARGEST_FLAG = 2048  # bytes of one write: 32 for each core
 LARGEST_POLL = 4096  # bytes of one copy that reads flags: a cache line for each core
 
 
+class LoopHead(NamedTuple):
+    is_watched: bool  # the end of this loop, or of one around it, depends on memory
+    names: frozenset[Name] | None  # if its own does: all that has a say in any of their ends
+
+
 class Polling:
     def __init__(self, machine: Machine) -> None:
         self.logs: dict[Memory, FlagLog] = {}
@@ -38,6 +45,7 @@ class Polling:
         self.refuted: set[PollSite] = set()  # those that race all the same
         self.catches: list[Catch] = []
         self.futile_turns = 0  # taken while every core waited, since a flag last arrived
+        self.head_of = cache(_head_of)
         self._machine = machine
         self._is_possible: bool | None = None
         self._sites: dict[tuple[Stack, str], PollSite | None] = {}
@@ -124,6 +132,13 @@ class Polling:
             return True  # the other kind of core runs a function of its own
         kernel = list(sites(core.at))[-1].owner
         return len(self._machine.cores) > 1 and (not kernel or has_loop_on_memory(kernel))
+
+
+def _head_of(at: Stack) -> LoopHead:
+    exits = [exit for _, exit in exits_around(at)]
+    is_judged = isinstance(at[0].statement, ir.Loop) and bool(exits) and exits[0].reads_memory
+    names = frozenset(name for exit in exits for name in exit.names)
+    return LoopHead(any(exit.reads_memory for exit in exits), names if is_judged else None)
 
 
 def _find_site(at: Stack, access_path: str) -> PollSite | None:
