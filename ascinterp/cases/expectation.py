@@ -159,7 +159,7 @@ def _gaps(name: str, unwritten: Array, kernel: Location) -> Finding:
         return Finding("golden-mismatch", "error", f"the output `{name}` is never written", kernel, help=help)
     count, first = np.count_nonzero(unwritten), ", ".join(map(str, np.argwhere(unwritten)[0]))
     message = f"`{name}` is left unwritten in {count:,} of {plural(unwritten.size, 'element')}, from [{first}]"
-    return Finding("golden-mismatch", "warning", message, kernel, help=help)
+    return Finding("golden-mismatch", "error", message, kernel, help=help, exemption="partly-written-output")
 
 
 def _offsets(data: Data) -> Array:
