@@ -241,7 +241,9 @@ class _Generator:
         w = self.w
         self._loops.append(loop)
         self._site(loop)
-        with w.block("while True:" if loop.test else f"while {self.x.test(loop.condition)}:"):
+        with w.block("while True:"):  # Python 3.11 optimises a running function only at such a loop's jump back
+            if not loop.test:
+                w.line(f"if not {self.x.test(loop.condition)}: break")
             if loop.kind != "switch":
                 self._burn_fuel()
             if loop.test:
