@@ -18,6 +18,8 @@ from ascinterp.host.compiler import Compiler
 from ascinterp.host.diagnostics import explain_failure, missing_header
 from ascinterp.host.poison import POISON
 from ascinterp.host.rewrite import HostSite, extract_host_code
+from ascinterp.host.stop import Stop
+from ascinterp.host.tokens import files_in
 from ascinterp.outputs import writing
 from ascinterp.spec.chips import CHIPS
 
@@ -57,6 +59,15 @@ def build(path: str, options: Options) -> HostBuild:
             raise explain_failure(result.stderr, code.sites[0].location, code.device_functions)
 
     return HostBuild(_cached("programs", [link.name, _essence(code.text)], compile_program), code.sites, code.literals)
+
+
+def included_files(path: str, options: Options) -> set[str]:
+    """What the host's compiler reads, which an #if may hide from the device's."""
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            return files_in(_preprocess(Compiler(path), os.path.abspath(path), options, Path(scratch)))
+        except Stop:  # the build will say why
+            return set()
 
 
 def installed_path(folder: Path, source: Path) -> Path:

@@ -137,6 +137,10 @@ class Tokens:
         return "".join(pieces)
 
 
+def files_in(preprocessed: str) -> set[str]:
+    return {_unescape(file) for _, file, _ in _LINE_MARKER.findall(preprocessed)}
+
+
 def _sections(preprocessed: str, path: str) -> Iterator[tuple[str, str, int, str]]:
     """Split at line markers: text to pass through, then the file, first line and text of the code to read."""
     parts = _LINE_MARKER.split(preprocessed)

@@ -142,8 +142,10 @@ class _Runner(Observer):
             self.profiling.profile.add(kernel, machine)
 
     def _run_main(self) -> None:
-        from ascinterp.host import installed_path, run_program
+        from ascinterp.host import included_files, installed_path, run_program
 
+        if self.files.writes:
+            self.files.add_inputs(included_files(self.job.source.path, self.job.source.options))
         if folder := self.request.build_dir:
             self.files.add_output(OutputFile("--build-dir", installed_path(folder, Path(self.job.source.path))))
         self.files.check()

@@ -42,8 +42,8 @@ class RunFiles:
             if not path.parent.is_dir():
                 raise UsageError(f"{flag}: there is no directory {path.parent}")
         self._outputs += request.callers_outputs
-        self._writes = bool(self._outputs or request.saves or request.build_dir)
-        self._inputs = cleanup.enter_context(recording_reads()) if self._writes else set()
+        self.writes = bool(self._outputs or request.saves or request.build_dir)
+        self._inputs = cleanup.enter_context(recording_reads()) if self.writes else set()
         self._checked = (0, 0)
         self._drafts: list[_Draft] = []
         self._unsaved = 0
@@ -54,7 +54,7 @@ class RunFiles:
 
     def add_source(self, source: Source) -> None:
         """Clang opens the headers, unseen by Python."""
-        if self._writes:
+        if self.writes:
             source.unit("vector"), source.unit("cube")  # each kind of core may include others
             self.add_inputs(source.files.paths)
 
@@ -63,7 +63,7 @@ class RunFiles:
 
     def check(self) -> None:
         """Call it whenever more may have been read."""
-        if self._writes and self._checked != (len(self._inputs), len(self._outputs)):
+        if self.writes and self._checked != (len(self._inputs), len(self._outputs)):
             self._checked = (len(self._inputs), len(self._outputs))
             check_outputs(self._outputs, [*self._inputs])
 

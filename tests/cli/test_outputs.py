@@ -1,6 +1,7 @@
 """No output costs the user a file."""
 
 import os
+import shutil
 import stat
 from pathlib import Path
 
@@ -62,6 +63,18 @@ def test_two_outputs_cannot_share_a_path(flags):
     result = call(f"profile k.asc {flags}")
     assert (result.exit_code, contents()) == (2, before)
     assert "would both write" in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs a host compiler")
+@pytest.mark.parametrize("flags", ["--html host.h", "--build-dir .", "--html input.bin -- input.bin"])
+def test_the_inputs_of_a_program_are_not_replaced(flags):
+    Path("app.asc").write_text('#include "app"\n#ifndef __NPU_ARCH__\n#include "host.h"\n#endif\nint main() {}')
+    for name in ("app", "host.h", "input.bin"):
+        Path(name).write_text("// the only copy")
+    before = contents()
+    result = call(f"run app.asc {flags}")
+    assert (result.exit_code, contents()) == (2, before)
+    assert "is an input of this run" in result.stderr
 
 
 def test_a_sweep_saves_every_launch():
