@@ -38,8 +38,7 @@ class Config:
 
     def patterns_excluding(self, file: str) -> set[str]:
         """A pattern matches a path from our folder, a folder on that path, or any one name along it."""
-        path = Path(os.path.abspath(file))
-        if not (self.exclude and self.path and path.is_relative_to(self.path.parent)):
+        if not (self.exclude and self.path and (path := Path(os.path.abspath(file))).is_relative_to(self.path.parent)):
             return set()
         inner = path.relative_to(self.path.parent)
         names = [*inner.parts, *(each.as_posix() for each in (inner, *inner.parents[:-1]))] if inner.parts else []
@@ -51,13 +50,13 @@ class Configs:
     """Looks in each folder once."""
 
     def __init__(self) -> None:
-        self._by_folder: dict[Path, Config] = {}
+        self._by_folder: dict[str, Config] = {}
 
     def near(self, path: str | os.PathLike[str]) -> Config:
-        place = Path(os.path.abspath(path))
+        place = os.path.abspath(path)
         if place not in self._by_folder:
-            is_top = place.parent == place
-            self._by_folder[place] = _in_folder(place) or (Config() if is_top else self.near(place.parent))
+            own, parent = _in_folder(Path(place)) if os.path.isdir(place) else None, os.path.dirname(place)
+            self._by_folder[place] = own or (Config() if parent == place else self.near(parent))
         return self._by_folder[place]
 
     def files(self) -> list[str]:

@@ -65,6 +65,7 @@ def kernel_coverage(program: Program, coverage: Coverage) -> Iterator[tuple[Loca
             yield kernel.location, KernelCoverage(kernel.name, TEMPLATE)
         elif "global" in kernel.qualifiers:
             reasons = [coverage.get(each.location, CHECKED) for each in program.reached_from([kernel])]
+            reasons += ["unsupported"] * bool(program.source.doubts)  # such as a missing header that it may depend on
             # A template is reached only from code that was not lowered, which has a reason of its own.
             worst = max((reason for reason in reasons if reason != TEMPLATE), key=list(REASONS).index)
             yield kernel.location, KernelCoverage(kernel.name, worst)

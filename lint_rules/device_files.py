@@ -3,63 +3,70 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ascinterp.frontend import Options
-from ascinterp.lint_rules.files import INCLUDE, contents
+from ascinterp.lint_rules.files import contents, included_names, is_header
 
 _QUALIFIER = re.compile(rb"__(?:aicore|sim[dt]_vf|sim[dt]_callee|vector|cube|mix|VEC_SCOPE)__")
-_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|[^\n])*)")
+_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]+|\\\r?\n|\\)*+)")
 _WORD = re.compile(rb"\w+")
 _SDK_HEADER = "kernel_operator.h"
 
 
-class _Skimmed(NamedTuple):
+class _Header(NamedTuple):
     includes: list[str]
-    macros: list[tuple[bytes, bytes]]  # name and expansion
     has_qualifier: bool
 
 
 class DeviceFiles:
-    """Reads each header once."""
+    """Reads each header once, unless one of those that a file includes has a qualifier."""
 
     def __init__(self) -> None:
-        self._headers: dict[str, _Skimmed] = {}
+        self._header = cache(_skim)
+        self._find = cache(_find)
 
     def holds_device_code(self, file: str, options: Options) -> bool:
-        """By a qualifier, by a macro that spells one, or by a launch of a header's kernel."""
+        """By a qualifier, by a macro that spells one, or as the source that compiles a header's."""
         text = contents(file)
         if file.endswith(".asc") or _QUALIFIER.search(text):
             return True
-        own = _skim(text)
-        if b"__global__" in text and any(name.endswith(_SDK_HEADER) for name in own.includes):
+        includes = included_names(text)
+        uses_sdk = not is_header(file) and any(name.endswith(_SDK_HEADER) for name in includes)
+        if uses_sdk and b"__global__" in text:
             return True
-        headers = list(self._included(file, own, options))
-        if b"<<<" in text and any(header.has_qualifier for header in headers):
+        headers = list(self._included(file, includes, tuple(options.include_dirs)))
+        has_qualifier = any(self._header(header).has_qualifier for header in headers)
+        if has_qualifier and (b"<<<" in text or uses_sdk):
             return True
         macros = [(os.fsencode(name.partition("(")[0]), os.fsencode(value)) for name, value in options.defines.items()]
-        if not any(header.has_qualifier for header in headers) and not any(_QUALIFIER.search(v) for _, v in macros):
+        if not (has_qualifier or any(_QUALIFIER.search(expansion) for _, expansion in macros)):
             return False
-        macros += [macro for header in headers for macro in header.macros]
-        return not _spelling_qualifiers(macros).isdisjoint(_WORD.findall(text))
+        macros += [macro for header in headers for macro in _DEFINE.findall(contents(header))]
+        spelling = _spelling_qualifiers(macros)
+        return bool(spelling) and not spelling.isdisjoint(_WORD.findall(text))
 
-    def _included(self, file: str, skimmed: _Skimmed, options: Options) -> Iterator[_Skimmed]:
-        pending, seen = [(file, skimmed)], {os.path.realpath(file)}
-        for includer, found in pending:
-            for name in found.includes:
-                places = (os.path.join(folder, name) for folder in (os.path.dirname(includer), *options.include_dirs))
-                place = next(filter(os.path.isfile, places), None)
-                if place and os.access(place, os.R_OK) and (header := os.path.realpath(place)) not in seen:
+    def _included(self, file: str, includes: list[str], include_dirs: tuple[str, ...]) -> Iterator[str]:
+        pending, seen = [(file, includes)], set()
+        for includer, names in pending:
+            folders = (os.path.dirname(includer), *include_dirs)
+            for header in (self._find(name, folders) for name in names):
+                if header and header not in seen:
                     seen.add(header)
-                    if header not in self._headers:
-                        self._headers[header] = _skim(contents(header))
-                    pending.append((place, self._headers[header]))
-                    yield self._headers[header]
+                    pending.append((header, self._header(header).includes))
+                    yield header
 
 
-def _skim(text: bytes) -> _Skimmed:
-    includes = [os.fsdecode(name) for name in INCLUDE.findall(text)]
-    return _Skimmed(includes, _DEFINE.findall(text), bool(_QUALIFIER.search(text)))
+def _find(name: str, folders: tuple[str, ...]) -> str | None:
+    places = (os.path.join(folder, name) for folder in folders)
+    place = next(filter(os.path.isfile, places), None)
+    return os.path.realpath(place) if place and os.access(place, os.R_OK) else None
+
+
+def _skim(header: str) -> _Header:
+    text = contents(header)
+    return _Header(included_names(text), bool(_QUALIFIER.search(text)))
 
 
 def _spelling_qualifiers(macros: list[tuple[bytes, bytes]]) -> set[bytes]:

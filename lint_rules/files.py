@@ -9,7 +9,7 @@ from ascinterp.errors import UsageError
 
 SOURCES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
 HEADERS = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl")
-INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
+_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n\0]+)')
 # How far to look for a header's includers: folders above it, and files in all.
 LEVELS_SEARCHED = 3
 MOST_SEARCHED = 2000
@@ -39,6 +39,10 @@ def contents(file: str) -> bytes:
         raise UsageError(f"cannot read {file}: {error.strerror}") from error
 
 
+def included_names(text: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in _INCLUDE.findall(text)]
+
+
 class Includers:
     """Guesses by file name who includes a header. The parse then shows whether the guess was right."""
 
@@ -63,7 +67,7 @@ class Includers:
             is_narrow = folder.parent != folder
             for _, file in zip(range(MOST_SEARCHED * is_narrow), below(str(folder), self._is_excluded), strict=False):
                 if os.access(file, os.R_OK) and not file.endswith(".toml"):
-                    for name in INCLUDE.findall(contents(file)):
-                        users.setdefault(os.path.basename(os.fsdecode(name)), []).append(file)
+                    for name in included_names(contents(file)):
+                        users.setdefault(os.path.basename(name), []).append(file)
             self._by_folder[folder] = users
         return self._by_folder[folder]

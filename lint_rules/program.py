@@ -95,6 +95,7 @@ class Program:
         self.units = [source.unit(core, kernels) for core in self.cores]
         self._roots = {core: self._roots_on(core, kernels, only) for core in self.cores}
         self.gaps: dict[Location, set[str]] = {}  # why functions were checked only in part, as keys of REASONS
+        self.derived: dict[type, object] = {}  # what several rules share, by its class
         self._calls: dict[ir.Function, list[CallSite]] = {}
 
     def give_up(self, functions: Iterable[ir.Function], reason: str) -> None:

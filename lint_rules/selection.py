@@ -83,10 +83,10 @@ class Selection:
         sources = [self._source_of(file) for file in found if file.endswith(".toml")]
         files: dict[str, str] = {}
         for file in [*found, *(source for source in sources if source and not self.is_excluded(source))]:
-            if file.endswith(".toml") or os.path.realpath(file) in files:
+            if file.endswith(".toml"):
                 continue
             if self._holds_device_code(file):
-                files[os.path.realpath(file)] = os.path.normpath(file)
+                files.setdefault(os.path.realpath(file), os.path.normpath(file))
             elif os.path.abspath(file) in self._named:
                 self.skipped.append(SkippedPath(os.path.normpath(file), "no-device-code"))
         return list(files.values())
@@ -105,9 +105,11 @@ class Selection:
         return bool(reason)
 
     def _holds_device_code(self, file: str) -> bool:
-        if self._device_files.holds_device_code(file, self._target(file, Case()).options):
+        if os.path.abspath(file) in self._named:  # a walk has met the cases beside every other file
+            self._cases_of(file)
+        if self._cases and os.path.realpath(file) in self._cases:
             return True
-        return bool(self._cases_of(file) or (operator_folder(file) and not is_header(file)))
+        return self._device_files.holds_device_code(file, self._target(file, Case()).options)
 
     def _cases_of(self, file: str) -> list[Case]:
         """Those that a walk met, those in the file's folder, and those anywhere in its operator."""

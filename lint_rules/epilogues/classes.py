@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from ascinterp import ir
 from ascinterp.frontend.classes import Class, Method, classes_in
@@ -49,8 +48,6 @@ class Life(NamedTuple):
 class Epilogues:
     """What the rules share. `of` gives the same one for the same program."""
 
-    _known: "WeakKeyDictionary[Program, Epilogues]" = WeakKeyDictionary()
-
     def __init__(self, program: Program) -> None:
         self._source, self._chip, self._named = program.source, program.chip, program.epilogues
         self._operators = [
@@ -67,9 +64,9 @@ class Epilogues:
 
     @classmethod
     def of(cls, program: Program) -> "Epilogues":
-        if program not in cls._known:
-            cls._known[program] = Epilogues(program)
-        return cls._known[program]
+        if not isinstance(made := program.derived.get(cls), cls):
+            made = program.derived[cls] = cls(program)
+        return made
 
     def is_meant(self, epilogue: Epilogue) -> bool:
         """A call operator that fits might be chance, so the class must show another part of the contract too."""
