@@ -64,7 +64,7 @@ class Queues(Rule):
                     state.sites[queue, "allocated"][1],
                     "queue-misuse",
                     f"a tensor of {self.written[queue]} is never freed",
-                    severity="warning",
+                    exemption="tensor-never-freed",
                     label="allocated here",
                     help="call FreeTensor when its last reader has been issued",
                 )

@@ -13,6 +13,7 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.finding import NO_VERDICT
 from ascinterp.findings.ledger import Ledger
+from ascinterp.findings.tables import exemptions
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules.coverage import (
     CHECKED,
@@ -28,6 +29,8 @@ from ascinterp.lint_rules.operators import Variant, variants
 from ascinterp.lint_rules.program import Known, Program
 from ascinterp.lint_rules.report import Report
 from ascinterp.operators import OperatorSource, entry_of, open_source, template_values
+
+LONE_HEADER = "lone-header"
 
 
 class Target(NamedTuple):
@@ -159,10 +162,10 @@ def _check_source(source: Source, target: Target, known: Known) -> Report:
 
 
 def _in_lone_header(finding: Finding) -> Finding:
-    if finding.rule not in ("compile-error", "ub-overflow"):
+    if finding.rule not in exemptions()[LONE_HEADER].rules:
         return finding
     advice = "no source that includes this header was found; lint one together with it"
-    return replace(finding, rule="unsupported", severity="note", help=advice)
+    return replace(finding, exemption=LONE_HEADER, help=advice)
 
 
 def _real(location: Location) -> Location:

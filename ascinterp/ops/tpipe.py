@@ -55,7 +55,7 @@ class Arena:
                 core.report(
                     "queue-misuse",
                     f"`{slot.lease.name}` is never given back to `{slot.queue.name}`",
-                    severity="warning",
+                    exemption="tensor-never-freed",
                     at=slot.lease.at,
                     help="call FreeTensor after its last use",
                 )
