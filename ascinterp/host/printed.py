@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ascinterp.findings import Finding
 from ascinterp.host.rewrite import HostSite
 
-_LONGEST_LINE = 2000  # bytes; the rest of a line is not read
+_END_BYTES = 1000  # of a long line, such as a dump of values and then a verdict, only the two ends are read
 
 
 def _pattern(text: str) -> re.Pattern[bytes]:
@@ -87,12 +87,12 @@ class PrintedVerdict:
 
     def read(self, stream: int, data: bytes) -> None:
         *lines, rest = (self._unfinished.get(stream, b"") + data).split(b"\n")
-        self._unfinished[stream] = rest[:_LONGEST_LINE]
+        self._unfinished[stream] = _ends(rest)
         for line in lines:
             self._judge(line)
 
     def _judge(self, line: bytes) -> None:
-        line = line[:_LONGEST_LINE]
+        line = _ends(line)
         if self._failure or not _SUSPECT.search(line):
             return
         line = _COLOUR.sub(b"", line).strip()
@@ -112,14 +112,20 @@ class PrintedVerdict:
             return None
         is_withdrawn = self._passed_since and not self._failure
         says = "complains, and then says that it passed" if is_withdrawn else "says that it failed"
+        text = line.decode(errors="replace")
+        shown = text if len(text) <= 200 else f"{text[:100]} ... {text[-100:]}"
         return Finding(
             "host-failed",
             "error",
-            f"the program {says}: {line.decode(errors='replace')[:200]!r}",
+            f"the program {says}: {shown!r}",
             (_printed_by(line, literals) or main).location,
             help="its output above shows what it checked; a case file with a golden shows where the values differ",
             exemption="passed-after-a-complaint" if is_withdrawn else "",
         )
+
+
+def _ends(line: bytes) -> bytes:
+    return line if len(line) <= 2 * _END_BYTES else line[:_END_BYTES] + line[-_END_BYTES:]
 
 
 def _printed_by(line: bytes, literals: Sequence[HostSite]) -> HostSite | None:

@@ -14,9 +14,9 @@ from pathlib import PurePath
 from ascinterp.files import Files
 from ascinterp.frontend.parsing import HEADERS, read_source
 from ascinterp.frontend.sdk_names import is_toolkit_header
-from ascinterp.operators.reading import SUFFIXES
+from ascinterp.operators.reading import SUFFIXES, words_of
 
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
+_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*"([^"\r\n]+)"')
 _SKIPPED = {"tests", "docs", "build", "op_api", "op_graph", "framework", "third_party"}
 _MOST_LEVELS = 4  # that a repository's root may lie above an operator
 _MOST_FOLDERS = 50_000
@@ -45,6 +45,8 @@ class Includes:
         return next(filter(os.path.isfile, nearby), None) or self._search(includer, name)
 
     def _follow(self, includer: str, directive: re.Match[bytes]) -> bytes:
+        if f'"{directive[1].decode("latin-1")}"' not in words_of(directive.string):  # it is in a comment
+            return directive[0]
         name = os.fsdecode(directive[1])
         found, beside = self.find(includer, name), os.path.join(os.path.dirname(includer), name)
         if not found or not os.access(found, os.R_OK):

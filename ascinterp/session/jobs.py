@@ -63,7 +63,8 @@ def _job(request: Request, file: Path, case: Case, hooks: Hooks, sources: Source
     if case.epilogue is not None:
         from ascinterp.epilogues import epilogue_job
 
-        return epilogue_job(str(file), options, case, settings_for(request, case, config, None, hooks))
+        settings = settings_for(request, case, config, sources.open(str(file), options), hooks)
+        return epilogue_job(str(file), options, case, settings)
     if case.driver or case.n_multiple != 1:
         raise UsageError(f'{case.path} is the case of an epilogue: add `epilogue = "CLASS"`, or pass --epilogue')
     source = built_for(sources.open(str(file), options), case)

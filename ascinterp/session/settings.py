@@ -7,8 +7,8 @@ from ascinterp.machine.machine import Settings
 from ascinterp.session.request import Hooks, Request
 
 
-def settings_for(request: Request, case: Case, config: Config, source: Source | None, hooks: Hooks) -> Settings:
-    choices = (request.auto_sync, case.auto_sync, config.auto_sync, source.options.auto_sync if source else True)
+def settings_for(request: Request, case: Case, config: Config, source: Source, hooks: Hooks) -> Settings:
+    choices = (request.auto_sync, case.auto_sync, config.auto_sync, source.options.auto_sync)
     return Settings(
         auto_sync=next(choice for choice in choices if choice is not None),
         max_steps=request.max_steps or case.max_steps or Settings.max_steps,

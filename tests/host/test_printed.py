@@ -50,6 +50,7 @@ def test_lines(encoding):
 def test_a_line_may_come_in_pieces():
     assert severities(b"test fai", b"led") == ["error"]
     assert severities(b"failed", b": 0\n") == []
+    assert severities(b"1.5 " * 9000, b"2.5 " * 9000, b"test failed\n") == ["error"]
 
 
 def test_a_later_pass_softens_a_complaint_but_not_a_failure():

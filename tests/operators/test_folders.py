@@ -90,6 +90,14 @@ def test_a_key_has_its_own_struct_and_the_chip_is_the_declared_one(tmp_path, chi
         program.launch("scale", y, y, None, bytes(8))
 
 
+def test_an_include_may_follow_a_byte_order_mark(tmp_path):
+    kernel = operator(tmp_path, "")
+    kernel.write_text(KEYED.lstrip(), encoding="utf-8-sig", newline="\r\n")
+    y = np.zeros(1, np.int16)
+    ascinterp.load(kernel).launch("scale", y + 3, y, None, bytes([0, 0, 0, 0, 1]).ljust(16, b"\0"), tiling_key=1)
+    assert y[0] == 6
+
+
 def test_a_tiling_key_chooses_template_arguments(tmp_path):
     y = np.zeros(2, np.int16)
     ascinterp.load(operator(tmp_path, TEMPLATED % "0")).launch("scale", y, y, None, None, tiling_key=1 | 6 << 2)
