@@ -19,6 +19,7 @@ HEAD = """#include "kernel_operator.h"
 template <typename T> struct Bare { using type = T; };
 template <typename T> struct Bare<const T> { using type = T; };
 template <typename T> struct Bare<T&> : Bare<T> {};
+struct Own { int32_t number; };
 """
 ELEMENTS = {
     **{"float32": ("float", 32), "float16": ("half", 16), "bfloat16": ("bfloat16_t", 16), "float64": ("double", 64)},
@@ -26,6 +27,7 @@ ELEMENTS = {
     **{"float8_e4m3fn": ("fp8_e4m3fn_t", 8), "float8_e5m2": ("fp8_e5m2_t", 8), "float8_e8m0": ("fp8_e8m0_t", 8)},
     **{"hifloat8": ("hifloat8_t", 8), "float4_e2m1": ("fp4x2_e2m1_t", 4), "float4_e1m2": ("fp4x2_e1m2_t", 4)},
     **{"int4": ("int4b_t", 4), "bool": ("bool", 8), "complex32": ("complex32", 32), "complex64": ("complex64", 64)},
+    "Own": ("Own", 32),
 }
 POSITIONS = {"UB": "VECCALC", "L1": "A1", "L0A": "A2", "L0B": "B2", "L0C": "CO1", "BIAS": "C2", "FIXBUF": "C2PIPE2GM"}
 # Template parameters that stand for neither an element nor a register.
@@ -92,6 +94,8 @@ class Overload:
         if asked.root == "core":
             return asked, str
         parameter = self.arguments.get(asked.root) or self.statics.get(asked.root)
+        if parameter and self.is_reg and asked.path == ("registers",):
+            return self._registers(parameter)
         type = parameter and self._type_at(parameter.type, asked.path)
         if asked.query == "given" or not type:
             return None, bool(type) if asked.query == "given" else ABSENT
@@ -102,6 +106,12 @@ class Overload:
         if asked.query:
             return self._place(parameter, asked) if parameter.is_memory else (None, ABSENT)
         return self._number(asked, type, "" if asked.path else parameter.default)
+
+    def _registers(self, parameter):
+        if (static := parameter.text.rstrip(" &")) not in self.statics:
+            return None, ABSENT
+        self.choices[term("", static, "registers")] = [1, 2]
+        return term("", static, "registers"), int
 
     def _type_at(self, type, path):
         for part in path:
@@ -165,15 +175,17 @@ class Overload:
 
     # C++.
 
+    def namespace(self, name):
+        return "::".join([*self.scope, f"of_{name}"])
+
     def kernel(self, name, chosen):
         """Two lines. The call stands alone on the second."""
-        spaces = "".join(f"using namespace {'::'.join(self.scope[:end])}; " for end in range(1, len(self.scope) + 1))
         statics = "".join(self._static(each, chosen) for each in self.statics.values() if each.name)
         memory = "".join(self._memory(each, chosen) for each in self.arguments.values() if each.is_memory)
         values = "".join(self._value(each, chosen) for each in self.arguments.values() if not each.is_memory)
         alias = "using PrimType = T; " if self.owner and self.owner.name.endswith("Tensor") else ""
         return (
-            f"namespace of_{name} {{ using namespace AscendC; {spaces}{statics}{alias}"
+            f"namespace {self.namespace(name)} {{ using namespace AscendC; {statics}{alias}"
             f"__global__ __{chosen.get(_CORE, 'vector')}__ void {name}(GM_ADDR gm_) {{ "
             f"{memory}{'__VEC_SCOPE__' * self.is_reg} {{ {values}{self._object()}\n{self._call()}; }} }} }}\n"
         )
@@ -182,8 +194,9 @@ class Overload:
         knob = term("", static.name)
         if static.is_type:
             element = ELEMENTS[chosen.get(knob, "float32")][0]
-            if self.is_reg and any(each.text == f"{static.name} &" for each in self.arguments.values()):
-                return f"using {static.name} = RegTensor<{element}>; "
+            if self.is_reg and static.name in ("U", "V"):
+                trait = "RegTraitNumTwo" if chosen.get(term("", static.name, "registers")) == 2 else "RegTraitNumOne"
+                return f"using {static.name} = RegTensor<{element}, {trait}>; "
             is_free = knob in chosen or static.default in ("", "DefaultType") and self._is_used(static)
             type = STAND_INS.get(static.name, element) if is_free or not static.default else static.default
             return f"using {static.name} = {type}; "

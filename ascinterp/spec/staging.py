@@ -1,5 +1,6 @@
 """Settles what a call's types, template arguments and chip decide of its row, once for each overload."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ascinterp import ir
@@ -40,18 +41,19 @@ def stage(call: ir.Intrinsic, chip: Chip) -> StagedRow | None:
     key = StagedRow, chip.name, *call.statics.items(), *(argument.type for argument in call.arguments.values())
     derived = call.function.derived
     if key not in derived:
-        row = row_of(call.op)
-        derived[key] = _stage(row, call, chip) if row else None
+        row, types = row_of(call.op), {name: argument.type for name, argument in call.arguments.items()}
+        derived[key] = _stage(row, call.statics, types, chip) if row else None
     staged: StagedRow | None = derived[key]
     return staged
 
 
-def _stage(row: Op, call: ir.Intrinsic, chip: Chip) -> StagedRow:
+def _stage(row: Op, statics: Mapping[str, ir.Static], types: Mapping[str, ir.Type], chip: Chip) -> StagedRow:
+    """It keeps no reference to the call, which would keep the whole parse alive."""
     values: dict[Term, Any] = {}
 
     def of_the_call(asked: Term) -> Any:
         if asked not in values:
-            values[asked] = _fixed_value(call, asked)
+            values[asked] = _fixed_value(statics, types, asked)
         return values[asked]
 
     fixed = with_chip(chip, of_the_call)
@@ -60,15 +62,15 @@ def _stage(row: Op, call: ir.Intrinsic, chip: Chip) -> StagedRow:
     return StagedRow(row, chip, fixed, limits, settle(parse(f"False or {row.idle or False}"), fixed))
 
 
-def _fixed_value(call: ir.Intrinsic, asked: Term) -> Any:
+def _fixed_value(statics: Mapping[str, ir.Static], types: Mapping[str, ir.Type], asked: Term) -> Any:
     if asked.root in _OF_THE_MOMENT:
         return None
-    if asked.root in call.arguments:
-        whole = call.arguments[asked.root].type
+    if asked.root in types:
+        whole = types[asked.root]
         if asked.path and isinstance(whole, ir.Handle):
             return _of_template_argument(whole.arguments.get(str(asked.path[0]), ABSENT), asked.query)
         return _of_argument(type_at(whole, asked.path), asked.query)
-    return _of_template_argument(call.statics.get(asked.root, ABSENT), asked.query)
+    return _of_template_argument(statics.get(asked.root, ABSENT), asked.query)
 
 
 def _of_template_argument(value: Any, query: str) -> Any:

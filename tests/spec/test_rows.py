@@ -66,17 +66,18 @@ def test_lint_and_a_launch_agree_on_every_limit(module, tmp_path):
     kernels = defaultdict(list)
     for row in MODULES[module]:
         for arch, limit, overload, chosen in breaking_calls(row):
-            kernels[arch].append((row, limit, overload.kernel(f"k{len(kernels[arch])}", chosen)))
+            name = f"k{len(kernels[arch])}"
+            kernels[arch].append((row, limit, f"{overload.namespace(name)}::{name}", overload.kernel(name, chosen)))
     disagreements = []
     for arch, calls in kernels.items():
         path = tmp_path / f"{arch}.asc"
         path.write_text(HEAD + "".join(text for *_, text in calls))
         linted, source = ascinterp.lint(path, arch=arch), Source(path, Options(arch=arch))
-        for number, (row, limit, text) in enumerate(calls):
+        for number, (row, limit, name, text) in enumerate(calls):
             line = HEAD.count("\n") + 2 * number + 2
             expected = limit.rule, exemptions()[limit.exemption].severity if limit.exemption else "error", line
             gm = Allocation("gm", np.zeros(1 << 17, np.uint8))
-            judges = {"lint": linted, "the launch": launch(source, f"of_k{number}::k{number}", [gm], 1).findings}
+            judges = {"lint": linted, "the launch": launch(source, name, [gm], 1).findings}
             for judge, findings in judges.items():
                 if expected not in [(each.rule, each.severity, each.line) for each in findings]:
                     nearby = [str(each) for each in findings if each.line in (line - 1, line)]

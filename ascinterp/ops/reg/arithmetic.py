@@ -12,18 +12,17 @@ from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction, masked
 from ascinterp.ops.reg.forms import BYTE, Compute, Function, as_bytes, unit
 from ascinterp.ops.reg.recorder import Recorder
-from ascinterp.spec.element_types import B32, FLOATS, INTEGERS, SIGNED
-from ascinterp.spec.instruction_set import ELEMENTWISE
+from ascinterp.spec.table import rows_of
 
 DISTANCE = DTYPES["int16"]
+LANEWISE = {row.name.removeprefix("reg."): row for row in rows_of("reg") if row.steps}
 
 
-@instruction(*ELEMENTWISE)
+@instruction(*LANEWISE)
 def arithmetic(call: Call) -> Build:
-    name, operands, types = ELEMENTWISE[call.op]
-    a = call.a
-    call.require(a, types)
-    dtypes = tuple({"b": call.b.dtype, "n": DISTANCE}.get(operand, a.dtype) for operand in operands)
+    a, operands, (name,) = call.a, LANEWISE[call.op].reads, LANEWISE[call.op].steps
+    others = {"b": call.b.dtype, "scalar": DISTANCE if name.startswith("Shift") else a.dtype}
+    dtypes = tuple(others.get(operand, a.dtype) for operand in operands)
     saturate = call.control.arithmetic_saturates(a.dtype)
     if name == "Abs" and a.dtype.kind == "complex":
         return _modulus(call)
@@ -31,10 +30,10 @@ def arithmetic(call: Call) -> Build:
 
     def build(recorder: Recorder, x: Operands) -> int:
         nodes = {"a": x.a, "b": x.b if "b" in operands else 0}
-        if "d" in operands:
-            nodes["d"] = x.old(recorder, a)
+        if "dst" in operands:
+            nodes["dst"] = x.old(recorder, a)
         if x.scalar is not None:
-            nodes[operands[1]] = recorder.scalar(x.scalar, dtypes[1])
+            nodes["scalar"] = recorder.scalar(x.scalar, dtypes[1])
         return recorder.node(form, *map(nodes.__getitem__, operands))
 
     def build_pair(recorder: Recorder, x: Operands) -> int:
@@ -42,7 +41,7 @@ def arithmetic(call: Call) -> Build:
             return recorder.zeroes(a.width)
         return recorder.node(form, x.a, x.b)
 
-    return masked(call, build_pair if operands == "ab" else build)
+    return masked(call, build_pair if operands == ["a", "b"] else build)
 
 
 @cache
@@ -86,7 +85,6 @@ def _fold_associative(compute: Function, rows: Array) -> Array:
 def _modulus(call: Call) -> Build:
     """Each element gives one half its size, and these are packed from the start of `dst`."""
     a, dst = call.a, call.dst
-    call.require(dst, "float16" if a.size == 4 else "float32")
     form = forms.lanewise(a.lanes, dst.size, elementwise.function("Abs", a.dtype), a.dtype.numpy)
     gate = a.gate._replace(size=dst.size)
 
@@ -100,7 +98,6 @@ def _modulus(call: Call) -> Build:
 @instruction("Mull")
 def multiply_long(call: Call) -> Build:
     a = call.a
-    call.require(a, B32)
     halves = [_elementwise(name, a, (a.dtype, a.dtype), False, False) for name in ("Mul", "MulHigh")]
 
     def build(recorder: Recorder, x: Operands) -> list[int]:
@@ -114,7 +111,6 @@ def multiply_long(call: Call) -> Build:
 def add_with_carry(call: Call) -> Build:
     """Subtraction adds the complement, so its carry means that nothing was borrowed."""
     lanes, gate, subtracts = call.a.lanes, call.a.gate, call.op == "SubC"
-    call.require(call.a, B32)
 
     def total(a: Array, b: Array, carry: Array) -> Array:
         return np.asarray(a.astype(np.uint64) + (~b if subtracts else b) + (carry & 1))
@@ -136,7 +132,6 @@ def add_with_carry(call: Call) -> Build:
 @instruction("Truncate")
 def truncate(call: Call) -> Build:
     a, rounding = call.a, call.statics["rounding"]
-    call.require(a, FLOATS)
     form = forms.lanewise(a.lanes, a.size, lambda values: casts.truncate(values, a.dtype, rounding), a.dtype.numpy)
     return masked(call, lambda recorder, x: recorder.node(form, x.a))
 
@@ -144,7 +139,6 @@ def truncate(call: Call) -> Build:
 @instruction("Compare", "Compares")
 def compare(call: Call) -> Build:
     a, step = call.a, call.a.gate.step
-    call.require(a, f"{INTEGERS} {FLOATS}")
     holds = elementwise.function(call.statics["relation"], a.dtype)
     form = forms.lanewise(a.lanes, step, lambda p, q: holds(p, q).astype(unit(step)), a.dtype.numpy, a.dtype.numpy)
     gate = a.gate._replace(size=step)
@@ -166,7 +160,6 @@ def select(call: Call) -> Build:
 def arange(call: Call) -> Build:
     """The scalar is the lowest value in either order."""
     dst = call.dst
-    call.require(dst, SIGNED)
     steps = np.arange(dst.lanes)[:: -1 if call.statics["order"] == "DECREASE_ORDER" else 1].astype(dst.dtype.numpy)
     saturate = dst.dtype.kind == "float" and call.control.arithmetic_saturates(dst.dtype)
     form = _elementwise("Add", dst, (dst.dtype, dst.dtype), False, saturate)

@@ -1,4 +1,4 @@
-"""What all Reg calls share: reading their registers, checking their types, and logging them.
+"""What all Reg calls share: reading their registers, and logging them.
 
 An instruction is a function of a `Call`, run once per call site, that returns a builder. The builder adds nodes
 to the trace, and returns a node for each register written, then whatever else the header says is written back.
@@ -19,7 +19,6 @@ from ascinterp.ops.reg.forms import LaneMask
 from ascinterp.ops.reg.recorder import ANY_MASK, NO_REGISTER, Recorder, Register, Shown, recorder_of
 from ascinterp.ops.registry import staged
 from ascinterp.spec.chips import REGISTER_BYTES
-from ascinterp.spec.instruction_set import refuse_mode, refuse_type
 
 
 class Lanes(NamedTuple):
@@ -45,10 +44,6 @@ class Lanes(NamedTuple):
 MASK = Lanes(DTYPES["bool"], is_mask=True)
 
 
-class Rejected(Exception):
-    """The vendor's compiler would not accept this call. The message completes "Reg::Name ..."."""
-
-
 class Call(NamedTuple):
     """What is fixed at a call site."""
 
@@ -59,10 +54,6 @@ class Call(NamedTuple):
     has: frozenset[str]  # the registers that this overload takes
     statics: dict[str, Any]
     control: Control
-
-    def require(self, lanes: Lanes, types: str) -> None:
-        if why := refuse_type(lanes.dtype.name, types):
-            raise Rejected(why)
 
 
 class Operands:
@@ -176,23 +167,9 @@ def _stage(
 
     def builder(recorder: Recorder) -> Build:
         dst, a, b = (types.get(role, MASK) for role in ("dst", "a", "b"))
-        try:
-            _check_types(op, types, mode)
-            return define(Call(op, dst, a, b, frozenset(types), statics, recorder.control))
-        except Rejected as why:
-            raise recorder.core.fault("compile-error", f"Reg::{recorder.core.at[0].callee} {why}") from None
+        return define(Call(op, dst, a, b, frozenset(types), statics, recorder.control))
 
     return _runner(opcode, types, builder)
-
-
-def _check_types(op: str, types: dict[str, Lanes], mode: str) -> None:
-    if why := refuse_mode(op, mode):
-        raise Rejected(why)
-    for lanes in types.values():
-        if lanes.dtype.kind == "other":
-            raise Rejected(f"is given a register of {lanes.dtype}, which registers cannot hold")
-        if lanes.width > REGISTER_BYTES and lanes.size != 8 and lanes.dtype.kind != "complex":
-            raise Rejected(f"is given a RegTraitNumTwo register of {lanes.dtype}: that needs a 64-bit or complex type")
 
 
 def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder], Build]) -> Callable[..., Any]:

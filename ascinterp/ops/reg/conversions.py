@@ -9,11 +9,10 @@ from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.formats import decode, pack_nibbles, unpack_nibbles
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
+from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction
 from ascinterp.ops.reg.forms import Compute, Function, LaneMask
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.chips import REGISTER_BYTES
-from ascinterp.spec.instruction_set import refuse_cast
 
 LAYOUTS = ("ZERO", "ONE", "TWO", "THREE")
 
@@ -31,8 +30,6 @@ class Resizing:
         self.source_size, self.size = ((side.dtype.bits << paired) // 8 for side in (a, dst))
         source_slots, slots = a.width // self.lanes // self.source_size, dst.width // self.lanes // self.size
         layouts = LAYOUTS[: source_slots * slots]
-        if len(layouts) > 1 and call.statics["layout"] not in layouts:
-            raise Rejected(f"from {a.dtype} to {dst.dtype} needs the RegLayout {' or '.join(layouts)}")
         slot = layouts.index(call.statics["layout"]) if len(layouts) > 1 else 0
         self.pick = forms.take(self.lanes, self.source_size, slot, source_slots) if source_slots > 1 else None
         self.place = forms.place(dst.width, self.size, slot, slots) if slots > 1 else None
@@ -53,8 +50,6 @@ class Resizing:
 @instruction("Cast")
 def cast(call: Call) -> Build:
     source, target = call.a.dtype, call.dst.dtype
-    if why := refuse_cast(source.name, target.name):
-        raise Rejected(why)
     resizing = Resizing(call)
     saturate = call.control.cast_saturates(target, call.statics["saturation"] == "SAT")
     options = call.statics["rounding"], saturate, call.control.cast_keeps_nan(target)
@@ -78,8 +73,6 @@ def cast(call: Call) -> Build:
 
 @instruction("MulsCast")
 def multiply_and_cast(call: Call) -> Build:
-    call.require(call.a, "float32")
-    call.require(call.dst, "float16")
     source, target, resizing = call.a.dtype, call.dst.dtype, Resizing(call)
     saturate = call.control.cast_saturates(target)
 
@@ -93,8 +86,6 @@ def multiply_and_cast(call: Call) -> Build:
 
 @instruction("ExpSub")
 def exp_of_difference(call: Call) -> Build:
-    call.require(call.a, "float16 float32")
-    call.require(call.dst, "float32")
     resizing, form = Resizing(call), _exp_of_difference(call.a.dtype, call.dst)
 
     def build(recorder: Recorder, x: Operands) -> int:

@@ -8,11 +8,10 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics import reductions
 from ascinterp.ops.reg import counter, forms
-from ascinterp.ops.reg.calls import Build, Call, Operands, Rejected, instruction, masked
+from ascinterp.ops.reg.calls import Build, Call, Operands, instruction, masked
 from ascinterp.ops.reg.forms import Compute, as_bytes, unit, widened, worst
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
-from ascinterp.spec.element_types import B8, B16, B32, B64, REALS
 
 
 @instruction("Move")
@@ -47,8 +46,6 @@ def interleave(call: Call) -> Build:
 @instruction("Pack")
 def pack(call: Call) -> Build:
     a, dst = call.a, call.dst
-    call.require(a, f"{B16} {B32} {B64}")
-    call.require(dst, f"uint{a.dtype.bits // 2}")
     first = dst.lanes - a.lanes if call.statics["part"] == "HIGHEST" else 0
     form = forms.chain(forms.take(a.lanes, dst.size, 0, 2), forms.place(dst.width, dst.size, first))
     return lambda recorder, x: recorder.node(form, x.a)
@@ -57,8 +54,6 @@ def pack(call: Call) -> Build:
 @instruction("UnPack")
 def unpack(call: Call) -> Build:
     a, dst = call.a, call.dst
-    call.require(a, f"{B8} {B16} {B32}")
-    call.require(dst, f"{a.dtype.kind}{a.dtype.bits * 2}")
     half = forms.take(dst.lanes, a.size, a.lanes - dst.lanes if call.statics["part"] == "HIGHEST" else 0)
     form = forms.chain(half, forms.lanewise(dst.lanes, dst.size, lambda p: p.astype(dst.dtype.numpy), a.dtype.numpy))
     return lambda recorder, x: recorder.node(form, x.a)
@@ -67,9 +62,6 @@ def unpack(call: Call) -> Build:
 @instruction("GatherLanes")
 def gather_lanes(call: Call) -> Build:
     a, lane = call.a, unit(call.a.size)
-    call.require(call.b, f"uint{8 * min(a.size, 4)}")
-    if a.size > 4:
-        raise Rejected("between registers takes elements of at most 32 bits")
 
     def compute(values: Array, index: Array) -> Array:
         return as_bytes(np.take_along_axis(values.view(lane), index.view(lane) & (a.lanes - 1), axis=1))
@@ -89,7 +81,6 @@ def gather_lanes(call: Call) -> Build:
 @instruction("Squeeze")
 def squeeze(call: Call) -> Build:
     a, gate, lane = call.a, call.a.gate, unit(call.a.size)
-    call.require(a, f"{B8} {B16} {B32} {REALS}")
 
     def compute(values: Array, mask: Array) -> Array:
         active = gate.active(mask) != 0
@@ -115,7 +106,6 @@ def squeeze(call: Call) -> Build:
 def unsqueeze(call: Call) -> Build:
     """Each lane counts the active lanes before it."""
     dst, gate = call.dst, call.dst.gate
-    call.require(dst, f"{B8} {B16} {B32}")
 
     def earlier(mask: Array) -> Array:
         return widened(gate.active(mask)[:, :-1], dst.lanes, 1)
@@ -131,10 +121,6 @@ def unsqueeze(call: Call) -> Build:
 @instruction("Histograms")
 def histograms(call: Call) -> Build:
     a, dst = call.a, call.dst
-    call.require(a, "uint8")
-    call.require(dst, "uint16")
-    if call.statics["part"] not in ("BIN0", "BIN1"):
-        raise Rejected("has only the bins BIN0 and BIN1")
     first = dst.lanes if call.statics["part"] == "BIN1" else 0
 
     def compute(values: Array, mask: Array) -> Array:
@@ -158,12 +144,6 @@ def histograms(call: Call) -> Build:
 def reduce(call: Call) -> Build:
     """The results are packed from lane 0. Over a whole register, a maximum or minimum is followed by its index."""
     a, dst, name = call.a, call.dst, (call.statics["kind"] or "SUM").capitalize()
-    types = {"Reduce": f"{B16} {B32} {B64} {REALS}", "ReduceDataBlock": f"{B16} {B32} {REALS}"}
-    call.require(a, types.get(call.op, REALS))
-    if name == "None":
-        raise Rejected("needs the ReduceType SUM, MAX or MIN")
-    widens = name == "Sum" and a.dtype.name in B16.split() and (call.op == "Reduce" or a != dst)
-    call.require(dst, f"{a.dtype.kind}32" if widens else a.dtype.name)
     groups = {"Reduce": 1, "ReduceDataBlock": REGISTER_BYTES // BLOCK_BYTES}.get(call.op, a.lanes // 2)
     with_index = name != "Sum" and groups == 1
     saturate = call.control.arithmetic_saturates(dst.dtype)

@@ -12,7 +12,7 @@ from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.events import Operand
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.calls import MASK, Build, Call, Operands, Rejected, instruction
+from ascinterp.ops.reg.calls import MASK, Build, Call, Operands, instruction
 from ascinterp.ops.reg.forms import EVERY_BIT, Compute
 from ascinterp.ops.reg.lanes import shuffled_pair
 from ascinterp.ops.reg.recorder import Recorder, Register, Shown, recorder_of
@@ -124,8 +124,6 @@ def interleave(call: Call) -> Build:
 @instruction("MaskGenWithRegTensor", unit="mask")
 def from_register(call: Call) -> Build:
     size, part = call.a.size, call.statics["part"]
-    if size not in (2, 4) or not 0 <= part < 8 * size:
-        raise Rejected("takes a 16-bit register with an offset of 0 to 15, or a 32-bit one with 0 to 31")
     length = REGISTER_BYTES // 8 // size
     form = forms.chain(forms.take(length, 1, part * length), unpack_bits(times=size))
     return lambda recorder, x: recorder.node(form, x.a)

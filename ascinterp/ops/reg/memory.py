@@ -10,14 +10,13 @@ from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Opcode
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, Rejected, instruction
+from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import EVERY_BIT, Compute, LaneMask, RegAccess
 from ascinterp.ops.reg.masks import pack_bits, unpack_bits
 from ascinterp.ops.reg.recorder import Recorder, recorder_of
 from ascinterp.ops.registry import op, staged
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
-from ascinterp.spec.instruction_set import refuse_pointer
 
 VL = REGISTER_BYTES
 BLOCKS = VL // BLOCK_BYTES
@@ -84,13 +83,6 @@ def advanced(x: Operands, unit: int) -> tuple[Any, ...]:
     return () if x.step is None else (x.addr + index(x.step) * unit,)
 
 
-def check_pointer(call: Call, lanes: Lanes) -> None:
-    if call.statics["post"] == "POST_MODE_NORMAL" and not call.op.endswith(("Blocks", "Squeezed")):
-        raise Rejected("has no POST_MODE_NORMAL form: give it a pointer that is already moved, or POST_MODE_UPDATE")
-    if not lanes.is_mask and (why := refuse_pointer(lanes.dtype.name, call.statics["addr_type"].name)):
-        raise Rejected(why)
-
-
 def reading(size: int) -> RegAccess:
     return forms.access(False, LaneMask(1, size, 1))
 
@@ -109,18 +101,13 @@ def _distribution(call: Call) -> tuple[str, int]:
 @instruction("LoadAlign", "LoadMask", unit="load")
 def load(call: Call) -> Build:
     dst, (name, element) = call.dst, _distribution(call)
-    check_pointer(call, dst)
     if dst.is_mask:  # DIST_US and DIST_PACK are one value
         times, step = {"NORM": (1, 1), "DS": (1, 2)}.get(name, (2, 1))
         size, moves = VL // 8 * step // times, [unpack_bits(times, step)]
     elif name == "NORM" or dst.width > VL:
         size, moves = dst.width, []
-    elif name in LOADS:
-        size, moves = LOADS[name](element)
     else:
-        raise Rejected(f"does not take {call.statics['dist']} on this chip")
-    if (len(moves) == 2) != ("dst1" in call.has):
-        raise Rejected("takes two registers with the DIST_DINTLV distributions, and one with the others")
+        size, moves = LOADS[name](element)
     form, alignment, unit = reading(size), min(size, BLOCK_BYTES), dst.size  # a mask's step is in bytes
 
     def build(recorder: Recorder, x: Operands) -> Any:
@@ -138,8 +125,6 @@ def _stored(call: Call) -> tuple[Compute | None, RegAccess, bool]:
     if a.is_mask:
         move = pack_bits(1 if name == "NORM" else 2)
         return move, writing(move.width), False
-    if (name == "INTLV") != ("b" in call.has):
-        raise Rejected("takes two registers with the DIST_INTLV distributions, and one with the others")
     if name == "NORM" or a.width > VL:
         gate = LaneMask(VL // element, element, element) if element and a.size < 8 and a.width == VL else a.gate
         return None, forms.access(True, gate), True
@@ -147,8 +132,6 @@ def _stored(call: Call) -> tuple[Compute | None, RegAccess, bool]:
         return forms.take(1, element), writing(element), False
     if name == "INTLV":
         return forms.zip_lanes(2 * VL, element), writing(2 * VL), False
-    if name not in ("PACK", "PACK4"):
-        raise Rejected(f"does not take {call.statics['dist']} on this chip")
     ratio = 2 if name == "PACK" else 4
     gate = LaneMask(VL // element, element // ratio, element)
     return forms.take(gate.lanes, gate.size, 0, ratio), forms.access(True, gate), True
@@ -156,7 +139,6 @@ def _stored(call: Call) -> tuple[Compute | None, RegAccess, bool]:
 
 @instruction("StoreAlign", "StoreMask", unit="store")
 def store(call: Call) -> Build:
-    check_pointer(call, call.a)
     move, form, is_masked = _stored(call)
     alignment, unit, is_double = min(form.width, BLOCK_BYTES), call.a.size, "b" in call.has
 
@@ -175,9 +157,6 @@ def blocks(call: Call) -> Build:
     """Eight 32-byte blocks, a stride apart. A load takes the whole of each block that has an active lane."""
     loads = call.op == "LoadBlocks"
     lanes = call.dst if loads else call.a
-    check_pointer(call, lanes)
-    if lanes.size > 4 or lanes.width > VL:
-        raise Rejected("with DATA_BLOCK_COPY takes one register with elements of at most 32 bits")
     size, updates = lanes.size, call.statics["post"] == "POST_MODE_UPDATE"
     stores = [
         forms.access(True, LaneMask(BLOCK_BYTES // size, size, size, first)) for first in range(0, VL, BLOCK_BYTES)
@@ -227,24 +206,13 @@ def _base(recorder: Recorder, x: Operands, size: int) -> tuple[Buffer, int]:
     return buffer, start
 
 
-def _check_index(call: Call, size: int, lanes: int) -> None:
-    call.require(call.b, {4: "uint32", 8: "uint32 uint64"}.get(size, "uint16"))
-    if call.b.lanes < lanes:
-        raise Rejected("needs a RegTraitNumTwo register of 64-bit indices for a RegTraitNumTwo register of data")
-
-
 @instruction("Gather", "GatherB", unit="load")
 def gather(call: Call) -> Build:
     """Bytes are gathered into 16-bit lanes. GatherB takes eight byte offsets, each of a 32-byte block."""
     dst, size = call.dst, call.statics["addr_type"].size
     if call.op == "GatherB":
-        check_pointer(call, dst)
-        call.require(call.b, "uint32")
         gate, scale = LaneMask(BLOCKS, BLOCK_BYTES, 4), 1
     else:
-        if dst.size != max(size, 2):
-            raise Rejected(f"from {call.statics['addr_type']} needs a register of {8 * max(size, 2)}-bit elements")
-        _check_index(call, size, dst.lanes)
         gate, scale = dst.gate._replace(size=size), size
     form, offsets = forms.access(False, gate, is_indexed=True), _offsets(call.b, gate.lanes, scale)
 
@@ -260,9 +228,7 @@ def gather(call: Call) -> Build:
 def scatter(call: Call) -> Build:
     """Of a register of bytes, only the even ones are scattered."""
     a = call.a
-    check_pointer(call, a)
     gate = LaneMask(VL // 2, 1, 2) if a.size == 1 else a.gate
-    _check_index(call, a.size, gate.lanes)
     form, offsets = forms.access(True, gate, is_indexed=True), _offsets(call.b, gate.lanes, a.size)
 
     def build(recorder: Recorder, x: Operands) -> None:

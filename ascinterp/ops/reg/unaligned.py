@@ -11,10 +11,10 @@ import numpy as np
 
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import counter, forms
-from ascinterp.ops.reg.calls import MASK, Build, Call, Lanes, Operands, Rejected, instruction
+from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction
 from ascinterp.ops.reg.forms import EVERY_BIT, LaneMask
 from ascinterp.ops.reg.masks import pack_bits
-from ascinterp.ops.reg.memory import address_of, advanced, check_pointer, reading, writing
+from ascinterp.ops.reg.memory import address_of, advanced, reading, writing
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
@@ -49,7 +49,6 @@ def prime(call: Call) -> Build:
 @instruction("LoadUnAlign", "Load", unit="load")
 def load(call: Call) -> Build:
     dst = call.dst
-    check_pointer(call, dst)
     form, halves = reading(dst.width), LaneMask(REGISTER_BYTES, dst.width // REGISTER_BYTES, 1)
 
     def build(recorder: Recorder, x: Operands) -> Any:
@@ -101,7 +100,6 @@ def _hold(recorder: Recorder, held: Held | None, buffer: Buffer, start: int, end
 def store(call: Call) -> Build:
     """With an AddrReg, it stores as many elements as the innermost loop's stride."""
     a = call.a
-    check_pointer(call, a)
 
     def build(recorder: Recorder, x: Operands) -> Any:
         if call.op == "Store":
@@ -117,9 +115,6 @@ def store(call: Call) -> Build:
 @instruction("StoreMaskUnAlign", unit="store")
 def store_mask(call: Call) -> Build:
     size = call.statics["addr_type"].size
-    if size not in (2, 4):
-        raise Rejected("of a mask needs a pointer to 16-bit or 32-bit elements")
-    check_pointer(call, MASK)
     form = pack_bits(size)
 
     def build(recorder: Recorder, x: Operands) -> Any:
@@ -134,7 +129,6 @@ def store_mask(call: Call) -> Build:
 def store_squeezed(call: Call) -> Build:
     """Stores what the last Squeeze kept, at the offset in AR."""
     a = call.a
-    check_pointer(call, a)
     form, offsets = forms.access(True, a.gate, is_indexed=True), counter.offsets_from(a.size)
 
     def build(recorder: Recorder, x: Operands) -> Any:

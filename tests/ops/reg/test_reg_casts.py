@@ -25,16 +25,17 @@ PAIRS = """
 """
 ONE_AS_BITS = {"int4x2_t": 0x11, "fp4x2_e2m1_t": 0x22, "fp4x2_e1m2_t": 0x44, "hifloat8_t": 0x08}
 BENCH = Bench("""
-constexpr CastTrait HOW = {RegLayout::ZERO, SatMode::SAT, MaskMergeMode::ZEROING, RoundMode::CAST_ROUND};
-#define CONVERT(From, To) RegTensor<From> a; RegTensor<To> d; MaskReg all = CreateMask<uint8_t>(); \\
-    LoadAlign(a, AT(From, in, 0)); Cast<To, From, HOW>(d, a, all); StoreAlign(AT(To, out, 0), d, all);
+constexpr CastTrait HOW = {RegLayout::ZERO, SatMode::SAT, MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+constexpr CastTrait AWAY = {RegLayout::ZERO, SatMode::SAT, MaskMergeMode::ZEROING, RoundMode::CAST_ROUND};
+#define CONVERT(From, To, how) RegTensor<From> a; RegTensor<To> d; MaskReg all = CreateMask<uint8_t>(); \\
+    LoadAlign(a, AT(From, in, 0)); Cast<To, From, how>(d, a, all); StoreAlign(AT(To, out, 0), d, all);
 """)
 CASES = [
-    (source, target, BENCH.add(f"CONVERT({source}, {target})"))
+    (source, target, BENCH.add(f"CONVERT({source}, {target}, {'AWAY' if target == 'hifloat8_t' else 'HOW'})"))
     for source, *targets in map(str.split, PAIRS.replace(":", "").strip().splitlines())
     for target in targets
 ]
-NO_SUCH_CAST = BENCH.add("CONVERT(int8_t, float)")
+NO_SUCH_CAST = BENCH.add("CONVERT(int8_t, float, HOW)")
 
 
 def ones(type):

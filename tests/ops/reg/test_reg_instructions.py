@@ -132,7 +132,7 @@ for name, function, types in [
 ]:
     for type in types.split():
         case(f"{name}(d, a, {type.rstrip('*')}(3), m)", type, zeroing(lambda r, f=function: f(exact(r.a), 3)))
-case("Muls(d, a, 0.1, m)", "half", zeroing(lambda r: exact(r.a) * float(np.float16(0.1))))
+case("Muls(d, a, 0.1f, m)", "half", zeroing(lambda r: exact(r.a) * float(np.float16(0.1))))
 case("Muls(d, a, complex64(1, 2), m)", "complex64", zeroing(lambda r: r.a * (1 + 2j)))
 
 for name, function, types in [
@@ -289,12 +289,15 @@ for type in ("int8_t", "half", "float", "int64_t", "int64_t*"):
     case("Duplicate(d, a, m)", type, zeroing(lambda r: np.full_like(r.d, r.a[0])))
     case("Arange(d, 100)", type, lambda r: (100 + np.arange(r.d.size)).astype(r.d.dtype))
     case("Move(d, a, m)", type, merging(lambda r: r.a))
+    paired = "int64_t*" if type == "int64_t" else type
     case(
         "Interleave(d, e, a, b)",
-        type,
+        paired,
         lambda r: dict(zip("de", np.stack([r.a, r.b], axis=1).reshape(2, -1), strict=True)),
     )
-    case("DeInterleave(d, e, a, b)", type, lambda r: dict(zip("de", np.append(r.a, r.b).reshape(-1, 2).T, strict=True)))
+    case(
+        "DeInterleave(d, e, a, b)", paired, lambda r: dict(zip("de", np.append(r.a, r.b).reshape(-1, 2).T, strict=True))
+    )
 case("Duplicate(d, 2.5, m)", "bfloat16_t", zeroing(lambda r: np.full(128, 2.5)))
 case("Duplicate<float, MaskMergeMode::MERGING>(d, 2.5f, m)", "float", merging(lambda r: np.full(64, 2.5)))
 case("Duplicate<float, HighLowPart::HIGHEST>(d, a, m)", "float", zeroing(lambda r: np.full(64, r.a[-1])))
