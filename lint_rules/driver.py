@@ -97,10 +97,9 @@ def lint_source(
     def baseline_at(path: Path | None) -> Baseline | None:
         return Baseline.read(path, source.files) if path and path.exists() else None
 
-    rejected = ledger.errors("rejected")  # a baseline says that a fault is known, which does not make it compile
-    ledger.apply_baselines(lambda file: baseline_at(configs.near(file).baseline))
-    kept = ledger.findings
-    return kept + [finding for finding in rejected if finding not in kept]
+    # What did not compile was not lowered either, so no run could stand for it.
+    ledger.apply_baselines(lambda file: baseline_at(configs.near(file).baseline), but=("compile-error",))
+    return ledger.findings
 
 
 def lint_targets(targets: Sequence[Target], jobs: int | None = None) -> Report:

@@ -1,7 +1,7 @@
 """The one place that folds, demotes, silences and baselines findings."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
@@ -98,12 +98,12 @@ class Ledger:
     def apply_comments(self, files: Files) -> None:
         self.silence("nolint", lambda finding: has_nolint(finding, files))
 
-    def apply_baselines(self, baseline_of: Callable[[str], Baseline | None]) -> None:
-        """An entry of a file's baseline answers for one finding."""
+    def apply_baselines(self, baseline_of: Callable[[str], Baseline | None], but: Container[str] = ()) -> None:
+        """An entry of a file's baseline answers for one finding, unless its rule is in `but`."""
         used: Counter[tuple[Baseline, KnownFinding]] = Counter()
 
         def is_known(finding: Finding) -> bool:
-            if not (baseline := baseline_of(finding.file)):
+            if finding.rule in but or not (baseline := baseline_of(finding.file)):
                 return False
             entry = baseline.entry_for(finding)
             used[baseline, entry] += 1

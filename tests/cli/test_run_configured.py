@@ -18,8 +18,12 @@ def folder(tmp_path, monkeypatch):
     write_kernel()
 
 
-@pytest.mark.parametrize(("source", "status"), [(UNREACHED, 0), (HOST_CALL, 1)], ids=["warning", "rejected"])
-def test_a_baseline_accepts_all_but_what_would_not_compile(source, status):
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [(UNREACHED, 0), (HOST_CALL, 0), (KERNEL.replace("EXTRA", "") + "__aicore__ void Broken() { int x = ; }\n", 1)],
+    ids=["warning", "error", "compile-error"],
+)
+def test_a_baseline_accepts_all_but_a_compile_error(source, status):
     Path("k.asc").write_text(source)
     Path("ascinterp.toml").write_text("baseline = 'known.json'")
     assert call("run k.asc --strict").exit_code == 1
