@@ -17,6 +17,7 @@ from ascinterp.operators import OperatorSource, first_instances, key_for, templa
 from ascinterp.operators.definition import DeclaredTensor
 from ascinterp.operators.element_types import TYPES
 
+LONGEST_LIST = 16
 _SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
 _OUTPUT = re.compile(r"out|dst|dest|result", re.IGNORECASE)
 _COUNT = re.compile(r"^n$|total|count$|len|size$|numel", re.IGNORECASE)
@@ -197,6 +198,8 @@ def _fields(struct: ir.Struct, prefix: str = "") -> list[str]:
 def _value(name: str, type: ir.Type) -> str:
     if isinstance(type, ir.Enum) and type.names:
         return _string(type.names[min(type.names)])
+    if isinstance(type, ir.Array) and isinstance(type.element, ir.Scalar):
+        return str([0] * type.count) if type.count <= LONGEST_LIST else f'"repeat(0, {type.count})"'
     if not isinstance(type, ir.Scalar):
         return "[]" if isinstance(type, ir.Array) else "0"
     if type.kind in ("int", "uint") and type.size > 1 and _COUNT.search(name) and not _TILE.search(name):

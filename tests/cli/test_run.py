@@ -161,7 +161,7 @@ def test_the_starter_case_lists_tiling_fields_and_runs():
     assert tomllib.loads(result.stdout)["args"]["tiling"] == {
         "struct": "ScaleTiling",
         "total": "n",
-        "inner": {"bias": 1.0, "dims": []},
+        "inner": {"bias": 1.0, "dims": [0] * 2},
         "mode": "ADD",
     }
     Path("k.toml").write_text(result.stdout)
