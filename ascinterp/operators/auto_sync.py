@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +40,8 @@ def operator_has_auto_sync(folder: str, path: str, operator: str, arch: str) -> 
         return False
     settings = (above / _REPOSITORY_SETTINGS for above in (Path(folder), *Path(folder).parents))
     file = next(filter(os.path.isfile, settings), None)
-    entries = _entries(file, file.stat().st_mtime_ns) if file else []
     name = (operator or Path(folder).name).replace("_", "").lower()
-    return all(_entry_leaves_it_on(entry, arch) for entry in entries if str(entry.get("name")).lower() == name)
+    return file is None or all(_entry_leaves_it_on(entry, arch) for entry in _entries(file, name))
 
 
 def file_has_auto_sync(path: str, arch: str) -> bool:
@@ -121,13 +120,20 @@ def _options_leave_it_on(options: Iterable[object]) -> bool:
     return not values or values[-1].lower() not in ("off", "false")
 
 
-@lru_cache(4)
-def _entries(file: Path, _version: int) -> list[dict[str, Any]]:
-    try:
-        entries = json.loads(_text(file))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"cannot read {file}, which says whether auto-sync is on: {error}") from None
-    return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+def _entries(file: Path, name: str) -> Iterator[dict[str, Any]]:
+    """One operator's. The build picks them out as text, so the rest of the file need not be valid JSON."""
+    text = _text(file)
+    for found in re.finditer(rf'"name"\s*:\s*"(?i:{re.escape(name)})"', text):
+        start, depth = found.start(), 0
+        while start > 0 and depth >= 0:  # back to the brace that opens the entry
+            start -= 1
+            depth += (text[start] == "}") - (text[start] == "{")
+        try:
+            entry, _ = json.JSONDecoder().raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"cannot read this operator's auto-sync setting in {file}: {error}") from None
+        if isinstance(entry, dict):
+            yield entry
 
 
 def _entry_leaves_it_on(entry: dict[str, Any], arch: str) -> bool:

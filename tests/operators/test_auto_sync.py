@@ -69,6 +69,7 @@ def entry(**settings):
         (DEVICE, "npu_op_kernel_options(kernels ALL OPTIONS --cce-auto-sync-log=off)", []),
         ("CMakeLists.txt", f"add_ops_compile_options(ALL OPTIONS {OFF})", [NEW, OLD]),
         (SHARED, entry(auto_sync=False), [NEW, OLD]),
+        (SHARED, '[{"name": "Broken",}, {"auto_sync": {"ascend950": false}, "name": "HeadOf"},]', [NEW]),
         (SHARED, entry(auto_sync=False, name="HeadOfV2"), []),
         (SHARED, entry(auto_sync=False, compute_units=["ascend910_93"]), [OLD]),
         (SHARED, entry(auto_sync={"ascend910b": True, "ascend950": False}), [NEW]),
@@ -118,4 +119,4 @@ def test_the_python_api_follows_the_build(tmp_path):
 
 def test_settings_that_cannot_be_read_are_named(tmp_path):
     with pytest.raises(ascinterp.UsageError, match=r"ascendc_config\.json"):
-        ascinterp.load(repository(tmp_path, {SHARED: "[{"}))
+        ascinterp.load(repository(tmp_path, {SHARED: '[{"name": "HeadOf", "auto_sync": flase}]'}))
