@@ -3,9 +3,12 @@
 Both calls must work on tensors, and the scalar one must be among those that the manual lists.
 """
 
+from typing import TypeGuard
+
 from ascinterp import ir
 from ascinterp.machine.consumers import is_vf_call
 from ascinterp.machine.history.access import DIRTY, MemoryAccess
+from ascinterp.machine.stack import Site
 
 
 def is_auto_synced(later: MemoryAccess, earlier: MemoryAccess) -> bool:
@@ -32,6 +35,23 @@ def why_unseen(access: MemoryAccess) -> str:
     if site.operation == "tensor.SetValue" and access.buffer.memory.kind == "GM":
         return "GlobalTensor::SetValue"
     return ""
+
+
+def is_by_reference(site: Site) -> bool:
+    """Whether the statement may reach memory through what `operator()` gave, and not only through raw pointers."""
+    if not site.owner or not site.statement:
+        return False
+    known = site.owner.derived
+    if (is_by_reference, site.statement) not in known:
+        lent = {statement.result for statement in ir.walk(site.owner.body) if _gives_reference(statement)}
+        nodes = (node for operand in site.statement.expressions() for node in operand.walk())
+        variables = (node for node in nodes if isinstance(node, ir.Var))
+        known[is_by_reference, site.statement] = any(each.is_reference or each in lent for each in variables)
+    return bool(known[is_by_reference, site.statement])
+
+
+def _gives_reference(statement: ir.Stmt) -> TypeGuard[ir.Call | ir.Intrinsic]:
+    return isinstance(statement, ir.Call) or (isinstance(statement, ir.Intrinsic) and statement.op == "tensor.Element")
 
 
 def _takes_only_pointers(statement: ir.Stmt | None) -> bool:

@@ -55,6 +55,5 @@ class Catch:
 
     def _value(self, count: int) -> bytes:
         """The flag after so many writes."""
-        whole, writes = self.versions.region, self.versions.writes
-        data = writes[count].before if count < len(writes) else whole.get(whole.buffer.memory.data)
-        return data.tobytes()[max(self._region.low - whole.low, 0) : self._region.high - whole.low]
+        start = self.versions.region.low
+        return self.versions.value(count)[max(self._region.low - start, 0) : self._region.high - start]

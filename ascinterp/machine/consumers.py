@@ -38,7 +38,7 @@ def is_result_used(site: Site) -> bool:
     if not site.owner or not isinstance(call, ir.Call | ir.Intrinsic):
         return False
     operands = (operand for statement in ir.walk(site.owner.body) for operand in statement.expressions())
-    return any(call.result in operand.walk() for operand in operands)
+    return any(node is call.result for operand in operands for node in operand.walk())
 
 
 def _needs_operands(statement: ir.Stmt) -> bool:

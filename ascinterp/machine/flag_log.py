@@ -16,15 +16,18 @@ if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.pipe import Pipe
 
+MOST_RIVALS = 256  # later updates of a counter among which to look for one that could have come first
+
 
 class FlagWrite:
-    __slots__ = ("access", "before", "core", "index", "region", "signal")
+    __slots__ = ("access", "before", "core", "index", "region", "seen", "signal")
 
-    def __init__(self, access: MemoryAccess, region: Region, index: int) -> None:
+    def __init__(self, access: MemoryAccess, region: Region, index: int, seen: int) -> None:
         self.access = access
         self.core = access.pipe.core
         self.region = region
         self.index = index  # its place among the writes to this memory
+        self.seen = seen  # how many writes to these bytes its core had seen
         self.before = region.get(region.buffer.memory.data).copy()
         self.signal: Signal | None = None  # what whoever waits for it learns; none while it is in the data cache
 
@@ -44,12 +47,13 @@ class FlagWrite:
 class Versions:
     """The writes to one set of bytes, oldest first."""
 
-    __slots__ = ("region", "shown", "writes")
+    __slots__ = ("owed", "region", "shown", "writes")
 
     def __init__(self, region: Region) -> None:
         self.region = region
         self.writes: list[FlagWrite] = []
         self.shown: dict[Core, int] = {}  # how many of them each core sees
+        self.owed: dict[Core, list[int]] = {}  # the places of those that it sees, but is not yet ordered after
 
     def next_for(self, pipe: Pipe) -> FlagWrite | None:
         """The first write that the pipe's core need not have seen yet."""
@@ -74,6 +78,42 @@ class Versions:
                 break
         return list(ready.values())
 
+    def show_next(self, core: Core) -> None:
+        place = self.shown[core]
+        self.shown[core] += 1
+        self.writes[place].show(core)
+        self.owed.setdefault(core, []).append(place)
+
+    def settle(self, pipe: Pipe) -> list[FlagWrite]:
+        """The writes just shown that the value proves to have happened.
+
+        A count does not say who has counted: it proves an update only once no other could stand in for it.
+        """
+        core = pipe.core
+        later = range(self.shown[core], min(self.shown[core] + MOST_RIVALS, len(self.writes)))
+        rivals = [place for place in later if self.writes[place].access.mode == "atomic"]
+        rivals = [place for place in rivals if not self.writes[place].is_known_to(pipe)]
+        proven, self.owed[core] = self.owed[core], []
+        for place in proven:
+            if any(self._could_replace(rival, place) for rival in rivals):
+                self.owed[core].append(place)
+        doubtful = set(self.owed[core])
+        return [self.writes[place] for place in proven if place not in doubtful]
+
+    def value(self, count: int) -> bytes:
+        """The bytes after so many writes."""
+        if count < len(self.writes):
+            return self.writes[count].before.tobytes()
+        return self.region.get(self.region.buffer.memory.data).tobytes()
+
+    def _could_replace(self, rival: int, place: int) -> bool:
+        other, write = self.writes[rival], self.writes[place]
+        is_free = write.access.mode == "atomic" and other.core is not write.core and other.seen <= place
+        return is_free and self._step(rival) == self._step(place)
+
+    def _step(self, place: int) -> int:
+        return int.from_bytes(self.value(place + 1), "little") - int.from_bytes(self.value(place), "little")
+
 
 class FlagLog:
     """For one GM allocation."""
@@ -95,7 +135,8 @@ class FlagLog:
             for line in _lines(region):
                 self._by_line[line].append(versions)
         self.changes += 1
-        write = FlagWrite(access, region, self.changes)
+        versions.next_for(pipe)
+        write = FlagWrite(access, region, self.changes, versions.shown[pipe.core])
         versions.writes.append(write)
         if pipe.access_path:
             self._cached[pipe.core, region.low // CACHE_LINE_BYTES].append(write)

@@ -74,10 +74,10 @@ class Pipe:
         self.remote: Clocks = NO_CLOCKS  # the same for other cores
         self.pending: deque[Step] = deque()  # steps behind a wait, the wait itself first
         # The current operation:
-        self.at = core.at  # the call that issued it; inside a vector function, `core.at` goes deeper
-        self.serial = 0  # its place in the core's program order
-        self.visit = 0  # how many times its call has run
-        self.access_path = ""  # for a scalar access through the data cache, "tensor" or "pointer"
+        self.at: Stack = core.at  # the call that issued it; inside a vector function, `core.at` goes deeper
+        self.serial: int = 0  # its place in the core's program order
+        self.visit: int = 0  # how many times its call has run
+        self.access_path: str = ""  # for a scalar access through the data cache, "tensor" or "pointer"
         self.incoming: Array | None = None  # while `write` announces itself, the bytes
         self.polled: Array | None = None  # after a read announces itself, what it is to see in place of the memory
         self._visits: dict[Site, int] = {}

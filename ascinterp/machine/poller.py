@@ -209,18 +209,26 @@ class Poller:
 
     def _grant(self, used: list[tuple[PolledRead, Region]]) -> bool:
         """Show the core a little more, and never all at once: a loop may end before the last flag is set."""
+        self._let_counts_gather(used)
         sources = {versions: read for read, region in used for versions in self._versions_in(region)}
         ready = [(write, versions) for versions in sources for write in versions.ready_for(self._scalar)]
         ready.sort(key=lambda pair: pair[0].index)
-        for write, versions in ready[: -1 if len(ready) > ONE_BY_ONE else 1]:
-            versions.shown[self._core] += 1
-            write.show(self._core)
+        chosen = [versions for _, versions in ready[: -1 if len(ready) > ONE_BY_ONE else 1]]
+        for versions in chosen:
+            versions.show_next(self._core)
             if len(used) == 1:
                 self._note_catch(*used[0], versions)
-            self._granted.append(write)
+        for versions in dict.fromkeys(chosen):
+            self._granted += versions.settle(self._scalar)
             self._polling.proven.add(sources[versions].site)
             self._polling.futile_turns = 0
         return bool(ready)
+
+    def _let_counts_gather(self, used: list[tuple[PolledRead, Region]]) -> None:
+        """Before it is shown a count, the others run as far as they can, to find all who could have counted."""
+        unseen = (versions.next_for(self._scalar) for _, region in used for versions in self._versions_in(region))
+        if any(write and write.access.mode == "atomic" for write in unseen):
+            self._core.machine.scheduler.suspend_for_now(self._core, lambda: False)
 
     def _note_catch(self, read: PolledRead, region: Region, versions: Versions) -> None:
         catch = self._catch

@@ -6,6 +6,7 @@ Values go straight to memory: what the cache would delay or lose is reported by 
 
 import numpy as np
 
+from ascinterp.machine.auto_sync import is_by_reference
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
@@ -60,7 +61,12 @@ def _clean(pipe: Pipe, buffer: Buffer | None, offset: int) -> None:
 
 
 def _announce(core: Core, region: Region, mode: str, via: str) -> Pipe:
-    if core.lent and via == "pointer" and (region.buffer.memory, region.low) in core.lent:
+    if (
+        core.lent
+        and via == "pointer"
+        and (region.buffer.memory, region.low) in core.lent
+        and is_by_reference(core.at[0])
+    ):
         via = "tensor"
     if via == "tensor" and core.auto_sync:
         core.settle()  # the access may depend on a queued operation

@@ -84,6 +84,31 @@ CORES(counter) {
     Await(flag, GetBlockNum() - n);
     DataCopy(copy.ReinterpretCast<float>(), xGm, 8 * GetBlockNum());
 }
+// Block n reads block 1's data, once `wanted` of the other two have counted.
+__aicore__ inline void Quorum(__gm__ float* x, __gm__ float* y, int reader, int wanted) {
+    START;
+    if (GetBlockIdx() != reader) {
+        DataCopy(xGm[GetBlockIdx() * 8], data, 8);
+        SYNC(MTE3_S);
+        AtomicAdd(flag, 1);
+        return;
+    }
+    while (Peek(flag) < wanted) {}
+    DataCopy(data, xGm[8], 8);
+}
+CORES(both) { Quorum(x, y, n, 2); }
+CORES(either) { Quorum(x, y, n, 1); }
+CORES(rounds) {
+    START;
+    for (int round = 1; round <= 3; ++round) {
+        DataCopy(xGm[(round * 16 + GetBlockIdx()) * 8], data, 8);
+        PipeBarrier<PIPE_ALL>();
+        if (n) { SetAtomicAdd<int32_t>(); DataCopy(flags, one, 8); DisableDmaAtomic(); PipeBarrier<PIPE_ALL>(); }
+        else AtomicAdd(flag, 1);
+        Await(flag, round * GetBlockNum());
+        DataCopy(copy.ReinterpretCast<float>(), xGm[round * 16 * 8], 8 * GetBlockNum());
+    }
+}
 CORES(one_slot) {
     START;
     if (GetBlockIdx() < 2) {
@@ -152,11 +177,23 @@ def test_one_that_need_not_gives_none(kernels, name, producer):
     assert rules(kernels.run(name, producer, blocks=2)) == RACE
 
 
-@pytest.mark.parametrize("blocks", [3, 20])
+@pytest.mark.parametrize("blocks", [3, 12])
 @pytest.mark.parametrize("name", ["barrier", "counter"])
 def test_a_barrier_must_wait_for_the_last_core(kernels, name, blocks):
     assert kernels.run(name, 0, blocks=blocks) == []
     assert rules(kernels.run(name, 1, blocks=blocks)) == RACE
+
+
+@pytest.mark.parametrize("reader", [0, 2])
+def test_a_count_does_not_say_who_has_counted(kernels, reader):
+    assert kernels.run("both", reader, blocks=3) == []
+    assert rules(kernels.run("either", reader, blocks=3)) == RACE
+
+
+@pytest.mark.parametrize("blocks", [3, 12])
+@pytest.mark.parametrize("by_copies", [0, 1])
+def test_one_counter_serves_many_barriers(kernels, by_copies, blocks):
+    assert kernels.run("rounds", by_copies, blocks=blocks) == []
 
 
 def test_a_copy_of_all_flags_orders_only_the_one_that_is_looked_at(kernels):

@@ -34,6 +34,7 @@ ORDERED = {
     "summed": "float sum = 0; for (int i = 0; i < 4; ++i) sum += RAW(a)[i]; Duplicate(a, sum, 64)",
     "tensor_then_call": "a.SetValue(0, 1); Muls(a, a, 2.0f, 64)",
     "call_then_tensor": "OVERWRITE; y[0] = a(0)",
+    "by_a_reference": "float& first = a(0); OVERWRITE; y[0] = first; a(1) += 1",
     "copy_then_gm_load": "DataCopy(yGm, a, 64); x[64] = yGm.GetValue(1)",
 }
 RACES = {
@@ -42,6 +43,7 @@ RACES = {
     "dropped_by_the_callee": "Ignore(b, First(RAW(a))); OVERWRITE",
     "used_on_another_path": "float v = RAW(a)[0]; if (n) Muls(b, b, v, 64); OVERWRITE",
     "store": "RAW(a)[0] = 1; Muls(b, b, RAW(b)[0], 64); OVERWRITE",
+    "pointer_after_a_reference": "a(0) = 1; OVERWRITE; y[0] = RAW(a)[0]",
     "tensor_then_vf": "a.SetValue(0, 1); asc_vf_call<Double>(RAW(a))",
     "vf_then_tensor": "asc_vf_call<Double>(RAW(a)); y[0] = a.GetValue(0)",
     "copy_then_gm_store": "DataCopy(a, xGm, 64); xGm.SetValue(0, 1)",
