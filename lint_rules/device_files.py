@@ -11,8 +11,14 @@ from ascinterp.lint_rules.files import contents, included_names, is_header
 
 _QUALIFIER = re.compile(rb"__(?:aicore|sim[dt]_vf|sim[dt]_callee|vector|cube|mix|VEC_SCOPE)__")
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]+|\\\r?\n|\\)*+)")
+# These give a source away even if the header that spells its qualifiers is missing.
+_DEVICE_TYPE = re.compile(rb"(?:Local|Global)Tensor<|HardEvent::")
 _WORD = re.compile(rb"\w+")
 _SDK_HEADER = "kernel_operator.h"
+
+
+def may_hold_kernel(text: bytes) -> bool:
+    return b"__global__" in text or b"<<<" in text or bool(_DEVICE_TYPE.search(text))
 
 
 class _Header(NamedTuple):
@@ -34,7 +40,7 @@ class DeviceFiles:
             return True
         includes = included_names(text)
         uses_sdk = not is_header(file) and any(name.endswith(_SDK_HEADER) for name in includes)
-        if uses_sdk and b"__global__" in text:
+        if (uses_sdk and b"__global__" in text) or (not is_header(file) and _DEVICE_TYPE.search(text)):
             return True
         headers = list(self._included(file, includes, tuple(options.include_dirs)))
         has_qualifier = any(self._header(header).has_qualifier for header in headers)

@@ -16,13 +16,12 @@ from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.tables import exemptions
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules.coverage import (
-    CHECKED,
-    TEMPLATE,
     KernelCoverage,
     combine_kernels,
     coverage_of,
     kernel_coverage,
 )
+from ascinterp.lint_rules.device_files import may_hold_kernel
 from ascinterp.lint_rules.engine import check_program
 from ascinterp.lint_rules.files import is_header
 from ascinterp.lint_rules.operators import Variant, variants
@@ -155,8 +154,8 @@ def _check_source(source: Source, target: Target, known: Known) -> Report:
     report = Report(Ledger(findings).findings, {_real(place): reason for place, reason in coverage.items()})
     report.files = {os.path.realpath(file) for file in (target.path, *program.unit.includes)}
     combine_kernels(report.kernels, ((_real(place), each) for place, each in kernel_coverage(program, coverage)))
-    is_lost = not report.kernels and not any(reason in (CHECKED, TEMPLATE) for reason in coverage.values())
-    if is_lost and program.unit.problems and not is_header(target.path):  # such as the macro of its qualifiers
+    # A missing header may have spelled the qualifiers, and then the parse shows no kernel at all.
+    if program.unit.problems and not (report.kernels or is_header(target.path)) and may_hold_kernel(source.text):
         report.kernels[_real(Location(target.path, 1, 1))] = KernelCoverage("", "unsupported")
     return report
 

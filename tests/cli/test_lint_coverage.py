@@ -106,15 +106,22 @@ def test_qualifiers_may_come_from_a_header_or_a_flag(flags):
     headers = {"inc/outer.h": '#include "inner.h"\n#define KERNEL __global__ \\\n  CORE\n'}
     headers["inc/inner.h"] = "#define CORE __vector__\n"
     include = '#include "outer.h"\n' if "-Iinc" in flags else "\n"
-    write(headers | {"k.cpp": include + LEAKS.replace("__global__ __vector__", "KERNEL")})
+    write(headers | {"k.cpp": include + "KERNEL void k()\n{\n    __ubuf__ char data[1 << 20];\n}\n"})
     write({"host.cpp": include + "int main( {"})
-    assert lint(*flags) == lint(*flags, "k.cpp", "host.cpp") == (1, [("k.cpp", 4, "flag-leak")])
+    assert lint(*flags) == lint(*flags, "k.cpp", "host.cpp") == (1, [("k.cpp", 4, "ub-overflow")])
     assert skipped(*flags, "k.cpp", "host.cpp") == [{"file": "host.cpp", "reason": "no-device-code"}]
 
 
 def test_a_kernel_whose_qualifier_is_in_a_missing_header_does_not_pass():
     write({"k.cpp": '#include "kernel_operator.h"\n#include "absent.h"\n' + LEAKS.replace("__vector__", "CORE")})
     assert lint()[0] == 3
+    write({"k.cpp": '#include "absent.h"\n' + LEAKS.replace("__global__ __vector__", "KERNEL")})
+    assert lint()[0] == 3
+
+
+def test_a_file_of_host_code_needs_no_verdict():
+    write({"main.asc": '#include "absent.h"\nint main() { return Run(); }\n'})
+    assert lint()[0] == 0
 
 
 def test_exclude_hides_a_headers_own_faults_and_not_those_that_our_kernel_meets():
