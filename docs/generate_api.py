@@ -68,7 +68,7 @@ The SDK leaves some behaviour open, or gives it no meaning away from a device.
 | `GetUserWorkspace` | Returns its argument: no bytes are reserved in front |
 | `GetSystemCycle` | Counts operations, not time. `ascinterp profile` estimates cycles |
 | `SyncAll` with a workspace, `IBSet`, `WaitPreBlock`, `GroupBarrier` | Order the cores, and leave GM as it is |
-| `DumpTensor` | Waits for every pipe, so adding one can hide a race |
+| `DumpTensor` | Prints what the pipes have done, and orders nothing, so it hides no race |
 | `assert`, `Trap` | Stop the run with `assertion-failed`. `ASCENDC_ASSERT` and `ASSERT` do nothing, as on a device |
 | Cache hints, prefetches and profiling marks | Do nothing |
 """

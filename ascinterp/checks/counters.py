@@ -53,7 +53,7 @@ class Counters(Observer):
         tally = self._tallies[channel]
         tally.waits += 1
         if arrivals := tally.early.pop(tally.waits, None):
-            is_certain = all(pipe.is_after(signal.pipe, signal.known[signal.pipe.index]) for signal in arrivals)
+            is_certain = all(pipe.is_after(signal.pipe, signal.clock[signal.pipe.index]) for signal in arrivals)
             _report_overflow(channel, arrivals[0], is_certain)
             return
         marks = tally.marks[tally.waits] = []

@@ -7,7 +7,7 @@ from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack
 
 
-class FlagUse:
+class FlagBalance:
     """What scalar code has issued for one flag. The pipes may be far behind."""
 
     __slots__ = ("balance", "channel", "first_overdrawn", "is_reported", "last_set", "last_wait")
@@ -32,10 +32,10 @@ class FlagUse:
 
 class FlagCheck(Observer):
     def __init__(self) -> None:
-        self._flags: dict[Channel, FlagUse] = {}
-        self._by_core: dict[Core, list[FlagUse]] = {}
+        self._flags: dict[Channel, FlagBalance] = {}
+        self._by_core: dict[Core, list[FlagBalance]] = {}
 
-    def of(self, core: Core) -> list[FlagUse]:
+    def of(self, core: Core) -> list[FlagBalance]:
         return self._by_core.get(core, [])
 
     def on_set(self, pipe: Pipe, channel: Channel) -> None:
@@ -60,13 +60,13 @@ class FlagCheck(Observer):
             if flag.balance > 0 and not flag.is_reported:
                 _report_leak(core, flag)
 
-    def _add(self, core: Core, channel: Channel) -> FlagUse:
-        flag = self._flags[channel] = FlagUse(channel)
+    def _add(self, core: Core, channel: Channel) -> FlagBalance:
+        flag = self._flags[channel] = FlagBalance(channel)
         self._by_core.setdefault(core, []).append(flag)
         return flag
 
 
-def _report_second_set(core: Core, flag: FlagUse) -> None:
+def _report_second_set(core: Core, flag: FlagBalance) -> None:
     assert flag.last_set
     flag.is_reported = True
     if flag.last_set[0] is core.at[0]:
@@ -84,7 +84,7 @@ def _report_second_set(core: Core, flag: FlagUse) -> None:
     )
 
 
-def _report_leak(core: Core, flag: FlagUse) -> None:
+def _report_leak(core: Core, flag: FlagBalance) -> None:
     related = [core.related(flag.last_wait, "the last wait for it, which came earlier")] if flag.last_wait else []
     core.report(
         "flag-leak",

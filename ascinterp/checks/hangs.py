@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ascinterp.checks.counters import Counters
-from ascinterp.checks.flags import FlagCheck, FlagUse
+from ascinterp.checks.flags import FlagBalance, FlagCheck
 from ascinterp.checks.wording import line, place, some_cores
 from ascinterp.findings import Related
 from ascinterp.machine.core import Core, Fault
@@ -93,7 +93,7 @@ def _earliest_wait(core: Core) -> Wait:
     return _wait_of(min(blocked, key=lambda pipe: pipe.pending[0].serial))
 
 
-def _stuck_alone(wait: Wait, flags: list[FlagUse]) -> Fault:
+def _stuck_alone(wait: Wait, flags: list[FlagBalance]) -> Fault:
     core, channel = wait.pipe.core, wait.channel
     related: list[Related] = []
     if channel.last_post:
@@ -132,7 +132,7 @@ def _stuck_alone(wait: Wait, flags: list[FlagUse]) -> Fault:
     )
 
 
-def _reversed_flag(wait: Wait, flags: list[FlagUse]) -> Fault | None:
+def _reversed_flag(wait: Wait, flags: list[FlagBalance]) -> Fault | None:
     """One call names its event backwards. The pipes then use each other's signals, and hang only later."""
     short = next((flag for flag in flags if flag.channel is wait.channel), None)
     if not short or not short.first_overdrawn:
@@ -153,13 +153,13 @@ def _reversed_flag(wait: Wait, flags: list[FlagUse]) -> Fault | None:
     )
 
 
-def _could_be_meant(other: FlagUse, awaited: FlagUse) -> bool:
+def _could_be_meant(other: FlagBalance, awaited: FlagBalance) -> bool:
     """A flag between the same pipes that is set and never awaited."""
     same_pipes = set(other.event.split("_")) == set(awaited.event.split("_"))
     return same_pipes and other.last_set is not None and not other.last_wait
 
 
-def _is_mistyped_set(wait: Wait, flags: list[FlagUse], machine: Machine) -> bool:
+def _is_mistyped_set(wait: Wait, flags: list[FlagBalance], machine: Machine) -> bool:
     """Whether the set meant for this wait went to another id, where it is already reported as a second set."""
     events = {flag.event for flag in flags if flag.channel is wait.channel}
     is_reported = any(finding.rule == "flag-set-twice" for finding in machine.findings)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ascinterp.checks.flags import FlagUse
+from ascinterp.checks.flags import FlagBalance
 from ascinterp.checks.wording import context, line, place
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.machine.auto_sync import why_unseen
@@ -16,7 +16,7 @@ DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
 DOING = {"read": "reading", "write": "writing", "atomic": "updating"}
 
 
-def race(current: MemoryAccess, conflict: Conflict, flag: FlagUse | None) -> Finding:
+def race(current: MemoryAccess, conflict: Conflict, flag: FlagBalance | None) -> Finding:
     """`flag` is one that is set, and would have ordered the two had it been waited for."""
     where = place(current.buffer.memory, conflict.low, conflict.high)
     if conflict.other.number == DIRTY and _is_only_unclean(current, conflict.other):
@@ -117,7 +117,7 @@ def shared_line(write: MemoryAccess, other: MemoryAccess, fetched_at: Stack | No
 
 def _is_only_unclean(current: MemoryAccess, store: MemoryAccess) -> bool:
     """Whether cleaning the cache may be all that is missing. Cores that never met need more."""
-    return current.pipe.core is store.pipe.core or store.pipe.core in current.pipe.remote
+    return current.pipe.core is store.pipe.core or store.pipe.core in current.pipe.remote_clocks
 
 
 def _unclean_store(access: MemoryAccess, store: MemoryAccess, where: str) -> Finding:

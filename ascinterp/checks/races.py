@@ -10,7 +10,7 @@ import numpy as np
 
 from ascinterp.checks import race_reports
 from ascinterp.checks.counters import unawaited
-from ascinterp.checks.flags import FlagCheck, FlagUse
+from ascinterp.checks.flags import FlagBalance, FlagCheck
 from ascinterp.checks.hangs import left_waiting
 from ascinterp.checks.uninitialized import raced
 from ascinterp.machine.core import Core
@@ -127,7 +127,7 @@ class Races(Observer):
             symptom = left_waiting(core) if is_across else None
             core.machine.report(race_reports.race(access, conflict, flag), symptom=symptom)
 
-    def _unawaited_flag(self, access: MemoryAccess, other: MemoryAccess) -> FlagUse | None:
+    def _unawaited_flag(self, access: MemoryAccess, other: MemoryAccess) -> FlagBalance | None:
         """A flag that is set, and would have ordered the two if the later one had waited for it."""
         flags = [
             flag

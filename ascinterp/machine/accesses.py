@@ -58,7 +58,7 @@ class AccessHistory:
         writes = self.gm[region.buffer.memory].writes(region.low, region.high)
         others = [write for write in writes if write.pipe.core is not pipe.core and not write.is_before(pipe)]
         if signals := [write.clock_at_write for write in others if write.clock_at_write]:
-            pipe.follow(merged(signals, signals[-1].pipe, signals[-1].at), signals)
+            pipe.order_after(merged(signals, signals[-1].pipe, signals[-1].at), signals)
 
     def forget(self, core: Core) -> None:
         for memory in core.memories.values():
@@ -125,7 +125,7 @@ class AccessHistory:
         conflicts.sort(key=lambda conflict: -conflict.other.program_order)
         for other, _, _ in conflicts:
             if is_auto_synced(access, other) and not other.is_before(pipe):
-                pipe.follow(other.pipe.signal())
+                pipe.order_after(other.pipe.signal())
         races = [
             conflict
             for conflict in conflicts

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.pipe import Pipe
 
-Clock = Sequence[int]  # never changed, but for the one that a pipe calls its own
-Clocks: TypeAlias = "Mapping[Core, Clock]"  # never changed, so that pipes and signals can share one
+VectorClock = Sequence[int]  # never changed, but for the one that a pipe calls its own
+Clocks: TypeAlias = "Mapping[Core, VectorClock]"  # never changed, so that pipes and signals can share one
 
-NOTHING: Clock = (0,) * len(PIPES)
+NOTHING: VectorClock = (0,) * len(PIPES)
 NO_CLOCKS: Clocks = {}
 
 
@@ -27,18 +27,22 @@ class Signal(NamedTuple):
     """What a pipe knew to be complete when it posted."""
 
     pipe: Pipe
-    known: Clock  # on the pipe's own core
-    remote: Clocks
+    clock: VectorClock  # on the pipe's own core
+    remote_clocks: Clocks
     at: Stack
 
     def covers(self, pipe: Pipe, number: int) -> bool:
-        known = self.known if pipe.core is self.pipe.core else self.remote.get(pipe.core, NOTHING)
-        return known[pipe.index] >= number
+        clock = self.clock if pipe.core is self.pipe.core else self.remote_clocks.get(pipe.core, NOTHING)
+        return clock[pipe.index] >= number
 
     def clocks(self) -> Clocks:
         """All that it covers, its own core included."""
         core = self.pipe.core
-        return self.remote if self.remote.get(core) is self.known else {**self.remote, core: self.known}
+        return (
+            self.remote_clocks
+            if self.remote_clocks.get(core) is self.clock
+            else {**self.remote_clocks, core: self.clock}
+        )
 
 
 def join(ours: Clocks, theirs: Clocks) -> Clocks:
@@ -56,12 +60,12 @@ def join(ours: Clocks, theirs: Clocks) -> Clocks:
 def merged(signals: Sequence[Signal], pipe: Pipe, at: Stack) -> Signal:
     """One signal that covers them all, as if from this pipe of one of their cores."""
     heard = NO_CLOCKS
-    for remote in {id(signal.remote): signal.remote for signal in signals}.values():
+    for remote in {id(signal.remote_clocks): signal.remote_clocks for signal in signals}.values():
         heard = join(heard, remote)
     clocks = dict(heard)
     for signal in signals:
         core = signal.pipe.core
-        clocks[core] = tuple(map(max, clocks.get(core, NOTHING), signal.known))
+        clocks[core] = tuple(map(max, clocks.get(core, NOTHING), signal.clock))
     return Signal(pipe, clocks[pipe.core], clocks, at)
 
 

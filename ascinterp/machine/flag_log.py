@@ -41,7 +41,7 @@ class FlagWrite:
             return True
         if self.access.pipe.index:
             return pipe.is_after(self.access.pipe, self.access.number)
-        return bool(self.signal and pipe.is_after(self.signal.pipe, self.signal.known[0]))
+        return bool(self.signal and pipe.is_after(self.signal.pipe, self.signal.clock[0]))
 
 
 class Versions:
@@ -143,7 +143,7 @@ class FlagLog:
         elif pipe.in_order:
             write.signal = pipe.signal()
         else:  # the pipe's earlier copies may end after this one
-            write.signal = Signal(pipe, tuple(pipe.known), pipe.remote, access.at)
+            write.signal = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, access.at)
 
     def write_back(self, pipe: Pipe, line: int) -> None:
         self.changes += 1

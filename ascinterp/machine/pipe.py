@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Clock, Clocks, Signal
+from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Clocks, Signal, VectorClock
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Site, Stack
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.junction import Junction
 
-__all__ = ["Channel", "Handed", "Pipe", "Signal", "Step"]
+__all__ = ["Channel", "Handed", "Pipe", "Signal", "QueuedStep"]
 
 CATCH_UP = 1021  # a prime, so that it falls on each pipe of a regular loop in turn
 LONGEST_QUEUE = 20_000
@@ -49,10 +49,10 @@ class Channel:
         self.junctions: tuple[Junction, ...] = ()  # those that signal it for other cores
 
 
-Handed = Channel | tuple[Clock, Clocks]
+Handed = Channel | tuple[VectorClock, Clocks]
 
 
-class Step(NamedTuple):
+class QueuedStep(NamedTuple):
     """Something that a pipe will do when it gets there."""
 
     channel: Channel | None  # it waits for a signal here first
@@ -70,9 +70,9 @@ class Pipe:
         self.in_order = in_order
         self.count = 0  # operations started
         self.published = 0  # the count at the last signal or barrier: nobody can tell later operations apart
-        self.known = list(NOTHING)  # per pipe of this core, the last operation that is complete
-        self.remote: Clocks = NO_CLOCKS  # the same for other cores
-        self.pending: deque[Step] = deque()  # steps behind a wait, the wait itself first
+        self.clock = list(NOTHING)  # per pipe of this core, the last operation that is complete
+        self.remote_clocks: Clocks = NO_CLOCKS  # the same for other cores
+        self.pending: deque[QueuedStep] = deque()  # steps behind a wait, the wait itself first
         # The current operation:
         self.at: Stack = core.at  # the call that issued it; inside a vector function, `core.at` goes deeper
         self.serial: int = 0  # its place in the core's program order
@@ -130,9 +130,9 @@ class Pipe:
             channel = Channel(name)
             self.post(channel)
             return channel
-        known = self.known.copy()
-        known[self.index] = self.published = self.count
-        return known, self.remote
+        clock = self.clock.copy()
+        clock[self.index] = self.published = self.count
+        return clock, self.remote_clocks
 
     def receive(self, handed: Handed) -> None:
         """Not for pipe S."""
@@ -211,11 +211,11 @@ class Pipe:
 
     def is_after(self, other: Pipe, number: int) -> bool:
         """Whether operation `number` of `other` is complete before this pipe's current one starts."""
-        return self.heard_of(other) >= number
+        return self.clock_for(other) >= number
 
-    def heard_of(self, other: Pipe) -> int:
-        known = self.known if other.core is self.core else self.remote.get(other.core, NOTHING)
-        return known[other.index]
+    def clock_for(self, other: Pipe) -> int:
+        clock = self.clock if other.core is self.core else self.remote_clocks.get(other.core, NOTHING)
+        return clock[other.index]
 
     def mark(self) -> int:
         """Number this point as if it were an operation, so that `is_after` can tell who has heard of it."""
@@ -223,27 +223,27 @@ class Pipe:
         return self.count
 
     def signal(self) -> Signal:
-        known = self.known.copy()
-        known[self.index] = self.published = self.count
-        return _new(Signal, (self, known, self.remote, self.core.at))
+        clock = self.clock.copy()
+        clock[self.index] = self.published = self.count
+        return _new(Signal, (self, clock, self.remote_clocks, self.core.at))
 
     def learn(self, signal: Signal) -> None:
         """Order this pipe's later work after all that the signal covers."""
         if signal.pipe.core is self.core:
-            self._merge(signal.known, signal.remote)
+            self._merge(signal.clock, signal.remote_clocks)
         else:
             remote = signal.clocks()
             self._merge(remote.get(self.core, NOTHING), remote)
 
-    def _merge(self, known: Clock, remote: Clocks) -> None:
-        ours = self.known
+    def _merge(self, clock: VectorClock, remote: Clocks) -> None:
+        ours = self.clock
         for index in self._neighbours:
-            if known[index] > ours[index]:
-                ours[index] = known[index]
-        if remote is not self.remote:
-            self.remote = self.core.machine.joiner.join(self.remote, remote)
+            if clock[index] > ours[index]:
+                ours[index] = clock[index]
+        if remote is not self.remote_clocks:
+            self.remote_clocks = self.core.machine.joiner.join(self.remote_clocks, remote)
 
-    def follow(self, signal: Signal, parts: Sequence[Signal] = ()) -> None:
+    def order_after(self, signal: Signal, parts: Sequence[Signal] = ()) -> None:
         """Learn a signal as a wait does. `parts` are those that it was merged from.
 
         What scalar code has waited for is complete before anything that it issues next. Its own loads and
@@ -258,14 +258,14 @@ class Pipe:
 
     def assume_ordered(self, signal: Signal) -> None:
         """Go on after a race as if its fix were in place, so that one fault gives one finding."""
-        self.follow(signal)
+        self.order_after(signal)
 
     def spread(self, signal: Signal) -> None:
         for pipe in self.core.pipes.values():
             if pipe is not self:
                 pipe.in_turn(pipe.learn, signal)
 
-    def queued_post(self, channel: Channel) -> Step | None:
+    def queued_post(self, channel: Channel) -> QueuedStep | None:
         """The first post to the channel that is stuck behind a wait."""
         posts = (step for step in self.pending if step.function == self._post)
         return next((step for step in posts if channel is step.arguments[0]), None)
@@ -277,7 +277,7 @@ class Pipe:
         self.count += 1
         self.serial = serial
         if self.in_order:
-            self.known[self.index] = self.count
+            self.clock[self.index] = self.count
         at = self.core.at
         if at is not self.at:  # one call may issue several operations
             self.at = at
@@ -307,7 +307,7 @@ class Pipe:
             self.core.machine.wake(channel)
 
     def _defer(self, channel: Channel | None, step: Callable[..., None], arguments: tuple[Any, ...]) -> None:
-        self.pending.append(Step(channel, step, arguments, self.core.at, self.core.issued))
+        self.pending.append(QueuedStep(channel, step, arguments, self.core.at, self.core.issued))
 
     def _hold_back(self) -> None:
         """Keep scalar code from running ahead without bound. The chip's queues are far shorter still."""
@@ -335,6 +335,6 @@ class Pipe:
                 notify(self, channel)
 
     def _barrier(self) -> None:
-        self.known[self.index] = self.published = self.count
+        self.clock[self.index] = self.published = self.count
         for notify in self._events.barrier:
             notify(self)

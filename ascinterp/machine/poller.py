@@ -101,7 +101,7 @@ class Poller:
             while (write := versions.next_for(self._scalar)) and write.signal:
                 versions.shown[self._core] += 1
                 write.show(self._core)
-                self._scalar.follow(write.signal)
+                self._scalar.order_after(write.signal)
         self._forget()
 
     def touch_on_chip(self, pipe: Pipe, region: Region, mode: str) -> None:
@@ -128,7 +128,7 @@ class Poller:
 
     def _follow(self, signals: list[Signal]) -> None:
         if signals:
-            self._scalar.follow(merged(signals, signals[-1].pipe, signals[-1].at), signals)
+            self._scalar.order_after(merged(signals, signals[-1].pipe, signals[-1].at), signals)
 
     def _note(self, look: Look, read: PolledRead | None) -> None:
         if len(self._looks) > MOST_LOOKS:

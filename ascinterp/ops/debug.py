@@ -31,14 +31,14 @@ def format_text(core: Core, format: str, values: tuple[Any, ...], types: tuple[D
         if not letter or letter not in "diuxXofFeEgGcsp":
             raise NotModelled(f"the printf conversion `{match[0]}`")
         if not arguments:
-            core.report("bad-argument", f"the format has no argument for `{match[0]}`", severity="warning")
+            core.report("bad-argument", f"the format has no argument for `{match[0]}`", exemption="only-printed")
             return match[0]
         value, dtype = arguments.pop()
         value = value.value if isinstance(value, UninitValue) else value
         if letter == "p":
             return f"{value if isinstance(value, int) else 0:#x}"
         if not isinstance(value, str if letter == "s" else float if letter in "fFeEgG" else int):
-            core.report("bad-argument", f"`{match[0]}` does not print a {dtype.name}", severity="warning")
+            core.report("bad-argument", f"`{match[0]}` does not print a {dtype.name}", exemption="only-printed")
             return str(value)
         if letter in "uxXoc":
             value %= 1 << (8 if letter == "c" else _LENGTHS.get(length) or max(dtype.bits, 64 if length else 32))
@@ -123,7 +123,7 @@ def dump_register(core: Core, values: Register | None, T: DType, label: int, cou
     node = values.node if values and is_set else recorder.zeroes(REGISTER_BYTES)
     lanes = recorder.nodes[node].form.width // T.size
     if count > lanes:
-        core.report("bad-argument", f"the register has {lanes} elements to dump, not {count}", severity="warning")
+        core.report("bad-argument", f"the register has {lanes} elements to dump, not {count}", exemption="only-printed")
     _dump_later(recorder, [node], _heading(label, 0, T, "REG", count), T, count)
 
 

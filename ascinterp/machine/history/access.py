@@ -10,7 +10,7 @@ from ascinterp.machine.stack import Stack
 if TYPE_CHECKING:
     from ascinterp.machine.clocks import Signal
     from ascinterp.machine.core import Core
-    from ascinterp.machine.history.merging import Members
+    from ascinterp.machine.history.merging import MergedAccesses
     from ascinterp.machine.pipe import Pipe
 
 # The number of a scalar store that is still in the data cache: no signal covers it.
@@ -18,7 +18,7 @@ DIRTY = 1 << 62
 
 # An access as a log keeps it, since few are looked at again.
 # It holds the region, number, at, issued_at, program_order, visit and access_path.
-Entry = tuple[Region, int, Stack, Stack, int, int, str]
+LogEntry = tuple[Region, int, Stack, Stack, int, int, str]
 
 
 class Sighting(NamedTuple):
@@ -60,10 +60,10 @@ class MemoryAccess:
         self.is_flag = False  # a write to GM that a loop may wait for
         self.sightings: dict[Core, Sighting] | None = None  # the loops that did
         self.clock_at_write: Signal | None = None  # of a small atomic update: what the next scalar atomic learns
-        self.members: Members | None = None  # if it stands for many old accesses
+        self.members: MergedAccesses | None = None  # if it stands for many old accesses
 
     @staticmethod
-    def recall(pipe: Pipe, mode: str, entry: Entry) -> MemoryAccess:
+    def recall(pipe: Pipe, mode: str, entry: LogEntry) -> MemoryAccess:
         access = MemoryAccess(pipe, entry[0], mode)
         _, access.number, access.at, access.issued_at, access.program_order, access.visit, access.access_path = entry
         return access

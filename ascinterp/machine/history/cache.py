@@ -85,7 +85,7 @@ class DataCache:
     def _fetch(self, pipe: Pipe, line: CacheLine) -> Signal:
         fetch = self._lines.get(line)
         if not fetch:
-            fetch = self._lines[line] = Signal(pipe, tuple(pipe.known), pipe.remote, pipe.core.at)
+            fetch = self._lines[line] = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, pipe.core.at)
         return fetch
 
 

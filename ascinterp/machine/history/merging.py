@@ -19,7 +19,7 @@ from ascinterp.machine.region import Region
 MOST_MEMBERS = 1024  # so that a search among them takes constant time
 
 
-class Members(NamedTuple):
+class MergedAccesses(NamedTuple):
     """Accesses of one shape by one call, oldest first."""
 
     starts: Array
@@ -71,5 +71,5 @@ def _can_merge(access: MemoryAccess) -> bool:
 def _as_one(group: list[MemoryAccess]) -> MemoryAccess:
     one = copy(group[-1])
     rows = [(access.region.start, access.number, access.program_order, access.visit) for access in group]
-    one.members = Members(*np.array(rows, np.int64).T)
+    one.members = MergedAccesses(*np.array(rows, np.int64).T)
     return one

@@ -8,7 +8,7 @@ is ordered: in a correct kernel, usually the newest itself.
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
-from ascinterp.machine.history.access import Conflict, Entry, MemoryAccess
+from ascinterp.machine.history.access import Conflict, LogEntry, MemoryAccess
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Site
@@ -24,7 +24,7 @@ class LogRun:
 
     __slots__ = ("entries", "high", "low", "number")
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: LogEntry) -> None:
         self.number = entry[1]
         self.low, self.high = entry[0].low, entry[0].high
         self.entries = [entry]
@@ -33,7 +33,7 @@ class LogRun:
 class AccessLog:
     __slots__ = ("core", "index", "limit", "mode", "newest", "number", "open", "pipe", "runs", "size")
 
-    def __init__(self, pipe: Pipe, mode: str, newest: Entry) -> None:
+    def __init__(self, pipe: Pipe, mode: str, newest: LogEntry) -> None:
         self.pipe, self.core, self.index = pipe, pipe.core, pipe.index
         self.mode = mode
         self.newest, self.number = newest, newest[1]
@@ -44,19 +44,19 @@ class AccessLog:
 
     def search(self, pipe: Pipe, region: Region) -> Conflict | None:
         """The newest entry that races with the pipe's access."""
-        known, low, high = pipe.heard_of(self.pipe), region.low, region.high
-        if self.number <= known:
+        clock, low, high = pipe.clock_for(self.pipe), region.low, region.high
+        if self.number <= clock:
             return None
         if conflict := self._among([self.newest], pipe, region):
             return conflict
         for run in reversed(self.runs):
-            if run.number <= known:
+            if run.number <= clock:
                 break
             if run.low < high and low < run.high and (conflict := self._among(run.entries, pipe, region)):
                 return conflict
         return None
 
-    def _among(self, entries: list[Entry], pipe: Pipe, region: Region) -> Conflict | None:
+    def _among(self, entries: list[LogEntry], pipe: Pipe, region: Region) -> Conflict | None:
         low, high = region.low, region.high
         for entry in reversed(entries):
             other = entry[0]
@@ -146,7 +146,7 @@ class LocalHistory:
 
     def record(self, pipe: Pipe, region: Region, mode: str) -> list[Conflict]:
         """Add an access, and give those that it races with."""
-        low, high, core, known = region.low, region.high, pipe.core, pipe.known
+        low, high, core, clock = region.low, region.high, pipe.core, pipe.clock
         zone = self._zones[bisect_right(self._starts, low)]
         if high > zone.high:
             zone = self._cover(low - low % BLOCK_BYTES, high + -high % BLOCK_BYTES)
@@ -156,7 +156,7 @@ class LocalHistory:
             rivals, own = zone.logs, zone.writers.get(pipe)
         conflicts = []
         for log in rivals:
-            if (log.number > known[log.index] or log.core is not core) and (conflict := log.search(pipe, region)):
+            if (log.number > clock[log.index] or log.core is not core) and (conflict := log.search(pipe, region)):
                 conflicts.append(conflict)
         entry = region, pipe.count, core.at, pipe.at, pipe.serial, pipe.visit, pipe.access_path
         if own is None:
@@ -164,7 +164,7 @@ class LocalHistory:
             return conflicts
         # An access stands for an earlier one that it follows and covers.
         last = own.newest[0]
-        if own.number > known[own.index] or last.low < low or last.high > high or not region.dense:
+        if own.number > clock[own.index] or last.low < low or last.high > high or not region.dense:
             own.keep_newest()
         own.newest, own.number = entry, pipe.count
         return conflicts
