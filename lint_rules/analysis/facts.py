@@ -6,9 +6,9 @@ from ascinterp.lint_rules.analysis.values import (
     ANY,
     Interval,
     Linear,
+    LinearTerms,
     Number,
     Symbol,
-    Terms,
     add,
     compute,
     primitive,
@@ -16,7 +16,7 @@ from ascinterp.lint_rules.analysis.values import (
     subtract,
 )
 
-Facts = dict[Terms, Interval]
+Facts = dict[LinearTerms, Interval]
 MOST_FACTS = 200  # then the oldest is forgotten
 
 

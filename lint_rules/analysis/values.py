@@ -37,11 +37,11 @@ class Symbol:
         self.anchors: tuple[tuple[Number, Interval], ...] = ()
 
 
-Terms = tuple[tuple[Symbol, int], ...]
+LinearTerms = tuple[tuple[Symbol, int], ...]
 
 
 class Linear(NamedTuple):
-    terms: Terms  # oldest symbol first, and never empty
+    terms: LinearTerms  # oldest symbol first, and never empty
     constant: int
 
 
@@ -127,7 +127,7 @@ def remainder(number: Number, modulus: int) -> int | None:
     return None if any(factor % modulus for _, factor in number.terms) else number.constant % modulus
 
 
-def primitive(number: Linear) -> tuple[Terms, int]:
+def primitive(number: Linear) -> tuple[LinearTerms, int]:
     """The terms in lowest form and what they are multiplied by, so that `i < n - 1` and `i + 1 < n` meet."""
     terms = number.terms
     if terms[0][1] == 1:

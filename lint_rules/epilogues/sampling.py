@@ -48,7 +48,7 @@ class SampledUse(NamedTuple):
     is_write: bool
 
 
-class FlagUse(NamedTuple):
+class SampledFlag(NamedTuple):
     site: LintSite
     is_set: bool
     flag: tuple[str, int] | None  # the event and the id, if they are certain
@@ -58,7 +58,7 @@ class FlagUse(NamedTuple):
 class SampledTrace:
     gm: list[SampledUse] = field(default_factory=list)
     ub: list[SampledUse] = field(default_factory=list)
-    flags: list[FlagUse] = field(default_factory=list)
+    flags: list[SampledFlag] = field(default_factory=list)
 
 
 def sample(function: ir.Function, chip: Chip, block: int, sub_block: int) -> SampledTrace | None:
@@ -173,7 +173,7 @@ class _Recorder(WalkObserver):
         elif step.op in ("sync.SetFlag", "sync.WaitFlag"):
             event, id = step.enumerator("event"), step.value("id")
             flag = (event, id) if event and isinstance(id, int) and not step.state.doubtful else None
-            self.trace.flags.append(FlagUse(_site(step), name == "SetFlag", flag))
+            self.trace.flags.append(SampledFlag(_site(step), name == "SetFlag", flag))
         elif family == "tensor" and name in ("GetValue", "SetValue", "Element"):
             index, size = step.value("index"), element_size(step, "self")
             skip = index * size if isinstance(index, int) and size else None
