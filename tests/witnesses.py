@@ -1,11 +1,11 @@
 """Finds constants with which a call breaks one limit of its row, and none that would be reported in its place."""
 
 from ascinterp.spec.conditions import ABSENT, Compound, Unsettled, parse, settle, terms_of
-from ascinterp.spec.limits import with_chip
+from ascinterp.spec.limits import in_order, with_chip
 from ascinterp.spec.table import STATES
 
 MOST_TRIES = 20_000
-_ROUND_NUMBERS = (2, 3, 4, 8, 16, 32, 64, 256, 1024, -1)
+_ROUND_NUMBERS = (2, 3, 4, 8, 16, 32, 64, 256, 0x0101, 1024, -1)
 
 
 class Search:
@@ -15,8 +15,7 @@ class Search:
         self.overload, self.chip = overload, chip
         self.meanings = {}
         fixed = with_chip(chip, self._fixed)
-        limits = sorted(row.limits, key=lambda limit: limit.by != "compiler")
-        self.broken = {limit: limit.broken(chip, fixed) for limit in limits}
+        self.broken = {limit: limit.broken(chip, fixed) for limit in in_order(row.limits)}
         self.idle = settle(parse(row.idle or "False"), fixed)
 
     def _fixed(self, asked):

@@ -16,6 +16,8 @@ IN_RESERVE = "ends in the top of UB, which register spills and library calls may
 
 PIPES = ("S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX")
 CORE_PIPES = {"vector": ("S", "V", "MTE2", "MTE3"), "cube": ("S", "MTE2", "MTE3", "MTE1", "M", "FIX")}
+VECTOR_COPIES = (("GM", "UB"), ("UB", "GM"), ("UB", "UB"), ("UB", "L1"))  # the routes that a vector core serves
+_COPY_ROUTES = (*VECTOR_COPIES, ("GM", "L1"), ("L1", "BIAS"), ("L1", "FIXBUF"))
 
 
 def whole_blocks(size: int) -> int:
@@ -38,6 +40,8 @@ class Chip(NamedTuple):
     in_order_pipes: frozenset[str]  # pipes whose operations wait for the one before
     sync_pipes: Mapping[str, tuple[str, ...]]  # by kind of core. The SDK drops a flag or barrier on any other pipe
     cross_core_modes: tuple[int, ...]
+    copy_routes: tuple[tuple[str, str], ...]  # the memories that DataCopy can go from and to
+    hf32_fraction_bits: int
     scratch_ub: int = 0  # bytes at the top of UB where some basic calls keep their own data
     stack_gap: int = 0  # bytes at the top of a memory that PopStackBuffer leaves out
     message_bytes: int = 0  # of UB and of L1, which the platform keeps from tiling code
@@ -58,6 +62,7 @@ class Chip(NamedTuple):
     has_tile_loads: bool = False  # LoadData's V2 parameters, into which the SDK turns the older ones
     has_zigzag_l0a: bool = False  # L0A holds a matrix by rows of fractals
     has_sparse_mmad: bool = False
+    has_scaled_mmad: bool = False  # with a scale for each block of 32 elements
     has_gemv_switch: bool = False  # MmadParams.disableGemv
     has_load_boundary: bool = False  # SetLoadDataBoundary
     has_row_fixpipe: bool = False  # Fixpipe counts rows and elements, not fractals and blocks, and has more modes
@@ -89,6 +94,8 @@ CHIPS = {
             in_order_pipes=frozenset({"S", "V"}),
             sync_pipes={**CORE_PIPES, "cube": ("S", "MTE2", "MTE1", "M", "FIX")},
             cross_core_modes=(0, 1, 2, 4),
+            copy_routes=_COPY_ROUTES,
+            hf32_fraction_bits=10,
             has_registers=True,
             has_mutexes=True,
             waits_across_cores_on_pipe=True,
@@ -99,6 +106,7 @@ CHIPS = {
             pads_tails_with_value=True,
             has_cube_to_ub=True,
             has_tile_loads=True,
+            has_scaled_mmad=True,
             has_gemv_switch=True,
             has_row_fixpipe=True,
             has_wide_parameter_copies=True,
@@ -121,6 +129,8 @@ CHIPS = {
             in_order_pipes=frozenset({"S"}),
             sync_pipes=CORE_PIPES,
             cross_core_modes=(0, 1, 2),
+            copy_routes=(*_COPY_ROUTES, ("L1", "GM")),
+            hf32_fraction_bits=11,
             scratch_ub=8 * KB,
             stack_gap=128,
             message_bytes=256,

@@ -86,6 +86,11 @@ class Limit:
         return self.says, self.label, self.help
 
 
+def in_order(limits: Iterable[Limit]) -> list[Limit]:
+    """As they are judged: the compiler's, then the chip's, then the warnings."""
+    return sorted(limits, key=lambda limit: (limit.by != "compiler", bool(limit.exemption)))
+
+
 def with_chip(chip: Chip, value_of: ValueOf) -> ValueOf:
     def value(asked: Term) -> Any:
         if asked.root != "chip":

@@ -20,6 +20,8 @@ MEMORIES = {
     "C2PIPE2LOCAL": "UB",
     "MAX": "UB",
 }
+# Of a tensor's start, for the cube's instructions.
+ALIGNMENTS = {"GM": 1, "UB": 32, "L1": 32, "L0A": 512, "L0B": 512, "L0C": 64, "BIAS": 64, "FIXBUF": 128}
 _ALIASES = {"LCM": "VECCALC", "SHM": "SPM"}
 
 

@@ -7,7 +7,7 @@ from ascinterp import ir
 from ascinterp.spec.chips import Chip
 from ascinterp.spec.conditions import ABSENT, Term, ValueOf, parse, settle
 from ascinterp.spec.element_types import bits_of, name_of_type
-from ascinterp.spec.limits import Limit, Violation, with_chip
+from ascinterp.spec.limits import Limit, Violation, in_order, with_chip
 from ascinterp.spec.table import Op, row_of
 
 _TENSORS = ("LocalTensor", "GlobalTensor")
@@ -57,8 +57,7 @@ def _stage(row: Op, statics: Mapping[str, ir.Static], types: Mapping[str, ir.Typ
         return values[asked]
 
     fixed = with_chip(chip, of_the_call)
-    by_compiler_first = sorted(row.limits, key=lambda limit: limit.by != "compiler")
-    limits = [(limit, broken) for limit in by_compiler_first if (broken := limit.broken(chip, fixed)) is not False]
+    limits = [(limit, broken) for limit in in_order(row.limits) if (broken := limit.broken(chip, fixed)) is not False]
     return StagedRow(row, chip, fixed, limits, settle(parse(f"False or {row.idle or False}"), fixed))
 
 

@@ -13,7 +13,9 @@ from ascinterp.lint_rules.registry import all_entries
 
 ROOT = Path(__file__).parents[2]
 MARK = re.compile(r"// (error|warning|note): ([a-z-]+)$")
-LINT_RULES = [entry.name for entry in all_entries().values() if "lint" in entry.by and entry.name != "limit"]
+# The examples of these need a run. tests/spec shows what lint finds of the last two.
+RUN_EXAMPLES = ("limit", "out-of-bounds", "operand-overlap")
+LINT_RULES = [entry.name for entry in all_entries().values() if "lint" in entry.by and entry.name not in RUN_EXAMPLES]
 
 
 def marked(path):

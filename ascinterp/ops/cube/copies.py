@@ -12,19 +12,15 @@ from ascinterp.machine.region import Region
 from ascinterp.ops.atomics import gm_store
 from ascinterp.ops.cube.fractals import FRACTAL, check_bounds_first, element_tags, move, round_up, split_strips
 from ascinterp.ops.cube.operands import (
-    expect,
     memory_of,
     on_sibling,
     region,
-    require,
     require_disjoint,
-    require_multiple,
 )
 from ascinterp.ops.cube.quantize import MEANINGFUL_BITS
 from ascinterp.ops.elements import pack
 from ascinterp.ops.numerics.formats import decode
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.validate import in_range
 from ascinterp.spec.chips import BLOCK_BYTES
 
 SMALL_C0 = 4
@@ -45,43 +41,40 @@ class Route(NamedTuple):
     core: str = "cube"
 
 
-_BOTH = {("GM", "L1"): Route("MTE2"), ("L1", "FIXBUF"): Route("FIX", 128)}
 ROUTES = {
-    3510: {**_BOTH, ("L1", "BIAS"): Route("MTE1"), ("UB", "L1"): Route("MTE3", core="vector")},
-    2201: {**_BOTH, ("L1", "BIAS"): Route("MTE1", 64), ("L1", "GM"): Route("MTE3")},
+    ("GM", "L1"): Route("MTE2"),
+    ("L1", "GM"): Route("MTE3"),
+    ("UB", "L1"): Route("MTE3", core="vector"),
+    ("L1", "BIAS"): Route("MTE1", 64),
+    ("L1", "FIXBUF"): Route("FIX", 128),
 }
-_INSTEAD = {"L0A": "use LoadData", "L0B": "use LoadData", "L0C": "use Fixpipe", "UB": "use DataCopyL1ToUB"}
 
 
 def _route(core: Core, dst: Tensor, src: Tensor) -> Route:
     source, target = memory_of(src), memory_of(dst)
-    route = ROUTES[core.chip.npu_arch].get((source, target))
-    if route:
-        return route
-    if (source, target) == ("UB", "L1"):
+    if (source, target) == ("UB", "L1") and not core.chip.has_cube_to_ub:
         raise NotModelled("a copy from UB to L1 on dav-2201, which passes through the Matmul library's messages")
-    help = _INSTEAD.get(source if source == "L0C" else target, "")
-    raise core.fault(
-        "bad-argument", f"this DataCopy cannot go from {source} to {target} on {core.chip.name}", help=help
-    )
+    route = ROUTES[source, target]
+    return route._replace(unit=BLOCK_BYTES) if target == "BIAS" and core.chip.has_wide_parameter_copies else route
 
 
 def _burst_regions(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int, growth: int) -> tuple[Region, Region]:
-    expect(core, dst, "dst", memory_of(dst))
-    expect(core, src, "src", memory_of(src))
     count, length = params.blockCount, params.blockLen * unit
-    in_range(core, "blockCount", count, 0, 4095)
     target = region(dst, length * growth, (count, length * growth + params.dstStride * unit))
     return target, region(src, length, (count, length + params.srcStride * BLOCK_BYTES))
 
 
 def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
-    copy_blocks(core, dst, src, Bursts(1, count * src.dtype.bits // 8 // _route(core, dst, src).unit))
+    if count:
+        route = _route(core, dst, src)
+        blocks = count * src.dtype.bits // 8 // route.unit
+        if memory_of(dst) == "BIAS" and src.dtype.bits == 32 and blocks * route.unit % 64 and core.kind == route.core:
+            raise core.fault("bad-argument", f"the count is {count}, but a 32-bit bias is copied 16 elements at a time")
+        copy_blocks(core, dst, src, Bursts(1, blocks))
 
 
 def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
-    route = _route(core, dst, src)
-    if core.kind != route.core or not (params.blockCount and params.blockLen):
+    if not (params.blockCount and params.blockLen) or core.kind != (route := _route(core, dst, src)).core:
         return
     pipe = core.pipes[route.pipe]
     if memory_of(dst) == "BIAS":
@@ -118,8 +111,6 @@ def _copy_bias(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int) -> 
     widens = src.dtype.name == "bfloat16" or (src.dtype.name, dst.dtype.name) == ("float16", "float32")
     if not widens and not (src.dtype.bits == 32 and src.dtype == dst.dtype):
         raise NotModelled(f"a copy of {src.dtype} to a {dst.dtype} bias table")
-    if core.chip.has_wide_parameter_copies and not widens:
-        require_multiple(core, "blockLen", params.blockLen, 2, "for a 32-bit bias")
     regions = _burst_regions(core, dst, src, params, unit, 2 if widens else 1)
     if widens:
         core.pipes["MTE1"].issue(_widen, *regions, src.dtype)
@@ -137,9 +128,6 @@ def _widen(pipe: Pipe, target: Region, source: Region, dtype: DType) -> None:
 def copy_blocks_to_ub(core: Core, dst: Tensor, src: Tensor, params: Any, subBlockId: int) -> None:
     if core.kind != "cube" or not (params.blockCount and params.blockLen):
         return
-    require(core, core.chip.has_cube_to_ub, f"{core.chip.name} cannot copy from L1 to UB")
-    expect(core, dst, "dst", "UB")
-    expect(core, src, "src", "L1")
     dst = on_sibling(core, dst, "vector", subBlockId)
     core.pipes["MTE1"].issue(move, *_burst_regions(core, dst, src, params, BLOCK_BYTES, 1))
 
@@ -154,32 +142,26 @@ def copy_count_to_ub(core: Core, dst: Tensor, src: Tensor, count: int, subBlockI
 
 @op("cube.CopyNd2Nz")
 def copy_nd2nz(core: Core, dst: Tensor, src: Tensor, params: Any, small_c0: bool = False) -> None:
-    route = _route(core, dst, src)
-    if core.kind != route.core or not (params.ndNum and params.nValue and params.dValue):
+    if not (params.ndNum and params.nValue and params.dValue):
         return
-    in_range(core, "ndNum", params.ndNum, 0, 4095)
+    if core.kind != ("cube" if memory_of(src) == "GM" else "vector"):
+        return
+    route = _route(core, dst, src)
     size = src.dtype.size
     matrices = params.ndNum, params.srcNdMatrixStride * size
     source = region(src, params.dValue * size, matrices, (params.nValue, params.srcDValue * size))
-    if expect(core, src, "src", "GM", "UB") == "UB":
-        _check_from_ub(core, params, size)
+    if memory_of(src) == "UB":
+        if params.dValue * size % BLOCK_BYTES:
+            raise NotModelled("an ND-to-NZ copy from UB whose rows are not a multiple of 32 bytes")
         dst = on_sibling(core, dst, "cube")
         core.order(core.pipes["V"], core.pipes["MTE3"])  # the SDK rearranges on the vector pipe first
     _to_strips(core.pipes[route.pipe], dst, source, params, params.ndNum, small_c0, by_columns=False)
-
-
-def _check_from_ub(core: Core, params: Any, size: int) -> None:
-    require(core, params.ndNum == 1, f"ndNum is {params.ndNum}, but must be 1 in a copy from UB")
-    if params.dValue * size % BLOCK_BYTES:
-        raise NotModelled("an ND-to-NZ copy from UB whose rows are not a multiple of 32 bytes")
 
 
 @op("cube.CopyDn2Nz")
 def copy_dn2nz(core: Core, dst: Tensor, src: Tensor, params: Any, enableSmallC0: bool) -> None:
     if core.kind != "cube" or not (params.dnNum and params.nValue and params.dValue):
         return
-    in_range(core, "dnNum", params.dnNum, 0, 4095)
-    expect(core, src, "src", "GM")
     size = src.dtype.size
     matrices = params.dnNum, params.srcDnMatrixStride * size
     source = region(src, params.nValue * size, matrices, (params.dValue, params.srcDValue * size))
@@ -188,20 +170,13 @@ def copy_dn2nz(core: Core, dst: Tensor, src: Tensor, params: Any, enableSmallC0:
 
 def _to_strips(pipe: Pipe, dst: Tensor, source: Region, params: Any, count: int, small: bool, by_columns: bool) -> None:
     core, size, rows = pipe.core, dst.dtype.size, params.nValue
-    expect(core, dst, "dst", "L1")
-    in_range(core, "nValue", rows, 0, 16384)
     matrices = count, params.dstNzMatrixStride * size // BLOCK_BYTES * BLOCK_BYTES
     if small:
-        in_range(core, "dValue with enableSmallC0", params.dValue, 0, SMALL_C0)
         width = SMALL_C0 * size
         target = region(dst, round_up(rows * width, BLOCK_BYTES), matrices)
     else:
         width = round_up(params.dValue * size, BLOCK_BYTES)
         strips = width // BLOCK_BYTES, params.dstNzC0Stride * BLOCK_BYTES
-        if strips[0] > 1:
-            in_range(core, "dstNzC0Stride", params.dstNzC0Stride, 1, 16384)
-        if rows > 1:
-            in_range(core, "dstNzNStride", params.dstNzNStride, 1, 16384)
         if params.dstNzNStride == 1:
             target = region(dst, rows * BLOCK_BYTES, matrices, strips)
         else:
@@ -229,12 +204,7 @@ def _zero_filled(data: Array, width: int) -> Array:
 def fill(core: Core, dst: Tensor, params: Any) -> None:
     if core.kind != "cube" or not (params.repeatTimes and params.blockNum):
         return
-    kind = expect(core, dst, "dst", *(("L1", "L0A", "L0B") if core.chip.has_direct_l0_writes else ("L1",)))
-    require(
-        core, dst.dtype.bits in (16, 32), f"Fill takes 16- and 32-bit types, not {dst.dtype}", "use ReinterpretCast"
-    )
-    for name in ("repeatTimes", "blockNum", "dstGap"):
-        in_range(core, name, getattr(params, name), 0, 32767)
+    kind = memory_of(dst)
     unit = BLOCK_BYTES if kind == "L1" else FRACTAL
     target = region(dst, params.blockNum * unit, (params.repeatTimes, (params.blockNum + params.dstGap) * unit))
     pipe = core.pipes["MTE2" if kind == "L1" else "MTE1"]

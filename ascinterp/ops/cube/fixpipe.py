@@ -24,20 +24,19 @@ from ascinterp.ops.cube.fractals import (
     split_strips,
 )
 from ascinterp.ops.cube.operands import (
-    expect,
     memory_of,
     on_sibling,
     region,
     require,
     require_disjoint,
-    require_multiple,
 )
 from ascinterp.ops.cube.product import worst
 from ascinterp.ops.cube.quantize import Quantizer
-from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags, check_unit_flag
+from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.validate import in_range
+from ascinterp.ops.validate import aligned, in_range
 from ascinterp.spec.chips import BLOCK_BYTES
+from ascinterp.spec.positions import ALIGNMENTS
 
 SPLIT_M, SPLIT_N = 1, 2
 
@@ -92,13 +91,10 @@ def set_config(core: Core, quantPre: Tensor, isUnitFlag: bool, setRelu: bool = F
 def fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any, cbufWorkspace: Tensor | None = None) -> None:
     if core.kind != "cube":
         return
-    kind = expect(core, dst, "dst", "GM", "L1", "UB")
-    if kind != "GM" and how.isToUB != (kind == "UB"):
-        message = f"`{dst.buffer.name}` is in {kind}, but isToUB is {str(bool(how.isToUB)).lower()}"
-        help = f"pass a FixpipeConfig of {{CO2Layout::{how.format}, {str(kind == 'UB').lower()}}}"
-        raise core.fault("bad-argument", message, help=help)
     layout = Layout(how.format, params.isChannelSplit, *(params.params if how.format != "NZ" else ()))
-    if kind == "UB":
+    if how.format == "COLUMN_MAJOR" and params.mSize and params.nSize and layout.count:
+        in_range(core, "srcNzC0Stride", layout.src_row_stride, 1, 65535)
+    if memory_of(dst) == "UB":
         layout.split, layout.sub_block = params.dualDstCtl, int(params.subBlockId)
     _fixpipe(core, dst, src, params, layout, cbufWorkspace)
 
@@ -110,10 +106,8 @@ def fixpipe_v220(
     """The fields take the units of the chip: on dav-3510 the SDK passes them on unchanged."""
     if core.kind != "cube":
         return
-    kind = expect(core, dst, "dst", *(("GM", "L1", "UB") if core.chip.has_cube_to_ub else ("GM", "L1")))
-    require(core, how.format != "COLUMN_MAJOR", "FixpipeParamsV220 cannot describe a column-major result")
     # On dav-2201 the way into L1 keeps the fractal layout, whatever the configuration says.
-    format = "NZ" if kind == "L1" and not core.chip.has_row_fixpipe else how.format
+    format = "NZ" if memory_of(dst) == "L1" and not core.chip.has_row_fixpipe else how.format
     matrices = (params.ndNum, params.srcNdStride, params.dstNdStride) if format != "NZ" else ()
     layout = Layout(format, params.isChannelSplit, *matrices)
     layout.nz_stride_in_blocks = not core.chip.has_row_fixpipe
@@ -121,15 +115,11 @@ def fixpipe_v220(
 
 
 def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, table: Tensor | None) -> None:
-    expect(core, src, "src", "L0C")
     quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, params.reluEn)
     registers = core.state(Registers)
-    if table is not None:
-        require(core, quantizer.per_column, f"quantPre is {params.quantPre}, which takes no tensor of parameters")
-        expect(core, table, "cbufWorkspace", "L1")
-    elif quantizer.per_column:
+    if table is None and quantizer.per_column:
         table = _configured_table(core)
-    elif quantizer.mode.scales:
+    elif table is None and quantizer.mode.scales:
         registers.scalar = params.deqScalar
     if layout.format != "NZ":
         registers.matrices = layout.count, layout.src_matrix_stride, layout.dst_matrix_stride
@@ -142,8 +132,6 @@ def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, 
 def copy_from_l0c(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     if core.kind != "cube":
         return
-    expect(core, dst, "dst", "GM", "L1")
-    expect(core, src, "src", "L0C")
     if params.clipReluPre or params.eltWiseOp or params.reluPre > 1:
         raise NotModelled("clipReluPre, eltWiseOp or a reluPre above 1")
     registers = core.state(Registers)
@@ -164,7 +152,8 @@ def _configured_table(core: Core) -> Tensor:
     if table is None:
         message = "quantPre takes a parameter for each column, and nothing has set them"
         raise core.fault("bad-argument", message, help="pass them to Fixpipe, or call SetFixPipeConfig first")
-    expect(core, table, "quantPre", "FIXBUF")
+    require(core, memory_of(table) == "FIXBUF", f"`{table.buffer.name}` must be in the Fixpipe buffer (C2PIPE2GM)")
+    aligned(core, table, "quantPre", ALIGNMENTS["FIXBUF"])
     return table
 
 
@@ -174,7 +163,6 @@ def _issue(
     m, n = params.mSize, params.nSize
     if not (m and n and layout.count):
         return
-    _check(core, dst, params, layout, quantizer)
     unit = L0C_ROW if core.chip.has_row_fixpipe else L0C_FRACTAL
     steps = (layout.count, layout.src_matrix_stride * unit), (ceil_div(n, ROWS), params.srcStride * L0C_ROW)
     if layout.src_row_stride == 1:
@@ -198,34 +186,6 @@ def _issue(
     pipe.issue(drain.run)
     if params.unitFlag == FLIP:
         core.state(UnitFlags).flip(pipe, source)
-
-
-def _check(core: Core, dst: Tensor, params: Any, layout: Layout, quantizer: Quantizer) -> None:
-    m, n, kind = params.mSize, params.nSize, memory_of(dst)
-    in_range(core, "nSize", n, 0, 4095)
-    in_range(core, "dstStride", params.dstStride, 1, (1 << 32) - 1)
-    check_unit_flag(core, params.unitFlag)
-    if layout.channel_split:
-        fits = kind == "GM" and layout.format == "NZ" and dst.dtype.name == "float32" and not params.unitFlag
-        require(core, fits, "a channel split needs a float result in NZ format in GM, and no unitFlag")
-    if layout.format == "NZ":
-        require_multiple(core, "nSize", n, 8 if layout.channel_split else ROWS, "for a result in NZ format")
-    elif kind != "GM":
-        name, length = ("nSize", n) if layout.format == "ROW_MAJOR" else ("mSize", m)
-        unit, when = BLOCK_BYTES // dst.dtype.size, f"(32 bytes of {dst.dtype}) for a result in {kind}"
-        require_multiple(core, name, length, unit, when)
-    if layout.format == "COLUMN_MAJOR":
-        in_range(core, "srcNzC0Stride", layout.src_row_stride, 1, 65535)
-    if layout.split:
-        in_range(core, "dualDstCtl", layout.split, 0, SPLIT_N)
-        is_plain = params.quantPre == "NoQuant" and not quantizer.relu and layout.format != "COLUMN_MAJOR"
-        message = "dualDstCtl cannot be combined with quantPre, ReLU or a column-major result"
-        require(core, is_plain, message, "convert on the vector cores, or write to each with subBlockId")
-        if layout.split == SPLIT_M:
-            help = "round mSize up to even; the second vector core then receives one surplus row"
-            require(core, m % 2 == 0, f"mSize is {m}, but must be even to split on M", help)
-        else:
-            require_multiple(core, "nSize", n, 2 * ROWS, "to split on N")
 
 
 def _shares(core: Core, dst: Tensor, m: int, n: int, layout: Layout) -> list[tuple[Tensor, Part, tuple[int, int]]]:

@@ -10,9 +10,8 @@ from ascinterp.machine.memory import Memory, Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.cube.fractals import FRACTAL, ROWS, move, rearranged, strip_width, transposed
-from ascinterp.ops.cube.operands import expect, memory_of, region, require, require_multiple
+from ascinterp.ops.cube.operands import memory_of, region
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.validate import in_range
 from ascinterp.spec.chips import BLOCK_BYTES
 
 SCALE_RATIO = 16  # bytes of L0A or L0B per byte of block scales
@@ -48,13 +47,6 @@ def load_pipe(core: Core, src: Tensor) -> Pipe:
     return core.pipes["MTE1"]
 
 
-def _check_path(core: Core, dst: Tensor, src: Tensor) -> None:
-    if expect(core, src, "src", "L1", "GM") == "L1":
-        expect(core, dst, "dst", "L0A", "L0B")
-    else:
-        expect(core, dst, "dst", *(("L1", "L0A", "L0B") if core.chip.has_direct_l0_writes else ("L1",)))
-
-
 def _move_transposed(pipe: Pipe, target: Region, source: Region, dtype: DType, shape: tuple[int, ...]) -> None:
     """`shape` cuts the source into (..., strips, rows)."""
     strips = rearranged(pipe.read(source), lambda data: data.reshape(*shape, BLOCK_BYTES))
@@ -78,18 +70,12 @@ def load_tile(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     height, count = params.mStep, params.kStep
     if core.kind != "cube" or not (height and count):
         return
-    require(core, core.chip.has_tile_loads, f"{core.chip.name} has no LoadData2DParamsV2", "use LoadData2DParams")
-    _check_path(core, dst, src)
-    in_range(core, "mStep", height, 0, 255)
-    in_range(core, "kStep", count, 0, 255)
     first = params.kStartPosition * abs(params.srcStride) + params.mStartPosition
     source = region(src, height * FRACTAL, (count, params.srcStride * FRACTAL), skip=first * FRACTAL)
     if not params.ifTranspose or memory_of(src) == "GM":
         load_pipe(core, src).issue(move, region(dst, height * FRACTAL, (count, params.dstStride * FRACTAL)), source)
         return
-    width, when = strip_width(src.dtype), f"to transpose {src.dtype}"
-    require_multiple(core, "mStep", height, max(1, width // ROWS), when)
-    require_multiple(core, "kStep", count, max(1, ROWS // width), when)
+    width = strip_width(src.dtype)
     target = region(dst, count * width * BLOCK_BYTES, (height * ROWS // width, params.dstStride * FRACTAL))
     load_pipe(core, src).issue(_move_transposed, target, source, src.dtype, (count, height * ROWS))
 
@@ -99,12 +85,8 @@ def load_fractals(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
     count, first, stride = params.repeatTimes, params.startIndex, params.srcStride
     if core.kind != "cube" or not count:
         return
-    _check_path(core, dst, src)
     from_gm = memory_of(src) == "GM"
     flips = params.ifTranspose and not from_gm
-    if flips:
-        message = f"LoadData2DParams transposes only 16-bit types, not {src.dtype}"
-        require(core, src.dtype.bits == 16, message, "use LoadDataWithTranspose")
     if core.chip.has_tile_loads:
         # The SDK turns this call into the tile form, where the start counts strides rather than fractals.
         if from_gm:
@@ -134,8 +116,6 @@ def _load_squares(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int, 
     count = params.repeatTimes
     if core.kind != "cube" or not count:
         return
-    expect(core, src, "src", "L1")
-    expect(core, dst, "dst", *(("L0B",) if core.chip.has_tile_loads or src.dtype.bits == 4 else ("L0A", "L0B")))
     if params.addrMode:
         raise NotModelled("addrMode in LoadDataWithTranspose, where the SDK's manual and its code disagree")
     strips, rows = _square(src.dtype)
@@ -154,7 +134,6 @@ def load_transposed(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
 
 @op("cube.LoadTransposedV2")
 def load_transposed_v2(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
-    require(core, core.chip.has_tile_loads, f"{core.chip.name} has no LoadData2dTransposeParamsV2")
     if src.dtype.bits == 32:
         raise NotModelled("LoadData2dTransposeParamsV2 for a 32-bit type, where the SDK's manual and its code disagree")
     _load_squares(core, dst, src, params, 1, params.srcFracGap)
@@ -166,8 +145,6 @@ def load_scaled(core: Core, dst: Tensor, src: Tensor, srcMx: Tensor, params: Any
     load_tile(core, dst, src, params)
     if core.kind != "cube" or not (mxParams.xStep and mxParams.yStep):
         return
-    expect(core, srcMx, "srcMx", "L1")
-    expect(core, dst, "dst", "L0A", "L0B")
     count, length = mxParams.xStep, mxParams.yStep * BLOCK_BYTES
     first = mxParams.xStartPosition * mxParams.srcStride + mxParams.yStartPosition
     source = region(srcMx, length, (count, mxParams.srcStride * BLOCK_BYTES), skip=first * BLOCK_BYTES)
@@ -179,10 +156,6 @@ def load_scaled(core: Core, dst: Tensor, src: Tensor, srcMx: Tensor, params: Any
 def load_sparse(core: Core, dst: Tensor, src: Tensor, idx: Tensor, params: Any) -> None:
     if core.kind != "cube" or not params.repeatTimes:
         return
-    require(core, core.chip.has_sparse_mmad, f"{core.chip.name} has no sparse multiplication")
-    expect(core, dst, "dst", "L0B")
-    expect(core, src, "src", "L1")
-    expect(core, idx, "idx", "L1")
     length, skip = params.repeatTimes * FRACTAL, params.startIndex * FRACTAL
     pipe = load_pipe(core, src)
     pipe.issue(move, region(dst, length), region(src, length, skip=skip))

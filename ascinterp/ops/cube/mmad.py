@@ -1,4 +1,4 @@
-"""Mmad in its forms: checks the operands, reads them in their layouts and accumulates in L0C."""
+"""Mmad in its forms: reads the operands in their layouts and accumulates in L0C."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,31 +24,15 @@ from ascinterp.ops.cube.fractals import (
     strip_width,
 )
 from ascinterp.ops.cube.loads import INDEX_RATIO, indices_of, scales_of
-from ascinterp.ops.cube.operands import expect, region, require, require_multiple
+from ascinterp.ops.cube.operands import memory_of, region
 from ascinterp.ops.cube.product import SCALE_GROUP, Factor
-from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags, check_unit_flag
+from ascinterp.ops.cube.unit_flags import FLIP, UnitFlags
 from ascinterp.ops.numerics.casts import clamp
 from ascinterp.ops.numerics.control import FLOATS_OVERFLOW, Control
 from ascinterp.ops.registry import op
-from ascinterp.ops.validate import in_range
 from ascinterp.spec.chips import BLOCK_BYTES
 
 SELF_ORDERING = 10  # with so many fractals in the result, hardware orders an Mmad against its neighbours
-HF32_FRACTION_BITS = {3510: 10, 2201: 11}
-
-
-def _pairs(*families: tuple[str, ...]) -> set[tuple[str, str]]:
-    return {(left, right) for family in families for left in family for right in family}
-
-
-_FP8, _FP4 = ("float8_e4m3fn", "float8_e5m2"), ("float4_e2m1", "float4_e1m2")
-_COMMON = _pairs(("int8",), ("float16",), ("bfloat16",), ("float32",))
-TYPES = {
-    (3510, "plain"): _COMMON | _pairs(_FP8, ("hifloat8",)),
-    (3510, "scaled"): _pairs(_FP8, _FP4),
-    (2201, "plain"): _COMMON | _pairs(("int4",)),
-    (2201, "sparse"): _pairs(("int8",)),
-}
 
 
 class Modes:
@@ -72,7 +56,7 @@ def set_hf32_rounding(core: Core, mode: str | bool) -> None:
 def mmad(
     core: Core, dst: Tensor, fm: Tensor, filter: Tensor, params: Any, scaled: bool, bias: Tensor | None = None
 ) -> None:
-    is_fp4 = fm.dtype.name in _FP4
+    is_fp4 = fm.dtype.bits == 4 and fm.dtype.kind == "float"
     _issue(core, dst, fm, filter, bias, params, "scaled" if scaled or is_fp4 else "plain")
 
 
@@ -90,7 +74,6 @@ def _issue(core: Core, dst: Tensor, a: Tensor, b: Tensor, bias: Tensor | None, p
     m, n, k = params.m, params.n, params.k
     if core.kind != "cube" or not (m and n and k):
         return
-    _check(core, dst, a, b, params, form)
     modes, control, pipe = core.state(Modes), core.state(Control), core.pipes["M"]
     starts_empty = params.cmatrixInitVal and not params.isBias
     table = _bias_table(core, bias, params, starts_empty)
@@ -118,38 +101,12 @@ def _issue(core: Core, dst: Tensor, a: Tensor, b: Tensor, bias: Tensor | None, p
         core.state(UnitFlags).flip(pipe, work.target)
 
 
-def _check(core: Core, dst: Tensor, a: Tensor, b: Tensor, params: Any, form: str) -> None:
-    expect(core, dst, "dst", "L0C", alignment=L0C_FRACTAL)
-    for tensor, role, kind in ((a, "fm", "L0A"), (b, "filter", "L0B")):
-        # The scales lie at a sixteenth of the address, and fp8 covers a piece of them with two fractals.
-        is_scaled_fp8 = form == "scaled" and tensor.dtype.bits == 8
-        expect(core, tensor, role, kind, alignment=2 * FRACTAL if is_scaled_fp8 else FRACTAL)
-    if (a.dtype.name, b.dtype.name) not in TYPES.get((core.chip.npu_arch, form), ()):
-        raise core.fault("bad-argument", f"{core.chip.name} has no {form} multiplication of {a.dtype} by {b.dtype}")
-    result = "int32" if a.dtype.kind == "int" else "float32"
-    if dst.dtype.name != result:
-        message = f"a product of {a.dtype} is {result}, but `{dst.buffer.name}` holds {dst.dtype}"
-        raise core.fault("bad-argument", message, help="convert in Fixpipe, with quantPre")
-    for name in "mnk":
-        in_range(core, name, getattr(params, name), 0, 4095)
-    check_unit_flag(core, params.unitFlag)
-    if form == "scaled":
-        require_multiple(core, "k", params.k, 2 * SCALE_GROUP, "with block scales")
-
-
 def _bias_table(core: Core, bias: Tensor | None, params: Any, starts_empty: bool) -> Region | None:
     """Where the result starts from a bias, the bytes of that bias."""
     if bias is None:
         from_table = params.cmatrixSource and not starts_empty
         return Region(core.memory("BIAS").whole, 0, 4 * params.n) if from_table else None
-    if expect(core, bias, "bias", "BIAS", "L0C") == "L0C":
-        return None
-    require(core, bias.dtype.bits == 32, f"the bias must be float or int32_t, not {bias.dtype}")
-    if starts_empty:
-        message = "the bias is ignored, because cmatrixInitVal is true and so the result starts from zero"
-        core.report("bad-argument", message, severity="warning", help="set cmatrixInitVal to false")
-        return None
-    return region(bias, 4 * params.n)
+    return None if memory_of(bias) == "L0C" else region(bias, 4 * params.n)
 
 
 @dataclass
@@ -174,7 +131,7 @@ class Multiplication:
             notify(pipe, ("Mmad" if self.hf32_ties_to_even is None else "MmadHf32",), self.a.dtype, fractals)
         a, b = self._left(pipe), self._right(pipe)
         if self.hf32_ties_to_even is not None:
-            bits = HF32_FRACTION_BITS[pipe.core.chip.npu_arch]
+            bits = pipe.core.chip.hf32_fraction_bits
             a, b = (product.to_hf32(matrix, bits, self.hf32_ties_to_even) for matrix in (a, b))
         start, start_tags = self._start(pipe)
         result = product.multiply(a, b, start)

@@ -1,4 +1,4 @@
-"""Checks that an operand is where an instruction needs it, and finds it in the memory of another core."""
+"""The bytes of a cube instruction's operand, in this core's memory or another's."""
 
 import math
 
@@ -6,19 +6,6 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Buffer, Tensor
 from ascinterp.machine.region import Region
 from ascinterp.ops.placement import Placement
-from ascinterp.ops.validate import aligned
-
-POSITIONS = {
-    "GM": "GM",
-    "UB": "UB",
-    "L1": "L1 (A1, B1 or C1)",
-    "L0A": "L0A (A2)",
-    "L0B": "L0B (B2)",
-    "L0C": "L0C (CO1)",
-    "BIAS": "the bias table (C2)",
-    "FIXBUF": "the Fixpipe buffer (C2PIPE2GM)",
-}
-ALIGNMENTS = {"GM": 1, "UB": 32, "L1": 32, "L0A": 512, "L0B": 512, "L0C": 64, "BIAS": 64, "FIXBUF": 128}
 
 
 def memory_of(tensor: Tensor) -> str:
@@ -30,28 +17,12 @@ def require(core: Core, condition: object, message: str, help: str = "") -> None
         raise core.fault("bad-argument", message, help=help)
 
 
-def require_multiple(core: Core, name: str, value: int, unit: int, when: str) -> None:
-    if value % unit:
-        raise core.fault("bad-argument", f"`{name}` is {value}, but must be a multiple of {unit} {when}")
-
-
 def require_disjoint(core: Core, target: Region, help: str) -> None:
     """Hardware writes the pieces of one move in any order. They must overlap if they outweigh their span."""
     size = target.length * math.prod(count for count, _ in target.steps)
     if size > target.high - target.low:
         message = f"parts of the result overwrite each other: {size:,} bytes go into {target.high - target.low:,}"
         raise core.fault("bad-argument", message, help=help)
-
-
-def expect(core: Core, tensor: Tensor, role: str, *kinds: str, alignment: int = 0) -> str:
-    """Check the memory and alignment of parameter `role`, and return the kind of memory."""
-    kind = memory_of(tensor)
-    if kind not in kinds:
-        wanted = " or ".join(POSITIONS[kind] for kind in kinds)
-        message = f"`{role}` must be in {wanted} on {core.chip.name}, but `{tensor.buffer.name}` is in {kind}"
-        raise core.fault("bad-argument", message)
-    aligned(core, tensor, role, alignment or ALIGNMENTS[kind])
-    return kind
 
 
 def region(tensor: Tensor, length: int, *steps: tuple[int, int], skip: int = 0) -> Region:

@@ -1,7 +1,5 @@
 """What Fixpipe does to each number: ReLU, scaling and conversion."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ascinterp.machine.core import Core
@@ -9,32 +7,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.control import FLOATS_OVERFLOW, Control
 from ascinterp.ops.registry import NotModelled
-
-
-class Mode(NamedTuple):
-    source: str
-    targets: tuple[str, ...]
-    scales: bool = True
-    everywhere: bool = False  # else only on dav-3510
-    rounding: str = "CAST_RINT"
-
-
-_BYTES = "int8", "uint8"
-# Each mode that scales has a twin with a V in front, which takes a parameter per column.
-MODES = {
-    "F322F16": Mode("float32", ("float16",), scales=False, everywhere=True),
-    "F322BF16": Mode("float32", ("bfloat16",), scales=False, everywhere=True),
-    "DEQF16": Mode("int32", ("float16",), everywhere=True),
-    "REQ8": Mode("int32", _BYTES, everywhere=True),
-    "QF322B8_PRE": Mode("float32", _BYTES, everywhere=True),
-    "QS322BF16_PRE": Mode("int32", ("bfloat16",)),
-    "QF322F16_PRE": Mode("float32", ("float16",)),
-    "QF322BF16_PRE": Mode("float32", ("bfloat16",)),
-    "QF322F32_PRE": Mode("float32", ("float32",)),
-    "QF322FP8_PRE": Mode("float32", ("float8_e4m3fn",)),
-    "QF322HIF8_PRE": Mode("float32", ("hifloat8",), rounding="CAST_ROUND"),
-    "QF322HIF8_PRE_HYBRID": Mode("float32", ("hifloat8",), rounding="CAST_HYBRID"),
-}
+from ascinterp.spec.quantisation import BYTES, QUANT_MODES, QuantMode
 
 # The fields of a 64-bit parameter.
 SCALE_MASK = 0xFFFF_E000  # a float with 10 fraction bits
@@ -46,7 +19,7 @@ class Quantizer:
     def __init__(self, core: Core, name: str, source: DType, target: DType, relu: bool) -> None:
         self.source, self.target, self.relu = source, target, relu
         self.per_column = str(name).startswith("V")
-        self.mode = _find_mode(core, str(name), source, target)
+        self.mode = _find_mode(str(name), source)
         self.can_shift = not core.chip.has_row_fixpipe and source.kind == "int"
         control = core.state(Control)
         self.saturates = not control.get(FLOATS_OVERFLOW, FLOATS_OVERFLOW)
@@ -58,7 +31,7 @@ class Quantizer:
             values = np.maximum(values, 0)
         if self.mode.scales:
             values = self._scaled(values, parameters)
-        if self.target.name in _BYTES:
+        if self.target.name in BYTES:
             return _to_bytes(values, parameters).view(self.target.numpy)
         source = DTYPES["float32"] if self.mode.scales else self.source
         return convert(values, source, self.target, self.mode.rounding, self.saturates, self.keeps_nan)
@@ -80,14 +53,9 @@ def _to_bytes(values: Array, parameters: Array) -> Array:
     return np.asarray(whole.clip(low, low + 255)).astype(np.uint8)
 
 
-def _find_mode(core: Core, name: str, source: DType, target: DType) -> Mode:
-    mode = Mode(source.name, (source.name,), False, True) if name == "NoQuant" else MODES.get(name.removeprefix("V"))
-    if mode is None:
+def _find_mode(name: str, source: DType) -> QuantMode:
+    if name == "NoQuant":
+        return QuantMode(source.name, (source.name,), scales=False)
+    if name.removeprefix("V") not in QUANT_MODES:
         raise NotModelled(f"the quantisation mode {name}")
-    if not (mode.everywhere or core.chip.has_row_fixpipe):
-        raise core.fault("bad-argument", f"{core.chip.name} has no quantisation mode {name}")
-    if source.name != mode.source or target.name not in mode.targets:
-        fitting = [key for key, other in MODES.items() if source.name == other.source and target.name in other.targets]
-        help = f"set quantPre to {'NoQuant' if source == target else fitting[0]}" if fitting or source == target else ""
-        raise core.fault("bad-argument", f"quantPre is {name}, which does not turn {source} into {target}", help=help)
-    return mode
+    return QUANT_MODES[name.removeprefix("V")]

@@ -27,10 +27,9 @@ from ascinterp.ops.cube.fractals import (
     transposed,
 )
 from ascinterp.ops.cube.loads import load_pipe
-from ascinterp.ops.cube.operands import expect, memory_of, region, require, require_multiple
+from ascinterp.ops.cube.operands import memory_of, region, require
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.validate import in_range
 from ascinterp.spec.chips import BLOCK_BYTES
 
 
@@ -86,8 +85,6 @@ def set_padding(core: Core, value: Any, value_type: DType) -> None:
 
 @op("cube.SetLoadDataBoundary")
 def set_boundary(core: Core, boundary: int) -> None:
-    require(core, core.chip.has_load_boundary, f"{core.chip.name} has no SetLoadDataBoundary")
-    require(core, boundary == 0 or boundary >= 1024, f"the boundary is {boundary}, but must be 0 or at least 1024")
     core.state(Registers).boundary = boundary
 
 
@@ -142,12 +139,7 @@ def _load(core: Core, dst: Tensor, src: Tensor, params: Any, window: Window) -> 
     sizes = image.height, image.width, params.channelSize, window.filterW, window.filterH
     if not (all(sizes) and window.kExtension and window.mExtension and registers.repeat.times):
         return
-    expect(core, src, "src", "L1")
-    flips = expect(core, dst, "dst", "L0A", "L0B") == "L0B" or params.enTranspose
-    if flips and src.dtype.bits < (8 if core.chip.has_tile_loads else 16):
-        raise core.fault("bad-argument", f"this LoadData cannot transpose {src.dtype} on {core.chip.name}")
-    in_range(core, "strideW", window.strideW, 1, 63)
-    in_range(core, "strideH", window.strideH, 1, 63)
+    flips = memory_of(dst) == "L0B" or params.enTranspose
     tile = Unfolding(core, src, image, window, params.channelSize, flips)
     target = _target(core, dst, *tile.stored_shape, registers.repeat.dst_stride)
     zigzag = core.chip.has_zigzag_l0a and memory_of(dst) == "L0A"
@@ -183,7 +175,6 @@ class Unfolding:
         group = min(channels, width)
         if channels % group or width % group or group * src.dtype.bits < 32:
             raise NotModelled(f"LoadData of a feature map with {channels} channels of {src.dtype}")
-        require_multiple(core, "kStartPt", window.kStartPt, width, f"for {src.dtype}")
         self.piece = group * src.dtype.bits // 8
         self.pieces_per_row = channels // group * window.filterH * window.filterW
 

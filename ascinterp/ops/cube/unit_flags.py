@@ -17,11 +17,6 @@ KEEP, FLIP = 2, 3
 _WAITS_FOR = {"M": "a Fixpipe with unitFlag 3 to free its L0C", "FIX": "an Mmad with unitFlag 3 to fill its L0C"}
 
 
-def check_unit_flag(core: Core, value: int) -> None:
-    if value not in (0, KEEP, FLIP):
-        raise core.fault("bad-argument", f"unitFlag is {value}, but must be 0, 2 or 3")
-
-
 class UnitFlags:
     def __init__(self, core: Core) -> None:
         self.core = core
@@ -40,7 +35,6 @@ class UnitFlags:
             self.core.report(
                 "flag-leak",
                 f"the unit flags of {units.size * UNIT:,} bytes of L0C are still set when the kernel ends",
-                severity="warning",
                 at=self.signals[units[self.times[units].argmax()]].at,
                 label="the next Mmad that uses unitFlag there would wait for ever",
                 help="give the Fixpipe that last reads all of this result unitFlag 3",

@@ -1,7 +1,9 @@
 """DataCopy and DataCopyPad."""
 
+from ascinterp.spec.chips import VECTOR_COPIES
 from ascinterp.spec.element_types import FLOATS, INTEGERS
 from ascinterp.spec.limits import Aligned, AtMost, In, Limit, Multiple, Needs, OneOf, Range, Types
+from ascinterp.spec.positions import ALIGNMENTS
 from ascinterp.spec.table import Op
 
 MOST_ROWS = 4095
@@ -9,15 +11,38 @@ MOST_ROW_BYTES = 2**21 - 1
 
 NO_ROWS = "params.blockCount == 0 or params.blockLen == 0"
 SEVERAL_ROWS = "params.blockCount > 1"
-_STARTS = [Aligned(operand, f"32 if is_local({operand}) else size({operand})") for operand in ("dst", "src")]
 
 _ROWS = AtMost("params.blockCount", MOST_ROWS, help="split the copy into several")
 _OLDER_TYPES = f"{INTEGERS} {FLOATS} float64"
 _TYPES = Types("src", _OLDER_TYPES, on="dav-2201", when="memory(dst) in ('GM', 'UB')", by="manual")
-_ON_THE_OTHER_CORE = (
-    "core == 'cube' and (memory(src) == 'UB' or memory(src) == 'GM' and memory(dst) == 'UB') "
-    "or core == 'vector' and memory(src) != 'UB' and memory(dst) != 'UB'"
+_ROUTE = "(memory(src), memory(dst))"
+_ON_THE_OTHER_CORE = f"{_ROUTE} in chip.copy_routes and ({_ROUTE} in {VECTOR_COPIES}) == (core == 'cube')"
+_INSTEAD = (
+    "{'use Fixpipe' if memory(src) == 'L0C' else 'use LoadData' if memory(dst) in ('L0A', 'L0B') else "
+    "'use DataCopyL1ToUB' if memory(dst) == 'UB' else 'copy through GM'}"
 )
+_TO_BIAS, _TO_FIXBUF = (f"memory(src) == 'L1' and memory(dst) == '{table}'" for table in ("BIAS", "FIXBUF"))
+_PATH = [
+    Limit(
+        f"{_ROUTE} in chip.copy_routes",
+        "this DataCopy cannot go from {memory(src)} to {memory(dst)} on {chip.name}",
+        help=_INSTEAD,
+    ),
+    *(Aligned(operand, f"32 if is_local({operand}) else size({operand})") for operand in ("dst", "src")),
+    Aligned("dst", ALIGNMENTS["BIAS"], when=_TO_BIAS),
+    Aligned("dst", ALIGNMENTS["FIXBUF"], when=_TO_FIXBUF),
+    _TYPES,
+]
+_BURSTS = [
+    _ROWS,
+    *_PATH,
+    Multiple(
+        "params.blockLen",
+        2,
+        when=f"chip.has_wide_parameter_copies and bits(src) == 32 and {_TO_BIAS}",
+        help="a 32-bit bias is copied 64 bytes at a time",
+    ),
+]
 
 
 def _copy(name: str, limits: list[Limit], idle: str) -> Op:
@@ -57,7 +82,7 @@ def _loop(loop: str) -> list[Limit]:
     return limits
 
 
-_WHOLE_BLOCKS = Limit(
+WHOLE_BLOCKS = Limit(
     "count * bits(src) // 8 % 32 == 0",
     "DataCopy moves whole 32-byte blocks, so it drops the last {count * bits(src) // 8 % 32} of these "
     "{count * bits(src) // 8} bytes",
@@ -70,9 +95,9 @@ _MARGINS = [
 ]
 
 ROWS = [
-    _copy("DataCopyCount", [_WHOLE_BLOCKS, *_STARTS, _TYPES], f"count == 0 or {_ON_THE_OTHER_CORE}"),
-    _copy("DataCopy", [_ROWS, *_STARTS, _TYPES], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
-    _copy("DataCopyEnhanced", [_ROWS, *_STARTS, _TYPES], f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopyCount", [*_PATH, WHOLE_BLOCKS], f"count == 0 or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopy", _BURSTS, f"{NO_ROWS} or {_ON_THE_OTHER_CORE}"),
+    _copy("DataCopyEnhanced", _BURSTS, f"{NO_ROWS} or memory(src) == 'L0C' or {_ON_THE_OTHER_CORE}"),
     Op(
         "copy.DataCopyPadIn",
         "MTE2",

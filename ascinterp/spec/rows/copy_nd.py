@@ -1,7 +1,7 @@
 """Copies between GM and UB that gather several dimensions, or change between the ND and NZ layouts."""
 
-from ascinterp.spec.element_types import B8, B16, B32, B64, FLOAT8, FLOATS
-from ascinterp.spec.limits import Aligned, AtLeast, AtMost, Limit, Multiple, Never, OneOf, Range, Types
+from ascinterp.spec.element_types import B8, B16, B32, B64, FLOAT4, FLOAT8, FLOATS
+from ascinterp.spec.limits import Aligned, AtLeast, AtMost, In, Limit, Multiple, Never, OneOf, Range, Types
 from ascinterp.spec.table import Op
 
 MOST_DIMENSIONS, MOST_SLICES = 5, 8
@@ -12,9 +12,21 @@ _NEWER_NARROW = f"{B8} {_NARROW} bool {FLOAT8} float8_e8m0 complex32"
 _NEWER = f"{_NEWER_NARROW} {B64} float64 complex64"
 
 
-def _types(newer: str, older: str, when: str = "") -> list[Limit]:
+def _types(newer: str, older: str) -> list[Limit]:
     lists = {"dav-3510": newer, "dav-2201": older}
-    return [Types("dst", types, on=chip, when=when, by="manual") for chip, types in lists.items()]
+    return [Types("dst", types, on=chip, by="manual") for chip, types in lists.items()]
+
+
+def into_l1(small: str, when: str = "True") -> list[Limit]:
+    """The strides of a copy that cuts a matrix into strips. With `small`, they are 4 elements wide."""
+    strips = f"{when} and not {small}"
+    limits: list[Limit] = [
+        Range("params.dstNzC0Stride", 1, 16384, when=f"{strips} and params.dValue * size(dst) > 32"),
+        Range("params.dstNzNStride", 1, 16384, when=f"{strips} and params.nValue > 1"),
+    ]
+    return limits + [AtMost("params.dValue", 4, "`dValue` with enableSmallC0", when=f"{when} and {small}")] * (
+        small != "False"
+    )
 
 
 def _slices(side: str, axis: int) -> list[Limit]:
@@ -63,15 +75,18 @@ _DIMENSIONS = [
 _TO_UB = "memory(dst) == 'UB'"
 _ROWS, _MATRICES = f"{_TO_UB} and params.nValue > 1", f"{_TO_UB} and params.ndNum > 1"
 _TO_FRACTALS = [
+    In("dst", "UB L1"),
+    Aligned("dst"),
     AtMost("params.ndNum", 4095),
     AtMost("params.nValue", 16384),
+    *into_l1("smallC0", "memory(dst) == 'L1'"),
     AtMost("params.dValue", 65535, when=_TO_UB),
-    AtMost("params.dstNzC0Stride", 16384),
-    Aligned("dst"),
-    *_types(_NEWER_NARROW, f"{B8} {_NARROW}", _TO_UB),
-    AtLeast("params.dstNzC0Stride", 1, when="params.dValue * size(dst) > 32", by="manual"),
-    Range("params.dstNzNStride", 1, 16384, when="params.nValue > 1", by="manual"),
-    Range("params.srcDValue", 1, 65535, when=_ROWS, by="manual"),
+    Range("params.dstNzC0Stride", 1, 16384, when=f"{_TO_UB} and params.dValue * size(dst) > 32"),
+    Range("params.dstNzNStride", 1, 16384, when=_ROWS),
+    Types("dst", f"{_NEWER_NARROW} {FLOAT4}", on="dav-3510", by="manual"),
+    Types("dst", f"{B8} {_NARROW} int4", on="dav-2201", by="manual"),
+    AtLeast("params.srcDValue", 1, when="params.nValue > 1", by="manual"),
+    AtMost("params.srcDValue", 65535, when=_ROWS, by="manual"),
     AtMost("params.srcNdMatrixStride", 65535, when=_MATRICES, by="manual"),
     Range("params.dstNzMatrixStride", 1, 65535, when=_MATRICES, by="manual"),
 ]
@@ -90,12 +105,12 @@ _FROM_FRACTALS = [
 
 _ON_CUBE = "core == 'cube'"
 _NO_ELEMENTS = " or ".join(f"rank > {at} and params.loopInfo.loopSize[{at}] == 0" for at in range(MOST_DIMENSIONS))
-_NO_MATRIX = "params.ndNum == 0 or params.nValue == 0 or params.dValue == 0"
-_OTHER_CORE = f"{_ON_CUBE} and {_TO_UB} or core == 'vector' and memory(dst) != 'UB'"
+NO_MATRIX = "params.ndNum == 0 or params.nValue == 0 or params.dValue == 0"
+_OTHER_CORE = f"{_ON_CUBE} and {_TO_UB} or core == 'vector' and memory(dst) == 'L1'"
 
 ROWS = [
     Op("copy_nd.DataCopySlice", "", ["src"], ["dst"], _SLICES, _ON_CUBE),
     Op("copy_nd.DataCopyNd", "MTE2", ["src"], ["dst"], _DIMENSIONS, f"{_ON_CUBE} or {_NO_ELEMENTS}"),
-    Op("copy_nd.DataCopyNd2Nz", "MTE2", ["src"], ["dst"], _TO_FRACTALS, f"{_NO_MATRIX} or {_OTHER_CORE}"),
+    Op("copy_nd.DataCopyNd2Nz", "MTE2", ["src"], ["dst"], _TO_FRACTALS, f"{NO_MATRIX} or {_OTHER_CORE}"),
     Op("copy_nd.DataCopyNz2Nd", "MTE3", ["src"], ["dst"], _FROM_FRACTALS, f"{_ON_CUBE} or params.ndNum == 0"),
 ]

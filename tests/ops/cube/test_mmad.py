@@ -39,7 +39,7 @@ def test_int4(run, findings, whole):
     a, bt, c = whole(20, 70, dtype=np.int8), whole(33, 70, dtype=np.int8), np.zeros((20, 33), np.int32)
     run("plain_int4", nibbles(a), nibbles(bt), c, 20, 33, 70, arch="dav-2201")
     np.testing.assert_array_equal(c, product(a, bt))
-    assert rules(findings("plain_int4", nibbles(a), nibbles(bt), c, 20, 33, 70)) == [("bad-argument", "error")]
+    assert rules(findings("plain_int4", nibbles(a), nibbles(bt), c, 20, 33, 70)) == [("compile-error", "error")]
 
 
 def test_mixed_fp8(run, whole):
@@ -101,7 +101,7 @@ def test_bias(run, findings, arch, whole):
     a, bt, bias, c = whole(20, 32), whole(40, 32), whole(40), np.zeros((20, 40), np.float32)
     run("with_bias", a, bt, c, 20, 40, 32, bias, False, arch=arch)
     np.testing.assert_array_equal(c, product(a, bt) + bias)
-    assert rules(findings("with_bias", a, bt, c, 20, 40, 32, bias, True, arch=arch)) == [("bad-argument", "warning")]
+    assert rules(findings("with_bias", a, bt, c, 20, 40, 32, bias, True, arch=arch)) == [("bad-argument", "error")]
     np.testing.assert_array_equal(c, product(a, bt))
 
 
