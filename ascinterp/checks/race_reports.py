@@ -121,6 +121,7 @@ def _is_only_unclean(current: MemoryAccess, store: MemoryAccess) -> bool:
 
 
 def _unclean_store(access: MemoryAccess, store: MemoryAccess, where: str) -> Finding:
+    stored = line(store.at, access.at)
     return _finding(
         access,
         store,
@@ -128,7 +129,7 @@ def _unclean_store(access: MemoryAccess, store: MemoryAccess, where: str) -> Fin
         + ("the data cache" if access.pipe.core is store.pipe.core else f"the data cache of {store.pipe.core}"),
         f"{access.pipe.name} {DOES[access.mode]} {where}",
         [_related(store, access, "this store reaches GM only when its cache line is cleaned")],
-        f"call DataCacheCleanAndInvalid on that address after {line(store.at, access.at)}, before the synchronisation",
+        f"call DataCacheCleanAndInvalid on that address after {stored}, before the synchronisation",
     )
 
 

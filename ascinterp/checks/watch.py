@@ -88,7 +88,8 @@ def _memory(buffer: Buffer, offset: int, dtype: DType, size: int) -> str:
         return f"{where}, outside `{buffer.name}`"
     part = slice(offset, offset + size - size % dtype.size)
     values = memory.data[part].view(dtype.numpy)
-    return f"{where} {dtype}[{values.size}] {_elements(values, None if memory.tags is None else memory.tags[part])}"
+    tags = None if memory.tags is None else memory.tags[part]
+    return f"{where} {dtype}[{values.size}] {_elements(values, tags)}"
 
 
 def _elements(values: Array, tags: Array | None) -> str:
