@@ -4,8 +4,8 @@ import numpy as np
 
 from ascinterp.machine.dtypes import Array
 
-# NaN as a float, and in each half as a half or a bfloat16_t. link.cpp fills new memory with it.
-POISON = 0xFFD7FFB5
+# A quiet NaN as a float, and in each half as a half or a bfloat16_t. link.cpp fills new memory with it.
+POISON = 0xFFD7FFE5
 # In a longer copy, random data may hold the word by chance, so it counts only beside another.
 _MOST_BYTES_FOR_A_LONE_WORD = 1 << 16
 
