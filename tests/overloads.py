@@ -32,6 +32,7 @@ ELEMENTS = {
 POSITIONS = {"UB": "VECCALC", "L1": "A1", "L0A": "A2", "L0B": "B2", "L0C": "CO1", "BIAS": "C2", "FIXBUF": "C2PIPE2GM"}
 # Template parameters that stand for neither an element nor a register.
 STAND_INS = {"Queue": "TQue<TPosition::VECIN, 1>", "Shared": "TBufPool<TPosition::VECCALC>", "Arena": "TPipe"}
+STAND_INS["Axes"] = "Pattern::Reduce::AR"
 _INTEGERS = {"bool": 1, "char": 8, "short": 16, "int": 32, "long": 64}
 _SPACE = re.compile(r'__attribute__\(\(annotate\("asc:space:(\w+)"\)\)\)')
 _HIDDEN = 2  # protected; private is 3

@@ -53,6 +53,12 @@ class Chip(NamedTuple):
     syncs_all_on_vector_cores_only: bool = False  # SyncAll<true> is nothing on a cube core
     resets_dequantise_scale: bool = False  # in InitSocState
 
+    has_library_in_registers: bool = False  # else high-level calls take many steps through their scratch space
+    shares_dequantise_scale: bool = False  # each form of SetDeqScale replaces what the others set
+    dequantises_whole_blocks: bool = False  # CastDequant with a count clears the other half of each block
+    pads_reduced_rows: bool = False  # whatever `srcInnerPad` says; else no row is padded, whatever it says
+    broadcasts_by_axis: bool = False  # else by the shapes
+
     has_padded_copy_to_l1: bool = False
     has_narrow_copy_strides: bool = False  # DataCopyPad: 16 bits on the UB side, and 40 with a sign on the GM side
     pads_tails_with_value: bool = False  # else DataCopyPad uses `paddingValue` only if it is given margins
@@ -101,6 +107,8 @@ CHIPS = {
             waits_across_cores_on_pipe=True,
             syncs_all_on_vector_cores_only=True,
             resets_dequantise_scale=True,
+            has_library_in_registers=True,
+            dequantises_whole_blocks=True,
             has_padded_copy_to_l1=True,
             has_narrow_copy_strides=True,
             pads_tails_with_value=True,
@@ -134,6 +142,9 @@ CHIPS = {
             scratch_ub=8 * KB,
             stack_gap=128,
             message_bytes=256,
+            shares_dequantise_scale=True,
+            pads_reduced_rows=True,
+            broadcasts_by_axis=True,
             has_direct_l0_writes=True,
             has_zigzag_l0a=True,
             has_sparse_mmad=True,
