@@ -16,7 +16,7 @@ def cached(kind: str, key: str, make: Callable[[Path], object], most: int, suffi
     An entry appears whole or not at all, so runs may share a cache. Its name holds its checksum, so a damaged one is
     made again.
     """
-    root = os.environ.get("ASCINTERP_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "ascinterp"
+    root = _root()
 
     def name_of(file: Path) -> str:
         return f"{key}-{zlib.crc32(file.read_bytes()):08x}{suffix}"
@@ -48,6 +48,23 @@ def cached(kind: str, key: str, make: Callable[[Path], object], most: int, suffi
     return entry
 
 
-def _unwritable(root: str | Path, error: Exception) -> UsageError:
+def check_room(file: Path, size: int) -> None:
+    """Raises OSError unless so many bytes can be written. For a writer that would abort on a full disk."""
+    file.write_bytes(bytes(size))
+    file.unlink()
+
+
+def _root() -> str:
+    if chosen := os.environ.get("ASCINTERP_CACHE"):
+        return chosen
+    usual = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ascinterp")
+    if os.environ.get("XDG_CACHE_HOME") or os.path.isdir(usual):
+        return usual
+    from platformdirs import user_cache_dir  # slow to import, and on Linux only the first run needs it
+
+    return user_cache_dir("ascinterp", appauthor=False)
+
+
+def _unwritable(root: str, error: Exception) -> UsageError:
     cause = getattr(error, "strerror", None) or str(error).rstrip(".")
     return UsageError(f"cannot write to the cache in {root}: {cause}; set ASCINTERP_CACHE to a writable folder")

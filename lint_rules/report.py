@@ -25,12 +25,14 @@ class Report:
     kernels: dict[Location, KernelCoverage] = field(default_factory=dict)
     partly_checked: set[str] = field(default_factory=set)  # real paths of the files that may hold more findings
     skipped: list[SkippedPath] = field(default_factory=list)
+    has_checked_calls: bool = False  # some SDK call was checked, if only in a function that has gaps
 
     def add(self, other: "Report") -> None:
         self.findings += other.findings
         combine(self.coverage, other.coverage)
         combine_kernels(self.kernels, other.kernels.items())
         self.files |= other.files
+        self.has_checked_calls |= other.has_checked_calls
         self.partly_checked |= other.partly_checked
         self.operators += [choice for choice in other.operators if choice not in self.operators]
 
@@ -47,4 +49,5 @@ class Report:
         failing = ("error", "warning") if strict else ("error",)
         if any(finding.severity in failing for finding in self.findings):
             return FAILED
-        return UNDECIDED if self.unchecked_kernels and (strict or not self.functions[CHECKED]) else PASSED
+        has_checked = self.functions[CHECKED] or self.has_checked_calls
+        return UNDECIDED if self.unchecked_kernels and (strict or not has_checked) else PASSED

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from ascinterp import ir
 from ascinterp.cases.case import Case
 from ascinterp.cases.variants import built_for
 from ascinterp.errors import KernelError, UsageError
@@ -16,6 +17,7 @@ from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.tables import exemptions
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules.coverage import (
+    Coverage,
     KernelCoverage,
     combine_kernels,
     coverage_of,
@@ -62,6 +64,8 @@ def lint_target(target: Target) -> Report:
         return _check(target)
     except UsageError:
         raise
+    except KernelError as error:  # too much to be parsed
+        return _without_verdict(target.path, "", error.findings)
     except Exception as error:
         if os.environ.get("ASCINTERP_DEBUG"):
             raise
@@ -74,9 +78,12 @@ def crashed(target: Target, cause: str) -> Report:
 
 
 def _unchecked(file: str, kernel: str, message: str, advice: str) -> Report:
-    place = Location(file, 1, 1)
-    report = Report([Finding("unsupported", "note", message, place, help=advice)])
-    report.kernels[_real(place)] = KernelCoverage(kernel, "unsupported")
+    return _without_verdict(file, kernel, [Finding("unsupported", "note", message, Location(file, 1, 1), help=advice)])
+
+
+def _without_verdict(file: str, kernel: str, findings: list[Finding]) -> Report:
+    report = Report(findings)
+    report.kernels[_real(Location(file, 1, 1))] = KernelCoverage(kernel, "unsupported")
     report.partly_checked.add(os.path.realpath(file))
     return report
 
@@ -154,10 +161,19 @@ def _check_source(source: Source, target: Target, known: Known) -> Report:
     report = Report(Ledger(findings).findings, {_real(place): reason for place, reason in coverage.items()})
     report.files = {os.path.realpath(file) for file in (target.path, *program.unit.includes)}
     combine_kernels(report.kernels, ((_real(place), each) for place, each in kernel_coverage(program, coverage)))
+    report.has_checked_calls = not source.doubts and _has_checked_calls(program, coverage)
     # A missing header may have spelled the qualifiers, and then the parse shows no kernel at all.
     if program.unit.problems and not (report.kernels or is_header(target.path)) and may_hold_kernel(source.text):
         report.kernels[_real(Location(target.path, 1, 1))] = KernelCoverage("", "unsupported")
     return report
+
+
+def _has_checked_calls(program: Program, coverage: Coverage) -> bool:
+    """A gap costs one statement, so the SDK calls around it are checked all the same."""
+    reached = program.reached_from(kernel for kernel, _ in program.kernels)
+    followed = (function for function in reached if function.location not in program.gaps)
+    with_gaps = (function for function in followed if coverage.get(function.location) == "unsupported")
+    return any(isinstance(each, ir.Intrinsic) for function in with_gaps for each in ir.walk(function.body))
 
 
 def _in_lone_header(finding: Finding) -> Finding:

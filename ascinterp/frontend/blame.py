@@ -16,7 +16,7 @@ from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import is_device_code
 from ascinterp.frontend.sdk_names import sdk_names
-from ascinterp.frontend.spans import Span
+from ascinterp.frontend.spans import TextSpan
 from ascinterp.spec.chips import CHIPS
 
 _UNKNOWN_NAME = re.compile(
@@ -75,7 +75,7 @@ class Blame:
         self._lacks_registers = not CHIPS[arch].has_registers
         self._no_registers: dict[str, Finding] = {}  # one for all the uses in a file
         # Where errors may follow from an earlier one: in a function, or with None everywhere.
-        self._shaken: set[Span | None] = set()
+        self._shaken: set[TextSpan | None] = set()
         self._first_everywhere: Finding | None = None
 
     @property
@@ -84,9 +84,9 @@ class Blame:
 
     def judge(self, error: Diagnostic, place: Diagnostic, function: Cursor | None) -> Finding:
         """`place` is the user's line that led to the error, and `function` holds it."""
-        span = Span.of(function) if function else None
+        span = TextSpan.of(function) if function else None
         body = function.body if function else None
-        in_body = bool(body and Span.of(body).holds(place.location.file, place.offset))
+        in_body = bool(body and TextSpan.of(body).holds(place.location.file, place.offset))
         finding = self._judge_text(error, place.location)
         finding = finding or self._judge_code(error, place.location, self._follows_another(error, span), in_body)
         # A device function's signature matters to its callers.
@@ -131,7 +131,7 @@ class Blame:
         unknown = {found[1] for error in self._errors if (found := _UNKNOWN_NAME.search(error.message))}
         return [word for word in self._words if word not in unknown]
 
-    def _follows_another(self, error: Diagnostic, function: Span | None) -> bool:
+    def _follows_another(self, error: Diagnostic, function: TextSpan | None) -> bool:
         """Clang also drops a template from overload resolution once its body has failed to compile."""
         candidates = [note for note in error.notes if "substitution failure" in note.message]
         return bool(self._shaken & {None, function}) or any(

@@ -20,7 +20,7 @@ from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.parsing import Parse
 from ascinterp.frontend.qualifiers import is_constexpr, runs_on_device
-from ascinterp.frontend.spans import Declarations, Span
+from ascinterp.frontend.spans import Declarations, TextSpan
 from ascinterp.lexer import only_code
 
 _WORD = re.compile(rb"\w+")
@@ -80,7 +80,7 @@ class Damage:
                 return self._by_place[place]
         return next((each for each in self._by_name[name] if _may_stand_in(declaration, each)), None)
 
-    def uses_in(self, cursor: Cursor, span: Span) -> list[Use]:
+    def uses_in(self, cursor: Cursor, span: TextSpan) -> list[Use]:
         """The uses of damaged declarations in some code, be they in its tree or only in its text."""
         if not self._by_name:
             return []
@@ -110,7 +110,7 @@ class Damage:
         """Marks the constants and types of a function that hold one of these problems. Whether any is new."""
         for node in function.walk():
             if node.kind == kinds.DECLARATIONS:
-                span = Span.of(node)
+                span = TextSpan.of(node)
                 causes = [finding for offset, finding in problems if span.start <= offset < span.end]
                 for part in node.walk() if causes else ():
                     if part.kind in (*_TYPES, kinds.ENUMERATOR):
@@ -135,7 +135,7 @@ class Damage:
                     self._follow_into_head(file, word.start(), around)
                 elif around[-1].first not in seen and _matters_to_users(around[-1], word.start()):
                     seen.add(around[-1].first)
-                    span = Span.of(around[-1])
+                    span = TextSpan.of(around[-1])
                     for use in self.uses_in(around[-1], span._replace(end=max(span.end, word.end()))):
                         self._mark(around, use.offset, use.of.cause)
 
@@ -145,8 +145,8 @@ class Damage:
         own = {_plain(scope) for scope in around}
         suspects = [each for each in self._spellings[word[0]] if each.name not in own] if word else []
         parts = around[-1].children if around else []
-        if part := next((part for part in parts if Span.of(part).holds(file, offset)), None):
-            suspects = [use.of for use in self.uses_in(part, Span.of(part)) if use.of.name not in own]
+        if part := next((part for part in parts if TextSpan.of(part).holds(file, offset)), None):
+            suspects = [use.of for use in self.uses_in(part, TextSpan.of(part)) if use.of.name not in own]
         for suspect in suspects[:1]:
             self._mark_dropped(file, offset, suspect.cause, around)
 
@@ -177,7 +177,7 @@ class Damage:
         start = max(code.rfind(end, 0, offset) for end in (b";", b"{", b"}")) + 1
         end = code.find(b";", offset) + 1 or len(code)
         text = re.sub(rb"#.*", b"", code[start:end])
-        is_head = bool(around) and b"{" not in code[Span.of(around[-1]).start : offset]
+        is_head = bool(around) and b"{" not in code[TextSpan.of(around[-1]).start : offset]
         if is_head or around and not _NO_FIELD.search(text):
             self._mark(around, offset, cause)
         elif alias := _ALIAS.search(text):
@@ -245,9 +245,9 @@ def _matters_to_users(declaration: Cursor, offset: int) -> bool:
     body = declaration.body if declaration.kind in kinds.FUNCTIONS else None
     if body is None:
         return True
-    signature_end = Span.of(body).start
+    signature_end = TextSpan.of(body).start
     if declaration.kind == kinds.CONSTRUCTOR:  # its initialisers are part of what it runs
-        signature_end = max((Span.of(parameter).end for parameter in declaration.arguments), default=0)
+        signature_end = max((TextSpan.of(parameter).end for parameter in declaration.arguments), default=0)
     return offset < signature_end or is_constexpr(declaration)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
-from ascinterp.frontend.spans import Span
+from ascinterp.frontend.spans import TextSpan
 from ascinterp.lexer import tokens
 
 # Between their children these have only keywords and punctuation.
@@ -21,12 +21,12 @@ _INITIALISERS = (b"=", b"(", b"{")
 
 class Gaps:
     def __init__(self, function: Cursor, body: Cursor, text: bytes, macros: Macros) -> None:
-        self._span = Span.of(body)
+        self._span = TextSpan.of(body)
         self._text = text
         self._macros = macros
-        self._covered: list[Span] = []
+        self._covered: list[TextSpan] = []
         self._uninitialised: list[int] = []
-        self.discarded: list[Span] = []  # the arms of `if constexpr` that this instantiation leaves out
+        self.discarded: list[TextSpan] = []  # the arms of `if constexpr` that this instantiation leaves out
         self._cover(body)
         if function.kind == kinds.CONSTRUCTOR:
             self._cover_initialisers(function)
@@ -61,26 +61,26 @@ class Gaps:
             elif cursor.kind in _FRAMES:
                 pending += cursor.children
             elif cursor.kind in _PREFIXED and cursor.children:
-                self._covered.append(Span.of(cursor)._replace(end=Span.of(cursor.children[-1]).start))
+                self._covered.append(TextSpan.of(cursor)._replace(end=TextSpan.of(cursor.children[-1]).start))
                 pending.append(cursor.children[-1])
             elif cursor.kind != kinds.EMPTY:
-                self._covered.append(Span.of(cursor))
+                self._covered.append(TextSpan.of(cursor))
                 for variable in cursor.children if cursor.kind == kinds.DECLARATIONS else [cursor]:
-                    if variable.kind == kinds.VARIABLE and Span.of(variable).file == self._span.file:
+                    if variable.kind == kinds.VARIABLE and TextSpan.of(variable).file == self._span.file:
                         self._uninitialised += lost_initialiser(variable, self._text)
 
     def _kept_parts(self, branch: Cursor) -> Iterator[Cursor]:
         parts = branch.children
         for index, part in enumerate(parts):
             if part.kind == kinds.BLOCK and not part.children and _is_never_taken(parts[:index]):
-                self.discarded.append(Span.of(part))
+                self.discarded.append(TextSpan.of(part))
             else:
                 yield part
 
     def _cover_initialisers(self, constructor: Cursor) -> None:
         name = next(tokens(self._text, constructor.position.expanded()[3]))
         self._span = self._span._replace(start=min(name.end, self._span.start))
-        self._covered += [Span.of(child) for child in constructor.children if child.kind != kinds.BLOCK]
+        self._covered += [TextSpan.of(child) for child in constructor.children if child.kind != kinds.BLOCK]
 
 
 def _is_never_taken(before: list[Cursor]) -> bool:
@@ -94,5 +94,5 @@ def lost_initialiser(variable: Cursor, text: bytes) -> list[int]:
     """Where it is written, if the variable has one in the text and none in the tree."""
     if variable.initializer:
         return []
-    following = next(tokens(text, Span.of(variable).end), None)
+    following = next(tokens(text, TextSpan.of(variable).end), None)
     return [following.start] if following and following.text in _INITIALISERS else []

@@ -43,7 +43,7 @@ class _Kept(Generic[T]):
         return value
 
 
-class String(Structure):
+class ClangString(Structure):
     _fields_ = (("data", c_void_p), ("flags", c_uint))
 
 
@@ -72,7 +72,7 @@ class Position(Structure):
         return _file_name(file.value), line.value, column.value, offset.value
 
 
-class Range(Structure):
+class ClangRange(Structure):
     _fields_ = (("sources", c_void_p), ("language", c_void_p), ("first", c_uint), ("last", c_uint))
 
     @property
@@ -85,10 +85,10 @@ class Range(Structure):
 
 
 class _RangeList(Structure):
-    _fields_ = (("count", c_uint), ("ranges", POINTER(Range)))
+    _fields_ = (("count", c_uint), ("ranges", POINTER(ClangRange)))
 
 
-class Type(Structure):
+class ClangType(Structure):
     """Always canonical, as the properties here return it."""
 
     _fields_ = (("kind", c_int), ("opaque", c_size_t), ("unit", c_void_p))
@@ -112,11 +112,11 @@ class Type(Structure):
         return text(api.getTypeSpelling(api.getUnqualifiedType(self))) if self.kind else "<dependent type>"
 
     @property
-    def pointee(self) -> Type:
+    def pointee(self) -> ClangType:
         return canonical(api.getPointeeType(self))
 
     @property
-    def element(self) -> Type:
+    def element(self) -> ClangType:
         return canonical(api.getArrayElementType(self))
 
     @property
@@ -134,10 +134,10 @@ class Type(Structure):
         return _collect(api.visitCXXMethods, self, _append_member)
 
 
-class Decayed(Type):
+class Decayed(ClangType):
     """The pointer that an array or function parameter really is. libclang gives the type as it was written."""
 
-    _written: Type
+    _written: ClangType
 
     @_Kept
     def key(self) -> int:
@@ -148,11 +148,11 @@ class Decayed(Type):
         return False
 
     @property
-    def pointee(self) -> Type:
+    def pointee(self) -> ClangType:
         return self._written if self._written.kind == kinds.FUNCTION_TYPE else self._written.element
 
     @staticmethod
-    def of(written: Type) -> Decayed:
+    def of(written: ClangType) -> Decayed:
         pointer = Decayed(kinds.POINTER_TYPE, written.opaque, written.unit)
         pointer._written = written
         return pointer
@@ -174,7 +174,7 @@ class Cursor(Structure):
         return [child for child in self.children if child.kind in _EXPRESSIONS]
 
     @_Kept
-    def type(self) -> Type:
+    def type(self) -> ClangType:
         # libclang takes __builtin_bit_cast for a statement, which has no type.
         type = canonical(api.getCursorType(self.as_kind(kinds.UNEXPOSED) if self.kind == kinds.BIT_CAST else self))
         return Decayed.of(type) if type.kind in kinds.DECAYING_TYPES and self._has_decayed() else type
@@ -193,7 +193,7 @@ class Cursor(Structure):
         return any(source and source.type.kind in (kinds.POINTER_TYPE, kinds.NULLPTR_TYPE) for source in sources)
 
     @_Kept
-    def result_type(self) -> Type:
+    def result_type(self) -> ClangType:
         return canonical(api.getCursorResultType(self))
 
     @_Kept
@@ -255,8 +255,8 @@ class Cursor(Structure):
         return position
 
     @property
-    def extent(self) -> Range:
-        extent: Range = api.getCursorExtent(self)
+    def extent(self) -> ClangRange:
+        extent: ClangRange = api.getCursorExtent(self)
         return extent
 
     @property
@@ -302,12 +302,12 @@ _EXPRESSIONS = frozenset({*range(100, 200), kinds.BIT_CAST})
 
 # Answers by address in clang's memory. Addresses are reused once a unit is disposed of.
 _file_names: dict[int | None, str] = {}
-_canonical: dict[int, Type] = {}
+_canonical: dict[int, ClangType] = {}
 _declarations: dict[bytes, Cursor] = {}
 
 # Each function's result type, then its parameter types. Those not listed take a cursor and give an int.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
-    "getClangVersion": (String,),
+    "getClangVersion": (ClangString,),
     "createIndex": (c_void_p, c_int, c_int),
     "parseTranslationUnit": (c_void_p, c_void_p, c_char_p, c_void_p, c_int, c_void_p, c_uint, c_uint),
     "saveTranslationUnit": (c_int, c_void_p, c_char_p, c_uint),
@@ -321,41 +321,43 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "getDiagnosticInSet": (c_void_p, c_void_p, c_uint),
     "getChildDiagnostics": (c_void_p, c_void_p),
     "getDiagnosticSeverity": (c_int, c_void_p),
-    "getDiagnosticSpelling": (String, c_void_p),
+    "getDiagnosticSpelling": (ClangString, c_void_p),
     "getDiagnosticLocation": (Position, c_void_p),
-    "getCString": (c_char_p, String),
-    "disposeString": (None, String),
-    "getFileName": (String, c_void_p),
+    "getCString": (c_char_p, ClangString),
+    "disposeString": (None, ClangString),
+    "getFileName": (ClangString, c_void_p),
     "getExpansionLocation": (None, Position, *[c_void_p] * 4),
     "getSpellingLocation": (None, Position, *[c_void_p] * 4),
     "getCursorLocation": (Position, Cursor),
-    "getCursorExtent": (Range, Cursor),
-    "getCursorSpelling": (String, Cursor),
-    "getCursorKindSpelling": (String, c_int),
+    "getCursorExtent": (ClangRange, Cursor),
+    "getCursorSpelling": (ClangString, Cursor),
+    "getCursorKindSpelling": (ClangString, c_int),
     "getCursorPrintingPolicy": (c_void_p, Cursor),
-    "getCursorPrettyPrinted": (String, Cursor, c_void_p),
+    "getCursorPrettyPrinted": (ClangString, Cursor, c_void_p),
     "PrintingPolicy_setProperty": (None, c_void_p, c_int, c_uint),
     "PrintingPolicy_dispose": (None, c_void_p),
     "visitChildren": (c_uint, Cursor, c_void_p, py_object),
     **dict.fromkeys(
-        ("Type_visitFields", "visitCXXBaseClasses", "visitCXXMethods"), (c_uint, Type, c_void_p, py_object)
+        ("Type_visitFields", "visitCXXBaseClasses", "visitCXXMethods"), (c_uint, ClangType, c_void_p, py_object)
     ),
-    **dict.fromkeys(("getCursorType", "getCursorResultType", "getEnumDeclIntegerType"), (Type, Cursor)),
-    **dict.fromkeys(("getCanonicalType", "getUnqualifiedType", "getPointeeType", "getArrayElementType"), (Type, Type)),
+    **dict.fromkeys(("getCursorType", "getCursorResultType", "getEnumDeclIntegerType"), (ClangType, Cursor)),
+    **dict.fromkeys(
+        ("getCanonicalType", "getUnqualifiedType", "getPointeeType", "getArrayElementType"), (ClangType, ClangType)
+    ),
     **dict.fromkeys(("getCanonicalCursor", "getCursorReferenced", "getCursorDefinition"), (Cursor, Cursor)),
     **dict.fromkeys(("getCursorSemanticParent", "getSpecializedCursorTemplate"), (Cursor, Cursor)),
     **dict.fromkeys(("Cursor_getArgument", "getOverloadedDecl"), (Cursor, Cursor, c_uint)),
-    **dict.fromkeys(("Type_getSizeOf", "getArraySize"), (c_longlong, Type)),
+    **dict.fromkeys(("Type_getSizeOf", "getArraySize"), (c_longlong, ClangType)),
     **dict.fromkeys(("Cursor_getOffsetOfField", "getEnumConstantDeclValue"), (c_longlong, Cursor)),
     "Cursor_getVarDeclInitializer": (Cursor, Cursor),
-    "getResultType": (Type, Type),
-    "getArgType": (Type, Type, c_uint),
-    "getTypeDeclaration": (Cursor, Type),
-    "getTypeSpelling": (String, Type),
-    "isConstQualifiedType": (c_uint, Type),
+    "getResultType": (ClangType, ClangType),
+    "getArgType": (ClangType, ClangType, c_uint),
+    "getTypeDeclaration": (Cursor, ClangType),
+    "getTypeSpelling": (ClangString, ClangType),
+    "isConstQualifiedType": (c_uint, ClangType),
     "getOffsetOfBase": (c_longlong, Cursor, Cursor),
     "Cursor_getTemplateArgumentKind": (c_int, Cursor, c_uint),
-    "Cursor_getTemplateArgumentType": (Type, Cursor, c_uint),
+    "Cursor_getTemplateArgumentType": (ClangType, Cursor, c_uint),
     "Cursor_getTemplateArgumentValue": (c_longlong, Cursor, c_uint),
     "Cursor_Evaluate": (c_void_p, Cursor),
     "EvalResult_getKind": (c_int, c_void_p),
@@ -391,13 +393,13 @@ class _Api:
 api = _Api()
 
 
-def text(string: String) -> str:
+def text(string: ClangString) -> str:
     data = api.getCString(string)
     api.disposeString(string)
     return os.fsdecode(data or b"")
 
 
-def canonical(type: Type) -> Type:
+def canonical(type: ClangType) -> ClangType:
     known = _canonical.get(type.opaque)
     if known is None:
         known = _canonical[type.opaque] = api.getCanonicalType(type)
@@ -426,9 +428,9 @@ def included_files(unit: int) -> list[str]:
     return _collect(api.getInclusions, unit, _append_file)
 
 
-def skipped_ranges(unit: int) -> list[Range]:
+def skipped_ranges(unit: int) -> list[ClangRange]:
     found = api.getAllSkippedRanges(unit)
-    ranges = [Range.from_buffer_copy(each) for each in found.contents.ranges[: found.contents.count]]
+    ranges = [ClangRange.from_buffer_copy(each) for each in found.contents.ranges[: found.contents.count]]
     api.disposeSourceRangeList(found)
     return ranges
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import skipped_ranges
 from ascinterp.frontend.parsing import Parse, is_ours
-from ascinterp.frontend.spans import Span
+from ascinterp.frontend.spans import TextSpan
 from ascinterp.lexer import Token, tokens
 
 _REST_OF_LINE = re.compile(rb"(?:\\\r?\n|[^\r\n/]|/(?!\*))*")
@@ -39,9 +39,9 @@ class Macros:
         return uses
 
     @cached_property
-    def skipped(self) -> dict[str, list[Span]]:
-        skipped: dict[str, list[Span]] = defaultdict(list)
-        for span in map(Span.of_range, skipped_ranges(self._parse.handle)):
+    def skipped(self) -> dict[str, list[TextSpan]]:
+        skipped: dict[str, list[TextSpan]] = defaultdict(list)
+        for span in map(TextSpan.of_range, skipped_ranges(self._parse.handle)):
             if span.file and not is_ours(span.file):
                 rest = _REST_OF_LINE.match(self._parse.contents(span.file), span.end)  # such as an `#elif`'s condition
                 skipped[span.file].append(span._replace(end=rest.end()) if rest else span)
@@ -107,8 +107,8 @@ class Macros:
                 users[name].append(macro)
         return users
 
-    def _spans(self, kind: int) -> Iterator[Span]:
-        spans = (Span.of(cursor) for cursor in self._parse.root.children if cursor.kind == kind)
+    def _spans(self, kind: int) -> Iterator[TextSpan]:
+        spans = (TextSpan.of(cursor) for cursor in self._parse.root.children if cursor.kind == kind)
         return (span for span in spans if span.file and not is_ours(span.file))
 
 

@@ -1,6 +1,7 @@
 """How deeply code may nest, and room on the stack for it. Clang and lowering both recurse as the source does."""
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -10,11 +11,13 @@ from typing import TypeVar
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
-from ascinterp.lexer import tokens
+from ascinterp.lexer import only_code, tokens
 
 MAX_NESTING = 2000  # levels of statements and expressions; each `else if`, and each operator of a chain, is one
 _FRAMES_PER_LEVEL = 12
 _PARSER_STACK = 512 << 20  # only reserved. Clang's own 8 MB end in a crash after some thousand levels
+_MOST_OPERATORS = 50_000  # in one chain; the stack holds this many
+_CHAIN = re.compile(rb"[^;,{}]+")
 _BRANCHES = (b"if", b"for", b"while", b"switch")
 _LABELS = (kinds.CASE, kinds.DEFAULT)
 _LEAVES = frozenset({*range(kinds.TYPE_REF, kinds.VARIABLE_REF + 1), kinds.NAME, kinds.ANNOTATION, *kinds.LITERALS})
@@ -44,10 +47,17 @@ def _parts(cursor: Cursor) -> list[Cursor]:
     return cursor.children
 
 
-def too_many_branches(text: bytes) -> int | None:
-    """The offset at which branches are written too deep. Clang's time grows with the square of their depth."""
-    if text.count(b"if") <= MAX_NESTING:
-        return None
+def written_too_deep(text: bytes) -> int | None:
+    """Where text must not even be parsed: clang's time grows with the square of the depth, and its stack has an end."""
+    if text.count(b"if") > MAX_NESTING and (offset := _too_many_branches(text)) is not None:
+        return offset
+    for chain in _CHAIN.finditer(only_code(text)) if len(text) > _MOST_OPERATORS else ():
+        if len(chain[0]) - len(chain[0].translate(None, b"!~+-*&(=?")) > _MOST_OPERATORS:
+            return chain.start()
+    return None
+
+
+def _too_many_branches(text: bytes) -> int | None:
     outer, depth, has_ended, parentheses = [0], 0, False, 0
     for _, word, offset in tokens(text):
         if has_ended and word != b"else":

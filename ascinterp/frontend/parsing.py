@@ -12,20 +12,21 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from ascinterp.cache import cached
+from ascinterp.cache import cached, check_room
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.namesakes import without_host_namesakes
-from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, too_many_branches
+from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, written_too_deep
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.text import blank_launches
 from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
 MAX_PRECOMPILED = 32  # an install makes up to four, of 3 MB each
+_ROOM_TO_SAVE = 8 << 20  # clang aborts the process if it cannot write one
 
 _FLAGS = (
     *(
@@ -130,7 +131,7 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         *(str(c.npu_arch) for c in CHIPS.values() if c.name == options.arch),
     ):
         raise UsageError(f"__NPU_ARCH__ follows from the architecture, {options.arch}; choose another with --arch")
-    if (offset := too_many_branches(source)) is not None:
+    if (offset := written_too_deep(source)) is not None:
         raise KernelError([too_deep(_locate(path, source, offset))])
     flags = [
         *("-x", "c++", *_target_flags(options.arch, core), "-include-pch", _prelude(options.arch, core)),
@@ -173,6 +174,7 @@ def _precompiled(arch: str, core: str) -> str:
         result = _run(HEADERS + "prelude.h", flags, Files(), {}, _INCOMPLETE | _FOR_SERIALIZATION)
         if errors := result.errors():
             raise RuntimeError("\n".join(f"{error.location}: {error.message}" for error in errors[:10]))
+        check_room(made, _ROOM_TO_SAVE)
         if api.saveTranslationUnit(result.handle, os.fsencode(made), 0):
             raise OSError("clang could not save its headers")
 

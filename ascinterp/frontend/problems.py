@@ -16,8 +16,7 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import runs_on_device
-from ascinterp.frontend.sdk_names import is_toolkit_header  # noqa: F401
-from ascinterp.frontend.spans import Declarations, Span
+from ascinterp.frontend.spans import Declarations, TextSpan
 
 _INCLUDED_FROM = "in file included from"
 # Newer than the vendor's compiler, clang checks this even in a template that nothing instantiates.
@@ -63,7 +62,7 @@ class Problems:
         """The problems of a function or of a variable. Clang's own errors come first."""
         if not self._by_file:
             return []
-        span = Span.of(cursor)
+        span = TextSpan.of(cursor)
         if not span.file or is_ours(span.file):
             return []
         if cursor.kind in kinds.FUNCTIONS:
@@ -77,7 +76,9 @@ class Problems:
     def rejected(self, declaration: Cursor) -> Unsupported:
         """For code that uses a declaration which clang gave up on."""
         damaged = self._damage.of(declaration)
-        errors = self._errors_in(Span.of(declaration)) or self._errors_in(Span.of(declaration.template or declaration))
+        errors = self._errors_in(TextSpan.of(declaration)) or self._errors_in(
+            TextSpan.of(declaration.template or declaration)
+        )
         cause = damaged.cause if damaged else errors[0].finding if errors else None
         return Unsupported(_not_compiled(declaration.name, cause))
 
@@ -87,10 +88,10 @@ class Problems:
         damage.spread((file, each) for file, problems in self._by_file.items() if file for each in problems)
         return damage
 
-    def _errors_in(self, span: Span) -> list[Problem]:
+    def _errors_in(self, span: TextSpan) -> list[Problem]:
         return [problem for problem in self._by_file.get(span.file, ()) if span.start <= problem.offset < span.end]
 
-    def _in_function(self, function: Cursor, span: Span) -> list[Problem]:
+    def _in_function(self, function: Cursor, span: TextSpan) -> list[Problem]:
         errors = self._errors_in(span)
         if not function.body:
             return errors
@@ -122,7 +123,7 @@ class Problems:
     def _add_include(self, directive: Diagnostic, finding: Finding) -> None:
         """What a file would have brought into the middle of a function, a class or a table is lost."""
         file, offset = directive.location.file, directive.offset
-        if any(Span.of(cursor).holds(file, offset) for cursor in self._declarations.around(file, offset)):
+        if any(TextSpan.of(cursor).holds(file, offset) for cursor in self._declarations.around(file, offset)):
             self._by_file[file].append(Problem(offset, finding))
 
     def _add(self, error: Diagnostic) -> None:

@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ascinterp.frontend import kinds
-from ascinterp.frontend.libclang import Cursor, Range
+from ascinterp.frontend.libclang import ClangRange, Cursor
 from ascinterp.frontend.parsing import Parse, is_ours
 from ascinterp.lexer import tokens
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     """Inside a macro, that of the macro's use."""
 
     file: str
@@ -21,14 +21,14 @@ class Span(NamedTuple):
     end: int
 
     @staticmethod
-    def of(cursor: Cursor) -> Span:
-        return Span.of_range(cursor.extent)
+    def of(cursor: Cursor) -> TextSpan:
+        return TextSpan.of_range(cursor.extent)
 
     @staticmethod
-    def of_range(extent: Range) -> Span:
+    def of_range(extent: ClangRange) -> TextSpan:
         file, _, _, start = extent.start.expanded()
         # An end in a macro's argument is given as where that macro starts.
-        return Span(file, start, extent.end.expanded()[3] + extent.end.is_in_macro)
+        return TextSpan(file, start, extent.end.expanded()[3] + extent.end.is_in_macro)
 
     def holds(self, file: str, offset: int) -> bool:
         return self.start <= offset < self.end and file == self.file
@@ -39,7 +39,7 @@ class Declarations:
 
     def __init__(self, parse: Parse) -> None:
         self._parse = parse
-        self._members: dict[int, dict[str, list[tuple[Span, Cursor]]]] = {}
+        self._members: dict[int, dict[str, list[tuple[TextSpan, Cursor]]]] = {}
 
     def around(self, file: str, offset: int) -> list[Cursor]:
         """From the outermost class to the member, variable or function. Namespaces are left out."""
@@ -48,7 +48,7 @@ class Declarations:
     def function_at(self, file: str, offset: int) -> Cursor | None:
         return next((cursor for cursor in self.around(file, offset) if cursor.kind in kinds.FUNCTIONS), None)
 
-    def _around(self, scope: dict[str, list[tuple[Span, Cursor]]], file: str, offset: int) -> Iterator[Cursor]:
+    def _around(self, scope: dict[str, list[tuple[TextSpan, Cursor]]], file: str, offset: int) -> Iterator[Cursor]:
         entries = scope.get(file, [])
         found = [cursor for span, cursor in entries if span.start <= offset < span.end]
         for cursor in found or self._cut_short(entries, file, offset):
@@ -58,7 +58,7 @@ class Declarations:
                     self._members[cursor.first] = _by_file(_flattened(cursor.children))
                 yield from self._around(self._members[cursor.first], file, offset)
 
-    def _cut_short(self, entries: list[tuple[Span, Cursor]], file: str, offset: int) -> list[Cursor]:
+    def _cut_short(self, entries: list[tuple[TextSpan, Cursor]], file: str, offset: int) -> list[Cursor]:
         """A declaration seems to end early where clang has dropped its initialiser or its bounds."""
         before = [entry for entry in entries if entry[0].end <= offset]
         if not before:
@@ -70,7 +70,7 @@ class Declarations:
         return [] if any(token.text == b";" for token in between) else [cursor]
 
     @cached_property
-    def _outermost(self) -> dict[str, list[tuple[Span, Cursor]]]:
+    def _outermost(self) -> dict[str, list[tuple[TextSpan, Cursor]]]:
         return _by_file(_flattened(self._parse.declarations))
 
 
@@ -82,10 +82,10 @@ def _flattened(cursors: Iterable[Cursor]) -> Iterator[Cursor]:
             yield cursor
 
 
-def _by_file(cursors: Iterable[Cursor]) -> dict[str, list[tuple[Span, Cursor]]]:
-    entries = [(Span.of(cursor), cursor) for cursor in cursors]
+def _by_file(cursors: Iterable[Cursor]) -> dict[str, list[tuple[TextSpan, Cursor]]]:
+    entries = [(TextSpan.of(cursor), cursor) for cursor in cursors]
     entries.sort(key=lambda entry: (entry[0].start, -entry[0].end))
-    by_file: dict[str, list[tuple[Span, Cursor]]] = defaultdict(list)
+    by_file: dict[str, list[tuple[TextSpan, Cursor]]] = defaultdict(list)
     reach: dict[str, int] = defaultdict(int)
     for span, cursor in entries:
         is_instance = cursor.kind in kinds.FUNCTIONS and span.end <= reach[span.file] and cursor.template

@@ -2,7 +2,7 @@
 
 import re
 
-from ascinterp.lexer import blanked, only_code, tokens, without_comments  # noqa: F401
+from ascinterp.lexer import blanked, only_code, tokens
 
 _LAUNCH = re.compile(rb"operator\s*<<<|(?P<launch><<<(?!<)[^;]{0,4000}?>>>(?=[\s\\]*\())")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]+|.)", re.DOTALL)

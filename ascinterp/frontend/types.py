@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.frontend import kinds
-from ascinterp.frontend.libclang import Cursor, Type, api, canonical
+from ascinterp.frontend.libclang import ClangType, Cursor, api, canonical
 from ascinterp.frontend.problems import Problems, Unsupported
 
 _BUILT_IN: dict[int, ir.Type] = {
@@ -20,7 +20,7 @@ _BUILT_IN: dict[int, ir.Type] = {
 _TYPE_ARGUMENT, _INTEGER_ARGUMENT = 1, 4
 
 
-class Part(NamedTuple):
+class RecordPart(NamedTuple):
     """A base class or a field."""
 
     field: ir.Field
@@ -48,11 +48,11 @@ class Part(NamedTuple):
 class Record:
     """A class, be it a struct, a handle or a packed number in the IR."""
 
-    def __init__(self, table: TypeTable, type: ir.Type, clang: Type) -> None:
+    def __init__(self, table: TypeTable, type: ir.Type, clang: ClangType) -> None:
         self._table = table
         self.type = type
         self.clang = clang
-        self.parts: list[Part] = []
+        self.parts: list[RecordPart] = []
         self.is_union = isinstance(type, ir.Struct) and type.is_union
 
     @cached_property
@@ -128,14 +128,14 @@ class TypeTable:
         self._known: dict[int, ir.Type] = {}
         self.records: dict[ir.Type, Record] = {}
 
-    def describe(self, type: Type) -> ir.Type:
+    def describe(self, type: ClangType) -> ir.Type:
         """A reference is a pointer. What we cannot describe is a bare ir.Type."""
         known = self._known.get(type.key)
         if known is None:
             known = self._known[type.key] = self._make(type)
         return known
 
-    def of(self, type: Type) -> ir.Type:
+    def of(self, type: ClangType) -> ir.Type:
         """The same, for a type that code computes with."""
         known = self.describe(type)
         if known.__class__ is not ir.Type or known is ir.VOID or known is ir.FUNCTION:
@@ -173,7 +173,7 @@ class TypeTable:
         number = type.wrap(number) if isinstance(type, ir.Scalar) else number
         return type.names.get(number, number) if isinstance(type, ir.Enum) else number
 
-    def _make(self, type: Type) -> ir.Type:
+    def _make(self, type: ClangType) -> ir.Type:
         kind = type.kind
         if kind in _BUILT_IN:
             return _BUILT_IN[kind]
@@ -199,7 +199,7 @@ class TypeTable:
         names = {base.wrap(api.getEnumConstantDeclValue(c)): c.name for c in reversed(enumerators)}
         return ir.Enum(name, base, names)
 
-    def _record(self, name: str, type: Type) -> ir.Type:
+    def _record(self, name: str, type: ClangType) -> ir.Type:
         declaration = type.declaration
         size = -1 if api.isInvalidDeclaration(declaration) else api.Type_getSizeOf(type)
         marked = declaration if size >= 0 else declaration.template or declaration
@@ -217,8 +217,8 @@ class TypeTable:
         if isinstance(made, ir.Struct):
             for base in type.bases():
                 offset = api.getOffsetOfBase(declaration, base) // 8
-                record.parts.append(Part(ir.Field("", self.describe(base.type), offset), base))
-            record.parts += [Part(self._field(field), field) for field in type.fields()]
+                record.parts.append(RecordPart(ir.Field("", self.describe(base.type), offset), base))
+            record.parts += [RecordPart(self._field(field), field) for field in type.fields()]
             made.fields = [part.field for part in record.parts]
         return made
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ascinterp
+from ascinterp.lint_rules import lint_paths
 
 # `WIDTH` comes from the build. With it each kernel writes 6.
 BROKEN = "__aicore__ inline int Twice(WIDE n) { return 2 * n; }"
@@ -179,3 +180,10 @@ def test_an_instantiation_that_fails_on_one_core_is_not_taken_for_empty(tmp_path
         }
         void Start() { k<3><<<1, nullptr, nullptr>>>(); }""")
     assert {finding.rule for finding in ascinterp.lint(tmp_path)} == {"unsupported"}
+
+
+@pytest.mark.parametrize(("rest", "status"), [("", 3), ("AscendC::PipeBarrier<PIPE_ALL>();", 0)])
+def test_lint_has_a_verdict_only_if_it_checked_something_beside_a_gap(tmp_path, rest, status):
+    (tmp_path / "k.asc").write_text(f"__global__ __vector__ void k() {{ AscendC::TopK(1); {rest} }}")
+    report = lint_paths([str(tmp_path)])
+    assert (report.status(), report.status(strict=True)) == (status, 3)

@@ -1,13 +1,20 @@
 """Finding kernels, and reading files as people save them."""
 
+import os
 import random
+import resource
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import ascinterp
+from ascinterp.findings.text import render
+from ascinterp.frontend import Options, Source
 from ascinterp.frontend.text import blank_launches, header_parts
 from ascinterp.lexer import without_comments
+from ascinterp.lint_rules import lint_source
 
 KERNELS = """
 namespace ops {
@@ -92,3 +99,23 @@ def test_scanning_any_text_moves_no_byte():
         blanked = blank_launches(text)
         assert len(blanked) == len(text) and all(new in (old, 32) for old, new in zip(text, blanked, strict=True))
         assert len(without_comments(text)) <= len(text) and len(header_parts(text, 0)) <= len(text)
+
+
+def test_an_unsaved_buffer_lints_with_excerpts_and_comments(tmp_path):
+    path = tmp_path / "k.asc"
+    path.write_text("// as it was saved\n" * 3)
+    buffer = "__global__ __vector__ void k(int n) {\nn = first;\nn = second; // NOLINT\n}"
+    source = Source(path, Options(files={str(path): buffer.encode()}))
+    (finding,) = lint_source(source)
+    assert "n = first;" in render(finding, source.files)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit on file size stands in for a full disk")
+def test_a_full_cache_gives_a_message(path, tmp_path):
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    environment = os.environ | {"ASCINTERP_CACHE": str(tmp_path / "cache")}
+    command = [sys.executable, "-m", "ascinterp", "lint", path]
+    done = subprocess.run(command, env=environment, preexec_fn=no_room, capture_output=True, text=True)
+    assert done.returncode == 2 and "cannot write to the cache" in done.stderr

@@ -11,7 +11,7 @@ from ascinterp.frontend.lower import closures, expressions, objects, opaque, out
 from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.nesting import is_too_deep, room_to_lower
 from ascinterp.frontend.problems import Unsupported
-from ascinterp.frontend.types import Part
+from ascinterp.frontend.types import RecordPart
 
 if TYPE_CHECKING:
     from ascinterp.frontend.unit import Unit
@@ -142,7 +142,7 @@ def _initialize_members(b: Builder, constructor: Cursor, object: ir.Place) -> No
 
 
 def _initialize_parts(
-    b: Builder, object: ir.Place, parts: list[Part], fields: dict[int, Cursor], bases: dict[ir.Type, Cursor]
+    b: Builder, object: ir.Place, parts: list[RecordPart], fields: dict[int, Cursor], bases: dict[ir.Type, Cursor]
 ) -> None:
     is_union = isinstance(object.type, ir.Struct) and object.type.is_union
     is_chosen = is_union and any(part.cursor.first in fields for part in parts)

@@ -10,7 +10,7 @@ from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import expressions, folding, objects
 from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.problems import Unsupported
-from ascinterp.frontend.types import Part
+from ascinterp.frontend.types import RecordPart
 
 
 def initialize(b: Builder, target: ir.Place, braces: Cursor) -> None:
@@ -112,7 +112,9 @@ def _is_designated(item: Cursor) -> bool:
     return bool(item.kind == kinds.UNEXPOSED and item.type.kind == kinds.VOID_TYPE)
 
 
-def _fill_designated(b: Builder, target: ir.Place, parts: list[Part], items: deque[Cursor], is_union: bool) -> None:
+def _fill_designated(
+    b: Builder, target: ir.Place, parts: list[RecordPart], items: deque[Cursor], is_union: bool
+) -> None:
     values: dict[str, Cursor] = {}
     while items:
         item = items.popleft()

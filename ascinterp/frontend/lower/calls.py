@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ascinterp.frontend.unit import Declaration
 
 # An argument as written, or already lowered for a call that the source only implies.
-Operand = Cursor | ir.Expr
+GivenArgument = Cursor | ir.Expr
 
 NOTHING = ir.Const(ir.VOID, 0)
 VF_CALL = "language.asc_vf_call"
@@ -115,7 +115,7 @@ def invoke(
     b: Builder,
     callee: Cursor,
     object: ir.Place | None,
-    operands: Sequence[Operand],
+    operands: Sequence[GivenArgument],
     destination: ir.Place | None = None,
     as_vf: bool = False,
 ) -> ir.Expr:
@@ -198,9 +198,11 @@ def _indirect(b: Builder, cursor: Cursor, type: ir.Type, destination: ir.Place |
     return _emit_call(b, pointer, passed, ir.pointer_to(type) if is_reference else type, is_reference, destination)
 
 
-def _arguments(b: Builder, parameters: list[Cursor], operands: Sequence[Operand], is_operation: bool) -> list[ir.Expr]:
+def _arguments(
+    b: Builder, parameters: list[Cursor], operands: Sequence[GivenArgument], is_operation: bool
+) -> list[ir.Expr]:
     """One for each parameter, defaults included, then any that a C-style `...` takes."""
-    padded: list[Operand | None] = [*operands, *[None] * (len(parameters) - len(operands))]
+    padded: list[GivenArgument | None] = [*operands, *[None] * (len(parameters) - len(operands))]
     steps = [partial(argument, b, p, operand, is_operation) for p, operand in zip(parameters, padded, strict=False)]
     extra = [operand for operand in operands[len(parameters) :] if isinstance(operand, Cursor)]
     steps += [partial(expressions.value, b, operand) for operand in extra]
@@ -208,7 +210,7 @@ def _arguments(b: Builder, parameters: list[Cursor], operands: Sequence[Operand]
     return expressions.in_order(b, steps, by_value)
 
 
-def argument(b: Builder, parameter: Cursor, operand: Operand | None, is_operation: bool = False) -> ir.Expr:
+def argument(b: Builder, parameter: Cursor, operand: GivenArgument | None, is_operation: bool = False) -> ir.Expr:
     """A value; or, for a reference or a struct, a place. An operation reads a const reference as a value."""
     if isinstance(operand, ir.Expr):
         return operand

@@ -11,7 +11,7 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.lower import calls, expressions, folding, opaque, operators, statements
 from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.problems import Unsupported
-from ascinterp.frontend.spans import Span
+from ascinterp.frontend.spans import TextSpan
 from ascinterp.frontend.text import header_parts
 
 _LABELS = (kinds.CASE, kinds.DEFAULT)
@@ -224,7 +224,7 @@ def _switch_start(b: Builder, cursor: Cursor) -> Cursor:
         if variable and variable.kind == kinds.VARIABLE:
             home, _, _, name = variable.position.expanded()
             is_first = home == file and _BEFORE_FIRST_NAME.fullmatch(text, start, name)
-            if is_first and _END_OF_START.match(text, Span.of(variable).end):
+            if is_first and _END_OF_START.match(text, TextSpan.of(variable).end):
                 return variable
     raise Unsupported("this initialiser of a `switch` is not modelled")
 

@@ -10,7 +10,7 @@ from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import braces, calls, casts, closures, expressions, folding, operators
 from ascinterp.frontend.lower.builder import Builder, Cleanup, Frame
 from ascinterp.frontend.problems import Unsupported
-from ascinterp.frontend.types import Part, Record
+from ascinterp.frontend.types import Record, RecordPart
 
 
 def initialize(b: Builder, target: ir.Place, source: Cursor) -> None:
@@ -109,7 +109,7 @@ def _has_brackets(b: Builder, call: Cursor) -> bool:
     return bool(file) and b.unit.parse.contents(file)[end - 1 : end] in (b")", b"}")
 
 
-def construct(b: Builder, target: ir.Place, constructor: Cursor, operands: Sequence[calls.Operand]) -> None:
+def construct(b: Builder, target: ir.Place, constructor: Cursor, operands: Sequence[calls.GivenArgument]) -> None:
     if isinstance(target.type, ir.Array):
         with b.counting(target.type.count) as index:
             construct(b, ir.Element(target.type.element, target, index), constructor, operands)
@@ -121,7 +121,9 @@ def construct(b: Builder, target: ir.Place, constructor: Cursor, operands: Seque
         calls.invoke(b, constructor, target, operands)
 
 
-def _construct_inherited(b: Builder, target: ir.Place, constructor: Cursor, operands: Sequence[calls.Operand]) -> None:
+def _construct_inherited(
+    b: Builder, target: ir.Place, constructor: Cursor, operands: Sequence[calls.GivenArgument]
+) -> None:
     """`using Base::Base`: the base's constructor with the same parameters, then the other parts' defaults."""
     record, wanted = b.types.records[target.type], [parameter.type.key for parameter in constructor.arguments]
     for part in record.parts:
@@ -179,7 +181,7 @@ def _default_parts(b: Builder, target: ir.Place, record: Record) -> None:
             default_part(b, target, part)
 
 
-def default_part(b: Builder, object: ir.Place, part: Part) -> None:
+def default_part(b: Builder, object: ir.Place, part: RecordPart) -> None:
     """Initialises a base or field that nothing names."""
     if source := part.initializer:
         with b.inside(Frame(b.frame.variables, object, is_inlined=b.frame.is_inlined)):
@@ -188,7 +190,7 @@ def default_part(b: Builder, object: ir.Place, part: Part) -> None:
         default_initialize(b, ir.Member(object, part.field))
 
 
-def initialize_part(b: Builder, object: ir.Place, part: Part, source: Cursor) -> None:
+def initialize_part(b: Builder, object: ir.Place, part: RecordPart, source: Cursor) -> None:
     target = ir.Member(object, part.field)
     if part.is_reference:
         bind(b, target, source)

@@ -14,7 +14,7 @@ from ascinterp.frontend.lower import calls
 from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.nesting import too_deep
 from ascinterp.frontend.problems import Unsupported
-from ascinterp.frontend.spans import Span
+from ascinterp.frontend.spans import TextSpan
 
 _NESTING = (kinds.BLOCK, kinds.IF, kinds.SWITCH, kinds.CASE, kinds.DEFAULT, kinds.ATTRIBUTED, *kinds.LOOPS)
 
@@ -46,7 +46,7 @@ def for_depth(b: Builder) -> ir.Opaque:
 def errors_in(b: Builder, cursor: Cursor) -> list[Problem]:
     if not b.errors or b.frame.is_inlined:
         return []
-    _, start, end = Span.of(cursor)
+    _, start, end = TextSpan.of(cursor)
     return [error for error in b.errors if start <= error.offset < end]
 
 
@@ -59,13 +59,13 @@ def check_statement(b: Builder, statement: Cursor) -> None:
 
 
 def check_signature(b: Builder, body: Cursor) -> None:
-    if b.errors and min(error.offset for error in b.errors) < Span.of(body).start:
+    if b.errors and min(error.offset for error in b.errors) < TextSpan.of(body).start:
         raise Unsupported("this could not be compiled")
 
 
 def emit_dropped(b: Builder, block: Cursor, before: Cursor | None) -> None:
     """Stands in for the statements that clang dropped from a block, up to one that it kept."""
-    errors = [error for error in errors_in(b, block) if before is None or error.offset < Span.of(before).start]
+    errors = [error for error in errors_in(b, block) if before is None or error.offset < TextSpan.of(before).start]
     if errors:
         emit_errors(b, errors, block)
 
