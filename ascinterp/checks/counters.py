@@ -46,8 +46,11 @@ class Counters(Observer):
         needed = tally.sets - LIMIT
         if needed > tally.waits:
             tally.early[needed] = arrivals
-        elif needed > 0 and not any(signal.covers(*mark) for mark in tally.marks.pop(needed)):
-            _report_overflow(channel, arrivals[0], is_certain=False)
+        elif needed > 0:
+            marks = tally.marks.pop(needed)
+            if not any(signal.covers(*mark) for mark in marks):
+                _report_overflow(channel, arrivals[0], is_certain=False)
+                _explain_answers(marks[0][0].core)
 
     def on_count_down(self, pipe: Pipe, channel: Channel) -> None:
         tally = self._tallies[channel]
@@ -55,6 +58,7 @@ class Counters(Observer):
         if arrivals := tally.early.pop(tally.waits, None):
             is_certain = all(pipe.is_after(signal.pipe, signal.clock[signal.pipe.index]) for signal in arrivals)
             _report_overflow(channel, arrivals[0], is_certain)
+            _explain_answers(pipe.core)
             return
         marks = tally.marks[tally.waits] = []
         if pipe.name == "S":  # a scalar wait holds back what any pipe does next
@@ -73,6 +77,11 @@ class Counters(Observer):
 
 def _mark(pipe: Pipe, marks: Marks) -> None:
     marks.append((pipe, pipe.mark()))
+
+
+def _explain_answers(consumer: Core) -> None:
+    """A producer that runs ahead because it skips the wait for an answer also leaves those answers set."""
+    consumer.machine.ledger.explain(unawaited(consumer))
 
 
 def _sibling_listened(channel: Channel) -> bool:

@@ -116,7 +116,7 @@ FACTS = {
     "workspaces": (
         """auto cell = (__gm__ int32_t*)GetSysWorkSpacePtr(); cell[1] = 7; dcci(cell, SINGLE_CACHE_LINE);
         SAY(ReadGmByPassDCache(cell + 1)); SAY(GroupBarrier<PipeMode::MTE3_MODE>(in, 1, 1).GetWorkspaceLen());
-        SetAtomicType<int8_t>(); SAY((GetCtrlSpr<6, 8>()));""",
+        SetAtomicType<int8_t>(); SAY((GetCtrlSpr<6, 8>())); DisableDmaAtomic();""",
         [7, 512, 0b101],
     ),
     "the clock goes forward": ("auto start = GetSystemCycle(); while (GetSystemCycle() < start + 5) {} SAY(1);", [1]),
