@@ -48,13 +48,15 @@ def _use(core: Core, gm: Tensor, first: int, blocks: int, ub: Tensor, ub_blocks:
     end = start + blocks * BLOCK_BYTES
     if start < 0 or end > memory.data.size:
         message = f"the workspace needs bytes {start}..{end} of `{name}`, which has {memory.data.size}"
-        raise core.fault("out-of-bounds", message, help="allow 32 bytes for each core, and for each event id")
+        raise core.fault(
+            "out-of-bounds", message, help="allow 32 bytes for each core, and for each event id", buffers=[name]
+        )
     if needs_zero and core.machine.state(Workspaces).is_first((memory, start)):
         help = "fill it with zeros before the launch"
         if not is_defined(memory, start, end):
-            core.report("uninitialized", f"the cores wait on `{name}`, which nothing wrote", help=help)
+            core.report("uninitialized", f"the cores wait on `{name}`, which nothing wrote", help=help, buffers=[name])
         elif memory.data[start:end].view(np.int32)[:: BLOCK_BYTES // 4].any():
-            core.report("bad-argument", f"the workspace `{name}` does not start as zeros", help=help)
+            core.report("bad-argument", f"the workspace `{name}` does not start as zeros", help=help, buffers=[name])
     return memory, start
 
 
