@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import pathlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from ascinterp.cases.case import macro_text
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.frontend import Options, Source
+from ascinterp.frontend.checkouts import checkouts
 from ascinterp.operators import choose_entry, forget_headers, key_for, open_source
 from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
@@ -87,6 +88,7 @@ def load(
     include_dirs: Iterable[Path] = (),
     defines: Mapping[str, object] | None = None,
     arch: str | None = None,
+    sdk: Path | Iterable[Path] = (),
 ) -> Program:
     """Open a source file, or an operator's folder. It is parsed when a kernel is first asked for.
 
@@ -100,6 +102,7 @@ def load(
     folders = [*map(os.path.abspath, _paths(include_dirs)), *config.include_dirs]
     arch = config.arch if arch is None else arch
     options = _options(folders, {**config.defines, **(defines or {})}, arch)
+    options = replace(options, sdk=checkouts([*_paths(sdk), *config.sdk]))
     file = choose_entry(pathlib.Path(path), arch) if os.path.isdir(path) else path
     return Program(open_source(file, options), config)
 
@@ -109,13 +112,17 @@ def lint(
     include_dirs: Iterable[Path] = (),
     defines: Mapping[str, object] | None = None,
     arch: str | None = None,
+    sdk: Path | Iterable[Path] = (),
 ) -> list[Finding]:
     """Check files and directories without running anything."""
     from ascinterp.lint_rules import lint_paths
 
     forget_headers()
     options = _options(include_dirs, defines, arch)
-    return lint_paths(_paths(paths), include_dirs=options.include_dirs, defines=options.defines, arch=arch).findings
+    report = lint_paths(
+        _paths(paths), include_dirs=options.include_dirs, sdk=_paths(sdk), defines=options.defines, arch=arch
+    )
+    return report.findings
 
 
 def _paths(paths: Path | Iterable[Path]) -> list[str]:

@@ -16,6 +16,7 @@ from ascinterp.suggest import suggest
 LEVELS = ("error", "warning", "note", "off")
 KEYS = {
     "include_dirs": (list, "a list of folders"),
+    "sdk": (list, "a list of folders"),
     "defines": (dict, "a table of macros"),
     "arch": (str, "a string"),
     "auto_sync": (bool, "true or false"),
@@ -29,6 +30,7 @@ KEYS = {
 class Config:
     path: Path | None = None  # its paths count from the folder of this file
     include_dirs: Sequence[str] = ()
+    sdk: Sequence[str] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
     arch: str | None = None
     auto_sync: bool | None = None
@@ -108,6 +110,7 @@ def _checked(path: Path, table: Any) -> Config:
     return Config(
         path=path,
         include_dirs=[os.path.normpath(root / folder) for folder in table.get("include_dirs", ())],
+        sdk=[os.path.normpath(root / os.path.expanduser(folder)) for folder in table.get("sdk", ())],
         defines={name: _macro(path, name, value) for name, value in table.get("defines", {}).items()},
         arch=arch,
         auto_sync=table.get("auto_sync"),

@@ -12,6 +12,7 @@ from ascinterp.findings.baseline import Baseline
 from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.text import short_path
 from ascinterp.frontend import Options, Source
+from ascinterp.frontend.checkouts import checkouts
 from ascinterp.lint_rules.config import Configs
 from ascinterp.lint_rules.coverage import CHECKED, TEMPLATE
 from ascinterp.lint_rules.engine import check_program
@@ -30,6 +31,7 @@ def lint_paths(
     paths: Iterable[str],
     *,
     include_dirs: Sequence[str] = (),
+    sdk: Sequence[str] = (),
     defines: Mapping[str, str] | None = None,
     arch: str | None = None,
     auto_sync: bool | None = None,
@@ -39,7 +41,8 @@ def lint_paths(
     force_exclude: bool = False,
 ) -> Report:
     """Arguments that are given take precedence over each file's cases and configuration."""
-    selection = Selection(paths, Options(include_dirs, defines or {}, arch or ""), auto_sync, force_exclude)
+    flags = Options(include_dirs, defines or {}, arch or "", sdk=checkouts(sdk))
+    selection = Selection(paths, flags, auto_sync, force_exclude)
     includers = Includers(selection.is_passed_over)
     report = _lint_selection(selection, includers, jobs)
     report.skipped = list(dict.fromkeys(selection.skipped))

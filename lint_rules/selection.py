@@ -8,6 +8,7 @@ from ascinterp.case_search import kind_of
 from ascinterp.cases.case import Case, read_case, source_beside
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options
+from ascinterp.frontend.checkouts import checkouts
 from ascinterp.lint_rules.config import Configs
 from ascinterp.lint_rules.device_files import DeviceFiles
 from ascinterp.lint_rules.files import below, is_header
@@ -73,6 +74,7 @@ class Selection:
             include_dirs=[*flags.include_dirs, *case.include_dirs, *config.include_dirs],
             defines={**config.defines, **case.defines, **flags.defines},
             arch=flags.arch or case.arch or config.arch or "",
+            sdk=checkouts([*(checkout.root for checkout in flags.sdk), *config.sdk]),
         )
         choices = (self._auto_sync, case.auto_sync, config.auto_sync)
         return Target(file, options, auto_sync=next((on for on in choices if on is not None), None))

@@ -54,6 +54,7 @@ def command(
     report = lint_paths(
         paths,
         include_dirs=common.include_dirs,
+        sdk=common.sdk,
         defines=common.defines,
         arch=common.arch,
         auto_sync=common.auto_sync,

@@ -24,6 +24,7 @@ class CommonOptions:
     """None means "not given", so that a case file or the configuration may decide."""
 
     include_dirs: Sequence[str] = ()
+    sdk: Sequence[str] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
     arch: str | None = None
     auto_sync: bool | None = None
@@ -48,6 +49,9 @@ def _defines(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) -
 
 _FLAGS = (
     click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search DIR for includes."),
+    click.option(
+        "--sdk", metavar="DIR", multiple=True, help="A checkout of asc-devkit, opbase or ops-tensor, read as source."
+    ),
     click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, callback=_defines, help="Define a macro."),
     click.option("--arch", type=OneOf(list(CHIPS)), help=f"The chip to model.  [default: {DEFAULT_ARCH}]"),
     click.option(

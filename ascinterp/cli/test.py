@@ -31,10 +31,12 @@ def command(
     Other options go to pytest: --junitxml=FILE, -x, -v, and -n CORES with pytest-xdist.
     """
     from ascinterp.cli.pytest_run import run_cases
+    from ascinterp.frontend.checkouts import checkouts
 
     if common.format != "text":
         raise UsageError("`test` prints text; for a report in a file, pass --junitxml=FILE")
     flags = [word for folder in common.include_dirs for word in ("-I", folder)]
+    flags += [word for checkout in checkouts(common.sdk) for word in ("--sdk", checkout.root)]
     flags += [f"-D{name}={value}" for name, value in common.defines.items()]
     auto_sync = {True: "on", False: "off", None: None}[common.auto_sync]
     valued = {"--arch": common.arch, "--seed": seed, "--auto-sync": auto_sync}

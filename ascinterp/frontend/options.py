@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ascinterp.frontend.checkouts import Checkout
+
 
 @dataclass(frozen=True)
 class Options:
@@ -13,3 +15,12 @@ class Options:
     forced_includes: Sequence[str] = ()  # read before the source, after our own headers
     auto_sync: bool = True  # as the build sets the compiler's --cce-auto-sync
     suffix: str = ""  # code appended to the source
+    sdk: Sequence[Checkout] = ()
+
+    @property
+    def search_dirs(self) -> list[str]:
+        """Where includes are looked for, before our own headers."""
+        return [*self.include_dirs, *(folder for checkout in self.sdk for folder in checkout.include_dirs)]
+
+    def checkout(self, library: str) -> Checkout | None:
+        return next((checkout for checkout in self.sdk if checkout.library == library), None)

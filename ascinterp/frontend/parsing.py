@@ -136,7 +136,7 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
     flags = [
         *("-x", "c++", *_target_flags(options.arch, core), "-include-pch", _prelude(options.arch, core)),
         *(f"-D{name}={value}" for name, value in options.defines.items()),
-        *(f"-I{folder}" for folder in (*options.include_dirs, HEADERS)),
+        *(f"-I{folder}" for folder in (*options.search_dirs, HEADERS)),
         *(word for header in options.forced_includes for word in ("-include", header)),
     ]
     # The second line end closes a last line that ends in a backslash.

@@ -37,7 +37,7 @@ class EntryPoint:
         self.folder = folder
         self._path = os.path.abspath(path)
         self._files = files
-        self._includes = Includes(folder, self._path, [*given.include_dirs, os.path.join(folder, KERNEL_FOLDER)], files)
+        self._includes = Includes(folder, self._path, [*given.search_dirs, os.path.join(folder, KERNEL_FOLDER)], files)
         self.text = KernelText(words_of(files.read(file)) for file in self._includes.files)
         self._host_files = list(files_below(os.path.join(folder, HOST_FOLDER)))
         self.definition = self._own_definition()

@@ -13,6 +13,7 @@ from ascinterp.cases.tile_shapes import EPILOGUE_SIZES
 from ascinterp.cases.variants import built_for
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import Options
+from ascinterp.frontend.checkouts import checkouts
 from ascinterp.golden.syntax import quote
 from ascinterp.lint_rules.config import load_config
 from ascinterp.operators import choose_entry
@@ -57,6 +58,7 @@ def _job(request: Request, file: Path, case: Case, hooks: Hooks, sources: Source
         include_dirs=(*request.include_dirs, *case.include_dirs, *config.include_dirs),
         defines={**config.defines, **case.defines, **request.defines},
         arch=request.arch or case.arch or config.arch or "",
+        sdk=checkouts([*request.sdk, *config.sdk]),
     )
     request = replace(request, watch=frozenset((name or str(file), line) for name, line in request.watch))
     case = _overridden(case, request)

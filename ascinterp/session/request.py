@@ -35,6 +35,7 @@ class Request:
 
     # How to compile it
     include_dirs: Sequence[str] = ()
+    sdk: Sequence[str] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
     arch: str | None = None
     auto_sync: bool | None = None
