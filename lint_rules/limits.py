@@ -7,7 +7,6 @@ from typing import Any
 
 from ascinterp import ir
 from ascinterp.findings import Finding
-from ascinterp.findings.tables import exemptions
 from ascinterp.lint_rules.analysis.sdk import TAKEN_IDS
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import (
@@ -129,8 +128,7 @@ class Limits(Rule):
 
 
 def _parts(violation: Violation) -> dict[str, Any]:
-    severity = exemptions()[violation.exemption].severity if violation.exemption else "error"
-    return {"severity": severity, "label": violation.label, "help": violation.help, "exemption": violation.exemption}
+    return {"label": violation.label, "help": violation.help, "exemption": violation.exemption}
 
 
 def _spelling(call: ir.Intrinsic, asked: Term, is_named: bool) -> str | None:

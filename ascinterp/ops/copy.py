@@ -17,7 +17,7 @@ from ascinterp.machine.region import Region
 from ascinterp.ops.atomics import Store, gm_store
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.special import Special
+from ascinterp.ops.special import SpecialRegisters
 from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 Steps = tuple[tuple[int, int], ...]
@@ -31,7 +31,15 @@ class CopyModes:
         self.pad_value: tuple[bytes, int] | None = None  # from SetPadValue, with its tag
         # By the target's memory: the loops around each copy, as steps in the target and in the source.
         self.loops: dict[str, tuple[Steps, Steps]] = {}
-        core.state(Special).on_reset.append(self.loops.clear)
+        self.looped_at = core.at
+        core.state(SpecialRegisters).on_reset.append(self.loops.clear)
+        core.at_end.append(lambda: self._report_loops(core))
+
+    def _report_loops(self, core: Core) -> None:
+        if self.loops:
+            message = "copies still repeat in the loops of SetLoopModePara when the kernel ends"
+            help = "call ResetLoopModePara after the last copy that needs them"
+            core.report("bad-argument", message, at=self.looped_at, exemption="only-the-manual", help=help)
 
 
 def is_for_cube(dst: Tensor, src: Tensor) -> bool:
@@ -249,7 +257,9 @@ def set_pad_value(core: Core, T: DType, value: Any) -> None:
 @op("copy.SetLoopModePara")
 def set_loops(core: Core, loops: Any, direction: str) -> None:
     target = "GM" if direction == "UB_TO_OUT" else "UB"
-    core.state(CopyModes).loops[target] = (
+    modes = core.state(CopyModes)
+    modes.looped_at = core.at
+    modes.loops[target] = (
         ((loops.loop2Size, loops.loop2DstStride), (loops.loop1Size, loops.loop1DstStride)),
         ((loops.loop2Size, loops.loop2SrcStride), (loops.loop1Size, loops.loop1SrcStride)),
     )

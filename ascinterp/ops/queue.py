@@ -9,7 +9,7 @@ from ascinterp.machine.pipe import Handed
 from ascinterp.machine.stack import Stack
 from ascinterp.ops.placement import Placement
 from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.sync import Flags
+from ascinterp.ops.sync import FlagTable
 from ascinterp.spec.positions import MEMORIES, canonical
 
 FREE, OCCUPIED, ENQUE, DEQUE = range(4)  # TBufState
@@ -86,7 +86,7 @@ class Queue:
 
     def hand_over(self, core: Core, slot: Slot, giver: str, taker: str) -> None:
         if self.uses_flags:
-            flags, event = core.state(Flags), f"{giver}_{taker}"
+            flags, event = core.state(FlagTable), f"{giver}_{taker}"
             key = event, flags.lend(event)
             slot.flags.append(key)
             flags[key].set(flags[key].channel)
@@ -117,7 +117,7 @@ def _pipe_at(position: str, other: str) -> str:
 
 
 def wait_for_flags(core: Core, slot: Slot) -> None:
-    flags = core.state(Flags)
+    flags = core.state(FlagTable)
     while slot.flags:
         event, id = key = slot.flags.pop()
         flags[key].wait(flags[key].channel)

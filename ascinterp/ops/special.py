@@ -11,7 +11,7 @@ DEFAULT_CTRL = 1 << GLOBAL_MODE | 8
 _KNOWN_BITS = (*range(6, 11), *range(16, 24), 3, 45, 46, 47, 48, 50, 51, 53, 59, 60)
 
 
-class Special:
+class SpecialRegisters:
     def __init__(self, core: Core) -> None:
         self.ar = 0  # bytes that Squeeze has kept; updated by pipe V
         self.deq_scale: float | None = None  # of a conversion from int32 to half
@@ -22,7 +22,7 @@ class Special:
 def init_state(core: Core) -> None:
     control = core.state(Control)
     control.bits = control.bits & 1 << FLOATS_OVERFLOW | DEFAULT_CTRL
-    special = core.state(Special)
+    special = core.state(SpecialRegisters)
     if core.chip.resets_dequantise_scale:
         special.deq_scale = 1.0
     for reset in special.on_reset:
@@ -58,10 +58,10 @@ def set_control(core: Core, value: int) -> None:
 def get_kept_bytes(core: Core) -> int:
     if vector := core.pipes.get("V"):
         core.order(vector, core.pipes["S"])
-    return core.state(Special).ar
+    return core.state(SpecialRegisters).ar
 
 
 @op("special.ClearSpr")
 def clear_kept_bytes(core: Core) -> None:
     if vector := core.pipes.get("V"):
-        vector.in_turn(setattr, core.state(Special), "ar", 0)
+        vector.in_turn(setattr, core.state(SpecialRegisters), "ar", 0)

@@ -9,7 +9,7 @@ from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.ops.registry import op, state_reader
 from ascinterp.spec.chips import EVENT_IDS, event_number
 
-Step = Callable[[Channel], None]
+FlagAction = Callable[[Channel], None]
 
 
 def pipe_of(core: Core, name: str) -> Pipe | None:
@@ -25,8 +25,8 @@ class Flag:
         self.channel = Channel(f"flag {event} id {id}", kind="flag", event=str(event), id=id)
         first, _, second = str(event).partition("_")
         source, target = pipe_of(core, first), pipe_of(core, second)
-        self.set: Step
-        self.wait: Step
+        self.set: FlagAction
+        self.wait: FlagAction
         if not source or not target:
             self.set = self.wait = lambda channel: None
         elif source is target:
@@ -35,7 +35,7 @@ class Flag:
             self.set, self.wait = source.post, target.take
 
 
-class Flags(dict[tuple[str, int], Flag]):
+class FlagTable(dict[tuple[str, int], Flag]):
     """A core's flags by event and id, made on first use, and which ids its TPipe has lent."""
 
     def __init__(self, core: Core) -> None:
@@ -66,18 +66,18 @@ class Flags(dict[tuple[str, int], Flag]):
 
 @state_reader("offered_event_ids")
 def offered_event_ids(core: Core) -> set[int]:
-    return core.state(Flags).offered
+    return core.state(FlagTable).offered
 
 
 @op("sync.SetFlag")
 def set_flag(core: Core, event: str, id: int) -> None:
-    flag = core.state(Flags)[event, id]
+    flag = core.state(FlagTable)[event, id]
     flag.set(flag.channel)
 
 
 @op("sync.WaitFlag")
 def wait_flag(core: Core, event: str, id: int) -> None:
-    flag = core.state(Flags)[event, id]
+    flag = core.state(FlagTable)[event, id]
     flag.wait(flag.channel)
 
 
@@ -104,14 +104,18 @@ def data_sync_barrier(core: Core) -> None:
 
 @op("sync.FetchEventID")
 def fetch_event_id(core: Core, event: str) -> int:
-    return core.state(Flags).first_free(event)
+    return core.state(FlagTable).first_free(event)
 
 
 @op("sync.AllocEventID")
 def alloc_event_id(core: Core, event: str) -> int:
-    return core.state(Flags).lend(event)
+    return core.state(FlagTable).lend(event)
 
 
 @op("sync.ReleaseEventID")
 def release_event_id(core: Core, event: str, id: int) -> None:
-    core.state(Flags).lent[event].discard(id)
+    flags = core.state(FlagTable)
+    if id not in flags.offered:
+        message = f"event id {id} of {event} is released, but the TPipe never gave it out"
+        core.report("bad-argument", message, exemption="only-the-manual", help="release only ids from AllocEventID")
+    flags.lent[event].discard(id)

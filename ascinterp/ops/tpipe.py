@@ -12,7 +12,7 @@ from ascinterp.ops.placement import Placement, check_budget, memory_at
 from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
 from ascinterp.ops.registry import op
 from ascinterp.ops.special import init_state
-from ascinterp.ops.sync import Flags, set_flag, wait_flag
+from ascinterp.ops.sync import FlagTable, set_flag, wait_flag
 from ascinterp.ops.validate import in_range
 from ascinterp.ops.views import sized
 from ascinterp.spec.chips import MOST_BUFFERS, MUTEX_IDS, whole_blocks
@@ -94,7 +94,7 @@ class TPipe(Arena):
         for arena in (self, *self.pools):
             arena.release(core)
         self.used, self.shared_l1, self.pools = {}, 0, []
-        core.state(Flags).lent.clear()
+        core.state(FlagTable).lent.clear()
         core.state(Mutexes).lent.clear()
 
 
@@ -154,7 +154,7 @@ def init(core: Core, self: TPipe) -> None:
     if core.kind == "cube":
         event, count = HELD_FOR_MATMUL
         for _ in range(count):
-            set_flag(core, event, core.state(Flags).lend(event))
+            set_flag(core, event, core.state(FlagTable).lend(event))
 
 
 @op("tpipe.DestroyWithoutPipeAll")

@@ -43,7 +43,8 @@ _COMPARISONS: dict[type, tuple[str, Callable[..., Any]]] = {
     ast.NotIn: ("not in", lambda item, items: item not in items),
 }
 _COMPARES = dict(_COMPARISONS.values())
-_COMPUTES = {**dict(_ARITHMETIC.values()), **_COMPARES, **FUNCTIONS, "not": operator.not_, ",": lambda *parts: parts}
+_COMPUTES: dict[str, Callable[..., Any]] = {**dict(_ARITHMETIC.values()), **_COMPARES, **FUNCTIONS}
+_COMPUTES |= {"not": operator.not_, ",": lambda *parts: parts}
 
 
 class Unsettled:

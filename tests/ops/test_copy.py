@@ -228,6 +228,10 @@ FAULTS = {
         pipe.InitBuffer(buffer, 256); DataCopy(buffer.Get<T>(), x, 64);  // error pipe-race""",
     "two TPipes": """TPipe first; @|first.Destroy();@
         TPipe second;  // warning bad-argument""",
+    "loops left on": """SetLoopModePara({2, 1, 32, 32, 0, 0}, DataCopyMVType::OUT_TO_UB);  // warning bad-argument
+        @|ResetLoopModePara(DataCopyMVType::OUT_TO_UB);@""",
+    "an id that nothing lent": """TPipe pipe; TEventID id = @1|pipe.AllocEventID<HardEvent::V_S>()@;
+        pipe.ReleaseEventID<HardEvent::V_S>(id);  // warning bad-argument""",
     "fill past GM": "InitOutput(y, @-1|4096@);  // error out-of-bounds",
     "overlap in UB": "DataCopy(a, x, 64); WAIT(); DataCopy(a[@8|32@], a, 32);  // error operand-overlap",
     "loop stride": "SetLoopModePara({2, 1, 8, @48|64@, 0, 0}, DataCopyMVType::OUT_TO_UB);  // error misaligned",

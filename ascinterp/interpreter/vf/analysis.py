@@ -14,7 +14,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.stack import Stack
-from ascinterp.ops.reg.forms import BYTE, Constant, RegAccess, lanes_of, unit
+from ascinterp.ops.reg.forms import BYTE, ConstantNode, RegAccess, lanes_of, unit
 from ascinterp.ops.reg.recorder import ANY_MASK, Node
 
 
@@ -130,7 +130,7 @@ class Analysis:
         for position, node in enumerate(trace.nodes):
             form = node.form
             if not live[position] or not isinstance(form, RegAccess):
-                if type(form) is Constant and form.what and live[position]:
+                if type(form) is ConstantNode and form.what and live[position]:
                     self.reads_undefined = True
                 continue
             site, dynamic = (node.at, node.buffer, form.writes), trace.is_dynamic(node)

@@ -16,7 +16,7 @@ from ascinterp.interpreter.pointers import BufferView, Recast, window
 from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import UninitValue
-from ascinterp.ops.reg.memory import Offset
+from ascinterp.ops.reg.memory import AddrRegValue
 from ascinterp.ops.reg.recorder import Register
 from ascinterp.ops.reg.unaligned import Held
 from ascinterp.spec.chips import BLOCK_BYTES
@@ -30,7 +30,7 @@ def _is_plain(value: Any) -> bool:
     """Whether it means the same on any core."""
     if isinstance(value, ChangedInt):
         return value.change is None
-    return value.__class__ in (int, bool, float, UninitValue, Offset)
+    return value.__class__ in (int, bool, float, UninitValue, AddrRegValue)
 
 
 def _moved(held: Held, distance: int) -> Held:
@@ -78,8 +78,8 @@ class CallInputs:
             return UninitValue, value.origin, self.describe(value.value)
         if kind is ChangedInt:
             return int(value)
-        if kind is Offset:
-            return Offset, *value
+        if kind is AddrRegValue:
+            return AddrRegValue, *value
         if kind is Held:
             return Held, self._from_origin(value.start), value.end - value.start, value.key is None
         self.is_opaque |= isinstance(value, int)  # the address of a local object

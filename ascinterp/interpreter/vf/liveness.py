@@ -11,7 +11,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import (
     Blend,
-    Compute,
+    ComputeNode,
     Counter,
     LaneMask,
     RegAccess,
@@ -22,7 +22,7 @@ from ascinterp.ops.reg.forms import (
 )
 from ascinterp.ops.reg.recorder import ANY_MASK, COUNTER_BYTES, Node
 
-_needs = lru_cache(4096)(Compute.needs)
+_needs = lru_cache(4096)(ComputeNode.needs)
 
 
 def find_live(
@@ -48,7 +48,7 @@ def find_live(
     for position in range(len(nodes) - 1, -1, -1):
         form, inputs, _, _, _ = nodes[position]
         wanted = live[position]
-        if isinstance(form, Compute):
+        if isinstance(form, ComputeNode):
             if not wanted:
                 continue
             if isinstance(form, Blend):

@@ -15,7 +15,7 @@ import numpy as np
 from ascinterp.interpreter.vf.analysis import Analysis
 from ascinterp.interpreter.vf.shapes import Rows
 from ascinterp.interpreter.vf.steps import Fetch, Fold, Join, Load, Pick, PlanStep, make_step
-from ascinterp.ops.reg.forms import Blend, Compute, RegAccess, bytes_under
+from ascinterp.ops.reg.forms import Blend, ComputeNode, RegAccess, bytes_under
 from ascinterp.ops.reg.recorder import ANY_MASK
 
 NodeInputs = dict[int, Sequence[int]]  # for each node that needs to run, in program order
@@ -34,11 +34,11 @@ def plan(analysis: Analysis) -> list[PlanStep]:
         columns: list[Sequence[int]] = list(zip(*(inputs[node] for node in nodes), strict=True))
         step: PlanStep
         if nodes[0] in folded:
-            assert isinstance(form, Compute)
+            assert isinstance(form, ComputeNode)
             step, columns = Fold(form, len(nodes)), [[node for column in columns for node in column]]
         else:
             step = make_step(trace, nodes)
-            if isinstance(form, Compute) and form.broadcasts:
+            if isinstance(form, ComputeNode) and form.broadcasts:
                 shortened = [column[:1] if len(set(column)) == 1 else column for column in columns]
                 columns = shortened if max(map(len, shortened)) == len(nodes) else columns
         if isinstance(step, Load):
@@ -70,9 +70,9 @@ def _needed(analysis: Analysis) -> NodeInputs:
         if isinstance(form, RegAccess) and form.writes and not trace.is_dynamic(trace.nodes[position]):
             given = given[:1]  # the step knows the mask
         inputs[position] = [same_as[node] for node in given]
-        if isinstance(form, Compute) and len(given) == 1:
+        if isinstance(form, ComputeNode) and len(given) == 1:
             placing = trace.nodes[same_as[given[0]]].form
-            if isinstance(placing, Compute) and placing.places:
+            if isinstance(placing, ComputeNode) and placing.places:
                 inner = inputs[same_as[given[0]]][0]
                 width = trace.nodes[inner].form.width
                 if form.takes == placing.places and form.width == width:
@@ -81,7 +81,7 @@ def _needed(analysis: Analysis) -> NodeInputs:
                 elif placing.places[1:] == (0, 1) and form.extent <= width:
                     inputs[position] = [inner]
     # An input with no live byte still has to be there, so this is not the same as having live bytes.
-    wanted = {node for node in inputs if live[node] and not isinstance(trace.nodes[node].form, Compute)}
+    wanted = {node for node in inputs if live[node] and not isinstance(trace.nodes[node].form, ComputeNode)}
     for node in reversed(inputs):
         if node in wanted:
             wanted.update(inputs[node])
@@ -95,7 +95,7 @@ def _fold_chains(analysis: Analysis, inputs: NodeInputs) -> set[int]:
     folded: set[int] = set()
     for position in list(inputs):
         form, _, at, _, _ = nodes[position]
-        if not isinstance(form, Compute) or not form.fold:
+        if not isinstance(form, ComputeNode) or not form.fold:
             continue
         first, second = inputs[position]
         for link, term in ((first, second), (second, first)):

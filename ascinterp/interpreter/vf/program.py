@@ -22,7 +22,7 @@ from ascinterp.machine.tags import is_defined, read_tags, write_tags
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import Counter, RegAccess
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Printout, Shown
-from ascinterp.ops.special import Special
+from ascinterp.ops.special import SpecialRegisters
 
 RUNS_BEFORE_UNROLLING = 8  # by when it would have repaid its cost
 MAX_UNROLLED = 5000  # steps
@@ -133,7 +133,7 @@ class VfPlan:
                 hazards.report(core, hazard, buffers, shift)
                 self.analysis.hazards.pop(at, None)  # said once, so it no longer calls for an exact run
         if state.counter is not None:
-            core.state(Special).ar = state.counter
+            core.state(SpecialRegisters).ar = state.counter
         elif state.unrolled and not state.visits and not analysis.hazards:
             reruns = core.state(_reruns)
             if len(reruns) >= MOST_RERUNS:
@@ -157,7 +157,7 @@ class VfPlan:
     def _execute(self, state: PlanState, keeps_all: bool) -> None:
         """With `keeps_all`, the state ends with the value and tags of every node."""
         if self.uses_counter:
-            counter = np.array([state.core.state(Special).ar], OFFSET).view(np.uint8)
+            counter = np.array([state.core.state(SpecialRegisters).ar], OFFSET).view(np.uint8)
             state.pool = np.concatenate([counter, state.pool[COUNTER_BYTES:]])
         is_stepwise = keeps_all or state.core.machine.settings.reference
         steps = self.stepwise if is_stepwise else self.batched

@@ -15,7 +15,7 @@ from ascinterp.machine.undefined import UNWRITTEN
 from ascinterp.ops.reg import counter, forms
 from ascinterp.ops.reg.forms import BYTE, EVERY_BIT, LaneMask, RegAccess
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Recorder
-from ascinterp.ops.special import Special
+from ascinterp.ops.special import SpecialRegisters
 
 SCALAR_LOAD, SCALAR_STORE = Opcode("load", "scalar load"), Opcode("store", "scalar store")
 
@@ -85,7 +85,7 @@ class Recording(Recorder):
 
     def _run_so_far(self) -> PlanState:
         """Runs the trace on a copy of UB, unseen by the checks. They see it when the whole trace runs."""
-        self.pool[:COUNTER_BYTES] = self.core.state(Special).ar.to_bytes(COUNTER_BYTES, "little", signed=True)
+        self.pool[:COUNTER_BYTES] = self.core.state(SpecialRegisters).ar.to_bytes(COUNTER_BYTES, "little", signed=True)
         pool, tags, _ = self.scalars()
         if self._preview is None:
             self._preview = PlanState(self.core, (), pool, tags)

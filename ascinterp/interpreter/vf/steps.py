@@ -17,8 +17,8 @@ from ascinterp.machine.undefined import UNWRITTEN
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import (
     BYTE,
-    Compute,
-    Constant,
+    ComputeNode,
+    ConstantNode,
     Counter,
     RegAccess,
     as_bytes,
@@ -114,7 +114,7 @@ class PlanStep:
 
 
 class Pure(PlanStep):
-    def __init__(self, form: Compute) -> None:
+    def __init__(self, form: ComputeNode) -> None:
         self.form = form
 
     def run(self, state: PlanState, *inputs: Array) -> Array:
@@ -129,7 +129,7 @@ class Pure(PlanStep):
 class Fold(PlanStep):
     """Chains of `acc = f(acc, x)`, all of one length. Its input has the first term of each, then the second..."""
 
-    def __init__(self, form: Compute, chains: int) -> None:
+    def __init__(self, form: ComputeNode, chains: int) -> None:
         assert form.fold
         self.form, self.fold, self.shape = form, form.fold, (-1, chains, form.width)
 
@@ -145,7 +145,7 @@ class Fold(PlanStep):
 
 
 class Fixed(PlanStep):
-    def __init__(self, trace: VfTrace, node: int, form: Constant) -> None:
+    def __init__(self, trace: VfTrace, node: int, form: ConstantNode) -> None:
         self.form, self.at = form, trace.nodes[node].at
 
     def run(self, state: PlanState, *inputs: Array) -> Array:
@@ -289,9 +289,9 @@ def make_step(trace: VfTrace, nodes: Sequence[int]) -> PlanStep:
     """A step for nodes that have one form and, if they are stores under a known mask, one mask."""
     first = trace.nodes[nodes[0]]
     form = first.form
-    if isinstance(form, Compute):
+    if isinstance(form, ComputeNode):
         return Pure(form)
-    if isinstance(form, Constant):
+    if isinstance(form, ConstantNode):
         return Fixed(trace, nodes[0], form)
     if isinstance(form, Counter):
         return Count()

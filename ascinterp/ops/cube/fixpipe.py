@@ -40,12 +40,12 @@ from ascinterp.spec.positions import ALIGNMENTS
 
 SPLIT_M, SPLIT_N = 1, 2
 
-Part = tuple[slice, slice, slice]  # of (matrices, m, n)
+MatrixPart = tuple[slice, slice, slice]  # of (matrices, m, n)
 Arrange = Callable[[Array], Array]
 
 
 @dataclass
-class Layout:
+class DrainLayout:
     """How matrices lie in L0C and in the destination."""
 
     format: str  # of the destination: a CO2Layout
@@ -59,7 +59,7 @@ class Layout:
     sub_block: int = 0
 
 
-class Registers:
+class FixpipeRegisters:
     """What the DataCopy form takes from earlier calls. Fixpipe sets these too."""
 
     def __init__(self, core: Core) -> None:
@@ -70,19 +70,19 @@ class Registers:
 
 @op("cube.SetFixpipeNz2ndFlag")
 def set_matrices(core: Core, ndNum: int, srcNdStride: int, dstNdStride: int) -> None:
-    core.state(Registers).matrices = ndNum, srcNdStride, dstNdStride
+    core.state(FixpipeRegisters).matrices = ndNum, srcNdStride, dstNdStride
 
 
 @op("cube.SetFixpipePreQuantFlag")
 def set_scalar(core: Core, config: int) -> None:
-    core.state(Registers).scalar = config
+    core.state(FixpipeRegisters).scalar = config
 
 
 @op("cube.SetFixPipeConfig")
 def set_config(core: Core, quantPre: Tensor, isUnitFlag: bool, setRelu: bool = False) -> None:
     if setRelu:
         raise NotModelled("a tensor of ReLU parameters")
-    core.state(Registers).per_column = quantPre
+    core.state(FixpipeRegisters).per_column = quantPre
     if isUnitFlag and core.kind == "cube":
         core.state(UnitFlags).clear()
 
@@ -91,9 +91,10 @@ def set_config(core: Core, quantPre: Tensor, isUnitFlag: bool, setRelu: bool = F
 def fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any, cbufWorkspace: Tensor | None = None) -> None:
     if core.kind != "cube":
         return
-    layout = Layout(how.format, params.isChannelSplit, *(params.params if how.format != "NZ" else ()))
+    layout = DrainLayout(how.format, params.isChannelSplit, *(params.params if how.format != "NZ" else ()))
     if how.format == "COLUMN_MAJOR" and params.mSize and params.nSize and layout.count:
         in_range(core, "srcNzC0Stride", layout.src_row_stride, 1, 65535)
+        require(core, layout.src_row_stride == 1 or not params.unitFlag, "unitFlag needs a `srcNzC0Stride` of 1")
     if memory_of(dst) == "UB":
         layout.split, layout.sub_block = params.dualDstCtl, int(params.subBlockId)
     _fixpipe(core, dst, src, params, layout, cbufWorkspace)
@@ -109,14 +110,14 @@ def fixpipe_v220(
     # On dav-2201 the way into L1 keeps the fractal layout, whatever the configuration says.
     format = "NZ" if memory_of(dst) == "L1" and not core.chip.has_row_fixpipe else how.format
     matrices = (params.ndNum, params.srcNdStride, params.dstNdStride) if format != "NZ" else ()
-    layout = Layout(format, params.isChannelSplit, *matrices)
+    layout = DrainLayout(format, params.isChannelSplit, *matrices)
     layout.nz_stride_in_blocks = not core.chip.has_row_fixpipe
     _fixpipe(core, dst, src, params, layout, cbufWorkspace)
 
 
-def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, table: Tensor | None) -> None:
+def _fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: DrainLayout, table: Tensor | None) -> None:
     quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, params.reluEn)
-    registers = core.state(Registers)
+    registers = core.state(FixpipeRegisters)
     if table is None and quantizer.per_column:
         table = _configured_table(core)
     elif table is None and quantizer.mode.scales:
@@ -134,12 +135,12 @@ def copy_from_l0c(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
         return
     if params.clipReluPre or params.eltWiseOp or params.reluPre > 1:
         raise NotModelled("clipReluPre, eltWiseOp or a reluPre above 1")
-    registers = core.state(Registers)
+    registers = core.state(FixpipeRegisters)
     quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, bool(params.reluPre))
-    layout = Layout("NZ", params.channelSplit, nz_stride_in_blocks=True)
+    layout = DrainLayout("NZ", params.channelSplit, nz_stride_in_blocks=True)
     if params.nz2ndEn:
         require(core, registers.matrices, "nothing has set the number of matrices", "call SetFixpipeNz2ndFlag first")
-        layout = Layout("ROW_MAJOR", params.channelSplit, *(registers.matrices or ()))
+        layout = DrainLayout("ROW_MAJOR", params.channelSplit, *(registers.matrices or ()))
     table = _configured_table(core) if quantizer.per_column else None
     if quantizer.mode.scales and not quantizer.per_column:
         is_set = registers.scalar is not None
@@ -148,7 +149,7 @@ def copy_from_l0c(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
 
 
 def _configured_table(core: Core) -> Tensor:
-    table = core.state(Registers).per_column
+    table = core.state(FixpipeRegisters).per_column
     if table is None:
         message = "quantPre takes a parameter for each column, and nothing has set them"
         raise core.fault("bad-argument", message, help="pass them to Fixpipe, or call SetFixPipeConfig first")
@@ -158,7 +159,7 @@ def _configured_table(core: Core) -> Tensor:
 
 
 def _issue(
-    core: Core, dst: Tensor, src: Tensor, params: Any, layout: Layout, quantizer: Quantizer, table: Tensor | None
+    core: Core, dst: Tensor, src: Tensor, params: Any, layout: DrainLayout, quantizer: Quantizer, table: Tensor | None
 ) -> None:
     m, n = params.mSize, params.nSize
     if not (m and n and layout.count):
@@ -176,7 +177,7 @@ def _issue(
     ]
     for piece in pieces:
         require_disjoint(core, piece.target, "check dstStride, and the stride between matrices")
-    scalar = core.state(Registers).scalar if quantizer.mode.scales and table is None else None
+    scalar = core.state(FixpipeRegisters).scalar if quantizer.mode.scales and table is None else None
     scalar = 0 if scalar is None else defined(scalar) % (1 << 63)
     store = gm_store(core) if memory_of(dst) == "GM" else Pipe.write
     drain = Drain(pieces, source, (layout.count, m, n), quantizer, table, scalar, store)
@@ -188,7 +189,9 @@ def _issue(
         core.state(UnitFlags).flip(pipe, source)
 
 
-def _shares(core: Core, dst: Tensor, m: int, n: int, layout: Layout) -> list[tuple[Tensor, Part, tuple[int, int]]]:
+def _shares(
+    core: Core, dst: Tensor, m: int, n: int, layout: DrainLayout
+) -> list[tuple[Tensor, MatrixPart, tuple[int, int]]]:
     """For each core that receives something: its tensor, and the part of each matrix with that part's shape."""
     whole = slice(None)
     if not layout.split:
@@ -202,7 +205,7 @@ def _shares(core: Core, dst: Tensor, m: int, n: int, layout: Layout) -> list[tup
     return [(first, (whole, whole, slice(n)), (m, n)), (second, (whole, whole, slice(n, None)), (m, n))]
 
 
-def _placements(dst: Tensor, m: int, n: int, dst_stride: int, layout: Layout) -> Iterator[tuple[Region, Arrange]]:
+def _placements(dst: Tensor, m: int, n: int, dst_stride: int, layout: DrainLayout) -> Iterator[tuple[Region, Arrange]]:
     """Where (matrices, m, n) goes, and how to put it in that order."""
     size = dst.dtype.size
     matrices, stride = (layout.count, layout.dst_matrix_stride * size), dst_stride * size
@@ -223,7 +226,7 @@ def _placements(dst: Tensor, m: int, n: int, dst_stride: int, layout: Layout) ->
 
 class Piece(NamedTuple):
     target: Region
-    part: Part
+    part: MatrixPart
     arrange: Arrange
 
 

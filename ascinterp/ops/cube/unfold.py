@@ -64,7 +64,7 @@ class Window(NamedTuple):
     dilationFilterH: int
 
 
-class Registers:
+class LoadRegisters:
     def __init__(self, core: Core) -> None:
         self.maps: dict[str, FeatureMap] = {}
         self.padding = np.zeros(1, np.uint8)
@@ -75,22 +75,22 @@ class Registers:
 
 @op("cube.SetFmatrix")
 def set_map(core: Core, height: int, width: int, left: int, right: int, top: int, bottom: int, mode: str) -> None:
-    core.state(Registers).maps[mode] = FeatureMap(height, width, left, right, top, bottom)
+    core.state(LoadRegisters).maps[mode] = FeatureMap(height, width, left, right, top, bottom)
 
 
 @op("cube.SetLoadDataPaddingValue")
 def set_padding(core: Core, value: Any, value_type: DType) -> None:
-    core.state(Registers).padding = np.frombuffer(pack(value_type, value)[0], np.uint8)
+    core.state(LoadRegisters).padding = np.frombuffer(pack(value_type, value)[0], np.uint8)
 
 
 @op("cube.SetLoadDataBoundary")
 def set_boundary(core: Core, boundary: int) -> None:
-    core.state(Registers).boundary = boundary
+    core.state(LoadRegisters).boundary = boundary
 
 
 @op("cube.SetLoadDataRepeat")
 def set_repeat(core: Core, params: Any) -> None:
-    registers = core.state(Registers)
+    registers = core.state(LoadRegisters)
     registers.plain_repeat = Repeat(params.repeatStride, params.repeatTime, params.repeatMode)
     if not core.chip.has_tile_loads:
         registers.repeat = registers.plain_repeat
@@ -98,13 +98,15 @@ def set_repeat(core: Core, params: Any) -> None:
 
 @op("cube.SetLoadDataRepeatWithStride")
 def set_strided_repeat(core: Core, params: Any) -> None:
-    core.state(Registers).repeat = Repeat(params.repeatStride, params.repeatTime, params.repeatMode, params.dstStride)
+    core.state(LoadRegisters).repeat = Repeat(
+        params.repeatStride, params.repeatTime, params.repeatMode, params.dstStride
+    )
 
 
 @op("cube.Load3D")
 def load_3d(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any) -> None:
     if core.chip.has_tile_loads:
-        registers = core.state(Registers)
+        registers = core.state(LoadRegisters)
         rows = params.kExtension if params.enTranspose else params.mExtension
         registers.repeat = registers.plain_repeat._replace(dst_stride=ceil_div(rows, ROWS))
     load_3d_with_stride(core, dst, src, params, how)
@@ -113,7 +115,7 @@ def load_3d(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any) -> None
 @op("cube.Load3DWithStride")
 def load_3d_with_stride(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any) -> None:
     if how.isSetFMatrix:
-        core.state(Registers).maps["FMATRIX_LEFT"] = FeatureMap(params.l1H, params.l1W, *params.padList)
+        core.state(LoadRegisters).maps["FMATRIX_LEFT"] = FeatureMap(params.l1H, params.l1W, *params.padList)
     if how.isSetPadding:
         set_padding(core, params.padValue, src.dtype)
     _load(core, dst, src, params, Window(*(getattr(params, name) for name in Window._fields)))
@@ -129,7 +131,7 @@ def load_3d_packed(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
 def _load(core: Core, dst: Tensor, src: Tensor, params: Any, window: Window) -> None:
     if core.kind != "cube":
         return
-    registers = core.state(Registers)
+    registers = core.state(LoadRegisters)
     image = registers.maps.get("FMATRIX_RIGHT" if params.fMatrixCtrl else "FMATRIX_LEFT")
     if image is None:
         raise core.fault("bad-argument", "nothing has set the feature map's size", help="call SetFmatrix first")
@@ -168,7 +170,7 @@ class Unfolding:
     """One tile of the unfolded matrix. A piece is the channels of one group at one pixel."""
 
     def __init__(self, core: Core, src: Tensor, image: FeatureMap, window: Window, channels: int, flips: bool) -> None:
-        registers = core.state(Registers)
+        registers = core.state(LoadRegisters)
         self.src, self.image, self.window, self.flips = src, image, window, flips
         self.padding, self.boundary, repeat = registers.padding, registers.boundary, registers.repeat
         width = strip_width(src.dtype)

@@ -9,8 +9,8 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics import casts, elementwise
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction, masked
-from ascinterp.ops.reg.forms import BYTE, Compute, Function, as_bytes, unit
+from ascinterp.ops.reg.calls import Build, Operands, RegCall, RegType, instruction, masked
+from ascinterp.ops.reg.forms import BYTE, ComputeNode, RowFunction, as_bytes, unit
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.table import rows_of
 
@@ -19,7 +19,7 @@ LANEWISE = {row.name.removeprefix("reg."): row for row in rows_of("reg") if row.
 
 
 @instruction(*LANEWISE)
-def arithmetic(call: Call) -> Build:
+def arithmetic(call: RegCall) -> Build:
     a, operands, (name,) = call.a, LANEWISE[call.op].reads, LANEWISE[call.op].steps
     others = {"b": call.b.dtype, "scalar": DISTANCE if name.startswith("Shift") else a.dtype}
     dtypes = tuple(others.get(operand, a.dtype) for operand in operands)
@@ -45,7 +45,7 @@ def arithmetic(call: Call) -> Build:
 
 
 @cache
-def _elementwise(name: str, a: Lanes, dtypes: tuple[DType, ...], subnormals: bool, saturate: bool) -> Compute:
+def _elementwise(name: str, a: RegType, dtypes: tuple[DType, ...], subnormals: bool, saturate: bool) -> ComputeNode:
     function = elementwise.function(name, a.dtype, subnormals, saturate)
     form = forms.lanewise(a.lanes, a.size, function, *[dtype.numpy for dtype in dtypes])
     form.typed = function, [dtype.numpy for dtype in dtypes]
@@ -68,13 +68,13 @@ def _bits_with_tags(
     return as_bytes(result), marks
 
 
-def _fold_extreme(choose: np.ufunc, compute: Function, rows: Array) -> Array:
+def _fold_extreme(choose: np.ufunc, compute: RowFunction, rows: Array) -> Array:
     """NumPy's own reduction is right unless it has had to choose between zeroes."""
     result = choose.reduce(rows.view(np.float32), axis=0)
     return as_bytes(result) if np.count_nonzero(result) == result.size else _fold_associative(compute, rows)
 
 
-def _fold_associative(compute: Function, rows: Array) -> Array:
+def _fold_associative(compute: RowFunction, rows: Array) -> Array:
     while len(rows) > 1:
         half = len(rows) // 2
         combined = compute(rows[:half], rows[half : 2 * half])
@@ -82,7 +82,7 @@ def _fold_associative(compute: Function, rows: Array) -> Array:
     return np.asarray(rows[0])
 
 
-def _modulus(call: Call) -> Build:
+def _modulus(call: RegCall) -> Build:
     """Each element gives one half its size, and these are packed from the start of `dst`."""
     a, dst = call.a, call.dst
     form = forms.lanewise(a.lanes, dst.size, elementwise.function("Abs", a.dtype), a.dtype.numpy)
@@ -96,7 +96,7 @@ def _modulus(call: Call) -> Build:
 
 
 @instruction("Mull")
-def multiply_long(call: Call) -> Build:
+def multiply_long(call: RegCall) -> Build:
     a = call.a
     halves = [_elementwise(name, a, (a.dtype, a.dtype), False, False) for name in ("Mul", "MulHigh")]
 
@@ -108,7 +108,7 @@ def multiply_long(call: Call) -> Build:
 
 
 @instruction("AddC", "SubC")
-def add_with_carry(call: Call) -> Build:
+def add_with_carry(call: RegCall) -> Build:
     """Subtraction adds the complement, so its carry means that nothing was borrowed."""
     lanes, gate, subtracts = call.a.lanes, call.a.gate, call.op == "SubC"
 
@@ -130,14 +130,14 @@ def add_with_carry(call: Call) -> Build:
 
 
 @instruction("Truncate")
-def truncate(call: Call) -> Build:
+def truncate(call: RegCall) -> Build:
     a, rounding = call.a, call.statics["rounding"]
     form = forms.lanewise(a.lanes, a.size, lambda values: casts.truncate(values, a.dtype, rounding), a.dtype.numpy)
     return masked(call, lambda recorder, x: recorder.node(form, x.a))
 
 
 @instruction("Compare", "Compares")
-def compare(call: Call) -> Build:
+def compare(call: RegCall) -> Build:
     a, step = call.a, call.a.gate.step
     holds = elementwise.function(call.statics["relation"], a.dtype)
     form = forms.lanewise(a.lanes, step, lambda p, q: holds(p, q).astype(unit(step)), a.dtype.numpy, a.dtype.numpy)
@@ -151,13 +151,13 @@ def compare(call: Call) -> Build:
 
 
 @instruction("Select")
-def select(call: Call) -> Build:
+def select(call: RegCall) -> Build:
     gate = call.dst.gate
     return lambda recorder, x: recorder.blend(gate, x.mask, x.a, x.b)
 
 
 @instruction("Arange")
-def arange(call: Call) -> Build:
+def arange(call: RegCall) -> Build:
     """The scalar is the lowest value in either order."""
     dst = call.dst
     steps = np.arange(dst.lanes)[:: -1 if call.statics["order"] == "DECREASE_ORDER" else 1].astype(dst.dtype.numpy)

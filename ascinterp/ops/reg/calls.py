@@ -1,6 +1,6 @@
 """What all Reg calls share: reading their registers, and logging them.
 
-An instruction is a function of a `Call`, run once per call site, that returns a builder. The builder adds nodes
+An instruction is a function of a `RegCall`, run once per call site, that returns a builder. The builder adds nodes
 to the trace, and returns a node for each register written, then whatever else the header says is written back.
 """
 
@@ -21,7 +21,7 @@ from ascinterp.ops.registry import staged
 from ascinterp.spec.chips import REGISTER_BYTES
 
 
-class Lanes(NamedTuple):
+class RegType(NamedTuple):
     """A register's type. A pair of registers is held as one value of twice the width, in the order of memory."""
 
     dtype: DType
@@ -41,16 +41,16 @@ class Lanes(NamedTuple):
         return LaneMask(self.lanes, self.size, REGISTER_BYTES // self.lanes)
 
 
-MASK = Lanes(DTYPES["bool"], is_mask=True)
+MASK = RegType(DTYPES["bool"], is_mask=True)
 
 
-class Call(NamedTuple):
+class RegCall(NamedTuple):
     """What is fixed at a call site."""
 
     op: str
-    dst: Lanes
-    a: Lanes
-    b: Lanes
+    dst: RegType
+    a: RegType
+    b: RegType
     has: frozenset[str]  # the registers that this overload takes
     statics: dict[str, Any]
     control: Control
@@ -74,7 +74,7 @@ class Operands:
     step: Any
     stride: Any
 
-    def read(self, recorder: Recorder, register: Register | None, lanes: Lanes, role: str) -> int:
+    def read(self, recorder: Recorder, register: Register | None, lanes: RegType, role: str) -> int:
         node, number, owner, width = register or NO_REGISTER
         if owner is not recorder.token:
             name = recorder.core.at[0].names.get(role)
@@ -88,13 +88,13 @@ class Operands:
         unknown = recorder.undefined(REGISTER_BYTES, "the second register of a pair")
         return recorder.node(forms.zip_lanes(lanes.width, lanes.size // 2), node, unknown)
 
-    def old(self, recorder: Recorder, lanes: Lanes) -> int:
+    def old(self, recorder: Recorder, lanes: RegType) -> int:
         """What `dst` held before."""
         return self.read(recorder, self.dst, lanes, "dst")
 
 
 Build = Callable[[Recorder, Operands], Any]
-Define = Callable[[Call], Build]
+Define = Callable[[RegCall], Build]
 
 _DEFINITIONS: dict[str, tuple[Define, str]] = {}
 _SOURCES, _TARGETS = ("a", "b", "c", "mask"), ("dst", "dst1", "carry")
@@ -109,7 +109,7 @@ def instruction(*names: str, unit: str = "compute") -> Callable[[Define], Define
     return register
 
 
-def masked(call: Call, unmasked: Build) -> Build:
+def masked(call: RegCall, unmasked: Build) -> Build:
     """A builder whose inactive lanes become zero, or under MERGING keep what `dst` held."""
     if "mask" not in call.has:
         return unmasked
@@ -126,11 +126,11 @@ def masked(call: Call, unmasked: Build) -> Build:
 
 
 @cache
-def _lanes(handle: ir.Handle) -> Lanes:
+def _lanes(handle: ir.Handle) -> RegType:
     element, registers = handle.arguments.get("T"), handle.arguments.get("registers")
     if not isinstance(element, ir.Type):
         return MASK
-    return Lanes(dtype_of(element), REGISTER_BYTES * (2 if registers == 2 else 1))
+    return RegType(dtype_of(element), REGISTER_BYTES * (2 if registers == 2 else 1))
 
 
 def _stage(
@@ -167,12 +167,12 @@ def _stage(
 
     def builder(recorder: Recorder) -> Build:
         dst, a, b = (types.get(role, MASK) for role in ("dst", "a", "b"))
-        return define(Call(op, dst, a, b, frozenset(types), statics, recorder.control))
+        return define(RegCall(op, dst, a, b, frozenset(types), statics, recorder.control))
 
     return _runner(opcode, types, builder)
 
 
-def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder], Build]) -> Callable[..., Any]:
+def _runner(opcode: Opcode, types: dict[str, RegType], builder: Callable[[Recorder], Build]) -> Callable[..., Any]:
     builders: dict[object, Build] = {}  # by the state of the CTRL register
     a_lanes, b_lanes, c_lanes, mask_lanes = map(types.get, _SOURCES)
     targets = [role for role in _TARGETS if role in types]
@@ -232,7 +232,7 @@ def _runner(opcode: Opcode, types: dict[str, Lanes], builder: Callable[[Recorder
     return run
 
 
-def _watch(recorder: Recorder, x: Operands, types: dict[str, Lanes], nodes: dict[str, int]) -> None:
+def _watch(recorder: Recorder, x: Operands, types: dict[str, RegType], nodes: dict[str, int]) -> None:
     names = recorder.core.at[0].names
     step = next((lanes.gate.step for lanes in types.values() if not lanes.is_mask), 1)
     operands: list[Any] = []

@@ -9,8 +9,8 @@ from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.formats import decode, pack_nibbles, unpack_nibbles
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction
-from ascinterp.ops.reg.forms import Compute, Function, LaneMask
+from ascinterp.ops.reg.calls import Build, Operands, RegCall, RegType, instruction
+from ascinterp.ops.reg.forms import ComputeNode, LaneMask, RowFunction
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.chips import REGISTER_BYTES
 
@@ -23,7 +23,7 @@ class Resizing:
     Two 4-bit elements go together, so their lane holds two wide ones.
     """
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: RegCall) -> None:
         a, dst = call.a, call.dst
         paired = 4 in (a.dtype.bits, dst.dtype.bits)
         self.lanes = min(a.lanes, dst.lanes) >> paired
@@ -36,7 +36,7 @@ class Resizing:
         first = slot * self.source_size if self.pick else 0  # the mask follows the source's elements
         self.gate = LaneMask(self.lanes, dst.width // self.lanes, REGISTER_BYTES // self.lanes, first)
 
-    def form(self, function: Function, *types: DType) -> Compute:
+    def form(self, function: RowFunction, *types: DType) -> ComputeNode:
         form = forms.lanewise(self.lanes, self.size, function, *[type.numpy for type in types])
         return forms.chain(form, self.place) if self.place else form
 
@@ -48,7 +48,7 @@ class Resizing:
 
 
 @instruction("Cast")
-def cast(call: Call) -> Build:
+def cast(call: RegCall) -> Build:
     source, target = call.a.dtype, call.dst.dtype
     resizing = Resizing(call)
     saturate = call.control.cast_saturates(target, call.statics["saturation"] == "SAT")
@@ -72,7 +72,7 @@ def cast(call: Call) -> Build:
 
 
 @instruction("MulsCast")
-def multiply_and_cast(call: Call) -> Build:
+def multiply_and_cast(call: RegCall) -> Build:
     source, target, resizing = call.a.dtype, call.dst.dtype, Resizing(call)
     saturate = call.control.cast_saturates(target)
 
@@ -85,7 +85,7 @@ def multiply_and_cast(call: Call) -> Build:
 
 
 @instruction("ExpSub")
-def exp_of_difference(call: Call) -> Build:
+def exp_of_difference(call: RegCall) -> Build:
     resizing, form = Resizing(call), _exp_of_difference(call.a.dtype, call.dst)
 
     def build(recorder: Recorder, x: Operands) -> int:
@@ -96,7 +96,7 @@ def exp_of_difference(call: Call) -> Build:
 
 
 @cache
-def _exp_of_difference(source: DType, dst: Lanes) -> Compute:
+def _exp_of_difference(source: DType, dst: RegType) -> ComputeNode:
     function = elementwise.function("ExpSub", dst.dtype)
     return forms.lanewise(
         dst.lanes, dst.size, lambda a, b: function(decode(a, source), decode(b, source)), source.numpy, source.numpy

@@ -7,7 +7,7 @@ import numpy as np
 from ascinterp.machine.core import Core
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.forms import Compute, LaneMask, as_bytes
+from ascinterp.ops.reg.forms import ComputeNode, LaneMask, as_bytes
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Recorder, recorder_of
 from ascinterp.ops.registry import op
 from ascinterp.spec.chips import REGISTER_BYTES
@@ -36,8 +36,8 @@ def settle(recorder: Recorder) -> None:
 
 
 @cache
-def bytes_kept(gate: LaneMask) -> Compute:
-    return Compute(
+def bytes_kept(gate: LaneMask) -> ComputeNode:
+    return ComputeNode(
         COUNTER_BYTES,
         lambda mask: as_bytes(gate.active(mask).sum(axis=1, dtype=OFFSET, keepdims=True) * gate.size),
         lambda tags: forms.worst(gate.active(tags), 1).repeat(COUNTER_BYTES, axis=1),
@@ -45,7 +45,7 @@ def bytes_kept(gate: LaneMask) -> Compute:
 
 
 @cache
-def offsets_from(size: int) -> Compute:
+def offsets_from(size: int) -> ComputeNode:
     """The offset of each lane, given that of the first."""
     steps = np.arange(0, REGISTER_BYTES, size)
     return forms.lanewise(steps.size, OFFSET.itemsize, lambda first: first + steps, OFFSET)

@@ -16,8 +16,8 @@ from ascinterp.spec.chips import REGISTER_BYTES
 BYTE = np.dtype(np.uint8)
 EVERY_BIT = (1 << REGISTER_BYTES) - 1
 
-Function = Callable[..., Any]
-Layout = tuple[int, int, int]
+RowFunction = Callable[..., Any]
+LaneSlots = tuple[int, int, int]
 
 
 def to_bits(flags: Array) -> int:
@@ -89,7 +89,7 @@ class NodeKind:
         self.width = width  # bytes in a row of the result
 
 
-class Constant(NodeKind):
+class ConstantNode(NodeKind):
     """`what` describes the value if nothing initialised it."""
 
     def __init__(self, row: Array, what: str = "") -> None:
@@ -98,7 +98,7 @@ class Constant(NodeKind):
         self.what = what
 
 
-class Scalar(NodeKind):
+class ScalarNode(NodeKind):
     """A number from scalar code. It is kept beside the trace, so that one plan serves for any value."""
 
 
@@ -120,25 +120,25 @@ class RegAccess(NodeKind):
         self.is_scalar = is_scalar
 
 
-class Compute(NodeKind):
+class ComputeNode(NodeKind):
     """A pure function of its inputs.
 
     `spread` takes the tags of the inputs to those of the result. Which input bytes matter is derived from it too.
     Where that depends on the data, `spread` assumes the worst and `steer(tags, values)` is exact.
     """
 
-    def __init__(self, width: int, compute: Function, spread: Function, steer: Function | None = None) -> None:
+    def __init__(self, width: int, compute: RowFunction, spread: RowFunction, steer: RowFunction | None = None) -> None:
         super().__init__(width)
         self.compute = compute
         self.spread = spread
         self.steer = steer
         self.broadcasts = False  # an input of one row may stand for every row
-        self.with_tags: Function | None = None  # from values and tags to both, where that is finer than `spread`
-        self.fold: Function | None = None  # combines values of shape (k, rows, width) in order along the first axis
-        self.typed: tuple[Function, Sequence[np.dtype[Any]]] | None = None  # `compute` on lanes of these types
+        self.with_tags: RowFunction | None = None  # from values and tags to both, where that is finer than `spread`
+        self.fold: RowFunction | None = None  # combines values of shape (k, rows, width) in order along the first axis
+        self.typed: tuple[RowFunction, Sequence[np.dtype[Any]]] | None = None  # `compute` on lanes of these types
         # What lets a plan skip a shuffle. A layout is the size of a lane, the first lane and the step.
-        self.places: Layout | None = None  # the lanes of the first input go there, unchanged
-        self.takes: Layout | None = None  # the result is those lanes of the input
+        self.places: LaneSlots | None = None  # the lanes of the first input go there, unchanged
+        self.takes: LaneSlots | None = None  # the result is those lanes of the input
         self.extent = 1 << 30  # no later byte of the input matters, or need be there
         self._reach: dict[tuple[int, ...], list[Array]] = {}  # by the widths of the inputs
 
@@ -163,7 +163,7 @@ class Compute(NodeKind):
         return tuple(to_bits((matrix & wanted).max(axis=1)) for matrix in reach)
 
 
-def _probe(spread: Function, widths: Sequence[int]) -> list[Array]:
+def _probe(spread: RowFunction, widths: Sequence[int]) -> list[Array]:
     """For each input, a matrix of which result bytes each of its bytes reaches."""
     return [
         spread([np.eye(width, other, dtype=BYTE) * np.uint8(which == index) for index, other in enumerate(widths)])
@@ -171,7 +171,7 @@ def _probe(spread: Function, widths: Sequence[int]) -> list[Array]:
     ]
 
 
-class Blend(Compute):
+class Blend(ComputeNode):
     """Inputs (mask, chosen, other): the lanes of `chosen` where the mask is set, and of `other` elsewhere."""
 
     def __init__(self, gate: LaneMask) -> None:
@@ -194,7 +194,7 @@ class Blend(Compute):
 
 
 blend = cache(Blend)
-scalar = cache(Scalar)
+scalar = cache(ScalarNode)
 COUNTER = Counter(0)
 
 
@@ -204,26 +204,26 @@ def access(writes: bool, gate: LaneMask, is_indexed: bool = False, is_scalar: bo
 
 
 @lru_cache(4096)
-def constant(data: bytes, what: str = "") -> Constant:
-    return Constant(np.frombuffer(data, BYTE), what)
+def constant(data: bytes, what: str = "") -> ConstantNode:
+    return ConstantNode(np.frombuffer(data, BYTE), what)
 
 
 @lru_cache(4096)
-def constant_mask(bits: int) -> Constant:
+def constant_mask(bits: int) -> ConstantNode:
     return constant(from_bits(bits, REGISTER_BYTES).tobytes())
 
 
-def shuffle(width: int, size: int, move: Function) -> Compute:
+def shuffle(width: int, size: int, move: RowFunction) -> ComputeNode:
     """`move` rearranges lanes of `size` bytes, and may add zeroes. Tags take the same path as the data."""
     lane = unit(size)
 
     def compute(*values: Array) -> Array:
         return as_bytes(move(*[value.view(lane) for value in values]))
 
-    return Compute(width, compute, compute)
+    return ComputeNode(width, compute, compute)
 
 
-def lanewise(lanes: int, size: int, function: Function, *types: np.dtype[Any]) -> Compute:
+def lanewise(lanes: int, size: int, function: RowFunction, *types: np.dtype[Any]) -> ComputeNode:
     """`function` on inputs of these types, to lanes of `size` bytes. An input of one lane stands for all."""
 
     def spread(*tags: Array) -> Array:
@@ -232,12 +232,12 @@ def lanewise(lanes: int, size: int, function: Function, *types: np.dtype[Any]) -
             result = np.maximum(result, worst(each, each.shape[1] // type.itemsize))
         return result.repeat(size, axis=1)
 
-    form = Compute(lanes * size, _typed(function, types), spread)
+    form = ComputeNode(lanes * size, _typed(function, types), spread)
     form.broadcasts = True
     return form
 
 
-def _typed(function: Function, types: Sequence[np.dtype[Any]]) -> Function:
+def _typed(function: RowFunction, types: Sequence[np.dtype[Any]]) -> RowFunction:
     """`function` on bytes. This runs for every step of a plan, so the usual cases are spelt out."""
     if len(types) == 1:
         return lambda a: as_bytes(function(a.view(types[0])))
@@ -246,18 +246,18 @@ def _typed(function: Function, types: Sequence[np.dtype[Any]]) -> Function:
     return lambda *values: as_bytes(function(*map(np.ndarray.view, values, types)))
 
 
-def mixing(width: int, compute: Function, steer: Function | None = None) -> Compute:
+def mixing(width: int, compute: RowFunction, steer: RowFunction | None = None) -> ComputeNode:
     """A function in which any input byte may reach any byte of the result."""
 
     def spread(*tags: Array) -> Array:
         return worst(np.concatenate(tags, axis=1), 1).repeat(width, axis=1)
 
-    return Compute(width, compute, spread, steer)
+    return ComputeNode(width, compute, spread, steer)
 
 
-def chain(first: Compute, second: Compute) -> Compute:
+def chain(first: ComputeNode, second: ComputeNode) -> ComputeNode:
     """Two forms as one. The second takes one input."""
-    form = Compute(
+    form = ComputeNode(
         second.width,
         lambda *values: second.compute(first.compute(*values)),
         lambda *tags: second.spread(first.spread(*tags)),
@@ -274,14 +274,14 @@ def widened(lanes: Array, count: int, first: int = 0, step: int = 1) -> Array:
 
 
 @cache
-def take(lanes: int, size: int, first: int = 0, step: int = 1) -> Compute:
+def take(lanes: int, size: int, first: int = 0, step: int = 1) -> ComputeNode:
     form = shuffle(lanes * size, size, lambda a: a[:, first : first + lanes * step : step])
     form.takes, form.extent = (size, first, step), (first + lanes * step) * size
     return form
 
 
 @cache
-def place(width: int, size: int, first: int = 0, step: int = 1) -> Compute:
+def place(width: int, size: int, first: int = 0, step: int = 1) -> ComputeNode:
     if first == 0 and step > 1 and size * step <= 8:
         form = shuffle(width, size, lambda a: a.astype(unit(size * step)))
     else:
@@ -291,7 +291,7 @@ def place(width: int, size: int, first: int = 0, step: int = 1) -> Compute:
 
 
 @cache
-def place_both(width: int, size: int) -> Compute:
+def place_both(width: int, size: int) -> ComputeNode:
     """The lanes of one input, then those of another, then zeroes."""
     form = shuffle(width, size, lambda a, b: widened(np.concatenate([a, b], axis=1), width // size))
     form.places = size, 0, 1
@@ -299,7 +299,7 @@ def place_both(width: int, size: int) -> Compute:
 
 
 @cache
-def repeat(width: int, size: int, times: int) -> Compute:
+def repeat(width: int, size: int, times: int) -> ComputeNode:
     lanes = width // size // times
 
     def fill(a: Array) -> Array:
@@ -313,12 +313,12 @@ def repeat(width: int, size: int, times: int) -> Compute:
 
 
 @cache
-def join(width: int) -> Compute:
+def join(width: int) -> ComputeNode:
     return shuffle(width, 1, lambda *parts: np.concatenate(parts, axis=1))
 
 
 @cache
-def zip_lanes(width: int, size: int, first: int = 0) -> Compute:
+def zip_lanes(width: int, size: int, first: int = 0) -> ComputeNode:
     """Lanes of two inputs in turn, from lane `first` of each."""
     last = first + width // size // 2
 
@@ -331,6 +331,6 @@ def zip_lanes(width: int, size: int, first: int = 0) -> Compute:
 
 
 @cache
-def unzip_lanes(width: int, size: int, first: int) -> Compute:
+def unzip_lanes(width: int, size: int, first: int) -> ComputeNode:
     """Every other lane of two inputs laid end to end."""
     return shuffle(width, size, lambda a, b: np.concatenate([a[:, first::2], b[:, first::2]], axis=1))

@@ -8,19 +8,19 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics import reductions
 from ascinterp.ops.reg import counter, forms
-from ascinterp.ops.reg.calls import Build, Call, Operands, instruction, masked
-from ascinterp.ops.reg.forms import Compute, as_bytes, unit, widened, worst
+from ascinterp.ops.reg.calls import Build, Operands, RegCall, instruction, masked
+from ascinterp.ops.reg.forms import ComputeNode, as_bytes, unit, widened, worst
 from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
 
 @instruction("Move")
-def move(call: Call) -> Build:
+def move(call: RegCall) -> Build:
     return masked(call, lambda recorder, x: x.a)
 
 
 @instruction("Duplicate")
-def duplicate(call: Call) -> Build:
+def duplicate(call: RegCall) -> Build:
     dst = call.dst
     form = forms.repeat(dst.width, dst.size, dst.lanes)
     if "a" not in call.has:
@@ -30,7 +30,7 @@ def duplicate(call: Call) -> Build:
     return masked(call, lambda recorder, x: recorder.node(form, x.a))
 
 
-def shuffled_pair(op: str, width: int, size: int) -> list[Compute]:
+def shuffled_pair(op: str, width: int, size: int) -> list[ComputeNode]:
     """The forms that give the two results of Interleave or DeInterleave."""
     if op.endswith("DeInterleave"):
         return [forms.unzip_lanes(width, size, first) for first in (0, 1)]
@@ -38,13 +38,13 @@ def shuffled_pair(op: str, width: int, size: int) -> list[Compute]:
 
 
 @instruction("Interleave", "DeInterleave")
-def interleave(call: Call) -> Build:
+def interleave(call: RegCall) -> Build:
     pair = shuffled_pair(call.op, call.a.width, call.a.size)
     return lambda recorder, x: [recorder.node(form, x.a, x.b) for form in pair]
 
 
 @instruction("Pack")
-def pack(call: Call) -> Build:
+def pack(call: RegCall) -> Build:
     a, dst = call.a, call.dst
     first = dst.lanes - a.lanes if call.statics["part"] == "HIGHEST" else 0
     form = forms.chain(forms.take(a.lanes, dst.size, 0, 2), forms.place(dst.width, dst.size, first))
@@ -52,7 +52,7 @@ def pack(call: Call) -> Build:
 
 
 @instruction("UnPack")
-def unpack(call: Call) -> Build:
+def unpack(call: RegCall) -> Build:
     a, dst = call.a, call.dst
     half = forms.take(dst.lanes, a.size, a.lanes - dst.lanes if call.statics["part"] == "HIGHEST" else 0)
     form = forms.chain(half, forms.lanewise(dst.lanes, dst.size, lambda p: p.astype(dst.dtype.numpy), a.dtype.numpy))
@@ -60,7 +60,7 @@ def unpack(call: Call) -> Build:
 
 
 @instruction("GatherLanes")
-def gather_lanes(call: Call) -> Build:
+def gather_lanes(call: RegCall) -> Build:
     a, lane = call.a, unit(call.a.size)
 
     def compute(values: Array, index: Array) -> Array:
@@ -69,7 +69,7 @@ def gather_lanes(call: Call) -> Build:
     def doubt(index: Array) -> Array:
         return worst(index, a.lanes).repeat(a.size, axis=1)
 
-    form = Compute(
+    form = ComputeNode(
         a.width,
         compute,
         lambda values, index: np.maximum(worst(values, 1), doubt(index)),
@@ -79,7 +79,7 @@ def gather_lanes(call: Call) -> Build:
 
 
 @instruction("Squeeze")
-def squeeze(call: Call) -> Build:
+def squeeze(call: RegCall) -> Build:
     a, gate, lane = call.a, call.a.gate, unit(call.a.size)
 
     def compute(values: Array, mask: Array) -> Array:
@@ -103,14 +103,14 @@ def squeeze(call: Call) -> Build:
 
 
 @instruction("Unsqueeze")
-def unsqueeze(call: Call) -> Build:
+def unsqueeze(call: RegCall) -> Build:
     """Each lane counts the active lanes before it."""
     dst, gate = call.dst, call.dst.gate
 
     def earlier(mask: Array) -> Array:
         return widened(gate.active(mask)[:, :-1], dst.lanes, 1)
 
-    form = Compute(
+    form = ComputeNode(
         dst.width,
         lambda mask: as_bytes(earlier(mask).cumsum(axis=1, dtype=unit(dst.size))),
         lambda tags: np.maximum.accumulate(earlier(tags), axis=1).repeat(dst.size, axis=1),
@@ -119,7 +119,7 @@ def unsqueeze(call: Call) -> Build:
 
 
 @instruction("Histograms")
-def histograms(call: Call) -> Build:
+def histograms(call: RegCall) -> Build:
     a, dst = call.a, call.dst
     first = dst.lanes if call.statics["part"] == "BIN1" else 0
 
@@ -141,7 +141,7 @@ def histograms(call: Call) -> Build:
 
 
 @instruction("Reduce", "ReduceDataBlock", "PairReduceElem")
-def reduce(call: Call) -> Build:
+def reduce(call: RegCall) -> Build:
     """The results are packed from lane 0. Over a whole register, a maximum or minimum is followed by its index."""
     a, dst, name = call.a, call.dst, (call.statics["kind"] or "SUM").capitalize()
     groups = {"Reduce": 1, "ReduceDataBlock": REGISTER_BYTES // BLOCK_BYTES}.get(call.op, a.lanes // 2)
@@ -163,7 +163,7 @@ def reduce(call: Call) -> Build:
         return each.repeat(dst.size, axis=1)
 
     # Each part is a node of its own, so that a plan can leave out those that nothing uses.
-    parts = [Compute(groups * dst.size, compute, spread) for compute in (values_of, index_of)[: 1 + with_index]]
+    parts = [ComputeNode(groups * dst.size, compute, spread) for compute in (values_of, index_of)[: 1 + with_index]]
     pack = (forms.place_both if with_index else forms.place)(dst.width, dst.size)
     neutral, gate = forms.constant(reductions.identity(name, a.dtype).tobytes() * a.lanes), a.gate
 

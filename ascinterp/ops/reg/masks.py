@@ -12,8 +12,8 @@ from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.events import Operand
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.calls import MASK, Build, Call, Operands, instruction
-from ascinterp.ops.reg.forms import EVERY_BIT, Compute
+from ascinterp.ops.reg.calls import MASK, Build, Operands, RegCall, instruction
+from ascinterp.ops.reg.forms import EVERY_BIT, ComputeNode
 from ascinterp.ops.reg.lanes import shuffled_pair
 from ascinterp.ops.reg.recorder import Recorder, Register, Shown, recorder_of
 from ascinterp.ops.registry import staged
@@ -78,7 +78,7 @@ def move_mask(T: DType) -> Callable[..., Any]:  # noqa: N803
 
 
 @instruction("MaskMov", "MaskNot", "MaskAnd", "MaskOr", "MaskXor", "MaskSel", unit="mask")
-def logic(call: Call) -> Build:
+def logic(call: RegCall) -> Build:
     """Each is made of choices, so that a bit which decides the result hides the other operand's undefined one."""
 
     def build(recorder: Recorder, x: Operands) -> int:
@@ -105,7 +105,7 @@ def logic(call: Call) -> Build:
 
 
 @instruction("MaskPack", "MaskUnPack", unit="mask")
-def resize(call: Call) -> Build:
+def resize(call: RegCall) -> Build:
     half = REGISTER_BYTES // 2
     first = half if call.statics["part"] == "HIGHEST" else 0
     if call.op == "MaskPack":
@@ -116,13 +116,13 @@ def resize(call: Call) -> Build:
 
 
 @instruction("MaskInterleave", "MaskDeInterleave", unit="mask")
-def interleave(call: Call) -> Build:
+def interleave(call: RegCall) -> Build:
     pair = shuffled_pair(call.op, REGISTER_BYTES, call.statics["T"].size)
     return lambda recorder, x: [recorder.move_masks(form, x.a, x.b) for form in pair]
 
 
 @instruction("MaskGenWithRegTensor", unit="mask")
-def from_register(call: Call) -> Build:
+def from_register(call: RegCall) -> Build:
     size, part = call.a.size, call.statics["part"]
     length = REGISTER_BYTES // 8 // size
     form = forms.chain(forms.take(length, 1, part * length), unpack_bits(times=size))
@@ -130,9 +130,9 @@ def from_register(call: Call) -> Build:
 
 
 @cache
-def unpack_bits(times: int = 1, step: int = 1) -> Compute:
+def unpack_bits(times: int = 1, step: int = 1) -> ComputeNode:
     """A mask from packed bits: each `step`th bit, so many times."""
-    return Compute(
+    return ComputeNode(
         REGISTER_BYTES,
         lambda data: np.unpackbits(data, axis=1, bitorder="little")[:, ::step].repeat(times, axis=1),
         lambda tags: tags.repeat(8 * times // step, axis=1),
@@ -140,10 +140,10 @@ def unpack_bits(times: int = 1, step: int = 1) -> Compute:
 
 
 @cache
-def pack_bits(step: int) -> Compute:
+def pack_bits(step: int) -> ComputeNode:
     """Each `step`th bit of a mask, eight to a byte."""
     width = REGISTER_BYTES // 8 // step
-    return Compute(
+    return ComputeNode(
         width,
         lambda mask: np.packbits(mask[:, ::step], axis=1, bitorder="little"),
         lambda tags: forms.worst(tags[:, ::step], width),

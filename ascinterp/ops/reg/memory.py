@@ -10,9 +10,9 @@ from ascinterp.machine.dtypes import DType
 from ascinterp.machine.instructions import Opcode
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction
+from ascinterp.ops.reg.calls import Build, Operands, RegCall, RegType, instruction
 from ascinterp.ops.reg.counter import OFFSET
-from ascinterp.ops.reg.forms import EVERY_BIT, Compute, LaneMask, RegAccess
+from ascinterp.ops.reg.forms import EVERY_BIT, ComputeNode, LaneMask, RegAccess
 from ascinterp.ops.reg.masks import pack_bits, unpack_bits
 from ascinterp.ops.reg.recorder import Recorder, recorder_of
 from ascinterp.ops.registry import op, staged
@@ -22,7 +22,7 @@ VL = REGISTER_BYTES
 BLOCKS = VL // BLOCK_BYTES
 
 # For each distribution, given the bytes of its element: how many bytes it reads, and the form of each register.
-LOADS: dict[str, Callable[[int], tuple[int, list[Compute]]]] = {
+LOADS: dict[str, Callable[[int], tuple[int, list[ComputeNode]]]] = {
     "BRC": lambda size: (size, [forms.repeat(VL, size, VL // size)]),
     "US": lambda size: (VL // 2, [forms.repeat(VL, size, 2)]),
     "DS": lambda size: (VL * 2, [forms.take(VL // size, size, 0, 2)]),
@@ -34,7 +34,7 @@ LOADS: dict[str, Callable[[int], tuple[int, list[Compute]]]] = {
 }
 
 
-class Offset(NamedTuple):
+class AddrRegValue(NamedTuple):
     """The value of an AddrReg, in bytes."""
 
     total: int
@@ -53,14 +53,14 @@ def create_offset(
     stride2: int | None = None,
     index3: int = 0,
     stride3: int | None = None,
-) -> Offset:
+) -> AddrRegValue:
     recorder_of(core).log(Opcode("CreateAddrReg", "address", T))
     total = stride = 0
     for count, given in ((index0, stride0), (index1, stride1), (index2, stride2), (index3, stride3)):
         if given is not None:
             stride = index(given) * T.size
             total += index(count) * stride
-    return Offset((total + (1 << 31)) % (1 << 32) - (1 << 31), stride)
+    return AddrRegValue((total + (1 << 31)) % (1 << 32) - (1 << 31), stride)
 
 
 @staged("reg.LocalMemBar")
@@ -92,14 +92,14 @@ def writing(size: int) -> RegAccess:
     return forms.access(True, LaneMask(1, size, 1))
 
 
-def _distribution(call: Call) -> tuple[str, int]:
+def _distribution(call: RegCall) -> tuple[str, int]:
     """Such as ("UNPACK", 2) for DIST_UNPACK_B16. The size is 0 where the name gives none."""
     name, _, bits = call.statics["dist"].removeprefix("DIST_").partition("_B")
     return name, int(bits or 0) // 8
 
 
 @instruction("LoadAlign", "LoadMask", unit="load")
-def load(call: Call) -> Build:
+def load(call: RegCall) -> Build:
     dst, (name, element) = call.dst, _distribution(call)
     if dst.is_mask:  # DIST_US and DIST_PACK are one value
         times, step = {"NORM": (1, 1), "DS": (1, 2)}.get(name, (2, 1))
@@ -119,7 +119,7 @@ def load(call: Call) -> Build:
     return build
 
 
-def _stored(call: Call) -> tuple[Compute | None, RegAccess, bool]:
+def _stored(call: RegCall) -> tuple[ComputeNode | None, RegAccess, bool]:
     """How a store arranges its registers, how it writes the result, and whether it heeds its mask."""
     a, (name, element) = call.a, _distribution(call)
     if a.is_mask:
@@ -138,7 +138,7 @@ def _stored(call: Call) -> tuple[Compute | None, RegAccess, bool]:
 
 
 @instruction("StoreAlign", "StoreMask", unit="store")
-def store(call: Call) -> Build:
+def store(call: RegCall) -> Build:
     move, form, is_masked = _stored(call)
     alignment, unit, is_double = min(form.width, BLOCK_BYTES), call.a.size, "b" in call.has
 
@@ -153,7 +153,7 @@ def store(call: Call) -> Build:
 
 @instruction("LoadBlocks", unit="load")
 @instruction("StoreBlocks", unit="store")
-def blocks(call: Call) -> Build:
+def blocks(call: RegCall) -> Build:
     """Eight 32-byte blocks, a stride apart. A load takes the whole of each block that has an active lane."""
     loads = call.op == "LoadBlocks"
     lanes = call.dst if loads else call.a
@@ -181,11 +181,11 @@ def blocks(call: Call) -> Build:
 
 
 @cache
-def _active_blocks(size: int) -> Compute:
+def _active_blocks(size: int) -> ComputeNode:
     return forms.shuffle(VL, 1, lambda mask: forms.widened(forms.worst(mask[:, ::size], BLOCKS), VL))
 
 
-def _offsets(index: Lanes, lanes: int, scale: int) -> Compute:
+def _offsets(index: RegType, lanes: int, scale: int) -> ComputeNode:
     """Byte offsets from the first lanes of an index register. Of a 64-bit index, only the low half counts."""
     size = min(index.size, 4)
     scaled = forms.lanewise(lanes, OFFSET.itemsize, lambda values: values.astype(OFFSET) * scale, forms.unit(size))
@@ -207,7 +207,7 @@ def _base(recorder: Recorder, x: Operands, size: int) -> tuple[Buffer, int]:
 
 
 @instruction("Gather", "GatherB", unit="load")
-def gather(call: Call) -> Build:
+def gather(call: RegCall) -> Build:
     """Bytes are gathered into 16-bit lanes. GatherB takes eight byte offsets, each of a 32-byte block."""
     dst, size = call.dst, call.statics["addr_type"].size
     if call.op == "GatherB":
@@ -225,7 +225,7 @@ def gather(call: Call) -> Build:
 
 
 @instruction("Scatter", unit="store")
-def scatter(call: Call) -> Build:
+def scatter(call: RegCall) -> Build:
     """Of a register of bytes, only the even ones are scattered."""
     a = call.a
     gate = LaneMask(VL // 2, 1, 2) if a.size == 1 else a.gate

@@ -14,7 +14,7 @@ from ascinterp.machine.undefined import FIRST_GARBAGE, as_live
 from ascinterp.ops.numerics import elementwise
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
-from ascinterp.ops.reg.forms import EVERY_BIT, Compute, LaneMask, NodeKind, RegAccess, bytes_under
+from ascinterp.ops.reg.forms import EVERY_BIT, ComputeNode, LaneMask, NodeKind, RegAccess, bytes_under
 from ascinterp.spec.chips import REGISTER_BYTES
 
 MAX_INSTRUCTIONS = 500_000  # in one call of a vector function
@@ -162,7 +162,7 @@ class Recorder:
         bounds = sure & a_sure | ~may & b_sure, may & a_may | ~sure & b_may
         return self._bounded(bounds, lambda: self.blend(gate, mask, chosen, other))
 
-    def move_masks(self, form: Compute, *masks: int) -> int:
+    def move_masks(self, form: ComputeNode, *masks: int) -> int:
         """Apply a form that can only set more bits when its inputs have more."""
         sure, may = zip(*(self.bounds.get(mask, ANY_MASK) for mask in masks), strict=True)
         return self._bounded((_on_bits(form, sure), _on_bits(form, may)), lambda: self.node(form, *masks))
@@ -251,5 +251,5 @@ def encode(value: Any, dtype: DType) -> bytes:
 
 
 @lru_cache(4096)
-def _on_bits(form: Compute, masks: tuple[int, ...]) -> int:
+def _on_bits(form: ComputeNode, masks: tuple[int, ...]) -> int:
     return forms.to_bits(form.compute(*[forms.from_bits(bits, REGISTER_BYTES)[None] for bits in masks]))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.reg import counter, forms
-from ascinterp.ops.reg.calls import Build, Call, Lanes, Operands, instruction
+from ascinterp.ops.reg.calls import Build, Operands, RegCall, RegType, instruction
 from ascinterp.ops.reg.forms import EVERY_BIT, LaneMask
 from ascinterp.ops.reg.masks import pack_bits
 from ascinterp.ops.reg.memory import address_of, advanced, reading, writing
@@ -41,13 +41,13 @@ def _block_at(offset: int) -> Held:
 
 
 @instruction("LoadUnAlignPre", unit="load")
-def prime(call: Call) -> Build:
+def prime(call: RegCall) -> Build:
     size = call.statics["addr_type"].size
     return lambda recorder, x: [_block_at(recorder.locate(address_of(recorder, x), min(size, 4))[1])]
 
 
 @instruction("LoadUnAlign", "Load", unit="load")
-def load(call: Call) -> Build:
+def load(call: RegCall) -> Build:
     dst = call.dst
     form, halves = reading(dst.width), LaneMask(REGISTER_BYTES, dst.width // REGISTER_BYTES, 1)
 
@@ -66,7 +66,7 @@ def load(call: Call) -> Build:
     return build
 
 
-def _store_first(recorder: Recorder, x: Operands, a: Lanes, count: int) -> tuple[Buffer, int]:
+def _store_first(recorder: Recorder, x: Operands, a: RegType, count: int) -> tuple[Buffer, int]:
     if count > a.lanes:
         message = f"{recorder.core.at[0].callee} would store {count} elements from a register that holds {a.lanes}"
         raise recorder.core.fault("bad-argument", message, help=f"store at most {a.lanes} at a time")
@@ -97,7 +97,7 @@ def _hold(recorder: Recorder, held: Held | None, buffer: Buffer, start: int, end
 
 
 @instruction("Store", "StoreUnAlign", unit="store")
-def store(call: Call) -> Build:
+def store(call: RegCall) -> Build:
     """With an AddrReg, it stores as many elements as the innermost loop's stride."""
     a = call.a
 
@@ -113,7 +113,7 @@ def store(call: Call) -> Build:
 
 
 @instruction("StoreMaskUnAlign", unit="store")
-def store_mask(call: Call) -> Build:
+def store_mask(call: RegCall) -> Build:
     size = call.statics["addr_type"].size
     form = pack_bits(size)
 
@@ -126,7 +126,7 @@ def store_mask(call: Call) -> Build:
 
 
 @instruction("StoreSqueezed", unit="store")
-def store_squeezed(call: Call) -> Build:
+def store_squeezed(call: RegCall) -> Build:
     """Stores what the last Squeeze kept, at the offset in AR."""
     a = call.a
     form, offsets = forms.access(True, a.gate, is_indexed=True), counter.offsets_from(a.size)
@@ -157,7 +157,7 @@ def store_squeezed(call: Call) -> Build:
 
 
 @instruction("StoreUnAlignPost", unit="store")
-def flush(call: Call) -> Build:
+def flush(call: RegCall) -> Build:
     unit = call.statics["addr_type"].size * (call.statics["post"] == "POST_MODE_UPDATE")
 
     def build(recorder: Recorder, x: Operands) -> Any:

@@ -15,7 +15,7 @@ from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import Compute, function
 from ascinterp.ops.registry import op
-from ascinterp.ops.special import Special
+from ascinterp.ops.special import SpecialRegisters
 from ascinterp.ops.vector.lanes import Lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for, live_lanes
 from ascinterp.ops.vector.operands import (
@@ -245,7 +245,7 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
     control, chains = core.state(Control), core.machine.state(_Chains)
     scale = None
     if dtype.name == "int32" and target.name == "float16":
-        scale = core.state(Special).deq_scale
+        scale = core.state(SpecialRegisters).deq_scale
         if scale is None:
             message = f"{core.at[0].callee} from int32 to half multiplies by a scale that nothing has set"
             raise core.fault("bad-argument", message, help="call SetDeqScale((half)1.0) first")

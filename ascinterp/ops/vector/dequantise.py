@@ -11,7 +11,7 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Scattered
 from ascinterp.ops.registry import op
-from ascinterp.ops.special import Special
+from ascinterp.ops.special import SpecialRegisters
 from ascinterp.ops.vector.arithmetic import lanewise
 from ascinterp.ops.vector.masks import Mask, lanes_for
 from ascinterp.ops.vector.operands import Constant, Operand, issue, leading, store, strides_of, worst
@@ -34,7 +34,7 @@ def _choose(core: Core, half: float | None = None, entry: int | None = None, tab
     """dav-2201 has one register for all three. dav-3510 keeps the first apart."""
     shared = not core.chip.has_registers
     if shared or half is not None:
-        core.state(Special).deq_scale = half
+        core.state(SpecialRegisters).deq_scale = half
     if shared or half is None:
         state = core.state(DeqScale)
         state.entry, state.table = entry, table

@@ -6,7 +6,7 @@ from typing import Any
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
 from ascinterp.ops.registry import op, state_reader
-from ascinterp.ops.special import Special
+from ascinterp.ops.special import SpecialRegisters
 from ascinterp.ops.vector.lanes import Lanes, first_lanes
 from ascinterp.ops.vector.operands import in_range, too_many, width_of
 
@@ -19,7 +19,7 @@ Mask = int | list[int] | None
 class MaskState:
     def __init__(self, core: Core) -> None:
         self.reset()
-        core.state(Special).on_reset.append(self.reset)
+        core.state(SpecialRegisters).on_reset.append(self.reset)
 
     def reset(self) -> None:
         self.low = self.high = FULL

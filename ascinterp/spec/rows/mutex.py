@@ -14,8 +14,10 @@ _IDS = [
     Limit(f"id < {MUTEX_IDS}", "mutex id {id} does not exist", **_ID),
     Limit(f"id < {USER_MUTEX_IDS}", "mutex id {id} is reserved for the SDK's own use", **(_ID | {"by": "manual"})),
 ]
+_ONE_PIPE = Limit("pipe != 'PIPE_ALL'", "a mutex is held by one pipe, not by PIPE_ALL", when="chip.has_mutexes")
 
 ROWS = [
-    *(Op(f"mutex.{name}", limits=_IDS) for name in ("Lock", "Unlock", "get_buf", "rls_buf", "ReleaseMutexID")),
+    *(Op(f"mutex.{name}", limits=[*_IDS, _ONE_PIPE]) for name in ("Lock", "Unlock", "get_buf", "rls_buf")),
+    Op("mutex.ReleaseMutexID", limits=_IDS),
     Op("mutex.AllocMutexID"),
 ]
