@@ -77,12 +77,13 @@ class AccessHistory:
         if is_update and pipe.index == 0 and self._is_result_used(access.at[0]):
             self._follow_atomics(pipe, region)
         if mode == "read":
-            if size <= LARGEST_POLL:
+            # Only scalar code can look at a copy. Until it runs, or a flag is written, there is nothing to watch.
+            if size <= LARGEST_POLL and (pipe.core.pipes["S"].count or history.memory in self.polling.logs):
                 pipe.polled = self.polling.note_read(pipe, region)
         elif size <= LARGEST_FLAG:
             if is_update and size <= CACHE_LINE_BYTES:
                 access.clock_at_write = pipe.signal()
-            if mode == "write" or is_update:
+            if (mode == "write" or is_update) and not self.polling.is_ruled_out:
                 access.is_flag = self.polling.note_write(access, region)
         conflicts = history.record(access, region, pipe.polled is not None and self.polling.is_held(access))
         if conflicts and self._resolve(access, conflicts):
@@ -93,7 +94,8 @@ class AccessHistory:
 
     def _cached_load(self, pipe: Pipe, region: Region) -> None:
         history, cache = self.gm[region.buffer.memory], pipe.core.state(DataCache)
-        pipe.polled = self.polling.note_read(pipe, region)
+        if cache.was_cleaned or history.memory in self.polling.logs:
+            pipe.polled = self.polling.note_read(pipe, region)
         if conflicts := history.record(cache.access(pipe, region, "read"), region):
             self._resolve(MemoryAccess(pipe, region, "read"), conflicts)  # which may decide what a fetch finds
         stale = cache.load(pipe, region, history)
@@ -104,7 +106,7 @@ class AccessHistory:
     def _cached_store(self, pipe: Pipe, region: Region) -> None:
         history, cache = self.gm[region.buffer.memory], pipe.core.state(DataCache)
         shared = cache.access(pipe, region, "write")
-        shared.is_flag = self.polling.note_write(shared, region)
+        shared.is_flag = not self.polling.is_ruled_out and self.polling.note_write(shared, region)
         conflicts = history.record(shared, region)
         if conflicts:
             access = MemoryAccess(pipe, region, "write")

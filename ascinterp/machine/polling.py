@@ -47,15 +47,17 @@ class Polling:
         self.futile_turns = 0  # taken while every core waited, since a flag last arrived
         self.head_of = cache(_head_of)
         self._machine = machine
-        self._is_possible: bool | None = None
+        self.is_ruled_out = False  # no core can be waiting for another's write
+        self._is_examined = False
         self._sites: dict[tuple[Stack, str], PollSite | None] = {}
         self._held: dict[PollSite, tuple[MemoryAccess, Conflict]] = {}
 
     def note_write(self, access: MemoryAccess, region: Region) -> bool:
         """Gives whether it may be a flag. One that replaces garbage is not, since a loop could end on that."""
-        if self._is_possible is None:
-            self._is_possible = self._can_cores_poll(access.pipe.core)
-        if not self._is_possible or type(region) is not Region or has_tags(region):
+        if not self._is_examined:
+            self._is_examined = True
+            self.is_ruled_out = not self._can_cores_poll(access.pipe.core)
+        if self.is_ruled_out or type(region) is not Region or has_tags(region):
             return False
         memory = region.buffer.memory
         if memory not in self.logs:
@@ -66,8 +68,6 @@ class Polling:
     def note_read(self, pipe: Pipe, region: Region) -> Array | None:
         """The bytes that a read of GM is to see, if a loop may be waiting on it."""
         core = pipe.core
-        if pipe.index and not core.pipes["S"].count and region.buffer.memory not in self.logs:
-            return None  # only scalar code can look at a copy, and it has loaded nothing yet
         site = self.site_of(core.at, pipe, pipe.access_path)
         if not site or core.vf:
             return None

@@ -32,6 +32,7 @@ class Stale(NamedTuple):
 
 class DataCache:
     def __init__(self, core: Core) -> None:
+        self.was_cleaned = False
         self._lines: dict[CacheLine, Signal] = {}  # what the core knew when it fetched each
         self._dirty: set[CacheLine] = set()
         self._accesses: dict[tuple[Stack, Buffer, str], tuple[int, MemoryAccess]] = {}
@@ -75,6 +76,7 @@ class DataCache:
 
     def clean(self, line: CacheLine | None) -> list[CacheLine]:
         """Drop one line, or all. Gives those that must be written back."""
+        self.was_cleaned = True
         lines = [line] if line else list(self._lines)
         written = [line for line in lines if line in self._dirty]
         self._dirty.difference_update(written)
