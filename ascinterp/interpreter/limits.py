@@ -60,8 +60,8 @@ def write_checks(w: Writer, staged: StagedRow, node: ir.Intrinsic, names: Mappin
             return inline.format(value)
         return w.call(_query, value, repr(part.query)) if part.query else value
 
-    refused = [broken for limit, broken in staged.limits if limit.by == "compiler"]
-    others = [broken for limit, broken in staged.limits if limit.by != "compiler"]
+    refused = [broken for limit, broken in staged.limits if limit.even_if_idle]
+    others = [broken for limit, broken in staged.limits if not limit.even_if_idle]
     # A core that skips the call may not have set its arguments. The rest of `idle` can wait until a limit is broken.
     reasons = staged.idle.parts if isinstance(staged.idle, Compound) else ()
     skips = [Compound("not", each) for each in reasons if all(asked.root == "core" for asked in terms_of(each))]

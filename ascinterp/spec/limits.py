@@ -28,6 +28,7 @@ class Details(TypedDict, total=False):
     help: str
     exemption: str  # from exemptions.toml, for a fault that is less than an error
     once: str  # faults for which this has one value are reported once
+    even_if_idle: bool
 
 
 class Violation(NamedTuple):
@@ -58,6 +59,7 @@ class Limit:
         self.help = details.get("help", "")
         self.exemption = details.get("exemption", "only-the-manual" if self.by == "manual" else "")
         self.once = details.get("once", "")
+        self.even_if_idle = details.get("even_if_idle", self.by == "compiler")
 
     def __repr__(self) -> str:
         return self.holds + f" when {self.when}" * bool(self.when) + f" on {self.on}" * bool(self.on)
@@ -251,7 +253,8 @@ class Room(Limit):
         super().__init__(f"room({operand}) >= ({needed})", says, **(defaults | details))
 
 
-def in_ub(*operands: str, when: str = "") -> list[Limit]:
+def in_ub(*operands: str, when: str = "", even_if_idle: bool = False) -> list[Limit]:
     """What a vector call asks of each tensor: that it is in UB, and starts on a block."""
-    positions = [In(operand, "UB", when=when, help="use VECIN, VECOUT or VECCALC") for operand in operands]
+    help = "use VECIN, VECOUT or VECCALC"
+    positions = [In(operand, "UB", when=when, even_if_idle=even_if_idle, help=help) for operand in operands]
     return [*positions, *(Aligned(operand, when=when) for operand in operands)]

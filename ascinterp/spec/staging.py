@@ -25,7 +25,7 @@ class StagedRow(NamedTuple):
         """One verdict for each of `limits`. Lint and the run both judge by this; `value_of` gives the other terms."""
         verdicts: list[Violation | None] = [None] * len(self.limits)
         for at, (limit, broken) in enumerate(self.limits):
-            if settle(broken, value_of) is not True or (limit.by != "compiler" and settle(self.idle, value_of) is True):
+            if settle(broken, value_of) is not True or (not limit.even_if_idle and settle(self.idle, value_of) is True):
                 continue
             violation = verdicts[at] = limit.check(self.chip, self.with_fixed(value_of))
             if violation and violation.stops:

@@ -28,7 +28,7 @@ def vector(
 
 
 def _placement(operand: str) -> list[Limit]:
-    position, start = in_ub(operand)
+    position, start = in_ub(operand, even_if_idle=True)  # a cube core skips the call, and leaves L1 as it was
     if operand in ("src0", "src1"):  # the one that `scalarIndex` names gives only its first element
         start = Aligned(operand, f"size({operand}) if scalarIndex == {operand[-1]} else 32")
     return [position, start]
