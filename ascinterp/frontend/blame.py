@@ -6,6 +6,7 @@ import codecs
 import difflib
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 
 from ascinterp.findings import Finding, Location
@@ -14,7 +15,7 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
-from ascinterp.frontend.qualifiers import is_device_code
+from ascinterp.frontend.qualifiers import is_device_code, runs_on_device
 from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.frontend.spans import TextSpan
 from ascinterp.spec.chips import CHIPS
@@ -89,6 +90,9 @@ class Blame:
         in_body = bool(body and TextSpan.of(body).holds(place.location.file, place.offset))
         finding = self._judge_text(error, place.location)
         finding = finding or self._judge_code(error, place.location, self._follows_another(error, span), in_body)
+        is_unexplained = finding.severity == "error" and not finding.help
+        if is_unexplained and (function is None or runs_on_device(function)):  # slow, and a host error is not shown
+            finding = replace(finding, help=self._meant(error))
         # A device function's signature matters to its callers.
         self._shaken.add(None if function and function.marks and not in_body else span)
         if None in self._shaken:
@@ -160,7 +164,9 @@ class Blame:
 
     def _judge_code(self, error: Diagnostic, location: Location, is_shaken: bool, in_body: bool) -> Finding:
         found = _UNKNOWN_NAME.search(error.message)
-        name = found[1] if found else self._unknown_attribute(error)
+        name = found[1] if found else self._unknown_attribute(error) or self._unknown_base(error)
+        if not in_body:
+            name = self._undefined_macro_before(error) or name
         if self._lacks_registers and re.search(r"'(?:Reg|MicroAPI)'", error.message) and name:
             help = "if this code is for Ascend 950, pass --arch dav-3510"
             finding = _compile_error("this architecture has no Reg API", location, help)
@@ -192,7 +198,7 @@ class Blame:
             is_certain = not is_shaken and self._is_independent_of_us(error, in_body)
         message = error.message.replace("_Float16", "half")
         if is_certain:
-            return _compile_error(message, location, self._meant(name, error))
+            return _compile_error(message, location)
         if not is_shaken and (help := advice_for_misuse(error)):
             return _compile_error(message, location, help)
         if not is_shaken:
@@ -205,6 +211,20 @@ class Blame:
         """A macro such as `BOUND(256)` before a function, which clang takes for a declaration with no type."""
         found = _MACRO_CALL.match(self._line(error), error.location.column - 1)
         return found[1].decode() if found and "type specifier is required" in error.message else ""
+
+    def _undefined_macro_before(self, error: Diagnostic) -> str:
+        """One that starts the line, as `FIELD(int, rows);` does. Clang takes its arguments for parameters."""
+        line = self._line(error)
+        indent = len(line) - len(line.lstrip())
+        found = _MACRO_CALL.match(line, indent)
+        start = error.offset - error.location.column + 1 + indent
+        is_undefined = found and found[1].isupper() and start not in self._macros.uses[error.location.file]
+        return found[1].decode() if found and is_undefined else ""
+
+    def _unknown_base(self, error: Diagnostic) -> str:
+        if error.message != "expected class name":
+            return ""
+        return re.split(rb"\W", self._line(error)[error.location.column - 1 :])[0].decode()
 
     def _is_foreign(self, name: str, error: Diagnostic) -> bool:
         if self._includes.brings_more_of_the_sdk and not self._is_misspelt(name):
@@ -228,11 +248,14 @@ class Blame:
             name.encode() in part for text in texts for part in _CONDITIONAL.findall(text)
         )
 
-    def _meant(self, name: str, error: Diagnostic) -> str:
+    def _meant(self, error: Diagnostic) -> str:
+        if not (found := _UNKNOWN_NAME.search(error.message)):
+            return ""
+        name = found[1]
         if error.message.endswith("'AscendC::Reg'"):
             known = {each.removeprefix("Reg::") for each in sdk_names() if each.startswith("Reg::")}
         else:
-            known = {*sdk_names(), *self._words} if name else set()
+            known = {*sdk_names(), *self._words}
         alike = sorted(each for each in known if each[:2].lower() == name[:2].lower() and each != name)
         return "".join(f"did you mean `{each}`?" for each in difflib.get_close_matches(name, alike, 1, 0.8))
 

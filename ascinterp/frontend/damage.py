@@ -26,8 +26,9 @@ from ascinterp.lexer import only_code
 _WORD = re.compile(rb"\w+")
 _ALIAS = re.compile(rb"\busing\s+(\w+)\s*=|\btypedef\b[^;]*?(\w+)\s*(?:\[[^;]*)?;")
 _SPECIALISED = re.compile(rb"\s*template\s*<.*?(?:\b(?:struct|class)\s+(\w+)\s*<|(\w+)\s*<[^<>]*>\s*\()", re.DOTALL)
+_SDK_TYPE = re.compile(rb"\w+_t\b")  # a specialisation for one that does not exist here could never be chosen
 _NO_FIELD = re.compile(rb"\b(?:using|typedef|static|friend|template|static_assert|__aicore__|__simd_\w+)\b")
-_TEMPLATES = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE)
+_SPECIALISABLE = (*kinds.CLASSES, *kinds.FUNCTIONS)
 _TYPES = (kinds.TYPEDEF, kinds.TYPE_ALIAS, kinds.ENUM, *kinds.RECORDS)
 _NAMING = (kinds.NAME, kinds.MEMBER, kinds.CALL, *kinds.REFERENCES)
 
@@ -102,7 +103,7 @@ class Damage:
             suspects = [each for each in self._spellings.get(word[0], ()) if each.name not in sound]
             if suspects and self._is_compiled(span.file, word.start()):
                 if cursor.kind not in kinds.FUNCTIONS:
-                    suspects = [each for each in suspects if _is_in_reach(each, own, code[span.start : span.end])]
+                    suspects = list(self._in_reach(suspects, own, code[span.start : span.end]))
                 uses += [Use(word.start(), each) for each in suspects[:1]]
         return sorted(uses, key=lambda use: use.offset)
 
@@ -119,6 +120,19 @@ class Damage:
                         self._add(Damaged(part.name, causes[0], part), is_local=True)
         found, self._pending = self._pending, []
         return bool(found)
+
+    def _in_reach(self, suspects: list[Damaged], own: set[str], text: bytes) -> Iterator[Damaged]:
+        """A template names members such as `T::value`, which few of its instantiations take from a damaged class.
+
+        So unless it names that class too, it is the class that may no longer be used.
+        """
+        named = own.union(map(os.fsdecode, _WORD.findall(text))) if suspects else own
+        for suspect in suspects:
+            home = suspect.cursor.parent if suspect.cursor else None
+            if home and home.kind in kinds.CLASSES and _plain(home) not in named:
+                self._add(Damaged(_plain(home), suspect.cause, home))
+            else:
+                yield suspect
 
     def _follow(self, found: list[Damaged]) -> None:
         """Marks the declarations that are made from these."""
@@ -153,10 +167,10 @@ class Damage:
     def _mark(self, around: list[Cursor], offset: int, cause: Finding) -> None:
         for index, cursor in enumerate(around):
             inner = around[index + 1] if index + 1 < len(around) else None
-            if cursor.kind in kinds.CLASSES and inner and inner.kind != kinds.FIELD and _plain(inner).isidentifier():
+            if cursor.kind in kinds.CLASSES and inner and not _may_take_room(inner):
                 continue  # other members are used by their own names
-            if cursor.kind in kinds.CLASSES and inner and inner.kind in kinds.FUNCTIONS:
-                continue
+            if cursor.template and not inner and self._is_in_head(cursor, offset):  # so another is chosen in its place
+                self._add(Damaged(_plain(cursor), cause, None, _SPECIALISABLE))
             if cursor.kind == kinds.ENUM:
                 self._mark_enumerators(cursor, inner, cause)
             if not (cursor.kind == kinds.ENUM and inner) and _matters_to_users(cursor, offset):
@@ -177,17 +191,16 @@ class Damage:
         start = max(code.rfind(end, 0, offset) for end in (b";", b"{", b"}")) + 1
         end = code.find(b";", offset) + 1 or len(code)
         text = re.sub(rb"#.*", b"", code[start:end])
-        is_head = bool(around) and b"{" not in code[TextSpan.of(around[-1]).start : offset]
-        if is_head or around and not _NO_FIELD.search(text):
+        if around and (self._is_in_head(around[-1], offset) or not _NO_FIELD.search(text)):
             self._mark(around, offset, cause)
         elif alias := _ALIAS.search(text):
             self._add(Damaged((alias[1] or alias[2]).decode(), cause, None, _TYPES))
-        elif (special := _SPECIALISED.match(text)) and _WORD.match(code, offset):
-            # One for a type that does not exist here could never be chosen.
-            is_for_a_type = re.match(rb"\w+_t\b", code[offset:end])
-            rivals = () if is_for_a_type else (*_TEMPLATES, *kinds.RECORDS, *kinds.FUNCTIONS)
-            if rivals:
-                self._add(Damaged((special[1] or special[2]).decode(), cause, None, rivals))
+        elif (special := _SPECIALISED.match(text)) and not _SDK_TYPE.match(code, offset):
+            self._add(Damaged((special[1] or special[2]).decode(), cause, None, _SPECIALISABLE))
+
+    def _is_in_head(self, declaration: Cursor, offset: int) -> bool:
+        file, start, _ = TextSpan.of(declaration)
+        return b"{" not in self._code_of(file)[start:offset]
 
     def _add(self, damaged: Damaged, is_local: bool = False) -> None:
         places = _places(damaged.cursor) if damaged.cursor else [("", 0, damaged.name)]
@@ -238,6 +251,13 @@ def _own(cursor: Cursor) -> Iterator[Cursor]:
         scope = scope.parent
 
 
+def _may_take_room(member: Cursor) -> bool:
+    """A field, an anonymous union, or an undefined macro that clang takes for a function."""
+    if member.kind in kinds.FUNCTIONS:
+        return member.name.isupper() and not member.marks and member.kind == kinds.METHOD
+    return member.kind == kinds.FIELD or member.kind in kinds.RECORDS and not member.name.isidentifier()
+
+
 def _matters_to_users(declaration: Cursor, offset: int) -> bool:
     """A problem in a function's body stops whoever runs it. But clang itself runs a constexpr function."""
     if declaration.kind == kinds.STATIC_ASSERT:
@@ -266,11 +286,3 @@ def _may_stand_in(chosen: Cursor, damaged: Damaged) -> bool:
 
 def _required(function: Cursor) -> int:
     return sum(not parameter.initializer for parameter in function.arguments)
-
-
-def _is_in_reach(damaged: Damaged, own: set[str], text: bytes) -> bool:
-    """A template names members such as `value` and `type` that the tree cannot show. Few are the damaged class's."""
-    home = damaged.cursor.parent if damaged.cursor else None
-    if not home or home.kind not in kinds.CLASSES:
-        return True
-    return _plain(home) in own or os.fsencode(_plain(home)) in _WORD.findall(text)

@@ -36,7 +36,6 @@ class Gaps:
         file, position, end = self._span
         spans = (*self._covered, *self.discarded, *self._macros.skipped[file])
         covered = [(span.start, span.end) for span in spans if span.file == file]
-        covered += [use for use in self._macros.uses[file].items() if position <= use[0] < end]
         found = list(self._uninitialised)
         for start, stop in (*sorted(covered), (end, end)):
             if position < min(start, end):
@@ -45,10 +44,14 @@ class Gaps:
         return sorted(found)
 
     def _first_code(self, start: int, end: int) -> Iterator[int]:
-        for token in tokens(self._text, start, end):
+        """A macro may stand for nothing, or for what its neighbours cover."""
+        uses = self._macros.uses[self._span.file]
+        macro_end = uses.get(start - 1, 0)  # a span that ends inside a macro is cut off after its first letter
+        for token in tokens(self._text, max(start, macro_end), end):
+            macro_end = max(macro_end, uses.get(token.start, 0))
             if token.text in _ANNOTATIONS:
                 return
-            if token.kind in ("name", "literal") and token.text not in _KEYWORDS:
+            if token.start >= macro_end and token.kind in ("name", "literal") and token.text not in _KEYWORDS:
                 yield token.start
                 return
 

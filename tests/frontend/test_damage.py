@@ -8,7 +8,7 @@ from ascinterp.lint_rules import lint_paths
 
 # `WIDTH` comes from the build. With it each kernel writes 6.
 BROKEN = "__aicore__ inline int Twice(WIDE n) { return 2 * n; }"
-DEFINES = {"WIDTH": "3", "WIDE": "int"}
+DEFINES = {"WIDTH": "3", "WIDE": "int", "WIDE_FIELD(T, name)": "T name[4]", "WIDE_BASE": "Base"}
 DAMAGED = {
     "assignment": (BROKEN, "n = Twice(n);"),
     "initialiser": (BROKEN, "int m = Twice(n); n = m;"),
@@ -49,6 +49,18 @@ DAMAGED = {
     "template argument": ("enum { A = WIDTH }; template <int N> struct S { enum { V = N }; };", "n = S<A>::V * 2;"),
     "template default": ("enum { A = WIDTH }; template <int N = A> struct S { enum { V = N }; };", "n = S<>::V * 2;"),
     "base": ("enum { A = WIDTH }; template <int N> struct S { int v = N; }; struct D : S<A> {};", "n = D().v * 2;"),
+    "dependent member": (
+        "enum { A = WIDTH }; struct S { static constexpr int v = A; };"
+        "template <class T> struct Of { static constexpr int w = T::v * 2; };",
+        "n = Of<S>::w;",
+    ),
+    "macro for a field": ("struct S { char a[2];\n WIDE_FIELD(char, b);\n};", "n = sizeof(S);"),
+    "unknown base": ("struct Base { int v = 6; }; struct S : WIDE_BASE {};", "n = S().v;"),
+    "guessed specialisation": (
+        "enum { A = WIDTH }; template <int N> struct S { enum { V = 0 }; };"
+        "template <> struct S<A> { enum { V = 6 }; };",
+        "n = S<3>::V;",
+    ),
     "if constexpr": ("enum { A = WIDTH };", "if constexpr (A == 3) { n = 6; }"),
     "specialisation": (
         "template <int N> struct S { enum { V = 0 }; }; template <> struct S<WIDTH> { enum { V = 6 }; };",
@@ -84,6 +96,7 @@ def test_what_is_made_from_a_missing_macro_does_not_run(tmp_path, name):
         "\n#if 0\nn = A;\n#endif\n#pragma unroll\nfor (int i : {1, 2}) "
         "{ [[maybe_unused]] int j __attribute__((aligned(4))); n += i; }",
         "\n#if defined(OLD)\nn = 0;\n#elif !defined(OLD) && \\\n  1\nn = 6;\n#endif\n",
+        "\n#if defined(__NPU_ARCH__) && (__NPU_ARCH__ > 1000)\nn = 6;\n#endif\n",
         "switch (int m = n; m) { case 1: case 3: n = 6; [[fallthrough]]; default:; }",
     ],
 )
