@@ -65,6 +65,7 @@ The SDK leaves some behaviour open, or gives it no meaning away from a device.
 | `DataCopy` with a count | Drops a last partial block, as the device does, and warns |
 | `DataCopyPad` with both paddings 0 | Fills with the row's first element; on `dav-3510` with `isPad`, the value |
 | `DataCopyPad` with margins and no padding value, or in `Compact` mode | The filler counts as unwritten padding |
+| `InitOutput`, and `Fill` of GM | Use the UB that the `TPipe` has not handed out. It then counts as unwritten |
 | `GetUserWorkspace` | Returns its argument: no bytes are reserved in front |
 | `GetSystemCycle` | Counts operations, not time. `ascinterp profile` estimates cycles |
 | `SyncAll` with a workspace, `IBSet`, `WaitPreBlock`, `GroupBarrier` | Order the cores, and leave GM as it is |

@@ -32,7 +32,7 @@ class CommonOptions:
     strict: bool = False
 
 
-class OneOf(click.Choice[str]):
+class Choices(click.Choice[str]):
     def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
         return f"`{value}` is not known{suggest(str(value), self.choices)}"
 
@@ -53,14 +53,14 @@ _FLAGS = (
         "--sdk", metavar="DIR", multiple=True, help="A checkout of asc-devkit, opbase or ops-tensor, read as source."
     ),
     click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, callback=_defines, help="Define a macro."),
-    click.option("--arch", type=OneOf(list(CHIPS)), help=f"The chip to model.  [default: {DEFAULT_ARCH}]"),
+    click.option("--arch", type=Choices(list(CHIPS)), help=f"The chip to model.  [default: {DEFAULT_ARCH}]"),
     click.option(
         "--auto-sync",
-        type=OneOf(["on", "off"]),
+        type=Choices(["on", "off"]),
         callback=lambda ctx, param, value: value and value == "on",
         help="Whether the compiler's automatic synchronisation is on.  [default: as the operator's build, or on]",
     ),
-    click.option("--format", type=OneOf(["text", "json", "sarif", "github"]), default="text", help="Output format."),
+    click.option("--format", type=Choices(["text", "json", "sarif", "github"]), default="text", help="Output format."),
     click.option("--strict", is_flag=True, help="Warnings fail too."),
 )
 

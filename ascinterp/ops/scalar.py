@@ -39,6 +39,11 @@ def count_bits(core: Core, op: str, value: Any) -> Any:
     return _BIT_COUNTS[op](int(value) & _ONES)
 
 
+@op("scalar.GetBitCount", "scalar.GetSFFValue")
+def count_chosen_bits(core: Core, op: str, bit: int, value: Any) -> Any:
+    return count_bits(core, f"{'bcnt' if op == 'GetBitCount' else 'sff'}{bit}", value)
+
+
 @op("scalar.GetUintDivMagicAndShift")
 def division_magic(core: Core, T: DType, divisor: int) -> tuple[int, int]:
     """Then `n / divisor` is `(high half of n * magic) + n >> shift`."""

@@ -82,6 +82,7 @@ def signal(core: Core, op: str, gm: Tensor, ub: Tensor, block: int, id: int, isA
     if core.kind != "vector":
         return
     cores = core.machine.grid.blocks * (1 if isAIVOnly else 2)
+    in_range(core, "blockIdx", block, 0, max(cores, core.machine.grid.blocks * core.machine.grid.vectors) - 1)
     place = _use(core, gm, cores * defined(id) + defined(block), 1, ub, 1, needs_zero=True)
     workspaces, scalar = core.machine.state(Workspaces), core.pipes["S"]
     full = workspaces.channel((place, "full"), f"IBSet with block {block} and event {id}")

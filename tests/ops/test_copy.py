@@ -135,7 +135,8 @@ OUT_OF_UB = {
     "older parameters": ("DataCopyPad(y, a, DataCopyParams{2, 36, 0, 0})", [(0, X[:9]), (9, X[16:25])]),
     "compact": ("DataCopyPad<T, PaddingMode::Compact>(y, a, {2, 12, 0, 4, 0})", [(0, X[:3]), (4, X[3:6])]),
     "loop mode": (
-        "SetLoopModePara({3, 1, 64, 20, 0, 0}, DataCopyMVType::UB_TO_OUT); DataCopyPad(y, a, {1, 8, 0, 0, 0})",
+        "SetLoopModePara({3, 1, 64, 20, 0, 0}, DataCopyMVType::UB_TO_OUT); DataCopyPad(y, a, {1, 8, 0, 0, 0});"
+        "ResetLoopModePara(DataCopyMVType::UB_TO_OUT)",
         [(0, X[:2]), (5, X[16:18]), (10, X[32:34])],
     ),
     "slices": (
@@ -234,7 +235,8 @@ FAULTS = {
         pipe.ReleaseEventID<HardEvent::V_S>(id);  // warning bad-argument""",
     "fill past GM": "InitOutput(y, @-1|4096@);  // error out-of-bounds",
     "overlap in UB": "DataCopy(a, x, 64); WAIT(); DataCopy(a[@8|32@], a, 32);  // error operand-overlap",
-    "loop stride": "SetLoopModePara({2, 1, 8, @48|64@, 0, 0}, DataCopyMVType::OUT_TO_UB);  // error misaligned",
+    "loop stride": """SetLoopModePara({2, 1, 8, @48|64@, 0, 0}, DataCopyMVType::OUT_TO_UB);  // error misaligned
+        ResetLoopModePara(DataCopyMVType::OUT_TO_UB);""",
     "endless copy": "DataCopy(a, x, NdDmaParams<T, 2>{{{0, 0}, {1, 0}, {8, @1000000|1@}}});  // error operand-overlap",
     "atomic type": "SetAtomicAdd<@uint32_t|int32_t@>(); DisableDmaAtomic();  // error compile-error",
     "atomic past GM": """

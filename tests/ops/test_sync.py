@@ -166,7 +166,8 @@ FAULTS = {
     "every core clears the sum": kernels.twins(
         """
         DataCopy(a, x, 8);
-        InitOutput(y, 8); WAIT(); @|SyncAll();@ SetAtomicAdd<T>(); DataCopy(y, a, 8);  // error core-race""",
+        InitOutput(y, 8); WAIT(); @|SyncAll();@ SetAtomicAdd<T>(); DataCopy(y, a, 8);  // error core-race
+        DisableDmaAtomic();""",
         kind="__mix__(0, 1)",
         blocks=2,
     ),

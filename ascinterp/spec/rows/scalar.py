@@ -27,5 +27,6 @@ ROWS = [
         "scalar.GetUintDivMagicAndShift",
         limits=[Types("divisor", "uint32 uint64", by="compiler"), Limit("divisor != 0", "the divisor is zero")],
     ),
+    *(Op(f"scalar.{name}", limits=[OneOf("bit", (0, 1), by="compiler")]) for name in ("GetBitCount", "GetSFFValue")),
     *plain("scalar", "Bits DataCacheCleanAndInvalid dcci sqrt bcnt0 bcnt1 clz sff0 sff1 sflbits"),
 ]

@@ -5,7 +5,7 @@ from ascinterp.spec.table import Op, plain
 
 _ON_CUBE = "core == 'cube'"
 _WITH_WORKSPACES = ("SyncAll", "InitDetermineComputeWorkspace", "WaitPreBlock", "NotifyNextBlock")
-_SIGNAL = [*in_ub("ub"), AtLeast("block", 0, "`blockIdx`"), AtLeast("id", 0, "`eventID`")]
+_SIGNAL = [*in_ub("ub"), AtLeast("id", 0, "`eventID`")]
 _GROUP = [
     OneOf("mode", "MTE3_MODE", "the PipeMode", by="manual"),
     Aligned("workspace", 512, by="manual", help="give the barrier a workspace of its own"),

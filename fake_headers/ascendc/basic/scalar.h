@@ -18,18 +18,8 @@ __aicore__ constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b
 __aicore__ constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 __aicore__ constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b == 0 ? 0 : (a + b - 1) / b; }
 
-template <int bit>
-__aicore__ inline int64_t GetBitCount(uint64_t value)
-{
-    static_assert(bit == 0 || bit == 1, "a bit is 0 or 1");
-    return bit ? bcnt1(value) : bcnt0(value);
-}
-template <int bit>
-__aicore__ inline int64_t GetSFFValue(uint64_t value)
-{
-    static_assert(bit == 0 || bit == 1, "a bit is 0 or 1");
-    return bit ? sff1(value) : sff0(value);
-}
+template <int bit> ASC_OP("scalar.GetBitCount") __aicore__ int64_t GetBitCount(uint64_t value);
+template <int bit> ASC_OP("scalar.GetSFFValue") __aicore__ int64_t GetSFFValue(uint64_t value);
 ASC_OP("scalar.clz") __aicore__ int64_t CountLeadingZero(uint64_t value);
 ASC_OP("scalar.sflbits") __aicore__ int64_t CountBitsCntSameAsSignBit(int64_t value);
 template <typename T>

@@ -62,6 +62,14 @@ _TABLE = [
     ),
     *placed("cbufWorkspace", "L1"),
 ]
+_WITH_SCALAR = tuple(name for name, mode in QUANT_MODES.items() if mode.scales)
+_FINITE_SCALE = Never(
+    "params.deqScalar >> 23 & 255 == 255 or params.deqScalar >> 23 & 255 == 0 and params.deqScalar >> 13 & 1023 != 0",
+    "the scale in `deqScalar` is infinite, NaN or subnormal",
+    when=f"params.quantPre in {_WITH_SCALAR}",
+    by="manual",
+    help="its low 32 bits are those of a float",
+)
 _TO_UB = "memory(dst) == 'UB'"
 _SPLITS = f"{_TO_UB} and params.dualDstCtl != 0"
 _FIXPIPE = [
@@ -74,6 +82,7 @@ _FIXPIPE = [
     ),
     *_drain("how.format == 'NZ'", "params.isChannelSplit"),
     *_TABLE,
+    _FINITE_SCALE,
     Multiple(
         "params.mSize",
         "32 // size(dst)",
@@ -105,6 +114,7 @@ _OLDER_FIXPIPE = [
     _OLDER_MODES,
     *_drain(_OLDER_NZ, "params.isChannelSplit"),
     *_TABLE,
+    _FINITE_SCALE,
     AtMost("params.mSize", 8192, on="dav-2201", when=f"not ({_OLDER_NZ})", by="manual"),
     AtMost("params.srcNdStride", 512, on="dav-2201", when=_SEVERAL, by="manual"),
 ]
