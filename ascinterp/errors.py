@@ -1,8 +1,12 @@
 """The exceptions that reach users of the Python API."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from ascinterp.findings import Finding
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ascinterp.findings import Finding
 
 
 class UsageError(Exception):
