@@ -31,8 +31,8 @@ class DeqScale:
 
 
 def _choose(core: Core, half: float | None = None, entry: int | None = None, table: Tensor | None = None) -> None:
-    """dav-2201 has one register for all three. dav-3510 keeps the first apart."""
-    shared = not core.chip.has_registers
+    """A chip has one register for all three, or keeps the first apart."""
+    shared = core.chip.shares_dequantise_scale
     if shared or half is not None:
         core.state(SpecialRegisters).deq_scale = half
     if shared or half is None:
@@ -93,7 +93,7 @@ def cast_dequant(
         (values, tags), (entries, entry_tags) = origin.load(pipe), scales.load(pipe)
         tags = worst(tags, None if entry_tags is None else entry_tags[lane])
         store(pipe, Scattered(dst.buffer, results, 1), dst.dtype, _dequantised(values, entries[lane]), tags)
-        if core.chip.has_registers and count is not None:  # this form writes whole blocks
+        if core.chip.dequantises_whole_blocks and count is not None:  # this form writes whole blocks
             pipe.write(Scattered(dst.buffer, others, 1), np.zeros(others.size, np.uint8))
 
     instructions = ("Load", "Cast", "Mul", "Cast") * 2 + ("Or", "Max", "Min", "Add", "Cast", "Gather", "Store")

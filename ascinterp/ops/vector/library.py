@@ -1,10 +1,10 @@
 """High-level calls whose result the manual gives as a formula.
 
-Each is computed in float64 and rounded once. The vendor's approximations, and their scratch space, are not modelled.
+Each is computed in float64 and rounded once. The vendor's approximations are not modelled.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import index
 from typing import Any
 
@@ -15,6 +15,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of, decode
@@ -22,9 +23,10 @@ from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.vector.arithmetic import apply
 from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.masks import lanes_for
-from ascinterp.ops.vector.operands import Operand, constant, issue, leading, move, source, worst
-from ascinterp.ops.vector.overlap import check_apart, check_in_place
+from ascinterp.ops.vector.operands import Operand, Tags, constant, issue, leading, source, worst
+from ascinterp.ops.vector.stages import Stages, issue_stages, rearranging
 from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
+from ascinterp.spec.rows.vector.maths import DOMAINS
 
 
 def _power(base: Array, exponent: Array) -> Any:
@@ -79,6 +81,7 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "Floor": np.floor,
     "Ceil": np.ceil,
     "Round": np.rint,
+    "Rint": np.rint,
     "Trunc": np.trunc,
     "Frac": lambda x: x - np.trunc(x),
     "Sign": np.sign,
@@ -99,7 +102,6 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "Lgamma": np.vectorize(_log_gamma),
     "Digamma": _digamma,
     "Hypot": np.hypot,
-    "Xor": np.bitwise_xor,
     "IsNan": np.isnan,
     "IsInf": np.isinf,
     "IsFinite": np.isfinite,
@@ -108,12 +110,21 @@ FORMULAS: dict[str, Callable[..., Any]] = {
     "LogicalOr": np.logical_or,
     "LogicalXor": np.logical_xor,
 }
+# Those that are one instruction.
+INSTRUCTIONS = {
+    "Xor": "Xor",
+    "ClampMax": "Min",
+    "ClampMin": "Max",
+    **{f"Bitwise{name}": name for name in ("Not", "And", "Or", "Xor")},
+}
 REDUCTIONS: dict[str, Callable[..., Any]] = {
     "Sum": np.sum,
     "Mean": np.mean,
     "Prod": np.prod,
     "Max": np.max,
     "Min": np.min,
+    "Any": np.max,
+    "All": np.min,
 }
 
 
@@ -127,24 +138,52 @@ def rounded(values: Array, dtype: DType) -> Array:
     return values.astype(dtype.numpy)
 
 
-@op(*(f"vector.{name}" for name in FORMULAS))
+def _warn_of_values(core: Core, values: Array, tags: Tags, is_outside: Array, domain: str) -> None:
+    if (strays := values[is_outside if tags is None else is_outside & (tags == 0)]).size:
+        message = f"{core.at[0].callee} is defined only for {domain}, but is given {strays[0]:g}"
+        core.report("bad-argument", message, exemption="only-the-manual", help="the chip's result may differ from ours")
+
+
+@op(*(f"vector.{name}" for name in (*FORMULAS, *INSTRUCTIONS)))
 def formula(
-    core: Core, op: str, dst: Tensor, src0: Any, src1: Any = None, src2: Any = None, count: int | None = None
+    core: Core,
+    op: str,
+    dst: Tensor,
+    src0: Any,
+    count: int,
+    destroyed: Sequence[Region],
+    src1: Any = None,
+    src2: Any = None,
+    algo: str = "",
 ) -> None:
     first = src0 if isinstance(src0, Tensor) else src1
-    if not (lanes := lanes_for(core, first, first.count if count is None else count)):
+    if not (lanes := lanes_for(core, first, count)):
         return
     dtype = first.dtype
     target = Operand(core, dst, "dst", lanes)
     given = {"src0": src0, "src1": src1, "src2": src2}
     sources = [source(core, each, role, dtype, lanes, None) for role, each in given.items() if each is not None]
-    check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
+    steps = Outline((*["Load"] * len(sources), INSTRUCTIONS.get(op, op), "Store"))
+    if op in INSTRUCTIONS and not destroyed:  # a bitwise result keeps a tag for each byte
+        issue(core, steps, dtype, lanes.repeats, apply, function(INSTRUCTIONS[op], dtype), target, sources)
+        return
+    domain = None if algo == "RADIAN_REDUCTION" and core.chip.has_library_in_registers else DOMAINS.get(op)
 
-    def compute(*values: Array) -> Array:
-        return rounded(FORMULAS[op](*[exact(each, dtype) for each in values]), dst.dtype)
+    def run(pipe: Pipe) -> Stages:
+        inputs, all_tags = zip(*[each.load(pipe) for each in sources], strict=True)
+        tags = worst(*all_tags)
+        if op in INSTRUCTIONS:
+            result = function(INSTRUCTIONS[op], dtype)(*inputs)
+        else:
+            numbers = [exact(each, dtype) for each in inputs]
+            if domain:
+                (low, high), x = domain, numbers[0]
+                _warn_of_values(core, x, tags, (x < low) | (x > high), f"values from {low} to {high}")
+            result = rounded(FORMULAS[op](*numbers), dst.dtype)
+        yield
+        target.store(pipe, result, tags)
 
-    steps = Outline((*["Load"] * len(sources), op, "Store"))
-    issue(core, steps, dtype, lanes.repeats, apply, function(op, dtype) if op == "Xor" else compute, target, sources)
+    issue_stages(core, steps, dtype, lanes.repeats, run, destroyed)
 
 
 @op("vector.Arange")
@@ -161,51 +200,59 @@ def progression(core: Core, dst: Tensor, first: Any, step: Any, count: int) -> N
 
 
 @op(*(f"vector.{name}Along" for name in REDUCTIONS))
-def reduce_along(core: Core, op: str, dst: Tensor, src: Tensor, shape: list[int], axis: int, padded: bool) -> None:
+def reduce_along(
+    core: Core, op: str, dst: Tensor, src: Tensor, shape: list[int], axis: int, destroyed: Sequence[Region]
+) -> None:
     rows, columns = map(index, shape[:2])
     length = columns * src.dtype.size
-    pitch = whole_blocks(length) if padded and not core.chip.has_registers else length  # dav-3510 ignores the flag
-    _reduce(core, op.removesuffix("Along"), dst, src, rows, columns, pitch, axis)
+    pitch = whole_blocks(length) if core.chip.pads_reduced_rows else length
+    _reduce(core, op.removesuffix("Along"), dst, src, rows, columns, pitch, axis, destroyed)
 
 
 @op("vector.Sum", "vector.Mean")
-def reduce_rows(core: Core, op: str, dst: Tensor, src: Tensor, params: Any) -> None:
-    _reduce(core, op, dst, src, index(params.outter), index(params.n), index(params.inner) * src.dtype.size, 1)
+def reduce_rows(core: Core, op: str, dst: Tensor, src: Tensor, params: Any, destroyed: Sequence[Region]) -> None:
+    rows, pitch, columns = map(index, params)
+    _reduce(core, op, dst, src, rows, columns, pitch * src.dtype.size, 1, destroyed)
 
 
-def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns: int, pitch: int, axis: int) -> None:
+def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns: int, pitch: int, axis: int, destroyed: Sequence[Region]) -> None:
     if not (lanes := lanes_for(core, src, rows * columns)):
         return
     dtype = src.dtype
     origin = Operand(core, src, "src", whole_repeats(rows, columns), (BLOCK_BYTES, pitch))
     target = leading(core, dst, "dst", rows if axis else columns)
 
-    def run(pipe: Pipe) -> None:
+    def run(pipe: Pipe) -> Stages:
         values, tags = origin.load(pipe)
-        result = REDUCTIONS[name](exact(values, dtype).reshape(rows, columns), axis=axis)
-        target.store(pipe, rounded(result, dtype), None if tags is None else tags.reshape(rows, columns).max(axis))
+        values = exact(values, dtype)
+        if name in ("Any", "All"):
+            _warn_of_values(core, values, tags, (values != 0) & (values != 1), "0 and 1")
+        result = REDUCTIONS[name](values.reshape(rows, columns), axis=axis)
+        tags = None if tags is None else tags.reshape(rows, columns).max(axis)
+        yield
+        target.store(pipe, rounded(result, dtype), tags)
 
-    issue(core, Outline(("Load", name if name in ("Max", "Min") else "Add")), dtype, lanes.repeats, run)
+    step = {np.max: "Max", np.min: "Min"}.get(REDUCTIONS[name], "Add")
+    issue_stages(core, Outline(("Load", step)), dtype, lanes.repeats, run, destroyed)
 
 
 @op("vector.CumSum")
-def running_sum(core: Core, dst: Tensor, lastRow: Tensor, src: Tensor, info: Any, axis: int, keepsLast: bool) -> None:
+def running_sum(core: Core, dst: Tensor, lastRow: Tensor, src: Tensor, info: Any, axis: int, keepsLast: bool, destroyed: Sequence[Region]) -> None:
     rows, columns = map(index, info)
     if not (lanes := lanes_for(core, src, rows * columns)):
         return
-    if columns * src.dtype.size % BLOCK_BYTES:
-        raise core.fault("bad-argument", f"CumSum needs rows of whole 32-byte blocks, but `inner` is {columns}")
     target, origin = Operand(core, dst, "dst", lanes), Operand(core, src, "src", lanes)
     targets = [(target, 0), *([(leading(core, lastRow, "lastRow", columns), -columns)] if keepsLast else [])]
 
-    def run(pipe: Pipe) -> None:
+    def run(pipe: Pipe) -> Stages:
         values, tags = origin.load(pipe)
         sums = rounded(exact(values, src.dtype).reshape(rows, columns).cumsum(axis).ravel(), src.dtype)
         tags = None if tags is None else np.maximum.accumulate(tags.reshape(rows, columns), axis).ravel()
+        yield
         for operand, start in targets:
             operand.store(pipe, sums[start:], None if tags is None else tags[start:])
 
-    issue(core, Outline(("Load", "Add", "Store")), src.dtype, lanes.repeats, run)
+    issue_stages(core, Outline(("Load", "Add", "Store")), src.dtype, lanes.repeats, run, destroyed)
 
 
 @op("vector.Where")
@@ -214,7 +261,6 @@ def where(core: Core, dst: Tensor, src0: Any, src1: Any, condition: Tensor, coun
         return
     target, test = Operand(core, dst, "dst", lanes), leading(core, condition, "condition", count)
     sources = [source(core, each, role, dst.dtype, lanes, None) for role, each in (("src0", src0), ("src1", src1))]
-    check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
 
     def run(pipe: Pipe) -> None:
         (holds, doubts), *sides = (each.load(pipe) for each in (test, *sources))
@@ -227,19 +273,19 @@ def where(core: Core, dst: Tensor, src0: Any, src1: Any, condition: Tensor, coun
 
 
 @op("vector.Broadcast")
-def broadcast(core: Core, dst: Tensor, src: Tensor, dstShape: list[int], srcShape: list[int], rank: int) -> None:
+def broadcast(core: Core, dst: Tensor, src: Tensor, dstShape: list[int], srcShape: list[int], rank: int, destroyed: Sequence[Region]) -> None:
     wide, narrow = (tuple(map(index, shape[:rank])) for shape in (dstShape, srcShape))
     if not (lanes := lanes_for(core, dst, math.prod(wide))):
         return
     if any(size not in (1, goal) for size, goal in zip(narrow, wide, strict=True)):
         raise core.fault("bad-argument", f"Broadcast cannot stretch the shape {list(narrow)} to {list(wide)}")
     target, origin = Operand(core, dst, "dst", lanes), leading(core, src, "src", math.prod(narrow))
-    check_apart(core, target, origin)
 
     def stretch(values: Array) -> Array:
         return np.broadcast_to(values.reshape(narrow), wide).flatten()
 
-    issue(core, Outline(("Load", "Store")), dst.dtype, lanes.repeats, move, target, origin, stretch)
+    run = rearranging(target, origin, stretch)
+    issue_stages(core, Outline(("Load", "Store")), dst.dtype, lanes.repeats, run, destroyed)
 
 
 @op("vector.SortValues")

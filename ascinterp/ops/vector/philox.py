@@ -25,9 +25,6 @@ def philox(
 ) -> None:
     """Each value of the counter gives four numbers. Rows lie end to end, and `stride` numbers apart in the stream."""
     stride, rows, columns = map(index, params) if params else (0, 1, index(count))
-    if params and (stride % 4 or columns % 4 or not rows or not 0 < columns <= stride):
-        given = f"PhiloxRandom is given stride {stride}, row {rows} and column {columns}"
-        raise core.fault("bad-argument", given, help="use multiples of 4 with 0 < column <= stride, and a row or more")
     if not (lanes := lanes_for(core, dst, rows * columns)):
         return
     target = Operand(core, dst, "dst", lanes)

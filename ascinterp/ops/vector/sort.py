@@ -1,5 +1,7 @@
 """Sorting and merging records of a score and an index, largest score first. Equal scores keep their order."""
 
+from collections.abc import Sequence
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -9,10 +11,12 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.formats import bits_of, decode
 from ascinterp.ops.registry import op
-from ascinterp.ops.vector.operands import Operand, clobber, in_range, issue, leading, wait_for_vector, worst
+from ascinterp.ops.vector.operands import Operand, issue, leading, wait_for_vector, worst
 from ascinterp.ops.vector.overlap import check_apart
+from ascinterp.ops.vector.stages import Stages, issue_stages
 
 RECORD = DTYPES["uint64"]
 GROUP = 32  # records in a repeat
@@ -27,7 +31,7 @@ class Merged:
 
 
 def _records(core: Core, repeats: int) -> int:
-    return 0 if core.kind == "cube" else GROUP * in_range(core, "the number of repeats", repeats, 0, 255)
+    return 0 if core.kind == "cube" else GROUP * index(repeats)
 
 
 def _scores(records: Array, dtype: DType) -> Array:
@@ -47,36 +51,30 @@ def sort(
     scores: Tensor,
     indices: Tensor,
     repeats: int,
+    destroyed: Sequence[Region],
     isFullSort: bool = False,
-    scratch: Any = None,
 ) -> None:
     if not (count := _records(core, repeats)):
         return
     target = leading(core, dst, "dst", count, RECORD)
     keys, labels = leading(core, scores, "scores", count), leading(core, indices, "indices", count)
     merges = isFullSort and count > GROUP
-    spare = leading(core, scratch, "scratch", count, RECORD) if merges else None
-    if count > GROUP:
-        for origin in (keys, labels):
-            if origin.region.low <= target.region.low:  # the records would outrun their input
-                check_apart(core, target, origin)
     size = count if merges else GROUP
 
-    def run(pipe: Pipe) -> None:
+    def run(pipe: Pipe) -> Stages:
         (values, value_tags), (numbers, number_tags) = keys.load(pipe), labels.load(pipe)
         order = _ranks(values, keys.dtype).reshape(-1, size).argsort(kind="stable")
         order = (order + np.arange(0, count, size)[:, None]).reshape(-1)
         records = bits_of(values) | bits_of(numbers).astype(np.uint64) << 32
-        if spare:
-            clobber(pipe, spare)
         # A kernel that wants no indices leaves them unwritten, so each half of a record keeps its own tag.
         tags = None
         if value_tags is not None or number_tags is not None:
             halves = [np.zeros(count, np.uint8) if each is None else each[order] for each in (value_tags, number_tags)]
             tags = np.stack(halves, axis=1).repeat(4)
+        yield
         pipe.write(target.region, records[order], tags)
 
-    issue(core, Outline(("Load", "Load", "Sort", "Store")), keys.dtype, repeats, run)
+    issue_stages(core, Outline(("Load", "Load", "Sort", "Store")), keys.dtype, repeats, run, destroyed)
 
 
 @op("vector.Extract")
@@ -99,9 +97,7 @@ def extract(core: Core, scores: Tensor, indices: Tensor, src: Tensor, repeats: i
 def merge(core: Core, dst: Tensor, lists: Any, params: Any) -> None:
     if core.kind == "cube" or not params.repeatTimes:
         return
-    if params.validBit not in LISTS:
-        raise core.fault("bad-argument", f"MrgSort: validBit is {params.validBit}, but must be 3, 7 or 15")
-    lengths = [in_range(core, "a list's length", n, 0, 4095) for n in params.elementLengths[: LISTS[params.validBit]]]
+    lengths = [index(n) for n in params.elementLengths[: LISTS[params.validBit]]]
     total, stops = sum(lengths), params.ifExhaustedSuspension
     # Repeats count only for four equal lists that are merged to the end.
     repeats = params.repeatTimes if lengths == lengths[:1] * 4 and not stops else 1

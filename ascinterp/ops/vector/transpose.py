@@ -1,6 +1,6 @@
 """Transposes and interleaves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import prod
 from operator import index
 from typing import Any
@@ -12,44 +12,36 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Address, Tensor
 from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.masks import lanes_for
-from ascinterp.ops.vector.operands import Operand, check_tensor, clobber, in_range, issue, leading, move
-from ascinterp.ops.vector.overlap import check_apart, check_in_place
+from ascinterp.ops.vector.operands import Operand, check_tensor, issue, leading
+from ascinterp.ops.vector.overlap import check_in_place
+from ascinterp.ops.vector.stages import issue_stages, rearranging
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
 ROWS = 16
 
 
 @op("vector.Transpose")
-def transpose(core: Core, dst: Tensor, src: Tensor, scratch: Any = None, params: Any = None) -> None:
+def transpose(core: Core, dst: Tensor, src: Tensor, destroyed: Sequence[Region], params: Any = None) -> None:
     kind = params.transposeType if params else "TRANSPOSE_ND2ND_B16"
     if core.kind == "cube" or kind == "TRANSPOSE_TYPE_NONE":
         return
-    check_tensor(core, src, "src")
     dtype = src.dtype if src.dtype.bits > 4 else DTYPES["uint8"]
     if kind == "TRANSPOSE_ND2ND_B16":
-        if dtype.bits != 16:
-            raise core.fault("bad-argument", f"Transpose needs 16-bit elements, not {dtype}", help="use TransDataTo5HD")
         shape = 1, ROWS, ROWS
     elif kind in ("TRANSPOSE_NCHW2NHWC", "TRANSPOSE_NHWC2NCHW"):
-        channels = in_range(core, "cSize", params.cSize, 0, 4095)
-        plane = in_range(core, "hSize * wSize", params.hSize * params.wSize, 0, 4095)
-        if plane * dtype.size % BLOCK_BYTES:
-            raise core.fault("bad-argument", f"Transpose needs hSize * wSize to fill whole blocks, but it is {plane}")
+        channels, plane = index(params.cSize), index(params.hSize) * index(params.wSize)
         shape = (params.nSize, channels, plane) if kind == "TRANSPOSE_NCHW2NHWC" else (params.nSize, plane, channels)
     else:
         raise NotModelled(f"Transpose of the kind {kind}")
     if not (count := prod(shape)):
         return
     target, origin = leading(core, dst, "dst", count, dtype), leading(core, src, "src", count, dtype)
-    if kind != "TRANSPOSE_ND2ND_B16" or dst.offset != src.offset:
-        check_apart(core, target, origin)
-    steps, repeats = Outline(("Gather", "Store")), target.layout.lanes.repeats
-    issue(core, steps, dtype, repeats, move, target, origin, lambda a: a.reshape(shape).mT.flatten())
-    if kind != "TRANSPOSE_ND2ND_B16" and min(shape[1:]) > 1:
-        core.pipes["V"].issue(clobber, leading(core, scratch, "scratch", BLOCK_BYTES))
+    run = rearranging(target, origin, lambda a: a.reshape(shape).mT.flatten())
+    issue_stages(core, Outline(("Gather", "Store")), dtype, target.layout.lanes.repeats, run, destroyed)
 
 
 def _rearrange(pipe: Pipe, targets: list[Operand], origins: list[Operand], arrange: Callable[[Array], Array]) -> None:
@@ -120,14 +112,9 @@ def _as_tensor(core: Core, row: Any, dtype: DType) -> Any:
 def interleave(core: Core, op: str, dst0: Tensor, dst1: Tensor, src0: Tensor, count: int, src1: Any = None) -> None:
     if not (lanes := lanes_for(core, src0, count)):
         return
-    if count % 2:
-        raise core.fault("bad-argument", f"{op} needs an even count, but it is {count}")
     origins = [Operand(core, tensor, role, lanes) for role, tensor in (("src0", src0), ("src1", src1)) if tensor]
     each = count * len(origins) // 2
     targets = [leading(core, dst0, "dst0", each), leading(core, dst1, "dst1", each)]
-    check_apart(core, *targets)
-    for target in targets:
-        check_apart(core, target, *origins)
 
     def arrange(values: Array) -> Array:
         return values.T.reshape(2, -1) if op == "Interleave" else values.reshape(-1, 2).T

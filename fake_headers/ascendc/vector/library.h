@@ -8,11 +8,22 @@
     template <VEC_UNWRAP HEAD> VEC_OP(op) Name(VEC_UNWRAP OPERANDS VEC_UNWRAP TAIL); \
     template <VEC_UNWRAP HEAD> VEC_OP(op) Name(VEC_UNWRAP OPERANDS, VEC_SCRATCH VEC_UNWRAP TAIL);
 #define VEC_COUNT (, int64_t count)
-// Without a count, the call covers the whole source.
-#define VEC_MATHS_FORMS(Name, HEAD, OPERANDS) \
-    VEC_LIBRARY(Name, Name, HEAD, OPERANDS, VEC_COUNT) VEC_LIBRARY(Name, Name, HEAD, OPERANDS, ())
+// Without a count, the call covers the whole of `source`. CHOICES and NAMES are HEAD and OPERANDS as arguments.
+#define VEC_MATHS_FORMS(Name, HEAD, CHOICES, OPERANDS, NAMES, source) \
+    VEC_LIBRARY(Name, Name, HEAD, OPERANDS, VEC_COUNT) \
+    template <VEC_UNWRAP HEAD> __aicore__ inline void Name(VEC_UNWRAP OPERANDS) \
+    { \
+        Name<T, isReuseSource VEC_UNWRAP CHOICES>(VEC_UNWRAP NAMES, source.GetSize()); \
+    } \
+    template <VEC_UNWRAP HEAD> __aicore__ inline void Name(VEC_UNWRAP OPERANDS, VEC_SCRATCH) \
+    { \
+        Name<T, isReuseSource VEC_UNWRAP CHOICES>(VEC_UNWRAP NAMES, scratch, source.GetSize()); \
+    }
 #define VEC_REUSE(...) (typename T, bool isReuseSource = false __VA_ARGS__)
-#define VEC_MATHS(Name) VEC_MATHS_FORMS(Name, VEC_REUSE(), VEC_ONE_SOURCE(T))
+#define VEC_MATHS(Name) VEC_MATHS_FORMS(Name, VEC_REUSE(), (), VEC_ONE_SOURCE(T), (dst, src0), src0)
+#define VEC_MATHS_OF_TWO(Name) VEC_MATHS_FORMS(Name, VEC_REUSE(), (), VEC_TWO_SOURCES(T), (dst, src0, src1), src0)
+#define VEC_CONFIGURED(Name, standard, ...) \
+    VEC_REUSE(, const Name##Config& config = standard, Name##Algo algo = config.algo __VA_ARGS__)
 
 // The choice of algorithm changes only the last bits, which are not modelled.
 #define VEC_ALGORITHMS(Name, standard, ...) \
@@ -21,21 +32,21 @@
     constexpr Name##Config standard = {};
 #define VEC_MATHS_WITH(Name, standard, ...) \
     VEC_ALGORITHMS(Name, standard, __VA_ARGS__) \
-    VEC_MATHS_FORMS(Name, VEC_REUSE(, const Name##Config& = standard), VEC_ONE_SOURCE(T))
+    VEC_MATHS_FORMS(Name, VEC_CONFIGURED(Name, standard), (, config), VEC_ONE_SOURCE(T), (dst, src0), src0)
 
 // The newest calls take their configuration first.
 #define VEC_CONFIG_FIRST(Name, op, NAME, TYPES, OPERANDS) \
     struct Name##Config { bool isReuseSource; }; \
     constexpr Name##Config DEFAULT_##NAME##_CONFIG = {}; \
-    VEC_LIBRARY(Name, op, (const Name##Config& = DEFAULT_##NAME##_CONFIG, typename T VEC_COMMA_##TYPES), OPERANDS, \
-                VEC_COUNT)
+    VEC_LIBRARY(Name, op, (const Name##Config& config = DEFAULT_##NAME##_CONFIG, typename T VEC_COMMA_##TYPES), \
+                OPERANDS, VEC_COUNT)
 #define VEC_COMMA_ONE
 #define VEC_COMMA_TWO , typename U
 
 #define VEC_REDUCE_AXIS(Name, kind) \
-    template <typename T, typename Pattern, bool isReuseSource = false, int axis = Pattern::axis> \
+    template <typename T, typename Axes, bool isReuseSource = false, int axis = Axes::axis> \
     VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* shape, bool padded); \
-    template <typename T, typename Pattern, bool isReuseSource = false, int axis = Pattern::axis> \
+    template <typename T, typename Axes, bool isReuseSource = false, int axis = Axes::axis> \
     VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, VEC_SCRATCH, const uint32_t* shape, bool padded);
 
 #define VEC_SHAPES (VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* dstShape, const uint32_t* srcShape)
@@ -57,17 +68,19 @@ VEC_MATHS_WITH(Erf, defaultErfConfig, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_
 VEC_GELU(Gelu) VEC_GELU(FasterGelu) VEC_GELU(FasterGeluV2)
 template <typename T, bool isReuseSource = false>
 VEC_OP(Swish) Swish(VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, int64_t count, PrimT<T> src1);
-VEC_MATHS_FORMS(SwiGLU, VEC_REUSE(), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, float src2))
-VEC_MATHS_FORMS(GeGLU, VEC_REUSE(), VEC_TWO_SOURCES(T))
+VEC_MATHS_FORMS(SwiGLU, VEC_REUSE(), (), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, float src2),
+                (dst, src0, src1, src2), src0)
+VEC_MATHS_OF_TWO(GeGLU)
 VEC_LIBRARY(ReGlu, ReGlu, VEC_REUSE(), VEC_TWO_SOURCES(T), VEC_COUNT)
 VEC_LIBRARY(Exp, SeriesExp, (typename T, uint8_t terms, bool isReuseSource = false), VEC_ONE_SOURCE(T), VEC_COUNT)
-VEC_MATHS_FORMS(Xor, VEC_REUSE(), VEC_TWO_SOURCES(T))
+VEC_MATHS_OF_TWO(Xor)
 
 VEC_ALGORITHMS(Power, defaultPowerConfig, INTRINSIC, DOUBLE_FLOAT_TECH)
-#define VEC_POWER_HEAD VEC_REUSE(, const PowerConfig& = defaultPowerConfig)
-VEC_MATHS_FORMS(Power, VEC_POWER_HEAD, VEC_TWO_SOURCES(T))
-VEC_MATHS_FORMS(Power, VEC_POWER_HEAD, VEC_WITH_SCALAR(T))
-VEC_MATHS_FORMS(Power, VEC_POWER_HEAD, (VEC_TENSOR(T) dst, PrimT<T> src0, VEC_TENSOR(T) src1))
+#define VEC_POWER(OPERANDS, source) \
+    VEC_MATHS_FORMS(Power, VEC_CONFIGURED(Power, defaultPowerConfig), (, config), OPERANDS, (dst, src0, src1), source)
+VEC_POWER(VEC_TWO_SOURCES(T), src0)
+VEC_POWER(VEC_WITH_SCALAR(T), src0)
+VEC_POWER((VEC_TENSOR(T) dst, PrimT<T> src0, VEC_TENSOR(T) src1), src1)
 
 enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
 struct FmodConfig {
@@ -75,10 +88,11 @@ struct FmodConfig {
     uint32_t iterationNum = 11;
 };
 constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
-VEC_MATHS_FORMS(Fmod, VEC_REUSE(, const FmodConfig& = DEFAULT_FMOD_CONFIG), VEC_TWO_SOURCES(T))
+VEC_MATHS_FORMS(Fmod, VEC_CONFIGURED(Fmod, DEFAULT_FMOD_CONFIG, , uint32_t iterationNum = config.iterationNum),
+                (, config), VEC_TWO_SOURCES(T), (dst, src0, src1), src0)
 
-VEC_LIBRARY(ClampMax, Min, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
-VEC_LIBRARY(ClampMin, Max, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
+VEC_LIBRARY(ClampMax, ClampMax, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
+VEC_LIBRARY(ClampMin, ClampMin, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
 template <typename T, bool isReuseSource = false>
 VEC_OP(Axpy) Axpy(VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, PrimT<T> src1, VEC_SCRATCH, int64_t count);
 
@@ -95,14 +109,16 @@ VEC_REDUCE_AXIS(ReduceMean, Mean)
 VEC_REDUCE_AXIS(ReduceProd, Prod)
 VEC_REDUCE_AXIS(ReduceMax, Max)
 VEC_REDUCE_AXIS(ReduceMin, Min)
-VEC_REDUCE_AXIS(ReduceAny, Max)
-VEC_REDUCE_AXIS(ReduceAll, Min)
+VEC_REDUCE_AXIS(ReduceAny, Any)
+VEC_REDUCE_AXIS(ReduceAll, All)
 
 struct SumParams { uint32_t outter = 1, inner, n; };
 using MeanParams = SumParams;
-VEC_LIBRARY(Sum, Sum, (typename T, int32_t = -1, bool = false, bool = false), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src),
-            (, const SumParams& params))
-VEC_LIBRARY(Mean, Mean, (typename T, typename = T, bool = false, bool = false, int32_t = -1),
+VEC_LIBRARY(Sum, Sum, (typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) src), (, const SumParams& params))
+VEC_LIBRARY(Mean, Mean,
+            (typename T, typename Total = T, bool isReuseSource = false, bool isBasicBlock = false,
+             int32_t reduceDim = -1),
             (VEC_TENSOR(T) dst, VEC_TENSOR(T) src), (, const MeanParams& params))
 
 enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
@@ -117,25 +133,25 @@ VEC_LIBRARY(CumSum, CumSum,
              bool keepsLast = config.outputLastRow),
             (VEC_TENSOR(T) dst, VEC_TENSOR(T) lastRow, VEC_TENSOR(T) src), (, const CumSumInfo& info))
 
-VEC_LIBRARY(Broadcast, Broadcast, (typename T, int32_t rank, int32_t axis, bool = false), VEC_SHAPES, ())
-VEC_LIBRARY(BroadCast, Broadcast, (typename T, int32_t rank, int32_t axis, bool = false), VEC_SHAPES, ())
+VEC_LIBRARY(Broadcast, Broadcast, (typename T, int32_t rank, int32_t axis, bool isReuseSource = false), VEC_SHAPES, ())
+VEC_LIBRARY(BroadCast, Broadcast, (typename T, int32_t rank, int32_t axis, bool isReuseSource = false), VEC_SHAPES, ())
 
 #if __NPU_ARCH__ == 3510
-VEC_CONFIG_FIRST(Rint, Round, RINT, ONE, VEC_ONE_SOURCE(T))
+VEC_CONFIG_FIRST(Rint, Rint, RINT, ONE, VEC_ONE_SOURCE(T))
 VEC_CONFIG_FIRST(IsNan, IsNan, IS_NAN, TWO, VEC_ONE_SOURCE(U))
 VEC_CONFIG_FIRST(IsInf, IsInf, IS_INF, TWO, VEC_ONE_SOURCE(U))
 VEC_CONFIG_FIRST(LogicalNot, LogicalNot, LOGICAL_NOT, TWO, VEC_ONE_SOURCE(U))
 VEC_CONFIG_FIRST(LogicalAnd, LogicalAnd, LOGICAL_AND, TWO, VEC_TWO_SOURCES(U))
 VEC_CONFIG_FIRST(LogicalOr, LogicalOr, LOGICAL_OR, TWO, VEC_TWO_SOURCES(U))
 VEC_CONFIG_FIRST(LogicalXor, LogicalXor, LOGICAL_XOR, TWO, VEC_TWO_SOURCES(U))
-VEC_CONFIG_FIRST(BitwiseNot, Not, BITWISE_NOT, ONE, VEC_ONE_SOURCE(T))
-VEC_CONFIG_FIRST(BitwiseAnd, And, BITWISE_AND, ONE, VEC_TWO_SOURCES(T))
-VEC_CONFIG_FIRST(BitwiseOr, Or, BITWISE_OR, ONE, VEC_TWO_SOURCES(T))
-VEC_CONFIG_FIRST(BitwiseXor, Xor, BITWISE_XOR, ONE, VEC_TWO_SOURCES(T))
+VEC_CONFIG_FIRST(BitwiseNot, BitwiseNot, BITWISE_NOT, ONE, VEC_ONE_SOURCE(T))
+VEC_CONFIG_FIRST(BitwiseAnd, BitwiseAnd, BITWISE_AND, ONE, VEC_TWO_SOURCES(T))
+VEC_CONFIG_FIRST(BitwiseOr, BitwiseOr, BITWISE_OR, ONE, VEC_TWO_SOURCES(T))
+VEC_CONFIG_FIRST(BitwiseXor, BitwiseXor, BITWISE_XOR, ONE, VEC_TWO_SOURCES(T))
 VEC_CONFIG_FIRST(Fma, Fma, FMA, ONE, (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, VEC_TENSOR(T) src2))
 VEC_COUNTED(IsFinite, IsFinite, (typename U, typename T), VEC_ONE_SOURCE(U))
 
-VEC_MATHS_FORMS(Hypot, VEC_REUSE(), VEC_TWO_SOURCES(T))
+VEC_MATHS_OF_TWO(Hypot)
 
 // Each side is a tensor or a number.
 VEC_COUNTED(Where, Where, (typename T, typename U, typename S, typename V),
@@ -153,7 +169,7 @@ template <uint16_t Rounds = 7, typename T> VEC_OP(PhiloxRandom) PhiloxRandom(
 // Each bound is a tensor or a number.
 struct ClampConfig { bool isReuseSource; };
 constexpr ClampConfig DEFAULT_CLAMP_CONFIG = {};
-VEC_COUNTED(Clamp, Clamp, (const ClampConfig& = DEFAULT_CLAMP_CONFIG, typename T, typename Low, typename High),
+VEC_COUNTED(Clamp, Clamp, (const ClampConfig& config = DEFAULT_CLAMP_CONFIG, typename T, typename Low, typename High),
             (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, const Low& src1, const High& src2))
 
 struct BroadcastTiling { uint32_t oriRank, rank, dstSize, srcSize, loopNum = 0; };
@@ -185,7 +201,7 @@ struct SortConfig {
 };
 constexpr SortConfig DEFAULT_SORT_CONFIG = {};
 #define VEC_SORT_ORDER bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG, \
-    bool descends = config.isDescend
+    bool descends = config.isDescend, SortType method = config.type
 VEC_LIBRARY(Sort, SortValues, (typename T, VEC_SORT_ORDER), (VEC_TENSOR(T) dst, VEC_TENSOR(T) src), VEC_COUNT)
 VEC_LIBRARY(Sort, SortValues, (typename T, VEC_SORT_ORDER),
             (VEC_TENSOR(T) dst, VEC_TENSOR(uint32_t) dstIndex, VEC_TENSOR(T) src), VEC_COUNT)
