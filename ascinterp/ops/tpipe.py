@@ -10,7 +10,7 @@ from ascinterp.machine.pipe import Handed
 from ascinterp.ops.mutex import Mutexes
 from ascinterp.ops.placement import Placement, check_budget, memory_at
 from ascinterp.ops.queue import FREE, Queue, Slot, wait_for_flags
-from ascinterp.ops.registry import op
+from ascinterp.ops.registry import op, state_reader
 from ascinterp.ops.special import init_state
 from ascinterp.ops.sync import FlagTable, set_flag, wait_flag
 from ascinterp.ops.validate import in_range
@@ -355,6 +355,12 @@ def stack_buffer(core: Core, name: str, position: str = "VECCALC") -> Buffer:
     buffer = Buffer(memory, name, start, max(core.chip.memories[memory.kind] - core.chip.stack_gap, start), core.at)
     buffer.owner = Placement(position)
     return buffer
+
+
+@state_reader("stack_start")
+def stack_start(core: Core) -> int | None:
+    """Where high-level calls find their own scratch space in UB, if a TPipe hands it out."""
+    return core.state(Current).pipe.used.get("UB")
 
 
 @op("tpipe.PopStackTensor")

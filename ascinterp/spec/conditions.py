@@ -14,11 +14,17 @@ from typing import Any
 from ascinterp.spec.chips import event_number, whole_blocks
 from ascinterp.spec.positions import memory_behind
 
+
+def power_below(number: int) -> int:
+    """The largest power of two that is less than the number, and at least 1."""
+    return 1 << max(number - 1, 1).bit_length() - 1
+
+
 # What can be asked of an argument, as in `bits(dst)`.
 QUERIES = ("given", "is_tensor", "is_local", "type", "bits", "size", "memory", "address", "room")
 _FOR_MESSAGES = ("name", "buffer", "inside")
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (min, max, abs, whole_blocks, event_number, memory_behind)
+    each.__name__: each for each in (min, max, abs, whole_blocks, event_number, memory_behind, power_below)
 }
 _ARITHMETIC: dict[type, tuple[str, Callable[..., Any]]] = {
     ast.Add: ("+", operator.add),

@@ -39,6 +39,7 @@ class CoreState(NamedTuple):
 
 
 STATES = {
+    "stack_start": CoreState(None, ("tpipe.New",)),
     "counter_mode": CoreState(False, ("vector.SetMaskCount",)),
     "offered_event_ids": CoreState((), ("sync.AllocEventID", "sync.FetchEventID")),
 }

@@ -215,7 +215,17 @@ def reduce_rows(core: Core, op: str, dst: Tensor, src: Tensor, params: Any, dest
     _reduce(core, op, dst, src, rows, columns, pitch * src.dtype.size, 1, destroyed)
 
 
-def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns: int, pitch: int, axis: int, destroyed: Sequence[Region]) -> None:
+def _reduce(
+    core: Core,
+    name: str,
+    dst: Tensor,
+    src: Tensor,
+    rows: int,
+    columns: int,
+    pitch: int,
+    axis: int,
+    destroyed: Sequence[Region],
+) -> None:
     if not (lanes := lanes_for(core, src, rows * columns)):
         return
     dtype = src.dtype
@@ -237,7 +247,16 @@ def _reduce(core: Core, name: str, dst: Tensor, src: Tensor, rows: int, columns:
 
 
 @op("vector.CumSum")
-def running_sum(core: Core, dst: Tensor, lastRow: Tensor, src: Tensor, info: Any, axis: int, keepsLast: bool, destroyed: Sequence[Region]) -> None:
+def running_sum(
+    core: Core,
+    dst: Tensor,
+    lastRow: Tensor,
+    src: Tensor,
+    info: Any,
+    axis: int,
+    keepsLast: bool,
+    destroyed: Sequence[Region],
+) -> None:
     rows, columns = map(index, info)
     if not (lanes := lanes_for(core, src, rows * columns)):
         return
@@ -273,7 +292,15 @@ def where(core: Core, dst: Tensor, src0: Any, src1: Any, condition: Tensor, coun
 
 
 @op("vector.Broadcast")
-def broadcast(core: Core, dst: Tensor, src: Tensor, dstShape: list[int], srcShape: list[int], rank: int, destroyed: Sequence[Region]) -> None:
+def broadcast(
+    core: Core,
+    dst: Tensor,
+    src: Tensor,
+    dstShape: list[int],
+    srcShape: list[int],
+    rank: int,
+    destroyed: Sequence[Region],
+) -> None:
     wide, narrow = (tuple(map(index, shape[:rank])) for shape in (dstShape, srcShape))
     if not (lanes := lanes_for(core, dst, math.prod(wide))):
         return
@@ -290,7 +317,14 @@ def broadcast(core: Core, dst: Tensor, src: Tensor, dstShape: list[int], srcShap
 
 @op("vector.SortValues")
 def sort_values(
-    core: Core, dst: Tensor, src: Tensor, count: int, descends: bool, dstIndex: Any = None, srcIndex: Any = None
+    core: Core,
+    dst: Tensor,
+    src: Tensor,
+    count: int,
+    descends: bool,
+    destroyed: Sequence[Region],
+    dstIndex: Any = None,
+    srcIndex: Any = None,
 ) -> None:
     """Stable, with NaN above every number."""
     if not (lanes := lanes_for(core, src, count)):
@@ -298,16 +332,18 @@ def sort_values(
     given = {"dst": dst, "src": src, "dstIndex": dstIndex, "srcIndex": srcIndex}
     operands = {role: Operand(core, tensor, role, lanes) for role, tensor in given.items() if tensor}
 
-    def run(pipe: Pipe) -> None:
+    def run(pipe: Pipe) -> Stages:
         values, tags = operands["src"].load(pipe)
         keys = decode(values, src.dtype)
         order = (keys.size - 1 - keys[::-1].argsort(kind="stable"))[::-1] if descends else keys.argsort(kind="stable")
         labels, label_tags = (
             operands["srcIndex"].load(pipe) if srcIndex else (np.arange(keys.size, dtype=np.uint32), tags)
         )
+        tags, label_tags = (None if each is None else each[order] for each in (tags, label_tags))
         results = [("dst", bits_of(values)[order], tags), ("dstIndex", labels[order], label_tags)]
+        yield
         for role, result, result_tags in results:
             if role in operands:
-                operands[role].store(pipe, result, None if result_tags is None else result_tags[order])
+                operands[role].store(pipe, result, result_tags)
 
-    issue(core, Outline(("Load", "Sort", "Store")), src.dtype, lanes.repeats, run)
+    issue_stages(core, Outline(("Load", "Sort", "Store")), src.dtype, lanes.repeats, run, destroyed)

@@ -159,7 +159,9 @@ def _softmax_layout(core: Core, src: Tensor, shape: Any, pitch: int, config: Any
 
 
 @op("vector.SelectBytes")
-def select_bytes(core: Core, dst: Tensor, src0: Any, src1: Any, mask: Tensor, info: Any, destroyed: Sequence[Region]) -> None:
+def select_bytes(
+    core: Core, dst: Tensor, src0: Any, src1: Any, mask: Tensor, info: Any, destroyed: Sequence[Region]
+) -> None:
     """A zero chooses `src0`."""
     rows, columns, pitch = map(index, info)
     if not lanes_for(core, dst, rows * columns):
@@ -176,7 +178,16 @@ def select_bytes(core: Core, dst: Tensor, src0: Any, src1: Any, mask: Tensor, in
 
 
 @op("vector.DropOut")
-def drop_out(core: Core, dst: Tensor, src: Tensor, mask: Tensor, keepProb: float, info: Any, mode: int, destroyed: Sequence[Region]) -> None:
+def drop_out(
+    core: Core,
+    dst: Tensor,
+    src: Tensor,
+    mask: Tensor,
+    keepProb: float,
+    info: Any,
+    mode: int,
+    destroyed: Sequence[Region],
+) -> None:
     """Modes 1 and 2 have a byte of mask for each element, and 3 and 4 a bit. In 2 and 3 its rows have no gaps."""
     rows, columns, pitch = map(index, info)
     if not lanes_for(core, dst, rows * columns):
@@ -237,7 +248,15 @@ def quantise(
 
 @op("vector.AscendQuantRows")
 def quantise_rows(
-    core: Core, dst: Tensor, src: Tensor, scale: Tensor, offset: Any, params: Any, policy: str, hasOffset: bool, rounding: str
+    core: Core,
+    dst: Tensor,
+    src: Tensor,
+    scale: Tensor,
+    offset: Any,
+    params: Any,
+    policy: str,
+    hasOffset: bool,
+    rounding: str,
 ) -> None:
     """Each row has its own scale and offset. Every step is in their type."""
     if policy != "PER_TOKEN" or dst.dtype.name != "int8":
@@ -262,7 +281,9 @@ def quantise_rows(
 
 
 @op("vector.AscendDequant")
-def dequantise(core: Core, dst: Tensor, src: Tensor, scale: Any, params: Any, mode: str, destroyed: Sequence[Region]) -> None:
+def dequantise(
+    core: Core, dst: Tensor, src: Tensor, scale: Any, params: Any, mode: str, destroyed: Sequence[Region]
+) -> None:
     """In float. A 64-bit scale holds one in its low half."""
     rows, pitch, columns = map(index, params)
     if not lanes_for(core, src, rows * pitch):

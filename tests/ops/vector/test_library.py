@@ -113,9 +113,9 @@ CASES = [
     Case("float", f"Fmod(d, a, b, {N})", lambda d, a, b, c: list(map(math.fmod, a[:N], b))),
     Case("int16_t", f"Xor(d, a, b, {N})", lambda d, a, b, c: (a ^ b)[:N]),
     Case(
-        "float", f"ClampMax(d, a, 1.0f, {N}); ClampMin(d, d, {SCRATCH}, -2.0f, {N})", each(lambda x: max(-2, min(x, 1)))
+        "float", f"ClampMax(b, a, 1.0f, {N}); ClampMin(d, b, {SCRATCH}, -2.0f, {N})", each(lambda x: max(-2, min(x, 1)))
     ),
-    Case("int32_t", f"ArithProgression(d, 7, -3, {N})", lambda d, a, b, c: range(7, 7 - 3 * N, -3)),
+    Case("int32_t", f"ArithProgression(d, -7, 3, {N})", lambda d, a, b, c: range(-7, 3 * N - 7, 3)),
     Case("half", f"Arange(d, (half)1, (half)0.5, {N})", lambda d, a, b, c: [1 + n / 2 for n in range(N)]),
     on_new("uint8_t float", f"IsNan(d.ReinterpretCast<bool>(), a, {N})", each(math.isnan), prepare=specials),
     on_new("float", f"IsInf(d, a, {N})", each(math.isinf), prepare=specials),

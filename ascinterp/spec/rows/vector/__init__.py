@@ -7,6 +7,7 @@ from ascinterp.spec.rows.vector import (
     gather,
     library,
     masks,
+    maths,
     philox,
     reduce,
     rows,
@@ -14,5 +15,5 @@ from ascinterp.spec.rows.vector import (
     transpose,
 )
 
-_MODULES = (arithmetic, compare, dequantise, gather, library, masks, philox, reduce, rows, sort, transpose)
+_MODULES = (arithmetic, compare, dequantise, gather, library, masks, maths, philox, reduce, rows, sort, transpose)
 ROWS = [row for module in _MODULES for row in module.ROWS]

@@ -20,6 +20,7 @@ _LONG = Effort(is_long=True)
 _SIGMOID = ("Muls", "Exp", "Adds", "Div")
 _GELU = ("Mul", "Mul", "Muls", "Add", *_SIGMOID)
 _FLOAT = "size(dst) == 4"
+_SPLIT_BY_BLOCKS = ("Sigmoid", "SwiGLU", "GeGLU", "Fmod", "SeriesExp")  # their scratch space; others by 32 elements
 _TWO = "src0 src1"
 _NUMBERS = f"{INTEGERS} {FLOATS}"
 _REALS = element_types("dst", REALS)
@@ -57,17 +58,18 @@ def _maths(
         if not in_place:
             overlap.append(Apart("dst", "1", source, "1", when=f"not ({is_spoilt})", by="manual"))
     destroys = [Destroys("src0", span, when=f"isReuseSource and {IN_STEPS} and {reuses}")] if reuses else []
-    scratch = None if copies is None else _scratch(*copies, saves=bool(reuses))
+    scratch = None if copies is None else _scratch(name, *copies, saves=bool(reuses))
     return call(name, reads, {"dst": span}, [*limits, *overlap], scratch, "count == 0", destroys, effort)
 
 
-def _scratch(of_halves: int, of_floats: int, saves: bool) -> Scratch:
-    """The code splits it into equal parts, each a multiple of 32 elements, and divides the count by their length."""
+def _scratch(name: str, of_halves: int, of_floats: int, saves: bool) -> Scratch:
+    """The code splits it into equal parts, and divides the count by their length, which must not be 0."""
     if not (of_halves or of_floats):
         return Scratch("False")
     parts = f"({of_floats}{' - isReuseSource' * saves} if {_FLOAT} else {of_halves})"
     first_part = f"min(count * size(dst), room(scratch) // max({parts}, 1) // 128 * 128)"
-    return Scratch(f"{IN_STEPS} and {parts} > 0", f"32 * size(dst) * {parts}", f"256 * {parts}", f"max({first_part}, 1)")
+    least = "32" if name in _SPLIT_BY_BLOCKS else f"32 * size(dst) * {parts}"
+    return Scratch(f"{IN_STEPS} and {parts} > 0", least, f"256 * {parts}", f"max({first_part}, 1)")
 
 
 def _test(name: str, types: str) -> Op:

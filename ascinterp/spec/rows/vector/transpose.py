@@ -18,7 +18,12 @@ def _transpose() -> Op:
     is_extended_tile = f"given(params) and {_IS_TILE}"
     limits = [
         Never(f"{IN_REGISTERS} and given(params) and size(src) == 8", "{callee} takes no 64-bit types", by="compiler"),
-        Limit("bits(src) == 16", "{callee} needs 16-bit elements, not {type(src)}", when=_IS_TILE, help="use TransDataTo5HD"),
+        Limit(
+            "bits(src) == 16",
+            "{callee} needs 16-bit elements, not {type(src)}",
+            when=_IS_TILE,
+            help="use TransDataTo5HD",
+        ),
         Types("src", f"{B16} float16", when=_IS_TILE, by="manual"),
         Types("src", "uint16", when=f"{IN_STEPS} and {is_extended_tile} and type(src) != 'bfloat16'", by="manual"),
         Types("src", f"{B8} {B16} {B32} {REALS}", when=f"{IN_STEPS} and {_IS_IMAGE}", by="manual"),
