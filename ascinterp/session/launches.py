@@ -27,7 +27,7 @@ def _words(outcome: LaunchResult, compared: bool, strict: bool) -> str:
     for comparison in outcome.comparisons:
         if comparison.differing:
             counts = f"{comparison.differing:,} of {comparison.compared:,}"
-            parts.append(f"`{comparison.name}` differs in {counts} ({comparison.tolerance})")
+            parts.append(f"`{comparison.name}` differs in {counts} ({comparison.tolerance_text})")
         elif comparison.compared:
             parts.append(match_line(comparison))
     if not compared:
