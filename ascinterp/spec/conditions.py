@@ -50,7 +50,8 @@ _COMPARISONS: dict[type, tuple[str, Callable[..., Any]]] = {
 }
 _COMPARES = dict(_COMPARISONS.values())
 _COMPUTES: dict[str, Callable[..., Any]] = {**dict(_ARITHMETIC.values()), **_COMPARES, **FUNCTIONS}
-_COMPUTES |= {"not": operator.not_, ",": lambda *parts: parts}
+_COMPUTES["not"] = operator.not_
+_COMPUTES[","] = lambda *parts: parts
 
 
 class Unsettled:
