@@ -49,10 +49,11 @@ class Comparison:
     def atol(self) -> Array:
         """One for all elements, or one for each."""
         if self.tolerance.atol is not None or not self._beyond_rtol.any():
-            return np.asarray(self.tolerance.atol or 0.0)
+            return np.asarray(self.tolerance.atol or self.tolerance.least_atol)
         want = np.where(self.covered, as_real(self.want), 0.0)
         with np.errstate(all="ignore"):
-            return default_atol(want, self.dtype, self.terms() if self.terms else guessed_terms(want, ()))
+            usual = default_atol(want, self.dtype, self.terms() if self.terms else guessed_terms(want, ()))
+        return np.asarray(np.fmax(usual, self.tolerance.least_atol))
 
     @property
     def largest_atol(self) -> float:
@@ -105,14 +106,22 @@ class Comparison:
         return off
 
     @cached_property
+    def _excusable(self) -> Array:
+        if not self.tolerance.near_miss:
+            return self.one_step_off
+        with np.errstate(all="ignore"):
+            is_near = (np.abs(self.distance) <= self.tolerance.near_miss * self.allowed) & np.isfinite(self.distance)
+        return np.asarray(self.one_step_off | (self._beyond_tolerance & is_near))
+
+    @cached_property
     def excused(self) -> int:
-        """How many elements `allow_differing` lets pass: all that are one step off, or none if they are too many."""
-        count = int(np.count_nonzero(self.one_step_off)) if self.tolerance.allow_differing else 0
+        """How many elements `allow_differing` lets pass: all that it could, or none if they are too many."""
+        count = int(np.count_nonzero(self._excusable)) if self.tolerance.allow_differing else 0
         return count if count and count / self.compared <= self.tolerance.allow_differing else 0
 
     @cached_property
     def wrong(self) -> Array:
-        differs = self._beyond_tolerance & ~self.one_step_off if self.excused else self._beyond_tolerance
+        differs = self._beyond_tolerance & ~self._excusable if self.excused else self._beyond_tolerance
         return np.asarray(differs | (self.unwritten & self.covered))
 
     @cached_property

@@ -54,7 +54,9 @@ def match_line(comparison: Comparison) -> str:
     if errors and comparison.compared >= FEWEST_FOR_BIAS and _leans(errors):
         worst += f", bias {errors.bias:+.2g} ULPs"
     if comparison.excused:
-        worst += f", but for {comparison.excused:,} one step off"
+        worst += (
+            f", but for {comparison.excused:,} {'near misses' if comparison.tolerance.near_miss else 'one step off'}"
+        )
     elements = plural(comparison.compared, "element")
     return f"`{comparison.name}` matches in {elements} ({comparison.tolerance_text}{worst})"
 

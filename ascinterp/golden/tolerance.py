@@ -24,6 +24,8 @@ class Tolerance(NamedTuple):
     rtol: float
     atol: float | None  # None leaves it to `default_atol`, for each element
     allow_differing: float = 0.0  # the share of the elements that may be one step off all the same
+    near_miss: float = 0.0  # or whose error may be up to this many times the tolerance
+    least_atol: float = 0.0  # for `default_atol`
 
 
 def tolerance_for(

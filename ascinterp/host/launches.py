@@ -68,9 +68,9 @@ class Launcher:
         arguments = [process.read(*span) for span in struct.iter_unpack("=2Q", process.read(spans, 16 * count))]
         self.runtime.need_device()
         self._check_configuration(blocks, stream)
-        self.runtime.enqueue(stream, partial(self._interpret, name, arguments, blocks))
+        self.runtime.enqueue(stream, partial(self.interpret, name, arguments, blocks))
 
-    def _interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
+    def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
         runtime = self.runtime
         try:
             kernel = self.source.kernel(name)

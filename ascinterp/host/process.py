@@ -7,7 +7,8 @@ import socket
 import struct
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from enum import IntEnum
 from pathlib import Path
@@ -40,8 +41,28 @@ class Ended(Exception):
     """The program has closed its end."""
 
 
+class Silent(Exception):
+    """The program has made no request for longer than it may."""
+
+
+class Surroundings(NamedTuple):
+    """By default, ours."""
+
+    folder: Path | None = None
+    environment: Mapping[str, str] = {}  # added to ours
+    complain: Callable[[str], object] | None = None  # gets its standard error
+    most_seconds: float | None = None  # between two requests
+
+
 class Process:
-    def __init__(self, executable: Path, arguments: Sequence[str], print: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        executable: Path,
+        arguments: Sequence[str],
+        print: Callable[[str], object],
+        surroundings: Surroundings | None = None,
+    ) -> None:
+        folder, environment, complain, self._most_seconds = surroundings or Surroundings()
         self.verdict = PrintedVerdict()
         self._cleanup = ExitStack()
         self._link, their_link = socket.socketpair()
@@ -56,7 +77,8 @@ class Process:
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
                     pass_fds=shared,
-                    env={**os.environ, "ASCINTERP_LINK": "{} {}".format(*shared)},
+                    cwd=folder,
+                    env={**os.environ, **environment, "ASCINTERP_LINK": "{} {}".format(*shared)},
                 )
                 self._child = self._cleanup.enter_context(started)
             except OSError as error:
@@ -66,7 +88,7 @@ class Process:
 
         self._selector = self._cleanup.enter_context(selectors.DefaultSelector())
         self._selector.register(self._link, selectors.EVENT_READ)
-        for stream, write in ((self._child.stdout, print), (self._child.stderr, sys.stderr.write)):
+        for stream, write in ((self._child.stdout, print), (self._child.stderr, complain or sys.stderr.write)):
             assert stream is not None
             decoder = codecs.getincrementaldecoder("utf-8")("replace")
             self._selector.register(stream, selectors.EVENT_READ, (decoder, write))
@@ -76,8 +98,10 @@ class Process:
 
     def next_request(self) -> HostRequest:
         """Wait for a request. Whatever the program printed before making it is passed on first."""
-        while not self._relay(None):
-            pass
+        start, most = time.monotonic(), self._most_seconds
+        while not self._relay(most):
+            if most is not None and time.monotonic() - start >= most:
+                raise Silent(f"the host code ran for more than {most:g} seconds without a call to ascinterp")
         self._relay(0)
         message = bytearray(_REQUEST.size)
         self._receive(memoryview(message))

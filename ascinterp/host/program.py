@@ -16,7 +16,7 @@ from ascinterp.host import platform  # noqa: F401 (it registers its handlers)
 from ascinterp.host.build import HostBuild, build, install
 from ascinterp.host.crashes import explain_crash
 from ascinterp.host.launches import Launcher
-from ascinterp.host.process import Ended, HostRequest, Process
+from ascinterp.host.process import Ended, HostRequest, Process, Silent
 from ascinterp.host.rewrite import HostSite
 from ascinterp.host.runtime import HANDLERS, Runtime
 from ascinterp.host.stop import Halted, Stop
@@ -79,12 +79,12 @@ def run_program(
     with closing(Process(built.executable, arguments, settings.print)) as process:
         runtime = Runtime(process, CHIPS[source.options.arch], ledger.add, built.sites[0])
         launcher = Launcher(source, runtime, settings, observers, on_launch)
-        status = _serve(built, runtime, launcher)
+        status = serve(built, runtime, launcher)
     sys.stdout.flush()
     return HostResult(ledger.findings, launcher.count, status)
 
 
-def _serve(built: HostBuild, runtime: Runtime, launcher: Launcher) -> int | None:
+def serve(built: HostBuild, runtime: Runtime, launcher: Launcher) -> int | None:
     """Answer requests until the program ends or must be stopped. Returns its status if it ended by itself."""
     process, main = runtime.process, built.sites[0]
     call: HostSite | None = None
@@ -102,6 +102,9 @@ def _serve(built: HostBuild, runtime: Runtime, launcher: Launcher) -> int | None
             runtime.pinned.guard()
             process.reply(result)
     except Halted:
+        return None
+    except Silent as silence:
+        runtime.report(Finding("limit", "note", str(silence), main.location))
         return None
     except Stop as stop:
         runtime.report(stop.finding)

@@ -1,5 +1,6 @@
 """Turns a preprocessed Ascend C file into plain C++ that asks ascinterp to run its kernels."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ascinterp.findings import Location
@@ -35,14 +36,19 @@ class HostCode(NamedTuple):
     literals: list[HostSite]  # the strings that it may print
 
 
-def extract_host_code(preprocessed: str, path: str) -> HostCode:
+def extract_host_code(preprocessed: str, path: str, kernels: Collection[str] = ()) -> HostCode:
+    """`kernels` names functions that are kernels, though the text may only declare them, or not mark them."""
     outline = HostOutline(Tokens(preprocessed, path))
     main = next((d for d in outline.declarations if d.names == {"main"} and d.body >= 0 and not d.marks), None)
     if main is None:
         return HostCode("", [], set(), [])
+    named = [d for d in outline.declarations if d.parameters >= 0 and not d.owner and not d.names.isdisjoint(kernels)]
+    for declaration in named:
+        declaration.marks.add("global")
     device_functions = prune(outline)
     rewriter = _Rewriter(outline)
     rewriter.add_site(main.name_at)
+    rewriter.stub_undefined(named)
     rewriter.rewrite()
     return HostCode(outline.tokens.render(), rewriter.sites, device_functions, rewriter.literals)
 
@@ -79,6 +85,13 @@ class _Rewriter:
             elif text.startswith('"'):
                 self.literals.append(HostSite(*tokens.places[index], text))
 
+    def stub_undefined(self, kernels: list[HostDeclaration]) -> None:
+        defined = {name for kernel in kernels if kernel.body >= 0 for name in kernel.names}
+        for kernel in kernels:
+            if not kernel.names <= defined and not self.tokens.is_deleted(kernel.start):
+                defined |= kernel.names
+                self._stub(kernel)
+
     def _stub(self, kernel: HostDeclaration) -> None:
         """Give an emptied kernel a body that sends its identity and its parameters."""
         tokens = self.tokens
@@ -88,7 +101,10 @@ class _Rewriter:
         body = f" struct {TAG} {{}}; ::ascinterp::Launch::send({site}, typeid({TAG}){names}); "
         if "aicpu" in kernel.marks:
             body += "return {}; "
-        tokens.surround(kernel.body, after=body)
+        if kernel.body >= 0:
+            tokens.surround(kernel.body, after=body)
+        else:
+            tokens.surround(kernel.end - 1, before=f" {{{body}}}")
 
     def _parameters(self, opener: int) -> list[list[int]]:
         """Each parameter's tokens outside brackets, without its default. A template's `>` stands for its arguments."""

@@ -37,8 +37,8 @@ class EntryPoint:
         self.folder = folder
         self._path = os.path.abspath(path)
         self._files = files
-        self._includes = Includes(folder, self._path, [*given.search_dirs, os.path.join(folder, KERNEL_FOLDER)], files)
-        self.text = KernelText(words_of(files.read(file)) for file in self._includes.files)
+        self.includes = Includes(folder, self._path, [*given.search_dirs, os.path.join(folder, KERNEL_FOLDER)], files)
+        self.text = KernelText(words_of(files.read(file)) for file in self.includes.files)
         self._host_files = list(files_below(os.path.join(folder, HOST_FOLDER)))
         self.definition = self._own_definition()
         self.arch = given.arch or self.chips[0]
@@ -59,7 +59,7 @@ class EntryPoint:
             arch=self.arch,
             auto_sync=self._has_auto_sync,
             defines={name: value for name, value in defines.items() if name in given.defines or name != value},
-            files={**given.files, **self._includes.rewritten, header: self.tiling.text(defines)},
+            files={**given.files, **self.includes.rewritten, header: self.tiling.text(defines)},
             forced_includes=(header, *given.forced_includes),
         )
 
@@ -165,8 +165,8 @@ class EntryPoint:
         files = list(self._host_files)
         for file in self._host_files:
             names = (name for name in included_names(text_of(file, self._files)) if f"{HOST_FOLDER}/" in name)
-            files += filter(None, (self._includes.find(file, name) for name in names))
-        for folder in dict.fromkeys(filter(None, map(operator_folder, self._includes.files))):
+            files += filter(None, (self.includes.find(file, name) for name in names))
+        for folder in dict.fromkeys(filter(None, map(operator_folder, self.includes.files))):
             files += files_below(os.path.join(folder, HOST_FOLDER))
         files += files_below(os.path.join(self.folder, KERNEL_FOLDER))
 
