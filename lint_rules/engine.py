@@ -6,6 +6,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.index import Index
 from ascinterp.lint_rules.analysis.sdk import Sdk
+from ascinterp.lint_rules.analysis.turns import Turn
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.coverage import TOO_COMPLEX
 from ascinterp.lint_rules.program import Program
@@ -22,9 +23,9 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
     entered: set[ir.Function] = set()
     unfinished: set[ir.Function] = set()
 
-    def follow(function: ir.Function, core: str) -> bool:
-        """Returns whether all that the function may do was seen."""
-        run = PathWalk(function, core, program.chip, index, observers)
+    def walk(function: ir.Function, core: str, turn: Turn) -> PathWalk:
+        watching = [each for each in observers if turn.number == 1 or each.takes_turns]
+        run = PathWalk(function, core, program.chip, index, watching, turn)
         findings.extend(run.findings())
         entered.update(run.entered)
         if not run.is_complete:
@@ -34,6 +35,13 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
         for site, (rule, message) in run.gaps.items():
             program.give_up([site.stack[-1].function], rule)
             findings.append(Finding(rule, "note", message, site.location))
+        return run
+
+    def follow(function: ir.Function, core: str) -> bool:
+        """Returns whether all that the function may do was seen."""
+        run = walk(function, core, Turn())
+        while run.is_complete and (turn := run.turn.next()):
+            run = walk(function, core, turn)
         return run.is_complete and not run.met_opaque
 
     outcomes = [follow(*kernel) for kernel in program.kernels]

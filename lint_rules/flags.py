@@ -27,6 +27,7 @@ class FlagRule(Rule):
     names = ("wait-without-set", "flag-leak", "flag-set-twice")
     balances = SETS + WAITS
     watches = (*balances, "tpipe.New", "tpipe.Destroy")
+    takes_turns = True
 
     def visit(self, step: Step) -> None:
         if step.op.startswith("tpipe."):
@@ -36,7 +37,7 @@ class FlagRule(Rule):
         if event is None:
             state.forget(EVERY_CHANNEL)
             return
-        if event in state.already_failed or not self._exists(step.run.core, event):
+        if event in state.already_failed or not self._exists(step.run.core, event) or not step.run.turn.follows(event):
             return
         if isinstance(id, int) and not 0 <= id < EVENT_IDS:  # its row reports that
             state.forget(event)
@@ -47,9 +48,10 @@ class FlagRule(Rule):
 
     def finish(self, run: PathWalk, state: PathState) -> None:
         leaks: dict[str, list[AbstractValue]] = {}
-        for event, id in sorted(state.status, key=lambda key: -state.sites[key][0]):
+        flags = [key for key in state.status if isinstance(key[0], str)]
+        for event, id in sorted(flags, key=lambda key: -state.sites[key][0]):
             # Code that was not checked may wait later, as in a destructor.
-            if isinstance(event, str) and not state.is_untracked(event):
+            if isinstance(event, str) and not state.is_untracked(event) and run.turn.follows(event):
                 leaks.setdefault(event, []).append(id)
         spoiled = state.already_failed
         for event, ids in leaks.items():

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings.text import plural
-from ascinterp.lint_rules.analysis.sdk import BufferOwner
 from ascinterp.lint_rules.analysis.state import PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at
+from ascinterp.lint_rules.analysis.values import BufferOwner
 from ascinterp.lint_rules.analysis.verdicts import AT_END
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Rule
@@ -22,11 +22,12 @@ class Fill(NamedTuple):
 
 
 class Queues(Rule):
-    """A channel is a queue. One without a status is in an unknown state."""
+    """A channel is a queue. An idle one has no status, so paths that differ only in the queues they set up can join."""
 
     names = ("queue-misuse", "flag-leak")
     watches = ("queue.", "tpipe.InitQueue", "tpipe.Reset")
     balances = (*MOVES, "tpipe.InitQueue")
+    takes_turns = True
 
     def start(self, run: PathWalk, state: PathState) -> None:
         self.written: dict[BufferOwner, str] = {}
@@ -36,19 +37,22 @@ class Queues(Rule):
             return
         state = step.state
         queue = step.value("queue" if step.op == "tpipe.InitQueue" else "self")
-        if not isinstance(queue, BufferOwner) or step.op.startswith("tpipe.Reset"):
+        if step.op.startswith("tpipe.Reset"):
+            for other in [other for other in self.written if _is_busy(fill_of(state, other))]:
+                state.forget(other)
+        elif not isinstance(queue, BufferOwner):
             for other in self.written:
-                state.drop(other)
-        elif queue in state.already_failed:
+                state.forget(other)
+        elif queue in state.already_failed or not step.run.turn.follows(queue):
             return
         elif step.op == "tpipe.InitQueue":
             self._initialise(step, queue)
-        elif isinstance(fill := state.status.get((queue, None)), Fill):
+        elif fill := fill_of(state, queue):
             self._move(step, queue, fill)
 
     def finish(self, run: PathWalk, state: PathState) -> None:
         for (queue, _), fill in list(state.status.items()):
-            if not (isinstance(queue, BufferOwner) and isinstance(fill, Fill)):
+            if not (isinstance(queue, BufferOwner) and isinstance(fill, Fill) and run.turn.follows(queue)):
                 continue
             if fill.in_use and fill.queued and not run.chip.has_mutexes:  # there, EnQue sets a flag
                 finding = finding_at(
@@ -75,7 +79,10 @@ class Queues(Rule):
         # Depth 0 and the configured queues hand out their buffers by other rules.
         if isinstance(type, ir.Handle) and type.arguments.get("depth") and type.arguments.get("mask") == 0:
             self.written[queue] = step.named("queue", "the queue")
-            step.set_status(queue, None, Fill(count if isinstance(count, int) else None))
+            fill = Fill(count if isinstance(count, int) else None)
+            queue.idle = queue.idle or fill
+            step.state.untracked -= {queue}
+            _set_fill(step.state, queue, fill)
 
     def _move(self, step: Step, queue: BufferOwner, fill: Fill) -> None:
         name, (buffers, in_use, queued) = self.written[queue], fill
@@ -103,6 +110,24 @@ class Queues(Rule):
         if message:
             step.fail(queue, step.finding("queue-misuse", message, help=advice))
         elif max(in_use, queued) >= MOST_BUFFERS:
-            step.state.drop(queue)
+            step.state.forget(queue)
         else:
-            step.state.status[queue, None] = Fill(buffers, in_use, queued)
+            _set_fill(step.state, queue, Fill(buffers, in_use, queued))
+
+
+def fill_of(state: PathState, queue: BufferOwner) -> Fill | None:
+    """None if it is not known."""
+    is_lost = state.is_untracked(queue) or queue in state.already_failed
+    fill = state.status.get((queue, None), None if is_lost else queue.idle)
+    return fill if isinstance(fill, Fill) else None
+
+
+def _set_fill(state: PathState, queue: BufferOwner, fill: Fill) -> None:
+    if fill == queue.idle and not state.is_untracked(queue):
+        state.status.pop((queue, None), None)
+    else:
+        state.status[queue, None] = fill
+
+
+def _is_busy(fill: Fill | None) -> bool:
+    return bool(fill and (fill.in_use or fill.queued))

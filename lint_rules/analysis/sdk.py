@@ -7,7 +7,15 @@ from ascinterp import ir
 from ascinterp.lint_rules.analysis.expressions import moved
 from ascinterp.lint_rules.analysis.state import PathState
 from ascinterp.lint_rules.analysis.step import Step, WalkObserver
-from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, Linear, scale, unknown
+from ascinterp.lint_rules.analysis.values import (
+    AbstractBuffer,
+    AbstractPointer,
+    AbstractValue,
+    BufferOwner,
+    Linear,
+    scale,
+    unknown,
+)
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.spec.chips import EVENT_IDS
 from ascinterp.spec.positions import MEMORIES, canonical
@@ -15,12 +23,6 @@ from ascinterp.spec.positions import MEMORIES, canonical
 GRID = {"GetBlockIdx": (0, inf), "GetBlockNum": (1, inf), "GetSubBlockIdx": (0, 1), "GetTaskRatio": (1, 2)}
 TAKEN_IDS = "taken event ids"
 OBJECTS_MADE = "objects made"
-
-
-class BufferOwner(AbstractBuffer):
-    """A queue, a TBuf, a pool or an allocator."""
-
-    __slots__ = ()
 
 
 def element_size(step: Step, name: str) -> int | None:
@@ -51,6 +53,7 @@ def _memory_at(position: str) -> str:
 class Sdk(WalkObserver):
     watches = ("",)
     balances = ("sync.AllocEventID", "sync.ReleaseEventID")
+    takes_turns = True
 
     def start(self, run: PathWalk, state: PathState) -> None:
         self.objects: dict[Hashable, AbstractBuffer] = {}
@@ -128,12 +131,13 @@ class Sdk(WalkObserver):
 
     def _new_store(self, step: Step) -> AbstractBuffer:
         """States that were kept apart make the same object, so that they can be joined later."""
-        store = BufferOwner(memory_of(step.call.result.type) if step.call.result else "")
         made = step.state.notes.get(OBJECTS_MADE)
+        origin = step.call, step.run.stack, made
+        store = BufferOwner(memory_of(step.call.result.type) if step.call.result else "", origin)
         if made is None:
-            return store
+            return self.objects.setdefault((origin, step.run.steps), store)
         step.state.notes[OBJECTS_MADE] = made + 1
-        return self.objects.setdefault((step.call, step.run.stack, made), store)
+        return self.objects.setdefault(origin, store)
 
     def _event_id(self, step: Step, name: str) -> None:
         notes, event = step.state.notes, step.enumerator("event")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import reduce
 from typing import Any, NamedTuple
@@ -183,14 +182,6 @@ def join_alike(states: list[PathState], widen: bool) -> list[PathState]:
         key = state.signature()
         groups[key] = join(groups[key], state, widen) if key in groups else state
     return list(groups.values())
-
-
-def forget_most_disputed(states: list[PathState]) -> None:
-    disputes = Counter(channel for state in states[1:] for channel in disputed(states[0], state))
-    channel = min(disputes, key=lambda each: (-disputes[each], channel_order(each)))
-    for state in states:
-        state.forget(channel)
-        state.already_failed -= {channel}
 
 
 def channel_order(channel: FlagOrQueue) -> tuple[str, int]:

@@ -21,6 +21,8 @@ class WalkObserver:
     watches: ClassVar[tuple[str, ...]] = ()
     # Operations that count across iterations. A loop that holds one is unrolled, where any other is summarised.
     balances: ClassVar[tuple[str, ...]] = ()
+    # Whether it has a part in the further walks that are made for flags and queues which the first one put off.
+    takes_turns: ClassVar[bool] = False
 
     def start(self, run: PathWalk, state: PathState) -> None:
         """Called before an entry point runs."""

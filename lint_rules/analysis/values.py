@@ -59,6 +59,17 @@ class AbstractBuffer:
         self.memory = memory  # "UB", "GM" and so on. If it is known, the buffer starts on a block boundary
 
 
+class BufferOwner(AbstractBuffer):
+    """A queue, a TBuf, a pool or an allocator."""
+
+    __slots__ = ("idle", "origin")
+
+    def __init__(self, memory: str, origin: Hashable) -> None:
+        super().__init__(memory)
+        self.origin = origin  # where it was made, in terms that hold for every walk
+        self.idle: Hashable = None  # of a queue: its status when it was first set up
+
+
 class Outside:
     """What a parameter of the entry point points to."""
 

@@ -5,7 +5,7 @@ to be taken. A fault is reported when there is such a *point* that every executi
 only an over-estimate of the correct executions, which is what the abstract states are.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -73,7 +73,7 @@ class Verdicts:
                 by_cause.setdefault(cause, certain[key])
         return list(by_cause.values())
 
-    def path_faults(self, finals: list[PathState]) -> Iterator[Finding]:
+    def path_faults(self, finals: list[PathState], is_followed: Callable[[FlagOrQueue], bool]) -> Iterator[Finding]:
         """At most one for each channel, and none that only follows from another."""
         certain: dict[FlagOrQueue, list[PathFault]] = {}
         for channel, faults in self.faults.items():
@@ -82,7 +82,7 @@ class Verdicts:
                 if channel not in state.already_failed:
                     correct |= state.points
             doomed = [fault._replace(points=fault.points & ~correct) for fault in faults if fault.points & ~correct]
-            if doomed:
+            if doomed and is_followed(channel):
                 certain[channel] = doomed
         errors = {channel for channel, faults in certain.items() if any(_is_error(fault) for fault in faults)}
         for faults in certain.values():

@@ -19,11 +19,11 @@ from ascinterp.lint_rules.analysis.state import (
     LintSite,
     PathState,
     WalkFrame,
-    forget_most_disputed,
     join_alike,
     join_all,
 )
 from ascinterp.lint_rules.analysis.step import Step, WalkObserver
+from ascinterp.lint_rules.analysis.turns import FEW_STATES, MOST_STATES, Turn
 from ascinterp.lint_rules.analysis.values import (
     AbstractBuffer,
     AbstractPointer,
@@ -39,7 +39,6 @@ from ascinterp.spec.chips import Chip
 FREE_STEPS = 150_000
 STEPS_PER_STATEMENT = 20
 DEEPEST_CALL = 40
-MOST_STATES = 16
 LARGEST_CONSTANT = 1024  # bytes; a larger table is data, and steers nothing
 MOST_IDS = 4  # an id with no more values than this is tried with each
 
@@ -63,7 +62,13 @@ class PathWalk:
     reuses = True  # whether one run of some code may stand for many visits
 
     def __init__(
-        self, entry: ir.Function, core: str, chip: Chip, index: Index, observers: Sequence[WalkObserver]
+        self,
+        entry: ir.Function,
+        core: str,
+        chip: Chip,
+        index: Index,
+        observers: Sequence[WalkObserver],
+        turn: Turn | None = None,
     ) -> None:
         self.entry = entry
         self.is_kernel = "global" in entry.qualifiers  # otherwise nothing is known of what ran before it
@@ -71,6 +76,7 @@ class PathWalk:
         self.chip = chip
         self.index = index
         self.observers = observers
+        self.turn = turn or Turn()
         self.evaluator = Evaluator(self._initialise)
         self.verdicts = Verdicts()
         self.stack: tuple[WalkFrame, ...] = ()
@@ -107,7 +113,7 @@ class PathWalk:
         for final in finals if self.is_kernel else ():
             for observer in self.observers:
                 observer.finish(self, final)
-        return [*self.verdicts.value_faults(is_complete=True), *self.verdicts.path_faults(finals)]
+        return [*self.verdicts.value_faults(is_complete=True), *self.verdicts.path_faults(finals, self.turn.follows)]
 
     @property
     def in_library(self) -> bool:
@@ -158,10 +164,12 @@ class PathWalk:
         return states
 
     def merge(self, states: list[PathState], widen: bool = False) -> list[PathState]:
-        """Join states that agree. If too many remain, give up on flags and queues until they fit, and say so."""
-        while len(states := join_alike(states, widen)) > MOST_STATES:
-            forget_most_disputed(states)
-            message = f"flags and queues are in over {MOST_STATES} states at once here, so some were not checked"
+        """Join states that agree. If too many remain, put off some flags and queues, or give them up and say so."""
+        if len(states := join_alike(states, widen)) <= FEW_STATES:
+            return states
+        states, has_given_up = self.turn.thin_out(states, widen)
+        if has_given_up:
+            message = f"a flag or queue is in over {MOST_STATES} states at once here, so it was not checked"
             self.gaps[self.site(self.stack[-1].function.location)] = "limit", message
         return states
 

@@ -13,10 +13,10 @@ from ascinterp.lint_rules.accesses import COPIES
 from ascinterp.lint_rules.analysis.arithmetic import is_integer
 from ascinterp.lint_rules.analysis.expressions import Evaluator, moved
 from ascinterp.lint_rules.analysis.index import Index
-from ascinterp.lint_rules.analysis.sdk import BufferOwner, Sdk, element_size
+from ascinterp.lint_rules.analysis.sdk import Sdk, element_size
 from ascinterp.lint_rules.analysis.state import LintSite, PathState
 from ascinterp.lint_rules.analysis.step import Step, WalkObserver
-from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, scale
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, BufferOwner, scale
 from ascinterp.lint_rules.analysis.walk import Exits, PathWalk, TooComplex
 from ascinterp.spec.chips import BLOCK_BYTES, Chip
 

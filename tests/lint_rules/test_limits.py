@@ -1,4 +1,4 @@
-"""Lint ends, and says so, where a kernel has more states than it follows."""
+"""Independent flags and queues do not hide each other. Where one has more states than lint follows, it says so."""
 
 import json
 import os
@@ -7,46 +7,63 @@ import sys
 
 import pytest
 
-# Sixteen states in which one event is unknown meet a seventeenth in which all are.
-MANY_STATES = """
-#include "kernel_operator.h"
-using namespace AscendC;
-__aicore__ void Elsewhere();
-__global__ __vector__ void many_states(int a, int b, int c, int d, int e)
-{
-    if (e) {
-        Elsewhere();
-    } else {
-        TPipe pipe;
-        if (a) SetFlag<HardEvent::V_MTE2>(0);
-        if (b) SetFlag<HardEvent::MTE2_V>(0);
-        if (c) SetFlag<HardEvent::V_MTE3>(0);
-        if (d) SetFlag<HardEvent::MTE3_V>(0);
-    }
-}
-"""
+import ascinterp
+
+EVENTS = ("V_MTE2", "MTE2_V", "V_MTE3", "MTE3_V", "V_S", "S_V", "MTE2_S", "S_MTE2", "MTE3_S", "S_MTE3")
+PREAMBLE = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_too_many_states_end_in_a_note_whatever_the_order_of_sets(tmp_path, seed):
-    path = tmp_path / "many_states.asc"
-    path.write_text(MANY_STATES)
-    command = [sys.executable, "-m", "ascinterp", "lint", "--format=json", str(path)]
-    result = subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": str(seed)}, capture_output=True, timeout=120)
-    assert result.returncode == 3
-    assert {finding["rule"] for finding in json.loads(result.stdout)["findings"]} == {"limit", "unsupported"}
+def lint_lines(folder, lines):
+    """The rule of each finding, with the text of its line."""
+    lines = [*PREAMBLE.splitlines(), *lines]
+    (folder / "k.asc").write_text("\n".join(lines))
+    return [(finding.rule, lines[finding.line - 1]) for finding in ascinterp.lint(folder)]
 
 
-def test_the_flag_that_is_given_up_does_not_depend_on_hash_order(tmp_path):
-    """Paths that fail on different events differ only in sets of names."""
-    events = ("V_MTE2", "MTE2_V", "V_MTE3", "MTE3_V", "V_S", "S_V")
-    waits = "".join(f"if (taken[{n}]) AscendC::WaitFlag<AscendC::HardEvent::{e}>(0);\n" for n, e in enumerate(events))
-    (tmp_path / "k.asc").write_text(f"__global__ __vector__ void k(__gm__ bool* taken) {{\n{waits}}}\n")
-    command = [sys.executable, "-m", "ascinterp", "lint"]
+def optional_queues(count, faulty):
+    each = range(count)
+    yield f"struct Options {{ bool has[{count}]; int tiles; }};"
+    yield "__global__ __vector__ void k(Options o) { TPipe pipe;"
+    yield from (f"TQue<TPosition::VECIN, 1> q{n}; bool has{n} = o.has[{n}];" for n in each)
+    yield from (f"if (has{n}) pipe.InitBuffer(q{n}, 1, 256);" for n in each)
+    yield "for (int t = 0; t < o.tiles; ++t) {"
+    yield from (f"if (has{n}) {'' if n == faulty else f'q{n}.EnQue'}(q{n}.AllocTensor<float>());" for n in each)
+    yield from (f"if (has{n}) {{ auto tile = q{n}.DeQue<float>(); q{n}.FreeTensor(tile); }}" for n in each)
+    yield "} }"
+
+
+@pytest.mark.parametrize("faulty", [None, 0, 5, 9])
+def test_optional_queues_are_each_checked(tmp_path, faulty):
+    found = lint_lines(tmp_path, optional_queues(10, faulty))
+    assert [rule for rule, _ in found] == ["queue-misuse"] * (faulty is not None)
+    assert all(f"q{faulty}.DeQue" in line for _, line in found)
+
+
+@pytest.mark.parametrize("faulty", [None, "V_MTE2", "S_MTE3"])
+def test_optional_flags_are_each_checked(tmp_path, faulty):
+    sets = [f"if (on & {1 << n}) SetFlag<HardEvent::{event}>(0);" for n, event in enumerate(EVENTS)]
+    waits = [line.replace("Set", "Wait") for line in sets if f"::{faulty}>" not in line]
+    found = lint_lines(tmp_path, ["__global__ __vector__ void k(int on) {", *sets, *waits, "}"])
+    assert found == [("flag-leak", line) for line in sets if f"::{faulty}>" in line]
+
+
+def test_the_faults_of_many_branches_are_all_found(tmp_path):
+    body = "TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, 1, 256); q.DeQue<float>();"
+    branches = [f"if (key == {key}) {{ {body} }} else" for key in range(20)]
+    found = lint_lines(tmp_path, ["__global__ __vector__ void k(int key) { TPipe pipe;", *branches, "{} }"])
+    assert found == [("queue-misuse", line) for line in branches]
+
+
+def test_too_many_states_of_one_flag_end_in_a_note_whatever_the_hash_order(tmp_path):
+    calls = [(kind, event, id) for kind in ("Set", "Wait") for event in EVENTS[:2] for id in range(5)]
+    lines = "".join(f"if ({event} & {1 << id}) {kind}Flag<HardEvent::{event}>({id});\n" for kind, event, id in calls)
+    (tmp_path / "k.asc").write_text(f"{PREAMBLE}__global__ __vector__ void k(int V_MTE2, int MTE2_V) {{\n{lines}}}\n")
+    command = [sys.executable, "-m", "ascinterp", "lint", "--format=json"]
     outputs = {
         subprocess.run(
             command, cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": str(seed)}, capture_output=True
         ).stdout
-        for seed in range(4)
+        for seed in range(3)
     }
-    assert len(outputs) == 1 and b"over 16 states" in outputs.pop()
+    assert len(outputs) == 1
+    assert {finding["rule"] for finding in json.loads(outputs.pop())["findings"]} == {"limit"}
