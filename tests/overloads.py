@@ -153,7 +153,8 @@ class Overload:
             return None, "UB" if "__ubuf__" in parameter.text else "GM"
         start = self._start(parameter)
         addresses = [start + more for more in (0, 1, 2, 4, 8, 16, 32, 64)] + [0, 32, 8192, 8192 + 32]
-        self.choices[asked] = {"memory": list(POSITIONS), "address": addresses, "room": [1024, 32, 8192]}[asked.query]
+        rooms = [1024, 32, 8192, 128, 256, 512, 0]
+        self.choices[asked] = {"memory": list(POSITIONS), "address": addresses, "room": rooms}[asked.query]
         return asked, lambda value: value
 
     def _start(self, parameter):

@@ -1,10 +1,13 @@
 """Finds constants with which a call breaks one limit of its row, and none that would be reported in its place."""
 
+import random
+
 from ascinterp.spec.conditions import ABSENT, Compound, Unsettled, parse, settle, terms_of
 from ascinterp.spec.limits import in_order, with_chip
 from ascinterp.spec.table import STATES
 
 MOST_TRIES = 20_000
+BURSTS, TRIES_IN_A_BURST = 30, 150
 _ROUND_NUMBERS = (2, 3, 4, 8, 16, 32, 64, 256, 0x0101, 1024, -1)
 
 
@@ -33,8 +36,24 @@ class Search:
         earlier = list(self.broken)[: list(self.broken).index(limit)]
         rivals = [self.broken[each] for each in earlier if not each.exemption or each.rule == limit.rule]
         goals = [self.broken[limit], *(Compound("not", each) for each in (self.idle, *rivals))]
-        self.tries = 0
-        return self._extend({}, [settle(goal, lambda asked: None) for goal in goals])
+        goals = [settle(goal, lambda asked: None) for goal in goals]
+        # Operands that coincide overlap whatever their sizes, which the search would take long to find.
+        starts = [asked for asked in terms_of(self.broken[limit]) if asked.query == "address"]
+        places = {asked: self.overload.choices[starts[1]][0] for asked in starts if len(starts) > 1}
+        if len(places) == 2 and (found := self._in_bursts(places, [settle(goal, places.get) for goal in goals])):
+            return found
+        if (found := self._in_bursts({}, goals)) is not None or self.tries_left >= 0:
+            return found
+        self.tries_left, self.shuffle = MOST_TRIES, None
+        return self._extend({}, goals)
+
+    def _in_bursts(self, chosen, goals):
+        """A bad early number can hide behind many later ones, so start afresh with the numbers in other orders."""
+        for seed in range(BURSTS):
+            self.tries_left, self.shuffle = TRIES_IN_A_BURST, random.Random(seed).shuffle if seed else None
+            if (found := self._extend(chosen, goals)) is not None or self.tries_left >= 0:
+                return found
+        return None
 
     def _extend(self, chosen, goals):
         if any(goal is False or goal is ABSENT for goal in goals):
@@ -48,8 +67,8 @@ class Search:
         # What has one choice left comes first, so that a dead end shows at once.
         knob = next((each[0] for each in knobs if len(each) == 1), knobs[0][0])
         for value in self._values(knob, [goal for goal, each in zip(goals, knobs, strict=True) if knob in each]):
-            self.tries += 1
-            if self.tries > MOST_TRIES:
+            self.tries_left -= 1
+            if self.tries_left < 0:
                 return None
 
             def value_of(asked, value=value):
@@ -72,7 +91,10 @@ class Search:
             return values
         low, high = self.overload.bounds[knob]
         near = [number + step for goal in goals for number in _numbers(goal) for step in (0, 1, -1)]
-        return [value for value in dict.fromkeys([*values, *near, *_ROUND_NUMBERS, high]) if low <= value <= high]
+        values = [value for value in dict.fromkeys([*values, *near, *_ROUND_NUMBERS, high]) if low <= value <= high]
+        if self.shuffle:
+            self.shuffle(values)
+        return values
 
 
 def _numbers(condition):

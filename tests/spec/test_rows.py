@@ -49,10 +49,14 @@ def test_what_a_row_destroys_reaches_its_operation():
             assert "destroyed" in inspect.signature(operation.function).parameters, row.name
 
 
-def breaking_calls(row):
-    """For each limit: a chip, an overload and the constants that break it."""
+def breaking_calls(row, seen):
+    """For each limit: a chip, an overload and the constants that break it. Rows that share one try it once."""
     searches = [Search(row, each, chip) for arch, chip in CHIPS.items() for each in overloads(arch)[row.name]]
     for limit in row.limits:
+        key = repr(limit), limit.by
+        if key in seen and any(search.broken[limit] is not False for search in searches):
+            continue
+        seen.add(key)
         found = ((search, chosen) for search in searches if (chosen := search.witness(limit)) is not None)
         search, chosen = next(found, (None, None))
         assert search, (
@@ -63,9 +67,9 @@ def breaking_calls(row):
 
 @pytest.mark.parametrize("module", [name for name, listed in MODULES.items() if any(row.limits for row in listed)])
 def test_lint_and_a_launch_agree_on_every_limit(module, tmp_path):
-    kernels = defaultdict(list)
+    kernels, seen = defaultdict(list), set()
     for row in MODULES[module]:
-        for arch, limit, overload, chosen in breaking_calls(row):
+        for arch, limit, overload, chosen in breaking_calls(row, seen):
             name = f"k{len(kernels[arch])}"
             kernels[arch].append((row, limit, f"{overload.namespace(name)}::{name}", overload.kernel(name, chosen)))
     disagreements = []
