@@ -156,6 +156,8 @@ VEC_MATHS_OF_TWO(Hypot)
 // Each side is a tensor or a number.
 VEC_COUNTED(Where, Where, (typename T, typename U, typename S, typename V),
             (VEC_TENSOR(T) dst, const U& src0, const S& src1, VEC_TENSOR(V) condition))
+VEC_COUNTED(Where, Where, (typename T, typename V),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, VEC_TENSOR(V) condition))
 
 constexpr uint16_t PHILOX_KEY_SIZE = 2, PHILOX_COUNTER_SIZE = 4;
 using PhiloxKey = uint32_t[PHILOX_KEY_SIZE];
@@ -171,6 +173,8 @@ struct ClampConfig { bool isReuseSource; };
 constexpr ClampConfig DEFAULT_CLAMP_CONFIG = {};
 VEC_COUNTED(Clamp, Clamp, (const ClampConfig& config = DEFAULT_CLAMP_CONFIG, typename T, typename Low, typename High),
             (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, const Low& src1, const High& src2))
+VEC_COUNTED(Clamp, Clamp, (const ClampConfig& config = DEFAULT_CLAMP_CONFIG, typename T),
+            (VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, VEC_TENSOR(T) src1, VEC_TENSOR(T) src2))
 
 struct BroadcastTiling { uint32_t oriRank, rank, dstSize, srcSize, loopNum = 0; };
 template <typename T, int = -1, const uint32_t* = nullptr, const uint32_t* = nullptr>

@@ -104,7 +104,7 @@ def _broadcast() -> Op:
     # A block for each of a block's worth of rows, and as many padded rows if they need padding.
     padded = "(whole_blocks(dstShape[1] * size(dst)) if dstShape[1] * size(dst) % 32 else 0)"
     stated = f"32 // max(size(dst), 2) * (32 + {padded})"
-    scratch = Scratch(f"{by_axis} and {stretches} and axis == 1", stated=stated)
+    scratch = Scratch(f"{by_axis} and axis == 1 and srcShape[1] == 1 and {stretches}", stated=stated)
     return call("Broadcast", {"src": src}, {"dst": dst}, limits, scratch, f"{dst} == 0")
 
 

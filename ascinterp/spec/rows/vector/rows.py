@@ -53,11 +53,12 @@ def _drop_out() -> Op:
         Range("mode", 0, 4, by="compiler"),
         Multiple(f"{columns} * size(dst)", 32, "the size in bytes of a row", when=has_gaps),
         AtLeast(pitch, f"{columns} if {has_bytes} else ({columns} + 7) // 8", when=has_gaps),
-        Limit("0 < keepProb < 1", "`keepProb` is {keepProb}, but must lie between 0 and 1", by="manual"),
         Apart("dst", matrix, "src", matrix, in_place=True),
     ]
     scratch = Scratch(f"{IN_STEPS} and {has_bytes}")
-    return call("DropOut", {"src": matrix, "mask": "1"}, {"dst": matrix}, limits, scratch, f"{matrix} == 0")
+    row = call("DropOut", {"src": matrix, "mask": "1"}, {"dst": matrix}, limits, scratch, f"{matrix} == 0")
+    chance = Limit("0 < keepProb < 1", "`keepProb` is {keepProb}, but must lie between 0 and 1", by="manual")
+    return row._replace(limits=[*row.limits, chance])
 
 
 def _quantise() -> Op:
