@@ -46,6 +46,8 @@ class Parameter:
         declared, _, self.default = _SPACE.sub(r"__\1__", cursor.signature()).partition(" = ")
         self.text = re.sub(rf"\b{re.escape(self.name)}(\[\d*\])?$", lambda end: "*" * bool(end[1]), declared).strip()
         self.tensor = next((name for name in ("LocalTensor", "GlobalTensor") if f"{name}<" in self.text), "")
+        if self.text.endswith("*"):
+            self.tensor = ""  # an array of them
         self.is_memory = bool(self.tensor) or "__" in self.text
 
 

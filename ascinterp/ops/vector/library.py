@@ -206,7 +206,7 @@ def reduce_along(
     rows, columns = map(index, shape[:2])
     length = columns * src.dtype.size
     pitch = whole_blocks(length) if core.chip.pads_reduced_rows else length
-    _reduce(core, op.removesuffix("Along"), dst, src, rows, columns, pitch, axis, destroyed)
+    _reduce(core, op.removesuffix("Along"), dst, src, rows, columns, pitch, int(axis), destroyed)
 
 
 @op("vector.Sum", "vector.Mean")
@@ -257,7 +257,7 @@ def running_sum(
     keepsLast: bool,
     destroyed: Sequence[Region],
 ) -> None:
-    rows, columns = map(index, info)
+    (rows, columns), axis = map(index, info), int(axis)
     if not (lanes := lanes_for(core, src, rows * columns)):
         return
     target, origin = Operand(core, dst, "dst", lanes), Operand(core, src, "src", lanes)

@@ -24,6 +24,7 @@ from ascinterp.ops.vector.stages import Run, Stages, issue_stages
 from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 HALF, FLOAT = DTYPES["float16"], DTYPES["float32"]
+_MANUAL = "only-the-manual"  # for limits on floats, which lint does not follow and rows do not state
 Loaded = tuple[Array, Array]  # exact values, and their tags
 
 
@@ -192,6 +193,8 @@ def drop_out(
     rows, columns, pitch = map(index, info)
     if not lanes_for(core, dst, rows * columns):
         return
+    if not 0 < keepProb < 1:
+        core.report("bad-argument", f"`keepProb` is {float(keepProb):g}, but must lie between 0 and 1", exemption=_MANUAL)
     mode = mode or (1 if columns < pitch else 2 if columns == pitch else 3 if columns == 8 * pitch else 4)
     if mode in (2, 3):
         rows, columns, pitch = 1, rows * columns, 0
@@ -234,6 +237,8 @@ def quantise(
         columns = fixedScales or (scale.count if scaleCount is None else index(scaleCount))
         if not columns or count % columns:  # the row cannot see counts that are the sizes of tensors
             raise core.fault("bad-argument", f"AscendQuant's count, {count}, is not a multiple of its {columns} scales")
+    elif isinstance(scale, float) and abs(scale) > 65504:
+        core.report("bad-argument", f"`scale` is {float(scale):g}, which is outside the range of half", exemption=_MANUAL)
     target, origin = (Matrix(core, *each, count // columns, columns) for each in ((dst, "dst"), (src, "src")))
     factors = [_loader(core, each, role, FLOAT, 1, columns) for role, each in (("scale", scale), ("offset", offset))]
 

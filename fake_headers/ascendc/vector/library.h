@@ -44,9 +44,9 @@
 #define VEC_COMMA_TWO , typename U
 
 #define VEC_REDUCE_AXIS(Name, kind) \
-    template <typename T, typename Axes, bool isReuseSource = false, int axis = Axes::axis> \
+    template <typename T, typename Axes, bool isReuseSource = false, bool axis = Axes::axis> \
     VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* shape, bool padded); \
-    template <typename T, typename Axes, bool isReuseSource = false, int axis = Axes::axis> \
+    template <typename T, typename Axes, bool isReuseSource = false, bool axis = Axes::axis> \
     VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, VEC_SCRATCH, const uint32_t* shape, bool padded);
 
 #define VEC_SHAPES (VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* dstShape, const uint32_t* srcShape)
@@ -129,7 +129,7 @@ struct CumSumConfig {
 struct CumSumInfo { uint32_t outter = 0, inner = 0; };
 constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
 VEC_LIBRARY(CumSum, CumSum,
-            (typename T, const CumSumConfig& config = defaultCumSumConfig, int axis = config.isLastAxis,
+            (typename T, const CumSumConfig& config = defaultCumSumConfig, bool axis = config.isLastAxis,
              bool keepsLast = config.outputLastRow),
             (VEC_TENSOR(T) dst, VEC_TENSOR(T) lastRow, VEC_TENSOR(T) src), (, const CumSumInfo& info))
 

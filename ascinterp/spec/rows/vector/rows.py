@@ -56,9 +56,7 @@ def _drop_out() -> Op:
         Apart("dst", matrix, "src", matrix, in_place=True),
     ]
     scratch = Scratch(f"{IN_STEPS} and {has_bytes}")
-    row = call("DropOut", {"src": matrix, "mask": "1"}, {"dst": matrix}, limits, scratch, f"{matrix} == 0")
-    chance = Limit("0 < keepProb < 1", "`keepProb` is {keepProb}, but must lie between 0 and 1", by="manual")
-    return row._replace(limits=[*row.limits, chance])
+    return call("DropOut", {"src": matrix, "mask": "1"}, {"dst": matrix}, limits, scratch, f"{matrix} == 0")
 
 
 def _quantise() -> Op:
@@ -67,7 +65,6 @@ def _quantise() -> Op:
         Multiple("scaleCount", 32, by="manual"),
         Limit("offsetCount == scaleCount", "`offsetCount` must equal `scaleCount`", by="manual"),
         Multiple("count * size(src)", 32, "the size in bytes of the source", by="manual"),
-        Limit("abs(scale) <= 65504", "`scale` is {scale}, which is outside the range of half", by="manual"),
     ]
     reads = dict.fromkeys(("src", "scale", "offset"), "32")
     return call("AscendQuant", reads, {"dst": "32"}, limits, _IN_STEPS)
