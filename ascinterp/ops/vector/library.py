@@ -193,7 +193,9 @@ def progression(core: Core, dst: Tensor, first: Any, step: Any, count: int) -> N
     dtype = dst.dtype
 
     def compute(start: Array, stride: Array) -> Array:
-        return rounded(exact(start, dtype) + np.arange(lanes.end) * exact(stride, dtype), dtype)
+        stride = exact(stride, dtype)
+        _warn_of_values(core, stride, None, stride < 0, "a step of 0 or more")
+        return rounded(exact(start, dtype) + np.arange(lanes.end) * stride, dtype)
 
     target, inputs = Operand(core, dst, "dst", lanes), [constant(first, dtype), constant(step, dtype)]
     issue(core, Outline(("Store", "Add")), dtype, lanes.repeats, apply, compute, target, inputs)

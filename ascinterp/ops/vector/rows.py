@@ -194,7 +194,8 @@ def drop_out(
     if not lanes_for(core, dst, rows * columns):
         return
     if not 0 < keepProb < 1:
-        core.report("bad-argument", f"`keepProb` is {float(keepProb):g}, but must lie between 0 and 1", exemption=_MANUAL)
+        message = f"`keepProb` is {float(keepProb):g}, which is not within (0, 1)"
+        core.report("bad-argument", message, exemption=_MANUAL)
     mode = mode or (1 if columns < pitch else 2 if columns == pitch else 3 if columns == 8 * pitch else 4)
     if mode in (2, 3):
         rows, columns, pitch = 1, rows * columns, 0
@@ -238,7 +239,8 @@ def quantise(
         if not columns or count % columns:  # the row cannot see counts that are the sizes of tensors
             raise core.fault("bad-argument", f"AscendQuant's count, {count}, is not a multiple of its {columns} scales")
     elif isinstance(scale, float) and abs(scale) > 65504:
-        core.report("bad-argument", f"`scale` is {float(scale):g}, which is outside the range of half", exemption=_MANUAL)
+        message = f"`scale` is {scale:g}, which is beyond the range of half"
+        core.report("bad-argument", message, exemption=_MANUAL)
     target, origin = (Matrix(core, *each, count // columns, columns) for each in ((dst, "dst"), (src, "src")))
     factors = [_loader(core, each, role, FLOAT, 1, columns) for role, each in (("scale", scale), ("offset", offset))]
 

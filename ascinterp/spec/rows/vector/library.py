@@ -136,7 +136,6 @@ def _sort() -> Op:
 _ARANGE = [
     *element_types("dst", f"int16 int32 int64 {REALS}", f"int16 int32 {REALS}"),
     AtLeast("count", 1, by="manual"),
-    AtLeast("step", 0, "`diffValue`", by="manual"),
 ]
 
 ROWS = [
