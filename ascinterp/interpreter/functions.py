@@ -13,6 +13,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.interpreter import integers, layout, objects, operations
 from ascinterp.interpreter.context import here
+from ascinterp.interpreter.counting import counted_statements, is_counted
 from ascinterp.interpreter.expressions import Expressions, PlaceCode, is_in_cells
 from ascinterp.interpreter.pointers import PointerValue
 from ascinterp.interpreter.snapshots import snapshot
@@ -30,7 +31,7 @@ _VECTOR = frozenset({"simd_vf", "simd_callee"})
 
 
 def code_of(function: ir.Function, settings: Settings) -> Code:
-    key = (code_of, settings.watch)
+    key = (code_of, settings.watch, settings.counts_lines)
     if key not in function.derived:
         try:
             function.derived[key] = _Generator(function, settings).build()
@@ -57,7 +58,9 @@ def _through(core: Core, pointer: PointerValue) -> Code:
 class _Generator:
     def __init__(self, function: ir.Function, settings: Settings) -> None:
         self.function = function
-        self.settings = Settings(watch=settings.watch)  # generated code outlives the launch
+        # Generated code outlives the launch, so it keeps only what shaped it.
+        self.settings = Settings(watch=settings.watch, counts_lines=settings.counts_lines)
+        self._counted = counted_statements(function) if settings.counts_lines else frozenset()
         self.is_ours = "library" in function.qualifiers
         self.w = Writer()
         self.x = Expressions(self.w, self._link)
@@ -70,6 +73,8 @@ class _Generator:
         statements = list(ir.walk(self.function.body))
         self._move_to(Site(self.function.location, self.function.name))
         with self.w.block(f"def run({', '.join(['core', 'frame', *names])}):"):
+            if self.settings.counts_lines and is_counted(self.function):
+                self.w.line(self._count(self.function))
             self._prologue(statements)
             self._block(self.function.body)
             returns = self.function.returns
@@ -122,7 +127,12 @@ class _Generator:
     def _block(self, block: list[ir.Stmt]) -> None:
         for statement in block:
             self._site(statement)
+            if statement in self._counted:
+                self.w.line(self._count(statement))
             getattr(self, f"_on_{type(statement).__name__.lower()}")(statement)
+
+    def _count(self, passed: ir.Stmt | ir.Function) -> str:
+        return f"core.passes[{self.w.name(passed)}] += 1"
 
     def _on_declare(self, statement: ir.Declare) -> None:
         self._declare(statement.variable)
@@ -208,6 +218,8 @@ class _Generator:
     def _on_if(self, statement: ir.If) -> None:
         w, chain = self.w, [statement]
         while len(chain[-1].otherwise) == 1 and isinstance(last := chain[-1].otherwise[0], ir.If):
+            if last in self._counted:  # an `elif` leaves no place for its count
+                break
             chain.append(last)
         if w.depth > _DEEPEST_IF or len(chain) > _LONGEST_ELIF_CHAIN:
             self._flat_if(statement)
@@ -231,6 +243,8 @@ class _Generator:
                 with w.block(f"if {is_reached}:"):
                     self._block([statement])
                 continue
+            if statement in self._counted and statement is not outermost:
+                w.line(f"if {is_reached}: {self._count(statement)}")
             then, otherwise = w.temporary(), w.temporary()
             w.line(f"{then} = {is_reached} and bool({self.x.test(statement.condition)})")
             w.line(f"{otherwise} = {is_reached} and not {then}")

@@ -58,6 +58,7 @@ class Core:
         self.at = at  # the call being issued, or the queued one being run
         self.fuel = SLICE
         self.steps = 0
+        self.passes = machine.passes
         self._next_pause = SLICE
         self.returned = False
         self.ended = False  # it has returned, and its pipes are empty

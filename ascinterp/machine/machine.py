@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -43,6 +43,7 @@ class Settings:
     print: Callable[[str], object] = lambda text: sys.stdout.write(text)  # noqa: E731 - stdout may be replaced later
     tiling_key: int | None = None
     watch: frozenset[tuple[str, int]] = frozenset()  # lines whose operands to print, as (end of a path, line)
+    counts_lines: bool = False  # fill `Machine.passes`
 
     def watches(self, location: Location) -> bool:
         return any(is_at(location, file, line) for file, line in self.watch)
@@ -91,6 +92,7 @@ class Machine:
         self.waking = False  # queued operations are running
         self.ledger = Ledger()
         self.kept: dict[object, Any] = {}  # work that the kernel's next launch may reuse, if this one finds nothing
+        self.passes: Counter[object] = Counter()  # how often each function was entered, and each line's statement ran
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
 

@@ -1,5 +1,6 @@
 """A call of a vector function: record its trace, or find it among those recorded before, and issue it to pipe V."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ class Replay(NamedTuple):
     latest: dict[str, Scalars]  # the pool for the last of those arguments
     changes: Sequence[tuple[Cell, Any]] = ()
     origin: int = 0
+    passes: Counter[object] | None = None  # its share of `Machine.passes`
 
 
 class Cache:
@@ -79,7 +81,9 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
         data, described = _data_only(purity.data_only, arguments) if purity.data_only else ((), arguments)
         key = (function, core.at, core.state(Control).key, *map(inputs.describe, described))
         if found := _find(machine.state(_cache).replays.get(key), inputs):
-            program, scalars, parameters, _, changes, origin = found
+            program, scalars, parameters, _, changes, origin, passes = found
+            if passes:
+                core.passes.update(passes)
             if parameters:
                 scalars = _with_arguments(found, arguments)
             shift = (inputs.origin or 0) - origin
@@ -140,11 +144,16 @@ def _record(
 ) -> tuple[Replay, Recording]:
     call, budget = core.at, (core.steps, core.fuel)
     core.vf = recording = Recording(core, inputs.buffers)
+    passes = None
+    if core.machine.settings.counts_lines:
+        core.passes = passes = Counter()
     try:
         code(core, call, *arguments)
     finally:
-        core.vf = None
+        core.vf, core.passes = None, core.machine.passes
+        if passes:
+            core.passes.update(passes)
     core.at = call
     core.steps, core.fuel = budget  # a replay runs no loop, and the limit must not depend on the executor
     program = core.machine.state(_cache).program(function.name, recording.finish())
-    return Replay(program, recording.scalars(), recording.parameters, {}), recording
+    return Replay(program, recording.scalars(), recording.parameters, {}, passes=passes), recording
