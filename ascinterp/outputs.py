@@ -98,6 +98,15 @@ def is_stream(path: AnyPath) -> bool:
     return _is_device(path) or _own_stream(path) is not None
 
 
+def holds_something_else(path: Path, starts: tuple[bytes, ...]) -> bool:
+    """Whether it is a file with content that starts in none of these ways."""
+    if not path.is_file() or is_stream(path):
+        return False
+    with path.open("rb") as file:
+        start = file.read(max(map(len, starts)))
+    return bool(start) and not start.startswith(starts)
+
+
 def _is_device(path: AnyPath) -> bool:
     """Such as a pipe or /dev/null, which holds nothing to lose and cannot be replaced."""
     return os.path.exists(path) and not os.path.isfile(path)

@@ -81,7 +81,7 @@ class Expectation:
         arrays = self._inputs.arrays
         memories = {memory.whole.name: memory for memory in machine.allocations}
         memories |= {alias: memories[name] for alias, name in self._inputs.aliases.items()}
-        causes = [cause.rule for cause in machine.ledger.errors("spoils-data")]
+        causes = [cause.rule for cause in machine.ledger.errors("spoils-data") if cause in machine.findings]
         mend_first = [f"mend the {rule} error first: it may be the cause" for rule in causes[:1]]
         comparisons, findings = [], []
         for name in self.golden.values:

@@ -21,14 +21,30 @@ class Bounds(Observer):
     def on_reach(self, pipe: Pipe, region: Region, mode: str) -> None:
         buffer = region.buffer
         if buffer.freed_at and pipe.serial > buffer.freed_after:
-            raise _counted(pipe, _use_after_free(pipe, region, mode))
+            self._on_use_after_free(pipe, region, mode)
         low, high = region.low, region.high
         if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
-            ledger = pipe.core.machine.ledger
-            ledger.explain(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
+            self._on_overrun(pipe, region, mode)
+
+    def _on_use_after_free(self, pipe: Pipe, region: Region, mode: str) -> None:
+        machine = pipe.core.machine
+        if ("use-after-free", pipe.core.at[0].location) not in machine.went_past:
+            machine.go_past(_counted(pipe, _use_after_free(pipe, region, mode)))
+
+    def _on_overrun(self, pipe: Pipe, region: Region, mode: str) -> None:
+        machine, buffer, location = pipe.core.machine, region.buffer, pipe.core.at[0].location
+        is_in_memory = region.low >= 0 and region.high <= buffer.memory.size
+        if is_in_memory and ("out-of-bounds", location) in machine.went_past:
+            return
+        finding, is_known = _out_of_bounds(pipe, region, mode), machine.settings.is_known
+        if not (is_in_memory and is_known and is_known(finding)):  # a known fault must not hide a new one
+            machine.ledger.explain(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
             # An access that is too long meets the next core's share before it leaves the array.
-            ledger.explain_line("core-race", pipe.core.at[0].location)
-            raise _counted(pipe, self._once_per_buffer(buffer, _out_of_bounds(pipe, region, mode)))
+            machine.ledger.explain_line("core-race", location)
+            finding = self._once_per_buffer(buffer, finding)
+        if not is_in_memory:
+            raise _counted(pipe, finding)
+        machine.go_past(_counted(pipe, finding))
 
     def _once_per_buffer(self, buffer: Buffer, finding: Finding) -> Finding:
         """The run goes on after a vector function overruns a buffer, and the next user then overruns it too."""

@@ -50,7 +50,8 @@ class Races(Observer):
                 if self._is_new(("harmless", access.at[0], other.at[0])):
                     pipe.core.machine.report(race_reports.same_values(access, conflict), symptom=raced(memory))
                 continue
-            self._judge(access, conflict)
+            if not _follows_a_use_after_free(access, other):
+                self._judge(access, conflict)
             if other.number != DIRTY and (memory.owner or other.pipe.core is pipe.core):
                 pipe.assume_ordered(other.pipe.signal())
 
@@ -141,6 +142,12 @@ class Races(Observer):
         is_new = key not in self._reported
         self._reported.add(key)
         return is_new
+
+
+def _follows_a_use_after_free(access: MemoryAccess, other: MemoryAccess) -> bool:
+    """A run that goes past one then finds that the queue's next producer does not wait for it."""
+    went_past = access.pipe.core.machine.went_past
+    return any(("use-after-free", each.at[0].location) in went_past for each in (access, other))
 
 
 def _is_harmless(access: MemoryAccess, other: MemoryAccess) -> bool:

@@ -21,10 +21,21 @@ class KnownFinding(NamedTuple):
     text: str  # of the line
 
 
+class KnownRunFinding(NamedTuple):
+    """One that a run recorded."""
+
+    file: str
+    rule: str
+    text: str
+    severity: str
+    case: str  # the case file, or the source of a run without one; from the baseline's folder
+
+
 class Baseline:
     def __init__(self, path: Path, files: Files, entries: Iterable[KnownFinding] = ()) -> None:
         self.path = path
         self.entries = Counter(entries)
+        self.run_entries: Counter[KnownRunFinding] = Counter()
         self._files = files
 
     @classmethod
@@ -34,21 +45,26 @@ class Baseline:
             return cls(path, files)
         try:
             table = json.loads(path.read_bytes())
-            records = table["findings"]
-            if not isinstance(records, list) or (to_update and len(table) > 1):
+            records, run_records = table["findings"], table.get("run_findings", [])
+            if not isinstance(records, list) or (to_update and table.keys() - {"findings", "run_findings"}):
                 raise ValueError
             entries = [KnownFinding(str(each["file"]), str(each["rule"]), str(each["text"])) for each in records]
-            return cls(path, files, entries)
+            baseline = cls(path, files, entries)
+            fields = KnownRunFinding._fields
+            baseline.run_entries.update(KnownRunFinding(*(str(each[name]) for name in fields)) for each in run_records)
+            return baseline
         except OSError as error:
-            advice = "make it with `ascinterp lint --update-baseline`"
+            advice = "make it with --update-baseline"
             raise UsageError(f"cannot read the baseline {path}: {error.strerror}; {advice}") from error
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise UsageError(f"{path} is not a baseline, and is left as it is; repair it or name another") from error
 
     def entry_for(self, finding: Finding) -> KnownFinding:
         text = b" ".join(self._files.line(finding.file, finding.line).split())
-        file = Path(os.path.relpath(finding.file, self.path.parent)).as_posix()
-        return KnownFinding(file, finding.rule, text.decode("utf-8-sig", "replace"))
+        return KnownFinding(self.name_of(finding.file), finding.rule, text.decode("utf-8-sig", "replace"))
+
+    def name_of(self, file: str | Path) -> str:
+        return Path(os.path.relpath(file, self.path.parent)).as_posix()
 
     def update(self, findings: Iterable[Finding], was_checked: Callable[[str], bool]) -> None:
         """Add the findings. Another entry goes only if its file is gone, or was checked in full."""
@@ -59,5 +75,7 @@ class Baseline:
         self.entries = found + Counter(entry for entry in unseen.elements() if entry.file in kept)
 
     def write(self) -> None:
-        records = [entry._asdict() for entry in sorted(self.entries.elements())]
-        write_text(self.path, json.dumps({"findings": records}, indent=1) + "\n")
+        table = {"findings": [entry._asdict() for entry in sorted(self.entries.elements())]}
+        if self.run_entries:
+            table["run_findings"] = [entry._asdict() for entry in sorted(self.run_entries.elements())]
+        write_text(self.path, json.dumps(table, indent=1) + "\n")

@@ -330,6 +330,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "getSpellingLocation": (None, Position, *[c_void_p] * 4),
     "getCursorLocation": (Position, Cursor),
     "getCursorExtent": (ClangRange, Cursor),
+    "getCursorUSR": (ClangString, Cursor),
     "getCursorSpelling": (ClangString, Cursor),
     "getCursorKindSpelling": (ClangString, c_int),
     "getCursorPrintingPolicy": (c_void_p, Cursor),

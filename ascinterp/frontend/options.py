@@ -15,6 +15,7 @@ class Options:
     forced_includes: Sequence[str] = ()  # read before the source, after our own headers
     auto_sync: bool = True  # as the build sets the compiler's --cce-auto-sync
     suffix: str = ""  # code appended to the source
+    linked: Sequence[str] = ()  # the paths of the program's other sources
     sdk: Sequence[Checkout] = ()
 
     @property

@@ -1,6 +1,7 @@
 """Deletes device code, then the declarations that host code never names: they may need the vendor's headers."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from ascinterp.host.declarations import HostDeclaration, HostOutline
 
@@ -13,14 +14,19 @@ def is_kernel(declaration: HostDeclaration) -> bool:
     return "global" in declaration.marks and declaration.parameters >= 0
 
 
-def prune(outline: HostOutline) -> set[str]:
+def prune(outlines: Sequence[HostOutline]) -> set[str]:
     """Leave what main() needs, with the kernels' bodies emptied. Returns the names of the device functions."""
     device_functions: set[str] = set()
-    candidates = _delete_device_code(outline, outline.declarations, device_functions)
-    needed = _Reach(outline, candidates).needed
-    for declaration in candidates:
-        if declaration not in needed:
-            outline.tokens.delete(declaration.start, declaration.end)
+    reaches = [_Reach(each, _delete_device_code(each, each.declarations, device_functions)) for each in outlines]
+    shared: set[str] = set()  # what one source names, another may define
+    while fresh := set().union(*(reach.mentioned for reach in reaches)) - shared:
+        shared |= fresh
+        for reach in reaches:
+            reach.need(fresh)
+    for reach in reaches:
+        for declaration in reach.declarations:
+            if declaration not in reach.needed:
+                reach.tokens.delete(declaration.start, declaration.end)
     return device_functions
 
 
@@ -58,14 +64,20 @@ class _Reach:
     def __init__(self, outline: HostOutline, declarations: list[HostDeclaration]) -> None:
         self.outline = outline
         self.tokens = outline.tokens
+        self.declarations = declarations
         self.needed: set[HostDeclaration] = set()
+        self.mentioned: set[str] = set()  # by those that are needed
         self._by_name: dict[str, list[HostDeclaration]] = defaultdict(list)
         self._constant = {name for d in declarations if "constexpr" in d.words or "enum" in d.words for name in d.names}
         self._defined = {name for d in declarations if d.body >= 0 or d.members for name in d.names} - self._constant
         self._declared = {name for d in declarations if not self._is_using(d) for name in d.names}
 
         roots = [declaration for declaration in declarations if self._file(declaration)]
-        self._follow(roots + [d for name in _CALLED_UNSEEN for d in self._by_name.pop(name, ())])
+        self._follow(roots)
+        self.need(_CALLED_UNSEEN)
+
+    def need(self, names: Iterable[str]) -> None:
+        self._follow([declaration for name in names for declaration in self._by_name.pop(name, ())])
 
     def _is_using(self, declaration: HostDeclaration) -> bool:
         text = self.tokens.text
@@ -126,4 +138,5 @@ class _Reach:
             if declaration not in self.needed:
                 self.needed.add(declaration)
                 for name in self._mentions(declaration.start, declaration.end):
+                    self.mentioned.add(name)
                     work += self._by_name.pop(name, ())

@@ -1,6 +1,6 @@
 """Turns a preprocessed Ascend C file into plain C++ that asks ascinterp to run its kernels."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ascinterp.findings import Location
@@ -11,6 +11,7 @@ from ascinterp.host.tokens import Tokens, locate
 
 TAG = "__ascinterp_tag"
 
+_ACL_HEADERS = ("acl/acl.h", "acl/acl_prof.h")
 _BUILT_IN_TYPES = frozenset({"bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "void"})
 _NOT_TYPES = CLASS_KEYS | {"const", "volatile", "typename", "__restrict", "__restrict__"}
 _BEFORE_EXPRESSIONS = frozenset({"return", "else", "do", "if", "while", "for", "switch", "constexpr"})
@@ -23,6 +24,7 @@ class HostSite(NamedTuple):
     line: int
     word: str
     variable: str = ""  # the last name in a call's first argument, such as the `x` of `aclrtMalloc((void**)&x, ...)`
+    source: str = ""  # the file that was compiled; `file` may be one of its headers
 
     @property
     def location(self) -> Location:
@@ -34,45 +36,65 @@ class HostCode(NamedTuple):
     sites: list[HostSite]  # the first is main(); empty if there is none
     device_functions: set[str]
     literals: list[HostSite]  # the strings that it may print
+    other_texts: list[str]  # of the other sources
 
 
-def extract_host_code(preprocessed: str, path: str, kernels: Collection[str] = ()) -> HostCode:
-    """`kernels` names functions that are kernels, though the text may only declare them, or not mark them."""
-    outline = HostOutline(Tokens(preprocessed, path))
-    main = next((d for d in outline.declarations if d.names == {"main"} and d.body >= 0 and not d.marks), None)
-    if main is None:
-        return HostCode("", [], set(), [])
-    named = [d for d in outline.declarations if d.parameters >= 0 and not d.owner and not d.names.isdisjoint(kernels)]
+def extract_host_code(
+    preprocessed: str, path: str, kernels: Collection[str] = (), others: Mapping[str, str] = {}
+) -> HostCode:
+    """`kernels` names functions that are kernels, though the text may only declare them, or not mark them.
+
+    `others` has the preprocessed text of the program's other sources, by path.
+    """
+    outlines = {each: HostOutline(Tokens(text, each)) for each, text in {path: preprocessed, **others}.items()}
+    mains = [
+        HostSite(*outline.tokens.places[declaration.name_at], "main")
+        for outline in outlines.values()
+        for declaration in outline.declarations
+        if declaration.names == {"main"} and declaration.body >= 0 and not declaration.marks
+    ]
+    if not mains:
+        return HostCode("", [], set(), [], [])
+    functions = (each for each in outlines[path].declarations if each.parameters >= 0 and not each.owner)
+    named = [function for function in functions if not function.names.isdisjoint(kernels)]
     for declaration in named:
         declaration.marks.add("global")
-    device_functions = prune(outline)
-    rewriter = _Rewriter(outline)
-    rewriter.add_site(main.name_at)
-    rewriter.stub_undefined(named)
-    rewriter.rewrite()
-    return HostCode(outline.tokens.render(), rewriter.sites, device_functions, rewriter.literals)
+    device_functions = prune([*outlines.values()])
+    sites = mains[:1]
+    literals: list[HostSite] = []
+    for each, outline in outlines.items():
+        rewriter = _Rewriter(outline, each, sites, literals)
+        rewriter.stub_undefined(named if each == path else [])
+        rewriter.rewrite()
+    text, *other_texts = (outline.tokens.render() for outline in outlines.values())
+    return HostCode(text, sites, device_functions, literals, other_texts)
 
 
 class _Rewriter:
-    def __init__(self, outline: HostOutline) -> None:
+    def __init__(self, outline: HostOutline, path: str, sites: list[HostSite], literals: list[HostSite]) -> None:
         self.outline = outline
         self.tokens = outline.tokens
-        self.sites: list[HostSite] = []
-        self.literals: list[HostSite] = []
+        self.path = path
+        self.sites = sites  # all sources of a program add to these two
+        self.literals = literals
         self.served = {name for d in outline.declarations if self._is_acl(d) for name in d.names}
 
     def _is_acl(self, declaration: HostDeclaration) -> bool:
         return declaration.body >= 0 and self.tokens.places[declaration.start][0].endswith("acl/acl.h")
 
     def add_site(self, index: int, variable: str = "") -> int:
-        self.sites.append(HostSite(*self.tokens.places[index], self.tokens.text[index], variable))
+        self.sites.append(HostSite(*self.tokens.places[index], self.tokens.text[index], variable, self.path))
         return len(self.sites) - 1
 
     def rewrite(self) -> None:
         tokens = self.tokens
         for declaration in self.outline.declarations:
-            if is_kernel(declaration) and declaration.body >= 0 and not tokens.is_deleted(declaration.start):
+            if declaration.body < 0 or tokens.is_deleted(declaration.start):
+                continue
+            if is_kernel(declaration):
                 self._stub(declaration)
+            elif tokens.places[declaration.start][0].endswith(_ACL_HEADERS) and "inline" not in declaration.words:
+                tokens.surround(declaration.start, before="inline ")  # each source has its own copy
         live = [index for index in range(len(tokens.text)) if index not in tokens.edits]
         for index in live:
             text = tokens.text[index]

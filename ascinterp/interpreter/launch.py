@@ -94,6 +94,9 @@ def _guarded(run: Any, core: Core) -> None:
     except Exception as error:
         if os.environ.get("ASCINTERP_DEBUG"):
             raise
+        if core.machine.went_past:
+            message = "the model cannot go on here, after the faults that it ran past"
+            raise core.fault("unsupported", message, help="mend those first") from error
         last = traceback.extract_tb(error.__traceback__)[-1]
         message = f"ascinterp failed here: {error!r} in {os.path.basename(last.filename)}:{last.lineno}"
         raise core.fault(

@@ -13,10 +13,14 @@ from ascinterp.machine.memory import Address, Tensor
 from ascinterp.machine.region import Region
 from ascinterp.ops.registry import find_state
 from ascinterp.spec.conditions import ABSENT, Compound, Term, ValueOf, parse, python_source, settle, terms_of
+from ascinterp.spec.limits import Aligned, AtLeast, AtMost, Multiple, Range, Room
 from ascinterp.spec.staging import StagedRow, tensor_class
 from ascinterp.spec.table import Destroys
 
 Arguments = Mapping[str, Any]
+
+# These bound a number, so a call that breaks one still has a meaning. A wrong type, memory or mode leaves it none.
+_PASSABLE = (Aligned, AtLeast, AtMost, Multiple, Range, Room)
 
 # What the inline test reads without a call.
 _INLINE = {
@@ -82,10 +86,17 @@ def _dict_of(names: Mapping[str, str]) -> str:
 
 
 def judge(core: Core, staged: StagedRow, arguments: Arguments) -> None:
-    for violation in filter(None, staged.judge(_reader(core, arguments))):
+    verdicts = staged.judge(_reader(core, arguments))
+    for at, violation in enumerate(verdicts):
+        if violation is None:
+            continue
         details = {"label": violation.label, "help": violation.help}
         if violation.stops:
-            raise core.fault(violation.rule, violation.message, **details)
+            if violation.rule == "compile-error" or not isinstance(staged.limits[at][0], _PASSABLE):
+                raise core.fault(violation.rule, violation.message, **details)
+            core.stumble(violation.rule, violation.message, **details)
+            judge(core, staged._replace(limits=staged.limits[at + 1 :]), arguments)  # which were not yet judged
+            return
         causes, cause = core.machine.state(Causes), (violation.rule, violation.cause)
         if violation.cause is None or cause not in causes:
             causes.add(cause)

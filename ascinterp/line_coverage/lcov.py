@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from ascinterp.line_coverage.counts import FileCounts, LineCoverage
 from ascinterp.outputs import AnyPath, writing
 
-START = b"TN:\n"
+STARTS = (b"TN:", b"SF:")  # what a tracefile may start with
 
 
 def write(coverage: LineCoverage, path: AnyPath) -> str:
     """Returns what to tell the user."""
     lines = (line for file, counts in sorted(coverage.files.items()) for line in _record(file, counts))
     with writing(path) as output:
-        output.write(START + b"".join(os.fsencode(" ".join(line.splitlines())) + b"\n" for line in lines))
+        output.write(b"TN:\n" + b"".join(os.fsencode(" ".join(line.splitlines())) + b"\n" for line in lines))
     return f"wrote the coverage to {os.fspath(path)}: {coverage.summary()}"
 
 

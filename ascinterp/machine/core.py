@@ -195,6 +195,10 @@ class Core:
         """A finding that ends the run, to be raised. `details` are as for `finding`."""
         return Fault(self.finding(rule, message, **details))
 
+    def stumble(self, rule: str, message: str, **details: Any) -> None:
+        """A fault that ends the run, unless that is to keep going. The caller then does what was most likely meant."""
+        self.machine.go_past(self.fault(rule, message, **details))
+
     def report(self, rule: str, message: str, **details: Any) -> None:
         """A finding after which the run goes on."""
         self.machine.report(self.finding(rule, message, **details))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ascinterp.findings import Finding, Location
+from ascinterp.findings import Finding, Location, exit_status
 from ascinterp.findings.ledger import Ledger
 from ascinterp.machine.accesses import AccessHistory
 from ascinterp.machine.clocks import Joiner
@@ -44,6 +44,8 @@ class Settings:
     tiling_key: int | None = None
     watch: frozenset[tuple[str, int]] = frozenset()  # lines whose operands to print, as (end of a path, line)
     counts_lines: bool = False  # fill `Machine.passes`
+    keep_going: bool = False  # run past a fault where the model can
+    is_known: Callable[[Finding], bool] | None = None  # such a finding is run past too, and is no fault of the launch
 
     def watches(self, location: Location) -> bool:
         return any(is_at(location, file, line) for file, line in self.watch)
@@ -95,10 +97,27 @@ class Machine:
         self.passes: Counter[object] = Counter()  # how often each function was entered, and each line's statement ran
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
+        self.went_past: set[tuple[str, Location]] = set()  # the faults that would have stopped the run, by rule
+        self._stopped_by: tuple[str, tuple[str, int]] | None = None
 
     @property
     def findings(self) -> list[Finding]:
-        return self.ledger.findings
+        """Without the known ones."""
+        if not self.settings.is_known:
+            return self.ledger.findings
+        known = self.known_findings
+        return [finding for finding in self.ledger.findings if finding not in known]
+
+    @property
+    def known_findings(self) -> list[Finding]:
+        """Whatever ended the launch early is not among them, so that such a launch never passes."""
+        is_known, findings = self.settings.is_known, self.ledger.findings
+        if not is_known:
+            return []
+        last = self._stopped_by
+        others = [each for each in findings if not last or (each.rule, each.location[:2]) != last]
+        known = [*filter(is_known, others)]
+        return known if self.completed or exit_status(each for each in findings if each not in known) else []
 
     @property
     def is_clean(self) -> bool:
@@ -113,6 +132,14 @@ class Machine:
         pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
         waits = [(pipe, pipe.pending[0].serial) for pipe in pipes if pipe.pending]
         self.ledger.add(finding, unless=[symptom, *waits])
+
+    def go_past(self, fault: Fault) -> None:
+        """For a fault after which the model could go on. Raises it, unless the run is to do so."""
+        finding, is_known = fault.finding, self.settings.is_known
+        if not (self.settings.keep_going or (is_known and is_known(finding))):
+            raise fault
+        self.went_past.add((finding.rule, finding.location))
+        self.report(finding)
 
     def state(self, make: Callable[[Machine], T]) -> T:
         """This launch's one `make(machine)`."""
@@ -175,6 +202,7 @@ class Machine:
                     notify(self)
         except Fault as fault:
             self.report(fault.finding)
+            self._stopped_by = fault.finding.rule, fault.finding.location[:2]
         self.history.finish()
         for notify in self.events.finish:
             notify(self)

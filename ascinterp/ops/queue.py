@@ -156,7 +156,7 @@ def alloc_tensor(core: Core, self: Queue, Element: DType) -> Tensor:
         if slot.state == FREE:
             break
     else:
-        raise _exhausted(core, self)
+        slot = _taken_back(core, self)
     self.receive(core, slot, self.producer)
     old, at = slot.lease, core.at
     start, size = old.start, old.end - old.start
@@ -165,6 +165,19 @@ def alloc_tensor(core: Core, self: Queue, Element: DType) -> Tensor:
     slot.state, slot.changed_at = OCCUPIED, at
     slot.tensor = tensor = Tensor(buffer, start, size * 8 // Element.bits, Element)
     return tensor
+
+
+def _taken_back(core: Core, queue: Queue) -> Slot:
+    """No buffer is free. A run that keeps going frees the one that was lent longest ago, unless it is in the queue."""
+    in_turn = queue.slots[queue.cursor :] + queue.slots[: queue.cursor]
+    slot = next((slot for slot in in_turn if slot.state != ENQUE), None)
+    if slot is None:
+        raise _exhausted(core, queue)
+    core.machine.go_past(_exhausted(core, queue))
+    queue.cursor = (queue.slots.index(slot) + 1) % len(queue.slots)
+    slot.lease.free(core)
+    queue.hand_over(core, slot, queue.consumer, queue.producer)
+    return slot
 
 
 def _exhausted(core: Core, queue: Queue) -> Fault:
@@ -189,7 +202,7 @@ def _slot_of(core: Core, tensor: Tensor, action: str) -> Slot:
         raise core.fault("queue-misuse", message, help="get the tensor from AllocTensor or DeQue")
     if buffer.freed_at:
         twice = action == "FreeTensor"
-        raise core.fault(
+        core.stumble(
             "queue-misuse" if twice else "use-after-free",
             f"`{buffer.name}` is freed twice" if twice else f"{action} of `{buffer.name}` after it was freed",
             related=[core.related(buffer.freed_at, "freed here")],
@@ -204,7 +217,7 @@ def enqueue(core: Core, self: Queue, tensor: Tensor, producer: str = "", consume
     if self.depth:
         if len(self.waiting) >= self.depth:
             earlier = self.waiting[-1].owner.changed_at
-            raise core.fault(
+            core.stumble(
                 "queue-misuse",
                 f"EnQue on `{self.name}`, which already holds as many tensors as its depth, {self.depth}",
                 related=[core.related(earlier, "the last one was put in here")],
@@ -223,12 +236,17 @@ def enqueue(core: Core, self: Queue, tensor: Tensor, producer: str = "", consume
 def dequeue(core: Core, self: Queue, Element: DType, producer: str = "", consumer: str = "") -> Tensor:
     if not self.waiting:
         held = [slot.lease for slot in self.slots if slot.state == OCCUPIED]
-        raise core.fault(
+        fault = core.fault(
             "queue-misuse",
             f"DeQue on `{self.name}`, which is empty",
             related=[core.related(b.at, f"`{b.name}` was allocated here, and never put in") for b in held[:1] if b.at],
             help="call EnQue once before each DeQue",
         )
+        if len(held) != 1:
+            raise fault
+        core.machine.go_past(fault)  # as if the one tensor that it can mean had been put in
+        self.hand_over(core, held[0].owner, self.producer, self.consumer)
+        self.waiting.append(held[0])
     buffer = self.waiting.popleft()
     slot = buffer.owner
     self.receive(core, slot, self.pipes_between(core, producer, consumer)[1] if producer else self.consumer)
@@ -245,7 +263,7 @@ def dequeue_in_place(core: Core, self: Queue, tensor: Tensor) -> Tensor:
     slot = _slot_of(core, tensor, "DeQue")
     if slot.state != ENQUE:
         message = f"DeQue of `{tensor.buffer.name}`, which is not in `{self.name}`"
-        raise core.fault("queue-misuse", message, help="call EnQue once before each DeQue")
+        core.stumble("queue-misuse", message, help="call EnQue once before each DeQue")
     self.receive(core, slot, self.consumer)
     slot.state, slot.changed_at = DEQUE, core.at
     return tensor
@@ -254,6 +272,8 @@ def dequeue_in_place(core: Core, self: Queue, tensor: Tensor) -> Tensor:
 @op("queue.FreeTensor")
 def free_tensor(core: Core, self: Queue, tensor: Tensor) -> None:
     slot = _slot_of(core, tensor, "FreeTensor")
+    if tensor.buffer.freed_at:  # the run has gone past that, and the slot may have been lent again
+        return
     if slot.state == ENQUE and self.depth == 1 and tensor.buffer.whole in self.waiting:
         self.waiting.clear()  # the next EnQue simply replaces it
     if slot.queue:

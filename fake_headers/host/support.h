@@ -82,7 +82,8 @@ public:
         } else if (current->hasThreads) {
             Call{"LaunchThreads"}();
         } else {
-            Call{"Launch"}(name, strlen(name), spans, sizeof...(Parameters), current->blocks, current->stream);
+            const size_t count = sizeof...(Parameters);
+            Call{"Launch"}(name, strlen(name), spans, count, current->blocks, current->stream, kernel);
         }
         free(name);
     }

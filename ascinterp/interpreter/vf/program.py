@@ -213,7 +213,7 @@ class VfPlan:
             addresses = np.concatenate([v.addresses[v.active & analysis.live_lanes(v.nodes)] for v in visits])
             if (crooked := addresses[addresses & form.gate.size - 1 != 0]).size:
                 message = f"{core.at[0].callee} needs addresses that are multiples of {form.gate.size} bytes"
-                raise core.fault("misaligned", message, label=f"a lane's is UB {int(crooked.min()):#06x}")
+                core.stumble("misaligned", message, label=f"a lane's is UB {int(crooked.min()):#06x}")
             if addresses.size:
                 region = Scattered(state.buffers[buffer], addresses, form.gate.size)
                 pipe.touch(region, "write" if form.writes else "read")

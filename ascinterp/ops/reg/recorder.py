@@ -199,7 +199,7 @@ class Recorder:
         if buffer.memory.kind != "UB":
             message = f"{site.callee} needs a UB address, but `{buffer.name}` is in {buffer.memory.kind}"
             raise core.fault("bad-argument", message, help="copy the data to UB first")
-        raise core.fault(
+        core.stumble(
             "misaligned",
             f"{site.callee} needs an address that is a multiple of {alignment} bytes",
             label=f"UB {int(address):#06x}, {int(address) - buffer.named.start} bytes into `{buffer.name}`",
@@ -207,6 +207,7 @@ class Recorder:
             if alignment > 8
             else "give it the address of a whole element",
         )
+        return buffer, int(address)
 
     # Instructions.
 
