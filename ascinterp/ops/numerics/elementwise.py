@@ -18,6 +18,7 @@ from ascinterp.ops.numerics.formats import (
     integer_range,
     least_magnitude,
     smallest,
+    without_payloads,
 )
 from ascinterp.ops.registry import NotModelled
 
@@ -48,6 +49,20 @@ def _divide(a: Array, b: Array) -> Any:
     if a.dtype.kind not in "iu":
         return a / b
     return np.where(b == 0, ~np.zeros_like(a), (a - np.fmod(a, b)) // b)
+
+
+def _estimate(compute: Compute, looked_up_bits: int) -> Compute:
+    """Nine bits of the result for the middle of a table's interval, as in the manual's examples."""
+
+    def estimate(a: Array) -> Array:
+        fraction, exponent = np.frexp(a.astype(np.float64))
+        steps = 1 << looked_up_bits
+        middle = np.ldexp((np.trunc(fraction * steps) + np.sign(fraction) / 2) / steps, exponent)
+        fraction, exponent = np.frexp(compute(np.copysign(middle, a)))
+        result: Array = np.ldexp(np.rint(fraction * 512) / 512, exponent).astype(a.dtype)
+        return result
+
+    return estimate
 
 
 def _distance(count: Array, a: Array) -> Array:
@@ -130,6 +145,8 @@ INSTRUCTIONS = {
     "Sqrt": Instruction(1, np.sqrt, flushes=True),
     "Rsqrt": Instruction(1, lambda a: 1 / np.sqrt(a), flushes=True),
     "Reciprocal": Instruction(1, lambda a: _divide(np.ones_like(a), a), flushes=True),
+    "Rsqrt estimate": Instruction(1, _estimate(lambda a: 1 / np.sqrt(a), 8)),
+    "Reciprocal estimate": Instruction(1, _estimate(np.reciprocal, 9)),
     "Move": Instruction(1, np.copy, "bits"),
     "Not": Instruction(1, np.invert, "bits"),
     "And": Instruction(2, np.bitwise_and, "bits"),
@@ -146,6 +163,8 @@ INSTRUCTIONS = {
     "LT or GT": Instruction(2, lambda a, b: (a < b) | (a > b), "compare"),
 }
 _NO_SUBNORMAL_INPUT_MATTERS = ("Exp", "ExpSub")
+# Some operand makes each of these a copy, such as a factor of 1.
+_CAN_COPY = ("Add", "Sub", "Mul", "Div", "Max", "Min", "Fma", "Abs", "Neg", "Relu", "Prelu")
 _NO_SUBNORMAL_RESULT = ("Ln", "Log2", "Log10", "Sqrt", "Rsqrt")
 
 
@@ -173,6 +192,8 @@ def function(name: str, dtype: DType, subnormals: bool = False, saturate: bool =
         compute = _fused_multiply_add(dtype)
     if flushes and not subnormals and dtype.bits < 64:
         compute = _flushing(name, compute, dtype)
+    if dtype.bits == 32 and name in _CAN_COPY:
+        return _losing_payloads(compute)
     if dtype.bits > 16:
         return compute
     compute = _through_float32(compute, dtype, saturate)
@@ -193,6 +214,11 @@ def scalar(value: Any, dtype: DType) -> Array:
             return np.frombuffer(bytearray(pack(dtype, value)[0]), dtype.numpy)
         return np.array([value], dtype.numpy)
     return np.array([int(value) % (1 << 8 * dtype.size)], f"u{dtype.size}").view(dtype.numpy)
+
+
+def _losing_payloads(compute: Compute) -> Compute:
+    """A 16-bit float loses its payload as it is widened or narrowed."""
+    return lambda *values: without_payloads(compute(*values))
 
 
 def _flushing(name: str, compute: Compute, dtype: DType) -> Compute:

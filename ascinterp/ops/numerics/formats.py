@@ -27,6 +27,7 @@ FORMATS = {
 }
 _SIGN = 1 << 31
 _INT32, _UINT32 = np.dtype(np.int32), np.dtype(np.uint32)
+_NAN = np.array(0x7FFF_FFFF, _UINT32).view(np.float32)
 HIFLOAT8_NAN, HIFLOAT8_INFINITY = 0x80, 0x6F
 
 
@@ -75,7 +76,14 @@ def value_table(dtype: DType) -> Array:
         magnitudes = [0, 0.5, 1, 1.5, 2, 3, 4, 6] if dtype.name == "float4_e2m1" else [n / 4 for n in range(8)]
         positive = np.array(magnitudes, np.float32)
         return np.concatenate([positive, -positive])
-    return np.arange(1 << dtype.bits, dtype=f"u{dtype.size}").view(dtype.numpy).astype(np.float32)
+    values = np.arange(1 << dtype.bits, dtype=f"u{dtype.size}").view(dtype.numpy).astype(np.float32)
+    return without_payloads(values) if dtype.name == "float16" else values
+
+
+def without_payloads(values: Array) -> Array:
+    """Float32 `values`, with one NaN for all. The SDK promises no payload, so bits cannot be moved by arithmetic."""
+    largest = values.item(values.argmax())  # the search stops at a NaN
+    return values if largest == largest else np.where(np.isnan(values), _NAN, values)
 
 
 def decode(values: Array, dtype: DType) -> Array:

@@ -20,7 +20,7 @@ def tree_sum(values: Array, dtype: DType, saturate: bool = False) -> Array:
     """Adjacent pairs are added, then adjacent sums, each rounded to `dtype`. The axis is a power of two long."""
     if dtype.kind != "float":
         return np.asarray(values.sum(axis=-1, dtype=dtype.numpy))
-    add = function("Add", dtype, saturate=saturate)
+    add = np.add if dtype.bits == 32 else function("Add", dtype, saturate=saturate)
     shape = values.shape[:-1]
     levels = values.shape[-1].bit_length() - 1
     flat = values.reshape(-1)  # pairs never straddle rows, and one long loop is quicker than many short ones

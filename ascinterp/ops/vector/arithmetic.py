@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import Compute, function
 from ascinterp.ops.registry import op
+from ascinterp.ops.scratch import destroy
 from ascinterp.ops.special import SpecialRegisters
 from ascinterp.ops.vector.lanes import Lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for, live_lanes
@@ -24,7 +27,6 @@ from ascinterp.ops.vector.operands import (
     access_of,
     blocks,
     constant,
-    in_range,
     issue,
     source,
     store,
@@ -33,9 +35,8 @@ from ascinterp.ops.vector.operands import (
     width_of,
     worst,
 )
-from ascinterp.ops.vector.overlap import check_apart, hazard, report_overlap, rewrites
+from ascinterp.ops.vector.overlap import check_apart, check_in_place, hazard, report_overlap, rewrites
 from ascinterp.ops.vector.plain import issue_if_plain
-from ascinterp.ops.vector.support import check_cast, check_type
 from ascinterp.spec.table import rows_of
 
 FLOAT32 = DTYPES["float32"]
@@ -43,10 +44,11 @@ RECIPES = {row.name.removeprefix("vector."): row for row in rows_of("vector") if
 
 # These may use their own results in later repeats, through their second source.
 _ACCUMULATORS = ("Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu")
+_ACCUMULATED_TYPES = ("float16", "float32", "int32")
 
 
 class _Chains(dict[Any, Compute]):
-    """Each call's arithmetic, by types and modes, once it has been checked for this launch's chip."""
+    """Each call's arithmetic, by types and modes, on this launch's chip."""
 
     def __init__(self, machine: object) -> None:
         super().__init__()
@@ -68,11 +70,11 @@ def lanewise(
     rounding: str | None = None,
     scalarIndex: int | None = None,
     rounds: bool = False,
+    destroyed: Sequence[Region] = (),
 ) -> None:
     if core.kind == "cube":
         return
-    if op in ("And", "Or") and dst.dtype.bits == 32 and count is not None and not core.chip.has_registers:
-        # The older chip has only the 16-bit instruction, and the count is then of 16-bit elements.
+    if op in ("And", "Or") and dst.dtype.bits == 32 and count is not None and not core.chip.has_wide_logic:
         dst, src0, src1 = (Tensor(each.buffer, each.offset, 0, DTYPES["uint16"]) for each in (dst, src0, src1))
     recipe = RECIPES[op]
     given = {"dst": dst, "src0": src0, "src1": src1}
@@ -81,8 +83,11 @@ def lanewise(
     if lanes is None:
         return
     compute = _chain(core, op, dst.dtype, dtype, algo, rounding or ("CAST_ROUND" if op == "MulsCast" else "CAST_RINT"))
-    if op in ("ShiftLeft", "ShiftRight") and not isinstance(src1, Tensor):
-        compute = _checked_shift(core, compute, dtype, src1, rounds)
+    if rounds and dtype.kind == "int" and src1:
+        compute = partial(_shift_rounding, compute)
+    if destroyed:
+        core.pipes["V"].issue(destroy, destroyed)
+        core.pipes["V"].barrier()
     if dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)
     elif params is None and scalarIndex is None and lanes.is_dense:
@@ -113,7 +118,6 @@ def duplicate(
     isSetMask: bool = True,
 ) -> None:
     if lanes := lanes_for(core, dst, count, mask, repeats, isSetMask):
-        check_type(core, "Duplicate", dst.dtype)
         dtype = dst.dtype if dst.dtype.bits > 4 else DTYPES["uint8"]  # the scalar and the count are then of pairs
         target = Operand(core, dst, "dst", lanes, blocks(blockStride, repeatStride), dtype)
         value = source(core, src0, "src0", dtype, lanes, None, is_scalar=True)
@@ -161,13 +165,13 @@ def copy(
 ) -> None:
     lanes = lanes_for(core, dst, count, mask, repeats, isSetMask)
     if lanes and params and core.state(MaskState).counter:  # here alone, the counter is the length of each repeat
-        lanes = whole_repeats(in_range(core, "the number of repeats", repeats, 0, 255), lanes.end)
+        lanes = whole_repeats(index(repeats), lanes.end)
     if not lanes or not lanes.end:
         return
     target_strides = source_strides = None
     if params:
-        target_strides = blocks(params.dstStride, in_range(core, "dstRepeatSize", params.dstRepeatSize, 0, 4095))
-        source_strides = blocks(params.srcStride, in_range(core, "srcRepeatSize", params.srcRepeatSize, 0, 4095))
+        target_strides = blocks(params.dstStride, params.dstRepeatSize)
+        source_strides = blocks(params.srcStride, params.srcRepeatSize)
     target, origin = (
         Operand(core, dst, "dst", lanes, target_strides),
         Operand(core, src0, "src0", lanes, source_strides),
@@ -182,6 +186,8 @@ def multiply_long(core: Core, dst0: Tensor, dst1: Tensor, src0: Tensor, src1: Te
     given = {"dst0": dst0, "dst1": dst1, "src0": src0, "src1": src1}
     low, high, left, right = (Operand(core, tensor, role, lanes) for role, tensor in given.items())
     check_apart(core, low, high)
+    for target in (low, high):
+        check_in_place(core, target, left, right)
 
     def multiply(pipe: Pipe) -> None:
         (a, a_tags), (b, b_tags) = left.load(pipe), right.load(pipe)
@@ -205,6 +211,8 @@ def run(
             kind = None if each is target else hazard(target, each)
             if kind == "carried" and _may_accumulate(name, target, each):
                 in_turn = True
+                if target.dtype.name not in _ACCUMULATED_TYPES:
+                    report_overlap(core, target, each, kind, exemption="only-the-manual")
             elif kind:
                 report_overlap(core, target, each, kind)
     operation = _apply_in_turn if in_turn else apply
@@ -251,28 +259,27 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
             raise core.fault("bad-argument", message, help="call SetDeqScale((half)1.0) first")
     key = name, target, dtype, algo, rounding, control.key, scale
     if key not in chains:
-        if name == "Cast":
-            check_cast(core, dtype, target, rounding)
-        is_old = not core.chip.has_registers
-        subnormals = is_old or algo.endswith("FTZ_FALSE") or algo == "FAST_INVERSE"
+        chip = core.chip
+        subnormals = not chip.flushes_subnormals or algo.endswith("FTZ_FALSE") or algo == "FAST_INVERSE"
         steps: list[Compute] = []
         current = dtype
         for step in RECIPES[name].steps:
             saturate = control.arithmetic_saturates(current)
             if step == "Truncate" or (step == "Cast" and current == target):
-                if is_old:
-                    steps.append(lambda a: a + 0)  # -0 becomes +0
+                if chip.rounding_loses_negative_zero:
+                    steps.append(lambda a: a + 0)
                 steps.append(partial(truncate, dtype=current, rounding=rounding))
             elif step == "Cast":
                 steps.append(_cast(control, current, target, rounding, scale))
                 current = target
             elif target.bits > current.bits:
                 steps.append(_widening(function(step, target, subnormals), current, target))
-            elif step == "Fma" and (is_old or (name, current.name) == ("Axpy", "bfloat16")):
+            elif step == "Fma" and (not chip.has_fused_multiply_add or (name, current.name) == ("Axpy", "bfloat16")):
                 steps.append(_unfused(current, saturate))
+            elif step in ("Reciprocal", "Rsqrt") and chip.estimates_reciprocals:
+                steps.append(function(f"{step} estimate", current, subnormals, saturate))
             else:
-                # On dav-2201 a sum on its way to 8 bits does not wrap first.
-                saturate |= is_old and (current.name, target.name) == ("int16", "int8")
+                saturate |= chip.saturates_before_narrowing and (current.name, target.name) == ("int16", "int8")
                 steps.append(function(step, current, subnormals, saturate))
         chains[key] = steps[0] if len(steps) == 1 else partial(_in_sequence, steps)
     return chains[key]
@@ -304,13 +311,8 @@ def _cast(
     return lambda a: convert(a, dtype, target, rounding, saturate, keep_nan)
 
 
-def _checked_shift(core: Core, compute: Compute, dtype: DType, distance: int, rounds: bool) -> Compute:
-    distance = in_range(core, "the shift", distance, 0, 1 << 64 if core.chip.has_registers else dtype.bits)
-    if not rounds or dtype.kind != "int" or distance == 0:
-        return compute
-    if core.chip.has_registers:
-        raise core.fault("bad-argument", "ShiftRight cannot round on dav-3510", help="add half of the divisor first")
-    return lambda a, count: compute(a, count) + (compute(a, count - 1) & 1)
+def _shift_rounding(shift: Compute, values: Array, distance: Array) -> Any:
+    return shift(values, distance) + (shift(values, distance - 1) & 1)
 
 
 def _check_pairs(core: Core, lanes: Lanes) -> None:

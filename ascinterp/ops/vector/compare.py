@@ -1,5 +1,6 @@
 """Compare, which gives a bit for each element, Select, which reads such bits, and the register between them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,13 @@ from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of
 from ascinterp.ops.registry import op
+from ascinterp.ops.scratch import destroy
 from ascinterp.ops.vector.lanes import Lanes, first_lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, lanes_for
 from ascinterp.ops.vector.operands import (
     Constant,
     Operand,
     Tags,
-    in_range,
     issue,
     leading,
     load,
@@ -28,7 +29,7 @@ from ascinterp.ops.vector.operands import (
     worst,
 )
 from ascinterp.ops.vector.overlap import check_in_place
-from ascinterp.ops.vector.support import check_type
+from ascinterp.spec.rows.vector.forms import MOST_REPEATS
 
 BYTE = DTYPES["uint8"]
 REGISTER_BYTES = 16
@@ -76,14 +77,14 @@ def compare(
     if core.kind == "cube":
         return
     first = src0 if isinstance(src0, Tensor) else src1
-    if dst is not None and not core.chip.has_registers:
-        lanes = _unmasked_lanes(core, first, count, repeats)
+    if dst is not None and count is None and core.chip.compares_whole_repeats:
+        lanes = whole_repeats(repeats % (MOST_REPEATS + 1), width_of(first.dtype))  # counter mode has no effect here
     else:
-        lanes = lanes_for(core, first, count, mask, repeats, isSetMask)
-    if lanes is None:
+        sets_mask = isSetMask or count is not None
+        lanes = lanes_for(core, first, count, mask, repeats, sets_mask)
+    if lanes is None or not lanes.end:
         return
-    check_type(core, mode, first.dtype)
-    if mode == "NE" and not core.chip.has_registers:  # on this chip a NaN is not unequal to anything
+    if mode == "NE" and core.chip.has_ordered_not_equal:
         mode = "LT or GT"
     sources = _sources(core, (src0, src1), first.dtype, lanes, params, scalarIndex)
     target: Operand | CompareRegister
@@ -96,17 +97,6 @@ def compare(
         check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
     instructions = (*["Load" for each in sources if isinstance(each, Operand)], "Compare", f"Store {lanes.width // 8}")
     issue(core, instructions, first.dtype, lanes.repeats, _compare, function(mode, first.dtype), lanes, target, sources)
-
-
-def _unmasked_lanes(core: Core, tensor: Tensor, count: int | None, repeats: int) -> Lanes | None:
-    """dav-2201 compares whole repeats, whatever the mask."""
-    if count is None:
-        return whole_repeats(repeats, width_of(tensor.dtype)) if in_range(core, "repeatTime", repeats, 0, 255) else None
-    lanes = lanes_for(core, tensor, count)
-    if lanes and count % lanes.width:
-        message = f"{core.at[0].callee} needs whole repeats of {lanes.width} elements, but the count is {count}"
-        raise core.fault("bad-argument", message, help=f"round it up to {lanes.repeats * lanes.width}")
-    return lanes
 
 
 def _compare(pipe: Pipe, test: Any, lanes: Lanes, target: Any, sources: list[Operand | Constant]) -> None:
@@ -133,9 +123,14 @@ def select(
     params: Any = None,
     isSetMask: bool = True,
     scalarIndex: int | None = None,
+    destroyed: Sequence[Region] = (),
 ) -> None:
     if not (lanes := lanes_for(core, dst, count, mask, repeats, isSetMask)):
         return
+    if core.chip.selects_through_scratch and bits is not None and src1 is not None:
+        if destroyed:
+            core.pipes["V"].issue(destroy, destroyed)
+        core.pipes["V"].barrier()
     dtype = dst.dtype
     target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
     if mode != "VSEL_TENSOR_SCALAR_MODE":
@@ -190,8 +185,8 @@ def move_register(core: Core, op: str, dst: Any = None, src: Any = None) -> None
     memory = leading(core, tensor, role, REGISTER_BYTES, BYTE, alignment=REGISTER_BYTES)
     register = core.state(CompareRegister)
     target, origin = (memory, register) if op == "GetCmpMask" else (register, memory)
-    if core.chip.has_registers:  # this chip keeps the register in software, between two full barriers
+    if core.chip.imitates_masks:  # between two full barriers
         core.barrier_all()
     core.pipes["V"].issue(lambda pipe: target.store(pipe, *origin.load(pipe)))
-    if core.chip.has_registers:
+    if core.chip.imitates_masks:
         core.barrier_all()

@@ -1,5 +1,7 @@
 """Calls that pick elements or blocks by offset or by pattern."""
 
+from collections.abc import Sequence
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -9,18 +11,17 @@ from ascinterp.machine.dtypes import DTYPES, Array
 from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
-from ascinterp.machine.region import Scattered
+from ascinterp.machine.region import Region, Scattered
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.registry import op
+from ascinterp.ops.scratch import destroy
 from ascinterp.ops.vector.lanes import first_lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for
 from ascinterp.ops.vector.operands import (
     Operand,
     Tags,
     blocks,
-    check_tensor,
-    in_range,
     issue,
     leading,
     load,
@@ -32,7 +33,7 @@ from ascinterp.ops.vector.operands import (
     width_of,
     worst,
 )
-from ascinterp.ops.vector.overlap import check_apart
+from ascinterp.ops.vector.overlap import check_apart, rewrites
 from ascinterp.spec.chips import BLOCK_BYTES
 
 BLOCKS = 8  # in a repeat
@@ -40,13 +41,9 @@ BLOCKS = 8  # in a repeat
 PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}
 
 
-def _block_repeats(core: Core, repeats: int) -> int:
-    return 0 if core.kind == "cube" else in_range(core, "the number of repeats", repeats, 0, 255)
-
-
 @op("vector.Brcb")
 def broadcast_to_blocks(core: Core, dst: Tensor, src: Tensor, repeats: int, params: Any) -> None:
-    if not (repeats := _block_repeats(core, repeats)):
+    if core.kind == "cube" or not repeats:
         return
     origin = Operand(core, src, "src", whole_repeats(repeats, BLOCKS))
     width = width_of(src.dtype)
@@ -64,7 +61,7 @@ def _indexed(pipe: Pipe, tensor: Tensor, role: str, base: int, offsets: Operand,
     if tags is not None:
         core.use_undefined(int(tags.max()), "an address")
         values = np.where(tags, 0, values)
-    if size <= 2 and core.chip.has_registers and (most := int(values.max())) >= size << 16:
+    if size <= 2 and core.chip.has_narrow_gather_offsets and (most := int(values.max())) >= size << 16:
         message = f"{core.at[0].callee} has the offset {most:,}, but for this type offsets must be below {size << 16:,}"
         raise core.fault("bad-argument", message, help="move the base address, or work on a smaller part at a time")
     # The hardware adds in 32 bits, so a negative offset reaches back from the base.
@@ -79,14 +76,17 @@ def _indexed(pipe: Pipe, tensor: Tensor, role: str, base: int, offsets: Operand,
     return Scattered(tensor.buffer, addresses + tensor.offset, size)
 
 
+def _report_overlap(core: Core, dst: Tensor, src: Tensor, repeats: int) -> None:
+    message = f"{core.at[0].callee} does not allow {name_of(core, 'dst', dst)} to overlap {name_of(core, 'src', src)}"
+    exemption = "only-the-manual" if repeats == 1 else ""  # one repeat reads all before it writes
+    core.report("operand-overlap", message, exemption=exemption, help="give the result a buffer of its own")
+
+
 def _fetch(pipe: Pipe, target: Operand, src: Tensor, base: int, offsets: Operand, size: int) -> tuple[Array, Tags]:
     core = pipe.core
     region = _indexed(pipe, src, "src", base, offsets, size)
-    # One repeat reads all before it writes.
-    if target.layout.lanes.repeats > 1 and region.overlap(target.region):
-        names = f"{name_of(core, 'dst', target.tensor)} to overlap {name_of(core, 'src', src)}"
-        message = f"{core.at[0].callee} does not allow {names}"
-        raise core.fault("operand-overlap", message, help="give the result a buffer of its own")
+    if region.overlap(target.region):
+        _report_overlap(core, target.tensor, src, target.layout.lanes.repeats)
     return load(pipe, region, src.dtype)
 
 
@@ -109,23 +109,21 @@ def gather_or_scatter(
 ) -> None:
     if not (lanes := lanes_for(core, dst, count, mask, repeats)):
         return
-    check_tensor(core, dst, "dst")
-    check_tensor(core, src, "src")
     where = Operand(core, offsets, "offsets", lanes)
     dtype = dst.dtype
     if op == "Gather":
         target = Operand(core, dst, "dst", lanes, blocks(1, repeatStride))
         issue(core, ("Load", "Gather", "Store"), dtype, lanes.repeats, _gather, target, src, base, where, dtype.size)
         return
-    if not core.chip.has_registers:
-        raise core.fault("bad-argument", f"{core.chip.name} has no Scatter", help="store each element with SetValue")
     origin = Operand(core, src, "src", lanes, blocks(1, repeatStride))
 
     def scatter(pipe: Pipe) -> None:
         region = _indexed(pipe, dst, "dst", base, where, dtype.size)
         if np.unique(region.offsets).size < region.offsets.size:
             message = "Scatter writes one place from several lanes, and which of them wins is not defined"
-            core.report("bad-argument", message, severity="warning", help="make the offsets distinct")
+            core.report("bad-argument", message, help="make the offsets distinct")
+        if region.overlap(origin.region):
+            _report_overlap(core, dst, src, lanes.repeats)
         values, tags = origin.load(pipe)
         store(pipe, region, dtype, values.copy(), tags)
 
@@ -134,9 +132,8 @@ def gather_or_scatter(
 
 @op("vector.Gatherb")
 def gather_blocks(core: Core, dst: Tensor, src: Tensor, offsets: Tensor, repeats: int, params: Any) -> None:
-    if not (repeats := _block_repeats(core, repeats)):
+    if core.kind == "cube" or not repeats:
         return
-    check_tensor(core, src, "src")
     lanes = whole_repeats(repeats, width_of(src.dtype))
     target = Operand(core, dst, "dst", lanes, blocks(params.dstBlkStride or 1, params.dstRepStride))
     where = Operand(core, offsets, "offsets", whole_repeats(repeats, BLOCKS))
@@ -156,14 +153,17 @@ def interpolate(
     blockStride: int,
     rowStride: int,
     rows: int,
+    destroyed: Sequence[Region] = (),
 ) -> None:
     """Each row of the result is a weighted sum of `terms` gathered repeats."""
     if not (lanes := lanes_for(core, dst, None, mask, rows)):
         return
-    check_tensor(core, src, "src")
-    dtype, repeats = dst.dtype, rows * in_range(core, "hRepeat", terms, 1, 255)
-    strides = blockStride * BLOCK_BYTES, in_range(core, "vROffset", rowStride, 128, 65534) * dtype.size
+    dtype, repeats = dst.dtype, rows * terms
+    strides = blockStride * BLOCK_BYTES, rowStride * dtype.size
     target = Operand(core, dst, "dst", lanes, strides)
+    if rewrites(target.layout):
+        message = f"the rows that {core.at[0].callee} writes overlap each other"
+        core.report("operand-overlap", message, help="make `vROffset` at least as long as a row with its gaps")
     where = Operand(core, offsets, "offsets", whole_repeats(repeats, BLOCKS))
     each = BLOCKS if weightPerBlock else 1
     factors = leading(core, weights, "weights", repeats * each)
@@ -180,6 +180,7 @@ def interpolate(
         for term in range(1, terms):
             total = add(total, products[:, term])
         tags = worst(*[by_term(each).max(axis=1) for each in (a_tags, b_tags) if each is not None])
+        destroy(pipe, destroyed)
         target.store(pipe, lanes.pick(total), None if tags is None else lanes.pick(tags))
 
     issue(core, Outline(("Load", "Gather", "Load", "Mul", "Add")), dtype, repeats, run)
@@ -189,10 +190,9 @@ def interpolate(
 def gather_by_mask(core: Core, dst: Tensor, src: Tensor, pattern: Any, counts: bool, mask: int, params: Any) -> int:
     if core.kind == "cube":
         return 0
-    check_tensor(core, dst, "dst")
     dtype, repeats = dst.dtype, params.repeatTimes
     core.state(MaskState).counter = False
-    width = in_range(core, "the mask", mask, 0, (1 << 32) - 1) if counts else width_of(dtype)
+    width = index(mask) if counts else width_of(dtype)
     if not repeats or not width:
         return 0
     if repeats * width > 16 * core.chip.physical_ub:
@@ -205,7 +205,7 @@ def gather_by_mask(core: Core, dst: Tensor, src: Tensor, pattern: Any, counts: b
             core, pattern, "pattern", whole_repeats(repeats, size), blocks(1, params.src1RepeatStride), DTYPES["uint8"]
         )
     else:
-        first, step = PATTERNS[in_range(core, "the pattern", pattern, 1, 7)]
+        first, step = PATTERNS[index(pattern)]
     origin = Operand(core, src, "src", lanes, blocks(params.src0BlockStride, params.src0RepeatStride))
     kept = 0
 

@@ -8,10 +8,9 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.ops.registry import op, state_reader
 from ascinterp.ops.special import SpecialRegisters
 from ascinterp.ops.vector.lanes import Lanes, first_lanes
-from ascinterp.ops.vector.operands import in_range, too_many, width_of
+from ascinterp.ops.vector.operands import too_many, width_of
 
 FULL = (1 << 64) - 1
-MAX_REPEATS = 255
 
 Mask = int | list[int] | None
 
@@ -52,7 +51,7 @@ def set_bits(core: Core, high: int, low: int) -> None:
 
 @op("vector.SetMaskLength")
 def set_length(core: Core, mode: str, length: int) -> None:
-    length = in_range(core, "the mask", length, 0, (1 << 31) - 1)
+    length = index(length)
     if mode == "COUNTER":
         set_bits(core, 0, length)
     else:
@@ -66,13 +65,11 @@ def live_lanes(
     mask: Mask = None,
     repeats: int = 1,
     sets_mask: bool = True,
-    max_repeats: int = MAX_REPEATS,
 ) -> Lanes | None:
     """The lanes of a call in its count form, or else its mask form. None if there is nothing to do on this core."""
     if core.kind == "cube":
         return None
-    # dav-3510 imitates the older chip's masks in software, and leaves the register alone where it can.
-    imitates = core.chip.has_registers
+    imitates = core.chip.imitates_masks  # and then leaves the register alone where it can
     if count is not None:
         if imitates:
             return _counted(core, count, width)
@@ -82,7 +79,7 @@ def live_lanes(
     state = core.state(MaskState)
     if not sets_mask or mask is None:
         if state.counter:
-            return _counted(core, state.low, width, " (the mask register's, in counter mode)")
+            return _counted(core, state.low, width)
         bits = state.high << 64 | state.low
     elif state.counter:
         count = index(mask[0] if isinstance(mask, list) else mask)
@@ -93,11 +90,11 @@ def live_lanes(
         bits = _from_words(mask[: -(-width // 64)])
         state.high, state.low = divmod(bits % (1 << 128), 1 << 64)
     else:
-        length = _leading(core, mask, width)
+        length = index(mask)
         bits = (1 << length) - 1
         if not imitates:
             state.set_length(length)
-    repeats = in_range(core, "the number of repeats", repeats, 0, max_repeats)
+    repeats = index(repeats)
     bits %= 1 << width
     if repeats > 1 << 16:
         raise too_many(core, repeats * width)
@@ -113,21 +110,10 @@ def _from_words(words: list[Any]) -> int:
     return sum(index(word) << 64 * place for place, word in enumerate(words))
 
 
-def _leading(core: Core, mask: int, width: int) -> int:
-    length = index(mask) % (1 << 32)
-    if length > width:
-        raise core.fault(
-            "bad-argument",
-            f"the mask is {length}, but a repeat has only {width} lanes of this type",
-            help="use more repeats, or the form that takes a count",
-        )
-    return length
-
-
-def _counted(core: Core, count: int, width: int, origin: str = "") -> Lanes | None:
+def _counted(core: Core, count: int, width: int) -> Lanes | None:
     if count.__class__ is int and 0 < count <= core.chip.physical_ub:
         return first_lanes(count, width)
-    count = in_range(core, "the count" + origin, count, 0, (1 << 31) - 1)
+    count = index(count) % (1 << 64)  # a negative length in the mask register is a huge one
     if count > 2 * core.chip.physical_ub:
         raise too_many(core, count)
     return first_lanes(count, width) if count else None

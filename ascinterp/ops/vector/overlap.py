@@ -53,7 +53,7 @@ def hazard(target: Operand, source: Operand) -> str | None:
     return _hazard(target.layout, source.layout, distance)
 
 
-def _finding(core: Core, target: Operand, source: Operand, kind: str) -> Finding:
+def _finding(core: Core, target: Operand, source: Operand, kind: str, exemption: str = "") -> Finding:
     call = core.at[0].callee
     written, read = name_of(core, target.role, target.tensor), name_of(core, source.role, source.tensor)
     spans = [f"UB {each.region.low:#06x}..{each.region.high:#06x}" for each in (target, source)]
@@ -63,12 +63,13 @@ def _finding(core: Core, target: Operand, source: Operand, kind: str) -> Finding
         "partial": f"{call} allows {written} and {read} to coincide, but here they overlap in part",
         "any": f"{call} does not allow {written} to overlap {read}",
     }[kind]
-    return core.finding("operand-overlap", message, label=where, help="give the result a buffer of its own")
+    help = "give the result a buffer of its own"
+    return core.finding("operand-overlap", message, label=where, help=help, exemption=exemption)
 
 
-def report_overlap(core: Core, target: Operand, source: Operand, kind: str) -> None:
+def report_overlap(core: Core, target: Operand, source: Operand, kind: str, exemption: str = "") -> None:
     """The run goes on with what was meant: every source is read before anything is written."""
-    core.machine.report(_finding(core, target, source, kind))
+    core.machine.report(_finding(core, target, source, kind, exemption))
 
 
 def check_in_place(core: Core, target: Operand, *sources: Operand) -> None:

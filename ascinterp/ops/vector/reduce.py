@@ -1,5 +1,6 @@
 """Reductions of pairs, blocks, repeats and whole tensors, adding in the order that each chip does."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,19 @@ from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.region import Region
 from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of
 from ascinterp.ops.numerics.reductions import extreme, identity, tree_sum
 from ascinterp.ops.registry import op
+from ascinterp.ops.scratch import destroy
 from ascinterp.ops.vector.lanes import Lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for
-from ascinterp.ops.vector.operands import Operand, Tags, blocks, in_range, issue, leading, wait_for_vector
+from ascinterp.ops.vector.operands import Operand, Tags, blocks, issue, leading, wait_for_vector
 from ascinterp.ops.vector.overlap import check_in_place
-from ascinterp.ops.vector.support import check_type
-from ascinterp.spec.chips import BLOCK_BYTES
-
-MAX_STRIDE = 65535
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
 
 class LastResult:
@@ -32,13 +32,7 @@ class LastResult:
     def __init__(self, core: Core) -> None:
         self.sum: tuple[Array, int] | None = None
         self.extreme: tuple[Array, int] | None = None
-
-
-def _source(core: Core, src: Tensor, lanes: Lanes, kind: str, block_stride: int, repeat_stride: int) -> Operand:
-    check_type(core, kind, src.dtype)
-    block_stride = in_range(core, "srcBlkStride", block_stride, 0, MAX_STRIDE)
-    repeat_stride = in_range(core, "srcRepStride", repeat_stride, 0, MAX_STRIDE)
-    return Operand(core, src, "src", lanes, blocks(block_stride, repeat_stride))
+        self.is_extreme_plain = True  # its source had no gaps, and the mask was not a count
 
 
 def _load_groups(pipe: Pipe, origin: Operand, kind: str, size: int) -> tuple[Array, Tags]:
@@ -74,15 +68,15 @@ def reduce_groups(
     if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask)):
         return
     dtype = src.dtype
-    origin = _source(core, src, lanes, kind, blockStride, repeatStride)
+    origin = Operand(core, src, "src", lanes, blocks(blockStride, repeatStride))
     size = 2 if op == "ReducePairElem" else BLOCK_BYTES // dtype.size
     groups = lanes.width // size
     results = whole_repeats(lanes.repeats, groups)
-    if not core.chip.has_registers:  # this chip skips a group that has no live lane
+    if core.chip.skips_dead_groups:
         live = sum(1 << group for group in range(groups) if (lanes.mask >> group * size) % (1 << size))
         results = Lanes(groups, lanes.repeats, live, -(-lanes.end // size))
     length = groups * dtype.size
-    stride = in_range(core, "dstRepStride", dstStride, 0, MAX_STRIDE) * length
+    stride = dstStride * length
     target = Operand(core, dst, "dst", results, (BLOCK_BYTES, stride), alignment=min(length, BLOCK_BYTES))
     check_in_place(core, target, origin)
     saturate = core.state(Control).arithmetic_saturates(dtype)
@@ -111,14 +105,16 @@ def reduce_repeats(
 ) -> None:
     if not (lanes := lanes_for(core, src, None, mask, repeats, isSetMask)):
         return
-    origin = _source(core, src, lanes, kind, blockStride, repeatStride)
+    origin = Operand(core, src, "src", lanes, blocks(blockStride, repeatStride))
     order = "ORDER_ONLY_VALUE" if kind == "SUM" else order
     dtype = DTYPES["uint32"] if order == "ORDER_ONLY_INDEX" else dst.dtype
     each = 1 if "ONLY" in order else 2
-    strides = BLOCK_BYTES, in_range(core, "dstRepStride", dstStride, 0, MAX_STRIDE) * each * dtype.size
+    strides = BLOCK_BYTES, dstStride * each * dtype.size
     target = Operand(core, dst, "dst", whole_repeats(lanes.repeats, each), strides, dtype, each * dtype.size)
     check_in_place(core, target, origin)
     saturate = core.state(Control).arithmetic_saturates(dtype)
+    if kind != "SUM":
+        _note_extreme(core, origin)
 
     def reduce(pipe: Pipe) -> None:
         rows, tags = _load_groups(pipe, origin, kind, lanes.width)
@@ -129,7 +125,7 @@ def reduce_repeats(
             pairs = _with_index(best, index)
             by_order = {"ORDER_VALUE_INDEX": pairs, "ORDER_INDEX_VALUE": pairs[:, ::-1], "ORDER_ONLY_VALUE": best}
             values = by_order.get(order, index.astype(np.uint32)).reshape(-1)
-            if not core.chip.has_registers:
+            if core.chip.reduces_through_scratch:
                 overall = _overall(core, kind, rows, src.dtype, lanes.width, saturate)
                 core.state(LastResult).extreme = overall, _worst(tags)
         target.store(pipe, values, None if tags is None else tags.repeat(each))
@@ -150,20 +146,27 @@ def reduce_all(
     repeatStride: int = 8,
     withIndex: bool = False,
     isSetMask: bool = True,
+    destroyed: Sequence[Region] = (),
 ) -> None:
-    if not (lanes := lanes_for(core, src, count, mask, repeats, isSetMask, max_repeats=(1 << 31) - 1)):
+    if not (lanes := lanes_for(core, src, count, mask, repeats, isSetMask)):
         return
     dtype = src.dtype
-    origin = _source(core, src, lanes, kind, 1, repeatStride)
+    origin = Operand(core, src, "src", lanes, blocks(1, repeatStride))
     each = 2 if withIndex else 1
     target = leading(core, dst, "dst", each, alignment=dtype.size)
     method = _method(core, kind, dtype, lanes, is_count_form=count is not None)
     # dav-3510 numbers the lanes of a counted call without its gaps.
-    is_gapless = core.chip.has_registers and core.state(MaskState).counter
+    is_gapless = core.chip.imitates_masks and core.state(MaskState).counter
     row_stride = lanes.width if is_gapless else repeatStride * BLOCK_BYTES // dtype.size
+    in_rounds = core.chip.reduces_through_scratch
+    # Where it goes in rounds, the rest of a count is reduced on its own afterwards.
+    rows_kept = max(lanes.end // lanes.width, 1) if in_rounds and count is not None else lanes.repeats
+    kept = rows_kept * (1 if kind == "SUM" else 2)
     partials = None
-    if method == "tree" and lanes.repeats > 1:
-        partials = leading(core, scratch, "scratch", lanes.repeats * (1 if kind == "SUM" else 2))
+    if method == "tree" and (lanes.repeats > 1 or (in_rounds and not withIndex)):
+        partials = leading(core, scratch, "scratch", kept)
+    if kind != "SUM":
+        _note_extreme(core, origin)
     saturate = core.state(Control).arithmetic_saturates(dtype)
 
     def reduce(pipe: Pipe) -> None:
@@ -171,7 +174,8 @@ def reduce_all(
         tag = _worst(tags)
         if kind == "SUM":
             values = _sum(rows, dtype, method, saturate)
-            core.state(LastResult).sum = values, tag
+            if count is not None:
+                core.state(LastResult).sum = values, tag
         else:
             values = _overall(core, kind, rows, dtype, row_stride, saturate)
             core.state(LastResult).extreme = values, tag
@@ -179,19 +183,39 @@ def reduce_all(
             left = (
                 tree_sum(rows, dtype, saturate) if kind == "SUM" else _with_index(*extreme(kind.title(), rows, dtype))
             )
-            partials.store(pipe, left.reshape(-1), None if tags is None else tags.repeat(left.size // tags.size))
+            left_tags = None if tags is None else tags.repeat(left.size // tags.size)[:kept]
+            partials.store(pipe, left.reshape(-1)[:kept], left_tags)
+        destroy(pipe, destroyed)
         target.store(pipe, values[:each], np.array([tag], np.uint8) if tag else None)
 
     folds = method == "lanewise"
     instructions = ("Load", "Add" if kind == "SUM" else kind.title()) if folds else ("Load", "Reduce", "Store")
     issue(core, Outline(instructions), dtype, lanes.repeats, reduce)
-    if kind == "SUM" and count is not None and dtype.kind == "float":  # this form also fetches the sum as a scalar
+    if _ends_in_scalar_code(core, kind, dtype, lanes, count is not None, withIndex):
         wait_for_vector(core)
+
+
+def _ends_in_scalar_code(core: Core, kind: str, dtype: DType, lanes: Lanes, is_count_form: bool, with_index: bool) -> bool:
+    """Such a call orders all later work after itself."""
+    if kind == "SUM" and is_count_form:
+        return dtype.kind == "float"
+    if not core.chip.reduces_through_scratch:
+        return False
+    if kind == "SUM":
+        return lanes.repeats <= lanes.width
+    return lanes.repeats > 1 or not with_index
+
+
+def _note_extreme(core: Core, origin: Operand) -> None:
+    if core.chip.reduces_through_scratch:
+        lanes, _, block_stride, repeat_stride = origin.layout
+        has_gaps = block_stride != BLOCK_BYTES or (lanes.repeats > 1 and repeat_stride != REGISTER_BYTES)
+        core.state(LastResult).is_extreme_plain = not has_gaps and not core.state(MaskState).counter
 
 
 def _method(core: Core, kind: str, dtype: DType, lanes: Lanes, is_count_form: bool) -> str:
     """How repeats are combined: as a "tree" through the scratch space, "in order", or "lanewise" before reducing."""
-    if not core.chip.has_registers:
+    if core.chip.reduces_through_scratch:
         return "in order" if kind == "SUM" and is_count_form else "tree"
     is_counted = is_count_form or core.state(MaskState).counter
     return "lanewise" if kind != "SUM" or dtype.bits == 64 or (is_counted and lanes.repeats <= 4) else "tree"
@@ -224,7 +248,7 @@ def _overall(core: Core, kind: str, rows: Array, dtype: DType, row_stride: int, 
     if saturate and dtype.kind == "float":  # each repeat is reduced first, and one with a NaN gives 0
         rows = np.where(np.isnan(rows).any(axis=1, keepdims=True), rows.dtype.type(0), rows)
     best, position = extreme(kind.title(), rows.reshape(1, -1), dtype, saturate)
-    if core.chip.has_registers and best[0] != best[0]:  # this chip looks for an equal lane, and a NaN has none
+    if not core.chip.reduces_through_scratch and best[0] != best[0]:  # no lane is equal to a NaN
         return _with_index(best, np.array([-2])).reshape(-1)
     row, lane = np.divmod(position, rows.shape[1])
     return _with_index(best, row * row_stride + lane).reshape(-1)
@@ -235,14 +259,20 @@ def _worst(tags: Tags) -> int:
 
 
 @op("vector.LastSum", "vector.LastExtreme")
-def last_result(core: Core, op: str) -> Any:
+def last_result(core: Core, op: str, T: DType) -> Any:
     if core.kind == "cube":
         return 0.0 if op == "LastSum" else (0.0, 0.0)
     wait_for_vector(core)
     state = core.state(LastResult)
     result = state.sum if op == "LastSum" else state.extreme
     if result is None:
-        raise core.fault("bad-argument", f"{core.at[0].callee} has no earlier reduction to take its result from")
+        needed = "ReduceSum with a count" if op == "LastSum" else "reduction"
+        raise core.fault("bad-argument", f"{core.at[0].callee} has no earlier {needed} to take its result from")
     values, tag = result
+    if values.dtype != T.numpy:
+        raise core.fault("bad-argument", f"{core.at[0].callee} asks for a {T}, but the reduction was of {values.dtype}")
+    if op == "LastExtreme" and not state.is_extreme_plain:
+        message = f"{core.at[0].callee} is not for a reduction in counter mode, or with gaps in its source"
+        core.report("bad-argument", message, exemption="only-the-manual", help="read the reduction's destination")
     numbers = tuple(UninitValue(number, tag) if tag else number for number in values.tolist())
     return numbers[0] if op == "LastSum" else numbers

@@ -11,7 +11,7 @@ import ascinterp
 from ascinterp.machine.dtypes import DTYPES
 from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.formats import pack_nibbles, unpack_nibbles
-from ascinterp.ops.vector.support import CASTS
+from ascinterp.spec.rows.vector.casts import CASTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
