@@ -195,7 +195,9 @@ def reduce_all(
         wait_for_vector(core)
 
 
-def _ends_in_scalar_code(core: Core, kind: str, dtype: DType, lanes: Lanes, is_count_form: bool, with_index: bool) -> bool:
+def _ends_in_scalar_code(
+    core: Core, kind: str, dtype: DType, lanes: Lanes, is_count_form: bool, with_index: bool
+) -> bool:
     """Such a call orders all later work after itself."""
     if kind == "SUM" and is_count_form:
         return dtype.kind == "float"

@@ -26,11 +26,11 @@ VEC_OP(Gatherb) Gatherb(
     const GatherRepeatParams& params);
 VEC_EACH_MASK(VEC_BILINEAR, BilinearInterpolation)
 
-template <typename T, typename U, GatherMaskMode = defaultGatherMaskMode>
+template <typename T, typename U, GatherMaskMode version = defaultGatherMaskMode>
 ASC_OP("vector.GatherMask -> kept") __aicore__ void GatherMask(
     VEC_TENSOR(T) dst, VEC_TENSOR(T) src, VEC_TENSOR(U) pattern, bool counts, uint32_t mask,
     const GatherMaskParams& params, uint64_t& kept);
-template <typename T, GatherMaskMode = defaultGatherMaskMode>
+template <typename T, GatherMaskMode version = defaultGatherMaskMode>
 ASC_OP("vector.GatherMask -> kept") __aicore__ void GatherMask(
     VEC_TENSOR(T) dst, VEC_TENSOR(T) src, uint8_t pattern, bool counts, uint32_t mask,
     const GatherMaskParams& params, uint64_t& kept);

@@ -173,6 +173,7 @@ __aicore__ inline void CastAll(GM_ADDR x, GM_ADDR y, uint32_t count, int mode)
     in.SetGlobalBuffer(x);
     out.SetGlobalBuffer(y);
     LocalTensor<uint8_t> from(TPosition::VECCALC, 0, 32768), to(TPosition::VECCALC, 32768, 65536);
+    SetCtrlSpr<48, 48>(0);
     const uint32_t tile = count < 16384 ? count : 16384;
     const uint32_t fromBytes = tile * SizeOfBits<From>::value / 8, toBytes = tile * SizeOfBits<To>::value / 8;
     for (uint32_t n = 0; n < count / tile; ++n) {
@@ -203,7 +204,7 @@ def test_every_input_through_a_kernel(cast_program, source, target):
     values = np.resize(every(source), max(256, 1 << DTYPES[source].bits))
     x = numbers(values, source)
     given = values[0::2] + 16 * values[1::2] if DTYPES[source].bits == 4 else values.view(np.uint8)
-    # Conversions that cannot overflow keep inf and NaN; the others saturate.
+    # The kernel asks for saturation. Conversions that cannot overflow keep inf and NaN all the same.
     keeps = (source, target) in (("float16", "bfloat16"), ("hifloat8", "float16"))
     for mode in set(CASTS["dav-3510"][source, target]) - {"CAST_HYBRID"}:
         y = np.zeros(x.size * DTYPES[target].bits // 8, np.uint8)

@@ -18,6 +18,10 @@ def small(d, a, b, c):
     a[:], b[:] = a % 200 - 100, b % 12 + 1
 
 
+def starting_with(values):
+    return lambda d, a, b, c: np.put(a, range(len(values)), values)
+
+
 def relu(x):
     return np.where(x > 0, x, 0)
 
@@ -45,7 +49,6 @@ EVERY_FORM = [
     ("half", "Abs(d, a", lambda d, a, b: np.abs(a)),
     ("float", "Relu(d, a", lambda d, a, b: relu(a)),
     ("int16_t", "Not(d, a", lambda d, a, b: ~a),
-    ("float", "Reciprocal(d, a", lambda d, a, b: 1 / a),
     ("half", "Adds(d, a, (half)1.5", lambda d, a, b: a + 1.5),
     ("float", "Muls(d, a, 0.1f", lambda d, a, b: a * f32(0.1)),
     ("int32_t", "Maxs(d, a, -7", lambda d, a, b: np.maximum(a, -7)),
@@ -71,6 +74,7 @@ COUNT_FORM = [
     ("float", "Truncate<float, RoundMode::CAST_TRUNC>(d, a", lambda d, a, b: np.trunc(a)),
     ("bfloat16_t", "Add(d, a, b", lambda d, a, b: f32(a) + f32(b)),
     ("int64_t", "Mul(d, a, b", lambda d, a, b: a * b),
+    ("float", "Reciprocal(d, a", lambda d, a, b: 1 / a),
     ("int8_t", "Neg(d, a", lambda d, a, b: -a),
     ("float", "Subs(d, a, 2.0f", lambda d, a, b: a - 2),
     ("float", "Subs(d, 2.0f, a", lambda d, a, b: 2 - a),
@@ -180,8 +184,13 @@ CASES = [
     ),
     on_old("float", "SetMaskCount(); Abs(c, c, 8); Abs(d, a, 8, 2, {1, 1, 1, 1})", lambda d, a, b, c: np.abs(a[:16])),
     *(
-        counted(types, f"{name}(d, a", lambda d, a, b, f=formula: f(f64(a)), prepare=positive, rtol=rtol)
-        for name, formula in [("Exp", np.exp), ("Ln", np.log), ("Sqrt", np.sqrt), ("Rsqrt", lambda x: x**-0.5)]
+        counted(types, f"{name}(d, a", lambda d, a, b, f=formula: f(f64(a)), chips, prepare=positive, rtol=rtol)
+        for name, formula, chips in [
+            ("Exp", np.exp, BOTH),
+            ("Ln", np.log, BOTH),
+            ("Sqrt", np.sqrt, BOTH),
+            ("Rsqrt", lambda x: x**-0.5, (NEW,)),
+        ]
         for types, rtol in [("float", 4e-7), ("half", 1e-3)]
         if (name, types) != ("Exp", "half")
     ),
@@ -200,6 +209,34 @@ CASES = [
         lambda d, a, b, c: (np.int64(a[:64]) * b[:64]).view(np.int32).reshape(-1, 2).T,
     ),
     on_old("int32_t", "And(d, a, b, 64)", lambda d, a, b, c: (a & b)[:32]),
+    # The older chip's estimates, from the examples on the manual's pages.
+    *(
+        on_old("half", f"{name}(d, a, 5)", lambda d, a, b, c, y=results: y, prepare=starting_with(inputs))
+        for name, inputs, results in [
+            ("Reciprocal", [-7.152, -7.24, 1.771, -1.339, 4.473], [-0.1396, -0.1382, 0.5645, -0.748, 0.2231]),
+            ("Rsqrt", [0.8335, 2.2, 2.672, 2.312, 5.36], [1.094, 0.676, 0.6113, 0.6562, 0.4316]),
+        ]
+    ),
+    counted("float", "Reciprocal(d, a", lambda d, a, b: 1 / a, (OLD,), rtol=4e-3),
+    *(
+        on_old(
+            "float",
+            f"{name}(d, a, 4)",
+            lambda d, a, b, c: [np.inf, -np.inf, 0, 511 / 512],
+            prepare=starting_with([0, -0.0, np.inf, 1]),
+        )
+        for name in ("Reciprocal", "Rsqrt")
+    ),
+    # Arithmetic cannot move bits: a NaN loses its payload.
+    *(
+        Case(
+            integer,
+            f"Duplicate(a, ({integer})-2, 8); auto x = a.ReinterpretCast<{real}>(), y = d.ReinterpretCast<{real}>(); {call}",
+            lambda d, a, b, c: np.full(8, np.iinfo(d.dtype).max),
+        )
+        for integer, real in [("int16_t", "half"), ("int32_t", "float")]
+        for call in [f"Muls(y, x, ({real})1, 8)", f"Adds(y, x, ({real})0, 8)", "Max(y, x, x, 8)"]
+    ),
     # Subnormals.
     on_new("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.zeros(8)),
     on_old("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.full(8, np.exp(-12))),
@@ -210,12 +247,20 @@ CASES = [
         lambda d, a, b, c: np.full(8, np.exp(-12)),
     ),
     # Saturation.
-    on_new(
-        "half float", "Duplicate(a, 1e6f, 8); Cast(d, a, RoundMode::CAST_NONE, 8)", lambda d, a, b, c: np.full(8, 65504)
+    Case(
+        "half float",
+        "Duplicate(a, 1e6f, 8); Cast(d, a, RoundMode::CAST_NONE, 8)",
+        lambda d, a, b, c: np.full(8, np.inf),
+    ),
+    Case(
+        "half float",
+        "SetCtrlSpr<48, 48>(0); Duplicate(a, 1e6f, 8); Cast(d, a, RoundMode::CAST_NONE, 8)",
+        lambda d, a, b, c: np.full(8, 65504),
     ),
     on_new(
         "half float",
-        "SetCtrlSpr<48, 48>(1); Duplicate(a, 1e6f, 8); Cast(d, a, RoundMode::CAST_NONE, 8)",
+        "auto old = GetCtrlSpr<48, 48>(); SetCtrlSpr<48, 48>(0); SetCtrlSpr<48, 48>(old);"
+        "Duplicate(a, 1e6f, 8); Cast(d, a, RoundMode::CAST_NONE, 8)",
         lambda d, a, b, c: np.full(8, np.inf),
     ),
     on_new(
@@ -273,7 +318,7 @@ CASES = [
     Case(
         "half",
         "Cast(d, d.ReinterpretCast<float>(), RoundMode::CAST_RINT, 300)",
-        lambda d, a, b, c: d.view(f32)[:300].clip(-65504, 65504),
+        lambda d, a, b, c: d.view(f32)[:300],
     ),
     Case(
         "float",

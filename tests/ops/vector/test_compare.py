@@ -50,7 +50,7 @@ CASES = [
     ),
     on_new(
         "uint8_t int32_t",
-        "Compare(d, a, b, CMPMODE::LT, 70)",
+        "SetMaskCount(); Compare(d, a, b, CMPMODE::LT, 70, 1, {})",
         lambda d, a, b, c: packed((a < b)[:128] & (np.arange(128) < 70)),
     ),
     on_new(

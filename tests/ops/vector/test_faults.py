@@ -6,6 +6,7 @@ from vector_bench import Bench, Case, on_new, on_old
 FRESH = "auto u = ub.Alloc<float>(256);"
 PADDED = FRESH + "Abs(u, a, 13);"
 FAR_GATHER = "Gather(c, ub.Alloc<uint8_t>(70016), b, 0, 8)"
+AT_TOP = "LocalTensor<float> top(TPosition::VECCALC, 184 * 1024, 8); Duplicate(top, 1.0f, 8);"
 MODE = "SELMODE::VSEL_TENSOR_TENSOR_MODE"
 
 
@@ -60,7 +61,7 @@ CASES = [
     ),
     *twins("float bfloat16_t bfloat16_t half", "bad-argument", "Add(a, a, b, 8)", "Add(c, c, c, 8)", on_old),
     *twins(
-        "float int8_t int16_t", "bad-argument", "Duplicate(a, (int8_t)0, 32)", "Duplicate(b, (int16_t)0, 16)", on_old
+        "float int8_t int16_t", "compile-error", "Duplicate(a, (int8_t)0, 32)", "Duplicate(b, (int16_t)0, 16)", on_old
     ),
     *twins("float int32_t float", "bad-argument", "Abs(a, a, 8)", "Abs(b, b, 8)", on_old),
     *twins(
@@ -99,6 +100,53 @@ CASES = [
     *twins("float", "operand-overlap", "Interleave(a, c, a, b, 64)", "Interleave(c[64], c, a, b, 64)", on_new),
     on_old("float float uint32_t", "Duplicate(b, 0u, 8); Scatter(d, a, b, 0, 1)", "bad-argument"),
     on_new("float float uint32_t", "Duplicate(b, 0u, 8); Scatter(d, a, b, 0, 2)", "bad-argument"),
+    *twins(
+        "float float uint32_t float",
+        "operand-overlap",
+        "CreateVecIndex(b.ReinterpretCast<int32_t>(), 0, 128); ShiftLeft(b, b, 2u, 128); Scatter(a[64], a, b, 0, 128)",
+        "CreateVecIndex(b.ReinterpretCast<int32_t>(), 0, 128); ShiftLeft(b, b, 2u, 128); Scatter(a[128], a, b, 0, 128)",
+        on_new,
+    ),
+    *twins(
+        "float float uint32_t float",
+        "operand-overlap",
+        "Duplicate(b, 0u, 8); Gather(a, a, b, 0, 8)",
+        "Duplicate(b, 0u, 8); Gather(a[8], a, b, 0, 8)",
+    ),
+    *twins("int32_t", "operand-overlap", "Mull(a[8], c, a, b, 64)", "Mull(a, c, a, b, 64)", on_new),
+    *twins(
+        "float",
+        "operand-overlap",
+        "Axpy(a, a.ReinterpretCast<half>(), (half)1, 8)",
+        "Axpy(a[8], a.ReinterpretCast<half>(), (half)1, 8)",
+    ),
+    *twins(
+        "float", "out-of-bounds", "ReduceMax(c, a, b[2040], 256, true)", "ReduceMax(c, a, b[2032], 256, true)", on_old
+    ),
+    *twins("float", "out-of-bounds", "ReduceMax(c, a, b[2040], 320)", "ReduceMax(c, a, b[2040], 319)", on_old),
+    *twins(
+        "float",
+        "bad-argument",
+        "ReduceSum(c, a, b, 64, 1, 8); GetAccVal<float>()",
+        "ReduceSum(c, a, b, 64); GetAccVal<float>()",
+    ),
+    *twins(
+        "float",
+        "bad-argument",
+        "ReduceSum(c, a, b, 64); GetAccVal<half>()",
+        "ReduceSum(c, a, b, 8); GetAccVal<float>()",
+    ),
+    # What the older chip keeps at the top of UB, and the order that its calls give by themselves.
+    on_old("float float float uint8_t", AT_TOP + f"Select(a, c, a, b, {MODE}, 64); Abs(d, top, 8)", "uninitialized"),
+    on_old(
+        "float half int32_t", AT_TOP + "SetDeqScale((half)1); AddDeqRelu(a, b, c, 8); Abs(d, top, 8)", "uninitialized"
+    ),
+    on_old(
+        "float float float uint8_t",
+        AT_TOP + "Select(a, c, a, b, SELMODE::VSEL_CMPMASK_SPR, 64); Abs(d, top, 8)",
+        lambda d, a, b, c: np.ones(8),
+    ),
+    on_old("float", "ReduceMax(c, a, b, 256); d.SetValue(0, c.GetValue(0))", lambda d, a, b, c: [a[:256].max()]),
     # Unwritten lanes matter only where they reach the output.
     *twins("float", "uninitialized", FRESH + "Add(d, a, u, 8)", FRESH + "Add(c, a, u, 8)"),
     Case("float", PADDED + "Add(u, u, u, 64); Adds(d, u, 0.0f, 13)", lambda d, a, b, c: 2 * np.abs(a[:13])),

@@ -107,7 +107,9 @@ def _narrowing(pairs: str) -> list[Limit]:
 
 
 _RELU_CAST = _narrowing("float16,float32 int8,float16 int8,int16")
-_SUMS = Destroys("UB", f"min(4 * count if {COUNTED} else 256 * repeats, chip.scratch_ub)", SCRATCH_UB, "chip.scratch_ub > 0")
+_SUMS = Destroys(
+    "UB", f"min(4 * count if {COUNTED} else 256 * repeats, chip.scratch_ub)", SCRATCH_UB, "chip.scratch_ub > 0"
+)
 
 ROWS = [
     unary("Cast", [*_CAST, *FORMS]),

@@ -14,7 +14,9 @@ CAST_FIRST = "Cast to float first, and the result back"
 MOST_REPEATS = 255
 
 COUNT = AtLeast("count", 0, "the count", when="chip.imitates_masks or isSetMask != 0")
-BLOCK_REPEATS = Range("repeats", 0, MOST_REPEATS, "the number of repeats")  # of a call that counter mode does not change
+BLOCK_REPEATS = Range(
+    "repeats", 0, MOST_REPEATS, "the number of repeats"
+)  # of a call that counter mode does not change
 
 
 def vector(
@@ -76,7 +78,9 @@ def types(masked: str, counted: str = "", when: str = "True", of: str = "dst", h
     ]
 
 
-def older_types(allowed: str, by: Objector = "chip", when: str = "True", of: str = "dst", help: str = CAST_FIRST) -> Limit:
+def older_types(
+    allowed: str, by: Objector = "chip", when: str = "True", of: str = "dst", help: str = CAST_FIRST
+) -> Limit:
     """On dav-2201."""
     return Types(of, allowed, on="dav-2201", when=when, by=by, help=help)
 

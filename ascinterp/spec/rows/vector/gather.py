@@ -66,7 +66,11 @@ _GATHER_BY_MASK = [
 ROWS = [
     vector("Brcb", "src", limits=[_OLDER, BLOCK_REPEATS, AtLeast("params.dstBlkStride", 1, by="manual")]),
     vector("Gather", "src offsets", limits=[_OLDER, *_INDEXED]),
-    vector("Scatter", "src offsets", limits=[Needs("has_scatter", "Scatter", help="store each element with SetValue"), *_INDEXED]),
+    vector(
+        "Scatter",
+        "src offsets",
+        limits=[Needs("has_scatter", "Scatter", help="store each element with SetValue"), *_INDEXED],
+    ),
     vector("Gatherb", "src offsets", limits=_GATHER_BLOCKS),
     vector(
         "BilinearInterpolation",
@@ -74,5 +78,7 @@ ROWS = [
         limits=_BILINEAR,
         destroys=[Destroys("scratch", _BILINEAR_SCRATCH, when=_HAS_SCRATCH)],
     ),
-    vector("GatherMask", "src pattern", limits=_GATHER_BY_MASK)._replace(idle="core == 'cube' or params.repeatTimes == 0"),
+    vector("GatherMask", "src pattern", limits=_GATHER_BY_MASK)._replace(
+        idle="core == 'cube' or params.repeatTimes == 0"
+    ),
 ]

@@ -41,7 +41,9 @@ _WHOLE_REPEATS = f"(count // {_LANES} if {COUNTED} else repeats)"
 _FIRST_ROUND = f"whole_blocks(2 * {_WHOLE_REPEATS} * size(src))"
 _SECOND_PAIRS = f"((2 * {_WHOLE_REPEATS} + {_LANES} - 1) // {_LANES})"
 _LATER_ROUNDS = f"whole_blocks(2 * {_SECOND_PAIRS} * size(src)) + (32 if {_SECOND_PAIRS} > 1 else 0)"
-_IN_ROUNDS = f"chip.reduces_through_scratch and withIndex and {_WHOLE_REPEATS} > 1 and ({COUNTED} or not state.counter_mode)"
+_IN_ROUNDS = (
+    f"chip.reduces_through_scratch and withIndex and {_WHOLE_REPEATS} > 1 and ({COUNTED} or not state.counter_mode)"
+)
 _USES_SCRATCH = (
     f"({_FINDS} or {MASKED}) if chip.reduces_through_scratch"
     f" else ({_SUMS} and size(src) < 8 and (count > 4 * {_LANES} if {COUNTED} else repeats > 4))"
