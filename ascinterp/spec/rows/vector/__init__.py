@@ -2,8 +2,10 @@
 
 from ascinterp.spec.rows.vector import (
     arithmetic,
+    casts,
     compare,
     dequantise,
+    fills,
     gather,
     library,
     masks,
@@ -15,5 +17,20 @@ from ascinterp.spec.rows.vector import (
     transpose,
 )
 
-_MODULES = (arithmetic, compare, dequantise, gather, library, masks, maths, philox, reduce, rows, sort, transpose)
+_MODULES = (
+    arithmetic,
+    casts,
+    compare,
+    dequantise,
+    fills,
+    gather,
+    library,
+    masks,
+    maths,
+    philox,
+    reduce,
+    rows,
+    sort,
+    transpose,
+)
 ROWS = [row for module in _MODULES for row in module.ROWS]
