@@ -88,7 +88,7 @@ def _issue(core: Core, dst: Tensor, a: Tensor, b: Tensor, bias: Tensor | None, p
         table,
         accumulates=not starts_empty and table is None,
         hf32_ties_to_even=modes.hf32_ties_to_even if modes.hf32 and a.dtype.name == "float32" else None,
-        saturates=control.float_mode_chosen and not control.get(FLOATS_OVERFLOW, FLOATS_OVERFLOW),
+        saturates=not control.get(FLOATS_OVERFLOW, FLOATS_OVERFLOW),
     )
     if max(fractals, modes.unordered) >= SELF_ORDERING:
         pipe.barrier()

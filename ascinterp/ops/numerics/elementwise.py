@@ -192,8 +192,6 @@ def function(name: str, dtype: DType, subnormals: bool = False, saturate: bool =
         compute = _fused_multiply_add(dtype)
     if flushes and not subnormals and dtype.bits < 64:
         compute = _flushing(name, compute, dtype)
-    if dtype.bits == 32 and name in _CAN_COPY:
-        return _losing_payloads(compute)
     if dtype.bits > 16:
         return compute
     compute = _through_float32(compute, dtype, saturate)
@@ -216,8 +214,10 @@ def scalar(value: Any, dtype: DType) -> Array:
     return np.array([int(value) % (1 << 8 * dtype.size)], f"u{dtype.size}").view(dtype.numpy)
 
 
-def _losing_payloads(compute: Compute) -> Compute:
-    """A 16-bit float loses its payload as it is widened or narrowed."""
+def losing_payloads(name: str, dtype: DType, compute: Compute) -> Compute:
+    """The instruction, for where it may serve to move bits. A 16-bit float loses its payload in any case."""
+    if dtype.name != "float32" or name not in _CAN_COPY:
+        return compute
     return lambda *values: without_payloads(compute(*values))
 
 

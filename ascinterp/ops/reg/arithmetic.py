@@ -15,6 +15,7 @@ from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.table import rows_of
 
 DISTANCE = DTYPES["int16"]
+_NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
 LANEWISE = {row.name.removeprefix("reg."): row for row in rows_of("reg") if row.steps}
 
 
@@ -26,7 +27,8 @@ def arithmetic(call: RegCall) -> Build:
     saturate = call.control.arithmetic_saturates(a.dtype)
     if name == "Abs" and a.dtype.kind == "complex":
         return _modulus(call)
-    form = _elementwise(name, a, dtypes, bool(call.statics["subnormals"]), saturate)
+    options = name, a, dtypes, bool(call.statics["subnormals"]), saturate
+    form, copying = _elementwise(*options), _elementwise(*options, is_copy=True)
 
     def build(recorder: Recorder, x: Operands) -> int:
         nodes = {"a": x.a, "b": x.b if "b" in operands else 0}
@@ -34,19 +36,24 @@ def arithmetic(call: RegCall) -> Build:
             nodes["dst"] = x.old(recorder, a)
         if x.scalar is not None:
             nodes["scalar"] = recorder.scalar(x.scalar, dtypes[1])
-        return recorder.node(form, *map(nodes.__getitem__, operands))
+        is_copy = isinstance(x.scalar, int | float) and x.scalar == _NEUTRAL.get(name)
+        return recorder.node(copying if is_copy else form, *map(nodes.__getitem__, operands))
 
     def build_pair(recorder: Recorder, x: Operands) -> int:
         if x.a == x.b and name == "Xor":  # a way to clear a register, whatever it held
             return recorder.zeroes(a.width)
-        return recorder.node(form, x.a, x.b)
+        return recorder.node(copying if x.a == x.b and name in ("Max", "Min") else form, x.a, x.b)
 
     return masked(call, build_pair if operands == ["a", "b"] else build)
 
 
 @cache
-def _elementwise(name: str, a: RegType, dtypes: tuple[DType, ...], subnormals: bool, saturate: bool) -> ComputeNode:
+def _elementwise(
+    name: str, a: RegType, dtypes: tuple[DType, ...], subnormals: bool, saturate: bool, is_copy: bool = False
+) -> ComputeNode:
     function = elementwise.function(name, a.dtype, subnormals, saturate)
+    if is_copy:  # only then is it worth the time to look for NaNs
+        function = elementwise.losing_payloads(name, a.dtype, function)
     form = forms.lanewise(a.lanes, a.size, function, *[dtype.numpy for dtype in dtypes])
     form.typed = function, [dtype.numpy for dtype in dtypes]
     if isinstance(function, Bitwise):

@@ -15,7 +15,7 @@ from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.control import Control
-from ascinterp.ops.numerics.elementwise import Compute, function
+from ascinterp.ops.numerics.elementwise import Compute, function, losing_payloads
 from ascinterp.ops.registry import op
 from ascinterp.ops.scratch import destroy
 from ascinterp.ops.special import SpecialRegisters
@@ -281,7 +281,8 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
             else:
                 saturate |= chip.saturates_before_narrowing and (current.name, target.name) == ("int16", "int8")
                 steps.append(function(step, current, subnormals, saturate))
-        chains[key] = steps[0] if len(steps) == 1 else partial(_in_sequence, steps)
+        whole = steps[0] if len(steps) == 1 else partial(_in_sequence, steps)
+        chains[key] = losing_payloads(RECIPES[name].steps[-1], target, whole)
     return chains[key]
 
 

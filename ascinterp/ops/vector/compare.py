@@ -182,7 +182,7 @@ def move_register(core: Core, op: str, dst: Any = None, src: Any = None) -> None
     if core.kind == "cube":
         return
     role, tensor = ("dst", dst) if op == "GetCmpMask" else ("src", src)
-    memory = leading(core, tensor, role, REGISTER_BYTES, BYTE, alignment=REGISTER_BYTES)
+    memory = leading(core, tensor, role, REGISTER_BYTES, BYTE)
     register = core.state(CompareRegister)
     target, origin = (memory, register) if op == "GetCmpMask" else (register, memory)
     if core.chip.imitates_masks:  # between two full barriers

@@ -1,4 +1,4 @@
-"""The operands of a vector call: their checks, and moving their lanes and tags to and from UB."""
+"""The operands of a vector call: moving their lanes and tags to and from UB."""
 
 from collections.abc import Callable, Sequence
 from operator import index
@@ -44,14 +44,6 @@ def strides_of(params: Any, role: str) -> Strides:
     return blocks(getattr(params, role + "BlkStride"), getattr(params, role + "RepStride"))
 
 
-def in_range(core: Core, what: str, value: int, low: int, high: int) -> int:
-    value = index(value)
-    if not low <= value <= high:
-        limit = f"from {low} to {high}" if high < 1 << 30 else f"at least {low} and fit in its type"
-        raise core.fault("bad-argument", f"{core.at[0].callee}: {what} is {value}, but must be {limit}")
-    return value
-
-
 def too_many(core: Core, count: int) -> Fault:
     message = f"{core.at[0].callee} is asked to work on {count:,} elements, far more than UB holds"
     return core.fault("out-of-bounds", message, help="check for an unsigned subtraction that went below zero")
@@ -62,6 +54,7 @@ def name_of(core: Core, role: str, tensor: Tensor) -> str:
 
 
 def check_tensor(core: Core, tensor: Tensor, role: str, alignment: int = BLOCK_BYTES) -> None:
+    """For a tensor in an array or a struct, where a row cannot see it."""
     if tensor.buffer.memory.kind != "UB":
         where = f"{name_of(core, role, tensor)} is in {tensor.buffer.memory.kind}"
         message = f"{core.at[0].callee} works on UB, but {where}"
@@ -83,10 +76,8 @@ class Operand:
         lanes: Lanes,
         strides: Strides = None,
         dtype: DType | None = None,
-        alignment: int = BLOCK_BYTES,
     ) -> None:
         """`role` is the parameter's name in our header. `dtype` stands in for the tensor's own."""
-        check_tensor(core, tensor, role, alignment)
         self.tensor = tensor
         self.role = role
         self.dtype = dtype or tensor.dtype
@@ -103,7 +94,7 @@ class Operand:
     def only(self, core: Core, repeat: int) -> "Operand":
         lanes, _, block_stride, repeat_stride = self.layout
         tensor = Tensor(self.tensor.buffer, self.tensor.offset + repeat * repeat_stride, 0, self.dtype)
-        return Operand(core, tensor, self.role, lanes.only(repeat), (block_stride, 0), alignment=1)
+        return Operand(core, tensor, self.role, lanes.only(repeat), (block_stride, 0))
 
     def load(self, pipe: Pipe) -> tuple[Array, Tags]:
         return load(pipe, self.region, self.dtype)
@@ -112,9 +103,9 @@ class Operand:
         store(pipe, self.region, self.dtype, values, tags)
 
 
-def leading(core: Core, tensor: Tensor, role: str, count: int, dtype: DType | None = None, **more: Any) -> Operand:
+def leading(core: Core, tensor: Tensor, role: str, count: int, dtype: DType | None = None) -> Operand:
     """A tensor's first `count` elements."""
-    return Operand(core, tensor, role, first_lanes(count, width_of(dtype or tensor.dtype)), dtype=dtype, **more)
+    return Operand(core, tensor, role, first_lanes(count, width_of(dtype or tensor.dtype)), dtype=dtype)
 
 
 class Constant(NamedTuple):
@@ -141,7 +132,7 @@ def source(
     if not isinstance(given, Tensor):
         return constant(given, dtype)
     if is_scalar:
-        return leading(core, given, role, 8 // min(8, dtype.bits), alignment=dtype.size)
+        return leading(core, given, role, 8 // min(8, dtype.bits))
     return Operand(core, given, role, lanes, strides)
 
 
@@ -213,13 +204,6 @@ def move(pipe: Pipe, target: Operand, origin: Operand, arrange: Callable[[Array]
     """An operation that only rearranges lanes, and so their tags."""
     values, tags = origin.load(pipe)
     target.store(pipe, arrange(values), None if tags is None else arrange(tags))
-
-
-def clobber(pipe: Pipe, scratch: Operand) -> None:
-    """What a call leaves in its scratch space is not documented, so it counts as unwritten."""
-    core = pipe.core
-    tag = core.machine.origins.tag(f"the scratch space of {core.at[0].callee}", core.at, is_padding=False)
-    scratch.store(pipe, np.zeros(scratch.layout.lanes.live, scratch.dtype.numpy), np.array([tag], np.uint8))
 
 
 def wait_for_vector(core: Core) -> None:

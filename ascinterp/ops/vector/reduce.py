@@ -77,7 +77,7 @@ def reduce_groups(
         results = Lanes(groups, lanes.repeats, live, -(-lanes.end // size))
     length = groups * dtype.size
     stride = dstStride * length
-    target = Operand(core, dst, "dst", results, (BLOCK_BYTES, stride), alignment=min(length, BLOCK_BYTES))
+    target = Operand(core, dst, "dst", results, (BLOCK_BYTES, stride))
     check_in_place(core, target, origin)
     saturate = core.state(Control).arithmetic_saturates(dtype)
 
@@ -110,7 +110,7 @@ def reduce_repeats(
     dtype = DTYPES["uint32"] if order == "ORDER_ONLY_INDEX" else dst.dtype
     each = 1 if "ONLY" in order else 2
     strides = BLOCK_BYTES, dstStride * each * dtype.size
-    target = Operand(core, dst, "dst", whole_repeats(lanes.repeats, each), strides, dtype, each * dtype.size)
+    target = Operand(core, dst, "dst", whole_repeats(lanes.repeats, each), strides, dtype)
     check_in_place(core, target, origin)
     saturate = core.state(Control).arithmetic_saturates(dtype)
     if kind != "SUM":
@@ -153,7 +153,7 @@ def reduce_all(
     dtype = src.dtype
     origin = Operand(core, src, "src", lanes, blocks(1, repeatStride))
     each = 2 if withIndex else 1
-    target = leading(core, dst, "dst", each, alignment=dtype.size)
+    target = leading(core, dst, "dst", each)
     method = _method(core, kind, dtype, lanes, is_count_form=count is not None)
     # dav-3510 numbers the lanes of a counted call without its gaps.
     is_gapless = core.chip.imitates_masks and core.state(MaskState).counter

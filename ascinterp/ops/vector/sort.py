@@ -14,7 +14,7 @@ from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.formats import bits_of, decode
 from ascinterp.ops.registry import op
-from ascinterp.ops.vector.operands import Operand, issue, leading, wait_for_vector, worst
+from ascinterp.ops.vector.operands import Operand, check_tensor, issue, leading, wait_for_vector, worst
 from ascinterp.ops.vector.overlap import check_apart
 from ascinterp.ops.vector.stages import Stages, issue_stages
 
@@ -103,9 +103,9 @@ def merge(core: Core, dst: Tensor, lists: Any, params: Any) -> None:
     repeats = params.repeatTimes if lengths == lengths[:1] * 4 and not stops else 1
 
     def records(tensor: Tensor, role: str, repeat: int, count: int, alignment: int) -> Operand:
-        first = leading(core, tensor, role, count, RECORD, alignment=alignment).tensor
-        moved = Tensor(first.buffer, first.offset + repeat * total * RECORD.size, count, RECORD)
-        return leading(core, moved, role, count, alignment=1)
+        check_tensor(core, tensor, role, alignment)
+        moved = Tensor(tensor.buffer, tensor.offset + repeat * total * RECORD.size, count, RECORD)
+        return leading(core, moved, role, count)
 
     def run(pipe: Pipe) -> None:
         for repeat in range(repeats):

@@ -73,7 +73,7 @@ def transpose_blocks(core: Core, Element: DType, dst: Any, src: Any, params: Any
         for tensor in tensors:
             check_tensor(core, tensor, role)
         moved = [Tensor(tensor.buffer, tensor.offset + skip, 0, Element) for tensor in tensors]
-        return [Operand(core, each, role, lanes, (BLOCK_BYTES, stride * BLOCK_BYTES), alignment=1) for each in moved]
+        return [Operand(core, each, role, lanes, (BLOCK_BYTES, stride * BLOCK_BYTES)) for each in moved]
 
     def arrange(values: Array) -> Array:
         turned = values.reshape(ROWS, repeats, width).transpose(1, 2, 0).reshape(repeats, ROWS, width)

@@ -164,7 +164,7 @@ KERNEL(by_nan_member,
         for (uint16_t i = 0; i < 4; ++i) Reg::StoreAlign(y + i * 64, v, all);
     })
 KERNEL(by_row, for (int r = 3; r >= 0; --r) asc_vf_call<AddVf>(y + r * 64, x + r * 64, float(r), 1))
-KERNEL(by_mode, SetCtrlSpr<60, 60>(t.tile / 4 % 2); asc_vf_call<OverflowVf>(y))
+KERNEL(by_mode, SetCtrlSpr<48, 48>(0); SetCtrlSpr<60, 60>(t.tile / 4 % 2); asc_vf_call<OverflowVf>(y))
 KERNEL(late_overrun, asc_vf_call<AddVf>(y, x + (t.tile == 11) * 8, 1.0f, 4))
 KERNEL(late_free, if (t.tile == 11) t.in.FreeTensor(t.x); asc_vf_call<AddVf>(y, x, 1.0f, 4))
 KERNEL(late_garbage,

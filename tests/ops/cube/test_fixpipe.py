@@ -45,10 +45,10 @@ def test_conversions(run, whole, mode, operand, result, chips, relu):
         np.testing.assert_array_equal(c.astype(float), expected.astype(result).astype(float))
 
 
-def test_half_results_saturate(run):
+def test_half_results_overflow_unless_the_kernel_asks_for_saturation(run):
     a, c = np.full((16, 16), 100, np.float16), np.zeros((16, 16), np.float16)
     run("by_F322F16", a, -a, c, 16, 16, 16, False, words([1]))
-    assert (c == -65504).all()
+    assert (c == -np.inf).all()
 
 
 def test_a_forgotten_mode_names_the_right_one(findings, whole):

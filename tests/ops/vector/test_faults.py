@@ -147,6 +147,7 @@ CASES = [
         lambda d, a, b, c: np.ones(8),
     ),
     on_old("float", "ReduceMax(c, a, b, 256); d.SetValue(0, c.GetValue(0))", lambda d, a, b, c: [a[:256].max()]),
+    *twins("float", "bad-argument", "Abs(LocalTensor<float>(TPosition::A1, 0, 8), a, 0)", "Abs(c, a, 0)"),
     # Unwritten lanes matter only where they reach the output.
     *twins("float", "uninitialized", FRESH + "Add(d, a, u, 8)", FRESH + "Add(c, a, u, 8)"),
     Case("float", PADDED + "Add(u, u, u, 64); Adds(d, u, 0.0f, 13)", lambda d, a, b, c: 2 * np.abs(a[:13])),

@@ -59,7 +59,7 @@ _GATHER_BY_MASK = [
     Types("dst", f"{B8} {_ORDINARY}", on="dav-3510"),
     _OLDER,
     Limit(_SAME_WIDTH, _BITS_FOR, on="dav-2201", when="is_tensor(pattern)"),
-    Range("pattern", 1, 7, "the pattern"),
+    Range("pattern", 1, 7, "the pattern", when="not is_tensor(pattern)"),
     AtLeast("mask", 1, "the mask", when="counts", by="manual"),
 ]
 

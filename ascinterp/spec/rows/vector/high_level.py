@@ -34,7 +34,7 @@ def call(
     effort: Effort = ORDINARY,
 ) -> Op:
     """A call on pipe V, whose tensors each start on a block of UB."""
-    limits = [*in_ub(*writes, *reads), *limits]
+    limits = [*in_ub(*writes, *reads, even_if_idle=True), *limits]
     if scratch:
         limits += _scratch_limits(scratch, {**writes, **reads})
         on_stack = f"not given(scratch) and ({scratch.when})"
