@@ -77,6 +77,7 @@ def compare(
     if core.kind == "cube":
         return
     first = src0 if isinstance(src0, Tensor) else src1
+    lanes: Lanes | None
     if dst is not None and count is None and core.chip.compares_whole_repeats:
         lanes = whole_repeats(repeats % (MOST_REPEATS + 1), width_of(first.dtype))  # counter mode has no effect here
     else:

@@ -231,7 +231,8 @@ CASES = [
     *(
         Case(
             integer,
-            f"Duplicate(a, ({integer})-2, 8); auto x = a.ReinterpretCast<{real}>(), y = d.ReinterpretCast<{real}>(); {call}",
+            f"Duplicate(a, ({integer})-2, 8);"
+            f"auto x = a.ReinterpretCast<{real}>(), y = d.ReinterpretCast<{real}>(); {call}",
             lambda d, a, b, c: np.full(8, np.iinfo(d.dtype).max),
         )
         for integer, real in [("int16_t", "half"), ("int32_t", "float")]
