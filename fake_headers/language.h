@@ -18,6 +18,9 @@
 #endif
 #endif
 
+// For frontend/older_clang.py: `T`, unless the condition names no type.
+template <typename Condition, typename T> using __asc_if = T;
+
 enum KernelMetaType : uint8_t {
     KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0,
     KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2, KERNEL_TYPE_AICORE, KERNEL_TYPE_VECTORCORE,

@@ -10,9 +10,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from ascinterp.findings import Finding, Location
+from ascinterp.frontend import older_clang
+from ascinterp.frontend.checkouts import is_library_file
 from ascinterp.frontend.includes import MissingIncludes
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
+from ascinterp.frontend.options import Options
 from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import is_device_code, runs_on_device
@@ -70,10 +73,11 @@ class Blame:
     """Judges the errors of one parse, in their order."""
 
     def __init__(
-        self, parse: Parse, arch: str, errors: list[Diagnostic], includes: MissingIncludes, macros: Macros
+        self, parse: Parse, options: Options, errors: list[Diagnostic], includes: MissingIncludes, macros: Macros
     ) -> None:
         self._parse, self._errors, self._includes, self._macros = parse, errors, includes, macros
-        self._lacks_registers = not CHIPS[arch].has_registers
+        self._lacks_registers = not CHIPS[options.arch].has_registers
+        self._sdk = options.sdk
         self._no_registers: dict[str, Finding] = {}  # one for all the uses in a file
         # Where errors may follow from an earlier one: in a function, or with None everywhere.
         self._shaken: set[TextSpan | None] = set()
@@ -90,6 +94,11 @@ class Blame:
         in_body = bool(body and TextSpan.of(body).holds(place.location.file, place.offset))
         finding = self._judge_text(error, place.location)
         finding = finding or self._judge_code(error, place.location, self._follows_another(error, span), in_body)
+        in_library = is_library_file(place.location.file, self._sdk)
+        if finding.severity == "error" and in_library:
+            finding = unsupported(f"the library does not compile with our headers: {error.message}", place.location)
+        elif finding.severity == "error" and older_clang.may_accept(error, self._parse):
+            finding = unsupported(f"the vendor's older clang may accept this: {error.message}", place.location)
         is_unexplained = finding.severity == "error" and not finding.help
         if is_unexplained and (function is None or runs_on_device(function)):  # slow, and a host error is not shown
             finding = replace(finding, help=self._meant(error))
@@ -97,7 +106,7 @@ class Blame:
         self._shaken.add(None if function and function.marks and not in_body else span)
         if None in self._shaken:
             self._first_everywhere = self._first_everywhere or finding
-        if function and is_device_code(function) and not any("simt" in mark for mark in function.marks):
+        if function and is_device_code(function) and not in_library and not any("simt" in m for m in function.marks):
             return _host_call(error, place.location) or finding
         return finding
 

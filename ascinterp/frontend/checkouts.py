@@ -1,10 +1,13 @@
 """The user's checkouts of the vendor's libraries, which `--sdk` names. We ship none of their code."""
 
 import os
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
+from ascinterp.findings import Finding, Related
 
 DEVKIT, OPBASE, OPS_TENSOR = "asc-devkit", "opbase", "ops-tensor"
 
@@ -14,9 +17,15 @@ _MARKS = {
     OPBASE: ("include/op_common", "src/op_common"),
     OPS_TENSOR: ("include/blaze",),
 }
+_LIBRARY_FOLDERS = ("include", "pkg_inc", "impl")
 # What the toolkit puts on the include path of both kernel and host code.
 _INCLUDE_DIRS = {
     OPBASE: ("include", "include/op_common", "include/op_common/op_host", "pkg_inc", "pkg_inc/op_common"),
+}
+# How an include of each library's headers begins.
+_HEADERS = {
+    OPBASE: re.compile(r"(?:.*/)?(?:atvoss|op_common)/|op_kernel/load_store_utils\.h"),
+    OPS_TENSOR: re.compile(r"blaze/"),
 }
 
 
@@ -27,6 +36,31 @@ class Checkout(NamedTuple):
     @property
     def include_dirs(self) -> list[str]:
         return [os.path.join(self.root, folder) for folder in _INCLUDE_DIRS.get(self.library, ())]
+
+
+def library_of(header: str) -> str:
+    """The checkout that an include of this name is from, if any."""
+    return next((library for library, pattern in _HEADERS.items() if pattern.match(header)), "")
+
+
+def is_library_file(file: str, sdk: Iterable[Checkout]) -> bool:
+    """A checkout's examples and tests are programs like any other."""
+    return any(
+        os.path.abspath(file).startswith(os.path.join(checkout.root, folder, ""))
+        for checkout in sdk
+        for folder in _LIBRARY_FOLDERS
+    )
+
+
+def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:
+    """A finding inside a library moves to the call that led there, and keeps the library's line as a related one."""
+    if not is_library_file(finding.file, sdk):
+        return finding
+    calls = [call for call in finding.stack if not is_library_file(call.file, sdk)]
+    if not calls:
+        return finding
+    inside = Related(finding.location, finding.label or "here, in the library")
+    return replace(finding, location=calls[0], label="", related=(inside, *finding.related))
 
 
 def checkouts(folders: Iterable[str | os.PathLike[str]]) -> tuple[Checkout, ...]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ascinterp.findings import Finding
+from ascinterp.findings import Finding, Location
+from ascinterp.frontend.checkouts import library_of
 from ascinterp.frontend.macros import Macros
+from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import Diagnostic, Parse
 from ascinterp.frontend.sdk_names import is_toolkit_header, sdk_names
 
@@ -17,18 +19,21 @@ _UNMISTAKABLE = re.compile(
     r".*/|kernel_|asc|acl|std\w+\.h|\w+_(?:api|intf|ascendc)\.h"
     r"|(?:assert|ctype|errno|fcntl|float|inttypes|limits|math|pthread|securec|string|time|unistd)\.h"
 )
-_HELP = "if device code needs it, add its folder with -I"
+
+
+def _not_found(name: str, location: Location, options: Options) -> Finding:
+    help = "if device code needs it, add its folder with -I"
+    if (library := library_of(name)) and not options.checkout(library):
+        help = f"it is part of {library}: pass your checkout of that with --sdk DIR"
+    return Finding("unsupported", "note", f"include file '{name}' was not found", location, help=help)
 
 
 class MissingIncludes:
-    def __init__(self, parse: Parse, errors: list[Diagnostic], macros: Macros) -> None:
+    def __init__(self, parse: Parse, errors: list[Diagnostic], macros: Macros, options: Options) -> None:
         self._parse = parse
         self._macros = macros
         names = {error: found[1] for error in errors if (found := _MISSING_FILE.match(error.message))}
-        self._all = {
-            error: Finding("unsupported", "note", f"include file '{name}' was not found", error.location, help=_HELP)
-            for error, name in names.items()
-        }
+        self._all = {error: _not_found(name, error.location, options) for error, name in names.items()}
         self._users = [error for error, name in names.items() if not self._is_passed_over(error, name)]
         self.findings = [self._all[error] for error in self._users]
         self.are_all_angled = all(map(self._is_angled, self._users))  # and so are libraries, not the project's own
@@ -56,6 +61,8 @@ class MissingIncludes:
         return False
 
     def _is_passed_over(self, error: Diagnostic, name: str) -> bool:
+        if library_of(name):
+            return False
         if not self._is_angled(error):
             return bool(_UNMISTAKABLE.match(name)) and is_toolkit_header(name)
         is_system = "." not in name or name.startswith(_SYSTEM_FOLDERS) or is_toolkit_header(f"<{name}>")

@@ -16,7 +16,7 @@ from ascinterp.cache import cached, check_room
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Location
-from ascinterp.frontend import kinds
+from ascinterp.frontend import kinds, older_clang
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.namesakes import without_host_namesakes
 from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, written_too_deep
@@ -38,12 +38,15 @@ _FLAGS = (
         "-fno-builtin",
     ),
     # Errors by default in clang, but builds of real kernels accept them.
-    *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),
-    *("-Wno-non-pod-varargs", "-Wno-reserved-user-defined-literal"),
+    *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-non-pod-varargs", "-Wno-reserved-user-defined-literal"),
+    *older_clang.FLAGS,
 )
 _RECORD_MACROS, _INCOMPLETE, _FOR_SERIALIZATION, _SKIP_BODIES, _KEEP_GOING = 0x1, 0x2, 0x10, 0x40, 0x200
 _ERROR = 3
 _SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *kinds.CLASSES)
+_MOST_REPAIRS = 4  # one tie can hide another
+# The variants of a source share their `Files`, so only the first pays for finding the ties in its headers.
+_untied_headers: weakref.WeakKeyDictionary[Files, dict[str, bytes]] = weakref.WeakKeyDictionary()
 
 
 class Diagnostic(NamedTuple):
@@ -64,6 +67,10 @@ class Parse:
         weakref.finalize(self, dispose, handle).atexit = False
 
     def errors(self) -> list[Diagnostic]:
+        return self._errors
+
+    @cached_property
+    def _errors(self) -> list[Diagnostic]:
         return list(_diagnostics(api.getDiagnosticSetFromTU(self.handle), _ERROR))
 
     @cached_property
@@ -140,8 +147,18 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         *(word for header in options.forced_includes for word in ("-include", header)),
     ]
     # The second line end closes a last line that ends in a backslash.
-    overlay = {**options.files, os.path.abspath(path): blank_launches(source) + b"\n\n" + options.suffix.encode()}
+    whole = blank_launches(source) + b"\n\n" + options.suffix.encode()
+    headers = _untied_headers.setdefault(files, {})
+    overlay = {**options.files, **headers, os.path.abspath(path): whole}
     result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
+    for _ in range(_MOST_REPAIRS):
+        untied = {os.path.abspath(file): text for file, text in older_clang.with_ties_broken(result).items()}
+        if not untied:
+            break
+        if len(untied) == 1:
+            headers |= untied
+        overlay = overlay | untied
+        result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
     changed = without_host_namesakes(result.functions, result.contents)
     for file in result.user_files():
         if (plain := blank_launches(changed.get(file) or result.contents(file))) != result.contents(file):

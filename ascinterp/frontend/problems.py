@@ -14,6 +14,7 @@ from ascinterp.frontend.gaps import Gaps, lost_initialiser
 from ascinterp.frontend.includes import MissingIncludes
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
+from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import runs_on_device
 from ascinterp.frontend.spans import Declarations, TextSpan
@@ -28,13 +29,13 @@ class Unsupported(Exception):
 
 
 class Problems:
-    def __init__(self, parse: Parse, arch: str) -> None:
+    def __init__(self, parse: Parse, options: Options) -> None:
         self._parse = parse
         self._macros = Macros(parse)
         self._declarations = Declarations(parse)
         errors = parse.errors()
-        self.includes = MissingIncludes(parse, errors, self._macros)
-        self._blame = Blame(parse, arch, errors, self.includes, self._macros)
+        self.includes = MissingIncludes(parse, errors, self._macros, options)
+        self._blame = Blame(parse, options, errors, self.includes, self._macros)
         self.loose: list[Finding] = []  # outside every function
         self.compile_errors: list[Finding] = []  # all that are certain, in code that runs or not
         self.attribute_macros: dict[str, Finding] = {}  # undefined, and between a qualifier and its function

@@ -134,10 +134,10 @@ class Source:
             core = "vector"
         if (core, suffix) not in self._units:
             options = replace(self.options, suffix=f"{self.options.suffix}\n{suffix}")
-            unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options.arch)
+            unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options)
             if macros := unit.errors.attribute_macros:  # each would cost a function the qualifiers before it
                 options = replace(options, defines={f"{name}(...)": "" for name in macros} | dict(options.defines))
-                unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options.arch)
+                unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options)
                 unit.errors.loose += macros.values()
             self._units[core, suffix] = unit
         return self._units[core, suffix]

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import kinds
+from ascinterp.frontend.checkouts import is_library_file
 from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.lower import bodies
+from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, Parse, is_ours
 from ascinterp.frontend.problems import Problems
 from ascinterp.frontend.qualifiers import is_constexpr
@@ -33,9 +35,10 @@ class Declaration(NamedTuple):
 
 
 class Unit:
-    def __init__(self, parse: Parse, path: str, arch: str) -> None:
+    def __init__(self, parse: Parse, path: str, options: Options) -> None:
         self.parse = parse
-        self.errors = Problems(parse, arch)
+        self.errors = Problems(parse, options)
+        self._is_in_checkout = cache(partial(is_library_file, sdk=options.sdk))
         self.types = TypeTable(self.errors, self._space_of)
         # For each lambda's class, the field that holds each captured variable; None stands for `this`.
         self.closures: dict[ir.Type, dict[int | None, ir.Field]] = {}
@@ -51,7 +54,8 @@ class Unit:
     @cached_property
     def functions(self) -> list[ir.Function]:
         """Every function that the user defined: host ones, templates and their instantiations too."""
-        return [self.declaration(cursor).function for cursor in self.parse.definitions]
+        own = (each for each in self.parse.definitions if not self._is_in_checkout(each.position.expanded()[0]))
+        return [self.declaration(cursor).function for cursor in own]
 
     @cached_property
     def problems(self) -> list[Finding]:
@@ -106,6 +110,8 @@ class Unit:
             self.types.template_arguments(s) for s in scopes if s.kind in kinds.RECORDS
         )
         qualifiers = _qualifiers(cursor, scopes, location.file, is_instance)
+        if self._is_in_checkout(location.file):
+            qualifiers |= {"checkout"}
         name = cursor.name.partition("<")[0] if cursor.kind in _ROLES else cursor.name
         function = ir.Function(name, _qualified_name(name, scopes, arguments), location, qualifiers)
         function.op, _, outputs = cursor.mark("op:").partition(" -> ")

@@ -187,7 +187,8 @@ class Function:
         # As written, without underscores: "global", "aicore", "simd_vf", "simd_callee", "vector", "mix(1,2)"...
         # And: "constexpr", "implicit", "lambda", "constructor", "destructor", "vec_scope" (outlined),
         # "library" (from our headers), "template" (not instantiated), "undefined" (no body anywhere),
-        # "instance" (of a template, or a member of one), "builtin" (the compiler's own), "host_api" (ACL's).
+        # "instance" (of a template, or a member of one), "builtin" (the compiler's own), "host_api" (ACL's),
+        # "checkout" (from a library that `--sdk` names).
         self.qualifiers = qualifiers
         self.op = ""  # for an SDK call, the operation that it names
         self.parameters: list[Var] = []

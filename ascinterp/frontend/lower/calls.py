@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 from ascinterp import ir
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api, canonical
-from ascinterp.frontend.lower import casts, expressions, folding, inlining, objects
+from ascinterp.frontend.lower import casts, expressions, folding, inlining, objects, stateless
 from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.problems import Unsupported
 
@@ -123,6 +123,9 @@ def invoke(
     function = declaration.function
     if object is not None and declaration.owner:
         object = casts.as_class(b, object, declaration.owner)
+        is_pointed_at = "library" not in function.qualifiers and stateless.is_behind_a_pointer(object)
+        if is_pointed_at and stateless.is_stateless(callee):
+            object = b.declare(declaration.owner)
     is_foreign = "library" in function.qualifiers or function.name.startswith("__builtin_")
     if "undefined" in function.qualifiers and is_foreign and "implicit" not in function.qualifiers:
         raise Unsupported(f"`{function.qualified_name}` is not modelled")

@@ -152,11 +152,16 @@ def pointee(b: Builder, pointer: Cursor) -> ir.Place:
 
 def object_of(b: Builder, member: Cursor) -> ir.Place:
     """The object before the `.` or `->`, which may be an unwritten `this`."""
-    base = member.operands[0] if member.operands else None
-    # Template arguments are children too, but only an object starts where the whole expression does.
-    if base is None or (base.extent.first != member.extent.first and base.extent.first):
+    base = written_object(member)
+    if base is None:
         return this(b)
     return pointee(b, base) if base.type.kind == kinds.POINTER_TYPE else place(b, base)
+
+
+def written_object(member: Cursor) -> Cursor | None:
+    base = member.operands[0] if member.operands else None
+    # Template arguments are children too, but only an object starts where the whole expression does.
+    return None if base and base.extent.first not in (member.extent.first, 0, None) else base
 
 
 def in_order(b: Builder, operands: Sequence[Callable[[], ir.Expr]], by_value: Sequence[bool] = ()) -> list[ir.Expr]:
