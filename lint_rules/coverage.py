@@ -1,6 +1,7 @@
 """What lint could not check, and why."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from ascinterp import ir
@@ -31,6 +32,25 @@ class KernelCoverage(NamedTuple):
 
 
 def problems_in(function: ir.Function) -> Iterator[Finding]:
+    """Those of a checkout's code count for the user's function that calls it."""
+    yield from _own_problems(function)
+    seen: set[ir.Function] = set()
+    for location, callee in _calls_into_checkouts(function):
+        pending = [callee]
+        for each in pending:
+            if each not in seen:
+                seen.add(each)
+                pending += [inner for _, inner in _calls_into_checkouts(each)]
+                yield from (replace(problem, stack=(location,)) for problem in _own_problems(each))
+
+
+def _calls_into_checkouts(function: ir.Function) -> Iterator[tuple[Location, ir.Function]]:
+    for statement in ir.walk(function.body):
+        if (callee := callee_of(statement)) and "checkout" in callee.qualifiers:
+            yield statement.location, callee
+
+
+def _own_problems(function: ir.Function) -> Iterator[Finding]:
     for statement in ir.walk(function.body):
         if isinstance(statement, ir.Opaque):
             yield statement.problem

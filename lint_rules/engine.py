@@ -1,9 +1,11 @@
 """Runs every rule on one parsed source."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ascinterp import ir
 from ascinterp.findings import Finding
+from ascinterp.findings.finding import NO_VERDICT
+from ascinterp.frontend.checkouts import at_users_call, is_library_file
 from ascinterp.lint_rules.analysis.index import Index
 from ascinterp.lint_rules.analysis.sdk import Sdk
 from ascinterp.lint_rules.analysis.turns import Turn
@@ -53,4 +55,12 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
     for rule in rules:
         findings += rule.check()
     program.give_up(unfinished, TOO_COMPLEX)
-    return [finding for finding in findings if only is None or finding.rule in only]
+    return [finding for finding in _outside_checkouts(findings, program) if only is None or finding.rule in only]
+
+
+def _outside_checkouts(findings: list[Finding], program: Program) -> Iterator[Finding]:
+    """A fault inside a library shows at the user's call. Advice on the library's own code is of no use to them."""
+    sdk = program.source.options.sdk
+    for finding in findings:
+        if finding.severity == "error" or finding.rule in NO_VERDICT or not is_library_file(finding.file, sdk):
+            yield at_users_call(finding, sdk)

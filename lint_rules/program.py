@@ -67,7 +67,7 @@ def calls_in(function: ir.Function) -> Iterator[CallSite]:
 
 
 def is_users(function: ir.Function) -> bool:
-    return not function.op and function.qualifiers.isdisjoint(("library", "undefined"))
+    return not function.op and function.qualifiers.isdisjoint(("library", "checkout", "undefined"))
 
 
 class Program:
@@ -139,16 +139,17 @@ class Program:
         return sorted((each for each in functions if each.qualifiers.isdisjoint(parts)), key=called.__contains__)
 
     def reached_from(self, roots: Iterable[ir.Function]) -> list[ir.Function]:
-        """`roots`, and the user's functions that they can run on the device."""
+        """`roots`, and the user's functions that they can run on the device, also by way of a checkout's."""
         found = list(dict.fromkeys(roots))
         known = set(found)
         for function in found:
             for call in self.calls(function):
                 for callee in call.callees:
-                    if callee not in known and is_users(callee) and callee.qualifiers & (DEVICE | ANYWHERE):
+                    is_read = is_users(callee) or "checkout" in callee.qualifiers
+                    if callee not in known and is_read and callee.qualifiers & (DEVICE | ANYWHERE):
                         known.add(callee)
                         found.append(callee)
-        return found
+        return [function for function in found if "checkout" not in function.qualifiers]
 
     @cached_property
     def _functions(self) -> dict[str, list[ir.Function]]:

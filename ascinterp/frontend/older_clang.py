@@ -1,4 +1,4 @@
-"""The vendor's compiler is clang 15, and ours is newer. Where the two differ, code means what it does to the vendor's."""
+"""The vendor's compiler is clang 15, and ours is newer. Where the two differ, the vendor's meaning holds."""
 
 from __future__ import annotations
 
