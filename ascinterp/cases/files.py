@@ -134,12 +134,12 @@ def call(text: str, folder: Path, names: Mapping[str, Any]) -> Any:
     path, name = folder / match[1], match[2] or ""
     with _reading(path):
         path.stat()
-    module, imports = _loaded(path)
+    module, imports = loaded(path)
     if not callable(function := module.get(name)):
         known = [key for key, value in module.items() if inspect.isfunction(value)]
         problem = f"{path} has no function `{name}`" if name else f"name a function, as in {match[1]}:FUNCTION"
         raise UsageError(problem + suggest(name, known))
-    with _users_code(path):
+    with users_code(path):
         signature = inspect.signature(function)
     positional = []
     keywords: dict[str, Any] = {}
@@ -153,16 +153,16 @@ def call(text: str, folder: Path, names: Mapping[str, Any]) -> Any:
         elif parameter.default is parameter.empty:
             problem = f"`{name}` takes `{parameter.name}`, which is not an argument or a size"
             raise UsageError(problem + suggest(parameter.name, names))
-    with _users_code(path), imports.active():
+    with users_code(path), imports.active():
         return function(*positional, **keywords)
 
 
-def _loaded(path: Path) -> tuple[dict[str, Any], Imports]:
+def loaded(path: Path) -> tuple[dict[str, Any], Imports]:
     """A script's globals. It runs once for all the launches of a sweep."""
     script = path.absolute()
     if script not in _SCRIPTS or _SCRIPTS[script][1].is_stale:
         imports = Imports(script)
-        with _users_code(path), imports.active():
+        with users_code(path), imports.active():
             _SCRIPTS[script] = runpy.run_path(str(script), run_name=path.stem), imports
         if len(_SCRIPTS) > MOST_SCRIPTS_KEPT:
             del _SCRIPTS[next(other for other in _SCRIPTS if other != script)]
@@ -170,7 +170,7 @@ def _loaded(path: Path) -> tuple[dict[str, Any], Imports]:
 
 
 @contextmanager
-def _users_code(path: Path) -> Iterator[None]:
+def users_code(path: Path) -> Iterator[None]:
     """Its failure is one line."""
     try:
         yield

@@ -41,7 +41,9 @@ def expected(golden: Spec | None, inputs: Inputs) -> Expected:
         return Expected()
     spec, folder = golden
     with blame("golden"):
-        if isinstance(spec, Mapping):
+        if isinstance(spec, Expected):
+            found = spec
+        elif isinstance(spec, Mapping):
             entries = _flattened(spec, inputs).items()
             found = Expected({name: _entry(name, text, folder, inputs) for name, text in entries})
         elif files.names_function(spec):

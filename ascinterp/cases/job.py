@@ -78,8 +78,7 @@ class Job:
         """`observers` watch beside the checks. `describers` may put a mismatch in the caller's own terms."""
         inputs = inputs or self.prepare(point)
         with self._blame_case(point):
-            expectation = Expectation(self.case, inputs)
-            self._check_can_fail(expectation)
+            expectation = self.expectation(inputs)
         settings = replace(self.settings, tiling_key=inputs.tiling_key)
         machine = launch(
             inputs.source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
@@ -89,6 +88,11 @@ class Job:
             outcome.comparisons = expectation.judge(machine, self.kernel.location, describers)
             outcome.findings, outcome.uncompared = machine.findings, expectation.uncompared
         return outcome
+
+    def expectation(self, inputs: Inputs) -> Expectation:
+        expectation = Expectation(self.case, inputs)
+        self._check_can_fail(expectation)
+        return expectation
 
     def _check_can_fail(self, expectation: Expectation) -> None:
         """A few elements may be NaN or tiny by chance. That is no fault of a sweep whose other launches can fail."""

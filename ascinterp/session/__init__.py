@@ -1,5 +1,7 @@
 """One run from source to verdict: `run(Request) -> RunReport`. The commands, pytest and the API are thin over it."""
 
+from pathlib import Path
+
 from ascinterp.session.report import RunReport
 from ascinterp.session.request import Hooks, PythonCall, Request
 from ascinterp.session.sources import SourceCache
@@ -14,6 +16,15 @@ def run(request: Request, hooks: Hooks | None = None, sources: SourceCache | Non
         from ascinterp.session.calls import run_call
 
         return run_call(request, request.call, hooks, sources)
+    if request.own_test or request.tests or request.smallest or _may_hold_tests(request.file):
+        from ascinterp.session.own_tests import run_own_tests
+
+        if report := run_own_tests(request, hooks, sources):
+            return report
     from ascinterp.session.runner import run_file  # cases and goldens are slow to import, and a call needs neither
 
     return run_file(request, hooks, sources)
+
+
+def _may_hold_tests(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".cpp", ".cc") or path.is_dir()

@@ -15,7 +15,7 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.frontend import Options
 from ascinterp.frontend.checkouts import checkouts
 from ascinterp.golden.syntax import quote
-from ascinterp.lint_rules.config import load_config
+from ascinterp.lint_rules.config import Config, load_config
 from ascinterp.operators import choose_entry
 from ascinterp.session.request import Hooks, Request
 from ascinterp.session.settings import settings_for
@@ -32,10 +32,10 @@ def make_job(request: Request, hooks: Hooks, sources: SourceCache) -> Job:
     if not named and file.with_suffix(".toml").is_file():
         beside = read_case(file.with_suffix(".toml"))
         if _may_serve(beside, request):
-            job = _job(request, file, beside, hooks, sources)
+            job = job_for(request, file, beside, hooks, sources)
             if not _is_replaced(job, request):
                 return job
-    return _job(request, file, case, hooks, sources)
+    return job_for(request, file, case, hooks, sources)
 
 
 def _source_file(request: Request, case: Case) -> Path:
@@ -52,14 +52,26 @@ def _source_file(request: Request, case: Case) -> Path:
     raise UsageError(f"there is no file {file}{suggest(file.name, beside)}")
 
 
-def _job(request: Request, file: Path, case: Case, hooks: Hooks, sources: SourceCache) -> Job:
-    config = load_config(file)
-    options = Options(
+def has_case_beside(request: Request) -> bool:
+    """Whether one lies beside the entry point of the operator that the request names."""
+    try:
+        return _source_file(request, Case()).with_suffix(".toml").is_file()
+    except UsageError:
+        return False
+
+
+def options_for(request: Request, case: Case, config: Config) -> Options:
+    return Options(
         include_dirs=(*request.include_dirs, *case.include_dirs, *config.include_dirs),
         defines={**config.defines, **case.defines, **request.defines},
         arch=request.arch or case.arch or config.arch or "",
         sdk=checkouts([*request.sdk, *config.sdk]),
     )
+
+
+def job_for(request: Request, file: Path, case: Case, hooks: Hooks, sources: SourceCache) -> Job:
+    config = load_config(file)
+    options = options_for(request, case, config)
     request = replace(request, watch=frozenset((name or str(file), line) for name, line in request.watch))
     case = _overridden(case, request)
     if case.epilogue is not None:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascinterp.files import Files
 from ascinterp.findings import Finding, exit_status
-from ascinterp.findings.text import printable, tally
-from ascinterp.verdicts import INTERRUPTED, VERDICTS, uncompared_words
+from ascinterp.findings.text import plural, printable, tally
+from ascinterp.verdicts import BAD_CALL, INTERRUPTED, PASSED, UNDECIDED, VERDICTS, uncompared_words
 
 if TYPE_CHECKING:
     from ascinterp.timing.profile import Profile
@@ -50,18 +50,34 @@ class RunReport:
     interrupted: bool = False
     stopped: str = ""  # why the run ended early
 
+    # Of an operator's own tests
+    faults: list[str] = field(default_factory=list)  # of a test, and not of the operator
+    skipped: str = ""  # why none was run
+    is_too_large: bool = False
+
     @property
     def status(self) -> int:
-        return INTERRUPTED if self.interrupted else exit_status(self.findings, self.strict)
+        if self.interrupted:
+            return INTERRUPTED
+        statuses = (
+            exit_status(self.findings, self.strict),
+            BAD_CALL * bool(self.faults),
+            UNDECIDED * bool(self.skipped),
+        )
+        return min(filter(None, statuses), default=PASSED)
 
     def summary(self) -> str:
         """A line for each launch, the remarks, and the verdict."""
-        parts = [self.stopped, tally(self.findings) or "no findings", self._uncompared()]
+        at_fault = f"{plural(len(self.faults), 'test')} at fault" * bool(self.faults)
+        parts = [self.stopped, at_fault, tally(self.findings) or "no findings", self._uncompared()]
+        if self.skipped:
+            parts = [f"nothing was run: {self.skipped}"]
         if len(self.launches) > 1:
             passed = sum(not launch.status for launch in self.launches)
             parts.insert(0, f"{passed:,} of {len(self.launches):,} launches passed")
         last = f"{VERDICTS[self.status].styled()}: {'; '.join(filter(None, parts))}"
-        return "\n".join([*self._launch_lines(), *map(printable, self.remarks), last])
+        faults = (f"{VERDICTS[BAD_CALL].styled()}: {printable(fault)}" for fault in self.faults)
+        return "\n".join([*faults, *self._launch_lines(), *map(printable, self.remarks), last])
 
     def _uncompared(self) -> str:
         if self.program:

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from ascinterp.frontend import Source
     from ascinterp.lint_rules.config import Config
     from ascinterp.machine.events import Observer
+    from ascinterp.operator_tests.search import OwnTest
     from ascinterp.outputs import OutputFile
+
+MOST_ELEMENTS_IN_A_ROW = 1 << 22  # of a CSV file, in all its tensors
 
 
 class PythonCall(NamedTuple):
@@ -51,6 +54,12 @@ class Request:
     seed: int | None = None
     program_arguments: Sequence[str] = ()  # for the file's own main()
     call: PythonCall | None = None
+
+    # Which of an operator's own tests, if nothing above says what to launch
+    tests: Sequence[str] = ()  # names, in which `*` stands for any text
+    smallest: int | None = None  # how many rows of each file
+    max_elements: int | None = None
+    own_test: OwnTest | None = None  # one that the caller has found
 
     # How to run and judge it
     golden: str | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -38,10 +38,14 @@ ENDS_A_SWEEP = ("limit", "compile-error")  # every other size would only meet it
 
 
 def run_file(request: Request, hooks: Hooks, sources: SourceCache) -> RunReport:
+    return run_job(request, lambda: make_job(request, hooks, sources), hooks, sources)
+
+
+def run_job(request: Request, make: Callable[[], Job], hooks: Hooks, sources: SourceCache) -> RunReport:
     with ExitStack() as cleanup:
         files = RunFiles(request, cleanup)
         try:
-            job = make_job(request, hooks, sources)
+            job = make()
         except KernelError as error:
             return RunReport(request.strict, error.findings, stopped=_why_not_run(error))
         return _Runner(request, job, hooks, sources, files).run()
@@ -88,7 +92,7 @@ class _Runner(Observer):
         if self.job.rejected:
             raise KernelError(self.job.rejected)
         source, case = self.job.source, self.job.case
-        if not (self.request.describes_launch or case.path) and self._has_main():
+        if not (self.request.describes_launch or case.path or case.args) and self._has_main():
             if self._lint(source, None):
                 self._run_main()
             return

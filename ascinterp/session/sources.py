@@ -1,5 +1,8 @@
 """Parses and static findings that several runs may share."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 from ascinterp.findings import Finding
 from ascinterp.findings.finding import NO_VERDICT
 from ascinterp.findings.ledger import Ledger
@@ -7,6 +10,8 @@ from ascinterp.findings.tables import rules_with
 from ascinterp.frontend import Options, Source
 from ascinterp.lint_rules import lint_source
 from ascinterp.operators import open_source
+
+T = TypeVar("T")
 
 
 class SourceCache:
@@ -16,6 +21,15 @@ class SourceCache:
         self._sources: dict[tuple[str, str], Source] = {}
         self._rejected: dict[tuple[Source, str], list[Finding]] = {}
         self._findings: dict[tuple[Source, str | None, bool], list[Finding]] = {}
+        self._kept: dict[tuple[object, str], Any] = {}
+
+    def kept(self, make: Callable[..., T], *arguments: object) -> T:
+        """What else is read or built from the user's files, made once."""
+        key = (make, repr(arguments))
+        if key not in self._kept:
+            self._kept[key] = make(*arguments)
+        made: T = self._kept[key]
+        return made
 
     def open(self, path: str, options: Options) -> Source:
         key = (path, repr(options))
