@@ -13,6 +13,10 @@ class UsageError(Exception):
     """The call is at fault: a flag, a case file, an argument or a missing file."""
 
 
+class HostRefusal(UsageError):
+    """An operator does not take these shapes, types or attributes. The message has its own words, if it logged any."""
+
+
 class KernelError(Exception):
     """The kernel is at fault, or ascinterp cannot give a verdict on it."""
 

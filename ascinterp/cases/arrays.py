@@ -117,6 +117,8 @@ def _split(text: str) -> tuple[list[str], str]:
 
 
 def _shape(lengths: list[str], names: Mapping[str, Any]) -> tuple[int, ...]:
+    if lengths == [""]:  # a scalar
+        return ()
     if len(lengths) > MOST_AXES:
         raise UsageError(f"an array may have {MOST_AXES} axes")
     shape = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ascinterp.errors import UsageError
+from ascinterp.errors import HostRefusal, UsageError
 
 
 class Blamed(UsageError):
@@ -14,7 +14,7 @@ class Blamed(UsageError):
 def blame(what: str) -> Iterator[None]:
     try:
         yield
-    except Blamed:
+    except (Blamed, HostRefusal):
         raise
     except UsageError as error:
         is_named = str(error).startswith((f"{what} ", f"{what.rpartition(' ')[2]}: "))

@@ -31,6 +31,14 @@ class Spec(NamedTuple):
     folder: Path
 
 
+class Layout(NamedTuple):
+    """How an operator's tensor is stored, and what it was before. Only host code sees this."""
+
+    format: str | None = None
+    origin_format: str | None = None
+    origin_shape: tuple[Value, ...] | None = None
+
+
 class SweepPoint(NamedTuple):
     """One launch of a sweep."""
 
@@ -45,10 +53,12 @@ class Case:
     path: Path | None = None
     source: Path | None = None
     kernel: str | None = None
-    blocks: tuple[Value | None, ...] = (None,)  # None leaves it to a tiling function
+    blocks: tuple[Value | None, ...] = (None,)  # None leaves it to the tiling
     sizes: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     args: Mapping[str, Spec] = field(default_factory=dict)
     replaced: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # fields that flags set afterwards
+    attrs: Mapping[str, Any] = field(default_factory=dict)  # an operator's attributes
+    formats: Mapping[str, Layout] = field(default_factory=dict)
     golden: Spec | None = None
     rtol: float | Mapping[str, float] | None = None
     atol: float | Mapping[str, float] | None = None
@@ -152,6 +162,12 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
             return {name: _sweep(f"sizes.{name}", size) for name, size in _checked(key, value, dict, "a table").items()}
         case "args":
             return {name: Spec(spec, folder) for name, spec in _checked(key, value, dict, "a table").items()}
+        case "attrs":
+            return _checked(key, value, dict, "a table")
+        case "formats":
+            return {
+                name: _layout(f"{key}.{name}", each) for name, each in _checked(key, value, dict, "a table").items()
+            }
         case "golden":
             return Spec(_checked(key, value, str | dict, "a formula, FILE.py:FUNCTION, or a table of files"), folder)
         case "rtol" | "atol" | "allow_differing" if isinstance(value, dict):
@@ -186,6 +202,18 @@ KEYS = [name for name in Case.__dataclass_fields__ if name not in ("path", "repl
 
 def misplaced(key: str, table: str) -> UsageError:
     return UsageError(f"`{key}` is under [{table}]: in TOML, it must come before the first [table]")
+
+
+def _layout(key: str, value: Any) -> Layout:
+    if isinstance(_checked(key, value, str | dict, 'a format such as "NCHW", or a table'), str):
+        return Layout(value)
+    for name in value:
+        if name not in Layout._fields:
+            raise UsageError(f"`{key}` has no key `{name}`{suggest(name, Layout._fields)}")
+        _checked(f"{key}.{name}", value[name], *((list, "a list") if name == "origin_shape" else (str, "a name")))
+    shape = value.get("origin_shape")
+    lengths = None if shape is None else tuple(_checked(key, length, int | str, "a length") for length in shape)
+    return Layout(value.get("format"), value.get("origin_format"), lengths)
 
 
 def _tolerance(kind: str, key: str, value: Any) -> Any:

@@ -4,7 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ascinterp.cases.files import COMPLEX_PARTS, Data
 from ascinterp.cases.omissions import omitted_fields, without_omitted
 from ascinterp.cases.scopes import ByName, Lazy
 from ascinterp.cases.structs import number, pack, unpack
-from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read
+from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read, tiling_area
 from ascinterp.cases.variants import any_instance, plain_key, spelled_types
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
@@ -26,13 +26,18 @@ from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
 from ascinterp.golden.formula import PARTS, Formula
 from ascinterp.golden.syntax import quote
 from ascinterp.interpreter.arguments import Allocation, Argument, PartialStruct, TensorList
-from ascinterp.operators import key_for, template_values, variant
+from ascinterp.operators import entry_of, key_for, template_values, variant
 from ascinterp.suggest import suggest
+
+if TYPE_CHECKING:
+    from ascinterp.cases.hosted import Held, Hosted
+    from ascinterp.host_code import HostTiling
 
 DEEPEST = 16  # definitions that wait on one another, and tables within tables
 DEFAULT_WORKSPACE = 32 << 20
 DECISIONS = ("blocks", "tiling_key", "workspace")  # what a tiling function may return beside the fields
 _WORKSPACE = re.compile(r"(?i:work_?space)|^(work|ws)(_?(?i:gm))?$")
+_SHAPELESS = re.compile(r"\s*(?:\w+\s+)?out\s*")
 _REPEATED = re.compile(r"([^\[]+)\*\s*(\w+\s*\[.*)", re.DOTALL)
 
 
@@ -44,6 +49,7 @@ class Inputs:
         self._source, self._kernel, self._case, self._point = source, kernel, case, point
         self._types = dict(parameters(kernel))
         self._roles = roles(source, list(self._types))
+        self._hosted = self._host_code()
         self._check_names()
         self._values: dict[tuple[str, str], Any] = {}
         self._open: list[tuple[str, str]] = []
@@ -65,13 +71,22 @@ class Inputs:
         self.blocks: int = self._get("setting", "blocks")
         self.source = self._variant()
 
+    @property
+    def host_tiling(self) -> "HostTiling | None":
+        """What the operator's own tiling gave, if the case left that to it."""
+        return self._hosted.tiling if self._hosted and self._leaves_tiling else None
+
+    @property
+    def attrs(self) -> Mapping[str, Any]:
+        return self._hosted.attrs if self._hosted else {}
+
     def scope(self, native: bool = False, sizes_first: bool = False) -> Mapping[str, Any]:
         """What an expression can name. With `native`, arrays keep their element type, for a Python function."""
 
         def kind_of(name: str) -> str:
             if name in self._point.sizes and (sizes_first or name not in self._types):
                 return "size"
-            return "argument" if name in self._types else "setting"
+            return "argument" if name in self._types else "setting" if name == "blocks" else "attribute"
 
         def get(name: str) -> Any:
             value = self.arrays[name] if "[" in name else self._get(kind_of(name), name)
@@ -82,13 +97,42 @@ class Inputs:
             return [get(f"{name}[{index}]") for index in range(len(value))] if isinstance(value, tuple) else value
 
         def names() -> list[str]:
-            return list(dict.fromkeys([*self._point.sizes, *self._types, "blocks"]))
+            attributes = self._hosted.attribute_names if self._hosted else ()
+            return list(dict.fromkeys([*self._point.sizes, *self._types, "blocks", *attributes]))
 
         return Lazy(names, get)
 
     def is_workspace(self, name: str) -> bool:
         """By the operator's build, or by its name."""
         return self._roles.get(name) == "workspace" or _WORKSPACE.search(name) is not None
+
+    @property
+    def _leaves_tiling(self) -> bool:
+        return any(role == "tiling" and name not in self._case.args for name, role in self._roles.items())
+
+    def _lacks_shape(self, name: str) -> bool:
+        spec = self._case.args[name].value if name in self._case.args else "out"
+        return isinstance(spec, str) and spec not in self._types and _SHAPELESS.fullmatch(spec) is not None
+
+    def _host_code(self) -> "Hosted | None":
+        """It takes a compiler, so a case that states everything does without."""
+        entry = entry_of(self._source)
+        tensors = zip(self._types, entry.tensors if entry else (), strict=False)
+        lacks_output = any(tensor.is_output and self._lacks_shape(name) for name, tensor in tensors)
+        is_asked = self._case.attrs or self._case.formats
+        if not is_asked and not (entry and entry.definition.name and (self._leaves_tiling or lacks_output)):
+            return None
+        from ascinterp.cases.hosted import Hosted
+
+        def evaluate(text: str) -> Any:
+            return Formula(self.scope(sizes_first=True)).evaluate(text).tolist()
+
+        names = [name for name in self._types if self._roles.get(name) not in ("workspace", "tiling")]
+        return Hosted(self._source, self._case, names, self._held, evaluate)
+
+    def _held(self, name: str) -> "Held":
+        value = self._get("argument", name)
+        return value if isinstance(value, Data | tuple) else None
 
     def _check_names(self) -> None:
         signature = f"`{self._kernel.name}({', '.join(self._types)})`"
@@ -102,6 +146,7 @@ class Inputs:
             if name in KEYS and name not in self._types and not is_size:
                 raise misplaced(name, "sizes")
         given = {*self._case.args, *(n for n in self._point.sizes if isinstance(self._types.get(n), ir.Scalar))}
+        given |= {name for name in self._types if self._hosted and self._hosted.may_omit(name)}
         if missing := [name for name in self._types if name not in given and self._roles.get(name) != "workspace"]:
             names = ", ".join(f"`{name}`" for name in missing)
             raise UsageError(f"{signature} needs {names}: add to [args], or pass --arg {missing[0]}=SPEC")
@@ -126,10 +171,14 @@ class Inputs:
         if kind == "size":
             size = self._point.sizes[name]
             return size if size in TYPE_NAMES or size in COMPLEX_PARTS else self._number(size, self._case.folder)
+        if kind == "attribute":
+            return self.attrs[name]
         if kind == "function for":
             return self._call(name)
         type = self._types[name]
         spec, folder = self._case.args.get(name) or (self._implied(name), Path())
+        if self._hosted and name in self._case.args and self._lacks_shape(name):
+            spec = self._hosted.spec_for(name, spec)
         if isinstance(type, ir.Scalar):
             self._arguments[name] = number(name, type, self._field(type, spec, folder))
             return self._arguments[name]
@@ -153,13 +202,19 @@ class Inputs:
         return result
 
     def _implied(self, name: str) -> Any:
-        if self._roles.get(name) != "workspace":
-            return self._get("size", name)
+        role = self._roles.get(name)
+        if self._hosted and self._leaves_tiling and role in ("workspace", "tiling"):
+            return self._hosted.workspace if role == "workspace" else self._hosted.tiling.data
+        if role != "workspace":
+            is_size = isinstance(self._types[name], ir.Scalar)
+            return self._hosted.spec_for(name, "out") if self._hosted and not is_size else self._get("size", name)
         size = self._decided("workspace")
         return f"uint8[{DEFAULT_WORKSPACE if size is None else size}] scratch"
 
     def _decided(self, what: str) -> Any:
-        """One of DECISIONS, if a tiling function returns it."""
+        """One of DECISIONS, if the host code or a tiling function gives it."""
+        if tiling := self.host_tiling:
+            return tiling.blocks if what == "blocks" else tiling.key
         for name, (spec, _) in self._case.args.items():
             is_tiling = self._is_tiling(name) and ("function for", name) not in self._open
             if is_tiling and _is_function(spec) and isinstance(result := self._get("function for", name), Mapping):
@@ -212,11 +267,17 @@ class Inputs:
                 raise UsageError(f"a list may have {MOST_ELEMENTS:,} elements in all")
         self.arrays |= tensors
         self.lists[name] = len(tensors)
-        allocations = [Allocation(key, data.raw, unwritten=data.starts_unwritten) for key, data in tensors.items()]
+        allocations = [self._allocation(key, data) for key, data in tensors.items()]
         self._arguments[name] = TensorList(name, allocations, [data.declared_shape for data in tensors.values()])
         return tuple(tensors.values())
 
+    def _allocation(self, name: str, data: Data) -> Allocation:
+        is_cleared = self._hosted is not None and self._hosted.clear(name.partition("[")[0], data)
+        return Allocation(name, data.raw, unwritten=data.starts_unwritten and not is_cleared)
+
     def _array(self, name: str, spec: Any, folder: Path, **more: int) -> Data:
+        if isinstance(spec, Data):
+            return spec
         if isinstance(spec, str):
             names: Any = self.scope(sizes_first=True)
             return make_array(name, spec, folder, ChainMap(more, names), self._case.seed)
@@ -232,7 +293,7 @@ class Inputs:
     def _tiling_bytes(self, name: str, raw: bytes) -> Any:
         """An operator's tiling as it was dumped. Its fields can be named if its size tells the struct."""
         source, kernel = self._built_kernel()
-        padded = as_built(source, kernel, raw)
+        padded = raw.ljust(tiling_area(kernel), b"\0") if self._leaves_tiling else as_built(source, kernel, raw)
         structs = sorted(structs_read(kernel), key=lambda struct: abs(struct.size - len(raw)))
         padded = self._patch(name, structs[0], padded) if structs else padded
         self._arguments[name] = Allocation(name, np.frombuffer(bytearray(padded), np.uint8))
@@ -256,7 +317,8 @@ class Inputs:
         if isinstance(spec, str) and isinstance(self._types.get(spec), ir.Pointer):
             return self._shared(name, spec)
         role = self._roles.get(name)
-        if isinstance(spec, list | tuple) or isinstance(spec, str) and _REPEATED.fullmatch(spec):
+        is_list = isinstance(spec, list | tuple) and not isinstance(spec, Data)
+        if is_list or isinstance(spec, str) and _REPEATED.fullmatch(spec):
             return self._list(name, spec, folder)
         if role == "list":
             raise UsageError('the operator declares a tensor list: write ["SPEC", "SPEC"] or "2 * float32[n] normal"')
@@ -275,7 +337,7 @@ class Inputs:
         if isinstance(spec, str) and "[" not in spec and data.type_name != "uint8":
             check_element_type(name, type, data.type_name, f"write `TYPE[SHAPE] {spec}` to state the type", True)
         self.arrays[name] = data
-        self._arguments[name] = Allocation(name, data.raw, unwritten=data.starts_unwritten)
+        self._arguments[name] = self._allocation(name, data)
         if isinstance(type.pointee, ir.Struct) and data.raw.size == type.pointee.size and data.role == "in":
             data.raw[:] = np.frombuffer(self._patch(name, type.pointee, data.raw.tobytes()), np.uint8)
             return unpack(type.pointee, data.raw.tobytes())

@@ -11,7 +11,7 @@ from ascinterp.cases.expectation import Expectation
 from ascinterp.cases.inputs import Inputs
 from ascinterp.cases.starter import starter_case
 from ascinterp.cases.variants import any_instance
-from ascinterp.errors import UsageError
+from ascinterp.errors import HostRefusal, UsageError
 from ascinterp.findings import Finding
 from ascinterp.frontend import Source
 from ascinterp.golden.compare import Comparison
@@ -121,4 +121,6 @@ class Job:
             yield
         except UsageError as error:
             where = f"{self.case.path}{', with the flags' * self.case.is_overridden}: " if self.case.path else ""
+            if isinstance(error, HostRefusal):  # its message ends in the operator's own lines
+                raise HostRefusal(f"{where}{f'at {point.label}, ' * bool(point.label)}{error}") from None
             raise UsageError(f"{where}{error}" + (f" (at {point.label})" if point.label else "")) from None

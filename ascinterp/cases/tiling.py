@@ -46,7 +46,11 @@ def as_built(source: Source, kernel: ir.Function, raw: bytes) -> bytes:
     lacks_key = entry and entry.key_numbers and "TILING_KEY_VAR" not in source.options.defines
     if structs and not lacks_key and len(raw) < _used_size(structs[-1]):
         raise UsageError(f"{len(raw)} bytes are too few: the kernel reads a {structs[-1].name} of {structs[-1].size}")
-    return raw.ljust(structs[0].size if structs else 0, b"\0")
+    return raw.ljust(tiling_area(kernel), b"\0")
+
+
+def tiling_area(kernel: ir.Function) -> int:
+    return max((struct.size for struct in structs_read(kernel)), default=0)
 
 
 def _used_size(struct: ir.Struct) -> int:

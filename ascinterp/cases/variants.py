@@ -36,7 +36,8 @@ def spelled_types(names: list[str], case: Case, sizes: Mapping[str, Any]) -> dic
     for place, name in enumerate(names):
         spec = case.args[name].value if name in case.args else ""
         first = spec[0] if isinstance(spec, list) and spec else spec
-        word = str(first).partition("[")[0].rpartition("*")[2].strip()
+        first = getattr(first, "type_name", first)  # an array that is ready made
+        word = str(first).removesuffix(" out").partition("[")[0].rpartition("*")[2].strip()
         word = str(sizes.get(word, word))
         if (element := C_NAMES.get(word, word.removesuffix("_t"))) in CODE_BY_NAME:
             types[place] = element

@@ -32,6 +32,10 @@ _PROFILER = "acl/acl_prof.h"  # not in the prelude, since programs that lack it 
 _USUAL_HEADERS = ("kernel_operator.h", "acl/acl.h", _PROFILER, "tiling/platform/platform_ascendc.h")
 # The SDK's host libraries bring these in, and programs count on it.
 _CONTAINERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "map", "memory", "string", "vector"))
+_WITHOUT_COMPILER = (
+    "To launch a kernel without one, give its arguments: "
+    "`ascinterp run FILE --kernel NAME --arg NAME=SPEC ...`, or `--case CASE.toml`"
+)
 
 
 class HostBuild(NamedTuple):
@@ -42,7 +46,7 @@ class HostBuild(NamedTuple):
 
 def build(path: str, options: Options) -> HostBuild:
     """Preprocessing is quick and sees every include and define, so only the compilation is cached."""
-    compiler = Compiler(path)
+    compiler = _compiler(path)
     with tempfile.TemporaryDirectory() as scratch:
         text = _preprocess(compiler, os.path.abspath(path), options, Path(scratch))
     # The scratch folder's name must not reach the cache's key.
@@ -65,7 +69,7 @@ def included_files(path: str, options: Options) -> set[str]:
     """What the host's compiler reads, which an #if may hide from the device's."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            return files_in(_preprocess(Compiler(path), os.path.abspath(path), options, Path(scratch)))
+            return files_in(_preprocess(_compiler(path), os.path.abspath(path), options, Path(scratch)))
         except Stop:  # the build will say why
             return set()
 
@@ -88,6 +92,10 @@ def install(executable: Path, folder: Path, source: Path) -> Path:
     except OSError as error:
         raise UsageError(f"cannot write {target}: {error.strerror}") from None
     return target
+
+
+def _compiler(path: str) -> Compiler:
+    return Compiler(path, f"main() of {path}", _WITHOUT_COMPILER)
 
 
 def _preprocess(compiler: Compiler, path: str, options: Options, scratch: Path) -> str:
@@ -150,7 +158,7 @@ def _link_object(compiler: Compiler) -> Path:
         if result.returncode != 0:
             raise compiler.unusable(f"cannot compile the stand-in runtime: {result.stderr.strip()[:300]}")
 
-    sources = [(HEADERS / name).read_bytes() for name in ("link.cpp", "link.h")]
+    sources = [(HEADERS / name).read_bytes() for name in ("link.cpp", "link.h", "crash.h")]
     # Debug information names our folder, and that is how a crash report tells our frames from the user's.
     return _cached("objects", [compiler.identity, str(HEADERS), str(POISON), *sources], compile_link, suffix=".o")
 

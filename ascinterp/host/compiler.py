@@ -17,17 +17,13 @@ _FLAGS = (
     *("-std=gnu++17", "-w", "-pthread", "-fPIE", "-fdiagnostics-color=never", "-O1", "-g1", "-fno-strict-aliasing"),
     "-ffp-contract=off",  # so that the host's own golden values do not depend on whether its processor has FMA
 )
-_WITHOUT_COMPILER = (
-    "Install g++ or clang++, or set CXX. To launch a kernel without one, give its arguments: "
-    "`ascinterp run FILE --kernel NAME --arg NAME=SPEC ...`, or `--case CASE.toml`"
-)
 
 
 class Compiler:
-    """`$CXX`, else `c++`. `path` is the user's source, for messages."""
+    """`$CXX`, else `c++`. For messages: the user's source, what is to be run, and how to do without."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, subject: str, alternative: str) -> None:
+        self.path, self._subject, self._alternative = path, subject, alternative
         self.name = os.environ.get("CXX", "").strip() or "c++"
         try:
             program, *flags = [self.name] if shutil.which(self.name) else shlex.split(self.name)
@@ -42,7 +38,8 @@ class Compiler:
 
     def unusable(self, why: str) -> UsageError:
         return UsageError(
-            f"running main() of {self.path} needs a C++ compiler, and `{self.name}` {why}.\n{_WITHOUT_COMPILER}"
+            f"running {self._subject} needs a C++ compiler, and `{self.name}` {why}.\n"
+            f"Install g++ or clang++, or set CXX. {self._alternative}"
         )
 
     def run(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:

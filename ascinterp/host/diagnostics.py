@@ -1,7 +1,9 @@
 """Turns the host compiler's complaints into one finding, and tells the user's mistakes from our gaps."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from ascinterp import fake_headers
 from ascinterp.findings import Location
@@ -33,20 +35,39 @@ def missing_header(output: str) -> str:
     return found[1] or found[2] if found else ""
 
 
-def explain_failure(output: str, main: Location, device_functions: set[str]) -> Stop:
+def undefined_symbols(output: str) -> list[str]:
+    return list(dict.fromkeys(gnu or apple for gnu, apple in _UNDEFINED.findall(output)))
+
+
+class CompilerError(NamedTuple):
+    message: str
+    names: list[str]  # that it quotes
+    file: str
+    location: Location | None  # the user's line that led there
+    rest: str
+
+
+def first_error(output: str, is_own: Callable[[str], bool] = is_users) -> CompilerError | None:
     placed = list(_PLACED.finditer(output))
     errors = [line for line in placed if _ERROR.match(line["text"])]
     if not errors:
-        return _link_failure(output, main)
+        return None
     # GCC may trip over an unknown type before it names it, so prefer an error on that line that does.
     on_first_line = [line for line in errors if line.group("file", "line") == errors[0].group("file", "line")]
     errors[0] = next((line for line in on_first_line if _UNDECLARED.search(line["text"])), errors[0])
     message = _ERROR.sub(r"\1", errors[0]["text"], count=1)
     names = re.findall(r"'([^']+)'", message.partition("; did you mean")[0])
     # An error inside a library is the fault of the line that led there.
-    blamed = next((line for line in (errors[0], *placed) if is_users(line["file"])), None)
-    location = locate(blamed["file"], int(blamed["line"]), names[0] if names else "") if blamed else main
+    blamed = next((line for line in (errors[0], *placed) if is_own(line["file"])), None)
+    location = locate(blamed["file"], int(blamed["line"]), names[0] if names else "") if blamed else None
+    return CompilerError(message, names, errors[0]["file"], location, _rest(placed, errors[0]))
 
+
+def explain_failure(output: str, main: Location, device_functions: set[str]) -> Stop:
+    error = first_error(output)
+    if error is None:
+        return _link_failure(output, main)
+    message, names, location = error.message, error.names, error.location or main
     if header := missing_header(output):
         return Stop("unsupported", f"cannot find the header {header}", location, help="add its folder with -I")
     if _UNDECLARED.search(message):
@@ -58,11 +79,9 @@ def explain_failure(output: str, main: Location, device_functions: set[str]) -> 
             return Stop(
                 "unsupported", f"host code needs a part of the SDK that is not modelled: {message}", location, help=help
             )
-    if errors[0]["file"].startswith(_OURS) and blamed is None:
+    if error.file.startswith(_OURS) and error.location is None:
         return Stop("unsupported", f"host code uses a device type that cannot be built natively: {message}", location)
-    return Stop(
-        "compile-error", f"the host code does not compile: {message}", location, detail=_rest(placed, errors[0])
-    )
+    return Stop("compile-error", f"the host code does not compile: {message}", location, detail=error.rest)
 
 
 def _rest(placed: list[re.Match[str]], first: re.Match[str]) -> str:
@@ -72,7 +91,7 @@ def _rest(placed: list[re.Match[str]], first: re.Match[str]) -> str:
 
 
 def _link_failure(output: str, main: Location) -> Stop:
-    names = list(dict.fromkeys(gnu or apple for gnu, apple in _UNDEFINED.findall(output)))
+    names = undefined_symbols(output)
     if not names:
         return Stop(
             "unsupported", "the host compiler failed", main, detail="\n".join(output.splitlines()[:_SHOWN_LINES])

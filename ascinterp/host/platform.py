@@ -5,7 +5,7 @@ from ascinterp.host.stop import Stop
 from ascinterp.spec.chips import REGISTER_BYTES
 
 _MEMORY_TYPES = ("L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FIXBUF", "BIAS")
-_SOCS = {"dav-3510": (4, b"Ascend950PR_9599"), "dav-2201": (1, b"Ascend910B1")}  # SocVersion, and the name
+SOC_VERSIONS = {"dav-3510": (4, b"Ascend950PR_9599"), "dav-2201": (1, b"Ascend910B1")}  # SocVersion, and the name
 
 
 @serves("aclrtGetDeviceInfo")
@@ -18,12 +18,12 @@ def device_info(runtime: Runtime, attribute: int, result: int) -> None:
 
 @serves("aclrtGetSocName")
 def soc_name(runtime: Runtime) -> int:
-    return runtime.string(_SOCS[runtime.chip.name][1])
+    return runtime.string(SOC_VERSIONS[runtime.chip.name][1])
 
 
 @serves("GetSocVersion")
 def soc_version(runtime: Runtime) -> int:
-    return _SOCS[runtime.chip.name][0]
+    return SOC_VERSIONS[runtime.chip.name][0]
 
 
 @serves("GetCurNpuArch")

@@ -60,7 +60,7 @@ class Includes:
         if is_toolkit_header(name) or os.path.isfile(HEADERS + name):
             return None
         wanted = _installed(name)
-        candidates = _headers(_root(self._operator)).get(os.path.basename(name), ())
+        candidates = repository_headers(repository_root(self._operator)).get(os.path.basename(name), ())
         fitting = [path for path in candidates if _installed(path)[-len(wanted) :] == wanted]
         if len(wanted) == 1:  # a bare name may be anyone's, so it must be the operator's own or a shared one
             fitting = [path for path in fitting if path.startswith(self._operator + os.sep) or "common" in path]
@@ -71,7 +71,7 @@ def _installed(path: str) -> tuple[str, ...]:
     return tuple(part for part in PurePath(path).parts if part not in ("..", "op_kernel"))
 
 
-def _root(operator: str) -> str:
+def repository_root(operator: str) -> str:
     """The folder that holds `.git`; else the highest that has a CMakeLists.txt; else the operator's parent."""
     above = [str(folder) for folder in PurePath(operator).parents[:_MOST_LEVELS]]
     checkouts = [folder for folder in (operator, *above) if os.path.exists(os.path.join(folder, ".git"))]
@@ -81,11 +81,11 @@ def _root(operator: str) -> str:
 
 def forget_headers() -> None:
     """A repository is searched once for all its operators, and a long-lived process may see it change."""
-    _headers.cache_clear()
+    repository_headers.cache_clear()
 
 
 @lru_cache(4)
-def _headers(root: str) -> dict[str, list[str]]:
+def repository_headers(root: str) -> dict[str, list[str]]:
     by_name = defaultdict(list)
     for _, (parent, folders, names) in zip(range(_MOST_FOLDERS), os.walk(root), strict=False):
         folders[:] = sorted(folder for folder in folders if folder not in _SKIPPED and folder[0] != ".")

@@ -1,18 +1,8 @@
 // What host code can ask about the chip.
 #pragma once
-
-enum class NpuArch : uint32_t {
-    DAV_1001 = 1001, DAV_2002 = 2002, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3510 = 3510, DAV_RESV = 0xFFFF
-};
+#include "platform_types.h"
 
 namespace platform_ascendc {
-enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
-enum class SocVersion {
-    ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_95 = ASCEND950, ASCEND910_93 = 11,
-    RESERVED_VERSION = 99999
-};
-enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
-
 class PlatformAscendC {
 public:
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }

@@ -1,7 +1,5 @@
 // The program's end of the protocol in ascinterp/host/process.py. It sends a request, then obeys commands until one
 // returns a value. Kept apart from the program so that POSIX names do not collide with the user's.
-#include <cxxabi.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -12,24 +10,17 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <exception>
-#include <typeinfo>
-#if __has_include(<execinfo.h>)
-#include <execinfo.h>
-#else
-static int backtrace(void**, int) { return 0; }
-#endif
 
+#include "crash.h"
 #include "link.h"
 
 namespace ascinterp {
 namespace {
 enum Command : uint64_t { RETURN, READ, WRITE, MAP, UNMAP, PROTECT };
 
-int channel = -1, crashReport = -1;
+int channel = -1;
 pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 thread_local int site = -1;
-char uncaught[1024];
 
 // ascinterp/host/poison.py chooses the word, and finds it again in what is copied to the device.
 void* poison(void* memory, size_t size)
@@ -60,74 +51,24 @@ void transfer(Move move, void* data, size_t size)
     }
 }
 
-// Writes the address at fault and the call stack on one line, then the exception if there was one.
-void onCrash(int number, siginfo_t* info, void*)
-{
-    alarm(5);  // these calls may block on a lock that the program held when it crashed
-    void* frames[48];
-    Dl_info self = {};
-    dladdr(reinterpret_cast<void*>(&onCrash), &self);
-    dprintf(crashReport, "%d %zu", number, reinterpret_cast<size_t>(info->si_addr));
-    for (int i = 0, count = backtrace(frames, 48); i < count; ++i) {
-        dprintf(crashReport, " %td", static_cast<char*>(frames[i]) - static_cast<char*>(self.dli_fbase));
-    }
-    dprintf(crashReport, "\n%s", uncaught);
-    fflush(stdout);
-    _exit(128 + number);
-}
-
-void onTerminate()
-{
-    if (const std::type_info* type = abi::__cxa_current_exception_type()) {
-        const char* name = demangle(type->name());
-        try {
-            throw;
-        } catch (const std::exception& error) {
-            snprintf(uncaught, sizeof uncaught, "%s: %s", name, error.what());
-        } catch (...) {
-            snprintf(uncaught, sizeof uncaught, "%s", name);
-        }
-    }
-    abort();
-}
-
 // Runs before the program's own static constructors, which may call ACL.
 __attribute__((constructor(101))) void start()
 {
+    int report = -1;
     const char* link = getenv("ASCINTERP_LINK");
-    if (link == nullptr || sscanf(link, "%d %d", &channel, &crashReport) != 2) {
+    if (link == nullptr || sscanf(link, "%d %d", &channel, &report) != 2) {
         fputs("This program's kernels are interpreted: start it with `ascinterp run`.\n", stderr);
         _exit(2);
     }
     unsetenv("ASCINTERP_LINK");
     fcntl(channel, F_SETFD, FD_CLOEXEC);
-    fcntl(crashReport, F_SETFD, FD_CLOEXEC);
+    fcntl(report, F_SETFD, FD_CLOEXEC);
     setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-    std::set_terminate(onTerminate);
-
-    static char spareStack[1 << 17];  // for a stack overflow
-    stack_t stack = {};
-    stack.ss_sp = spareStack;
-    stack.ss_size = sizeof spareStack;
-    sigaltstack(&stack, nullptr);
-    struct sigaction action = {};
-    action.sa_sigaction = onCrash;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
-    const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-    for (int number : fatal) {
-        sigaction(number, &action, nullptr);
-    }
+    reportCrashesTo(report);
 }
 }
 
 void at(int place) { site = place; }
-
-char* demangle(const char* name)
-{
-    name += *name == '*';  // GCC's mark for internal linkage
-    char* readable = abi::__cxa_demangle(name, nullptr, nullptr, nullptr);
-    return readable ? readable : strdup(name);
-}
 
 uint64_t request(const char* name, const uint64_t (&words)[WORDS])
 {

@@ -1,0 +1,3 @@
+// Nothing is exported from a program.
+#pragma once
+#define OPBASE_API

@@ -1,0 +1,66 @@
+// BEGIN_TILING_DATA_DEF. A field is aligned to its own size; a nested struct and the whole, to 8 bytes.
+#pragma once
+
+namespace optiling {
+class TilingDef {
+public:
+    size_t GetDataSize() const { return size_; }
+    const char* GetTilingClassName() const { return name_; }
+    void SaveToBuffer(void* buffer, size_t capacity);
+    // From now on, fields are written straight to `data`.
+    void SetDataPtr(void* data);
+
+protected:
+    // Each adds a field, and returns its offset.
+    size_t Place(size_t size, size_t alignment);
+    size_t Nest(TilingDef& inner);
+    uint8_t* Bytes();
+
+    const char* name_ = "";
+
+private:
+    struct Nested {
+        ptrdiff_t member;  // from this object, so that a copy finds its own
+        size_t offset;
+    };
+    TilingDef& Inner(const Nested& nested);
+
+    size_t size_ = 0;
+    uint8_t* outside_ = nullptr;
+    std::vector<uint8_t> own_;
+    std::vector<Nested> nested_;
+};
+}
+
+#define BEGIN_TILING_DATA_DEF(Name) \
+    class Name : public ::optiling::TilingDef { \
+    public: \
+        Name() { name_ = #Name, Place(0, 8); } \
+        explicit Name(void* data) : Name() { SetDataPtr(data); }
+
+#define TILING_DATA_FIELD_DEF(Type, field) \
+public: \
+    void set_##field(Type value) { memcpy(Bytes() + field##Offset_, &(field##Value_ = value), sizeof value); } \
+    Type get_##field() const { return field##Value_; } \
+\
+private: \
+    Type field##Value_ = {}; \
+    size_t field##Offset_ = Place(sizeof(Type), sizeof(Type));
+
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, field) \
+public: \
+    void set_##field(const Type* values) { memmove(get_##field(), values, (count) * sizeof(Type)); } \
+    Type* get_##field() { return reinterpret_cast<Type*>(Bytes() + field##Offset_); } \
+\
+private: \
+    size_t field##Offset_ = Place((count) * sizeof(Type), sizeof(Type));
+
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, field) \
+public: \
+    Type field; \
+\
+private: \
+    size_t field##Offset_ = Nest(field);
+
+#define END_TILING_DATA_DEF };
+#define REGISTER_TILING_DATA_CLASS(type, Name)
