@@ -264,6 +264,7 @@ def quantise_rows(
     policy: str,
     hasOffset: bool,
     rounding: str,
+    destroyed: Sequence[Region],
 ) -> None:
     """Each row has its own scale and offset. Every step is in their type."""
     if policy != "PER_TOKEN" or dst.dtype.name != "int8":
@@ -284,7 +285,7 @@ def quantise_rows(
         result = convert(shifted, dtype, dst.dtype, rounding)
         target.store(pipe, result, np.maximum(x_tags, np.maximum(a_tags, b_tags)))
 
-    _issue(core, origin, "Mul Add Cast", run, ())
+    _issue(core, origin, "Mul Add Cast", run, destroyed)
 
 
 @op("vector.AscendDequant")

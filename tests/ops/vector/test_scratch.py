@@ -52,6 +52,8 @@ BENCH = Bench(
         Case("float float uint8_t", "DropOut(d, a, b, 1.5f, DropOutShapeInfo{2, 32, 32})", "bad-argument"),
         Case("int8_t float", "AscendQuant(d, a, 1e5f, 0.0f, 64)", "bad-argument"),
         Case("float", "Arange(d, 1.0f, -1.0f, 64)", "bad-argument"),
+        on_new("float", f"Lgamma(b, a, {TMP}, 64){THEN}Adds(d, c, 0.0f, 64)", "uninitialized"),
+        on_new("float", f"Lgamma(b, a, {TMP}[8064], 64)", "out-of-bounds"),
         Case("float", "Trunc(d, d, 64)", lambda d, a, b, c: np.trunc(d[:64])),
         on_new("int8_t float", PER_TOKEN % "PER_TOKEN", per_token),
         on_new("int8_t float", PER_TOKEN % "PER_GROUP", "unsupported"),

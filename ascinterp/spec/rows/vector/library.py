@@ -91,7 +91,7 @@ def _broadcast() -> Op:
     by_axis, by_shapes = "chip.broadcasts_by_axis", "not chip.broadcasts_by_axis"
     limits = [
         Never(f"given(axis) and {by_shapes} and size(dst) == 8", "this form takes no 64-bit types", by="compiler"),
-        Types("dst", f"{B8} {REALS}", when=by_axis, by="manual"),
+        Types("dst", f"{B8} {FLOATS}", when=by_axis, by="manual"),  # an example adds bfloat16 to the page's list
         Range("rank", 1, 9),
         OneOf("rank", (1, 2), "`dim`", when="given(axis)", by="manual"),
         Never(f"{by_axis} and {has_wrong_axis}", wrong_axis),

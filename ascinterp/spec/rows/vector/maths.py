@@ -21,6 +21,13 @@ _SIGMOID = ("Muls", "Exp", "Adds", "Div")
 _GELU = ("Mul", "Mul", "Muls", "Add", *_SIGMOID)
 _FLOAT = "size(dst) == 4"
 _SPLIT_BY_BLOCKS = ("Sigmoid", "SwiGLU", "GeGLU", "Fmod", "SeriesExp")  # their scratch space; others by 32 elements
+# When the code that works in registers still uses scratch space, and the least that it does.
+_SPILLS = {
+    **dict.fromkeys(("Sin", "Cos"), ("algo == 'RADIAN_REDUCTION'", "32")),
+    "Power": ("algo == 'DOUBLE_FLOAT_TECH'", "32"),
+    "Lgamma": ("True", "4 * count"),
+    "Digamma": ("size(dst) == 2", "8 * count"),
+}
 _TWO = "src0 src1"
 _NUMBERS = f"{INTEGERS} {FLOATS}"
 _REALS = element_types("dst", REALS)
@@ -69,7 +76,13 @@ def _scratch(name: str, of_halves: int, of_floats: int, saves: bool) -> Scratch:
     parts = f"({of_floats}{' - isReuseSource' * saves} if {_FLOAT} else {of_halves})"
     first_part = f"min(count * size(dst), room(scratch) // max({parts}, 1) // 128 * 128)"
     least = "32" if name in _SPLIT_BY_BLOCKS else f"32 * size(dst) * {parts}"
-    return Scratch(f"{IN_STEPS} and {parts} > 0", least, f"256 * {parts}", f"max({first_part}, 1)")
+    is_used = f"{IN_STEPS} and {parts} > 0" + " and terms > 0" * (name == "SeriesExp")
+    stated, written = f"256 * {parts}", f"max({first_part}, 1)"
+    if name not in _SPILLS:
+        return Scratch(is_used, least, stated, written)
+    spills, spilt = _SPILLS[name]
+    sizes = (f"({spilt} if {IN_REGISTERS} else {each})" for each in (least, stated, written))
+    return Scratch("True" if spills == "True" else f"({is_used} or {IN_REGISTERS} and {spills})", *sizes)
 
 
 def _test(name: str, types: str) -> Op:
