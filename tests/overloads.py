@@ -204,6 +204,8 @@ class Overload:
             is_free = knob in chosen or static.default in ("", "DefaultType") and self._is_used(static)
             type = STAND_INS.get(static.name, element) if is_free or not static.default else static.default
             return f"using {static.name} = {type}; "
+        if static.type.is_reference and not static.default and static.type.pointee.spelling.endswith("BinaryConfig"):
+            return f"constexpr BinaryConfig {static.name}{{}}; "
         if knob not in chosen and not static.default and static.text != "auto":
             self._number(knob, static.type, "")
         value = _literal(static.type, chosen[knob]) if knob in chosen else static.default

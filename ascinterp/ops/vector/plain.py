@@ -37,8 +37,11 @@ def issue_if_plain(
             sources.append(constant(each, dtype))
             continue
         sources.append((region, each.dtype))
-        steps = (access_of("Load", each.dtype.bits * lanes.width), *steps)
-    steps += (access_of("Store", dst.dtype.bits * lanes.width),)
+    if core.machine.events.instructions:  # nothing else needs them
+        for each in inputs:
+            if isinstance(each, Tensor):
+                steps = (access_of("Load", each.dtype.bits * lanes.width), *steps)
+        steps += (access_of("Store", dst.dtype.bits * lanes.width),)
     issue(core, steps, dst.dtype, lanes.repeats, _apply, compute, target, dst.dtype, sources)
     return True
 

@@ -238,6 +238,13 @@ CASES = [
         for integer, real in [("int16_t", "half"), ("int32_t", "float")]
         for call in [f"Muls(y, x, ({real})1, 8)", f"Adds(y, x, ({real})0, 8)", "Max(y, x, x, 8)"]
     ),
+    on_new(
+        "int32_t",
+        "Duplicate(a, -2, 64); auto x = (__ubuf__ float*)a.GetPhyAddr(), y = (__ubuf__ float*)d.GetPhyAddr();"
+        "__VEC_SCOPE__ { Reg::RegTensor<float> r; Reg::MaskReg all = Reg::CreateMask<float>();"
+        "Reg::LoadAlign(r, x); Reg::Muls(r, r, 1.0f, all); Reg::StoreAlign(y, r, all); }",
+        lambda d, a, b, c: np.full(64, 2**31 - 1),
+    ),
     # Subnormals.
     on_new("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.zeros(8)),
     on_old("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.full(8, np.exp(-12))),

@@ -71,6 +71,7 @@ _SELECT = [
     OneOf("mode", "VSEL_TENSOR_SCALAR_MODE", "the mode of a Select with a scalar", when=_HAS_SCALAR, by="manual"),
     older_types(REALS, "manual", help="ReinterpretCast the tensors to half or float"),
     older_types(_BIT_TYPES, "manual", of="bits", help=""),
+    *scalar_apart(),
 ]
 # The scalar, or the address of the bits, passes through here on its way to the register.
 _OPERAND = Destroys(
