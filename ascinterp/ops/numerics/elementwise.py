@@ -165,6 +165,7 @@ INSTRUCTIONS = {
 _NO_SUBNORMAL_INPUT_MATTERS = ("Exp", "ExpSub")
 # Some operand makes each of these a copy, such as a factor of 1.
 _CAN_COPY = ("Add", "Sub", "Mul", "Div", "Max", "Min", "Fma", "Abs", "Neg", "Relu", "Prelu")
+NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}  # with any other scalar, these are no copy
 _NO_SUBNORMAL_RESULT = ("Ln", "Log2", "Log10", "Sqrt", "Rsqrt")
 
 

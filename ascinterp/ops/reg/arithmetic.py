@@ -15,7 +15,6 @@ from ascinterp.ops.reg.recorder import Recorder
 from ascinterp.spec.table import rows_of
 
 DISTANCE = DTYPES["int16"]
-_NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
 LANEWISE = {row.name.removeprefix("reg."): row for row in rows_of("reg") if row.steps}
 
 
@@ -36,7 +35,7 @@ def arithmetic(call: RegCall) -> Build:
             nodes["dst"] = x.old(recorder, a)
         if x.scalar is not None:
             nodes["scalar"] = recorder.scalar(x.scalar, dtypes[1])
-        is_copy = isinstance(x.scalar, int | float) and x.scalar == _NEUTRAL.get(name)
+        is_copy = isinstance(x.scalar, int | float) and x.scalar == elementwise.NEUTRAL.get(name)
         return recorder.node(copying if is_copy else form, *map(nodes.__getitem__, operands))
 
     def build_pair(recorder: Recorder, x: Operands) -> int:

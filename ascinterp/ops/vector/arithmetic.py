@@ -15,7 +15,7 @@ from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.control import Control
-from ascinterp.ops.numerics.elementwise import Compute, function, losing_payloads
+from ascinterp.ops.numerics.elementwise import NEUTRAL, Compute, function, losing_payloads
 from ascinterp.ops.registry import op
 from ascinterp.ops.scratch import destroy
 from ascinterp.ops.special import SpecialRegisters
@@ -82,7 +82,9 @@ def lanewise(
     lanes = live_lanes(core, width_of(dst.dtype, dtype), count, mask, repeats, isSetMask)
     if lanes is None:
         return
-    compute = _chain(core, op, dst.dtype, dtype, algo, rounding or ("CAST_ROUND" if op == "MulsCast" else "CAST_RINT"))
+    rounding = rounding or ("CAST_ROUND" if op == "MulsCast" else "CAST_RINT")
+    may_copy = src1.__class__ is not float or op not in NEUTRAL or src1 == NEUTRAL[op]
+    compute = _chain(core, op, dst.dtype, dtype, algo, rounding, may_copy)
     if rounds and dtype.kind == "int" and src1:
         compute = partial(_shift_rounding, compute)
     if destroyed:
@@ -249,7 +251,7 @@ def _apply_in_turn(pipe: Pipe, compute: Compute, target: Operand, sources: list[
         apply(pipe, compute, target.only(pipe.core, repeat), parts)
 
 
-def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, rounding: str) -> Compute:
+def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, rounding: str, may_copy: bool) -> Compute:
     control, chains = core.state(Control), core.machine.state(_Chains)
     scale = None
     if dtype.name == "int32" and target.name == "float16":
@@ -257,7 +259,7 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
         if scale is None:
             message = f"{core.at[0].callee} from int32 to half multiplies by a scale that nothing has set"
             raise core.fault("bad-argument", message, help="call SetDeqScale((half)1.0) first")
-    key = name, target, dtype, algo, rounding, control.key, scale
+    key = name, target, dtype, algo, rounding, may_copy, control.key, scale
     if key not in chains:
         chip = core.chip
         subnormals = not chip.flushes_subnormals or algo.endswith("FTZ_FALSE") or algo == "FAST_INVERSE"
@@ -282,7 +284,7 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
                 saturate |= chip.saturates_before_narrowing and (current.name, target.name) == ("int16", "int8")
                 steps.append(function(step, current, subnormals, saturate))
         whole = steps[0] if len(steps) == 1 else partial(_in_sequence, steps)
-        chains[key] = losing_payloads(RECIPES[name].steps[-1], target, whole)
+        chains[key] = losing_payloads(RECIPES[name].steps[-1], target, whole) if may_copy else whole
     return chains[key]
 
 
