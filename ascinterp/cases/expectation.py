@@ -29,7 +29,7 @@ class Expectation:
     def __init__(self, case: Case, inputs: Inputs) -> None:
         self._inputs = inputs
         self.golden = expected(case.golden, inputs)
-        self._tolerances = _tolerances(case, {name: inputs.arrays[name] for name in self.golden.values})
+        self.tolerances = _tolerances(case, {name: inputs.arrays[name] for name in self.golden.values})
         compared = {inputs.aliases.get(name, name) for name in self.golden.values}
         self.uncompared = [name for name in outputs(inputs) if name not in compared]
         others = [name for name in inputs.arrays if name not in compared and name not in inputs.aliases]
@@ -56,12 +56,9 @@ class Expectation:
             return ""
         if want.dtype.kind == "f" and np.isnan(want).all(where=covered):
             return f"its `{name}` is NaN everywhere, which shows nothing; choose inputs for which it is defined"
-        tolerance, usual = self._tolerances[name], tolerance_for(self._inputs.arrays[name].dtype)
-        if tolerance == usual:
+        if not self.lets_zeros_pass(name):
             return ""
-        zeros = self._comparison(name, np.zeros(want.shape, np.int64), np.zeros(want.shape, bool))
-        if zeros.differing or not replace(zeros, tolerance=usual).differing:
-            return ""
+        tolerance, zeros = self.tolerances[name], self._against_zeros(name)
         largest = np.abs(as_real(want)).max(where=covered & np.isfinite(as_real(want)), initial=0)
         stated = zeros.tolerance_text + f", allow_differing {tolerance.allow_differing:g}" * bool(zeros.excused)
         return (
@@ -69,12 +66,24 @@ class Expectation:
             "lower the tolerance, or leave it out"
         )
 
+    def lets_zeros_pass(self, name: str) -> bool:
+        """Whether the tolerance does so, where the default would not."""
+        usual = tolerance_for(self._inputs.arrays[name].dtype)
+        if self.tolerances[name] == usual:
+            return False
+        zeros = self._against_zeros(name)
+        return not zeros.differing and bool(replace(zeros, tolerance=usual).differing)
+
+    def _against_zeros(self, name: str) -> Comparison:
+        shape = self.golden.values[name].shape
+        return self._comparison(name, np.zeros(shape, np.int64), np.zeros(shape, bool))
+
     def _covered(self, name: str) -> Array:
         return self.golden.covered.get(name, np.ones(self._inputs.arrays[name].shape, bool))
 
     def _comparison(self, name: str, got: Array, unwritten: Array) -> Comparison:
         dtype, want, terms = self._inputs.arrays[name].dtype, self.golden.values[name], self.golden.terms[name]
-        return Comparison(name, dtype, got, want, unwritten, self._covered(name), self._tolerances[name], terms)
+        return Comparison(name, dtype, got, want, unwritten, self._covered(name), self.tolerances[name], terms)
 
     def judge(self, machine: Machine, kernel: Location, describers: Sequence[Describer]) -> list[Comparison]:
         """Compare after a launch that ran to its end. The findings go to the machine's ledger."""

@@ -1,4 +1,4 @@
-"""`ascinterp test`: pytest, collecting only case files."""
+"""`ascinterp test`: pytest, collecting only case files and operators' own tests."""
 
 import shlex
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 
 from ascinterp.cli.options import CommonOptions, common_options
+from ascinterp.cli.own_test_options import own_test_options
 from ascinterp.errors import UsageError
 
 
@@ -16,6 +17,7 @@ from ascinterp.errors import UsageError
 )
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the random arrays.")
 @click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time.")
+@own_test_options
 @common_options
 @click.pass_context
 def command(
@@ -24,9 +26,11 @@ def command(
     keywords: str | None,
     seed: int | None,
     reference: bool,
+    smallest: int | None,
+    max_elements: int | None,
     common: CommonOptions,
 ) -> None:
-    """Run every case file under PATH, one test for each swept size.
+    """Run every case file under PATH, one test for each swept size, and each operator's own tests.
 
     Other options go to pytest: --junitxml=FILE, -x, -v, and -n CORES with pytest-xdist.
     """
@@ -40,6 +44,7 @@ def command(
     flags += [f"-D{name}={value}" for name, value in common.defines.items()]
     auto_sync = {True: "on", False: "off", None: None}[common.auto_sync]
     valued = {"--arch": common.arch, "--seed": seed, "--auto-sync": auto_sync}
+    valued |= {"--smallest": smallest, "--max-elements": max_elements}
     flags += [word for flag, value in valued.items() if value is not None for word in (flag, str(value))]
     flags += ["--strict"] * common.strict + ["--reference"] * reference
     selection = ["-k", keywords.replace("=", ":")] if keywords else []

@@ -14,8 +14,6 @@ from ascinterp.session.request import Hooks, Request
 from ascinterp.session.sources import SourceCache
 from ascinterp.suggest import suggest
 
-TESTS_PER_CACHE = 16  # each may keep a parse of its own
-
 
 def run_own_tests(request: Request, hooks: Hooks, sources: SourceCache) -> RunReport | None:
     """None if the request is not for any."""
@@ -31,7 +29,7 @@ def run_own_tests(request: Request, hooks: Hooks, sources: SourceCache) -> RunRe
     reports = []
     for done, test in enumerate(tests):
         hooks.on_point(test.name, done, len(tests))
-        sources = sources if (done + 1) % TESTS_PER_CACHE else SourceCache()
+        sources = SourceCache() if sources.is_full else sources
         reports.append(run_own_test(request, test, replace(hooks, on_point=Hooks.on_point), sources))
         if reports[-1].interrupted:
             break

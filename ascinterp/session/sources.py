@@ -12,6 +12,7 @@ from ascinterp.lint_rules import lint_source
 from ascinterp.operators import open_source
 
 T = TypeVar("T")
+MOST_LINTED = 12  # an operator has a parse of its own for each key and choice of types
 
 
 class SourceCache:
@@ -22,6 +23,11 @@ class SourceCache:
         self._rejected: dict[tuple[Source, str], list[Finding]] = {}
         self._findings: dict[tuple[Source, str | None, bool], list[Finding]] = {}
         self._kept: dict[tuple[object, str], Any] = {}
+
+    @property
+    def is_full(self) -> bool:
+        """A caller with many launches to go should then take a new one."""
+        return len(self._findings) >= MOST_LINTED
 
     def kept(self, make: Callable[..., T], *arguments: object) -> T:
         """What else is read or built from the user's files, made once."""
