@@ -54,6 +54,7 @@ class Program:
         auto_sync: bool | None = None,
         max_steps: int | None = None,
         reference: bool = False,
+        keep_going: bool = False,
     ) -> Result:
         """Run a kernel under every run-time check, if it would compile. Arrays are GM, and are written in place."""
         from ascinterp import session
@@ -68,6 +69,7 @@ class Program:
             auto_sync=auto_sync,
             max_steps=max_steps,
             reference=reference,
+            keep_going=keep_going,
         )
         self._cache = self._cache or session.SourceCache()
         report = session.run(request, sources=self._cache)

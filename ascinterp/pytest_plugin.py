@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ascinterp.colours import unstyle
-from ascinterp.pytest_totals import COMPARED, COMPLETED, PASSED_OVER, REFUSAL, STATUS, WARNING, Totals
+from ascinterp.pytest_totals import BASELINED, COMPARED, COMPLETED, PASSED_OVER, REFUSAL, SHARE, STATUS, WARNING, Totals
 from ascinterp.verdicts import BAD_CALL, UNDECIDED
 
 if TYPE_CHECKING:
@@ -29,16 +29,25 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--ascinterp-flags", default="", metavar="FLAGS", help="more flags of `ascinterp run` for each case"
     )
+    group.addoption("--ascinterp-coverage", type=Path, metavar="OUT.info", help="write the lines reached, as LCOV")
     group.addoption("--ascinterp-only", action="store_true", help="collect case files and no other tests")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.stash[TOTALS] = Totals()
     config.pluginmanager.register(config.stash[TOTALS])
+    if _has_shared_outputs(config):
+        from ascinterp.pytest_outputs import SharedOutputs
+
+        config.pluginmanager.register(SharedOutputs(config.stash[TOTALS], config.getoption("ascinterp_coverage")))
     if config.getoption("ascinterp_only") and hasattr(config, "workerinput"):
         from ascinterp.children import end_with_parent
 
         end_with_parent()
+
+
+def _has_shared_outputs(config: pytest.Config) -> bool:
+    return bool(config.getoption("ascinterp_coverage")) or "--update-baseline" in config.getoption("ascinterp_flags")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -115,6 +124,7 @@ class CaseItem(pytest.Item):
         super().__init__(**node)
         self.case, self.point = case, point
         self.flags = shlex.split(self.config.getoption("ascinterp_flags"))
+        self._is_as_written = False  # no flag changes what the case launches
         self.extra_keyword_matches.add(self.name.replace("=", ":"))  # `-k` has no way to write "="
 
     def runtest(self) -> None:
@@ -152,6 +162,7 @@ class CaseItem(pytest.Item):
         from ascinterp.errors import UsageError
         from ascinterp.outputs import OutputFile
         from ascinterp.session import Request
+        from ascinterp.session.baselines import runs_case_as_written
 
         request = Request(file=file)
         if self.flags:
@@ -160,9 +171,16 @@ class CaseItem(pytest.Item):
             request = parse_flags(file, self.flags)
         if request.saves:
             raise UsageError("--save is for `ascinterp run`: here each test would replace the file of the last")
+        if request.coverage:
+            raise UsageError("--coverage would be replaced by each test; pass --ascinterp-coverage=OUT.info to pytest")
+        outputs = []
+        if coverage := self.config.getoption("ascinterp_coverage"):
+            outputs.append(OutputFile("--coverage", coverage))
         junit = self.config.getoption("xmlpath", None)
-        if junit and self.config.getoption("ascinterp_only") and Path(junit).is_file():
-            request = replace(request, callers_outputs=[OutputFile("--junitxml", Path(junit))])
+        if junit and self.config.getoption("ascinterp_only") and (coverage or Path(junit).is_file()):
+            outputs.append(OutputFile("--junitxml", Path(junit)))
+        request = replace(request, callers_outputs=outputs, counts_lines=bool(coverage), caller_writes_baseline=True)
+        self._is_as_written = runs_case_as_written(request)
         return request.narrowed(self.point) if self.point else request
 
     def _judge(self, report: RunReport) -> tuple[int, str]:
@@ -170,6 +188,11 @@ class CaseItem(pytest.Item):
         from ascinterp.session.expectations import status_as_test
 
         status = status_as_test(report)
+        if _has_shared_outputs(self.config):
+            from ascinterp.pytest_outputs import share_of
+
+            self.stash[SHARE] = share_of(report, self._is_as_written)
+        self.user_properties += [(BASELINED, f"{finding.rule} {finding.location}") for finding in report.baselined]
         self.user_properties.append((COMPLETED, report.completed))
         if not report.expect:
             self.user_properties.append((COMPARED, any(launch.compared for launch in report.launches)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import pytest
 
 from ascinterp.verdicts import UNDECIDED, uncompared_words
@@ -13,12 +15,16 @@ COMPARED = "ascinterp_compared"
 WARNING = "ascinterp_warning"  # followed by the rule and the line
 PASSED_OVER = "ascinterp_passed_over"
 REFUSAL = "ascinterp_refusal"  # the JUnit file is one of the test's inputs
+BASELINED = "ascinterp_baselined"  # a rule and a line
+
+SHARE = pytest.StashKey[dict[str, Any]]()  # of a test, in the coverage and the baseline
 
 
 class Totals:
     def __init__(self) -> None:
         self.statuses: list[int] = []  # what `run` would exit with, for each launch
         self.completed = 0
+        self.baselined: set[str] = set()
         self.uncompared = 0
         self.warnings: dict[str, str] = {}  # of the tests that passed, by rule and line
         self.passed_over: list[str] = []
@@ -35,6 +41,8 @@ class Totals:
         self.completed += properties.get(COMPLETED) is True
         self.uncompared += properties.get(COMPARED) is False
         for name, text in report.user_properties:
+            if name == BASELINED:
+                self.baselined.add(str(text))
             if name.startswith(WARNING):
                 self.warnings.setdefault(name, str(text))
 

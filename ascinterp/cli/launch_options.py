@@ -5,11 +5,14 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import wraps
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ascinterp.cases.case import SOURCE_SUFFIXES
+from ascinterp.cli.fault_options import fault_options
 from ascinterp.cli.options import CommonOptions, common_options
 from ascinterp.errors import UsageError
 from ascinterp.golden.syntax import quote
@@ -51,10 +54,26 @@ def _pair_option(flag: str, name: str, metavar: str, help: str) -> Callable[...,
     return click.option(flag, name, metavar=metavar, multiple=True, callback=_by_name, help=help)
 
 
+class RunCommand(click.Command):
+    """A command with `run_options`. The sources that follow FILE come before any `--`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for_main = len(args) - args.index("--") - 1 if "--" in args else 0
+        rest = super().parse_args(ctx, args)
+        words = tuple(ctx.params.get("program_arguments") or ())
+        sources = tuple(takewhile(_is_source, words[: max(len(words) - for_main, 0)]))
+        ctx.params.update(more_files=tuple(map(Path, sources)), program_arguments=words[len(sources) :])
+        return rest
+
+
+def _is_source(word: str) -> bool:
+    return word.endswith((*SOURCE_SUFFIXES, ".c"))
+
+
 _PATH = click.Path(path_type=Path)
 _FLAGS = (
     click.argument("file", type=_PATH),
-    click.argument("program_arguments", nargs=-1, metavar="[-- PROGRAM ARGUMENTS]"),
+    click.argument("program_arguments", nargs=-1, metavar="[FILE]... [-- PROGRAM ARGUMENTS]"),
     click.option("--case", type=_PATH, metavar="CASE.toml", help="The case file.  [default: the one beside FILE]"),
     click.option("--kernel", metavar="NAME", help="The kernel to launch, such as 'gelu<float>'."),
     click.option("--epilogue", metavar="CLASS", help="Test this epilogue class alone, under our own matmul kernel."),
@@ -82,6 +101,8 @@ _FLAGS = (
         help=f"Stop a core after N loop iterations.  [default: {Settings.max_steps:,}]",
     ),
     click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time."),
+    click.option("--coverage", type=_PATH, metavar="OUT.info", help="Write the lines that were reached, as LCOV."),
+    fault_options,
     click.option("--build-dir", type=_PATH, metavar="DIR", help="Where to put the program of a file's own main()."),
 )
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import click
 
-from ascinterp.cli.launch_options import run_options
+from ascinterp.cli.launch_options import RunCommand, run_options
 from ascinterp.cli.run import OUTPUT_FILE, html_option, run_in_terminal, show
 from ascinterp.report import terminal
 from ascinterp.report.records import as_records
@@ -12,7 +12,7 @@ from ascinterp.session import Request
 from ascinterp.timing.profile import Profile
 
 
-@click.command("profile")
+@click.command("profile", cls=RunCommand)
 @click.option("--trace", type=OUTPUT_FILE, metavar="OUT.json", help="Write the timeline for Perfetto.")
 @html_option
 @run_options

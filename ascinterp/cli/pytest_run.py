@@ -12,7 +12,7 @@ import pytest
 
 from ascinterp.errors import UsageError
 from ascinterp.findings.text import plural
-from ascinterp.outputs import OutputFile, check_outputs, is_stream, writing
+from ascinterp.outputs import OutputFile, check_outputs, holds_something_else, writing
 from ascinterp.pytest_plugin import TOTALS
 from ascinterp.pytest_totals import Totals
 from ascinterp.verdicts import BAD_CALL, INTERRUPTED, PASSED, UNDECIDED, VERDICTS, uncompared_words
@@ -49,6 +49,8 @@ def _tally(totals: Totals) -> str:
     parts = [f"{totals.statuses.count(PASSED):,} of {launches:,} {'launch' if launches == 1 else 'launches'} passed"]
     if totals.warnings:
         parts.append(plural(len(totals.warnings), "warning"))
+    if totals.baselined:
+        parts.append(f"{len(totals.baselined):,} in the baseline")
     if totals.passed_over:
         parts.append(f"{plural(len(totals.passed_over), 'TOML file')} not run")
     return "; ".join(filter(None, [*parts, uncompared_words(totals.uncompared, launches)]))
@@ -99,7 +101,7 @@ class _Watcher:
         cases = session.testscollected - len(self.totals.passed_over)
         has_read_all = self.totals.completed == cases and not session.config.option.keyword
         try:
-            if not has_read_all and _holds_something_else(target):
+            if not has_read_all and holds_something_else(target, (b"<",)):
                 raise UsageError(f"--junitxml: {target} is no report, and may be an input of a case that did not run")
             check_outputs([OutputFile("--junitxml", target)], filter(None, [session.config.inipath]))
             with writing(target, make_folder=True) as file:
@@ -107,10 +109,3 @@ class _Watcher:
         except UsageError as error:
             self.refusal = str(error)
         return not self.refusal
-
-
-def _holds_something_else(path: Path) -> bool:
-    if not path.is_file() or is_stream(path):
-        return False
-    with path.open("rb") as file:
-        return file.read(1) not in (b"", b"<")

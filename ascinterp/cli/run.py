@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ascinterp import session
-from ascinterp.cli.launch_options import run_options
+from ascinterp.cli.launch_options import RunCommand, run_options
 from ascinterp.cli.options import emit
 from ascinterp.cli.progress import Progress
 from ascinterp.session import Hooks, Request, RunReport
@@ -21,7 +21,7 @@ html_option = click.option(
 )
 
 
-@click.command("run")
+@click.command("run", cls=RunCommand)
 @html_option
 @run_options
 @click.pass_context
@@ -29,7 +29,8 @@ def command(ctx: click.Context, request: Request, format: str) -> None:
     """Run a kernel, check it, and compare its outputs with a golden.
 
     What is launched is the first of: what the flags or --case describe; the case file beside FILE; the file's own
-    main(); a lone kernel without parameters. With none of these, a starter case file is printed.
+    main(); a lone kernel without parameters. With none of these, a starter case file is printed. Several
+    FILEs are the sources of one program.
 
     \b
     Exit status: 0 nothing wrong, 1 the kernel is at fault, 2 the call is at fault, 3 no verdict.
@@ -69,5 +70,6 @@ def show(report: RunReport, format: str, **extra: Any) -> int:
         return BAD_CALL
     launches = [launch.record for launch in report.launches]
     program = {"program": report.program} if report.program else {}
+    extra |= {"baselined": len(report.baselined)} if report.baselined else {}
     emit(report.findings, format, report.summary(), report.files, launches=launches, **program, **extra)
     return report.status

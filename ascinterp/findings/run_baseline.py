@@ -23,7 +23,7 @@ class KnownFaults:
 
     def __init__(self, baseline: Baseline, is_updating: bool = False, but: Container[str] = ()) -> None:
         self.baseline = baseline
-        self._is_updating, self._but = is_updating, but
+        self.is_updating, self._but = is_updating, but
         self._listed: Counter[tuple[KnownFinding, str]] = Counter()  # how many lines, whichever case recorded them
         for entry, count in baseline.run_entries.items():
             key = KnownFinding(entry.file, entry.rule, entry.text), entry.severity
@@ -34,7 +34,7 @@ class KnownFaults:
         if finding.rule in self._but or not can_be_baselined(finding):
             return False
         key = self.baseline.entry_for(finding), finding.severity
-        if self._is_updating or len(self._lines[key]) < self._listed[key]:
+        if self.is_updating or len(self._lines[key]) < self._listed[key]:
             self._lines[key].add(finding.line)
         return finding.line in self._lines[key]
 

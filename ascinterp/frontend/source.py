@@ -16,6 +16,7 @@ from ascinterp.findings import Finding
 from ascinterp.frontend import kinds
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.linking import Linker
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, parse, read_source
 from ascinterp.frontend.unit import Unit
@@ -41,6 +42,7 @@ class Source:
         self.text = options.files.get(os.path.abspath(self.path)) or read_source(self.path, self.files)
         self._variants: dict[str, Source] = {}
         self._origin: Source | None = None  # of a variant
+        self._linkers: dict[str, Linker] = {}  # by the kind of core; shared with the linked sources
         self._units: dict[tuple[str, str], Unit] = {}
         self._kernels: dict[tuple[str, str], ir.Function] = {}
         self._facts: dict[tuple[str, int | None], KernelFacts] = {}
@@ -52,6 +54,21 @@ class Source:
         return self._unit(core, "".join(f"auto __asc_kernel{i} = &{name};\n" for i, name in enumerate(names)))
 
     @cached_property
+    def linked(self) -> list[Source]:
+        """The program's other sources."""
+        options = replace(self.options, linked=(), suffix="")
+        others = [Source(path, options, self.files) for path in self.options.linked]
+        for other in others:
+            other.linked = [each for each in (self, *others) if each is not other]
+            other._linkers = self._linkers
+        return others
+
+    def _linker(self, core: str) -> Linker | None:
+        if not self.linked:
+            return None
+        return self._linkers.setdefault(core, Linker(lambda: [each.unit(core) for each in (self, *self.linked)]))
+
+    @cached_property
     def kernels(self) -> list[str]:
         return list(dict.fromkeys(_plain_name(function) for function in self._entry_points("vector")))
 
@@ -59,7 +76,8 @@ class Source:
     def depends_on_core(self) -> bool:
         """Whether the kinds of core may be given different code, so that each needs a parse of its own."""
         defines = os.fsencode(" ".join(self.options.defines.values()))
-        return any(map(_CORE_TESTS.search, (*self.texts, defines)))
+        texts = [text for source in (self, *self.linked) for text in source.texts]
+        return any(map(_CORE_TESTS.search, (*texts, defines)))
 
     @cached_property
     def texts(self) -> list[bytes]:
@@ -69,7 +87,8 @@ class Source:
     @property
     def doubts(self) -> list[Finding]:
         """What keeps any run from being a pass, such as a header that was not found. Of the parses made so far."""
-        return list(dict.fromkeys(doubt for unit in self._units.values() for doubt in unit.doubts))
+        lenders = [unit for linker in self._linkers.values() for unit in linker.lenders]
+        return list(dict.fromkeys(doubt for unit in (*self._units.values(), *lenders) for doubt in unit.doubts))
 
     @property
     def missing_includes(self) -> list[Finding]:
@@ -134,10 +153,11 @@ class Source:
             core = "vector"
         if (core, suffix) not in self._units:
             options = replace(self.options, suffix=f"{self.options.suffix}\n{suffix}")
-            unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options)
+            linker = self._linker(core)
+            unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options, linker)
             if macros := unit.errors.attribute_macros:  # each would cost a function the qualifiers before it
                 options = replace(options, defines={f"{name}(...)": "" for name in macros} | dict(options.defines))
-                unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options)
+                unit = Unit(parse(self.path, self.text, options, self.files, core), self.path, options, linker)
                 unit.errors.loose += macros.values()
             self._units[core, suffix] = unit
         return self._units[core, suffix]

@@ -12,6 +12,7 @@ from ascinterp.findings import Finding, Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.checkouts import is_library_file
 from ascinterp.frontend.libclang import Cursor, api
+from ascinterp.frontend.linking import Linker
 from ascinterp.frontend.lower import bodies
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, Parse, is_ours
@@ -35,8 +36,9 @@ class Declaration(NamedTuple):
 
 
 class Unit:
-    def __init__(self, parse: Parse, path: str, options: Options) -> None:
+    def __init__(self, parse: Parse, path: str, options: Options, linker: Linker | None = None) -> None:
         self.parse = parse
+        self._linker = linker  # if the program has other sources
         self.errors = Problems(parse, options)
         self._is_in_checkout = cache(partial(is_library_file, sdk=options.sdk))
         self.types = TypeTable(self.errors, self._space_of)
@@ -90,6 +92,10 @@ class Unit:
         return self._declarations[cursor.key]
 
     def variable(self, cursor: Cursor) -> ir.Global:
+        return self._linker.variable(self, cursor) if self._linker else self.define(cursor)
+
+    def define(self, cursor: Cursor) -> ir.Global:
+        """A variable as this source alone has it."""
         if cursor.key not in self._globals:
             definition = cursor.definition or cursor
             type = self.types.of(definition.type)
@@ -117,6 +123,8 @@ class Unit:
         function.op, _, outputs = cursor.mark("op:").partition(" -> ")
         function.lower = partial(bodies.lower_function, self, cursor)
         self._describe_signature(function, cursor, owner)
+        if self._linker and "undefined" in qualifiers and (defined := self._linker.function(cursor)):
+            _adopt(function, defined)
         if function.op and is_member:
             arguments = self.types.template_arguments(scopes[0]) | arguments
         return Declaration(function, cursor, owner, arguments, tuple(outputs.replace(",", " ").split()))
@@ -149,6 +157,14 @@ class Unit:
                 written = self.parse.contents(file)[start : alias.extent.end.expanded()[3] + len("GM_ADDR")]
                 return "gm" if _GM.search(written.partition(b";")[0]) else self._space_of(alias)
         return ""
+
+
+def _adopt(declared: ir.Function, defined: ir.Function) -> None:
+    """Callers keep the types of their own parse. An `extern "C"` name may have been defined with other parameters."""
+    if [type.size for type in declared.written_types] == [type.size for type in defined.written_types]:
+        declared.location, declared.qualifiers = defined.location, defined.qualifiers
+        declared.parameters = defined.parameters
+        declared.lower = lambda: defined.body
 
 
 def _scopes(cursor: Cursor) -> Iterator[Cursor]:

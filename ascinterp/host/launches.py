@@ -12,7 +12,7 @@ from ascinterp.findings import Finding, Related
 from ascinterp.frontend import Source
 from ascinterp.host.footprint import LaunchFootprint
 from ascinterp.host.memory import AclMemory
-from ascinterp.host.rewrite import TAG
+from ascinterp.host.rewrite import TAG, HostSite
 from ascinterp.host.runtime import Runtime
 from ascinterp.host.stop import Halted, Refused, Stop
 from ascinterp.interpreter.arguments import Allocation
@@ -52,8 +52,11 @@ class Launcher:
         settings: Settings,
         observers: Callable[[], Sequence[Observer]],
         on_launch: Callable[[str, Machine], object] | None,
+        sites: Sequence[HostSite] = (),
     ) -> None:
         self.source = source
+        others = {other.path: other for other in source.linked}
+        self._definers = {number: others.get(site.source) for number, site in enumerate(sites)}
         self.runtime = runtime
         self.settings = settings
         self.observers = observers
@@ -63,17 +66,22 @@ class Launcher:
     def run(self, words: tuple[int, ...]) -> None:
         """Serve Launch::send of fake_headers/host/support.h."""
         process = self.runtime.process
-        tag, tag_size, spans, count, blocks, stream = words[:6]
+        tag, tag_size, spans, count, blocks, stream, kernel_site = words[:7]
         name = kernel_name(process.read(tag, tag_size).decode(errors="replace"))
         arguments = [process.read(*span) for span in struct.iter_unpack("=2Q", process.read(spans, 16 * count))]
         self.runtime.need_device()
         self._check_configuration(blocks, stream)
-        self.runtime.enqueue(stream, partial(self.interpret, name, arguments, blocks))
+        source = self._definers.get(kernel_site)
+        self.runtime.enqueue(stream, partial(self.interpret, name, arguments, blocks, source=source))
 
-    def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
+    def interpret(
+        self, name: str, arguments: list[bytes], blocks: int, stream: int, source: Source | None = None
+    ) -> None:
+        """`source` is the one that defines the kernel, if the program has several."""
+        source = source or self.source
         runtime = self.runtime
         try:
-            kernel = self.source.kernel(name)
+            kernel = source.kernel(name)
             pointers = self._pointers(kernel, arguments)
             names = self._name_blocks(kernel, pointers)
             live = runtime.device.live
@@ -85,7 +93,7 @@ class Launcher:
             footprint = LaunchFootprint(live, runtime.site)
             observers = [footprint, *self.observers()]
             machine = launch(
-                self.source,
+                source,
                 name,
                 arguments,
                 blocks,

@@ -46,8 +46,8 @@ class HostResult:
 
 
 def has_main(source: Source) -> bool:
-    """Whether the file's text has a main(). It needs no compiler."""
-    return bool(_MAIN.search(only_code(source.text)))
+    """Whether its text has a main(), or that of a source linked with it. It needs no compiler."""
+    return any(_MAIN.search(only_code(each.text)) for each in (source, *source.linked))
 
 
 def run_program(
@@ -78,7 +78,7 @@ def run_program(
     ledger = Ledger()
     with closing(Process(built.executable, arguments, settings.print)) as process:
         runtime = Runtime(process, CHIPS[source.options.arch], ledger.add, built.sites[0])
-        launcher = Launcher(source, runtime, settings, observers, on_launch)
+        launcher = Launcher(source, runtime, settings, observers, on_launch, built.sites)
         status = serve(built, runtime, launcher)
     sys.stdout.flush()
     return HostResult(ledger.findings, launcher.count, status)

@@ -49,6 +49,7 @@ def launch(
     guard = ReadOnlyArrays()
     checks = [*all_checks(), guard] if has_read_only(arguments) else all_checks()
     machine = Machine(CHIPS[source.options.arch], Grid(blocks, cubes, vectors), settings, [*checks, *observers])
+    machine.source = source
     placed = PlacedArguments(machine, arguments, allocations, guard)
     machine.state(Workspace).is_fixed = isinstance(source, OperatorSource)
     arrays = {kind: facts.on_chip_arrays(kind) for kind in kernels}

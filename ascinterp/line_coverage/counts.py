@@ -12,7 +12,7 @@ from ascinterp import ir
 from ascinterp.findings import Location
 from ascinterp.frontend import Source
 from ascinterp.interpreter.counting import counted_statements
-from ascinterp.line_coverage.written import WrittenBlock, WrittenFunction, plain_name, written_functions
+from ascinterp.line_coverage.written import WrittenBlock, plain_name, written_functions
 from ascinterp.machine.machine import Machine
 
 
@@ -42,12 +42,10 @@ class FileCounts:
 
 
 class LineCoverage:
-    """Give it the sources, and each launch that ran with `Settings.counts_lines`. Files go by their real paths."""
+    """Give it each launch that ran with `Settings.counts_lines`. Files go by their real paths."""
 
-    def __init__(self, known: dict[Location, WrittenFunction] | None = None) -> None:
-        """Collectors that share `known` read each function only once."""
+    def __init__(self) -> None:
         self.files: defaultdict[str, FileCounts] = defaultdict(FileCounts)
-        self._known = {} if known is None else known
         self._sources: set[Source] = set()
         self._users_files: dict[str, tuple[str, int]] = {}  # the real path and the last line, by the parse's name
 
@@ -55,7 +53,9 @@ class LineCoverage:
         if source in self._sources:
             return
         self._sources.add(source)
-        functions = written_functions(source, self._known)
+        for other in source.linked:
+            self.add_source(other)
+        functions = written_functions(source)
         libraries = tuple(os.path.realpath(each) + os.sep for sdk in source.options.sdk for each in sdk.include_dirs)
         for file in {source.path, *source.unit("vector").includes, *source.unit("cube").includes}:
             path = os.path.realpath(file)
@@ -67,7 +67,8 @@ class LineCoverage:
                 counts.blocks.update(function.blocks)
 
     def add_launch(self, machine: Machine) -> None:
-        """After its source."""
+        if machine.source:
+            self.add_source(machine.source)
         for function, entries in machine.passes.items():
             if not isinstance(function, ir.Function) or not (counts := self._counts_at(function.location)):
                 continue

@@ -28,19 +28,20 @@ class WrittenFunction(NamedTuple):
     blocks: tuple[WrittenBlock, ...]
 
 
-def written_functions(source: Source, known: dict[Location, WrittenFunction]) -> dict[Location, WrittenFunction]:
-    """`known` has those read before, and gains the others. The compiler may run a constexpr one, so none is listed."""
+def written_functions(source: Source) -> dict[Location, WrittenFunction]:
+    """The compiler may run a constexpr one, so none of those is listed."""
     found = {}
     for unit in dict.fromkeys(map(source.unit, ("vector", "cube"))):
         for cursor in unit.parse.definitions:
             if _DEVICE.isdisjoint(cursor.marks) or not cursor.body:
                 continue
             function = unit.declaration(cursor).function
-            place = function.location
-            if "constexpr" not in function.qualifiers:
-                if place not in known:
-                    known[place] = WrittenFunction(plain_name(function), tuple(_blocks(cursor.body, place)))
-                found[place] = known[place]
+            if function.location in found or not function.qualifiers.isdisjoint(("constexpr", "checkout")):
+                continue
+            if WrittenFunction not in function.derived:
+                blocks = tuple(_blocks(cursor.body, function.location))
+                function.derived[WrittenFunction] = WrittenFunction(plain_name(function), blocks)
+            found[function.location] = function.derived[WrittenFunction]
     return found
 
 

@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from ascinterp.machine.scheduler import Scheduler
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.undefined import Origins
 from ascinterp.spec.chips import Chip
+
+if TYPE_CHECKING:
+    from ascinterp.frontend import Source
 
 T = TypeVar("T")
 
@@ -94,6 +97,7 @@ class Machine:
         self.waking = False  # queued operations are running
         self.ledger = Ledger()
         self.kept: dict[object, Any] = {}  # work that the kernel's next launch may reuse, if this one finds nothing
+        self.source: Source | None = None  # of the kernel, if there is one
         self.passes: Counter[object] = Counter()  # how often each function was entered, and each line's statement ran
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()

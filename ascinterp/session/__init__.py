@@ -16,6 +16,15 @@ def run(request: Request, hooks: Hooks | None = None, sources: SourceCache | Non
         from ascinterp.session.calls import run_call
 
         return run_call(request, request.call, hooks, sources)
+    report = _run_files(request, hooks, sources)
+    if request.coverage or request.update_baseline:
+        from ascinterp.session.records import write_records
+
+        write_records(request, report)
+    return report
+
+
+def _run_files(request: Request, hooks: Hooks, sources: SourceCache) -> RunReport:
     if request.own_test or request.tests or request.smallest or _may_hold_tests(request.file):
         from ascinterp.session.own_tests import run_own_tests
 

@@ -1,5 +1,7 @@
 """Makes a job of a request. The request overrides the case file, which overrides the configuration."""
 
+import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,9 +14,12 @@ from ascinterp.cases.job import Job
 from ascinterp.cases.tile_shapes import EPILOGUE_SIZES
 from ascinterp.cases.variants import built_for
 from ascinterp.errors import KernelError, UsageError
+from ascinterp.files import Files
 from ascinterp.frontend import Options
 from ascinterp.frontend.checkouts import checkouts
+from ascinterp.frontend.parsing import read_source
 from ascinterp.golden.syntax import quote
+from ascinterp.lexer import only_code
 from ascinterp.lint_rules.config import Config, load_config
 from ascinterp.operators import choose_entry
 from ascinterp.session.request import Hooks, Request
@@ -24,6 +29,7 @@ from ascinterp.suggest import suggest
 
 
 def make_job(request: Request, hooks: Hooks, sources: SourceCache) -> Job:
+    request = _with_kernel_first(request)
     named = request.file if request.file.suffix == ".toml" else request.case
     if request.case and named != request.case:
         raise UsageError(f"{named} is a case file, and so is --case {request.case}; give one of them")
@@ -36,6 +42,26 @@ def make_job(request: Request, hooks: Hooks, sources: SourceCache) -> Job:
             if not _is_replaced(job, request):
                 return job
     return job_for(request, file, case, hooks, sources)
+
+
+def _with_kernel_first(request: Request) -> Request:
+    """Of several sources, the one that holds the kernel gives the case file and the configuration."""
+    if not request.more_files:
+        return request
+    files = list({os.path.realpath(file): file for file in (request.file, *request.more_files)}.values())
+    if request.file.is_dir():
+        raise UsageError(f"{request.file} is a folder, so it takes no more sources")
+    if request.file.suffix == ".toml":
+        return request
+    texts = {file: only_code(read_source(str(file), Files())) for file in files}
+    name = os.fsencode((request.kernel or "").partition("<")[0].rpartition("::")[2])
+
+    def rank(file: Path) -> tuple[bool, ...]:
+        is_named = bool(re.search(rb"\b%s\s*\([^;]*\{" % re.escape(name), texts[file])) if name else False
+        return is_named, file.with_suffix(".toml").is_file(), b"__global__" in texts[file]
+
+    first = max(files, key=rank)
+    return replace(request, file=first, more_files=[file for file in files if file != first])
 
 
 def _source_file(request: Request, case: Case) -> Path:
@@ -71,7 +97,8 @@ def options_for(request: Request, case: Case, config: Config) -> Options:
 
 def job_for(request: Request, file: Path, case: Case, hooks: Hooks, sources: SourceCache) -> Job:
     config = load_config(file)
-    options = options_for(request, case, config)
+    others = tuple(str(other) for other in request.more_files if other.resolve() != file.resolve())
+    options = replace(options_for(request, case, config), linked=others)
     request = replace(request, watch=frozenset((name or str(file), line) for name, line in request.watch))
     case = _overridden(case, request)
     if case.epilogue is not None:

@@ -25,6 +25,7 @@ from ascinterp.operators import EntryPoint, choose_entry
 from ascinterp.operators.entry import KERNEL_FOLDER
 from ascinterp.operators.socs import SOCS
 from ascinterp.session.jobs import job_for, options_for
+from ascinterp.session.records import RunRecords
 from ascinterp.session.report import LaunchSummary, RunReport
 from ascinterp.session.request import MOST_ELEMENTS_IN_A_ROW, Hooks, Request
 from ascinterp.session.runner import run_job
@@ -112,8 +113,10 @@ def _run_unit_test(request: Request, operator: Path, test: UnitTest, hooks: Hook
     config = load_config(test.path)
     build = sources.kept(UnitBuild, operator, test.path, options_for(request, Case(), config))
     settings = settings_for(request, Case(), config, build.own, hooks)
-    result = run_unit_test(operator, test, build, settings, hooks.observers)
+    records = RunRecords(settings)
+    result = run_unit_test(operator, test, build, settings, lambda: [records, *hooks.observers()])
     report = RunReport(request.strict, result.findings, completed=result.completed, skipped=result.skipped)
+    records.fill(report, test.path)
     if result.launches and not result.skipped:
         words = "the test passed, and judges the values itself"
         rules = dict.fromkeys(finding.rule for finding in report.findings if exit_status([finding], report.strict))

@@ -1,16 +1,16 @@
 """The profile of a run, its trace and its page. A plain run does not import this."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ascinterp.cases.job import LaunchResult
 from ascinterp.errors import UsageError
-from ascinterp.outputs import is_stream, write_text
+from ascinterp.outputs import write_text
 from ascinterp.report import page, trace
 from ascinterp.report.heat import heat_map
 from ascinterp.session.report import RunReport
 from ascinterp.session.request import Request
+from ascinterp.session.saving import is_kept, kept_words
 from ascinterp.timing.parameters import TIMED_CHIP
 from ascinterp.timing.profile import Profile
 from ascinterp.verdicts import VERDICTS
@@ -35,25 +35,16 @@ class Profiling:
     def write(self, title: str, report: RunReport) -> Iterator[str]:
         """Yields what to tell the user."""
         trace_path, html = self._request.trace, self._request.html
-        if trace_path and _is_kept(trace_path, report):
-            yield _kept_words(trace_path)
+        if trace_path and is_kept(trace_path, report):
+            yield kept_words(trace_path)
         elif trace_path:
             text, omissions = trace.render(self.profile)
             write_text(trace_path, text)
             yield f"wrote the trace to {trace_path}" + "".join(f"; it holds {part}" for part in omissions)
-        if html and _is_kept(html, report):
-            yield _kept_words(html)
+        if html and is_kept(html, report):
+            yield kept_words(html)
         elif html:
             verdict = VERDICTS[report.status].word
             heat_maps = [*self._heat_maps.values()]
             write_text(html, page.render(title, verdict, report.findings, self.profile, heat_maps, report.files))
             yield f"wrote the page to {html}"
-
-
-def _is_kept(path: Path, report: RunReport) -> bool:
-    """Part of a run is worth a look, but not the loss of a whole one."""
-    return not report.completed and path.is_file() and path.stat().st_size > 0 and not is_stream(path)
-
-
-def _kept_words(path: Path) -> str:
-    return f"left the earlier {path} as it was, since this run did not finish; give a new path to see how far it got"

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascinterp.files import Files
 from ascinterp.findings import Finding, exit_status
+from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.text import plural, printable, tally
 from ascinterp.verdicts import BAD_CALL, INTERRUPTED, PASSED, UNDECIDED, VERDICTS, uncompared_words
 
 if TYPE_CHECKING:
+    from ascinterp.findings.run_baseline import Sighting
+    from ascinterp.line_coverage import LineCoverage
     from ascinterp.timing.profile import Profile
 
 MOST_LISTED = 40  # in a longer sweep, launches that pass are only counted
@@ -35,6 +38,12 @@ class Starter(NamedTuple):
     path: Path  # where to save it
 
 
+class BaselineUpdate(NamedTuple):
+    path: Path
+    case: str  # as the baseline names it
+    sightings: set[Sighting]
+
+
 @dataclass
 class RunReport:
     strict: bool = False
@@ -43,6 +52,9 @@ class RunReport:
     launches: list[LaunchSummary] = field(default_factory=list)
     program: dict[str, Any] | None = None  # of a file's own main(), as in the JSON
     profile: Profile | None = None
+    coverage: LineCoverage | None = None
+    baselined: list[Finding] = field(default_factory=list)  # found, and accepted
+    baseline_update: BaselineUpdate | None = None
     starter: Starter | None = None
     expect: Sequence[str] = ()  # the rules that the case says a test must find
     remarks: list[str] = field(default_factory=list)
@@ -66,10 +78,22 @@ class RunReport:
         )
         return min(filter(None, statuses), default=PASSED)
 
+    def add_records(self, other: RunReport) -> None:
+        """Take in the coverage and the baselined findings of another run."""
+        if self.coverage and other.coverage:
+            self.coverage.merge(other.coverage)
+        if self.baseline_update and other.baseline_update:
+            self.baseline_update.sightings.update(other.baseline_update.sightings)
+        self.coverage = self.coverage or other.coverage
+        self.baseline_update = self.baseline_update or other.baseline_update
+        self.baselined = Ledger([*self.baselined, *other.baselined]).findings
+
     def summary(self) -> str:
         """A line for each launch, the remarks, and the verdict."""
         at_fault = f"{plural(len(self.faults), 'test')} at fault" * bool(self.faults)
-        parts = [self.stopped, at_fault, tally(self.findings) or "no findings", self._uncompared()]
+        found = tally(self.findings) or ("no new findings" if self.baselined else "no findings")
+        found += f" ({len(self.baselined):,} in the baseline)" * bool(self.baselined)
+        parts = [self.stopped, at_fault, found, self._uncompared()]
         if self.skipped:
             parts = [f"nothing was run: {self.skipped}"]
         if len(self.launches) > 1:

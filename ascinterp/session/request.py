@@ -35,6 +35,7 @@ class Request:
     """None means "not given", so that the case file, the configuration or the operator's build may decide."""
 
     file: Path  # a source, a case file or an operator's folder
+    more_files: Sequence[Path] = ()  # the program's other sources
 
     # How to compile it
     include_dirs: Sequence[str] = ()
@@ -69,6 +70,9 @@ class Request:
     max_steps: int | None = None
     reference: bool = False
     watch: frozenset[tuple[str, int]] = frozenset()
+    keep_going: bool = False
+    baseline: Path | None = None
+    counts_lines: bool = False  # fill the report's `coverage`; a file for it implies this
     profile: bool = False  # a page or a trace implies it
 
     # What to write
@@ -76,6 +80,9 @@ class Request:
     html: Path | None = None
     trace: Path | None = None
     build_dir: Path | None = None
+    coverage: Path | None = None
+    update_baseline: bool = False
+    caller_writes_baseline: bool = False  # from the report's `baseline_update`
     callers_outputs: Sequence[OutputFile] = ()  # the caller writes these, and they too must not be inputs
 
     @property

@@ -25,6 +25,7 @@ from ascinterp.operators import entry_of
 from ascinterp.outputs import OutputFile
 from ascinterp.session.jobs import make_job
 from ascinterp.session.launches import summarise
+from ascinterp.session.records import RunRecords
 from ascinterp.session.report import RunReport, Starter
 from ascinterp.session.request import Hooks, Request
 from ascinterp.session.saving import RunFiles, names_sizes
@@ -64,11 +65,13 @@ class _Runner(Observer):
 
             self.profiling = profiling.Profiling(request, job.source.options.arch)
             self.report.profile = self.profiling.profile
+        self.records = RunRecords(job.settings)
 
     def run(self) -> RunReport:
         report = self.report
         try:
             self.files.add_source(self.job.source)
+            self.files.add_inputs([known.baseline.path] if (known := self.records.known) else [])
             self.files.check()
             self._launch_all()
         except KernelError as error:  # the source is too broken for its kernel to be found
@@ -78,6 +81,7 @@ class _Runner(Observer):
             report.interrupted, report.stopped = True, "interrupted"
             self._add(self._whereabouts())
         report.findings = [self.job.reworded(finding) for finding in self._merged()]
+        self.records.fill(report, self.job.case.path or self.request.file)
         self.files.check()
         report.remarks += self.files.write_saves()
         if self.profiling and not report.starter:
@@ -126,7 +130,15 @@ class _Runner(Observer):
 
     def _lint(self, source: Source, kernel: str | None) -> bool:
         """Whether the run can go on. Only what the vendor's compiler would reject stops it."""
-        for finding in self.sources.lint(source, kernel, self.job.settings.auto_sync):
+        auto_sync = self.job.settings.auto_sync
+        found = Ledger(self.sources.lint(source, kernel, auto_sync))
+        for other in () if kernel else source.linked:
+            for finding in self.sources.lint(other, None, auto_sync):
+                found.add(finding)
+        if (known := self.records.known) and self.request.baseline:  # lint itself applies the configuration's
+            found.apply_baselines(lambda file: known.baseline, but=("compile-error",))
+        self.records.add_source(source)
+        for finding in found.findings:
             is_insisted_on = load_config(finding.file).rules.get(finding.rule) == "error"  # though the run may warn
             self.static.add(finding, unless=[] if is_insisted_on else [_place(finding)])
         for missing in source.missing_includes:
@@ -139,7 +151,7 @@ class _Runner(Observer):
 
     def _observers(self) -> list[Observer]:
         profilers = self.profiling.profile.observers() if self.profiling else ()
-        return [self, *profilers, *self.hooks.observers()]
+        return [self, self.records, *profilers, *self.hooks.observers()]
 
     def _after_launch(self, kernel: str, machine: Machine) -> None:
         if self.profiling:
@@ -148,8 +160,8 @@ class _Runner(Observer):
     def _run_main(self) -> None:
         from ascinterp.host import included_files, installed_path, run_program
 
-        if self.files.writes:
-            self.files.add_inputs(included_files(self.job.source.path, self.job.source.options))
+        for source in (self.job.source, *self.job.source.linked) if self.files.writes else ():
+            self.files.add_inputs(included_files(source.path, source.options))
         if folder := self.request.build_dir:
             self.files.add_output(OutputFile("--build-dir", installed_path(folder, Path(self.job.source.path))))
         self.files.check()
@@ -161,7 +173,10 @@ class _Runner(Observer):
             observers=self._observers,
             on_launch=self._after_launch,
         )
-        self._add(outcome.findings)
+        found = Ledger(outcome.findings)
+        if outcome.status is not None:  # a fault that stopped the program is never accepted
+            self.records.accept_known(found)
+        self._add(found.findings)
         self.report.remarks.append(outcome.summary)
         self.report.program = {"status": outcome.status, "launches": outcome.launches}
         self.report.completed = outcome.status is not None
@@ -230,6 +245,7 @@ class _Runner(Observer):
             self.static.explain(finding.rule if finding.severity == "error" else _place(finding))
         if self.ran.errors("synchronisation"):  # lint and the run need not meet the same symptom first
             self.static.explain(*(finding.rule for finding in self.static.errors("synchronisation")))
+        self.records.accept_known(self.static)
         return self.static.findings + self.ran.findings
 
     def _whereabouts(self) -> list[Finding]:

@@ -15,8 +15,9 @@ from ascinterp.cases.case import SweepPoint
 from ascinterp.cases.job import LaunchResult
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
-from ascinterp.outputs import AnyPath, OutputFile, check_outputs, writing
+from ascinterp.outputs import AnyPath, OutputFile, check_outputs, is_stream, writing
 from ascinterp.session.reads import recording_reads
+from ascinterp.session.report import RunReport
 from ascinterp.session.request import Request
 from ascinterp.suggest import suggest
 
@@ -36,7 +37,7 @@ class RunFiles:
 
     def __init__(self, request: Request, cleanup: ExitStack) -> None:
         self._request, self._cleanup = request, cleanup
-        pages = (("--html", request.html), ("--trace", request.trace))
+        pages = (("--html", request.html), ("--trace", request.trace), ("--coverage", request.coverage))
         self._outputs = [OutputFile(flag, path) for flag, path in pages if path]
         for flag, path in self._outputs:
             if not path.parent.is_dir():
@@ -47,7 +48,7 @@ class RunFiles:
         self._checked = (0, 0)
         self._drafts: list[_Draft] = []
         self._unsaved = 0
-        self.add_inputs([request.file, *request.program_arguments])
+        self.add_inputs([request.file, *request.more_files, *request.program_arguments])
 
     def add_inputs(self, paths: Iterable[AnyPath]) -> None:
         self._inputs.update(map(str, paths))
@@ -55,7 +56,8 @@ class RunFiles:
     def add_source(self, source: Source) -> None:
         """Clang opens the headers, unseen by Python."""
         if self.writes:
-            source.unit("vector"), source.unit("cube")  # each kind of core may include others
+            for each in (source, *source.linked):
+                each.unit("vector"), each.unit("cube")  # each kind of core may include others
             self.add_inputs(source.files.paths)
 
     def add_output(self, output: OutputFile) -> None:
@@ -116,6 +118,15 @@ class RunFiles:
 def names_sizes(request: Request) -> bool:
     """Whether the path of a saved array depends on the launch."""
     return any(_SIZE.search(pattern) for _, pattern in request.saves)
+
+
+def is_kept(path: Path, report: RunReport) -> bool:
+    """Part of a run is worth a look, but not the loss of a whole one."""
+    return not report.completed and path.is_file() and path.stat().st_size > 0 and not is_stream(path)
+
+
+def kept_words(path: Path) -> str:
+    return f"left the earlier {path} as it was, since this run did not finish; give a new path to see how far it got"
 
 
 def _filled(pattern: str, sizes: Mapping[str, object]) -> Path:

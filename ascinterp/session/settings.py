@@ -4,6 +4,7 @@ from ascinterp.cases.case import Case
 from ascinterp.frontend import Source
 from ascinterp.lint_rules.config import Config
 from ascinterp.machine.machine import Settings
+from ascinterp.session.baselines import known_faults
 from ascinterp.session.request import Hooks, Request
 
 
@@ -15,4 +16,7 @@ def settings_for(request: Request, case: Case, config: Config, source: Source, h
         reference=request.reference,
         print=hooks.print,
         watch=request.watch,
+        counts_lines=request.counts_lines or bool(request.coverage),
+        keep_going=request.keep_going,
+        is_known=known_faults(request, config, source.files, case.expect),
     )
