@@ -33,19 +33,23 @@ class SharedOutputs:
         self._coverage = LineCoverage()
         self._sightings: dict[str, set[run_baseline.Sighting]] = {}  # by baseline
         self._is_whole: dict[tuple[str, str], bool] = {}  # by baseline and case
+        self._shares = 0  # the tests that got as far as a report
         self._remarks: list[str] = []
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         """Not among the test's properties, which the JUnit report would list."""
         report = yield
-        if report.when == "call":
-            vars(report)["ascinterp_share"] = item.stash.get(SHARE, {})
-            item.stash[SHARE] = {}
+        if SHARE in item.stash:
+            vars(report)["ascinterp_share"] = item.stash[SHARE]
+            del item.stash[SHARE]
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        share = getattr(report, "ascinterp_share", {})
+        share = getattr(report, "ascinterp_share", None)
+        if share is None:
+            return
+        self._shares += 1
         self._coverage.add_record(share.get("coverage", {}))
         if "baseline" in share:
             path, case, is_whole, sightings = share["baseline"]
@@ -64,7 +68,7 @@ class SharedOutputs:
         tests = session.testscollected - len(totals.passed_over)
         try:
             self._write_coverage(session.config, has_read_all=totals.completed == tests and not is_selective)
-            self._write_baselines(has_run_all=len(totals.statuses) == tests and not is_selective)
+            self._write_baselines(has_run_all=self._shares == tests and not is_selective)
         except UsageError as error:
             totals.refusal = str(error)
             session.exitstatus = pytest.ExitCode.USAGE_ERROR

@@ -2,9 +2,11 @@
 
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
+from ascinterp.cli.fault_options import fault_options
 from ascinterp.cli.options import CommonOptions, common_options
 from ascinterp.cli.own_test_options import own_test_options
 from ascinterp.errors import UsageError
@@ -18,6 +20,8 @@ from ascinterp.errors import UsageError
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the random arrays.")
 @click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time.")
 @own_test_options
+@click.option("--coverage", metavar="OUT.info", help="Write the lines that any case reached, as LCOV.")
+@fault_options
 @common_options
 @click.pass_context
 def command(
@@ -28,6 +32,10 @@ def command(
     reference: bool,
     smallest: int | None,
     max_elements: int | None,
+    coverage: str | None,
+    keep_going: bool,
+    baseline: Path | None,
+    update_baseline: bool,
     common: CommonOptions,
 ) -> None:
     """Run every case file under PATH, one test for each swept size, and each operator's own tests.
@@ -44,9 +52,11 @@ def command(
     flags += [f"-D{name}={value}" for name, value in common.defines.items()]
     auto_sync = {True: "on", False: "off", None: None}[common.auto_sync]
     valued = {"--arch": common.arch, "--seed": seed, "--auto-sync": auto_sync}
-    valued |= {"--smallest": smallest, "--max-elements": max_elements}
+    valued |= {"--smallest": smallest, "--max-elements": max_elements, "--baseline": baseline}
     flags += [word for flag, value in valued.items() if value is not None for word in (flag, str(value))]
     flags += ["--strict"] * common.strict + ["--reference"] * reference
+    flags += ["--keep-going"] * keep_going + ["--update-baseline"] * update_baseline
+    arguments = [f"--ascinterp-coverage={coverage}", *arguments] if coverage else arguments
     selection = ["-k", keywords.replace("=", ":")] if keywords else []
     status, last_line = run_cases([f"--ascinterp-flags={shlex.join(flags)}", *selection, *arguments])
     if last_line:

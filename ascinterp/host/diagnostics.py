@@ -16,6 +16,7 @@ _PLACED = re.compile(r"^(?P<file>[^\s<].*?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*
 _ERROR = re.compile(r"(?:fatal )?error: (.*)")
 _NO_HEADER = re.compile(r"fatal error: (?:(.*): No such file or directory|'(.*)' file not found)")
 _UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([^'\n]*)|\"(.*)\", referenced from")
+_DEFINED_TWICE = re.compile(r"(?:multiple definition of [`']|duplicate symbol:? '?)([^'\n]*)")
 _UNDECLARED = re.compile(
     r"not (?:been )?declared|not a member|not name a|no member|no type named|no template named|undeclared|unknown type"
     r"|is not a namespace|incomplete type"
@@ -65,7 +66,7 @@ def first_error(output: str, is_own: Callable[[str], bool] = is_users) -> Compil
 
 def explain_failure(output: str, main: Location, device_functions: set[str]) -> Stop:
     error = first_error(output)
-    if error is None:
+    if error is None or _DEFINED_TWICE.search(output):
         return _link_failure(output, main)
     message, names, location = error.message, error.names, error.location or main
     if header := missing_header(output):
@@ -91,11 +92,14 @@ def _rest(placed: list[re.Match[str]], first: re.Match[str]) -> str:
 
 
 def _link_failure(output: str, main: Location) -> Stop:
+    if twice := _DEFINED_TWICE.search(output):
+        help = "name only one of them; a file that another includes is no source of its own"
+        return Stop("compile-error", f"two sources define `{twice[1]}`", main, help=help)
     names = undefined_symbols(output)
     if not names:
         return Stop(
             "unsupported", "the host compiler failed", main, detail="\n".join(output.splitlines()[:_SHOWN_LINES])
         )
     listed = ", ".join(f"`{name}`" for name in names[:3]) + (" and more" if len(names) > 3 else "")
-    help = "only one source file is built: #include the others in it, or launch the kernel by --arg or a case file"
-    return Stop("unsupported", f"the program needs {listed}, which this file does not define", main, help=help)
+    help = "name every source of the program, as in `ascinterp run main.cpp kernel.asc`"
+    return Stop("unsupported", f"the program needs {listed}, which no source that was given defines", main, help=help)

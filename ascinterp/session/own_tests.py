@@ -72,6 +72,7 @@ def _merged(request: Request, tests: Sequence[OwnTest], reports: Sequence[RunRep
             ledger.add(replace(finding, context=", ".join(filter(None, (test.name, finding.context)))))
         is_budget_shown |= report.is_too_large
         merged.launches += report.launches
+        merged.add_records(report)
         merged.faults += report.faults
     merged.findings = ledger.findings
     merged.completed = all(report.completed or report.skipped for report in reports)
