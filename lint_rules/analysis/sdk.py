@@ -114,7 +114,9 @@ class Sdk(WalkObserver):
         elif name in ("InitQueue", "InitTBuf"):
             store, size = step.value("queue") or step.value("buffer"), step.value("bytes")
             if isinstance(store, BufferOwner):
-                store.end = size if isinstance(size, int) else None
+                known = size if isinstance(size, int) else None
+                store.sizes.add(known)
+                store.end = known if len(store.sizes) == 1 else None
         elif name in ("AllocTensor", "DeQue", "DeQueInPlace", "Alloc"):
             store = step.value("self")
             end = store.end if isinstance(store, BufferOwner) else None

@@ -62,11 +62,12 @@ class AbstractBuffer:
 class BufferOwner(AbstractBuffer):
     """A queue, a TBuf, a pool or an allocator."""
 
-    __slots__ = ("idle", "origin")
+    __slots__ = ("idle", "origin", "sizes")
 
     def __init__(self, memory: str, origin: Hashable) -> None:
         super().__init__(memory)
         self.origin = origin  # where it was made, in terms that hold for every walk
+        self.sizes: set[int | None] = set()  # that it was given, on any path: they all share this object
         self.idle: Hashable = None  # of a queue: its status when it was first set up
 
 

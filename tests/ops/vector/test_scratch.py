@@ -88,3 +88,26 @@ def test_a_call_without_scratch_space_needs_what_the_tpipe_leaves(kilobytes, rul
     path.write_text(ON_THE_STACK)
     findings = ascinterp.load(path, arch=OLD).launch("kernel", kilobytes * 1024, check=False).findings
     assert [each.rule for each in findings] == rules
+
+
+SIZED_BY_A_BRANCH = """
+#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __vector__ void kernel(uint32_t bytes)
+{
+    TPipe pipe;
+    TBuf<TPosition::VECCALC> data, spare;
+    pipe.InitBuffer(data, 512);
+    if (bytes > 0) pipe.InitBuffer(spare, %s);
+    else pipe.InitBuffer(spare, 32);
+    LocalTensor<float> x = data.Get<float>();
+    Erfc(x[64], x, spare.Get<uint8_t>(), 64);
+}
+"""
+
+
+@pytest.mark.parametrize(("size", "rules"), [("bytes", []), ("32", ["out-of-bounds"])])
+def test_lint_judges_scratch_space_only_if_every_path_gives_it_one_size(size, rules, tmp_path):
+    path = tmp_path / "sized.asc"
+    path.write_text(SIZED_BY_A_BRANCH % size)
+    assert [each.rule for each in ascinterp.lint(path, arch=OLD)] == rules

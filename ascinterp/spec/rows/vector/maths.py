@@ -76,8 +76,9 @@ def _scratch(name: str, of_halves: int, of_floats: int, saves: bool) -> Scratch:
     parts = f"({of_floats}{' - isReuseSource' * saves} if {_FLOAT} else {of_halves})"
     first_part = f"min(count * size(dst), room(scratch) // max({parts}, 1) // 128 * 128)"
     least = "32" if name in _SPLIT_BY_BLOCKS else f"32 * size(dst) * {parts}"
+    least += " + 256" * (name == "Power")  # it keeps constants in front of the parts
     is_used = f"{IN_STEPS} and {parts} > 0" + " and terms > 0" * (name == "SeriesExp")
-    stated, written = f"256 * {parts}", f"max({first_part}, 1)"
+    stated, written = f"256 * {parts}" + " + 256" * (name == "Power"), f"max({first_part}, 1)"
     if name not in _SPILLS:
         return Scratch(is_used, least, stated, written)
     spills, spilt = _SPILLS[name]
