@@ -1,12 +1,13 @@
-"""Collects case files as tests, one for each launch of a sweep.
+"""Collects tests: each launch of a case file, and each of an operator's own CSV rows and unit tests.
 
 pytest loads this in every project that has ascinterp installed, so the rest is imported only when a case is found.
 """
 
 from __future__ import annotations
 
+import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,11 +15,24 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ascinterp.colours import unstyle
-from ascinterp.pytest_totals import BASELINED, COMPARED, COMPLETED, PASSED_OVER, REFUSAL, SHARE, STATUS, WARNING, Totals
+from ascinterp.pytest_totals import (
+    BASELINED,
+    COMPARED,
+    COMPLETED,
+    PASSED_OVER,
+    REFUSAL,
+    SHARE,
+    SKIPPED,
+    STATUS,
+    TOO_LARGE,
+    WARNING,
+    Totals,
+)
 from ascinterp.verdicts import BAD_CALL, UNDECIDED
 
 if TYPE_CHECKING:
     from ascinterp.cases.case import SweepPoint
+    from ascinterp.operator_tests.search import OwnTest
     from ascinterp.session import Request, RunReport, SourceCache
 
 TOTALS = pytest.StashKey[Totals]()
@@ -30,7 +44,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--ascinterp-flags", default="", metavar="FLAGS", help="more flags of `ascinterp run` for each case"
     )
     group.addoption("--ascinterp-coverage", type=Path, metavar="OUT.info", help="write the lines reached, as LCOV")
-    group.addoption("--ascinterp-only", action="store_true", help="collect case files and no other tests")
+    group.addoption("--ascinterp-only", action="store_true", help="collect case files and operators' own tests only")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -64,9 +78,25 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
             return [*others, CaseFile.from_parent(_above_packages(parent), path=file_path)]
         if kind == "doubtful" and only:
             return [DoubtfulFile.from_parent(_above_packages(parent), path=file_path)]
+    elif _has_own_tests(file_path):
+        return [*others, OwnTestFile.from_parent(_above_packages(parent), path=file_path)]
     elif parent.session.isinitpath(file_path) and (only or file_path.suffix == ".asc"):
         return [*others, CaseFile.from_parent(_above_packages(parent), path=file_path)]
     return others
+
+
+def _has_own_tests(path: Path) -> bool:
+    """Only below an operator is it worth an import to find out."""
+    parts = (folder / part for folder in path.parents for part in ("op_kernel", "op_host"))
+    if path.suffix.lower() not in (".csv", ".cpp", ".cc") or not any(map(os.path.isdir, parts)):
+        return False
+    from ascinterp.operator_tests.search import has_tests
+
+    return has_tests(path)
+
+
+def _flags(config: pytest.Config) -> list[str]:
+    return shlex.split(config.getoption("ascinterp_flags"))
 
 
 def _above_packages(folder: pytest.Collector) -> Any:
@@ -75,10 +105,48 @@ def _above_packages(folder: pytest.Collector) -> Any:
     return packages[0].parent if packages else folder
 
 
-class CaseFile(pytest.File):
-    """A case file, or a source that stands for all of its case files."""
+class SharingFile(pytest.File):
+    """Its tests share their parses and builds."""
 
-    sources: SourceCache | None = None  # one parse serves the whole sweep
+    _sources: SourceCache | None = None
+
+    def source_cache(self) -> SourceCache:
+        from ascinterp.session import SourceCache
+
+        if self._sources is None or self._sources.is_full:
+            self._sources = SourceCache()
+        return self._sources
+
+    def teardown(self) -> None:
+        self._sources = None
+
+
+class OwnTestFile(SharingFile):
+    """An operator's CSV file, or a source of its unit tests."""
+
+    def collect(self) -> Iterator[pytest.Item]:
+        from ascinterp.errors import UsageError
+        from ascinterp.operator_tests.search import chosen, tests_in
+
+        try:
+            tests = chosen(tests_in(self.path), (), self._smallest())
+        except UsageError:
+            tests = []
+        for test in tests:
+            yield OwnTestItem.from_parent(self, name=test.name.replace("::", ":"), file=self.path, test=test)
+        if not tests:  # its run says what is wrong, and the other files still run
+            yield RunItem.from_parent(self, name=self.path.stem, file=self.path)
+
+    def _smallest(self) -> int | None:
+        if not any(flag.startswith("--smallest") for flag in _flags(self.config)):
+            return None
+        from ascinterp.cli.launch_options import parse_flags
+
+        return parse_flags(self.path, _flags(self.config)).smallest
+
+
+class CaseFile(SharingFile):
+    """A case file, or a source that stands for all of its case files."""
 
     def collect(self) -> Iterator[pytest.Item]:
         from ascinterp.case_search import cases_of
@@ -93,10 +161,7 @@ class CaseFile(pytest.File):
                 points = [None]  # it fails when it is run, and the other cases still run
             for point in points:
                 label = f"[{point.label.replace(', ', '-')}]" if point and point.label else ""
-                yield CaseItem.from_parent(self, name=case.stem + label, case=case, point=point)
-
-    def teardown(self) -> None:
-        self.sources = None
+                yield CaseItem.from_parent(self, name=case.stem + label, file=case, point=point)
 
 
 class DoubtfulFile(pytest.File):
@@ -117,41 +182,52 @@ class PassedOver(pytest.Item):
         return self.path, 0, self.name
 
 
-class CaseItem(pytest.Item):
-    parent: CaseFile
+class RunItem(pytest.Item):
+    """A test that is one call of `ascinterp run`."""
 
-    def __init__(self, *, case: Path, point: SweepPoint | None, **node: Any) -> None:
+    parent: SharingFile
+
+    def __init__(self, *, file: Path, choice: Sequence[str] = (), **node: Any) -> None:
+        """`choice` is the flags that pick this launch among those of `file`."""
         super().__init__(**node)
-        self.case, self.point = case, point
-        self.flags = shlex.split(self.config.getoption("ascinterp_flags"))
+        self.file, self.choice = file, choice
+        self.flags = _flags(self.config)
         self._is_as_written = False  # no flag changes what the case launches
         self.extra_keyword_matches.add(self.name.replace("=", ":"))  # `-k` has no way to write "="
+
+    def narrowed(self, request: Request) -> Request:
+        return request
 
     def runtest(self) -> None:
         from ascinterp.errors import UsageError
         from ascinterp.findings.text import short_path
         from ascinterp.outputs import OverwriteError
 
-        file = short_path(str(self.case))
-        status = UNDECIDED  # if ascinterp itself fails
+        file = short_path(str(self.file))
+        status: int | None = UNDECIDED  # if ascinterp itself fails
         try:
-            status, text = self._judge(self._run(Path(file)))
+            report = self._run(Path(file))
+            if report.skipped or report.is_too_large:
+                status = None if report.skipped else UNDECIDED
+                self.user_properties.append((SKIPPED if report.skipped else TOO_LARGE, True))
+                pytest.skip(report.skipped or f"no verdict: {report.findings[0].message}; see --max-elements")
+            status, text = self._judge(report)
         except UsageError as error:
             status, text = BAD_CALL, f"error: {error}"
             if isinstance(error, OverwriteError):
                 self.user_properties.append((REFUSAL, str(error)))
         finally:
-            self.user_properties.append((STATUS, status))
+            if status is not None:
+                self.user_properties.append((STATUS, status))
         if status:
-            command = ["ascinterp", "run", file, *(self.point.flags if self.point else ()), *self.flags]
+            command = ["ascinterp", "run", file, *self.choice, *self.flags]
             pytest.fail(f"{unstyle(text)}\n\nto reproduce: {shlex.join(command)}", pytrace=False)
 
     def _run(self, file: Path) -> RunReport:
         from ascinterp import session
         from ascinterp.errors import UsageError
 
-        self.parent.sources = self.parent.sources or session.SourceCache()
-        report = session.run(self._request(file), sources=self.parent.sources)
+        report = session.run(self._request(file), sources=self.parent.source_cache())
         if report.interrupted:
             raise KeyboardInterrupt
         if report.starter:
@@ -181,7 +257,7 @@ class CaseItem(pytest.Item):
             outputs.append(OutputFile("--junitxml", Path(junit)))
         request = replace(request, callers_outputs=outputs, counts_lines=bool(coverage), caller_writes_baseline=True)
         self._is_as_written = runs_case_as_written(request)
-        return request.narrowed(self.point) if self.point else request
+        return self.narrowed(request)
 
     def _judge(self, report: RunReport) -> tuple[int, str]:
         from ascinterp.findings.text import render
@@ -207,3 +283,25 @@ class CaseItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
+
+
+class CaseItem(RunItem):
+    def __init__(self, *, point: SweepPoint | None, **node: Any) -> None:
+        super().__init__(choice=point.flags if point else (), **node)
+        self.point = point
+
+    def narrowed(self, request: Request) -> Request:
+        request = replace(request, smallest=None)
+        return request.narrowed(self.point) if self.point else request
+
+
+class OwnTestItem(RunItem):
+    def __init__(self, *, test: OwnTest, **node: Any) -> None:
+        super().__init__(choice=("--test", test.name), **node)
+        self.test = test
+
+    def narrowed(self, request: Request) -> Request:
+        return replace(request, own_test=self.test._replace(path=request.file))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.test.line - 1, self.name

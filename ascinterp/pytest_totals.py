@@ -14,6 +14,8 @@ COMPLETED = "ascinterp_completed"
 COMPARED = "ascinterp_compared"
 WARNING = "ascinterp_warning"  # followed by the rule and the line
 PASSED_OVER = "ascinterp_passed_over"
+SKIPPED = "ascinterp_skipped"  # as the test itself asks
+TOO_LARGE = "ascinterp_too_large"
 REFUSAL = "ascinterp_refusal"  # the JUnit file is one of the test's inputs
 BASELINED = "ascinterp_baselined"  # a rule and a line
 
@@ -26,6 +28,8 @@ class Totals:
         self.completed = 0
         self.baselined: set[str] = set()
         self.uncompared = 0
+        self.skipped = 0
+        self.too_large = 0
         self.warnings: dict[str, str] = {}  # of the tests that passed, by rule and line
         self.passed_over: list[str] = []
         self.refusal = ""
@@ -34,6 +38,9 @@ class Totals:
         properties = dict(report.user_properties)
         if report.skipped and PASSED_OVER in properties:
             self.passed_over.append(str(properties[PASSED_OVER]))
+        if report.when == "call":
+            self.skipped += SKIPPED in properties
+            self.too_large += TOO_LARGE in properties
         if report.when != "call" or STATUS not in properties:
             return
         self.statuses.append(int(str(properties[STATUS])))
@@ -54,6 +61,8 @@ class Totals:
         paragraphs = [*self.warnings.values(), *self.passed_over]
         if not config.getoption("ascinterp_only"):  # else it is in the last line
             paragraphs += filter(None, [uncompared_words(self.uncompared, len(self.statuses))])
+        if self.too_large:
+            paragraphs.append(f"no verdict on rows that are too large to run: {self.too_large:,}; see --max-elements")
         if paragraphs:
             terminalreporter.section("ascinterp", yellow=True)
             terminalreporter.line("\n\n".join(paragraphs))

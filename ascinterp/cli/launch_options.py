@@ -14,6 +14,7 @@ import click
 from ascinterp.cases.case import SOURCE_SUFFIXES
 from ascinterp.cli.fault_options import fault_options
 from ascinterp.cli.options import CommonOptions, common_options
+from ascinterp.cli.own_test_options import own_test_options, test_option
 from ascinterp.errors import UsageError
 from ascinterp.golden.syntax import quote
 from ascinterp.machine.machine import Settings
@@ -103,6 +104,8 @@ _FLAGS = (
     click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time."),
     click.option("--coverage", type=_PATH, metavar="OUT.info", help="Write the lines that were reached, as LCOV."),
     fault_options,
+    test_option,
+    own_test_options,
     click.option("--build-dir", type=_PATH, metavar="DIR", help="Where to put the program of a file's own main()."),
 )
 

@@ -36,10 +36,15 @@ def run_cases(arguments: Sequence[str]) -> tuple[int, str]:
         return INTERRUPTED, f"{VERDICTS[INTERRUPTED].styled()}: interrupted"
     if code == pytest.ExitCode.USAGE_ERROR:
         return BAD_CALL, ""
+    if totals.skipped and not totals.statuses:
+        return UNDECIDED, f"{VERDICTS[UNDECIDED].styled()}: nothing was run: every test was skipped"
     if code in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and not totals.statuses:
         if code == pytest.ExitCode.OK and not totals.passed_over:  # as after --collect-only
             return PASSED, ""
-        raise UsageError("no case matched: a case file is NAME.toml beside NAME.asc, or one that has a `source`")
+        raise UsageError(
+            "no case matched: a case file is NAME.toml beside NAME.asc, or one that has a `source`; "
+            "an operator's own tests are CSV rows and ICPU_RUN_KF unit tests"
+        )
     status = min(filter(None, totals.statuses), default=PASSED if code == pytest.ExitCode.OK else UNDECIDED)
     return status, f"{VERDICTS[status].styled()}: {_tally(totals)}"
 
@@ -47,6 +52,10 @@ def run_cases(arguments: Sequence[str]) -> tuple[int, str]:
 def _tally(totals: Totals) -> str:
     launches = len(totals.statuses)
     parts = [f"{totals.statuses.count(PASSED):,} of {launches:,} {'launch' if launches == 1 else 'launches'} passed"]
+    if totals.too_large:
+        parts.append(f"{totals.too_large:,} too large to run")
+    if totals.skipped:
+        parts.append(f"{totals.skipped:,} skipped")
     if totals.warnings:
         parts.append(plural(len(totals.warnings), "warning"))
     if totals.baselined:
@@ -98,7 +107,7 @@ class _Watcher:
         broke_off = self.interrupted or exitstatus == pytest.ExitCode.INTERNAL_ERROR or not self.totals.statuses
         if self.totals.refusal or (broke_off and target.is_file()):
             return False
-        cases = session.testscollected - len(self.totals.passed_over)
+        cases = session.testscollected - len(self.totals.passed_over) - self.totals.skipped
         has_read_all = self.totals.completed == cases and not session.config.option.keyword
         try:
             if not has_read_all and holds_something_else(target, (b"<",)):

@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from ascinterp.spec.chips import CHIPS
 
 HEADERS = Path(fake_headers.__file__).resolve().parent / "host"
 MAX_CACHED = 500
+_MOST_CLIMBED = 12
 
 _HEADER_NAME = re.compile(r"(?:\w+/)*(\w+\.h)")
 _PROFILER = "acl/acl_prof.h"  # not in the prelude, since programs that lack it declare its types themselves
@@ -44,25 +46,37 @@ class HostBuild(NamedTuple):
     literals: list[HostSite]
 
 
-def build(path: str, options: Options) -> HostBuild:
+class HostExtras(NamedTuple):
+    """What a build around the file adds to it."""
+
+    headers: Mapping[str, bytes] = {}  # by the name that includes them
+    kernels: Collection[str] = ()  # those that it may only declare
+    helpers: Sequence[Path] = ()  # sources of our own to link
+
+
+def build(path: str, options: Options, extras: HostExtras | None = None) -> HostBuild:
     """Preprocessing is quick and sees every include and define, so only the compilation is cached."""
     compiler = _compiler(path)
+    extras = extras or HostExtras()
     with tempfile.TemporaryDirectory() as scratch:
+        if extras.headers:
+            options = replace(options, include_dirs=(*options.include_dirs, _written(extras.headers, Path(scratch))))
         text = _preprocess(compiler, os.path.abspath(path), options, Path(scratch))
     # The scratch folder's name must not reach the cache's key.
-    code = extract_host_code(text.replace(scratch, "<scratch>"), path)
+    code = extract_host_code(text.replace(scratch, "<scratch>"), path, extras.kernels)
     if not code.sites:
         raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
-    link = _link_object(compiler)
+    objects = [_link_object(compiler), *(_helper_object(compiler, helper) for helper in extras.helpers)]
 
     def compile_program(made: Path) -> None:
         source = made.with_suffix(".ii")
         source.write_bytes(os.fsencode(code.text))
-        result = compiler.run(source, link, "-pie", "-ldl", "-o", made)
+        result = compiler.run(source, *objects, "-pie", "-ldl", "-o", made)
         if result.returncode != 0:
             raise explain_failure(result.stderr, code.sites[0].location, code.device_functions)
 
-    return HostBuild(_cached("programs", [link.name, _essence(code.text)], compile_program), code.sites, code.literals)
+    inputs = [*(each.name for each in objects), _essence(code.text)]
+    return HostBuild(_cached("programs", inputs, compile_program), code.sites, code.literals)
 
 
 def included_files(path: str, options: Options) -> set[str]:
@@ -125,6 +139,17 @@ def _preprocess(compiler: Compiler, path: str, options: Options, scratch: Path) 
     return result.stdout
 
 
+def _written(headers: Mapping[str, bytes], scratch: Path) -> str:
+    """Their folder. It lies deep in `scratch`, since a name may start with `../`."""
+    folder = scratch.joinpath(*["given"] * _MOST_CLIMBED)
+    folder.mkdir(parents=True)
+    for name, text in headers.items():
+        if (path := Path(os.path.normpath(folder / name))).is_relative_to(scratch / "given"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text)
+    return str(folder)
+
+
 def _stand_in(folder: Path, name: str) -> None:
     """The prelude has declared what we know of the SDK, so its headers only need to exist."""
     (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -161,6 +186,14 @@ def _link_object(compiler: Compiler) -> Path:
     sources = [(HEADERS / name).read_bytes() for name in ("link.cpp", "link.h", "crash.h")]
     # Debug information names our folder, and that is how a crash report tells our frames from the user's.
     return _cached("objects", [compiler.identity, str(HEADERS), str(POISON), *sources], compile_link, suffix=".o")
+
+
+def _helper_object(compiler: Compiler, source: Path) -> Path:
+    def compile_helper(made: Path) -> None:
+        if (result := compiler.run("-c", source, "-o", made)).returncode != 0:
+            raise compiler.unusable(f"cannot compile {source.name}: {result.stderr.strip()[:300]}")
+
+    return _cached("objects", [compiler.identity, str(source), source.read_bytes()], compile_helper, suffix=".o")
 
 
 def _cached(kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], object], suffix: str = "") -> Path:

@@ -1,24 +1,25 @@
 """Makes a case of a row: its arrays, and what its golden expects of them. The host code gives the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ascinterp.cases.case import Case, Spec
+from ascinterp.cases.case import Case, Layout, Spec
 from ascinterp.cases.files import Data
 from ascinterp.cases.goldens import Expected
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.golden.tolerance import Tolerance
+from ascinterp.host_code import host_code
 from ascinterp.machine.dtypes import Array
 from ascinterp.operator_tests import samples, tolerances
 from ascinterp.operator_tests.rows import RowPort, RowTensor, attributes_of, ports_of
 from ascinterp.operator_tests.scripts import MissingPackage, OperatorScripts, lacks_package, seeded
 from ascinterp.operator_tests.sheets import SheetRow
-from ascinterp.operators import EntryPoint
+from ascinterp.operators import OperatorSource
 from ascinterp.operators.socs import SOCS
 
 SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the number of axes, and eight lengths
@@ -37,17 +38,17 @@ class RowGolden:
 
 
 class RowCase:
-    def __init__(self, row: SheetRow, entry: EntryPoint, scripts: OperatorScripts, seed: int) -> None:
+    def __init__(self, row: SheetRow, source: OperatorSource, scripts: OperatorScripts, seed: int) -> None:
         """Raises UsageError for a row that does not fit its operator, and KernelError for one that we cannot run."""
-        self._row, self._entry, self._scripts, self._seed = row, entry, scripts, seed
-        if not entry.tensors:
-            raise self._unsupported("the operator's inputs and outputs are not declared in its op_host/")
-        self.inputs, self.outputs = ports_of(row, entry.tensors)
+        self._row, self._entry, self._scripts, self._seed = row, source.entry, scripts, seed
+        self._definition = host_code(source).definition
+        self.inputs, self.outputs = ports_of(row, self._definition)
         for tensor in _tensors([*self.inputs, *self.outputs]):
             if not samples.is_modelled(tensor):
                 raise self._unsupported(f"`{tensor.name}` holds {tensor.type_name}, which is not modelled")
         values = attributes_of(row)
-        self.attributes = {name: values[name] for name in values.keys() - {port.declared.name for port in self.inputs}}
+        input_names = {port.declared.name for port in self.inputs}
+        self.attributes = {name: value for name, value in values.items() if name not in input_names}
         self.golden = RowGolden()
         self._arrays = {tensor.name: data for port in self.inputs for tensor, data in self._made(port, values)}
         try:
@@ -61,7 +62,8 @@ class RowCase:
         except UsageError as error:
             self.golden = RowGolden(fault=f"golden: {error}")
 
-    def case(self, source: Path, kernel: str | None) -> Case:
+    def case(self, base: Case) -> Case:
+        """`base` names the kernel and the chip."""
         args: dict[str, Any] = {}
         for port in self.inputs:
             args[self._parameter(port)] = port.nested([self._arrays[tensor.name] for tensor in port.tensors])
@@ -72,13 +74,22 @@ class RowCase:
         if count := sum(port.declared.has_computed_shape for port in self.outputs):
             args[self._shapes_parameter] = samples.unwritten(_shape_words(count))._replace(role="scratch")
         golden = Expected(self.golden.values, self.golden.covered)
-        return Case(
-            source=source,
-            kernel=kernel,
-            arch=self._entry.arch,
+        return replace(
+            base,
+            attrs=self._declared_attributes(),
+            formats={self._parameter(port): _layout(port) for port in (*self.inputs, *self.outputs) if port.tensors},
             args={name: Spec(value, Path()) for name, value in args.items()},
             golden=Spec(golden, Path()) if golden.values else None,
         )
+
+    def _declared_attributes(self) -> dict[str, Any]:
+        """A row may have others, for its golden alone."""
+        kinds = {each.name: each.kind for each in self._definition.attributes if each.name in self.attributes}
+        for name, kind in kinds.items():
+            value = self.attributes[name]
+            if not kind.endswith("string") and any(isinstance(each, str) for each in _flattened(value)):
+                raise UsageError(f"the attribute `{name}` is declared as {kind}, but the row gives {value!r:.60}")
+        return {name: self.attributes[name] for name in kinds}
 
     def _unsupported(self, message: str) -> KernelError:
         return KernelError([Finding("unsupported", "note", message, self._row.location)])
@@ -90,11 +101,13 @@ class RowCase:
         return self._entry.parameters[place]
 
     def _parameter(self, port: RowPort) -> str:
-        return self._parameter_at(self._entry.tensors.index(port.declared))
+        return self._parameter_at(
+            next(place for place, each in enumerate((*self.inputs, *self.outputs)) if each is port)
+        )
 
     @property
     def _shapes_parameter(self) -> str:
-        return self._parameter_at(len(self._entry.tensors))
+        return self._parameter_at(len(self.inputs) + len(self.outputs))
 
     def _shared_input(self, place: int) -> RowPort | None:
         """The input that an output is written over."""
@@ -108,14 +121,14 @@ class RowCase:
         return self.inputs[index]
 
     def _output(self, port: RowPort, tensor: RowTensor) -> Data:
-        may_stay_unwritten = port.declared.has_computed_shape or port.declared.is_optional
+        may_stay_unwritten = port.declared.has_computed_shape or port.declared.kind == "optional"
         return samples.unwritten(tensor)._replace(role="scratch" if may_stay_unwritten else "out")
 
     def _made(self, port: RowPort, attributes: Mapping[str, Any]) -> list[tuple[RowTensor, Data]]:
         """An attribute that names an input gives its values."""
         name = port.declared.name
         value = attributes.get(name)
-        is_each = port.declared.is_list and isinstance(value, list) and len(value) == len(port.tensors)
+        is_each = port.is_list and isinstance(value, list) and len(value) == len(port.tensors)
         made = []
         for index, tensor in enumerate(port.tensors):
             if tensor.file:
@@ -135,7 +148,7 @@ class RowCase:
             raise MissingPackage(str(error.name), self._row.location) from None
         inputs = {port.declared.name: port.nested([arrays[t.name] for t in port.tensors]) for port in self.inputs}
         with seeded(self._seed):
-            result = self._scripts.call(part, inputs, self.attributes, self._about())
+            result = self._scripts.call(part, inputs, self.attributes, self._about(), self._defaults)
         if result is None:  # one that adjusts the inputs may do so in place
             result = list(inputs.values()) if ports is self.inputs else []
         tensors, results = _tensors(ports), _flattened(result)
@@ -146,6 +159,10 @@ class RowCase:
         if len(results) < len(tensors):
             raise UsageError(f"it returned {len(results)} arrays, but the row has {len(tensors)}")
         return [(tensor, value) for tensor, value in zip(tensors, results, strict=False) if value is not None]
+
+    @property
+    def _defaults(self) -> dict[str, Any]:
+        return {each.name: each.default for each in self._definition.attributes if each.default is not None}
 
     def _about(self) -> dict[str, Any]:
         """The keywords that describe the test."""
@@ -214,6 +231,11 @@ class RowCase:
         name = self._shapes_parameter
         self.golden.values[name], self.golden.covered[name] = lengths.reshape(-1), lengths.reshape(-1) >= 0
         self.golden.tolerances[name] = Tolerance(0.0, 0.0)
+
+
+def _layout(port: RowPort) -> Layout:
+    first = port.tensors[0]
+    return Layout(first.format, first.original_format, None if port.is_list else first.original_shape)
 
 
 def _shape_words(outputs: int) -> RowTensor:

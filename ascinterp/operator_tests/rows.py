@@ -1,12 +1,16 @@
 """What a row says of each tensor of its operator. Spreadsheets and fuzzers spell these in many ways."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascinterp.errors import UsageError
 from ascinterp.operator_tests.sheets import SheetRow
-from ascinterp.operators.definition import DeclaredTensor
+
+if TYPE_CHECKING:  # collecting tests needs no compiler
+    from ascinterp.host_code import HostDefinition, HostPort
 
 Shape = tuple[int, ...]
 Bounds = tuple[float | None, ...]  # the least and the greatest value, and then any that must occur
@@ -40,14 +44,18 @@ class RowTensor(NamedTuple):
 class RowPort(NamedTuple):
     """One input or output of the operator. It has no tensor if it is absent."""
 
-    declared: DeclaredTensor
+    declared: HostPort
     tensors: list[RowTensor]
+
+    @property
+    def is_list(self) -> bool:
+        return self.declared.kind == "dynamic"
 
     def nested(self, values: Sequence[Any]) -> Any:
         """One value for each tensor, in the form that a golden takes."""
         if not self.tensors:
             return None
-        return list(values) if self.declared.is_list else values[0]
+        return list(values) if self.is_list else values[0]
 
 
 def element_count(row: SheetRow) -> int:
@@ -70,25 +78,25 @@ def attributes_of(row: SheetRow) -> dict[str, Any]:
     return {name: value for name, value in found.items() if not name.startswith(("!", "#", "@"))}
 
 
-def ports_of(row: SheetRow, declared: Sequence[DeclaredTensor]) -> tuple[list[RowPort], list[RowPort]]:
+def ports_of(row: SheetRow, definition: HostDefinition) -> tuple[list[RowPort], list[RowPort]]:
     """The inputs and the outputs."""
     if row.fault:
         raise UsageError(row.fault)
-    wanted = [tensor for tensor in declared if not tensor.is_output]
+    wanted = definition.inputs
     shapes = _by_port(_shapes(row, "input_shapes"), wanted, "input_shapes")
     attributes = attributes_of(row)
     for place, tensor in enumerate(wanted):
-        if not shapes[place] and tensor.name in attributes and not tensor.is_optional:
+        if not shapes[place] and tensor.name in attributes and tensor.kind != "optional":
             shapes[place] = [_shape_of_value(attributes[tensor.name])]
     inputs = _ports(row, "input", wanted, shapes)
-    wanted = [tensor for tensor in declared if tensor.is_output]
+    wanted = definition.outputs
     stated = _output_shapes(row, [shape for port in shapes for shape in port])
     if row.cells.get("output_shapes", "").strip("'\"").upper() == _ELEMENTWISE:
         stated *= len(wanted)
     return inputs, _ports(row, "output", wanted, _by_port(stated, wanted, "output_shapes"))
 
 
-def _ports(row: SheetRow, side: str, declared: Sequence[DeclaredTensor], shapes: list[list[Shape]]) -> list[RowPort]:
+def _ports(row: SheetRow, side: str, declared: Sequence[HostPort], shapes: list[list[Shape]]) -> list[RowPort]:
     counts = [len(port) for port in shapes]
     # The older columns leave out the inputs whose values are given, except where they describe a dynamic shape.
     column = "dyn_input_dtypes" if side == "input" and "dyn_input_dtypes" in row.cells else f"{side}_dtypes"
@@ -103,7 +111,7 @@ def _ports(row: SheetRow, side: str, declared: Sequence[DeclaredTensor], shapes:
     for place, tensor in enumerate(declared):
         tensors = []
         for index, shape in enumerate(shapes[place]):
-            name = f"{tensor.name}[{index}]" if tensor.is_list else tensor.name
+            name = f"{tensor.name}[{index}]" if tensor.kind == "dynamic" else tensor.name
             type_name, file = types[place][index], files[place][index]
             if not isinstance(type_name, str):
                 raise UsageError(f"`{column}` gives no type for `{name}`")
@@ -120,7 +128,7 @@ def _ports(row: SheetRow, side: str, declared: Sequence[DeclaredTensor], shapes:
                     None if file is None else str(file),
                 )
             )
-        if not tensors and not tensor.is_optional and not tensor.is_list:
+        if not tensors and tensor.kind == "required":
             raise UsageError(f"`{side}_shapes` gives no shape for `{tensor.name}`, which the operator requires")
         ports.append(RowPort(tensor, tensors))
     return ports
@@ -178,9 +186,9 @@ def _output_shapes(row: SheetRow, inputs: list[Shape]) -> tuple[Any, ...]:
     return (tuple(max(lengths) if min(lengths) else 0 for lengths in axes),)
 
 
-def _by_port(entries: Sequence[Any], declared: Sequence[DeclaredTensor], column: str) -> list[list[Shape]]:
+def _by_port(entries: Sequence[Any], declared: Sequence[HostPort], column: str) -> list[list[Shape]]:
     ports = [_tensors_of(entry) for entry in entries]
-    lists = [place for place, tensor in enumerate(declared) if tensor.is_list]
+    lists = [place for place, tensor in enumerate(declared) if tensor.kind == "dynamic"]
     if (surplus := len(ports) - len(declared)) > 0 and len(lists) == 1:  # the list's tensors lie among the others
         start, end = lists[0], lists[0] + surplus + 1
         ports[start:end] = [[shape for port in ports[start:end] for shape in port]]
@@ -188,13 +196,13 @@ def _by_port(entries: Sequence[Any], declared: Sequence[DeclaredTensor], column:
         names = ", ".join(tensor.name for tensor in declared) or "none"
         raise UsageError(f"`{column}` has {len(ports)} entries, but the operator declares {len(declared)}: {names}")
     for tensor, port in zip(declared, ports, strict=False):
-        if len(port) > 1 and not tensor.is_list:
+        if len(port) > 1 and tensor.kind != "dynamic":
             raise UsageError(f"`{column}` gives a list for `{tensor.name}`, which is one tensor")
     return [*ports, *([] for _ in declared)][: len(declared)]
 
 
 def _original_shapes(
-    row: SheetRow, column: str, declared: Sequence[DeclaredTensor], shapes: list[list[Shape]]
+    row: SheetRow, column: str, declared: Sequence[HostPort], shapes: list[list[Shape]]
 ) -> list[list[Shape]]:
     """They matter only for a format that rearranges a tensor, so a cell that is no list of shapes is passed over."""
     try:

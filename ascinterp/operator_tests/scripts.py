@@ -18,6 +18,8 @@ from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Location
 from ascinterp.operator_tests.search import files_of
 
+Names = Mapping[str, Any]
+
 _REGISTRIES = {"golden": "__golden__", "customize_inputs": "__input__"}
 _SPECIFICATIONS = "__spec__"
 _RENAMED = "_in__"  # ends the parameter for an attribute whose own name a function cannot take
@@ -92,10 +94,8 @@ class OperatorScripts:
         has_member = self._class is not None and b"customize_inputs" in self._class.path.read_bytes()
         return has_member or "customize_inputs" in self._functions
 
-    def call(
-        self, part: str, inputs: Mapping[str, Any], attributes: Mapping[str, Any], about: Mapping[str, Any]
-    ) -> Any:
-        """`about` describes the test, for a function that takes any keyword."""
+    def call(self, part: str, inputs: Names, attributes: Names, about: Names, defaults: Names) -> Any:
+        """`about` describes the test. The attributes' `defaults` are for the parameters that have none of their own."""
         function, path = self.part(part)
         _, imports = files.loaded(path)
         with _running(path), imports.active(), np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
@@ -103,9 +103,9 @@ class OperatorScripts:
                 return _call_library(function, list(inputs.values()), attributes)
             if inspect.isclass(function):
                 names = {**about, **attributes, **inputs}
-                made = function(**_accepted(function, names))
-                return made(**_accepted(made, names))
-            return function(*inputs.values(), **_accepted(function, {**about, **attributes}, len(inputs)))
+                made = function(**_accepted(function, names, defaults))
+                return made(**_accepted(made, names, defaults))
+            return function(*inputs.values(), **_accepted(function, {**about, **attributes}, defaults, len(inputs)))
 
 
 def _plain(name: str) -> str:
@@ -130,7 +130,7 @@ def _table(node: ast.Dict) -> dict[Any, Any]:
     return table
 
 
-def _accepted(function: Callable[..., Any], names: Mapping[str, Any], by_position: int = 0) -> dict[str, Any]:
+def _accepted(function: Callable[..., Any], names: Names, defaults: Names, by_position: int = 0) -> dict[str, Any]:
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError:  # some built-in functions have none
@@ -138,6 +138,8 @@ def _accepted(function: Callable[..., Any], names: Mapping[str, Any], by_positio
     taken = [each.name for each in parameters[:by_position] if each.kind == each.POSITIONAL_OR_KEYWORD]
     own = {each.name for each in parameters}
     takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters)
+    needed = {each.name.removesuffix(_RENAMED) for each in parameters if each.default is each.empty}
+    names = {**{name: defaults[name] for name in needed & defaults.keys()}, **names}
     renamed = {name + _RENAMED if name + _RENAMED in own else name: value for name, value in names.items()}
     return {name: value for name, value in renamed.items() if (takes_any or name in own) and name not in taken}
 

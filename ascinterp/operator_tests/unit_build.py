@@ -25,6 +25,7 @@ _FRAMEWORK = re.compile(r"(?:.*/)?(?:gtest|gmock|tikicpulib)\.h")
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^">\r\n]+)[">]', re.MULTILINE)
 # A test's own header takes these away, for the sake of a compiler that does not know them.
 _ERASED_QUALIFIER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)[ \t]+__(?:aicore|global|gm|ubuf)__\b.*", re.MULTILINE)
+_FROM_THE_C_LIBRARY = b"typedef float float_t;\ntypedef double double_t;\n"  # which a CPU build lends the kernel
 _DEFINE = re.compile(r"(?<!\S)-D(\w+)(?:=(\S*))?")
 
 
@@ -96,7 +97,10 @@ class UnitBuild:
     def _source(self, path: str) -> OperatorSource:
         """A file that exists only here, and includes the test's header and then `path`."""
         unit = os.path.join(os.path.dirname(path), f"unit_of_{os.path.basename(path)}")
-        texts = {unit: b"".join(b'#include "%s"\n' % os.fsencode(file) for file in (*self._forced, path))}
+        texts = {
+            unit: _FROM_THE_C_LIBRARY
+            + b"".join(b'#include "%s"\n' % os.fsencode(file) for file in (*self._forced, path))
+        }
         for file in EntryPoint(self._operator, unit, self._given, Files(texts)).includes.files[1:]:
             if KERNEL_FOLDER not in Path(os.path.relpath(file, self._operator)).parts[:1] and self._is_tests(file):
                 texts[file] = _device_part(text_of(file, Files()))

@@ -9,10 +9,8 @@ from pathlib import Path
 from ascinterp.cases.case import Case
 from ascinterp.cases.job import Job
 from ascinterp.errors import KernelError, UsageError
-from ascinterp.files import Files
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.text import short_path
-from ascinterp.frontend import Options
 from ascinterp.lint_rules.config import load_config
 from ascinterp.operator_tests.chips import chips_of
 from ascinterp.operator_tests.row_case import RowCase
@@ -21,7 +19,7 @@ from ascinterp.operator_tests.rows import element_count
 from ascinterp.operator_tests.scripts import OperatorScripts
 from ascinterp.operator_tests.search import OwnTest, UnitTest, operator_of
 from ascinterp.operator_tests.sheets import SheetRow
-from ascinterp.operators import EntryPoint, choose_entry
+from ascinterp.operators import OperatorSource, choose_entry
 from ascinterp.operators.entry import KERNEL_FOLDER
 from ascinterp.operators.socs import SOCS
 from ascinterp.session.jobs import job_for, options_for
@@ -81,12 +79,15 @@ def _run_row(request: Request, operator: Path, row: SheetRow, hooks: Hooks, sour
         return RunReport(request.strict, [finding], stopped="not run", is_too_large=True)
     name = row.cells.get("op_name", os.path.basename(os.path.abspath(operator)))
     arch = asked or (chips[0] if len(chips) < len(SOCS) else None)
-    file, entry = sources.kept(_entry, operator, arch, name)
-    made = RowCase(row, entry, sources.kept(OperatorScripts, operator, name), request.seed or 0)
-    kernel = next((head.name for head in entry.text.kernels if head.name == name), None)
+    file, base = sources.kept(choose_entry, operator, arch, name), Case(arch=arch)
+    source = sources.open(str(file), options_for(request, base, load_config(file)))
+    assert isinstance(source, OperatorSource)
+    made = RowCase(row, source, sources.kept(OperatorScripts, operator, name), request.seed or 0)
+    kernel = next((head.name for head in source.entry.text.kernels if head.name == name), None)
 
     def make_job() -> Job:
-        job = job_for(replace(request, rtol=None, atol=None), file, made.case(file, kernel), hooks, sources)
+        case = made.case(replace(base, kernel=kernel))
+        job = job_for(replace(request, rtol=None, atol=None), file, case, hooks, sources)
         stated = {key: value for key in ("rtol", "atol") if (value := getattr(request, key)) is not None}
         for output, tolerance in made.golden.tolerances.items():
             made.golden.tolerances[output] = tolerance._replace(**stated) if tolerance.rtol else tolerance
@@ -95,11 +96,6 @@ def _run_row(request: Request, operator: Path, row: SheetRow, hooks: Hooks, sour
     report = run_job(request, make_job, hooks, sources)
     report.faults += filter(None, [made.golden.fault])
     return report
-
-
-def _entry(operator: Path, arch: str | None, name: str) -> tuple[Path, EntryPoint]:
-    file = choose_entry(operator, arch, name)
-    return file, EntryPoint(os.path.abspath(operator), str(file), Options(arch=arch or ""), Files())
 
 
 def _run_unit_test(request: Request, operator: Path, test: UnitTest, hooks: Hooks, sources: SourceCache) -> RunReport:
