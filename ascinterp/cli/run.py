@@ -29,8 +29,8 @@ def command(ctx: click.Context, request: Request, format: str) -> None:
     """Run a kernel, check it, and compare its outputs with a golden.
 
     What is launched is the first of: what the flags or --case describe; the case file beside FILE; an operator's
-    own tests; the file's own main(); a lone kernel without parameters. With none of these, a starter case file is printed. Several
-    FILEs are the sources of one program.
+    own tests; the file's own main(); a lone kernel without parameters. With none of these, a starter case file
+    is printed. Several FILEs are the sources of one program.
 
     \b
     Exit status: 0 nothing wrong, 1 the kernel is at fault, 2 the call is at fault, 3 no verdict.
