@@ -22,6 +22,7 @@ MOST_OBJECTS, MOST_PROGRAMS, MOST_PRELUDES = 5000, 2500, 6  # enough for a repos
 # Our folder's name stays out of objects, so that a cache may move between installations.
 _FLAGS = ("-O0", f"-ffile-prefix-map={ALL_HEADERS}=<ascinterp>")
 _RUNTIME = ("driver.cpp", "definitions.cpp", "library.cpp")
+_ALWAYS_READ = ("operator_host/*.h", "acl/platform_types.h")
 _INCOMPLETE = "undefined:\n"  # starts the entry of a link that lacked symbols
 _WITHOUT_COMPILER = "To launch the kernel without one, give `tiling`, `blocks` and the outputs' shapes in a case file"
 
@@ -63,14 +64,17 @@ class HostBuilder:
             if result.returncode != 0:
                 raise compile_failure(result.stderr, Location(unit.files[0], 1, 1), self._options)
 
-        return self._cached("objects", [*flags, *unit.files, *texts], compile_unit, MOST_OBJECTS, ".o")
+        is_without_opbase = any(HEADERS / "base" in path.parents for paths in unit.stand_ins.values() for path in paths)
+        ours = fingerprint("operator_host/base/*.h") * is_without_opbase
+        return self._cached("objects", [ours, *flags, *unit.files, *texts], compile_unit, MOST_OBJECTS, ".o")
 
     def _runtime_object(self, name: str) -> Path:
         def compile_runtime(made: Path) -> None:
             self._compile_ours(*self._start(made), HEADERS / name)
 
         with _one_at_a_time(HEADERS / "base"):
-            return self._cached("objects", [name], compile_runtime, MOST_OBJECTS, ".o")
+            inputs = [fingerprint(f"operator_host/{name}"), fingerprint("host/crash.h")]
+            return self._cached("objects", inputs, compile_runtime, MOST_OBJECTS, ".o")
 
     def _start(self, made: Path) -> list[str]:
         """The flags that compile to `made`. A compiler that cannot use the precompiled prelude reads its text."""
@@ -94,7 +98,8 @@ class HostBuilder:
 
     def _link(self, objects: list[Path]) -> Path:
         def link(made: Path) -> None:
-            result = self._compiler.run(*objects, "-pie", "-ldl", "-o", made)
+            # asc-devkit finds the log's functions with dlsym.
+            result = self._compiler.run(*objects, "-pie", "-rdynamic", "-ldl", "-o", made)
             if result.returncode != 0:
                 if not (missing := undefined_symbols(result.stderr)):
                     raise compile_failure(result.stderr, self._place, self._options)
@@ -105,7 +110,7 @@ class HostBuilder:
     def _cached(
         self, kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], None], most: int, suffix: str = ""
     ) -> Path:
-        parts = map(os.fsencode, (self._compiler.identity, fingerprint(), *inputs))
+        parts = map(os.fsencode, (self._compiler.identity, *map(fingerprint, _ALWAYS_READ), *inputs))
         return cached(f"operators/{kind}", hashlib.sha256(b"\0".join(parts)).hexdigest()[:32], make, most, suffix)
 
 

@@ -21,7 +21,7 @@ from ascinterp.host_code.protocol import question
 MOST_CPU_SECONDS = 5  # a tiling runs before every launch, and takes microseconds
 
 _SHOWN_LINES = 4
-_OPBASE_PREFIX = re.compile(r"\[(.*?):(\d+)\].*?OpName:\[.*?\] ")
+_LIBRARY_PREFIX = re.compile(r"\[(.*?):(\d+)\](?:\[.*?\])* (?:OpName:\[.*?\] )?")
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,6 @@ class HostProgram:
 
 
 def _logged(file: str, line: int, text: str) -> str:
-    if prefix := _OPBASE_PREFIX.match(text):
+    if prefix := _LIBRARY_PREFIX.match(text):
         file, line, text = prefix[1], int(prefix[2]), text[prefix.end() :]
     return text.strip() + (f" ({os.path.basename(file)}:{line})" if file else "")

@@ -9,9 +9,10 @@ from pathlib import Path, PurePath
 
 from ascinterp.files import Files
 from ascinterp.frontend import Options
-from ascinterp.frontend.checkouts import OPBASE
+from ascinterp.frontend.checkouts import DEVKIT, OPBASE
 from ascinterp.frontend.parsing import read_source
-from ascinterp.host_code.stand_ins import LIBRARY_FOLDERS, stand_in
+from ascinterp.host_code.library import LIBRARY_FOLDERS, TilingLibrary
+from ascinterp.host_code.stand_ins import HEADERS, stand_in
 from ascinterp.lexer import without_comments
 from ascinterp.operators.entry import HOST_FOLDER, KERNEL_FOLDER
 from ascinterp.operators.includes import repository_headers, repository_root
@@ -44,7 +45,10 @@ class HostSources:
         self._root = repository_root(folder)
         own = [os.path.join(folder, inner) for inner in (*_HOST_FOLDERS, "", KERNEL_FOLDER)]
         shared = [os.path.join(self._root, inner) for inner in _SHARED_FOLDERS]
-        folders = map(os.path.abspath, (*options.include_dirs, *own, *options.search_dirs, *shared))
+        self._opbase, devkit = options.checkout(OPBASE), options.checkout(DEVKIT)
+        self._library = TilingLibrary(devkit) if devkit else None
+        of_opbase = self._opbase.include_dirs if self._opbase else []
+        folders = map(os.path.abspath, (*options.include_dirs, *own, *of_opbase, *shared))
         self.search_dirs = [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
         self._includes: dict[str, list[tuple[str, str | list[Path]]]] = {}
 
@@ -77,7 +81,7 @@ class HostSources:
             for name, found in self._includes_of(file):
                 if not isinstance(found, str):
                     unit.stand_ins[name] = found
-                paths = [found] if isinstance(found, str) else [str(path) for path in found if not stand_in(name)]
+                paths = [found] if isinstance(found, str) else [str(p) for p in found if HEADERS not in p.parents]
                 unit.files += [path for path in paths if path not in unit.files]
         return unit
 
@@ -92,14 +96,15 @@ class HostSources:
 
     def _source_folders(self, header: str) -> Iterator[str]:
         """Where the functions of a header may be defined."""
-        opbase = self._options.checkout(OPBASE)
-        if opbase and PurePath(header).is_relative_to(opbase.root):
-            yield os.path.join(opbase.root, "src", "op_common")
+        if self._opbase and PurePath(header).is_relative_to(self._opbase.root):
+            yield os.path.join(self._opbase.root, "src", "op_common")
+        elif self._library and PurePath(header).is_relative_to(self._library.root):
+            yield from self._library.source_folders
         elif KERNEL_FOLDER not in PurePath(header).parts:
             above = [folder for folder in PurePath(header).parents if folder.is_relative_to(self._root)]
             yield from (str(folder) for folder in above if folder.name in _HOST_FOLDERS)
             yield from (str(folder.with_name("src")) for folder in above if folder.name in ("inc", "include"))
-            if os.path.dirname(header) != self._root:
+            if len(above) > 1:
                 yield os.path.dirname(header)
 
     def _definers(self, symbol: str, candidates: list[str]) -> Iterator[str]:
@@ -134,6 +139,8 @@ class HostSources:
             return os.path.realpath(found)
         if os.path.isabs(name) or ".." in PurePath(name).parts or not name.endswith((".h", ".hpp", ".inc")):
             return None
+        if self._library and (header := self._library.header(name)):
+            return [header]
         if (ours := stand_in(name)) is not None:
             return ours
         # The build has include paths that we do not know.

@@ -14,6 +14,7 @@ HEADERS = ALL_HEADERS / "operator_host"
 _TOOLKIT = {
     **dict.fromkeys(("op_def.h", "op_def_registry.h", "op_def_factory.h", "op_config_registry.h"), "op_def.h"),
     **dict.fromkeys(("dlog_pub.h", "slog.h", "alog_pub.h", "err_msg.h", "error_manager.h"), "toolkit_log.h"),
+    "op_tiling_context_builder.h": "context_builder.h",
     "template_argument.h": "template_keys.h",
 }
 _OPBASE = {
@@ -37,7 +38,6 @@ _IN_THE_PRELUDE = (
     *("asc/", "base/", "exe_graph/", "external/", "ge/", "ge_common/", "graph/", "platform/", "register/", "runtime/"),
     *("securec.h", "tiling/platform/", "utils/extern_math_util.h", "utils/tiling/"),
 )
-LIBRARY_FOLDERS = ("tiling/", "lib/", "adv_api/", "kernel_tiling/")  # of the high-level API
 
 
 def stand_in(name: str) -> list[Path] | None:
@@ -49,7 +49,7 @@ def stand_in(name: str) -> list[Path] | None:
 
 
 @cache
-def fingerprint() -> str:
-    """Of our own code that goes into every build."""
-    files = [*sorted(HEADERS.rglob("*.*")), ALL_HEADERS / "host/crash.h", ALL_HEADERS / "acl/platform_types.h"]
+def fingerprint(pattern: str) -> str:
+    """Of some of our files, by their contents."""
+    files = sorted(ALL_HEADERS.glob(pattern))
     return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()

@@ -168,14 +168,12 @@ struct Dim3 {
     int64_t Get##Port##Offset(size_t, size_t = 0) const { return -1; }
 
 struct TilingContext : ShapeContext<StorageShape> {
-    static constexpr size_t kMostWorkspaces = 16;
-
     const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(Output(index)); }
     const void* GetCompileInfo() const { return info_; }
     template <typename T> const T* GetCompileInfo() const { return static_cast<const T*>(info_); }
     fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
-    int32_t GetDeterministic() const { return 0; }
-    int32_t GetDeterministicLevel() const { return 0; }
+    int32_t GetDeterministic() const { return deterministic_; }
+    int32_t GetDeterministicLevel() const { return deterministic_; }
     ASC_NO_VIEW(Input)
     ASC_NO_VIEW(RequiredInput)
     ASC_NO_VIEW(OptionalInput)
@@ -205,18 +203,18 @@ struct TilingContext : ShapeContext<StorageShape> {
     }
     size_t* GetWorkspaceSizes(size_t count)
     {
-        return count > kMostWorkspaces ? nullptr : (workspaceCount_ = count, workspaces_);
+        return workspaces_ && workspaces_->SetSize(count) == ge::GRAPH_SUCCESS ? workspaces_->MutableData() : nullptr;
     }
-    size_t GetWorkspaceNum() const { return workspaceCount_; }
+    size_t GetWorkspaceNum() const { return workspaces_ ? workspaces_->GetSize() : 0; }
 
     const void* info_ = nullptr;
     fe::PlatFormInfos* platform_ = nullptr;
     TilingData data_ = {};
     uint64_t key_ = 0;
     uint32_t blocks_ = 0, cpuBlocks_ = 0, scheduleMode_ = 0, localMemory_ = 0;
-    int32_t condition_ = 0;
+    int32_t condition_ = 0, deterministic_ = 0;
     bool clears_ = false;
     Dim3 grid_ = {0, 0, 0}, threads_ = {0, 0, 0};
-    size_t workspaceCount_ = 0, workspaces_[kMostWorkspaces] = {};
+    TypedContinuousVector<size_t>* workspaces_ = nullptr;
 };
 }

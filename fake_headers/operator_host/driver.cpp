@@ -10,7 +10,7 @@
 
 namespace ascinterp {
 namespace {
-constexpr size_t TILING_CAPACITY = 1 << 20, MOST_LOGGED = 20;
+constexpr size_t TILING_CAPACITY = 1 << 20, MOST_WORKSPACES = 16, MOST_LOGGED = 20;
 constexpr rlim_t MOST_PRINTED = 1 << 20, MOST_MEMORY = rlim_t(4) << 30;
 constexpr int WAITS_PER_CPU_SECOND = 20;  // a busy machine may be slow to give the time
 
@@ -127,9 +127,12 @@ std::string tile(const Registered& entry, const gert::ComputeNodeInfo& node)
     tiling.platform_ = parse.platform_ = new fe::PlatFormInfos;
     tiling.info_ = parse.info_ = entry.newCompileInfo ? entry.newCompileInfo() : calloc(4096, 1);
     tiling.data_.Init(TILING_CAPACITY, calloc(TILING_CAPACITY, 1));
+    const auto sizes = gert::ContinuousVector::Create<size_t>(MOST_WORKSPACES);
+    tiling.workspaces_ = reinterpret_cast<gert::TypedContinuousVector<size_t>*>(sizes.get());
     call("TilingParse", entry.parse, parse);
     call("tiling", entry.tiling, tiling);
 
+    const size_t* workspaces = tiling.workspaces_->GetData();
     std::string digits;
     for (size_t place = 0; place < std::min(tiling.data_.GetDataSize(), TILING_CAPACITY); ++place) {
         const uint8_t byte = static_cast<uint8_t*>(tiling.data_.GetData())[place];
@@ -140,7 +143,7 @@ std::string tile(const Registered& entry, const gert::ComputeNodeInfo& node)
         {"key", std::to_string(tiling.key_)},
         {"blocks", std::to_string(tiling.blocks_)},
         {"schedule_mode", std::to_string(tiling.scheduleMode_)},
-        {"workspaces", json(std::vector<int64_t>(tiling.workspaces_, tiling.workspaces_ + tiling.workspaceCount_))},
+        {"workspaces", json(std::vector<int64_t>(workspaces, workspaces + tiling.GetWorkspaceNum()))},
         {"local_memory", std::to_string(tiling.localMemory_)},
         {"clears_workspace", json(tiling.clears_)},
     });

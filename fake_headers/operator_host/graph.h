@@ -142,6 +142,4 @@ public:
 private:
     std::vector<int64_t> dims_;
 };
-
-class Operator;
 }

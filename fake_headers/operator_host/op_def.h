@@ -2,10 +2,6 @@
 #pragma once
 #include <deque>
 
-namespace optiling {
-using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
-}
-
 namespace ops {
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FormatCheckOption : uint32_t { DEFAULT, STRICT, MAX };
@@ -103,6 +99,8 @@ struct OpAICoreDef {
     Self& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function) { return tiling_ = function, *this; }
     auto& GetTiling() { return tiling_; }
     Self& AddConfig(const char* soc, const OpAICoreConfig& config = {});
+    optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
+    optiling::OP_CHECK_FUNC GetOpSelectFormat() const { return nullptr; }
     ASC_IGNORED(Self, SetCheckSupport)
     ASC_IGNORED(Self, SetOpSelectFormat)
     ASC_IGNORED(Self, SetOpSupportInfo)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cassert>
 #include <cinttypes>
 #include <cmath>
 #include <cstdarg>
@@ -12,6 +13,7 @@
 #include <cstdio>
 #include <cstring>
 #include <functional>
+#include <iomanip>
 #include <iostream>
 #include <limits>
 #include <map>
@@ -29,6 +31,9 @@ using std::map;
 using std::string;
 using std::vector;
 
+namespace AscendC {}
+namespace matmul_tiling {}
+
 namespace ascinterp {
 // Ends the call with no verdict.
 [[noreturn]] void notModelled(const char* what);
@@ -38,6 +43,7 @@ void logError(const char* file, int line, const char* format, ...);
 
 #include "securec.h"
 #include "graph.h"
+#include "operator.h"
 #include "tensors.h"
 #include "attributes.h"
 #include "platform.h"

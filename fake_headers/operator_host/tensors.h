@@ -89,6 +89,7 @@ private:
 
 // No tensor of ours has axes to add.
 struct ExpandDimsType {
+    ExpandDimsType() {}
     uint64_t GetFullSize() const { return 0; }
     bool IsExpandIndex(uint64_t) const { return false; }
     ge::graphStatus Expand(Shape&) const { return ge::GRAPH_SUCCESS; }
