@@ -11,6 +11,7 @@ from ascinterp.lint_rules.analysis.sdk import Sdk
 from ascinterp.lint_rules.analysis.turns import Turn
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.coverage import TOO_COMPLEX
+from ascinterp.lint_rules.ordering import Ordering
 from ascinterp.lint_rules.program import Program
 
 
@@ -19,8 +20,8 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
     from ascinterp.lint_rules.registry import all_rules  # it imports every module of this package
 
     rules = [rule(program) for rule in all_rules() if only is None or any(name in only for name in rule.names)]
-    observers = [Sdk(), *rules]
-    index = Index(op for observer in observers for op in observer.balances)
+    observers = [Sdk(), Ordering(program.auto_sync), *rules]
+    index = Index((op for observer in observers for op in observer.balances), Ordering.watches)
     findings: list[Finding] = []
     entered: set[ir.Function] = set()
     unfinished: set[ir.Function] = set()

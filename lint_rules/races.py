@@ -1,82 +1,117 @@
-"""A buffer that one pipe uses straight after another, with no synchronisation of any kind between them."""
+"""Two pipes use the same bytes, one of them writing, and nothing orders the two."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
-
+from ascinterp import ir
 from ascinterp.findings import Finding
-from ascinterp.lint_rules.accesses import OPERATIONS, TensorUse, accesses
-from ascinterp.lint_rules.analysis.state import LintSite
-from ascinterp.lint_rules.analysis.step import Step, related_at
-from ascinterp.lint_rules.analysis.values import AbstractPointer
-from ascinterp.lint_rules.flags import SETS, WAITS, event_of
-from ascinterp.lint_rules.program import Rule
-
-ORDERING = ("sync.", "mutex.", "cross_core.", "soft_sync.", "queue.", "tpipe.")
-HARMLESS = ("sync.FetchEventID", "sync.AllocEventID", "tpipe.Get")
-# With auto-sync, a scalar access waits for the pipe before it, and the next pipe waits for the scalar unit.
-SCALAR_ACCESSES = ("tensor.GetValue", "tensor.SetValue", "tensor.Element", "system.", "debug.", "cache.")
-MOST_PENDING = 32
-
-
-class Pending(NamedTuple):
-    """The key of a note: a write that nothing has signalled the end of."""
-
-    start: AbstractPointer
-    pipe: str
+from ascinterp.lint_rules.accesses import FAMILIES, CallShape, accesses, footprint, shape_of
+from ascinterp.lint_rules.analysis.expressions import moved
+from ascinterp.lint_rules.analysis.order import Footprint, Footprints
+from ascinterp.lint_rules.analysis.sdk import element_size
+from ascinterp.lint_rules.analysis.state import LintSite, PathState
+from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, scale
+from ascinterp.lint_rules.analysis.verdicts import ENTRY
+from ascinterp.lint_rules.analysis.walk import PathWalk
+from ascinterp.lint_rules.ordering import TENSOR_ELEMENTS
+from ascinterp.lint_rules.program import Program, Rule
 
 
-class UnsynchronisedUse(Rule):
+class PipeRaces(Rule):
     names = ("pipe-race",)
-    watches = (*OPERATIONS, *ORDERING, *SCALAR_ACCESSES)
+    watches = (*FAMILIES, *TENSOR_ELEMENTS)
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._shapes: dict[ir.Intrinsic, CallShape | None] = {}
+
+    def start(self, run: PathWalk, state: PathState) -> None:
+        self._is_v_in_order = "V" in run.chip.in_order_pipes or self.program.auto_sync
+        run.footprints = Footprints(frozenset() if self._is_v_in_order else frozenset({"V"}))
+        state.order.clean = ENTRY
 
     def visit(self, step: Step) -> None:
-        if step.op in OPERATIONS:
-            self._use(step, accesses(step))
-        elif step.op == "tensor.GetValue" and not self.program.auto_sync:
-            start = step.value("self")
-            is_first = step.value("index") == 0
-            self._use(
-                step, [TensorUse("self", start, "S", False)] if is_first and isinstance(start, AbstractPointer) else []
-            )
-        elif step.op in SETS + WAITS:  # half a pair is another rule's fault
-            self._signalled(step, (event_of(step) or "").partition("_")[0])
-        elif step.op == "sync.PipeBarrier":
-            if step.enumerator("pipe") in ("PIPE_ALL", None):
-                self._signalled(step, "")
-        elif step.op not in HARMLESS and not step.op.endswith(("Idx", "Num")):
-            self._signalled(step, "")
+        run, order = step.run, step.state.order
+        # The later iterations of a vector function's loops are at offsets that nothing else has.
+        if not order.clean or (run.vf_depth and run.summarising):
+            return
+        if step.op in TENSOR_ELEMENTS:
+            self._element(step)
+            return
+        if step.call not in self._shapes:
+            self._shapes[step.call] = shape_of(step.call)
+        shape = self._shapes[step.call]
+        if (
+            not self._is_v_in_order
+            and step.op.startswith("vector.")
+            and (run.in_library or not (shape and shape.is_lanewise))
+        ):
+            order.tell("V", order.behind("V", run.footprints))  # it may have barriers of its own
+        if shape and (uses := list(accesses(step, shape))):
+            site = step.site
+            for name, touched in uses:
+                if clashes := _clashes(run, step.state, touched):
+                    _report(run, step.state, site, step.named(name, "a buffer"), touched, clashes)
+            for name, touched in uses:
+                if touched.is_write or step.handle(name) != "GlobalTensor":
+                    order.record(run.footprints.bit(touched), site)
 
-    def _signalled(self, step: Step, pipe: str) -> None:
-        """Forget the writes of a pipe, or of all."""
-        notes = step.state.notes
-        for key in [key for key in notes if isinstance(key, Pending) and pipe in (key.pipe, "")]:
-            del notes[key]
+    def dereference(self, run: PathWalk, state: PathState, statement: ir.Stmt, place: ir.Place, is_write: bool) -> None:
+        if not run.vf_depth:
+            name = f"`{ir.name_of(place)}`" if ir.name_of(place) and not run.in_library else "a buffer"
+            _scalar_use(run, state, run.site(statement.location), name, run.evaluator.address(state, place), is_write)
 
-    def _use(self, step: Step, uses: Iterable[TensorUse]) -> None:
-        notes, finding = step.state.notes, None
-        for access in uses:
-            for pipe in ("MTE2", "V"):
-                earlier: LintSite | None = notes.get(Pending(access.start, pipe)) if pipe != access.pipe else None
-                if earlier and not access.is_write:
-                    del notes[Pending(access.start, pipe)]
-                    finding = finding or self._race(step, access, pipe, earlier)
-            if access.is_write:
-                self._written(step, access)
-        step.judge("race", finding)
+    def _element(self, step: Step) -> None:
+        size = element_size(step, "self")
+        if not size or step.handle("self") != "LocalTensor" or (self.program.auto_sync and step.run.core != "cube"):
+            return
+        address = moved(step.value("self"), scale(step.number("index"), size))
+        if step.op == "tensor.Element":
+            step.result = address or step.result
+        else:
+            name = step.named("self", "a buffer")
+            _scalar_use(step.run, step.state, step.site, name, address, step.op == "tensor.SetValue")
 
-    def _written(self, step: Step, access: TensorUse) -> None:
-        notes = step.state.notes
-        notes[Pending(access.start, access.pipe)] = step.site
-        pending = [key for key in notes if isinstance(key, Pending)]
-        if len(pending) > MOST_PENDING:
-            del notes[pending[0]]
 
-    def _race(self, step: Step, access: TensorUse, pipe: str, earlier: LintSite) -> Finding:
-        event = f"HardEvent::{pipe}_{access.pipe}"
-        return step.finding(
-            "pipe-race",
-            f"{access.pipe} reads {step.named(access.parameter, 'a buffer')} while {pipe} may still be writing it",
-            label=f"{access.pipe} reads here",
-            related=(related_at(earlier, f"{pipe} writes the same bytes, and nothing orders the two"),),
-            help=f"between the two, add SetFlag<{event}> and WaitFlag<{event}>, or pass the tensor through a queue",
-        )
+def _scalar_use(
+    run: PathWalk, state: PathState, site: LintSite, name: str, address: AbstractValue, is_write: bool
+) -> None:
+    if not (isinstance(address, AbstractPointer) and isinstance(address.base, AbstractBuffer) and address.base.memory):
+        return
+    touched = footprint(state.facts, address, 1, "S", is_write)
+    if clashes := _clashes(run, state, touched):
+        _report(run, state, site, name, touched, clashes)
+    if is_write:  # a load is complete once its value is used
+        state.order.record(run.footprints.bit(touched), site)
+
+
+def _clashes(run: PathWalk, state: PathState, touched: Footprint) -> int:
+    order = state.order
+    bit = run.footprints.bit(touched)
+    return order.live & run.footprints.clashes[bit] & ~order.complete.get(touched.pipe, 0)
+
+
+def _report(run: PathWalk, state: PathState, site: LintSite, name: str, later: Footprint, clashes: int) -> None:
+    order = state.order
+    newest_first = [bit for bit in reversed(order.sites) if bit & clashes]
+    for bit in newest_first:
+        if points := order.racing_points(bit, state.facts):
+            finding = _race(site, name, later, order.sites[bit], run.footprints.by_bit[bit])
+            run.verdicts.race(state, finding, points)
+
+
+def _race(site: LintSite, name: str, later: Footprint, earlier_site: LintSite, earlier: Footprint) -> Finding:
+    does, did = ("writes" if each.is_write else "reads" for each in (later, earlier))
+    doing = "writing" if earlier.is_write else "reading"
+    event = f"HardEvent::{earlier.pipe}_{later.pipe}"
+    advice = f"between the two, add SetFlag<{event}> and WaitFlag<{event}>"
+    if earlier.pipe == later.pipe:
+        advice = f"between the two, add PipeBarrier<PIPE_{later.pipe}>()"
+    elif "S" not in (earlier.pipe, later.pipe) and isinstance(later.base, AbstractBuffer | str):
+        advice += ", or pass the tensor through a queue"
+    return finding_at(
+        site,
+        "pipe-race",
+        f"{later.pipe} {does} {name} while {earlier.pipe} may still be {doing} it",
+        label=f"{later.pipe} {does} here",
+        related=(related_at(earlier_site, f"{earlier.pipe} {did} the same bytes, and nothing orders the two"),),
+        help=advice,
+    )

@@ -11,27 +11,9 @@ from ascinterp.ops.placement import Placement
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.sync import FlagTable
 from ascinterp.spec.positions import MEMORIES, canonical
+from ascinterp.spec.routes import named_pipes, queue_pipes
 
 FREE, OCCUPIED, ENQUE, DEQUE = range(4)  # TBufState
-
-# The producing and the consuming pipe of each route between memories.
-_PIPES = {
-    ("GM", "UB"): ("MTE2", "V"),
-    ("GM", "L1"): ("MTE2", "MTE1"),
-    ("GM", "L0A"): ("MTE2", "M"),
-    ("GM", "L0B"): ("MTE2", "M"),
-    ("UB", "GM"): ("V", "MTE3"),
-    ("UB", "UB"): ("MTE2", "MTE3"),
-    ("UB", "L1"): ("MTE3", "MTE1"),
-    ("L1", "UB"): ("MTE1", "V"),
-    ("L1", "L0A"): ("MTE1", "M"),
-    ("L1", "L0B"): ("MTE1", "M"),
-    ("L1", "BIAS"): ("MTE1", "M"),
-    ("L1", "FIXBUF"): ("MTE1", "FIX"),
-    ("L0C", "GM"): ("M", "FIX"),
-    ("L0C", "UB"): ("M", "FIX"),
-    ("L0C", "L1"): ("M", "FIX"),
-}
 
 
 class Slot(Placement):
@@ -68,13 +50,12 @@ class Slot(Placement):
 
 class Queue:
     def __init__(self, core: Core, source: str, target: str, depth: int) -> None:
-        route = MEMORIES[source], MEMORIES[target]
-        if route not in _PIPES:
+        if not (pipes := queue_pipes(source, target)):
             raise NotModelled(f"a queue from {source} to {target}")
         self.name = core.at[0].target or "the queue"
         self.awaited = f"a buffer of `{self.name}`"
-        self.position = source if route[1] == "GM" else target
-        self.producer, self.consumer = _PIPES[route]
+        self.position = source if MEMORIES[target] == "GM" else target
+        self.producer, self.consumer = pipes
         self.depth = depth
         # Where there are mutexes, vector cores use one for each buffer. Otherwise queues take event ids.
         self.uses_flags = not core.chip.has_mutexes or (core.kind == "cube" and target != "TSCM")
@@ -100,20 +81,10 @@ class Queue:
             while slot.signals:
                 pipe.receive(slot.signals.pop())
 
-    def pipes_between(self, core: Core, producer: str, consumer: str) -> tuple[str, str]:
-        """For the forms of EnQue and DeQue that name their own positions."""
-        producer, consumer = canonical(producer), canonical(consumer)
-        if self.uses_flags:
-            return _PIPES[MEMORIES[producer], MEMORIES[consumer]]
-        return _pipe_at(producer, consumer), _pipe_at(consumer, producer)
-
-
-def _pipe_at(position: str, other: str) -> str:
-    if position == "GM":
-        return "MTE2" if other == "VECIN" else "MTE3"
-    if position == "VECCALC" or other == "GM":
-        return "V"
-    return "MTE2" if position == "VECIN" else "MTE3"
+    def pipes_between(self, producer: str, consumer: str) -> tuple[str, str]:
+        if not (pipes := named_pipes(producer, consumer, self.uses_flags)):
+            raise NotModelled(f"a hand-over from {producer} to {consumer}")
+        return pipes
 
 
 def wait_for_flags(core: Core, slot: Slot) -> None:
@@ -225,7 +196,7 @@ def enqueue(core: Core, self: Queue, tensor: Tensor, producer: str = "", consume
             )
         self.waiting.append(tensor.buffer.whole)
     if producer:
-        self.hand_over(core, slot, *self.pipes_between(core, producer, consumer))
+        self.hand_over(core, slot, *self.pipes_between(producer, consumer))
     else:
         self.hand_over(core, slot, self.producer, self.consumer)
     slot.state, slot.changed_at = ENQUE, core.at
@@ -249,7 +220,7 @@ def dequeue(core: Core, self: Queue, Element: DType, producer: str = "", consume
         self.waiting.append(held[0])
     buffer = self.waiting.popleft()
     slot = buffer.owner
-    self.receive(core, slot, self.pipes_between(core, producer, consumer)[1] if producer else self.consumer)
+    self.receive(core, slot, self.pipes_between(producer, consumer)[1] if producer else self.consumer)
     if not buffer.freed_at:
         slot.state, slot.changed_at = DEQUE, core.at
     tensor: Tensor = slot.tensor

@@ -1,10 +1,10 @@
 """Evaluates the IR's expressions, and reads and writes its places, in an abstract state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import BIT, COMPARISONS, Arithmetic, any_of, is_integer
-from ascinterp.lint_rules.analysis.facts import truth
+from ascinterp.lint_rules.analysis.facts import known_value, truth
 from ascinterp.lint_rules.analysis.state import Cells, PathState, join_values
 from ascinterp.lint_rules.analysis.values import (
     AbstractBuffer,
@@ -32,6 +32,7 @@ class Evaluator:
     def __init__(self, initialise: Callable[[PathState, ir.Global], None]) -> None:
         self.arithmetic = Arithmetic()
         self.initialise = initialise
+        self.has_met_buffer = False  # whether it has gone through a pointer into one, since this was last cleared
         self.ub_arrays: dict[ir.Place, AbstractBuffer] = {}
 
     def number(self, state: PathState, expr: ir.Expr) -> Number:
@@ -72,13 +73,20 @@ class Evaluator:
                 return moved(self.address(state, place.base), place.field.offset)
             case ir.Deref():
                 pointer = self.value(state, place.pointer)
-                return pointer if isinstance(pointer, AbstractPointer) else None
+                if not isinstance(pointer, AbstractPointer):
+                    return None
+                self.has_met_buffer |= isinstance(pointer.base, AbstractBuffer)
+                return pointer
             case ir.Var() | ir.Global() if place.space == "ubuf" and is_aggregate(place.type):
+                self.has_met_buffer = True
                 return AbstractPointer(self.ub_arrays.setdefault(place, AbstractBuffer("UB", place.type.size)), 0)
             case ir.Var():
                 return AbstractPointer(place, 0)
             case ir.Element():
-                return moved(self.address(state, place.base), scale(self.number(state, place.index), place.type.size))
+                index = self.number(state, place.index)
+                if (known := known_value(state.facts, index)) is not None:
+                    index = known
+                return moved(self.address(state, place.base), scale(index, place.type.size))
             case ir.Retyped():
                 return self.address(state, place.base)
             case ir.Global() if place.is_constant and place not in state.memory:
@@ -240,3 +248,14 @@ def _zeroes(type: ir.Type, offset: int) -> Cells:
     else:
         return {offset: (type.size, 0)} if is_integer(type) or isinstance(type, ir.Pointer) else {}
     return {at: cell for part, start in parts for at, cell in _zeroes(part, offset + start).items()}
+
+
+def sure_loads(expr: ir.Expr) -> Iterator[ir.Place]:
+    """The numbers in memory that evaluating `expr` always reads."""
+    if isinstance(expr, ir.Place) and isinstance(expr.type, ir.Scalar):
+        yield expr
+    elif isinstance(expr, ir.Select) or (isinstance(expr, ir.Binary) and expr.op in ("&&", "||")):
+        yield from sure_loads(expr.operands()[0])
+    elif isinstance(expr, ir.Binary | ir.Unary | ir.Convert):
+        for operand in expr.operands():
+            yield from sure_loads(operand)

@@ -4,6 +4,7 @@ from math import ceil, floor, inf, isinf
 
 from ascinterp.lint_rules.analysis.values import (
     ANY,
+    AbstractValue,
     Interval,
     Linear,
     LinearTerms,
@@ -38,6 +39,13 @@ def bounds(facts: Facts, number: Number) -> Interval:
         least, most = _scaled(facts.get(terms, ANY), factor)
         low, high = max(low, least), min(high, most)
     return low + number.constant, high + number.constant
+
+
+def known_value(facts: Facts, value: AbstractValue) -> int | None:
+    if not isinstance(value, Linear):
+        return value if isinstance(value, int) else None
+    low, high = bounds(facts, value)
+    return int(low) if low == high else None
 
 
 def truth(facts: Facts, number: Number) -> bool | None:

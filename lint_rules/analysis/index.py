@@ -34,9 +34,11 @@ def _borrowed(function: ir.Function) -> set[ir.Var]:
 
 
 class Index:
-    def __init__(self, balancing_ops: Iterable[str]) -> None:
+    def __init__(self, balancing_ops: Iterable[str], ordering_ops: Iterable[str] = ()) -> None:
         self.constants: dict[ir.Global, Cells] = {}
         self._ops = tuple(balancing_ops)
+        self._ordering_ops = tuple(ordering_ops)
+        self._may_order: dict[ir.Function | ir.Stmt, bool] = {}
         self._variables: dict[ir.Function, set[ir.Var]] = {}
         self._parts: dict[ir.Function, list[tuple[list[ir.Stmt], set[ir.Var]]]] = {}
         self._balancing: dict[ir.Function | ir.Stmt, frozenset[ir.Stmt]] = {}
@@ -100,3 +102,19 @@ class Index:
                     found |= self.balancing(callee)
             self._balancing[code] = frozenset(found)
         return self._balancing[code]
+
+    def may_order(self, code: ir.Function | ir.Stmt) -> bool:
+        """Whether `code`, or anything that it calls, may order one pipe after another."""
+        if code not in self._may_order:
+            self._may_order[code] = True  # recursion is not followed
+            statements = ir.walk(code.body if isinstance(code, ir.Function) else [code])
+            self._may_order[code] = any(map(self._orders, statements))
+        return self._may_order[code]
+
+    def _orders(self, statement: ir.Stmt) -> bool:
+        if isinstance(statement, ir.Intrinsic):
+            return statement.op.startswith(self._ordering_ops)
+        if isinstance(statement, ir.Call):
+            callee = callee_of(statement)
+            return callee is None or "undefined" in callee.qualifiers or self.may_order(callee)
+        return isinstance(statement, ir.Opaque)

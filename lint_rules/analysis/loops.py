@@ -11,11 +11,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from math import inf
+from operator import or_
 from typing import TYPE_CHECKING
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.facts import bounds
+from ascinterp.lint_rules.analysis.facts import bounds, truth
+from ascinterp.lint_rules.analysis.reuse import ExactVisits
 from ascinterp.lint_rules.analysis.state import PathState, join_all, join_channels, join_pointers, value_at
 from ascinterp.lint_rules.analysis.values import AbstractPointer, AbstractValue, Linear, blurred, remainder, subtract
 
@@ -41,6 +44,7 @@ class LoopSummary:
     # By the state of flags and queues: whether an iteration leaves it as it found it.
     neutral: dict[Hashable, bool] = field(default_factory=dict)
     points: int = 0  # of its later iterations
+    exact_visits: ExactVisits = field(default_factory=ExactVisits)
 
     def note_changes(self, head: PathState, after: PathState) -> None:
         for base, cells in after.memory.items():
@@ -55,6 +59,35 @@ class LoopSummary:
             if cell := head.memory.get(base, {}).get(at):
                 size, old = cell
                 head.store(base, at, size, join_pointers(old, old) if isinstance(old, AbstractPointer) else None)
+
+
+class _Skipping:
+    """A loop is there to be entered, so the paths that skip it cannot clear others of a race that is met inside it."""
+
+    def __init__(self, run: PathWalk) -> None:
+        self.run = run
+        self.returned = len(run.exits.returns)
+        self.entered = 0
+        self.states: list[PathState] = []
+
+    def note(self, entering: list[PathState], leaving: list[PathState]) -> None:
+        self.entered, self.states = _clean_points(entering), leaving
+
+    def settle(self, finals: list[PathState]) -> None:
+        if not (self.states and self.entered & self.run.verdicts.suspected):
+            return
+        ends = finals + self.run.exits.returns[self.returned :]
+        if not (others := [state for state in ends if state not in self.states]):
+            return
+        survived = _clean_points(others)
+        # A branch may be the very reason that the loop is skipped, so it stays clear unless every path races.
+        raced = self.entered & ~survived & (self.run.verdicts.iterations if survived else self.entered)
+        for state in self.states:
+            state.order.clean &= ~raced
+
+
+def _clean_points(states: list[PathState]) -> int:
+    return reduce(or_, (state.order.clean for state in states), 0)
 
 
 def run_loop(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
@@ -102,7 +135,7 @@ def _revisit(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[Path
     finals: list[PathState] = []
     others = []
     for state in states:
-        ends = _pass_over(run, loop, state, summary)
+        ends = [] if summary.exact_visits.is_due(run, state) else _pass_over(run, loop, state, summary)
         finals += ends
         others += [] if ends else [state]
     return run.merge(finals + _unroll(run, loop, others, summary))
@@ -113,14 +146,14 @@ def _pass_over(run: PathWalk, loop: ir.Loop, state: PathState, summary: LoopSumm
     if not summary.neutral.get(state.signature()):
         return []
     traced, returned = len(run.trace), len(run.exits.returns)
-    faults = {channel: found.copy() for channel, found in run.verdicts.faults.items()}
+    faults, races = {channel: found.copy() for channel, found in run.verdicts.faults.items()}, run.verdicts.races.copy()
     run.summarising += 1
     finals = _summarise(run, loop, state.copy(), keep_bounds=False)
     run.summarising -= 1
     ends = finals + run.exits.returns[returned:]
     if not finals or any(end.signature() != state.signature() for end in ends):
         del run.trace[traced:], run.exits.returns[returned:]
-        run.verdicts.faults = faults
+        run.verdicts.faults, run.verdicts.races = faults, races
         summary.neutral[state.signature()] = False
         return []
     for end in ends:
@@ -135,7 +168,8 @@ def _unroll(run: PathWalk, loop: ir.Loop, states: list[PathState], summary: Loop
     statuses: set[Hashable] = set()
     is_settled = has_guessed = False
     escaped: list[PathState] = []  # during the last iteration
-    point = done = cost = 0
+    point = done = cost = hazards = 0
+    is_first_visit, skipping = not summary.points, _Skipping(run)
     distance = _distance(run, loop, states)
     while states:
         earlier, distance = distance, _distance(run, loop, states)
@@ -143,12 +177,19 @@ def _unroll(run: PathWalk, loop: ir.Loop, states: list[PathState], summary: Loop
         present = {status for state in states for status in state.status.items()}
         is_turning = cost <= RING_BODY and statuses >= present
         statuses |= present
+        known_hazards, hazards = hazards, hazards | _hazards(run, states)
+        # Buffers that take turns meet their own last use only in a third iteration.
+        is_settled &= done != BELIEVED_ITERATIONS or hazards == known_hazards
         must_stop = (is_settled or done >= (LONGEST_PERIOD if is_turning else MOST_UNROLLED)) and not is_short
         heads = [state.copy() for state in states] if must_stop else []
         states, leaving, has_split = _test(run, loop, states)
         finals += leaving
+        if not done:
+            skipping.note(states, leaving)
         if must_stop and states:
             run.verdicts.excused |= point
+            for state in states:
+                run.verdicts.race_excused |= point & state.order.clean
             if not (is_settled and _only_repeats(run, loop, states, leaving + escaped, seen)):
                 for rest in heads:
                     finals += _pass_over(run, loop, rest, summary) or _summarise(run, loop, rest, keep_bounds=True)
@@ -158,7 +199,7 @@ def _unroll(run: PathWalk, loop: ir.Loop, states: list[PathState], summary: Loop
         for state in states if has_guessed and done > BELIEVED_ITERATIONS else ():
             state.doubtful = True
         if states and done <= len(TIMES):
-            point = run.mark(states, loop, done, f"when this loop {TIMES[done - 1]}")
+            point = _mark(run, states, loop, done, may_clear=is_first_visit or done == 1)
         else:
             point = 0
         traced, returned, steps = len(run.trace), len(run.exits.returns), run.steps
@@ -176,9 +217,21 @@ def _unroll(run: PathWalk, loop: ir.Loop, states: list[PathState], summary: Loop
         escaped = broken + run.exits.returns[returned:]
         is_settled = done > 1 and seen.issuperset(run.trace[traced:])
         seen.update(run.trace[traced:])
+    skipping.settle(finals)
     for state in finals if has_guessed else ():
         state.doubtful = True
     return run.merge(finals, widen=True)
+
+
+def _mark(run: PathWalk, states: list[PathState], loop: ir.Loop, iteration: int, may_clear: bool = True) -> int:
+    point = run.mark(states, loop, iteration, f"when this loop {TIMES[iteration - 1]}", may_clear)
+    run.verdicts.iterations |= point
+    run.verdicts.repeats |= point if iteration > 1 else 0
+    return point
+
+
+def _hazards(run: PathWalk, states: list[PathState]) -> int:
+    return reduce(or_, (state.order.hazards(run.footprints) for state in states)) & run.footprints.fixed
 
 
 def _only_repeats(
@@ -215,6 +268,9 @@ def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool)
     if run.summarising and summary.changes and not keep_bounds:
         summary.widen(head)
         widened, rounds = set(summary.changes), 1
+        if run.index.may_order(loop):
+            head.order.forget()
+    is_second, skipping = False, _Skipping(run)
     while True:
         is_exact = rounds == 0 and not keep_bounds
         state = head.copy()
@@ -222,23 +278,63 @@ def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool)
         entering, leaving, _ = _test(run, loop, [state])
         if entering and is_exact and run.vf_depth:
             leaving = []  # a VF is called to do some work
+        if not rounds:
+            skipping.note(entering, leaving)
         if entering:
-            run.mark(entering, loop, 1, f"when this loop {TIMES[0]}")
+            _mark(run, entering, loop, 1)
+        if entering and is_second:
+            _mark_second_iteration(run, loop, entering)
         running, broken = _iterate(run, loop, entering)
         run.summarising -= not is_exact
         finals += leaving + broken
         if not running:
-            return finals
+            break
         after = join_all(running)
         summary.note_changes(head, after)
         if is_exact and run.vf_depth:
             head.notes = after.notes.copy()
-        has_changed = _widen(head, after, widened, keep_bounds, may_be_slot=rounds < 2)
+        if is_exact and _ends_here(run, loop, after):
+            finals += _test(run, loop, [after])[1]
+            break
+        is_second = is_exact and not run.summarising and not run.vf_depth
+        has_changed = _carry_order(head, after, is_first=rounds == 0)
+        has_changed |= _widen(head, after, widened, keep_bounds, may_be_slot=rounds < 2)
         if not has_changed and (finals or rounds):
             for final in finals:
                 final.points |= head.points
-            return finals
+            for final in leaving + broken:
+                final.order.pass_through(head.order.clean)
+            break
         rounds += 1
+    skipping.settle(finals)
+    return finals
+
+
+def _ends_here(run: PathWalk, loop: ir.Loop, state: PathState) -> bool:
+    if loop.test:
+        return not _test(run, loop, [state.copy()])[0]
+    return truth(state.facts, run.evaluator.condition(state, loop.condition)) is False
+
+
+def _mark_second_iteration(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> None:
+    """Their values stand for later iterations too, but their pipes are as the first one left them."""
+    if not run.in_library:
+        point = run.verdicts.point((loop, 2), run.site(loop.location), f"when this loop {TIMES[1]}")
+        run.verdicts.reached_exactly |= point
+        for state in states:
+            state.order.pass_through(point)
+
+
+def _carry_order(head: PathState, after: PathState, is_first: bool) -> bool:
+    """From the second round on, the top of the loop stands for the later iterations. Returns whether it changed."""
+    before, kept = head.order.outline(), head.order.live
+    if is_first:
+        head.order = after.order.copy()
+    elif head.order.clean:
+        # A widened value is another in each iteration, so an access at it must not come round.
+        after.order.drop(~kept)
+        head.order = head.order.join({}, after.order, {})
+    return head.order.outline() != before
 
 
 def _widen(

@@ -8,6 +8,7 @@ from math import inf
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import Arithmetic
 from ascinterp.lint_rules.analysis.facts import Facts, bounds
+from ascinterp.lint_rules.analysis.order import PipeOrder
 from ascinterp.lint_rules.analysis.state import ALL_BYTES, Cells, PathState, bytes_at, join_pointers, value_at
 from ascinterp.lint_rules.analysis.values import (
     ANY,
@@ -38,7 +39,7 @@ class Pattern:
         self.open_buffers: set[Hashable] = set()  # those that stand for any other in the same memory
         self.used: dict[Hashable, tuple[int, Cells]] = {}  # the bytes that the run read or wrote, and their cells
         head = self.head = state.copy()
-        head.points, head.doubtful, head.touched = 0, True, {}
+        head.points, head.doubtful, head.touched, head.order = 0, True, {}, PipeOrder()
         head.memory = {base: cells for base, cells in state.memory.items() if self._reaches(base)}
         if earlier:
             # Giving up one fact at a time would take a run for each.

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 CHEAP = 15  # steps; such code is simply run again
 SURE_VISITS = 16  # that took no guess are run on their own values, since any one of them can prove a fault
+MOST_EXACT_VISITS = 6  # that are made for the sake of races
+VISITS_TO_CLEAR = 3  # a branch that a race was met on is given so many to show that it can be taken without one
 
 Follow = Callable[[list[PathState]], list[PathState]]
 
@@ -56,10 +58,29 @@ class VisitSummary:
 
 
 @dataclass
+class ExactVisits:
+    """A shortcut through some code cannot show a race, so it waits until the code has met each hazard."""
+
+    count: int = 0
+    hazards: int = 0
+
+    def is_due(self, run: PathWalk, state: PathState) -> bool:
+        if not state.order.clean or run.summarising or self.count >= MOST_EXACT_VISITS:
+            return False
+        new = state.order.hazards(run.footprints) & ~self.hazards
+        if not (new or (run.verdicts.suspected and self.count < VISITS_TO_CLEAR)):
+            return False
+        self.count += 1
+        self.hazards |= new
+        return True
+
+
+@dataclass
 class Visits:
     """Of one statement, at one place in the chain of calls."""
 
     count: int = 0
+    exact_visits: ExactVisits = field(default_factory=ExactVisits)
     summaries: dict[Hashable, VisitSummary] = field(default_factory=dict)  # by the state of flags and queues
 
 
@@ -73,6 +94,7 @@ def through(
     if not run.reuses or run.verdicts.unproven:
         return follow(states)
     if not visits.summaries:
+        visits.exact_visits.is_due(run, states[0])
         allowed, first = run.steps + CHEAP * len(states), states[0].copy()
         finals = follow(states)
         if run.steps > allowed:
@@ -83,7 +105,9 @@ def through(
     finals = []
     for state in states:
         summary = visits.summaries.setdefault(state.signature(), VisitSummary())
-        filling = _fit(run, summary, named, state, follow)
+        filling = None if visits.exact_visits.is_due(run, state) else _fit(run, summary, named, state, follow)
+        if filling and run.index.may_order(code):
+            state.order.forget()
         finals += _replay(run, summary, filling, state) if filling else _in_earnest(run, summary, state, follow)
     return run.merge(finals)
 
@@ -185,6 +209,7 @@ def _replay(run: PathWalk, summary: VisitSummary, filling: Filling, state: PathS
             final.already_failed,
         )
         result.points, result.doubtful = final.points, state.doubtful or len(outcome.finals + outcome.returns) > 1
+        result.order.pass_through(final.points & ~run.verdicts.suspected & ~run.verdicts.repeats)
         for key, (time, site) in final.sites.items():
             if head.sites.get(key) is not final.sites[key]:
                 result.sites[key] = run.steps + time / (run.steps + 1), site  # now, and in the same order

@@ -13,6 +13,7 @@ from ascinterp.lint_rules.analysis.values import (
     AbstractValue,
     BufferOwner,
     Linear,
+    PlacedBuffer,
     scale,
     unknown,
 )
@@ -76,6 +77,9 @@ class Sdk(WalkObserver):
             step.run.renew_budget(step.call)
         elif name in self.grid:
             step.result = self.grid[name]
+        elif step.op == "reg.CreateAddrReg":
+            indices = [step.value(name) for name in step.call.arguments if name.startswith("index")]
+            step.result = 0 if set(indices) == {0} else None
         elif family == "reg" and "addr" in step.call.outputs:
             address = step.value("addr")
             step.outputs["addr"] = (
@@ -102,7 +106,7 @@ class Sdk(WalkObserver):
         if not isinstance(address, int | Linear):
             return address
         memory = _memory_at(step.enumerator("position") or "")
-        buffer = self.objects.setdefault((memory, address), AbstractBuffer(memory))
+        buffer = self.objects.setdefault((memory, address), PlacedBuffer(memory))
         element = step.call.statics.get("T")
         is_known = isinstance(address, int) and isinstance(count, int) and isinstance(element, ir.Scalar)
         buffer.end = address + count * element.size if is_known else None  # type: ignore[operator, union-attr]
@@ -136,6 +140,8 @@ class Sdk(WalkObserver):
         made = step.state.notes.get(OBJECTS_MADE)
         origin = step.call, step.run.stack, made
         store = BufferOwner(memory_of(step.call.result.type) if step.call.result else "", origin)
+        source, target = step.enumerator("source"), step.enumerator("target")
+        store.positions = (source, target) if source and target else None
         if made is None:
             return self.objects.setdefault((origin, step.run.steps), store)
         step.state.notes[OBJECTS_MADE] = made + 1

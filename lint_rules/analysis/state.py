@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ascinterp import ir
 from ascinterp.findings import Location
 from ascinterp.lint_rules.analysis.facts import Facts, anchors, bounds, join_facts
+from ascinterp.lint_rules.analysis.order import PipeOrder
 from ascinterp.lint_rules.analysis.values import (
     AbstractBuffer,
     AbstractPointer,
@@ -51,6 +52,7 @@ class PathState:
         "facts",
         "memory",
         "notes",
+        "order",
         "points",
         "sites",
         "status",
@@ -61,6 +63,7 @@ class PathState:
         self.memory: dict[Hashable, Cells] = {}  # a missing cell is unknown
         self.facts: Facts = {}
         self.notes: dict[Hashable, Any] = {}  # what observers know of every one of the paths
+        self.order = PipeOrder()
         self.status: dict[tuple[FlagOrQueue, Hashable], Hashable] = {}  # states that differ here are kept apart
         self.sites: dict[
             tuple[FlagOrQueue, Hashable], tuple[float, LintSite]
@@ -78,7 +81,7 @@ class PathState:
     def copy(self) -> PathState:
         other = PathState.__new__(PathState)
         other.memory, other.facts, other.notes = self.memory.copy(), self.facts.copy(), self.notes.copy()
-        other.status, other.sites = self.status.copy(), self.sites.copy()
+        other.status, other.sites, other.order = self.status.copy(), self.sites.copy(), self.order.copy()
         other.untracked, other.already_failed, other.points, other.doubtful = (
             self.untracked,
             self.already_failed,
@@ -216,13 +219,14 @@ def join(state: PathState, other: PathState, widen: bool = False) -> PathState:
                 for at, cell in cells.items()
                 if (twin := theirs.get(at)) and twin[0] == cell[0]
             }
+    state.order = state.order.join(state.facts, other.order, other.facts)
     state.facts = join_facts(state.facts, other.facts, widen)
     join_channels(state, other)
     return state
 
 
 def join_channels(state: PathState, other: PathState) -> None:
-    """Join all but the values."""
+    """Join all but the values and the order of pipes."""
     if (state.status, state.untracked, state.already_failed) != (other.status, other.untracked, other.already_failed):
         for channel in disputed(state, other):
             state.forget(channel)

@@ -33,6 +33,9 @@ class WalkObserver:
     def declare(self, run: PathWalk, state: PathState, declaration: ir.Declare) -> None:
         """Called for each variable that is declared in an on-chip memory."""
 
+    def dereference(self, run: PathWalk, state: PathState, statement: ir.Stmt, place: ir.Place, is_write: bool) -> None:
+        """Called for each assignment that is sure to load or store a number through a pointer to the chip or GM."""
+
     def resolve(self, run: PathWalk, call: ir.Call, callee: ir.Function) -> None:
         """Called for each call through a pointer whose value is known."""
 

@@ -62,13 +62,38 @@ class AbstractBuffer:
 class BufferOwner(AbstractBuffer):
     """A queue, a TBuf, a pool or an allocator."""
 
-    __slots__ = ("idle", "origin", "sizes")
+    __slots__ = ("buffers", "idle", "origin", "positions", "sizes")
 
     def __init__(self, memory: str, origin: Hashable) -> None:
         super().__init__(memory)
         self.origin = origin  # where it was made, in terms that hold for every walk
         self.sizes: set[int | None] = set()  # that it was given, on any path: they all share this object
         self.idle: Hashable = None  # of a queue: its status when it was first set up
+        self.positions: tuple[str, str] | None = None  # of a queue: where its data comes from, and goes to
+        self.buffers: dict[int, QueueBuffer] = {}
+
+    def buffer(self, number: int) -> QueueBuffer:
+        if number not in self.buffers:
+            self.buffers[number] = QueueBuffer(self, number)
+        self.buffers[number].end = self.end
+        return self.buffers[number]
+
+
+class QueueBuffer(AbstractBuffer):
+    """One of the buffers that a queue lends in turn."""
+
+    __slots__ = ("number", "queue")
+
+    def __init__(self, queue: BufferOwner, number: int) -> None:
+        super().__init__(queue.memory)
+        self.queue = queue
+        self.number = number
+
+
+class PlacedBuffer(AbstractBuffer):
+    """The storage of a tensor that was given its address. Offsets into it are addresses."""
+
+    __slots__ = ()
 
 
 class Outside:

@@ -7,6 +7,8 @@ only an over-estimate of the correct executions, which is what the abstract stat
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from ascinterp.findings import Finding, Related
@@ -37,6 +39,13 @@ class Verdicts:
         self.proven: dict[Hashable, Finding] = {}
         self.unproven: set[Hashable] = set()  # suspects that the next visit may still clear
         self.causes: dict[Hashable, Hashable] = {}
+        self.races: dict[Finding, int] = {}  # each with the points whose paths met it
+        self.proven_races: list[Finding] = []  # met without a guess
+        self.suspected = 0  # points that a race was met on. Only an exact visit can clear them
+        self.reached_exactly = ENTRY
+        self.race_excused = 0
+        self.iterations = 0  # the points that are iterations of loops
+        self.repeats = 0  # those of them after the first
 
     def point(self, key: Hashable, site: LintSite, description: str) -> int:
         if key not in self.bits:
@@ -50,6 +59,14 @@ class Verdicts:
         self.faults.setdefault(channel, []).append(PathFault(rank, finding, state.points, after))
         state.already_failed |= {channel}
         state.drop(channel)
+
+    def race(self, state: PathState, finding: Finding, points: int) -> None:
+        """All paths of this state through one of `points` race here."""
+        if points == state.order.clean and not state.doubtful:
+            self.proven_races.append(finding)
+        self.races[finding] = self.races.get(finding, 0) | points
+        self.suspected |= points
+        state.order.clean &= ~points
 
     def judge(self, key: Hashable, state: PathState, finding: Finding | None, cause: Hashable) -> None:
         """A fault in a value counts if it is there on every visit, or on a visit that took no guess."""
@@ -88,6 +105,18 @@ class Verdicts:
         for faults in certain.values():
             if fault := _first(faults, errors):
                 yield self._with_path(fault)
+        yield from self._certain_races(finals, [fault for channel in errors for fault in certain[channel]])
+
+    def _certain_races(self, finals: list[PathState], errors: list[PathFault]) -> Iterator[Finding]:
+        """Half a pair of flags is the fault of that flag, and not also a race."""
+        correct = self.race_excused | ~self.reached_exactly
+        for state in finals:
+            correct |= state.order.clean
+        explained = reduce(or_, (fault.points for fault in errors), 0)
+        for finding, points in self.races.items():
+            if (doomed := points & ~correct) and not doomed & explained:
+                explained |= doomed
+                yield self._with_path(PathFault((ON_EXACT, 0), finding, doomed, frozenset()))
 
     def _with_path(self, fault: PathFault) -> Finding:
         widest = self.descriptions[(fault.points & -fault.points).bit_length() - 1]

@@ -11,9 +11,10 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.lint_rules.analysis import loops, reuse
 from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
-from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate
+from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate, sure_loads
 from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
 from ascinterp.lint_rules.analysis.index import Index, callee_of
+from ascinterp.lint_rules.analysis.order import Footprints
 from ascinterp.lint_rules.analysis.state import (
     EVERY_CHANNEL,
     LintSite,
@@ -79,6 +80,7 @@ class PathWalk:
         self.turn = turn or Turn()
         self.evaluator = Evaluator(self._initialise)
         self.verdicts = Verdicts()
+        self.footprints = Footprints()
         self.stack: tuple[WalkFrame, ...] = ()
         self.exits = Exits()
         self.entered: set[ir.Function] = set()
@@ -108,7 +110,7 @@ class PathWalk:
         try:
             finals = self.enter(self.entry, self.entry.location, [state], None)
         except (TooComplex, RecursionError):
-            return self.verdicts.value_faults(is_complete=False)
+            return [*self.verdicts.value_faults(is_complete=False), *self.verdicts.proven_races]
         self.is_complete = True
         for final in finals if self.is_kernel else ():
             for observer in self.observers:
@@ -126,8 +128,10 @@ class PathWalk:
             location, stack = stack[-1].called_at, stack[:-1]
         return LintSite(location, stack)
 
-    def mark(self, states: list[PathState], statement: ir.Stmt, which: Hashable, description: str) -> int:
-        """Note that these paths go through a point that the user wrote."""
+    def mark(
+        self, states: list[PathState], statement: ir.Stmt, which: Hashable, description: str, may_clear: bool = True
+    ) -> int:
+        """Note that these paths go through a point that the user wrote. They `may_clear` it of a race seen earlier."""
         if self.in_library:
             return 0
         bit = self.verdicts.point((statement, which), self.site(statement.location), description)
@@ -135,6 +139,9 @@ class PathWalk:
             state.points |= bit
             if state.touched is None:  # not a run on placeholders
                 self.verdicts.reached |= bit
+            if state.order.clean and not self.summarising:
+                self.verdicts.reached_exactly |= bit
+            state.order.pass_through(bit if may_clear and not self.summarising else bit & ~self.verdicts.suspected)
         return bit
 
     def block(self, statements: list[ir.Stmt], states: list[PathState], is_else: bool = False) -> list[PathState]:
@@ -144,8 +151,7 @@ class PathWalk:
             self.spend(len(states))
             match statement:
                 case ir.Assign():
-                    for state in states:
-                        self.evaluator.assign(state, statement.target, statement.value)
+                    self._assign(statement, states)
                 case ir.Intrinsic():
                     states = self._intrinsic(statement, states)
                 case ir.Declare():
@@ -224,6 +230,22 @@ class PathWalk:
         self.vf_depth -= is_vf
         self.stack, self.exits = stack, exits
         return finals
+
+    def _assign(self, assignment: ir.Assign, states: list[PathState]) -> None:
+        evaluator = self.evaluator
+        for state in states:
+            evaluator.has_met_buffer = False
+            evaluator.assign(state, assignment.target, assignment.value)
+            if evaluator.has_met_buffer and state.order.clean:
+                self._dereference(assignment, state)
+
+    def _dereference(self, assignment: ir.Assign, state: PathState) -> None:
+        target = assignment.target
+        # Afterwards, an index that was assigned to would lead somewhere else.
+        loads = [place for place in sure_loads(assignment.value) if target not in place.walk()]
+        for place in (*loads, *sure_loads(target)):
+            for observer in self.observers:
+                observer.dereference(self, state, assignment, place, is_write=place is target)
 
     def _declare(self, declaration: ir.Declare, states: list[PathState]) -> None:
         variable = declaration.variable
@@ -313,6 +335,7 @@ class PathWalk:
             state.clobber([*touches, *(base for base in state.memory if isinstance(base, ir.Global))])
             if not self.vf_depth:  # a VF cannot reach flags or queues
                 state.forget(EVERY_CHANNEL)
+                state.order.forget()
             state.notes = {}
 
     def _intrinsic(self, call: ir.Intrinsic, states: list[PathState]) -> list[PathState]:
