@@ -5,7 +5,6 @@ import pkgutil
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
-from importlib.metadata import entry_points
 
 from ascinterp import lint_rules
 from ascinterp.errors import UsageError
@@ -28,6 +27,8 @@ BUILT_IN = tuple(dict.fromkeys(_in_package()))
 @cache
 def all_rules() -> tuple[type[Rule], ...]:
     """An entry point names a Rule class or a tuple of them. Ours load even from a source tree with no metadata."""
+    from importlib.metadata import entry_points  # slow to import, and the check before a Python launch needs none
+
     rules = list(BUILT_IN)
     for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.value):
         try:

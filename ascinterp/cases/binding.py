@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +61,13 @@ def check_list(name: str, count: int) -> None:
 def element_types(values: Sequence[Any]) -> dict[int, str]:
     """Of the arrays and tensors among a launch's arguments, by position."""
     firsts = (value[0] if isinstance(value, list | tuple) and value else value for value in values)
-    return {place: str(v.dtype).removeprefix("torch.") for place, v in enumerate(firsts) if hasattr(v, "dtype")}
+    return {place: _type_name(v.dtype) for place, v in enumerate(firsts) if hasattr(v, "dtype")}
+
+
+@lru_cache(maxsize=64, typed=True)
+def _type_name(dtype: object) -> str:
+    """NumPy is slow to spell one."""
+    return str(dtype).removeprefix("torch.")
 
 
 def bind(source: Source, kernel: ir.Function, values: Sequence[Any]) -> list[Argument]:
@@ -84,7 +91,7 @@ def bind_one(source: Source, kernel: ir.Function, parameter: KernelParameter, va
         return PartialStruct(pack(name, type, value), omitted_fields(name, type, value))
     if value is None:
         return null(name)
-    role = roles(source, [name for name, _ in parameters(kernel)]).get(name)
+    role = roles(source, [name for name, _ in parameters(kernel)]).get(name) if entry_of(source) else None
     if isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value):
         check_list(name, len(value))
         tensors = [Allocation(f"{name}[{i}]", memory_of(f"{name}[{i}]", item)) for i, item in enumerate(value)]

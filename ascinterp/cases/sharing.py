@@ -43,16 +43,18 @@ def _end(allocation: Allocation) -> int:
 def _overlapping(allocations: list[Allocation]) -> list[list[Allocation]]:
     groups: list[list[Allocation]] = []
     end = 0
-    for allocation in sorted(allocations, key=_start):
-        if _start(allocation) >= end:
+    for start, _, allocation in sorted((_start(each), place, each) for place, each in enumerate(allocations)):
+        if start >= end:
             groups.append([])
         groups[-1].append(allocation)
-        end = max(end, _end(allocation))
+        end = max(end, start + allocation.data.size)
     return groups
 
 
 def _views(group: list[Allocation]) -> Sequence[Allocation | ArrayView]:
     first = group[0]
+    if len(group) == 1 and first.data.flags.writeable:
+        return group
     start, end = _start(first), max(map(_end, group))
     if all(each.data.flags.writeable and each.data.size == end - start for each in group):
         return [first] * len(group)

@@ -61,21 +61,26 @@ def build(path: str, options: Options, extras: HostExtras | None = None) -> Host
     with tempfile.TemporaryDirectory() as scratch:
         if extras.headers:
             options = replace(options, include_dirs=(*options.include_dirs, _written(extras.headers, Path(scratch))))
-        text = _preprocess(compiler, os.path.abspath(path), options, Path(scratch))
+        paths = map(os.path.abspath, (path, *options.linked))
+        preprocessed = [_preprocess(compiler, each, options, Path(scratch)) for each in paths]
     # The scratch folder's name must not reach the cache's key.
-    code = extract_host_code(text.replace(scratch, "<scratch>"), path, extras.kernels)
+    text, *others = (each.replace(scratch, "<scratch>") for each in preprocessed)
+    code = extract_host_code(text, path, extras.kernels, dict(zip(options.linked, others, strict=True)))
     if not code.sites:
         raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
     objects = [_link_object(compiler), *(_helper_object(compiler, helper) for helper in extras.helpers)]
 
+    texts = [code.text, *code.other_texts]
+
     def compile_program(made: Path) -> None:
-        source = made.with_suffix(".ii")
-        source.write_bytes(os.fsencode(code.text))
-        result = compiler.run(source, *objects, "-pie", "-ldl", "-o", made)
+        sources = [made.with_suffix(f".{number}.ii") for number in range(len(texts))]
+        for source, text in zip(sources, texts, strict=True):
+            source.write_bytes(os.fsencode(text))
+        result = compiler.run(*sources, *objects, "-pie", "-ldl", "-o", made)
         if result.returncode != 0:
             raise explain_failure(result.stderr, code.sites[0].location, code.device_functions)
 
-    inputs = [*(each.name for each in objects), _essence(code.text)]
+    inputs = [*(each.name for each in objects), *map(_essence, texts)]
     return HostBuild(_cached("programs", inputs, compile_program), code.sites, code.literals)
 
 

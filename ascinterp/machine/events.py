@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -119,12 +121,21 @@ class Observer:
         """The launch is over, however it ended."""
 
 
+@lru_cache(maxsize=64)
+def _overridden(kind: type) -> tuple[str, ...]:
+    events = (name for name in vars(Observer) if not name.startswith("_"))
+    return tuple(name for name in events if getattr(kind, name) is not getattr(Observer, name))
+
+
 class Events:
     """For each event, the methods that subscribe to it. An event that nobody wants costs an empty loop."""
 
     def __init__(self, observers: Sequence[Observer], record: Callable[[Pipe, Region, str], None]) -> None:
-        def subscribers(name: str) -> list[Callable[..., Any]]:
-            return [getattr(o, name) for o in observers if getattr(type(o), name) is not getattr(Observer, name)]
+        methods: defaultdict[str, list[Callable[..., Any]]] = defaultdict(list)
+        for observer in observers:
+            for name in _overridden(observer.__class__):
+                methods[name].append(getattr(observer, name))
+        subscribers = methods.__getitem__
 
         self.start = subscribers("on_start")
         self.operation = subscribers("on_operation")
