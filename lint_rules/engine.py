@@ -16,10 +16,11 @@ from ascinterp.lint_rules.program import Program
 
 
 def check_program(program: Program, only: Collection[str] | None = None) -> list[Finding]:
-    """With `only`, just the rules that report one of these names."""
-    from ascinterp.lint_rules.registry import all_rules  # it imports every module of this package
+    """With `only`, just our own rules that report one of these names."""
+    from ascinterp.lint_rules.registry import BUILT_IN, all_rules  # it imports every module of this package
 
-    rules = [rule(program) for rule in all_rules() if only is None or any(name in only for name in rule.names)]
+    chosen = all_rules() if only is None else [rule for rule in BUILT_IN if any(name in only for name in rule.names)]
+    rules = [rule(program) for rule in chosen]
     observers = [Sdk(), Ordering(program.auto_sync), *rules]
     index = Index((op for observer in observers for op in observer.balances), Ordering.watches)
     findings: list[Finding] = []

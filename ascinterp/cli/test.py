@@ -51,7 +51,7 @@ def command(
     flags += [word for checkout in checkouts(common.sdk) for word in ("--sdk", checkout.root)]
     flags += [f"-D{name}={value}" for name, value in common.defines.items()]
     auto_sync = {True: "on", False: "off", None: None}[common.auto_sync]
-    valued = {"--arch": common.arch, "--seed": seed, "--auto-sync": auto_sync}
+    valued: dict[str, object] = {"--arch": common.arch, "--seed": seed, "--auto-sync": auto_sync}
     valued |= {"--smallest": smallest, "--max-elements": max_elements, "--baseline": baseline}
     flags += [word for flag, value in valued.items() if value is not None for word in (flag, str(value))]
     flags += ["--strict"] * common.strict + ["--reference"] * reference

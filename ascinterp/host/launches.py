@@ -55,8 +55,8 @@ class Launcher:
         sites: Sequence[HostSite] = (),
     ) -> None:
         self.source = source
-        others = {other.path: other for other in source.linked}
-        self._definers = {number: others.get(site.source) for number, site in enumerate(sites)}
+        self._sources = {each.path: each for each in (source, *source.linked)}
+        self._sites = sites  # of a program with several sources, they say which one defines a kernel
         self.runtime = runtime
         self.settings = settings
         self.observers = observers
@@ -71,15 +71,15 @@ class Launcher:
         arguments = [process.read(*span) for span in struct.iter_unpack("=2Q", process.read(spans, 16 * count))]
         self.runtime.need_device()
         self._check_configuration(blocks, stream)
-        source = self._definers.get(kernel_site)
-        self.runtime.enqueue(stream, partial(self.interpret, name, arguments, blocks, source=source))
+        source = self._sources[self._sites[kernel_site].source] if len(self._sources) > 1 else self.source
+        self.runtime.enqueue(stream, partial(self._interpret_in, source, name, arguments, blocks))
 
-    def interpret(
-        self, name: str, arguments: list[bytes], blocks: int, stream: int, source: Source | None = None
-    ) -> None:
-        """`source` is the one that defines the kernel, if the program has several."""
-        source = source or self.source
-        runtime = self.runtime
+    def _interpret_in(self, source: Source, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
+        self.source = source
+        self.interpret(name, arguments, blocks, stream)
+
+    def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
+        runtime, source = self.runtime, self.source
         try:
             kernel = source.kernel(name)
             pointers = self._pointers(kernel, arguments)
