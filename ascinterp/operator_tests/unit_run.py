@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.ledger import Ledger
+from ascinterp.frontend import Source
 from ascinterp.host.launches import Launcher
 from ascinterp.host.process import Process, Surroundings
 from ascinterp.host.program import serve
@@ -84,14 +85,15 @@ class _TestLauncher(Launcher):
     runtime: _TestRuntime
     build: UnitBuild
 
-    def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
+    def interpret(
+        self, name: str, arguments: list[bytes], blocks: int, stream: int, source: Source | None = None
+    ) -> None:
         runtime = self.runtime
-        self.source = self.build.source_of(name, runtime.tiling_key)
         self.settings = replace(self.settings, tiling_key=runtime.tiling_key)
         shared = [(block.base, block.data.data) for block in runtime.device.live.values() if block.data is not None]
         for address, data in shared:
             runtime.process.read_into(address, data)
-        super().interpret(name, arguments, blocks, stream)
+        super().interpret(name, arguments, blocks, stream, self.build.source_of(name, runtime.tiling_key))
         runtime.streams.synchronize_all()
         for address, data in shared:
             runtime.process.write(address, data)

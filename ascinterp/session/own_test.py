@@ -116,6 +116,13 @@ def _run_unit_test(request: Request, operator: Path, test: UnitTest, hooks: Hook
     if result.launches and not result.skipped:
         words = "the test passed, and judges the values itself"
         rules = dict.fromkeys(finding.rule for finding in report.findings if exit_status([finding], report.strict))
-        record = {"kernel": None, "sizes": {}, "blocks": None, "completed": result.completed, "outputs": []}
+        record = {
+            "kernel": None,
+            "sizes": {},
+            "blocks": None,
+            "completed": result.completed,
+            "outputs": [],
+            "launches": result.launches,
+        }
         report.launches = [LaunchSummary(test.name, report.status, False, ", ".join(rules) or words, record)]
     return report
