@@ -177,7 +177,11 @@ def _offsets(data: Data) -> Array:
 
 
 def _unwritten(data: Data, memory: Memory) -> Array:
-    if memory.tags is None or not memory.tags.any():
+    if memory.uninit_tags is None or not memory.uninit_tags.any():
         return np.zeros(data.shape, bool)
-    tags = memory.tags[_offsets(data)] if data.dtype.bits < 8 else memory.tags.reshape(data.size, -1).any(axis=1)
+    tags = (
+        memory.uninit_tags[_offsets(data)]
+        if data.dtype.bits < 8
+        else memory.uninit_tags.reshape(data.size, -1).any(axis=1)
+    )
     return np.asarray(tags != 0).reshape(data.shape)

@@ -1,6 +1,6 @@
 """LogRun-time checks, each a subscriber to machine events."""
 
-from ascinterp.checks.bounds import Bounds
+from ascinterp.checks.bounds import BoundsCheck
 from ascinterp.checks.counters import Counters
 from ascinterp.checks.flags import FlagCheck
 from ascinterp.checks.hangs import Hangs
@@ -16,4 +16,4 @@ __all__ = ["all_checks"]
 def all_checks() -> list[Observer]:
     """A fresh set for one launch. Bounds come first: the others may assume that an access is in range."""
     flags, counters = FlagCheck(), Counters()
-    return [Bounds(), Races(flags), flags, counters, Hangs(flags, counters), Uninitialized(), ViewSizes(), Watch()]
+    return [BoundsCheck(), Races(flags), flags, counters, Hangs(flags, counters), Uninitialized(), ViewSizes(), Watch()]

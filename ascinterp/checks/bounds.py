@@ -14,13 +14,13 @@ from ascinterp.machine.region import Region
 from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 
-class Bounds(Observer):
+class BoundsCheck(Observer):
     def __init__(self) -> None:
         self._overrun_at: dict[object, Location] = {}  # by the line that made the buffer, and its name
 
     def on_reach(self, pipe: Pipe, region: Region, mode: str) -> None:
         buffer = region.buffer
-        if buffer.freed_at and pipe.serial > buffer.freed_after:
+        if buffer.freed_at and pipe.program_order > buffer.freed_after:
             self._on_use_after_free(pipe, region, mode)
         low, high = region.low, region.high
         if low < buffer.start or high > buffer.end or low < 0 or high > buffer.memory.size:
@@ -28,11 +28,11 @@ class Bounds(Observer):
 
     def _on_use_after_free(self, pipe: Pipe, region: Region, mode: str) -> None:
         machine = pipe.core.machine
-        if ("use-after-free", pipe.core.at[0].location) not in machine.went_past:
+        if ("use-after-free", pipe.core.stack[0].location) not in machine.went_past:
             machine.go_past(_counted(pipe, _use_after_free(pipe, region, mode)))
 
     def _on_overrun(self, pipe: Pipe, region: Region, mode: str) -> None:
-        machine, buffer, location = pipe.core.machine, region.buffer, pipe.core.at[0].location
+        machine, buffer, location = pipe.core.machine, region.buffer, pipe.core.stack[0].location
         is_in_memory = region.low >= 0 and region.high <= buffer.memory.size
         if is_in_memory and ("out-of-bounds", location) in machine.went_past:
             return
@@ -48,7 +48,7 @@ class Bounds(Observer):
 
     def _once_per_buffer(self, buffer: Buffer, finding: Finding) -> Finding:
         """The run goes on after a vector function overruns a buffer, and the next user then overruns it too."""
-        first = self._overrun_at.setdefault((buffer.at and buffer.at[0], buffer.name), finding.location)
+        first = self._overrun_at.setdefault((buffer.stack and buffer.stack[0], buffer.name), finding.location)
         if first == finding.location:
             return finding
         advice = f"this most likely follows from the error on line {first.line}"
@@ -56,7 +56,7 @@ class Bounds(Observer):
 
 
 def _counted(pipe: Pipe, finding: Finding) -> Fault:
-    return Fault(replace(finding, context=context(pipe.core, pipe.core.at, pipe.at, pipe.visit)))
+    return Fault(replace(finding, context=context(pipe.core, pipe.core.stack, pipe.stack, pipe.visit)))
 
 
 def _verb(mode: str) -> str:
@@ -73,7 +73,7 @@ def _use_after_free(pipe: Pipe, region: Region, mode: str) -> Finding:
         related=[
             core.related(buffer.freed_at, "freed here, so its queue may hand the same bytes to the next producer")
         ],
-        help=f"move the FreeTensor on {line(buffer.freed_at, core.at)} after the tensor's last use",
+        help=f"move the FreeTensor on {line(buffer.freed_at, core.stack)} after the tensor's last use",
     )
 
 
@@ -93,8 +93,8 @@ def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Finding:
         count, stride = region.steps[0]
         label += f": {count:,} pieces of {region.length:,} bytes, {stride:,} apart"
     related: list[Related] = []
-    if buffer.at and buffer.named is buffer:
-        related.append(core.related(buffer.at, f"`{buffer.name}` is {place(memory, buffer.start, buffer.end)}"))
+    if buffer.stack and buffer.named is buffer:
+        related.append(core.related(buffer.stack, f"`{buffer.name}` is {place(memory, buffer.start, buffer.end)}"))
     return core.finding(
         "out-of-bounds",
         f"{pipe.name} {_verb(mode)} {where}",
@@ -124,7 +124,7 @@ def _advice(pipe: Pipe, region: Region, start: int, end: int) -> str:
         if region.length % BLOCK_BYTES and region.start + count * region.length <= end:
             return f"each {region.length}-byte row takes {row} bytes here: pad the rows, or move them as one block"
     if in_gm and pipe.name != "S":
-        if region.high - end < BLOCK_BYTES and not pipe.core.at[0].operation.startswith("copy.DataCopyPad"):
+        if region.high - end < BLOCK_BYTES and not pipe.core.stack[0].operation.startswith("copy.DataCopyPad"):
             return "DataCopy moves whole 32-byte blocks; move a ragged tail with DataCopyPad and its exact length"
         return "give the last tile its own, shorter length"
     return "shorten the access" + ("" if in_gm else ", or make the buffer larger")

@@ -99,7 +99,7 @@ def _report_overflow(channel: Channel, signal: Signal, is_certain: bool) -> None
     finding = core.finding(
         "event-id-range",
         message,
-        at=signal.at,
+        stack=signal.stack,
         label=f"nothing holds this set back until an earlier one is consumed; the counter stops at {LIMIT}",
         help=f"let the consumer answer on another flag, and wait for that at least every {LIMIT} sets",
     )
@@ -114,7 +114,7 @@ def _report_leak(channel: Channel, exemption: str) -> None:
         "flag-leak",
         f"{channel.name} is set {plural(len(channel.signals), 'time')} more than it is waited for",
         exemption=exemption,
-        at=signal.at,
+        stack=signal.stack,
         label="nothing waits for this set",
         help="add a CrossCoreWaitFlag for each set, on every core that receives it, before the kernel returns",
     )

@@ -44,15 +44,15 @@ class FlagCheck(Observer):
             flag.balance += 1
             if flag.balance > 1 and not flag.is_reported:
                 _report_second_set(pipe.core, flag)
-            flag.last_set = pipe.core.at
+            flag.last_set = pipe.core.stack
 
     def on_wait(self, pipe: Pipe, channel: Channel) -> None:
         if channel.kind == "flag":
             flag = self._flags.get(channel) or self._add(pipe.core, channel)
             flag.balance -= 1
-            flag.last_wait = pipe.core.at
+            flag.last_wait = pipe.core.stack
             if flag.balance < 0 and not flag.first_overdrawn:
-                flag.first_overdrawn = pipe.core.at
+                flag.first_overdrawn = pipe.core.stack
 
     def on_core_end(self, core: Core) -> None:
         for flag in self._by_core.pop(core, ()):
@@ -69,12 +69,12 @@ class FlagCheck(Observer):
 def _report_second_set(core: Core, flag: FlagBalance) -> None:
     assert flag.last_set
     flag.is_reported = True
-    if flag.last_set[0] is core.at[0]:
+    if flag.last_set[0] is core.stack[0]:
         first = "the time before, this line set it too"
         advice = f"add WaitFlag{flag.call} between one pass and the next, or give each buffer an id of its own"
     else:
         first = "first set here, and no wait comes between"
-        advice = f"wait for the set on {line(flag.last_set, core.at)} first, or give the two users different ids"
+        advice = f"wait for the set on {line(flag.last_set, core.stack)} first, or give the two users different ids"
     core.report(
         "flag-set-twice",
         f"{flag.channel.name} is set again before its wait",
@@ -89,7 +89,7 @@ def _report_leak(core: Core, flag: FlagBalance) -> None:
     core.report(
         "flag-leak",
         f"{flag.channel.name} is still set when the kernel ends",
-        at=flag.last_set,
+        stack=flag.last_set,
         label="nothing waits for this set",
         related=related,
         help=f"add WaitFlag{flag.call} before every return;\nthe next kernel on this core would find the flag set",

@@ -20,7 +20,7 @@ MOST_RELATED = 4
 class Wait(NamedTuple):
     pipe: Pipe
     channel: Channel
-    at: Stack
+    stack: Stack
 
     @property
     def is_across_cores(self) -> bool:
@@ -43,7 +43,7 @@ class Hangs(Observer):
 
     def on_stall(self, machine: Machine) -> None:
         waits = {core: _earliest_wait(core) for core in machine.cores if not core.is_idle()}
-        machine.ledger.explain(*((wait.pipe, wait.pipe.pending[0].serial) for wait in waits.values()))
+        machine.ledger.explain(*((wait.pipe, wait.pipe.pending[0].program_order) for wait in waits.values()))
         if alone := [wait for wait in waits.values() if not wait.is_across_cores]:
             wait = min(alone, key=lambda wait: wait.channel.rule == "deadlock")
             if reversal := _reversed_flag(wait, self._flags.of(wait.pipe.core)):
@@ -68,13 +68,13 @@ class Hangs(Observer):
 def _polls_for_ever(core: Core, read: PolledRead, waits: dict[Core, Wait]) -> Fault:
     region = read.region
     related = {
-        wait.at[0].location: other.related(wait.at, f"{wait.pipe.name} waits here for {wait.channel.name}")
+        wait.stack[0].location: other.related(wait.stack, f"{wait.pipe.name} waits here for {wait.channel.name}")
         for other, wait in waits.items()
     }
     return core.fault(
         "deadlock",
         f"{core} polls `{region.buffer.name}` for ever: every other core has returned or waits too",
-        at=read.at,
+        stack=read.stack,
         label=f"the loop never ends on what is in {place(region.buffer.memory, region.low, region.high)}",
         related=list(related.values())[:MOST_RELATED],
         help="check that another core writes the awaited value to this very address, before it waits itself",
@@ -85,28 +85,28 @@ def _polls_for_ever(core: Core, read: PolledRead, waits: dict[Core, Wait]) -> Fa
 def _wait_of(pipe: Pipe) -> Wait:
     step = pipe.pending[0]
     assert step.channel
-    return Wait(pipe, step.channel, step.at)
+    return Wait(pipe, step.channel, step.stack)
 
 
 def _earliest_wait(core: Core) -> Wait:
     blocked = [pipe for pipe in core.pipes.values() if pipe.pending]
-    return _wait_of(min(blocked, key=lambda pipe: pipe.pending[0].serial))
+    return _wait_of(min(blocked, key=lambda pipe: pipe.pending[0].program_order))
 
 
 def _stuck_alone(wait: Wait, flags: list[FlagBalance]) -> Fault:
     core, channel = wait.pipe.core, wait.channel
     related: list[Related] = []
     if channel.last_post:
-        related.append(core.related(channel.last_post.at, "it was last signalled here"))
+        related.append(core.related(channel.last_post.stack, "it was last signalled here"))
     if channel.last_take:
-        is_same = channel.last_take[0] is wait.at[0]
+        is_same = channel.last_take[0] is wait.stack[0]
         user = "an earlier pass through this wait" if is_same else "this wait"
         related.append(core.related(channel.last_take, f"{user} used that signal up"))
     queued = next(((pipe, step) for pipe in core.pipes.values() if (step := pipe.queued_post(channel))), None)
     if queued:
         pipe, step = queued
-        blocker = line(pipe.pending[0].at, wait.at)
-        related.append(core.related(step.at, f"the next signal cannot be sent: {pipe.name} is stuck at {blocker}"))
+        blocker = line(pipe.pending[0].stack, wait.stack)
+        related.append(core.related(step.stack, f"the next signal cannot be sent: {pipe.name} is stuck at {blocker}"))
 
     flag = next((flag for flag in flags if flag.channel is channel), None)
     if not flag:
@@ -115,8 +115,8 @@ def _stuck_alone(wait: Wait, flags: list[FlagBalance]) -> Fault:
         assert unused.last_set
         related.append(core.related(unused.last_set, f"this sets {unused.channel.name}, and nothing waits for that"))
         advice = "a SetFlag and its WaitFlag must name the same event and id"
-    elif channel.last_take and channel.last_take[0] is not wait.at[0] and queued:
-        advice = f"this wait and the one on {line(channel.last_take, wait.at)} share one flag: give each its own id"
+    elif channel.last_take and channel.last_take[0] is not wait.stack[0] and queued:
+        advice = f"this wait and the one on {line(channel.last_take, wait.stack)} share one flag: give each its own id"
     elif queued and not channel.last_post:
         advice = f"the first pass has nothing to wait for: add SetFlag{flag.call} once before the loop"
     else:
@@ -125,7 +125,7 @@ def _stuck_alone(wait: Wait, flags: list[FlagBalance]) -> Fault:
     return core.fault(
         channel.rule,
         f"{wait.pipe.name} waits for {channel.name}, which {ending}",
-        at=wait.at,
+        stack=wait.stack,
         label=f"{wait.pipe.name} stops here for ever",
         related=related,
         help=advice,
@@ -145,7 +145,7 @@ def _reversed_flag(wait: Wait, flags: list[FlagBalance]) -> Fault | None:
     return core.fault(
         "wait-without-set",
         f"{wait.pipe.name} waits for {short.channel.name}, which is set less often than it is waited for",
-        at=short.first_overdrawn,
+        stack=short.first_overdrawn,
         label="no set is left for this wait",
         related=[core.related(spare.last_set, f"{spare.channel.name} is set too often, last of all here")],
         help=f"a SetFlag and its WaitFlag must name the same event and id;\n"
@@ -177,7 +177,7 @@ def _root(waits: dict[Core, Wait]) -> Wait:
             return waits[core]
         core = absent[0]
     cycle = list(path)[list(path).index(core) :]
-    return min((waits[member] for member in cycle), key=lambda wait: wait.at[0].location.line)
+    return min((waits[member] for member in cycle), key=lambda wait: wait.stack[0].location.line)
 
 
 def _deadlock(wait: Wait, waits: dict[Core, Wait], unheard: list[Channel]) -> Fault:
@@ -197,22 +197,22 @@ def _deadlock(wait: Wait, waits: dict[Core, Wait], unheard: list[Channel]) -> Fa
     for other in returned[:1] or absent:
         if stuck := waits.get(other):
             text = f"{stuck.pipe.name} waits here for {stuck.channel.name}"
-            related.setdefault((stuck.at[0].location, stuck.channel.name), other.related(stuck.at, text))
+            related.setdefault((stuck.stack[0].location, stuck.channel.name), other.related(stuck.stack, text))
         for junction in channel.junctions:
-            if at := junction.last_set.get(other):
-                related.setdefault(at[0].location, other.related(at, "its latest signal was issued here"))
+            if stack := junction.last_set.get(other):
+                related.setdefault(stack[0].location, other.related(stack, "its latest signal was issued here"))
     for stray in unheard if not channel.last_post else ():
-        sender, at = stray.signals[0].pipe.core, stray.signals[0].at
+        sender, stack = stray.signals[0].pipe.core, stray.signals[0].stack
         if stray.name != channel.name and (sender in absent or not absent):
             related.setdefault(
-                at[0].location, sender.related(at, f"this sets {stray.name}, and nothing waits for that")
+                stack[0].location, sender.related(stack, f"this sets {stray.name}, and nothing waits for that")
             )
             advice = "check that the set and the wait agree on the mode and the id"
-    company = sum(other.at[0].location == wait.at[0].location for other in waits.values()) - 1
+    company = sum(other.stack[0].location == wait.stack[0].location for other in waits.values()) - 1
     return core.fault(
         "deadlock",
         f"{core} waits for {channel.name}, {cause}",
-        at=wait.at,
+        stack=wait.stack,
         label=f"{wait.pipe.name} stops here for ever" + (f", on this core and {company} more" if company else ""),
         related=list(related.values())[:MOST_RELATED],
         help=advice,

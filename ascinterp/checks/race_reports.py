@@ -37,7 +37,7 @@ def race(current: MemoryAccess, conflict: Conflict, flag: FlagBalance | None) ->
         related.append(
             Related(flag.last_set[0].location, f"{flag.channel.name} is set here, but not waited for in time")
         )
-        advice = f"put WaitFlag{flag.call} before {line(later.issued_at, later.at)}"
+        advice = f"put WaitFlag{flag.call} before {line(later.issued_at, later.stack)}"
     else:
         advice = _advice_within(later, earlier)
     detail = ""
@@ -91,7 +91,7 @@ def stale_load(load: MemoryAccess, stale: Stale) -> Finding:
         f"scalar code may read an old value of `{load.buffer.name}` from its data cache",
         f"S reads {place(load.buffer.memory, region.low, region.high)}",
         related,
-        f"call DataCacheCleanAndInvalid on this address before line {load.at[0].location.line}",
+        f"call DataCacheCleanAndInvalid on this address before line {load.stack[0].location.line}",
     )
 
 
@@ -102,15 +102,17 @@ def shared_line(write: MemoryAccess, other: MemoryAccess, fetched_at: Stack | No
     if fetched_at:
         message = f"this store writes back an old cache line of `{write.buffer.name}`, which undoes a later write"
         related.append(Related(fetched_at[0].location, "the line was already in the cache from here"))
-        advice = f"call DataCacheCleanAndInvalid on this address before line {write.at[0].location.line}"
+        advice = f"call DataCacheCleanAndInvalid on this address before line {write.stack[0].location.line}"
     elif write.pipe.core is not other.pipe.core:
         apart = f"{CACHE_LINE_BYTES} bytes apart"
         advice = f"keep each core's scalar stores {apart}, or use WriteGmByPassDCache or DataCopyPad"
     elif other.access_path:
-        advice = f"call DataCacheCleanAndInvalid after {line(other.at, write.at)}, or store with DataCopyPad"
+        advice = f"call DataCacheCleanAndInvalid after {line(other.stack, write.stack)}, or store with DataCopyPad"
     else:
         event = f"HardEvent::{other.pipe.name}_S"
-        advice = f"add SetFlag<{event}> and its WaitFlag after {line(other.at, write.at)}, or store with DataCopyPad"
+        advice = (
+            f"add SetFlag<{event}> and its WaitFlag after {line(other.stack, write.stack)}, or store with DataCopyPad"
+        )
     label = f"{write.pipe.name} writes {place(write.buffer.memory, write.region.low, write.region.high)}"
     return _finding(write, other, message, label, related, advice)
 
@@ -121,7 +123,7 @@ def _is_only_unclean(current: MemoryAccess, store: MemoryAccess) -> bool:
 
 
 def _unclean_store(access: MemoryAccess, store: MemoryAccess, where: str) -> Finding:
-    stored = line(store.at, access.at)
+    stored = line(store.stack, access.stack)
     return _finding(
         access,
         store,
@@ -144,11 +146,11 @@ def _finding(
     exemption: str = "",
 ) -> Finding:
     rule = "pipe-race" if access.pipe.core is other.pipe.core else "core-race"
-    when = context(access.pipe.core, access.at, access.issued_at, access.visit)
+    when = context(access.pipe.core, access.stack, access.issued_at, access.visit)
     finding = access.pipe.core.finding(
         rule,
         message,
-        at=access.at,
+        stack=access.stack,
         label=label,
         related=related,
         help=advice,
@@ -161,8 +163,8 @@ def _finding(
 
 def _related(access: MemoryAccess, seen_from: MemoryAccess, message: str) -> Related:
     core = access.pipe.core
-    where = describe_calls(access.at) if core is seen_from.pipe.core else core.context(access.at)
-    return Related(access.at[0].location, message, where)
+    where = describe_calls(access.stack) if core is seen_from.pipe.core else core.context(access.stack)
+    return Related(access.stack[0].location, message, where)
 
 
 def _who(access: MemoryAccess, other: MemoryAccess) -> str:
@@ -196,7 +198,7 @@ def _is_later(first: MemoryAccess, second: MemoryAccess) -> bool:
 
 
 def _advice_within(later: MemoryAccess, earlier: MemoryAccess) -> str:
-    after, before = line(earlier.issued_at, later.at), line(later.issued_at, later.at)
+    after, before = line(earlier.issued_at, later.stack), line(later.issued_at, later.stack)
     if later.pipe is earlier.pipe:
         name = later.pipe.name
         return f"{name} may finish its operations in any order: add PipeBarrier<PIPE_{name}> before {before}"
@@ -220,9 +222,9 @@ def _why_no_auto_sync(access: MemoryAccess, other: MemoryAccess) -> str:
 
 
 def _advice_across(later: MemoryAccess, earlier: MemoryAccess) -> str:
-    after, before = line(earlier.issued_at, later.at), line(later.issued_at, later.at)
+    after, before = line(earlier.issued_at, later.stack), line(later.issued_at, later.stack)
     first, second = earlier.pipe, later.pipe
-    if later.at[0].location == earlier.at[0].location and first.core.kind == second.core.kind:
+    if later.stack[0].location == earlier.stack[0].location and first.core.kind == second.core.kind:
         index = "GetSubBlockIdx" if first.core.block == second.core.block else "GetBlockIdx"
         return f"give each core its own part of the output, by {index}(), or accumulate with SetAtomicAdd"
     if first.core.block == second.core.block or first.core.kind != second.core.kind:

@@ -21,7 +21,7 @@ from ascinterp.machine.history.cache import Stale
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import Site, Stack
+from ascinterp.machine.stack import RunSite, Stack
 from ascinterp.spec.chips import BLOCK_BYTES
 
 
@@ -31,8 +31,8 @@ class Races(Observer):
         self._reported: set[object] = set()
         self._load_barriers: dict[Core, list[int]] = {}  # the place in program order of each PipeBarrier<PIPE_MTE1>
         # Copies of bytes that other cores are updating atomically. Whether anything uses them shows only at the end.
-        self._peeks: dict[tuple[Core, Site], tuple[MemoryAccess, Conflict]] = {}
-        self._unread: set[tuple[Core, Site]] = set()
+        self._peeks: dict[tuple[Core, RunSite], tuple[MemoryAccess, Conflict]] = {}
+        self._unread: set[tuple[Core, RunSite]] = set()
 
     def on_conflicts(self, access: MemoryAccess, conflicts: list[Conflict]) -> None:
         """Blame the nearest conflict, then go on as if its fix were in place, which often settles the rest."""
@@ -47,13 +47,13 @@ class Races(Observer):
             if other.is_before(pipe):
                 continue
             if _is_harmless(access, other):
-                if self._is_new(("harmless", access.at[0], other.at[0])):
+                if self._is_new(("harmless", access.stack[0], other.stack[0])):
                     pipe.core.machine.report(race_reports.same_values(access, conflict), symptom=raced(memory))
                 continue
             if not _follows_a_use_after_free(access, other):
                 self._judge(access, conflict)
             if other.number != DIRTY and (memory.owner or other.pipe.core is pipe.core):
-                pipe.assume_ordered(other.pipe.signal())
+                pipe.assume_ordered(other.pipe.current_signal())
 
     def on_late_conflict(self, access: MemoryAccess, conflict: Conflict) -> None:
         cores = frozenset((access.pipe.core, conflict.other.pipe.core))
@@ -61,7 +61,7 @@ class Races(Observer):
             self._judge(access, conflict)
 
     def on_stale_load(self, load: MemoryAccess, stale: Stale) -> None:
-        if self._is_new(frozenset((load.at[0], stale.write.at[0]))):
+        if self._is_new(frozenset((load.stack[0], stale.write.stack[0]))):
             load.pipe.core.machine.report(race_reports.stale_load(load, stale))
 
     def on_shared_line(self, write: MemoryAccess, other: MemoryAccess, fetched_at: Stack | None) -> None:
@@ -70,9 +70,9 @@ class Races(Observer):
             write.pipe.core.machine.report(race_reports.shared_line(write, other, fetched_at), symptom=raced(memory))
 
     def on_barrier(self, pipe: Pipe) -> None:
-        if pipe.name == "MTE1" and pipe.core.at[0].operation == "sync.PipeBarrier":  # not a load's own
-            serial = pipe.pending[0].serial if pipe.pending else pipe.core.issued
-            self._load_barriers.setdefault(pipe.core, []).append(serial)
+        if pipe.name == "MTE1" and pipe.core.stack[0].operation == "sync.PipeBarrier":  # not a load's own
+            program_order = pipe.pending[0].program_order if pipe.pending else pipe.core.issued
+            self._load_barriers.setdefault(pipe.core, []).append(program_order)
 
     def would_race(self, pipe: Pipe, region: Region) -> bool:
         return pipe.core.machine.history.on_chip[region.buffer.memory].has_unordered_write(pipe, region)
@@ -95,7 +95,7 @@ class Races(Observer):
         other = conflict.other
         is_across = other.pipe.core is not access.pipe.core
         if is_across and (copy := _copy_beside_atomic(access, other)):
-            self._peeks.setdefault((copy.pipe.core, copy.at[0]), (access, conflict))
+            self._peeks.setdefault((copy.pipe.core, copy.stack[0]), (access, conflict))
         elif not is_across and self._is_fill_behind_load_barrier(access, other):
             access.pipe.core.machine.report(race_reports.fill_on_other_pipe(access, conflict))
         else:
@@ -104,7 +104,7 @@ class Races(Observer):
     def _is_fill_behind_load_barrier(self, one: MemoryAccess, other: MemoryAccess) -> bool:
         """The manual puts a Fill of L1 on MTE2, while the vendor's examples order it as if it were on MTE1."""
         fill, load = (one, other) if one.program_order < other.program_order else (other, one)
-        if (fill.pipe.name, load.pipe.name) != ("MTE2", "MTE1") or fill.at[0].operation != "cube.Fill":
+        if (fill.pipe.name, load.pipe.name) != ("MTE2", "MTE1") or fill.stack[0].operation != "cube.Fill":
             return False
         barriers = self._load_barriers.get(fill.pipe.core, [])
         return bisect_left(barriers, fill.program_order) < bisect_left(barriers, load.program_order)
@@ -123,7 +123,7 @@ class Races(Observer):
             access.pipe.assume_ordered(flag.channel.signals[-1])
             if was_reported:
                 return
-        keys = [frozenset((access.at[0].location, other.at[0].location)), *([memory] if is_across else [])]
+        keys = [frozenset((access.stack[0].location, other.stack[0].location)), *([memory] if is_across else [])]
         if all([self._is_new(key) for key in keys]):  # noqa: C419 - each key is to be remembered
             symptom = left_waiting(core) if is_across else None
             core.machine.report(race_reports.race(access, conflict, flag), symptom=symptom)
@@ -147,7 +147,7 @@ class Races(Observer):
 def _follows_a_use_after_free(access: MemoryAccess, other: MemoryAccess) -> bool:
     """A run that goes past one then finds that the queue's next producer does not wait for it."""
     went_past = access.pipe.core.machine.went_past
-    return any(("use-after-free", each.at[0].location) in went_past for each in (access, other))
+    return any(("use-after-free", each.stack[0].location) in went_past for each in (access, other))
 
 
 def _is_harmless(access: MemoryAccess, other: MemoryAccess) -> bool:

@@ -23,17 +23,17 @@ class Uninitialized(Observer):
         origin = origins.get(tag) or origins[FIRST_GARBAGE]
         buffer = origin.buffer
         is_harmless = origin.is_padding and use == "GM"
-        source = (buffer.at and buffer.at[0], buffer.name) if buffer else tag
+        source = (buffer.stack and buffer.stack[0], buffer.name) if buffer else tag
         if (source, is_harmless) in self._seen:
             return
         self._seen.add((source, is_harmless))
 
         related: list[Related] = []
         label = f"it comes from {origin.what}"
-        if origin.read_at and origin.read_at[0].location != core.at[0].location:
+        if origin.read_at and origin.read_at[0].location != core.stack[0].location:
             related.append(Related(origin.read_at[0].location, f"read here from {origin.what}, before any write"))
-        if buffer and buffer.at:
-            related.append(Related(buffer.at[0].location, f"`{buffer.name}` starts out holding whatever was there"))
+        if buffer and buffer.stack:
+            related.append(Related(buffer.stack[0].location, f"`{buffer.name}` starts out holding whatever was there"))
         if is_harmless:
             message = "padding that nothing wrote is stored to GM"
             advice = "store the exact length with DataCopyPad, or fill the padding first"

@@ -21,7 +21,7 @@ class _Excess:
     """What the last write through a view put past its end."""
 
     high: int
-    at: Stack
+    stack: Stack
     is_read: bool = False
 
 
@@ -91,7 +91,7 @@ def _on_access(pipe: Pipe, region: Region, mode: str) -> None:
         if arena.excesses or arena.losses:
             _overwrite(arena, region)
         if overrun:
-            _write_past(arena, overrun, region, _Excess(region.high, pipe.core.at))
+            _write_past(arena, overrun, region, _Excess(region.high, pipe.core.stack))
         arena.unread.add(buffer)
 
 
@@ -143,10 +143,10 @@ def _report(core: Core, loss: _Loss) -> None:
         f"this writes {loss.excess.high - view.high:,} bytes past the end of the view `{view.label}`, "
         f"which has {view.high - view.low:,}",
         exemption="past-a-view",
-        at=loss.excess.at,
+        stack=loss.excess.stack,
         related=[
             core.related(view.made_at, f"`{view.label}` is {place(view.memory, view.low, view.high)}"),
-            core.related(core.at, f"this reads {lost}, which {fate}"),
+            core.related(core.stack, f"this reads {lost}, which {fate}"),
         ],
         help="make the view as long as the call writes, and move the views behind it",
         buffers=[view.name],

@@ -12,7 +12,7 @@ from ascinterp.findings import Location
 from ascinterp.findings.text import printable
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
-from ascinterp.machine.events import Observer, Operand
+from ascinterp.machine.events import Observer, WatchedOperand
 from ascinterp.machine.machine import Machine, is_at
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import UninitValue
@@ -27,17 +27,17 @@ class Watch(Observer):
     def __init__(self) -> None:
         self._times: Counter[Location] = Counter()
 
-    def on_watch(self, core: Core, operands: Sequence[Operand]) -> None:
-        if core.at[0].operation in ADDRESSING:
+    def on_watch(self, core: Core, operands: Sequence[WatchedOperand]) -> None:
+        if core.stack[0].operation in ADDRESSING:
             return
-        location = core.at[0].location
+        location = core.stack[0].location
         self._times[location] += 1
         if self._times[location] > MOST_TIMES:
             return
-        heading = f"watch {basename(location.file)}:{location.line} {core.at[0].callee}".rstrip()
+        heading = f"watch {basename(location.file)}:{location.line} {core.stack[0].callee}".rstrip()
         heading += f"   {core}, {ordinal(self._times[location])} time"
         for pipe in core.pipes.values():
-            if pipe.pending and pipe.pending[-1].at is core.at:  # show the memory once the operation has run
+            if pipe.pending and pipe.pending[-1].stack is core.stack:  # show the memory once the operation has run
                 pipe.in_turn(_show, core, heading, operands)
                 return
         _show(core, heading, operands)
@@ -51,13 +51,13 @@ class Watch(Observer):
                 machine.settings.print(f"watch {file}:{line}: ran {max(times):,} times; {MOST_TIMES} are shown\n")
 
 
-def _show(core: Core, heading: str, operands: Sequence[Operand]) -> None:
+def _show(core: Core, heading: str, operands: Sequence[WatchedOperand]) -> None:
     width = max((len(operand.name) for operand in operands), default=0)
     lines = [heading, *(f"  {operand.name:{width}} = {_describe(operand)}" for operand in operands)]
     core.machine.settings.print(printable("\n".join(lines)) + "\n")
 
 
-def _describe(operand: Operand) -> str:
+def _describe(operand: WatchedOperand) -> str:
     _, value, dtype, tags = operand
     if hasattr(value, "watched"):  # a register
         value, tags = value.watched(dtype)
@@ -73,7 +73,9 @@ def _describe(operand: Operand) -> str:
     if isinstance(value, UninitValue):
         return "?"
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        fields = (f"{name}: {_describe(Operand(name, part))}" for name, part in zip(value._fields, value, strict=True))
+        fields = (
+            f"{name}: {_describe(WatchedOperand(name, part))}" for name, part in zip(value._fields, value, strict=True)
+        )
         return "{" + ", ".join(fields) + "}"
     if isinstance(value, bool):
         return str(value).lower()
@@ -88,7 +90,7 @@ def _memory(buffer: Buffer, offset: int, dtype: DType, size: int) -> str:
         return f"{where}, outside `{buffer.name}`"
     part = slice(offset, offset + size - size % dtype.size)
     values = memory.data[part].view(dtype.numpy)
-    tags = None if memory.tags is None else memory.tags[part]
+    tags = None if memory.uninit_tags is None else memory.uninit_tags[part]
     return f"{where} {dtype}[{values.size}] {_elements(values, tags)}"
 
 

@@ -18,15 +18,15 @@ def ordinal(number: int) -> str:
     return f"{number:,}{suffix}"
 
 
-def context(core: Core, at: Stack, issued_at: Stack, visit: int) -> str:
+def context(core: Core, stack: Stack, issued_at: Stack, visit: int) -> str:
     """Such as "block 0, second time through this line". Inside a vector function, calls are counted."""
-    times = f"{ordinal(visit)} {'time through this line' if at is issued_at else 'call'}" if visit > 1 else ""
-    return ", ".join(filter(None, (str(core), times, describe_calls(at))))
+    times = f"{ordinal(visit)} {'time through this line' if stack is issued_at else 'call'}" if visit > 1 else ""
+    return ", ".join(filter(None, (str(core), times, describe_calls(stack))))
 
 
-def line(at: Stack, seen_from: Stack) -> str:
+def line(stack: Stack, seen_from: Stack) -> str:
     """Such as "line 41", or "copy.h:12" when it is in another file."""
-    location = at[0].location
+    location = stack[0].location
     if location.file == seen_from[0].location.file:
         return f"line {location.line}"
     return f"{basename(location.file)}:{location.line}"

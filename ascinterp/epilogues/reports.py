@@ -50,7 +50,7 @@ class ByteStrides(Observer):
         if pipe.name == "MTE3" and mode == "read" and len(region.steps) == 1:
             gap = (region.steps[0][1] - region.length) // BLOCK_BYTES
             if gap > 0 and (region.length + gap) % BLOCK_BYTES == 0:
-                self._gaps[pipe.core.at[0].location] = gap
+                self._gaps[pipe.core.stack[0].location] = gap
 
     def hinted(self, finding: Finding) -> Finding:
         if finding.rule != "uninitialized" or not (gap := self._gaps.get(finding.location)):

@@ -16,7 +16,7 @@ from ascinterp.golden.syntax import FormulaError
 from ascinterp.machine.dtypes import Array
 
 WIDEST_INTEGER = 512  # bits
-Function = Callable[..., Array]
+FormulaFunction = Callable[..., Array]
 
 
 def check_size(*shapes: tuple[int, ...]) -> None:
@@ -43,7 +43,7 @@ def _widened(bound: int, *values: Array) -> list[Array]:
     return [value if bound < 1 << 63 else value.astype(object) for value in values]
 
 
-def _exact(function: Callable[[Any, Any], Any], bound: Callable[[int, int], int] = max) -> Function:
+def _exact(function: Callable[[Any, Any], Any], bound: Callable[[int, int], int] = max) -> FormulaFunction:
     """A binary function that keeps integers exact. `bound` gives the largest result from the largest operands."""
 
     def apply(a: Array, b: Array) -> Array:
@@ -55,7 +55,7 @@ def _exact(function: Callable[[Any, Any], Any], bound: Callable[[int, int], int]
     return apply
 
 
-def _real(function: Callable[..., Any]) -> Function:
+def _real(function: Callable[..., Any]) -> FormulaFunction:
     def apply(*values: Array) -> Array:
         if len(values) != getattr(function, "nin", 1):  # a ufunc would take one more for its output
             raise TypeError
@@ -65,7 +65,7 @@ def _real(function: Callable[..., Any]) -> Function:
     return apply
 
 
-def _bitwise(symbol: str, function: Function) -> Function:
+def _bitwise(symbol: str, function: FormulaFunction) -> FormulaFunction:
     def apply(a: Array, b: Array) -> Array:
         if not (is_integer(a) and is_integer(b)):
             raise FormulaError(f"`{symbol}` needs integers" + ("; for a power write pow(x, y)" * (symbol == "^")))
@@ -76,7 +76,7 @@ def _bitwise(symbol: str, function: Function) -> Function:
     return apply
 
 
-def _rounding(function: Callable[[Array], Any]) -> Function:
+def _rounding(function: Callable[[Array], Any]) -> FormulaFunction:
     return lambda x: x if is_integer(x) else tidy(function(x))
 
 
@@ -104,7 +104,7 @@ def axes_of(x: Array, axis: Array | None, more: tuple[Array, ...] = ()) -> tuple
     return axes
 
 
-def _reduction(function: Callable[..., Any]) -> Function:
+def _reduction(function: Callable[..., Any]) -> FormulaFunction:
     def apply(x: Array, axis: Array | None = None, *more: Array) -> Array:
         (x,) = _widened(magnitude(x) * x.size, x) if is_integer(x) and function is np.sum else (x,)
         axes = axes_of(x, axis, more)
@@ -118,7 +118,7 @@ def _mean(x: Array, axis: Array | None = None, *more: Array) -> Array:
     return tidy(_reduction(np.sum)(as_real(x), axis, *more) / count)
 
 
-def _along(function: Callable[..., Any]) -> Function:
+def _along(function: Callable[..., Any]) -> FormulaFunction:
     def apply(x: Array, axis: Array | None = None) -> Array:
         (x,) = _widened(magnitude(x) * x.size, x) if is_integer(x) and function is np.cumsum else (x,)
         x = np.atleast_1d(x)
@@ -127,7 +127,7 @@ def _along(function: Callable[..., Any]) -> Function:
     return apply
 
 
-def _extreme(name: str, along: Callable[..., Any], pairwise: Function) -> Function:
+def _extreme(name: str, along: Callable[..., Any], pairwise: FormulaFunction) -> FormulaFunction:
     """`max(x, y)` compares, and `max(x)` and `max(x, axis=1)` reduce."""
 
     def apply(x: Array, *others: Array, axis: Array | None = None) -> Array:
@@ -191,7 +191,7 @@ def _round_away(x: Array) -> Array:
 
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
-BINARY: dict[str, Function] = {
+BINARY: dict[str, FormulaFunction] = {
     "+": _exact(operator.add, operator.add),
     "-": _exact(operator.sub, operator.add),
     "*": _exact(operator.mul, operator.mul),
@@ -206,7 +206,7 @@ BINARY: dict[str, Function] = {
     "||": _exact(lambda a, b: (a != 0) | (b != 0)),
     **{symbol: _exact(getattr(operator, name)) for symbol, name in _COMPARISONS.items()},
 }
-UNARY: dict[str, Function] = {
+UNARY: dict[str, FormulaFunction] = {
     "+": lambda x: x,
     "-": lambda x: tidy(-(_widened(magnitude(x), x)[0] if is_integer(x) else x)),
     "!": lambda x: tidy(x == 0),
@@ -215,7 +215,7 @@ UNARY: dict[str, Function] = {
 
 _NUMPY_NAMES = "exp exp2 expm1 log log2 log10 log1p sqrt cbrt sin cos tan sinh cosh tanh hypot copysign"
 _larger, _smaller = _exact(np.maximum), _exact(np.minimum)
-FUNCTIONS: dict[str, Function] = {
+FUNCTIONS: dict[str, FormulaFunction] = {
     **{name: _real(getattr(np, name)) for name in f"{_NUMPY_NAMES} isnan isinf isfinite signbit".split()},
     **{f"a{name}": _real(getattr(np, f"arc{name}")) for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
     **{name: _rounding(getattr(np, name)) for name in ("floor", "ceil", "trunc", "rint")},

@@ -15,7 +15,7 @@ from ascinterp.golden.arithmetic import (
     FUNCTIONS,
     UNARY,
     WIDEST_INTEGER,
-    Function,
+    FormulaFunction,
     check_size,
     select,
     whole,
@@ -50,7 +50,7 @@ class Formula:
         self,
         names: Mapping[str, Any],
         shapes: Mapping[str, tuple[int, ...]] = {},
-        functions: Mapping[str, Function] = {},
+        functions: Mapping[str, FormulaFunction] = {},
         lists: Mapping[str, int] = {},
         place: int | None = None,
         booleans: Container[str] = (),
@@ -88,7 +88,7 @@ class Formula:
         with _blame(statements[0]):
             return self._value(statements[0].tree)
 
-    def apply(self, name: str, function: Function, *values: Array, **keywords: Array) -> Array:
+    def apply(self, name: str, function: FormulaFunction, *values: Array, **keywords: Array) -> Array:
         """Every operation goes through here, so that a subclass can follow it."""
         return function(*values, **keywords)
 
@@ -240,7 +240,7 @@ class Formula:
     def _call(self, spelling: str, nodes: list[Any]) -> Array:
         name = spelling.removeprefix(NAME)
         operation = name if name in self.functions else name.removesuffix("f")
-        function: Function | None = self.functions.get(operation)
+        function: FormulaFunction | None = self.functions.get(operation)
         if spelling.startswith(CAST):
             name, operation = spelling.removeprefix(CAST), "cast"
             function = lambda x: cast(x, TYPE_NAMES[name])  # noqa: E731

@@ -35,7 +35,7 @@ _DIVISOR = re.compile(r"//=?\s*([-+(]|[0-9.][\w.]*+(?!\s+\w)|[A-Za-z_]\w*+(?!\s+
 _OPENERS = {")": "(", "]": "["}
 
 
-class Token(NamedTuple):
+class FormulaToken(NamedTuple):
     kind: str
     text: str
     line: int
@@ -90,7 +90,7 @@ def possible_divisions(text: str) -> list[tuple[str, str]]:
     return found
 
 
-def _check_unambiguous(tokens: list[Token]) -> None:
+def _check_unambiguous(tokens: list[FormulaToken]) -> None:
     """Refuse what is valid both in C and in Python or on paper, with different meanings."""
     operators: list[list[str]] = [[]]  # within each open bracket, those that compete for the same operands
     for _, text, _ in tokens:
@@ -117,9 +117,9 @@ def _parser() -> Any:
     return CParser()
 
 
-def _statements(text: str) -> Iterator[tuple[list[Token], str]]:
+def _statements(text: str) -> Iterator[tuple[list[FormulaToken], str]]:
     """Split at `;`, and at each line end that has no open bracket before it and no operator on either side."""
-    tokens: list[Token] = []
+    tokens: list[FormulaToken] = []
     brackets: list[str] = []
     position = start = end = line = 0
     while position < len(text):
@@ -128,7 +128,7 @@ def _statements(text: str) -> Iterator[tuple[list[Token], str]]:
             written = text.split("\n")[text.count("\n", 0, position)]
             raise UsageError(f"{quote(written)}: a formula cannot hold the character {text[position]!r}")
         position = match.end()
-        token = Token(match.lastgroup or "", match[0], line)
+        token = FormulaToken(match.lastgroup or "", match[0], line)
         line += token.kind == "end"
         if token.kind in ("blank", "end"):
             continue
@@ -155,12 +155,12 @@ def _statements(text: str) -> Iterator[tuple[list[Token], str]]:
         yield tokens, text[start:end]
 
 
-def _starts_anew(last: Token, token: Token) -> bool:
+def _starts_anew(last: FormulaToken, token: FormulaToken) -> bool:
     complete = last.kind != "symbol" or last.text in _OPENERS
     return token.line > last.line and complete and token.kind == "name"
 
 
-def _declaration(tokens: list[Token]) -> list[str]:
+def _declaration(tokens: list[FormulaToken]) -> list[str]:
     """`float u = e` rounds as C does: it becomes `u = (float)(e)`."""
     if tokens[0].text in _CONTROL:
         raise FormulaError(f"a formula has no `{tokens[0].text}`: it works on whole arrays, and chooses with `?:`")
@@ -171,9 +171,9 @@ def _declaration(tokens: list[Token]) -> list[str]:
     return _words(tokens)
 
 
-def _words(tokens: list[Token]) -> list[str]:
+def _words(tokens: list[FormulaToken]) -> list[str]:
     words = []
-    padded = [Token("symbol", "", 0), *tokens, *[Token("symbol", "", 0)] * 2]
+    padded = [FormulaToken("symbol", "", 0), *tokens, *[FormulaToken("symbol", "", 0)] * 2]
     for place, token in enumerate(tokens):
         before, _, after, operand = padded[place : place + 4]
         is_type = token.text in TYPE_NAMES
@@ -190,7 +190,7 @@ def _words(tokens: list[Token]) -> list[str]:
     return words
 
 
-def _is_cast(before_bracket: Token, operand: Token) -> bool:
+def _is_cast(before_bracket: FormulaToken, operand: FormulaToken) -> bool:
     return before_bracket.kind != "name" and (operand.kind != "symbol" or operand.text in ("(", "-", "+", "~", "!"))
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascinterp.golden.arithmetic import Function, axes_of
+from ascinterp.golden.arithmetic import FormulaFunction, axes_of
 from ascinterp.golden.elements import as_real, is_integer
 from ascinterp.golden.formula import Formula
 from ascinterp.golden.typical import SPREAD, typical_sizes
@@ -50,7 +50,7 @@ class TermFormula(Formula):
         np.maximum(known, sizes, out=known, where=np.isfinite(sizes))
         weakref.finalize(value, self._sizes.pop, id(value), None)
 
-    def apply(self, name: str, function: Function, *values: Array, **keywords: Array) -> Array:
+    def apply(self, name: str, function: FormulaFunction, *values: Array, **keywords: Array) -> Array:
         result = super().apply(name, function, *values, **keywords)
         if is_integer(result) or name in _STEPS:
             return result
@@ -61,7 +61,7 @@ class TermFormula(Formula):
         return result
 
     def _follow(
-        self, name: str, function: Function, result: Array, values: tuple[Array, ...], keywords: dict[str, Array]
+        self, name: str, function: FormulaFunction, result: Array, values: tuple[Array, ...], keywords: dict[str, Array]
     ) -> Array:
         first, *others = values
         if name in ("+", "-") and others:

@@ -47,8 +47,8 @@ class LaunchFootprint(Observer):
     def on_start(self, machine: Machine) -> None:
         for memory in machine.allocations:
             block = self.blocks.get(memory.base)
-            if block and block.tags is not None and memory.tags is not None:
-                memory.tags[:] = block.tags
+            if block and block.tags is not None and memory.uninit_tags is not None:
+                memory.uninit_tags[:] = block.tags
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         memory = region.buffer.memory
@@ -72,8 +72,8 @@ class LaunchFootprint(Observer):
 
     def finish(self, machine: Machine) -> list[StreamUse]:
         for memory in machine.allocations:
-            if memory.tags is not None and memory.base in self.blocks:
-                self.blocks[memory.base].tags = memory.tags if memory.tags.any() else None
+            if memory.uninit_tags is not None and memory.base in self.blocks:
+                self.blocks[memory.base].tags = memory.uninit_tags if memory.uninit_tags.any() else None
         return [
             touched.as_use(self.blocks[memory.base], writes=mode != "read")
             for (memory, mode), touched in self._touched.items()

@@ -31,7 +31,7 @@ class HostSite(NamedTuple):
         return locate(self.file, self.line, self.word)
 
 
-class HostCode(NamedTuple):
+class RewrittenHost(NamedTuple):
     text: str
     sites: list[HostSite]  # the first is main(); empty if there is none
     device_functions: set[str]
@@ -41,7 +41,7 @@ class HostCode(NamedTuple):
 
 def extract_host_code(
     preprocessed: str, path: str, kernels: Collection[str] = (), others: Mapping[str, str] = {}
-) -> HostCode:
+) -> RewrittenHost:
     """`kernels` names functions that are kernels, though the text may only declare them, or not mark them.
 
     `others` has the preprocessed text of the program's other sources, by path.
@@ -54,7 +54,7 @@ def extract_host_code(
         if declaration.names == {"main"} and declaration.body >= 0 and not declaration.marks
     ]
     if not mains:
-        return HostCode("", [], set(), [], [])
+        return RewrittenHost("", [], set(), [], [])
     functions = (each for each in outlines[path].declarations if each.parameters >= 0 and not each.owner)
     named = [function for function in functions if not function.names.isdisjoint(kernels)]
     for declaration in named:
@@ -67,7 +67,7 @@ def extract_host_code(
         rewriter.stub_undefined(named if each == path else [])
         rewriter.rewrite()
     text, *other_texts = (outline.tokens.render() for outline in outlines.values())
-    return HostCode(text, sites, device_functions, literals, other_texts)
+    return RewrittenHost(text, sites, device_functions, literals, other_texts)
 
 
 class _Rewriter:

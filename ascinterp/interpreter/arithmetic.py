@@ -22,7 +22,7 @@ def is_small_negative(bits: int, type: ir.Type) -> bool:
     return type.size in (2, 4) and span - (span >> 8) <= bits < span
 
 
-def wrapped(value: Any, type: ir.Scalar, is_conversion: bool, core: Core, at: Stack, *terms: Any) -> Any:
+def wrapped(value: Any, type: ir.Scalar, is_conversion: bool, core: Core, stack: Stack, *terms: Any) -> Any:
     """The result of arithmetic or of an implicit conversion, which may be outside its type.
 
     `terms` are some of the numbers that were added to make it.
@@ -43,7 +43,7 @@ def wrapped(value: Any, type: ir.Scalar, is_conversion: bool, core: Core, at: St
     if any(term.__class__ is int and term == 0xFFFFFFFF for term in terms):  # an argument that stands for -1
         return after
     how, help = (f"is converted to {type.name} as", _KEEP_WIDE) if is_conversion else ("wraps to", _WIDEN_FIRST)
-    return changed(after, before, Change(core, at, how, before, after, help))
+    return changed(after, before, Change(core, stack, how, before, after, help))
 
 
 def cast(value: Any, type: ir.Scalar) -> Any:
@@ -79,7 +79,7 @@ def to_float(value: Any, type: ir.Scalar) -> Any:
     if result == value or not abs(result) < ADDRESS_SPAN or value != int(value):
         return result
     core = here()
-    change = Change(core, core.at, f"is rounded, as a {type.name}, to", int(value), int(result), _KEEP_WHOLE)
+    change = Change(core, core.stack, f"is rounded, as a {type.name}, to", int(value), int(result), _KEEP_WHOLE)
     return rounded(result, int(value), change)
 
 

@@ -13,7 +13,7 @@ running: ContextVar[Machine] = ContextVar("running")
 
 
 def here() -> Core:
-    """The current core, with `at` set to the statement that it is running."""
+    """The current core, with `stack` set to the statement that it is running."""
     machine = running.get()
     core = machine.scheduler.current
     assert core
@@ -23,9 +23,9 @@ def here() -> Core:
     if frame and not machine.waking:
         site, callers = frame.f_globals["SITES"][frame.f_lineno], frame.f_locals["frame"]
         if site is None:  # one of our own functions
-            core.at = callers
-        elif core.at[0] is not site or not site.callee:
-            core.at = (site, callers)
+            core.stack = callers
+        elif core.stack[0] is not site or not site.callee:
+            core.stack = (site, callers)
     return core
 
 

@@ -20,7 +20,7 @@ from ascinterp.interpreter.snapshots import snapshot
 from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.machine import Settings
-from ascinterp.machine.stack import Site
+from ascinterp.machine.stack import RunSite
 from ascinterp.ops.registry import NotModelled
 
 Code = Callable[..., Any]
@@ -46,7 +46,7 @@ def code_of(function: ir.Function, settings: Settings) -> Code:
 
 
 def _stop(core: Core, problem: Finding) -> None:
-    raise Fault(dataclasses.replace(problem, location=core.at[0].location, context=core.context(core.at)))
+    raise Fault(dataclasses.replace(problem, location=core.stack[0].location, context=core.context(core.stack)))
 
 
 def _through(core: Core, pointer: PointerValue) -> Code:
@@ -71,7 +71,7 @@ class _Generator:
     def build(self) -> Code:
         names = [self.x.variable(parameter) for parameter in self.function.parameters]
         statements = list(ir.walk(self.function.body))
-        self._move_to(Site(self.function.location, self.function.name))
+        self._move_to(RunSite(self.function.location, self.function.name))
         with self.w.block(f"def run({', '.join(['core', 'frame', *names])}):"):
             if self.settings.counts_lines and is_counted(self.function):
                 self.w.line(self._count(self.function))
@@ -116,13 +116,13 @@ class _Generator:
                 x.unpacked.add(variable)
                 w.line(f"{name}_block, {name}_offset = {name}")
 
-    def _move_to(self, site: Site) -> None:
+    def _move_to(self, site: RunSite) -> None:
         self.w.site = None if self.is_ours else site
 
     def _site(self, statement: ir.Stmt, callee: str = "", names: Mapping[str, ir.Expr] = {}, target: str = "") -> None:
         named = {parameter: name for parameter, expr in names.items() if (name := ir.name_of(expr))}
         function, loops = self.function, tuple(self._loops)
-        self._move_to(Site(statement.location, function.name, callee, named, target, statement, function, loops))
+        self._move_to(RunSite(statement.location, function.name, callee, named, target, statement, function, loops))
 
     def _block(self, block: list[ir.Stmt]) -> None:
         for statement in block:
@@ -156,7 +156,7 @@ class _Generator:
             self._copy(target, value if isinstance(value, ir.Place) else None, size)
         is_named = isinstance(target.type, ir.Scalar) and ir.name_of(target)
         if is_named and self.settings.watches(statement.location):
-            w.line(f"core.at = {self.w.stack()}")
+            w.line(f"core.stack = {self.w.stack()}")
             w.line(f"core.watch([{operations.operand(x, ir.name_of(target), target)}])")
 
     def _copy(self, target: ir.Place, source: ir.Place | None, size: int) -> None:
@@ -196,13 +196,13 @@ class _Generator:
     def _call_vf(self, callee: ir.Function, arguments: list[str]) -> None:
         from ascinterp.interpreter.vf import call_vf
 
-        self.w.line(f"core.at = {self.w.stack()}")
+        self.w.line(f"core.stack = {self.w.stack()}")
         packed = "(" + "".join(f"{argument}, " for argument in arguments) + ")"
         self.w.line(self.w.call(call_vf, "core", self.w.name(callee), self._link(callee), packed))
 
     def _on_intrinsic(self, statement: ir.Intrinsic) -> None:
         self._site(statement, statement.function.name, statement.arguments, statement.target)
-        self.w.line(f"core.at = {self.w.stack()}")
+        self.w.line(f"core.stack = {self.w.stack()}")
         try:
             operations.write_call(self.x, statement, self.settings.watches(statement.location))
         except NotModelled as error:
@@ -212,7 +212,7 @@ class _Generator:
         self._on_opaque(ir.Opaque(Finding("unsupported", "note", f"{what} is not modelled", statement.location)))
 
     def _on_opaque(self, statement: ir.Opaque) -> None:
-        self.w.line(f"core.at = {self.w.stack()}")
+        self.w.line(f"core.stack = {self.w.stack()}")
         self.w.line(self.w.call(_stop, "core", self.w.name(statement.problem)))
 
     def _on_if(self, statement: ir.If) -> None:
@@ -270,7 +270,7 @@ class _Generator:
 
     def _burn_fuel(self) -> None:
         self.w.line("core.fuel -= 1")
-        self.w.line(f"if core.fuel < 0: core.at = {self.w.stack()}; core.refuel({self.w.name(snapshot)})")
+        self.w.line(f"if core.fuel < 0: core.stack = {self.w.stack()}; core.refuel({self.w.name(snapshot)})")
 
     def _on_break(self, statement: ir.Break) -> None:
         self.w.line("break")

@@ -21,7 +21,7 @@ from ascinterp.machine import numbers
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Grid, Machine, Settings
-from ascinterp.machine.stack import Site
+from ascinterp.machine.stack import RunSite
 from ascinterp.operators import OperatorSource
 from ascinterp.ops.registry import NotModelled
 from ascinterp.ops.system import Workspace
@@ -63,7 +63,7 @@ def launch(
     def start() -> None:
         running.set(machine)
         numbers.on_use.set(_use_undefined)
-        machine.run(lambda core: _guarded(run, core), (Site(kernel.location, kernel.name), None))
+        machine.run(lambda core: _guarded(run, core), (RunSite(kernel.location, kernel.name), None))
 
     for doubt in source.doubts:
         machine.report(doubt)

@@ -126,7 +126,7 @@ def _reader(core: Core, arguments: Arguments) -> ValueOf:
         if asked.root == "core":
             return core.kind
         if asked.root == "callee":
-            return core.at[0].callee
+            return core.stack[0].callee
         if asked.root == "state":
             return find_state(str(asked.path[0]))(core)
         value: Any = arguments.get(asked.root)
@@ -135,7 +135,7 @@ def _reader(core: Core, arguments: Arguments) -> ValueOf:
                 return None
             value = value[part] if isinstance(part, int) else getattr(value, part)
         if asked.query == "name":
-            name = core.at[0].names.get(asked.root)
+            name = core.stack[0].names.get(asked.root)
             return f"`{name}`" if name else _query(value, "buffer") or f"`{asked.root}`"
         if asked.query:
             return _query(value, asked.query) if asked.root in arguments else None

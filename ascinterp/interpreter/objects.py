@@ -13,7 +13,7 @@ from ascinterp.interpreter.pointers import MEMORIES, NULL, BufferView, PointerVa
 from ascinterp.machine.core import Core
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.numbers import UninitValue
-from ascinterp.machine.stack import Site
+from ascinterp.machine.stack import RunSite
 from ascinterp.spec.chips import whole_blocks
 
 
@@ -122,14 +122,14 @@ def on_chip(core: Core, variable: ir.Var | ir.Global) -> PointerValue:
         memory = core.memory(MEMORIES[variable.space])
         capacity = core.chip.memories[memory.kind]
         origin = variable if isinstance(variable, ir.Var) else variable.initializer
-        at = (Site(origin.location, ""), None) if origin and origin.location else core.at
+        stack = (RunSite(origin.location, ""), None) if origin and origin.location else core.stack
         size = variable.type.size or capacity - memory.top  # an array without a bound takes what is left
-        buffer = memory.place(variable.name, memory.top, size, at)
+        buffer = memory.place(variable.name, memory.top, size, stack)
         memory.top += whole_blocks(variable.type.size)
         if buffer.end > capacity:
             message = f"`{variable.name}` ends at byte {buffer.end:,}, but {memory.kind} holds {capacity:,}"
             help = "make the arrays smaller, or reuse one"
-            raise core.fault("ub-overflow", message, at=at, help=help, detail=memory_map(memory, buffer))
+            raise core.fault("ub-overflow", message, stack=stack, help=help, detail=memory_map(memory, buffer))
         placed[variable] = window(buffer, buffer.start, variable.type)
     return placed[variable]
 
@@ -141,7 +141,7 @@ def static_cells(core: Core, variable: ir.Global, initialize: Callable[..., None
     if variable not in known:
         known[variable] = cells = zero_cells(variable.type).copy()
         try:
-            initialize(core, here().at, (cells, 0))
+            initialize(core, here().stack, (cells, 0))
         except BaseException:
             del known[variable]
             raise

@@ -11,7 +11,7 @@ from ascinterp.interpreter import layout, limits, passing
 from ascinterp.interpreter.context import running
 from ascinterp.interpreter.expressions import Expressions
 from ascinterp.machine.dtypes import DType, dtype_of
-from ascinterp.machine.events import Operand
+from ascinterp.machine.events import WatchedOperand
 from ascinterp.ops.registry import NotModelled, find_operation
 from ascinterp.spec.staging import element_of, stage
 
@@ -116,7 +116,7 @@ def _write_results(x: Expressions, call: str, targets: list[ir.Expr]) -> None:
 
 def operand(x: Expressions, name: str, expr: ir.Expr) -> str:
     """Source for what `--watch` shows of a value."""
-    return x.w.call(Operand, x.w.name(name), passing.outward(x, expr), x.w.name(element_type(expr.type)))
+    return x.w.call(WatchedOperand, x.w.name(name), passing.outward(x, expr), x.w.name(element_type(expr.type)))
 
 
 def _write_watch(x: Expressions, node: ir.Intrinsic) -> None:

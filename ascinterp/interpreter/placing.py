@@ -65,10 +65,10 @@ class PlacedArguments:
     def _allocate(self, given: Allocation) -> Memory:
         memory = self._machine.allocate(given.name, given.data, given.unwritten or bool(given.omitted), given.base)
         if given.omitted:
-            assert memory.tags is not None
-            memory.tags[:] = 0
+            assert memory.uninit_tags is not None
+            memory.uninit_tags[:] = 0
             for field in given.omitted:
-                memory.tags[field.start : field.end] = self._tag(field)
+                memory.uninit_tags[field.start : field.end] = self._tag(field)
         return memory
 
     def _list(self, given: TensorList) -> Memory:

@@ -221,7 +221,7 @@ def move(pointer: PointerValue, distance: int, type: ir.Type) -> PointerValue:
     block, offset = pointer
     if distance.__class__ is not int:
         if isinstance(distance, ChangedInt) and isinstance(block, BufferView):
-            distance.becomes_offset(block.buffer, offset + int(distance), here().at)
+            distance.becomes_offset(block.buffer, offset + int(distance), here().stack)
         distance = int(distance)
     offset += distance
     if block.__class__ is BufferView or (block.__class__ is list and layout.is_inside(block[-1], offset, type)):
@@ -270,7 +270,7 @@ def bare_address(number: int, space: str) -> Address:
 def tag_of(core: Core, origin: int | str) -> int:
     if isinstance(origin, int):
         return origin
-    return core.machine.origins.tag(origin, core.at, False)
+    return core.machine.origins.tag(origin, core.stack, False)
 
 
 def encode(type: ir.Type, value: Any) -> tuple[bytes, int | str]:

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from typing import Any
 
 from ascinterp.interpreter.context import GENERATED
-from ascinterp.machine.stack import Site
+from ascinterp.machine.stack import RunSite
 
 
 class Writer:
     """No text from the user's source enters the code: names are numbered, and other values go through `name`."""
 
     def __init__(self) -> None:
-        self.site: Site | None = None
+        self.site: RunSite | None = None
         self.depth = 0
         self._lines: list[str] = []
-        self._sites: list[Site | None] = [None]
+        self._sites: list[RunSite | None] = [None]
         self.namespace: dict[str, Any] = {"SITES": self._sites}
         self._names: dict[int, str] = {}
         self._temporaries = 0

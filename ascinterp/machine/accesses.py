@@ -58,7 +58,7 @@ class AccessHistory:
         writes = self.gm[region.buffer.memory].writes(region.low, region.high)
         others = [write for write in writes if write.pipe.core is not pipe.core and not write.is_before(pipe)]
         if signals := [write.clock_at_write for write in others if write.clock_at_write]:
-            pipe.order_after(merged(signals, signals[-1].pipe, signals[-1].at), signals)
+            pipe.order_after(merged(signals, signals[-1].pipe, signals[-1].stack), signals)
 
     def forget(self, core: Core) -> None:
         for memory in core.memories.values():
@@ -74,7 +74,7 @@ class AccessHistory:
         size = region.high - region.low
         access = MemoryAccess(pipe, region, mode)
         is_update = mode == "atomic" and pipe.incoming is not None  # an atomic without data only looks
-        if is_update and pipe.index == 0 and self._is_result_used(access.at[0]):
+        if is_update and pipe.index == 0 and self._is_result_used(access.stack[0]):
             self._follow_atomics(pipe, region)
         if mode == "read":
             # Only scalar code can look at a copy. Until it runs, or a flag is written, there is nothing to watch.
@@ -82,7 +82,7 @@ class AccessHistory:
                 pipe.polled = self.polling.note_read(pipe, region)
         elif size <= LARGEST_FLAG:
             if is_update and size <= CACHE_LINE_BYTES:
-                access.clock_at_write = pipe.signal()
+                access.clock_at_write = pipe.current_signal()
             if (mode == "write" or is_update) and not self.polling.is_ruled_out:
                 access.is_flag = self.polling.note_write(access, region)
         conflicts = history.record(access, region, pipe.polled is not None and self.polling.is_held(access))
@@ -127,7 +127,7 @@ class AccessHistory:
         conflicts.sort(key=lambda conflict: -conflict.other.program_order)
         for other, _, _ in conflicts:
             if is_auto_synced(access, other) and not other.is_before(pipe):
-                pipe.order_after(other.pipe.signal())
+                pipe.order_after(other.pipe.current_signal())
         races = [
             conflict
             for conflict in conflicts
@@ -141,4 +141,4 @@ class AccessHistory:
 
     def _has_fed(self, load: MemoryAccess, later: MemoryAccess) -> bool:
         is_load = load.pipe.index == 0 and load.mode == "read" and load.pipe.core is later.pipe.core
-        return is_load and load.program_order < later.program_order and self._is_consumed(load.at, later.issued_at)
+        return is_load and load.program_order < later.program_order and self._is_consumed(load.stack, later.issued_at)

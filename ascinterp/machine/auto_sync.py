@@ -8,7 +8,7 @@ from typing import TypeGuard
 from ascinterp import ir
 from ascinterp.machine.consumers import is_vf_call
 from ascinterp.machine.history.access import DIRTY, MemoryAccess
-from ascinterp.machine.stack import Site
+from ascinterp.machine.stack import RunSite
 
 
 def is_auto_synced(later: MemoryAccess, earlier: MemoryAccess) -> bool:
@@ -37,16 +37,16 @@ def why_unseen(access: MemoryAccess) -> str:
     return ""
 
 
-def is_by_reference(site: Site) -> bool:
+def is_by_reference(site: RunSite) -> bool:
     """Whether the statement may reach memory through what `operator()` gave, and not only through raw pointers."""
     if not site.owner or not site.statement:
         return False
     known = site.owner.derived
     if (is_by_reference, site.statement) not in known:
-        lent = {statement.result for statement in ir.walk(site.owner.body) if _gives_reference(statement)}
+        given = {statement.result for statement in ir.walk(site.owner.body) if _gives_reference(statement)}
         nodes = (node for operand in site.statement.expressions() for node in operand.walk())
         variables = (node for node in nodes if isinstance(node, ir.Var))
-        known[is_by_reference, site.statement] = any(each.is_reference or each in lent for each in variables)
+        known[is_by_reference, site.statement] = any(each.is_reference or each in given for each in variables)
     return bool(known[is_by_reference, site.statement])
 
 

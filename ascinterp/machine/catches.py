@@ -20,8 +20,8 @@ _TAKES_LOCK = ("atomics.AtomicCas", "atomics.AtomicExch")
 class Catch:
     """One wait for one flag: the values that did not end it, and the write that did."""
 
-    def __init__(self, at: Stack, site: PollSite, region: Region, versions: Versions) -> None:
-        self.at = at
+    def __init__(self, stack: Stack, site: PollSite, region: Region, versions: Versions) -> None:
+        self.stack = stack
         self.site = site
         self.versions = versions
         self._region = region
@@ -43,14 +43,14 @@ class Catch:
         signal = write.signal
         if not signal or any(pipe.core is write.core for pipe in self._counts):
             return False
-        if write.access.at[0].operation in _TAKES_LOCK:
+        if write.access.stack[0].operation in _TAKES_LOCK:
             return False  # another core won this time, and will give it back
         if any(signal.covers(pipe, count + 1) for pipe, count in self._counts.items()):
             return False
         value = self._value(self._shown + 1)
         if value == self._value(self._shown):
             return False
-        exit = next(exit for _, exit in exits_around(self.at) if exit.reads_memory)
+        exit = next(exit for _, exit in exits_around(self.stack) if exit.reads_memory)
         return value in self._refused or exit.needs_one_value
 
     def _value(self, count: int) -> bytes:

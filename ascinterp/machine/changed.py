@@ -25,7 +25,7 @@ class Change(NamedTuple):
     """Where a number first became another."""
 
     core: Core
-    at: Stack
+    stack: Stack
     how: str  # completes "BEFORE ... AFTER", as "wraps to" does
     before: int
     after: int
@@ -38,21 +38,21 @@ class ChangedInt(int):
     exact: int
     change: Change | None
 
-    def becomes_offset(self, buffer: Buffer, offset: int, at: Stack | None = None) -> None:
-        """It went into the address of byte `offset` of the buffer's memory, in the statement `at`."""
+    def becomes_offset(self, buffer: Buffer, offset: int, stack: Stack | None = None) -> None:
+        """It went into the address of byte `offset` of the buffer's memory, in the statement `stack`."""
         if self.change is None or buffer.memory.kind != "GM":
             return
         if self.exact < 0 and not buffer.start <= offset < buffer.end:
             return  # such as the row before the first: wrong only if it is touched, and then out of bounds
         core, origin, how, before, after, help = self.change
         use = f"{int(self):,} goes into an address in `{buffer.name}`, where exact arithmetic gives {self.exact:,}"
-        is_elsewhere = at is not None and at[0].location.line != origin[0].location.line
+        is_elsewhere = stack is not None and stack[0].location.line != origin[0].location.line
         core.report(
             "changed-offset",
             f"{before:,} {how} {after:,}, and then becomes an offset into GM",
-            at=origin,
+            stack=origin,
             label="" if is_elsewhere else use,
-            related=[core.related(at, use)] if at and is_elsewhere else [],
+            related=[core.related(stack, use)] if stack and is_elsewhere else [],
             help=help,
             severity="warning",
             buffers=[buffer.name],

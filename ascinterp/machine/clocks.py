@@ -29,7 +29,7 @@ class Signal(NamedTuple):
     pipe: Pipe
     clock: VectorClock  # on the pipe's own core
     remote_clocks: Clocks
-    at: Stack
+    stack: Stack
 
     def covers(self, pipe: Pipe, number: int) -> bool:
         clock = self.clock if pipe.core is self.pipe.core else self.remote_clocks.get(pipe.core, NOTHING)
@@ -57,7 +57,7 @@ def join(ours: Clocks, theirs: Clocks) -> Clocks:
     return {**theirs, **ahead} if ahead else theirs
 
 
-def merged(signals: Sequence[Signal], pipe: Pipe, at: Stack) -> Signal:
+def merged(signals: Sequence[Signal], pipe: Pipe, stack: Stack) -> Signal:
     """One signal that covers them all, as if from this pipe of one of their cores."""
     heard = NO_CLOCKS
     for remote in {id(signal.remote_clocks): signal.remote_clocks for signal in signals}.values():
@@ -66,7 +66,7 @@ def merged(signals: Sequence[Signal], pipe: Pipe, at: Stack) -> Signal:
     for signal in signals:
         core = signal.pipe.core
         clocks[core] = tuple(map(max, clocks.get(core, NOTHING), signal.clock))
-    return Signal(pipe, clocks[pipe.core], clocks, at)
+    return Signal(pipe, clocks[pipe.core], clocks, stack)
 
 
 class Joiner:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ascinterp import ir
 from ascinterp.machine.dataflow import Name, callee_of, name_at, names_in
-from ascinterp.machine.stack import Site, Stack, sites
+from ascinterp.machine.stack import RunSite, Stack, sites
 
 
 def is_consumed(load: Stack, later: Stack) -> bool:
@@ -33,7 +33,7 @@ def is_consumed(load: Stack, later: Stack) -> bool:
     return False
 
 
-def is_result_used(site: Site) -> bool:
+def is_result_used(site: RunSite) -> bool:
     call = site.statement
     if not site.owner or not isinstance(call, ir.Call | ir.Intrinsic):
         return False

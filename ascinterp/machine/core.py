@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ascinterp.findings import Finding, Related, Severity
-from ascinterp.machine.events import Operand
+from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack, describe_calls, sites
@@ -48,14 +48,16 @@ class States(dict[Callable[..., Any], Any]):
 
 
 class Core:
-    def __init__(self, machine: Machine, kind: str, block: int, sub_block: int, group: list[Core], at: Stack) -> None:
+    def __init__(
+        self, machine: Machine, kind: str, block: int, sub_block: int, group: list[Core], stack: Stack
+    ) -> None:
         self.machine = machine
         self.chip = machine.chip
         self.kind = kind  # "vector" or "cube"
         self.block: int = block  # the launch block; in a mixed kernel several cores share one
         self.sub_block: int = sub_block
         self.group = group  # the cores of this block, the cube core first
-        self.at = at  # the call being issued, or the queued one being run
+        self.stack = stack  # the call being issued, or the queued one being run
         self.fuel = SLICE
         self.steps = 0
         self.passes = machine.passes
@@ -68,7 +70,8 @@ class Core:
         self.pipes = {name: Pipe(self, name, name in in_order) for name in CORE_PIPES[kind]}
         self.memories: dict[str, Memory] = {}
         self.vf: Any = None  # records the vector function that scalar code is in
-        self.lent: deque[tuple[Memory, int]] = deque(maxlen=8)  # elements that tensors last gave by reference
+        # The elements that tensors last gave by reference.
+        self.recent_references: deque[tuple[Memory, int]] = deque(maxlen=8)
         self.poller: Poller | None = None  # while scalar code is in a loop that may wait for a flag in GM
         self.at_end: list[Callable[[], None]] = []  # called when the core has ended
         self._states = States(self)
@@ -91,7 +94,7 @@ class Core:
         for memory in self.memories.values():
             memory.discard()
         self.memories.clear()
-        self.lent.clear()
+        self.recent_references.clear()
         self.at_end.clear()
         self.poller = None
         self._states.clear()
@@ -140,16 +143,16 @@ class Core:
     def order(self, first: Pipe, second: Pipe) -> None:
         """Order `second`'s later work after `first`'s earlier work, as a flag set and waited for at once does."""
         channel = Channel(f"pipe {first.name}")
-        first.post(channel)
-        second.take(channel)
+        first.signal(channel)
+        second.wait(channel)
 
     def barrier_all(self) -> None:
         scalar = self.pipes["S"]
         for pipe in self.pipes.values():
             channel = Channel(f"pipe {pipe.name}")
-            pipe.post(channel)
-            scalar.take(channel, spread=False)
-        scalar.spread(scalar.signal())
+            pipe.signal(channel)
+            scalar.wait(channel, spread=False)
+        scalar.spread(scalar.current_signal())
 
     # Reporting.
 
@@ -159,7 +162,7 @@ class Core:
         message: str,
         *,
         severity: Severity = "error",
-        at: Stack | None = None,
+        stack: Stack | None = None,
         label: str = "",
         related: Sequence[Related] = (),
         help: str = "",
@@ -167,29 +170,29 @@ class Core:
         exemption: str = "",
         buffers: Sequence[str] = (),
     ) -> Finding:
-        at = at or self.at
+        stack = stack or self.stack
         if rule in ("unsupported", "limit"):
             severity = "note"
         return Finding(
             rule,
             severity,
             message,
-            at[0].location,
+            stack[0].location,
             label=label,
-            context=self.context(at),
+            context=self.context(stack),
             related=tuple(related),
             help=help,
             detail=detail,
             exemption=exemption,
             buffers=tuple(buffers),
-            stack=tuple(site.location for site in sites(at)),
+            stack=tuple(site.location for site in sites(stack)),
         )
 
-    def context(self, at: Stack) -> str:
-        return ", ".join(filter(None, (str(self), describe_calls(at))))
+    def context(self, stack: Stack) -> str:
+        return ", ".join(filter(None, (str(self), describe_calls(stack))))
 
-    def related(self, at: Stack, message: str) -> Related:
-        return Related(at[0].location, message, self.context(at))
+    def related(self, stack: Stack, message: str) -> Related:
+        return Related(stack[0].location, message, self.context(stack))
 
     def fault(self, rule: str, message: str, **details: Any) -> Fault:
         """A finding that ends the run, to be raised. `details` are as for `finding`."""
@@ -207,6 +210,6 @@ class Core:
         for notify in self.machine.events.undefined:
             notify(self, tag, use)
 
-    def watch(self, operands: Sequence[Operand]) -> None:
+    def watch(self, operands: Sequence[WatchedOperand]) -> None:
         for notify in self.machine.events.watch:
             notify(self, operands)

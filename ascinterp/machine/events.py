@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.stack import Stack
 
 
-class Operand(NamedTuple):
+class WatchedOperand(NamedTuple):
     """A value on a watched line."""
 
     name: str
@@ -30,7 +30,7 @@ class Operand(NamedTuple):
 
 
 class Observer:
-    """During each event, `core.at` is the call that caused it. Raise a Fault to stop the run."""
+    """During each event, `core.stack` is the call that caused it. Raise a Fault to stop the run."""
 
     def on_start(self, machine: Machine) -> None:
         """Before any core runs."""
@@ -75,7 +75,7 @@ class Observer:
     def on_undefined(self, core: Core, tag: int, use: str) -> None:
         """Data that nothing wrote reached "GM", "an address" or "a branch"."""
 
-    def on_watch(self, core: Core, operands: Sequence[Operand]) -> None:
+    def on_watch(self, core: Core, operands: Sequence[WatchedOperand]) -> None:
         """Scalar code has passed a watched line. What it issued may still be queued."""
 
     def on_set(self, pipe: Pipe, channel: Channel) -> None:
@@ -102,7 +102,7 @@ class Observer:
     def on_take(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
         """A pipe's wait is over."""
 
-    def on_follow(self, pipe: Pipe, signal: Signal) -> None:
+    def on_order_after(self, pipe: Pipe, signal: Signal) -> None:
         """The current operation waits for a signal that no line asks for, as under the compiler's auto-sync."""
 
     def on_barrier(self, pipe: Pipe) -> None:
@@ -159,7 +159,7 @@ class Events:
         self.count_down = subscribers("on_count_down")
         self.post = subscribers("on_post")
         self.take = subscribers("on_take")
-        self.follow = subscribers("on_follow")
+        self.order_after = subscribers("on_order_after")
         self.barrier = subscribers("on_barrier")
         self.core_end = subscribers("on_core_end")
         self.stall = subscribers("on_stall")

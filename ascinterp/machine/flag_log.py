@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ascinterp.machine.clocks import Signal
 from ascinterp.machine.dtypes import Array
-from ascinterp.machine.history.access import MemoryAccess, Sighting
+from ascinterp.machine.history.access import FlagSighting, MemoryAccess
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.region import CACHE_LINE_BYTES, Region
 
@@ -34,7 +34,7 @@ class FlagWrite:
     def show(self, core: Core) -> None:
         if self.access.pipe.index:  # scalar code is in order, so its signal covers the write itself
             sightings = self.access.sightings = self.access.sightings or {}
-            sightings[core] = Sighting(core.issued, core.pipes["S"].mark())
+            sightings[core] = FlagSighting(core.issued, core.pipes["S"].mark())
 
     def is_known_to(self, pipe: Pipe) -> bool:
         if self.core is pipe.core:
@@ -141,13 +141,13 @@ class FlagLog:
         if pipe.access_path:
             self._cached[pipe.core, region.low // CACHE_LINE_BYTES].append(write)
         elif pipe.in_order:
-            write.signal = pipe.signal()
+            write.signal = pipe.current_signal()
         else:  # the pipe's earlier copies may end after this one
-            write.signal = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, access.at)
+            write.signal = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, access.stack)
 
     def write_back(self, pipe: Pipe, line: int) -> None:
         self.changes += 1
-        signal = pipe.signal()
+        signal = pipe.current_signal()
         for write in self._cached.pop((pipe.core, line), ()):
             write.signal = signal
 

@@ -23,7 +23,7 @@ class Instruction(NamedTuple):
     """Registers are numbered from 1, one number for each variable. Masks that scalar code decides are negative."""
 
     opcode: Opcode
-    at: Stack
+    stack: Stack
     reads: tuple[int, ...]
     writes: tuple[int, ...]
     moved: int  # bytes between UB and registers, whatever the mask

@@ -27,7 +27,7 @@ class Junction:
 
     def arrive(self, pipe: Pipe) -> None:
         """The pipe's core arrives once the pipe's earlier work is complete."""
-        self.last_set[pipe.core] = pipe.core.at
+        self.last_set[pipe.core] = pipe.core.stack
         pipe.in_turn(self._arrive, pipe)
 
     def absent(self) -> list[Core]:
@@ -38,7 +38,7 @@ class Junction:
         pipe.mark()
         waiting = self.arrivals[pipe.core]
         self._absent -= not waiting
-        waiting.append(pipe.signal())
+        waiting.append(pipe.current_signal())
         events = pipe.core.machine.events
         for notify in events.arrive:
             notify(pipe, waiting[-1])
@@ -46,7 +46,7 @@ class Junction:
             return
         arrivals = [signals.popleft() for signals in self.arrivals.values()]
         self._absent = len(self.absent())
-        signal = merged(arrivals, pipe, pipe.core.at)
+        signal = merged(arrivals, pipe, pipe.core.stack)
         for notify in events.meet:
             notify(signal, arrivals)
         for channel in self.channels:

@@ -134,7 +134,7 @@ class Machine:
         What scalar code does past a wait that never ends is no second fault.
         """
         pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
-        waits = [(pipe, pipe.pending[0].serial) for pipe in pipes if pipe.pending]
+        waits = [(pipe, pipe.pending[0].program_order) for pipe in pipes if pipe.pending]
         self.ledger.add(finding, unless=[symptom, *waits])
 
     def go_past(self, fault: Fault) -> None:
@@ -174,12 +174,12 @@ class Machine:
                 self._woken.popleft().resume()
             self.waking = False
 
-    def run(self, program: Callable[[Core], None], at: Stack) -> None:
-        """Run `program` on every core of the grid. `at` is the kernel's own line."""
+    def run(self, program: Callable[[Core], None], stack: Stack) -> None:
+        """Run `program` on every core of the grid. `stack` is the kernel's own line."""
         for block in range(self.grid.blocks):
             group: list[Core] = []
             for kind, count in (("cube", self.grid.cubes), ("vector", self.grid.vectors)):
-                group.extend(Core(self, kind, block, index, group, at) for index in range(count))
+                group.extend(Core(self, kind, block, index, group, stack) for index in range(count))
             self.cores.extend(group)
 
         def run_core(core: Core) -> None:

@@ -31,8 +31,8 @@ def memory_map(memory: Memory, *marked: Buffer) -> str:
         bar = " " * first + "#" * max(1, -(-buffer.end * WIDTH // extent) - first)
         row = f"{'>' if buffer in marked else ' '} {buffer.start:#07x}..{buffer.end:#07x} |{bar:{WIDTH}}| "
         row += f"{buffer.name:{longest}} {buffer.size:>7,} B"
-        if buffer.at:
-            row += f"  {basename(buffer.at[0].location.file)}:{buffer.at[0].location.line}"
+        if buffer.stack:
+            row += f"  {basename(buffer.stack[0].location.file)}:{buffer.stack[0].location.line}"
         rows.append(row + ("  does not fit" if buffer.end > capacity else ""))
     if len(shown) < len(buffers):
         rows.append(f"  and {len(buffers) - len(shown):,} more")

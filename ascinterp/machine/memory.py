@@ -26,39 +26,39 @@ class Memory:
         self.owner = owner
         # One tag per byte (see undefined.py), or None where every byte is defined.
         self.tag_bytes = bytearray([UNWRITTEN]) * data.size if unwritten else None
-        self.tags = None if self.tag_bytes is None else np.frombuffer(self.tag_bytes, np.uint8)
+        self.uninit_tags = None if self.tag_bytes is None else np.frombuffer(self.tag_bytes, np.uint8)
         self.defined: dict[int, int] = {}  # some long ranges in which every tag is 0: the end, by the start
-        self.spoilings = 0
+        self.uninit_marks = 0
         self.whole = Buffer(self, name, 0, data.size)
         self.buffers: dict[tuple[int, int], Buffer] = {}  # the latest over each range, for maps in reports
         self.parts: list[Buffer] = []  # if there are any, maps show these instead
         self.top = 0  # bytes that `__ubuf__` arrays have taken; allocators start above them
 
-    def spoil(self) -> None:
+    def mark_uninit(self) -> None:
         """To be called by whoever sets a tag to anything but 0."""
         self.defined.clear()
-        self.spoilings += 1
+        self.uninit_marks += 1
 
     def discard(self) -> None:
         """Give the bytes back now. A memory and its buffers refer to each other, so they would linger."""
-        self.data, self.tags, self.tag_bytes = np.empty(0, np.uint8), None, None
+        self.data, self.uninit_tags, self.tag_bytes = np.empty(0, np.uint8), None, None
 
-    def place(self, name: str, start: int, size: int, at: Stack) -> Buffer:
-        buffer = self.buffers[start, size] = Buffer(self, name, start, start + size, at)
+    def place(self, name: str, start: int, size: int, stack: Stack) -> Buffer:
+        buffer = self.buffers[start, size] = Buffer(self, name, start, start + size, stack)
         return buffer
 
 
 class Buffer:
     """A named range of a memory. An access through one of its addresses must stay inside it."""
 
-    __slots__ = ("at", "end", "freed_after", "freed_at", "memory", "name", "owner", "part", "start", "views")
+    __slots__ = ("stack", "end", "freed_after", "freed_at", "memory", "name", "owner", "part", "start", "views")
 
-    def __init__(self, memory: Memory, name: str, start: int, end: int, at: Stack | None = None) -> None:
+    def __init__(self, memory: Memory, name: str, start: int, end: int, stack: Stack | None = None) -> None:
         self.memory = memory
         self.name = name
         self.start = start
         self.end = end
-        self.at = at  # where it was made
+        self.stack = stack  # where it was made
         self.freed_at: Stack | None = None
         self.freed_after = 0  # operations issued up to here may still use it
         self.owner: Any = None  # the queue slot that lent it, if one did
@@ -79,7 +79,7 @@ class Buffer:
         return self.end - self.start
 
     def free(self, core: Core) -> None:
-        self.freed_at, self.freed_after = core.at, core.issued
+        self.freed_at, self.freed_after = core.stack, core.issued
 
 
 class SizedView(Buffer):
@@ -89,7 +89,7 @@ class SizedView(Buffer):
 
     def __init__(self, whole: Buffer, low: int, high: int, label: str, made_at: Stack) -> None:
         self._whole = whole
-        self.memory, self.name, self.at = whole.memory, whole.name, whole.at
+        self.memory, self.name, self.stack = whole.memory, whole.name, whole.stack
         self.start, self.end = whole.start, whole.end
         self.low, self.high = low, high
         self.label = label

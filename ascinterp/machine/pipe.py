@@ -15,7 +15,7 @@ import numpy as np
 from ascinterp.machine.clocks import NO_CLOCKS, NOTHING, Clocks, Signal, VectorClock
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import Site, Stack
+from ascinterp.machine.stack import RunSite, Stack
 from ascinterp.machine.tags import read_tags, write_tags
 from ascinterp.spec.chips import CORE_PIPES, PIPES
 
@@ -58,8 +58,8 @@ class QueuedStep(NamedTuple):
     channel: Channel | None  # it waits for a signal here first
     function: Callable[..., None]
     arguments: tuple[Any, ...]
-    at: Stack
-    serial: int
+    stack: Stack
+    program_order: int
 
 
 class Pipe:
@@ -74,13 +74,13 @@ class Pipe:
         self.remote_clocks: Clocks = NO_CLOCKS  # the same for other cores
         self.pending: deque[QueuedStep] = deque()  # steps behind a wait, the wait itself first
         # The current operation:
-        self.at: Stack = core.at  # the call that issued it; inside a vector function, `core.at` goes deeper
-        self.serial: int = 0  # its place in the core's program order
+        self.stack: Stack = core.stack  # the call that issued it; inside a vector function, `core.stack` goes deeper
+        self.program_order: int = 0  # its place in the core's program order
         self.visit: int = 0  # how many times its call has run
         self.access_path: str = ""  # for a scalar access through the data cache, "tensor" or "pointer"
         self.incoming: Array | None = None  # while `write` announces itself, the bytes
         self.polled: Array | None = None  # after a read announces itself, what it is to see in place of the memory
-        self._visits: dict[Site, int] = {}
+        self._visits: dict[RunSite, int] = {}
         self._events = events = core.machine.events
         self._is_timed = bool(events.post or events.take)
         self._neighbours = [PIPES.index(other) for other in CORE_PIPES[core.kind]]
@@ -99,7 +99,7 @@ class Pipe:
             self.begin(core.issued)
             operation(self, *arguments)
 
-    def post(self, channel: Channel) -> None:
+    def signal(self, channel: Channel) -> None:
         """Signal the channel once this pipe's earlier work is complete."""
         if channel.kind:
             for notify in self._events.set:
@@ -107,9 +107,9 @@ class Pipe:
         if self.pending:
             self._defer(None, self._post, (channel,))
         else:
-            self.deliver(channel, self.signal())
+            self.deliver(channel, self.current_signal())
 
-    def take(self, channel: Channel, spread: bool = True) -> None:
+    def wait(self, channel: Channel, spread: bool = True) -> None:
         """Hold this pipe's later work until the channel has a signal. On pipe S, that holds scalar code."""
         if channel.kind:
             for notify in self._events.wait:
@@ -124,11 +124,11 @@ class Pipe:
         else:
             self._take(channel, spread)
 
-    def hand_over(self, name: str) -> Handed:
+    def signal_one(self, name: str) -> Handed:
         """Post to one pipe of this core, which will `receive` the result. That needs no channel unless it must wait."""
         if self.pending or self._is_timed:
             channel = Channel(name)
-            self.post(channel)
+            self.signal(channel)
             return channel
         clock = self.clock.copy()
         clock[self.index] = self.published = self.count
@@ -137,7 +137,7 @@ class Pipe:
     def receive(self, handed: Handed) -> None:
         """Not for pipe S."""
         if isinstance(handed, Channel):
-            self.take(handed)
+            self.wait(handed)
         elif self.pending:
             self._defer(None, self._merge, handed)
         else:
@@ -169,7 +169,7 @@ class Pipe:
         if self.polled is not None:
             data, self.polled = self.polled, None
             return data, read_tags(self.core, region)
-        if memory.tags is None or memory.defined.get(region.low, 0) >= region.high:
+        if memory.uninit_tags is None or memory.defined.get(region.low, 0) >= region.high:
             return region.get(memory.data), None
         return region.get(memory.data), read_tags(self.core, region)
 
@@ -183,13 +183,13 @@ class Pipe:
         self.incoming = None
         memory = region.buffer.memory
         region.put(memory.data, data)
-        if tags is not None or (memory.tags is not None and memory.defined.get(region.low, 0) < region.high):
+        if tags is not None or (memory.uninit_tags is not None and memory.defined.get(region.low, 0) < region.high):
             write_tags(self.core, region, tags)
 
     def copy(self, target: Region, source: Region) -> None:
         """`write` what `read` gives, with less ado for what most copies are: one piece, all of it defined."""
         origin, memory = source.buffer.memory, target.buffer.memory
-        is_defined = origin.tags is None or origin.defined.get(source.low, 0) >= source.high
+        is_defined = origin.uninit_tags is None or origin.defined.get(source.low, 0) >= source.high
         if not is_defined or source.steps or target.steps:
             self.write(target, *self.read(source))
             return
@@ -204,7 +204,7 @@ class Pipe:
             notify(self, target, "write")
         self.incoming = None
         memory.data[target.low : target.high] = data
-        if memory.tags is not None and memory.defined.get(target.low, 0) < target.high:
+        if memory.uninit_tags is not None and memory.defined.get(target.low, 0) < target.high:
             write_tags(self.core, target, None)
 
     # Order.
@@ -222,10 +222,10 @@ class Pipe:
         self.count += 1
         return self.count
 
-    def signal(self) -> Signal:
+    def current_signal(self) -> Signal:
         clock = self.clock.copy()
         clock[self.index] = self.published = self.count
-        return _new(Signal, (self, clock, self.remote_clocks, self.core.at))
+        return _new(Signal, (self, clock, self.remote_clocks, self.core.stack))
 
     def learn(self, signal: Signal) -> None:
         """Order this pipe's later work after all that the signal covers."""
@@ -252,7 +252,7 @@ class Pipe:
         self.learn(signal)
         if self.index == 0:
             self.spread(signal)
-        for notify in self._events.follow:
+        for notify in self._events.order_after:
             for part in parts or (signal,):
                 notify(self, part)
 
@@ -272,31 +272,31 @@ class Pipe:
 
     # The steps themselves.
 
-    def begin(self, serial: int) -> None:
+    def begin(self, program_order: int) -> None:
         """Start an operation."""
         self.count += 1
-        self.serial = serial
+        self.program_order = program_order
         if self.in_order:
             self.clock[self.index] = self.count
-        at = self.core.at
-        if at is not self.at:  # one call may issue several operations
-            self.at = at
-            self.visit = self._visits[at[0]] = self._visits.get(at[0], 0) + 1
+        stack = self.core.stack
+        if stack is not self.stack:  # one call may issue several operations
+            self.stack = stack
+            self.visit = self._visits[stack[0]] = self._visits.get(stack[0], 0) + 1
         for notify in self._events.operation:
             notify(self)
 
     def resume(self) -> None:
         """Run queued steps until one has to wait."""
         core, pending = self.core, self.pending
-        interrupted = core.at
+        interrupted = core.stack
         while pending:
-            channel, step, arguments, core.at, _ = pending[0]
+            channel, step, arguments, core.stack, _ = pending[0]
             if channel and not channel.signals:
                 channel.waiters.append(self)
                 break
             step(*arguments)
             pending.popleft()
-        core.at = interrupted
+        core.stack = interrupted
 
     def deliver(self, channel: Channel, signal: Signal) -> None:
         for notify in self._events.post:
@@ -307,7 +307,7 @@ class Pipe:
             self.core.machine.wake(channel)
 
     def _defer(self, channel: Channel | None, step: Callable[..., None], arguments: tuple[Any, ...]) -> None:
-        self.pending.append(QueuedStep(channel, step, arguments, self.core.at, self.core.issued))
+        self.pending.append(QueuedStep(channel, step, arguments, self.core.stack, self.core.issued))
 
     def _hold_back(self) -> None:
         """Keep scalar code from running ahead without bound. The chip's queues are far shorter still."""
@@ -315,16 +315,16 @@ class Pipe:
         if len(self.pending) > LONGEST_QUEUE:
             self.core.wait_until(lambda: len(self.pending) <= LONGEST_QUEUE)
 
-    def _run(self, operation: Callable[..., None], arguments: tuple[Any, ...], serial: int) -> None:
-        self.begin(serial)
+    def _run(self, operation: Callable[..., None], arguments: tuple[Any, ...], program_order: int) -> None:
+        self.begin(program_order)
         operation(self, *arguments)
 
     def _post(self, channel: Channel) -> None:
-        self.deliver(channel, self.signal())
+        self.deliver(channel, self.current_signal())
 
     def _take(self, channel: Channel, spread: bool) -> None:
         signal = channel.signals.popleft()
-        channel.last_take = self.core.at
+        channel.last_take = self.core.stack
         self.learn(signal)
         if spread and self.index == 0:
             self.spread(signal)

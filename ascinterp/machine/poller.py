@@ -11,14 +11,14 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.flag_log import FlagWrite, Versions
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import Site, Stack
+from ascinterp.machine.stack import RunSite, Stack
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core, Snapshot
     from ascinterp.machine.pipe import Pipe
     from ascinterp.machine.polling import Polling
 
-PollSite = tuple[Site, ...]  # the calls from a loop down to a read, innermost first
+PollSite = tuple[RunSite, ...]  # the calls from a loop down to a read, innermost first
 
 MOST_COUNTED_TURNS = 1024  # a loop that changes its state so often on the same values is counting towards an end
 MOST_FUTILE_TURNS = 4096  # when every core waits: a loop may do something to help itself every so many turns
@@ -38,10 +38,10 @@ class Look(NamedTuple):
 class PolledRead:
     """The latest read from one call of some bytes of GM."""
 
-    __slots__ = ("at", "region", "site", "target")
+    __slots__ = ("stack", "region", "site", "target")
 
-    def __init__(self, at: Stack, site: PollSite, region: Region) -> None:
-        self.at = at
+    def __init__(self, stack: Stack, site: PollSite, region: Region) -> None:
+        self.stack = stack
         self.site = site
         self.region = region
         self.target: Region | None = None  # for a copy, where it went
@@ -87,7 +87,7 @@ class Poller:
                 self._copied += signals
         log = self._polling.logs.get(memory)
         data = log.oldest(pipe, region) if log else region.get(memory.data).copy()
-        read = PolledRead(self._core.at, site, region)
+        read = PolledRead(self._core.stack, site, region)
         self._note(Look(memory, region.low, data.tobytes()), read)
         if pipe is self._scalar:
             self._core.end_slice()
@@ -108,7 +108,7 @@ class Poller:
         if pipe is not self._scalar:
             if mode != "read" and self._copy and self._copy[:2] == (pipe, pipe.count):
                 self._copy[2].target = region
-        elif mode == "read" and self._polling.site_of(self._core.at, pipe, ""):
+        elif mode == "read" and self._polling.site_of(self._core.stack, pipe, ""):
             self._follow(self._copied)
             self._copied = []
             memory = region.buffer.memory
@@ -118,17 +118,17 @@ class Poller:
     def start_turn(self, snapshot: Snapshot) -> None:
         """Scalar code is at the head of a loop."""
         core = self._core
-        head = self._polling.head_of(core.at)
+        head = self._polling.head_of(core.stack)
         if not head.is_watched:
             core.poller = None
             return
         if head.names is not None and not core.vf:
-            self._judge((core.at, snapshot(core, head.names)))
+            self._judge((core.stack, snapshot(core, head.names)))
         core.end_slice()
 
     def _follow(self, signals: list[Signal]) -> None:
         if signals:
-            self._scalar.order_after(merged(signals, signals[-1].pipe, signals[-1].at), signals)
+            self._scalar.order_after(merged(signals, signals[-1].pipe, signals[-1].stack), signals)
 
     def _note(self, look: Look, read: PolledRead | None) -> None:
         if len(self._looks) > MOST_LOOKS:
@@ -148,8 +148,8 @@ class Poller:
     def _judge(self, state: Hashable) -> None:
         """It waits if it comes back to a state, having found on the way just what it found the time before."""
         self._counted_turns += 1
-        last_turn = self._heads.get(self._core.at, 0)
-        self._heads[self._core.at] = len(self._looks)
+        last_turn = self._heads.get(self._core.stack, 0)
+        self._heads[self._core.stack] = len(self._looks)
         if state not in self._visits:
             if self._counted_turns > MOST_COUNTED_TURNS:
                 self._counted_turns = 0
@@ -232,8 +232,8 @@ class Poller:
 
     def _note_catch(self, read: PolledRead, region: Region, versions: Versions) -> None:
         catch = self._catch
-        if not catch or catch.at != read.at or catch.versions is not versions:
-            catch = self._catch = Catch(read.at, read.site, region, versions)
+        if not catch or catch.stack != read.stack or catch.versions is not versions:
+            catch = self._catch = Catch(read.stack, read.site, region, versions)
             self._polling.catches.append(catch)
         catch.advance(self._core)
 

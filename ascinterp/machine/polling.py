@@ -68,14 +68,14 @@ class Polling:
     def note_read(self, pipe: Pipe, region: Region) -> Array | None:
         """The bytes that a read of GM is to see, if a loop may be waiting on it."""
         core = pipe.core
-        site = self.site_of(core.at, pipe, pipe.access_path)
+        site = self.site_of(core.stack, pipe, pipe.access_path)
         if not site or core.vf:
             return None
         return self._poller(core).read(pipe, region, site)
 
     def note_atomic(self, pipe: Pipe, region: Region, changes: Callable[[Array], bool]) -> Array | None:
         """The bytes that a scalar atomic is to see, if it would leave them alone and so is only a look at a flag."""
-        site = self.site_of(pipe.core.at, pipe, "")
+        site = self.site_of(pipe.core.stack, pipe, "")
         if not site:
             return None
         poller = self._poller(pipe.core)
@@ -86,9 +86,9 @@ class Polling:
         present = region.get(region.buffer.memory.data)
         return None if changes(present) else present
 
-    def site_of(self, at: Stack, pipe: Pipe, access_path: str) -> PollSite | None:
+    def site_of(self, stack: Stack, pipe: Pipe, access_path: str) -> PollSite | None:
         """The calls from a loop down to this read, if the loop's end may depend on it."""
-        key = at, access_path if pipe.index == 0 else "copy"
+        key = stack, access_path if pipe.index == 0 else "copy"
         try:
             return self._sites[key]
         except KeyError:
@@ -101,14 +101,14 @@ class Polling:
         for read, write in ((access, conflict.other), (conflict.other, access)):
             is_look = read.mode == "read" or (read.mode == "atomic" and read.pipe.index == 0)
             is_poll = is_look and write.is_flag and read.region.high - read.region.low <= LARGEST_POLL
-            if is_poll and (site := self.site_of(read.at, read.pipe, read.access_path)):
+            if is_poll and (site := self.site_of(read.stack, read.pipe, read.access_path)):
                 self._held.setdefault(site, (access, conflict))
                 return True
         return False
 
     def is_held(self, read: MemoryAccess) -> bool:
         """Whether more conflicts of this read with flags would say nothing new."""
-        return self.site_of(read.at, read.pipe, read.access_path) in self._held
+        return self.site_of(read.stack, read.pipe, read.access_path) in self._held
 
     def unexplained(self) -> Iterator[tuple[MemoryAccess, Conflict]]:
         """The conflicts that were kept back for reads which turned out to wait for nothing."""
@@ -130,23 +130,23 @@ class Polling:
         grid = self._machine.grid
         if grid.cubes and grid.vectors:
             return True  # the other kind of core runs a function of its own
-        kernel = list(sites(core.at))[-1].owner
+        kernel = list(sites(core.stack))[-1].owner
         return len(self._machine.cores) > 1 and (not kernel or has_loop_on_memory(kernel))
 
 
-def _head_of(at: Stack) -> LoopHead:
-    exits = [exit for _, exit in exits_around(at)]
-    is_judged = isinstance(at[0].statement, ir.Loop) and bool(exits) and exits[0].reads_memory
+def _head_of(stack: Stack) -> LoopHead:
+    exits = [exit for _, exit in exits_around(stack)]
+    is_judged = isinstance(stack[0].statement, ir.Loop) and bool(exits) and exits[0].reads_memory
     names = frozenset(name for exit in exits for name in exit.names)
     return LoopHead(any(exit.reads_memory for exit in exits), names if is_judged else None)
 
 
-def _find_site(at: Stack, access_path: str) -> PollSite | None:
-    for depth, exit in exits_around(at):
+def _find_site(stack: Stack, access_path: str) -> PollSite | None:
+    for depth, exit in exits_around(stack):
         if access_path == "copy":
             decides = exit.reads_memory
         else:
-            decides = exit.reads_memory and at[0].statement in exit.inputs and (exit.cleans or not access_path)
+            decides = exit.reads_memory and stack[0].statement in exit.inputs and (exit.cleans or not access_path)
         if decides:
-            return tuple(islice(sites(at), depth + 1))
+            return tuple(islice(sites(stack), depth + 1))
     return None

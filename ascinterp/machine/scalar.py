@@ -1,6 +1,6 @@
 """Loads and stores that scalar code makes in GM and on-chip memory.
 
-`via` is "pointer", "tensor" (which the compiler's auto-sync can see) or "bypass" (which skips the data cache).
+`access_path` is "pointer", "tensor" (which the compiler's auto-sync can see) or "bypass" (which skips the data cache).
 Values go straight to memory: what the cache would delay or lose is reported by the checks instead.
 """
 
@@ -14,13 +14,13 @@ from ascinterp.machine.region import CACHE_LINE_BYTES, Region
 from ascinterp.machine.tags import is_defined, read_tags, write_tags
 
 
-def load(core: Core, buffer: Buffer, offset: int, size: int, via: str = "pointer") -> tuple[bytes, int]:
+def load(core: Core, buffer: Buffer, offset: int, size: int, access_path: str = "pointer") -> tuple[bytes, int]:
     """The bytes at `offset` in the buffer's memory, and their worst tag."""
     if core.vf and core.vf.intercepts(buffer):
         loaded: tuple[bytes, int] = core.vf.load_scalar(buffer, offset, size)
         return loaded
     region = Region(buffer, offset, size)
-    pipe = _announce(core, region, "read", via)
+    pipe = _announce(core, region, "read", access_path)
     memory = buffer.memory
     if pipe.polled is None:
         data = memory.data[offset : offset + size].tobytes()
@@ -32,12 +32,12 @@ def load(core: Core, buffer: Buffer, offset: int, size: int, via: str = "pointer
     return data, 0 if tags is None else int(tags.max())
 
 
-def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, via: str = "pointer") -> None:
+def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, access_path: str = "pointer") -> None:
     if core.vf and core.vf.intercepts(buffer):
         core.vf.store_scalar(buffer, offset, data, tag)
         return
     region = Region(buffer, offset, len(data))
-    _announce(core, region, "write", via)
+    _announce(core, region, "write", access_path)
     memory = buffer.memory
     memory.data.data[offset : region.high] = data
     if tag:
@@ -48,7 +48,7 @@ def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, vi
 
 def lend(core: Core, buffer: Buffer, offset: int) -> None:
     """A tensor gives an element by reference. The access will come as through a pointer, but auto-sync sees it."""
-    core.lent.append((buffer.memory, offset))
+    core.recent_references.append((buffer.memory, offset))
 
 
 def clean(core: Core, buffer: Buffer | None = None, offset: int = 0) -> None:
@@ -60,20 +60,20 @@ def _clean(pipe: Pipe, buffer: Buffer | None, offset: int) -> None:
     pipe.core.machine.history.clean(pipe, (buffer.memory, offset // CACHE_LINE_BYTES) if buffer else None)
 
 
-def _announce(core: Core, region: Region, mode: str, via: str) -> Pipe:
+def _announce(core: Core, region: Region, mode: str, access_path: str) -> Pipe:
     if (
-        core.lent
-        and via == "pointer"
-        and (region.buffer.memory, region.low) in core.lent
-        and is_by_reference(core.at[0])
+        core.recent_references
+        and access_path == "pointer"
+        and (region.buffer.memory, region.low) in core.recent_references
+        and is_by_reference(core.stack[0])
     ):
-        via = "tensor"
-    if via == "tensor" and core.auto_sync:
+        access_path = "tensor"
+    if access_path == "tensor" and core.auto_sync:
         core.settle()  # the access may depend on a queued operation
     pipe = core.pipes["S"]
     core.issued += 1
     pipe.begin(core.issued)
-    pipe.access_path = "" if via == "bypass" else via
+    pipe.access_path = "" if access_path == "bypass" else access_path
     for notify in core.machine.events.access:
         notify(pipe, region, mode)
     pipe.access_path = ""

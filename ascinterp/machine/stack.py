@@ -8,7 +8,7 @@ from ascinterp import ir
 from ascinterp.findings import Location
 
 
-class Site:
+class RunSite:
     """One call in the user's source. Calls inside our own headers have no site of their own."""
 
     __slots__ = ("callee", "function", "location", "loops", "names", "owner", "statement", "target")
@@ -40,16 +40,16 @@ class Site:
 
 
 # A linked list, innermost call first: pushing a frame is one tuple, and a queued operation can keep it.
-Stack: TypeAlias = tuple[Site, "Stack | None"]
+Stack: TypeAlias = tuple[RunSite, "Stack | None"]
 
 
-def sites(stack: "Stack | None") -> Iterator[Site]:
+def sites(stack: "Stack | None") -> Iterator[RunSite]:
     while stack:
         site, stack = stack
         yield site
 
 
-def fork(first: Stack, second: Stack) -> tuple[Site, Site]:
+def fork(first: Stack, second: Stack) -> tuple[RunSite, RunSite]:
     """The two calls, in one function, where the stacks part."""
     pairs = list(zip(reversed(list(sites(first))), reversed(list(sites(second))), strict=False))
     return next((pair for pair in pairs if pair[0].location != pair[1].location), pairs[-1])

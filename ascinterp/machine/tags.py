@@ -34,26 +34,26 @@ def is_defined(memory: Memory, low: int, high: int) -> bool:
 def has_tags(region: Region) -> bool:
     """Whether any of its bytes is undefined."""
     memory = region.buffer.memory
-    if memory.tags is None or is_defined(memory, region.low, region.high):
+    if memory.uninit_tags is None or is_defined(memory, region.low, region.high):
         return False
-    tags = region.get(memory.tags)
+    tags = region.get(memory.uninit_tags)
     return bool(tags.any()) if tags.size > len(_ZEROES) else not tags.tobytes().startswith(_ZEROES[: tags.size])
 
 
 def read_tags(core: Core, region: Region) -> Array | None:
     """The region's tags, shaped like its data, or None if all of it is defined."""
     memory = region.buffer.memory
-    if memory.tags is None or not has_tags(region):
+    if memory.uninit_tags is None or not has_tags(region):
         return None
-    tags = region.get(memory.tags).copy()
+    tags = region.get(memory.uninit_tags).copy()
     unwritten = np.flatnonzero(tags == UNWRITTEN)
     if unwritten.size:
         offsets = region.starts()[unwritten // region.length] + unwritten % region.length
-        padding = _is_padding(memory.tags, offsets)
+        padding = _is_padding(memory.uninit_tags, offsets)
         for is_padding in (True, False):
             if (chosen := padding == is_padding).any():
                 what = f"`{region.buffer.name}` ({memory.kind} {int(offsets[chosen.argmax()]):#06x})"
-                tags.put(unwritten[chosen], core.machine.origins.tag(what, core.at, is_padding, region.buffer))
+                tags.put(unwritten[chosen], core.machine.origins.tag(what, core.stack, is_padding, region.buffer))
     return tags
 
 
@@ -73,10 +73,10 @@ def write_tags(core: Core, region: Region, tags: Array | None) -> None:
         if worst := int(tags.max()):
             core.use_undefined(worst, "GM")
         tags = None
-    if memory.tags is None:
+    if memory.uninit_tags is None:
         return
     if tags is not None:
-        memory.spoil()
-        region.put(memory.tags, tags)
+        memory.mark_uninit()
+        region.put(memory.uninit_tags, tags)
     elif not memory.owner or not is_defined(memory, region.low, region.high):
-        region.put(memory.tags, 0)
+        region.put(memory.uninit_tags, 0)

@@ -28,7 +28,7 @@ def alloc(core: Core, self: int, hardware: str, T: DType, count: int, position: 
     position = canonical(position or _POSITIONS[hardware])
     memory = core.memory(hardware)
     size = defined(count) * T.bits // 8  # not rounded: an odd size leaves the next tensor misaligned
-    buffer = memory.place(core.at[0].target or "LocalTensor", self, whole_blocks(size), core.at)
+    buffer = memory.place(core.stack[0].target or "LocalTensor", self, whole_blocks(size), core.stack)
     buffer.owner = Placement(position)
     check_budget(core, memory, self + size, buffer, may_use_reserve=True)
     return Tensor(buffer, self, defined(count), T), self + size

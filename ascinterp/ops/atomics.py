@@ -31,7 +31,7 @@ class AtomicMode:
     """Made when a core first turns the mode on, to see that it turns it off again."""
 
     def __init__(self, core: Core) -> None:
-        self.chosen_at = core.at
+        self.chosen_at = core.stack
         self._core = core
         core.at_end.append(self._check_off)
 
@@ -41,7 +41,7 @@ class AtomicMode:
                 "atomic-mode-left-on",
                 "copies to GM are still atomic when the kernel ends",
                 severity="warning",
-                at=self.chosen_at,
+                stack=self.chosen_at,
                 label="nothing turns this off",
                 help="call DisableDmaAtomic() after the last copy that needs it; the next kernel may inherit the mode",
             )
@@ -104,7 +104,7 @@ def _peek(pipe: Pipe, region: Region) -> tuple[Array, Array | None]:
 @op("atomics.SetAtomicType")
 def set_type(core: Core, T: DType) -> None:
     core.state(Control).set(*_TYPE_BITS, _TYPES.index(T.name))
-    core.state(AtomicMode).chosen_at = core.at
+    core.state(AtomicMode).chosen_at = core.stack
 
 
 @op(*(f"atomics.SetAtomic{name}" for name in _OPERATIONS))

@@ -31,7 +31,7 @@ class CopyModes:
         self.pad_value: tuple[bytes, int] | None = None  # from SetPadValue, with its tag
         # By the target's memory: the loops around each copy, as steps in the target and in the source.
         self.loops: dict[str, tuple[Steps, Steps]] = {}
-        self.looped_at = core.at
+        self.looped_at = core.stack
         core.state(SpecialRegisters).on_reset.append(self.loops.clear)
         core.at_end.append(lambda: self._report_loops(core))
 
@@ -39,7 +39,7 @@ class CopyModes:
         if self.loops:
             message = "copies still repeat in the loops of SetLoopModePara when the kernel ends"
             help = "call ResetLoopModePara after the last copy that needs them"
-            core.report("bad-argument", message, at=self.looped_at, exemption="only-the-manual", help=help)
+            core.report("bad-argument", message, stack=self.looped_at, exemption="only-the-manual", help=help)
 
 
 def is_for_cube(dst: Tensor, src: Tensor) -> bool:
@@ -121,7 +121,7 @@ def _copy_rows(core: Core, dst: Tensor, src: Tensor, rows: int, length: int, dst
 def _gap(core: Core, tensor: Tensor, stride: int) -> int:
     """Reports a stride that nothing wrote, or that C++ has silently changed."""
     if stride.__class__ is ChangedInt:
-        stride.becomes_offset(tensor.buffer, tensor.offset + int(stride), core.at)
+        stride.becomes_offset(tensor.buffer, tensor.offset + int(stride), core.stack)
     return defined(stride)
 
 
@@ -213,7 +213,7 @@ def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool, m
         return (chosen[0] * size)[:size], chosen[1]
     if not has_margins and mode != "Compact":
         return None, 0
-    return None, core.machine.origins.tag(f"the padding that DataCopyPad adds to `{dst.buffer.name}`", core.at, True)
+    return None, core.machine.origins.tag(f"the padding that DataCopyPad adds to `{dst.buffer.name}`", core.stack, True)
 
 
 def _move_padded(
@@ -258,7 +258,7 @@ def set_pad_value(core: Core, T: DType, value: Any) -> None:
 def set_loops(core: Core, loops: Any, direction: str) -> None:
     target = "GM" if direction == "UB_TO_OUT" else "UB"
     modes = core.state(CopyModes)
-    modes.looped_at = core.at
+    modes.looped_at = core.stack
     modes.loops[target] = (
         ((loops.loop2Size, loops.loop2DstStride), (loops.loop1Size, loops.loop1DstStride)),
         ((loops.loop2Size, loops.loop2SrcStride), (loops.loop1Size, loops.loop1SrcStride)),

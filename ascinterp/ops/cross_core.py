@@ -94,7 +94,7 @@ def wait_flag(core: Core, id: int, mode: int = 0, pipe: str = "PIPE_S") -> None:
     counter = wiring.counter(core, mode, id)
     if not counter.junctions and mode != ALL_OF_A_KIND:  # which a wait without arguments has too
         _connect(wiring, core, mode, id)
-    waiter.take(counter)
+    waiter.wait(counter)
     core.machine.state(SyncAllFlags).note_wait(core, counter)
 
 
@@ -120,7 +120,7 @@ def meet(core: Core, key: Hashable, cores: Callable[[], list[Core]], giver: Pipe
         barriers[key] = Junction(list(channels), list(channels.values())), channels
     junction, channels = barriers[key]
     junction.arrive(giver)
-    taker.take(channels[core])
+    taker.wait(channels[core])
 
 
 def _counters_of_mixed_barrier(core: Core) -> list[Channel]:

@@ -51,7 +51,7 @@ def format_text(core: Core, format: str, values: tuple[Any, ...], types: tuple[D
 def printf(core: Core, format: str, rest: tuple[Any, ...] = (), rest_types: tuple[DType, ...] = ()) -> int:
     text = format_text(core, format, rest, rest_types)
     if core.vf and core.vf.watched:  # it keeps its place after a dump
-        core.vf.watched.append((core.at, Printout((), lambda _: text)))
+        core.vf.watched.append((core.stack, Printout((), lambda _: text)))
     else:
         core.machine.settings.print(text)
     return len(text)
@@ -133,7 +133,7 @@ def _dump_later(recorder: Recorder, nodes: list[int], heading: str, dtype: DType
     def text(data: bytes) -> str:
         return f"{heading}\n[{', '.join(_as_text(np.frombuffer(data, dtype.numpy)[:count], dtype))}]\n"
 
-    recorder.watched.append((recorder.core.at, Printout(tuple(nodes), text)))
+    recorder.watched.append((recorder.core.stack, Printout(tuple(nodes), text)))
 
 
 def _check_printable(dtype: DType) -> None:

@@ -31,12 +31,12 @@ def fill_gm(core: Core, op: str, dst: Tensor, count: int, value: Any) -> None:
     if core.kind != "vector" or not count:
         return
     element, tag = pack(dst.dtype, value)
-    stack = stack_buffer(core, f"the UB that {core.at[0].callee} fills")
+    stack = stack_buffer(core, f"the UB that {core.stack[0].callee} fills")
     staged = Region(stack, stack.start, min(stack.size, MOST_STAGED_BYTES[op]))
     if not staged.length:
         help = "call it before InitBuffer"
         core.report(
-            "bad-argument", f"{core.at[0].callee} has no UB left to fill", exemption="only-the-manual", help=help
+            "bad-argument", f"{core.stack[0].callee} has no UB left to fill", exemption="only-the-manual", help=help
         )
     target, pipe = Region(dst.buffer, dst.offset, defined(count) * len(element)), core.pipes["MTE3"]
     if staged.length:
@@ -57,7 +57,7 @@ def _stage(pipe: Pipe, region: Region, element: bytes) -> None:
     is_repeat = start == region.start and earlier.startswith(data)
     if not is_repeat or region.get(region.buffer.memory.data).tobytes() != data:
         staged[core] = region.start, data
-        tag = core.machine.origins.tag(f"the scratch space of {core.at[0].callee}", core.at, is_padding=False)
+        tag = core.machine.origins.tag(f"the scratch space of {core.stack[0].callee}", core.stack, is_padding=False)
         pipe.write(region, np.frombuffer(data, np.uint8), np.full(region.length, tag, np.uint8))
 
 

@@ -16,7 +16,7 @@ def settled_by_the_front_end(core: Core) -> None:
 @op("language.TilingKey")
 def tiling_key(core: Core) -> int:
     if core.machine.settings.tiling_key is None:
-        where = core.at[0].location
+        where = core.stack[0].location
         raise UsageError(f"the kernel tests its tiling key at {where}: give `tiling_key`, or --tiling-key")
     return core.machine.settings.tiling_key
 

@@ -30,7 +30,7 @@ def name_tensors(core: Core, object: Any) -> None:
         end = next((start for start in starts if start > tensor.offset), core.chip.memories["UB"])
         parts.append(Buffer(memory, name, tensor.offset, min(end, old.end)))
         # Every C++ copy of the tensor shares this object, and so takes the name too.
-        tensor.buffer = Buffer(memory, name, old.start, old.end, old.at)
+        tensor.buffer = Buffer(memory, name, old.start, old.end, old.stack)
         tensor.buffer.owner, tensor.buffer.part = old.owner, parts[-1]
 
 

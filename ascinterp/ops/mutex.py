@@ -20,7 +20,7 @@ class Mutex:
 class Mutexes:
     def __init__(self, core: Core) -> None:
         self.by_id: dict[int, Mutex] = defaultdict(Mutex)
-        self.lent: set[int] = set()
+        self.allocated_ids: set[int] = set()
         core.at_end.append(lambda: self._report_held(core))
 
     def _report_held(self, core: Core) -> None:
@@ -28,11 +28,11 @@ class Mutexes:
             if mutex.holder:
                 pipe, locked_at = mutex.holder
                 help = f"call Mutex::Unlock<PIPE_{pipe.name}>({id}) on every path"
-                core.report("flag-leak", f"mutex {id} is still locked when the kernel ends", at=locked_at, help=help)
+                core.report("flag-leak", f"mutex {id} is still locked when the kernel ends", stack=locked_at, help=help)
 
     def lend(self) -> int:
-        id = min(set(range(len(self.lent) + 1)) - self.lent)
-        self.lent.add(id)
+        id = min(set(range(len(self.allocated_ids) + 1)) - self.allocated_ids)
+        self.allocated_ids.add(id)
         return id
 
 
@@ -59,10 +59,10 @@ def lock(core: Core, pipe: str, id: int, mode: bool = False) -> None:
             related=[core.related(locked_at, "locked here")],
             help=f"call Mutex::Unlock<PIPE_{holder.name}>({id}) first: pairs with one id cannot nest",
         )
-    mutex.holder = waiter, core.at
+    mutex.holder = waiter, core.stack
     if not mode:
         for other in [other for other in mutex.unlocks if other is not waiter]:
-            waiter.take(mutex.unlocks.pop(other))
+            waiter.wait(mutex.unlocks.pop(other))
 
 
 @op("mutex.Unlock", "mutex.rls_buf")
@@ -80,7 +80,7 @@ def unlock(core: Core, pipe: str, id: int) -> None:
         )
     mutex.holder = None
     mutex.unlocks[holder] = channel = Channel(f"mutex {id}")
-    holder.post(channel)
+    holder.signal(channel)
 
 
 @op("mutex.AllocMutexID")
@@ -96,4 +96,4 @@ def alloc_mutex_id(core: Core) -> int:
 
 @op("mutex.ReleaseMutexID")
 def release_mutex_id(core: Core, id: int) -> None:
-    core.state(Mutexes).lent.discard(id)
+    core.state(Mutexes).allocated_ids.discard(id)

@@ -52,7 +52,7 @@ class Queue:
     def __init__(self, core: Core, source: str, target: str, depth: int) -> None:
         if not (pipes := queue_pipes(source, target)):
             raise NotModelled(f"a queue from {source} to {target}")
-        self.name = core.at[0].target or "the queue"
+        self.name = core.stack[0].target or "the queue"
         self.awaited = f"a buffer of `{self.name}`"
         self.position = source if MEMORIES[target] == "GM" else target
         self.producer, self.consumer = pipes
@@ -65,14 +65,14 @@ class Queue:
         self.cursor = 0
         self.waiting: deque[Buffer] = deque()
 
-    def hand_over(self, core: Core, slot: Slot, giver: str, taker: str) -> None:
+    def signal_one(self, core: Core, slot: Slot, giver: str, taker: str) -> None:
         if self.uses_flags:
             flags, event = core.state(FlagTable), f"{giver}_{taker}"
             key = event, flags.lend(event)
             slot.flags.append(key)
             flags[key].set(flags[key].channel)
         elif pipe := core.pipes.get(giver):
-            slot.signals.append(pipe.hand_over(self.awaited))
+            slot.signals.append(pipe.signal_one(self.awaited))
 
     def receive(self, core: Core, slot: Slot, taker: str) -> None:
         if slot.flags:
@@ -92,7 +92,7 @@ def wait_for_flags(core: Core, slot: Slot) -> None:
     while slot.flags:
         event, id = key = slot.flags.pop()
         flags[key].wait(flags[key].channel)
-        flags.lent[event].discard(id)
+        flags.allocated_ids[event].discard(id)
 
 
 @op("queue.New")
@@ -129,11 +129,13 @@ def alloc_tensor(core: Core, self: Queue, Element: DType) -> Tensor:
     else:
         slot = _taken_back(core, self)
     self.receive(core, slot, self.producer)
-    old, at = slot.lease, core.at
+    old, stack = slot.lease, core.stack
     start, size = old.start, old.end - old.start
-    slot.lease = buffer = old.memory.place(at[0].target or at[0].names.get("tensor") or self.name, start, size, at)
+    slot.lease = buffer = old.memory.place(
+        stack[0].target or stack[0].names.get("tensor") or self.name, start, size, stack
+    )
     buffer.owner = slot
-    slot.state, slot.changed_at = OCCUPIED, at
+    slot.state, slot.changed_at = OCCUPIED, stack
     slot.tensor = tensor = Tensor(buffer, start, size * 8 // Element.bits, Element)
     return tensor
 
@@ -147,20 +149,20 @@ def _taken_back(core: Core, queue: Queue) -> Slot:
     core.machine.go_past(_exhausted(core, queue))
     queue.cursor = (queue.slots.index(slot) + 1) % len(queue.slots)
     slot.lease.free(core)
-    queue.hand_over(core, slot, queue.consumer, queue.producer)
+    queue.signal_one(core, slot, queue.consumer, queue.producer)
     return slot
 
 
 def _exhausted(core: Core, queue: Queue) -> Fault:
     if not queue.slots:
-        name = core.at[0].names.get("self", queue.name)
+        name = core.stack[0].names.get("self", queue.name)
         return core.fault("queue-misuse", f"`{name}` has no buffers", help="call InitBuffer on it first")
     count = len(queue.slots)
-    holders = {slot.lease.at[0]: slot.lease for slot in queue.slots if slot.lease.at}
+    holders = {slot.lease.stack[0]: slot.lease for slot in queue.slots if slot.lease.stack}
     return core.fault(
         "queue-misuse",
         f"AllocTensor would never return: `{queue.name}` has {count} buffer{'s' * (count > 1)}, and none is free",
-        related=[core.related(held.at, f"`{held.name}` is still held") for held in holders.values() if held.at],
+        related=[core.related(held.stack, f"`{held.name}` is still held") for held in holders.values() if held.stack],
         help="call FreeTensor on every path before allocating again, or give the queue more buffers in InitBuffer",
     )
 
@@ -196,10 +198,10 @@ def enqueue(core: Core, self: Queue, tensor: Tensor, producer: str = "", consume
             )
         self.waiting.append(tensor.buffer.whole)
     if producer:
-        self.hand_over(core, slot, *self.pipes_between(producer, consumer))
+        self.signal_one(core, slot, *self.pipes_between(producer, consumer))
     else:
-        self.hand_over(core, slot, self.producer, self.consumer)
-    slot.state, slot.changed_at = ENQUE, core.at
+        self.signal_one(core, slot, self.producer, self.consumer)
+    slot.state, slot.changed_at = ENQUE, core.stack
     return True
 
 
@@ -210,19 +212,21 @@ def dequeue(core: Core, self: Queue, Element: DType, producer: str = "", consume
         fault = core.fault(
             "queue-misuse",
             f"DeQue on `{self.name}`, which is empty",
-            related=[core.related(b.at, f"`{b.name}` was allocated here, and never put in") for b in held[:1] if b.at],
+            related=[
+                core.related(b.stack, f"`{b.name}` was allocated here, and never put in") for b in held[:1] if b.stack
+            ],
             help="call EnQue once before each DeQue",
         )
         if len(held) != 1:
             raise fault
         core.machine.go_past(fault)  # as if the one tensor that it can mean had been put in
-        self.hand_over(core, held[0].owner, self.producer, self.consumer)
+        self.signal_one(core, held[0].owner, self.producer, self.consumer)
         self.waiting.append(held[0])
     buffer = self.waiting.popleft()
     slot = buffer.owner
     self.receive(core, slot, self.pipes_between(producer, consumer)[1] if producer else self.consumer)
     if not buffer.freed_at:
-        slot.state, slot.changed_at = DEQUE, core.at
+        slot.state, slot.changed_at = DEQUE, core.stack
     tensor: Tensor = slot.tensor
     if tensor and tensor.buffer is buffer and tensor.dtype is Element:
         return tensor
@@ -236,7 +240,7 @@ def dequeue_in_place(core: Core, self: Queue, tensor: Tensor) -> Tensor:
         message = f"DeQue of `{tensor.buffer.name}`, which is not in `{self.name}`"
         core.stumble("queue-misuse", message, help="call EnQue once before each DeQue")
     self.receive(core, slot, self.consumer)
-    slot.state, slot.changed_at = DEQUE, core.at
+    slot.state, slot.changed_at = DEQUE, core.stack
     return tensor
 
 
@@ -249,7 +253,7 @@ def free_tensor(core: Core, self: Queue, tensor: Tensor) -> None:
         self.waiting.clear()  # the next EnQue simply replaces it
     if slot.queue:
         tensor.buffer.whole.free(core)
-        self.hand_over(core, slot, self.consumer, self.producer)
+        self.signal_one(core, slot, self.consumer, self.producer)
     slot.state = FREE
 
 

@@ -86,13 +86,13 @@ def checked_address(core: Core, address: Address | None) -> Address:
 @op("scalar.ReadGmByPassDCache")
 def read_past_cache(core: Core, T: DType, address: Address | None) -> Any:
     address = checked_address(core, address)
-    return unpack(T, *scalar.load(core, address.buffer, address.offset, T.size, via="bypass"))
+    return unpack(T, *scalar.load(core, address.buffer, address.offset, T.size, access_path="bypass"))
 
 
 @op("scalar.WriteGmByPassDCache")
 def write_past_cache(core: Core, T: DType, address: Address | None, value: Any) -> None:
     address = checked_address(core, address)
-    scalar.store(core, address.buffer, address.offset, *pack(T, value), via="bypass")
+    scalar.store(core, address.buffer, address.offset, *pack(T, value), access_path="bypass")
 
 
 @op("scalar.DataCacheCleanAndInvalid")

@@ -88,12 +88,12 @@ def signal(core: Core, op: str, gm: Tensor, ub: Tensor, block: int, id: int, isA
     full = workspaces.channel((place, "full"), f"IBSet with block {block} and event {id}")
     empty = workspaces.channel((place, "empty"), f"IBWait to take the last signal of block {block} and event {id}")
     if op == "IBWait":
-        scalar.take(full)
-        scalar.post(empty)
+        scalar.wait(full)
+        scalar.signal(empty)
     else:
         if not workspaces.is_first((place, "set")):
-            scalar.take(empty)
-        scalar.post(full)
+            scalar.wait(empty)
+        scalar.signal(full)
 
 
 @op("soft_sync.InitDetermineComputeWorkspace", "soft_sync.WaitPreBlock", "soft_sync.NotifyNextBlock")
@@ -113,11 +113,11 @@ def take_turns(core: Core, op: str, gm: Tensor, ub: Tensor) -> None:
     counts, passed, taken = workspaces.counts, (place, index, "passed"), (place, index, "taken")
     if op == "NotifyNextBlock":
         counts[passed] += 1
-        scalar.post(token((index + 1) % count))
+        scalar.signal(token((index + 1) % count))
     elif op == "WaitPreBlock":
         while counts[taken] < counts[passed] + (index > 0):
             counts[taken] += 1
-            scalar.take(token(index))
+            scalar.wait(token(index))
 
 
 class GroupBarrier:
@@ -152,11 +152,11 @@ def pass_group_barrier(core: Core, op: str, self: GroupBarrier, index: int) -> N
     if op == "Wait" or self.has_arrived:  # arriving again waits until the last round was seen
         inbox = workspaces.channel((self.workspace, op, index), f"{other} on the GroupBarrier")
         for _ in range(self.sizes[other]):
-            scalar.take(inbox)
+            scalar.wait(inbox)
     self.has_arrived |= op == "Arrive"
     core.order(scalar, out)
     for receiver in range(self.sizes[other]):
-        out.post(workspaces.channel((self.workspace, other, receiver), f"{op} on the GroupBarrier"))
+        out.signal(workspaces.channel((self.workspace, other, receiver), f"{op} on the GroupBarrier"))
 
 
 @op("soft_sync.GetWorkspaceLen")

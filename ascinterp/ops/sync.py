@@ -32,7 +32,7 @@ class Flag:
         elif source is target:
             self.set = self.wait = lambda channel: source.barrier()
         else:
-            self.set, self.wait = source.post, target.take
+            self.set, self.wait = source.signal, target.wait
 
 
 class FlagTable(dict[tuple[str, int], Flag]):
@@ -40,7 +40,7 @@ class FlagTable(dict[tuple[str, int], Flag]):
 
     def __init__(self, core: Core) -> None:
         self.core = core
-        self.lent: dict[str, set[int]] = defaultdict(set)
+        self.allocated_ids: dict[str, set[int]] = defaultdict(set)
         self.offered: set[int] = set()
 
     def __missing__(self, key: tuple[str, int]) -> Flag:
@@ -48,9 +48,9 @@ class FlagTable(dict[tuple[str, int], Flag]):
         return self.setdefault((event, id), Flag(self.core, event, id))
 
     def first_free(self, event: str) -> int:
-        lent = self.lent[event]
+        allocated_ids = self.allocated_ids[event]
         id = 0
-        while id in lent:
+        while id in allocated_ids:
             id += 1
         if id == EVENT_IDS:
             help = "release ids with ReleaseEventID, and those of idle queues with FreeAllEvent"
@@ -60,7 +60,7 @@ class FlagTable(dict[tuple[str, int], Flag]):
 
     def lend(self, event: str) -> int:
         id = self.first_free(event)
-        self.lent[event].add(id)
+        self.allocated_ids[event].add(id)
         return id
 
 
@@ -118,4 +118,4 @@ def release_event_id(core: Core, event: str, id: int) -> None:
     if id not in flags.offered:
         message = f"event id {id} of {event} is released, but the TPipe never gave it out"
         core.report("bad-argument", message, exemption="only-the-manual", help="release only ids from AllocEventID")
-    flags.lent[event].discard(id)
+    flags.allocated_ids[event].discard(id)

@@ -16,7 +16,7 @@ CUBES_MEET, VECTORS_ARRIVE, VECTORS_LEAVE, ONE_KIND_MEETS = TAKEN_IDS = range(11
 
 class IssuedSet(NamedTuple):
     rounds: int  # the sender's SyncAll calls so far, of the form that uses this id
-    at: Stack
+    stack: Stack
 
 
 class SyncAllFlags:
@@ -30,11 +30,11 @@ class SyncAllFlags:
 
     def note_sync_all(self, core: Core, is_one_kind: bool, counters: Iterable[Channel]) -> None:
         self._rounds[core, is_one_kind] += 1
-        self._taken_at.update(dict.fromkeys(counters, core.at))
+        self._taken_at.update(dict.fromkeys(counters, core.stack))
 
     def note_set(self, core: Core, junction: Junction, id: int) -> None:
         if id % CROSS_CORE_IDS in TAKEN_IDS:
-            self._sets[junction, core].append(IssuedSet(self._rounds_for(core, id), core.at))
+            self._sets[junction, core].append(IssuedSet(self._rounds_for(core, id), core.stack))
 
     def note_wait(self, core: Core, counter: Channel) -> None:
         number = self._waits[counter]
@@ -46,7 +46,7 @@ class SyncAllFlags:
                 sets = self._sets[junction, sender]
                 if number < len(sets) and sets[number].rounds < self._rounds_for(core, counter.id):
                     takes_part = counter.id != ONE_KIND_MEETS or sender.kind == core.kind
-                    self._report(core, counter, sender, sets[number].at, takes_part)
+                    self._report(core, counter, sender, sets[number].stack, takes_part)
                     return
 
     def _rounds_for(self, core: Core, id: int) -> int:
@@ -57,8 +57,11 @@ class SyncAllFlags:
         core.report(
             "event-id-range",
             f"SyncAll waits on {counter.name} itself, so a set that is still pending lets it through early",
-            at=self._taken_at[counter],
-            related=[sender.related(set_at, "the flag is set here"), core.related(core.at, "and waited for only here")],
+            stack=self._taken_at[counter],
+            related=[
+                sender.related(set_at, "the flag is set here"),
+                core.related(core.stack, "and waited for only here"),
+            ],
             help=f"give the flag an id below {CUBES_MEET}: SyncAll uses {CUBES_MEET} to {ONE_KIND_MEETS}",
             exemption="" if takes_part else "only-the-manual",
         )

@@ -50,12 +50,12 @@ def _no_bytes(kind: str, name: str) -> Buffer:
 
 @op("tensor.UnsetLocal")
 def unset_local(core: Core, T: DType) -> Tensor:
-    return _nowhere("UB", f"{core.at[0].target or 'a LocalTensor'} (never given memory)", T)
+    return _nowhere("UB", f"{core.stack[0].target or 'a LocalTensor'} (never given memory)", T)
 
 
 @op("tensor.UnsetGlobal")
 def unset_global(core: Core, T: DType) -> Tensor:
-    return _nowhere("GM", f"{core.at[0].target or 'a GlobalTensor'} (before SetGlobalBuffer)", T, _NO_SIZE)
+    return _nowhere("GM", f"{core.stack[0].target or 'a GlobalTensor'} (before SetGlobalBuffer)", T, _NO_SIZE)
 
 
 @op("tensor.Place")
@@ -66,8 +66,13 @@ def place(core: Core, position: str, address: int, count: int, T: DType, Element
     size = whole_blocks(count * dtype.bits // 8)
     buffer = memory.buffers.get((start, size))
     # A tensor made again in each turn of a loop keeps its buffer, and with it what is cached about it.
-    if buffer is None or buffer.at is None or buffer.at[0] is not core.at[0] or buffer.owner.position != position:
-        buffer = memory.place(core.at[0].target or "LocalTensor", start, size, core.at)
+    if (
+        buffer is None
+        or buffer.stack is None
+        or buffer.stack[0] is not core.stack[0]
+        or buffer.owner.position != position
+    ):
+        buffer = memory.place(core.stack[0].target or "LocalTensor", start, size, core.stack)
         buffer.owner = Placement(position)
     return Tensor(buffer, start, count, dtype)
 
@@ -78,7 +83,7 @@ def set_global_buffer(
 ) -> Tensor:
     count = self.count if count is None else count
     if not isinstance(pointer, Address):
-        name = f"{core.at[0].names.get('self', 'a GlobalTensor')} (set to no allocation)"
+        name = f"{core.stack[0].names.get('self', 'a GlobalTensor')} (set to no allocation)"
         return _nowhere("GM", name, pointer_type, count)
     return _like(self, Tensor(pointer.buffer, pointer.offset, count, pointer_type))
 
@@ -111,7 +116,7 @@ def _plain_index(core: Core, tensor: Tensor, element: int) -> int:
     """Reports an index that nothing wrote, or that C++ has silently changed."""
     plain = int(defined(element))
     if isinstance(element, ChangedInt):
-        element.becomes_offset(tensor.buffer, _byte_of(core, tensor, plain), core.at)
+        element.becomes_offset(tensor.buffer, _byte_of(core, tensor, plain), core.stack)
     return plain
 
 
@@ -152,7 +157,7 @@ def get_value(core: Core, self: Tensor, index: int) -> Any:
     dtype = self.dtype
     if _is_absent(core, self):
         return unpack(dtype, bytes(dtype.size))
-    data, tag = scalar.load(core, self.buffer, _byte_of(core, self, index), dtype.size, via="tensor")
+    data, tag = scalar.load(core, self.buffer, _byte_of(core, self, index), dtype.size, access_path="tensor")
     if dtype.bits == 4:
         data = bytes([data[0] >> 4 * (index % 2) & 15])
     return unpack(dtype, data, tag)
@@ -166,9 +171,9 @@ def set_value(core: Core, self: Tensor, index: int, value: Any) -> None:
     data, tag = pack(self.dtype, value)
     if self.dtype.bits == 4:
         shift = 4 * (index % 2)
-        old, _ = scalar.load(core, self.buffer, offset, 1, via="tensor")
+        old, _ = scalar.load(core, self.buffer, offset, 1, access_path="tensor")
         data = bytes([old[0] & (0xF0 >> shift) | (data[0] & 15) << shift])
-    scalar.store(core, self.buffer, offset, data, tag, via="tensor")
+    scalar.store(core, self.buffer, offset, data, tag, access_path="tensor")
 
 
 @op("tensor.GetSize")
@@ -186,7 +191,7 @@ def get_length(core: Core, self: Tensor) -> int:
 @op("tensor.SetSize")
 def set_size(core: Core, self: Tensor, count: int) -> Tensor:
     resized = Tensor(self.buffer, self.offset, count, self.dtype)
-    return _like(self, sized(core, resized, core.at[0].names.get("self", "")))
+    return _like(self, sized(core, resized, core.stack[0].names.get("self", "")))
 
 
 @op("tensor.SetBufferLen")

@@ -56,7 +56,7 @@ class Arena:
                     "queue-misuse",
                     f"`{slot.lease.name}` is never given back to `{slot.queue.name}`",
                     exemption="tensor-never-freed",
-                    at=slot.lease.at,
+                    stack=slot.lease.stack,
                     help="call FreeTensor after its last use",
                 )
         self.slots = []
@@ -94,8 +94,8 @@ class TPipe(Arena):
         for arena in (self, *self.pools):
             arena.release(core)
         self.used, self.shared_l1, self.pools = {}, 0, []
-        core.state(FlagTable).lent.clear()
-        core.state(Mutexes).lent.clear()
+        core.state(FlagTable).allocated_ids.clear()
+        core.state(Mutexes).allocated_ids.clear()
 
 
 class Pool(Arena):
@@ -131,12 +131,12 @@ class Current:
 
 
 def _place(core: Core, memory: Memory, name: str, start: int, size: int, count: int) -> list[Buffer]:
-    return [memory.place(name, start + index * size, size, core.at) for index in range(count)]
+    return [memory.place(name, start + index * size, size, core.stack) for index in range(count)]
 
 
 @op("tpipe.New")
 def new(core: Core) -> TPipe:
-    pipe = TPipe(core.at[0].target or "TPipe")
+    pipe = TPipe(core.stack[0].target or "TPipe")
     init_state(core)
     init(core, pipe)
     return pipe
@@ -187,7 +187,7 @@ def reset(core: Core, self: TPipe) -> None:
         core.order(core.pipes["V"], store)
         core.pipes["MTE2"].barrier()
         store.barrier()
-        freed.setdefault(0, []).append(store.hand_over("TPipe::Reset"))
+        freed.setdefault(0, []).append(store.signal_one("TPipe::Reset"))
         for id, signals in freed.items():
             self.inherited.setdefault(id, []).extend(signals)
     init_state(core)
@@ -202,7 +202,7 @@ def get_pipe(core: Core) -> TPipe:
 def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) -> bool:
     if not isinstance(queue, Queue):
         raise core.fault("compile-error", "InitBuffer takes a count only for a queue", help="pass just the size")
-    name, size = core.at[0].names.get("queue", queue.name), whole_blocks(defined(bytes))
+    name, size = core.stack[0].names.get("queue", queue.name), whole_blocks(defined(bytes))
     for argument, given in (("num", count), ("len", size)):
         if queue.promised[argument] not in (0, given, bytes if argument == "len" else 0):
             message = f"`{argument}` is {given:,}, but the TQueConfig of `{name}` says {queue.promised[argument]:,}"
@@ -218,7 +218,7 @@ def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) ->
 
 @op("tpipe.ClearQueue")
 def clear_queue(core: Core, queue: Queue) -> None:
-    queue.name = core.at[0].names.get("queue", queue.name)
+    queue.name = core.stack[0].names.get("queue", queue.name)
     queue.slots, queue.cursor = [], 0
     queue.waiting.clear()
 
@@ -247,7 +247,7 @@ def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer], h
         elif isinstance(arena, Pool):
             arena.crowd.add(queue.consumer)
             earlier = [pipe for pipe in core.pipes.values() if pipe.name in arena.earlier_crowd]
-            slot.signals += [pipe.hand_over(queue.awaited) for pipe in earlier]
+            slot.signals += [pipe.signal_one(queue.awaited) for pipe in earlier]
 
 
 def _hold_mutex(core: Core) -> int:
@@ -265,7 +265,7 @@ def new_buffer(core: Core, position: str) -> TBuf:
 
 @op("tpipe.InitTBuf")
 def init_buffer(core: Core, self: Arena, buffer: TBuf, bytes: int) -> bool:
-    name = core.at[0].names.get("buffer", "TBuf")
+    name = core.stack[0].names.get("buffer", "TBuf")
     taken = self.take(core, memory_at(core, buffer.position), whole_blocks(defined(bytes)), 1, name)
     buffer.buffer = self.add(core, buffer.position, taken, None)[0].lease
     return True
@@ -273,8 +273,8 @@ def init_buffer(core: Core, self: Arena, buffer: TBuf, bytes: int) -> bool:
 
 @op("tpipe.PlaceTBuf")
 def place_buffer(core: Core, self: TBuf, address: int, bytes: int) -> None:
-    name = core.at[0].names.get("self", "TBuf")
-    self.buffer = memory_at(core, self.position).place(name, defined(address), whole_blocks(defined(bytes)), core.at)
+    name = core.stack[0].names.get("self", "TBuf")
+    self.buffer = memory_at(core, self.position).place(name, defined(address), whole_blocks(defined(bytes)), core.stack)
     Slot(self.position, self.buffer, None)
 
 
@@ -283,8 +283,8 @@ def get(core: Core, self: TBuf, Element: DType, count: int | None = None, offset
     buffer = self.buffer
     if buffer is None:
         # Harmless until the tensor is used, and then out of bounds.
-        name = f"{core.at[0].names.get('self', 'a TBuf')} (before InitBuffer)"
-        buffer = Buffer(memory_at(core, self.position), name, 0, 0, core.at)
+        name = f"{core.stack[0].names.get('self', 'a TBuf')} (before InitBuffer)"
+        buffer = Buffer(memory_at(core, self.position), name, 0, 0, core.stack)
         buffer.owner = Placement(self.position)
     size = buffer.end - buffer.start
     if count is None:
@@ -294,7 +294,7 @@ def get(core: Core, self: TBuf, Element: DType, count: int | None = None, offset
         message = f"the tensor would end {end:,} bytes into `{buffer.name}`, which has {size:,}"
         help = "the count is in elements, the offset in bytes"
         core.report("bad-argument", message, exemption="only-the-manual", help=help)
-    return sized(core, Tensor(buffer, buffer.start + offset, count, Element), core.at[0].target)
+    return sized(core, Tensor(buffer, buffer.start + offset, count, Element), core.stack[0].target)
 
 
 @op("tpipe.NewPool")
@@ -304,7 +304,7 @@ def new_pool(core: Core, position: str, capacity: int) -> Pool:
 
 @op("tpipe.InitBufPool")
 def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | None = None) -> bool:
-    pool.name, size = core.at[0].names.get("pool", pool.name), whole_blocks(defined(bytes))
+    pool.name, size = core.stack[0].names.get("pool", pool.name), whole_blocks(defined(bytes))
     if shared:
         in_range(core, "len", size, 0, shared.end - shared.start, f"a pool cannot outgrow `{shared.name}`")
         pool.start, pool.end = shared.start, shared.end
@@ -352,7 +352,7 @@ def stack_buffer(core: Core, name: str, position: str = "VECCALC") -> Buffer:
     """All of a memory that the TPipe has not handed out."""
     memory = memory_at(core, position)
     start = core.state(Current).pipe.next_address(memory)
-    buffer = Buffer(memory, name, start, max(core.chip.memories[memory.kind] - core.chip.stack_gap, start), core.at)
+    buffer = Buffer(memory, name, start, max(core.chip.memories[memory.kind] - core.chip.stack_gap, start), core.stack)
     buffer.owner = Placement(position)
     return buffer
 
@@ -365,6 +365,6 @@ def stack_start(core: Core) -> int | None:
 
 @op("tpipe.PopStackTensor")
 def pop_stack_tensor(core: Core, position: str, Element: DType) -> tuple[bool, Tensor]:
-    buffer = stack_buffer(core, core.at[0].names.get("tensor", "the stack buffer"), canonical(position))
+    buffer = stack_buffer(core, core.stack[0].names.get("tensor", "the stack buffer"), canonical(position))
     buffer.memory.buffers[buffer.start, buffer.size] = buffer
     return True, Tensor(buffer, buffer.start, buffer.size * 8 // Element.bits, Element)

@@ -22,7 +22,7 @@ def aligned(core: Core, tensor: Tensor, role: str, alignment: int = BLOCK_BYTES)
             "inside": tensor.offset - buffer.start,
             "bits": tensor.dtype.bits,
             "buffer": f"`{buffer.name}`",
-            "name": f"`{core.at[0].names.get(role) or buffer.name}`",
+            "name": f"`{core.stack[0].names.get(role) or buffer.name}`",
         }
         found = Aligned(role, alignment).violation(lambda asked: facts[asked.query])
         raise core.fault(found.rule, found.message, label=found.label, help=found.help)

@@ -15,7 +15,7 @@ def sized(core: Core, tensor: Tensor, name: str) -> Tensor:
     if whole.views is None or len(whole.views) > MOST_VIEWS:
         whole.views = {}
     if (low, high) not in whole.views:
-        whole.views[low, high] = SizedView(whole, low, high, name or whole.name, core.at)
+        whole.views[low, high] = SizedView(whole, low, high, name or whole.name, core.stack)
         for notify in core.machine.events.view:
             notify(core, whole.views[low, high])
     return Tensor(whole.views[low, high], low, tensor.count, tensor.dtype)

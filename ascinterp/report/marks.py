@@ -46,8 +46,8 @@ def spans(lane: Lane, until: float) -> Iterator[DrawnSpan]:
     for start, end, work in lane.spans:
         if start < until and end > start:
             if work:
-                name = work.estimate.name if work.estimate else work.at[0].callee or work.at[0].function
-                yield DrawnSpan(start, end, name, work.at[0].location, _detail(work, lane.track.pipe))
+                name = work.estimate.name if work.estimate else work.stack[0].callee or work.stack[0].function
+                yield DrawnSpan(start, end, name, work.stack[0].location, _detail(work, lane.track.pipe))
             else:
                 yield DrawnSpan(start, end, "scalar code", None, "")
 

@@ -58,12 +58,12 @@ class Estimate:
     obstacles: list[Finding] = field(default_factory=list)  # why loops on the path are software loops
 
 
-def line_of(at: Stack) -> Location:
-    return at[0].location._replace(column=0)
+def line_of(stack: Stack) -> Location:
+    return stack[0].location._replace(column=0)
 
 
 def of_function(name: str, instructions: Sequence[Instruction], call: Stack, model: Parameters) -> Estimate:
-    frame = instructions[0].at if instructions else call
+    frame = instructions[0].stack if instructions else call
     while frame[1] and frame[1] != call:
         frame = frame[1]
     owner = frame[0].owner if instructions else None
@@ -73,9 +73,9 @@ def of_function(name: str, instructions: Sequence[Instruction], call: Stack, mod
     return estimate
 
 
-def of_tensor_call(names: Sequence[str], dtype: DType, repeats: int, at: Stack, model: Parameters) -> Estimate:
+def of_tensor_call(names: Sequence[str], dtype: DType, repeats: int, stack: Stack, model: Parameters) -> Estimate:
     def schedule(iterations: int) -> Schedule:
-        parts = written_out(names, dtype, iterations, at)
+        parts = written_out(names, dtype, iterations, stack)
         turns = (
             _TURN if index > 1 and not place else STRAIGHT
             for index, part in enumerate(parts)
@@ -83,28 +83,28 @@ def of_tensor_call(names: Sequence[str], dtype: DType, repeats: int, at: Stack, 
         )
         return Schedule([instruction for part in parts for instruction in part], turns, model)
 
-    estimate = Estimate(at[0].callee or "LocalTensor call", line_of(at), True)
-    before, body, after = written_out(names, dtype, 1, at)
+    estimate = Estimate(stack[0].callee or "LocalTensor call", line_of(stack), True)
+    before, body, after = written_out(names, dtype, 1, stack)
     _count(estimate, before + after)
     _count(estimate, body, repeats)
     if isinstance(names, Outline):
-        _outline(estimate, line_of(at))
+        _outline(estimate, line_of(stack))
     sample = schedule(min(repeats, SAMPLE))
-    _explain(estimate, sample, at)
+    _explain(estimate, sample, stack)
     if repeats > SAMPLE:
         pace = (sample.cycles - schedule(SAMPLE // 2).cycles) / (SAMPLE // 2)
         extra = round(pace * (repeats - SAMPLE))
         estimate.total.cycles += extra
-        estimate.lines[line_of(at)].cycles += extra
+        estimate.lines[line_of(stack)].cycles += extra
         estimate.use = {unit: cycles * repeats / SAMPLE for unit, cycles in estimate.use.items()}
     return estimate
 
 
 def _count(estimate: Estimate, instructions: Iterable[Instruction], times: int = 1) -> None:
-    for (at, unit, moved), count in Counter((i.at, i.opcode.unit, i.moved) for i in instructions).items():
+    for (stack, unit, moved), count in Counter((i.stack, i.opcode.unit, i.moved) for i in instructions).items():
         counts = Counts(register_bytes=moved, **{_COUNTED_AS[unit]: 1} if unit in _COUNTED_AS else {})
         estimate.total.add(counts, count * times)
-        estimate.lines[line_of(at)].add(counts, count * times)
+        estimate.lines[line_of(stack)].add(counts, count * times)
 
 
 def _outline(estimate: Estimate, line: Location) -> None:
@@ -118,28 +118,30 @@ def _explain(estimate: Estimate, schedule: Schedule, call: Stack) -> None:
     visits: Counter[Stack] = Counter()
     for cause, position, cycles, loop in schedule.critical_path():
         if cause in ("chain", "carried"):
-            visits[instructions[position].at] += 1
+            visits[instructions[position].stack] += 1
         estimate.windows += cause == "window"
         estimate.carries += cause == "carried"
         if cycles:
-            spent[cause, instructions[position].at if position >= 0 else call, loop] += cycles
-    opcodes = {instruction.at: instruction.opcode for instruction in instructions}
-    order = {at: rank for rank, at in enumerate(opcodes)}
-    for (cause, at, loop), cycles in sorted(spent.items(), key=lambda item: order.get(item[0][1], -1)):
-        line = loop.statement.location._replace(column=0) if loop and loop.statement else line_of(at)
-        estimate.path[cause][line, "" if loop else _spelling(at, opcodes[at].name if at in opcodes else "")] += cycles
+            spent[cause, instructions[position].stack if position >= 0 else call, loop] += cycles
+    opcodes = {instruction.stack: instruction.opcode for instruction in instructions}
+    order = {stack: rank for rank, stack in enumerate(opcodes)}
+    for (cause, stack, loop), cycles in sorted(spent.items(), key=lambda item: order.get(item[0][1], -1)):
+        line = loop.statement.location._replace(column=0) if loop and loop.statement else line_of(stack)
+        estimate.path[cause][
+            line, "" if loop else _spelling(stack, opcodes[stack].name if stack in opcodes else "")
+        ] += cycles
         estimate.lines[line].cycles += cycles
         if cause == "software loop" and loop and loop.obstacle and loop.obstacle not in estimate.obstacles:
             estimate.obstacles.append(loop.obstacle)
-    for at in filter(visits.get, opcodes):
-        estimate.visits[line_of(at), _spelling(at, opcodes[at].name)] += visits[at]
+    for stack in filter(visits.get, opcodes):
+        estimate.visits[line_of(stack), _spelling(stack, opcodes[stack].name)] += visits[stack]
     estimate.total.cycles, estimate.use = schedule.cycles, schedule.use()
-    for at, opcode in {(each.at, each.opcode): None for each in instructions}:
+    for stack, opcode in {(each.stack, each.opcode): None for each in instructions}:
         if remark := schedule.costs[opcode].remark:
-            estimate.remarks[remark, line_of(at)] = _spelling(at, opcode.name)
+            estimate.remarks[remark, line_of(stack)] = _spelling(stack, opcode.name)
             if remark == "emulated":
-                _outline(estimate, line_of(at))
+                _outline(estimate, line_of(stack))
 
 
-def _spelling(at: Stack, name: str) -> str:
-    return at[0].callee or name
+def _spelling(stack: Stack, name: str) -> str:
+    return stack[0].callee or name

@@ -34,20 +34,20 @@ def edges(instructions: Sequence[Instruction], call: Stack) -> Iterator[Edge]:
     before: Stack | None = None
     turns = 0
     for instruction in instructions:
-        at = instruction.at
-        key = before, at, instruction.turns - turns
+        stack = instruction.stack
+        key = before, stack, instruction.turns - turns
         if key not in known:
-            if at not in nests:
-                nests[at] = _loops_around(at, call)
-            known[key] = _edge(nests[before] if before else (), nests[at], key[2])
+            if stack not in nests:
+                nests[stack] = _loops_around(stack, call)
+            known[key] = _edge(nests[before] if before else (), nests[stack], key[2])
         yield known[key]
-        before, turns = at, instruction.turns
+        before, turns = stack, instruction.turns
 
 
-def _loops_around(at: Stack | None, call: Stack) -> tuple[VfLoop, ...]:
-    if at is None or at == call:
+def _loops_around(stack: Stack | None, call: Stack) -> tuple[VfLoop, ...]:
+    if stack is None or stack == call:
         return ()
-    site, caller = at
+    site, caller = stack
     outer = _loops_around(caller, call)
     if not (function := site.owner):
         return outer

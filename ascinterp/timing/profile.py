@@ -112,7 +112,7 @@ def _stalls(lanes: Sequence[Lane], time: float) -> list[Stall]:
             if arrow.end > arrow.start:
                 other = arrow.sender.track
                 sender = other.pipe if other.scalar is lane.track.scalar else f"{CORE_NAMES[other.kind]} {other.pipe}"
-                idle[arrow.at[0].location, _ID.sub("", arrow.name), sender].append(arrow)
+                idle[arrow.stack[0].location, _ID.sub("", arrow.name), sender].append(arrow)
     stalls = []
     for (location, name, sender), arrows in idle.items():
         names, cycles = {arrow.name for arrow in arrows}, sum(arrow.end - arrow.start for arrow in arrows)
@@ -188,12 +188,12 @@ class Profile:
                 if work and work.estimate:
                     calls[work.estimate] += 1
                 elif work:
-                    line = sums[work.at[0].location]
+                    line = sums[work.stack[0].location]
                     line[0] += moved(work, lane.track.pipe)
                     line[1] += end - start
             for arrow in lane.arrows:
                 if arrow.end > arrow.start:
-                    sums[arrow.at[0].location][2] += arrow.end - arrow.start
+                    sums[arrow.stack[0].location][2] += arrow.end - arrow.start
         for location, (size, busy, idle) in sums.items():
             counts = Counts(copied_bytes=int(size), cycles=round(busy), stalled=round(idle))
             self.lines[location._replace(column=0)].add(counts)

@@ -109,7 +109,7 @@ class Schedule:
     def critical_path(self) -> Iterator[Delay]:
         """From the end backwards. The cycles add up to the whole."""
         position, instructions = self.last, self.instructions
-        order = {at: rank for rank, at in enumerate(dict.fromkeys(each.at for each in instructions))}
+        order = {stack: rank for rank, stack in enumerate(dict.fromkeys(each.stack for each in instructions))}
         cause, stage = "chain", self.ended  # which of the instruction's times the path has reached
         while position >= 0:
             if stage is self.ended:
@@ -119,7 +119,7 @@ class Schedule:
                 if wait := self.issued[position] - self.ready[position]:
                     yield Delay(first_unit(self.blocked[position]), position, wait)
                 if (producer := self.producer[position]) >= 0:
-                    is_carried = order[instructions[producer].at] >= order[instructions[position].at]
+                    is_carried = order[instructions[producer].stack] >= order[instructions[position].stack]
                     cause, stage, position = "carried" if is_carried else "chain", self.ended, producer
                     continue
             why, awaited, loop = self.held.get(position, ("dispatch", -1, None))

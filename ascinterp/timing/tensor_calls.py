@@ -13,14 +13,14 @@ _UNITS = {"Load": "load", "Gather": "load", "Store": "store", "Scatter": "store"
 _MASK, _TOTAL, _FIRST_FREE = 1, 2, 3
 
 
-def written_out(names: Sequence[str], dtype: DType, repeats: int, at: Stack) -> list[list[Instruction]]:
+def written_out(names: Sequence[str], dtype: DType, repeats: int, stack: Stack) -> list[list[Instruction]]:
     """What comes before the loop, each of its iterations, and what comes after."""
 
     def make(name: str, reads: Sequence[int], write: int = 0, size: str = "") -> Instruction:
         unit = _UNITS.get(name, "compute")
         opcode = Opcode(name, unit, dtype, LIBRARY if effort_of(name).is_long else "")
         moved = int(size or REGISTER_BYTES) if unit in ("load", "store") else 0
-        return Instruction(opcode, at, tuple(reads), (write,) if write else (), moved, 0, 0)
+        return Instruction(opcode, stack, tuple(reads), (write,) if write else (), moved, 0, 0)
 
     names = [step for name in names for step in effort_of(name).outline or (name,)]
     # A loop without a store folds into one register, which is reduced at the end.

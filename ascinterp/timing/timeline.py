@@ -28,7 +28,7 @@ class Arrow(NamedTuple):
     start: float
     end: float
     name: str
-    at: Stack
+    stack: Stack
     sender: Moment
 
 
@@ -102,7 +102,7 @@ class Timeline:
             if step.after.time is None:
                 step.after.waiters += (track,)
                 return
-            issued = lane.origin + step.after.time + step.serial * scalar
+            issued = lane.origin + step.after.time + step.program_order * scalar
             if isinstance(step, Work):
                 start = max(issued, lane.free)
                 if step.bursts:
@@ -147,10 +147,10 @@ class Timeline:
         if wait.resumed:
             self._scalar_until(lane, issued)
         idle_from = max(issued, lane.done, lane.free)
-        lane.arrows.append(Arrow(min(idle_from, time), time, wait.name, wait.at, sender))
+        lane.arrows.append(Arrow(min(idle_from, time), time, wait.name, wait.stack, sender))
         lane.free = max(lane.free, time, issued)
         if wait.resumed:
-            self._reach(wait.resumed, lane.free - lane.origin - wait.serial * self.model.scalar)
+            self._reach(wait.resumed, lane.free - lane.origin - wait.program_order * self.model.scalar)
         return True
 
     def _scalar_until(self, lane: Lane, time: float) -> None:
@@ -186,7 +186,7 @@ class Timeline:
         self._gm_free = max(self._gm_free, start) + shared
         self.gm_busy += shared
         if wasted := work.bursts - (work.read if reads else work.written):
-            self.short_rows[work.at] += wasted
+            self.short_rows[work.stack] += wasted
         own = max(work.bursts, work.read) / (model.copy_bandwidth * (2 if lane.track.kind == "cube" else 1))
         free = max(start + own, start + model.copy_interval, self._gm_free)
         # Time in the queue for GM hides the latency.

@@ -42,22 +42,22 @@ class Work:
 
     __slots__ = (
         "after",
-        "at",
+        "stack",
         "bursts",
         "estimate",
         "fractals",
         "key",
         "read",
-        "serial",
+        "program_order",
         "source",
         "target",
         "written",
     )
 
-    def __init__(self, at: Stack, after: Moment, serial: int) -> None:
-        self.at = at
+    def __init__(self, stack: Stack, after: Moment, program_order: int) -> None:
+        self.stack = stack
         self.after = after  # scalar code's last wait before it issued this
-        self.serial = serial  # how many operations the core had issued
+        self.program_order = program_order  # how many operations the core had issued
         self.estimate: Estimate | None = None  # on pipe V
         self.fractals = 0  # on pipe M, in cycles
         self.source = self.target = ""  # the kinds of memory
@@ -68,17 +68,17 @@ class Work:
 
 class TimedPost(NamedTuple):
     after: Moment
-    serial: int
+    program_order: int
     moment: Moment
     is_early: bool = False  # as the operation before starts, rather than when it ends
 
 
 class TimedWait(NamedTuple):
     after: Moment
-    serial: int
+    program_order: int
     moments: tuple[Moment, ...]  # none for a barrier
     name: str
-    at: Stack
+    stack: Stack
     resumed: Moment | None  # on pipe S: its time is how long scalar code has waited so far
 
 
@@ -129,12 +129,12 @@ class TrackRecorder(Observer):
     def on_operation(self, pipe: Pipe) -> None:
         if pipe.index:  # scalar accesses may be millions, and only their number matters
             track = self.tracks[pipe]
-            track.work = Work(pipe.core.at, *self._issue(pipe, track))
+            track.work = Work(pipe.core.stack, *self._issue(pipe, track))
             track.steps.append(track.work)
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         if not pipe.index:
-            self.scalar_bytes[pipe.core.kind, pipe.at] += region.length
+            self.scalar_bytes[pipe.core.kind, pipe.stack] += region.length
             return
         work, memory = self.tracks[pipe].work, region.buffer.memory
         if work is None or work.estimate:
@@ -155,27 +155,27 @@ class TrackRecorder(Observer):
         if pipe.name == "M":
             work.fractals = repeats * (self.model.float_mmad if (*names, dtype.name) == ("Mmad", "float32") else 1)
         else:
-            work.estimate = self._tensor_call(names, dtype, repeats, work.at)
+            work.estimate = self._tensor_call(names, dtype, repeats, work.stack)
 
     def on_vector_function(self, pipe: Pipe, name: str, instructions: Sequence[Instruction]) -> None:
         work = self.tracks[pipe].work
         assert work
         if not instructions:  # every empty sequence may be one object
-            work.estimate = estimates.of_function(name, instructions, work.at, self.model)
+            work.estimate = estimates.of_function(name, instructions, work.stack, self.model)
             return
         if id(instructions) not in self._functions:
             if self._kept > MOST_KEPT:
                 self._functions.clear()
                 self._kept = 0
             self._kept += len(instructions)
-            estimate = estimates.of_function(name, instructions, work.at, self.model)
+            estimate = estimates.of_function(name, instructions, work.stack, self.model)
             self._functions[id(instructions)] = instructions, estimate
         work.estimate = self._functions[id(instructions)][1]
 
-    def _tensor_call(self, names: Sequence[str], dtype: DType, repeats: int, at: Stack) -> Estimate:
-        key = at[0], dtype.name, repeats, *names
+    def _tensor_call(self, names: Sequence[str], dtype: DType, repeats: int, stack: Stack) -> Estimate:
+        key = stack[0], dtype.name, repeats, *names
         if key not in self._calls:
-            self._calls[key] = estimates.of_tensor_call(names, dtype, repeats, at, self.model)
+            self._calls[key] = estimates.of_tensor_call(names, dtype, repeats, stack, self.model)
         return self._calls[key]
 
     # Order.
@@ -188,8 +188,8 @@ class TrackRecorder(Observer):
             raise pipe.core.fault("limit", message, help="profile a smaller size")
         scalar = track.scalar
         if pipe.index and pipe.pending:
-            serial = pipe.pending[0].serial
-            return scalar.resumes[bisect_left(scalar.serials, serial)], serial
+            program_order = pipe.pending[0].program_order
+            return scalar.resumes[bisect_left(scalar.serials, program_order)], program_order
         return scalar.resumes[-1], pipe.core.issued
 
     def _post(self, pipe: Pipe, is_early: bool = False) -> Moment:
@@ -200,12 +200,12 @@ class TrackRecorder(Observer):
 
     def _wait(self, pipe: Pipe, moments: tuple[Moment, ...], name: str) -> None:
         track = self.tracks[pipe]
-        after, serial = self._issue(pipe, track)
+        after, program_order = self._issue(pipe, track)
         resumed = None if pipe.index else Moment(track)
         if resumed:
             track.resumes.append(resumed)
-            track.serials.append(serial)
-        track.steps.append(TimedWait(after, serial, moments, name, pipe.core.at, resumed))
+            track.serials.append(program_order)
+        track.steps.append(TimedWait(after, program_order, moments, name, pipe.core.stack, resumed))
 
     def on_post(self, pipe: Pipe, channel: Channel, signal: Signal) -> None:
         if channel.name == "unitFlag":  # which follows the operation block by block
@@ -230,7 +230,7 @@ class TrackRecorder(Observer):
             return
         self._wait(pipe, moments, channel.name)
 
-    def on_follow(self, pipe: Pipe, signal: Signal) -> None:
+    def on_order_after(self, pipe: Pipe, signal: Signal) -> None:
         """Only scalar code really waits so. On another pipe this is a race, which takes no time."""
         if not pipe.index and signal.pipe is not pipe:
             other = self.tracks[signal.pipe]
@@ -250,7 +250,7 @@ class TrackRecorder(Observer):
             if len(memory.buffers) > len(self.buffers.get(kind, ())):
                 self.buffers[kind] = sorted(
                     (
-                        Placed(b.name, b.start, b.size, b.at[0].location if b.at else None)
+                        Placed(b.name, b.start, b.size, b.stack[0].location if b.stack else None)
                         for b in memory.buffers.values()
                     ),
                     key=lambda placed: placed[1:3],
@@ -264,4 +264,4 @@ class TrackRecorder(Observer):
             for work in track.steps if track.pipe == "V" else ():
                 if type(work) is Work and not work.estimate and work.read and work.written:  # a copy within UB
                     repeats = -(-work.written // REGISTER_BYTES)
-                    work.estimate = self._tensor_call(("Load", "Store"), DTYPES["uint8"], repeats, work.at)
+                    work.estimate = self._tensor_call(("Load", "Store"), DTYPES["uint8"], repeats, work.stack)

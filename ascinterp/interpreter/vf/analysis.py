@@ -9,7 +9,7 @@ import numpy as np
 
 from ascinterp.interpreter.vf.hazards import Overlap, find_hazards
 from ascinterp.interpreter.vf.liveness import find_live
-from ascinterp.interpreter.vf.shapes import LINE, Shape, lines_of, shapes_of
+from ascinterp.interpreter.vf.shapes import LINE, RegionShape, lines_of, shapes_of
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.memory import Buffer
@@ -35,10 +35,10 @@ class VfTrace(NamedTuple):
 
 
 class SiteFootprint(NamedTuple):
-    at: Stack
+    stack: Stack
     buffer: int
     mode: str
-    shape: Shape
+    shape: RegionShape
 
 
 class Visit(NamedTuple):
@@ -133,7 +133,7 @@ class Analysis:
                 if type(form) is ConstantNode and form.what and live[position]:
                     self.reads_undefined = True
                 continue
-            site, dynamic = (node.at, node.buffer, form.writes), trace.is_dynamic(node)
+            site, dynamic = (node.stack, node.buffer, form.writes), trace.is_dynamic(node)
             if form.is_indexed and site not in self._extents:
                 self.indexed.append(node)
             if not form.is_indexed:

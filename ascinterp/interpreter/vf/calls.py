@@ -71,7 +71,7 @@ def _cache(machine: Machine) -> Cache:
 
 def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
     if core.vf:  # a scope inside a function that another scope calls
-        code(core, core.at, *arguments)
+        code(core, core.stack, *arguments)
         return
     machine, purity = core.machine, purity_of(function)
     inputs, shift = CallInputs(core.memory("UB").whole), 0
@@ -79,7 +79,7 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
         program, scalars = _record(core, function, code, arguments, inputs)[0][:2]
     else:
         data, described = _data_only(purity.data_only, arguments) if purity.data_only else ((), arguments)
-        key = (function, core.at, core.state(Control).key, *map(inputs.describe, described))
+        key = (function, core.stack, core.state(Control).key, *map(inputs.describe, described))
         if found := _find(machine.state(_cache).replays.get(key), inputs):
             program, scalars, parameters, _, changes, origin, passes = found
             if passes:
@@ -91,7 +91,7 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
                 inputs.write(changes)
         else:
             tracker = ReadTracker(inputs)
-            lent = [Parameter(at, value) if at in data else tracker.lend(value) for at, value in enumerate(arguments)]
+            lent = [Parameter(i, value) if i in data else tracker.lend(value) for i, value in enumerate(arguments)]
             replay, recording = _record(core, function, code, lent, inputs)
             program, scalars = replay[:2]
             if recording.is_repeatable:
@@ -142,7 +142,7 @@ def _with_arguments(replay: Replay, arguments: Sequence[Any]) -> Scalars:
 def _record(
     core: Core, function: ir.Function, code: Callable[..., Any], arguments: Sequence[Any], inputs: CallInputs
 ) -> tuple[Replay, Recording]:
-    call, budget = core.at, (core.steps, core.fuel)
+    call, budget = core.stack, (core.steps, core.fuel)
     core.vf = recording = Recording(core, inputs.buffers)
     passes = None
     if core.machine.settings.counts_lines:
@@ -153,7 +153,7 @@ def _record(
         core.vf, core.passes = None, core.machine.passes
         if passes:
             core.passes.update(passes)
-    core.at = call
+    core.stack = call
     core.steps, core.fuel = budget  # a replay runs no loop, and the limit must not depend on the executor
     program = core.machine.state(_cache).program(function.name, recording.finish())
     return Replay(program, recording.scalars(), recording.parameters, {}, passes=passes), recording

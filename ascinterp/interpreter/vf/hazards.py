@@ -41,7 +41,7 @@ def find_hazards(instructions: Sequence[Instruction], overlaps: Mapping[int, Seq
     if not likely:
         return likely
     certain = _unordered(instructions, overlaps, reuse_orders=True)
-    return certain or {at: hazard._replace(through_reuse=True) for at, hazard in likely.items()}
+    return certain or {stack: hazard._replace(through_reuse=True) for stack, hazard in likely.items()}
 
 
 def _unordered(
@@ -79,9 +79,9 @@ def _unordered(
                 is_reversed = opposite > overlap.earlier and (earlier.opcode.unit, unit) == _TOLERATED_REVERSED
                 nearest = opposite if is_reversed else last_barrier
                 barrier = instructions[nearest] if nearest > overlap.earlier else None
-                known = hazards.get(instruction.at)
+                known = hazards.get(instruction.stack)
                 if not known or (known.is_reversed and not is_reversed):
-                    hazards[instruction.at] = Hazard(instruction, earlier, overlap, barrier, is_reversed)
+                    hazards[instruction.stack] = Hazard(instruction, earlier, overlap, barrier, is_reversed)
             before |= bit  # as it will be once the fault is mended, so that nothing cascades
         if position in bit_of:
             before |= 1 << bit_of[position]
@@ -111,11 +111,11 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
     stores, stored = second.endswith("STORE"), first.endswith("STORE")
     name = buffers[overlap.buffer].name
     needed = f"LocalMemBar<MemType::{first}, MemType::{second}>()"
-    related = [core.related(earlier.at, f"this {'writes' if stored else 'reads'} the same bytes earlier")]
+    related = [core.related(earlier.stack, f"this {'writes' if stored else 'reads'} the same bytes earlier")]
     help = f"call {needed} between the two"
     if barrier:
         orders = " before ".join(barrier.opcode.variant.split())
-        related.append(core.related(barrier.at, f"this barrier only orders {orders}"))
+        related.append(core.related(barrier.stack, f"this barrier only orders {orders}"))
         help = f"a barrier names the earlier access, then the later one: use {needed}"
     order = "only the reuse of a register variable" if through_reuse else "nothing"
     core.report(
@@ -123,7 +123,7 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
         f"a {later.opcode.unit} may {'overwrite' if stores else 'read'} `{name}` "
         f"before an earlier {earlier.opcode.unit} has {'written' if stored else 'read'} it",
         exemption="reversed-membar" if is_reversed else "register-reuse" if through_reuse else "",
-        at=later.at,
+        stack=later.stack,
         label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and {order} orders the two",
         related=related,
         help=help,

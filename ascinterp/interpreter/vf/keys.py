@@ -18,7 +18,7 @@ from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.reg.memory import AddrRegValue
 from ascinterp.ops.reg.recorder import Register
-from ascinterp.ops.reg.unaligned import Held
+from ascinterp.ops.reg.unaligned import UnalignedBytes
 from ascinterp.spec.chips import BLOCK_BYTES
 
 _bits_of = struct.Struct("<d").pack
@@ -33,7 +33,7 @@ def _is_plain(value: Any) -> bool:
     return value.__class__ in (int, bool, float, UninitValue, AddrRegValue)
 
 
-def _moved(held: Held, distance: int) -> Held:
+def _moved(held: UnalignedBytes, distance: int) -> UnalignedBytes:
     return held._replace(start=held.start + distance, end=held.end + distance)
 
 
@@ -80,8 +80,8 @@ class CallInputs:
             return int(value)
         if kind is AddrRegValue:
             return AddrRegValue, *value
-        if kind is Held:
-            return Held, self._from_origin(value.start), value.end - value.start, value.key is None
+        if kind is UnalignedBytes:
+            return UnalignedBytes, self._from_origin(value.start), value.end - value.start, value.key is None
         self.is_opaque |= isinstance(value, int)  # the address of a local object
         return None  # a handle that a pure function can only copy, or a register from an earlier call
 
@@ -117,7 +117,7 @@ class CallInputs:
         for (number, offset), value in changes:
             if value.__class__ is Relative:
                 value = window(buffers[value.buffer], value.offset + (self.origin or 0), value.type)
-            elif value.__class__ is Held:
+            elif value.__class__ is UnalignedBytes:
                 value = _moved(value, self.origin or 0)
             self.objects[number][offset] = value
 
@@ -153,7 +153,7 @@ class ReadTracker:
                 )
             elif value.__class__ is Register:
                 value = None
-            elif value.__class__ is Held:
+            elif value.__class__ is UnalignedBytes:
                 value = _moved(value, -(self.inputs.origin or 0))
             elif not _is_plain(value):
                 return None

@@ -94,12 +94,12 @@ def _fold_chains(analysis: Analysis, inputs: NodeInputs) -> set[int]:
     uses = Counter(node for given in inputs.values() for node in given)
     folded: set[int] = set()
     for position in list(inputs):
-        form, _, at, _, _ = nodes[position]
+        form, _, stack, _, _ = nodes[position]
         if not isinstance(form, ComputeNode) or not form.fold:
             continue
         first, second = inputs[position]
         for link, term in ((first, second), (second, first)):
-            same_site = nodes[link].form is form and nodes[link].at == at
+            same_site = nodes[link].form is form and nodes[link].stack == stack
             if same_site and uses[link] == 1 and nodes[term].form.width == form.width:
                 terms = inputs.pop(link)
                 assert isinstance(terms, list)

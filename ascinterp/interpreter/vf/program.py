@@ -13,7 +13,7 @@ from ascinterp.interpreter.vf.steps import PlanState, PlanStep, one_by_one
 from ascinterp.interpreter.vf.unrolling import Bind, UnrolledRun, unroll
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
-from ascinterp.machine.events import Operand
+from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Scattered
@@ -43,7 +43,7 @@ class Rerun(NamedTuple):
     run: UnrolledRun
     state: PlanState
     scalars: Scalars
-    spoilings: int
+    uninit_marks: int
 
 
 def _reruns(core: Core) -> dict[tuple["VfPlan", int], Rerun]:
@@ -95,14 +95,14 @@ class VfPlan:
     def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int) -> None:
         """`shift` moves every address up, by at most `headroom`."""
         core, analysis, memory = pipe.core, self.analysis, buffers[0].memory
-        call, rerun = core.at, core.state(_reruns).get((self, shift))
+        call, rerun = core.stack, core.state(_reruns).get((self, shift))
         is_doubtful = analysis.approximate and _has_doubt(pipe, analysis, buffers, shift)
-        if rerun and rerun.scalars is scalars and rerun.spoilings == memory.spoilings and not is_doubtful:
+        if rerun and rerun.scalars is scalars and rerun.uninit_marks == memory.uninit_marks and not is_doubtful:
             rerun.run(rerun.state)
             _announce(pipe, analysis, buffers, shift)
         else:
             self._run_with_care(pipe, buffers, scalars, shift, is_doubtful)
-        core.at = call
+        core.stack = call
         for notify in core.machine.events.vector_function:
             notify(pipe, self.name, self.trace.instructions)
 
@@ -110,12 +110,12 @@ class VfPlan:
         self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int, is_doubtful: bool
     ) -> None:
         core, analysis = pipe.core, self.analysis
-        call, state = core.at, PlanState(core, buffers, scalars.pool, scalars.tags, shift)
+        call, state = core.stack, PlanState(core, buffers, scalars.pool, scalars.tags, shift)
         if is_doubtful or not self._try_without_data(state, scalars):
             state = PlanState(core, buffers, scalars.pool, scalars.tags, shift)
             self._execute(state, keeps_all=True)
             analysis = Analysis(self.trace, state.values, state.visits)
-        for core.at, operands in scalars.watched:
+        for core.stack, operands in scalars.watched:
             if isinstance(operands, Printout):
                 core.machine.settings.print(operands.text(b"".join(state.values[n].tobytes() for n in operands.nodes)))
             else:
@@ -127,18 +127,18 @@ class VfPlan:
             for _, buffer, mode, shape in analysis.footprints:
                 if mode == "write":
                     write_tags(core, shape.region(buffers[buffer], shift), None)
-        core.at = call
+        core.stack = call
         if analysis.hazards and stays_inside:
-            for at, hazard in list(analysis.hazards.items()):
+            for stack, hazard in list(analysis.hazards.items()):
                 hazards.report(core, hazard, buffers, shift)
-                self.analysis.hazards.pop(at, None)  # said once, so it no longer calls for an exact run
+                self.analysis.hazards.pop(stack, None)  # said once, so it no longer calls for an exact run
         if state.counter is not None:
             core.state(SpecialRegisters).ar = state.counter
         elif state.unrolled and not state.visits and not analysis.hazards:
             reruns = core.state(_reruns)
             if len(reruns) >= MOST_RERUNS:
                 reruns.clear()
-            reruns[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.spoilings)
+            reruns[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.uninit_marks)
 
     def _try_without_data(self, state: PlanState, scalars: Scalars) -> bool:
         """Runs on the analysis that holds for any data. Undoes that if a gather or scatter met another access."""
@@ -151,7 +151,7 @@ class VfPlan:
             self._execute(state, keeps_all=bool(scalars.watched))
             if analysis.indexed_did_meet(state.buffers, state.visits):
                 state.data[:], state.tags[0][:], self.indexed_have_met = data, tags, True
-                state.memory.spoil()
+                state.memory.mark_uninit()
         return not self.indexed_have_met
 
     def _execute(self, state: PlanState, keeps_all: bool) -> None:
@@ -174,12 +174,12 @@ class VfPlan:
         """Whether tags have to be carried through this run. Gives an origin to each unwritten byte that it loads."""
         analysis, core, memory, shift = self.analysis, state.core, state.memory, state.shift
         shadow = None
-        for at, buffer, _, shape in analysis.exposed:
+        for stack, buffer, _, shape in analysis.exposed:
             if not is_defined(memory, shape.low + shift, shape.high + shift):
-                core.at, region = at, shape.region(state.buffers[buffer], shift)
-                assert memory.tags is not None
+                core.stack, region = stack, shape.region(state.buffers[buffer], shift)
+                assert memory.uninit_tags is not None
                 if (tags := read_tags(core, region)) is not None:
-                    shadow = memory.tags.copy() if shadow is None else shadow
+                    shadow = memory.uninit_tags.copy() if shadow is None else shadow
                     region.put(shadow, tags)
                     # What lies outside the buffer is a fault of its own, if it is used.
                     shadow[region.low : region.buffer.start] = shadow[region.buffer.end : region.high] = 0
@@ -198,11 +198,11 @@ class VfPlan:
         core, nodes = pipe.core, self.trace.nodes
         sites: dict[object, list[Visit]] = {}
         for visit in sorted(state.visits, key=lambda visit: visit.nodes[0]):
-            form, _, at, buffer, _ = nodes[visit.nodes[0]]
+            form, _, stack, buffer, _ = nodes[visit.nodes[0]]
             if visit.nodes[0] not in self.trace.spoilers and any(analysis.live[node] for node in visit.nodes):
-                sites.setdefault((form, at, buffer), []).append(visit)
+                sites.setdefault((form, stack, buffer), []).append(visit)
         for visits in sites.values():
-            form, _, core.at, buffer, _ = nodes[visits[0].nodes[0]]
+            form, _, core.stack, buffer, _ = nodes[visits[0].nodes[0]]
             assert isinstance(form, RegAccess)
             worst = max(
                 (v.address_tags * analysis.live_lanes(v.nodes)).max() if v.address_tags is not None else 0
@@ -212,7 +212,7 @@ class VfPlan:
                 core.use_undefined(int(worst), "an address")
             addresses = np.concatenate([v.addresses[v.active & analysis.live_lanes(v.nodes)] for v in visits])
             if (crooked := addresses[addresses & form.gate.size - 1 != 0]).size:
-                message = f"{core.at[0].callee} needs addresses that are multiples of {form.gate.size} bytes"
+                message = f"{core.stack[0].callee} needs addresses that are multiples of {form.gate.size} bytes"
                 core.stumble("misaligned", message, label=f"a lane's is UB {int(crooked.min()):#06x}")
             if addresses.size:
                 region = Scattered(state.buffers[buffer], addresses, form.gate.size)
@@ -221,7 +221,7 @@ class VfPlan:
             core.report(
                 "bad-argument",
                 "two active lanes of a Scatter have the same index and different data, and either may win",
-                at=nodes[node].at,
+                stack=nodes[node].stack,
                 label=f"both write UB {address:#06x}",
                 help="make the indices distinct, or mask out the repeats",
             )
@@ -244,7 +244,7 @@ def _announce(pipe: Pipe, analysis: Analysis, buffers: Sequence[Buffer], shift: 
     """
     core, stays_inside = pipe.core, True
     observers = core.machine.events.access
-    for core.at, buffer, mode, shape in analysis.footprints:
+    for core.stack, buffer, mode, shape in analysis.footprints:
         region = shape.region(buffers[buffer], shift)
         try:
             for notify in observers:
@@ -258,9 +258,9 @@ def _announce(pipe: Pipe, analysis: Analysis, buffers: Sequence[Buffer], shift: 
     return stays_inside
 
 
-def _shown(state: PlanState, register: Shown) -> Operand:
+def _shown(state: PlanState, register: Shown) -> WatchedOperand:
     name, node, dtype, step = register
     value, tags = state.values[node][0], state.marks[node]
     if dtype is None:
-        return Operand(name, value[::step] != 0)
-    return Operand(name, value.view(dtype.numpy), dtype, None if tags is None else tags[0])
+        return WatchedOperand(name, value[::step] != 0)
+    return WatchedOperand(name, value.view(dtype.numpy), dtype, None if tags is None else tags[0])

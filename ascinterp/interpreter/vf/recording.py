@@ -58,17 +58,17 @@ class Recording(Recorder):
     def load_scalar(self, buffer: Buffer, offset: int, size: int) -> tuple[bytes, int]:
         """The value is needed now, so scalar code waits until V has nothing left before this call."""
         core, memory, region = self.core, buffer.memory, Region(buffer, offset, size)
-        pipe, at = core.pipes["V"], core.at
+        pipe, stack = core.pipes["V"], core.stack
         while pipe.pending:
             core.wait_until(lambda: not pipe.pending)
         if offset < buffer.start or region.high > min(buffer.end, memory.data.size):
             pipe.issue(Pipe.touch, region, "read")  # the bounds check stops the run
-        assert memory.tags is not None
-        data, tags = memory.data, memory.tags
+        assert memory.uninit_tags is not None
+        data, tags = memory.data, memory.uninit_tags
         if self._has_stored(region):
             preview = self._run_so_far()
             data, tags = preview.data, preview.tags[0]
-        core.at = at
+        core.stack = stack
         self.access(forms.access(False, LaneMask(1, size, 1), is_scalar=True), buffer, offset)
         self.log(SCALAR_LOAD)
         tag = int(region.get(tags).max())

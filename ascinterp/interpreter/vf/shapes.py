@@ -42,7 +42,7 @@ def lattice(offsets: Array) -> ShapeSteps | None:
     return tuple(steps)
 
 
-class Shape(NamedTuple):
+class RegionShape(NamedTuple):
     """A Region that is not yet tied to one core's buffer."""
 
     low: int
@@ -57,7 +57,7 @@ class Shape(NamedTuple):
         return Region(buffer, self.low + shift, self.length, self.steps)
 
 
-def shapes_of(lines: Lines) -> list[Shape]:
+def shapes_of(lines: Lines) -> list[RegionShape]:
     """A set of bytes as few shapes: one for each length of run."""
     starts: list[int] = []
     ends: list[int] = []
@@ -76,7 +76,7 @@ def shapes_of(lines: Lines) -> list[Shape]:
     for start, end in zip(starts, ends, strict=True):
         by_length.setdefault(end - start, []).append(start)
     return [
-        Shape(found[0], found[-1] + length, length, lattice(np.array(found)), np.array(found))
+        RegionShape(found[0], found[-1] + length, length, lattice(np.array(found)), np.array(found))
         for length, found in by_length.items()
     ]
 

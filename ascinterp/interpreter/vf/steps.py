@@ -65,12 +65,12 @@ class PlanState:
         self, core: Core, buffers: Sequence[Buffer], pool: Array, pool_tags: Array | None, shift: int = 0
     ) -> None:
         self.memory = memory = core.memory("UB")
-        assert memory.tags is not None
+        assert memory.uninit_tags is not None
         self.core = core
         self.buffers = buffers
         self.shift = shift
         self.data = memory.data[shift:]
-        self.tags = [memory.tags[shift:]]  # stores write to all of these, and loads read the last
+        self.tags = [memory.uninit_tags[shift:]]  # stores write to all of these, and loads read the last
         self.pool = pool
         self.pool_tags = pool_tags
         self.values: list[Array] = []  # of each step
@@ -98,7 +98,7 @@ class PlanState:
             value, tags = step.run_tagged(self, [fetch(values) for fetch in step.inputs], given)
             values.append(value)
             marks.append(tags if tags is not None and tags.any() else None)
-        self.memory.spoil()
+        self.memory.mark_uninit()
 
 
 class PlanStep:
@@ -146,14 +146,14 @@ class Fold(PlanStep):
 
 class Fixed(PlanStep):
     def __init__(self, trace: VfTrace, node: int, form: ConstantNode) -> None:
-        self.form, self.at = form, trace.nodes[node].at
+        self.form, self.stack = form, trace.nodes[node].stack
 
     def run(self, state: PlanState, *inputs: Array) -> Array:
         return self.form.value
 
     def run_tagged(self, state: PlanState, inputs: Sequence[Array], marks: InputTags) -> tuple[Array, Array | None]:
         value, what = self.form.value, self.form.what
-        return value, np.full_like(value, state.core.machine.origins.tag(what, self.at, False)) if what else None
+        return value, np.full_like(value, state.core.machine.origins.tag(what, self.stack, False)) if what else None
 
 
 class Pooled(PlanStep):
@@ -259,7 +259,7 @@ class Dynamic(PlanStep):
             lanes = tags.reshape(*active.shape, size)
             fresh = (lanes == UNWRITTEN).any(axis=2) & (addresses >= 0) & (addresses <= state.data.size - size)
             if fresh.any():
-                state.core.at = self.first.at
+                state.core.stack = self.first.stack
                 found = read_tags(state.core, Scattered(state.buffers[self.first.buffer], addresses[fresh], size))
                 lanes[fresh] = lanes[fresh] if found is None else found
         return value, tags

@@ -21,7 +21,7 @@ DIRTY = 1 << 62
 LogEntry = tuple[Region, int, Stack, Stack, int, int, str]
 
 
-class Sighting(NamedTuple):
+class FlagSighting(NamedTuple):
     """When a core saw a flag. A clock cannot hold that: it would cover the copies before the flag's own as well."""
 
     program_order: int
@@ -31,7 +31,7 @@ class Sighting(NamedTuple):
 class MemoryAccess:
     __slots__ = (
         "access_path",
-        "at",
+        "stack",
         "buffer",
         "clock_at_write",
         "is_flag",
@@ -52,27 +52,31 @@ class MemoryAccess:
         self.buffer = region.buffer
         self.mode = mode
         self.number = pipe.count
-        self.program_order = pipe.serial
+        self.program_order = pipe.program_order
         self.visit = pipe.visit  # 0 if it stands for several
         self.access_path = pipe.access_path
-        self.at = pipe.core.at
-        self.issued_at = pipe.at
+        self.stack = pipe.core.stack
+        self.issued_at = pipe.stack
         self.is_flag = False  # a write to GM that a loop may wait for
-        self.sightings: dict[Core, Sighting] | None = None  # the loops that did
+        self.sightings: dict[Core, FlagSighting] | None = None  # the loops that did
         self.clock_at_write: Signal | None = None  # of a small atomic update: what the next scalar atomic learns
         self.members: MergedAccesses | None = None  # if it stands for many old accesses
 
     @staticmethod
     def recall(pipe: Pipe, mode: str, entry: LogEntry) -> MemoryAccess:
         access = MemoryAccess(pipe, entry[0], mode)
-        _, access.number, access.at, access.issued_at, access.program_order, access.visit, access.access_path = entry
+        _, access.number, access.stack, access.issued_at, access.program_order, access.visit, access.access_path = entry
         return access
 
     def is_before(self, pipe: Pipe) -> bool:
         """Whether it cannot race with the pipe's current operation."""
         if pipe is self.pipe and (self.number == pipe.count or (self.number == DIRTY and pipe.access_path)):
             return True
-        if self.sightings and (sighting := self.sightings.get(pipe.core)) and pipe.serial > sighting.program_order:
+        if (
+            self.sightings
+            and (sighting := self.sightings.get(pipe.core))
+            and pipe.program_order > sighting.program_order
+        ):
             return True
         return pipe.is_after(self.pipe, self.number)
 

@@ -39,7 +39,7 @@ class DataCache:
 
     def access(self, pipe: Pipe, region: Region, mode: str) -> MemoryAccess:
         """The record of a load or store. A loop's share one for as long as no other pipe can tell them apart."""
-        key = pipe.core.at, region.buffer, mode
+        key = pipe.core.stack, region.buffer, mode
         count, access = self._accesses.get(key, (0, None))
         if not access or count <= pipe.published:
             access = MemoryAccess(pipe, region, mode)
@@ -87,7 +87,7 @@ class DataCache:
     def _fetch(self, pipe: Pipe, line: CacheLine) -> Signal:
         fetch = self._lines.get(line)
         if not fetch:
-            fetch = self._lines[line] = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, pipe.core.at)
+            fetch = self._lines[line] = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, pipe.core.stack)
         return fetch
 
 
@@ -97,7 +97,7 @@ def _missed(fetch: Signal, writes: list[MemoryAccess]) -> Stale | None:
         sighting = write.sightings and write.sightings.get(fetch.pipe.core)
         is_fetched = fetch.covers(write.pipe, write.number) or (sighting and fetch.covers(fetch.pipe, sighting.number))
         if not is_in_line and not is_fetched:
-            return Stale(write, fetch.at)
+            return Stale(write, fetch.stack)
     return None
 
 

@@ -118,9 +118,9 @@ class GlobalHistory:
         for number, (writer, sharers) in enumerate(self._states):
             writer = next((access for access in reversed(sharers) if access.mode == "atomic"), writer)
             if writer:
-                ids[number] = table.setdefault((writer.pipe.core, writer.at), len(writers))
+                ids[number] = table.setdefault((writer.pipe.core, writer.stack), len(writers))
                 if len(table) > len(writers):
-                    writers.append((writer.pipe.core, writer.at))
+                    writers.append((writer.pipe.core, writer.stack))
         return ids[self._shadow.cells[offsets // self._shadow.granule]], writers
 
     def _enter_listed(self) -> None:

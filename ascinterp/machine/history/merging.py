@@ -33,7 +33,7 @@ def merge(accesses: Iterable[MemoryAccess]) -> dict[MemoryAccess, MemoryAccess]:
     groups: dict[object, list[MemoryAccess]] = defaultdict(list)
     for access in filter(_can_merge, accesses):
         shape = access.region.length, access.region.steps
-        groups[access.pipe, access.at, access.buffer, access.mode, shape].append(access)
+        groups[access.pipe, access.stack, access.buffer, access.mode, shape].append(access)
     stand_ins: dict[MemoryAccess, MemoryAccess] = {}
     for group in groups.values():
         if len(group) > 1:

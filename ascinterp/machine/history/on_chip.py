@@ -11,7 +11,7 @@ from operator import attrgetter
 from ascinterp.machine.history.access import Conflict, LogEntry, MemoryAccess
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
-from ascinterp.machine.stack import Site
+from ascinterp.machine.stack import RunSite
 from ascinterp.spec.chips import BLOCK_BYTES
 
 FIRST_LIMIT = 32  # small, so that entries die before Python's collector has to look at them
@@ -38,7 +38,7 @@ class AccessLog:
         self.mode = mode
         self.newest, self.number = newest, newest[1]
         self.runs: list[LogRun] = []  # the entries before it
-        self.open: dict[Site, LogRun] = {}
+        self.open: dict[RunSite, LogRun] = {}
         self.size = 0
         self.limit = FIRST_LIMIT
 
@@ -70,8 +70,8 @@ class AccessLog:
         return [*self.runs, LogRun(self.newest)]
 
     def keep_newest(self) -> None:
-        region, _, at = self.newest[:3]
-        run = self.open.get(at[0])
+        region, _, stack = self.newest[:3]
+        run = self.open.get(stack[0])
         if run and run.number > self.pipe.published:
             run.entries.append(self.newest)
             if region.low < run.low:
@@ -79,7 +79,7 @@ class AccessLog:
             if region.high > run.high:
                 run.high = region.high
         else:
-            run = self.open[at[0]] = LogRun(self.newest)
+            run = self.open[stack[0]] = LogRun(self.newest)
             self.runs.append(run)
         self.size += 1
         if self.size > self.limit:
@@ -158,7 +158,7 @@ class LocalHistory:
         for log in rivals:
             if (log.number > clock[log.index] or log.core is not core) and (conflict := log.search(pipe, region)):
                 conflicts.append(conflict)
-        entry = region, pipe.count, core.at, pipe.at, pipe.serial, pipe.visit, pipe.access_path
+        entry = region, pipe.count, core.stack, pipe.stack, pipe.program_order, pipe.visit, pipe.access_path
         if own is None:
             zone.add(AccessLog(pipe, mode, entry))
             return conflicts
@@ -174,9 +174,9 @@ class LocalHistory:
         zones = self._zones[bisect_right(self._starts, region.low) : bisect_left(self._starts, region.high) + 1]
         return any(log.search(pipe, region) for zone in zones for log in zone.writes)
 
-    def unread_copies(self) -> set[Site]:
+    def unread_copies(self) -> set[RunSite]:
         """The copies from GM whose target nothing has read, at any time."""
-        is_read: dict[Site, bool] = {}
+        is_read: dict[RunSite, bool] = {}
         for zone in self._zones:
             reads = [run for log in zone.readers.values() for run in log.every_run()]
             for copy in (run for log in zone.writes if log.pipe.name == "MTE2" for run in log.every_run()):

@@ -46,7 +46,7 @@ def _allow_overrun(covered: Region) -> None:
         exemption="fractals-into-unused-memory",
         help=f"size `{buffer.name}` in whole fractals; a tensor placed after it would be overrun",
     )
-    covered.buffer = Buffer(memory, buffer.name, buffer.start, covered.high, buffer.at)
+    covered.buffer = Buffer(memory, buffer.name, buffer.start, covered.high, buffer.stack)
 
 
 def on_sibling(core: Core, tensor: Tensor, kind: str, index: int = 0) -> Tensor:
@@ -57,5 +57,5 @@ def on_sibling(core: Core, tensor: Tensor, kind: str, index: int = 0) -> Tensor:
         message = f"this writes to {memory_of(tensor)} of {name}, which the kernel does not have"
         raise core.fault("bad-argument", message, help="declare the kernel __mix__(1, 2)")
     own = tensor.buffer
-    buffer = Buffer(siblings[index].memory(own.memory.kind), own.name, own.start, own.end, own.at)
+    buffer = Buffer(siblings[index].memory(own.memory.kind), own.name, own.start, own.end, own.stack)
     return Tensor(buffer, tensor.offset, tensor.count, tensor.dtype)

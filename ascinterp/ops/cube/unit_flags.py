@@ -35,7 +35,7 @@ class UnitFlags:
             self.core.report(
                 "flag-leak",
                 f"the unit flags of {units.size * UNIT:,} bytes of L0C are still set when the kernel ends",
-                at=self.signals[units[self.times[units].argmax()]].at,
+                stack=self.signals[units[self.times[units].argmax()]].stack,
                 label="the next Mmad that uses unitFlag there would wait for ever",
                 help="give the Fixpipe that last reads all of this result unitFlag 3",
             )
@@ -43,7 +43,7 @@ class UnitFlags:
     def wait(self, pipe: Pipe, region: Region) -> None:
         channel = Channel(_WAITS_FOR[pipe.name])
         pipe.in_turn(self._arrive, pipe, self._units(region, UNIT), channel)
-        pipe.take(channel)
+        pipe.wait(channel)
 
     def flip(self, pipe: Pipe, region: Region) -> None:
         """Fixpipe passes over the unused rows of its last fractals too."""
@@ -60,7 +60,7 @@ class UnitFlags:
 
     def _set_after(self, pipe: Pipe, units: Array, full: bool) -> None:
         done = Channel("unitFlag")
-        pipe.post(done)
+        pipe.signal(done)
         pipe.in_turn(self._set, units, full, done)
 
     def _set(self, units: Array, full: bool, done: Channel) -> None:
@@ -83,6 +83,6 @@ class UnitFlags:
             return
         del self.waiting[pipe]
         latest = self.signals[units[self.times[units].argmax()]] if units.size else None
-        channel.signals.append(latest or Signal(pipe, NOTHING, NO_CLOCKS, self.core.at))
+        channel.signals.append(latest or Signal(pipe, NOTHING, NO_CLOCKS, self.core.stack))
         if channel.waiters:
             self.core.machine.wake(channel)

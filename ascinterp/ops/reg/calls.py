@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ascinterp import ir
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, DType, dtype_of
-from ascinterp.machine.events import Operand
+from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.reg import forms
@@ -77,7 +77,7 @@ class Operands:
     def read(self, recorder: Recorder, register: Register | None, lanes: RegType, role: str) -> int:
         node, number, owner, width = register or NO_REGISTER
         if owner is not recorder.token:
-            name = recorder.core.at[0].names.get(role)
+            name = recorder.core.stack[0].names.get(role)
             return recorder.undefined(lanes.width, f"register `{name}`" if name else "a register")
         self.reads.append(number)
         if width == lanes.width:
@@ -224,7 +224,7 @@ def _runner(opcode: Opcode, types: dict[str, RegType], builder: Callable[[Record
                 results[index] = recorder.write(dst if role == "dst" else dst1 or carry, results[index], role)
             logged = opcode if stride is None else opcode._replace(stride=int(stride) & 0xFFFF)
             recorder.log(logged, tuple(x.reads), tuple([result.number for result in results[: len(targets)]]))
-        if recorder.watching and core.machine.settings.watches(core.at[0].location):
+        if recorder.watching and core.machine.settings.watches(core.stack[0].location):
             nodes = {role: result.node for role, result in zip(targets, results, strict=False)}
             _watch(recorder, x, types, nodes | {role: getattr(x, role) for role in _SOURCES if role in types})
         return results[0] if len(results) == 1 else tuple(results) or None
@@ -233,7 +233,7 @@ def _runner(opcode: Opcode, types: dict[str, RegType], builder: Callable[[Record
 
 
 def _watch(recorder: Recorder, x: Operands, types: dict[str, RegType], nodes: dict[str, int]) -> None:
-    names = recorder.core.at[0].names
+    names = recorder.core.stack[0].names
     step = next((lanes.gate.step for lanes in types.values() if not lanes.is_mask), 1)
     operands: list[Any] = []
     for role, node in nodes.items():
@@ -243,5 +243,5 @@ def _watch(recorder: Recorder, x: Operands, types: dict[str, RegType], nodes: di
         operands.append(Shown(name, node, None if types[role].is_mask else types[role].dtype, step))
     for role in ("addr", "scalar", "step", "stride", "count"):
         if (value := getattr(x, role)) is not None:
-            operands.append(Operand(names.get(role, role), value))
-    recorder.watched.append((recorder.core.at, operands))
+            operands.append(WatchedOperand(names.get(role, role), value))
+    recorder.watched.append((recorder.core.stack, operands))

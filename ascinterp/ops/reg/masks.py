@@ -9,7 +9,7 @@ import numpy as np
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
-from ascinterp.machine.events import Operand
+from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.instructions import Opcode
 from ascinterp.ops.reg import forms
 from ascinterp.ops.reg.calls import MASK, Build, Operands, RegCall, instruction
@@ -27,12 +27,12 @@ def _pattern(chosen: Array, step: int) -> int:
     return forms.to_bits(forms.widened(chosen[None], REGISTER_BYTES, 0, step))
 
 
-def _issue(recorder: Recorder, opcode: Opcode, bits: int, step: int, *shown: Operand) -> Register:
+def _issue(recorder: Recorder, opcode: Opcode, bits: int, step: int, *shown: WatchedOperand) -> Register:
     result = recorder.write(None, recorder.mask(bits), "dst")
     recorder.log(opcode, (), (result.number,))
-    at = recorder.core.at
-    if recorder.watching and recorder.core.machine.settings.watches(at[0].location):
-        recorder.watched.append((at, [Shown(at[0].target or "mask", result.node, None, step), *shown]))
+    stack = recorder.core.stack
+    if recorder.watching and recorder.core.machine.settings.watches(stack[0].location):
+        recorder.watched.append((stack, [Shown(stack[0].target or "mask", result.node, None, step), *shown]))
     return result
 
 
@@ -58,7 +58,7 @@ def update_mask(T: DType, registers: int) -> Callable[..., Any]:  # noqa: N803
     def run(core: Core, count: int) -> tuple[Register, int]:
         count, recorder = index(count), recorder_of(core)
         bits, left = (every, count - lanes) if count >= lanes else (every % (1 << count * step), 0)
-        shown = [Operand(core.at[0].names.get("count", "count"), left)] if recorder.watching else []
+        shown = [WatchedOperand(core.stack[0].names.get("count", "count"), left)] if recorder.watching else []
         return _issue(recorder, opcode, bits, step, *shown), left
 
     return run

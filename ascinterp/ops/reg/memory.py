@@ -73,7 +73,7 @@ def address_of(recorder: Recorder, x: Operands) -> Any:
     """The pointer, moved by the AddrReg if the call has one."""
     if x.offset is None:
         core = recorder.core
-        message = f"`{core.at[0].names.get('offset', 'the AddrReg')}` is used before CreateAddrReg sets it"
+        message = f"`{core.stack[0].names.get('offset', 'the AddrReg')}` is used before CreateAddrReg sets it"
         raise core.fault("uninitialized", message)
     return x.addr + x.offset.total if x.offset and x.addr is not None else x.addr
 
@@ -198,7 +198,7 @@ def _base(recorder: Recorder, x: Operands, size: int) -> tuple[Buffer, int]:
     if start % BLOCK_BYTES:
         recorder.core.report(
             "misaligned",
-            f"the manual wants the base address of {recorder.core.at[0].callee} to be a multiple of 32 bytes",
+            f"the manual wants the base address of {recorder.core.stack[0].callee} to be a multiple of 32 bytes",
             exemption="unaligned-gather-base",
             label=f"UB {start:#06x}, {start - buffer.named.start} bytes into `{buffer.name}`",
             help="keep the base aligned, and add the rest to the indices",

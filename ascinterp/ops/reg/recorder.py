@@ -26,7 +26,7 @@ _new = tuple.__new__  # makes a named tuple in half the time that its own constr
 class Node(NamedTuple):
     form: NodeKind
     inputs: tuple[int, ...]  # earlier nodes, by position
-    at: Stack
+    stack: Stack
     buffer: int = 0  # for an access, which of the call's buffers it goes through
     offset: int = 0  # into UB, or into the pool of scalars
 
@@ -98,7 +98,7 @@ class Recorder:
     # Values.
 
     def emit(self, form: NodeKind, inputs: tuple[int, ...], buffer: int = 0, offset: int = 0) -> int:
-        self.nodes.append(_new(Node, (form, inputs, self.core.at, buffer, offset)))
+        self.nodes.append(_new(Node, (form, inputs, self.core.stack, buffer, offset)))
         return len(self.nodes) - 1
 
     def node(self, form: NodeKind, *inputs: int) -> int:
@@ -121,7 +121,7 @@ class Recorder:
             return node
         if type(value) is UninitValue:
             origin = value.origin
-            tag = origin if isinstance(origin, int) else self.core.machine.origins.tag(origin, self.core.at, False)
+            tag = origin if isinstance(origin, int) else self.core.machine.origins.tag(origin, self.core.stack, False)
             return self.pooled(encode(value.value, dtype), as_live(tag) or FIRST_GARBAGE)
         if not value or isinstance(value, tuple):  # equality would not tell the zeroes apart
             return self.pooled(encode(value, dtype))
@@ -183,7 +183,7 @@ class Recorder:
             self.is_repeatable = False
         return self.emit(form, inputs, self.buffers[buffer], offset)
 
-    def spoil(self, form: RegAccess, buffer: Buffer, offset: int, *inputs: int) -> None:
+    def mark_uninit(self, form: RegAccess, buffer: Buffer, offset: int, *inputs: int) -> None:
         """A store that no instruction makes: it marks bytes that the hardware would not have written."""
         self.spoilers.add(self.emit(form, inputs, self.buffers[buffer], offset))
 
@@ -192,7 +192,7 @@ class Recorder:
         core = self.core
         if type(address) is Address and address.buffer.memory.kind == "UB" and address % alignment == 0:
             return address.buffer, int(address)
-        site = core.at[0]
+        site = core.stack[0]
         if not isinstance(address, Address):
             raise core.fault("out-of-bounds", f"{site.callee} is given a pointer that points into no buffer")
         buffer = address.buffer
@@ -216,7 +216,7 @@ class Recorder:
         before, number, owner, room = old or NO_REGISTER
         width = self.nodes[node].form.width
         if owner is not self.token:
-            number = self._numbers.setdefault((self.core.at, role), len(self._numbers) + 1)
+            number = self._numbers.setdefault((self.core.stack, role), len(self._numbers) + 1)
         elif room > width:  # a pair, cast to its first register
             high = self.node(forms.take(REGISTER_BYTES // 4, 4, 1, 2), before)
             node, width = self.node(forms.zip_lanes(room, 4), node, high), room
@@ -226,7 +226,7 @@ class Recorder:
     def log(self, opcode: Opcode, reads: tuple[int, ...] = (), writes: tuple[int, ...] = ()) -> None:
         core = self.core
         turns = core.steps - core.fuel - self._earlier_turns
-        fields = opcode, core.at, reads, writes, self.moved, len(self.nodes), turns
+        fields = opcode, core.stack, reads, writes, self.moved, len(self.nodes), turns
         self.instructions.append(_new(Instruction, fields))
         self.moved = 0
         if len(self.instructions) > MAX_INSTRUCTIONS:
@@ -237,7 +237,7 @@ class Recorder:
 def recorder_of(core: Core) -> Recorder:
     recorder: Recorder | None = core.vf
     if recorder is None:
-        message = f"Reg::{core.at[0].callee} is used outside a vector function"
+        message = f"Reg::{core.stack[0].callee} is used outside a vector function"
         raise core.fault("reg-outside-vf", message, help="move it into a __simd_vf__ function, called by asc_vf_call")
     return recorder
 

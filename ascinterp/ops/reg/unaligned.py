@@ -24,7 +24,7 @@ TAIL_OFFSETS = forms.lanewise(BLOCK_BYTES, 8, lambda end: end - 1 - np.arange(BL
 TAIL_MASK = forms.lanewise(REGISTER_BYTES, 1, lambda end: np.arange(REGISTER_BYTES) < end % BLOCK_BYTES, counter.OFFSET)
 
 
-class Held(NamedTuple):
+class UnalignedBytes(NamedTuple):
     """The value of an UnalignReg: the bytes from `start` to `end`. After a store they lie within one block."""
 
     start: int
@@ -32,11 +32,11 @@ class Held(NamedTuple):
     key: object  # among the recorder's unflushed tails
 
 
-def _blocks(first: int, last: int) -> Held:
-    return Held(first - first % BLOCK_BYTES, last - last % BLOCK_BYTES + BLOCK_BYTES, None)
+def _blocks(first: int, last: int) -> UnalignedBytes:
+    return UnalignedBytes(first - first % BLOCK_BYTES, last - last % BLOCK_BYTES + BLOCK_BYTES, None)
 
 
-def _block_at(offset: int) -> Held:
+def _block_at(offset: int) -> UnalignedBytes:
     return _blocks(offset, offset)
 
 
@@ -68,7 +68,7 @@ def load(call: RegCall) -> Build:
 
 def _store_first(recorder: Recorder, x: Operands, a: RegType, count: int) -> tuple[Buffer, int]:
     if count > a.lanes:
-        message = f"{recorder.core.at[0].callee} would store {count} elements from a register that holds {a.lanes}"
+        message = f"{recorder.core.stack[0].callee} would store {count} elements from a register that holds {a.lanes}"
         raise recorder.core.fault("bad-argument", message, help=f"store at most {a.lanes} at a time")
     buffer, start = recorder.locate(address_of(recorder, x), min(a.size, 4))
     mask = recorder.mask((1 << count * a.gate.step) - 1)
@@ -76,20 +76,20 @@ def _store_first(recorder: Recorder, x: Operands, a: RegType, count: int) -> tup
     return buffer, start
 
 
-def _hold(recorder: Recorder, held: Held | None, buffer: Buffer, start: int, end: int) -> Held:
+def _hold(recorder: Recorder, held: UnalignedBytes | None, buffer: Buffer, start: int, end: int) -> UnalignedBytes:
     """Note the bytes that a store leaves in its UnalignReg. One that continues the run writes those held before."""
     if held and held.end == start:
         recorder.unflushed.pop(held.key, None)
         start = held.start
     elif held and held.key in recorder.unflushed:
         recorder.unflushed.pop(held.key)()
-    tail, at = Held(max(start, end - end % BLOCK_BYTES), end, object()), recorder.core.at
+    tail, stack = UnalignedBytes(max(start, end - end % BLOCK_BYTES), end, object()), recorder.core.stack
 
     def lose() -> None:
-        now, recorder.core.at = recorder.core.at, at
+        now, recorder.core.stack = recorder.core.stack, stack
         lost = recorder.undefined(end - tail.start, NO_POST)
-        recorder.spoil(writing(end - tail.start), buffer, tail.start, lost, recorder.mask(EVERY_BIT))
-        recorder.core.at = now
+        recorder.mark_uninit(writing(end - tail.start), buffer, tail.start, lost, recorder.mask(EVERY_BIT))
+        recorder.core.stack = now
 
     if tail.start < end:
         recorder.unflushed[tail.key] = lose
@@ -134,24 +134,24 @@ def store_squeezed(call: RegCall) -> Build:
     def build(recorder: Recorder, x: Operands) -> Any:
         core, (buffer, start) = recorder.core, recorder.locate(x.addr, min(a.size, 4))
         if recorder.squeezed is None:
-            message = f"{core.at[0].callee} has no count: each one must follow its own Squeeze with STORE_REG"
+            message = f"{core.stack[0].callee} has no count: each one must follow its own Squeeze with STORE_REG"
             raise core.fault("bad-argument", message, help="call Squeeze<T, GatherMaskMode::STORE_REG> before it")
         kept = recorder.node(counter.FIRST_BYTES, recorder.squeezed)
         recorder.access(form, buffer, start, x.a, kept, recorder.node(offsets, counter.current(recorder)))
-        end, at = recorder.node(counter.ADD, counter.current(recorder), recorder.squeezed), core.at
+        end, stack = recorder.node(counter.ADD, counter.current(recorder), recorder.squeezed), core.stack
         recorder.squeezed = None
         if call.statics["post"] == "POST_MODE_UPDATE":
             recorder.counter = end
 
         def lose() -> None:
-            now, core.at = core.at, at
+            now, core.stack = core.stack, stack
             tail = recorder.node(TAIL_MASK, end), recorder.node(TAIL_OFFSETS, end)
-            spoil = forms.access(True, LaneMask(BLOCK_BYTES, 1, 1), is_indexed=True)
-            recorder.spoil(spoil, buffer, start, recorder.undefined(BLOCK_BYTES, NO_POST), *tail)
-            core.at = now
+            mark_uninit = forms.access(True, LaneMask(BLOCK_BYTES, 1, 1), is_indexed=True)
+            recorder.mark_uninit(mark_uninit, buffer, start, recorder.undefined(BLOCK_BYTES, NO_POST), *tail)
+            core.stack = now
 
         recorder.unflushed[buffer, start] = lose
-        return [Held(-1, -1, (buffer, start))]
+        return [UnalignedBytes(-1, -1, (buffer, start))]
 
     return build
 

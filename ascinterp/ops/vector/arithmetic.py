@@ -257,7 +257,7 @@ def _chain(core: Core, name: str, target: DType, dtype: DType, algo: str, roundi
     if dtype.name == "int32" and target.name == "float16":
         scale = core.state(SpecialRegisters).deq_scale
         if scale is None:
-            message = f"{core.at[0].callee} from int32 to half multiplies by a scale that nothing has set"
+            message = f"{core.stack[0].callee} from int32 to half multiplies by a scale that nothing has set"
             raise core.fault("bad-argument", message, help="call SetDeqScale((half)1.0) first")
     key = name, target, dtype, algo, rounding, may_copy, control.key, scale
     if key not in chains:
@@ -321,5 +321,5 @@ def _shift_rounding(shift: Compute, values: Array, distance: Array) -> Any:
 def _check_pairs(core: Core, lanes: Lanes) -> None:
     even = (1 << lanes.width) // 3  # 0101...
     if lanes.end % 2 or (lanes.mask ^ lanes.mask >> 1) & even:
-        message = f"{core.at[0].callee} moves 4-bit elements in pairs, but the count or mask splits a pair"
+        message = f"{core.stack[0].callee} moves 4-bit elements in pairs, but the count or mask splits a pair"
         raise core.fault("bad-argument", message, help="round the count up to an even number")

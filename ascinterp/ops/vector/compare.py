@@ -40,7 +40,7 @@ class CompareRegister:
 
     def __init__(self, core: Core) -> None:
         self.data = np.zeros(REGISTER_BYTES, np.uint8)
-        unset = core.machine.origins.tag("the comparison register", core.at, is_padding=False)
+        unset = core.machine.origins.tag("the comparison register", core.stack, is_padding=False)
         self.tags: Tags = np.full(REGISTER_BYTES, unset, np.uint8)
 
     def load(self, pipe: Pipe) -> tuple[Array, Tags]:

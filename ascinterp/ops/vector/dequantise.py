@@ -107,7 +107,7 @@ def _scales(core: Core, per_lane: bool) -> Operand | Constant:
     if not per_lane and state.entry is not None:
         return Constant(np.full(ENTRIES, state.entry, np.uint64), None)
     needed = "SetDeqScale(tensor, VdeqInfo)" if per_lane else "SetDeqScale(scale, offset, signMode)"
-    message = f"{core.at[0].callee} with isVecDeq = {str(bool(per_lane)).lower()} has no scale of that kind"
+    message = f"{core.stack[0].callee} with isVecDeq = {str(bool(per_lane)).lower()} has no scale of that kind"
     raise core.fault("bad-argument", message, help=f"call {needed} first")
 
 

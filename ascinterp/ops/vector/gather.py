@@ -62,14 +62,16 @@ def _indexed(pipe: Pipe, tensor: Tensor, role: str, base: int, offsets: Operand,
         core.use_undefined(int(tags.max()), "an address")
         values = np.where(tags, 0, values)
     if size <= 2 and core.chip.has_narrow_gather_offsets and (most := int(values.max())) >= size << 16:
-        message = f"{core.at[0].callee} has the offset {most:,}, but for this type offsets must be below {size << 16:,}"
+        message = (
+            f"{core.stack[0].callee} has the offset {most:,}, but for this type offsets must be below {size << 16:,}"
+        )
         raise core.fault("bad-argument", message, help="move the base address, or work on a smaller part at a time")
     # The hardware adds in 32 bits, so a negative offset reaches back from the base.
     addresses = (values + np.uint32(base % (1 << 32))).view(np.int32).astype(np.int64)
     if (wrong := np.flatnonzero(addresses % size)).size:
         raise core.fault(
             "misaligned",
-            f"{core.at[0].callee} reaches byte {addresses[wrong[0]]} of {name_of(core, role, tensor)} in lane "
+            f"{core.stack[0].callee} reaches byte {addresses[wrong[0]]} of {name_of(core, role, tensor)} in lane "
             f"{wrong[0]}, which is not a multiple of {size}",
             help=f"offsets are in bytes: multiply each index by {size}",
         )
@@ -77,7 +79,9 @@ def _indexed(pipe: Pipe, tensor: Tensor, role: str, base: int, offsets: Operand,
 
 
 def _report_overlap(core: Core, dst: Tensor, src: Tensor, repeats: int) -> None:
-    message = f"{core.at[0].callee} does not allow {name_of(core, 'dst', dst)} to overlap {name_of(core, 'src', src)}"
+    message = (
+        f"{core.stack[0].callee} does not allow {name_of(core, 'dst', dst)} to overlap {name_of(core, 'src', src)}"
+    )
     exemption = "only-the-manual" if repeats == 1 else ""  # one repeat reads all before it writes
     core.report("operand-overlap", message, exemption=exemption, help="give the result a buffer of its own")
 
@@ -162,7 +166,7 @@ def interpolate(
     strides = blockStride * BLOCK_BYTES, rowStride * dtype.size
     target = Operand(core, dst, "dst", lanes, strides)
     if rewrites(target.layout):
-        message = f"the rows that {core.at[0].callee} writes overlap each other"
+        message = f"the rows that {core.stack[0].callee} writes overlap each other"
         core.report("operand-overlap", message, help="make `vROffset` at least as long as a row with its gaps")
     where = Operand(core, offsets, "offsets", whole_repeats(repeats, BLOCKS))
     each = BLOCKS if weightPerBlock else 1

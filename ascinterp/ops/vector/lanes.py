@@ -61,7 +61,7 @@ def whole_repeats(repeats: int, width: int) -> Lanes:
     return first_lanes(repeats * width, width)
 
 
-class Layout(NamedTuple):
+class LaneLayout(NamedTuple):
     lanes: Lanes
     bits: int  # in an element
     block_stride: int  # in bytes
@@ -77,7 +77,7 @@ class Layout(NamedTuple):
 class Footprint(NamedTuple):
     """A layout's bytes: pieces of `length`, at regular `steps` or else at `offsets`."""
 
-    layout: Layout
+    layout: LaneLayout
     length: int
     steps: tuple[tuple[int, int], ...] = ()
     offsets: Array | None = None
@@ -87,7 +87,7 @@ class Footprint(NamedTuple):
 def footprint(lanes: Lanes, bits: int, strides: tuple[int, int] | None) -> Footprint:
     """`strides` are in bytes, between blocks and between repeats. None means no gaps."""
     repeat_bytes = lanes.width * bits // 8
-    layout = Layout(lanes, bits, *(strides or (BLOCK_BYTES, repeat_bytes)))
+    layout = LaneLayout(lanes, bits, *(strides or (BLOCK_BYTES, repeat_bytes)))
     _, _, block_stride, repeat_stride = layout
     if lanes.is_dense and block_stride == BLOCK_BYTES and repeat_stride == repeat_bytes:
         return Footprint(layout, lanes.end * bits // 8)

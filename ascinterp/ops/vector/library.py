@@ -140,7 +140,7 @@ def rounded(values: Array, dtype: DType) -> Array:
 
 def _warn_of_values(core: Core, values: Array, tags: Tags, is_outside: Array, domain: str) -> None:
     if (strays := values[is_outside if tags is None else is_outside & (tags == 0)]).size:
-        message = f"{core.at[0].callee} is defined only for {domain}, but is given {strays[0]:g}"
+        message = f"{core.stack[0].callee} is defined only for {domain}, but is given {strays[0]:g}"
         core.report("bad-argument", message, exemption="only-the-manual", help="the chip's result may differ from ours")
 
 

@@ -114,7 +114,7 @@ def _counted(core: Core, count: int, width: int) -> Lanes | None:
     if count.__class__ is int and 0 < count <= core.chip.physical_ub:
         return first_lanes(count, width)
     if (count := index(count)) < 0:  # one that the call worked out from several arguments
-        raise core.fault("bad-argument", f"{core.at[0].callee} is asked to work on {count} elements")
+        raise core.fault("bad-argument", f"{core.stack[0].callee} is asked to work on {count} elements")
     if count > 2 * core.chip.physical_ub:
         raise too_many(core, count)
     return first_lanes(count, width) if count else None

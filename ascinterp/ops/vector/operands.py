@@ -45,19 +45,19 @@ def strides_of(params: Any, role: str) -> Strides:
 
 
 def too_many(core: Core, count: int) -> Fault:
-    message = f"{core.at[0].callee} is asked to work on {count:,} elements, far more than UB holds"
+    message = f"{core.stack[0].callee} is asked to work on {count:,} elements, far more than UB holds"
     return core.fault("out-of-bounds", message, help="check for an unsigned subtraction that went below zero")
 
 
 def name_of(core: Core, role: str, tensor: Tensor) -> str:
-    return f"`{core.at[0].names.get(role) or tensor.buffer.name}`"
+    return f"`{core.stack[0].names.get(role) or tensor.buffer.name}`"
 
 
 def check_tensor(core: Core, tensor: Tensor, role: str, alignment: int = BLOCK_BYTES) -> None:
     """For a tensor in an array or a struct, where a row cannot see it."""
     if tensor.buffer.memory.kind != "UB":
         where = f"{name_of(core, role, tensor)} is in {tensor.buffer.memory.kind}"
-        message = f"{core.at[0].callee} works on UB, but {where}"
+        message = f"{core.stack[0].callee} works on UB, but {where}"
         raise core.fault("bad-argument", message, help="use VECIN, VECOUT or VECCALC")
     if tensor.offset % alignment:
         aligned(core, tensor, role, alignment)

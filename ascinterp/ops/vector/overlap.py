@@ -7,18 +7,18 @@ import numpy as np
 from ascinterp.findings import Finding
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
-from ascinterp.ops.vector.lanes import Layout
+from ascinterp.ops.vector.lanes import LaneLayout
 from ascinterp.ops.vector.operands import Operand, name_of
 
 
-def _units(layout: Layout, unit: int) -> tuple[Array, Array]:
+def _units(layout: LaneLayout, unit: int) -> tuple[Array, Array]:
     addresses, repeats = layout.addresses()
     each = max(layout.bits // 8, 1) // unit
     return (addresses[:, None] // unit + np.arange(each)).reshape(-1), repeats.repeat(each)
 
 
 @lru_cache(maxsize=512)
-def _hazard(target: Layout, source: Layout, distance: int) -> str | None:
+def _hazard(target: LaneLayout, source: LaneLayout, distance: int) -> str | None:
     """Gives "carried" if a repeat reads what an earlier one wrote, "partial" if a repeat's operands are shifted."""
     unit = int(np.gcd.reduce([max(target.bits // 8, 1), max(source.bits // 8, 1), distance]))
     written, writers = _units(target, unit)
@@ -36,7 +36,7 @@ def _hazard(target: Layout, source: Layout, distance: int) -> str | None:
 
 
 @lru_cache(maxsize=512)
-def rewrites(target: Layout) -> bool:
+def rewrites(target: LaneLayout) -> bool:
     """Whether two repeats write the same place, so that their order matters."""
     return _hazard(target, target, 0) == "carried"
 
@@ -54,7 +54,7 @@ def hazard(target: Operand, source: Operand) -> str | None:
 
 
 def _finding(core: Core, target: Operand, source: Operand, kind: str, exemption: str = "") -> Finding:
-    call = core.at[0].callee
+    call = core.stack[0].callee
     written, read = name_of(core, target.role, target.tensor), name_of(core, source.role, source.tensor)
     spans = [f"UB {each.region.low:#06x}..{each.region.high:#06x}" for each in (target, source)]
     where = f"writes {spans[0]} and reads {spans[1]}"

@@ -13,7 +13,7 @@ from ascinterp.ops.numerics.elementwise import Compute
 from ascinterp.ops.vector.lanes import Lanes
 from ascinterp.ops.vector.operands import Constant, access_of, constant, issue, merge_tags, store, store_bits, worst
 
-Source = tuple[Region, DType] | Constant
+PlainSource = tuple[Region, DType] | Constant
 
 
 def issue_if_plain(
@@ -22,7 +22,7 @@ def issue_if_plain(
     """Does nothing for any other call, a faulty one included. Numbers among the inputs have the type `dtype`."""
     count = lanes.end
     target = Region(dst.buffer, dst.offset, count * dst.dtype.size)
-    sources: list[Source] = []
+    sources: list[PlainSource] = []
     for each in inputs:
         if each is dst:
             region = target

@@ -269,12 +269,14 @@ def last_result(core: Core, op: str, T: DType) -> Any:
     result = state.sum if op == "LastSum" else state.extreme
     if result is None:
         needed = "ReduceSum with a count" if op == "LastSum" else "reduction"
-        raise core.fault("bad-argument", f"{core.at[0].callee} has no earlier {needed} to take its result from")
+        raise core.fault("bad-argument", f"{core.stack[0].callee} has no earlier {needed} to take its result from")
     values, tag = result
     if values.dtype != T.numpy:
-        raise core.fault("bad-argument", f"{core.at[0].callee} asks for a {T}, but the reduction was of {values.dtype}")
+        raise core.fault(
+            "bad-argument", f"{core.stack[0].callee} asks for a {T}, but the reduction was of {values.dtype}"
+        )
     if op == "LastExtreme" and not state.is_extreme_plain:
-        message = f"{core.at[0].callee} is not for a reduction in counter mode, or with gaps in its source"
+        message = f"{core.stack[0].callee} is not for a reduction in counter mode, or with gaps in its source"
         core.report("bad-argument", message, exemption="only-the-manual", help="read the reduction's destination")
     numbers = tuple(UninitValue(number, tag) if tag else number for number in values.tolist())
     return numbers[0] if op == "LastSum" else numbers

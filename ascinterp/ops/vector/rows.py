@@ -48,7 +48,9 @@ class Matrix:
         result, marks = np.zeros((rows, self.pitch), self.dtype.numpy), np.zeros((rows, self.pitch), np.uint8)
         result[:, :columns], marks[:, :columns] = rounded(values, self.dtype), tags
         if columns < self.pitch:
-            marks[:, columns:] = core.machine.origins.tag(f"the ends of the rows of {core.at[0].callee}", core.at, True)
+            marks[:, columns:] = core.machine.origins.tag(
+                f"the ends of the rows of {core.stack[0].callee}", core.stack, True
+            )
         self._padded.store(pipe, result.ravel(), marks.ravel() if marks.any() else None)
 
 
@@ -147,7 +149,7 @@ def softmax(
 
 
 def _softmax_layout(core: Core, src: Tensor, shape: Any, pitch: int, config: Any, is_nz: bool) -> tuple[int, int, int]:
-    name, (_, width, rows, columns) = core.at[0].callee, map(index, shape)
+    name, (_, width, rows, columns) = core.stack[0].callee, map(index, shape)
     if is_nz:
         raise NotModelled(f"{name} in the NZ format")
     is_fixed = config.oriSrcM and config.oriSrcK

@@ -44,7 +44,9 @@ def issue_stages(
 def _check_stack(core: Core, region: Region) -> None:
     left = max(core.chip.memories["UB"] - core.chip.stack_gap - region.low, 0)
     if left < region.length:
-        message = f"{core.at[0].callee} needs {region.length} bytes of scratch space, but the TPipe leaves {left} of UB"
+        message = (
+            f"{core.stack[0].callee} needs {region.length} bytes of scratch space, but the TPipe leaves {left} of UB"
+        )
         raise core.fault("out-of-bounds", message, help="allocate less, or pass the call a buffer of your own")
 
 

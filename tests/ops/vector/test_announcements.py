@@ -24,7 +24,7 @@ class Listener(Observer):
         self.heard = []
 
     def on_instructions(self, pipe, names, dtype, repeats):
-        self.heard.append((pipe.core.at[0].callee, " ".join(names), dtype.name, repeats))
+        self.heard.append((pipe.core.stack[0].callee, " ".join(names), dtype.name, repeats))
 
 
 def test_calls_count_as_loads_arithmetic_and_stores(tmp_path):

@@ -14,7 +14,7 @@ PAD_ROWS = "pad each row, as DataCopyPad does"
 Extents = Mapping[str, str]  # the bytes that the call touches, by operand
 
 
-class Scratch(NamedTuple):
+class ScratchUse(NamedTuple):
     """A call's use of its `scratch` parameter, or without one of the UB that the TPipe leaves."""
 
     when: str  # the chip's code works in it
@@ -28,7 +28,7 @@ def call(
     reads: Extents,
     writes: Extents,
     limits: Sequence[Limit] = (),
-    scratch: Scratch | None = None,
+    scratch: ScratchUse | None = None,
     idle: str = "False",
     destroys: Sequence[Destroys] = (),
     effort: Effort = ORDINARY,
@@ -46,7 +46,7 @@ def call(
     return Op(f"vector.{name}", "V", [*reads], [*writes], limits, f"core == 'cube' or {idle}", (), destroys, effort)
 
 
-def _scratch_limits(scratch: Scratch, operands: Extents) -> list[Limit]:
+def _scratch_limits(scratch: ScratchUse, operands: Extents) -> list[Limit]:
     is_used, is_unused = scratch.when, f"not ({scratch.when})"
     written = str(scratch.written or scratch.least)
     limits: list[Limit] = []

@@ -8,7 +8,7 @@ from ascinterp.spec.rows.vector.high_level import (
     IN_REGISTERS,
     IN_STEPS,
     PAD_ROWS,
-    Scratch,
+    ScratchUse,
     call,
     element_types,
     whole_rows,
@@ -42,7 +42,7 @@ def _along(name: str, types: Sequence[Limit], adds: bool = False) -> Op:
     folds = f"({_ROW} > 256 if axis else shape[0] > 1)"
     across = "min(shape[0], 248) * power_below(shape[1]) * size(src)" if adds else "32"
     needed = f"({across} if axis else power_below(shape[0]) * {_PITCH})"
-    scratch = Scratch(f"{IN_STEPS} and not isReuseSource and {folds}", needed)
+    scratch = ScratchUse(f"{IN_STEPS} and not isReuseSource and {folds}", needed)
     limits = [*types, *_PADDING, Apart("dst", dst, "src", src, by="manual")]
     given_up = [Destroys("src", f"min({_ROW}, 256)", when=f"isReuseSource and {folds}")]
     return call(f"{name}Along", {"src": src}, {"dst": dst}, limits, scratch, "shape[0] * shape[1] == 0", given_up)
@@ -68,7 +68,7 @@ def _of_rows(name: str, *more: Limit) -> Op:
         Limit("params.inner * size(src) == whole_blocks(params.n * size(src))", padded, by="manual"),
         Apart("dst", dst, "src", src, by="manual"),
     ]
-    scratch = Scratch(f"{IN_STEPS} and params.n * size(src) > 256")
+    scratch = ScratchUse(f"{IN_STEPS} and params.n * size(src) > 256")
     return call(name, {"src": src}, {"dst": dst}, limits, scratch, "params.outter == 0")
 
 
@@ -77,7 +77,7 @@ def _running_sum() -> Op:
     limits = [*element_types("dst", REALS), whole_rows("info.inner", "src")]
     transposed = "16 * info.inner * (6 if size(src) == 2 else 8)"
     stated = f"({transposed} if axis else info.outter * info.inner * 4)"
-    scratch = Scratch(f"{IN_STEPS} and (axis or size(src) == 2)", stated=stated)
+    scratch = ScratchUse(f"{IN_STEPS} and (axis or size(src) == 2)", stated=stated)
     return call("CumSum", {"src": matrix}, {"dst": matrix}, limits, scratch, "info.outter * info.inner == 0")
 
 
@@ -104,7 +104,7 @@ def _broadcast() -> Op:
     # A block for each of a block's worth of rows, and as many padded rows if they need padding.
     padded = "(whole_blocks(dstShape[1] * size(dst)) if dstShape[1] * size(dst) % 32 else 0)"
     stated = f"32 // max(size(dst), 2) * (32 + {padded})"
-    scratch = Scratch(f"{by_axis} and axis == 1 and srcShape[1] == 1 and {stretches}", stated=stated)
+    scratch = ScratchUse(f"{by_axis} and axis == 1 and srcShape[1] == 1 and {stretches}", stated=stated)
     return call("Broadcast", {"src": src}, {"dst": dst}, limits, scratch, f"{dst} == 0")
 
 
@@ -130,7 +130,7 @@ def _sort() -> Op:
         Multiple("count", 32, when=merges, by="manual"),
         *(Apart(*result, *source, by="manual") for result in writes.items() for source in reads.items()),
     ]
-    return call("SortValues", reads, writes, limits, Scratch("True"), "count == 0")
+    return call("SortValues", reads, writes, limits, ScratchUse("True"), "count == 0")
 
 
 _ARANGE = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ascinterp.spec.effort import MULTIPLY, ORDINARY, SPECIAL, Effort
 from ascinterp.spec.element_types import B8, B16, B32, FLOATS, INTEGERS, REALS
 from ascinterp.spec.limits import Apart, Limit, Never, Range, Types
-from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, Scratch, call, element_types
+from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, ScratchUse, call, element_types
 from ascinterp.spec.table import Destroys, Op
 
 # The values for which the manual promises a result.
@@ -69,10 +69,10 @@ def _maths(
     return call(name, reads, {"dst": span}, [*limits, *overlap], scratch, "count == 0", destroys, effort)
 
 
-def _scratch(name: str, of_halves: int, of_floats: int, saves: bool) -> Scratch:
+def _scratch(name: str, of_halves: int, of_floats: int, saves: bool) -> ScratchUse:
     """The code splits it into equal parts, and divides the count by their length, which must not be 0."""
     if not (of_halves or of_floats):
-        return Scratch("False")
+        return ScratchUse("False")
     parts = f"({of_floats}{' - isReuseSource' * saves} if {_FLOAT} else {of_halves})"
     first_part = f"min(count * size(dst), room(scratch) // max({parts}, 1) // 128 * 128)"
     least = "32" if name in _SPLIT_BY_BLOCKS else f"32 * size(dst) * {parts}"
@@ -80,10 +80,10 @@ def _scratch(name: str, of_halves: int, of_floats: int, saves: bool) -> Scratch:
     is_used = f"{IN_STEPS} and {parts} > 0" + " and terms > 0" * (name == "SeriesExp")
     stated, written = f"256 * {parts}" + " + 256" * (name == "Power"), f"max({first_part}, 1)"
     if name not in _SPILLS:
-        return Scratch(is_used, least, stated, written)
+        return ScratchUse(is_used, least, stated, written)
     spills, spilt = _SPILLS[name]
     sizes = (f"({spilt} if {IN_REGISTERS} else {each})" for each in (least, stated, written))
-    return Scratch("True" if spills == "True" else f"({is_used} or {IN_REGISTERS} and {spills})", *sizes)
+    return ScratchUse("True" if spills == "True" else f"({is_used} or {IN_REGISTERS} and {spills})", *sizes)
 
 
 def _test(name: str, types: str) -> Op:

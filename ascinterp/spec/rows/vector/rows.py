@@ -2,10 +2,10 @@
 
 from ascinterp.spec.element_types import B8, B16, B32, FLOAT4, FLOAT8, FLOATS, REALS
 from ascinterp.spec.limits import Apart, AtLeast, Limit, Multiple, OneOf, Range, Types
-from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, Scratch, call, element_types, whole_rows
+from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, ScratchUse, call, element_types, whole_rows
 from ascinterp.spec.table import Op
 
-_IN_STEPS = Scratch(IN_STEPS)
+_IN_STEPS = ScratchUse(IN_STEPS)
 _SHAPE = "pass a SoftMaxShapeInfo of srcM, srcK, oriSrcM and oriSrcK"
 
 
@@ -55,7 +55,7 @@ def _drop_out() -> Op:
         AtLeast(pitch, f"{columns} if {has_bytes} else ({columns} + 7) // 8", when=has_gaps),
         Apart("dst", matrix, "src", matrix, in_place=True),
     ]
-    scratch = Scratch(f"{IN_STEPS} and {has_bytes}")
+    scratch = ScratchUse(f"{IN_STEPS} and {has_bytes}")
     return call("DropOut", {"src": matrix, "mask": "1"}, {"dst": matrix}, limits, scratch, f"{matrix} == 0")
 
 
@@ -84,7 +84,7 @@ def _quantise_rows() -> Op:
         Multiple("params.calCount", "max(params.n, 1)"),
     ]
     reads = {"src": "params.calCount * size(src)", "scale": "1", "offset": "1"}
-    return call("AscendQuantRows", reads, {"dst": "params.calCount"}, limits, Scratch("False"))
+    return call("AscendQuantRows", reads, {"dst": "params.calCount"}, limits, ScratchUse("False"))
 
 
 def _dequantise() -> Op:

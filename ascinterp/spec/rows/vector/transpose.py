@@ -4,7 +4,7 @@ from itertools import combinations
 
 from ascinterp.spec.element_types import B8, B16, B32, FLOATS, INTEGERS, REALS
 from ascinterp.spec.limits import Apart, AtMost, Limit, Multiple, Never, Types
-from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, Scratch, call, element_types
+from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, ScratchUse, call, element_types
 from ascinterp.spec.table import Op
 
 _IS_TILE = "(not given(params) or params.transposeType == 'TRANSPOSE_ND2ND_B16')"
@@ -36,7 +36,7 @@ def _transpose() -> Op:
     ]
     tiles = f"(params.cSize + 2 if {_TO_NHWC} else 2 * params.cSize + 1)"
     needed = f"{tiles} * (1024 if size(src) == 1 else 512)"
-    scratch = Scratch(f"{_IS_IMAGE} and params.cSize > 1", needed, written=32)
+    scratch = ScratchUse(f"{_IS_IMAGE} and params.cSize > 1", needed, written=32)
     extent = f"({image} if {_IS_IMAGE} else 512)"
     idle = f"params.transposeType == 'TRANSPOSE_TYPE_NONE' or {_IS_IMAGE} and {image} == 0"
     return call("Transpose", {"src": extent}, {"dst": extent}, limits, scratch, idle)
