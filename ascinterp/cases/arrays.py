@@ -45,9 +45,7 @@ def _make_array(name: str, text: str, folder: Path, names: Mapping[str, Any], se
             raw = files.read_bytes(folder / text)
             return Data(raw, DTYPES["uint8"], raw.shape)
         raise UsageError(f"{quote(text)} is not an array: write one like `float32[n] normal`, or name a .npy file")
-    word = str(names[head[1]]) if head[1] not in TYPE_NAMES and head[1] in names else head[1]
-    if word not in TYPE_NAMES and word not in COMPLEX_PARTS:
-        raise UsageError(f"there is no element type `{head[1]}`{suggest(head[1], TYPE_NAMES)}")
+    word = element_type(head[1], names)
     is_complex, dtype = word in COMPLEX_PARTS, COMPLEX_PARTS.get(word) or TYPE_NAMES[word]
     lengths, fill = _split(text[head.end() :])
     shape = _shape(lengths, names)
@@ -69,6 +67,14 @@ def _make_array(name: str, text: str, folder: Path, names: Mapping[str, Any], se
             parts = values, formula.evaluate(fill) if fills.has_drawn else tidy(0)
             values = np.stack([fit(as_real(part), shape, quote(fill)) for part in parts], axis=-1)
     return Data(_stored(fit(values, whole, quote(fill)), dtype, values.ndim == 0), dtype, whole, "in", is_complex)
+
+
+def element_type(text: str, names: Mapping[str, Any]) -> str:
+    """The usual name of a type that is spelled out, or held by a size."""
+    word = str(names[text]) if text not in TYPE_NAMES and text in names else text
+    if word not in TYPE_NAMES and word not in COMPLEX_PARTS:
+        raise UsageError(f"there is no element type `{text}`{suggest(text, TYPE_NAMES)}")
+    return word if word in COMPLEX_PARTS else TYPE_NAMES[word].name
 
 
 def numbers(value: Any, what: str, is_complex: bool = False) -> Array:

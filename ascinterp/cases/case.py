@@ -20,6 +20,7 @@ LARGEST_FILE = 1 << 20
 MOST_POINTS = 10_000
 LEVELS_IN_AN_OPERATOR = 4  # as deep as tests/ut/op_kernel/
 DRIVERS = ("plain", "mx", "grouped")
+SHAPELESS = re.compile(r"\s*(?:(?P<count>[^\[]+)\*\s*)?(?:(?P<type>\w+)\s+)?out\s*")  # an operator's InferShape says
 
 Value = int | float | str  # a number, or an expression that gives one
 
@@ -194,10 +195,11 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
             return {name: macro_text(_checked(f"defines.{name}", text, Value, "text")) for name, text in macros}
         case "expect":
             return tuple(_checked(key, item, str, "a rule's name, or a list of them") for item in _listed(value))
-    raise UsageError(f"there is no key `{key}`{suggest(key, KEYS)}")
+    raise UsageError(f"there is no key `{key}`{suggest(key, [*KEYS, *_HOST_TABLES])}")
 
 
-KEYS = [name for name in Case.__dataclass_fields__ if name not in ("path", "replaced", "is_overridden")]
+_HOST_TABLES = ("attrs", "formats")  # not among KEYS, which no size or macro may be named: older cases may have these
+KEYS = [name for name in Case.__dataclass_fields__ if name not in (*_HOST_TABLES, "path", "replaced", "is_overridden")]
 
 
 def misplaced(key: str, table: str) -> UsageError:

@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ascinterp.cases.case import Case, Layout
+from ascinterp import ir
+from ascinterp.cases.arrays import element_type
+from ascinterp.cases.binding import check_list
+from ascinterp.cases.case import KEYS, SHAPELESS, Case, Layout, misplaced
 from ascinterp.cases.files import Data
+from ascinterp.cases.structs import number
 from ascinterp.errors import HostRefusal, KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.frontend import Source
 from ascinterp.golden.elements import MOST_ELEMENTS, encode
+from ascinterp.golden.formula import Formula
 from ascinterp.host_code import HostPort, HostTensor, HostTiling, PortValue, host_code
 from ascinterp.host_code.values import tensors_in
 from ascinterp.suggest import suggest
@@ -27,15 +32,17 @@ class Hosted:
         case: Case,
         names: list[str],
         held: Callable[[str], Held],
-        evaluate: Callable[[str], Any],
+        scope: Mapping[str, Any],
     ) -> None:
         """`names` are the kernel's parameters, and `held` works one out."""
         self._code = host_code(source)
-        self._case, self._held, self._evaluate = case, held, evaluate
+        self._case, self._held, self._scope = case, held, scope
         definition = self._code.definition
         self._inputs = dict(zip(names, definition.inputs, strict=False))
         self._outputs = dict(zip(names[len(self._inputs) :], definition.outputs, strict=False))
         self._tensor_names = [*self._inputs, *self._outputs]
+        for name in (name for name in case.attrs if name in KEYS and name not in self.attribute_names):
+            raise misplaced(name, "attrs")
         for name in sorted(case.formats.keys() - set(self._tensor_names)):
             raise UsageError(f"formats: there is no tensor `{name}`{suggest(name, self._tensor_names)}")
 
@@ -56,19 +63,23 @@ class Hosted:
     def may_omit(self, name: str) -> bool:
         return name not in self._inputs or self._inputs[name].kind == "optional"
 
-    def spec_for(self, name: str, given: str) -> Any:
+    def spec_for(self, name: str) -> Any:
         """The spec of a tensor that is left out, or has no shape."""
         if name in self._inputs:
+            if name in self._case.args:
+                raise UsageError("an input needs a shape and values, as in `float32[n] normal`")
             return "null"
         if name not in self._outputs:  # where the kernel reports shapes: a rank and 8 lengths for each
             return f"uint64[{9 * max(sum(port.has_computed_shape for port in self._outputs.values()), 1)}] scratch"
-        type = given.removesuffix("out").strip()
+        namesakes = [other for other, port in self._inputs.items() if port.name == self._outputs[name].name]
+        if namesakes and name not in self._case.args:  # the operator works in place
+            return namesakes[0]
         value = self._inferred[name]
         specs = []
         for tensor in tensors_in(value):
             if any(length < 0 for length in tensor.shape):
                 raise UsageError(f"InferShape gives {list(tensor.shape)}, which is not known yet: state a shape")
-            specs.append(f"{type or tensor.type}{list(tensor.shape)} out")
+            specs.append(f"{tensor.type}{list(tensor.shape)} out")
         return specs[0] if isinstance(value, HostTensor) else specs
 
     def clear(self, name: str, data: Data) -> bool:
@@ -111,7 +122,21 @@ class Hosted:
 
     @cached_property
     def _inferred(self) -> Mapping[str, PortValue]:
-        return dict(zip(self._outputs, self._code.infer(self._given_inputs, self.attrs), strict=False))
+        counts, types = {}, {}
+        for name, port in self._outputs.items():
+            held = self._case.args[name].value if name in self._case.args else None
+            if count := len(held) if isinstance(held, list) else self._stated(name, "count"):
+                counts[port.name] = int(number("the count", ir.INT64, self._numbers(count)))
+                check_list(name, counts[port.name])
+            if type := self._stated(name, "type"):
+                types[port.name] = element_type(type, self._scope)
+        return dict(zip(self._outputs, self._code.infer(self._given_inputs, self.attrs, counts, types), strict=False))
+
+    def _stated(self, name: str, part: str) -> str:
+        """The count or the type in a spec that has no shape."""
+        spec = self._case.args[name].value if name in self._case.args else None
+        found = SHAPELESS.fullmatch(spec) if isinstance(spec, str) else None
+        return found and found[part] or ""
 
     def _value(self, name: str, port: HostPort) -> PortValue:
         held, layout = self._held(name), self._case.formats.get(name, Layout())
@@ -126,4 +151,4 @@ class Hosted:
     def _numbers(self, value: Any) -> Any:
         if isinstance(value, list | tuple):
             return [self._numbers(item) for item in value]
-        return self._evaluate(value) if isinstance(value, str) else value
+        return Formula(self._scope).evaluate(value).tolist() if isinstance(value, str) else value

@@ -13,7 +13,7 @@ from ascinterp.cases import files
 from ascinterp.cases.arrays import make_array, numbers
 from ascinterp.cases.binding import check_blocks, check_element_type, check_list, null, parameters, roles
 from ascinterp.cases.blame import blame
-from ascinterp.cases.case import KEYS, Case, SweepPoint, misplaced
+from ascinterp.cases.case import KEYS, SHAPELESS, Case, SweepPoint, misplaced
 from ascinterp.cases.files import COMPLEX_PARTS, Data
 from ascinterp.cases.omissions import omitted_fields, without_omitted
 from ascinterp.cases.scopes import ByName, Lazy
@@ -37,7 +37,6 @@ DEEPEST = 16  # definitions that wait on one another, and tables within tables
 DEFAULT_WORKSPACE = 32 << 20
 DECISIONS = ("blocks", "tiling_key", "workspace")  # what a tiling function may return beside the fields
 _WORKSPACE = re.compile(r"(?i:work_?space)|^(work|ws)(_?(?i:gm))?$")
-_SHAPELESS = re.compile(r"\s*(?:\w+\s+)?out\s*")
 _REPEATED = re.compile(r"([^\[]+)\*\s*(\w+\s*\[.*)", re.DOTALL)
 
 
@@ -112,7 +111,7 @@ class Inputs:
 
     def _lacks_shape(self, name: str) -> bool:
         spec = self._case.args[name].value if name in self._case.args else "out"
-        return isinstance(spec, str) and spec not in self._types and _SHAPELESS.fullmatch(spec) is not None
+        return isinstance(spec, str) and spec not in self._types and SHAPELESS.fullmatch(spec) is not None
 
     def _host_code(self) -> "Hosted | None":
         """It takes a compiler, so a case that states everything does without."""
@@ -124,11 +123,8 @@ class Inputs:
             return None
         from ascinterp.cases.hosted import Hosted
 
-        def evaluate(text: str) -> Any:
-            return Formula(self.scope(sizes_first=True)).evaluate(text).tolist()
-
         names = [name for name in self._types if self._roles.get(name) not in ("workspace", "tiling")]
-        return Hosted(self._source, self._case, names, self._held, evaluate)
+        return Hosted(self._source, self._case, names, self._held, self.scope(sizes_first=True))
 
     def _held(self, name: str) -> "Held":
         value = self._get("argument", name)
@@ -146,7 +142,8 @@ class Inputs:
             if name in KEYS and name not in self._types and not is_size:
                 raise misplaced(name, "sizes")
         given = {*self._case.args, *(n for n in self._point.sizes if isinstance(self._types.get(n), ir.Scalar))}
-        given |= {name for name in self._types if self._hosted and self._hosted.may_omit(name)}
+        pointers = (name for name, type in self._types.items() if isinstance(type, ir.Pointer))
+        given |= {name for name in pointers if self._hosted and self._hosted.may_omit(name)}
         if missing := [name for name in self._types if name not in given and self._roles.get(name) != "workspace"]:
             names = ", ".join(f"`{name}`" for name in missing)
             raise UsageError(f"{signature} needs {names}: add to [args], or pass --arg {missing[0]}=SPEC")
@@ -178,7 +175,7 @@ class Inputs:
         type = self._types[name]
         spec, folder = self._case.args.get(name) or (self._implied(name), Path())
         if self._hosted and name in self._case.args and self._lacks_shape(name):
-            spec = self._hosted.spec_for(name, spec)
+            spec = self._hosted.spec_for(name)
         if isinstance(type, ir.Scalar):
             self._arguments[name] = number(name, type, self._field(type, spec, folder))
             return self._arguments[name]
@@ -207,7 +204,7 @@ class Inputs:
             return self._hosted.workspace if role == "workspace" else self._hosted.tiling.data
         if role != "workspace":
             is_size = isinstance(self._types[name], ir.Scalar)
-            return self._hosted.spec_for(name, "out") if self._hosted and not is_size else self._get("size", name)
+            return self._hosted.spec_for(name) if self._hosted and not is_size else self._get("size", name)
         size = self._decided("workspace")
         return f"uint8[{DEFAULT_WORKSPACE if size is None else size}] scratch"
 

@@ -27,7 +27,7 @@ _TILE = re.compile(r"tile|block|core|ub|tail|type|buf|tmp|work", re.IGNORECASE)
 def starter_case(source: Source, name: str) -> str:
     """`name` may be a template's bare name."""
     if isinstance(source, OperatorSource) and source.entry.tensors:
-        return _operator_case(source, name)
+        return _hosted_case(source, name) if source.entry.has_host_tiling else _operator_case(source, name)
     lines = [
         f"# A starter case for {_string(Path(source.path).name)}. The shapes, and which array is `out`, are guesses."
     ]
@@ -57,6 +57,25 @@ def starter_case(source: Source, name: str) -> str:
         else:
             lines.append(f"{_key(parameter)} = {_value(parameter, type)}   # {type.name}")
     return "\n".join(lines + tables)
+
+
+def _hosted_case(source: OperatorSource, name: str) -> str:
+    """Only the inputs, since the operator's host code gives the rest."""
+    kernel = any_instance(source, name)
+    tensors = dict(zip((parameter.name for parameter in parameters(kernel)), source.entry.tensors, strict=False))
+    inputs = {parameter: tensor for parameter, tensor in tensors.items() if not tensor.is_output}
+    row = max(source.entry.type_choices, key=lambda row: _suitability(row, kernel))
+    total = " + ".join(parameter + "[0]" * tensor.is_list for parameter, tensor in inputs.items()) or 0
+    formula = "; ".join(f"{parameter} = {total}" for parameter in tensors if parameter not in inputs)
+    lines = [
+        f"# A starter case for {_string(Path(source.path).name)}, on {source.entry.arch}. The shapes are guesses.",
+        "# The operator's host code gives the outputs and the tiling. Its attributes go under [attrs].",
+        f"kernel = {_string(name)}",
+        f"# golden = {_string(formula)}   # what the kernel must compute",
+        *_SIZES,
+        *(f"{_key(n)} = {_tensor(tensor, row.get(tensor.name.upper(), 'FLOAT'))}" for n, tensor in inputs.items()),
+    ]
+    return "\n".join(lines)
 
 
 def _operator_case(source: OperatorSource, name: str) -> str:

@@ -52,9 +52,7 @@ class HostBuilder:
 
     def _object(self, unit: HostUnit) -> Path:
         texts = [self._sources.text(file) for file in unit.files]
-        defines = self._options.defines.items()
-        used = [(name, value) for name, value in defines if any(name.partition("(")[0].encode() in t for t in texts)]
-        flags = [f"-D{name}={value}" for name, value in used]
+        flags = self._sources.flags(unit)
 
         def compile_unit(made: Path) -> None:
             stand_ins = made.parent / "include"

@@ -5,7 +5,7 @@ import re
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.frontend import Options
-from ascinterp.frontend.checkouts import DEVKIT, OPBASE
+from ascinterp.frontend.checkouts import DEVKIT, OPBASE, is_library_file
 from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.host.diagnostics import CompilerError, first_error, is_users, missing_header
 from ascinterp.host.stop import Stop
@@ -24,7 +24,12 @@ _STANDARD_TYPES = re.compile(r"\w+_t|size_type|uint|ulong|ushort|half|bfloat16|e
 
 def is_operators(file: str, options: Options) -> bool:
     """Whether a line of this file can be the user's fault."""
-    return is_users(file) and not any(file.startswith(f"{checkout.root}/") for checkout in options.sdk)
+    return is_users(file) and not is_library_file(file, options.sdk) and not _in_opbase(file, options)
+
+
+def _in_opbase(file: str, options: Options) -> bool:
+    opbase = options.checkout(OPBASE)
+    return opbase is not None and file.startswith(f"{opbase.root}/src/")
 
 
 def compile_failure(output: str, place: Location, options: Options) -> Stop:

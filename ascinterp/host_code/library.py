@@ -12,6 +12,7 @@ LIBRARY_FOLDERS = ("tiling/", "lib/", "adv_api/", "kernel_tiling/")  # where the
 MOST_CACHED = 20
 
 _STRUCT = re.compile(rb"^\s*BEGIN_TILING_DATA_DEF\((\w+)\)(.*?)END_TILING_DATA_DEF", re.MULTILINE | re.DOTALL)
+_GUARD = re.compile(rb"#ifndef (\w+)\s+#define \1\b")
 _FIELD = re.compile(rb"^\s*TILING_DATA_FIELD_DEF\w*\(\s*(\w+)\s*,(?:([^,()]+),)?\s*(\w+)\s*\)", re.MULTILINE)
 
 
@@ -25,6 +26,13 @@ class TilingLibrary:
         if name == "kernel_tiling/kernel_tiling.h":
             return self._plain_structs
         return self._headers.get(PurePath(name).name) if "tiling" in name or name.endswith("utils/types.h") else None
+
+    @cached_property
+    def flags(self) -> list[str]:
+        """Some of its headers reach the real platform header by a relative path. Defining its guard keeps ours."""
+        platform = self.root / "include/utils/tiling/platform/platform_ascendc.h"
+        guards = _GUARD.findall(platform.read_bytes()) if platform.is_file() else []
+        return [f"-D{guard.decode()}" for guard in guards[:1]]
 
     @cached_property
     def _headers(self) -> dict[str, Path]:

@@ -20,7 +20,6 @@ from ascinterp.host_code.values import HostTensor, HostTiling, PortValue, tensor
 from ascinterp.operators import EntryPoint, OperatorSource
 
 _INVALID_KEY = (1 << 64) - 1
-_UNKNOWN = HostTensor((), "")
 _built: WeakKeyDictionary[EntryPoint, "HostCode | Finding"] = WeakKeyDictionary()
 
 
@@ -35,21 +34,29 @@ class HostCode:
         self.definition = definition
 
     def infer(
-        self, inputs: Sequence[PortValue], attrs: Mapping[str, Any] = {}, counts: Mapping[str, int] = {}
+        self,
+        inputs: Sequence[PortValue],
+        attrs: Mapping[str, Any] = {},
+        counts: Mapping[str, int] = {},
+        types: Mapping[str, str] = {},
     ) -> list[PortValue]:
         """The outputs. `counts` has the lengths of output lists, which are else those of the first input list.
 
-        A length is negative where only the kernel will know it.
+        `types` chooses where the definition allows an output several. A length that is not known yet is negative.
         """
         ports = self.definition.outputs
         if not self.definition.infers_shapes and not all(port.shaped_like for port in ports):
             raise UsageError(f"{self.definition.name} has no InferShape in its host code: state the outputs' shapes")
         usual = next((len(value) for value in inputs if isinstance(value, Sequence)), 1)
-        blanks = [[_UNKNOWN] * counts.get(port.name, usual) if port.kind == "dynamic" else _UNKNOWN for port in ports]
+        blanks = [
+            [HostTensor((), types.get(port.name, ""))] * (counts.get(port.name, usual) if port.kind == "dynamic" else 1)
+            for port in ports
+        ]
         answers = iter(self._ask("infer", inputs, blanks, attrs).result)
         outputs: list[PortValue] = []
         for port, blank in zip(ports, blanks, strict=True):
-            found = [self._inferred(port, next(answers), inputs, place) for place in range(len(tensors_in(blank)))]
+            found = [self._inferred(port, next(answers), inputs, place) for place in range(len(blank))]
+            found = [replace(tensor, type=types.get(port.name, tensor.type)) for tensor in found]
             outputs.append(found if port.kind == "dynamic" else found[0])
         return outputs
 

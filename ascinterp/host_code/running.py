@@ -19,6 +19,7 @@ from ascinterp.host_code.failures import is_operators
 from ascinterp.host_code.protocol import question
 
 MOST_CPU_SECONDS = 5  # a tiling runs before every launch, and takes microseconds
+MOST_WAITED_SECONDS = 150
 
 _SHOWN_LINES = 4
 _LIBRARY_PREFIX = re.compile(r"\[(.*?):(\d+)\](?:\[.*?\])* (?:OpName:\[.*?\] )?")
@@ -58,7 +59,9 @@ class HostProgram:
             try:
                 pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": printed}
                 with child([self.executable], **pipes) as process:
-                    output, _ = process.communicate(text)
+                    output, _ = process.communicate(text, MOST_WAITED_SECONDS)
+            except subprocess.TimeoutExpired:  # it has blocked the signals of its own limits
+                raise KernelError([Finding("host-failed", "error", "the host code does not end", self.place)]) from None
             except OSError as error:
                 advice = "set ASCINTERP_CACHE to a folder whose programs may run"
                 raise UsageError(f"cannot start {self.executable}: {error.strerror}; {advice}") from None

@@ -20,13 +20,13 @@ from ascinterp.operators.reading import files_below
 from ascinterp.operators.socs import PATH_MARKS
 
 _HOST_FOLDERS = (HOST_FOLDER, "op_tiling")
-_SHARED_FOLDERS = ("", *(f"common/{top}/{inner}" for top in ("inc", "include") for inner in ("", "op_host", "op_api")))
+_SHARED_FOLDERS = [f"common/{top}/{inner}" for top in ("inc", "include") for inner in ("", "op_host", "op_api")]
 _NOT_HOST_CODE = {"op_api", "op_graph", "op_kernel", "op_kernel_aicpu", "framework", "tests", "stub", "build"}
 _CHIP_FOLDER = re.compile(r"arch\d+")
 # A macro that holds a header's name may be included by another line.
 _INCLUDE = re.compile(rb'#[ \t]*(?:include[ \t]*([<"])([^">\r\n]+)|define[ \t]+\w+[ \t]+([<"])([^">\r\n]+\.h\w*)[">])')
 _REGISTERS = re.compile(rb"OP_ADD|IMPL_OP|REGISTER_")
-_SYMBOL = re.compile(r"(?:(\w+)(?:<.*>)?::)?(~?\w+)(?:\[abi:\w+\])?(?:<.*>)?$")
+_SYMBOL = re.compile(r"(?:(\w+)(?:<.*>)?::)?(operator\b.*|~?\w+)(?:\[abi:\w+\])?(?:<.*>)?$")
 
 
 @dataclass
@@ -44,7 +44,8 @@ class HostSources:
         self._files = files
         self._root = repository_root(folder)
         own = [os.path.join(folder, inner) for inner in (*_HOST_FOLDERS, "", KERNEL_FOLDER)]
-        shared = [os.path.join(self._root, inner) for inner in _SHARED_FOLDERS]
+        above = [parent for parent in PurePath(folder).parents if parent.is_relative_to(self._root)]
+        shared = [self._root, *(os.path.join(parent, inner) for parent in above for inner in _SHARED_FOLDERS)]
         self._opbase, devkit = options.checkout(OPBASE), options.checkout(DEVKIT)
         self._library = TilingLibrary(devkit) if devkit else None
         of_opbase = self._opbase.include_dirs if self._opbase else []
@@ -54,6 +55,16 @@ class HostSources:
 
     def text(self, file: str) -> bytes:
         return read_source(file, self._files)
+
+    def flags(self, unit: HostUnit) -> list[str]:
+        """The macros that it needs. A user's that it never names must not make it be built again."""
+        texts = [self.text(file) for file in unit.files]
+        defines = self._options.defines.items()
+        named = [(name, value) for name, value in defines if any(name.partition("(")[0].encode() in t for t in texts)]
+        uses_library = self._library and any(PurePath(file).is_relative_to(self._library.root) for file in unit.files)
+        return [f"-D{name}={value}" for name, value in named] + (
+            self._library.flags if self._library and uses_library else []
+        )
 
     @cached_property
     def registering(self) -> list[str]:
@@ -113,13 +124,19 @@ class HostSources:
         if not parts:
             return
         owner, name = (os.fsencode(part or "") for part in parts.groups())
+        word = name  # a quick test, before the pattern
         if symbol.startswith(("vtable for", "typeinfo for", "VTT for")):
             owner, name = name, rb"~?\w+"
+        elif re.match(rb"operator\b", name):
+            word, name = b"operator", rb"operator\b[^(;]*"
         start = rb"(?m)^[ \t]*(?!return\b|else\b)[\w:<>*&, \t]*?"
-        rest = rb"(?:<[^;{}()]*>)?\s*\([^;{}]*\)[\w\s]*(?:\{|:[^:]|=\s*default)" if "(" in symbol else rb"\s*[=({\[;]"
-        for spelling in (rb"\b%b(?:<[^;{}()]*>)?::\s*%b" % (owner, name), rb"(?<![\w:])%b" % name):
+        rest = (
+            rb"(?:<[^;{}()]*>)?\s*\([^;{}]*\)[\w\s]*(?:\{|:[^:]|=\s*default)"
+            if "(" in symbol or " for " in symbol
+            else rb"\s*[=({\[;]"
+        )
+        for spelling in (rb"\b%b(?:<[^;{}()]*>)?::\s*%b" % (owner, name), rb"\b%b" % name):
             definition = re.compile(start + spelling + rest)
-            word = owner if b"\\" in name else name
             texts = ((file, self.text(file)) for file in candidates)
             yield from (file for file, text in texts if word in text and definition.search(without_comments(text)))
 

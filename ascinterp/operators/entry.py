@@ -148,6 +148,11 @@ class EntryPoint:
 
     # Tiling
 
+    @property
+    def has_host_tiling(self) -> bool:
+        texts = (text_of(file, self._files) for file in self._host_files)
+        return any(b"IMPL_OP_OPTILING" in text or b"SetTiling(" in text or b".Tiling(" in text for text in texts)
+
     @cached_property
     def tiling_keys(self) -> list[str]:
         """The keys that the kernel tests, if it must be compiled once for each."""

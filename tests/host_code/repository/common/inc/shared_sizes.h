@@ -1,0 +1,4 @@
+#pragma once
+namespace shared {
+int64_t Doubled(int64_t value);
+}
