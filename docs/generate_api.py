@@ -50,28 +50,7 @@ and line. So does a form of a listed function that is not modelled. `python docs
 `fake_headers/`.
 
 Names are in `AscendC`, except for the compiler's built-ins such as `set_flag`. A superscript marks a name that only
-one architecture has: ³ for dav-3510 and ² for dav-2201. [vector-functions.md](vector-functions.md),
-[vector.md](vector.md) and [cube.md](cube.md) describe the register, vector and cube APIs.
-
-## Where the model chooses
-
-The SDK leaves some behaviour open, or gives it no meaning away from a device.
-
-| Call | What ascinterp does |
-|---|---|
-| `AllocTensor` | The buffer keeps its old bytes. A tensor from before the last `FreeTensor` is `use-after-free` |
-| `TQue` | On dav-3510 vector cores, each buffer holds a mutex id |
-| `TQue` on a cube core or dav-2201 | Takes event ids from the `TPipe`, so it can clash with ids that the kernel picks |
-| `DataCopy` with a count | Drops a last partial block, as the device does, and warns |
-| `DataCopyPad` with both paddings 0 | Fills with the row's first element; on `dav-3510` with `isPad`, the value |
-| `DataCopyPad` with margins and no padding value, or in `Compact` mode | The filler counts as unwritten padding |
-| `InitOutput`, and `Fill` of GM | Use the UB that the `TPipe` has not handed out. It then counts as unwritten |
-| `GetUserWorkspace` | Returns its argument: no bytes are reserved in front |
-| `GetSystemCycle` | Counts operations, not time. `ascinterp profile` estimates cycles |
-| `SyncAll` with a workspace, `IBSet`, `WaitPreBlock`, `GroupBarrier` | Order the cores, and leave GM as it is |
-| `DumpTensor` | Prints what the pipes have done, and orders nothing, so it hides no race |
-| `assert`, `Trap` | Stop the run with `assertion-failed`. `ASCENDC_ASSERT` and `ASSERT` do nothing, as on a device |
-| Cache hints, prefetches and profiling marks | Do nothing |
+one architecture has: ³ for dav-3510 and ² for dav-2201. [The model](model.md) says how each family behaves.
 """
 
 

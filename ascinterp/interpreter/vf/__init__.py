@@ -1,4 +1,4 @@
-"""Runs vector functions. docs/vector-functions.md gives the design."""
+"""Runs vector functions. docs/contributing.md gives the design."""
 
 from ascinterp.interpreter.vf.calls import call_vf
 
