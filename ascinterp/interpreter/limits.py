@@ -29,6 +29,7 @@ _INLINE = {
     ("LocalTensor", "room"): "({0}.buffer.end - {0}.offset)",
     ("GlobalTensor", "address"): "({0}.buffer.memory.base + {0}.offset)",
 }
+_INLINE_FOR_ADDRESS = {"address": "{0}.real", "memory": "{0}.buffer.memory.kind"}  # `real` gives a plain int
 
 
 class Causes(set[Hashable]):
@@ -62,7 +63,12 @@ def write_checks(w: Writer, staged: StagedRow, node: ir.Intrinsic, names: Mappin
         value = names[part.root] + "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in part.path)
         if inline := _INLINE.get((tensor_class(node.arguments[part.root].type), part.query)):
             return inline.format(value)
-        return w.call(_query, value, repr(part.query)) if part.query else value
+        if not part.query:
+            return value
+        call = w.call(_query, value, repr(part.query))
+        if inline := _INLINE_FOR_ADDRESS.get(part.query):
+            return f"({inline.format(value)} if {value}.__class__ is {w.name(Address)} else {call})"
+        return call
 
     refused = [broken for limit, broken in staged.limits if limit.even_if_idle]
     others = [broken for limit, broken in staged.limits if not limit.even_if_idle]
@@ -91,15 +97,17 @@ def judge(core: Core, staged: StagedRow, arguments: Arguments) -> None:
         if violation is None:
             continue
         details = {"label": violation.label, "help": violation.help}
+        causes, cause = core.machine.state(Causes), (violation.rule, violation.cause, violation.stops)
+        is_new = violation.cause is None or cause not in causes
+        causes.add(cause)
         if violation.stops:
             if violation.rule == "compile-error" or not isinstance(staged.limits[at][0], _PASSABLE):
                 raise core.fault(violation.rule, violation.message, **details)
-            core.stumble(violation.rule, violation.message, **details)
+            if is_new or core.machine.settings.is_known:  # a known fault must not hide a new one
+                core.stumble(violation.rule, violation.message, **details)
             judge(core, staged._replace(limits=staged.limits[at + 1 :]), arguments)  # which were not yet judged
             return
-        causes, cause = core.machine.state(Causes), (violation.rule, violation.cause)
-        if violation.cause is None or cause not in causes:
-            causes.add(cause)
+        if is_new:
             core.report(violation.rule, violation.message, exemption=violation.exemption, **details)
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
@@ -122,7 +122,7 @@ class Observer:
 
 
 @lru_cache(maxsize=64)
-def _overridden(kind: type) -> tuple[str, ...]:
+def _overridden(kind: Hashable) -> tuple[str, ...]:
     events = (name for name in vars(Observer) if not name.startswith("_"))
     return tuple(name for name in events if getattr(kind, name) is not getattr(Observer, name))
 
@@ -133,7 +133,7 @@ class Events:
     def __init__(self, observers: Sequence[Observer], record: Callable[[Pipe, Region, str], None]) -> None:
         methods: defaultdict[str, list[Callable[..., Any]]] = defaultdict(list)
         for observer in observers:
-            for name in _overridden(observer.__class__):
+            for name in _overridden(cast(Hashable, type(observer))):
                 methods[name].append(getattr(observer, name))
         subscribers = methods.__getitem__
 

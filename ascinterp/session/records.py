@@ -9,7 +9,6 @@ from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.run_baseline import KnownFaults
 from ascinterp.findings.text import plural
 from ascinterp.frontend import Source
-from ascinterp.line_coverage import LineCoverage, lcov
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
 from ascinterp.session.baselines import runs_case_as_written
@@ -23,7 +22,11 @@ class RunRecords(Observer):
 
     def __init__(self, settings: Settings) -> None:
         self.known = settings.is_known if isinstance(settings.is_known, KnownFaults) else None
-        self._coverage = LineCoverage() if settings.counts_lines else None
+        self._coverage = None
+        if settings.counts_lines:
+            from ascinterp.line_coverage import LineCoverage
+
+            self._coverage = LineCoverage()
         self._baselined = Ledger()
         self._went_past: set[tuple[str, Location]] = set()
 
@@ -61,6 +64,8 @@ def write_records(request: Request, report: RunReport) -> None:
     if report.starter:
         return
     if request.coverage and report.coverage:
+        from ascinterp.line_coverage import lcov
+
         path = request.coverage
         report.remarks.append(kept_words(path) if is_kept(path, report) else lcov.write(report.coverage, path))
     if (update := report.baseline_update) and not (report.interrupted or request.caller_writes_baseline):

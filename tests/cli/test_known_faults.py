@@ -139,3 +139,12 @@ def test_python_keeps_going():
     with pytest.raises(ascinterp.KernelError, match="use-after-free"):
         ascinterp.load("k.asc").launch("twice", x, y, 128, keep_going=True)
     assert (y == 2 * x).all()
+
+
+def test_one_misaligned_address_is_one_fault():
+    use = "Duplicate(spare.Get<float>()[n / 64], 0.0f, 8);"
+    write((FREE, f"{FREE}\n{use}"))
+    run("--baseline known.json --update-baseline")
+    write((FREE, f"{FREE}\n{use}\n{use}"))
+    assert run("--keep-going") == (1, ["misaligned"], [0])
+    assert run("--keep-going --baseline known.json")[:2] == (1, ["misaligned"])

@@ -144,7 +144,7 @@ def _record(
 ) -> tuple[Replay, Recording]:
     call, budget = core.stack, (core.steps, core.fuel)
     core.vf = recording = Recording(core, inputs.buffers)
-    passes = None
+    passes: Counter[object] | None = None
     if core.machine.settings.counts_lines:
         core.passes = passes = Counter()
     try:
