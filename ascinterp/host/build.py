@@ -49,7 +49,7 @@ class HostBuild(NamedTuple):
 class HostExtras(NamedTuple):
     """What a build around the file adds to it."""
 
-    headers: Mapping[str, bytes] = {}  # by the name that includes them
+    headers: Mapping[str, bytes] = {}  # by the name that includes them; they hide any others of that name
     kernels: Collection[str] = ()  # those that it may only declare
     helpers: Sequence[Path] = ()  # sources of our own to link
 
@@ -60,7 +60,7 @@ def build(path: str, options: Options, extras: HostExtras | None = None) -> Host
     extras = extras or HostExtras()
     with tempfile.TemporaryDirectory() as scratch:
         if extras.headers:
-            options = replace(options, include_dirs=(*options.include_dirs, _written(extras.headers, Path(scratch))))
+            options = replace(options, include_dirs=(_written(extras.headers, Path(scratch)), *options.include_dirs))
         paths = map(os.path.abspath, (path, *options.linked))
         preprocessed = [_preprocess(compiler, each, options, Path(scratch)) for each in paths]
     # The scratch folder's name must not reach the cache's key.

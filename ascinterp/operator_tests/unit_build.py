@@ -12,11 +12,12 @@ from ascinterp.frontend import Options, Source
 from ascinterp.frontend.parsing import HEADERS
 from ascinterp.host.build import HostBuild, HostExtras, build
 from ascinterp.host.stop import Stop
+from ascinterp.host_code.stand_ins import stand_in
 from ascinterp.lexer import blanked, only_code
 from ascinterp.operator_tests.search import TEST_HEAD
-from ascinterp.operators import EntryPoint, OperatorSource, choose_entry, variant
+from ascinterp.operators import EntryPoint, OperatorSource, choose_entry, open_source, variant
 from ascinterp.operators.cmake import CMakeReader
-from ascinterp.operators.entry import KERNEL_FOLDER
+from ascinterp.operators.entry import HOST_FOLDER, KERNEL_FOLDER
 from ascinterp.operators.reading import text_of
 from ascinterp.operators.socs import SOCS, chip_of_path, is_soc_of
 
@@ -26,6 +27,8 @@ _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^">\r\n]+)[">]', re.MU
 # A test's own header takes these away, for the sake of a compiler that does not know them.
 _ERASED_QUALIFIER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)[ \t]+__(?:aicore|global|gm|ubuf)__\b.*", re.MULTILINE)
 _FROM_THE_C_LIBRARY = b"typedef float float_t;\ntypedef double double_t;\n"  # which a CPU build lends the kernel
+_TILING_HELPERS = ("tiling_case_executor.h", "tiling_context_faker.h", "any_value.h")
+_CODE = re.compile(rb"^#define ((?:DT|FORMAT)_\w+)", re.MULTILINE)
 _DEFINE = re.compile(r"(?<!\S)-D(\w+)(?:=(\S*))?")
 
 
@@ -76,6 +79,11 @@ class UnitBuild:
         return os.path.abspath(choose_entry(Path(self._operator), self._given.arch))
 
     @cached_property
+    def entry(self) -> Source:
+        """The operator's entry point, as its own build has it."""
+        return open_source(self._entry_path, self._given)
+
+    @cached_property
     def _separate(self) -> OperatorSource:
         return self._source(self._entry_path)
 
@@ -97,12 +105,9 @@ class UnitBuild:
     def _source(self, path: str) -> OperatorSource:
         """A file that exists only here, and includes the test's header and then `path`."""
         unit = os.path.join(os.path.dirname(path), f"unit_of_{os.path.basename(path)}")
-        texts = {
-            unit: _FROM_THE_C_LIBRARY
-            + b"".join(b'#include "%s"\n' % os.fsencode(file) for file in (*self._forced, path))
-        }
+        texts = {unit: _FROM_THE_C_LIBRARY + _including(*self._forced, path)}
         for file in EntryPoint(self._operator, unit, self._given, Files(texts)).includes.files[1:]:
-            if KERNEL_FOLDER not in Path(os.path.relpath(file, self._operator)).parts[:1] and self._is_tests(file):
+            if self._is_tests(file):
                 texts[file] = _device_part(text_of(file, Files()))
         given, files = replace(self._given, files=texts), Files(texts)
         return OperatorSource(unit, EntryPoint(self._operator, unit, given, files), given, files)
@@ -117,10 +122,13 @@ class UnitBuild:
         options, includes = self.own.options, self.own.entry.includes
         generated = options.forced_includes[0]
         headers = {os.path.basename(generated): options.files[generated]}
+        has_host_types = False
         for file in includes.files[1:]:
             for name in map(os.fsdecode, _INCLUDE.findall(text_of(file, Files()))):
+                has_host_types |= HOST_FOLDER in Path(file).parts or name in _TILING_HELPERS
                 if (text := self._stand_in(file, name)) is not None:
                     headers[name] = text
+        headers |= _libraries(has_host_types)
         native = replace(
             options,
             include_dirs=options.search_dirs,
@@ -133,15 +141,31 @@ class UnitBuild:
 
     def _stand_in(self, includer: str, name: str) -> bytes | None:
         """For an include that the native compiler would not find by itself."""
-        if _FRAMEWORK.fullmatch(name):
+        is_host_library = HOST_FOLDER in Path(includer).parts and stand_in(name) is not None
+        if _FRAMEWORK.fullmatch(name) or name in _TILING_HELPERS or is_host_library:
             return b""
         folders = (os.path.dirname(includer), *self._given.search_dirs)
         if any(os.path.isfile(os.path.join(folder, name)) for folder in folders):
             return None
         if os.path.basename(name) == "data_utils.h":
-            return b'#include "%s"\n' % os.fsencode(STAND_INS / "data_utils.h")
+            return _including(STAND_INS / "data_utils.h")
         found = self.own.entry.includes.find(includer, name)
-        return b'#include "%s"\n' % os.fsencode(found) if found else None
+        return _including(found) if found else None
+
+
+def _including(*paths: str | Path) -> bytes:
+    return b"".join(b'#include "%s"\n' % os.fsencode(path) for path in paths)
+
+
+def _libraries(has_host_types: bool) -> dict[str, bytes]:
+    """What fake_headers/unit_tests/prelude.h includes. A system header is never pruned."""
+    own = ["framework.h", *["host_tiling.h"] * has_host_types]
+    # Beside host code, the codes of types and formats are its enumerators, and no macros.
+    codes = _CODE.findall(text_of(HEADERS + "operator_build.h", Files())) if has_host_types else []
+    return {
+        "asc_unit_libraries.h": b"#pragma GCC system_header\n" + _including(*(STAND_INS / name for name in own)),
+        "asc_unit_codes.h": b"".join(b"#undef %s\nusing ge::%s;\n" % (code, code) for code in codes),
+    }
 
 
 def _device_part(text: bytes) -> bytes:
@@ -159,7 +183,8 @@ def _device_part(text: bytes) -> bytes:
 
 
 def _is_for_tests(header: str) -> bool:
-    return bool(_FRAMEWORK.fullmatch(header)) or os.path.basename(header) == "data_utils.h"
+    is_helper = os.path.basename(header) in ("data_utils.h", *_TILING_HELPERS)
+    return bool(_FRAMEWORK.fullmatch(header)) or is_helper
 
 
 def _end_of_body(code: bytes, start: int) -> int:

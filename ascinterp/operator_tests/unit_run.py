@@ -7,9 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ascinterp.errors import HostRefusal, UsageError
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.ledger import Ledger
-from ascinterp.frontend import Source
 from ascinterp.host.launches import Launcher
 from ascinterp.host.process import Process, Surroundings
 from ascinterp.host.program import serve
@@ -17,12 +17,14 @@ from ascinterp.host.rewrite import HostSite
 from ascinterp.host.runtime import Runtime, serves
 from ascinterp.host.stop import Refused, Stop
 from ascinterp.host.tokens import locate
+from ascinterp.host_code import host_code
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
 from ascinterp.operator_tests.scratch import scratch_copy
 from ascinterp.operator_tests.scripts import lacks_package
 from ascinterp.operator_tests.search import UnitTest
 from ascinterp.operator_tests.unit_build import UnitBuild
+from ascinterp.operator_tests.unit_tiling import answer
 from ascinterp.spec.chips import CHIPS
 
 MOST_SECONDS = 300  # that a test and its scripts may take between two calls
@@ -41,7 +43,9 @@ class UnitResult:
 class _TestRuntime(Runtime):
     """Serves fake_headers/unit_tests/framework.h. The test works on its own copy of the memory of GmAlloc."""
 
+    build: UnitBuild
     tiling_key = 0
+    refusal = ""  # the latest by the tiling
     skipped = ""
 
     def need_device(self) -> None:
@@ -68,6 +72,16 @@ class _TestRuntime(Runtime):
     def set_tiling_key(self, key: int) -> None:
         self.tiling_key = key
 
+    @serves("ExecuteTiling")
+    def execute_tiling(self, question: int, size: int) -> int:
+        try:
+            return self.string(
+                answer(host_code(self.build.entry), self.process.read(question, size), self.process.read)
+            )
+        except HostRefusal as refusal:  # the test may expect it
+            self.refusal = str(refusal)
+            return 0
+
     @serves("TestFailed")
     def fail(self, text: int, size: int, file: int, file_size: int, line: int) -> None:
         location = locate(self._text(file, file_size), line)
@@ -83,17 +97,15 @@ class _TestRuntime(Runtime):
 
 class _TestLauncher(Launcher):
     runtime: _TestRuntime
-    build: UnitBuild
 
-    def interpret(
-        self, name: str, arguments: list[bytes], blocks: int, stream: int, source: Source | None = None
-    ) -> None:
+    def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
         runtime = self.runtime
+        self.source = runtime.build.source_of(name, runtime.tiling_key)
         self.settings = replace(self.settings, tiling_key=runtime.tiling_key)
         shared = [(block.base, block.data.data) for block in runtime.device.live.values() if block.data is not None]
         for address, data in shared:
             runtime.process.read_into(address, data)
-        super().interpret(name, arguments, blocks, stream, self.build.source_of(name, runtime.tiling_key))
+        super().interpret(name, arguments, blocks, stream)
         runtime.streams.synchronize_all()
         for address, data in shared:
             runtime.process.write(address, data)
@@ -123,9 +135,11 @@ def run_unit_test(
         with closing(Process(built.executable, [test.name], settings.print, surroundings)) as process:
             runtime = _TestRuntime(process, CHIPS[build.own.options.arch], ledger.add, site)
             launcher = _TestLauncher(build.own, runtime, settings, observers, on_launch)
-            launcher.build = build
+            runtime.build = build
             status = serve(built, runtime, launcher)
     findings = [finding for finding in ledger.findings if finding.rule != "no-launch"]
+    if runtime.refusal and findings:  # all that followed had no tiling
+        raise UsageError(runtime.refusal)
     if lacking:  # its data or its comparison is missing, so what it says of the values means nothing
         findings = [finding for finding in findings if finding.rule != "host-failed"]
         findings.append(lacks_package("a script of this test", lacking[0], test.location))

@@ -1,6 +1,5 @@
-// The classes behind gtest's macros and the CPU debugging library. A system header, so that it is never pruned.
+// The classes behind gtest's macros and the CPU debugging library.
 #pragma once
-#pragma GCC system_header
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,12 +1,13 @@
 // Comes before a kernel's unit test when it is compiled natively, and stands for gtest.h and tikicpulib.h.
 #pragma once
-#include "framework.h"
+#include "asc_unit_libraries.h"  // operator_tests/unit_build.py writes it, and the next
 
 // In CPU debugging a test sees all that its kernel does.
 #define __CCE_KT_TEST__ 1
 #define __NPU_ARCH__ ASC_NPU_ARCH
 #include "../language.h"
 #include "../operator_build.h"
+#include "asc_unit_codes.h"
 
 #define ICPU_SET_TILING_KEY(key) (void)::ascinterp::Call{"SetTilingKey"}(key);
 #define ICPU_RUN_KF(kernel, blocks, ...) { (kernel)<<<(blocks)>>>(__VA_ARGS__); }

@@ -84,3 +84,26 @@ def test_a_declared_kernel_is_built_as_cmake_says(leaky):
 def test_what_cannot_be_built_is_no_verdict(leaky):
     statuses, findings = run('#include "vendor_only_helper.h"\nTEST(A, b) {}\n')
     assert statuses == {"b": 3} and "vendor_only_helper.h" in findings[0]["message"]
+
+
+def test_a_test_may_ask_the_host_code_for_its_tiling(leaky):
+    text = """
+        #include "tiling_case_executor.h"
+        #include "../../../op_kernel/leaky.cpp"
+        void Check(float slope)
+        {
+            gert::TilingContextPara::TensorDescription tensor({{2, 1000}, {2, 1000}}, ge::DT_FLOAT, ge::FORMAT_ND);
+            auto value = Ops::Math::AnyValue::CreateFrom<float>(slope);
+            TilingInfo info;
+            ASSERT_TRUE(ExecuteTiling({"Leaky", {tensor}, {tensor}, {{"slope", value}}}, info));
+            auto* x = (uint8_t*)AscendC::GmAlloc(8000);
+            auto* plan = (uint8_t*)AscendC::GmAlloc(info.tilingDataSize);
+            memcpy(plan, info.tilingData.get(), info.tilingDataSize);
+            ((float*)x)[1999] = -1;
+            ICPU_RUN_KF(leaky, info.blockNum, x, x, nullptr, plan);
+            EXPECT_EQ(((float*)x)[1999], -slope);
+        }
+        TEST(Tiled, taken) { Check(3); }
+        TEST(Tiled, refused) { Check(-3); }
+    """
+    assert run(text) == ({"taken": 0, "refused": 2}, [])
