@@ -6,3 +6,6 @@
 #if __NPU_ARCH__ == 3510
 #include "ascendc/reg.h"
 #endif
+#include "ascendc/pointers.h"
+
+namespace matmul = AscendC;

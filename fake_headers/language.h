@@ -3,19 +3,25 @@
 
 #if __NPU_ARCH__ == 3510
 #define __CCE_AICORE__ 310
-#define __DAV_C310__
+#define __DAV_C310__ 1
 #ifdef __DAV_CUBE__
-#define __DAV_C310_CUBE__
+#define __DAV_C310_CUBE__ 1
 #else
-#define __DAV_C310_VEC__
+#define __DAV_C310_VEC__ 1
 #endif
 #else
 #define __CCE_AICORE__ 220
 #ifdef __DAV_CUBE__
-#define __DAV_C220_CUBE__
+#define __DAV_C220_CUBE__ 1
 #else
-#define __DAV_C220_VEC__
+#define __DAV_C220_VEC__ 1
 #endif
+#endif
+
+#ifdef __DAV_CUBE__
+#define SPLIT_CORE_CUBE
+#else
+#define SPLIT_CORE_VEC
 #endif
 
 // For frontend/older_clang.py: `T`, unless the condition names no type.
@@ -30,6 +36,16 @@ template <KernelMetaType type> ASC_OP("language.TaskType") __aicore__ void __asc
 template <KernelMetaType type, uint64_t key> ASC_OP("language.TaskType") __aicore__ void __asc_task_type();
 #define KERNEL_TASK_TYPE_DEFAULT(type) __asc_task_type<type>();
 #define KERNEL_TASK_TYPE(key, type) __asc_task_type<type, key>();
+
+#define ENABLE_FEATURE_FOR_COMPILE(...)
+#define ENABLE_FEATURE_FOR_TILING(...)
+#define ENABLE_DETERMINISTIC()
+#define PRELOAD(length) {}
+#define ASCEND_IS_AICORE constexpr(true)
+#define ASCENDC_SHAPE(rank, ...) rank, (const uint32_t[]){__VA_ARGS__}
+
+// The address of the kernel's own arguments. Lint takes it for any number.
+ASC_OP("language.NotModelled") __aicore__ uint64_t get_para_base(const char* what = "get_para_base");
 
 #define likely(condition) (!!(condition))
 #define unlikely(condition) (!!(condition))

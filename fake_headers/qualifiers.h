@@ -19,7 +19,18 @@
 #define __simt_vf__ ASC_MARK("simt_vf")
 #define __simt_callee__ ASC_MARK("simt_callee")
 #define __callee__ ASC_MARK("callee")
+#define ASCENDC_HOST __host__
+#define ASCENDC_AICORE __aicore__
+#define ASCENDC_HOST_AICORE __host_aicore__
+
+// The compiler's own spellings, for a source that defines a qualifier itself. frontend/text.py rewrites `[aicore]`.
 #define cce_aicore annotate("asc:aicore")
+#define cce_host annotate("asc:host")
+#define cce_kernel annotate("asc:global")
+#define cce_global annotate("asc:space:gm")
+#define cce_unif_buff annotate("asc:space:ubuf")
+#define $aicore ASC_MARK("aicore")
+#define $host ASC_MARK("host")
 
 // Real address spaces would reject much valid code, so pointers carry theirs at run time.
 #define __gm__ ASC_MARK("space:gm")
@@ -31,6 +42,7 @@
 #define __cc__ ASC_MARK("space:cc")
 #define __fbuf__ ASC_MARK("space:fbuf")
 #define __biasbuf__ ASC_MARK("space:biasbuf")
+#define __ssbuf__ ASC_MARK("space:ssbuf")
 #define __kfc_workspace__ ASC_MARK("workspace")
 #define GM_ADDR __gm__ uint8_t*
 
@@ -40,7 +52,10 @@
 #define __no_simd_vf_fusion__
 #define __sync_alias__
 #define __sync_noalias__
+#define __check_sync_alias__
+#define __disable_kernel_type_autoinfer__
 #define __BLOCK_LOCAL__
+#define __WORKGROUP_LOCAL__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)

@@ -26,7 +26,7 @@ class StrideUnits(Rule):
         if size and step.field("params", "blockCount") not in (0, 1):
             if step.enumerator("mode") != "Compact" and self._is_in_bytes(step, ub, size):
                 finding = _warning(step, ub, "UB", "bytes", "32-byte blocks", "(pitch in bytes - blockLen) / 32")
-            elif _is_in_blocks(step.field("params", f"{gm}Stride"), size):
+            elif _is_in_blocks(step.field("params", f"{gm}Stride"), step.field("params", "blockLen"), size):
                 finding = _warning(step, gm, "GM", "32-byte blocks", "bytes", "pitch in bytes - blockLen")
         step.judge("stride unit", finding)
 
@@ -67,13 +67,19 @@ def _blocks_in_bytes(step: Step) -> Finding | None:
     return None
 
 
-def _is_in_blocks(stride: AbstractValue, size: int) -> bool:
+def _is_in_blocks(stride: AbstractValue, length: AbstractValue, size: int) -> bool:
     if isinstance(stride, int):
         return stride % size != 0
     if not isinstance(stride, Linear):
         return False
     into_blocks = {("/", BLOCK_BYTES), (">>", 5)} | ({("/", BLOCK_BYTES // size)} if size > 1 else set())
-    return any(abs(factor) == 1 and (symbol.op, *symbol.operands[1:]) in into_blocks for symbol, factor in stride.terms)
+
+    def is_divided(value: AbstractValue) -> bool:
+        terms = value.terms if isinstance(value, Linear) else ()
+        return any(abs(factor) == 1 and (symbol.op, *symbol.operands[1:]) in into_blocks for symbol, factor in terms)
+
+    # A length that is divided too shows that the quotient is a count of bytes, as with one scale for 32 elements.
+    return is_divided(stride) and not is_divided(length)
 
 
 def _warning(step: Step, side: str, memory: str, given: str, wanted: str, formula: str) -> Finding:

@@ -40,7 +40,8 @@ class DeviceFiles:
             return True
         includes = included_names(text)
         uses_sdk = not is_header(file) and any(name.endswith(_SDK_HEADER) for name in includes)
-        if (uses_sdk and b"__global__" in text) or (not is_header(file) and _DEVICE_TYPE.search(text)):
+        is_kernel = b"__global__" in text and (uses_sdk or b"__gm__" in text or b"GM_ADDR" in text)
+        if is_kernel or (not is_header(file) and _DEVICE_TYPE.search(text)):
             return True
         headers = list(self._included(file, includes, tuple(options.include_dirs)))
         has_qualifier = any(self._header(header).has_qualifier for header in headers)

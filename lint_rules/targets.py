@@ -29,6 +29,7 @@ from ascinterp.lint_rules.files import is_header
 from ascinterp.lint_rules.operators import Variant, variants
 from ascinterp.lint_rules.program import Known, Program
 from ascinterp.lint_rules.report import Report
+from ascinterp.lint_rules.unmade_pairs import with_pairs_doubted
 from ascinterp.operators import OperatorSource, entry_of, open_source, template_values
 
 LONE_HEADER = "lone-header"
@@ -97,7 +98,15 @@ def _check(target: Target) -> Report:
     if isinstance(source, OperatorSource) and source.entry.parameters and is_whole_entry:
         chosen, choice = variants(source)
         for variant in chosen:
-            report.add(_check_variant(source, variant, target, known))
+            found = _check_variant(source, variant, target, known)
+            found.findings = with_pairs_doubted(
+                found.findings,
+                variant,
+                chosen,
+                source.entry.text.tested_keys,
+                lambda other: _check_variant(source, other, target, set()).findings,
+            )
+            report.add(found)
     else:
         report.add(_check_source(source, target, known))
     _check_cases(source, target, known, report)

@@ -28,8 +28,14 @@ _UNKNOWN_NAME = re.compile(
     r"|unknown template name) '(\w+)'"
 )
 _FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
+# The compiler has many more instructions than the SDK's source calls.
+_INTRINSIC = re.compile(
+    r"v[a-z]{2,}\w*|p[a-z]+_b\d+|(?:[gs]et|copy|load|wait|ffts|mad|ld|st|conv|scatter|create)_[a-z0-9_]+"
+)
 # Our stand-ins for these types accept less than the vendor compiler's do.
-_STAND_IN = re.compile(r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8")
+_STAND_IN = re.compile(
+    r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8| in asm"
+)
 _SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
 _DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
 _MACRO_CALL = re.compile(rb"([A-Z][A-Z0-9_]+|__\w+)\s*\(")
@@ -243,6 +249,9 @@ class Blame:
         # The SDK's fields are called `count` or `offset`, as the user's variables are.
         if self._is_variable(name, error):
             return name.startswith(("acl", "g_")) or name in _BUILT_IN_VALUES or f"::{name}" in sdk_names()
+        is_intrinsic = name.islower() and _INTRINSIC.fullmatch(name) and "member" not in error.message
+        if is_intrinsic and not self._is_misspelt(name):
+            return True
         return name in sdk_names() or bool(_FOREIGN_NAME.fullmatch(name))
 
     def _line(self, error: Diagnostic) -> bytes:
@@ -289,11 +298,19 @@ class Blame:
         ours = [d.location.file for d in (error, *error.notes) if is_ours(d.location.file)]
         if _STAND_IN.search(error.message) or any(not file.endswith("qualifiers.h") for file in ours):
             return False
+        if any("explicitly-specified" in note.message for note in error.notes) and self._passes_an_sdk_call(error):
+            return False
         if "redefinition" in error.message and in_body:
             return True
         # Overloads and specialisations that differ only by address space or by qualifier are one to us.
         is_twice = re.search("redefinition|redeclared|ambiguous", error.message)
         return not (is_twice and self._differ_by_annotation(error))
+
+    def _passes_an_sdk_call(self, error: Diagnostic) -> bool:
+        """As a template argument, where our declaration of it may not fit."""
+        call = self._parse.contents(error.location.file)[error.offset : error.offset + 400].partition(b"(")[0]
+        names = re.findall(r"[A-Z][a-z]\w+", call.partition(b"<")[2].decode("latin-1"))
+        return not sdk_names().isdisjoint(names)
 
     def _differ_by_annotation(self, error: Diagnostic) -> bool:
         places = [d for d in (error, *error.notes) if d.location.file and not d.message.startswith("in ")]

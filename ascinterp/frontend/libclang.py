@@ -332,6 +332,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "getCursorExtent": (ClangRange, Cursor),
     "getCursorUSR": (ClangString, Cursor),
     "getCursorSpelling": (ClangString, Cursor),
+    "Cursor_getGCCAssemblyTemplate": (ClangString, Cursor),
     "getCursorKindSpelling": (ClangString, c_int),
     "getCursorPrintingPolicy": (c_void_p, Cursor),
     "getCursorPrettyPrinted": (ClangString, Cursor, c_void_p),

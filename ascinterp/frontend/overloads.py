@@ -30,6 +30,7 @@ def advice_for_misuse(error: Diagnostic) -> str:
         return "pass what the vector function takes; for a tensor that is `(__ubuf__ T*)tensor.GetPhyAddr()`"
     called = _NO_MATCH.match(error.message)
     notes = [note for note in error.notes if note.message.startswith("candidate") and is_ours(note.location.file)]
+    notes = [note for note in notes if note.location.file != f"{HEADERS}ascendc/pointers.h"]
     if not called or not notes or _MORE_ARITIES.fullmatch(called[1]):
         return ""
     if any(note.location.file.startswith(f"{HEADERS}std/") for note in notes):  # these have only the usual forms

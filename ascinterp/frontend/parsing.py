@@ -21,7 +21,7 @@ from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, inclu
 from ascinterp.frontend.namesakes import without_host_namesakes
 from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, written_too_deep
 from ascinterp.frontend.options import Options
-from ascinterp.frontend.text import blank_launches
+from ascinterp.frontend.text import as_plain_cpp
 from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
@@ -147,7 +147,7 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         *(word for header in options.forced_includes for word in ("-include", header)),
     ]
     # The second line end closes a last line that ends in a backslash.
-    whole = blank_launches(source) + b"\n\n" + options.suffix.encode()
+    whole = as_plain_cpp(source) + b"\n\n" + options.suffix.encode()
     headers = _untied_headers.setdefault(files, {})
     overlay = {**options.files, **headers, os.path.abspath(path): whole}
     result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
@@ -161,7 +161,7 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
     changed = without_host_namesakes(result.functions, result.contents)
     for file in result.user_files():
-        if (plain := blank_launches(changed.get(file) or result.contents(file))) != result.contents(file):
+        if (plain := as_plain_cpp(changed.get(file) or result.contents(file))) != result.contents(file):
             changed[file] = plain
     if not changed or skim:
         return result

@@ -28,7 +28,7 @@ MAX_DEPTH = 6000
 
 # A name and its template arguments, with nothing that could end the declaration that it is pasted into.
 _NAME = re.compile(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
-_CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
+_CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
 
 
 class Source:

@@ -5,8 +5,26 @@ import re
 from ascinterp.lexer import blanked, only_code, tokens
 
 _LAUNCH = re.compile(rb"operator\s*<<<|(?P<launch><<<(?!<)[^;]{0,4000}?>>>(?=[\s\\]*\())")
+# What follows tells it from a subscript.
+_PLACES = re.compile(rb"\[ *(?:host *, *aicore|aicore *, *host|aicore) *\](?=\s*(?:[\w~#{]|/[/*]|\Z))")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]+|.)", re.DOTALL)
 _ESCAPED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
+
+
+def as_plain_cpp(source: bytes) -> bytes:
+    """Without the vendor's syntax, which clang lacks. No other byte moves."""
+    return _with_place_macros(blank_launches(source))
+
+
+def _with_place_macros(source: bytes) -> bytes:
+    """`[host, aicore]` becomes `$host $aicore`, which our headers define."""
+    if not _PLACES.search(source):
+        return source
+    plain = bytearray(source)
+    for found in _PLACES.finditer(only_code(source)):
+        macros = b" ".join(b"$" + place for place in re.findall(rb"\w+", found[0]))
+        plain[found.start() : found.end()] = macros.ljust(len(found[0]))
+    return bytes(plain)
 
 
 def blank_launches(source: bytes) -> bytes:

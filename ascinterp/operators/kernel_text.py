@@ -22,6 +22,7 @@ from ascinterp.operators.reading import (
 )
 
 _BOUNDARIES = (";", "{", "}")
+_BEFORE_A_USE = ("const", "volatile", "return", "__gm__", "__ubuf__")
 
 
 class KernelHead(NamedTuple):
@@ -69,7 +70,12 @@ class KernelText:
         return dict(reversed(macros + assigned))
 
     def defines(self, name: str) -> bool:
-        return name in self.vocabulary and name in self._values
+        """Also as a template parameter or a type."""
+        if name not in self.vocabulary:
+            return False
+        words = self._words
+        around = [(words[place - 1], at(words, place + 1)) for place in self._places(name)]
+        return name in self._values or any(_declares(before, after) for before, after in around)
 
     @cached_property
     def tested_keys(self) -> list[str]:
@@ -118,3 +124,10 @@ class KernelText:
 def _is_struct_at(words: Words, place: int) -> bool:
     key = place - 5 if at(words, place - 4) == "alignas" else place - 1
     return at(words, key) in ("struct", "class") and at(words, place + 1) in (":", "{")
+
+
+def _declares(before: str, after: str) -> bool:
+    """Whether the name between these two words is one that is being declared."""
+    if before in ("typename", "class", "struct"):
+        return after != "::"
+    return before.isidentifier() and before not in _BEFORE_A_USE and after in (",", ">", ";")

@@ -9,6 +9,7 @@
 #include "reg/memory.h"
 #include "reg/arithmetic.h"
 #include "reg/lanes.h"
+#include "reg/builtins.h"
 #undef REG_OP
 #undef REG_ANY
 #undef REG_MODE

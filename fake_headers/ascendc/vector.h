@@ -10,3 +10,4 @@
 #include "vector/library.h"
 #include "vector/rows.h"
 #include "vector/builtins.h"
+#include "vector/inner.h"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ascinterp import ir
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.lower import closures, expressions, objects, opaque, outlining, statements
+from ascinterp.frontend.lower import calls, closures, expressions, folding, objects, opaque, outlining, statements
 from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.nesting import is_too_deep, room_to_lower
 from ascinterp.frontend.problems import Unsupported
@@ -23,7 +23,7 @@ def lower_function(unit: Unit, cursor: Cursor) -> list[ir.Stmt]:
     function = declaration.function
     b = Builder(unit, function)
     if function.op:
-        return []
+        return [] if function.op == calls.VF_CALL else _lower_operation(b, cursor, declaration.owner is not None)
     if "library" not in function.qualifiers and is_too_deep(cursor):
         return [opaque.for_depth(b)]
     written = cursor if cursor.body else cursor.template or cursor
@@ -36,6 +36,19 @@ def lower_function(unit: Unit, cursor: Cursor) -> list[ir.Stmt]:
         lower_body(b, cursor)
         opaque.stop_at_entry(b, cursor)
         outlining.outline(b)
+    return b.block
+
+
+def _lower_operation(b: Builder, cursor: Cursor, has_this: bool) -> list[ir.Stmt]:
+    """An SDK call needs a body only when it is called through a pointer."""
+    with opaque.guard(b, cursor):
+        _enter(b, cursor, has_this)
+        arguments = [b.frame.variables[parameter.key] for parameter in cursor.arguments]
+        result = calls.invoke(b, cursor, b.frame.object, arguments, b.frame.result)
+        if b.frame.returns_reference and isinstance(result, ir.Place):
+            b.emit(ir.Return(b.location, folding.address(result)))
+        elif b.function.returns is not ir.VOID and not b.frame.result:
+            b.emit(ir.Return(b.location, result))
     return b.block
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
@@ -25,6 +25,7 @@ class Cleanup(NamedTuple):
 
     place: ir.Place
     flag: ir.Var | None = None
+    instead: Callable[[], object] | None = None  # emits what to do in place of destroying it
 
 
 @dataclass
@@ -60,6 +61,7 @@ class Builder:
         self.made: list[ir.Var] = []
         self.vec_scopes: dict[ir.Stmt, set[ir.Var]] = {}  # each with the variables that are its own
         self.inlining: list[int] = []
+        self.open_calls = 0  # whose arguments are being lowered
 
     def emit(self, statement: ir.Stmt) -> None:
         self.block.append(statement)
@@ -129,10 +131,10 @@ class Builder:
         if len(self.temporaries) > first:
             flag = self.hold(folding.FALSE)
             block.append(ir.Assign(self.location, flag, folding.TRUE))
-            for index, (place, inner) in enumerate(self.temporaries[first:], first):
+            for index, (place, inner, instead) in enumerate(self.temporaries[first:], first):
                 if inner:
                     self.assign(inner, folding.FALSE)
-                self.temporaries[index] = Cleanup(place, inner or flag)
+                self.temporaries[index] = Cleanup(place, inner or flag, instead)
 
     @contextmanager
     def inside(self, frame: Frame) -> Iterator[Frame]:

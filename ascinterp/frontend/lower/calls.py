@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 from ascinterp import ir
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api, canonical
-from ascinterp.frontend.lower import casts, expressions, folding, inlining, objects, stateless
+from ascinterp.frontend.lower import casts, expressions, folding, halves, inlining, objects, stateless
 from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.problems import Unsupported
 
@@ -63,12 +63,16 @@ def call(b: Builder, cursor: Cursor, destination: ir.Place | None = None, as_vf:
     callee = callee_of(cursor)
     outer = b.location
     b.move_to(cursor)
-    if callee is None:
-        result = _indirect(b, cursor, type, destination)
-    elif callee.kind == kinds.CONSTRUCTOR:
-        result = objects.construct_written(b, destination or b.declare(type), callee, cursor)
-    else:
-        result = _direct(b, cursor, callee, type, destination, as_vf)
+    b.open_calls += 1
+    try:
+        if callee is None:
+            result = _indirect(b, cursor, type, destination)
+        elif callee.kind == kinds.CONSTRUCTOR:
+            result = objects.construct_written(b, destination or b.declare(type), callee, cursor)
+        else:
+            result = _direct(b, cursor, callee, type, destination, as_vf)
+    finally:
+        b.open_calls -= 1
     b.location = outer
     return result
 
@@ -81,6 +85,8 @@ def _direct(
     if api.CXXMethod_isVirtual(callee) and api.Cursor_isDynamicCall(cursor):
         raise Unsupported("virtual calls are not modelled")
     declaration = b.unit.declaration(callee)
+    if "half" in declaration.function.qualifiers:
+        return halves.half(b, cursor, type)
     operands = cursor.arguments
     is_builtin = callee.name.startswith("__builtin_")
     if callee.name == "__builtin_expect":

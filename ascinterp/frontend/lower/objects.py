@@ -242,9 +242,12 @@ def _copies_plainly(b: Builder, type: ir.Type, assigns: bool, moves: bool, itsel
 
 
 def clean_up(b: Builder, cleanups: Sequence[Cleanup]) -> None:
-    for object, flag in reversed(cleanups):
+    for object, flag, instead in reversed(cleanups):
         with b.collecting() as block:
-            destroy(b, object)
+            if instead:
+                instead()
+            else:
+                destroy(b, object)
         b.block += [ir.If(b.location, flag, block, [])] if flag else block
 
 

@@ -133,4 +133,4 @@ def _candidates(b: Builder, name: Cursor) -> tuple[ir.Function, ...]:
     declarations = [api.getOverloadedDecl(target, index) for index in range(count)] or [target]
     if any(declaration.kind not in kinds.FUNCTIONS for declaration in declarations):
         return ()
-    return tuple(b.unit.declaration(declaration).function for declaration in declarations)
+    return tuple(b.unit.declaration(each).function for each in declarations if "adapter" not in each.marks)

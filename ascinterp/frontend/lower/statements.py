@@ -7,12 +7,13 @@ from contextlib import contextmanager
 
 from ascinterp import ir
 from ascinterp.frontend import kinds
-from ascinterp.frontend.libclang import Cursor, api
+from ascinterp.frontend.libclang import Cursor, api, text
 from ascinterp.frontend.lower import control, expressions, folding, objects, opaque
 from ascinterp.frontend.lower.builder import Builder, Cleanup, Scope
 from ascinterp.frontend.problems import Unsupported
 
 MAX_LOCAL_BYTES = 16 << 20
+_NO_CODE = ("", "nop")  # assembly that only holds the compiler back
 
 
 @contextmanager
@@ -64,6 +65,10 @@ def statement(b: Builder, cursor: Cursor) -> None:
         elif kind in control.STATEMENTS:
             with scope(b):
                 control.STATEMENTS[kind](b, cursor)
+        elif kind == kinds.ASSEMBLY and text(api.Cursor_getGCCAssemblyTemplate(cursor)).strip().lower() in _NO_CODE:
+            with full_expression(b):
+                for operand in cursor.operands:
+                    expressions.discard(b, operand)
         elif kind != kinds.EMPTY:
             raise expressions.refuse(cursor)
 

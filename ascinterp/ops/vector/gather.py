@@ -103,9 +103,9 @@ def gather_or_scatter(
     core: Core,
     op: str,
     dst: Tensor,
-    src: Tensor,
     offsets: Tensor,
     base: int,
+    src: Tensor | None = None,
     count: int | None = None,
     mask: Mask = None,
     repeats: int = 1,
@@ -115,6 +115,8 @@ def gather_or_scatter(
         return
     where = Operand(core, offsets, "offsets", lanes)
     dtype = dst.dtype
+    if src is None:  # the bare instruction, whose base is an address
+        src = Tensor(core.memory("UB").whole, 0, 0, dtype)
     if op == "Gather":
         target = Operand(core, dst, "dst", lanes, blocks(1, repeatStride))
         issue(core, ("Load", "Gather", "Store"), dtype, lanes.repeats, _gather, target, src, base, where, dtype.size)
@@ -190,13 +192,36 @@ def interpolate(
     issue(core, Outline(("Load", "Gather", "Load", "Mul", "Add")), dtype, repeats, run)
 
 
+class LastKept:
+    """How many elements the latest GatherMask kept."""
+
+    def __init__(self, core: Core) -> None:
+        self.count = 0
+
+
+@op("vector.LastKept")
+def last_kept(core: Core) -> int:
+    return core.state(LastKept).count
+
+
 @op("vector.GatherMask")
-def gather_by_mask(core: Core, dst: Tensor, src: Tensor, pattern: Any, counts: bool, mask: int, params: Any) -> int:
+def gather_by_mask(
+    core: Core, dst: Tensor, src: Tensor, pattern: Any, params: Any, counts: bool | None = None, mask: int = 0
+) -> int:
     if core.kind == "cube":
         return 0
+    state = core.state(MaskState)
+    if counts is None:  # the bare instruction, which obeys the mask register
+        counts, mask = state.counter, state.low
+    else:
+        state.counter = False
+    kept = _keep(core, dst, src, pattern, index(mask) if counts else width_of(dst.dtype), params)
+    core.state(LastKept).count = kept
+    return kept
+
+
+def _keep(core: Core, dst: Tensor, src: Tensor, pattern: Any, width: int, params: Any) -> int:
     dtype, repeats = dst.dtype, params.repeatTimes
-    core.state(MaskState).counter = False
-    width = index(mask) if counts else width_of(dtype)
     if not repeats or not width:
         return 0
     if repeats * width > 16 * core.chip.physical_ub:

@@ -85,10 +85,18 @@ ASC_OP("debug.Fail") __callee__ __aicore__ void Fail(const char* condition, cons
 #define assert(condition, ...) ((condition) ? (void)0 : ::AscendC::Internal::Fail(#condition, ##__VA_ARGS__))
 #define ascendc_assert(condition, ...) ((condition) ? (void)0 : ::AscendC::Internal::Fail(#condition, ##__VA_ARGS__))
 #endif
+#define ASSERT_MSG(condition, ...) ((condition) ? (void)0 : ::AscendC::Internal::Fail(#condition, __VA_ARGS__))
 
 // The vendor's CPU debugger alone evaluates these.
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
+#define ASCENDC_DEBUG_WARNING(...)
+#define ASCENDC_CHECK_VALUE_RANGE(...)
+#define ASCENDC_CHECK_TPOSITION(...)
+#define ASCENDC_CHECK_TENSOR_PTR_ALIGN(...)
+#define ASCENDC_REPORT_CHECK_ERROR(...)
+#define ASCENDC_REPORT_OVERFLOW_MEM(...)
+#define KERNEL_LOG_INTERNAL(...)
 #define KERNEL_LOG(...)
 #define DEBUG_CODE(...)

@@ -2,7 +2,7 @@
 #pragma once
 
 namespace AscendC::Std {
-using std::add_const, std::add_const_t;
+using std::add_const, std::add_const_t, std::add_volatile, std::add_volatile_t, std::add_cv, std::add_cv_t;
 using std::add_lvalue_reference, std::add_lvalue_reference_t, std::add_rvalue_reference, std::add_rvalue_reference_t;
 using std::add_pointer, std::add_pointer_t, std::remove_pointer, std::remove_pointer_t;
 using std::remove_const, std::remove_const_t, std::remove_volatile, std::remove_volatile_t;
@@ -21,10 +21,6 @@ template <size_t value> using Int = integral_constant<size_t, value>;
 template <typename T, T... values> using IntegerSequence = std::integer_sequence<T, values...>;
 template <typename T, T count> using MakeIntegerSequence = std::make_integer_sequence<T, count>;
 template <typename T, typename U> using IsSame = bool_constant<is_same_v<T, U>>;
-template <typename T> struct add_volatile { using type = volatile T; };
-template <typename T> struct add_cv { using type = const volatile T; };
-template <typename T> using add_volatile_t = typename add_volatile<T>::type;
-template <typename T> using add_cv_t = typename add_cv<T>::type;
 template <typename T> struct remove_cvref : remove_cv<remove_reference_t<T>> {};
 template <typename T> using remove_cvref_t = typename remove_cvref<T>::type;
 

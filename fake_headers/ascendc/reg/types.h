@@ -74,9 +74,13 @@ struct ASC_HANDLE RegTensor {
     static constexpr RegTrait trait = regTrait;
     static constexpr int REG_NUM = registers;
 
-    // The halves of a pair, and printing, are declared so that using them is `unsupported`.
-    struct Halves { __simd_callee__ RegType& operator[](int index) const; };
+    // The front end turns `pair.reg[index]` into calls of the two functions below.
+    struct Halves { ASC_MARK("half") __simd_callee__ RegType& operator[](int index) const; };
     static constexpr Halves reg = {};
+    REG_OP("TakeHalf") static RegType __asc_take(const RegTensor& pair, int index);
+    REG_OP("PutHalf -> pair") static void __asc_put(RegTensor& pair, int index, RegType taken, RegType used);
+
+    // Declared so that using it is `unsupported`.
     __simd_callee__ void Print() const;
 
     uint64_t handle;

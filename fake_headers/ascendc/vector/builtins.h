@@ -9,6 +9,9 @@
 VEC_OP(SetMaskCount) set_mask_count();
 VEC_OP(SetMaskNorm) set_mask_norm();
 VEC_OP(SetMaskBits) set_vector_mask(uint64_t high, uint64_t low);
+ASC_OP("vector.LastKept") __aicore__ int64_t get_rsvd_cnt();
+
+#define VEC_AT(T, pointer) AscendC::Internal::LocalAt<T>(pointer)
 
 #if __NPU_ARCH__ == 2201
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
@@ -20,16 +23,23 @@ __aicore__ inline uint8_t RepeatStride(uint16_t blocks)
     if (blocks > 255) NotModelled("a repeat stride above 255");
     return blocks;
 }
+
+// As the calls of these names, but with the mask from the register. `base` is an address in UB.
+template <typename T>
+VEC_OP(Gather) Gather(VEC_TENSOR(T) dst, VEC_TENSOR(uint32_t) offsets, uint32_t base, int64_t repeats, uint16_t repeatStride);
+template <typename T>
+VEC_OP(GatherMask) GatherMask(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, VEC_TENSOR(T) pattern, const GatherMaskParams& params);
+template <typename T>
+VEC_OP(GatherMask) GatherMask(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, uint8_t pattern, const GatherMaskParams& params);
 }
 
-#define VEC_AT(T, pointer) AscendC::Internal::LocalAt<T>(pointer)
 #define VEC_ONE_STRIDE uint8_t repeats, uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep
 #define VEC_ONE_STRIDE_ARGUMENTS 0, repeats, AscendC::UnaryRepeatParams( \
     dstBlk, srcBlk, AscendC::Internal::RepeatStride(dstRep), AscendC::Internal::RepeatStride(srcRep))
 #define VEC_TWO_STRIDES \
     uint8_t repeats, uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep, uint8_t src0Rep, uint8_t src1Rep
-#define VEC_TWO_STRIDES_ARGUMENTS \
-    0, repeats, AscendC::BinaryRepeatParams(dstBlk, src0Blk, src1Blk, dstRep, src0Rep, src1Rep)
+#define VEC_TWO_STRIDES_PARAMS AscendC::BinaryRepeatParams(dstBlk, src0Blk, src1Blk, dstRep, src0Rep, src1Rep)
+#define VEC_TWO_STRIDES_ARGUMENTS 0, repeats, VEC_TWO_STRIDES_PARAMS
 
 #define VEC_BUILTIN_UNARY(name, Call) \
     template <typename T> __aicore__ void name(__ubuf__ T* dst, __ubuf__ T* src, VEC_ONE_STRIDE) \
@@ -82,9 +92,48 @@ template <typename T> __aicore__ void vtranspose(__ubuf__ T* dst, __ubuf__ T* sr
     { \
         AscendC::Compares<T, uint8_t, false>( \
             VEC_AT(uint8_t, dst), VEC_AT(T, src), value, AscendC::CMPMODE::MODE, VEC_ONE_STRIDE_ARGUMENTS); \
+    } \
+    template <typename T> __aicore__ void vcmp_##suffix(__ubuf__ T* src0, __ubuf__ T* src1, VEC_TWO_STRIDES) \
+    { \
+        if (repeats != 1) AscendC::Internal::NotModelled("vcmp with other than one repeat"); \
+        AscendC::Compare<T, false>(VEC_AT(T, src0), VEC_AT(T, src1), AscendC::CMPMODE::MODE, 0, VEC_TWO_STRIDES_PARAMS); \
     }
 VEC_BUILTIN_COMPARE(eq, EQ) VEC_BUILTIN_COMPARE(ne, NE) VEC_BUILTIN_COMPARE(lt, LT) VEC_BUILTIN_COMPARE(le, LE)
 VEC_BUILTIN_COMPARE(gt, GT) VEC_BUILTIN_COMPARE(ge, GE)
+
+__aicore__ inline void set_cmpmask(__ubuf__ void* src) { AscendC::SetCmpMask(VEC_AT(uint8_t, src)); }
+__aicore__ inline void get_cmpmask(__ubuf__ void* dst) { AscendC::GetCmpMask(VEC_AT(uint8_t, dst)); }
+// In mode 1 the second source is the bits, and the comparison register holds the scalar.
+template <typename T>
+__aicore__ void vsel(__ubuf__ T* dst, __ubuf__ T* src0, __ubuf__ void* src1, VEC_TWO_STRIDES, uint8_t mode = 0)
+{
+    using AscendC::Select, AscendC::SELMODE;
+    const auto params = VEC_TWO_STRIDES_PARAMS;
+    if (mode == 0) {
+        Select<T, SELMODE::VSEL_CMPMASK_SPR>(VEC_AT(T, dst), VEC_AT(T, src0), VEC_AT(T, src1), repeats, params);
+    } else if (mode == 1) {
+        Select<T, uint8_t>(VEC_AT(T, dst), VEC_AT(uint8_t, src1), VEC_AT(T, src0), repeats, params);
+    } else {
+        Select<T, SELMODE::VSEL_TENSOR_TENSOR_MODE>(VEC_AT(T, dst), VEC_AT(T, src0), VEC_AT(T, src1), repeats, params);
+    }
+}
+
+template <typename T>
+__aicore__ void vgather(__ubuf__ T* dst, __ubuf__ uint32_t* offsets, uint32_t base, uint16_t dstRep, uint8_t repeats)
+{ AscendC::Internal::Gather(VEC_AT(T, dst), VEC_AT(uint32_t, offsets), base, repeats, dstRep); }
+// Pattern 0 takes the bits from `bits`.
+template <typename T>
+__aicore__ void vreducev2(__ubuf__ T* dst, __ubuf__ T* src, __ubuf__ void* bits, uint16_t repeats, uint8_t srcBlk,
+                          uint8_t pattern, uint16_t srcRep, uint8_t bitsRep)
+{
+    using Word = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
+    const AscendC::GatherMaskParams params(srcBlk, repeats, srcRep, bitsRep);
+    if (pattern == 0) {
+        AscendC::Internal::GatherMask(VEC_AT(Word, dst), VEC_AT(Word, src), VEC_AT(Word, bits), params);
+    } else {
+        AscendC::Internal::GatherMask(VEC_AT(Word, dst), VEC_AT(Word, src), pattern, params);
+    }
+}
 
 #define VEC_REDUCED __ubuf__ T* dst, __ubuf__ T* src, uint8_t repeats, uint16_t dstRep, uint16_t srcBlk, uint16_t srcRep
 #define VEC_BUILTIN_REDUCE(name, Call) \

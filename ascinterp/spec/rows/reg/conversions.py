@@ -46,8 +46,9 @@ def _among(pairs: str) -> str:
 
 
 def _targets(source: str, targets: str) -> Limit:
-    says = f"cannot convert {source} to {{type(dst)}}, only to {', '.join(targets.split())}"
-    return must(f"type(dst) in {tuple(targets.split())}", says, f"type(a) == '{source}'")
+    """For any other pair the SDK compiles the call to nothing."""
+    says = f"Reg::Cast cannot convert {source} to {{type(dst)}}, only to {', '.join(targets.split())}"
+    return Limit(f"type(dst) in {tuple(targets.split())}", says, when=f"type(a) == '{source}'")
 
 
 def _rounding(modes: str, pairs: str) -> Limit:
@@ -56,7 +57,7 @@ def _rounding(modes: str, pairs: str) -> Limit:
 
 
 _CAST = [
-    must(f"type(a) in {tuple(_TARGETS)}", "cannot convert {type(a)} to anything"),
+    Limit(f"type(a) in {tuple(_TARGETS)}", "Reg::Cast cannot convert {type(a)} to anything"),
     *(_targets(source, targets) for source, targets in _TARGETS.items()),
     paired_if_wide("a"),
     paired_if_wide("dst"),

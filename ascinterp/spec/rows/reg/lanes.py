@@ -13,6 +13,7 @@ from ascinterp.spec.rows.reg.forms import (
     paired_if_wide,
     takes,
 )
+from ascinterp.spec.table import plain
 
 _SHUFFLE = [
     holdable("a"),
@@ -45,6 +46,7 @@ def _reduction(types: str, widens: str) -> list[Limit]:
 
 
 ROWS = [
+    *plain("reg", "TakeHalf PutHalf"),
     instruction(
         "Move",
         [

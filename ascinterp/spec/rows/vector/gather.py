@@ -12,7 +12,7 @@ from ascinterp.spec.rows.vector.forms import (
     types,
     vector,
 )
-from ascinterp.spec.table import Destroys
+from ascinterp.spec.table import Destroys, plain
 
 _ORDINARY = f"{B16} {B32} {FLOATS}"
 _OLDER = older_types(_ORDINARY, help="ReinterpretCast the tensors to a 16-bit or 32-bit type")
@@ -81,4 +81,5 @@ ROWS = [
     vector("GatherMask", "src pattern", limits=_GATHER_BY_MASK)._replace(
         idle="core == 'cube' or params.repeatTimes == 0"
     ),
+    *plain("vector", "LastKept"),
 ]
