@@ -315,7 +315,8 @@ class Blame:
     def _differ_by_annotation(self, error: Diagnostic) -> bool:
         places = [d for d in (error, *error.notes) if d.location.file and not d.message.startswith("in ")]
         if "ambiguous" in error.message:
-            return any(_SPACES.search(self._parse.contents(d.location.file), d.offset, d.offset + 300) for d in places)
+            texts = (self._parse.contents(d.location.file)[d.offset : d.offset + 300] for d in places)
+            return any(_SPACES.search(re.split(rb"[{;]", text)[0]) for text in texts)
         return len({self._annotations(place) for place in places}) > 1
 
     def _annotations(self, declared: Diagnostic) -> tuple[bytes, ...]:

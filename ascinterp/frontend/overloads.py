@@ -16,7 +16,12 @@ _WRONG_ARGUMENT = re.compile(r"too (?:few|many) arguments|cannot initialize a pa
 # Our headers have every overload of the calls in these.
 _COMPLETE = tuple(f"{HEADERS}ascendc/{name}" for name in ("reg/", "basic/sync.h"))
 # Of other calls they have every number of arguments, but for these.
-_MORE_ARITIES = re.compile("GatherMask|GetStoreAtomicConfig|Init|InitSpmBuffer|PopStackBuffer|SetFmatrix|Transpose")
+_MORE_ARITIES = re.compile(
+    "AscendDequant|GatherMask|GetReduceMaxMinCount|GetReduceRepeatMaxMinSpr|GetStoreAtomicConfig|Init|InitSpmBuffer"
+    "|PopStackBuffer|SetFmatrix|SoftmaxFlashV2|Sort|Transpose"
+)
+# These have only the usual forms: of the standard library, the compiler's instructions and the SDK's inner layer.
+_USUAL_FORMS = re.compile(rf"{re.escape(HEADERS)}(?:std/.*|.*(?:builtins|inner)\.h)")
 # These mix element types nowhere that ours do not.
 _ONE_TYPE = {"Add", "Sub", "Mul", "Div", "Max", "Min", "Exp", "Ln", "Sqrt", "Relu", "DataCopy", "DataCopyPad"}
 _NEED_A_TYPE = {"AllocTensor", "DeQue", "ReinterpretCast"}
@@ -33,7 +38,7 @@ def advice_for_misuse(error: Diagnostic) -> str:
     notes = [note for note in notes if note.location.file != f"{HEADERS}ascendc/pointers.h"]
     if not called or not notes or _MORE_ARITIES.fullmatch(called[1]):
         return ""
-    if any(note.location.file.startswith(f"{HEADERS}std/") for note in notes):  # these have only the usual forms
+    if any(_USUAL_FORMS.fullmatch(note.location.file) for note in notes) or called[1].islower():
         return ""
     name = called[1]
     misfits = [note for note in notes if not _ARITY.search(note.message)]

@@ -12,6 +12,7 @@ from ascinterp.checks import all_checks
 from ascinterp.checks.read_only import ReadOnlyArrays
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Source
+from ascinterp.frontend.checkouts import at_users_call
 from ascinterp.interpreter import objects, pointers
 from ascinterp.interpreter.arguments import Allocation, Argument
 from ascinterp.interpreter.context import here, running
@@ -50,6 +51,7 @@ def launch(
     checks = [*all_checks(), guard] if has_read_only(arguments) else all_checks()
     machine = Machine(CHIPS[source.options.arch], Grid(blocks, cubes, vectors), settings, [*checks, *observers])
     machine.source = source
+    machine.relocate = lambda finding: at_users_call(finding, source.options.sdk)
     placed = PlacedArguments(machine, arguments, allocations, guard)
     machine.state(Workspace).is_fixed = isinstance(source, OperatorSource)
     arrays = {kind: facts.on_chip_arrays(kind) for kind in kernels}

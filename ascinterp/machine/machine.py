@@ -96,6 +96,7 @@ class Machine:
         self.joiner = Joiner()
         self.waking = False  # queued operations are running
         self.ledger = Ledger()
+        self.relocate: Callable[[Finding], Finding] = lambda finding: finding  # to where the user can act on it
         self.kept: dict[object, Any] = {}  # work that the kernel's next launch may reuse, if this one finds nothing
         self.source: Source | None = None  # of the kernel, if there is one
         self.passes: Counter[object] = Counter()  # how often each function was entered, and each line's statement ran
@@ -108,7 +109,7 @@ class Machine:
     def findings(self) -> list[Finding]:
         """Without the known ones."""
         if not self.settings.is_known:
-            return self.ledger.findings
+            return [self.relocate(finding) for finding in self.ledger.findings]
         known = self.known_findings
         return [finding for finding in self.ledger.findings if finding not in known]
 

@@ -51,8 +51,8 @@ def test_gather_obeys_the_mask_register(tmp_path):
 
 
 def test_reduce_by_pattern_counts_what_it_kept(tmp_path):
-    body = """set_mask_count(); set_vector_mask(0, 100); vreducev2(y, x, x, 1, 1, 2, 8, 0); set_mask_norm(); ResetMask();
-        int kept = get_rsvd_cnt(); PipeBarrier<PIPE_ALL>(); y[50] = kept;"""
+    body = """set_mask_count(); set_vector_mask(0, 100); vreducev2(y, x, x, 1, 1, 2, 8, 0); set_mask_norm();
+        ResetMask(); int kept = get_rsvd_cnt(); PipeBarrier<PIPE_ALL>(); y[50] = kept;"""
     np.testing.assert_array_equal(run(tmp_path, body, "dav-2201"), padded([*X[1:100:2], 50]))
 
 

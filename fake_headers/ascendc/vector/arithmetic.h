@@ -76,6 +76,8 @@ VEC_SCALAR_LAST(ShiftLeft, ShiftLeft)
 VEC_SCALAR_LAST(ShiftRight, ShiftRight)
 VEC_EACH_MASK(VEC_MASKED, ShiftRight, ShiftRight, VEC_ONE_TYPE, VEC_WITH_SCALAR(T),
               (const UnaryRepeatParams& params, bool rounds))
+VEC_EACH_MASK(VEC_MASKED, ShiftRight, ShiftRight, (typename T, typename Scalar, bool isSetMask = true),
+              VEC_WITH_SCALAR(T), (const UnaryRepeatParams& params, bool rounds))
 VEC_FORMS(Axpy, Axpy, VEC_TWO_TYPES, VEC_WITH_SCALAR(U), UnaryRepeatParams)
 
 VEC_FORMS(Cast, Cast, VEC_TWO_TYPES, (VEC_TENSOR(T) dst, VEC_TENSOR(U) src0, RoundMode rounding), UnaryRepeatParams)

@@ -93,8 +93,8 @@ VEC_MATHS_FORMS(Fmod, VEC_CONFIGURED(Fmod, DEFAULT_FMOD_CONFIG, , uint32_t itera
 
 VEC_LIBRARY(ClampMax, ClampMax, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
 VEC_LIBRARY(ClampMin, ClampMin, VEC_REUSE(), VEC_ONE_SOURCE(T), (, PrimT<T> src1, int64_t count))
-template <typename T, bool isReuseSource = false>
-VEC_OP(Axpy) Axpy(VEC_TENSOR(T) dst, VEC_TENSOR(T) src0, PrimT<T> src1, VEC_SCRATCH, int64_t count);
+template <typename T, typename U, bool isReuseSource = false>
+VEC_OP(Axpy) Axpy(VEC_TENSOR(T) dst, VEC_TENSOR(U) src0, PrimT<U> src1, VEC_SCRATCH, int64_t count);
 
 VEC_COUNTED(Arange, Arange, (typename T), (VEC_TENSOR(T) dst, PrimT<T> first, PrimT<T> step))
 VEC_COUNTED(ArithProgression, Arange, (typename T), (VEC_TENSOR(T) dst, PrimT<T> first, PrimT<T> step))
