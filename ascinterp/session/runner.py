@@ -140,7 +140,7 @@ class _Runner(Observer):
         self.records.add_source(source)
         for finding in found.findings:
             is_insisted_on = load_config(finding.file).rules.get(finding.rule) == "error"  # though the run may warn
-            self.static.add(finding, unless=[] if is_insisted_on else [_place(finding)])
+            self.static.add(finding, unless=[] if is_insisted_on else [_place(finding), *_causes(finding)])
         for missing in source.missing_includes:
             remark = f"{missing.message}; it was taken to be for host code only"
             if missing not in source.doubts and remark not in self.report.remarks:
@@ -242,7 +242,7 @@ class _Runner(Observer):
     def _merged(self) -> list[Finding]:
         """A fault that both lint and the run found is shown once, as the run saw it."""
         for finding in self.ran.findings:
-            self.static.explain(finding.rule if finding.severity == "error" else _place(finding))
+            self.static.explain(_place(finding), *[finding.rule] * (finding.severity == "error"))
         if self.ran.errors("synchronisation"):  # lint and the run need not meet the same symptom first
             self.static.explain(*(finding.rule for finding in self.static.errors("synchronisation")))
         self.records.accept_known(self.static)
@@ -255,6 +255,12 @@ class _Runner(Observer):
 
 def _why_not_run(error: KernelError) -> str:
     return NOT_COMPILED if Ledger(error.findings).errors("rejected") else "not run"
+
+
+def _causes(finding: Finding) -> list[tuple[str, str, int]]:
+    """The places of the faults that a static finding may follow from. A queue does not order a tensor once freed."""
+    accesses = (finding.location, *(related.location for related in finding.related))
+    return [("use-after-free", file, line) for file, line, _ in accesses if finding.rule == "pipe-race"]
 
 
 def _place(finding: Finding) -> tuple[str, str, int]:
