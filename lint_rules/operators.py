@@ -2,16 +2,19 @@
 
 import itertools
 import os
+import re
 from typing import NamedTuple
 
 from ascinterp.operators import OperatorSource
 from ascinterp.operators.element_types import TYPES, type_defines
 from ascinterp.operators.entry import KERNEL_FOLDER, key_defines
+from ascinterp.operators.reading import directives, words_of
 
 # Each element type or tiling key is a parse of its own, so an operator with hundreds is sampled.
 MOST_TYPES = 3
 MOST_KEYS = 12
 MOST_INSTANCES = 12
+_VARYING = re.compile(r"\b(?:DTYPE_|ORIG_DTYPE_|TILING_KEY_(?:VAR|IS|LIST))")  # what differs between variants
 
 
 class Variant(NamedTuple):
@@ -63,11 +66,15 @@ def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
     all_keys = [] if "TILING_KEY_VAR" in given.defines else entry.tiling_keys
     keys = all_keys[:: -(-len(all_keys) // MOST_KEYS) or 1]
 
-    found, declared_instances = [], 0
+    found: list[Variant] = []
+    kernels: list[str] = []
+    declared_instances = 0
+    keys_vary = follows_tensors or bool(entry.template_kernels) and _macros_may_choose_keys(source)
     count = max(len(sample), len(keys))
     for _, row, key in zip(range(count), itertools.cycle(sample), itertools.cycle(keys or [""])):
         defines = type_defines(row) | (key_defines(key) if key else {})
-        kernels, declared_instances = source.with_defines(defines).instances(MOST_INSTANCES)
+        if keys_vary or not found:  # it takes a parse
+            kernels, declared_instances = source.with_defines(defines).instances(MOST_INSTANCES)
         found.append(Variant(defines, kernels))
     instances = found[0].kernels
     if all(each.kernels == instances for each in found):  # otherwise each element type has instances of its own
@@ -76,6 +83,15 @@ def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
     declared_types = len(rows) if any(tensor.types for tensor in entry.tensors) else 0
     choice = Choice(source.path, entry.arch, types, declared_types, keys, len(all_keys), instances, declared_instances)
     return found, choice
+
+
+def _macros_may_choose_keys(source: OperatorSource) -> bool:
+    """Whether the template keys that are declared may differ from one variant to the next."""
+    entry = source.entry
+    declarations = (call.inside for call in entry.text.calls("ASCENDC_TPL_ARGS_DECL", "ASCENDC_TPL_SEL"))
+    lines = (line for file in entry.includes.files for _, line in directives(words_of(source.files.read(file))))
+    given = " ".join(source.given.defines.values())
+    return any(_VARYING.search(" ".join(words)) for words in itertools.chain([[given]], declarations, lines))
 
 
 def _share(kernels: list[str], turn: int, turns: int) -> list[str]:

@@ -91,9 +91,11 @@ class Program:
         self.auto_sync = source.options.auto_sync if auto_sync is None else auto_sync
         self.epilogues = epilogues
         self.unit = source.unit("vector", kernels)
-        self.cores = ("vector", "cube") if source.depends_on_core else ("vector",)
+        self._roots = {"vector": self._roots_on("vector", kernels, only)}
+        if source.depends_on_core and self._may_be_built_for_cube():
+            self._roots["cube"] = self._roots_on("cube", kernels, only)
+        self.cores = tuple(self._roots)
         self.units = [source.unit(core, kernels) for core in self.cores]
-        self._roots = {core: self._roots_on(core, kernels, only) for core in self.cores}
         self.gaps: dict[Location, set[str]] = {}  # why functions were checked only in part, as keys of REASONS
         self.derived: dict[type, object] = {}  # what several rules share, by its class
         self._calls: dict[ir.Function, list[CallSite]] = {}
@@ -166,6 +168,20 @@ class Program:
             if "global" in each.qualifiers or (each.location, each.qualified_name) not in self._known
         ]
         return [each for each in functions if "template" not in each.qualifiers or each.location not in instantiated]
+
+    def _may_be_built_for_cube(self) -> bool:
+        """Told from the vector core's parse alone, since a second one doubles the work."""
+        kernels = [each for each in self._roots["vector"] if "global" in each.qualifiers]
+        if not kernels or self.source.tests_core_by_macro:
+            return True
+        for kernel in kernels:
+            if "template" in kernel.qualifiers:
+                return True
+            facts = self.facts(kernel)
+            cores = facts.declared_cores if self.source.may_have_cube_only_code else facts.cores
+            if not cores or cores.cubes:
+                return True
+        return False
 
     def facts(self, kernel: ir.Function) -> KernelFacts:
         identity = kernel.location, kernel.qualified_name

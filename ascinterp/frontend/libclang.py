@@ -9,7 +9,7 @@ from ctypes import (
     POINTER,
     PyDLL,
     Structure,
-    byref,
+    addressof,
     c_char_p,
     c_double,
     c_int,
@@ -51,6 +51,13 @@ class UnsavedFile(Structure):
     _fields_ = (("name", c_char_p), ("contents", c_char_p), ("length", c_ulong))
 
 
+class _Decomposed(Structure):
+    _fields_ = (("file", c_void_p), ("line", c_uint), ("column", c_uint), ("offset", c_uint))
+
+
+_LINE, _COLUMN, _OFFSET = _Decomposed.line.offset, _Decomposed.column.offset, _Decomposed.offset.offset
+
+
 class Position(Structure):
     _fields_ = (("sources", c_void_p), ("language", c_void_p), ("raw", c_uint))
 
@@ -67,9 +74,10 @@ class Position(Structure):
         return self._decompose(api.getSpellingLocation)
 
     def _decompose(self, function: Any) -> tuple[str, int, int, int]:
-        file, line, column, offset = c_void_p(), c_uint(), c_uint(), c_uint()
-        function(self, byref(file), byref(line), byref(column), byref(offset))
-        return _file_name(file.value), line.value, column.value, offset.value
+        answer = _Decomposed()
+        at = addressof(answer)
+        function(self, at, at + _LINE, at + _COLUMN, at + _OFFSET)
+        return _file_name(answer.file), answer.line, answer.column, answer.offset
 
 
 class ClangRange(Structure):

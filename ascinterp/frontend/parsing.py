@@ -6,6 +6,7 @@ import os
 import weakref
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from ctypes import c_char_p
 from functools import cache, cached_property, partial
 from importlib import import_module
@@ -17,6 +18,7 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.frontend import kinds, older_clang
+from ascinterp.frontend.checkouts import is_library_file
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.namesakes import without_host_namesakes
 from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, written_too_deep
@@ -47,6 +49,8 @@ _SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *
 _MOST_REPAIRS = 4  # one tie can hide another
 # The variants of a source share their `Files`, so only the first pays for finding the ties in its headers.
 _untied_headers: weakref.WeakKeyDictionary[Files, dict[str, bytes]] = weakref.WeakKeyDictionary()
+# Many sources share a checkout. Each header of one that had ties, as it was and as it is without them.
+_untied_in_checkouts: dict[str, tuple[bytes, bytes]] = {}
 
 
 class Diagnostic(NamedTuple):
@@ -149,7 +153,7 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
     # The second line end closes a last line that ends in a backslash.
     whole = as_plain_cpp(source) + b"\n\n" + options.suffix.encode()
     headers = _untied_headers.setdefault(files, {})
-    overlay = {**options.files, **headers, os.path.abspath(path): whole}
+    overlay = {**options.files, **_untied_earlier(options), **headers, os.path.abspath(path): whole}
     result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
     for _ in range(_MOST_REPAIRS):
         untied = {os.path.abspath(file): text for file, text in older_clang.with_ties_broken(result).items()}
@@ -157,6 +161,8 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
             break
         if len(untied) == 1:
             headers |= untied
+            for file in (file for file in untied if is_library_file(file, options.sdk)):
+                _untied_in_checkouts[file] = options.files.get(file) or read_source(file, files), untied[file]
         overlay = overlay | untied
         result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
     changed = without_host_namesakes(result.functions, result.contents)
@@ -167,6 +173,16 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         return result
     overlay |= {os.path.abspath(file): changed[file] for file in changed}
     return _run(path, flags, files, overlay, _KEEP_GOING)
+
+
+def _untied_earlier(options: Options) -> dict[str, bytes]:
+    """Those that have not changed since."""
+    found = {}
+    for file, (written, untied) in _untied_in_checkouts.items():
+        with suppress(OSError):
+            if is_library_file(file, options.sdk) and Files(options.files).read(file) == written:
+                found[file] = untied
+    return found
 
 
 def _target_flags(arch: str, core: str) -> list[str]:

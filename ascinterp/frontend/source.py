@@ -29,6 +29,7 @@ MAX_DEPTH = 6000
 # A name and its template arguments, with nothing that could end the declaration that it is pasted into.
 _NAME = re.compile(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
 _CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
+_CUBE_LEAVES = re.compile(rb"\bif\s*(?:ASCEND_IS_AIC|\(\s*g_coreType\s*==\s*(?:AscendC::)?AIC\s*\))[\s{]*return\s*;")
 
 
 class Source:
@@ -78,6 +79,18 @@ class Source:
         defines = os.fsencode(" ".join(self.options.defines.values()))
         texts = [text for source in (self, *self.linked) for text in source.texts]
         return any(map(_CORE_TESTS.search, (*texts, defines)))
+
+    @cached_property
+    def may_have_cube_only_code(self) -> bool:
+        """False if the kind of core is tested only to send a cube core away."""
+        defines = os.fsencode(" ".join(self.options.defines.values()))
+        tested = filter(_CORE_TESTS.search, (*self.texts, defines))
+        return any(_CORE_TESTS.search(_CUBE_LEAVES.sub(b"", text)) for text in tested)
+
+    @cached_property
+    def tests_core_by_macro(self) -> bool:
+        """Whether an `#if` may hide whole functions from one kind of core."""
+        return any(b"__DAV_" in test for text in self.texts for test in _CORE_TESTS.findall(text))
 
     @cached_property
     def texts(self) -> list[bytes]:
