@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import bounds, truth
 from ascinterp.lint_rules.analysis.reuse import ExactVisits
-from ascinterp.lint_rules.analysis.state import PathState, join_all, join_channels, join_pointers, value_at
+from ascinterp.lint_rules.analysis.state import PathState, join_alike, join_all, join_channels, join_pointers, value_at
 from ascinterp.lint_rules.analysis.values import AbstractPointer, AbstractValue, Linear, blurred, remainder, subtract
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def run_loop(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[Path
     elif (balances := bool(run.index.balancing(loop))) and not _is_untracked(run, states):
         finals = _revisit(run, loop, states)
     else:
-        finals = run.merge([final for state in states for final in _summarise(run, loop, state, keep_bounds=balances)])
+        finals = join_alike([final for state in states for final in _summarise(run, loop, state, keep_bounds=balances)])
     if was_sure and len(finals) == 1 and returns == len(run.exits.returns):
         finals[0].doubtful = False
     return finals
@@ -112,7 +112,7 @@ def _is_untracked(run: PathWalk, states: list[PathState]) -> bool:
 def _switch(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
     entering, leaving, _ = _test(run, loop, states)
     running, broken = _iterate(run, loop, entering)
-    return run.merge(leaving + running + broken)
+    return join_alike(leaving + running + broken)
 
 
 def _test(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> tuple[list[PathState], list[PathState], bool]:
@@ -125,7 +125,7 @@ def _iterate(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> tuple[lis
     outer = run.exits
     inner = run.exits = replace(outer, breaks=[], continues=[], in_switch=loop.kind == "switch")
     states = run.block(loop.body, states)
-    states = run.block(loop.step, run.merge(states + inner.continues))
+    states = run.block(loop.step, join_alike(states + inner.continues))
     run.exits = outer
     return states, inner.breaks
 
@@ -138,7 +138,7 @@ def _revisit(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> list[Path
         ends = [] if summary.exact_visits.is_due(run, state) else _pass_over(run, loop, state, summary)
         finals += ends
         others += [] if ends else [state]
-    return run.merge(finals + _unroll(run, loop, others, summary))
+    return join_alike(finals + _unroll(run, loop, others, summary))
 
 
 def _pass_over(run: PathWalk, loop: ir.Loop, state: PathState, summary: LoopSummary) -> list[PathState]:
@@ -220,7 +220,7 @@ def _unroll(run: PathWalk, loop: ir.Loop, states: list[PathState], summary: Loop
     skipping.settle(finals)
     for state in finals if has_guessed else ():
         state.doubtful = True
-    return run.merge(finals, widen=True)
+    return join_alike(finals, widen=True)
 
 
 def _mark(run: PathWalk, states: list[PathState], loop: ir.Loop, iteration: int, may_clear: bool = True) -> int:

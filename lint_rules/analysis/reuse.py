@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.placeholders import Filling, Pattern
-from ascinterp.lint_rules.analysis.state import FlagOrQueue, PathState
+from ascinterp.lint_rules.analysis.state import FlagOrQueue, PathState, join_alike
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, Linear
 from ascinterp.lint_rules.analysis.verdicts import ON_WIDENED, PathFault
 
@@ -88,6 +88,7 @@ def through(
     run: PathWalk, code: ir.Stmt, named: Container[ir.Var], states: list[PathState], follow: Follow
 ) -> list[PathState]:
     """The states after `code`, which `follow` runs. It uses no variable but those `named`, and through pointers."""
+    states = run.thin_out(states)
     visits = run.visits[code, run.stack]
     visits.count += 1
     # A fault in a value must show on every visit, and placeholders might hide it on one.
@@ -109,7 +110,7 @@ def through(
         if filling and run.index.may_order(code):
             state.order.forget()
         finals += _replay(run, summary, filling, state) if filling else _in_earnest(run, summary, state, follow)
-    return run.merge(finals)
+    return join_alike(finals)
 
 
 def _fit(

@@ -176,7 +176,7 @@ def _without(cells: Cells, offset: int, size: int) -> Cells:
     return {at: cell for at, cell in cells.items() if at >= offset + size or at + cell[0] <= offset}
 
 
-def join_alike(states: list[PathState], widen: bool) -> list[PathState]:
+def join_alike(states: list[PathState], widen: bool = False) -> list[PathState]:
     """Join the states that agree about their flags and queues."""
     if len(states) < 2:
         return states

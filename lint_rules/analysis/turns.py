@@ -38,7 +38,7 @@ class Turn:
     def next(self) -> "Turn | None":
         return Turn(self.number + 1, self._checked | self._met - self._put_off) if self._put_off else None
 
-    def thin_out(self, states: list[PathState], widen: bool) -> tuple[list[PathState], bool]:
+    def thin_out(self, states: list[PathState]) -> tuple[list[PathState], bool]:
         """At most MOST_STATES states for the same paths, and whether a channel had to be given up for that."""
         has_given_up = False
         while len(states) > FEW_STATES:
@@ -56,7 +56,7 @@ class Turn:
             for state in states:
                 state.forget(chosen)
                 state.already_failed -= {chosen}
-            states = join_alike(states, widen)
+            states = join_alike(states)
         return states, has_given_up
 
     def _to_put_off(self, states: list[PathState], channels: list[FlagOrQueue]) -> FlagOrQueue | None:

@@ -145,6 +145,8 @@ class PathWalk:
         return bit
 
     def block(self, statements: list[ir.Stmt], states: list[PathState], is_else: bool = False) -> list[PathState]:
+        if statements and len(states) > FEW_STATES:
+            states = self.thin_out(states)
         for statement in statements:
             if not states:
                 break
@@ -169,11 +171,11 @@ class PathWalk:
                     states = []
         return states
 
-    def merge(self, states: list[PathState], widen: bool = False) -> list[PathState]:
-        """Join states that agree. If too many remain, put off some flags and queues, or give them up and say so."""
-        if len(states := join_alike(states, widen)) <= FEW_STATES:
+    def thin_out(self, states: list[PathState]) -> list[PathState]:
+        """Before more code runs on too many states: put off some flags and queues, or give them up and say so."""
+        if len(states) <= FEW_STATES:
             return states
-        states, has_given_up = self.turn.thin_out(states, widen)
+        states, has_given_up = self.turn.thin_out(join_alike(states))
         if has_given_up:
             message = f"a flag or queue is in over {MOST_STATES} states at once here, so it was not checked"
             self.gaps[self.site(self.stack[-1].function.location)] = "limit", message
@@ -226,7 +228,7 @@ class PathWalk:
             _discard(states, dead)
         finals = states + self.exits.returns
         _discard(finals, self.index.variables(function))
-        finals = self.merge(finals)
+        finals = join_alike(finals)
         self.vf_depth -= is_vf
         self.stack, self.exits = stack, exits
         return finals
@@ -265,7 +267,7 @@ class PathWalk:
         if failing and (statement.otherwise or not (ends_chain or self.exits.in_switch)):
             self.mark(failing, statement, False, "on the path where this condition is false")
         then, otherwise = self.block(statement.then, holding), self.block(statement.otherwise, failing, is_else=True)
-        states = self.merge(then + otherwise)
+        states = join_alike(then + otherwise)
         if was_sure and then and otherwise and len(states) == 1:
             states[0].doubtful = False
         return states
@@ -352,7 +354,7 @@ class PathWalk:
             if balances:
                 self.trace.append((call, step.state.outline()))
         states = [step.state for step in steps]
-        return self.merge(states) if balances and len(states) > 2 * MOST_IDS else states
+        return self.thin_out(states) if balances else states
 
     def _each_id(self, step: Step) -> list[Step]:
         """Split a state on an id such as `i & 1`. The call's own value for it is then a constant."""
