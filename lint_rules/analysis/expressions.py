@@ -1,12 +1,14 @@
 """Evaluates the IR's expressions, and reads and writes its places, in an abstract state."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import BIT, COMPARISONS, Arithmetic, any_of, is_integer
 from ascinterp.lint_rules.analysis.facts import known_value, truth
-from ascinterp.lint_rules.analysis.state import Cells, PathState, join_values
+from ascinterp.lint_rules.analysis.state import NO_CELLS, Cells, PathState, join_values
 from ascinterp.lint_rules.analysis.values import (
+    NUMBER,
     AbstractBuffer,
     AbstractPointer,
     AbstractValue,
@@ -20,8 +22,8 @@ from ascinterp.lint_rules.analysis.values import (
 )
 
 MOST_ZEROED_BYTES = 1024
-NO_CELLS: Cells = {}
 AGGREGATES = (ir.Struct, ir.Array)
+NAMED = (ir.Var, ir.Global)
 
 
 def is_aggregate(type: ir.Type) -> bool:
@@ -37,61 +39,57 @@ class Evaluator:
 
     def number(self, state: PathState, expr: ir.Expr) -> Number:
         value = self.value(state, expr)
-        return value if isinstance(value, int | Linear) else unknown()
+        return value if isinstance(value, NUMBER) else unknown()
 
     def condition(self, state: PathState, expr: ir.Expr) -> Number:
         return self._boolean(self.value(state, expr))
 
     def value(self, state: PathState, expr: ir.Expr) -> AbstractValue:
-        match expr:
-            case ir.Var() if (cell := state.memory.get(expr, NO_CELLS).get(0)) and _is_whole(cell, expr.type):
-                return cell[1]
-            case ir.Const():
-                is_exact = is_integer(expr.type) or isinstance(expr.type, ir.Pointer)
-                return int(expr.value) if is_exact else None
-            case ir.Binary():
-                return self._binary(state, expr)
-            case ir.Convert():
-                return self._convert(self.value(state, expr.operand), expr.type)
-            case ir.Place():
-                return self._read(state, expr)
-            case ir.AddressOf():
-                return self.address(state, expr.place)
-            case ir.Offset():
-                return moved(self.value(state, expr.pointer), scale(self.number(state, expr.index), expr.scale))
-            case ir.Unary():
-                return self._unary(state, expr)
-            case ir.Select():
-                return self._select(state, expr)
-            case ir.FunctionRef():
-                return expr.function
-        return None
+        return _EVALUATIONS.get(type(expr), Evaluator._read)(self, state, expr)
 
     def address(self, state: PathState, place: ir.Place) -> AbstractPointer | None:
-        match place:
-            case ir.Member():
-                return moved(self.address(state, place.base), place.field.offset)
-            case ir.Deref():
-                pointer = self.value(state, place.pointer)
-                if not isinstance(pointer, AbstractPointer):
-                    return None
-                self.has_met_buffer |= isinstance(pointer.base, AbstractBuffer)
-                return pointer
-            case ir.Var() | ir.Global() if place.space == "ubuf" and is_aggregate(place.type):
+        distance = 0
+        while type(place) is ir.Member or type(place) is ir.Retyped:
+            distance += place.field.offset if type(place) is ir.Member else 0
+            place = place.base
+        if type(place) is ir.Deref:
+            pointer = self.value(state, place.pointer)
+            if type(pointer) is not AbstractPointer:
+                return None
+            if isinstance(pointer.base, AbstractBuffer):
                 self.has_met_buffer = True
-                return AbstractPointer(self.ub_arrays.setdefault(place, AbstractBuffer("UB", place.type.size)), 0)
-            case ir.Var():
-                return AbstractPointer(place, 0)
-            case ir.Element():
-                index = self.number(state, place.index)
-                if (known := known_value(state.facts, index)) is not None:
-                    index = known
-                return moved(self.address(state, place.base), scale(index, place.type.size))
-            case ir.Retyped():
-                return self.address(state, place.base)
-            case ir.Global() if place.is_constant and place not in state.memory:
-                self.initialise(state, place)
-        return AbstractPointer(place, 0)
+            return AbstractPointer(pointer.base, add(pointer.offset, distance)) if distance else pointer
+        if type(place) is ir.Element:
+            index = self.number(state, place.index)
+            if (known := known_value(state.facts, index)) is not None:
+                index = known
+            return moved(self.address(state, place.base), add(scale(index, place.type.size), distance))
+        if isinstance(place, NAMED) and place.space == "ubuf" and is_aggregate(place.type):
+            self.has_met_buffer = True
+            return AbstractPointer(self.ub_arrays.setdefault(place, AbstractBuffer("UB", place.type.size)), distance)
+        if type(place) is ir.Global and place.is_constant and place not in state.memory:
+            self.initialise(state, place)
+        return AbstractPointer(place, distance)
+
+    def _variable(self, state: PathState, variable: ir.Var) -> AbstractValue:
+        """Most reads are of a variable whose first cell is its value as it stands."""
+        if cell := state.memory.get(variable, NO_CELLS).get(0):
+            size, value = cell
+            declared = variable.type
+            if type(value) is AbstractPointer:
+                if type(declared) is ir.Pointer or type(declared) is ir.Handle:
+                    return value
+            elif size == declared.size and is_integer(declared):
+                fits = type(value) is int and 0 <= value < 1 << 8 * size - 1 and declared is not ir.BOOL
+                if fits or type(value) is Linear:
+                    return value
+        return self._read(state, variable)
+
+    def _constant(self, state: PathState, constant: ir.Const) -> AbstractValue:
+        return int(constant.value) if is_integer(constant.type) or type(constant.type) is ir.Pointer else None
+
+    def _offset(self, state: PathState, expr: ir.Offset) -> AbstractValue:
+        return moved(self.value(state, expr.pointer), scale(self.number(state, expr.index), expr.scale))
 
     def assign(self, state: PathState, target: ir.Place, source: ir.Expr) -> None:
         if not is_aggregate(target.type):
@@ -144,18 +142,19 @@ class Evaluator:
         return state.cells(address.base, start, type.size)
 
     def _boolean(self, value: AbstractValue) -> Number:
-        if isinstance(value, int | Linear):
+        if isinstance(value, NUMBER):
             return self.arithmetic.boolean(value)
         return 1 if isinstance(value, AbstractPointer) and isinstance(value.base, ir.Place) else unknown(BIT)
 
-    def _convert(self, value: AbstractValue, type: ir.Type) -> AbstractValue:
+    def _convert(self, state: PathState, expr: ir.Convert) -> AbstractValue:
+        value, type = self.value(state, expr.operand), expr.type
         if isinstance(type, ir.Pointer):
-            return AbstractPointer(AbstractBuffer(), value) if isinstance(value, int | Linear) and value != 0 else value
+            return AbstractPointer(AbstractBuffer(), value) if isinstance(value, NUMBER) and value != 0 else value
         if not (isinstance(type, ir.Scalar) and is_integer(type)):
             return None
         if type.kind == "bool":
             return self._boolean(value)
-        if isinstance(value, int | Linear):
+        if isinstance(value, NUMBER):
             return self.arithmetic.convert(value, type)
         return value if isinstance(value, AbstractPointer) else any_of(type)
 
@@ -179,13 +178,13 @@ class Evaluator:
         if not (isinstance(expr.type, ir.Scalar) and is_integer(expr.type)):
             return None
         left, right = self.operands(state, expr)
-        if isinstance(left, int | Linear) and isinstance(right, int | Linear):
+        if isinstance(left, NUMBER) and isinstance(right, NUMBER):
             return arithmetic.binary(op, left, right, expr.type)
         if op in COMPARISONS:
             return unknown(BIT)
-        if op == "+" and isinstance(left, int | Linear):
+        if op == "+" and isinstance(left, NUMBER):
             left, right = right, left
-        if op in ("+", "-") and isinstance(left, AbstractPointer) and isinstance(right, int | Linear):
+        if op in ("+", "-") and isinstance(left, AbstractPointer) and isinstance(right, NUMBER):
             return moved(left, right if op == "+" else scale(right, -1))
         return any_of(expr.type)
 
@@ -207,27 +206,30 @@ class Evaluator:
         if isinstance(condition, int):
             return self.value(state, expr.then if condition else expr.otherwise)
         then, otherwise = self.value(state, expr.then), self.value(state, expr.otherwise)
-        if isinstance(then, int | Linear) and isinstance(otherwise, int | Linear):
+        if isinstance(then, NUMBER) and isinstance(otherwise, NUMBER):
             return self.arithmetic.select(condition, then, otherwise)
         if (known := truth(state.facts, condition)) is not None:
             return then if known else otherwise
         return join_values(then, state.facts, otherwise, state.facts)
 
 
+_EVALUATIONS: dict[type, Callable[[Evaluator, PathState, Any], AbstractValue]] = {
+    ir.Var: Evaluator._variable,
+    ir.Const: Evaluator._constant,
+    ir.Binary: Evaluator._binary,
+    ir.Convert: Evaluator._convert,
+    ir.AddressOf: lambda evaluator, state, expr: evaluator.address(state, expr.place),
+    ir.Offset: Evaluator._offset,
+    ir.Unary: Evaluator._unary,
+    ir.Select: Evaluator._select,
+    ir.FunctionRef: lambda evaluator, state, expr: expr.function,
+}
+
+
 def moved(pointer: AbstractValue, distance: Number) -> AbstractPointer | None:
     return (
         AbstractPointer(pointer.base, add(pointer.offset, distance)) if isinstance(pointer, AbstractPointer) else None
     )
-
-
-def _is_whole(cell: tuple[int, AbstractValue], type: ir.Type) -> bool:
-    """Whether a variable's first cell is its value as it stands. Most reads are of this kind."""
-    size, value = cell
-    if isinstance(value, Linear) or (
-        isinstance(value, int) and 0 <= value < 2 ** (8 * size - 1) and type is not ir.BOOL
-    ):
-        return size == type.size and is_integer(type)
-    return isinstance(value, AbstractPointer) and isinstance(type, ir.Pointer)
 
 
 def _is_bit_field(place: ir.Place) -> bool:

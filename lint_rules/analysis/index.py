@@ -1,6 +1,7 @@
 """What the abstract interpreter works out once about a function or a loop, and shares between runs."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.state import Cells
@@ -8,11 +9,29 @@ from ascinterp.lint_rules.analysis.state import Cells
 PIECE = 64  # statements
 
 
+class CallPlan(NamedTuple):
+    """What the walk itself does about an SDK call."""
+
+    balances: bool
+    outputs: list[tuple[str, ir.Place]]
+    pointers: list[str]  # the call may write to what these point to
+    result: ir.Var | None
+
+
 def callee_of(statement: ir.Stmt) -> ir.Function | None:
     """The function that a statement calls by name, if that is not an SDK operation."""
     if isinstance(statement, ir.Call) and isinstance(statement.callee, ir.FunctionRef):
         return statement.callee.function
     return None
+
+
+def is_vector_function(function: ir.Function) -> bool:
+    return not function.qualifiers.isdisjoint(("simd_vf", "vec_scope"))
+
+
+def is_register(type: ir.Type) -> bool:
+    """Lint knows nothing of what these hold. An address register is not one of them."""
+    return isinstance(type, ir.Handle) and "Reg::" in type.name and "AddrReg" not in type.name
 
 
 def _mentioned(block: list[ir.Stmt]) -> set[ir.Var]:
@@ -39,6 +58,7 @@ class Index:
         self._ops = tuple(balancing_ops)
         self._ordering_ops = tuple(ordering_ops)
         self._may_order: dict[ir.Function | ir.Stmt, bool] = {}
+        self._plans: dict[ir.Intrinsic, CallPlan] = {}
         self._variables: dict[ir.Function, set[ir.Var]] = {}
         self._parts: dict[ir.Function, list[tuple[list[ir.Stmt], set[ir.Var]]]] = {}
         self._balancing: dict[ir.Function | ir.Stmt, frozenset[ir.Stmt]] = {}
@@ -55,6 +75,19 @@ class Index:
 
     def balances(self, op: str) -> bool:
         return op.startswith(self._ops)
+
+    def plan(self, call: ir.Intrinsic) -> CallPlan:
+        if (plan := self._plans.get(call)) is None:
+            arguments = call.arguments.items()
+            outputs = {name: each for name, each in arguments if name in call.outputs and isinstance(each, ir.Place)}
+            pointers = [name for name, each in arguments if isinstance(each.type, ir.Pointer) and name not in outputs]
+            plan = self._plans[call] = CallPlan(
+                self.balances(call.op),
+                [(name, place) for name, place in outputs.items() if not is_register(place.type)],
+                [] if call.op.startswith("reg.") else pointers,  # those point to UB
+                call.result if call.result and not is_register(call.result.type) else None,
+            )
+        return plan
 
     def size(self, function: ir.Function) -> int:
         return sum(1 for _ in ir.walk(function.body))

@@ -19,8 +19,24 @@ from typing import TYPE_CHECKING
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import bounds, truth
 from ascinterp.lint_rules.analysis.reuse import ExactVisits
-from ascinterp.lint_rules.analysis.state import PathState, join_alike, join_all, join_channels, join_pointers, value_at
-from ascinterp.lint_rules.analysis.values import AbstractPointer, AbstractValue, Linear, blurred, remainder, subtract
+from ascinterp.lint_rules.analysis.state import (
+    PathState,
+    differing,
+    join_alike,
+    join_all,
+    join_channels,
+    join_pointers,
+    value_at,
+)
+from ascinterp.lint_rules.analysis.values import (
+    NUMBER,
+    AbstractPointer,
+    AbstractValue,
+    Linear,
+    blurred,
+    remainder,
+    subtract,
+)
 
 if TYPE_CHECKING:
     from ascinterp.lint_rules.analysis.walk import PathWalk
@@ -47,11 +63,11 @@ class LoopSummary:
     exact_visits: ExactVisits = field(default_factory=ExactVisits)
 
     def note_changes(self, head: PathState, after: PathState) -> None:
-        for base, cells in after.memory.items():
+        for base, cells in differing(after, head):
             before = head.memory.get(base)
             if before is None and isinstance(base, ir.Var):  # declared in the body
                 self.changes.update(dict.fromkeys((base, at) for at in cells))
-            elif before and before is not cells:
+            elif before:
                 self.changes.update({(base, at): None for at, cell in before.items() if cells.get(at) != cell})
 
     def widen(self, head: PathState) -> None:
@@ -251,7 +267,7 @@ def _distance(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> Abstract
     if not (states and isinstance(condition, ir.Binary)):
         return None
     left, right = run.evaluator.operands(states[0], condition)
-    return subtract(left, right) if isinstance(left, int | Linear) and isinstance(right, int | Linear) else None
+    return subtract(left, right) if isinstance(left, NUMBER) and isinstance(right, NUMBER) else None
 
 
 def _iterations_left(earlier: AbstractValue, distance: AbstractValue) -> float:
@@ -290,12 +306,13 @@ def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool)
         if not running:
             break
         after = join_all(running)
-        summary.note_changes(head, after)
-        if is_exact and run.vf_depth:
-            head.notes = after.notes.copy()
+        if is_exact and run.vf_depth and not run.verdicts.unproven and run.effects.forget_changes(loop, after):
+            finals.append(after)  # later iterations could only show the same faults in values
+            break
         if is_exact and _ends_here(run, loop, after):
             finals += _test(run, loop, [after])[1]
             break
+        summary.note_changes(head, after)
         is_second = is_exact and not run.summarising and not run.vf_depth
         has_changed = _carry_order(head, after, is_first=rounds == 0)
         has_changed |= _widen(head, after, widened, keep_bounds, may_be_slot=rounds < 2)
@@ -344,10 +361,8 @@ def _widen(
     before = head.signature(), len(head.notes)
     join_channels(head, after)
     has_changed = before != (head.signature(), len(head.notes))
-    for base, cells in list(head.memory.items()):
+    for base, cells in differing(head, after):
         theirs = after.memory.get(base, {})
-        if theirs is cells:
-            continue
         kept = {}
         for at, (size, old) in cells.items():
             new = value_at(theirs, at, size)
@@ -358,7 +373,7 @@ def _widen(
             widened.add((base, at))
             if isinstance(old, AbstractPointer) and isinstance(new, AbstractPointer):
                 kept[at] = size, join_pointers(old, new)
-            elif keep_bounds and isinstance(old, int | Linear) and isinstance(new, int | Linear):
+            elif keep_bounds and isinstance(old, NUMBER) and isinstance(new, NUMBER):
                 (low, high), (least, most) = bounds(head.facts, old), bounds(after.facts, new)
                 if may_be_slot and min(low, least) >= 0 and max(high, most) <= LARGEST_SLOT:
                     low, high = min(low, least), max(high, most)
@@ -374,7 +389,7 @@ def _covers(head: PathState, old: AbstractValue, after: PathState, new: Abstract
             return False
         is_free = isinstance(old.offset, Linear)
         return is_free and remainder(old.offset, 32) == remainder(wider.offset, 32)
-    if isinstance(old, Linear) and isinstance(new, int | Linear):
+    if isinstance(old, Linear) and isinstance(new, NUMBER):
         (low, high), (least, most) = bounds(head.facts, old), bounds(after.facts, new)
         return low <= least and most <= high
     return False

@@ -9,9 +9,18 @@ from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import Arithmetic
 from ascinterp.lint_rules.analysis.facts import Facts, bounds
 from ascinterp.lint_rules.analysis.order import PipeOrder
-from ascinterp.lint_rules.analysis.state import ALL_BYTES, Cells, PathState, bytes_at, join_pointers, value_at
+from ascinterp.lint_rules.analysis.state import (
+    ALL_BYTES,
+    Cells,
+    PathState,
+    bytes_at,
+    differing,
+    join_pointers,
+    value_at,
+)
 from ascinterp.lint_rules.analysis.values import (
     ANY,
+    NUMBER,
     AbstractBuffer,
     AbstractPointer,
     AbstractValue,
@@ -45,11 +54,10 @@ class Pattern:
             # Giving up one fact at a time would take a run for each.
             head.facts = earlier.head.facts if earlier.head.facts.items() <= state.facts.items() else {}
             head.notes = {key: note for key, note in state.notes.items() if earlier.head.notes.get(key) == note}
-            for base in [*(head.memory | earlier.head.memory)]:
+            for base in dict(differing(head, earlier.head) + differing(earlier.head, head)):
                 self._hold_places(base, state, earlier)
         head.touched.clear()
-        values = (value for cells in head.memory.values() for _, value in cells.values())
-        self.buffers = {value.base for value in values if isinstance(value, AbstractPointer)}
+        self.first_buffer = AbstractBuffer().serial  # later ones were made by the run
 
     def _reaches(self, base: Hashable) -> bool:
         if isinstance(base, ir.Var):
@@ -113,7 +121,7 @@ def _within(cells: Cells, mask: int) -> Cells:
 def _placeholder(
     old: AbstractValue, old_facts: Facts, new: AbstractValue, new_facts: Facts, was_placeholder: bool
 ) -> AbstractValue:
-    if isinstance(old, int | Linear) and isinstance(new, int | Linear):
+    if isinstance(old, NUMBER) and isinstance(new, NUMBER):
         (low, high), (least, most) = bounds(old_facts, old), bounds(new_facts, new)
         # The lower bound tells the first iteration from the rest, and a bit may be the number of a buffer.
         low = min(low, least) if least >= low or not was_placeholder else 0 if least >= 0 else -inf
@@ -141,7 +149,7 @@ class Filling:
         self.wholes[placeholder] = value
         if isinstance(placeholder, Linear):
             symbol = placeholder.terms[0][0]
-            if not isinstance(value, int | Linear):
+            if not isinstance(value, NUMBER):
                 return value is None and symbol.bounds == ANY
             self.bound[symbol] = value
             low, high = bounds(facts, value)
@@ -191,7 +199,9 @@ class Filling:
         if not isinstance(value, AbstractPointer):
             return value
         base = value.base
-        if type(base) is AbstractBuffer and (base in self.pattern.open_buffers or base not in self.pattern.buffers):
+        if type(base) is AbstractBuffer and (
+            base in self.pattern.open_buffers or base.serial > self.pattern.first_buffer
+        ):
             return AbstractPointer(
                 self.buffers.setdefault(base, AbstractBuffer(base.memory, base.end)), self._number(value.offset)
             )

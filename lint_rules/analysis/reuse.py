@@ -7,7 +7,7 @@ run on real values: it ends in one way and with no fault, or in the same ways as
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Hashable
+from collections.abc import Callable, Container, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.placeholders import Filling, Pattern
-from ascinterp.lint_rules.analysis.state import FlagOrQueue, PathState, join_alike
+from ascinterp.lint_rules.analysis.state import Cells, FlagOrQueue, PathState, differing, join_alike
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, Linear
 from ascinterp.lint_rules.analysis.verdicts import ON_WIDENED, PathFault
 
@@ -113,6 +113,25 @@ def through(
     return join_alike(finals)
 
 
+def past_vector_function(
+    run: PathWalk, call: ir.Call, function: ir.Function, states: list[PathState], follow: Follow
+) -> list[PathState]:
+    """It reaches no flag or queue, so a later visit is made only if it can prove a fault, or clear a suspect."""
+    visits = run.visits[call, run.stack]
+    visits.count += 1
+    is_due = any(visits.exact_visits.is_due(run, state) for state in states)
+    is_sure = not run.summarising and visits.count <= SURE_VISITS and not all(state.doubtful for state in states)
+    if visits.count == 1 or is_due or is_sure or run.verdicts.unproven or not run.reuses:
+        return follow(states)
+    passed: list[PathState] = []
+    others: list[PathState] = []
+    for state in states:
+        (passed if run.effects.forget_changes(function, state) else others).append(state)
+    for state in passed:
+        state.remove(run.index.variables(function))
+    return passed + (follow(others) if others else [])
+
+
 def _fit(
     run: PathWalk, summary: VisitSummary, named: Container[ir.Var], state: PathState, follow: Follow
 ) -> Filling | None:
@@ -175,9 +194,9 @@ def _is_plain(head: PathState, outcome: VisitResult) -> bool:
     if len(outcome.finals) != 1 or outcome.returns or outcome.faults:
         return False
     final = outcome.finals[0]
-    if (head.untracked, head.already_failed) != (final.untracked, final.already_failed) or not _objects(
-        head
-    ) <= _objects(final):
+    if (head.untracked, head.already_failed) != (final.untracked, final.already_failed):
+        return False
+    if not _keeps_objects(head, final):
         return False
     changed = head.status.keys() ^ final.status.keys()
     return not any(isinstance(channel, AbstractBuffer) or isinstance(id, Linear) for channel, id in changed)
@@ -187,14 +206,19 @@ def _is_as_real(head: PathState, outcome: VisitResult, real: dict[Hashable, int]
     ends, seen = outcome.ends(), reduce(or_, real.values(), 0)
     if ends.keys() != real.keys() or any(points & seen & ~real[end] for end, points in ends.items()):
         return False
-    return all(_objects(head) <= _objects(final) for final in outcome.finals)
+    return all(_keeps_objects(head, final) for final in outcome.finals)
 
 
-def _objects(state: PathState) -> set[AbstractBuffer]:
-    """The queues and buffers whose handles are known."""
-    return {
-        value for cells in state.memory.values() for _, value in cells.values() if isinstance(value, AbstractBuffer)
-    }
+def _keeps_objects(head: PathState, final: PathState) -> bool:
+    """Whether each handle of a queue or a buffer that was known still is."""
+    lost = _objects(cells for _, cells in differing(head, final)) - _objects(
+        cells for _, cells in differing(final, head)
+    )
+    return not lost or lost <= _objects(final.memory.values())
+
+
+def _objects(memory: Iterable[Cells]) -> set[AbstractBuffer]:
+    return {value for cells in memory for _, value in cells.values() if isinstance(value, AbstractBuffer)}
 
 
 def _replay(run: PathWalk, summary: VisitSummary, filling: Filling, state: PathState) -> list[PathState]:

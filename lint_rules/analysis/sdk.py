@@ -8,11 +8,11 @@ from ascinterp.lint_rules.analysis.expressions import moved
 from ascinterp.lint_rules.analysis.state import PathState
 from ascinterp.lint_rules.analysis.step import Step, WalkObserver
 from ascinterp.lint_rules.analysis.values import (
+    NUMBER,
     AbstractBuffer,
     AbstractPointer,
     AbstractValue,
     BufferOwner,
-    Linear,
     PlacedBuffer,
     scale,
     unknown,
@@ -52,7 +52,18 @@ def _memory_at(position: str) -> str:
 
 
 class Sdk(WalkObserver):
-    watches = ("",)
+    watches = (
+        "tensor.",
+        "queue.",
+        "tpipe.",
+        "allocator.",
+        "sync.",
+        "language.",
+        "system.",
+        "reg.Create",
+        "reg.Load",
+        "reg.Store",
+    )
     balances = ("sync.AllocEventID", "sync.ReleaseEventID")
     takes_turns = True
 
@@ -103,7 +114,7 @@ class Sdk(WalkObserver):
 
     def _place(self, step: Step) -> AbstractValue:
         address, count = step.value("address"), step.value("count")
-        if not isinstance(address, int | Linear):
+        if not isinstance(address, NUMBER):
             return address
         memory = _memory_at(step.enumerator("position") or "")
         buffer = self.objects.setdefault((memory, address), PlacedBuffer(memory))

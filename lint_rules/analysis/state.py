@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from functools import reduce
+from itertools import compress
+from operator import is_, not_
 from typing import Any, NamedTuple
 
 from ascinterp import ir
@@ -11,6 +13,7 @@ from ascinterp.findings import Location
 from ascinterp.lint_rules.analysis.facts import Facts, anchors, bounds, join_facts
 from ascinterp.lint_rules.analysis.order import PipeOrder
 from ascinterp.lint_rules.analysis.values import (
+    NUMBER,
     AbstractBuffer,
     AbstractPointer,
     AbstractValue,
@@ -25,9 +28,11 @@ from ascinterp.lint_rules.analysis.values import (
 MOST_CELLS = 1024  # known in one object, since each store copies them
 EVERY_CHANNEL = "*"
 ALL_BYTES = -1
+WIDEST_NUMBER = 8  # bytes. A handle is wider, but no store lands inside one
 LARGEST_MASKED = 1 << 14  # bytes; an access past this counts as one of the whole object
 
 Cells = dict[int, tuple[int, AbstractValue]]  # by byte offset: size and value. Shared between states, so never changed
+NO_CELLS: Cells = {}
 FlagOrQueue = Hashable  # an event or a queue: something whose operations must balance
 
 
@@ -120,8 +125,10 @@ class PathState:
             self.touched[base] = self.touched.get(base, 0) | mask
 
     def load(self, base: Hashable, offset: int, size: int) -> AbstractValue:
-        self.touch(base, bytes_at(offset, size))
-        return value_at(self.memory.get(base, {}), offset, size)
+        if self.touched is not None:
+            self.touch(base, bytes_at(offset, size))
+        cell = self.memory.get(base, NO_CELLS).get(offset)
+        return cell[1] if cell and cell[0] == size else None
 
     def cells(self, base: Hashable, offset: int, size: int) -> Cells:
         """Those in a range, by their offsets from its start."""
@@ -133,11 +140,20 @@ class PathState:
         self.touch(base, ALL_BYTES)
         return self.memory.pop(base, {})
 
+    def remove(self, variables: set[ir.Var]) -> None:
+        """Their lives have ended."""
+        for variable in variables & self.memory.keys():
+            del self.memory[variable]
+
     def store(self, base: Hashable, offset: int, size: int, value: AbstractValue) -> None:
         self.touch(base, bytes_at(offset, size))
         cells = self.memory.get(base, {})
         old = cells.get(offset)
-        cells = cells.copy() if old and old[0] == size else _without(cells, offset, size)
+        cells = cells.copy()
+        if not (old and old[0] == size):
+            for at in cells.keys() & range(offset - WIDEST_NUMBER + 1, offset + size):
+                if at + cells[at][0] > offset:
+                    del cells[at]
         if len(cells) < MOST_CELLS or offset in cells:
             cells[offset] = size, value
         self.memory[base] = cells
@@ -176,6 +192,12 @@ def _without(cells: Cells, offset: int, size: int) -> Cells:
     return {at: cell for at, cell in cells.items() if at >= offset + size or at + cell[0] <= offset}
 
 
+def differing(state: PathState, other: PathState) -> list[tuple[Hashable, Cells]]:
+    """The objects of `state` that `other` does not share with it."""
+    shared = map(is_, state.memory.values(), map(other.memory.get, state.memory))
+    return list(compress(state.memory.items(), map(not_, shared)))
+
+
 def join_alike(states: list[PathState], widen: bool = False) -> list[PathState]:
     """Join the states that agree about their flags and queues."""
     if len(states) < 2:
@@ -209,11 +231,11 @@ def join_all(states: list[PathState]) -> PathState:
 
 def join(state: PathState, other: PathState, widen: bool = False) -> PathState:
     """Make `state` cover the paths of `other` too."""
-    for base, cells in list(state.memory.items()):
+    for base, cells in differing(state, other):
         theirs = other.memory.get(base)
         if theirs is None:
             del state.memory[base]
-        elif theirs is not cells:
+        elif theirs != cells:
             state.memory[base] = {
                 at: cell if cell == twin else (cell[0], join_values(cell[1], state.facts, twin[1], other.facts, widen))
                 for at, cell in cells.items()
@@ -246,7 +268,7 @@ def join_values(
 ) -> AbstractValue:
     if first == second:
         return first
-    if isinstance(first, int | Linear) and isinstance(second, int | Linear):
+    if isinstance(first, NUMBER) and isinstance(second, NUMBER):
         one, two = bounds(first_facts, first), bounds(second_facts, second)
         either = blurred((min(one[0], two[0]), max(one[1], two[1])))
         if not widen:  # the ends of a loop stand for longer runs too

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related, Severity
 from ascinterp.lint_rules.analysis.state import FlagOrQueue, LintSite, PathState
-from ascinterp.lint_rules.analysis.values import AbstractValue, Linear, Number, unknown
+from ascinterp.lint_rules.analysis.values import NUMBER, AbstractValue, Number, unknown
 from ascinterp.lint_rules.analysis.verdicts import ON_EXACT, ON_WIDENED
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Step:
 
     def number(self, name: str) -> Number:
         value = self.value(name)
-        return value if isinstance(value, int | Linear) else unknown()
+        return value if isinstance(value, NUMBER) else unknown()
 
     def enumerator(self, name: str) -> str | None:
         value, expr = self.value(name), self.call.arguments.get(name)

@@ -46,6 +46,7 @@ class Linear(NamedTuple):
 
 
 Number = int | Linear
+NUMBER = (int, Linear)  # for isinstance, which is several times slower with a union made on the spot
 
 
 class AbstractBuffer:

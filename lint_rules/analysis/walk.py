@@ -11,9 +11,10 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.lint_rules.analysis import loops, reuse
 from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
+from ascinterp.lint_rules.analysis.effects import Effects
 from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate, sure_loads
 from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
-from ascinterp.lint_rules.analysis.index import Index, callee_of
+from ascinterp.lint_rules.analysis.index import CallPlan, Index, callee_of, is_vector_function
 from ascinterp.lint_rules.analysis.order import Footprints
 from ascinterp.lint_rules.analysis.state import (
     EVERY_CHANNEL,
@@ -81,6 +82,7 @@ class PathWalk:
         self.evaluator = Evaluator(self._initialise)
         self.verdicts = Verdicts()
         self.footprints = Footprints()
+        self.effects = Effects()
         self.stack: tuple[WalkFrame, ...] = ()
         self.exits = Exits()
         self.entered: set[ir.Function] = set()
@@ -132,7 +134,7 @@ class PathWalk:
         self, states: list[PathState], statement: ir.Stmt, which: Hashable, description: str, may_clear: bool = True
     ) -> int:
         """Note that these paths go through a point that the user wrote. They `may_clear` it of a race seen earlier."""
-        if self.in_library:
+        if self.vf_depth or self.in_library:
             return 0
         bit = self.verdicts.point((statement, which), self.site(statement.location), description)
         for state in states:
@@ -220,14 +222,16 @@ class PathWalk:
             self.entered.add(function)
             self.allowed_steps += STEPS_PER_STATEMENT * self.index.size(function)
         stack, exits = self.stack, self.exits
-        is_vf = not function.qualifiers.isdisjoint(("simd_vf", "vec_scope"))
+        is_vf = is_vector_function(function)
         self.stack, self.exits = (*stack, WalkFrame(function, at)), Exits(result=result)
         self.vf_depth += is_vf
         for piece, dead in self.index.parts(function):
             states = self.block(piece, states)
-            _discard(states, dead)
+            for state in states if dead else ():
+                state.remove(dead)
         finals = states + self.exits.returns
-        _discard(finals, self.index.variables(function))
+        for state in finals:
+            state.remove(self.index.variables(function))
         finals = join_alike(finals)
         self.vf_depth -= is_vf
         self.stack, self.exits = stack, exits
@@ -273,7 +277,7 @@ class PathWalk:
         return states
 
     def _loop(self, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
-        if loop.kind == "switch":
+        if loop.kind == "switch" or (self.vf_depth and not self.summarising):
             return loops.run_loop(self, loop, states)
         return reuse.through(self, loop, self.index.named_in(loop), states, partial(loops.run_loop, self, loop))
 
@@ -309,7 +313,12 @@ class PathWalk:
                 evaluator.assign(state, parameter, argument)
         was_sure = len(states) == 1 and not states[0].doubtful
         follow = partial(self.enter, function, call.location, result=call.result)
-        states = reuse.through(self, call, function.parameters, states, follow) if callee_of(call) else follow(states)
+        if not callee_of(call):
+            states = follow(states)
+        elif is_vector_function(function) and not call.result:
+            states = reuse.past_vector_function(self, call, function, states, follow)
+        else:
+            states = reuse.through(self, call, function.parameters, states, follow)
         if was_sure and len(states) == 1:
             states[0].doubtful = False
         return states
@@ -341,20 +350,19 @@ class PathWalk:
             state.notes = {}
 
     def _intrinsic(self, call: ir.Intrinsic, states: list[PathState]) -> list[PathState]:
-        if call.op not in self._watchers:
-            self._watchers[call.op] = [each for each in self.observers if call.op.startswith(each.watches)]
-        balances = self.index.balances(call.op)
+        if (watchers := self._watchers.get(call.op)) is None:
+            watchers = self._watchers[call.op] = [each for each in self.observers if call.op.startswith(each.watches)]
+        plan = self.index.plan(call)
         steps = [Step(self, state, call) for state in states]
-        if balances and "id" in call.arguments:
+        if plan.balances and "id" in call.arguments:
             steps = [case for step in steps for case in self._each_id(step)]
         for step in steps:
-            for observer in self._watchers[call.op]:
+            for observer in watchers:
                 observer.visit(step)
-            self._write_results(step)
-            if balances:
+            self._write_results(step, plan)
+            if plan.balances:
                 self.trace.append((call, step.state.outline()))
-        states = [step.state for step in steps]
-        return self.thin_out(states) if balances else states
+        return self.thin_out([step.state for step in steps]) if plan.balances else states
 
     def _each_id(self, step: Step) -> list[Step]:
         """Split a state on an id such as `i & 1`. The call's own value for it is then a constant."""
@@ -375,17 +383,15 @@ class PathWalk:
                 cases.append(case)
         return cases or [step]
 
-    def _write_results(self, step: Step) -> None:
-        call, state, evaluator = step.call, step.state, self.evaluator
-        for name, argument in call.arguments.items():
-            if name in call.outputs and isinstance(argument, ir.Place):
-                self._write(state, argument, step.outputs.get(name))
-            elif isinstance(argument.type, ir.Pointer):
-                pointer = step.value(name)
-                if isinstance(pointer, AbstractPointer) and not isinstance(pointer.base, AbstractBuffer):
-                    state.clobber([pointer.base])
-        if call.result:
-            evaluator.write(state, call.result, step.result)
+    def _write_results(self, step: Step, plan: CallPlan) -> None:
+        for name in plan.pointers:
+            pointer = step.value(name)
+            if isinstance(pointer, AbstractPointer) and not isinstance(pointer.base, AbstractBuffer):
+                step.state.clobber([pointer.base])
+        for name, place in plan.outputs:
+            self._write(step.state, place, step.outputs.get(name))
+        if plan.result:
+            self.evaluator.write(step.state, plan.result, step.result)
 
     def _write(self, state: PathState, place: ir.Place, value: AbstractValue) -> None:
         if not is_aggregate(place.type):
@@ -410,12 +416,6 @@ class PathWalk:
                 if finals := self.enter(function, function.location, [scratch], None):
                     self.index.constants[constant] = join_all(finals).memory.get(constant, {})
             state.memory[constant] = self.index.constants[constant]
-
-
-def _discard(states: list[PathState], variables: set[ir.Var]) -> None:
-    for state in states:
-        for variable in variables & state.memory.keys():
-            del state.memory[variable]
 
 
 def _any_argument(parameter: ir.Var) -> AbstractValue:

@@ -1,0 +1,98 @@
+"""What the code of a vector function may change, read off its text, so that it need not be run again to find out."""
+
+from typing import NamedTuple
+
+from ascinterp import ir
+from ascinterp.lint_rules.analysis.index import callee_of, is_register
+from ascinterp.lint_rules.analysis.state import PathState, value_at
+from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, unknown
+
+
+class Changes(NamedTuple):
+    assigned: dict[ir.Var, None]  # in order, since forgetting makes symbols
+    written_through: dict[ir.Var, None]  # pointers and references
+
+
+class _Untraceable(Exception):
+    """The code may write anywhere."""
+
+
+class Effects:
+    def __init__(self) -> None:
+        self._known: dict[ir.Function | ir.Loop, Changes | None] = {}
+
+    def forget_changes(self, code: ir.Function | ir.Loop, state: PathState) -> bool:
+        """Forget all that `code` may change. If that is not known, returns false and leaves the state alone."""
+        if (changes := self._of(code)) is None:
+            return False
+        variables = changes.assigned.copy()
+        for pointer in changes.written_through:
+            target = value_at(state.memory.get(pointer, {}), 0, pointer.type.size)
+            base = target.base if isinstance(target, AbstractPointer) else None
+            if isinstance(base, ir.Var) and isinstance(base.type, ir.Scalar | ir.Pointer):
+                variables[base] = None
+            elif not isinstance(base, AbstractBuffer):
+                return False
+        for variable in variables:
+            old = value_at(state.discard(variable), 0, variable.type.size) if variable in state.memory else None
+            if isinstance(old, AbstractPointer) and isinstance(old.base, AbstractBuffer):
+                moved = AbstractPointer(AbstractBuffer(old.base.memory), unknown())
+                state.store(variable, 0, variable.type.size, moved)
+        return True
+
+    def _of(self, code: ir.Function | ir.Loop) -> Changes | None:
+        if code not in self._known:
+            self._known[code] = None  # ends recursion
+            changes = Changes({}, {})
+            try:
+                for statement in ir.walk(code.body if isinstance(code, ir.Function) else [code]):
+                    self._add(statement, changes)
+            except _Untraceable:
+                return None
+            if changes.assigned.keys().isdisjoint(changes.written_through):
+                self._known[code] = changes
+        return self._known[code]
+
+    def _add(self, statement: ir.Stmt, changes: Changes) -> None:
+        match statement:
+            case ir.Assign():
+                _write(statement.target, changes)
+            case ir.Intrinsic():
+                for name in statement.outputs:
+                    if isinstance(place := statement.arguments.get(name), ir.Place):
+                        _write(place, changes)
+            case ir.Call():
+                callee = callee_of(statement)
+                inner = self._of(callee) if callee and "undefined" not in callee.qualifiers else None
+                if not (callee and inner and len(callee.parameters) == len(statement.arguments)):
+                    raise _Untraceable
+                arguments = dict(zip(callee.parameters, statement.arguments, strict=True))
+                for pointer in inner.written_through:
+                    _write_through(arguments.get(pointer), changes)
+                if "vec_scope" in callee.qualifiers:
+                    changes.assigned.update(inner.assigned)
+            case ir.Opaque():
+                raise _Untraceable
+        if isinstance(statement, ir.Call | ir.Intrinsic) and statement.result:
+            changes.assigned[statement.result] = None
+
+
+def _write(place: ir.Place, changes: Changes) -> None:
+    if is_register(place.type):
+        return
+    root = ir.root_of(place)
+    if isinstance(root, ir.Var):
+        changes.assigned[root] = None
+    else:
+        _write_through(root.pointer if isinstance(root, ir.Deref) else None, changes)
+
+
+def _write_through(pointer: ir.Expr | None, changes: Changes) -> None:
+    while isinstance(pointer, ir.Offset | ir.Convert):
+        pointer = pointer.operands()[0]
+    if isinstance(pointer, ir.AddressOf):
+        _write(pointer.place, changes)
+    elif not isinstance(pointer, ir.Var):
+        raise _Untraceable
+    elif pointer.space != "ubuf" or pointer.is_reference:
+        changes.written_through[pointer] = None
