@@ -114,7 +114,7 @@ class Expectation:
             # The ledger folds findings on one line, so the worst comes first.
             for name in sorted(gaps, key=lambda name: not gaps[name].all()):
                 if gaps[name].any():
-                    machine.ledger.add(_gaps(name, gaps[name], kernel))
+                    machine.ledger.add(_gaps(name, gaps[name], kernel, self._inputs.is_inferred(name)))
         return comparisons
 
 
@@ -161,13 +161,15 @@ def _changed_input(name: str, data: Data, before: Array, machine: Machine, memor
     return Finding("golden-mismatch", "error", message, location, label, context, help=help, buffers=(name,))
 
 
-def _gaps(name: str, unwritten: Array, kernel: Location) -> Finding:
-    """For an `out` with no golden."""
+def _gaps(name: str, unwritten: Array, kernel: Location, is_due: bool) -> Finding:
+    """For an `out` with no golden. All of it `is_due` if the operator itself gave its shape."""
     help = f"if `{name}` need not be filled, mark it `scratch` instead of `out`"
     if unwritten.all():
         return Finding("golden-mismatch", "error", f"the output `{name}` is never written", kernel, help=help)
     count, first = np.count_nonzero(unwritten), ", ".join(map(str, np.argwhere(unwritten)[0]))
     message = f"`{name}` is left unwritten in {count:,} of {plural(unwritten.size, 'element')}, from [{first}]"
+    if is_due:
+        return Finding("golden-mismatch", "error", message, kernel, help="check that the cores' shares add up to all")
     return Finding("golden-mismatch", "error", message, kernel, help=help, exemption="partly-written-output")
 
 

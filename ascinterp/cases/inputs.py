@@ -105,6 +105,10 @@ class Inputs:
         """By the operator's build, or by its name."""
         return self._roles.get(name) == "workspace" or _WORKSPACE.search(name) is not None
 
+    def is_inferred(self, array: str) -> bool:
+        """Whether InferShape gave this output its shape."""
+        return self._hosted is not None and self._lacks_shape(array.partition("[")[0])
+
     @property
     def _leaves_tiling(self) -> bool:
         return any(role == "tiling" and name not in self._case.args for name, role in self._roles.items())

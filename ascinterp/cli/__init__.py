@@ -15,7 +15,7 @@ from ascinterp.suggest import suggest
 from ascinterp.verdicts import BAD_CALL, INTERRUPTED, UNDECIDED
 from ascinterp.version import VERSION
 
-COMMANDS = ("run", "profile", "test", "lint", "explain")
+COMMANDS = ("run", "profile", "test", "explore", "lint", "explain")
 
 
 class Commands(click.Group):

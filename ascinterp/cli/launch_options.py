@@ -51,7 +51,7 @@ def _tolerance(ctx: click.Context, param: click.Parameter, value: float | None) 
     return value
 
 
-def _pair_option(flag: str, name: str, metavar: str, help: str) -> Callable[..., Any]:
+def pair_option(flag: str, name: str, metavar: str, help: str) -> Callable[..., Any]:
     return click.option(flag, name, metavar=metavar, multiple=True, callback=_by_name, help=help)
 
 
@@ -79,8 +79,8 @@ _FLAGS = (
     click.option("--kernel", metavar="NAME", help="The kernel to launch, such as 'gelu<float>'."),
     click.option("--epilogue", metavar="CLASS", help="Test this epilogue class alone, under our own matmul kernel."),
     click.option("--blocks", metavar="N", help="How many blocks to launch.  [default: 1]"),
-    _pair_option("--arg", "args", "NAME=SPEC", "An argument, such as 'x=float32[n] normal' or n=1000."),
-    _pair_option("--size", "sizes", "NAME=N[,N...]", "A size for shapes and scalars. Several values are swept."),
+    pair_option("--arg", "args", "NAME=SPEC", "An argument, such as 'x=float32[n] normal' or n=1000."),
+    pair_option("--size", "sizes", "NAME=N[,N...]", "A size for shapes and scalars. Several values are swept."),
     click.option("--golden", metavar="TEXT", help="A formula, FILE.py:FUNCTION, or a .npy or .bin file."),
     click.option("--rtol", type=float, callback=_tolerance, metavar="X", help="Relative tolerance."),
     click.option("--atol", type=float, callback=_tolerance, metavar="X", help="Absolute tolerance."),

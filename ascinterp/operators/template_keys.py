@@ -1,7 +1,7 @@
 """The template arguments that `ASCENDC_TPL_ARGS_DECL` declares, and the combinations that `ASCENDC_TPL_SEL` selects."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
@@ -63,6 +63,19 @@ class TemplateKeys:
         if rest:
             raise UsageError(f"tiling key {tiling_key} has more bits than the kernel's template keys declare")
         return ", ".join(arguments)
+
+    def values_besides(self, tiling_keys: Iterable[int]) -> dict[str, list[str]]:
+        """The numbers and truth values that some combination selects, and none of these tiling keys stands for."""
+        rows, missing = list(tiling_keys), {}
+        for name, key in self.declared.items():
+            fields = {row % (1 << key.bits) for row in rows}
+            rows = [row >> key.bits for row in rows]
+            if key.kind in ("UINT", "BOOL"):
+                known = key.values if key.kind == "UINT" else ["0", "1"]
+                used = {_plain(value) for field, value in enumerate(known) if field in fields}
+                selected = (value for each in self._selected or [{}] for value in each.get(name, key).values)
+                missing[name] = [value for value in dict.fromkeys(map(_plain, selected)) if value not in used]
+        return {name: values for name, values in missing.items() if values}
 
     def encode(self, arguments: Mapping[str, object]) -> int:
         """The tiling key for these arguments, as GET_TPL_TILING_KEY gives it."""

@@ -1,0 +1,92 @@
+"""Chooses each launch: the one that promises most for its size, given what the earlier ones reached."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+from ascinterp.explore.aims import Aims, cost
+from ascinterp.explore.space import Candidate, Space
+from ascinterp.explore.survey import Survey
+from ascinterp.explore.trials import Launcher, Trial
+from ascinterp.findings import Finding
+from ascinterp.line_coverage import LineCoverage
+
+MOST_STEPS = 150_000  # that a launch is expected to take
+_ALWAYS_AFFORDABLE = 1 << 12  # elements
+_CONVINCING = 64  # elements of a launch whose passing bears out a guess
+_MOST_REFUSALS = 6  # in a space where nothing has run
+
+
+@dataclass
+class _KeyRecord:
+    interest: float = 1.0
+    largest: int = 0  # the elements of its largest launch that ended,
+    steps: int = 0  # and the steps that this took
+
+
+class Search:
+    def __init__(self, survey: Survey, launcher: Launcher) -> None:
+        self._survey, self._launcher = survey, launcher
+        self._met: set[Hashable] = set()
+        self._keys: defaultdict[int | None, _KeyRecord] = defaultdict(_KeyRecord)
+        self._promising: set[Candidate] = set()
+        self._setbacks: defaultdict[Space, int] = defaultdict(int)
+        self._passed: set[Space] = set()
+        self.trials: list[Trial] = []
+        self.refused = 0
+        self.coverage = LineCoverage()
+
+    def run(self, launches: int, on_launch: Callable[[str, int, int], None]) -> None:
+        while len(self.trials) < launches and self.refused < 2 * launches + _MOST_REFUSALS:
+            scores = {each: self._score(each, aims) for each, aims in self._survey.waiting.items()}
+            best = max(scores, key=scores.__getitem__, default=None)
+            if best is None or scores[best] <= 0:
+                return
+            aims = self._survey.waiting.pop(best)
+            on_launch(best.label, len(self.trials), launches)
+            if trial := self._launcher.launch(best):
+                self._met.update(aims)
+                self._learn(trial)
+            else:
+                self.refused += 1
+                self._setbacks[best.space] += 1
+
+    def doubt(self, trial: Trial, finding: Finding) -> str:
+        space, lengths, _ = trial.candidate
+        return space.doubt(lengths, finding, space in self._passed)
+
+    def _score(self, candidate: Candidate, aims: Aims) -> float:
+        forecast, record = candidate.forecast, self._keys[candidate.forecast.key]
+        is_dear = record.steps * forecast.elements > MOST_STEPS * record.largest
+        setbacks = self._setbacks[candidate.space]
+        if is_dear and forecast.elements > _ALWAYS_AFFORDABLE or setbacks >= _MOST_REFUSALS:
+            return 0
+        gain = sum(worth for aim, worth in aims.items() if aim not in self._met) + 2 * (candidate in self._promising)
+        # The first launch of a key is a small one, which tells what a large one would take.
+        price = cost(forecast) if record.largest else cost(forecast) ** 2
+        return (gain + 0.01) * record.interest / price / (1 + setbacks)
+
+    def _learn(self, trial: Trial) -> None:
+        self.trials.append(trial)
+        space, _, forecast = trial.candidate
+        record, before = self._keys[forecast.key], len(self.coverage.reached())
+        if trial.report.coverage:
+            self.coverage.merge(trial.report.coverage)
+            trial.report.coverage = None  # it holds the parse
+        if trial.report.completed and forecast.elements > record.largest:
+            record.largest, record.steps = forecast.elements, trial.steps
+        if any(not self.doubt(trial, finding) for finding in trial.faults):
+            record.interest = 0  # its other launches would mostly meet the same fault
+        elif trial.faults:
+            self._setbacks[space] += 1
+        elif not trial.report.completed:
+            is_stuck = record.interest < 0.1 or any(each.rule == "limit" for each in trial.report.findings)
+            record.interest = 0 if is_stuck else record.interest / 4
+        else:
+            self._setbacks[space] = 0
+            if math.prod(forecast.shape) >= _CONVINCING:
+                self._passed.add(space)
+            is_new = len(self.coverage.reached()) > before
+            record.interest = 1 if is_new else 0.9 * record.interest
+            self._promising.update(self._survey.around(trial.candidate) if is_new else ())
