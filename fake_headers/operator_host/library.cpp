@@ -130,13 +130,13 @@ OpImplRegisterV2& OpImplRegisterV2::Private(const char* name, const char* kind, 
 }
 
 namespace optiling {
-uint8_t* TilingDef::Bytes() { return outside_ ? outside_ : own_.data(); }
+uint8_t* TilingDef::Bytes() { return outside_ ? outside_ : own_->data(); }
 TilingDef& TilingDef::Inner(const Nested& nested) { return *(TilingDef*)((char*)this + nested.member); }
 
 size_t TilingDef::Place(size_t size, size_t alignment)
 {
     const size_t offset = (size_ + alignment - 1) / alignment * alignment;
-    own_.resize(size_ = offset + size);
+    own_->resize(size_ = offset + size);
     return offset;
 }
 

@@ -27,7 +27,8 @@ private:
 
     size_t size_ = 0;
     uint8_t* outside_ = nullptr;
-    std::vector<uint8_t> own_;
+    // A copy shares the bytes, as the toolkit's does: operators fill a copy, and then save the original.
+    std::shared_ptr<std::vector<uint8_t>> own_ = std::make_shared<std::vector<uint8_t>>();
     std::vector<Nested> nested_;
 };
 }
