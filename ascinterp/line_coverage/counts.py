@@ -15,6 +15,8 @@ from ascinterp.interpreter.counting import counted_statements
 from ascinterp.line_coverage.written import WrittenBlock, plain_name, written_functions
 from ascinterp.machine.machine import Machine
 
+_OURS = os.path.dirname(os.path.dirname(__file__))  # such as the kernel that drives an epilogue
+
 
 @dataclass
 class FileCounts:
@@ -56,7 +58,8 @@ class LineCoverage:
         for other in source.linked:
             self.add_source(other)
         functions = written_functions(source)
-        libraries = tuple(os.path.realpath(each) + os.sep for sdk in source.options.sdk for each in sdk.include_dirs)
+        folders = [_OURS, *(folder for sdk in source.options.sdk for folder in sdk.include_dirs)]
+        libraries = tuple(os.path.realpath(folder) + os.sep for folder in folders)
         for file in {source.path, *source.unit("vector").includes, *source.unit("cube").includes}:
             path = os.path.realpath(file)
             if os.path.isfile(path) and (file == source.path or not path.startswith(libraries)):
