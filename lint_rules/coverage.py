@@ -1,5 +1,6 @@
 """What lint could not check, and why."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,13 +23,32 @@ REASONS = {
     "compile-error": "with compile errors",
     TEMPLATE: "in templates that nothing instantiates",
 }
+# Where nothing more exact is known.
+CAUSES = {
+    NOT_SAMPLED: "the splitm rules could not follow it",
+    TOO_COMPLEX: "it has too many paths",
+    "unsupported": "it needs something that is missing or not modelled",
+    "compile-error": "it does not compile",
+    TEMPLATE: "nothing instantiates it",
+}
+_INNERMOST_ARGUMENTS = re.compile(r"<[^<>]*>")
 
 Coverage = dict[Location, str]  # one of REASONS for each device function, by where it is defined
+
+
+class Shortfall(NamedTuple):
+    """The one cause for which a function was not checked in full: the first of the worst kind."""
+
+    function: str
+    reason: str  # a key of REASONS
+    cause: str
+    location: Location  # of the cause
 
 
 class KernelCoverage(NamedTuple):
     name: str
     reason: str  # the worst of REASONS among the functions that it reaches
+    shortfall: Shortfall | None = None  # of the first function with that reason
 
 
 def problems_in(function: ir.Function) -> Iterator[Finding]:
@@ -59,36 +79,59 @@ def _own_problems(function: ir.Function) -> Iterator[Finding]:
             yield Finding("unsupported", "note", f"`{callee.name}` {why}", statement.location)
 
 
-def coverage_of(program: Program) -> Coverage:
+def coverage_of(program: Program) -> tuple[Coverage, dict[Location, Shortfall]]:
     """A function counts as checked only if all its instantiations were, on both kinds of core."""
-    order = list(REASONS)
-    coverage: Coverage = {}
-    templates = []
+    templates: dict[Location, Shortfall] = {}
+    found: dict[Location, list[Shortfall]] = {}
     for function in program.functions:
         if not function.qualifiers.isdisjoint(("vec_scope", "implicit", "lambda")):
             continue
         if "template" in function.qualifiers:
-            templates.append(function.location)
+            templates[function.location] = Shortfall(_name(function), TEMPLATE, CAUSES[TEMPLATE], function.location)
         else:
-            parts = [function, *_scopes_of(program, function)]
-            problems = [problem for part in parts for problem in problems_in(part)]
-            reasons = ["compile-error" if problem.severity == "error" else problem.rule for problem in problems]
-            reasons += [reason for part in parts for reason in program.gaps.get(part.location, ())]
-            reasons.append(coverage.get(function.location, CHECKED))
-            coverage[function.location] = max(reasons, key=order.index)
-    return dict.fromkeys(templates, TEMPLATE) | coverage
+            found.setdefault(function.location, []).extend(_shortfalls_in(program, function))
+    shortfalls = {place: each for place, each in templates.items() if place not in found}
+    shortfalls |= {place: _worst(several) for place, several in found.items() if several}
+    return dict.fromkeys(found, CHECKED) | {place: each.reason for place, each in shortfalls.items()}, shortfalls
 
 
-def kernel_coverage(program: Program, coverage: Coverage) -> Iterator[tuple[Location, KernelCoverage]]:
-    for kernel in program.functions:
-        if "template" in kernel.qualifiers and "global" in kernel.qualifiers:
+def _shortfalls_in(program: Program, function: ir.Function) -> Iterator[Shortfall]:
+    for part in (function, *_scopes_of(program, function)):
+        for problem in problems_in(part):
+            reason = "compile-error" if problem.severity == "error" else problem.rule
+            yield Shortfall(_name(function), reason, problem.message, problem.location)
+        for reason, cause in program.gaps.get(part.location, {}).items():
+            yield Shortfall(_name(function), reason, cause or CAUSES[reason], part.location)
+
+
+def _worst(shortfalls: Iterable[Shortfall]) -> Shortfall:
+    order = list(REASONS)
+    return max(shortfalls, key=lambda each: order.index(each.reason))
+
+
+def _name(function: ir.Function) -> str:
+    """With its class or namespace, and without the template arguments, since it stands for every instance."""
+    name, count = function.qualified_name.removesuffix(function.name), 1
+    while count:
+        name, count = _INNERMOST_ARGUMENTS.subn("", name)
+    scope = name.removesuffix(function.name).removesuffix("::").rpartition("::")[2]
+    return f"{scope}::{function.name}" if scope.isidentifier() else function.name
+
+
+def kernel_coverage(
+    program: Program, shortfalls: Mapping[Location, Shortfall]
+) -> Iterator[tuple[Location, KernelCoverage]]:
+    for kernel in (function for function in program.functions if "global" in function.qualifiers):
+        if "template" in kernel.qualifiers:
             yield kernel.location, KernelCoverage(kernel.name, TEMPLATE)
-        elif "global" in kernel.qualifiers:
-            reasons = [coverage.get(each.location, CHECKED) for each in program.reached_from([kernel])]
-            reasons += ["unsupported"] * bool(program.source.doubts)  # such as a missing header that it may depend on
-            # A template is reached only from code that was not lowered, which has a reason of its own.
-            worst = max((reason for reason in reasons if reason != TEMPLATE), key=list(REASONS).index)
-            yield kernel.location, KernelCoverage(kernel.name, worst)
+            continue
+        # A doubt, such as a missing header, comes first: it may be the cause of all the rest.
+        found = [Shortfall(_name(kernel), "unsupported", each.message, each.location) for each in program.source.doubts]
+        found += filter(None, (shortfalls.get(each.location) for each in program.reached_from([kernel])))
+        # A template is reached only from code that was not lowered, which has a reason of its own.
+        found = [each for each in found if each.reason != TEMPLATE]
+        worst = _worst(found) if found else None
+        yield kernel.location, KernelCoverage(kernel.name, worst.reason if worst else CHECKED, worst)
 
 
 def combine_kernels(kernels: dict[Location, KernelCoverage], more: Iterable[tuple[Location, KernelCoverage]]) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 
 from ascinterp.files import Files
@@ -39,12 +40,13 @@ def lint_paths(
     update_baseline: bool = False,
     jobs: int | None = None,
     force_exclude: bool = False,
+    uses_cache: bool = True,
 ) -> Report:
     """Arguments that are given take precedence over each file's cases and configuration."""
     flags = Options(include_dirs, defines or {}, arch or "", sdk=checkouts(sdk))
     selection = Selection(paths, flags, auto_sync, force_exclude)
     includers = Includers(selection.is_passed_over)
-    report = _lint_selection(selection, includers, jobs)
+    report = _lint_selection(selection, includers, jobs, uses_cache)
     report.skipped = list(dict.fromkeys(selection.skipped))
     is_excluded = cache(selection.is_excluded)
     report.coverage = {place: reason for place, reason in report.coverage.items() if not is_excluded(place.file)}
@@ -116,13 +118,14 @@ def lint_targets(targets: Sequence[Target], jobs: int | None = None) -> Report:
     return report
 
 
-def _lint_selection(selection: Selection, includers: Includers, jobs: int | None) -> Report:
+def _lint_selection(selection: Selection, includers: Includers, jobs: int | None, uses_cache: bool) -> Report:
     """The sources; then the sources that include the headers which those did not read; then the other headers."""
     report = Report()
     chosen = set(map(os.path.realpath, selection.files))
 
     def check(files: Iterable[str]) -> list[Report]:
-        return lint_each([target for file in files for target in selection.targets(file)], jobs)
+        targets = (target for file in files for target in selection.targets(file))
+        return lint_each([target._replace(uses_cache=uses_cache) for target in targets], jobs)
 
     def unread(files: Iterable[str]) -> list[str]:
         return [file for file in files if os.path.realpath(file) not in report.files]
@@ -131,7 +134,7 @@ def _lint_selection(selection: Selection, includers: Includers, jobs: int | None
         report.add(found)
     headers = [file for file in selection.files if not selection.is_source(file)]
     sources = dict.fromkeys(source for header in unread(headers) for source in includers.of(header)[:MOST_INCLUDERS])
-    for found in check(unread(sources)):
+    for found in check(filterfalse(selection.is_left_over, unread(sources))):
         if not found.files.isdisjoint(chosen):
             report.add(found)
     for found in check(unread(headers)):

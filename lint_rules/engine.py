@@ -37,7 +37,7 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
             message = f"`{function.name}` has too many paths, so its flags and queues were not checked"
             findings.append(Finding("limit", "note", message, function.location))
         for site, (rule, message) in run.gaps.items():
-            program.give_up([site.stack[-1].function], rule)
+            program.give_up([site.stack[-1].function], rule, message)
             findings.append(Finding(rule, "note", message, site.location))
         return run
 

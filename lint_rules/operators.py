@@ -3,17 +3,21 @@
 import itertools
 import os
 import re
+from pathlib import PurePath
 from typing import NamedTuple
 
+from ascinterp.lint_rules.files import contents
 from ascinterp.operators import OperatorSource
 from ascinterp.operators.element_types import TYPES, type_defines
-from ascinterp.operators.entry import KERNEL_FOLDER, key_defines
-from ascinterp.operators.reading import directives, words_of
+from ascinterp.operators.entry import HOST_FOLDER, KERNEL_FOLDER, key_defines, operator_folder
+from ascinterp.operators.reading import directives, files_below, words_of
 
 # Each element type or tiling key is a parse of its own, so an operator with hundreds is sampled.
 MOST_TYPES = 3
 MOST_KEYS = 12
 MOST_INSTANCES = 12
+_FARTHEST_COPY = 3  # folders below its operator
+_LAUNCHES = re.compile(rb"<<<|\bmain\s*\(")  # a program of its own
 _VARYING = re.compile(r"\b(?:DTYPE_|ORIG_DTYPE_|TILING_KEY_(?:VAR|IS|LIST))")  # what differs between variants
 
 
@@ -54,6 +58,19 @@ def _some(what: str, which: str, chosen: int, declared: int) -> str:
 def is_operator_test(file: str) -> bool:
     """Unit tests build their kernels for the CPU, against stubs of their own."""
     return os.path.basename(file) == "tests" and os.path.isdir(os.path.join(os.path.dirname(file), KERNEL_FOLDER))
+
+
+def operator_beside(file: str) -> str | None:
+    """The operator's folder, for a copy of its kernel code that lies outside `op_kernel/`, where no build takes it."""
+    if operator_folder(file):
+        return None
+    above = map(str, PurePath(os.path.abspath(file)).parents[:_FARTHEST_COPY])
+    parts = (KERNEL_FOLDER, HOST_FOLDER)
+    folder = next((each for each in above if all(os.path.isdir(os.path.join(each, part)) for part in parts)), None)
+    if not folder or file.endswith(".asc") or _LAUNCHES.search(text := contents(file)):
+        return None
+    built = map(os.path.basename, files_below(os.path.join(folder, KERNEL_FOLDER)))
+    return folder if os.path.basename(file) in built or b"__global__" in text and b"GET_TILING_DATA" in text else None
 
 
 def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:

@@ -96,13 +96,13 @@ class Program:
             self._roots["cube"] = self._roots_on("cube", kernels, only)
         self.cores = tuple(self._roots)
         self.units = [source.unit(core, kernels) for core in self.cores]
-        self.gaps: dict[Location, set[str]] = {}  # why functions were checked only in part, as keys of REASONS
+        self.gaps: dict[Location, dict[str, str]] = {}  # of functions: keys of REASONS, with their causes
         self.derived: dict[type, object] = {}  # what several rules share, by its class
         self._calls: dict[ir.Function, list[CallSite]] = {}
 
-    def give_up(self, functions: Iterable[ir.Function], reason: str) -> None:
+    def give_up(self, functions: Iterable[ir.Function], reason: str, cause: str = "") -> None:
         for function in functions:
-            self.gaps.setdefault(function.location, set()).add(reason)
+            self.gaps.setdefault(function.location, {}).setdefault(reason, cause)
 
     def calls(self, function: ir.Function) -> list[CallSite]:
         if function not in self._calls:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ascinterp.findings import Finding, Location
-from ascinterp.lint_rules.coverage import CHECKED, Coverage, KernelCoverage, combine, combine_kernels
+from ascinterp.lint_rules.coverage import CHECKED, Coverage, KernelCoverage, Shortfall, combine, combine_kernels
 from ascinterp.lint_rules.operators import Choice
 from ascinterp.verdicts import FAILED, PASSED, UNDECIDED
 
 
 class SkippedPath(NamedTuple):
     path: str
-    reason: str  # "excluded", "operator-tests", "no-device-code" or "no-source"
+    reason: str  # "excluded", "operator-tests", "not-built", "no-device-code" or "no-source"
 
 
 @dataclass
@@ -25,14 +25,18 @@ class Report:
     kernels: dict[Location, KernelCoverage] = field(default_factory=dict)
     partly_checked: set[str] = field(default_factory=set)  # real paths of the files that may hold more findings
     skipped: list[SkippedPath] = field(default_factory=list)
-    has_checked_calls: bool = False  # some SDK call was checked, if only in a function that has gaps
+    checked_calls: set[Location] = field(default_factory=set)  # of the SDK, in functions that have gaps
+    shortfalls: dict[Location, Shortfall] = field(default_factory=dict)  # by where each function is defined
 
     def add(self, other: "Report") -> None:
         self.findings += other.findings
         combine(self.coverage, other.coverage)
+        for place, shortfall in other.shortfalls.items():
+            if place not in self.shortfalls or self.shortfalls[place].reason != self.coverage[place]:
+                self.shortfalls[place] = shortfall
         combine_kernels(self.kernels, other.kernels.items())
         self.files |= other.files
-        self.has_checked_calls |= other.has_checked_calls
+        self.checked_calls |= other.checked_calls
         self.partly_checked |= other.partly_checked
         self.operators += [choice for choice in other.operators if choice not in self.operators]
 
@@ -42,6 +46,10 @@ class Report:
         return Counter(self.coverage.values())
 
     @property
+    def unchecked_functions(self) -> dict[Location, Shortfall]:
+        return {place: self.shortfalls[place] for place, why in sorted(self.coverage.items()) if why != CHECKED}
+
+    @property
     def unchecked_kernels(self) -> dict[Location, KernelCoverage]:
         return {place: kernel for place, kernel in sorted(self.kernels.items()) if kernel.reason != CHECKED}
 
@@ -49,5 +57,5 @@ class Report:
         failing = ("error", "warning") if strict else ("error",)
         if any(finding.severity in failing for finding in self.findings):
             return FAILED
-        has_checked = self.functions[CHECKED] or self.has_checked_calls
+        has_checked = self.functions[CHECKED] or self.checked_calls
         return UNDECIDED if self.unchecked_kernels and (strict or not has_checked) else PASSED

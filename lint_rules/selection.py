@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ascinterp.case_search import kind_of
@@ -12,7 +13,7 @@ from ascinterp.frontend.checkouts import checkouts
 from ascinterp.lint_rules.config import Configs
 from ascinterp.lint_rules.device_files import DeviceFiles
 from ascinterp.lint_rules.files import below, is_header
-from ascinterp.lint_rules.operators import is_operator_test
+from ascinterp.lint_rules.operators import is_operator_test, operator_beside
 from ascinterp.lint_rules.report import SkippedPath
 from ascinterp.lint_rules.targets import Target
 from ascinterp.operators import choose_entry
@@ -46,6 +47,11 @@ class Selection:
     def is_passed_over(self, path: str) -> bool:
         return self.is_excluded(path) or is_operator_test(path)
 
+    def is_left_over(self, file: str) -> bool:
+        """A copy of an operator's kernel code that no build takes, and that neither the user nor a case names."""
+        is_wanted = os.path.abspath(file) in self._named or os.path.realpath(file) in self._cases
+        return not is_wanted and bool(operator_beside(file))
+
     def targets(self, file: str) -> list[Target]:
         """One for each set of options that the file's cases use."""
         grouped: list[tuple[Target, list[Case]]] = []
@@ -54,7 +60,12 @@ class Selection:
             if all(target != other for other, _ in grouped):
                 grouped.append((target, []))
             next(cases for other, cases in grouped if other == target).append(case)
-        return [target._replace(cases=cases) for target, cases in grouped] or [self._target(file, Case())]
+        targets = [target._replace(cases=cases) for target, cases in grouped] or [self._target(file, Case())]
+        chips = [target.options.arch for target in targets]
+        if all(chips) and operator_folder(file) and not self._target(file, Case()).options.arch:
+            first = targets[0]  # its operator may be built for a chip that no case names
+            targets.append(first._replace(options=replace(first.options, arch=""), other_chips=chips))
+        return targets
 
     def is_source(self, file: str) -> bool:
         """Whether it is compiled as it stands. So is a header that a case launches."""
@@ -87,10 +98,13 @@ class Selection:
         for file in [*found, *(source for source in sources if source and not self.is_excluded(source))]:
             if file.endswith(".toml"):
                 continue
-            if self._holds_device_code(file):
+            if not self._holds_device_code(file):
+                if os.path.abspath(file) in self._named:
+                    self.skipped.append(SkippedPath(os.path.normpath(file), "no-device-code"))
+            elif self.is_left_over(file):
+                self.skipped.append(SkippedPath(os.path.normpath(file), "not-built"))
+            else:
                 files.setdefault(os.path.realpath(file), os.path.normpath(file))
-            elif os.path.abspath(file) in self._named:
-                self.skipped.append(SkippedPath(os.path.normpath(file), "no-device-code"))
         return list(files.values())
 
     def _walk(self, path: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ascinterp import ir
@@ -16,9 +17,11 @@ from ascinterp.findings.finding import NO_VERDICT
 from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.tables import exemptions
 from ascinterp.frontend import Options, Source
+from ascinterp.lint_rules.chip_names import with_chips_named
 from ascinterp.lint_rules.coverage import (
     Coverage,
     KernelCoverage,
+    Shortfall,
     combine_kernels,
     coverage_of,
     kernel_coverage,
@@ -26,9 +29,10 @@ from ascinterp.lint_rules.coverage import (
 from ascinterp.lint_rules.device_files import may_hold_kernel
 from ascinterp.lint_rules.engine import check_program
 from ascinterp.lint_rules.files import is_header
-from ascinterp.lint_rules.operators import Variant, variants
+from ascinterp.lint_rules.operators import Variant, operator_beside, variants
 from ascinterp.lint_rules.program import Known, Program
 from ascinterp.lint_rules.report import Report
+from ascinterp.lint_rules.results import kept_or_checked
 from ascinterp.lint_rules.unmade_pairs import with_pairs_doubted
 from ascinterp.operators import OperatorSource, entry_of, open_source, template_values
 
@@ -43,6 +47,8 @@ class Target(NamedTuple):
     kernels: Sequence[str] = ()  # instantiations to add, such as "gelu<float>"
     auto_sync: bool | None = None  # by default, as the file's build has it
     cases: Sequence[Case] = ()  # that launch the file with these options
+    other_chips: Sequence[str] = ()  # of its operator, which other targets check
+    uses_cache: bool = False
 
 
 @contextmanager
@@ -84,13 +90,43 @@ def _unchecked(file: str, kernel: str, message: str, advice: str) -> Report:
 
 def _without_verdict(file: str, kernel: str, findings: list[Finding]) -> Report:
     report = Report(findings)
-    report.kernels[_real(Location(file, 1, 1))] = KernelCoverage(kernel, "unsupported")
+    report.kernels[_real(Location(file, 1, 1))] = _stopped_by(findings[0], kernel)
     report.partly_checked.add(os.path.realpath(file))
     return report
 
 
+def _stopped_by(problem: Finding, kernel: str) -> KernelCoverage:
+    return KernelCoverage(kernel, "unsupported", Shortfall(kernel, "unsupported", problem.message, problem.location))
+
+
 def _check(target: Target) -> Report:
-    source = open_source(target.path, target.options)
+    """On the chip that was chosen, or else on each one that the file is built for."""
+    operator = operator_beside(target.path)
+    source = open_source(target.path, target.options, operator)
+    entry = entry_of(source)
+    chips = entry.chips if entry else []
+    reports = {}
+    for chip in chips if chips and not target.options.arch else [source.options.arch]:
+        if chip in target.other_chips:
+            continue
+        if chip == source.options.arch and not target.other_chips:
+            reports[chip] = _check_or_recall(source, target)
+        else:  # no case is for this chip, so their types and keys may not be either
+            cases = [Case(case.path, kernel=case.kernel, epilogue=case.epilogue) for case in target.cases]
+            on_chip = open_source(target.path, replace(target.options, arch=chip), operator)
+            reports[chip] = _check_or_recall(on_chip, target._replace(cases=cases))
+    report = Report()
+    for found in with_chips_named(reports) if len(chips) > 1 else reports.values():
+        report.add(found)
+    return report
+
+
+def _check_or_recall(source: Source, target: Target) -> Report:
+    check = partial(_check_on_chip, source, target)
+    return kept_or_checked(source, target.options.files, repr(target), check) if target.uses_cache else check()
+
+
+def _check_on_chip(source: Source, target: Target) -> Report:
     known: Known = set()
     report = Report()
     choice = None
@@ -161,28 +197,32 @@ def _check_source(source: Source, target: Target, known: Known) -> Report:
     epilogues = [case.epilogue.strip() for case in target.cases if case.epilogue]
     program = Program(source, target.kernels, auto_sync=target.auto_sync, known=known, epilogues=epilogues)
     findings = check_program(program)
-    coverage = coverage_of(program)
+    coverage, shortfalls = coverage_of(program)
     known.update((function.location, function.qualified_name) for function in program.functions)
     # A case launches a header as it stands. Any other may rely on what its includer declares, or be for another chip.
     if is_header(target.path) and all(case.epilogue is not None for case in target.cases):
         findings = [_in_lone_header(finding) for finding in findings]
-        coverage = {place: "unsupported" if why == "compile-error" else why for place, why in coverage.items()}
+        for place in [place for place, reason in coverage.items() if reason == "compile-error"]:
+            coverage[place] = "unsupported"
+            shortfalls[place] = shortfalls[place]._replace(reason="unsupported")
     report = Report(Ledger(findings).findings, {_real(place): reason for place, reason in coverage.items()})
+    report.shortfalls = {_real(place): each for place, each in shortfalls.items()}
     report.files = {os.path.realpath(file) for file in (target.path, *program.unit.includes)}
-    combine_kernels(report.kernels, ((_real(place), each) for place, each in kernel_coverage(program, coverage)))
-    report.has_checked_calls = not source.doubts and _has_checked_calls(program, coverage)
+    combine_kernels(report.kernels, ((_real(place), each) for place, each in kernel_coverage(program, shortfalls)))
+    report.checked_calls = set() if source.doubts else _checked_calls(program, coverage)
     # A missing header may have spelled the qualifiers, and then the parse shows no kernel at all.
     if program.unit.problems and not (report.kernels or is_header(target.path)) and may_hold_kernel(source.text):
-        report.kernels[_real(Location(target.path, 1, 1))] = KernelCoverage("", "unsupported")
+        report.kernels[_real(Location(target.path, 1, 1))] = _stopped_by(program.unit.problems[0], "")
     return report
 
 
-def _has_checked_calls(program: Program, coverage: Coverage) -> bool:
+def _checked_calls(program: Program, coverage: Coverage) -> set[Location]:
     """A gap costs one statement, so the SDK calls around it are checked all the same."""
     reached = program.reached_from(kernel for kernel, _ in program.kernels)
     followed = (function for function in reached if function.location not in program.gaps)
     with_gaps = (function for function in followed if coverage.get(function.location) == "unsupported")
-    return any(isinstance(each, ir.Intrinsic) for function in with_gaps for each in ir.walk(function.body))
+    statements = (statement for function in with_gaps for statement in ir.walk(function.body))
+    return {_real(statement.location) for statement in statements if isinstance(statement, ir.Intrinsic)}
 
 
 def _in_lone_header(finding: Finding) -> Finding:

@@ -7,23 +7,18 @@ import click
 
 from ascinterp.cli.options import CommonOptions, common_options, emit
 from ascinterp.errors import UsageError
+from ascinterp.findings import Location
 from ascinterp.findings.text import plural, printable, short_path, tally
 from ascinterp.lint_rules import Report, lint_paths
 from ascinterp.lint_rules.config import load_config
-from ascinterp.lint_rules.coverage import CHECKED, NOT_SAMPLED, REASONS, TEMPLATE, TOO_COMPLEX
+from ascinterp.lint_rules.coverage import CAUSES, CHECKED, REASONS, KernelCoverage, Shortfall
 from ascinterp.verdicts import UNDECIDED, VERDICTS
 
 MOST_NAMED = 5
-SHORTFALLS = {
-    NOT_SAMPLED: "the splitm rules could not follow it",
-    TOO_COMPLEX: "it has too many paths",
-    "unsupported": "it needs something that is missing or not modelled",
-    "compile-error": "it does not compile",
-    TEMPLATE: "nothing instantiates it",
-}
 PASSED_OVER = {
     "excluded": "by `exclude`",
     "operator-tests": "as an operator's own unit tests",
+    "not-built": "as copies outside op_kernel/, which no build takes",
     "no-device-code": "with no device code",
     "no-source": "as cases whose source is missing",
 }
@@ -34,6 +29,7 @@ PASSED_OVER = {
 @click.option("--baseline", metavar="FILE", type=Path, help="Report only the findings that FILE does not list.")
 @click.option("--update-baseline", is_flag=True, help="Write the present findings to the baseline file.")
 @click.option("--force-exclude", is_flag=True, help="Apply `exclude` to the paths that are named, too.")
+@click.option("--no-cache", is_flag=True, help="Check every file afresh, and keep no results.")
 @click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: one per CPU]")
 @common_options
 def command(
@@ -41,6 +37,7 @@ def command(
     baseline: Path | None,
     update_baseline: bool,
     force_exclude: bool,
+    no_cache: bool,
     jobs: int | None,
     common: CommonOptions,
 ) -> None:
@@ -62,6 +59,7 @@ def command(
         update_baseline=update_baseline,
         jobs=jobs,
         force_exclude=force_exclude,
+        uses_cache=not no_cache,
     )
     counts = report.functions
     unchecked = {reason: counts[reason] for reason in REASONS if reason != CHECKED and counts[reason]}
@@ -69,8 +67,7 @@ def command(
     coverage |= {"baselined": report.baselined}
     coverage |= {"kernels": len(report.kernels), "checked_kernels": len(report.kernels) - len(report.unchecked_kernels)}
     skipped: list[dict[str, object]] = [{"file": path, "reason": reason} for path, reason in report.skipped]
-    for place, (name, reason) in report.unchecked_kernels.items():
-        skipped.append({"file": short_path(place.file), "line": place.line, "kernel": name, "reason": reason})
+    skipped += [_kernel_record(place, kernel) for place, kernel in report.unchecked_kernels.items()]
     status = report.status(common.strict)
     verdict = f"{VERDICTS[status].styled()}: " if status == UNDECIDED else ""
     emit(
@@ -80,19 +77,53 @@ def command(
         coverage={**coverage, "unchecked": unchecked},
         operators=[choice._asdict() for choice in report.operators],
         skipped=skipped,
+        unchecked_functions=[_function_record(place, each) for place, each in report.unchecked_functions.items()],
     )
     raise SystemExit(status)
+
+
+def _function_record(place: Location, shortfall: Shortfall) -> dict[str, object]:
+    function, reason, cause, at = shortfall
+    record = {"file": short_path(place.file), "line": place.line, "function": function, "reason": reason}
+    return record | {"cause": cause, "cause_file": short_path(at.file), "cause_line": at.line}
+
+
+def _kernel_record(place: Location, kernel: KernelCoverage) -> dict[str, object]:
+    return _function_record(place, _shortfall_of(place, kernel)) | {"kernel": kernel.name}
+
+
+def _shortfall_of(place: Location, kernel: KernelCoverage) -> Shortfall:
+    return kernel.shortfall or Shortfall(kernel.name, kernel.reason, CAUSES[kernel.reason], place)
 
 
 def _skipped(report: Report) -> Iterator[str]:
     for reason, words in PASSED_OVER.items():
         paths = [each.path for each in report.skipped if each.reason == reason]
         if paths and (report.files or reason != "no-device-code"):  # or else the summary says just that
-            more = f" and {len(paths) - MOST_NAMED:,} more" if len(paths) > MOST_NAMED else ""
-            yield f"skipped {words}: {', '.join(paths[:MOST_NAMED])}{more}"
-    for place, (name, reason) in report.unchecked_kernels.items():
-        subject = f"the kernel `{name}` was" if name else "this file was"
-        yield f"{short_path(place.file)}:{place.line}: {subject} not checked in full: {SHORTFALLS[reason]}"
+            yield f"skipped {words}: {_first_few(paths)}"
+    told = set()
+    for place, kernel in report.unchecked_kernels.items():
+        function, _, cause, at = _shortfall_of(place, kernel)
+        told.add((function, _where(at)))
+        subject = f"the kernel `{kernel.name}` was" if kernel.name else "this file was"
+        inside = "" if function.rpartition("::")[2] == kernel.name else f"in `{function}`, "
+        where = "" if _where(at) == _where(place) else f" ({_where(at)})"
+        yield f"{_where(place)}: {subject} not checked in full: {inside}{cause}{where}"
+    by_cause: dict[str, list[str]] = {}
+    for function, _, cause, at in report.unchecked_functions.values():
+        if (function, _where(at)) not in told:
+            by_cause.setdefault(cause, []).append(f"`{function}` ({_where(at)})")
+    for cause, functions in by_cause.items():
+        yield f"not checked in full, since {cause}: {_first_few(functions)}"
+
+
+def _first_few(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
+
+
+def _where(place: Location) -> str:
+    return f"{short_path(place.file)}:{place.line}"
 
 
 def summary(report: Report) -> str:
@@ -106,4 +137,6 @@ def summary(report: Report) -> str:
     share = "" if counts[CHECKED] == counts.total() else f"{counts[CHECKED]:,} of "
     checked = f"checked {share}{plural(counts.total(), 'device function')} in {plural(len(report.files), 'file')}"
     gaps = ", ".join(f"{counts[reason]:,} {text}" for reason, text in REASONS.items() if text and counts[reason])
-    return f"{found}; {checked}" + (f" ({gaps})" if gaps else "")
+    calls = 0 if counts[CHECKED] else len(report.checked_calls)
+    around = f"; checked the {plural(calls, 'SDK call')} around that code" if calls else ""
+    return f"{found}; {checked}" + (f" ({gaps})" if gaps else "") + around

@@ -61,11 +61,11 @@ class OperatorSource(Source):
             raise UsageError(f"{self.path} is compiled once for each tiling key ({keys}): give `tiling_key`")
 
 
-def open_source(path: str | os.PathLike[str], options: Options | None = None) -> Source:
-    """With whatever the build around the file adds to the user's options."""
+def open_source(path: str | os.PathLike[str], options: Options | None = None, operator: str | None = None) -> Source:
+    """With whatever its build adds to the user's options. `operator` is the folder, for a file outside `op_kernel/`."""
     path, given = os.fspath(path), options or Options()
     files = Files(given.files)
-    if folder := operator_folder(path):
+    if folder := operator or operator_folder(path):
         read_source(path, files)  # a message should spell the path as it was given
         return OperatorSource(path, EntryPoint(folder, path, given, files), given, files)
     return Source(path, replace(given, auto_sync=file_has_auto_sync(path, given.arch or DEFAULT_ARCH)), files)

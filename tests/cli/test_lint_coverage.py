@@ -21,7 +21,8 @@ def skipped(*arguments):
 def test_a_template_that_nothing_instantiates_gives_no_verdict():
     write({"k.asc": LEAKS_IF})
     assert lint() == (3, [("k.asc", 2, "unsupported")])
-    assert skipped() == [{"file": "k.asc", "line": 2, "kernel": "k", "reason": "template"}]
+    (entry,) = skipped()
+    assert entry.items() >= {"file": "k.asc", "line": 2, "kernel": "k", "reason": "template"}.items()
     assert "the kernel `k` was not checked in full: nothing instantiates it\nno verdict: " in call("lint").stdout
     write({"other.asc": CORRECT})
     assert (lint()[0], lint("--strict")[0]) == (0, 3)
@@ -172,7 +173,7 @@ def test_a_crash_or_an_interrupt_loses_no_entry(monkeypatch, error):
     call("lint", "--update-baseline")
     monkeypatch.setattr("ascinterp.lint_rules.targets.check_program", stop)
     monkeypatch.delenv("ASCINTERP_DEBUG", raising=False)
-    assert call("lint", "--update-baseline").exit_code in (3, 130)
+    assert call("lint", "--update-baseline", "--no-cache").exit_code in (3, 130)
     assert ("k.asc", "flag-leak") in entries()
 
 
