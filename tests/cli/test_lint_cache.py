@@ -149,7 +149,7 @@ def test_a_header_that_goes_or_a_link_that_moves_is_seen():
     Path("link").symlink_to("good")
     assert lint() == (0, [])
     Path("link").unlink()
-    assert lint()[0] == 3
+    assert lint()[1] == [("k.asc", 1, "unsupported")]
     Path("link").symlink_to("bad")
     assert lint()[0] == 1
 
