@@ -289,11 +289,12 @@ def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool)
     is_second, skipping = False, _Skipping(run)
     while True:
         is_exact = rounds == 0 and not keep_bounds
-        state = head.copy()
+        state, passed_over = head.copy(), run.passed_over
         run.summarising += not is_exact
         entering, leaving, _ = _test(run, loop, [state])
         if entering and is_exact and run.vf_depth:
             leaving = []  # a VF is called to do some work
+        run.passed_over += not entering
         if not rounds:
             skipping.note(entering, leaving)
         if entering:
@@ -306,11 +307,11 @@ def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool)
         if not running:
             break
         after = join_all(running)
-        if is_exact and run.vf_depth and not run.verdicts.unproven and run.effects.forget_changes(loop, after):
-            finals.append(after)  # later iterations could only show the same faults in values
-            break
         if is_exact and _ends_here(run, loop, after):
             finals += _test(run, loop, [after])[1]
+            break
+        if not keep_bounds and _has_shown_all(run, loop, passed_over) and run.effects.forget_changes(loop, after):
+            finals.append(after)
             break
         summary.note_changes(head, after)
         is_second = is_exact and not run.summarising and not run.vf_depth
@@ -325,6 +326,13 @@ def _summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool)
         rounds += 1
     skipping.settle(finals)
     return finals
+
+
+def _has_shown_all(run: PathWalk, loop: ir.Loop, passed_over: int) -> bool:
+    """Whether later iterations could only repeat the checks of the one that has just run."""
+    if run.verdicts.unproven or run.index.balancing(loop):
+        return False
+    return bool(run.vf_depth) or (run.passed_over == passed_over and not run.index.may_order(loop))
 
 
 def _ends_here(run: PathWalk, loop: ir.Loop, state: PathState) -> bool:

@@ -1,8 +1,9 @@
 """Runs a call or a loop once for many visits, so that the cost of nested loops adds up and does not multiply.
 
-When code is met again with the same flags and queues, placeholders replace the values that differ between the visits.
-A run on them stands for every visit that fits them. It is used only if it knows the flags and queues as well as a
-run on real values: it ends in one way and with no fault, or in the same ways as the last real visit did.
+Code that reaches no flag or queue is passed over on later visits, if its text shows what it may change.
+When other code is met again with the same flags and queues, placeholders replace the values that differ between the
+visits. A run on them stands for every visit that fits them. It is used only if it knows the flags and queues as well
+as a run on real values: it ends in one way and with no fault, or in the same ways as the last real visit did.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from operator import or_
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
+from ascinterp.lint_rules.analysis.effects import Code
 from ascinterp.lint_rules.analysis.placeholders import Filling, Pattern
 from ascinterp.lint_rules.analysis.state import Cells, FlagOrQueue, PathState, differing, join_alike
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, Linear
@@ -80,56 +82,82 @@ class Visits:
     """Of one statement, at one place in the chain of calls."""
 
     count: int = 0
+    is_costly: bool = False
+    first: PathState | None = None  # in which it was first found to be so
+    points: int = 0  # that are inside it
     exact_visits: ExactVisits = field(default_factory=ExactVisits)
     summaries: dict[Hashable, VisitSummary] = field(default_factory=dict)  # by the state of flags and queues
 
 
-def through(
-    run: PathWalk, code: ir.Stmt, named: Container[ir.Var], states: list[PathState], follow: Follow
-) -> list[PathState]:
-    """The states after `code`, which `follow` runs. It uses no variable but those `named`, and through pointers."""
+def through(run: PathWalk, statement: ir.Stmt, code: Code, states: list[PathState], follow: Follow) -> list[PathState]:
+    """The states after a loop or a call, whose `code` is run by `follow`."""
     states = run.thin_out(states)
-    visits = run.visits[code, run.stack]
+    visits = run.visits[statement, run.stack]
     visits.count += 1
-    # A fault in a value must show on every visit, and placeholders might hide it on one.
+    marked, run.marked = run.marked, 0
+    # A fault in a value must show on every visit, and a shortcut might hide it on one.
     if not run.reuses or run.verdicts.unproven:
-        return follow(states)
-    if not visits.summaries:
-        visits.exact_visits.is_due(run, states[0])
-        allowed, first = run.steps + CHEAP * len(states), states[0].copy()
         finals = follow(states)
-        if run.steps > allowed:
-            visits.summaries[first.signature()] = VisitSummary(Pattern(first, named, None))
-        return finals
-    if not (run.summarising or visits.count > SURE_VISITS or all(state.doubtful for state in states)):
-        return follow(states)
-    finals = []
-    for state in states:
-        summary = visits.summaries.setdefault(state.signature(), VisitSummary())
-        filling = None if visits.exact_visits.is_due(run, state) else _fit(run, summary, named, state, follow)
-        if filling and run.index.may_order(code):
-            state.order.forget()
-        finals += _replay(run, summary, filling, state) if filling else _in_earnest(run, summary, state, follow)
-    return join_alike(finals)
+    elif not visits.is_costly:
+        finals = _measure(run, statement, code, visits, states, follow)
+    elif run.summarising or visits.count > SURE_VISITS or all(state.doubtful for state in states):
+        finals = join_alike(
+            [final for state in states for final in _revisit(run, statement, code, visits, state, follow)]
+        )
+    else:
+        finals = follow(states)
+    visits.points |= run.marked
+    run.marked |= marked
+    return finals
 
 
-def past_vector_function(
-    run: PathWalk, call: ir.Call, function: ir.Function, states: list[PathState], follow: Follow
+def _measure(
+    run: PathWalk, statement: ir.Stmt, code: Code, visits: Visits, states: list[PathState], follow: Follow
 ) -> list[PathState]:
-    """It reaches no flag or queue, so a later visit is made only if it can prove a fault, or clear a suspect."""
-    visits = run.visits[call, run.stack]
-    visits.count += 1
-    is_due = any(visits.exact_visits.is_due(run, state) for state in states)
-    is_sure = not run.summarising and visits.count <= SURE_VISITS and not all(state.doubtful for state in states)
-    if visits.count == 1 or is_due or is_sure or run.verdicts.unproven or not run.reuses:
-        return follow(states)
-    passed: list[PathState] = []
-    others: list[PathState] = []
-    for state in states:
-        (passed if run.effects.forget_changes(function, state) else others).append(state)
-    for state in passed:
-        state.remove(run.index.variables(function))
-    return passed + (follow(others) if others else [])
+    visits.exact_visits.is_due(run, states[0])
+    allowed, first = run.steps + CHEAP * len(states), states[0].copy()
+    finals = follow(states)
+    if run.steps > allowed or _is_plain_work(run, statement, code):
+        visits.is_costly, visits.first = True, first
+    return finals
+
+
+def _is_plain_work(run: PathWalk, statement: ir.Stmt, code: Code) -> bool:
+    """Whether it gives no result, and reaches no flag or queue."""
+    has_result = isinstance(statement, ir.Call) and statement.result
+    return not has_result and not run.index.balancing(code) and run.effects.are_known(code)
+
+
+def _revisit(
+    run: PathWalk, statement: ir.Stmt, code: Code, visits: Visits, state: PathState, follow: Follow
+) -> list[PathState]:
+    is_due = visits.exact_visits.is_due(run, state)
+    if not is_due and _is_plain_work(run, statement, code) and _skip(run, code, visits, state):
+        return [state]
+    named = code.parameters if isinstance(code, ir.Function) else run.index.named_in(code)
+    summary = visits.summaries.setdefault(state.signature(), VisitSummary())
+    if not is_due and visits.first and visits.first.signature() == state.signature():
+        summary.pattern, visits.first = Pattern(visits.first, named, None), None
+    filling = None if is_due else _fit(run, summary, named, state, follow)
+    if not filling:
+        return _in_earnest(run, summary, state, follow)
+    if run.index.may_order(code):
+        state.order.forget()
+    return _replay(run, summary, filling, state)
+
+
+def _skip(run: PathWalk, code: Code, visits: Visits, state: PathState) -> bool:
+    """Pass over code that reaches no flag or queue, by forgetting what it may change. Returns whether that worked."""
+    if not run.effects.forget_changes(code, state):
+        return False
+    if run.index.may_order(code):
+        state.order.forget()
+    if isinstance(code, ir.Function):
+        state.remove(run.index.variables(code))
+    state.points |= visits.points
+    state.order.pass_through(visits.points & ~run.verdicts.suspected & ~run.verdicts.repeats)
+    run.marked |= visits.points
+    return True
 
 
 def _fit(

@@ -89,6 +89,8 @@ class PathWalk:
         self.steps = 0
         self.allowed_steps = FREE_STEPS
         self.vf_depth = 0
+        self.marked = 0  # the points met since the innermost call or loop began
+        self.passed_over = 0  # how often a condition has kept every path out of some code
         self.summarising = 0  # how many of the enclosing loops are being run on widened values
         self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
         self.loops: dict[tuple[ir.Loop, tuple[WalkFrame, ...]], loops.LoopSummary] = defaultdict(loops.LoopSummary)
@@ -137,6 +139,7 @@ class PathWalk:
         if self.vf_depth or self.in_library:
             return 0
         bit = self.verdicts.point((statement, which), self.site(statement.location), description)
+        self.marked |= bit
         for state in states:
             state.points |= bit
             if state.touched is None:  # not a run on placeholders
@@ -265,6 +268,8 @@ class PathWalk:
         holding, failing, has_split = self.fork(statement.condition, states, bool(self.index.balancing(statement)))
         for state in holding + failing if has_split else ():
             state.doubtful = True
+        if (statement.then and not holding) or (statement.otherwise and not failing):
+            self.passed_over += 1
         if holding and (statement.then or not self.exits.in_switch):
             self.mark(holding, statement, True, "on the path where this condition holds")
         # Nobody wrote the last case of `if ... else if`, or of a switch, so it may be one that cannot happen.
@@ -279,7 +284,7 @@ class PathWalk:
     def _loop(self, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
         if loop.kind == "switch" or (self.vf_depth and not self.summarising):
             return loops.run_loop(self, loop, states)
-        return reuse.through(self, loop, self.index.named_in(loop), states, partial(loops.run_loop, self, loop))
+        return reuse.through(self, loop, loop, states, partial(loops.run_loop, self, loop))
 
     def _jump(self, statement: ir.Stmt, states: list[PathState]) -> None:
         exits = self.exits
@@ -313,12 +318,7 @@ class PathWalk:
                 evaluator.assign(state, parameter, argument)
         was_sure = len(states) == 1 and not states[0].doubtful
         follow = partial(self.enter, function, call.location, result=call.result)
-        if not callee_of(call):
-            states = follow(states)
-        elif is_vector_function(function) and not call.result:
-            states = reuse.past_vector_function(self, call, function, states, follow)
-        else:
-            states = reuse.through(self, call, function.parameters, states, follow)
+        states = reuse.through(self, call, function, states, follow) if callee_of(call) else follow(states)
         if was_sure and len(states) == 1:
             states[0].doubtful = False
         return states
