@@ -10,6 +10,7 @@ import numpy as np
 from ascinterp.cases.case import Case, Layout, Spec
 from ascinterp.cases.files import Data
 from ascinterp.cases.goldens import Expected
+from ascinterp.cases.hosted import Held, Hosted
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.golden.tolerance import Tolerance
@@ -41,6 +42,7 @@ class RowCase:
     def __init__(self, row: SheetRow, source: OperatorSource, scripts: OperatorScripts, seed: int) -> None:
         """Raises UsageError for a row that does not fit its operator, and KernelError for one that we cannot run."""
         self._row, self._entry, self._scripts, self._seed = row, source.entry, scripts, seed
+        self._source = source
         self._definition = host_code(source).definition
         self.inputs, self.outputs = ports_of(row, self._definition)
         for tensor in _tensors([*self.inputs, *self.outputs]):
@@ -74,13 +76,23 @@ class RowCase:
         if count := sum(port.declared.has_computed_shape for port in self.outputs):
             args[self._shapes_parameter] = samples.unwritten(_shape_words(count))._replace(role="scratch")
         golden = Expected(self.golden.values, self.golden.covered)
-        return replace(
+        case = replace(
             base,
             attrs=self._declared_attributes(),
             formats={self._parameter(port): _layout(port) for port in (*self.inputs, *self.outputs) if port.tensors},
             args={name: Spec(value, Path()) for name, value in args.items()},
             golden=Spec(golden, Path()) if golden.values else None,
         )
+        return replace(case, tiling_key=self._tiling_key(case))
+
+    def _tiling_key(self, case: Case) -> int:
+        """Known this early, it saves parsing the kernel without one."""
+
+        def held(name: str) -> Held:
+            value = case.args[name].value
+            return held(value) if isinstance(value, str) else tuple(value) if isinstance(value, list) else value
+
+        return Hosted(self._source, case, self._entry.parameters, held, {}).tiling.key
 
     def _declared_attributes(self) -> dict[str, Any]:
         """A row may have others, for its golden alone."""

@@ -76,7 +76,7 @@ def read_sheet(path: Path) -> list[SheetRow]:
     if len(raw) > LARGEST_FILE:
         raise UsageError(f"{path} is too large: a file of tests may have {LARGEST_FILE >> 20} MiB")
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"PK\3\4")) or b"\0" in raw[:HEAD_BYTES]:
-        raise UsageError(f"{path} is UTF-16 or a workbook: save it as CSV in UTF-8")
+        raise UsageError(f"{path} has zero bytes, as UTF-16 and workbooks do: save it as CSV in UTF-8")
     text = raw.decode("utf-8-sig", "replace")
     for delimiter in _DELIMITERS:
         if any(_is_header(cells) for _, cells in _records(path, text[:HEAD_BYTES], delimiter)):

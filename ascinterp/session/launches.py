@@ -5,6 +5,8 @@ from ascinterp.findings import exit_status
 from ascinterp.golden.report import match_line
 from ascinterp.session.report import LaunchSummary
 
+NO_GOLDEN = "there is no golden"
+
 
 def summarise(kernel: str, outcome: LaunchResult, strict: bool) -> LaunchSummary:
     status = exit_status(outcome.findings, strict)
@@ -31,7 +33,7 @@ def _words(outcome: LaunchResult, compared: bool, strict: bool) -> str:
         elif comparison.compared:
             parts.append(match_line(comparison))
     if not compared:
-        why = "the outputs are empty" if outcome.comparisons else "there is no golden"
+        why = "the outputs are empty" if outcome.comparisons else NO_GOLDEN
         parts.append(f"nothing was compared: {why if outcome.machine.completed else 'the kernel did not end'}")
     elif outcome.uncompared:
         parts.append(f"not compared: {', '.join(f'`{name}`' for name in outcome.uncompared)}")

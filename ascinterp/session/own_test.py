@@ -23,6 +23,7 @@ from ascinterp.operators import OperatorSource, choose_entry
 from ascinterp.operators.entry import KERNEL_FOLDER
 from ascinterp.operators.socs import SOCS
 from ascinterp.session.jobs import job_for, options_for
+from ascinterp.session.launches import NO_GOLDEN
 from ascinterp.session.records import RunRecords
 from ascinterp.session.report import LaunchSummary, RunReport
 from ascinterp.session.request import MOST_ELEMENTS_IN_A_ROW, Hooks, Request
@@ -95,6 +96,10 @@ def _run_row(request: Request, operator: Path, row: SheetRow, hooks: Hooks, sour
 
     report = run_job(request, make_job, hooks, sources)
     report.faults += filter(None, [made.golden.fault])
+    if made.golden.fault or made.golden.gap:
+        report.launches = [
+            each._replace(words=each.words.replace(NO_GOLDEN, "the golden did not run")) for each in report.launches
+        ]
     return report
 
 
