@@ -59,6 +59,7 @@ class _Runner(Observer):
         self.static, self.ran = Ledger(), Ledger()
         self.machine: Machine | None = None  # of the latest launch
         self.variants: set[Source] = set()
+        self.launched: dict[str, None] = {}  # kernels, with their template arguments
         self.profiling: Profiling | None = None
         if request.profile or request.html or request.trace:
             from ascinterp.session import profiling
@@ -154,6 +155,7 @@ class _Runner(Observer):
         return [self, self.records, *profilers, *self.hooks.observers()]
 
     def _after_launch(self, kernel: str, machine: Machine) -> None:
+        self.launched[kernel] = None
         if self.profiling:
             self.profiling.profile.add(kernel, machine)
 
@@ -180,6 +182,18 @@ class _Runner(Observer):
         self.report.remarks.append(outcome.summary)
         self.report.program = {"status": outcome.status, "launches": outcome.launches}
         self.report.completed = outcome.status is not None
+        if self.launched and self.static.findings:
+            self._lint_launched()
+
+    def _lint_launched(self) -> None:
+        """A kernel that the program never launches only has to compile. It may be meant for another chip."""
+        sources = (self.job.source, *self.job.source.linked)
+        homes = {kernel: source for source in sources for kernel in source.kernels}
+        plain = {kernel: kernel.partition("<")[0].rpartition("::")[2] for kernel in self.launched}
+        if set(plain.values()) < homes.keys():
+            self.static = Ledger()
+            for kernel, name in plain.items():
+                self._lint(homes[name], kernel)
 
     def _run_case(self) -> None:
         points = self.job.case.points()
