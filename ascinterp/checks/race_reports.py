@@ -9,8 +9,8 @@ from ascinterp.machine.auto_sync import why_unseen
 from ascinterp.machine.history.access import DIRTY, Conflict, MemoryAccess
 from ascinterp.machine.history.cache import Stale
 from ascinterp.machine.maps import memory_map
-from ascinterp.machine.region import CACHE_LINE_BYTES
 from ascinterp.machine.stack import Stack, describe_calls, fork
+from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
 DOING = {"read": "reading", "write": "writing", "atomic": "updating"}

@@ -23,7 +23,16 @@ _MORE_ARITIES = re.compile(
 # These have only the usual forms: of the standard library, the compiler's instructions and the SDK's inner layer.
 _USUAL_FORMS = re.compile(rf"{re.escape(HEADERS)}(?:std/.*|.*(?:builtins|inner)\.h)")
 # These mix element types nowhere that ours do not.
-_ONE_TYPE = {"Add", "Sub", "Mul", "Div", "Max", "Min", "Exp", "Ln", "Sqrt", "Relu", "DataCopy", "DataCopyPad"}
+_ONE_TYPE = re.compile(
+    "Add|Sub|Mul|Div|Max|Min|Neg|Exp|Ln|Sqrt|Rsqrt|Reciprocal|Relu|Prelu|Not|And|Or|Mull|Truncate|(Fused)?AbsSub"
+    "|(Add|Sub)Relu|FusedMulAdd|(Fused)?MulAddRelu|Copy|Duplicate|Brcb|Gatherb?|Scatter|(De)?Interleave|Sort32|Concat"
+    "|DataCopy|DataCopyPad|Atomic(Add|Max|Min|Exch|Cas)|WriteGmByPassDCache"
+    "|(Sin|Cos|Tan|Asin|Acos|Atan)h?|Log(2|10)?|Erfc?|Lgamma|Digamma|Power|Fmod|Hypot|Fma|Clamp(Max|Min)|Sign|Xor"
+    "|Floor|Round|Rint|Trunc|Frac|Bitwise(Not|And|Or|Xor)|Sigmoid|Silu|Swish|Gelu|FasterGelu(V2)?|SwiGLU|GeGLU|ReGlu"
+    "|Reduce(Sum|Mean|Prod|Max|Min|Any|All)|Sum|Mean|CumSum|Broadcast|DropOut"
+)
+# Each static_assert in these stands for one of the SDK's.
+_ASSERTING = tuple(f"{HEADERS}ascendc/basic/{name}" for name in ("layout.h", "scalar.h"))
 _NEED_A_TYPE = {"AllocTensor", "DeQue", "ReinterpretCast"}
 
 
@@ -33,6 +42,8 @@ def advice_for_misuse(error: Diagnostic) -> str:
         return "convert the values with Cast, or view the same bytes with ReinterpretCast"
     if error.location.file == f"{HEADERS}qualifiers.h" and _WRONG_ARGUMENT.match(error.message):  # in asc_vf_call
         return "pass what the vector function takes; for a tensor that is `(__ubuf__ T*)tensor.GetPhyAddr()`"
+    if error.message.startswith("static assertion failed") and error.location.file in _ASSERTING:
+        return "the SDK asserts the same, so the vendor's compiler refuses this too"
     called = _NO_MATCH.match(error.message)
     notes = [note for note in error.notes if note.message.startswith("candidate") and is_ours(note.location.file)]
     notes = [note for note in notes if note.location.file != f"{HEADERS}ascendc/pointers.h"]
@@ -49,7 +60,7 @@ def advice_for_misuse(error: Diagnostic) -> str:
     if any("explicitly-specified" in note.message or "too many template" in note.message for note in reasons):
         return ""
     is_complete = bool(reasons) and all(note.location.file.startswith(_COMPLETE) for note in reasons)
-    if conflict and (is_complete or (name in _ONE_TYPE and all(map(_is_about_elements, reasons)))):
+    if conflict and (is_complete or (_ONE_TYPE.fullmatch(name) and all(map(_is_about_elements, reasons)))):
         return f"the operands must have one type, and here they differ: {conflict[1].replace('_Float16', 'half')}"
     if name in _NEED_A_TYPE and all("couldn't infer" in note.message for note in reasons):
         return f"name the element type, as in `{name}<float>()`"

@@ -2,7 +2,6 @@
 
 from ascinterp.host.runtime import Runtime, serves
 from ascinterp.host.stop import Stop
-from ascinterp.spec.chips import REGISTER_BYTES
 
 _MEMORY_TYPES = ("L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FIXBUF", "BIAS")
 SOC_VERSIONS = {"dav-3510": (4, b"Ascend950PR_9599"), "dav-2201": (1, b"Ascend910B1")}  # SocVersion, and the name
@@ -43,7 +42,7 @@ def vector_cores(runtime: Runtime) -> int:
 
 @serves("GetVecRegLen")
 def register_bytes(runtime: Runtime) -> int:
-    return REGISTER_BYTES if runtime.chip.has_registers else 0
+    return runtime.chip.register_bytes
 
 
 @serves("CoreMemSize")

@@ -1,7 +1,7 @@
 """What an operator's host code learns about the chip, by the toolkit's keys."""
 
 from ascinterp.host.platform import SOC_VERSIONS
-from ascinterp.spec.chips import BLOCK_BYTES, CHIPS, REGISTER_BYTES, SYSTEM_WORKSPACE
+from ascinterp.spec.chips import BLOCK_BYTES, CHIPS, SYSTEM_WORKSPACE
 
 _MEMORIES = {
     "ub_size": "UB",
@@ -31,7 +31,7 @@ def platform_facts(arch: str) -> dict[str, object]:
         "ai_core_cnt": chip.cube_cores,
         "cube_core_cnt": chip.cube_cores,
         "vector_core_cnt": chip.vector_cores,
-        "vector_reg_width": REGISTER_BYTES if chip.has_registers else 0,
+        "vector_reg_width": chip.register_bytes,
         "ubblock_size": BLOCK_BYTES,
         # The keys from here on are our own.
         "cores": chip.vector_cores,

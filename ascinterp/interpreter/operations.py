@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ascinterp import ir
-from ascinterp.interpreter import layout, limits, passing
+from ascinterp.interpreter import cut_counts, layout, limits, passing
 from ascinterp.interpreter.context import running
 from ascinterp.interpreter.expressions import Expressions
 from ascinterp.machine.dtypes import DType, dtype_of
@@ -47,12 +47,13 @@ def _apply_row(x: Expressions, node: ir.Intrinsic) -> dict[str, str]:
     staged = stage(node, running.get().chip)
     if staged is None:
         return {}
-    names = {}
-    for name in limits.roots_of(staged, node):
+    names, counts = {}, cut_counts.narrow_counts(staged.row, node)
+    for name in dict.fromkeys([*limits.roots_of(staged, node), *(count.root for count in counts)]):
         source = _argument(x, node, name)
         names[name] = source if source.isidentifier() else x.w.temporary()
         if names[name] != source:
             x.w.line(f"{names[name]} = {source}")
+    cut_counts.write_checks(x.w, counts, names)
     if staged.limits:
         limits.write_checks(x.w, staged, node, names)
     return {**names, "destroyed": limits.source_of_destroyed(x.w, staged, names)}

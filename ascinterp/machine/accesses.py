@@ -15,7 +15,8 @@ from ascinterp.machine.history.gm import GlobalHistories
 from ascinterp.machine.history.on_chip import LocalHistory
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.polling import LARGEST_FLAG, LARGEST_POLL, Polling
-from ascinterp.machine.region import CACHE_LINE_BYTES, Region
+from ascinterp.machine.region import Region
+from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core

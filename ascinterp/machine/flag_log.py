@@ -10,7 +10,8 @@ from ascinterp.machine.clocks import Signal
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.history.access import FlagSighting, MemoryAccess
 from ascinterp.machine.memory import Memory
-from ascinterp.machine.region import CACHE_LINE_BYTES, Region
+from ascinterp.machine.region import Region
+from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core

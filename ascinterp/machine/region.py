@@ -7,8 +7,6 @@ import numpy as np
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 
-CACHE_LINE_BYTES = 64
-
 
 class Region:
     """Pieces of `length` bytes, from `start` in a buffer's memory.

@@ -10,8 +10,9 @@ from ascinterp.machine.auto_sync import is_by_reference
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
-from ascinterp.machine.region import CACHE_LINE_BYTES, Region
+from ascinterp.machine.region import Region
 from ascinterp.machine.tags import is_defined, read_tags, write_tags
+from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 
 def load(core: Core, buffer: Buffer, offset: int, size: int, access_path: str = "pointer") -> tuple[bytes, int]:

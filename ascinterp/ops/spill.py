@@ -8,6 +8,7 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.ops.copy import copy_blocks, copy_count
 from ascinterp.ops.registry import op
 from ascinterp.ops.tensor import Shaped, index
+from ascinterp.spec.chips import BLOCK_BYTES
 
 # The pipe that copies, and those that it waits for. Both of the others then wait for it.
 _ORDER = {"WriteSpmBuffer": ("MTE3", ("V", "MTE2")), "ReadSpmBuffer": ("MTE2", ("V",))}
@@ -16,11 +17,20 @@ _ORDER = {"WriteSpmBuffer": ("MTE3", ("V", "MTE2")), "ReadSpmBuffer": ("MTE2", (
 class Spill:
     def __init__(self, core: Core) -> None:
         self.workspace: Tensor | None = None
+        self.size = 0
 
 
 @op("spill.InitSpmBuffer")
-def init(core: Core, workspace: Tensor) -> None:
-    core.state(Spill).workspace = workspace
+def init(core: Core, workspace: Tensor, bytes: int) -> None:
+    state = core.state(Spill)
+    state.workspace, state.size = workspace, bytes
+
+
+def _check_size(core: Core, end: int) -> None:
+    if end > (size := core.state(Spill).size):
+        message = f"the copy ends {end:,} bytes into the spill buffer, which InitSpmBuffer gave {size:,}"
+        help = "its size is in bytes; counts and offsets are in elements"
+        core.report("out-of-bounds", message, exemption="only-the-manual", help=help)
 
 
 @op("spill.WriteSpmBuffer", "spill.ReadSpmBuffer")
@@ -36,11 +46,15 @@ def spill(core: Core, op: str, tensor: Tensor, offset: int, count: int = 0, para
     pipe = core.pipes[name]
     for other in earlier:
         core.order(core.pipes[other], pipe)
+    start = place.offset - workspace.offset
     if params:
+        gap = params.dstStride if op == "WriteSpmBuffer" else params.srcStride
+        _check_size(core, start + (params.blockCount * (params.blockLen + gap) - gap) * BLOCK_BYTES)
         copy_blocks(core, dst, src, params)
-    elif not count and isinstance(tensor, Shaped):
-        copy_count(core, dst, src, math.prod(tensor.info.shape[: tensor.info.shapeDim]))
     else:
+        if not count and isinstance(tensor, Shaped):
+            count = math.prod(tensor.info.shape[: tensor.info.shapeDim])
+        _check_size(core, start + count * tensor.dtype.bits // 8)
         copy_count(core, dst, src, count)
     for other in ("V", "MTE2" if name == "MTE3" else "MTE3"):
         core.order(pipe, core.pipes[other])

@@ -65,3 +65,18 @@ def get_system_workspace(core: Core) -> Address:
         memory = core.machine.allocate("the system workspace", np.zeros(SYSTEM_WORKSPACE_BYTES, np.uint8))
         workspace.address = Address.of(memory.whole, 0)
     return workspace.address
+
+
+class TaskMarks(set[str]):
+    def __init__(self, core: Core) -> None:
+        super().__init__()
+
+
+@op("system.SetNextTaskStart", "system.WaitPreTaskEnd")
+def mark_task(core: Core, op: str) -> None:
+    """These order a kernel against its neighbours in a SuperKernel, and do nothing in a launch of its own."""
+    marks = core.state(TaskMarks)
+    if op in marks:
+        message = f"this core calls {op} a second time, which can hang a SuperKernel"
+        core.report("bad-argument", message, exemption="only-the-manual", help="call it once on every core")
+    marks.add(op)

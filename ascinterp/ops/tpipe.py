@@ -305,6 +305,9 @@ def new_pool(core: Core, position: str, capacity: int) -> Pool:
 @op("tpipe.InitBufPool")
 def init_pool(core: Core, self: Arena, pool: Pool, bytes: int, shared: Pool | None = None) -> bool:
     pool.name, size = core.stack[0].names.get("pool", pool.name), whole_blocks(defined(bytes))
+    if isinstance(self, Pool) and pool.capacity > self.capacity:
+        message = f"`{pool.name}` has a bufIDSize of {pool.capacity}, more than the {self.capacity} of `{self.name}`"
+        core.report("bad-argument", message, exemption="only-the-manual", help="give the outer pool at least as many")
     if shared:
         in_range(core, "len", size, 0, shared.end - shared.start, f"a pool cannot outgrow `{shared.name}`")
         pool.start, pool.end = shared.start, shared.end

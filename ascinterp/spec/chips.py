@@ -6,6 +6,7 @@ from typing import NamedTuple
 KB = 1024
 BLOCK_BYTES = 32
 REGISTER_BYTES = 256
+CACHE_LINE_BYTES = 64  # of the scalar unit's data cache
 EVENT_IDS = 8
 RESERVED_EVENT_IDS = (6, 7)
 CROSS_CORE_IDS = 16  # modes 0 to 2 keep four bits of an id; in mode 4 a cube core adds this for its second vector core
@@ -43,6 +44,7 @@ class Chip(NamedTuple):
     cross_core_modes: tuple[int, ...]
     copy_routes: tuple[tuple[str, str], ...]  # the memories that DataCopy can go from and to
     hf32_fraction_bits: int
+    register_bytes: int = 0  # of a vector register, as host code is told
     scratch_ub: int = 0  # bytes at the top of UB where some basic calls keep their own data
     stack_gap: int = 0  # bytes at the top of a memory that PopStackBuffer leaves out
     message_bytes: int = 0  # of UB and of L1, which the platform keeps from tiling code
@@ -119,6 +121,7 @@ CHIPS = {
             cross_core_modes=(0, 1, 2, 4),
             copy_routes=_COPY_ROUTES,
             hf32_fraction_bits=10,
+            register_bytes=REGISTER_BYTES,
             has_registers=True,
             has_mutexes=True,
             waits_across_cores_on_pipe=True,

@@ -29,6 +29,7 @@ class Op(NamedTuple):
     steps: tuple[str, ...] = ()  # of a call that works lane by lane: each instruction takes the result of the last
     destroys: Sequence[Destroys] = ()
     effort: Effort = ORDINARY
+    counts: Sequence[str] = ()  # like the numbers in `idle`, these must not be cut to fit their types
 
 
 class CoreState(NamedTuple):

@@ -13,8 +13,9 @@ from ascinterp.machine.clocks import Signal
 from ascinterp.machine.history.access import DIRTY, MemoryAccess
 from ascinterp.machine.history.gm import GlobalHistory
 from ascinterp.machine.memory import Buffer, Memory
-from ascinterp.machine.region import CACHE_LINE_BYTES, Region
+from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Stack
+from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core

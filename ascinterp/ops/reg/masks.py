@@ -70,6 +70,7 @@ def move_mask(T: DType) -> Callable[..., Any]:  # noqa: N803
         from ascinterp.ops.vector.masks import MaskState  # that package is large, and this call is rare
 
         recorder, state = recorder_of(core), core.state(MaskState)
+        state.check_chosen(core)
         recorder.is_repeatable = False
         lanes = forms.from_bits(state.high << 64 | state.low, REGISTER_BYTES)[: REGISTER_BYTES // T.size]
         return _issue(recorder, Opcode("MoveMask", "mask", T), forms.to_bits(lanes.repeat(T.size)), T.size)

@@ -11,6 +11,7 @@ from ascinterp.ops.vector.lanes import Lanes, first_lanes
 from ascinterp.ops.vector.operands import too_many, width_of
 
 FULL = (1 << 64) - 1
+NO_MASK = -1  # what the compiler's own instructions pass, as they have no such argument
 
 Mask = int | list[int] | None
 
@@ -18,7 +19,22 @@ Mask = int | list[int] | None
 class MaskState:
     def __init__(self, core: Core) -> None:
         self.reset()
+        self.is_chosen = False  # the kernel has set it, or made a call that does
+        self.counter_since = core.stack
         core.state(SpecialRegisters).on_reset.append(self.reset)
+        core.at_end.append(lambda: self._check_mode(core))
+
+    def _check_mode(self, core: Core) -> None:
+        if self.counter:
+            message = "masks are still in counter mode when the kernel ends"
+            help = "call SetMaskNorm after the last call that needs it; the next kernel may inherit the mode"
+            core.report("bad-argument", message, exemption="only-the-manual", stack=self.counter_since, help=help)
+
+    def check_chosen(self, core: Core) -> None:
+        if not self.is_chosen:
+            message = f"{core.stack[0].callee} takes its mask from the register, which the kernel has not set"
+            core.report("bad-argument", message, exemption="only-the-manual", help="call SetVectorMask first")
+            self.is_chosen = True
 
     def reset(self) -> None:
         self.low = self.high = FULL
@@ -35,7 +51,8 @@ def counter_mode(core: Core) -> bool:
 
 @op("vector.SetMaskCount", "vector.SetMaskNorm")
 def set_mode(core: Core, op: str) -> None:
-    core.state(MaskState).counter = op == "SetMaskCount"
+    state = core.state(MaskState)
+    state.counter, state.counter_since = op == "SetMaskCount" and core.kind == "vector", core.stack
 
 
 @op("vector.ResetMask")
@@ -47,6 +64,7 @@ def reset_mask(core: Core) -> None:
 def set_bits(core: Core, high: int, low: int) -> None:
     state = core.state(MaskState)
     state.high, state.low = index(high), index(low)
+    state.is_chosen = True
 
 
 @op("vector.SetMaskLength")
@@ -55,7 +73,9 @@ def set_length(core: Core, mode: str, length: int) -> None:
     if mode == "COUNTER":
         set_bits(core, 0, length)
     else:
-        core.state(MaskState).set_length(length)
+        state = core.state(MaskState)
+        state.set_length(length)
+        state.is_chosen = True
 
 
 def live_lanes(
@@ -74,9 +94,16 @@ def live_lanes(
         if imitates:
             return _counted(core, count, width)
         if sets_mask:
-            core.state(MaskState).reset()
+            state = core.state(MaskState)
+            state.reset()
+            state.is_chosen = True
             return _counted(core, count, width)
     state = core.state(MaskState)
+    if sets_mask:
+        state.is_chosen |= mask is not None
+    elif mask != NO_MASK and (mask is not None or count is not None):
+        state.check_chosen(core)
+        _check_ignored(core, state, mask, width)
     if not sets_mask or mask is None:
         if state.counter:
             return _counted(core, state.low, width)
@@ -99,6 +126,16 @@ def live_lanes(
     if repeats > 1 << 16:
         raise too_many(core, repeats * width)
     return Lanes(width, repeats, bits, repeats * width) if bits and repeats else None
+
+
+def _check_ignored(core: Core, state: MaskState, mask: Mask, width: int) -> None:
+    """A mask that is passed although `isSetMask` is false does no harm while the register says the same."""
+    if state.counter or not isinstance(mask, int) or not 0 < mask <= width:
+        return
+    if (state.high << 64 | state.low) % (1 << width) != (1 << mask) - 1:
+        message = f"the mask of {mask} is ignored, since `isSetMask` is false, and the register holds another"
+        help = "set it with SetVectorMask, and pass MASK_PLACEHOLDER"
+        core.report("bad-argument", message, exemption="only-the-manual", help=help)
 
 
 def lanes_for(core: Core, tensor: Tensor, *form: Any, **more: Any) -> Lanes | None:

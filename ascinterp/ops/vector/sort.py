@@ -28,6 +28,7 @@ class Merged:
 
     def __init__(self, core: Core) -> None:
         self.taken = (0, 0, 0, 0)
+        self.could_stop = False
 
 
 def _records(core: Core, repeats: int) -> int:
@@ -99,6 +100,7 @@ def merge(core: Core, dst: Tensor, lists: Any, params: Any) -> None:
         return
     lengths = [index(n) for n in params.elementLengths[: LISTS[params.validBit]]]
     total, stops = sum(lengths), params.ifExhaustedSuspension
+    core.state(Merged).could_stop = bool(stops)
     # Repeats count only for four equal lists that are merged to the end.
     repeats = params.repeatTimes if lengths == lengths[:1] * 4 and not stops else 1
 
@@ -141,4 +143,7 @@ def _merge_order(parts: list[Array], dtype: DType, stops: bool) -> Array:
 def merged_counts(core: Core) -> tuple[int, ...]:
     if core.kind == "vector":
         wait_for_vector(core)
+        if not core.state(Merged).could_stop:
+            message = "GetMrgSortResult does not follow a MrgSort that stops when a list runs out"
+            core.report("bad-argument", message, exemption="only-the-manual", help="set `ifExhaustedSuspension`")
     return core.state(Merged).taken

@@ -1,8 +1,8 @@
 """DataCopy and DataCopyPad."""
 
 from ascinterp.spec.chips import VECTOR_COPIES
-from ascinterp.spec.element_types import FLOATS, INTEGERS
-from ascinterp.spec.limits import Aligned, AtMost, In, Limit, Multiple, Needs, OneOf, Range, Types
+from ascinterp.spec.element_types import FLOATS, INTEGERS, REALS
+from ascinterp.spec.limits import Aligned, AtLeast, AtMost, In, Limit, Multiple, Needs, Never, OneOf, Range, Types
 from ascinterp.spec.positions import ALIGNMENTS
 from ascinterp.spec.table import Op
 
@@ -32,6 +32,17 @@ _PATH = [
     Aligned("dst", ALIGNMENTS["BIAS"], when=_TO_BIAS),
     Aligned("dst", ALIGNMENTS["FIXBUF"], when=_TO_FIXBUF),
     _TYPES,
+    Types("src", f"int32 {FLOATS}", on="dav-3510", when=_TO_BIAS, by="manual"),
+    Types("src", f"int32 {REALS}", on="dav-2201", when=_TO_BIAS, by="manual"),
+    Types("dst", "int32 float32", when=_TO_BIAS, by="manual"),
+    Never(
+        "type(src) == 'int4'",
+        "{callee} does not take int4 on {chip.name}",
+        on="dav-3510",
+        when="memory(dst) == 'L1'",
+        by="manual",
+        help="copy it as int8_t",
+    ),
 ]
 _BURSTS = [
     _ROWS,
@@ -42,6 +53,7 @@ _BURSTS = [
         when=f"chip.has_wide_parameter_copies and bits(src) == 32 and {_TO_BIAS}",
         help="a 32-bit bias is copied 64 bytes at a time",
     ),
+    AtLeast("params.dstStride", 1, when=f"{_TO_FIXBUF} and {SEVERAL_ROWS}", by="manual"),
 ]
 
 

@@ -5,5 +5,5 @@ from ascinterp.spec.table import plain
 ROWS = plain(
     "system",
     "GetBlockIdx GetBlockNum GetSubBlockIdx GetSubBlockNum GetSysWorkSpacePtr GetSystemCycle SetSysWorkspace "
-    "get_block_idx",
+    "get_block_idx SetNextTaskStart WaitPreTaskEnd",
 )

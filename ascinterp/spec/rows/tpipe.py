@@ -2,7 +2,7 @@
 
 from ascinterp.spec.chips import MOST_BUFFERS
 from ascinterp.spec.element_types import INTEGERS, REALS
-from ascinterp.spec.limits import AtMost, Limit, Range, Types
+from ascinterp.spec.limits import AtMost, Limit, Multiple, Range, Types
 from ascinterp.spec.table import Op, plain
 
 _IN_THE_POOLS_MEMORY = Limit(
@@ -26,6 +26,7 @@ ROWS = [
         ],
     ),
     Op("tpipe.PopStackTensor", limits=[Types("tensor", f"{INTEGERS} {REALS}", by="manual"), _STACK_IN_UB]),
+    Op("tpipe.Get", limits=[Multiple("offset", 32, "`bufOffset`", by="manual", rule="misaligned")]),
     *plain("tpipe", "New Init Reset Destroy DestroyWithoutPipeAll GetTPipePtr AddToQueue ClearQueue"),
-    *plain("tpipe", "NewTBuf PlaceTBuf Get ResetPool GetPoolAddress SetPoolAddress"),
+    *plain("tpipe", "NewTBuf PlaceTBuf ResetPool GetPoolAddress SetPoolAddress"),
 ]

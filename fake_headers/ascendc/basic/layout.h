@@ -10,6 +10,10 @@ template <typename... Ts> __aicore__ constexpr Stride<Ts...> MakeStride(const Ts
 template <typename... Ts> __aicore__ constexpr Coord<Ts...> MakeCoord(const Ts&... indices) { return {indices...}; }
 
 namespace Internal {
+template <typename C, typename S> constexpr bool fitsShape = !Std::is_tuple_v<C>;
+template <typename... Cs, typename... Ss>
+constexpr bool fitsShape<Std::tuple<Cs...>, Std::tuple<Ss...>> = sizeof...(Cs) == sizeof...(Ss);
+
 template <typename T>
 __aicore__ constexpr size_t Product(const T& sizes)
 {
@@ -22,7 +26,9 @@ __aicore__ constexpr size_t Product(const T& sizes)
 template <typename S, typename T>
 __aicore__ constexpr size_t Span(const S& shape, const T& stride)
 {
-    if constexpr (Std::tuple_size_v<S> == 0) {
+    if constexpr (!Std::is_tuple_v<S>) {
+        return 0;  // Layout objects to this
+    } else if constexpr (Std::tuple_size_v<S> == 0) {
         return 0;
     } else if constexpr (Std::is_tuple_v<decltype(shape.first)>) {
         return Std::max(Span(shape.first.others, stride.first.others), Span(shape.others, stride.others));
@@ -35,6 +41,7 @@ __aicore__ constexpr size_t Span(const S& shape, const T& stride)
 template <typename C, typename S, typename T>
 __aicore__ constexpr size_t Crd2Idx(const C& at, const S& shape, const T& stride)
 {
+    static_assert(Internal::fitsShape<C, S>, "a coordinate needs one part for each axis of the shape");
     if constexpr (!Std::is_tuple_v<S>) {
         return at * stride;
     } else if constexpr (Std::tuple_size_v<S> == 0) {
@@ -51,6 +58,7 @@ __aicore__ constexpr size_t Crd2Idx(const C& at, const S& shape, const T& stride
 
 template <typename S, typename T>
 struct Layout {
+    static_assert(Std::is_tuple_v<S> && Std::is_tuple_v<T>, "a layout takes the results of MakeShape and MakeStride");
     static constexpr size_t size = Internal::Span(S(), T());  // 0 unless it is known at compile time
 
     __aicore__ constexpr Layout(const S& shape = {}, const T& stride = {}) : shape(shape), stride(stride) {}

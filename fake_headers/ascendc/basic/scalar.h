@@ -51,30 +51,31 @@ template <typename T>
 struct NumericLimits {
     static constexpr bool isFloat = SupportType<T, half, bfloat16_t, float>();
     static constexpr bool isSigned = SupportType<T, int8_t, int16_t, int32_t>();
-    static_assert(
-        isFloat || isSigned || SupportType<T, uint8_t, uint16_t, uint32_t>(), "NumericLimits does not have this type");
+    static constexpr bool isKnown = isFloat || isSigned || SupportType<T, uint8_t, uint16_t, uint32_t>();
 
-#define ASC_LIMIT(Name, asFloat, asHalf, asBfloat, asInteger)                                                         \
+#define ASC_LIMIT(Name, isThere, asFloat, asHalf, asBfloat, asInteger)                                                \
     __aicore__ static constexpr T Name()                                                                              \
     {                                                                                                                 \
+        static_assert(isThere, "NumericLimits has no " #Name " of this type");                                        \
         return T(__is_same(T, float) ? asFloat : __is_same(T, half) ? asHalf : isFloat ? asBfloat : asInteger);       \
     }                                                                                                                 \
     __aicore__ static void Name(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Name(), count); }
 
     static constexpr double span = 1ul << 8 * sizeof(T), infinity = __builtin_inf(), nan = __builtin_nan("");
-    ASC_LIMIT(Max, 0x1.fffffep127, 0x1.ffcp15, 0x1.fep127, span / (1 + isSigned) - 1)
-    ASC_LIMIT(Lowest, -0x1.fffffep127, -0x1.ffcp15, -0x1.fep127, -span / 2 * isSigned)
-    ASC_LIMIT(Min, 0x1p-126, 0x1p-14, 0x1p-126, -span / 2 * isSigned)
-    ASC_LIMIT(DeNormMin, 0x1p-149, 0x1p-24, 0x1p-133, 0)
-    ASC_LIMIT(Infinity, infinity, infinity, infinity, 0)
-    ASC_LIMIT(NegativeInfinity, -infinity, -infinity, -infinity, 0)
-    ASC_LIMIT(QuietNaN, nan, nan, nan, 0)
+    ASC_LIMIT(Max, isKnown, 0x1.fffffep127, 0x1.ffcp15, 0x1.fep127, span / (1 + isSigned) - 1)
+    ASC_LIMIT(Lowest, isKnown, -0x1.fffffep127, -0x1.ffcp15, -0x1.fep127, -span / 2 * isSigned)
+    ASC_LIMIT(Min, isKnown, 0x1p-126, 0x1p-14, 0x1p-126, -span / 2 * isSigned)
+    ASC_LIMIT(DeNormMin, isFloat, 0x1p-149, 0x1p-24, 0x1p-133, 0)
+    ASC_LIMIT(Infinity, isFloat, infinity, infinity, infinity, 0)
+    ASC_LIMIT(NegativeInfinity, isFloat, -infinity, -infinity, -infinity, 0)
+    ASC_LIMIT(QuietNaN, isFloat, nan, nan, nan, 0)
 #undef ASC_LIMIT
 
     // Scalar code cannot hold a signalling NaN without making it quiet.
     __aicore__ static T SignalingNaN();
     __aicore__ static void SignalingNaN(const LocalTensor<T>& dst, uint32_t count)
     {
+        static_assert(isFloat, "NumericLimits has no SignalingNaN of this type");
         using Bits = typename Conditional<sizeof(T) == 4, uint32_t, uint16_t>::type;
         const Bits bits = __is_same(T, float) ? 0x7FA00000 : __is_same(T, half) ? 0x7D00 : 0x7FA0;
         Duplicate(dst.template ReinterpretCast<Bits>(), bits, count);

@@ -114,7 +114,7 @@ private:
 
 // Launches run one after another, so none has to wait for the one before.
 template <pipe_t vectorPipe = PIPE_MTE3, pipe_t cubePipe = PIPE_FIX, bool force = false>
-__aicore__ inline void SetNextTaskStart() {}
+ASC_OP("system.SetNextTaskStart") __aicore__ void SetNextTaskStart();
 template <bool force = false>
-__aicore__ inline void WaitPreTaskEnd() {}
+ASC_OP("system.WaitPreTaskEnd") __aicore__ void WaitPreTaskEnd();
 }

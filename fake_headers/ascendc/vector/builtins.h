@@ -11,6 +11,7 @@ VEC_OP(SetMaskNorm) set_mask_norm();
 VEC_OP(SetMaskBits) set_vector_mask(uint64_t high, uint64_t low);
 ASC_OP("vector.LastKept") __aicore__ int64_t get_rsvd_cnt();
 
+#define VEC_NO_MASK -1  // unlike MASK_PLACEHOLDER, it does not promise that the kernel has set the register
 #define VEC_AT(T, pointer) AscendC::Internal::LocalAt<T>(pointer)
 
 #if __NPU_ARCH__ == 2201
@@ -34,12 +35,12 @@ VEC_OP(GatherMask) GatherMask(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, uint8_t patt
 }
 
 #define VEC_ONE_STRIDE uint8_t repeats, uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep
-#define VEC_ONE_STRIDE_ARGUMENTS 0, repeats, AscendC::UnaryRepeatParams( \
+#define VEC_ONE_STRIDE_ARGUMENTS VEC_NO_MASK, repeats, AscendC::UnaryRepeatParams( \
     dstBlk, srcBlk, AscendC::Internal::RepeatStride(dstRep), AscendC::Internal::RepeatStride(srcRep))
 #define VEC_TWO_STRIDES \
     uint8_t repeats, uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep, uint8_t src0Rep, uint8_t src1Rep
 #define VEC_TWO_STRIDES_PARAMS AscendC::BinaryRepeatParams(dstBlk, src0Blk, src1Blk, dstRep, src0Rep, src1Rep)
-#define VEC_TWO_STRIDES_ARGUMENTS 0, repeats, VEC_TWO_STRIDES_PARAMS
+#define VEC_TWO_STRIDES_ARGUMENTS VEC_NO_MASK, repeats, VEC_TWO_STRIDES_PARAMS
 
 #define VEC_BUILTIN_UNARY(name, Call) \
     template <typename T> __aicore__ void name(__ubuf__ T* dst, __ubuf__ T* src, VEC_ONE_STRIDE) \
@@ -73,7 +74,7 @@ __aicore__ void vaxpy(__ubuf__ T* dst, __ubuf__ U* src, AscendC::PrimT<U> value,
 { AscendC::Axpy<T, U, false>(VEC_AT(T, dst), VEC_AT(U, src), value, VEC_ONE_STRIDE_ARGUMENTS); }
 
 template <typename T> __aicore__ void vector_dup(__ubuf__ T* dst, AscendC::PrimT<T> value, VEC_ONE_STRIDE)
-{ AscendC::Duplicate<T, false>(VEC_AT(T, dst), value, 0, repeats, dstBlk, AscendC::Internal::RepeatStride(dstRep)); }
+{ AscendC::Duplicate<T, false>(VEC_AT(T, dst), value, VEC_NO_MASK, repeats, dstBlk, AscendC::Internal::RepeatStride(dstRep)); }
 template <typename T>
 __aicore__ void vbrcb(__ubuf__ T* dst, __ubuf__ T* src, uint16_t dstBlk, uint16_t dstRep, uint8_t repeats)
 { AscendC::Brcb(VEC_AT(T, dst), VEC_AT(T, src), repeats, {dstBlk, dstRep}); }
@@ -96,7 +97,8 @@ template <typename T> __aicore__ void vtranspose(__ubuf__ T* dst, __ubuf__ T* sr
     template <typename T> __aicore__ void vcmp_##suffix(__ubuf__ T* src0, __ubuf__ T* src1, VEC_TWO_STRIDES) \
     { \
         if (repeats != 1) AscendC::Internal::NotModelled("vcmp with other than one repeat"); \
-        AscendC::Compare<T, false>(VEC_AT(T, src0), VEC_AT(T, src1), AscendC::CMPMODE::MODE, 0, VEC_TWO_STRIDES_PARAMS); \
+        AscendC::Compare<T, false>( \
+            VEC_AT(T, src0), VEC_AT(T, src1), AscendC::CMPMODE::MODE, VEC_NO_MASK, VEC_TWO_STRIDES_PARAMS); \
     }
 VEC_BUILTIN_COMPARE(eq, EQ) VEC_BUILTIN_COMPARE(ne, NE) VEC_BUILTIN_COMPARE(lt, LT) VEC_BUILTIN_COMPARE(le, LE)
 VEC_BUILTIN_COMPARE(gt, GT) VEC_BUILTIN_COMPARE(ge, GE)
@@ -138,20 +140,20 @@ __aicore__ void vreducev2(__ubuf__ T* dst, __ubuf__ T* src, __ubuf__ void* bits,
 #define VEC_REDUCED __ubuf__ T* dst, __ubuf__ T* src, uint8_t repeats, uint16_t dstRep, uint16_t srcBlk, uint16_t srcRep
 #define VEC_BUILTIN_REDUCE(name, Call) \
     template <typename T> __aicore__ void name(VEC_REDUCED) \
-    { AscendC::Call<T, false>(VEC_AT(T, dst), VEC_AT(T, src), repeats, 0, dstRep, srcBlk, srcRep); }
+    { AscendC::Call<T, false>(VEC_AT(T, dst), VEC_AT(T, src), repeats, VEC_NO_MASK, dstRep, srcBlk, srcRep); }
 VEC_BUILTIN_REDUCE(vcgadd, BlockReduceSum) VEC_BUILTIN_REDUCE(vcgmax, BlockReduceMax)
 VEC_BUILTIN_REDUCE(vcgmin, BlockReduceMin) VEC_BUILTIN_REDUCE(vcpadd, PairReduceSum)
 #define VEC_BUILTIN_EXTREME(name, Call) \
     template <typename T> __aicore__ void name(VEC_REDUCED, Order_t order) \
     { \
         AscendC::Call<T, false>( \
-            VEC_AT(T, dst), VEC_AT(T, src), 0, repeats, dstRep, srcBlk, srcRep, AscendC::ReduceOrder(order)); \
+            VEC_AT(T, dst), VEC_AT(T, src), VEC_NO_MASK, repeats, dstRep, srcBlk, srcRep, AscendC::ReduceOrder(order)); \
     }
 VEC_BUILTIN_EXTREME(vcmax, WholeReduceMax) VEC_BUILTIN_EXTREME(vcmin, WholeReduceMin)
 template <typename T> __aicore__ void vcadd(VEC_REDUCED, bool accumulates)
 {
     if (accumulates) AscendC::Internal::NotModelled("vcadd into the accumulator");
-    AscendC::WholeReduceSum<T, false>(VEC_AT(T, dst), VEC_AT(T, src), 0, repeats, dstRep, srcBlk, srcRep);
+    AscendC::WholeReduceSum<T, false>(VEC_AT(T, dst), VEC_AT(T, src), VEC_NO_MASK, repeats, dstRep, srcBlk, srcRep);
 }
 
 // A letter after the two types names the rounding.

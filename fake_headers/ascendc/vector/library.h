@@ -43,10 +43,11 @@
 #define VEC_COMMA_ONE
 #define VEC_COMMA_TWO , typename U
 
+#define VEC_AXES bool isReuseSource = false, bool axis = Axes::axis, int rank = Axes::rank
 #define VEC_REDUCE_AXIS(Name, kind) \
-    template <typename T, typename Axes, bool isReuseSource = false, bool axis = Axes::axis> \
+    template <typename T, typename Axes, VEC_AXES> \
     VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* shape, bool padded); \
-    template <typename T, typename Axes, bool isReuseSource = false, bool axis = Axes::axis> \
+    template <typename T, typename Axes, VEC_AXES> \
     VEC_OP(kind##Along) Name(VEC_TENSOR(T) dst, VEC_TENSOR(T) src, VEC_SCRATCH, const uint32_t* shape, bool padded);
 
 #define VEC_SHAPES (VEC_TENSOR(T) dst, VEC_TENSOR(T) src, const uint32_t* dstShape, const uint32_t* srcShape)
@@ -101,8 +102,13 @@ VEC_COUNTED(ArithProgression, Arange, (typename T), (VEC_TENSOR(T) dst, PrimT<T>
 
 // R is the axis that is reduced, and A the one that is kept.
 namespace Pattern::Reduce {
-struct RA { static constexpr int axis = 0; };
-struct AR { static constexpr int axis = 1; };
+struct RA { static constexpr int axis = 0, rank = 2; };
+struct AR { static constexpr int axis = 1, rank = 2; };
+// The SDK names these, and no call takes them.
+#define VEC_AXES_OF(Name) struct Name { static constexpr int axis = 0, rank = sizeof(#Name) - 1; };
+VEC_AXES_OF(R) VEC_AXES_OF(ARA) VEC_AXES_OF(ARAR) VEC_AXES_OF(ARARA) VEC_AXES_OF(ARARAR) VEC_AXES_OF(ARARARA)
+VEC_AXES_OF(ARARARAR) VEC_AXES_OF(ARARARARA) VEC_AXES_OF(RAR) VEC_AXES_OF(RARA) VEC_AXES_OF(RARAR) VEC_AXES_OF(RARARA)
+VEC_AXES_OF(RARARAR) VEC_AXES_OF(RARARARA)
 }
 VEC_REDUCE_AXIS(ReduceSum, Sum)
 VEC_REDUCE_AXIS(ReduceMean, Mean)

@@ -3,7 +3,7 @@
 from ascinterp.spec.limits import Aligned, AtLeast, AtMost, In, Limit, Multiple, Needs, Never, Range, Types
 from ascinterp.spec.quantisation import QUANT_MODES
 from ascinterp.spec.rows.cube.forms import UNIT_FLAG, cube, placed
-from ascinterp.spec.table import Op, plain
+from ascinterp.spec.table import Op
 
 _MODES = {start + name: mode for name, mode in QUANT_MODES.items() for start in ("", "V")[: 1 + mode.scales]}
 _PAIRS = dict.fromkeys((mode.source, target) for mode in _MODES.values() for target in mode.targets)
@@ -130,6 +130,7 @@ ROWS = [
     cube("Fixpipe", "FIX", "src", _FIXPIPE, f"{_NOTHING} or params.params.ndNum == 0 or params.params.dnNum == 0"),
     cube("FixpipeV220", "FIX", "src", _OLDER_FIXPIPE, f"{_NOTHING} or params.ndNum == 0 and not ({_OLDER_NZ})"),
     cube("CopyFromL0C", "FIX", "src", _COPY, _NOTHING),
-    Op("cube.SetFixpipeNz2ndFlag", limits=_MATRICES),
-    *plain("cube", "SetFixPipeConfig SetFixpipePreQuantFlag"),
+    Op("cube.SetFixpipeNz2ndFlag", limits=_MATRICES, counts=["ndNum", "srcNdStride", "dstNdStride"]),
+    Op("cube.SetFixPipeConfig", limits=[In("quantPre", "FIXBUF", by="manual")], idle="core == 'vector'"),
+    Op("cube.SetFixpipePreQuantFlag"),
 ]

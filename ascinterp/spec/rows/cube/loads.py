@@ -114,6 +114,7 @@ _NOTHING_UNFOLDED = (
 _UNFOLD_PACKED = _unfolding(
     _NO_INT16, "params.filterConfig & 255", "params.filterConfig >> 8 & 255", "params.extConfig >> 32 & 65535"
 )
+_REPEAT_COUNTS = [f"params.{name}" for name in ("repeatTime", "repeatStride", "dstStride")]
 _BOUNDARY = [
     Needs("has_load_boundary", "SetLoadDataBoundary"),
     Never("0 < boundary < 1024", "the boundary is {boundary}, but must be 0 or at least 1024"),
@@ -131,5 +132,8 @@ ROWS = [
     Op("cube.SetFmatrix", limits=[AtMost("height", 32767, "`l1H`"), AtMost("width", 32767, "`l1W`")]),
     Op("cube.SetLoadDataBoundary", limits=_BOUNDARY),
     Op("cube.SetLoadDataPaddingValue", limits=[Types("value", _BASIC, by="manual")]),
-    *(Op(f"cube.SetLoadDataRepeat{end}", limits=[AtMost("params.repeatMode", 1)]) for end in ("", "WithStride")),
+    *(
+        Op(f"cube.SetLoadDataRepeat{end}", limits=[AtMost("params.repeatMode", 1)], counts=_REPEAT_COUNTS)
+        for end in ("", "WithStride")
+    ),
 ]

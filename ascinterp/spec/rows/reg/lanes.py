@@ -32,6 +32,10 @@ _GATHER = [
 _HISTOGRAMS = [takes("dst a", "uint16,uint8"), must("part in ('BIN0', 'BIN1')", "has only the bins BIN0 and BIN1")]
 
 
+def _lowest(register: str) -> Limit:
+    return OneOf("part", "LOWEST", "the part of a RegTraitNumTwo", when=f"{register}.registers == 2", by="manual")
+
+
 def _reduction(types: str, widens: str) -> list[Limit]:
     """`widens` is when a sum of 16-bit integers has 32 bits."""
     wide = f"kind == 'SUM' and type(a) in ('int16', 'uint16') and {widens}"
@@ -58,8 +62,8 @@ ROWS = [
     ),
     instruction("Duplicate", [holdable("dst"), MERGES, as_declared("T", "dst"), paired_if_wide("dst")]),
     *(instruction(name, _SHUFFLE, ACROSS_LANES) for name in ("Interleave", "DeInterleave")),
-    instruction("Pack", [_PACK, paired_if_wide("a"), paired_if_wide("dst")], ACROSS_LANES),
-    instruction("UnPack", [_UNPACK, paired_if_wide("a"), paired_if_wide("dst")], ACROSS_LANES),
+    instruction("Pack", [_PACK, paired_if_wide("a"), paired_if_wide("dst"), _lowest("a")], ACROSS_LANES),
+    instruction("UnPack", [_UNPACK, paired_if_wide("a"), paired_if_wide("dst"), _lowest("dst")], ACROSS_LANES),
     instruction("GatherLanes", _GATHER, Effort("cross", cycles=4)),
     instruction("Squeeze", [takes("a", f"{B8} {B16} {B32} {REALS}"), paired_if_wide("a")], Effort("cross", cycles=5)),
     instruction("Unsqueeze", [takes("dst", f"{B8} {B16} {B32}"), paired_if_wide("dst")], Effort("cross", cycles=4)),

@@ -69,6 +69,13 @@ _SELECT = [
     COUNT,
     *mask_form(),
     OneOf("mode", "VSEL_TENSOR_SCALAR_MODE", "the mode of a Select with a scalar", when=_HAS_SCALAR, by="manual"),
+    Never(
+        f"{_SCALAR_MODE} and given(bits) and {TWO_TENSORS}",
+        "VSEL_TENSOR_SCALAR_MODE is given two tensors, and no BinaryConfig says which stands for the scalar",
+        on="dav-3510",
+        by="manual",
+        help="use VSEL_TENSOR_TENSOR_MODE, pass a scalar, or give a config as a template argument",
+    ),
     older_types(REALS, "manual", help="ReinterpretCast the tensors to half or float"),
     older_types(_BIT_TYPES, "manual", of="bits", help=""),
     *scalar_apart(),

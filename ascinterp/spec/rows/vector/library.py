@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ascinterp.spec.element_types import B8, B32, B64, FLOATS, INTEGERS, REALS
-from ascinterp.spec.limits import Apart, AtLeast, Limit, Multiple, Never, OneOf, Range, Types
+from ascinterp.spec.limits import Apart, AtLeast, Limit, Multiple, Never, OneOf, Range, Types, in_ub
 from ascinterp.spec.rows.vector.high_level import (
     IN_REGISTERS,
     IN_STEPS,
@@ -20,6 +20,7 @@ _NUMBERS = f"{INTEGERS} {FLOATS}"
 _ROW = "shape[1] * size(src)"
 _PITCH = f"(whole_blocks({_ROW}) if chip.pads_reduced_rows else {_ROW})"
 _IS_RAGGED = f"shape[0] > 1 and {_ROW} % 32 != 0"
+_TWO_AXES = Limit("rank == 2", "{callee} takes only the patterns AR and RA", by="compiler", help="merge axes into two")
 _PADDING = [
     Never(
         f"chip.pads_reduced_rows and not padded and {_IS_RAGGED}",
@@ -43,7 +44,7 @@ def _along(name: str, types: Sequence[Limit], adds: bool = False) -> Op:
     across = "min(shape[0], 248) * power_below(shape[1]) * size(src)" if adds else "32"
     needed = f"({across} if axis else power_below(shape[0]) * {_PITCH})"
     scratch = ScratchUse(f"{IN_STEPS} and not isReuseSource and {folds}", needed)
-    limits = [*types, *_PADDING, Apart("dst", dst, "src", src, by="manual")]
+    limits = [*types, _TWO_AXES, *_PADDING, Apart("dst", dst, "src", src, by="manual")]
     given_up = [Destroys("src", f"min({_ROW}, 256)", when=f"isReuseSource and {folds}")]
     return call(f"{name}Along", {"src": src}, {"dst": dst}, limits, scratch, "shape[0] * shape[1] == 0", given_up)
 
@@ -67,6 +68,7 @@ def _of_rows(name: str, *more: Limit) -> Op:
         Range("params.n", 1, "params.inner"),
         Limit("params.inner * size(src) == whole_blocks(params.n * size(src))", padded, by="manual"),
         Apart("dst", dst, "src", src, by="manual"),
+        Limit("reduceDim == -1", "{callee} works along the last axis, whatever `reduceDim` says", by="manual"),
     ]
     scratch = ScratchUse(f"{IN_STEPS} and params.n * size(src) > 256")
     return call(name, {"src": src}, {"dst": dst}, limits, scratch, "params.outter == 0")
@@ -74,7 +76,7 @@ def _of_rows(name: str, *more: Limit) -> Op:
 
 def _running_sum() -> Op:
     matrix = "info.outter * info.inner * size(src)"
-    limits = [*element_types("dst", REALS), whole_rows("info.inner", "src")]
+    limits = [*element_types("dst", REALS), whole_rows("info.inner", "src"), *in_ub("lastRow", when="keepsLast")]
     transposed = "16 * info.inner * (6 if size(src) == 2 else 8)"
     stated = f"({transposed} if axis else info.outter * info.inner * 4)"
     scratch = ScratchUse(f"{IN_STEPS} and (axis or size(src) == 2)", stated=stated)

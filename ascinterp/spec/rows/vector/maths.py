@@ -79,6 +79,7 @@ def _scratch(name: str, of_halves: int, of_floats: int, saves: bool) -> ScratchU
     least += " + 256" * (name == "Power")  # it keeps constants in front of the parts
     is_used = f"{IN_STEPS} and {parts} > 0" + " and terms > 0" * (name == "SeriesExp")
     stated, written = f"256 * {parts}" + " + 256" * (name == "Power"), f"max({first_part}, 1)"
+    stated = "768" if "Gelu" in name else stated  # room for the most parts that any of their options needs
     if name not in _SPILLS:
         return ScratchUse(is_used, least, stated, written)
     spills, spilt = _SPILLS[name]

@@ -5,12 +5,16 @@ from ascinterp.spec.limits import Apart, AtLeast, Limit, Multiple, OneOf, Range,
 from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, ScratchUse, call, element_types, whole_rows
 from ascinterp.spec.table import Op
 
-_IN_STEPS = ScratchUse(IN_STEPS)
+_BLOCK = "32 // size(src)"
+_GRADIENT_OF_HALVES = "32 + 3 * shape.srcK if size(src) == 2"
 _SHAPE = "pass a SoftMaxShapeInfo of srcM, srcK, oriSrcM and oriSrcK"
 
 
-def _softmax(name: str, reads: str = "", writes: str = "") -> Op:
-    """`reads` and `writes` are what it has besides `src` and `dst`. Of those, only the first row counts here."""
+def _softmax(name: str, floats: str, reads: str = "", writes: str = "") -> Op:
+    """It needs scratch space for a repeat, and for `floats` more.
+
+    `reads` and `writes` are what it has besides `src` and `dst`. Of those, only the first row counts here.
+    """
     matrix = "shape.oriSrcM * shape.srcK * size(src)"
     limits = [
         *element_types("src", REALS),
@@ -24,7 +28,8 @@ def _softmax(name: str, reads: str = "", writes: str = "") -> Op:
     if dst == matrix:
         limits.append(Apart("dst", dst, "src", matrix, in_place=True))
     sources, results = dict.fromkeys(reads.split(), "4"), dict.fromkeys(writes.split(), "4")
-    return call(name, {"src": matrix, **sources}, {"dst": dst, **results}, limits, _IN_STEPS)
+    scratch = ScratchUse(IN_STEPS, stated=f"256 + 4 * ({floats})" if floats else 0)
+    return call(name, {"src": matrix, **sources}, {"dst": dst, **results}, limits, scratch)
 
 
 def _select() -> Op:
@@ -36,9 +41,12 @@ def _select() -> Op:
         whole_rows("info.srcLastAxis", "dst"),
         whole_rows("info.maskLastAxis", "mask"),
         AtLeast("info.maskLastAxis", "info.srcLastAxis"),
+        Multiple("info.maskLastAxis", 16, by="manual"),
         *(Apart("dst", matrix, each, matrix, in_place=True) for each in ("src0", "src1")),
     ]
-    return call("SelectBytes", reads, {"dst": matrix}, limits, _IN_STEPS, f"{matrix} == 0")
+    halves = "2 * whole_blocks(min(info.firstAxis * info.srcLastAxis, 4096))"
+    scratch = ScratchUse(IN_STEPS, stated=f"max(1024, {halves} + 512)")
+    return call("SelectBytes", reads, {"dst": matrix}, limits, scratch, f"{matrix} == 0")
 
 
 def _drop_out() -> Op:
@@ -55,7 +63,7 @@ def _drop_out() -> Op:
         AtLeast(pitch, f"{columns} if {has_bytes} else ({columns} + 7) // 8", when=has_gaps),
         Apart("dst", matrix, "src", matrix, in_place=True),
     ]
-    scratch = ScratchUse(f"{IN_STEPS} and {has_bytes}")
+    scratch = ScratchUse(f"{IN_STEPS} and {has_bytes}", stated=512)
     return call("DropOut", {"src": matrix, "mask": "1"}, {"dst": matrix}, limits, scratch, f"{matrix} == 0")
 
 
@@ -67,7 +75,7 @@ def _quantise() -> Op:
         Multiple("count * size(src)", 32, "the size in bytes of the source", by="manual"),
     ]
     reads = dict.fromkeys(("src", "scale", "offset"), "32")
-    return call("AscendQuant", reads, {"dst": "32"}, limits, _IN_STEPS)
+    return call("AscendQuant", reads, {"dst": "32"}, limits, ScratchUse(IN_STEPS, stated=512))
 
 
 def _quantise_rows() -> Op:
@@ -98,15 +106,16 @@ def _dequantise() -> Op:
         Apart("dst", dst, "src", src, by="manual"),
     ]
     reads = {"src": src, "scale": "params.calCount * size(scale)"}
-    return call("AscendDequant", reads, {"dst": dst}, limits, _IN_STEPS, "params.m * params.n == 0")
+    scratch = ScratchUse(IN_STEPS, stated="4 * (72 + 2 * params.n)")
+    return call("AscendDequant", reads, {"dst": dst}, limits, scratch, "params.m * params.n == 0")
 
 
 ROWS = [
-    _softmax("SoftMax", writes="sum max"),
-    _softmax("SimpleSoftMax", reads="sum max"),
-    _softmax("SoftmaxFlashV2", writes="sum max"),
-    _softmax("SoftmaxGrad", reads="grad"),
-    _softmax("SoftmaxGradFront", reads="grad"),
+    _softmax("SoftMax", f"{_BLOCK} + shape.srcK", writes="sum max"),
+    _softmax("SimpleSoftMax", "", reads="sum max"),
+    _softmax("SoftmaxFlashV2", "64 // size(sum) + shape.srcK if size(src) == 2 else 8", writes="sum max"),
+    _softmax("SoftmaxGrad", f"{_GRADIENT_OF_HALVES} else 16 + shape.srcK", reads="grad"),
+    _softmax("SoftmaxGradFront", f"{_GRADIENT_OF_HALVES} else 8 + shape.srcK", reads="grad"),
     _select(),
     _drop_out(),
     _quantise(),

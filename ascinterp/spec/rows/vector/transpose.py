@@ -3,13 +3,14 @@
 from itertools import combinations
 
 from ascinterp.spec.element_types import B8, B16, B32, FLOATS, INTEGERS, REALS
-from ascinterp.spec.limits import Apart, AtMost, Limit, Multiple, Never, Types
+from ascinterp.spec.limits import Apart, AtMost, Limit, Multiple, Never, OneOf, Types
 from ascinterp.spec.rows.vector.high_level import IN_REGISTERS, IN_STEPS, ScratchUse, call, element_types
 from ascinterp.spec.table import Op
 
 _IS_TILE = "(not given(params) or params.transposeType == 'TRANSPOSE_ND2ND_B16')"
 _TO_NHWC = "params.transposeType == 'TRANSPOSE_NCHW2NHWC'"
 _IS_IMAGE = f"({_TO_NHWC} or params.transposeType == 'TRANSPOSE_NHWC2NCHW')"
+_KINDS = "TRANSPOSE_ND2ND_B16 TRANSPOSE_NCHW2NHWC TRANSPOSE_NHWC2NCHW"
 _PLANE = "params.hSize * params.wSize"
 
 
@@ -28,6 +29,7 @@ def _transpose() -> Op:
         Types("src", "uint16", when=f"{IN_STEPS} and {is_extended_tile} and type(src) != 'bfloat16'", by="manual"),
         Types("src", f"{B8} {B16} {B32} {REALS}", when=f"{IN_STEPS} and {_IS_IMAGE}", by="manual"),
         Limit("params.hSize == params.wSize == 16", "`hSize` and `wSize` must be 16", when=_IS_TILE, by="manual"),
+        OneOf("params.transposeType", _KINDS, by="manual"),
         AtMost("params.cSize", 4095, when=_IS_IMAGE),
         AtMost(_PLANE, 4095, "hSize * wSize", when=_IS_IMAGE),
         Multiple(f"{_PLANE} * size(src)", 32, "the size in bytes of hSize * wSize elements", when=_IS_IMAGE),
