@@ -1,4 +1,4 @@
-"""Linting one changed 200-line kernel against importing NumPy, and ten times that source against it."""
+"""Linting one changed 200-line kernel against importing NumPy, ten times that source against it, and a second run."""
 
 import subprocess
 import sys
@@ -7,7 +7,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-ROUNDS, START_TARGET, GROWTH_TARGET = 9, 5, 12
+ROUNDS, START_TARGET, GROWTH_TARGET, AGAIN_TARGET = 9, 5, 12, 1
 STAGES = 4  # about 200 lines
 
 STAGE = """
@@ -85,20 +85,24 @@ def seconds(*arguments: str) -> float:
 def main() -> int:
     edits = count()
     with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "stages.asc")
 
-        def lint(stages: int) -> float:
-            path = Path(folder, "stages.asc")
-            path.write_text(f"{source(stages)}constexpr int EDIT = {next(edits)};\n")
+        def again() -> float:
             return seconds("-m", "ascinterp", "lint", str(path))
 
+        def lint(stages: int) -> float:
+            path.write_text(f"{source(stages)}constexpr int EDIT = {next(edits)};\n")
+            return again()
+
         lint(STAGES)  # precompiles our headers, once for each installation
-        rounds = [(seconds("-c", "import numpy"), lint(STAGES), lint(10 * STAGES)) for _ in range(ROUNDS)]
-    numpy, small, large = map(min, zip(*rounds, strict=True))
+        rounds = [(seconds("-c", "import numpy"), lint(STAGES), lint(10 * STAGES), again()) for _ in range(ROUNDS)]
+    numpy, small, large, second = map(min, zip(*rounds, strict=True))
     lines = [source(stages).count("\n") for stages in (STAGES, 10 * STAGES)]
     print(f"import numpy      {numpy:.3f} s")
     print(f"lint {lines[0]:5} lines  {small:.3f} s  {small / numpy:.1f} times that (target {START_TARGET})")
     print(f"lint {lines[1]:5} lines  {large:.3f} s  {large / small:.1f} times that (target {GROWTH_TARGET})")
-    return int(small > START_TARGET * numpy or large > GROWTH_TARGET * small)
+    print(f"the same again    {second:.3f} s  {second / small:.1f} times the small one (target {AGAIN_TARGET})")
+    return int(small > START_TARGET * numpy or large > GROWTH_TARGET * small or second > AGAIN_TARGET * small)
 
 
 if __name__ == "__main__":

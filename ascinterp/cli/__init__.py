@@ -1,5 +1,7 @@
 """The `ascinterp` command. Each subcommand is the `command` of a module here, imported only when it is used."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -33,6 +35,7 @@ class Commands(click.Group):
         raise UsageError(f"there is no command `{cmd_name}`{suggest(cmd_name, COMMANDS)}")
 
     def main(self, *args: Any, **options: Any) -> Any:
+        atexit.register(gc.freeze)  # or Python searches all that is left for garbage, several times, as it ends
         with unwinding_on_signals():
             return super().main(*args, **options)
 

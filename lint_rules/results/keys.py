@@ -5,8 +5,10 @@ Every include is looked up afresh, so a header that appears, goes or hides anoth
 
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from hashlib import sha256
 from importlib.util import find_spec
@@ -109,7 +111,9 @@ def _tools() -> str:
 def _our_code() -> str:
     clang = find_spec("clang")
     native = [os.path.join(folder, "native") for folder in (clang and clang.submodule_search_locations) or ()]
-    state = sys.version + _state_of([*ascinterp.__path__, *lint_rules.__path__, HEADERS, *native])
+    top = os.path.realpath(ascinterp.__path__[0]) + os.sep
+    beside = [folder for folder in (*lint_rules.__path__, HEADERS) if not os.path.realpath(folder).startswith(top)]
+    state = sys.version + _state_of([top, *beside, *native])
     return sha256(os.fsencode(state)).hexdigest()
 
 
@@ -117,9 +121,10 @@ def _state_of(paths: Iterable[str]) -> str:
     """Installed files go by their size and times, which is quicker than reading them."""
     pending, states = list(paths), []
     for path in pending:
-        if os.path.isdir(path):
-            pending += (os.path.join(path, name) for name in sorted(os.listdir(path)) if name != "__pycache__")
-        elif os.path.exists(path):
+        with suppress(OSError):
             status = os.stat(path)
-            states.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            if stat.S_ISDIR(status.st_mode):
+                pending += [f"{path}/{name}" for name in sorted(os.listdir(path)) if name != "__pycache__"]
+            else:
+                states.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return repr(states)
