@@ -146,7 +146,9 @@ class Hosted:
             origin = None if layout.origin_shape is None else tuple(map(int, self._numbers(list(layout.origin_shape))))
             return HostTensor(data.declared_shape, data.type_name, layout.format, values, origin, layout.origin_format)
 
-        return held and (tensor(held) if isinstance(held, Data) else [tensor(data) for data in held])
+        if held is None:
+            return None
+        return tensor(held) if isinstance(held, Data) else [tensor(data) for data in held]
 
     def _numbers(self, value: Any) -> Any:
         if isinstance(value, list | tuple):

@@ -52,7 +52,14 @@ class HostCode:
             [HostTensor((), types.get(port.name, ""))] * (counts.get(port.name, usual) if port.kind == "dynamic" else 1)
             for port in ports
         ]
-        answers = iter(self._ask("infer", inputs, blanks, attrs).result)
+        guessed = [port.name for port in ports if port.kind == "dynamic" and port.name not in counts]
+        try:
+            answers = iter(self._ask("infer", inputs, blanks, attrs).result)
+        except HostRefusal as refusal:
+            advice = (
+                f'\nthe list `{name}` was taken to have length {usual}; state another as "3 * out"' for name in guessed
+            )
+            raise HostRefusal(f"{refusal}{''.join(advice)}") from None
         outputs: list[PortValue] = []
         for port, blank in zip(ports, blanks, strict=True):
             found = [self._inferred(port, next(answers), inputs, place) for place in range(len(blank))]
@@ -67,12 +74,20 @@ class HostCode:
         if not self.definition.has_tiling:
             message = f"no host source of {name} registers a tiling function for {self._program.options.arch}"
             raise KernelError([Finding("unsupported", "note", message, place, help="give `tiling` in a case file")])
-        reply = self._ask("tile", inputs, outputs, attrs)
+        is_empty = bool(outputs) and all(0 in tensor.shape for value in outputs for tensor in tensors_in(value))
+        try:
+            return self._tiling(self._ask("tile", inputs, outputs, attrs))
+        except KernelError as error:
+            if is_empty and error.findings[0].rule == "host-failed":  # the toolkit need not have called it
+                raise HostRefusal(f"{name} is not launched when every output is empty") from None
+            raise
+
+    def _tiling(self, reply: HostReply) -> HostTiling:
         fields = reply.result | {"data": bytes.fromhex(reply.result["data"])}
         tiling = HostTiling(**fields | {"workspaces": tuple(size % (1 << 64) for size in fields["workspaces"])})
         if tiling.key == _INVALID_KEY:
-            message = f"the tiling of {name} succeeds, but its tiling key is invalid"
-            raise KernelError([Finding("host-failed", "error", message, place, detail=reply.log.strip())])
+            message = f"the tiling of {self.definition.name} succeeds, but its tiling key is invalid"
+            raise KernelError([Finding("host-failed", "error", message, self.place, detail=reply.log.strip())])
         return tiling
 
     @property
@@ -145,8 +160,8 @@ def host_code(source: Source) -> HostCode:
 
 def _build(source: OperatorSource) -> HostCode:
     options = replace(source.given, arch=source.entry.arch)
-    sources = HostSources(source.entry.folder, options, source.files)
     name = source.entry.definition.name
+    sources = HostSources(source.entry.folder, name, options, source.files)
     place = _registration(sources, name) or Location(source.path, 1, 1)
     if not name or not sources.registering:
         message = f"{os.path.basename(sources.folder)}/op_host has no OP_ADD for this kernel"

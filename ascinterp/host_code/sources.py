@@ -26,6 +26,7 @@ _CHIP_FOLDER = re.compile(r"arch\d+")
 # A macro that holds a header's name may be included by another line.
 _INCLUDE = re.compile(rb'#[ \t]*(?:include[ \t]*([<"])([^">\r\n]+)|define[ \t]+\w+[ \t]+([<"])([^">\r\n]+\.h\w*)[">])')
 _REGISTERS = re.compile(rb"OP_ADD|IMPL_OP|REGISTER_")
+_SETS_TILING = re.compile(rb"\b(?:Set)?Tiling\s*\(|IMPL_OP_OPTILING")
 _SYMBOL = re.compile(r"(?:(\w+)(?:<.*>)?::)?(operator\b.*|~?\w+)(?:\[abi:\w+\])?(?:<.*>)?$")
 
 
@@ -38,8 +39,10 @@ class HostUnit:
 
 
 class HostSources:
-    def __init__(self, folder: str, options: Options, files: Files) -> None:
+    def __init__(self, folder: str, name: str, options: Options, files: Files) -> None:
+        """`name` is the operator's, as in OP_ADD."""
         self.folder = folder
+        self._name = name
         self._options = options
         self._files = files
         self._root = repository_root(folder)
@@ -74,7 +77,20 @@ class HostSources:
         has_tiling = any(self._chip_rank(file) == 1 and b"Tiling" in self.text(file) for file in found)
         # Newer chips may be given an older one's folder.
         chosen = [file for file in found if self._chip_rank(file) < 2 or not (has_own_folder or has_tiling)]
+        if not any(_SETS_TILING.search(self.text(file)) for file in chosen):
+            chosen += self._tilings_elsewhere()[:1]
         return sorted(chosen, key=self._chip_rank, reverse=True)
+
+    def _tilings_elsewhere(self) -> list[str]:
+        """Operators may share one folder's tiling. A folder with this one's name is another version of it."""
+        named = repository_headers(self._root).items()
+        files = (file for name, files in named if name.endswith(".cpp") and "tiling" in name for file in files)
+        others = (
+            file for file in files if os.path.basename(self.folder) not in Path(file).relative_to(self._root).parts
+        )
+        registration = f"IMPL_OP_OPTILING({self._name})".encode()
+        found = (file for file in others if os.access(file, os.R_OK) and registration in Path(file).read_bytes())
+        return sorted((file for file in found if self._chip_rank(file) < 2), key=self._chip_rank)
 
     def defining(self, symbols: Iterable[str], used: list[HostUnit]) -> list[str]:
         """For each symbol that the linker misses, the likeliest source that is not yet used."""

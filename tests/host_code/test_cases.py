@@ -82,6 +82,7 @@ def test_a_case_that_states_everything_needs_no_compiler(run, monkeypatch):
         ('args.x = "int32[8] ones"', "does not declare the types (int32)"),
         ("attrs.scael = 1\n" + X, "no attribute `scael`; did you mean `scale`"),
         (X + '[attrs]\ngolden = "y = x"', "must come before the first [table]"),
+        ('args.x = "float32[0] ones"', "launches no kernel for an empty output"),
         ("attrs.scale = [1]\n" + X, "`scale` has the type float"),
         ('formats.z = "ND"\n' + X, "there is no tensor `z`"),
         ('args.shift = "float32[8] ones"', "needs `x`"),
@@ -119,6 +120,12 @@ def test_an_output_is_filled_if_its_definition_asks(copy, run):
 def test_a_tiling_with_no_blocks_is_at_fault(copy, run):
     edit(HOST, "context->SetBlockDim(blocks);", "")
     assert rules(run(X, "--format json")) == ["host-failed"]
+
+
+def test_an_output_with_an_inputs_name_is_its_memory(copy, run):
+    edit(HOST, 'Output("y")', 'Output("x")')
+    result = run('golden = "x = 2 * x"\n' + X)
+    assert (result.exit_code, "`x` matches" in result.output) == (0, True)
 
 
 def test_a_changed_header_is_built_again(copy, run):

@@ -1,5 +1,6 @@
 """What an operator's host code is given and gives back."""
 
+import shutil
 import struct
 from pathlib import Path
 
@@ -53,6 +54,14 @@ def test_each_chip_has_its_own_types_sources_and_sizes():
     assert (struct.unpack("Q", tiling.data), tiling.blocks) == ((192 * 1024 - 256,), 48)
 
 
+def test_a_tiling_may_lie_in_another_operators_folder(tmp_path):
+    root = shutil.copytree(PROBE.parent, tmp_path / "repository")
+    shutil.move(root / "probe/op_host/arch22", root / "sibling/op_host/arch22")
+    shutil.rmtree(root / "probe/op_host/arch35")
+    code = host_code(open_source(root / "probe/op_kernel/probe.cpp", Options(arch="dav-2201")))
+    assert tile(code, "").blocks == 48
+
+
 def test_outputs_are_inferred_from_values_and_attributes(code):
     inputs = [[HostTensor((3, 5), "bfloat16")], None, AXES]
     y, copies = code.infer(inputs, {"mode": "", "keep": False}, counts={"copies": 2})
@@ -97,6 +106,12 @@ def test_a_crash_or_a_hang_is_a_finding_at_its_line(code, monkeypatch, mode, mes
     (finding,) = caught.value.findings
     assert finding.rule == "host-failed"
     assert f'"{mode}"' in Path(finding.file).read_text().splitlines()[finding.line - 1]
+
+
+def test_a_crash_is_excused_where_the_toolkit_launches_nothing(code):
+    outputs = [HostTensor((0,), "float32"), [HostTensor((0,), "int8")]]
+    with pytest.raises(HostRefusal, match="every output is empty"):
+        code.tile([[HostTensor((0,), "float32")], None, AXES], outputs, {"mode": "null"})
 
 
 @pytest.mark.parametrize(("mode", "count", "message"), [("exit", 2, "ended its process"), ("", 5, "key is invalid")])
