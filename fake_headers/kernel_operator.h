@@ -5,7 +5,10 @@
 #include "ascendc/cube.h"
 #if __NPU_ARCH__ == 3510
 #include "ascendc/reg.h"
+#else
+namespace AscendC::Reg {}
 #endif
 #include "ascendc/pointers.h"
+#include "ascendc/hygiene.h"
 
 namespace matmul = AscendC;

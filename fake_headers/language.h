@@ -44,6 +44,11 @@ template <KernelMetaType type, uint64_t key> ASC_OP("language.TaskType") __aicor
 #define ASCEND_IS_AICORE constexpr(true)
 #define ASCENDC_SHAPE(rank, ...) rank, (const uint32_t[]){__VA_ARGS__}
 
+__callee__ __aicore__ constexpr int32_t get_repeat_ceiling(int32_t count, int32_t perRepeat)
+{
+    return (count + perRepeat - 1) / perRepeat;
+}
+
 // The address of the kernel's own arguments. Lint takes it for any number.
 ASC_OP("language.NotModelled") __aicore__ uint64_t get_para_base(const char* what = "get_para_base");
 

@@ -55,6 +55,7 @@ _LAYOUT_TEST = re.compile(r"sizeof|alignof|\bis_(?!same)\w+")
 _OUR_TYPES = re.compile(r"AscendC|Tensor<|__bf16|_Float16|float8_|float4_|hifloat8")
 _BUILT_IN_VALUES = ("warpSize", "inc", "dec")  # of the vendor's compiler; the last two are address modes
 _HOST_ONLY = re.compile(r"aclrt[A-Z]\w+|aclInit|aclFinalize|[mc]alloc|realloc|s?rand|fopen|fprintf|cout|cerr")
+_REG_API = re.compile(r"'(?:AscendC::)?(?:Reg|MicroAPI|RegTensor|MaskReg)'")
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
 
@@ -182,7 +183,7 @@ class Blame:
         name = found[1] if found else self._unknown_attribute(error) or self._unknown_base(error)
         if not in_body:
             name = self._undefined_macro_before(error) or name
-        if self._lacks_registers and re.search(r"'(?:Reg|MicroAPI)'", error.message) and name:
+        if self._lacks_registers and _REG_API.search(error.message) and name:
             help = "if this code is for Ascend 950, pass --arch dav-3510"
             finding = _compile_error("this architecture has no Reg API", location, help)
             return self._no_registers.setdefault(location.file, finding)

@@ -81,8 +81,13 @@ class Gaps:
                 yield part
 
     def _cover_initialisers(self, constructor: Cursor) -> None:
-        name = next(tokens(self._text, constructor.position.expanded()[3]))
-        self._span = self._span._replace(start=min(name.end, self._span.start))
+        """They come after the parameters, of which an empty pack is not in the tree."""
+        depth = 0
+        for token in tokens(self._text, constructor.position.expanded()[3], self._span.start):
+            depth += (token.text == b"(") - (token.text == b")")
+            if depth == 0 and token.text == b")":
+                self._span = self._span._replace(start=token.end)
+                break
         self._covered += [TextSpan.of(child) for child in constructor.children if child.kind != kinds.BLOCK]
 
 

@@ -14,6 +14,8 @@ from ascinterp.frontend.sdk_names import is_toolkit_header, sdk_names
 _MISSING_FILE = re.compile(r"'(.*)' file not found")
 _SYSTEM_FOLDERS = ("sys/", "linux/", "asm/", "bits/", "net/", "netinet/", "arpa/")
 _UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
+# The toolkit's headers for host code, which a tiling header that both sides share may include.
+_FOR_TILING = re.compile(r"register/(?:op_\w+|tilingdata_base)\.h|exe_graph/runtime/|platform/platform_\w+\.h")
 # The toolkit also has a "tiling.h" and a "utils.h" in its folders. With no folder, those are the user's.
 _UNMISTAKABLE = re.compile(
     r".*/|kernel_|asc|acl|std\w+\.h|\w+_(?:api|intf|ascendc)\.h"
@@ -63,6 +65,8 @@ class MissingIncludes:
     def _is_passed_over(self, error: Diagnostic, name: str) -> bool:
         if library_of(name):
             return False
+        if _FOR_TILING.match(name):
+            return True
         if not self._is_angled(error):
             return bool(_UNMISTAKABLE.match(name)) and is_toolkit_header(name)
         is_system = "." not in name or name.startswith(_SYSTEM_FOLDERS) or is_toolkit_header(f"<{name}>")

@@ -1,9 +1,13 @@
 """Code that the vendor's compiler and SDK accept means the same here."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import ascinterp
+import ascinterp.fake_headers
 
 
 def launch(tmp_path, before, body, arch="dav-3510"):
@@ -126,3 +130,29 @@ TENSOR = "const LocalTensor<int>&"
 )
 def test_a_call_as_a_pointer(tmp_path, arch, before, call):
     assert launch(tmp_path, before, TILES + call + SHOW, arch) == ([], [6, 0, 0, 0])
+
+
+def test_our_own_macros_leave_a_kernels_names_alone(tmp_path):
+    headers = Path(ascinterp.fake_headers.__file__).parent / "ascendc"
+    text = "".join(header.read_text() for header in headers.rglob("*.h"))
+    names = sorted(set(re.findall(r"#define ((?:VEC|REG)_\w+)", text)))
+    before = "".join(f"constexpr int {name} = 1;\n" for name in names)
+    assert launch(tmp_path, before, f"out[0] = {' + '.join(names)};") == ([], [len(names), 0, 0, 0])
+
+
+def test_the_older_chip_has_the_reg_namespace_but_nothing_in_it(tmp_path):
+    assert launch(tmp_path, "using namespace Reg;", "out[0] = 1;", "dav-2201") == ([], [1, 0, 0, 0])
+    assert launch(tmp_path, "using namespace Reg;", "RegTensor<float> r;", "dav-2201")[0] == ["compile-error"]
+
+
+def test_an_empty_pack_is_not_taken_for_dropped_code(tmp_path):
+    before = """__aicore__ void unused() { asc_init(); }
+        struct S { int n; template <class... A> __aicore__ S(int first, A... rest) : n(first) {} };"""
+    assert launch(tmp_path, before, "out[0] = S(1).n;") == ([], [1, 0, 0, 0])
+
+
+def test_an_implicit_assignment_through_a_pointer(tmp_path):
+    body = """struct S { int n[2]; }; S a = {{1, 2}}, b = {};
+        S& (S::*assign)(const S&) noexcept = &S::operator=;
+        out[0] = (b.*assign)(a).n[0]; out[1] = b.n[1];"""
+    assert launch(tmp_path, "", body) == ([], [1, 2, 0, 0])

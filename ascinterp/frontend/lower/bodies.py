@@ -22,8 +22,10 @@ def lower_function(unit: Unit, cursor: Cursor) -> list[ir.Stmt]:
     declaration = unit.declaration(cursor)
     function = declaration.function
     b = Builder(unit, function)
-    if function.op:
-        return [] if function.op == calls.VF_CALL else _lower_operation(b, cursor, declaration.owner is not None)
+    if function.op == calls.VF_CALL:
+        return []
+    if function.op or ("implicit" in function.qualifiers and cursor.kind == kinds.METHOD):
+        return _lower_as_call(b, cursor, declaration.owner is not None)
     if "library" not in function.qualifiers and is_too_deep(cursor):
         return [opaque.for_depth(b)]
     written = cursor if cursor.body else cursor.template or cursor
@@ -39,8 +41,8 @@ def lower_function(unit: Unit, cursor: Cursor) -> list[ir.Stmt]:
     return b.block
 
 
-def _lower_operation(b: Builder, cursor: Cursor, has_this: bool) -> list[ir.Stmt]:
-    """An SDK call needs a body only when it is called through a pointer."""
+def _lower_as_call(b: Builder, cursor: Cursor, has_this: bool) -> list[ir.Stmt]:
+    """An SDK call or an implicit assignment is written out where it is called, unless that is through a pointer."""
     with opaque.guard(b, cursor):
         _enter(b, cursor, has_this)
         arguments = [b.frame.variables[parameter.key] for parameter in cursor.arguments]

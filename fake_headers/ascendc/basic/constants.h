@@ -2,11 +2,13 @@
 #pragma once
 
 #if __NPU_ARCH__ == 2201
-constexpr uint64_t ASC_UB_SIZE = 192 * 1024, ASC_L0C_SIZE = 128 * 1024, ASC_BT_SIZE = 1024;
+constexpr uint64_t ASC_UB_SIZE = 192 * 1024 - 256, ASC_L1_SIZE = 512 * 1024 - 256;
+constexpr uint64_t ASC_L0C_SIZE = 128 * 1024, ASC_BT_SIZE = 1024;
 #else
-constexpr uint64_t ASC_UB_SIZE = 248 * 1024, ASC_L0C_SIZE = 256 * 1024, ASC_BT_SIZE = 4 * 1024;
+constexpr uint64_t ASC_UB_SIZE = 248 * 1024, ASC_L1_SIZE = 512 * 1024;
+constexpr uint64_t ASC_L0C_SIZE = 256 * 1024, ASC_BT_SIZE = 4 * 1024;
 #endif
-constexpr uint64_t ASC_L1_SIZE = 512 * 1024, ASC_L0A_SIZE = 64 * 1024, ASC_L0B_SIZE = 64 * 1024;
+constexpr uint64_t ASC_L0A_SIZE = 64 * 1024, ASC_L0B_SIZE = 64 * 1024;
 
 #ifndef K_MAX_SHAPE_DIM
 #define K_MAX_SHAPE_DIM 8
@@ -16,13 +18,13 @@ namespace AscendC {
 // Memories.
 #if __NPU_ARCH__ == 2201
 constexpr int32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
-constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024 - 128;
+constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024, TOTAL_L1_SIZE = 512 * 1024 - 128;
 #else
 constexpr int32_t TOTAL_VEC_LOCAL_SIZE = 248 * 1024;
-constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024;
+constexpr uint32_t TOTAL_UB_SIZE = 248 * 1024, TOTAL_L1_SIZE = 512 * 1024;
 constexpr uint32_t VECTOR_REG_WIDTH = 256, VECTOR_REG_WIDTH_2XVL = 512, ONE_BLOCK_SIZE = 32;
 #endif
-constexpr uint32_t TOTAL_UB_SIZE = ASC_UB_SIZE, TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE, TMP_UB_SIZE = 8 * 1024;
+constexpr uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE, TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t TOTAL_L0A_SIZE = ASC_L0A_SIZE, TOTAL_L0B_SIZE = ASC_L0B_SIZE, TOTAL_L0C_SIZE = ASC_L0C_SIZE;
 constexpr uint32_t CACHE_LINE_SIZE = 64;
 constexpr size_t RESERVED_WORKSPACE = 16 * 1024 * 1024;

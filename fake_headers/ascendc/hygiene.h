@@ -1,0 +1,31 @@
+// Our own macros without parameters would take the place of a kernel's constants of the same names.
+#pragma once
+
+#undef VEC_AXES
+#undef VEC_COMMA_ONE
+#undef VEC_COMMA_TWO
+#undef VEC_COUNT
+#undef VEC_DESTINATION_STRIDES
+#undef VEC_GRADIENT
+#undef VEC_NO_MASK
+#undef VEC_ONE_STRIDE
+#undef VEC_ONE_STRIDE_ARGUMENTS
+#undef VEC_ONE_TYPE
+#undef VEC_PLAIN
+#undef VEC_REDUCED
+#undef VEC_REDUCE_ALL_OPERANDS
+#undef VEC_REDUCE_ORDER
+#undef VEC_REDUCE_STRIDES
+#undef VEC_SCALAR
+#undef VEC_SCALAR_POSITION
+#undef VEC_SCRATCH
+#undef VEC_SHAPES
+#undef VEC_SOFTMAX_CONFIG
+#undef VEC_SOFTMAX_OPTIONS
+#undef VEC_SORT_ORDER
+#undef VEC_STATISTICS
+#undef VEC_TWO_RESULTS
+#undef VEC_TWO_STRIDES
+#undef VEC_TWO_STRIDES_ARGUMENTS
+#undef VEC_TWO_STRIDES_PARAMS
+#undef VEC_TWO_TYPES
