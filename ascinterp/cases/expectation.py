@@ -184,6 +184,6 @@ def _unwritten(data: Data, memory: Memory) -> Array:
     tags = (
         memory.uninit_tags[_offsets(data)]
         if data.dtype.bits < 8
-        else memory.uninit_tags.reshape(data.size, -1).any(axis=1)
+        else memory.uninit_tags[: data.raw.size].reshape(data.size, -1).any(axis=1)
     )
     return np.asarray(tags != 0).reshape(data.shape)

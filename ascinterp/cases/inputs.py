@@ -10,7 +10,7 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.cases import files
-from ascinterp.cases.arrays import make_array, numbers
+from ascinterp.cases.arrays import POISON, make_array, numbers
 from ascinterp.cases.binding import check_blocks, check_element_type, check_list, null, parameters, roles
 from ascinterp.cases.blame import blame
 from ascinterp.cases.case import KEYS, SHAPELESS, Case, SweepPoint, misplaced
@@ -26,7 +26,9 @@ from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
 from ascinterp.golden.formula import PARTS, Formula
 from ascinterp.golden.syntax import quote
 from ascinterp.interpreter.arguments import Allocation, Argument, PartialStruct, TensorList
+from ascinterp.machine.dtypes import Array
 from ascinterp.operators import entry_of, key_for, template_values, variant
+from ascinterp.spec.chips import BLOCK_BYTES
 from ascinterp.suggest import suggest
 
 if TYPE_CHECKING:
@@ -54,6 +56,7 @@ class Inputs:
         self._open: list[tuple[str, str]] = []
         self._arguments: dict[str, Argument] = {}
         self._patched: set[str] = set()
+        self._padded: dict[str, Array] = {}  # the bytes of an input, with those that follow it
         self.arrays: dict[str, Data] = {}  # the tensors of a list are `x[0]`, `x[1]` and so on
         self.lists: dict[str, int] = {}  # the length of each
         self.aliases: dict[str, str] = {}  # the arrays that are another's memory, with its name
@@ -263,7 +266,8 @@ class Inputs:
         check_list(name, len(specs))
         tensors, total = {}, 0
         for index, spec in enumerate(specs):
-            tensors[f"{name}[{index}]"] = data = self._array(f"{name}[{index}]", spec, folder, index=index)
+            key = f"{name}[{index}]"
+            tensors[key] = data = self._as_allocated(key, self._array(key, spec, folder, index=index))
             if (total := total + data.size) > MOST_ELEMENTS:
                 raise UsageError(f"a list may have {MOST_ELEMENTS:,} elements in all")
         self.arrays |= tensors
@@ -274,7 +278,16 @@ class Inputs:
 
     def _allocation(self, name: str, data: Data) -> Allocation:
         is_cleared = self._hosted is not None and self._hosted.clear(name.partition("[")[0], data)
-        return Allocation(name, data.raw, unwritten=data.starts_unwritten and not is_cleared)
+        whole = self._padded.get(name, data.raw)
+        unwritten = data.starts_unwritten and not is_cleared
+        return Allocation(name, whole, unwritten=unwritten, padding=whole.size - data.raw.size)
+
+    def _as_allocated(self, name: str, data: Data) -> Data:
+        """A framework's allocator leaves room behind a tensor, which a copy of whole blocks may read."""
+        if not (self._hosted and self._leaves_tiling and data.role == "in" and data.raw.size % BLOCK_BYTES):
+            return data
+        self._padded[name] = np.concatenate([data.raw, np.full(BLOCK_BYTES - 1, POISON, np.uint8)])
+        return data._replace(raw=self._padded[name][: data.raw.size])
 
     def _array(self, name: str, spec: Any, folder: Path, **more: int) -> Data:
         if isinstance(spec, Data):
@@ -337,7 +350,7 @@ class Inputs:
             return self._tiling_bytes(name, data.raw.tobytes())
         if isinstance(spec, str) and "[" not in spec and data.type_name != "uint8":
             check_element_type(name, type, data.type_name, f"write `TYPE[SHAPE] {spec}` to state the type", True)
-        self.arrays[name] = data
+        self.arrays[name] = data = self._as_allocated(name, data)
         self._arguments[name] = self._allocation(name, data)
         if isinstance(type.pointee, ir.Struct) and data.raw.size == type.pointee.size and data.role == "in":
             data.raw[:] = np.frombuffer(self._patch(name, type.pointee, data.raw.tobytes()), np.uint8)

@@ -37,6 +37,9 @@ class BoundsCheck(Observer):
         if is_in_memory and ("out-of-bounds", location) in machine.went_past:
             return
         finding, is_known = _out_of_bounds(pipe, region, mode), machine.settings.is_known
+        if is_in_memory and mode == "read" and pipe.name != "S" and _ends_in_padding(region):
+            machine.report(_counted(pipe, replace(finding, exemption="read-into-padding")).finding)
+            return
         if not (is_in_memory and is_known and is_known(finding)):  # a known fault must not hide a new one
             machine.ledger.explain(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
             # An access that is too long meets the next core's share before it leaves the array.
@@ -53,6 +56,12 @@ class BoundsCheck(Observer):
             return finding
         advice = f"this most likely follows from the error on line {first.line}"
         return replace(finding, exemption="follows-an-error", help=advice)
+
+
+def _ends_in_padding(region: Region) -> bool:
+    """A GM allocation is longer than its array only where an allocator pads it."""
+    buffer = region.buffer
+    return buffer.memory.kind == "GM" and buffer is buffer.memory.whole and region.low < buffer.end
 
 
 def _counted(pipe: Pipe, finding: Finding) -> Fault:

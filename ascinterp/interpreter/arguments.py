@@ -29,6 +29,7 @@ class Allocation(NamedTuple):
     unwritten: bool = False  # it starts with nothing in it; Memory.tags then tells what is still unwritten
     base: int | None = None  # its address, where the caller has chosen one
     omitted: Sequence[OmittedField] = ()
+    padding: int = 0  # the last bytes of `data`, which an allocator added and nothing wrote
 
 
 class ArrayView(NamedTuple):

@@ -63,7 +63,12 @@ class PlacedArguments:
         return self._addresses[id(given)]
 
     def _allocate(self, given: Allocation) -> Memory:
-        memory = self._machine.allocate(given.name, given.data, given.unwritten or bool(given.omitted), given.base)
+        has_tags = given.unwritten or bool(given.omitted or given.padding)
+        memory = self._machine.allocate(given.name, given.data, has_tags, given.base)
+        if given.padding:
+            assert memory.uninit_tags is not None
+            memory.whole.end -= given.padding
+            memory.uninit_tags[: memory.whole.end] = 0
         if given.omitted:
             assert memory.uninit_tags is not None
             memory.uninit_tags[:] = 0
