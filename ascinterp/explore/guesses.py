@@ -25,9 +25,16 @@ from ascinterp.host_code import HostAttribute, HostCode, HostDefinition, HostPor
 from ascinterp.operators.element_types import CODE_BY_NAME, CODE_BY_NUMBER
 
 # No two lengths are equal, so none are tied by chance. Hosts that want alignment get it.
-_SHAPES = ((96, 64), (64,), (6, 32, 64), (4, 6, 32, 64), (2, 4, 6, 32, 64))
+_SHAPES = (
+    ((96, 64), (16, 32), (3, 5), (16, 1024)),
+    ((64,), (5,), (4096,)),
+    ((6, 32, 64), (2, 3, 5)),
+    ((4, 6, 32, 64), (2, 3, 4, 5)),
+    ((2, 4, 6, 32, 64),),
+)
 _OTHER_LENGTH = 48
 _MOST_LAYOUTS = 40
+_MOST_REFUSALS = 600
 _LIST_LENGTHS = (3, 1)
 TYPE_ATTRIBUTE = re.compile(r"(dst|out|output|y)?_?d?type", re.IGNORECASE)
 
@@ -50,6 +57,7 @@ class Guesser:
     def __init__(self, code: HostCode) -> None:
         self._code, self._definition = code, code.definition
         self.infers = code.definition.infers_shapes or all(port.shaped_like for port in code.definition.outputs)
+        self._refusals = 0
         self.refusal = "it declares no types and formats that are modelled"
 
     def sketches(self) -> list[Sketch]:
@@ -60,9 +68,9 @@ class Guesser:
                 _SHAPES, (True, False)[: 1 + ("optional" in kinds)], _LIST_LENGTHS[: 1 + ("dynamic" in kinds)]
             )
             found: list[Sketch] = []
-            for shape, has_optional, count in choices:
-                if len(shape) < 4 or not found:
-                    found += itertools.islice(self._accepted(column, shape, has_optional, count), 1)
+            for shapes, has_optional, count in choices:
+                tries = (each for shape in shapes for each in self._accepted(column, shape, has_optional, count))
+                found += itertools.islice(tries, int(len(shapes[0]) < 4 or not found))
             if found:
                 return [other for sketch in found for other in (sketch, *self._broadcasts(sketch))]
         return []
@@ -71,6 +79,8 @@ class Guesser:
         ports = [port for port in self._definition.inputs if has_optional or port.kind != "optional"]
         others = [port.name for port in ports if not _is_parameter(port)][1:]
         for place, layout in enumerate(itertools.islice(_layouts(shape, len(others)), _MOST_LAYOUTS)):
+            if self._refusals >= _MOST_REFUSALS:
+                return
             shapes = dict(zip(others, layout, strict=True))
             inputs = tuple(
                 self._input(port, column, shapes.get(port.name, shape), shape, count) if port in ports else ()
@@ -85,7 +95,8 @@ class Guesser:
                 sketch = inferred(self._code, sketch) if self.infers else sketch
                 tiled(self._code, sketch)
             except (UsageError, KernelError) as error:
-                self.refusal = str(error) if (shape, place) == (_SHAPES[0], 0) else self.refusal
+                self.refusal = str(error) if (shape, place) == (_SHAPES[0][0], 0) else self.refusal
+                self._refusals += _MOST_REFUSALS // 8 if isinstance(error, KernelError) else 1  # a hang is slow
                 continue
             yield self._with_guesses_marked(sketch, others)
 

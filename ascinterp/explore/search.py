@@ -15,6 +15,7 @@ from ascinterp.line_coverage import LineCoverage
 MOST_STEPS = 150_000  # that a launch is expected to take
 _ALWAYS_AFFORDABLE = 1 << 12  # elements
 _CONVINCING = 64  # elements of a launch whose passing bears out a guess
+_NEW_BUILD = 2  # times the price: each key and choice of types is parsed and linted by itself
 _MOST_REFUSALS = 6  # in a space where nothing has run
 
 
@@ -33,6 +34,7 @@ class Search:
         self._promising: set[Candidate] = set()
         self._setbacks: defaultdict[Space, int] = defaultdict(int)
         self._passed: set[Space] = set()
+        self._built: set[Hashable] = set()
         self.trials: list[Trial] = []
         self.refused = 0
         self.coverage = LineCoverage()
@@ -65,11 +67,13 @@ class Search:
         gain = sum(worth for aim, worth in aims.items() if aim not in self._met) + 2 * (candidate in self._promising)
         # The first launch of a key is a small one, which tells what a large one would take.
         price = cost(forecast) if record.largest else cost(forecast) ** 2
+        price *= 1 if (forecast.key, candidate.space.types) in self._built else _NEW_BUILD
         return (gain + 0.01) * record.interest / price / (1 + setbacks)
 
     def _learn(self, trial: Trial) -> None:
         self.trials.append(trial)
         space, _, forecast = trial.candidate
+        self._built.add((forecast.key, space.types))
         record, before = self._keys[forecast.key], len(self.coverage.reached())
         if trial.report.coverage:
             self.coverage.merge(trial.report.coverage)

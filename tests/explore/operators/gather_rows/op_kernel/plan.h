@@ -1,0 +1,6 @@
+#pragma once
+#include <cstdint>
+struct Plan {
+    int64_t count;
+    int64_t width;
+};
