@@ -189,6 +189,7 @@ class Function:
         # "library" (from our headers), "template" (not instantiated), "undefined" (no body anywhere),
         # "instance" (of a template, or a member of one), "builtin" (the compiler's own), "host_api" (ACL's),
         # "checkout" (from a library that `--sdk` names).
+        # A "self_contained" one is not modelled, but leaves the user's flags and queues alone.
         self.qualifiers = qualifiers
         self.op = ""  # for an SDK call, the operation that it names
         self.parameters: list[Var] = []

@@ -136,6 +136,17 @@ class Index:
             self._balancing[code] = frozenset(found)
         return self._balancing[code]
 
+    def spares_flags(self, call: ir.PossibleCall) -> bool:
+        """Whether a call in code that was not lowered is sure to leave flags and queues alone."""
+        return call.as_vf or (bool(call.candidates) and all(map(self._spares_flags, call.candidates)))
+
+    def _spares_flags(self, function: ir.Function) -> bool:
+        if function.op:
+            return not self.balances(function.op) and not function.op.startswith(("tpipe.", "queue."))
+        if "undefined" in function.qualifiers:
+            return "self_contained" in function.qualifiers
+        return "template" not in function.qualifiers and not self.balancing(function) and not self.may_order(function)
+
     def may_order(self, code: ir.Function | ir.Stmt) -> bool:
         """Whether `code`, or anything that it calls, may order one pipe after another."""
         if code not in self._may_order:

@@ -174,9 +174,27 @@ class PathState:
                     value.base for _, value in self.discard(base).values() if isinstance(value, AbstractPointer)
                 ]
 
+    def clobber_data(self, bases: Iterable[Hashable]) -> None:
+        """As `clobber`, for code that moves no queue, buffer or object: the ways to those stay known."""
+        pending, seen = list(bases), set()
+        while pending:
+            base = pending.pop()
+            if base in seen or base not in self.memory or (isinstance(base, ir.Global) and base.is_constant):
+                continue
+            seen.add(base)
+            kept = {at: cell for at, cell in self.discard(base).items() if _leads_to_object(cell[1])}
+            self.memory[base] = kept
+            pending += [value.base for _, value in kept.values() if isinstance(value, AbstractPointer)]
+
     def clobber_escaped(self) -> None:
         """Forget whatever an unknown pointer may point to."""
         self.clobber([base for base in self.memory if not isinstance(base, ir.Var) or base.address_taken])
+
+
+def _leads_to_object(value: AbstractValue) -> bool:
+    return isinstance(value, AbstractBuffer) or (
+        isinstance(value, AbstractPointer) and isinstance(value.base, ir.Place)
+    )
 
 
 def bytes_at(offset: int, size: int) -> int:

@@ -170,7 +170,7 @@ class PathWalk:
                 case ir.Loop():
                     states = self._loop(statement, states)
                 case ir.Opaque():
-                    self._opaque(statement.touches, states)
+                    self._opaque(statement, states)
                 case _:
                     self._jump(statement, states)
                     states = []
@@ -305,11 +305,7 @@ class PathWalk:
                     observer.resolve(self, call, callee)
         function = callees.pop()
         if callees or not isinstance(function, ir.Function) or not self._can_enter(function, call):
-            self._note_unfollowed(call, None if callees else function)
-            for state in states:
-                values = [evaluator.value(state, argument) for argument in call.arguments]
-                state.clobber(value.base for value in values if isinstance(value, AbstractPointer))
-            self._opaque([call.result] if call.result else [], states)
+            self._pass_over_call(call, None if callees else function, states)
             return states
         for state in states:
             if call.result:
@@ -329,6 +325,15 @@ class PathWalk:
         is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf"))
         return is_known and len(function.parameters) == len(call.arguments)
 
+    def _pass_over_call(self, call: ir.Call, callee: AbstractValue, states: list[PathState]) -> None:
+        self._note_unfollowed(call, callee)
+        if isinstance(callee, ir.Function) and "simt_vf" in callee.qualifiers:
+            return  # threads reach nothing of the scalar unit's
+        for state in states:
+            values = [self.evaluator.value(state, argument) for argument in call.arguments]
+            state.clobber(value.base for value in values if isinstance(value, AbstractPointer))
+        self._lose_track([call.result] if call.result else [], states)
+
     def _note_unfollowed(self, call: ir.Call, callee: AbstractValue) -> None:
         if not isinstance(callee, ir.Function):
             rule, why = "unsupported", "lint cannot tell which function this calls"
@@ -340,7 +345,21 @@ class PathWalk:
             return  # it has no body that we carry, and a note of its own
         self.gaps[self.site(call.location)] = rule, f"{why}, so flags and queues were not checked past here"
 
-    def _opaque(self, touches: Sequence[ir.Var], states: list[PathState]) -> None:
+    def _opaque(self, statement: ir.Opaque, states: list[PathState]) -> None:
+        """Forget what the code can reach. With no calls to go by, it may be assembly or a jump."""
+        if not (statement.calls and all(map(self.index.spares_flags, statement.calls))):
+            self._lose_track(statement.touches, states)
+            return
+        only_starts_vfs = all(call.as_vf for call in statement.calls)
+        self.met_opaque |= not only_starts_vfs  # a library may have flags between cores
+        for state in states:
+            state.clobber_data(statement.touches)
+            if not only_starts_vfs:
+                state.clobber_data([base for base in state.memory if isinstance(base, ir.Global)])
+                state.order.drain()
+                state.notes = {}
+
+    def _lose_track(self, touches: Sequence[ir.Var], states: list[PathState]) -> None:
         self.met_opaque = True
         for state in states:
             state.clobber([*touches, *(base for base in state.memory if isinstance(base, ir.Global))])

@@ -10,6 +10,7 @@ import pytest
 from ascinterp.cases.case import read_case
 from ascinterp.cases.job import Job
 from ascinterp.frontend import Options, Source
+from ascinterp.lint_rules import Target, lint_targets
 from ascinterp.machine.machine import Settings
 
 CORPUS = Path(__file__).parents[2] / "corpus"
@@ -46,6 +47,10 @@ def deletions(lines):
     return [[number] for number in calls] + [group for group in groups.values() if len(group) > 1]
 
 
+def without(lines, mutant):
+    return "\n".join(";" if number in mutant else line for number, line in enumerate(lines))
+
+
 def describe(lines, mutant):
     call = CALL.match(lines[mutant[0]])
     what = re.sub(r"\w+::|[<>]", "", call[3] or "") or call[1] or ""
@@ -61,7 +66,7 @@ def test_every_deletion_is_caught(path, tmp_path):
 
     def faults(mutant):
         copy = tmp_path / f"without{'-'.join(str(number + 1) for number in mutant)}.asc"
-        copy.write_text("\n".join(";" if number in mutant else line for number, line in enumerate(lines)))
+        copy.write_text(without(lines, mutant))
         job = Job(Source(str(copy), Options(include_dirs=[str(path.parent)])), case, Settings())
         for point in reversed(case.points()):  # the largest sizes have the most tiles
             if findings := job.launch(point).machine.findings:
@@ -78,3 +83,24 @@ def test_every_deletion_is_caught(path, tmp_path):
             survivors.add(describe(lines, mutant))
     name = path.relative_to(CORPUS).as_posix()
     assert survivors == {calls for kernel, calls in REDUNDANT if kernel == name}
+
+
+def is_hand_over(lines, mutant):
+    """A whole flag or mutex, or a queue's EnQue."""
+    return "CrossCore" not in lines[mutant[0]] and (len(mutant) > 1 or "EnQue" in lines[mutant[0]])
+
+
+def test_lint_reports_most_deleted_hand_overs():
+    caught, missed = [], []
+    for path in kernels():
+        lines = path.read_text().splitlines()
+        for mutant in deletions(lines):
+            name = path.relative_to(CORPUS).as_posix(), describe(lines, mutant)
+            if is_hand_over(lines, mutant) and name not in REDUNDANT:
+                options = Options(files={str(path): without(lines, mutant).encode()})
+                target = Target(str(path), options, cases=[read_case(path.with_suffix(".toml"))])
+                rules = {each.rule for each in lint_targets([target]).findings if each.severity == "error"}
+                assert "compile-error" not in rules
+                (caught if rules else missed).append(name)
+    assert len(caught) > 50
+    assert len(missed) <= len(caught) // 10, missed

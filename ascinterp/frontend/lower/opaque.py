@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,8 +16,10 @@ from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.nesting import too_deep
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.spans import TextSpan
+from ascinterp.lexer import only_code
 
 _NESTING = (kinds.BLOCK, kinds.IF, kinds.SWITCH, kinds.CASE, kinds.DEFAULT, kinds.ATTRIBUTED, *kinds.LOOPS)
+_VF_CALL = re.compile(rb"\s*(?:\w*::)*(?:VF_CALL|asc_vf_call)\s*<[^;]*\)\s*")
 
 
 @contextmanager
@@ -73,10 +76,27 @@ def emit_dropped(b: Builder, block: Cursor, before: Cursor | None) -> None:
 def emit_errors(b: Builder, errors: list[Problem], cursor: Cursor) -> None:
     b.errors = [error for error in b.errors if error not in errors]
     # Later errors on a line mostly follow from its first.
-    by_line = {error.finding.line: error.finding for error in reversed(errors)}
+    by_line = {error.finding.line: error for error in reversed(errors)}
     touched = _touched(b, cursor)
     for line in sorted(by_line):
-        b.emit(ir.Opaque(b.unit.shown(by_line[line]), touched, _anything(b)))
+        problem = b.unit.shown(by_line[line].finding)
+        if problem.severity != "error" and _is_in_vf_call(b, cursor, by_line[line]):
+            b.emit(ir.Opaque(problem, calls=[ir.PossibleCall(b.location, (), as_vf=True)]))
+        else:
+            b.emit(ir.Opaque(problem, touched, _anything(b)))
+
+
+def _is_in_vf_call(b: Builder, cursor: Cursor, error: Problem) -> bool:
+    """Whether the whole of the lost statement starts a vector function or threads. Clang may keep no trace of it."""
+    file, start, end = TextSpan.of(cursor)
+    if not file:
+        return False
+    code = only_code(b.unit.parse.contents(file)[start:end])
+    if cursor.kind == kinds.BLOCK:
+        at = error.offset - start
+        before = re.split(rb"[;{}]", code[:at])[-1]
+        code = before + code[at:].partition(b";")[0]
+    return bool(_VF_CALL.fullmatch(code.removesuffix(b";")))
 
 
 def forget_errors(b: Builder, statement: Cursor) -> None:

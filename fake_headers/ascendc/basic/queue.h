@@ -46,6 +46,8 @@ template <auto mask> struct QueueConfig {
     ASC_SETTING(bool, scmBlockGroup), ASC_SETTING(bool, enableStaticEvtId), ASC_SETTING(bool, enableLoopQueue)
 
 namespace Internal {
+// A handle only names its buffer: nothing that takes one is modelled.
+__aicore__ inline TBufHandle HandleOf(const LocalTensor<uint8_t>& tensor) { return (TBufHandle)tensor.GetPhyAddr(); }
 template <typename Queue> ASC_OP("tpipe.ClearQueue") __aicore__ void ClearQueue(Queue& queue);
 template <typename Arena, typename Queue>
 ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue, uint32_t address, uint32_t bytes);
@@ -65,6 +67,7 @@ ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue
     ASC_OP("queue.DeQue") __aicore__ LocalTensor<T> DeQue();                                                          \
     template <TPosition producer, TPosition consumer, typename T, typename Element = PrimT<T>>                        \
     ASC_OP("queue.DeQue") __aicore__ LocalTensor<T> DeQue();                                                          \
+    __aicore__ TBufHandle DeQue() { return Internal::HandleOf(DeQue<uint8_t>()); }                                    \
     template <typename T>                                                                                             \
     ASC_OP("queue.DeQueInPlace -> tensor") __aicore__ void DeQue(LocalTensor<T>& tensor);                             \
     template <typename T>                                                                                             \
