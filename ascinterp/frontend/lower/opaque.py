@@ -76,11 +76,12 @@ def emit_dropped(b: Builder, block: Cursor, before: Cursor | None) -> None:
 def emit_errors(b: Builder, errors: list[Problem], cursor: Cursor) -> None:
     b.errors = [error for error in b.errors if error not in errors]
     # Later errors on a line mostly follow from its first.
-    by_line = {error.finding.line: error for error in reversed(errors)}
+    by_line = {error.finding.line: error.finding for error in reversed(errors)}
     touched = _touched(b, cursor)
     for line in sorted(by_line):
-        problem = b.unit.shown(by_line[line].finding)
-        if problem.severity != "error" and _is_in_vf_call(b, cursor, by_line[line]):
+        problem = b.unit.shown(by_line[line])
+        on_line = [error for error in errors if error.finding.line == line]
+        if problem.severity != "error" and all(_is_in_vf_call(b, cursor, error) for error in on_line):
             b.emit(ir.Opaque(problem, calls=[ir.PossibleCall(b.location, (), as_vf=True)]))
         else:
             b.emit(ir.Opaque(problem, touched, _anything(b)))

@@ -146,6 +146,7 @@ public:
     ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> AllocTensor();
     template <typename T, typename Element = PrimT<T>>
     ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> DeQue();
+    __aicore__ TBufHandle DeQue() { return Internal::HandleOf(DeQue<uint8_t>()); }
     template <typename T> __aicore__ void EnQue(const LocalTensor<T>&) {}
     template <typename T> __aicore__ void FreeTensor(LocalTensor<T>&) {}
 
