@@ -25,6 +25,10 @@ from ascinterp.suggest import suggest
 Held = Data | tuple[Data, ...] | None  # a parameter's array, or its list; None for a null pointer
 
 
+class NothingToLaunch(HostRefusal):
+    """The operator takes these tensors, and has no work for its kernel."""
+
+
 class Hosted:
     def __init__(
         self,
@@ -98,7 +102,7 @@ class Hosted:
         name = self._code.definition.name
         if tiling.blocks == 0 and self._case.blocks == (None,):
             if not all(math.prod(tensor.shape) for value in outputs for tensor in tensors_in(value)):
-                raise HostRefusal(f"{name} launches no kernel for an empty output")
+                raise NothingToLaunch(f"{name} launches no kernel for an empty output")
             raise self._fault(
                 f"the tiling of {name} succeeds, but asks for no blocks", "call SetBlockDim with 1 or more"
             )

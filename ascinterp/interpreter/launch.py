@@ -54,6 +54,8 @@ def launch(
     machine.relocate = lambda finding: at_users_call(finding, source.options.sdk)
     placed = PlacedArguments(machine, arguments, allocations, guard)
     machine.state(Workspace).is_fixed = isinstance(source, OperatorSource)
+    if isinstance(source, OperatorSource):
+        _mark_workspace(machine, [parameter.name for parameter in kernel.parameters])
     arrays = {kind: facts.on_chip_arrays(kind) for kind in kernels}
 
     def run(core: Core) -> None:
@@ -74,6 +76,12 @@ def launch(
     if machine.is_clean:
         kernel.derived[Machine] = machine.kept
     return machine
+
+
+def _mark_workspace(machine: Machine, parameters: list[str]) -> None:
+    """An operator's comes before its tiling."""
+    for memory in machine.allocations:
+        memory.is_workspace = memory.whole.name in parameters[-2:-1] and "workspace" in memory.whole.name.lower()
 
 
 def _use_undefined(number: numbers.UninitValue, how: str) -> None:

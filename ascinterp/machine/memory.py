@@ -29,10 +29,17 @@ class Memory:
         self.uninit_tags = None if self.tag_bytes is None else np.frombuffer(self.tag_bytes, np.uint8)
         self.defined: dict[int, int] = {}  # some long ranges in which every tag is 0: the end, by the start
         self.uninit_marks = 0
+        self.is_workspace = False  # then only the kernel reads it, and it may hold what nothing wrote
         self.whole = Buffer(self, name, 0, data.size)
         self.buffers: dict[tuple[int, int], Buffer] = {}  # the latest over each range, for maps in reports
         self.parts: list[Buffer] = []  # if there are any, maps show these instead
         self.top = 0  # bytes that `__ubuf__` arrays have taken; allocators start above them
+
+    def keep_tags(self) -> None:
+        """From now on, if it started with every byte defined."""
+        if self.tag_bytes is None:
+            self.tag_bytes = bytearray(self.size)
+            self.uninit_tags = np.frombuffer(self.tag_bytes, np.uint8)
 
     def mark_uninit(self) -> None:
         """To be called by whoever sets a tag to anything but 0."""

@@ -68,7 +68,9 @@ def _is_padding(tags: Array, offsets: Array) -> Array:
 
 def write_tags(core: Core, region: Region, tags: Array | None) -> None:
     memory = region.buffer.memory
-    if tags is not None and memory.kind == "GM":
+    if tags is not None and memory.is_workspace:
+        memory.keep_tags()
+    elif tags is not None and memory.kind == "GM":
         # Reported here once; from now on the bytes count as written, so that nothing cascades.
         if worst := int(tags.max()):
             core.use_undefined(worst, "GM")

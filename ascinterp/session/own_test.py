@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ascinterp.cases.case import Case
+from ascinterp.cases.hosted import NothingToLaunch
 from ascinterp.cases.job import Job
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
@@ -45,6 +46,8 @@ def run_own_test(request: Request, test: OwnTest, hooks: Hooks, sources: SourceC
             report = _run_row(request, operator, test, hooks, sources)
     except KernelError as error:
         report = RunReport(request.strict, error.findings, stopped="not run")
+    except NothingToLaunch as nothing:
+        report = RunReport(skipped=str(nothing))
     except UsageError as error:
         report = RunReport(request.strict, faults=[str(error)], stopped="not run")
     except KeyboardInterrupt:
