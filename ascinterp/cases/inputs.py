@@ -25,7 +25,7 @@ from ascinterp.frontend import Source
 from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES
 from ascinterp.golden.formula import PARTS, Formula
 from ascinterp.golden.syntax import quote
-from ascinterp.interpreter.arguments import Allocation, Argument, PartialStruct, TensorList
+from ascinterp.interpreter.arguments import Allocation, Argument, OmittedField, PartialStruct, TensorList
 from ascinterp.machine.dtypes import Array
 from ascinterp.operators import entry_of, key_for, template_values, variant
 from ascinterp.spec.chips import BLOCK_BYTES
@@ -305,12 +305,14 @@ class Inputs:
         )
 
     def _tiling_bytes(self, name: str, raw: bytes) -> Any:
-        """An operator's tiling as it was dumped. Its fields can be named if its size tells the struct."""
+        """An operator's tiling from a dump or from its host code. Its size tells which struct names its fields."""
         source, kernel = self._built_kernel()
         padded = raw.ljust(tiling_area(kernel), b"\0") if self._leaves_tiling else as_built(source, kernel, raw)
         structs = sorted(structs_read(kernel), key=lambda struct: abs(struct.size - len(raw)))
         padded = self._patch(name, structs[0], padded) if structs else padded
-        self._arguments[name] = Allocation(name, np.frombuffer(bytearray(padded), np.uint8))
+        is_short = self._leaves_tiling and len(raw) < len(padded)  # only what the host code set reaches the chip
+        omitted = [OmittedField(f"{name}[{len(raw)}:]", len(raw), len(padded))] * is_short
+        self._arguments[name] = Allocation(name, np.frombuffer(bytearray(padded), np.uint8), omitted=omitted)
         return unpack(structs[0], padded) if structs else raw
 
     def _shared(self, name: str, other: str) -> Any:

@@ -122,6 +122,12 @@ def test_a_tiling_with_no_blocks_is_at_fault(copy, run):
     assert rules(run(X, "--format json")) == ["host-failed"]
 
 
+def test_only_the_bytes_that_the_tiling_sets_reach_the_kernel(copy, run):
+    edit(HOST, "SetDataSize(tiling.GetDataSize())", "SetDataSize(8)")
+    result = run(X)
+    assert (result.exit_code, "`tiling[8:]` was given no value" in result.output) == (1, True)
+
+
 def test_an_output_with_an_inputs_name_is_its_memory(copy, run):
     edit(HOST, 'Output("y")', 'Output("x")')
     result = run('golden = "x = 2 * x"\n' + X)
