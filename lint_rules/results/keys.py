@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
-from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,7 +24,7 @@ _GAP = rb"(?:[ \t]|/\*(?:[^*]|\*(?!/))*+\*/)*+"
 _NAME = rb'(?:"([^"\r\n\0]+)"|<([^>\r\n\0]+)>)?'
 _DIRECTIVE = re.compile(rb"#%s(?:include_next|include|import|embed)\b%s%s" % (_GAP, _GAP, _NAME))
 _TEST = re.compile(rb"__has_(?:include_next|include|embed)%s\(%s%s" % (_GAP, _GAP, _NAME))
-_CONTINUATION = re.compile(rb"\\[ \t]*\r?\n")
+_CONTINUATION = re.compile(rb"\\[ \t]*\n")
 _PATH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH")  # clang searches these too
 
 
@@ -35,6 +34,8 @@ class _ComputedInclude(Exception):
 
 def key_of(source: Source, settings: str, paths: Iterable[str], files: Files) -> str | None:
     """`paths` were read to open the source, as an operator's host code is. None if the inputs cannot be listed."""
+    from hashlib import sha256  # slow to import, and a run has no need of it
+
     digest = sha256(repr((_tools(), os.getcwd(), source.path, source.options, settings)).encode())
     try:
         for path in (*paths, *_reachable(source, files)):
@@ -87,12 +88,12 @@ def _text(path: str, files: Files) -> bytes | None:
 
 @lru_cache(256)
 def _names(text: bytes) -> list[str]:
-    text = _CONTINUATION.sub(b"", text).replace(b"%:", b"#")
+    text = _CONTINUATION.sub(b"", text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")).replace(b"%:", b"#")
     names = []
     for found in (*_DIRECTIVE.finditer(text), *_TEST.finditer(text)):
         if name := found[1] or found[2]:
             names.append(os.fsdecode(name))
-        elif not text[text.rfind(b"\n", 0, found.start()) + 1 :].lstrip(b" \t").startswith(b"//"):
+        elif not text[text.rfind(b"\n", 0, found.start()) + 1 : found.start()].lstrip(b" \t").startswith(b"//"):
             raise _ComputedInclude
     return names
 
@@ -113,8 +114,7 @@ def _our_code() -> str:
     native = [os.path.join(folder, "native") for folder in (clang and clang.submodule_search_locations) or ()]
     top = os.path.realpath(ascinterp.__path__[0]) + os.sep
     beside = [folder for folder in (*lint_rules.__path__, HEADERS) if not os.path.realpath(folder).startswith(top)]
-    state = sys.version + _state_of([top, *beside, *native])
-    return sha256(os.fsencode(state)).hexdigest()
+    return sys.version + _state_of([top, *beside, *native])
 
 
 def _state_of(paths: Iterable[str]) -> str:

@@ -36,7 +36,7 @@ def report_from(record: dict[str, Any]) -> Report:
 
 
 def _finding(fields: dict[str, Any]) -> Finding:
-    nested = {
+    nested: dict[str, Any] = {
         "location": Location(*fields["location"]),
         "related": tuple(Related(Location(*place), *rest) for place, *rest in fields["related"]),
         "buffers": tuple(fields["buffers"]),

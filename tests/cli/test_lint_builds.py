@@ -41,6 +41,13 @@ def test_an_operator_is_checked_on_both_its_chips():
     assert chips() == ["on dav-3510 and dav-2201"]
 
 
+def test_a_function_with_a_gap_on_one_chip_is_not_checked():
+    operator("#if __NPU_ARCH__ == 2201\nint* p = new int;\n#endif")
+    found = report()
+    assert found["coverage"]["checked"] == 0
+    assert [each["cause"] for each in found["unchecked_functions"]] == ["on dav-2201, `new` is not modelled"]
+
+
 @pytest.mark.parametrize(
     "case", ['kernel = "op"', 'kernel = "op"\narch = "dav-3510"', 'kernel = "op"\narch = "dav-2201"']
 )
@@ -82,6 +89,22 @@ def test_the_cube_core_has_a_parse_only_if_a_kernel_may_run_there(monkeypatch, b
     monkeypatch.setattr(source, "parse", lambda *given: parsed.add(given[-1]) or parse(*given))
     operator(body)
     assert (lint()[0], parsed) == (status, cores)
+
+
+def test_template_keys_that_depend_on_the_element_type_are_read_for_each():
+    keys = """#if ORIG_DTYPE_X == DT_FLOAT
+#define MODE 1
+#else
+#define MODE 2
+#endif
+ASCENDC_TPL_ARGS_DECL(Op, ASCENDC_TPL_UINT_DECL(mode, 2, ASCENDC_TPL_UI_LIST, MODE));
+"""
+    body = f"template <int mode> {kernel(f'if (mode == 2) {WAIT}(0);', name='op')}".replace(
+        "()", "(GM_ADDR x, GM_ADDR w, GM_ADDR t)", 1
+    )
+    write({"op_kernel/op.cpp": '#include "ascendc/host_api/tiling/template_argument.h"\n' + keys + body})
+    write({"op_host/op_def.cpp": DEFINITION.replace("ge::DT_FLOAT", "ge::DT_FLOAT, ge::DT_FLOAT16")})
+    assert [rule for _, _, rule in lint("--arch", "dav-3510")[1]] == ["wait-without-set"]
 
 
 def test_each_unchecked_function_is_named_with_its_cause():

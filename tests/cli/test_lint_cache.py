@@ -93,6 +93,7 @@ CHANGES = {
     ),
     "has_include": ({"k.asc": f'#if __has_include("a.h")\n{BAD}#endif\n{SWITCHED}'}, {"a.h": ""}),
     "named by a macro": ({"k.asc": '#define NAME "a.h"\n#include NAME\n' + SWITCHED, "a.h": GOOD}, {"a.h": BAD}),
+    "old line ends": ({"k.asc": '// k\r#define N "a.h"\r#include N\r' + SWITCHED, "a.h": GOOD}, {"a.h": BAD}),
     "oddly written": ({"k.asc": '\ufeff# /* 头 */ inc\\\r\nlude"a.h"\r\n' + SWITCHED, "a.h": GOOD}, {"a.h": BAD}),
     "configuration": ({"k.asc": SWITCHED}, {"ascinterp.toml": "defines = { BAD = 1 }"}),
     "case": (
@@ -223,6 +224,13 @@ def test_a_damaged_entry_is_made_again(own_cache):
     (entry,) = own_cache.glob("*/lint/*/*")
     entry.write_bytes(entry.read_bytes()[:-9])
     assert lint() == first
+
+
+def test_workers_share_their_results(checked):
+    write({f"k{number}.asc": LEAKS for number in range(5)})
+    first = lint("-j2")
+    checked.clear()
+    assert (lint("-j1"), checked) == (first, [])
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(own_cache):
