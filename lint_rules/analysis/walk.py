@@ -25,7 +25,9 @@ from ascinterp.lint_rules.analysis.state import (
     join_all,
 )
 from ascinterp.lint_rules.analysis.step import Step, WalkObserver
+from ascinterp.lint_rules.analysis.summaries import LoopSummary
 from ascinterp.lint_rules.analysis.turns import FEW_STATES, MOST_STATES, Turn
+from ascinterp.lint_rules.analysis.unknown_code import DEEPEST_CALL, can_enter, pass_over_call, pass_over_opaque
 from ascinterp.lint_rules.analysis.values import (
     AbstractBuffer,
     AbstractPointer,
@@ -40,7 +42,6 @@ from ascinterp.spec.chips import Chip
 # An entry point may take this many steps, and more in proportion to the code that it reaches.
 FREE_STEPS = 150_000
 STEPS_PER_STATEMENT = 20
-DEEPEST_CALL = 40
 LARGEST_CONSTANT = 1024  # bytes; a larger table is data, and steers nothing
 MOST_IDS = 4  # an id with no more values than this is tried with each
 
@@ -93,7 +94,7 @@ class PathWalk:
         self.passed_over = 0  # how often a condition has kept every path out of some code
         self.summarising = 0  # how many of the enclosing loops are being run on widened values
         self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
-        self.loops: dict[tuple[ir.Loop, tuple[WalkFrame, ...]], loops.LoopSummary] = defaultdict(loops.LoopSummary)
+        self.loops: dict[tuple[ir.Loop, tuple[WalkFrame, ...]], LoopSummary] = defaultdict(LoopSummary)
         self.visits: dict[tuple[ir.Stmt, tuple[WalkFrame, ...]], reuse.Visits] = defaultdict(reuse.Visits)
         self.is_complete = False
         self.met_opaque = False
@@ -170,7 +171,7 @@ class PathWalk:
                 case ir.Loop():
                     states = self._loop(statement, states)
                 case ir.Opaque():
-                    self._opaque(statement, states)
+                    pass_over_opaque(self, statement, states)
                 case _:
                     self._jump(statement, states)
                     states = []
@@ -304,8 +305,8 @@ class PathWalk:
                 for observer in self.observers:
                     observer.resolve(self, call, callee)
         function = callees.pop()
-        if callees or not isinstance(function, ir.Function) or not self._can_enter(function, call):
-            self._pass_over_call(call, None if callees else function, states)
+        if callees or not isinstance(function, ir.Function) or not can_enter(self, function, call):
+            pass_over_call(self, call, None if callees else function, states)
             return states
         for state in states:
             if call.result:
@@ -318,55 +319,6 @@ class PathWalk:
         if was_sure and len(states) == 1:
             states[0].doubtful = False
         return states
-
-    def _can_enter(self, function: ir.Function, call: ir.Call) -> bool:
-        if len(self.stack) >= DEEPEST_CALL or any(frame.function is function for frame in self.stack):
-            return False
-        is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf"))
-        return is_known and len(function.parameters) == len(call.arguments)
-
-    def _pass_over_call(self, call: ir.Call, callee: AbstractValue, states: list[PathState]) -> None:
-        self._note_unfollowed(call, callee)
-        if isinstance(callee, ir.Function) and "simt_vf" in callee.qualifiers:
-            return  # threads reach nothing of the scalar unit's
-        for state in states:
-            values = [self.evaluator.value(state, argument) for argument in call.arguments]
-            state.clobber(value.base for value in values if isinstance(value, AbstractPointer))
-        self._lose_track([call.result] if call.result else [], states)
-
-    def _note_unfollowed(self, call: ir.Call, callee: AbstractValue) -> None:
-        if not isinstance(callee, ir.Function):
-            rule, why = "unsupported", "lint cannot tell which function this calls"
-        elif any(frame.function is callee for frame in self.stack):
-            rule, why = "unsupported", "lint does not follow recursion"
-        elif len(self.stack) >= DEEPEST_CALL:
-            rule, why = "limit", f"calls are nested more than {DEEPEST_CALL} deep"
-        else:
-            return  # it has no body that we carry, and a note of its own
-        self.gaps[self.site(call.location)] = rule, f"{why}, so flags and queues were not checked past here"
-
-    def _opaque(self, statement: ir.Opaque, states: list[PathState]) -> None:
-        """Forget what the code can reach. With no calls to go by, it may be assembly or a jump."""
-        if not (statement.calls and all(map(self.index.spares_flags, statement.calls))):
-            self._lose_track(statement.touches, states)
-            return
-        only_starts_vfs = all(call.as_vf for call in statement.calls)
-        self.met_opaque |= not only_starts_vfs  # a library may have flags between cores
-        for state in states:
-            state.clobber_data(statement.touches)
-            if not only_starts_vfs:
-                state.clobber_data([base for base in state.memory if isinstance(base, ir.Global)])
-                state.order.drain()
-                state.notes = {}
-
-    def _lose_track(self, touches: Sequence[ir.Var], states: list[PathState]) -> None:
-        self.met_opaque = True
-        for state in states:
-            state.clobber([*touches, *(base for base in state.memory if isinstance(base, ir.Global))])
-            if not self.vf_depth:  # a VF cannot reach flags or queues
-                state.forget(EVERY_CHANNEL)
-                state.order.forget()
-            state.notes = {}
 
     def _intrinsic(self, call: ir.Intrinsic, states: list[PathState]) -> list[PathState]:
         if (watchers := self._watchers.get(call.op)) is None:
