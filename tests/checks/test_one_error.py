@@ -11,8 +11,9 @@ from ascinterp.cli import main
 kernels = Snippets("""
 #define SYNC(event) SetFlag<HardEvent::event>(0); WaitFlag<HardEvent::event>(0)
 #define RAW(tensor) ((__ubuf__ float*)tensor.GetPhyAddr())
-#define FIFTY DataCopyPad(a, x, {1, 200, 0, 0, 0}, {false, 0, 0, 0}); WAIT()
+#define FIFTY DataCopyPad(a, x, {1, 200, 0, 0, 0}, {false, 0, 6, 0}); WAIT()
 """)
+cube_kernels = Snippets()  # for dav-2201, where the others would not compile
 MIXED = "__mix__(0, 1)"
 FAULTS = {
     "a skipped barrier": kernels.twins(
@@ -79,11 +80,11 @@ FAULTS = {
             Reg::Reduce<ReduceType::SUM>(v, v, m); Reg::StoreAlign(RAW(b), v, m); }
         WAIT(); DataCopyPad(y, b, {1, 4, 0, 0, 0});  // error uninitialized"""),
     "a mask for a narrower type": kernels.twins("Duplicate(a, 0.0f, @128|64@, 1, 1, 8);  // error bad-argument"),
-    "unit flags left set": kernels.twins(
+    "unit flags left set": cube_kernels.twins(
         """
         LocalTensor<half> l(TPosition::A2, 0, 256), r(TPosition::B2, 0, 256); LocalTensor<T> c(TPosition::CO1, 0, 256);
         Fill(l, {1, 1, 0, half(1)}); Fill(r, {1, 1, 0, half(1)}); WAIT();
-        Mmad(c, l, r, MmadParams(16, 16, 16, 3, false, true));  // warning flag-leak
+        Mmad(c, l, r, MmadParams(16, 16, 16, 3, false, true));  // error flag-leak
         FixpipeParamsV220 params(16, 16, 16, 16, false); params.unitFlag = @2|3@; Fixpipe(y, c, params);""",
         kind="__cube__",
         arch="dav-2201",

@@ -129,8 +129,8 @@ def invoke(
     function = declaration.function
     if object is not None and declaration.owner:
         object = casts.as_class(b, object, declaration.owner)
-        is_pointed_at = "library" not in function.qualifiers and stateless.is_behind_a_pointer(object)
-        if is_pointed_at and stateless.is_stateless(callee):
+        hides_its_state = "library" in function.qualifiers or "lambda" in function.qualifiers  # captures are no members
+        if not hides_its_state and stateless.is_behind_a_pointer(object) and stateless.is_stateless(callee):
             object = b.declare(declaration.owner)
     is_foreign = "library" in function.qualifiers or function.name.startswith("__builtin_")
     if "undefined" in function.qualifiers and is_foreign and "implicit" not in function.qualifiers:

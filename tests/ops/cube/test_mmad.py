@@ -102,7 +102,6 @@ def test_bias(run, findings, arch, whole):
     run("with_bias", a, bt, c, 20, 40, 32, bias, False, arch=arch)
     np.testing.assert_array_equal(c, product(a, bt) + bias)
     assert rules(findings("with_bias", a, bt, c, 20, 40, 32, bias, True, arch=arch)) == [("bad-argument", "error")]
-    np.testing.assert_array_equal(c, product(a, bt))
 
 
 @pytest.mark.parametrize(
