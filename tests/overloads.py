@@ -167,7 +167,7 @@ class Overload:
         if type.kind == kinds.ENUM_TYPE:
             names = [each.name for each in type.declaration.children if each.kind == kinds.ENUMERATOR]
             self.choices[knob] = sorted(names, key=lambda name: (not default.endswith(name), name not in _USUAL))
-            if type.spelling.endswith("TPosition"):
+            if type.spelling.endswith(("TPosition", "Hardware")):
                 self.choices[knob].sort(key=lambda name: name == "GM")
             self.choices[knob] += [len(names)] * (type.spelling == "event_t")  # which kernels cast numbers to
         else:
@@ -223,6 +223,8 @@ class Overload:
             return f"{parameter.text.rstrip('&')} {name} = ({parameter.text.rstrip('&')})(gm_ + {address}); "
         memory, inside = chosen.get(term("memory", name), "UB"), address % 32
         size = whole_blocks(inside + chosen.get(term("room", name), 1024))
+        if parameter.tensor and not inside and term("room", name) not in chosen:  # one call, where that will do
+            return f"{type} {name}(TPosition::{POSITIONS[memory]}, {address}, {size} / sizeof({type}::PrimType)); "
         data = f"LocalTensor<uint8_t>(TPosition::{POSITIONS[memory]}, {address - inside}, {size})[{inside}]"
         if parameter.tensor:
             return f"auto {name} = {data}.ReinterpretCast<{type}::PrimType>(); "

@@ -1,7 +1,14 @@
 """Finds constants with which a call breaks one limit of its row, and none that would be reported in its place."""
 
+import pkgutil
 import random
+from functools import cache
+from importlib import import_module
 
+from overloads import overloads
+
+from ascinterp.spec import rows
+from ascinterp.spec.chips import CHIPS
 from ascinterp.spec.conditions import ABSENT, Compound, Unsettled, parse, settle, terms_of
 from ascinterp.spec.limits import in_order, with_chip
 from ascinterp.spec.table import STATES
@@ -9,6 +16,15 @@ from ascinterp.spec.table import STATES
 MOST_TRIES = 20_000
 BURSTS, TRIES_IN_A_BURST = 30, 150
 _ROUND_NUMBERS = (2, 3, 4, 8, 16, 32, 64, 256, 0x0101, 1024, -1)
+MODULES = {
+    module.name.removeprefix(rows.__name__ + "."): getattr(import_module(module.name), "ROWS", ())
+    for module in pkgutil.walk_packages(rows.__path__, rows.__name__ + ".")
+    if not module.ispkg
+}
+
+
+def searches_of(row):
+    return [Search(row, each, chip) for arch, chip in CHIPS.items() for each in overloads(arch)[row.name]]
 
 
 class Search:
@@ -17,8 +33,11 @@ class Search:
     def __init__(self, row, overload, chip):
         self.overload, self.chip = overload, chip
         self.meanings = {}
+        # Backtracking meets the same goals and choices again and again.
+        self._knobs, self._after = cache(self._knobs), cache(self._after)
         fixed = with_chip(chip, self._fixed)
-        self.broken = {limit: limit.broken(chip, fixed) for limit in in_order(row.limits)}
+        self.limits = in_order(row.limits)
+        self.broken = cache(lambda limit: limit.broken(chip, fixed))
         self.idle = settle(parse(row.idle or "False"), fixed)
 
     def _fixed(self, asked):
@@ -31,17 +50,24 @@ class Search:
 
     def witness(self, limit):
         """A value for each knob that matters, or None."""
-        if self.broken[limit] is False:
+        if self.broken(limit) is False:
             return None
-        earlier = list(self.broken)[: list(self.broken).index(limit)]
-        rivals = [self.broken[each] for each in earlier if not each.exemption or each.rule == limit.rule]
-        goals = [self.broken[limit], *(Compound("not", each) for each in (self.idle, *rivals))]
-        goals = [settle(goal, lambda asked: None) for goal in goals]
+        earlier = self.limits[: self.limits.index(limit)]
+        rivals = [self.broken(each) for each in earlier if not each.exemption or each.rule == limit.rule]
+        goals = [self.broken(limit), *map(_negated, (self.idle, *rivals))]
         # Operands that coincide overlap whatever their sizes, which the search would take long to find.
-        starts = [asked for asked in terms_of(self.broken[limit]) if asked.query == "address"]
+        starts = [asked for asked in terms_of(self.broken(limit)) if asked.query == "address"]
         places = {asked: self.overload.choices[starts[1]][0] for asked in starts if len(starts) > 1}
         if len(places) == 2 and (found := self._in_bursts(places, [settle(goal, places.get) for goal in goals])):
             return found
+        return self._solve(goals)
+
+    def correct(self):
+        """Values with which the call does something, and breaks no limit that is an error."""
+        errors = [self.broken(limit) for limit in self.limits if not limit.exemption]
+        return self._solve([*map(_negated, (self.idle, *errors))])
+
+    def _solve(self, goals):
         if (found := self._in_bursts({}, goals)) is not None or self.tries_left >= 0:
             return found
         self.tries_left, self.shuffle = MOST_TRIES, None
@@ -70,15 +96,21 @@ class Search:
             self.tries_left -= 1
             if self.tries_left < 0:
                 return None
-
-            def value_of(asked, value=value):
-                its_knob, meaning = self.meanings[asked]
-                return meaning(value) if its_knob is knob else None
-
-            left = [settle(goal, value_of) if knob in each else goal for goal, each in zip(goals, knobs, strict=True)]
+            left = []
+            for goal, each in zip(goals, knobs, strict=True):
+                left.append(self._after(goal, knob, value) if knob in each else goal)
+                if left[-1] is False:
+                    break
             if (found := self._extend({**chosen, knob: value}, left)) is not None:
                 return found
         return None
+
+    def _after(self, goal, knob, value):
+        def value_of(asked):
+            its_knob, meaning = self.meanings[asked]
+            return meaning(value) if its_knob is knob else None
+
+        return settle(goal, value_of)
 
     def _knobs(self, goal):
         """Numbers come last, since the other choices decide their bounds."""
@@ -90,11 +122,21 @@ class Search:
         if knob not in self.overload.bounds:
             return values
         low, high = self.overload.bounds[knob]
-        near = [number + step for goal in goals for number in _numbers(goal) for step in (0, 1, -1)]
+        near = [number + step for goal in goals for number in _numbers_in(goal) for step in (0, 1, -1)]
         values = [value for value in dict.fromkeys([*values, *near, *_ROUND_NUMBERS, high]) if low <= value <= high]
         if self.shuffle:
             self.shuffle(values)
         return values
+
+
+@cache
+def _negated(condition):
+    return settle(Compound("not", condition), lambda asked: None)
+
+
+@cache
+def _numbers_in(goal):
+    return tuple(dict.fromkeys(_numbers(goal)))
 
 
 def _numbers(condition):

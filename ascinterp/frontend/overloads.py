@@ -26,6 +26,7 @@ _USUAL_FORMS = re.compile(rf"{re.escape(HEADERS)}(?:std/.*|.*(?:builtins|inner)\
 _ONE_TYPE = re.compile(
     "Add|Sub|Mul|Div|Max|Min|Neg|Exp|Ln|Sqrt|Rsqrt|Reciprocal|Relu|Prelu|Not|And|Or|Mull|Truncate|(Fused)?AbsSub"
     "|(Add|Sub)Relu|FusedMulAdd|(Fused)?MulAddRelu|Copy|Duplicate|Brcb|Gatherb?|Scatter|(De)?Interleave|Sort32|Concat"
+    "|Shift(Left|Right)"
     "|DataCopy|DataCopyPad|Atomic(Add|Max|Min|Exch|Cas)|WriteGmByPassDCache"
     "|(Sin|Cos|Tan|Asin|Acos|Atan)h?|Log(2|10)?|Erfc?|Lgamma|Digamma|Power|Fmod|Hypot|Fma|Clamp(Max|Min)|Sign|Xor"
     "|Floor|Round|Rint|Trunc|Frac|Bitwise(Not|And|Or|Xor)|Sigmoid|Silu|Swish|Gelu|FasterGelu(V2)?|SwiGLU|GeGLU|ReGlu"

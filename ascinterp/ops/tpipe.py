@@ -148,6 +148,9 @@ def init(core: Core, self: TPipe) -> None:
     if earlier.is_live and earlier is not self:
         message = f"`{self.name}` is made while `{earlier.name}` still lives, and a second TPipe can hang the core"
         core.report("bad-argument", message, exemption="only-the-manual", help=f"call `{earlier.name}.Destroy()` first")
+    if self.is_live and self.slots:
+        message = f"`{self.name}` is initialised again while it still has buffers"
+        core.report("bad-argument", message, exemption="only-the-manual", help=f"call `{self.name}.Destroy()` first")
     destroy_without_barrier(core, earlier)
     core.state(Current).pipe = self
     self.is_live = True

@@ -26,6 +26,7 @@ CASES = {
     "ends 320 bytes into the spill buffer": SPILL + "pipe.ReadSpmBuffer(a, DataCopyParams(2, 4, [2|0], 0), 0);",
     "bufIDSize of 8": "TPipe pipe; TBufPool<TPosition::VECCALC> outer; TBufPool<TPosition::VECCALC, [8|2]> inner;"
     "pipe.InitBufPool(outer, 256); outer.InitBufPool(inner, 64);",
+    "is initialised again": "TPipe pipe; TBuf<> buffer; pipe.InitBuffer(buffer, 32); [|pipe.Destroy();] pipe.Init();",
     "WaitPreTaskEnd a second time": "WaitPreTaskEnd(); [WaitPreTaskEnd|SetNextTaskStart]();",
     "does not follow a MrgSort that stops": "uint16_t n, lengths[4] = {2, 2}; Duplicate(b, 0.0f, 16);"
     "MrgSort(a, MrgSortSrcList<float>(b, b[8], b, b), MrgSort4Info(lengths, [false|true], 3, 1));"
@@ -34,7 +35,8 @@ CASES = {
     "no matching function for call to 'Tanh'": "Tanh(a, b[.ReinterpretCast<half>()|], 8);",
     "no QuietNaN of this type": "NumericLimits<[int32_t|float]>::QuietNaN();",
     "a layout takes the results of MakeShape": "MakeLayout([4, 1|MakeShape(4), MakeStride(1)]);",
-    "one part for each axis": "Crd2Idx(MakeCoord(1, 1[, 1|]), MakeShape(4, 4), MakeStride(4, 1));",
+    "a stride needs one part": "Crd2Idx(MakeCoord(1, 1), MakeShape(4, 4), MakeStride(4, 1[, 1|]));",
+    "a coordinate needs one part": "Crd2Idx(MakeCoord(1, 1[, 1|]), MakeShape(4, 4), MakeStride(4, 1));",
 }
 
 

@@ -3,18 +3,18 @@
 import inspect
 import pkgutil
 from collections import Counter, defaultdict
-from importlib import import_module
 
 import numpy as np
 import pytest
-from overloads import GENERATOR, HEAD, overloads
-from witnesses import Search
+from overloads import GENERATOR, HEAD
+from witnesses import MODULES, searches_of
 
-import ascinterp
 from ascinterp.findings.tables import exemptions
 from ascinterp.frontend import Options, Source
 from ascinterp.interpreter.arguments import Allocation
 from ascinterp.interpreter.launch import launch
+from ascinterp.lint_rules.driver import lint_source
+from ascinterp.lint_rules.limits import Limits
 from ascinterp.ops.registry import find_operation
 from ascinterp.spec import rows
 from ascinterp.spec.chips import CHIPS
@@ -22,11 +22,6 @@ from ascinterp.spec.table import rows_of
 
 FAMILIES = [module.name for module in pkgutil.iter_modules(rows.__path__)]
 ROWS = [row for family in FAMILIES for row in rows_of(family)]
-MODULES = {
-    module.name.removeprefix(rows.__name__ + "."): getattr(import_module(module.name), "ROWS", ())
-    for module in pkgutil.walk_packages(rows.__path__, rows.__name__ + ".")
-    if not module.ispkg
-}
 DECLARATIONS = [each for arch in CHIPS for each in GENERATOR["declarations"](arch) if each.operation]
 
 
@@ -51,10 +46,10 @@ def test_what_a_row_destroys_reaches_its_operation():
 
 def breaking_calls(row, seen):
     """For each limit: a chip, an overload and the constants that break it. Rows that share one try it once."""
-    searches = [Search(row, each, chip) for arch, chip in CHIPS.items() for each in overloads(arch)[row.name]]
+    searches = searches_of(row)
     for limit in row.limits:
         key = repr(limit), limit.by
-        if key in seen and any(search.broken[limit] is not False for search in searches):
+        if key in seen and any(search.broken(limit) is not False for search in searches):
             continue
         seen.add(key)
         found = ((search, chosen) for search in searches if (chosen := search.witness(limit)) is not None)
@@ -76,7 +71,8 @@ def test_lint_and_a_launch_agree_on_every_limit(module, tmp_path):
     for arch, calls in kernels.items():
         path = tmp_path / f"{arch}.asc"
         path.write_text(HEAD + "".join(text for *_, text in calls))
-        linted, source = ascinterp.lint(path, arch=arch), Source(path, Options(arch=arch))
+        source = Source(path, Options(arch=arch))  # both judges share one parse
+        linted = lint_source(source, only=Limits.names)
         for number, (row, limit, name, text) in enumerate(calls):
             line = HEAD.count("\n") + 2 * number + 2
             expected = limit.rule, exemptions()[limit.exemption].severity if limit.exemption else "error", line

@@ -42,6 +42,7 @@ template <typename C, typename S, typename T>
 __aicore__ constexpr size_t Crd2Idx(const C& at, const S& shape, const T& stride)
 {
     static_assert(Internal::fitsShape<C, S>, "a coordinate needs one part for each axis of the shape");
+    static_assert(Internal::fitsShape<T, S>, "a stride needs one part for each axis of the shape");
     if constexpr (!Std::is_tuple_v<S>) {
         return at * stride;
     } else if constexpr (Std::tuple_size_v<S> == 0) {

@@ -1,7 +1,7 @@
 """LoadData in its forms, and the registers that the one for convolutions reads."""
 
 from ascinterp.spec.element_types import B8, B16, B32, FLOAT4, FLOAT8, FLOATS
-from ascinterp.spec.limits import Aligned, AtMost, In, Limit, Multiple, Needs, Never, Range, Types
+from ascinterp.spec.limits import Aligned, AtLeast, AtMost, In, Limit, Multiple, Needs, Never, Range, Types
 from ascinterp.spec.positions import ALIGNMENTS
 from ascinterp.spec.rows.cube.forms import cube, placed
 from ascinterp.spec.table import Op
@@ -19,6 +19,7 @@ _PATH = [
     In("dst", "L0A L0B", when=_FROM_L1),
     In("dst", "L1", when="memory(src) == 'GM' and not chip.has_direct_l0_writes"),
     Aligned("dst", f"{ALIGNMENTS['L1']} if memory(dst) == 'L1' else {ALIGNMENTS['L0A']}"),
+    Never("params.ifTranspose and memory(src) == 'GM'", "a load from GM cannot transpose", by="manual"),
 ]
 
 
@@ -115,6 +116,11 @@ _UNFOLD_PACKED = _unfolding(
     _NO_INT16, "params.filterConfig & 255", "params.filterConfig >> 8 & 255", "params.extConfig >> 32 & 65535"
 )
 _REPEAT_COUNTS = [f"params.{name}" for name in ("repeatTime", "repeatStride", "dstStride")]
+_FEATURE_MAP = [
+    limit
+    for side, name in (("height", "`l1H`"), ("width", "`l1W`"))
+    for limit in (AtMost(side, 32767, name), AtLeast(side, 1, name, by="manual"))
+]
 _BOUNDARY = [
     Needs("has_load_boundary", "SetLoadDataBoundary"),
     Never("0 < boundary < 1024", "the boundary is {boundary}, but must be 0 or at least 1024"),
@@ -129,7 +135,7 @@ ROWS = [
     cube("LoadSparse", "MTE1", "src idx", _SPARSE, _NO_REPEATS),
     *(cube(name, "MTE1", "src", _UNFOLD, _NOTHING_UNFOLDED) for name in ("Load3D", "Load3DWithStride")),
     cube("Load3DPro", "MTE1", "src", _UNFOLD_PACKED, "params.channelSize == 0 or params.extConfig & 65535 == 0"),
-    Op("cube.SetFmatrix", limits=[AtMost("height", 32767, "`l1H`"), AtMost("width", 32767, "`l1W`")]),
+    Op("cube.SetFmatrix", limits=_FEATURE_MAP, counts=["height", "width"]),
     Op("cube.SetLoadDataBoundary", limits=_BOUNDARY),
     Op("cube.SetLoadDataPaddingValue", limits=[Types("value", _BASIC, by="manual")]),
     *(

@@ -1,6 +1,6 @@
 """Calls that pick elements or blocks by offset or by pattern."""
 
-from ascinterp.spec.element_types import B8, B16, B32, FLOATS
+from ascinterp.spec.element_types import B8, B16, B32, FLOATS, INTEGERS
 from ascinterp.spec.limits import Apart, AtLeast, AtMost, Limit, Multiple, Needs, Never, Range, Room, Types, in_ub
 from ascinterp.spec.rows.vector.forms import (
     BLOCK_REPEATS,
@@ -63,8 +63,15 @@ _GATHER_BY_MASK = [
     AtLeast("mask", 1, "the mask", when="counts", by="manual"),
 ]
 
+_BRCB = [
+    _OLDER,
+    Types("dst", f"{INTEGERS} {FLOATS}", on="dav-3510", by="manual"),
+    BLOCK_REPEATS,
+    AtLeast("params.dstBlkStride", 1, by="manual"),
+]
+
 ROWS = [
-    vector("Brcb", "src", limits=[_OLDER, BLOCK_REPEATS, AtLeast("params.dstBlkStride", 1, by="manual")]),
+    vector("Brcb", "src", limits=_BRCB),
     vector("Gather", "src offsets", limits=[_OLDER, *_INDEXED]),
     vector(
         "Scatter",
