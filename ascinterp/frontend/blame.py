@@ -18,7 +18,7 @@ from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
-from ascinterp.frontend.qualifiers import is_device_code, runs_on_device
+from ascinterp.frontend.qualifiers import is_device_code, is_template, runs_on_device
 from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.frontend.spans import TextSpan
 from ascinterp.spec.chips import CHIPS
@@ -100,6 +100,7 @@ class Blame:
         body = function.body if function else None
         in_body = bool(body and TextSpan.of(body).holds(place.location.file, place.offset))
         finding = self._judge_text(error, place.location)
+        finding = finding or self._judge_reg_api(error, place.location, function)
         finding = finding or self._judge_code(error, place.location, self._follows_another(error, span), in_body)
         in_library = is_library_file(place.location.file, self._sdk)
         if finding.severity == "error" and in_library:
@@ -178,15 +179,20 @@ class Blame:
         first = next(iter(self._includes.findings), None)
         return unsupported(f"{error.message}; {first.message}", location, first.help) if first else None
 
+    def _judge_reg_api(self, error: Diagnostic, location: Location, function: Cursor | None) -> Finding | None:
+        """A chip without registers still declares `Reg`, so constants and unused templates may name it."""
+        if not (self._lacks_registers and _REG_API.search(error.message) and _UNKNOWN_NAME.search(error.message)):
+            return None
+        message, help = "this architecture has no Reg API", "if this code is for Ascend 950, pass --arch dav-3510"
+        if "'MicroAPI'" in error.message or (function and not is_template(function)):
+            return self._no_registers.setdefault(location.file, _compile_error(message, location, help))
+        return self._no_registers.get(location.file) or unsupported(message, location, help)
+
     def _judge_code(self, error: Diagnostic, location: Location, is_shaken: bool, in_body: bool) -> Finding:
         found = _UNKNOWN_NAME.search(error.message)
         name = found[1] if found else self._unknown_attribute(error) or self._unknown_base(error)
         if not in_body:
             name = self._undefined_macro_before(error) or name
-        if self._lacks_registers and _REG_API.search(error.message) and name:
-            help = "if this code is for Ascend 950, pass --arch dav-3510"
-            finding = _compile_error("this architecture has no Reg API", location, help)
-            return self._no_registers.setdefault(location.file, finding)
         if is_shaken and location.file in self._no_registers:
             return self._no_registers[location.file]
         if name and self._is_foreign(name, error):
@@ -208,8 +214,8 @@ class Blame:
         ):
             return unsupported(error.message, location, "if your build defines macros, pass them with -D")
         if name and "'std" not in error.message:
-            # A name that stands only here is in no declaration that clang dropped.
-            is_certain = not is_shaken or self._words[name] == 1
+            # A name that stands only here is in no declaration that clang dropped, unless that is this statement.
+            is_certain = not is_shaken or (self._words[name] == 1 and not self._is_second_in_statement(error))
         else:
             is_certain = not is_shaken and self._is_independent_of_us(error, in_body)
         message = error.message.replace("_Float16", "half")
@@ -222,6 +228,11 @@ class Blame:
         first = self._first_everywhere
         help = f"the first problem outside a body is: {first.message} ({first.location})" if first else ""
         return unsupported(f"after an earlier problem, clang says: {error.message}", location, help)
+
+    def _is_second_in_statement(self, error: Diagnostic) -> bool:
+        file = error.location.file
+        start = self._parse.contents(file).rfind(b";", 0, error.offset)
+        return any(each.location.file == file and start < each.offset < error.offset for each in self._errors)
 
     def _unknown_attribute(self, error: Diagnostic) -> str:
         """A macro such as `BOUND(256)` before a function, which clang takes for a declaration with no type."""

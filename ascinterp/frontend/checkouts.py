@@ -60,6 +60,8 @@ def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:
     if not calls:
         return finding
     inside = Related(finding.location, finding.label or "here, in the library")
+    if finding.exemption == "only-the-manual":  # the library's author chose the call, and the user cannot change it
+        finding = replace(finding, severity="note", exemption="")
     return replace(finding, location=calls[0], label="", related=(inside, *finding.related))
 
 

@@ -11,6 +11,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ class Damage:
         self._spellings: dict[bytes, list[Damaged]] = defaultdict(list)  # each name, and each macro that brings it in
         self._pending: list[Damaged] = []
         self._code: dict[str, bytes] = {}
+        self._rivals: dict[str, list[Damaged]] = defaultdict(list)  # those for which clang may have chosen another
 
     def spread(self, problems: Iterable[tuple[str, Problem]]) -> None:
         for file, (offset, finding) in problems:
@@ -79,7 +81,7 @@ class Damage:
         for place in _places(declaration):
             if place in self._by_place:
                 return self._by_place[place]
-        return next((each for each in self._by_name[name] if _may_stand_in(declaration, each)), None)
+        return next((each for each in self._rivals.get(name, ()) if _may_stand_in(declaration, each)), None)
 
     def uses_in(self, cursor: Cursor, span: TextSpan) -> list[Use]:
         """The uses of damaged declarations in some code, be they in its tree or only in its text."""
@@ -139,19 +141,28 @@ class Damage:
         names = (os.fsencode(each.name) for each in found)
         words = {word for name in names for word in (name, *self._macros.bringing_in(name))}
         seen = set()
-        for file in self._parse.user_files():
-            code = self._code_of(file)
-            for word in _WORD.finditer(code) if any(word in code for word in words) else ():
-                if word[0] not in words or not self._is_compiled(file, word.start()):
+        for file, mentions in self._mentions.items():
+            for start, word in sorted((offset, each) for each in words for offset in mentions.get(each, ())):
+                if not self._is_compiled(file, start):
                     continue
-                around = self._declarations.around(file, word.start())
+                around = self._declarations.around(file, start)
                 if not around or around[-1].kind in kinds.CLASSES:
-                    self._follow_into_head(file, word.start(), around)
-                elif around[-1].first not in seen and _matters_to_users(around[-1], word.start()):
+                    self._follow_into_head(file, start, around)
+                elif around[-1].first not in seen and _matters_to_users(around[-1], start):
                     seen.add(around[-1].first)
                     span = TextSpan.of(around[-1])
-                    for use in self.uses_in(around[-1], span._replace(end=max(span.end, word.end()))):
+                    for use in self.uses_in(around[-1], span._replace(end=max(span.end, start + len(word)))):
                         self._mark(around, use.offset, use.of.cause)
+
+    @cached_property
+    def _mentions(self) -> dict[str, dict[bytes, list[int]]]:
+        """Where each word stands in each file."""
+        found: dict[str, dict[bytes, list[int]]] = {}
+        for file in self._parse.user_files():
+            found[file] = defaultdict(list)
+            for word in _WORD.finditer(self._code_of(file)):
+                found[file][word[0]].append(word.start())
+        return found
 
     def _follow_into_head(self, file: str, offset: int, around: list[Cursor]) -> None:
         """For a use among a class's bases or template parameters, or in a declaration that clang dropped."""
@@ -209,6 +220,8 @@ class Damage:
         self._by_place.update(dict.fromkeys(places, damaged))
         self._by_name[damaged.name].append(damaged)
         self._pending.append(damaged)
+        if _is_out_of_the_running(damaged.cursor):
+            self._rivals[damaged.name].append(damaged)
         name = os.fsencode(damaged.name)
         for word in () if is_local else (name, *self._macros.bringing_in(name)):
             self._spellings[word].append(damaged)
@@ -271,14 +284,20 @@ def _matters_to_users(declaration: Cursor, offset: int) -> bool:
     return offset < signature_end or is_constexpr(declaration)
 
 
+def _is_out_of_the_running(lost: Cursor | None) -> bool:
+    """Whether clang no longer considers a damaged declaration when it chooses among several."""
+    if lost is None:
+        return True
+    is_invalid = lost.kind in kinds.FUNCTIONS and any(map(api.isInvalidDeclaration, (lost, *lost.arguments)))
+    return is_invalid and runs_on_device(lost)
+
+
 def _may_stand_in(chosen: Cursor, damaged: Damaged) -> bool:
     """Whether clang may have chosen a sound declaration only for want of the damaged one."""
     home, lost = chosen.parent, damaged.cursor
     if lost is None:
         return chosen.kind in damaged.rivals and bool(home and home.kind not in (*kinds.FUNCTIONS, *kinds.CLASSES))
-    if chosen.kind not in kinds.FUNCTIONS or lost.kind not in kinds.FUNCTIONS or not runs_on_device(lost):
-        return False
-    if not api.isInvalidDeclaration(lost) and not any(map(api.isInvalidDeclaration, lost.arguments)):
+    if chosen.kind not in kinds.FUNCTIONS:
         return False
     is_beside = bool(home and lost.parent and _plain(home) == _plain(lost.parent))
     return is_beside and _required(chosen) <= len(lost.arguments) and _required(lost) <= len(chosen.arguments)

@@ -2,9 +2,11 @@
 
 import re
 
+from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
 
 DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
+_TEMPLATES = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE, kinds.PARTIAL_SPECIALIZATION)
 _CONSTEXPR = re.compile(r"(?<!\w)constexpr ")
 
 
@@ -20,3 +22,11 @@ def is_device_code(function: Cursor) -> bool:
 def runs_on_device(function: Cursor) -> bool:
     """A constexpr function needs no qualifier."""
     return is_device_code(function) or is_constexpr(function)
+
+
+def is_template(function: Cursor) -> bool:
+    """As written, so not an instantiation. A member of a class template is one too."""
+    scope: Cursor | None = function
+    while scope and scope.kind not in _TEMPLATES:
+        scope = scope.parent
+    return scope is not None

@@ -17,10 +17,9 @@ from ascinterp.frontend.lower import bodies
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, Parse, is_ours
 from ascinterp.frontend.problems import Problems
-from ascinterp.frontend.qualifiers import is_constexpr
+from ascinterp.frontend.qualifiers import is_constexpr, is_template
 from ascinterp.frontend.types import TypeTable
 
-_UNINSTANTIATED = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE, kinds.PARTIAL_SPECIALIZATION)
 _ROLES = {kinds.CONSTRUCTOR: "constructor", kinds.DESTRUCTOR: "destructor"}
 _GM = re.compile(rb"\b(?:__gm__|GM_ADDR)\b")
 
@@ -182,7 +181,7 @@ def _qualifiers(cursor: Cursor, scopes: list[Cursor], file: str, is_instance: bo
         "host_api": file.startswith(f"{HEADERS}acl/"),
         "builtin": cursor.name.startswith(("__builtin_", "operator new")),
         "instance": is_instance,
-        "template": any(scope.kind in _UNINSTANTIATED for scope in (cursor, *scopes)),
+        "template": is_template(cursor),
         "implicit": api.CXXMethod_isDefaulted(cursor),
         "lambda": bool(scopes) and scopes[0].name.startswith("(lambda"),
         "undefined": not (api.isCursorDefinition(cursor) or cursor.mark("op:") or api.isInvalidDeclaration(cursor)),

@@ -28,6 +28,8 @@ enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL,
 enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace AscendC {
+using ::fp8_e8m0_t;
+
 struct ASC_PACKED("int4") int4b_t {
     int4b_t() = default;
     __callee__ __aicore__ int4b_t(int32_t value) : storage(value & 15) {}
@@ -61,6 +63,7 @@ template <typename T> class LocalTensor;
 template <typename T> class GlobalTensor;
 }
 
+using AscendC::int4b_t;
 using complex32 = AscendC::Complex<half>;
 using complex64 = AscendC::Complex<float>;
 

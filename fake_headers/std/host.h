@@ -8,6 +8,7 @@ struct vector {
     vector(size_t count, const T& value = T());
     vector(initializer_list<T> items);
     size_t size() const;
+    bool empty() const;
     T* data() const;
     T* begin() const;
     T* end() const;

@@ -21,6 +21,10 @@ template <typename T, T count> using make_integer_sequence = __make_integer_seq<
 template <size_t count> using make_index_sequence = make_integer_sequence<size_t, count>;
 template <typename... T> using index_sequence_for = make_index_sequence<sizeof...(T)>;
 
+// For libraries that specialise or detect them.
+template <typename T> struct tuple_size;
+template <size_t index, typename T> struct tuple_element;
+
 template <typename A, typename B>
 struct pair {
     constexpr pair() : first(), second() {}

@@ -140,9 +140,11 @@ def test_our_own_macros_leave_a_kernels_names_alone(tmp_path):
     assert launch(tmp_path, before, f"out[0] = {' + '.join(names)};") == ([], [len(names), 0, 0, 0])
 
 
-def test_the_older_chip_has_the_reg_namespace_but_nothing_in_it(tmp_path):
+def test_the_older_chip_may_name_the_reg_api_but_not_use_it(tmp_path):
     assert launch(tmp_path, "using namespace Reg;", "out[0] = 1;", "dav-2201") == ([], [1, 0, 0, 0])
     assert launch(tmp_path, "using namespace Reg;", "RegTensor<float> r;", "dav-2201")[0] == ["compile-error"]
+    unused = "template <class T> __aicore__ void newer() { Reg::RegTensor<T> r; }"
+    assert launch(tmp_path, unused, "out[0] = 1;", "dav-2201") == ([], [1, 0, 0, 0])
 
 
 def test_an_empty_pack_is_not_taken_for_dropped_code(tmp_path):

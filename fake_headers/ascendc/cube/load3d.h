@@ -90,6 +90,14 @@ __aicore__ inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t* pad
 {
     CubeDetail::SetFmatrix(l1H, l1W, padList[0], padList[1], padList[2], padList[3], mode);
 }
+__aicore__ inline void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t* padList)
+{
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT);
+}
+__aicore__ inline void Load3DSetFMatrixBCal(uint16_t l1H, uint16_t l1W, const uint8_t* padList)
+{
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_RIGHT);
+}
 template <typename T> ASC_OP("cube.SetLoadDataPaddingValue") __aicore__ void SetLoadDataPaddingValue(T value);
 ASC_OP("cube.SetLoadDataBoundary") __aicore__ void SetLoadDataBoundary(uint32_t boundary);
 ASC_OP("cube.SetLoadDataRepeat") __aicore__ void SetLoadDataRepeat(const LoadDataRepeatParam& params);

@@ -1,0 +1,43 @@
+"""A fault that needs both one element type and one tiling key may be in a launch that the host never makes."""
+
+import pytest
+
+import ascinterp
+
+DEFINITION = """class Widen : public OpDef {
+public:
+    explicit Widen(const char* name) : OpDef(name) {
+        this->Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT16});
+        this->AICore().AddConfig("ascend950");
+    }
+};
+OP_ADD(Widen);
+"""
+KERNEL = """using namespace AscendC;
+constexpr Reg::CastTrait HOW = {Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING};
+template <typename DTYPE_FROM> __simd_vf__ void Stretch() {
+    Reg::RegTensor<DTYPE_FROM> from; Reg::RegTensor<float> to; Reg::MaskReg all = Reg::CreateMask<float>();
+    Reg::Duplicate(from, 1);
+    Reg::Cast<float, DTYPE_FROM, HOW>(to, from, all);
+}
+__global__ __aicore__ void widen(GM_ADDR x, GM_ADDR workspace, GM_ADDR tiling) {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    LocalTensor<DTYPE_X> tile(TPosition::VECCALC, 0, 64);
+    if (TILING_KEY_IS(1)) { FIRST } else if (TILING_KEY_IS(2)) { SECOND }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "severity"),
+    [
+        ("", "asc_vf_call<Stretch<DTYPE_X>>();", "warning"),
+        ("asc_vf_call<Stretch<DTYPE_X>>();", "asc_vf_call<Stretch<DTYPE_X>>();", "error"),
+        ("", "asc_vf_call<Stretch<float>>();", "error"),
+    ],
+)
+def test_a_cast_from_float_to_float(tmp_path, first, second, severity):
+    for name, text in {"op_host/widen_def.cpp": DEFINITION, "op_kernel/widen.cpp": KERNEL}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text.replace("FIRST", first).replace("SECOND", second))
+    assert [(each.rule, each.severity) for each in ascinterp.lint(tmp_path)] == [("bad-argument", severity)]
