@@ -58,6 +58,10 @@ def aims(candidate: Candidate, is_at_threshold: bool) -> Aims:
     found |= {("trait", key, trait): 3 / len(space.traits) for trait in space.traits}
     words = tiling_words(forecast)
     found |= {("word", key, place, min(word, 3)): 1.5 / math.sqrt(len(words)) for place, word in enumerate(words)}
+    # A number in the tiling that is a multiple of a block may be the length of a tile.
+    pairs = [(length, word) for length in {size, row} for word in words if 32 <= word < length and word % 8 == 0]
+    rests = {(length + 1) % word - 1 for length, word in pairs}
+    found |= {("last tile", key, rest): 7 for rest in rests & {-1, 0, 1}}
     if is_at_threshold:
         found["threshold", outline(forecast)] = 4
     if lengths in space.own:

@@ -71,7 +71,7 @@ class CaseSpace(Space):
         shown = [f"{n}={size}" for n, size in point.sizes.items() if n in self._free or len(case.sizes[n]) > 1]
         return ", ".join(shown + [f"blocks={point.blocks}"] * (len(case.blocks) > 1)) or "as written"
 
-    def doubt(self, lengths: Lengths, finding: Finding, has_passed: bool) -> str:
+    def doubt(self, lengths: Lengths, finding: Finding) -> str:
         is_larger = any(length > max(own[at] for own in self.own) for at, length in enumerate(lengths))
         if finding.rule == "ub-overflow" and is_larger and not self._is_hosted:
             return "this is larger than any launch of the case, and no host code says that the kernel must take it"

@@ -2,8 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ascinterp.errors import KernelError, UsageError
@@ -21,7 +22,7 @@ from ascinterp.explore.sketch import (
     tiled,
 )
 from ascinterp.explore.ties import AXIS
-from ascinterp.host_code import HostAttribute, HostCode, HostDefinition, HostPort
+from ascinterp.host_code import HostAttribute, HostCode, HostDefinition, HostPort, HostTiling
 from ascinterp.operators.element_types import CODE_BY_NAME, CODE_BY_NUMBER
 
 # No two lengths are equal, so none are tied by chance. Hosts that want alignment get it.
@@ -34,6 +35,7 @@ _SHAPES = (
 )
 _OTHER_LENGTH = 48
 _MOST_LAYOUTS = 40
+_MOST_RANKS = 3
 _MOST_REFUSALS = 600
 _LIST_LENGTHS = (3, 1)
 TYPE_ATTRIBUTE = re.compile(r"(dst|out|output|y)?_?d?type", re.IGNORECASE)
@@ -70,10 +72,44 @@ class Guesser:
             found: list[Sketch] = []
             for shapes, has_optional, count in choices:
                 tries = (each for shape in shapes for each in self._accepted(column, shape, has_optional, count))
-                found += itertools.islice(tries, int(len(shapes[0]) < 4 or not found))
+                found += itertools.islice(tries, 1)
             if found:
-                return [other for sketch in found for other in (sketch, *self._broadcasts(sketch))]
+                return [
+                    other for sketch in self._of_likely_ranks(found) for other in (sketch, *self._broadcasts(sketch))
+                ]
         return []
+
+    def _of_likely_ranks(self, found: list[Sketch]) -> list[Sketch]:
+        """Host code may be written for one rank and never check it. It then overlooks the axes beyond."""
+        overlooked = {_rank(sketch) for sketch in found if not self._minds_every_axis(sketch)}
+        ranks = sorted({_rank(sketch) for sketch in found} - overlooked)
+        if not ranks:
+            ranks = sorted(overlooked)
+        elif max(overlooked, default=0) > ranks[-1]:
+            ranks = ranks[-1:]
+        elif ranks[:2] == [1, 2] and not self._takes_vectors(next(each for each in found if _rank(each) == 1)):
+            ranks = ranks[1:]
+        return [sketch for sketch in found if _rank(sketch) in ranks[:_MOST_RANKS]]
+
+    def _minds_every_axis(self, sketch: Sketch) -> bool:
+        own = self._tiling(sketch, lambda shape: shape)
+        lengths = sketch.data[0].shape if sketch.data else ()
+        return all(self._tiling(sketch, partial(_stretched, length)) != own for length in lengths)
+
+    def _takes_vectors(self, sketch: Sketch) -> bool:
+        """Whether it tiles one as it does a single row or column, and so does not read an axis that is not there."""
+        as_matrices = self._tiling(sketch, lambda shape: (1, *shape)), self._tiling(sketch, lambda shape: (*shape, 1))
+        return self._tiling(sketch, lambda shape: shape) in as_matrices or as_matrices == (None, None)
+
+    def _tiling(self, sketch: Sketch, change: Callable[[Shape], Shape]) -> HostTiling | None:
+        def side(ports: Side) -> Side:
+            return tuple(tuple(t if t.values else replace(t, shape=change(t.shape)) for t in own) for own in ports)
+
+        other = replace(sketch, inputs=side(sketch.inputs), outputs=side(sketch.outputs))
+        try:
+            return tiled(self._code, inferred(self._code, other) if self.infers else other)
+        except (UsageError, KernelError):
+            return None
 
     def _accepted(self, column: int, shape: Shape, has_optional: bool, count: int) -> Iterator[Sketch]:
         ports = [port for port in self._definition.inputs if has_optional or port.kind != "optional"]
@@ -150,6 +186,14 @@ class Guesser:
                 other = smaller != shape and accepted(self._code, _reshaped(sketch, {place: smaller}))
                 if other and other.outputs == sketch.outputs:
                     yield other
+
+
+def _rank(sketch: Sketch) -> int:
+    return len(sketch.data[0].shape) if sketch.data else 0
+
+
+def _stretched(length: int, shape: Shape) -> Shape:
+    return tuple(5 * each if each == length else each for each in shape)
 
 
 def _layouts(shape: Shape, count: int) -> Iterator[tuple[Shape, ...]]:

@@ -1,6 +1,7 @@
 """The launches of an operator that one good launch stands for. Its own host code judges each."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ascinterp.cases.case import Case, Spec
@@ -17,7 +18,7 @@ from ascinterp.explore.sketch import (
     tiled,
     words,
 )
-from ascinterp.explore.space import Forecast, Lengths, Space
+from ascinterp.explore.space import Candidate, Forecast, Lengths, Space
 from ascinterp.explore.ties import Ties
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.tables import rules_with
@@ -34,6 +35,7 @@ from ascinterp.verdicts import FAILED
 
 # A row's tolerance was chosen for its own shape. A fault of tiling is gross, so this hides none.
 LEAST_RTOL = 2.0**-6
+_CONVINCING = 64  # elements of a launch whose passing bears out a guess
 
 
 @dataclass
@@ -46,12 +48,15 @@ class Operator:
     scripts: OperatorScripts
     base: Case  # names the kernel and the chip
     golden_gap: str = ""  # why its golden could not be used
+    has_rows: bool = False
+    borne_out: set[str] = field(default_factory=set)  # the ports whose guess has passed a launch
 
 
 class OperatorSpace(Space):
     def __init__(self, operator: Operator, ties: Ties, is_own: bool = False) -> None:
         self._operator, self._ties, self._code = operator, ties, operator.code
         self._sketches: dict[Lengths, Sketch] = {}
+        self._has_passed = False
         sketch = ties.sketch
         self.source, self.start, self.own = operator.source, ties.start, [ties.start] * is_own
         self.types = tuple(own[0].type for own in (*sketch.inputs, *sketch.outputs) if own)
@@ -122,16 +127,28 @@ class OperatorSpace(Space):
                 args[name] = Spec(f"{own[0].type} out", Path())
         return replace(case, args=args)
 
-    def doubt(self, lengths: Lengths, finding: Finding, has_passed: bool) -> str:
+    def note_pass(self, candidate: Candidate) -> None:
+        if math.prod(candidate.forecast.shape) >= _CONVINCING:
+            self._has_passed = True
+            if 1 not in candidate.lengths:  # with a length of 1, layouts that differ look alike
+                self._operator.borne_out |= self._ties.sketch.guessed
+
+    def doubt(self, lengths: Lengths, finding: Finding) -> str:
         sketch, definition = self._ties.sketch, self._code.definition
         ports = zip(definition.inputs, sketch.inputs, strict=True)
         indices = [port.name for port, own in ports if own and own[0].values is None and is_index_port(port)]
         if finding.rule == "core-race" and indices and len(sketch.data) > 1 and lengths not in self.own:
             return f"the values of `{indices[0]}` are made up, and may have to differ from one another"
         is_about_order = finding.rule in rules_with("synchronisation") and finding.rule != "core-race"
-        if sketch.guessed and not has_passed and not is_about_order and finding.rule not in rules_with("rejected"):
-            names = ", ".join(f"`{name}`" for name in sorted(sketch.guessed))
+        guessed = sketch.guessed - self._operator.borne_out
+        if guessed and not is_about_order and finding.rule not in rules_with("rejected"):
+            names = ", ".join(f"`{name}`" for name in sorted(guessed))
             return f"the host code does not check {names}, and no launch with our guess has passed"
+        is_about_values = "differs from its golden" in finding.message and "unwritten" not in finding.message
+        if is_about_values and self._operator.has_rows and not self.own and not self._has_passed:
+            return (
+                "no row has these types and attributes and no launch with them has passed, so the golden may be wrong"
+            )
         return ""
 
     def cases(self, lengths: Lengths, job: Job) -> list[Case]:

@@ -1,6 +1,5 @@
 """Chooses each launch: the one that promises most for its size, given what the earlier ones reached."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from ascinterp.line_coverage import LineCoverage
 
 MOST_STEPS = 150_000  # that a launch is expected to take
 _ALWAYS_AFFORDABLE = 1 << 12  # elements
-_CONVINCING = 64  # elements of a launch whose passing bears out a guess
+_NEIGHBOUR, _CONTROL = 2, 30  # what a launch is worth beside one that reached new lines, and beside a doubtful fault
 _NEW_BUILD = 2  # times the price: each key and choice of types is parsed and linted by itself
 _MOST_REFUSALS = 6  # in a space where nothing has run
 
@@ -31,9 +30,8 @@ class Search:
         self._survey, self._launcher = survey, launcher
         self._met: set[Hashable] = set()
         self._keys: defaultdict[int | None, _KeyRecord] = defaultdict(_KeyRecord)
-        self._promising: set[Candidate] = set()
+        self._bonuses: dict[Candidate, float] = {}
         self._setbacks: defaultdict[Space, int] = defaultdict(int)
-        self._passed: set[Space] = set()
         self._built: set[Hashable] = set()
         self.trials: list[Trial] = []
         self.refused = 0
@@ -56,7 +54,7 @@ class Search:
 
     def doubt(self, trial: Trial, finding: Finding) -> str:
         space, lengths, _ = trial.candidate
-        return space.doubt(lengths, finding, space in self._passed)
+        return space.doubt(lengths, finding)
 
     def _score(self, candidate: Candidate, aims: Aims) -> float:
         forecast, record = candidate.forecast, self._keys[candidate.forecast.key]
@@ -64,7 +62,7 @@ class Search:
         setbacks = self._setbacks[candidate.space]
         if is_dear and forecast.elements > _ALWAYS_AFFORDABLE or setbacks >= _MOST_REFUSALS:
             return 0
-        gain = sum(worth for aim, worth in aims.items() if aim not in self._met) + 2 * (candidate in self._promising)
+        gain = sum(worth for aim, worth in aims.items() if aim not in self._met) + self._bonuses.get(candidate, 0)
         # The first launch of a key is a small one, which tells what a large one would take.
         price = cost(forecast) if record.largest else cost(forecast) ** 2
         price *= 1 if (forecast.key, candidate.space.types) in self._built else _NEW_BUILD
@@ -84,13 +82,14 @@ class Search:
             record.interest = 0  # its other launches would mostly meet the same fault
         elif trial.faults:
             self._setbacks[space] += 1
+            if control := self._survey.control(space):
+                self._bonuses[control] = _CONTROL
         elif not trial.report.completed:
             is_stuck = record.interest < 0.1 or any(each.rule == "limit" for each in trial.report.findings)
             record.interest = 0 if is_stuck else record.interest / 4
         else:
             self._setbacks[space] = 0
-            if math.prod(forecast.shape) >= _CONVINCING:
-                self._passed.add(space)
+            space.note_pass(trial.candidate)
             is_new = len(self.coverage.reached()) > before
             record.interest = 1 if is_new else 0.9 * record.interest
-            self._promising.update(self._survey.around(trial.candidate) if is_new else ())
+            self._bonuses |= dict.fromkeys(self._survey.around(trial.candidate) if is_new else (), _NEIGHBOUR)

@@ -64,7 +64,7 @@ class Shrinker:
         self._tried.add(candidate)
         trial = self._launcher.launch(candidate)
         same = [each for each in trial.faults if fault_of(each) == self._fault] if trial else []
-        if not trial or not same or candidate.space.doubt(candidate.lengths, same[0], True):
+        if not trial or not same or candidate.space.doubt(candidate.lengths, same[0]):
             return False
         self._best = trial
         return True

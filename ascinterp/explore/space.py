@@ -54,8 +54,11 @@ class Space(ABC):
     def label(self, lengths: Lengths) -> str:
         """The launch in a few words."""
 
-    def doubt(self, lengths: Lengths, finding: Finding, has_passed: bool) -> str:
-        """Why the launch may be at fault, and not the kernel. `has_passed` says that a launch of some size here did."""
+    def note_pass(self, candidate: "Candidate") -> None:  # noqa: B027 - most spaces rest on no guess
+        """A launch that passes may bear out a guess."""
+
+    def doubt(self, lengths: Lengths, finding: Finding) -> str:
+        """Why the launch or the golden may be at fault, and not the kernel."""
         return ""
 
     def cases(self, lengths: Lengths, job: Job) -> list[Case]:

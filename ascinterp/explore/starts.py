@@ -87,6 +87,7 @@ def _add_operator(starts: Starts, request: Request, source: OperatorSource, case
     chance = random.Random(request.seed or 0)
     bases = [Ties(code, sketch) for sketch in _rows(operator, sheets, chance)]
     starts.spaces += [OperatorSpace(operator, ties, is_own=True) for ties in bases]
+    operator.has_rows = bool(bases)
     starts.origins += [plural(len(bases), "row")] * bool(bases)
     # A row that cannot be varied shows a precondition, which a guess would break.
     if not can_vary and all(tensor.size == 1 for ties in bases for tensor in ties.sketch.tensors):

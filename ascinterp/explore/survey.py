@@ -68,6 +68,11 @@ class Survey:
         )
         return list(filter(None, (self.ask(space, other) for other in others)))
 
+    def control(self, space: Space) -> Candidate | None:
+        """A launch with nothing awkward in it. If that passes, a fault of another lies in its shape."""
+        plain = (*(2,) * (len(space.start) - 1), 64)[: len(space.start)]
+        return self.ask(space, plain) or self.ask(space, space.start)
+
     def _drawn(self, space: Space) -> Lengths:
         """The total is even on a scale of powers, and some lengths take far more of it than others."""
         chance = self._chance

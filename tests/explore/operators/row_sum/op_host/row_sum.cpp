@@ -13,7 +13,8 @@ static ge::graphStatus Shape(gert::InferShapeContext* context)
 static ge::graphStatus Split(gert::TilingContext* context)
 {
     const gert::Shape& x = context->GetInputShape(0)->GetStorageShape();
-    if (x.GetDimNum() != 2 || x.GetDim(0) > 40 || x.GetDim(1) > 5000) return ge::GRAPH_FAILED;
+    // It is meant for matrices, and never checks the rank.
+    if (x.GetDim(0) > 40 || x.GetDim(1) > 5000) return ge::GRAPH_FAILED;
     Plan* plan = context->GetTilingData<Plan>();
     plan->rows = x.GetDim(0);
     plan->columns = x.GetDim(1);

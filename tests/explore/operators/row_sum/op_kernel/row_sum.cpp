@@ -63,7 +63,7 @@ extern "C" __global__ __aicore__ void row_sum(GM_ADDR x, GM_ADDR y, GM_ADDR work
 #ifdef WRITES_WHOLE_BLOCKS
         DataCopy(yGm[row], result, 8);
 #elif defined(SHARES_A_ROW)
-        DataCopyPad(yGm[plan.rowsPerCore > 2 ? row / 2 : row], result, {1, 4, 0, 0, 0});
+        DataCopyPad(yGm[plan.rowsPerCore > 2 ? 0 : row], result, {1, 4, 0, 0, 0});
 #else
         DataCopyPad(yGm[row], result, {1, 4, 0, 0, 0});
 #endif
