@@ -47,6 +47,7 @@ def aims(candidate: Candidate, is_at_threshold: bool) -> Aims:
         ("ragged", key, blocks, ragged): 5,
         ("one element", key, size == 1): 6,
         ("more cores than work", key, forecast.blocks > size // row, forecast.blocks > size): 3,
+        ("convincing", candidate.is_convincing): 14,
         ("even shares", key, blocks, size % forecast.blocks == 0): 2,
         ("long row", key, row > LONG_ROW): 8,
         ("many rows", key, (size // row > 255) + (size // row > 4095) + (size // row > 65535)): 5,

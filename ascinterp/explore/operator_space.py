@@ -1,6 +1,5 @@
 """The launches of an operator that one good launch stands for. Its own host code judges each."""
 
-import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -35,7 +34,6 @@ from ascinterp.verdicts import FAILED
 
 # A row's tolerance was chosen for its own shape. A fault of tiling is gross, so this hides none.
 LEAST_RTOL = 2.0**-6
-_CONVINCING = 64  # elements of a launch whose passing bears out a guess
 
 
 @dataclass
@@ -128,10 +126,9 @@ class OperatorSpace(Space):
         return replace(case, args=args)
 
     def note_pass(self, candidate: Candidate) -> None:
-        if math.prod(candidate.forecast.shape) >= _CONVINCING:
+        if candidate.is_convincing:
             self._has_passed = True
-            if 1 not in candidate.lengths:  # with a length of 1, layouts that differ look alike
-                self._operator.borne_out |= self._ties.sketch.guessed
+            self._operator.borne_out |= self._ties.sketch.guessed
 
     def doubt(self, lengths: Lengths, finding: Finding) -> str:
         sketch, definition = self._ties.sketch, self._code.definition

@@ -46,7 +46,7 @@ class Search:
             aims = self._survey.waiting.pop(best)
             on_launch(best.label, len(self.trials), launches)
             if trial := self._launcher.launch(best):
-                self._met.update(aims)
+                self._met.update(() if trial.faults else aims)
                 self._learn(trial)
             else:
                 self.refused += 1

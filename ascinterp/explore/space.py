@@ -1,5 +1,6 @@
 """What the search knows of a set of launches that differ only in some lengths."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -70,6 +71,11 @@ class Candidate(NamedTuple):
     space: Space
     lengths: Lengths
     forecast: Forecast
+
+    @property
+    def is_convincing(self) -> bool:
+        """Whether its passing bears out a guess. With a length of 1, layouts that differ look alike."""
+        return math.prod(self.forecast.shape) >= 64 and 1 not in self.lengths
 
     @property
     def label(self) -> str:
