@@ -85,6 +85,11 @@ class RowCase:
         )
         return replace(case, tiling_key=self._tiling_key(case))
 
+    @property
+    def files_read(self) -> list[Path]:
+        stored = (tensor.file for tensor in _tensors([*self.inputs, *self.outputs]))
+        return [self._row.path, *self._scripts.paths, *(self._row.path.parent / file for file in stored if file)]
+
     def _tiling_key(self, case: Case) -> int:
         """Known this early, it saves parsing the kernel without one."""
 
@@ -209,9 +214,8 @@ class RowCase:
             by_type = self._scripts.part("tolerance")[0]
             if own := next((part for part in ("compare", "pre_compare") if self._scripts.part(part)[0]), None):
                 golden.doubt = f"the golden's class has a `{own}` of its own, which is not called"
-        elif self._scripts.others:
-            raise UsageError(f"none is registered for this operator, only for `{self._scripts.others[0]}`")
         else:
+            self._scripts.check_none_was_meant()
             return
         if tensors and not results:
             raise UsageError("it returned None for every output")

@@ -49,8 +49,9 @@ class OperatorScripts:
     def __init__(self, folder: Path, operator: str) -> None:
         self._functions: dict[str, Registered] = {}
         self._class: Registered | None = None
-        self.others: list[str] = []  # the operators that have a golden here, if this one has none
-        for path in files_of(folder, (".py",)):
+        self.paths = list(files_of(folder, (".py",)))
+        self._registered: list[str] = []  # every name, of kernels or of the host's interfaces
+        for path in self.paths:
             self._read(path, operator)
 
     def _read(self, path: Path, operator: str) -> None:
@@ -65,6 +66,7 @@ class OperatorScripts:
             raise UsageError(f"cannot read {path}: {error}") from None
         tables = dict(_assignments(statements))
         for part, registry in _REGISTRIES.items():
+            self._registered += (f"{kind}." for kind in tables.get(registry, {}) if kind != "kernel")
             table = tables.get(registry, {}).get("kernel")
             if name := self._entry(table if isinstance(table, dict) else {}, operator):
                 self._functions.setdefault(part, Registered(path, name, False))
@@ -73,7 +75,7 @@ class OperatorScripts:
             self._class = self._class or Registered(path, name, True)
 
     def _entry(self, table: Mapping[Any, Any], operator: str) -> str:
-        self.others += map(str, table)
+        self._registered += map(str, table)
         alike = (name for key, name in table.items() if _plain(str(key)) == _plain(operator))
         return str(table.get(operator) or next(alike, ""))
 
@@ -88,6 +90,15 @@ class OperatorScripts:
             if (found := getattr(found, part, None) if registered.is_class else found) is not None:
                 return found, registered.path
         return None, Path()
+
+    def check_none_was_meant(self) -> None:
+        """For an operator with no golden. Raises UsageError if its files look as if it should have one."""
+        for name in self._registered:
+            if "." not in name and not name.startswith("aclnn") and not (self._class or self._functions):
+                raise UsageError(f"none is registered for this operator, only for `{name}`")
+        for path in () if self._registered else self.paths:
+            if path.name == "golden.py":
+                raise UsageError(f'{path} registers none: add `__golden__ = {{"kernel": {{"OP_NAME": "FUNCTION"}}}}`')
 
     @property
     def may_make_inputs(self) -> bool:

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ascinterp.errors import HostRefusal, UsageError
+from ascinterp.errors import HostRefusal
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.ledger import Ledger
 from ascinterp.host.launches import Launcher
@@ -38,6 +38,7 @@ class UnitResult:
     launches: int = 0
     completed: bool = False
     skipped: str = ""  # why
+    fault: str = ""  # of the test itself
 
 
 class _TestRuntime(Runtime):
@@ -139,7 +140,7 @@ def run_unit_test(
             status = serve(built, runtime, launcher)
     findings = [finding for finding in ledger.findings if finding.rule != "no-launch"]
     if runtime.refusal and findings:  # all that followed had no tiling
-        raise UsageError(runtime.refusal)
+        return UnitResult(fault=runtime.refusal)
     if lacking:  # its data or its comparison is missing, so what it says of the values means nothing
         findings = [finding for finding in findings if finding.rule != "host-failed"]
         findings.append(lacks_package("a script of this test", lacking[0], test.location))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from ascinterp.cases.job import Job
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.findings.text import short_path
+from ascinterp.host_code import host_code
 from ascinterp.lint_rules.config import load_config
 from ascinterp.operator_tests.chips import chips_of
 from ascinterp.operator_tests.row_case import RowCase
@@ -23,6 +26,7 @@ from ascinterp.operator_tests.sheets import SheetRow
 from ascinterp.operators import OperatorSource, choose_entry
 from ascinterp.operators.entry import KERNEL_FOLDER
 from ascinterp.operators.socs import SOCS
+from ascinterp.outputs import OverwriteError
 from ascinterp.session.jobs import job_for, options_for
 from ascinterp.session.launches import NO_GOLDEN
 from ascinterp.session.records import RunRecords
@@ -31,6 +35,20 @@ from ascinterp.session.request import MOST_ELEMENTS_IN_A_ROW, Hooks, Request
 from ascinterp.session.runner import run_job
 from ascinterp.session.settings import settings_for
 from ascinterp.session.sources import SourceCache
+
+
+class _TestFault(Exception):
+    """The other tests still run, which they do not after a bad call."""
+
+
+@contextmanager
+def _blaming_the_test() -> Iterator[None]:
+    try:
+        yield
+    except (OverwriteError, NothingToLaunch):
+        raise
+    except UsageError as error:
+        raise _TestFault(error) from None
 
 
 def run_own_test(request: Request, test: OwnTest, hooks: Hooks, sources: SourceCache) -> RunReport:
@@ -48,7 +66,7 @@ def run_own_test(request: Request, test: OwnTest, hooks: Hooks, sources: SourceC
         report = RunReport(request.strict, error.findings, stopped="not run")
     except NothingToLaunch as nothing:
         report = RunReport(skipped=str(nothing))
-    except UsageError as error:
+    except _TestFault as error:
         report = RunReport(request.strict, faults=[str(error)], stopped="not run")
     except KeyboardInterrupt:
         report = RunReport(request.strict, interrupted=True, stopped="interrupted")
@@ -86,7 +104,9 @@ def _run_row(request: Request, operator: Path, row: SheetRow, hooks: Hooks, sour
     file, base = sources.kept(choose_entry, operator, arch, name), Case(arch=arch)
     source = sources.open(str(file), options_for(request, base, load_config(file)))
     assert isinstance(source, OperatorSource)
-    made = RowCase(row, source, sources.kept(OperatorScripts, operator, name), request.seed or 0)
+    host_code(source)  # if there is no compiler, that is not the row's fault
+    with _blaming_the_test():
+        made = RowCase(row, source, sources.kept(OperatorScripts, operator, name), request.seed or 0)
     kernel = next((head.name for head in source.entry.text.kernels if head.name == name), None)
 
     def make_job() -> Job:
@@ -97,7 +117,8 @@ def _run_row(request: Request, operator: Path, row: SheetRow, hooks: Hooks, sour
             made.golden.tolerances[output] = tolerance._replace(**stated) if tolerance.rtol else tolerance
         return RowJob(job.source, job.case, job.settings, made.golden)
 
-    report = run_job(request, make_job, hooks, sources)
+    with _blaming_the_test():
+        report = run_job(request, make_job, hooks, sources, made.files_read)
     report.faults += filter(None, [made.golden.fault])
     if made.golden.fault or made.golden.gap:
         report.launches = [
@@ -120,6 +141,7 @@ def _run_unit_test(request: Request, operator: Path, test: UnitTest, hooks: Hook
     records = RunRecords(settings)
     result = run_unit_test(operator, test, build, settings, lambda: [records, *hooks.observers()])
     report = RunReport(request.strict, result.findings, completed=result.completed, skipped=result.skipped)
+    report.faults += filter(None, [result.fault])
     records.fill(report, test.path)
     if result.launches and not result.skipped:
         words = "the test passed, and judges the values itself"

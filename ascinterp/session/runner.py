@@ -42,9 +42,13 @@ def run_file(request: Request, hooks: Hooks, sources: SourceCache) -> RunReport:
     return run_job(request, lambda: make_job(request, hooks, sources), hooks, sources)
 
 
-def run_job(request: Request, make: Callable[[], Job], hooks: Hooks, sources: SourceCache) -> RunReport:
+def run_job(
+    request: Request, make: Callable[[], Job], hooks: Hooks, sources: SourceCache, read: Sequence[Path] = ()
+) -> RunReport:
+    """`read` is the files that the caller has read for it, which no output may replace."""
     with ExitStack() as cleanup:
         files = RunFiles(request, cleanup)
+        files.add_inputs(read)
         try:
             job = make()
         except KernelError as error:

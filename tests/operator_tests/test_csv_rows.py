@@ -137,3 +137,19 @@ def test_each_row_is_a_pytest_item(leaky):
     assert result.returncode == 3
     assert "2 of 3 launches passed; 1 too large to run; 1 skipped" in result.stdout
     Path("was_run").unlink()
+
+
+def test_a_golden_that_is_not_registered_is_no_pass(leaky):
+    write_rows(("row", 8, {}))
+    GOLDEN.write_text("def leaky_golden(x, **about):\n    return x\n")
+    assert run()[0] == 2
+    GOLDEN.write_text('__golden__ = {"aclnn": {"aclnnLeaky": "f"}}')
+    assert call("run .").stdout.endswith("ok: no findings; no values were compared\n")
+
+
+@pytest.mark.parametrize("file", [SHEET, GOLDEN])
+def test_no_output_replaces_a_test(leaky, file):
+    write_rows(("row", 8, {}))
+    before = file.read_bytes()
+    assert call(f"run . --html {file}").exit_code == 2
+    assert file.read_bytes() == before
