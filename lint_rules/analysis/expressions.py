@@ -102,18 +102,33 @@ class Evaluator:
     def write(self, state: PathState, target: ir.Place, value: AbstractValue) -> None:
         if isinstance(target, ir.Var):
             state.memory[target] = {} if value is None else {0: (target.type.size, value)}
-        elif spot := self._writable(state, target):
+        elif spot := self._writable(state, target, is_number=_is_number(target, value)):
             state.store(*spot, target.type.size, None if _is_bit_field(target) else value)
 
-    def _writable(self, state: PathState, target: ir.Place) -> tuple[object, int] | None:
+    def _writable(self, state: PathState, target: ir.Place, is_number: bool = False) -> tuple[object, int] | None:
         """The one cell that a store reaches. Where that is not known, whatever it may reach is forgotten."""
         address = self.address(state, target)
         if address is None:
-            state.clobber_escaped()
-        elif not isinstance(address.offset, int):
-            state.discard(address.base)
-        elif not isinstance(address.base, AbstractBuffer):
+            state.clobber_escaped(only_numbers=is_number)
+        elif isinstance(address.base, AbstractBuffer):
+            return None
+        elif isinstance(address.offset, int):
             return address.base, address.offset
+        elif array := self._array_around(state, target):
+            state.replace(address.base, *array, {})
+        elif is_number:
+            state.forget_numbers(address.base)
+        else:
+            state.discard(address.base)
+        return None
+
+    def _array_around(self, state: PathState, place: ir.Place) -> tuple[int, int] | None:
+        """The offset and size of the smallest array that holds `place`, and is itself at a known offset."""
+        while isinstance(place, ir.Member | ir.Element | ir.Retyped):
+            place = place.base
+            address = self.address(state, place) if isinstance(place.type, ir.Array) else None
+            if address and isinstance(address.offset, int):
+                return address.offset, place.type.size
         return None
 
     def _read(self, state: PathState, place: ir.Place) -> AbstractValue:
@@ -230,6 +245,11 @@ def moved(pointer: AbstractValue, distance: Number) -> AbstractPointer | None:
     return (
         AbstractPointer(pointer.base, add(pointer.offset, distance)) if isinstance(pointer, AbstractPointer) else None
     )
+
+
+def _is_number(target: ir.Place, value: AbstractValue) -> bool:
+    """Storing one overwrites no pointer, tensor or queue."""
+    return isinstance(target.type, ir.Scalar) and not isinstance(value, AbstractPointer)
 
 
 def _is_bit_field(place: ir.Place) -> bool:

@@ -186,9 +186,20 @@ class PathState:
             self.memory[base] = kept
             pending += [value.base for _, value in kept.values() if isinstance(value, AbstractPointer)]
 
-    def clobber_escaped(self) -> None:
+    def forget_numbers(self, base: Hashable) -> None:
+        if base in self.memory and not (isinstance(base, ir.Global) and base.is_constant):
+            cells = self.discard(base).items()
+            self.memory[base] = {
+                at: cell for at, cell in cells if isinstance(cell[1], AbstractPointer | AbstractBuffer)
+            }
+
+    def clobber_escaped(self, only_numbers: bool) -> None:
         """Forget whatever an unknown pointer may point to."""
-        self.clobber([base for base in self.memory if not isinstance(base, ir.Var) or base.address_taken])
+        escaped = [base for base in self.memory if not isinstance(base, ir.Var) or base.address_taken]
+        for base in escaped if only_numbers else ():
+            self.forget_numbers(base)
+        if not only_numbers:
+            self.clobber(escaped)
 
 
 def _leads_to_object(value: AbstractValue) -> bool:

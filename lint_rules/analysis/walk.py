@@ -358,7 +358,10 @@ class PathWalk:
         for name in plan.pointers:
             pointer = step.value(name)
             if isinstance(pointer, AbstractPointer) and not isinstance(pointer.base, AbstractBuffer):
-                step.state.clobber([pointer.base])
+                if _points_to_numbers(step.call.arguments[name].type):
+                    step.state.forget_numbers(pointer.base)
+                else:
+                    step.state.clobber([pointer.base])
         for name, place in plan.outputs:
             self._write(step.state, place, step.outputs.get(name))
         if plan.result:
@@ -368,7 +371,10 @@ class PathWalk:
         if not is_aggregate(place.type):
             self.evaluator.write(state, place, value)
         elif address := self.evaluator.address(state, place):
-            state.discard(address.base)
+            if isinstance(address.offset, int):
+                state.replace(address.base, address.offset, place.type.size, {})
+            else:
+                state.discard(address.base)
 
     def _initialise(self, state: PathState, constant: ir.Global) -> None:
         state.memory[constant] = {}
@@ -387,6 +393,10 @@ class PathWalk:
                 if finals := self.enter(function, function.location, [scratch], None):
                     self.index.constants[constant] = join_all(finals).memory.get(constant, {})
             state.memory[constant] = self.index.constants[constant]
+
+
+def _points_to_numbers(pointer: ir.Type) -> bool:
+    return isinstance(pointer, ir.Pointer) and isinstance(ir.innermost(pointer.pointee), ir.Scalar)
 
 
 def _any_argument(parameter: ir.Var) -> AbstractValue:
