@@ -1,5 +1,6 @@
 """The order that each SDK call puts between pipes. Where lint cannot tell, it assumes the most that there may be."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from ascinterp.lint_rules.analysis.facts import known_value
@@ -87,6 +88,11 @@ class Ordering(WalkObserver):
             _follow(step, "MTE3", "S")
         else:
             order.drain()
+
+
+def is_freed(order: PipeOrder, buffer: Hashable) -> bool:
+    ring = order.rings.get(buffer.queue) if isinstance(buffer, QueueBuffer) else None
+    return isinstance(buffer, QueueBuffer) and isinstance(ring, Ring) and buffer.number not in ring.lent
 
 
 def _pipe(step: Step) -> str | None:

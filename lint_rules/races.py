@@ -11,7 +11,7 @@ from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, scale
 from ascinterp.lint_rules.analysis.verdicts import ENTRY
 from ascinterp.lint_rules.analysis.walk import PathWalk
-from ascinterp.lint_rules.ordering import TENSOR_ELEMENTS
+from ascinterp.lint_rules.ordering import TENSOR_ELEMENTS, is_freed
 from ascinterp.lint_rules.program import Program, Rule
 
 
@@ -45,7 +45,8 @@ class PipeRaces(Rule):
             and (run.in_library or not (shape and shape.is_lanewise))
         ):
             order.tell("V", order.behind("V", run.footprints))  # it may have barriers of its own
-        if shape and (uses := list(accesses(step, shape))):
+        # A run reports the use of a freed tensor as that, and not as the race that follows.
+        if shape and (uses := [use for use in accesses(step, shape) if not is_freed(order, use.footprint.base)]):
             site = step.site
             for name, touched in uses:
                 if clashes := _clashes(run, step.state, touched):

@@ -9,6 +9,7 @@ from ascinterp.lint_rules.analysis.state import PathState
 from ascinterp.lint_rules.analysis.step import Step, WalkObserver
 from ascinterp.lint_rules.analysis.values import (
     NUMBER,
+    UNSET,
     AbstractBuffer,
     AbstractPointer,
     AbstractValue,
@@ -105,6 +106,8 @@ class Sdk(WalkObserver):
             if "offset" in step.call.arguments:
                 size = element_size(step, "self")
                 step.result = moved(step.result, scale(step.number("offset"), size) if size else unknown())
+        elif name in ("UnsetLocal", "UnsetGlobal"):
+            step.result = UNSET
         elif name == "Element":
             step.result = _anywhere()
         elif name == "SetGlobalBuffer":

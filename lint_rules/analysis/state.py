@@ -14,6 +14,7 @@ from ascinterp.lint_rules.analysis.facts import Facts, anchors, bounds, join_fac
 from ascinterp.lint_rules.analysis.order import PipeOrder
 from ascinterp.lint_rules.analysis.values import (
     NUMBER,
+    UNSET,
     AbstractBuffer,
     AbstractPointer,
     AbstractValue,
@@ -295,8 +296,10 @@ def join_channels(state: PathState, other: PathState) -> None:
 def join_values(
     first: AbstractValue, first_facts: Facts, second: AbstractValue, second_facts: Facts, widen: bool = False
 ) -> AbstractValue:
-    if first == second:
+    if first == second or second is UNSET:
         return first
+    if first is UNSET:
+        return second
     if isinstance(first, NUMBER) and isinstance(second, NUMBER):
         one, two = bounds(first_facts, first), bounds(second_facts, second)
         either = blurred((min(one[0], two[0]), max(one[1], two[1])))

@@ -111,6 +111,7 @@ class AbstractPointer(NamedTuple):
 
 
 AbstractValue = Hashable
+UNSET = "unset"  # a tensor that has no storage yet. No correct path uses it, so it gives way in a join
 
 
 def unknown(bounds: Interval = ANY) -> Linear:
