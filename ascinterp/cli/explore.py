@@ -23,7 +23,7 @@ _COUNT = click.IntRange(1)
 @click.argument("file", type=Path, metavar="OPERATOR|FILE")
 @click.option(
     "--launches",
-    type=click.IntRange(1, 10_000),
+    type=click.IntRange(1, 2000),
     default=_USUAL.launches,
     metavar="N",
     help=f"Make at most N launches, and a few more to shrink a fault.  [default: {_USUAL.launches}]",

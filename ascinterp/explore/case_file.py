@@ -5,7 +5,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -90,9 +90,7 @@ class CaseFile:
         if data.starts_unwritten:
             return f"{head} {data.role}"
         if data.dtype.kind != "float" and 0 < data.size <= _SPELLED:
-            first, *rest = values = data.values().reshape(-1).tolist()
-            choices = "".join(f"arange == {place} ? {int(value)} : " for place, value in enumerate(values[:-1]))
-            return f"{head} {choices * (set(rest) != {first})}{int(values[-1])}"
+            return spelled_spec(data.type_name, data.declared_shape, [int(n) for n in data.values().flat])
         return f"{head} {self._stored(name, data.raw.tobytes(), '.bin')}"
 
     def _golden(self, golden: Spec) -> Any:
@@ -113,6 +111,13 @@ class CaseFile:
         file = f"{stem}_{hashlib.sha256(raw).hexdigest()[:10]}{suffix}"
         self._data[self._path.parent / file] = raw
         return file
+
+
+def spelled_spec(type: str, shape: Sequence[int], values: Sequence[float]) -> str:
+    """An array with these elements. A fill has no lists, so it chooses by position."""
+    *others, last = values
+    choices = "".join(f"arange == {place} ? {value} : " for place, value in enumerate(others) if value != last)
+    return f"{type}{list(shape)} {choices}{last}"
 
 
 def _layout(layout: Layout) -> Any:

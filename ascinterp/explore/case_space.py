@@ -11,7 +11,7 @@ from ascinterp.cases.inputs import Inputs
 from ascinterp.cases.job import Job
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.explore.space import Forecast, Lengths, Space
-from ascinterp.findings import Finding, exit_status
+from ascinterp.findings import exit_status
 from ascinterp.interpreter.arguments import Allocation, PartialStruct, TensorList
 from ascinterp.session import Hooks, Request, SourceCache
 from ascinterp.session.jobs import job_for
@@ -35,12 +35,6 @@ class CaseSpace(Space):
         self.types = tuple(data.type_name for data in inputs.arrays.values())
         self._elements = _forecast(inputs).elements
         self._is_hosted = inputs.host_tiling is not None
-        if free and not self._is_hosted:
-            name = free[0]
-            self.advice = (
-                f'if the kernel is not meant for such sizes, say so in the case, as with {name} = "32 * k" or '
-                f'{name} = "min(k, 4096)", or hold one with --size {name}={self.start[0]}'
-            )
 
     def _at(self, lengths: Lengths) -> SweepPoint:
         return self._point._replace(sizes={**self._point.sizes, **dict(zip(self._free, lengths, strict=True))})
@@ -71,11 +65,20 @@ class CaseSpace(Space):
         shown = [f"{n}={size}" for n, size in point.sizes.items() if n in self._free or len(case.sizes[n]) > 1]
         return ", ".join(shown + [f"blocks={point.blocks}"] * (len(case.blocks) > 1)) or "as written"
 
-    def doubt(self, lengths: Lengths, finding: Finding) -> str:
-        is_larger = any(length > max(own[at] for own in self.own) for at, length in enumerate(lengths))
-        if finding.rule == "ub-overflow" and is_larger and not self._is_hosted:
-            return "this is larger than any launch of the case, and no host code says that the kernel must take it"
-        return ""
+    def unpromised(self, lengths: Lengths) -> list[int]:
+        places = () if self._is_hosted else range(len(lengths))
+        return [place for place in places if all(lengths[place] > own[place] for own in self.own)]
+
+    def advice(self, lengths: Lengths) -> str:
+        new = [place for place, length in enumerate(lengths) if all(length != own[place] for own in self.own)]
+        if self._is_hosted or not new:
+            return ""
+        place = max(new, key=lengths.__getitem__)
+        name, own = self._free[place], self.start[place]
+        return (
+            f'if the kernel is not meant for such sizes, say so in the case, as with {name} = "32 * k" or '
+            f'{name} = "min(k, {own})", or hold it with --size {name}={own}'
+        )
 
 
 def case_spaces(request: Request, job: Job) -> Iterator[CaseSpace]:

@@ -27,6 +27,7 @@ from ascinterp.session.saving import RunFiles
 MOST_SHRUNK = 3  # faults
 _FORECASTS = 120  # and, for each launch,
 _FORECASTS_A_LAUNCH = 12
+_MOST_FORECASTS = 4000
 
 
 @dataclass
@@ -80,7 +81,7 @@ class _Explorer:
         launches = self._options.launches
         try:
             hooks.on_point("choosing launches", 0, launches)
-            self._survey.gather(_FORECASTS + _FORECASTS_A_LAUNCH * launches)
+            self._survey.gather(min(_FORECASTS + _FORECASTS_A_LAUNCH * launches, _MOST_FORECASTS))
             self._search.run(launches, hooks.on_point)
             hooks.on_point("shrinking", launches, launches)
             self._shrink()
@@ -97,7 +98,7 @@ class _Explorer:
     def finish(self) -> Exploration:
         report, trials = self._report, self._search.trials
         shown = (finding for trial in (*self._shrunk.values(), *trials) for finding in self._findings(trial))
-        report.findings = Ledger([*self._starts.gaps, *shown]).findings
+        report.findings = Ledger([*self._starts.gaps, *shown, *self._search.capacities]).findings
         report.baselined = Ledger(each for trial in trials for each in trial.report.baselined).findings
         report.launches = [self._summary(trial) for trial in trials]
         report.completed = any(trial.report.completed for trial in trials) and not report.interrupted
@@ -170,8 +171,8 @@ class _Explorer:
         self._report.remarks.append(
             f"the smallest launch found with the {rule} on line {line}: {trial.candidate.label}"
         )
-        if space.advice and lengths not in space.own and space.advice not in self._report.remarks:
-            self._report.remarks.append(space.advice)
+        if (advice := space.advice(lengths)) and advice not in self._report.remarks:
+            self._report.remarks.append(advice)
         return {"rule": rule, "file": file, "line": line, "label": trial.candidate.label, "elements": forecast.elements}
 
     def _write(self) -> str | None:

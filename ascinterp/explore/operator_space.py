@@ -7,6 +7,7 @@ from ascinterp.cases.case import Case, Spec
 from ascinterp.cases.files import Data
 from ascinterp.cases.job import Job
 from ascinterp.errors import KernelError, UsageError
+from ascinterp.explore.case_file import spelled_spec
 from ascinterp.explore.sketch import (
     Sketch,
     SketchTensor,
@@ -101,9 +102,26 @@ class OperatorSpace(Space):
         for name, tolerance in made.golden.tolerances.items():
             if tolerance.rtol:
                 made.golden.tolerances[name] = Tolerance(max(tolerance.rtol, LEAST_RTOL), None, *tolerance[2:])
-        case = self._with_inferred_outputs(made.case(operator.base), sketch)
+        try:
+            case = self._with_inferred_outputs(made.case(operator.base), sketch)
+        except KernelError:  # the host code fails, as it will again in the launch
+            case = self._bare_case(sketch)
         job = job_for(operator.request, Path(self.source.path), case, hooks, sources)
         return RowJob(job.source, job.case, job.settings, made.golden)
+
+    def _bare_case(self, sketch: Sketch) -> Case:
+        definition, args = self._code.definition, {}
+        ports, sides = (*definition.inputs, *definition.outputs), (*sketch.inputs, *sketch.outputs)
+        for place, (name, port, own) in enumerate(
+            zip(self._operator.source.entry.parameters, ports, sides, strict=False)
+        ):
+            is_input = place < len(sketch.inputs)
+            specs = [_input_spec(each) if is_input else f"{each.type}{list(each.shape)} out" for each in own]
+            if own and not is_input and self._ties.infers:
+                args[name] = Spec(f"{own[0].type} out", Path())
+            elif own:
+                args[name] = Spec(specs if port.kind == "dynamic" else specs[0], Path())
+        return replace(self._operator.base, args=args, attrs=sketch.declared_attrs(definition))
 
     def _evened(self, sketch: Sketch) -> Sketch:
         """An input of a guessed shape holds one value, so the result is the same whichever part of it is read."""
@@ -138,7 +156,8 @@ class OperatorSpace(Space):
             return f"the values of `{indices[0]}` are made up, and may have to differ from one another"
         is_about_order = finding.rule in rules_with("synchronisation") and finding.rule != "core-race"
         guessed = sketch.guessed - self._operator.borne_out
-        if guessed and not is_about_order and finding.rule not in rules_with("rejected"):
+        is_certain = is_about_order or finding.rule in (*rules_with("rejected"), "host-failed")
+        if guessed and not is_certain:
             names = ", ".join(f"`{name}`" for name in sorted(guessed))
             return f"the host code does not check {names}, and no launch with our guess has passed"
         is_about_values = "differs from its golden" in finding.message and "unwritten" not in finding.message
@@ -149,19 +168,21 @@ class OperatorSpace(Space):
         return ""
 
     def cases(self, lengths: Lengths, job: Job) -> list[Case]:
-        exact = job.case
+        case = exact = replace(job.case, tiling_key=None)  # a mended tiling may choose another
         if isinstance(job, RowJob) and job.golden.tolerances:
             stated = {name.partition("[")[0]: each.rtol for name, each in job.golden.tolerances.items() if each.rtol}
             exact = replace(exact, rtol=stated or None)
         args = dict(exact.args)
         for name, own in zip(self._operator.source.entry.parameters, self._sketches[lengths].inputs, strict=False):
-            if own and own[0].values is None:
-                specs = [_random_spec(tensor) for tensor in own]
-                args[name] = Spec(specs[0] if isinstance(args[name].value, Data) else specs, Path())
-        return [replace(job.case, args=args, golden=None), exact]
+            if own:
+                specs = [_input_spec(tensor) for tensor in own]
+                args[name] = Spec(specs if isinstance(args[name].value, list) else specs[0], Path())
+        return [replace(case, args=args, golden=None), exact]
 
 
-def _random_spec(tensor: SketchTensor) -> str:
+def _input_spec(tensor: SketchTensor) -> str:
+    if tensor.values is not None:
+        return spelled_spec(tensor.type, tensor.shape, tensor.values)
     low, high = tensor.bounds
     high = high if is_float(tensor.type) else int(high) + 1
     return f"{tensor.type}{list(tensor.shape)} {f'uniform({low}, {high})' if low < high else low}"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ascinterp.explore.aims import Aims, cost
 from ascinterp.explore.space import Candidate, Space
@@ -33,6 +33,8 @@ class Search:
         self._bonuses: dict[Candidate, float] = {}
         self._setbacks: defaultdict[Space, int] = defaultdict(int)
         self._built: set[Hashable] = set()
+        self._ceilings: dict[tuple[Space, int], int] = {}  # by the place of a length
+        self.capacities: list[Finding] = []
         self.trials: list[Trial] = []
         self.refused = 0
         self.coverage = LineCoverage()
@@ -45,7 +47,10 @@ class Search:
                 return
             aims = self._survey.waiting.pop(best)
             on_launch(best.label, len(self.trials), launches)
-            if trial := self._launcher.launch(best):
+            trial = self._launcher.launch(best)
+            if trial and self._meets_capacity(trial):
+                continue
+            if trial:
                 self._met.update(() if trial.faults else aims)
                 self._learn(trial)
             else:
@@ -56,7 +61,28 @@ class Search:
         space, lengths, _ = trial.candidate
         return space.doubt(lengths, finding)
 
+    def _meets_capacity(self, trial: Trial) -> bool:
+        """Whether a buffer falls ever shorter as an unpromised length grows. Such lengths are then left out."""
+        space, lengths, _ = trial.candidate
+        places, faults = space.unpromised(lengths), trial.faults
+        if not places or not faults or not all(map(_is_about_room, faults)):
+            return False
+        place = max(places, key=lengths.__getitem__)
+        longer = self._survey.ask(space, tuple(n + 256 * (at in places) for at, n in enumerate(lengths)))
+        again = longer and self._launcher.launch(longer)
+        if again and [each.message for each in again.faults] in ([], [each.message for each in faults]):
+            return False
+        self._ceilings[space, place] = max(lengths[place] // 8, *(own[place] for own in space.own))
+        for fault in faults:
+            context = f"{trial.candidate.label}, {fault.context}"
+            self.capacities.append(
+                replace(fault, context=context, exemption="beyond-the-case", help=space.advice(lengths))
+            )
+        return True
+
     def _score(self, candidate: Candidate, aims: Aims) -> float:
+        if any(n > self._ceilings.get((candidate.space, at), n) for at, n in enumerate(candidate.lengths)):
+            return 0
         forecast, record = candidate.forecast, self._keys[candidate.forecast.key]
         is_dear = record.steps * forecast.elements > MOST_STEPS * record.largest
         setbacks = self._setbacks[candidate.space]
@@ -93,3 +119,8 @@ class Search:
             is_new = len(self.coverage.reached()) > before
             record.interest = 1 if is_new else 0.9 * record.interest
             self._bonuses |= dict.fromkeys(self._survey.around(trial.candidate) if is_new else (), _NEIGHBOUR)
+
+
+def _is_about_room(finding: Finding) -> bool:
+    """Only an overrun on the chip comes with a map of its memory."""
+    return finding.rule == "ub-overflow" or (finding.rule == "out-of-bounds" and bool(finding.detail))

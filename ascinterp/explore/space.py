@@ -33,7 +33,6 @@ class Space(ABC):
     types: tuple[str, ...] = ()
     traits: tuple[str, ...] = ()  # what else sets it apart, such as an attribute's value
     refusal = ""  # why the latest launch without a forecast has none
-    advice = ""  # for a user who thinks that a launch was unfair
 
     def fitted(self, lengths: Lengths) -> Lengths:
         """The nearest that keep what is known of the kernel's preconditions."""
@@ -60,6 +59,14 @@ class Space(ABC):
 
     def doubt(self, lengths: Lengths, finding: Finding) -> str:
         """Why the launch or the golden may be at fault, and not the kernel."""
+        return ""
+
+    def unpromised(self, lengths: Lengths) -> list[int]:
+        """The places of the lengths that are greater than anything says that the kernel can take."""
+        return []
+
+    def advice(self, lengths: Lengths) -> str:
+        """For a user who thinks that a launch was unfair."""
         return ""
 
     def cases(self, lengths: Lengths, job: Job) -> list[Case]:

@@ -57,10 +57,12 @@ def find_starts(request: Request, unread: Path | None, hooks: Hooks, sources: So
     is_named = bool(request.case) or request.file.suffix == ".toml"
     jobs = [job] if job.case.path else []
     if isinstance(source, OperatorSource) and not is_named:
-        paths = [path for path in files_of(Path(source.entry.folder), (".toml",)) if kind_of(path) == "case"]
-        paths = [path for path in paths if not unread or path.resolve() != unread.resolve()]
+        found = files_of(Path(source.entry.folder), (".toml",))
+        paths = [path for path in found if path.resolve() != (unread and unread.resolve()) and kind_of(path) == "case"]
         jobs = [make_job(replace(request, file=path), hooks, sources) for path in paths]
         jobs = [each for each in jobs if os.path.samefile(each.source.path, source.path) and not each.case.expect]
+    if request.sizes and not jobs:
+        raise UsageError(f"--size holds a size of a case, and {request.file} has no case file")
     for each in jobs:
         starts.spaces += case_spaces(request, each)
     starts.origins += [plural(len(jobs), "case file")] * bool(jobs)

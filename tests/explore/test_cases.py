@@ -98,3 +98,18 @@ def test_a_file_needs_a_case():
     Path("k.toml").unlink()
     result = call(EXPLORE)
     assert result.exit_code == 2 and "has no case file" in result.output
+
+
+def test_a_kernels_capacity_is_a_warning_unless_the_case_promises_more():
+    Path("k.toml").write_text(CASE.replace("n = 512\ntile = 256", 'n = 100\ntile = "n"'))
+    result = call(f"{EXPLORE} --format json")
+    found = [(each["rule"], each["severity"]) for each in json.loads(result.stdout)["findings"]]
+    assert (result.exit_code, found) == (0, [("out-of-bounds", "warning")])
+    assert call(f"{EXPLORE} --strict").exit_code == 1
+    Path("k.toml").write_text(CASE.replace("tile = 256", 'tile = "n"'))
+    assert call(EXPLORE).exit_code == 1
+
+
+def test_an_overrun_that_does_not_grow_with_the_size_is_an_error():
+    Path("k.asc").write_text(KERNEL.replace("Muls(local, local,", "Muls(local[at / 1024 * 256], local,"))
+    assert call(EXPLORE).exit_code == 1
