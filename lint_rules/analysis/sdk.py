@@ -65,7 +65,7 @@ class Sdk(WalkObserver):
         "reg.Load",
         "reg.Store",
     )
-    balances = ("sync.AllocEventID", "sync.ReleaseEventID")
+    balances = ("sync.AllocEventID", "sync.ReleaseEventID", "queue.New", "tpipe.NewTBuf")
     takes_turns = True
 
     def start(self, run: PathWalk, state: PathState) -> None:

@@ -93,10 +93,13 @@ class Verdicts:
     def path_faults(self, finals: list[PathState], is_followed: Callable[[FlagOrQueue], bool]) -> Iterator[Finding]:
         """At most one for each channel, and none that only follows from another."""
         certain: dict[FlagOrQueue, list[PathFault]] = {}
+        lines = {channel: {fault.finding.location for fault in faults} for channel, faults in self.faults.items()}
         for channel, faults in self.faults.items():
             correct = self.excused | ~self.reached
+            # One class may be used in several places, each with queues of its own that go wrong on the same line.
+            alike = {other for other in self.faults if other == channel or lines[other] & lines[channel]}
             for state in finals:
-                if channel not in state.already_failed:
+                if alike.isdisjoint(state.already_failed):
                     correct |= state.points
             doomed = [fault._replace(points=fault.points & ~correct) for fault in faults if fault.points & ~correct]
             if doomed and is_followed(channel):

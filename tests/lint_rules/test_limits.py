@@ -54,6 +54,13 @@ def test_the_faults_of_many_branches_are_all_found(tmp_path):
     assert found == [("queue-misuse", line) for line in branches]
 
 
+def test_a_fault_is_found_in_code_that_several_keys_share(tmp_path):
+    body = "if (n) { TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, 1, 256); q.DeQue<float>(); }"
+    kernel = "__global__ __vector__ void k(int key, int n) { TPipe p; if (key) f(p, n); else f(p, n); }"
+    found = lint_lines(tmp_path, ["__aicore__ void f(TPipe& pipe, int n) {", body, "}", kernel])
+    assert found == [("queue-misuse", body)]
+
+
 def test_too_many_states_of_one_flag_end_in_a_note_whatever_the_hash_order(tmp_path):
     calls = [(kind, event, id) for kind in ("Set", "Wait") for event in EVENTS[:2] for id in range(5)]
     lines = "".join(f"if ({event} & {1 << id}) {kind}Flag<HardEvent::{event}>({id});\n" for kind, event, id in calls)
