@@ -50,6 +50,7 @@ __global__ __vector__ void case{number}(GM_ADDR pd, GM_ADDR pa, GM_ADDR pb, GM_A
     auto d = In<{0}>(ub, pd); auto a = In<{1}>(ub, pa); auto b = In<{2}>(ub, pb); auto c = In<{3}>(ub, pc);
     PipeBarrier<PIPE_ALL>();
     {code};
+    SetMaskNorm();
     Out(d.ReinterpretCast<uint8_t>(), pd);
 }}
 """

@@ -22,7 +22,7 @@ PREPARATIONS = {
     "cube.Load3DWithStride": "SetLoadDataRepeatWithStride({0, 1, 0, 1});",
     "cube.Load3DPro": "uint8_t pads[4] = {}; SetFmatrix(1, 16, pads, FmatrixMode::FMATRIX_LEFT);"
     "SetLoadDataPaddingValue(0.0f); params.channelSize = 8; params.extConfig = 16 << 16 | 8;"
-    "params.filterConfig = 0x010101010101;",
+    "params.filterConfig = 0x010101010101; SetLoadDataRepeatWithStride({0, 1, 0, 1});",
     "fill.InitOutput": "TPipe pipe; count = 64;",
     "fill.InitGlobalMemory": "TPipe pipe; count = 64;",
     "spill.WriteSpmBuffer": SPILL,
