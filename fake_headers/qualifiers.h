@@ -29,7 +29,7 @@
 #define cce_kernel annotate("asc:global")
 #define cce_global annotate("asc:space:gm")
 #define cce_unif_buff annotate("asc:space:ubuf")
-#define $aicore ASC_MARK("aicore")
+#define $core ASC_MARK("aicore")
 #define $host ASC_MARK("host")
 
 // Real address spaces would reject much valid code, so pointers carry theirs at run time.

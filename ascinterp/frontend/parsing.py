@@ -189,7 +189,7 @@ def _target_flags(arch: str, core: str) -> list[str]:
     if arch not in CHIPS:
         raise UsageError(f"unknown architecture '{arch}'; choose from {', '.join(CHIPS)}")
     core_macro = "__DAV_CUBE__" if core == "cube" else "__DAV_VEC__"
-    return [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}"]
+    return [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}", "-D__CCE__"]
 
 
 def _prelude(arch: str, core: str) -> str:

@@ -1,6 +1,7 @@
 """The little that is read from source text, because libclang rejects or hides it."""
 
 import re
+from collections.abc import Mapping
 
 from ascinterp.lexer import blanked, only_code, tokens
 
@@ -13,17 +14,17 @@ _ESCAPED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 
 def as_plain_cpp(source: bytes) -> bytes:
     """Without the vendor's syntax, which clang lacks. No other byte moves."""
-    return _with_place_macros(blank_launches(source))
+    return with_places_as(blank_launches(source), {b"host": b" $host", b"aicore": b" $core"})  # our own macros
 
 
-def _with_place_macros(source: bytes) -> bytes:
-    """`[host, aicore]` becomes `$host $aicore`, which our headers define."""
+def with_places_as(source: bytes, spellings: Mapping[bytes, bytes]) -> bytes:
+    """Respells each `[aicore]` and `[host, aicore]`, padded to its old length."""
     if not _PLACES.search(source):
         return source
     plain = bytearray(source)
-    for found in _PLACES.finditer(only_code(source)):
-        macros = b" ".join(b"$" + place for place in re.findall(rb"\w+", found[0]))
-        plain[found.start() : found.end()] = macros.ljust(len(found[0]))
+    for found in reversed(list(_PLACES.finditer(only_code(source)))):
+        spelt = b"".join(spellings[place] for place in re.findall(rb"\w+", found[0]))
+        plain[found.start() : found.end()] = spelt.ljust(len(found[0]))
     return bytes(plain)
 
 

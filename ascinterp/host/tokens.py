@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ascinterp.files import Files
 from ascinterp.findings import Location
+from ascinterp.frontend.text import with_places_as
 from ascinterp.host.stop import Stop
 from ascinterp.lexer import NAME, NUMBER, OPERATOR, QUOTED, RAW_STRING
 
@@ -155,7 +156,13 @@ def _sections(preprocessed: str, path: str) -> Iterator[tuple[str, str, int, str
             yield marker + code, path, 1, ""
         else:
             is_ours = "/host/../ascendc/" in file
-            yield marker, _unescape(file), int(line), _shorten_operations(code) if is_ours else code
+            yield marker, _unescape(file), int(line), _shorten_operations(code) if is_ours else _marked(code)
+
+
+def _marked(code: str) -> str:
+    """With marks for the qualifiers that are written in the compiler's own syntax."""
+    marks = {place: b' __asc_mark("%s") ' % place for place in (b"host", b"aicore")}
+    return with_places_as(code.encode(errors="surrogatepass"), marks).decode(errors="surrogatepass")
 
 
 def _shorten_operations(code: str) -> str:

@@ -1,6 +1,8 @@
 """Code that the vendor's compiler and SDK accept means the same here."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +83,7 @@ def test_only_a_stateless_member_may_be_called_through_an_unset_pointer(tmp_path
     [
         ("#define __aicore__ [aicore]\n__aicore__ int one() { return 1; }", "out[0] = one();"),
         ("inline [ host, aicore ] int one() { return 1; }", "int aicore = 0; out[aicore] = one();"),
+        ("#ifdef __CCE__\n#define BOTH inline[host,aicore]\n#endif\nBOTH int one() { return 1; }", "out[0] = one();"),
         ("", "#if __DAV_C310__ == 1 && __DAV_C310_VEC__\nout[0] = 1;\n#endif"),
         ("", 'int n = 1; asm volatile("" : "+r"(n) :: "memory"); asm("NOP"); out[0] = n;'),
         ("", 'ASSERT_MSG(out[0] == 0, "%d", 1); out[0] = matmul::GetBlockNum();'),
@@ -158,3 +161,22 @@ def test_an_implicit_assignment_through_a_pointer(tmp_path):
         S& (S::*assign)(const S&) noexcept = &S::operator=;
         out[0] = (b.*assign)(a).n[0]; out[1] = b.n[1];"""
     assert launch(tmp_path, "", body) == ([], [1, 2, 0, 0])
+
+
+def test_a_program_with_the_compilers_own_qualifiers(tmp_path):
+    (tmp_path / "m.asc").write_text("""#define __aicore__ [aicore]
+        inline [host, aicore] int one() { return 1; }
+        __aicore__ inline int blocks() { return AscendC::GetBlockNum(); }
+        __global__ __vector__ void k(__gm__ int* y) { y[0] = one() + blocks(); }
+        int main() {
+            int *y, found;
+            aclInit(nullptr);
+            aclrtSetDevice(0);
+            aclrtMalloc((void**)&y, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+            k<<<1, nullptr, nullptr>>>(y);
+            aclrtSynchronizeDevice();
+            aclrtMemcpy(&found, 4, y, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+            return found != one() + 1;
+        }""")
+    done = subprocess.run([sys.executable, "-m", "ascinterp", "run", tmp_path / "m.asc"], capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr

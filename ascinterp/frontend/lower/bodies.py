@@ -22,10 +22,10 @@ def lower_function(unit: Unit, cursor: Cursor) -> list[ir.Stmt]:
     declaration = unit.declaration(cursor)
     function = declaration.function
     b = Builder(unit, function)
-    if function.op == calls.VF_CALL:
-        return []
-    if function.op or ("implicit" in function.qualifiers and cursor.kind == kinds.METHOD):
-        return _lower_as_call(b, cursor, declaration.owner is not None)
+    if function.op or "implicit" in function.qualifiers:
+        has_address = cursor.kind in (kinds.FUNCTION, kinds.METHOD) and "template" not in function.qualifiers
+        is_callable = has_address and function.op != calls.VF_CALL
+        return _lower_as_call(b, cursor, declaration.owner is not None) if is_callable else []
     if "library" not in function.qualifiers and is_too_deep(cursor):
         return [opaque.for_depth(b)]
     written = cursor if cursor.body else cursor.template or cursor
