@@ -63,6 +63,14 @@ def test_transpose_of_pointers(tmp_path):
     np.testing.assert_array_equal(run(tmp_path, body, "dav-2201"), X.reshape(16, 8).T.ravel())
 
 
+@pytest.mark.parametrize("arch", ["dav-2201", "dav-3510"])
+def test_the_sdks_calls_on_pointers(tmp_path, arch):
+    body = """AddImpl(y, x, x + 64, 64); PipeBarrier<PIPE_V>(); MulsImpl(y, y, 3, 40, 1, UnaryRepeatParams());
+        ResetMask(); DuplicateImpl(y + 64, 7, 8);"""
+    sums = X[:64] + X[64:]
+    np.testing.assert_array_equal(run(tmp_path, body, arch), padded([*sums[:40] * 3, *sums[40:], *[7] * 8]))
+
+
 def in_a_vf(tmp_path, body):
     before = f"""using namespace Reg; using Word = RegTensor<int>;
         __simd_vf__ void vf(__ubuf__ int* x, __ubuf__ int* y) {{
