@@ -89,6 +89,9 @@ class Damage:
             return []
         uses, sound = [], {_plain(scope) for scope in _own(cursor)}
         own = set(sound)
+        if cursor.kind in (kinds.FIELD, kinds.VARIABLE):  # the text of `int a, b` is that of `b` too
+            together = self._declarations.around(span.file, span.start)
+            sound.update(each.name for each in together if each.kind == cursor.kind and not self.of(each))
         for node in cursor.walk():
             target = node.referenced if node.kind in _NAMING else node
             if not target or target.kind not in kinds.DECLARATIONS_OF_NAMES or _plain(target) not in self._by_name:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ascinterp.frontend import kinds
@@ -16,6 +17,8 @@ _FRAMES = (kinds.BLOCK, kinds.IF, kinds.CASE, kinds.DEFAULT, kinds.RETURN, *kind
 _PREFIXED = (kinds.SWITCH, kinds.ATTRIBUTED, kinds.LABEL)
 _KEYWORDS = frozenset(b"if else constexpr for while do case default return noexcept void".split())
 _ANNOTATIONS = (b"__attribute__", b"_Pragma")
+_PACK_EXPANSION = re.compile(rb"[\w:<>\s]+(?:\([^;]*?\)|\{[^;]*?\})\s*\.\.\.\s*(?=[,{])")
+_FOLD = re.compile(rb"[-+*/%^&|,(]\s*\.\.\.")
 _INITIALISERS = (b"=", b"(", b"{")
 
 
@@ -36,12 +39,28 @@ class Gaps:
         file, position, end = self._span
         spans = (*self._covered, *self.discarded, *self._macros.skipped[file])
         covered = [(span.start, span.end) for span in spans if span.file == file]
+        covered += [(low, high) for low, high in self._folds() if any(low <= start < high for start, _ in covered)]
         found = list(self._uninitialised)
         for start, stop in (*sorted(covered), (end, end)):
             if position < min(start, end):
                 found += self._first_code(position, min(start, end))
             position = max(position, stop)
         return sorted(found)
+
+    def _folds(self) -> Iterator[tuple[int, int]]:
+        """Each `(pack + ... + 0)`. Of one over an empty pack, the tree keeps only the `0`."""
+        _, start, end = self._span
+        if not _FOLD.search(self._text, start, end):
+            return
+        opened: list[int] = []
+        folds = set()
+        for token in tokens(self._text, start, end):
+            if token.text == b"(":
+                opened.append(token.start)
+            elif token.text == b")" and opened and (low := opened.pop()) in folds:
+                yield low, token.end
+            if opened and _FOLD.match(self._text, token.start):
+                folds.add(opened[-1])
 
     def _first_code(self, start: int, end: int) -> Iterator[int]:
         """A macro may stand for nothing, or for what its neighbours cover."""
@@ -82,13 +101,15 @@ class Gaps:
 
     def _cover_initialisers(self, constructor: Cursor) -> None:
         """They come after the parameters, of which an empty pack is not in the tree."""
-        depth = 0
+        depth, body_start = 0, self._span.start
         for token in tokens(self._text, constructor.position.expanded()[3], self._span.start):
             depth += (token.text == b"(") - (token.text == b")")
             if depth == 0 and token.text == b")":
                 self._span = self._span._replace(start=token.end)
                 break
         self._covered += [TextSpan.of(child) for child in constructor.children if child.kind != kinds.BLOCK]
+        if packs := _PACK_EXPANSION.match(self._text, self._span.start, body_start + 1):
+            self._covered.append(self._span._replace(end=packs.end()))  # `Bases()...` may be none
 
 
 def _is_never_taken(before: list[Cursor]) -> bool:

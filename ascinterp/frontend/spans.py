@@ -59,14 +59,19 @@ class Declarations:
                 yield from self._around(self._members[cursor.first], file, offset)
 
     def _cut_short(self, entries: list[tuple[TextSpan, Cursor]], file: str, offset: int) -> list[Cursor]:
-        """A declaration seems to end early where clang has dropped its initialiser or its bounds."""
+        """A declaration seems to end early where clang has dropped its initialiser, its bounds or an attribute."""
         before = [entry for entry in entries if entry[0].end <= offset]
         if not before:
             return []
         span, cursor = max(before, key=lambda entry: entry[0].end)
-        if cursor.body or cursor.kind in (*kinds.CLASSES, kinds.ENUM):
+        if cursor.body:
             return []
-        between = tokens(self._parse.contents(file), span.end, offset)
+        text = self._parse.contents(file)
+        if cursor.kind in (*kinds.CLASSES, kinds.ENUM):
+            following = next(tokens(text, span.end), None)
+            if not following or not (following.text.startswith(b"__attribute") or following.text.isupper()):
+                return []
+        between = tokens(text, span.end, offset)
         return [] if any(token.text == b";" for token in between) else [cursor]
 
     @cached_property

@@ -12,6 +12,7 @@ DEFINES = {"WIDTH": "3", "WIDE": "int", "WIDE_FIELD(T, name)": "T name[4]", "WID
 DAMAGED = {
     "assignment": (BROKEN, "n = Twice(n);"),
     "initialiser": (BROKEN, "int m = Twice(n); n = m;"),
+    "last attribute": ("struct S { char c; } __attribute__((aligned(WIDTH + 1)));", "n += sizeof(S) - 1;"),
     "arm": (BROKEN, "if (n) n = Twice(n);"),
     "else arm": (BROKEN, "if (!n) {} else n = Twice(n);"),
     "loop body": (BROKEN, "for (int i = 0; i < 1; ++i) n = Twice(n);"),
@@ -164,6 +165,21 @@ def test_a_run_that_may_depend_on_what_is_missing_is_no_pass(tmp_path, before, c
 )
 def test_what_only_host_code_or_unused_code_lacks_is_not_in_the_way(tmp_path, before):
     assert launch(tmp_path, before, "") == ([], 3)
+
+
+@pytest.mark.parametrize(
+    ("before", "body"),
+    [
+        ("struct S { int size = 1, count = 2; };", "S s; n += s.size + s.count;"),
+        ("template <class... T> __aicore__ int F(T... t) { return (t + ... + 3); }", "n += F();"),
+        ("template <class... T> __aicore__ int F(T... t) { return (3 + ... + t); }", "n += F();"),
+        ("template <class... T> __aicore__ bool F(T... t) { return (... && t); }", "n += 3 * F();"),
+        ("template <class... T> struct S : T... { int v = 3; __aicore__ S() : T()... {} };", "n += S<>().v;"),
+    ],
+)
+def test_broken_host_code_does_not_make_sound_code_look_dropped(tmp_path, before, body):
+    host = "#include <torch/extension.h>\nstatic at::Tensor count;\nstatic const auto size = at::Size(3);\n"
+    assert launch(tmp_path, host + before, body) == ([], 6)
 
 
 def test_a_file_that_is_missing_from_the_middle_of_a_function_stops_it(tmp_path):
