@@ -29,7 +29,9 @@ _IS = r"\s{0,8} (?:[:=]|：|\bis\b|为)? \s{0,8}"
 _ZERO = r"0(?:\.0+)?%? (?![\w.]?\w)"
 
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
-_SUSPECT = _pattern(r"fail|error|match|wrong|correct|differ|equal|pass|succe|\bok\b|失败|错|不|未|通过|成功|正确|❌|✗")
+_SUSPECT = _pattern(
+    r"fail|error|match|wrong|correct|differ|equal|pass|succe|\bok\b|false|same|exceed|失败|错|不|未|通过|成功|正确|❌|✗"
+)
 # What names a fault only to deny it, to count none, or to say that it is wanted.
 _HARMLESS = _pattern(
     rf"""
@@ -55,7 +57,9 @@ _HARMLESS = _pattern(
 _VERDICT = _pattern(
     rf"""
       \b {_FAILED} \b (?! \s (?:rate|ratio|threshold|limit|tolerance)) | \b unsuccessful
-    | (?:\bnot|n't) \s pass(?:ed)? \b | \b pass(?:ed)? \s? [:=] \s? (?:false|no)\b
+    | (?:\bnot|n't) \s (?:pass(?:ed)?|succeed|successful|ok) \b
+    | \b (?:pass(?:ed)?|success|ok|allclose) \s? [:=] \s? (?:false|no)\b
+    | \b (?:test|check|verify|compare|case|result) _? {_FAILED} [.!]* $
     | (?: {_FAILED} [\s_]? (?:count|cnt|num) | _failed ) {_IS} [1-9]
     | 失败 (?!率) | 不通过 | 未通过 | 不达标 | ❌ | ✗
     """
@@ -64,13 +68,15 @@ _VERDICT = _pattern(
 _COMPLAINT = _pattern(
     rf"""
       \b (?:mismatch(?:es|ed)?|incorrect|wrong|differs?|unequal) \b (?! \s (?:threshold|limit|tolerance))
-    | (?:\bnot|n't) \s (?:match|equal|correct) | \b (?:match(?:es)?|correct) \s? [:=] \s? (?:false|no)\b
+    | (?:\bnot|n't) \s (?:match|equal|correct|the\ same) | \b (?:results?|outputs?) \s (?:is|are) \s different \b
+    | \b (?:match(?:es)?|correct|equal|result|check|verif(?:y|ied|ication)) \s? [:=] \s? (?:false|no\s*$)
+    | \b (?:error|diff(?:erence)?) \b [^;]{{0,40}} \b exceeds \s (?:the\s)? (?:threshold|tolerance)
     | \[ \s? error \s? \] | \b error \s? ! | ^ \s* error \s? (?::|：) (?! \s* [-+.\d])
     | \b (?:result|check|compare|verify|verification|precision|accuracy|test|kernel|ascend|acl) :? \s error \b
       (?! \s? (?:[:=]|is|of)? \s? [-+.\d] | \s (?:rate|ratio|threshold|limit|tolerance))
     | aclError \s? : \s? [1-9] | (?<![\w.]) [1-9]\d* \s errors? \b (?!\s?[:=])
     | (?: \b errors | _errors | _mismatches | {_FAULTS}{_AMOUNT} ) {_IS} [1-9]\d* (?![\w.%])
-    | (?:错误|出错|不一致|不匹配|不正确|不相等|有误) (?!率|阈值)
+    | (?:错误|出错|不一致|不匹配|不正确|不相等|有误|不对(?!齐|称)) (?!率|阈值)
     """
 )
 _PASS = _pattern(r"(?<![\w/]) (?<!\b0\ ) (?:pass(?:ed)?|success|ok) \b (?! \s?[:=]? \s? \d) | 通过 | 成功")

@@ -15,6 +15,8 @@ wrongNum: 3|errors: 2|found 5 errors|result error|[ERROR] no input|Error: cannot
 add.asc:40 aclError:100000|the result is wrong|Incorrect result|output does not match|results differ
 failed, expected 3 and got 4|#0 failed|error count: 7|max error 0.5: FAIL|测试失败|精度验证不通过|校验未通过
 结果错误|结果不一致，位置 0|失败 3 个|错误数：10|用例 0 失败|第0个失败|通过 3，失败 1
+TEST_FAILED|CheckFailed!|not ok 1|allclose: False|success: false|the test did not succeed|Result: False|结果不对
+Accuracy check: False|Outputs are different|results are not the same|max error 0.5 exceeds tolerance 0.001
 """
 PASSING = """
 test pass!|[Success] 64 checked, 0 failed|64 passed 0 failed|0 of 64 tests failed|0/64 failed|Failed: 0
@@ -26,6 +28,8 @@ the call failed as expected|this launch should fail|name  pass/fail|running test
 reading data/fail/x.bin|[INFO] Check for error messages above.|failed tests: 0|errors: 0|precision error: 0.0001
 float16 error: 0.01|failure rate: 0%|测试通过|失败 0 个|失败数：0|通过 64，失败 0|0 个失败|无错误|未发现不一致
 错误率：0.00%|最大误差：0.001|不一致的元素个数: 0
+transposed: false|running with different sizes|result: no errors|test_failed: 0|no error exceeds the tolerance
+长度不对齐
 """
 
 
