@@ -6,11 +6,13 @@ import os
 import traceback
 from collections.abc import Sequence
 from contextvars import copy_context
+from dataclasses import replace
 from typing import Any
 
 from ascinterp.checks import all_checks
 from ascinterp.checks.read_only import ReadOnlyArrays
 from ascinterp.errors import UsageError
+from ascinterp.findings import exit_status
 from ascinterp.frontend import Source
 from ascinterp.frontend.checkouts import at_users_call
 from ascinterp.interpreter import objects, pointers
@@ -18,6 +20,7 @@ from ascinterp.interpreter.arguments import Allocation, Argument
 from ascinterp.interpreter.context import here, running
 from ascinterp.interpreter.functions import code_of
 from ascinterp.interpreter.placing import PlacedArguments, has_read_only
+from ascinterp.interpreter.second_order import LatestFlagFirst, copy_if_it_may_poll, report_second_order
 from ascinterp.machine import numbers
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.events import Observer
@@ -41,6 +44,26 @@ def launch(
     """`allocations` is more GM, which pointers may name by address."""
     if isinstance(source, OperatorSource):
         source.check_key()
+    first_values = copy_if_it_may_poll(source, name, blocks, settings, (arguments, allocations))
+    machine = _launch_once(source, name, arguments, blocks, settings, observers, allocations)
+    if machine.history.polling.had_choice and machine.completed and not exit_status(machine.findings):
+        second = None
+        if first_values:
+            quiet = replace(settings, print=lambda text: None, watch=frozenset())
+            second = _launch_once(source, name, first_values[0], blocks, quiet, [LatestFlagFirst()], first_values[1])
+        report_second_order(machine, second, source.kernel(name).location)
+    return machine
+
+
+def _launch_once(
+    source: Source,
+    name: str,
+    arguments: Sequence[Argument],
+    blocks: int,
+    settings: Settings,
+    observers: Sequence[Observer],
+    allocations: Sequence[Allocation],
+) -> Machine:
     facts = source.facts(name, settings.tiling_key)
     cubes, vectors = facts.cores
     kernels = {kind: source.kernel(name, kind) for kind in facts.cores.kinds}

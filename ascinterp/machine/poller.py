@@ -212,7 +212,8 @@ class Poller:
         self._let_counts_gather(used)
         sources = {versions: read for read, region in used for versions in self._versions_in(region)}
         ready = [(write, versions) for versions in sources for write in versions.ready_for(self._scalar)]
-        ready.sort(key=lambda pair: pair[0].index)
+        ready.sort(key=lambda pair: pair[0].index, reverse=self._polling.is_latest_first)
+        self._polling.had_choice |= bool(ready) and (len(sources) > 1 or len({region.low for _, region in used}) > 1)
         chosen = [versions for _, versions in ready[: -1 if len(ready) > ONE_BY_ONE else 1]]
         for versions in chosen:
             versions.show_next(self._core)
@@ -225,9 +226,12 @@ class Poller:
         return bool(ready)
 
     def _let_counts_gather(self, used: list[tuple[PolledRead, Region]]) -> None:
-        """Before it is shown a count, the others run as far as they can, to find all who could have counted."""
+        """Before it is shown a count, the others run as far as they can, to find all who could have counted.
+
+        So they do to find the latest flag.
+        """
         unseen = (versions.next_for(self._scalar) for _, region in used for versions in self._versions_in(region))
-        if any(write and write.access.mode == "atomic" for write in unseen):
+        if self._polling.is_latest_first or any(write and write.access.mode == "atomic" for write in unseen):
             self._core.machine.scheduler.suspend_for_now(self._core, lambda: False)
 
     def _note_catch(self, read: PolledRead, region: Region, versions: Versions) -> None:

@@ -45,6 +45,8 @@ class Polling:
         self.refuted: set[PollSite] = set()  # those that race all the same
         self.catches: list[Catch] = []
         self.futile_turns = 0  # taken while every core waited, since a flag last arrived
+        self.had_choice = False  # a loop waited on several flags, which it could have seen in another order
+        self.is_latest_first = False  # the order in which it is shown them
         self.head_of = cache(_head_of)
         self._machine = machine
         self.is_ruled_out = False  # no core can be waiting for another's write

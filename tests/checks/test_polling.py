@@ -128,6 +128,16 @@ CORES(one_slot) {
     do { FETCH(16); } while (copy(8) == 0);
     DataCopy(data, xGm[n * 8], 8);
 }
+#define SEVERAL(name, ...) CORES(name) { START; \\
+    int writers = GetBlockNum() - 1, me = (GetBlockIdx() + n) % GetBlockNum(); \\
+    if (me < writers) { DataCopy(xGm[me * 8], data, 8); SYNC(MTE3_S); \\
+        WriteGmByPassDCache(flag + me * 16, 1); return; } \\
+    int from = 0; __VA_ARGS__; DataCopy(data, xGm[from * 8], 8); }
+SEVERAL(any_then_first, while (!IsSet(flag) && !IsSet(flag + 16)) {})
+SEVERAL(any_then_second, while (!IsSet(flag) && !IsSet(flag + 16)) {} from = 1)
+SEVERAL(keeps_only_the_last, for (int v = 0; !v;) for (int i = 0; i < writers; ++i) v = Peek(flag + i * 16))
+SEVERAL(any_then_that_one, while (!IsSet(flag + from * 16)) from = (from + 1) % writers)
+SEVERAL(all_then_first, while (Peek(flag) + Peek(flag + 16) < 2) {})
 CORES(progress) {
     START;
     for (int tile = 0; tile < 6; ++tile) {
@@ -190,6 +200,19 @@ def test_one_that_need_not_gives_none(kernels, name, producer):
 def test_a_barrier_must_wait_for_the_last_core(kernels, name, blocks):
     assert kernels.run(name, 0, blocks=blocks) == []
     assert rules(kernels.run(name, 1, blocks=blocks)) == RACE
+
+
+@pytest.mark.parametrize("shift", [0, 1, 2])
+def test_flags_may_be_seen_in_either_order(kernels, shift):
+    for name in ("any_then_first", "any_then_second", "keeps_only_the_last"):
+        assert rules(kernels.run(name, shift, blocks=3)) == RACE, name
+    for name in ("any_then_that_one", "all_then_first"):
+        assert kernels.run(name, shift, blocks=3) == [], name
+
+
+def test_no_verdict_without_room_for_the_second_order(kernels, monkeypatch):
+    monkeypatch.setattr("ascinterp.interpreter.second_order.MOST_BYTES_COPIED", 0)
+    assert rules(kernels.run("any_then_first", blocks=3)) == {("limit", "note")}
 
 
 @pytest.mark.parametrize("reader", [0, 2])
