@@ -39,7 +39,7 @@ class Expectation:
 
     def _is_input(self, name: str) -> bool:
         data = self._inputs.arrays[name]
-        is_cleared_flags = data.dtype.kind in ("int", "uint") and not data.raw.any()
+        is_cleared_flags = data.dtype.kind in ("int", "uint") and not data.raw.any() and name not in self.golden.reads
         return data.role == "in" and not self._inputs.is_workspace(name) and not is_cleared_flags
 
     def why_it_cannot_fail(self) -> dict[str, str]:

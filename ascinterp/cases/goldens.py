@@ -33,6 +33,7 @@ class Expected(NamedTuple):
     covered: Mapping[str, Array] = {}  # where only some elements are given, which
     hints: tuple[str, ...] = ()  # for the report of a mismatch
     terms: Mapping[str, Callable[[], Terms]] = {}  # for the default tolerance
+    reads: frozenset[str] = frozenset()  # the arguments that a formula uses
 
 
 def expected(golden: Spec | None, inputs: Inputs) -> Expected:
@@ -85,11 +86,13 @@ def _only_output(inputs: Inputs) -> str:
 
 def _formula(text: str, inputs: Inputs) -> Expected:
     scope = inputs.scope()
+    reads: set[str] = set()
 
     @cache
     def first_value(name: str) -> Any:
         """Kept, since the terms are worked out after the launch, if at all."""
         value = scope[name]
+        reads.add(name)
         is_shared = isinstance(value, np.ndarray) and name in inputs.arrays and inputs.arrays[name].dtype.bits == 64
         return value.copy() if is_shared else value
 
@@ -121,7 +124,7 @@ def _formula(text: str, inputs: Inputs) -> Expected:
         return all_terms()[name]
 
     terms = {name: partial(terms_of, name) for name in values if not inputs.arrays[name].is_complex}
-    return Expected(values, covered, tuple(dict.fromkeys(formula.readings)), terms)
+    return Expected(values, covered, tuple(dict.fromkeys(formula.readings)), terms, frozenset(reads))
 
 
 def _formulas(kind: type[F], text: str, names: Mapping[str, Any], inputs: Inputs) -> Iterator[F]:

@@ -11,8 +11,8 @@ from ascinterp.machine.dtypes import Array
 
 
 def omitted_fields(name: str, type: ir.Type, *values: Any) -> tuple[OmittedField, ...]:
-    """`values` have been packed already, so they fit. A field that shares bytes with a given one counts as given."""
-    given = np.zeros(type.size, bool)
+    """`values` have been packed already, so they fit. A union's member counts as given where another one is."""
+    given = np.zeros(type.size, np.uint8)  # a mask of each byte's bits
     for value in values:
         _mark(given, 0, type, value)
     return tuple(_omitted(given, name, 0, type))
@@ -34,13 +34,23 @@ def without_omitted(name: str, value: Any, omitted: Sequence[OmittedField]) -> A
 def _mark(given: Array, offset: int, type: ir.Type, value: Any) -> None:
     if isinstance(type, ir.Struct) and isinstance(value, Mapping):
         for field in type.named_fields():
-            if field.name in value:
+            if field.name in value and field.bits:
+                for place, mask in _masks(offset, field):
+                    given[place] |= mask
+            elif field.name in value:
                 _mark(given, offset + field.offset, field.type, value[field.name])
     elif isinstance(type, ir.Array) and isinstance(value, Sequence | np.ndarray):
         for index, element in enumerate(value):
             _mark(given, offset + index * type.element.size, type.element, element)
     else:
-        given[offset : offset + type.size] = True
+        given[offset : offset + type.size] = 0xFF
+
+
+def _masks(offset: int, field: ir.Field) -> list[tuple[int, int]]:
+    """The bytes that a bit-field lies in, each with its bits there."""
+    shift, width = field.bits or (0, 0)
+    masks = ((1 << width) - 1 << shift).to_bytes((shift + width + 7) // 8, "little")
+    return [(place, mask) for place, mask in enumerate(masks, offset + field.offset) if mask]
 
 
 def _omitted(given: Array, name: str, offset: int, type: ir.Type) -> Iterator[OmittedField]:
@@ -50,8 +60,12 @@ def _omitted(given: Array, name: str, offset: int, type: ir.Type) -> Iterator[Om
         yield OmittedField(name, offset, offset + own.size)
     elif isinstance(type, ir.Struct):
         for field in type.named_fields():
-            yield from _omitted(given, f"{name}.{field.name}", offset + field.offset, field.type)
-    elif isinstance(type, ir.Array) and not own.all():
+            if not field.bits:
+                yield from _omitted(given, f"{name}.{field.name}", offset + field.offset, field.type)
+            for place, mask in _masks(offset, field):
+                if not given[place] & mask:
+                    yield OmittedField(f"{name}.{field.name}", place, place + 1, mask)
+    elif isinstance(type, ir.Array) and (own != 0xFF).any():
         step = type.element.size
         count = int(np.flatnonzero(own)[-1]) // step + 1
         for index in range(count):

@@ -12,6 +12,7 @@ class OmittedField(NamedTuple):
     name: str
     start: int
     end: int
+    bits: int = 0  # for a bit-field, which has an entry for each of its bytes: its mask in this one
 
 
 class PartialStruct(NamedTuple):

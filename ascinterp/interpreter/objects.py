@@ -91,7 +91,9 @@ def checked(index: Any, count: int, name: str) -> int:
 def read_bits(pointer: PointerValue, field: ir.Field) -> Any:
     assert field.bits and isinstance(field.type, ir.Scalar)
     shift, width = field.bits
-    value = _bytes_of(pointer, field) >> shift & (1 << width) - 1
+    parts = enumerate(_bytes_of(pointer, field))
+    value = sum(_bits_of(byte, (1 << width) - 1 << shift >> 8 * index & 0xFF) << 8 * index for index, byte in parts)
+    value = value >> shift & (1 << width) - 1
     sign = 1 << width - 1
     return (value ^ sign) - sign if field.type.kind == "int" else value
 
@@ -99,16 +101,27 @@ def read_bits(pointer: PointerValue, field: ir.Field) -> Any:
 def write_bits(pointer: PointerValue, field: ir.Field, value: Any) -> None:
     assert field.bits
     shift, width = field.bits
-    mask, old = (1 << width) - 1 << shift, _bytes_of(pointer, field)
+    mask = (1 << width) - 1 << shift
+    old = sum(byte << 8 * index for index, byte in enumerate(_bytes_of(pointer, field)))
     new = (old.value if isinstance(old, UninitValue) else old) & ~mask | value << shift & mask
     block, offset = retype(pointer, ir.UINT8)
     for index in range((shift + width + 7) // 8):
         block[offset + index] = new >> 8 * index & 0xFF
 
 
-def _bytes_of(pointer: PointerValue, field: ir.Field) -> Any:
+def _bytes_of(pointer: PointerValue, field: ir.Field) -> list[Any]:
     block, offset = retype(pointer, ir.UINT8)
-    return sum(block[offset + index] << 8 * index for index in range((sum(field.bits or ()) + 7) // 8))
+    return [block[offset + index] for index in range((sum(field.bits or ()) + 7) // 8)]
+
+
+def _bits_of(byte: Any, wanted: int) -> Any:
+    """The byte, which is undefined only if one of the wanted bits is."""
+    if not wanted:
+        return 0
+    if not isinstance(byte, UninitValue) or not isinstance(byte.origin, int):
+        return byte
+    tag = here().machine.origins.of_bits(byte.origin, wanted)
+    return UninitValue(byte.value, tag) if tag else byte.value
 
 
 def statics(core: Core) -> dict[object, PointerValue]:

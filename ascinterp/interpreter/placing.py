@@ -1,6 +1,7 @@
 """Puts a launch's arguments into the machine's global memory."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,10 +42,9 @@ class PlacedArguments:
     def _parameter(self, type: ir.Type, value: Any) -> Any:
         if isinstance(value, PartialStruct):
             cells = objects.cells_from(type, value.data)
-            for field in value.omitted:
-                tag = self._tag(field)
+            for start, end, tag in self._tagged(value.omitted):
                 for offset, _ in layout.leaves(type):
-                    if field.start <= offset < field.end:
+                    if start <= offset < end:
                         cells[offset] = UninitValue(cells[offset], tag)
             return cells, 0
         if isinstance(value, bytes):
@@ -72,8 +72,8 @@ class PlacedArguments:
         if given.omitted:
             assert memory.uninit_tags is not None
             memory.uninit_tags[:] = 0
-            for field in given.omitted:
-                memory.uninit_tags[field.start : field.end] = self._tag(field)
+            for start, end, tag in self._tagged(given.omitted):
+                memory.uninit_tags[start:end] = tag
         return memory
 
     def _list(self, given: TensorList) -> Memory:
@@ -85,5 +85,12 @@ class PlacedArguments:
         descriptor = np.array([8 * (1 + len(words)), *words, *addresses], np.uint64)
         return self._machine.allocate(given.name, descriptor.view(np.uint8))
 
-    def _tag(self, field: OmittedField) -> int:
-        return self._machine.origins.omitted(field.name)
+    def _tagged(self, omitted: Sequence[OmittedField]) -> Iterator[tuple[int, int, int]]:
+        """Ranges of bytes, and their tags. Bit-fields go first: a tag that is shared for want of more has no masks."""
+        origins = self._machine.origins
+        masks: dict[int, dict[str, int]] = defaultdict(dict)
+        for field in omitted:
+            if field.bits:
+                masks[field.start][field.name] = field.bits
+        yield from ((offset, offset + 1, origins.omitted_bits(fields)) for offset, fields in masks.items())
+        yield from ((field.start, field.end, origins.omitted(field.name)) for field in omitted if not field.bits)

@@ -15,7 +15,7 @@ from ascinterp.machine import scalar
 from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Address, Buffer
-from ascinterp.machine.numbers import UninitValue, from_bytes, to_bytes
+from ascinterp.machine.numbers import PartlyGiven, UninitValue, from_bytes, to_bytes
 
 PointerValue = tuple[Any, int]
 
@@ -43,10 +43,24 @@ class View:
         type = self.leaf(offset)
         data, origin = self.read(offset, type.size)
         value = decode(type, data)
-        return UninitValue(value, origin) if origin else value
+        if not origin:
+            return value
+        if type.size > 1 and _is_omitted(origin) and len(set(origins := self.origins(offset, type.size))) > 1:
+            return PartlyGiven(value, origin, origins)
+        return UninitValue(value, origin)
 
     def __setitem__(self, offset: int, value: Any) -> None:
-        self.write(offset, *encode(self.leaf(offset), value))
+        data, origin = encode(self.leaf(offset), value)
+        if origin and isinstance(value, PartlyGiven) and len(value.origins) == len(data):
+            # The given bytes go first, so that a number which holds both kinds ends as undefined.
+            for index in sorted(range(len(data)), key=lambda index: bool(value.origins[index])):
+                self.write(offset + index, data[index : index + 1], value.origins[index])
+        else:
+            self.write(offset, data, origin)
+
+    def origins(self, offset: int, size: int) -> list[int | str]:
+        """Of each byte that was just read."""
+        return [self.read(offset + index, 1)[1] for index in range(size)]
 
     def read(self, offset: int, size: int) -> tuple[bytes, int | str]:
         """Bytes, and the origin of any that nothing wrote."""
@@ -54,6 +68,10 @@ class View:
 
     def write(self, offset: int, data: bytes, origin: int | str) -> None:
         raise NotImplementedError
+
+
+def _is_omitted(origin: int | str) -> bool:
+    return isinstance(origin, int) and running.get().origins.by_tag[origin].is_omitted
 
 
 class BufferView(View):
@@ -66,6 +84,9 @@ class BufferView(View):
 
     def read(self, offset: int, size: int) -> tuple[bytes, int | str]:
         return scalar.load(here(), self.buffer, int(offset), size)
+
+    def origins(self, offset: int, size: int) -> list[int | str]:
+        return [*scalar.tags_of(here(), self.buffer, int(offset), size)]
 
     def write(self, offset: int, data: bytes, origin: int | str) -> None:
         core = here()
@@ -117,7 +138,11 @@ class Recast(View):
         origin: int | str = 0
         while first + len(data) < offset + size:
             type = layout.leaf_at(self.cells[-1], first + len(data))[0]
-            part, undefined = encode(type, self.cells[first + len(data)])
+            cell = self.cells[first + len(data)]
+            part, undefined = encode(type, cell)
+            if isinstance(cell, PartlyGiven) and len(cell.origins) == len(part):
+                start = offset - first - len(data)
+                undefined = next(filter(None, cell.origins[max(start, 0) : start + size]), 0)
             data, origin = data + part, origin or (0 if type is layout.PADDING else undefined)
         return data[offset - first :][:size], origin
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -55,6 +55,16 @@ class UninitValue:
 
     def __hash__(self) -> int:
         return id(self)
+
+
+class PartlyGiven(UninitValue):
+    """A word of a struct that covers fields which were given and fields which were not. A copy keeps them apart."""
+
+    __slots__ = ("origins",)
+
+    def __init__(self, value: Any, origin: int | str, origins: Sequence[int | str]) -> None:
+        super().__init__(value, origin)
+        self.origins = origins  # of each byte
 
 
 def _passes_on(function: Callable[..., Any], reflected: bool = False) -> Callable[..., UninitValue]:

@@ -33,6 +33,12 @@ def load(core: Core, buffer: Buffer, offset: int, size: int, access_path: str = 
     return data, 0 if tags is None else int(tags.max())
 
 
+def tags_of(core: Core, buffer: Buffer, offset: int, size: int) -> list[int]:
+    """Of each byte that was just loaded. None inside a vector function, whose stores may not have been made yet."""
+    tags = None if core.vf else read_tags(core, Region(buffer, offset, size))
+    return [] if tags is None else [int(tag) for tag in tags.flat]
+
+
 def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, access_path: str = "pointer") -> None:
     if core.vf and core.vf.intercepts(buffer):
         core.vf.store_scalar(buffer, offset, data, tag)

@@ -6,6 +6,7 @@ Between the two lie the tags of results that took in padding, such as sums: thos
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ class Origin(NamedTuple):
     is_padding: bool  # unwritten bytes that share a 32-byte block with written ones
     buffer: Buffer | None = None
     is_omitted: bool = False  # a field that the launch's arguments leave out
+    bit_fields: tuple[tuple[int, int], ...] = ()  # if it is only some bits of a byte: the mask and tag of each field
 
 
 class Origins:
@@ -56,6 +58,23 @@ class Origins:
             what = f"{self.by_tag[tag].what} or `{field}`" if tag in self.by_tag else f"`{field}`"
             self.by_tag[tag] = Origin(what, None, False, is_omitted=True)
         return self._known[field]
+
+    def omitted_bits(self, masks: Mapping[str, int]) -> int:
+        """The tag for a byte of which these bit-fields are left out."""
+        key = tuple(masks.items())
+        if key not in self._known:
+            fields = tuple((mask, self.omitted(name)) for name, mask in masks.items())
+            if self._last[False] + 1 >= LAST_OMITTED:
+                return self.omitted("` or `".join(masks))
+            tag = self._last[False] = self._known[key] = self._last[False] + 1
+            what = " or ".join(f"`{name}`" for name in masks)
+            self.by_tag[tag] = Origin(what, None, False, is_omitted=True, bit_fields=fields)
+        return self._known[key]
+
+    def of_bits(self, tag: int, wanted: int) -> int:
+        """The tag of some bits of a byte."""
+        fields = self.by_tag[tag].bit_fields
+        return next((own for mask, own in fields if mask & wanted), 0) if fields else tag
 
     def tag(self, what: str, read_at: Stack, is_padding: bool, buffer: Buffer | None = None) -> int:
         """One tag per reading line and buffer name. When tags run out, the rest share the general ones."""

@@ -12,6 +12,7 @@ from ascinterp.cli import main
 KERNEL = """#include "kernel_operator.h"
 #include "kernel_tiling/kernel_tiling.h"
 struct Inner {{ int32_t used, spare; }};
+struct alignas(8) Packed {{ uint16_t low, high; uint32_t mode : 3, wide : 7, on : 1, reserved : 21; }};
 struct Tiling {{ Mc2InitTiling init; Mc2CcTiling cc; int32_t count; float scale; Inner inner; int32_t dims[3]; }};
 __global__ __vector__ void kernel({parameters})
 {{
@@ -110,7 +111,7 @@ def test_the_tolerance_comes_from_the_inputs_as_they_were(run):
 def test_an_input_comes_back_unchanged(run):
     body = "y[i] = x[i];\n if (i == 5) x[i] = 0"
     status, output = run(body, 'golden = "y = x"')
-    assert status == 1 and "changes its input `x`, in 1 of 64" in output and "k.asc:9" in output
+    assert status == 1 and "changes its input `x`, in 1 of 64" in output and "k.asc:10" in output
     says(run(body), 1, "changes its input")
     says(run(body, 'golden = "y = x"', x='"float32[64] normal scratch"'), 0)
     says(run(body, 'golden = "y = x; x[5] = 0"'), 0)
@@ -155,6 +156,36 @@ def test_a_field_that_is_left_out_has_no_value(run, parameter, setup, value, omi
     fields = {parameter[-1]: "{ count = 1, inner.used = 2, dims = [3] }"}
     result = run(f"{setup} y[i] = {value}", "", f"{FLOATS}, {parameter}", **fields)
     says(result, *((1, f"`{parameter[-1]}.{omitted}` was given no value") if omitted else (0,)))
+
+
+def copy_by(word):
+    loop = f"for (int w = 0; w < sizeof(t) / sizeof({word}); ++w)"
+    return f"Packed t; {loop} {{ {word} v = ((__gm__ {word}*)p)[w]; (({word}*)&t)[w] = v; }}"
+
+
+@pytest.mark.parametrize(
+    ("parameter", "setup"),
+    [
+        ("Packed p", "auto& t = p;"),
+        ("__gm__ Packed* p", "auto& t = *p;"),
+        ("__gm__ Packed* p", copy_by("uint32_t")),
+        ("__gm__ Packed* p", copy_by("uint64_t")),
+    ],
+)
+def test_fields_that_share_a_word_or_a_byte_are_told_apart(run, parameter, setup):
+    def reading(value):
+        parameters = f"{FLOATS}, {parameter}"
+        return run(f"{setup} y[i] = {value}", 'golden = "y = 72"', parameters, p="{ low = 2, wide = 70 }")
+
+    says(reading("t.low + t.wide"), 0)
+    for omitted in ("high", "mode", "on", "reserved"):
+        says(reading(f"72 + t.{omitted}"), 1, f"`p.{omitted}` was given no value")
+
+
+def test_zeros_that_the_formula_reads_are_an_input(run):
+    zeros = INTEGERS | {"x": '"int32[64] zeros"'}
+    says(run("y[i] = ++x[i]", 'golden = "y = x + 1"', **zeros), 1, "changes its input `x`")
+    says(run("y[i] = ++x[i]", 'golden = "y = 1"', **zeros), 0)
 
 
 def test_a_golden_cannot_read_a_field_that_is_left_out(run):
