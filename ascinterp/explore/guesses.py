@@ -38,6 +38,7 @@ _MOST_LAYOUTS = 40
 _MOST_RANKS = 3
 _MOST_REFUSALS = 600
 _LIST_LENGTHS = (3, 1)
+_COUNT = re.compile(r".*(num|size|count|depth|bins|groups|heads).*|k", re.IGNORECASE)
 TYPE_ATTRIBUTE = re.compile(r"(dst|out|output|y)?_?d?type", re.IGNORECASE)
 
 
@@ -153,6 +154,8 @@ class Guesser:
                 attrs[attribute.name] = type_number(outputs[0][0].type)
             elif attribute.kind == "int" and attribute.name in ("N", "n", "num", "num_split"):
                 attrs[attribute.name] = count
+            elif attribute.kind == "int" and attribute.default == 0 and _COUNT.fullmatch(attribute.name):
+                attrs[attribute.name] = 1  # a required attribute often has 0 in place of a default
             else:
                 attrs[attribute.name] = _required(attribute, shape) if attribute.default is None else attribute.default
         return attrs
