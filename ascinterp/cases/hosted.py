@@ -9,7 +9,7 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.cases.arrays import element_type
-from ascinterp.cases.binding import check_list
+from ascinterp.cases.binding import MOST_BLOCKS, check_list
 from ascinterp.cases.case import KEYS, SHAPELESS, Case, Layout, misplaced
 from ascinterp.cases.files import Data
 from ascinterp.cases.structs import number
@@ -20,6 +20,7 @@ from ascinterp.golden.elements import MOST_ELEMENTS, encode
 from ascinterp.golden.formula import Formula
 from ascinterp.host_code import HostPort, HostTensor, HostTiling, PortValue, host_code
 from ascinterp.host_code.values import tensors_in
+from ascinterp.operators import OperatorSource
 from ascinterp.suggest import suggest
 
 Held = Data | tuple[Data, ...] | None  # a parameter's array, or its list; None for a null pointer
@@ -39,7 +40,7 @@ class Hosted:
         scope: Mapping[str, Any],
     ) -> None:
         """`names` are the kernel's parameters, and `held` works one out."""
-        self._code = host_code(source)
+        self._source, self._code = source, host_code(source)
         self._case, self._held, self._scope = case, held, scope
         definition = self._code.definition
         self._inputs = dict(zip(names, definition.inputs, strict=False))
@@ -106,7 +107,22 @@ class Hosted:
             raise self._fault(
                 f"the tiling of {name} succeeds, but asks for no blocks", "call SetBlockDim with 1 or more"
             )
+        if tiling.blocks > MOST_BLOCKS and self._case.blocks == (None,):
+            message = f"the tiling of {name} asks for {tiling.blocks:,} blocks, and a launch may have {MOST_BLOCKS:,}"
+            raise self._fault(message, "give each block more of the work")
+        if self._case.tiling_key is None:
+            self._check_key(tiling.key)
         return tiling
+
+    def _check_key(self, key: int) -> None:
+        keys = self._source.keys if isinstance(self._source, OperatorSource) else None
+        if not keys:
+            return
+        try:
+            keys.decode(key)
+        except UsageError as error:
+            message = f"the tiling of {self._code.definition.name} chooses a kernel that is not built: {error}"
+            raise self._fault(message, "make the key with GET_TPL_TILING_KEY") from None
 
     @property
     def workspace(self) -> str:

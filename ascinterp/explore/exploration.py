@@ -115,6 +115,8 @@ class _Explorer:
         """With the launch named. A fault that may be the launch's own is no verdict."""
         found = []
         for finding in trial.report.findings:
+            if finding in trial.gaps and self._search.doubt(trial, finding):  # our guess at its shape was too large
+                continue
             if doubt := finding in trial.faults and self._search.doubt(trial, finding):
                 message = f"{finding.rule}, for which the kernel may not be to blame: {finding.message}"
                 help = f"{doubt};\na row or a case file can say what the kernel takes"
@@ -157,10 +159,7 @@ class _Explorer:
         if not any(space.start for space in starts.spaces):
             remarks.append("no length could be varied safely, so only the given launches were made")
         if search.refused:
-            refusal = next((space.refusal for space in starts.spaces if "golden" in space.refusal), "")
-            remarks.append(
-                f"the golden or the case refused {search.refused:,} of them{f': {refusal:.200}' * bool(refusal)}"
-            )
+            remarks.append(f"dropped {search.refused:,} that proved unfit; the last: {self._launcher.refusal:.200}")
         if starts.operator and starts.operator.golden_gap:
             remarks.append(starts.operator.golden_gap)
         remarks += [keys + search.coverage.summary(), *missed.remarks()]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ascinterp.cases.binding import MOST_BLOCKS
 from ascinterp.cases.case import Case, Spec
 from ascinterp.cases.files import Data
 from ascinterp.cases.job import Job
@@ -76,7 +77,8 @@ class OperatorSpace(Space):
         try:
             sketch = inferred(self._code, sketch) if self._ties.infers and lengths != self.start else sketch
             tiling = tiled(self._code, sketch)
-            key, blocks, data, crash = tiling.key, tiling.blocks, tiling.data, "" if tiling.blocks else "no blocks"
+            key, blocks, data = tiling.key, tiling.blocks, tiling.data
+            crash = "" if 0 < blocks <= MOST_BLOCKS else "the number of blocks"
         except (UsageError, KernelError) as error:
             if isinstance(error, UsageError) or exit_status(error.findings) != FAILED:
                 self.refusal = str(error)

@@ -115,7 +115,8 @@ class Search:
             record.interest = 0 if is_stuck else record.interest / 4
         else:
             self._setbacks[space] = 0
-            space.note_pass(trial.candidate)
+            if not trial.gaps:
+                space.note_pass(trial.candidate)
             is_new = len(self.coverage.reached()) > before
             record.interest = 1 if is_new else 0.9 * record.interest
             self._bonuses |= dict.fromkeys(self._survey.around(trial.candidate) if is_new else (), _NEIGHBOUR)

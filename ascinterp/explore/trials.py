@@ -33,8 +33,10 @@ class Trial:
     def faults(self) -> list[Finding]:
         return [each for each in self.report.findings if exit_status([each], self.report.strict) == FAILED]
 
-    def has(self, fault: Fault) -> bool:
-        return fault in map(fault_of, self.faults)
+    @property
+    def gaps(self) -> list[Finding]:
+        """The warnings of outputs that were not filled."""
+        return [each for each in self.report.findings if each.exemption == "partly-written-output"]
 
 
 class Launcher(Observer):
@@ -42,6 +44,7 @@ class Launcher(Observer):
         self._request, self._sources = request, sources
         self._hooks = replace(hooks, observers=lambda: [self, *hooks.observers()], on_point=Hooks.on_point)
         self._steps = 0
+        self.refusal = ""  # the latest
 
     def on_finish(self, machine: Machine) -> None:
         self._steps = sum(core.steps + SLICE - core.fuel for core in machine.cores)
@@ -56,7 +59,7 @@ class Launcher(Observer):
         try:
             report = run_job(self._request, lambda: self.job(candidate), self._hooks, self._sources)
         except UsageError as error:
-            candidate.space.refusal = str(error)
+            self.refusal = candidate.space.refusal = str(error)
             return None
         if report.interrupted:
             raise KeyboardInterrupt

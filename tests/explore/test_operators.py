@@ -65,6 +65,7 @@ def test_a_correct_operator_passes_and_is_told_what_nothing_reached():
         ("row_sum", "ROW_MUST_FIT", None, "x=float32[1,"),
         ("weigh", "ASSUMES_FLOAT", "out-of-bounds", "x=float16[1"),
         ("weigh", "RACES_WHEN_NEGATING", "pipe-race", "x=float"),
+        ("weigh", "TOO_MANY_BLOCKS", "host-failed", "x=float"),
         ("weigh", "HOST_DIVIDES_BY_ZERO", "host-failed", "x=float"),
     ],
 )

@@ -17,6 +17,8 @@ static ge::graphStatus Split(gert::TilingContext* context)
     plan->negates = *context->GetAttrs()->GetBool(0);
 #ifdef HOST_DIVIDES_BY_ZERO
     context->SetBlockDim(plan->total / (plan->total / 64) / 64);
+#elif defined(TOO_MANY_BLOCKS)
+    context->SetBlockDim(plan->total > 5000 ? plan->total * 16 : 1);
 #elif defined(REFUSES_ALL)
     return ge::GRAPH_FAILED;
 #else
