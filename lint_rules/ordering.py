@@ -28,6 +28,7 @@ FULL_BARRIERS = (
 )
 # These may fetch a result of pipe V for scalar code.
 AWAIT_VECTOR = ("vector.ReduceAll", "vector.Last", "vector.GetMrgSortResult", "vector.GatherMask", "special.GetSpr")
+MAY_END_COMPLETE = (*AWAIT_VECTOR, *FULL_BARRIERS)  # their own accesses are behind the order that they give
 UNIT_FLAG_CALLS = ("cube.Mmad", "cube.Fixpipe", "cube.CopyFromL0C")
 TENSOR_ELEMENTS = ("tensor.GetValue", "tensor.SetValue", "tensor.Element")
 

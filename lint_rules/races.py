@@ -11,7 +11,7 @@ from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, scale
 from ascinterp.lint_rules.analysis.verdicts import ENTRY
 from ascinterp.lint_rules.analysis.walk import PathWalk
-from ascinterp.lint_rules.ordering import TENSOR_ELEMENTS, is_freed
+from ascinterp.lint_rules.ordering import MAY_END_COMPLETE, TENSOR_ELEMENTS, is_freed
 from ascinterp.lint_rules.program import Program, Rule
 
 
@@ -51,7 +51,7 @@ class PipeRaces(Rule):
             for name, touched in uses:
                 if clashes := _clashes(run, step.state, touched):
                     _report(run, step.state, site, step.named(name, "a buffer"), touched, clashes)
-            for name, touched in uses:
+            for name, touched in () if step.op.startswith(MAY_END_COMPLETE) else uses:
                 if touched.is_write or step.handle(name) != "GlobalTensor":
                     order.record(run.footprints.bit(touched), site)
 
