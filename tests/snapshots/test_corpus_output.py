@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 CORPUS = ROOT / "corpus"
 SOURCES = sorted(CORPUS.glob("kernels/*.asc")) + sorted(CORPUS.glob("*/*/*.asc"))
 # The last digits of a measured error depend on the processor that NumPy runs on.
-MEASURED = re.compile(r" *-?(\d+\.\d+(e[-+]\d+)?|\d+e[-+]\d+)")
+MEASURED = re.compile(r"(?<=atol) (up to )?[-+.e\d]+|(?<=error) 0\b(?!\.)| *-?(\d+\.\d+(e[-+]\d+)?|\d+e[-+]\d+)")
 
 
 def output(*arguments):
