@@ -26,7 +26,6 @@ _FRAMEWORK = re.compile(r"(?:.*/)?(?:gtest|gmock|tikicpulib)\.h")
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^">\r\n]+)[">]', re.MULTILINE)
 # A test's own header takes these away, for the sake of a compiler that does not know them.
 _ERASED_QUALIFIER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)[ \t]+__(?:aicore|global|gm|ubuf)__\b.*", re.MULTILINE)
-_FROM_THE_C_LIBRARY = b"typedef float float_t;\ntypedef double double_t;\n"  # which a CPU build lends the kernel
 _TILING_HELPERS = ("tiling_case_executor.h", "tiling_context_faker.h", "any_value.h")
 _CODE = re.compile(rb"^#define ((?:DT|FORMAT)_\w+)", re.MULTILINE)
 _DEFINE = re.compile(r"(?<!\S)-D(\w+)(?:=(\S*))?")
@@ -105,7 +104,7 @@ class UnitBuild:
     def _source(self, path: str) -> OperatorSource:
         """A file that exists only here, and includes the test's header and then `path`."""
         unit = os.path.join(os.path.dirname(path), f"unit_of_{os.path.basename(path)}")
-        texts = {unit: _FROM_THE_C_LIBRARY + _including(*self._forced, path)}
+        texts = {unit: _including(STAND_INS / "c_library.h", *self._forced, path)}
         for file in EntryPoint(self._operator, unit, self._given, Files(texts)).includes.files[1:]:
             if self._is_tests(file):
                 texts[file] = _device_part(text_of(file, Files()))
@@ -123,7 +122,7 @@ class UnitBuild:
         generated = options.forced_includes[0]
         headers = {os.path.basename(generated): options.files[generated]}
         has_host_types = False
-        for file in includes.files[1:]:
+        for file in includes.files[2:]:  # after the unit and our own header
             for name in map(os.fsdecode, _INCLUDE.findall(text_of(file, Files()))):
                 has_host_types |= HOST_FOLDER in Path(file).parts or name in _TILING_HELPERS
                 if (text := self._stand_in(file, name)) is not None:

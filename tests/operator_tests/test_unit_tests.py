@@ -76,7 +76,8 @@ def test_a_declared_kernel_is_built_as_cmake_says(leaky):
     """
     others = {
         "CMakeLists.txt": 'AddOpTestCase(leaky "ascend910b" "-DDTYPE_X=half" "")',
-        "leaky_tiling.h": '#include "../../../op_kernel/leaky_tiling_data.h"\n#define __aicore__\n',
+        "leaky_tiling.h": '#include "../../../op_kernel/leaky_tiling_data.h"\n#define __aicore__\n'
+        "#define GET_TILING_DATA(name, from) LeakyTilingData name; memcpy(&name, from, sizeof name)\n",
     }
     assert run(declared + FIXTURE + parameterised, **others) == ({"half": 0}, [])
 
