@@ -85,10 +85,10 @@ def _in_folder(folder: Path) -> Config | None:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path}: save this file as UTF-8") from error
-    except (OSError, ValueError, RecursionError) as error:
+        return tomllib.loads(path.read_text("utf-8-sig", "replace"))
+    except ValueError as error:
+        raise UsageError(f"{path}: not valid TOML in UTF-8: {error}") from error
+    except (OSError, RecursionError) as error:
         raise UsageError(f"{path}: {error}") from error
 
 

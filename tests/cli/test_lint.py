@@ -128,8 +128,8 @@ def test_configuration(name, prefix):
         ('rules = {flag-leek = "off"}', "did you mean `flag-leak`?"),
         ("rules = {flag-leak = false}", "is not a severity"),
         ("defines = {A = [1]}", "the macro `A` must be"),
-        ("arch = ", "ascinterp.toml: Invalid value"),
-        ("# 注释".encode("gbk"), "save this file as UTF-8"),
+        ("arch = ", "ascinterp.toml: not valid TOML in UTF-8: Invalid value"),
+        ("# 注释".encode("utf-16"), "not valid TOML in UTF-8"),
     ],
 )
 def test_a_bad_configuration_is_named(text, message):
