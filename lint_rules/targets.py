@@ -118,6 +118,10 @@ def _check(target: Target) -> Report:
     report = Report()
     for found in with_chips_named(reports) if len(chips) > 1 else reports.values():
         report.add(found)
+    if reports and not (report.kernels or is_header(target.path)) and b"__global__" in source.text:
+        unit = source.unit()
+        if hidden := unit.errors.hidden_kernel():
+            report.add(_without_verdict(target.path, "", [unit.shown(hidden)]))
     return report
 
 

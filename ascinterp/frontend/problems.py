@@ -18,10 +18,13 @@ from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import runs_on_device
 from ascinterp.frontend.spans import Declarations, TextSpan
+from ascinterp.lexer import only_code
 
 _INCLUDED_FROM = "in file included from"
 # Newer than the vendor's compiler, clang checks this even in a template that nothing instantiates.
 _EARLY_LOOKUP = re.compile(r"no member named '\w+' in '[^']*<")
+_KERNEL = re.compile(rb"\b__global__\b[^;{#]*\{")
+_OTHER_BUILD = "if it is for another chip or build, pass --arch or -D, or name them in a case file"
 
 
 class Unsupported(Exception):
@@ -52,6 +55,16 @@ class Problems:
     def doubts(self) -> list[Finding]:
         """Why the whole file may mean something else to the vendor's compiler. With any of these, no run is a pass."""
         return [*self.includes.that_may_matter(self._host_lacks_names), *self._doubts]
+
+    def hidden_kernel(self) -> Finding | None:
+        """For the first one that an `#if` leaves out of the source itself."""
+        file = self._parse.root.name
+        for found in _KERNEL.finditer(only_code(self._parse.contents(file))):
+            if self._macros.is_skipped(file, found.start()):
+                names = [name for name in self._macros.undefined_around(file, found.start()) if name[:2] != "__"]
+                help = f"if your build defines `{names[0]}`, pass it with -D" if names else _OTHER_BUILD
+                return unsupported("an `#if` leaves out every kernel", self._parse.locate(file, found.start()), help)
+        return None
 
     @property
     def first_cause(self) -> str:

@@ -30,6 +30,24 @@ def test_a_template_that_nothing_instantiates_gives_no_verdict():
     assert lint("--strict")[0] == 1
 
 
+@pytest.mark.parametrize(
+    "condition, flag, advice",
+    [("defined(BUILD)", "-DBUILD", "`BUILD`"), ("__NPU_ARCH__ == 2201", "--arch=dav-2201", "--arch")],
+)
+def test_a_source_whose_kernels_are_all_left_out_gives_no_verdict(condition, flag, advice):
+    write({"k.asc": f"#if {condition}\n{LEAKS}\n#endif\n"})
+    result = call("lint")
+    assert result.exit_code == 3 and "leaves out every kernel" in result.stdout and advice in result.stdout
+    assert lint(flag)[0] == 1
+    write({"k.asc": f"#if {condition}\n{LEAKS}\n#else\n{CORRECT}\n#endif\n"})
+    assert lint("--strict") == (0, [])
+
+
+def test_a_configuration_may_have_comments_in_any_encoding():
+    write({"k.asc": LEAKS, "ascinterp.toml": '# 注释\nrules = {flag-leak = "off"}'.encode("gbk")})
+    assert lint() == (0, [])
+
+
 def test_strict_counts_what_a_kernel_calls():
     write({"k.asc": "__aicore__ void Elsewhere();\n__aicore__ void Help() { Elsewhere(); }\n" + kernel("Help();")})
     assert (lint()[0], lint("--strict")[0]) == (0, 3)
