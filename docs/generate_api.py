@@ -39,7 +39,7 @@ UNDECLARED = {
     "C API": ("asc_add", "asc_copy_gm2ub", "asc_loadalign", "asc_sync"),
     "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
     "Cube resource groups": ("CubeResGroupHandle", "KfcWorkspace"),
-    "Most compiler intrinsics": ("copy_gm_to_cbuf", "vsel"),
+    "Most compiler intrinsics": ("copy_gm_to_cbuf", "vbitsort"),
 }
 
 INTRODUCTION = """\
