@@ -85,12 +85,12 @@ def _walk(parent: Cursor, scope: tuple[str, ...], inherited: frozenset[str]) -> 
             yield from _walk(cursor, scope if cursor.name == "AscendC" else (*scope, cursor.name), inherited)
         elif cursor.kind in kinds.CLASSES:
             yield from _walk(cursor, (*scope, cursor.name), inherited | _parameters(cursor) | {"self"})
-        elif cursor.kind in kinds.FUNCTIONS:
+        elif cursor.kind in kinds.FUNCTIONS and "adapter" not in cursor.marks:
             header = cursor.position.expanded()[0].removeprefix(HEADERS)
             operation = cursor.mark("op:").partition(" ")[0]
             is_modelled = bool(operation or cursor.definition or "= default" in cursor.signature())
             name = cursor.name.partition("<")[0]
-            is_special = name.lstrip("~") in scope[-1:] or name.startswith("operator") or not name
+            is_special = name.lstrip("~") in scope[-1:] or name.startswith(("operator", "__asc")) or not name
             is_public = not is_special and api.getCXXAccessSpecifier(cursor) not in _HIDDEN_ACCESS
             parameters = inherited | _parameters(cursor)
             yield Declaration("::".join(scope), name, header, operation, is_modelled, is_public, parameters)
