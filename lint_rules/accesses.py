@@ -78,7 +78,7 @@ def shape_of(call: ir.Intrinsic) -> CallShape | None:
 
 def _may_skip_first_lane(call: ir.Intrinsic) -> bool:
     mask = call.arguments.get("mask")
-    is_in_bits = mask is not None and isinstance(mask.type, ir.Pointer | ir.Array)
+    is_in_bits = mask is not None and isinstance(mask.type, ir.Pointer | ir.ArrayType)
     return is_in_bits or (call.op == "vector.Duplicate" and call.statics.get("isSetMask") == 0)
 
 

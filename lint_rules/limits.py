@@ -155,7 +155,7 @@ def _place_of(place: ir.Expr | None, path: tuple[str | int, ...]) -> ir.Expr | N
             place = ir.Element(
                 type.pointee, ir.Deref(ir.array_of(type.pointee, part + 1), place), ir.Const(ir.INT64, part)
             )
-        elif isinstance(part, int) and isinstance(place, ir.Place) and isinstance(type, ir.Array):
+        elif isinstance(part, int) and isinstance(place, ir.Place) and isinstance(type, ir.ArrayType):
             place = ir.Element(type.element, place, ir.Const(ir.INT64, part))
         elif isinstance(place, ir.Place) and isinstance(type, ir.Struct):
             place = next((ir.Member(place, field) for field in type.named_fields() if field.name == part), None)

@@ -381,13 +381,13 @@ class Inputs:
         if isinstance(spec, Mapping) and isinstance(type, ir.Struct):
             types = {field.name: field.type for field in type.named_fields()}
             return {key: self._field(types.get(key), value, folder) for key, value in spec.items()}
-        if isinstance(spec, list) and isinstance(type, ir.Array):
+        if isinstance(spec, list) and isinstance(type, ir.ArrayType):
             return [self._field(type.element, value, folder) for value in spec]
         if not isinstance(spec, str) or type is None:
             return spec
         if isinstance(type, ir.Enum) and spec in type.names.values():
             return spec
-        if isinstance(type, ir.Array):
+        if isinstance(type, ir.ArrayType):
             return Formula(self.scope(sizes_first=True)).evaluate(spec).tolist()
         return self._number(spec, folder)
 

@@ -39,7 +39,7 @@ def _mark(given: Array, offset: int, type: ir.Type, value: Any) -> None:
                     given[place] |= mask
             elif field.name in value:
                 _mark(given, offset + field.offset, field.type, value[field.name])
-    elif isinstance(type, ir.Array) and isinstance(value, Sequence | np.ndarray):
+    elif isinstance(type, ir.ArrayType) and isinstance(value, Sequence | np.ndarray):
         for index, element in enumerate(value):
             _mark(given, offset + index * type.element.size, type.element, element)
     else:
@@ -65,7 +65,7 @@ def _omitted(given: Array, name: str, offset: int, type: ir.Type) -> Iterator[Om
             for place, mask in _masks(offset, field):
                 if not given[place] & mask:
                     yield OmittedField(f"{name}.{field.name}", place, place + 1, mask)
-    elif isinstance(type, ir.Array) and (own != 0xFF).any():
+    elif isinstance(type, ir.ArrayType) and (own != 0xFF).any():
         step = type.element.size
         count = int(np.flatnonzero(own)[-1]) // step + 1
         for index in range(count):

@@ -217,10 +217,10 @@ def _fields(struct: ir.Struct, prefix: str = "") -> list[str]:
 def _value(name: str, type: ir.Type) -> str:
     if isinstance(type, ir.Enum) and type.names:
         return _string(type.names[min(type.names)])
-    if isinstance(type, ir.Array) and isinstance(type.element, ir.Scalar):
+    if isinstance(type, ir.ArrayType) and isinstance(type.element, ir.Scalar):
         return str([0] * type.count) if type.count <= LONGEST_LIST else f'"repeat(0, {type.count})"'
     if not isinstance(type, ir.Scalar):
-        return "[]" if isinstance(type, ir.Array) else "0"
+        return "[]" if isinstance(type, ir.ArrayType) else "0"
     if type.kind in ("int", "uint") and type.size > 1 and _COUNT.search(name) and not _TILE.search(name):
         return '"n"'
     return {"bool": "false", "float": "1.0"}.get(type.kind, "1")

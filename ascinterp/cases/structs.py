@@ -44,7 +44,7 @@ def _put(data: bytearray, offset: int, name: str, type: ir.Type, value: Any) -> 
         type = ir.UINT64
     if isinstance(type, ir.Scalar):
         raw = _scalar_bytes(type, number(name, type, value))
-    elif isinstance(type, ir.Array) and isinstance(value, Sequence | np.ndarray) and not isinstance(value, str):
+    elif isinstance(type, ir.ArrayType) and isinstance(value, Sequence | np.ndarray) and not isinstance(value, str):
         if len(value) > type.count:
             raise UsageError(f"`{name}` holds {type.count} elements, not {len(value)}")
         data[offset : offset + type.size] = bytes(type.size)
@@ -59,7 +59,7 @@ def _put(data: bytearray, offset: int, name: str, type: ir.Type, value: Any) -> 
         if len(raw) != type.size:
             raise UsageError(f"`{name}` is a {type.name} of {type.size} bytes, but {len(raw)} were given")
     else:
-        wanted = "a list" if isinstance(type, ir.Array) else "its fields by name, or its bytes"
+        wanted = "a list" if isinstance(type, ir.ArrayType) else "its fields by name, or its bytes"
         raise UsageError(f"`{name}` is a {type.name}: give {wanted}")
     data[offset : offset + type.size] = raw
 
@@ -91,7 +91,7 @@ def _scalar_bytes(type: ir.Scalar, value: int | float) -> bytes:
 
 def unpack(type: ir.Type, data: bytes, offset: int = 0) -> Any:
     """An object as a number, a list, or a dict of its fields."""
-    if isinstance(type, ir.Array):
+    if isinstance(type, ir.ArrayType):
         return [unpack(type.element, data, offset + index * type.element.size) for index in range(type.count)]
     if isinstance(type, ir.Struct):
         return {field.name: _unpack_field(field, data, offset) for field in type.named_fields()}

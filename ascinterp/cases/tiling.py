@@ -83,7 +83,7 @@ def _own_expressions(kernel: ir.Function) -> Iterator[ir.Expr]:
 def _is_plain(type: ir.Type) -> bool:
     if isinstance(type, ir.Struct):
         return all(_is_plain(field.type) for field in type.fields)
-    return _is_plain(type.element) if isinstance(type, ir.Array) else isinstance(type, ir.Scalar)
+    return _is_plain(type.element) if isinstance(type, ir.ArrayType) else isinstance(type, ir.Scalar)
 
 
 def _fit(struct: ir.Struct, fields: Mapping[str, Any]) -> tuple[int, bool]:

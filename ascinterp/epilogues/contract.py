@@ -135,7 +135,7 @@ def _leaves(path: str, type: ir.Type) -> Iterator[ParamsField]:
     if isinstance(type, ir.Struct):
         for field in type.named_fields():
             yield from _leaves(f"{path}.{field.name}".removeprefix("."), field.type)
-    elif isinstance(type, ir.Array):
+    elif isinstance(type, ir.ArrayType):
         for index in range(type.count):
             yield from _leaves(f"{path}[{index}]", type.element)
     elif isinstance(type, ir.Scalar | ir.Pointer):

@@ -285,7 +285,7 @@ class Expressions:
 
     def _element(self, place: ir.Element) -> PlaceCode:
         base, (code, low, high), array = self.spot(place.base), self.integer(place.index)[:3], place.base.type
-        assert isinstance(array, ir.Array)
+        assert isinstance(array, ir.ArrayType)
         if array.count <= 1 and not base.is_local:  # such an array may stand for as many as follow it
             distance = f"{code} * {place.type.size}"
             return self._split(self.w.call(pointers.move, base.pointer, distance, self.w.name(place.type)))
@@ -300,7 +300,7 @@ class Expressions:
 def _is_past_end(place: ir.Place) -> bool:
     if not isinstance(place, ir.Element) or not isinstance(place.index, ir.Const):
         return False
-    return isinstance(place.base.type, ir.Array) and not 0 <= place.index.value < place.base.type.count
+    return isinstance(place.base.type, ir.ArrayType) and not 0 <= place.index.value < place.base.type.count
 
 
 def _is_modular(expr: ir.Expr) -> bool:

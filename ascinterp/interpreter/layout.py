@@ -14,7 +14,7 @@ PADDING = ir.Scalar("padding", 1, "uint")
 
 
 def is_compound(type: ir.Type) -> bool:
-    return isinstance(type, ir.Struct | ir.Array)
+    return isinstance(type, ir.Struct | ir.ArrayType)
 
 
 @cache
@@ -37,7 +37,7 @@ def _occupied(type: ir.Struct) -> tuple[list[int], list[ir.Field]]:
 
 def _enter(type: ir.Type, offset: int) -> tuple[ir.Type, int]:
     """The part of a struct or array that holds a byte, and where that part starts."""
-    if isinstance(type, ir.Array) and type.element.size:
+    if isinstance(type, ir.ArrayType) and type.element.size:
         return type.element, offset - offset % type.element.size
     if not isinstance(type, ir.Struct) or type.is_union:
         return ir.UINT8, offset
@@ -45,7 +45,7 @@ def _enter(type: ir.Type, offset: int) -> tuple[ir.Type, int]:
     index = bisect_right(starts, offset) - 1
     if index >= 0 and offset < starts[index] + _span(fields[index]):
         return (ir.UINT8, offset) if fields[index].bits else (fields[index].type, starts[index])
-    if fields and isinstance(last := type.fields[-1].type, ir.Array) and not last.count:  # a flexible array
+    if fields and isinstance(last := type.fields[-1].type, ir.ArrayType) and not last.count:  # a flexible array
         return last, type.fields[-1].offset
     return PADDING, offset
 

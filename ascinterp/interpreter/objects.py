@@ -49,7 +49,7 @@ def _has_handles(type: ir.Type) -> bool:
 @cache
 def zero_cells(type: ir.Type) -> list[Any]:
     """Shared: copy it before changing it."""
-    if isinstance(type, ir.Array):
+    if isinstance(type, ir.ArrayType):
         return [*zero_cells(type.element)[:-1] * type.count, type]
     cells: list[Any] = [0] * type.size
     for offset, leaf in layout.leaves(type):

@@ -59,7 +59,7 @@ def target_of(pointer: PointerValue, distance: int, type: ir.Type, space: str) -
         raise unsupported("passing a function to this call")
     end = offset + type.size
     for whole, start in layout.enclosing(cells[-1], offset):
-        if isinstance(whole, ir.Array) and ir.innermost(whole).size == ir.innermost(type).size:
+        if isinstance(whole, ir.ArrayType) and ir.innermost(whole).size == ir.innermost(type).size:
             end = max(end, start + whole.size)
     elements = [reader(type)(block, position) for position in range(offset, end, type.size or 1)]
     return _text(bytes(map(int, elements))) if type is ir.CHAR else elements
@@ -72,7 +72,7 @@ def _text(data: bytes) -> str:
 @cache
 def reader(type: ir.Type) -> Callable[[Any, int], Any]:
     """A function that takes a snapshot of an object, given its block and offset."""
-    if isinstance(type, ir.Array):
+    if isinstance(type, ir.ArrayType):
         read, size = reader(type.element), type.element.size
         return lambda block, offset: tuple([read(block, offset + index * size) for index in range(type.count)])
     x = Expressions(Writer(), repr)
@@ -108,7 +108,7 @@ def inward(x: Expressions, place: ir.Place, code: str) -> None:
 
 
 def needs_taking(type: ir.Type) -> bool:
-    return isinstance(type, ir.Pointer | ir.Enum | ir.Struct | ir.Array)
+    return isinstance(type, ir.Pointer | ir.Enum | ir.Struct | ir.ArrayType)
 
 
 def taken(value: Any, type: ir.Type) -> Any:
@@ -127,7 +127,7 @@ def taken(value: Any, type: ir.Type) -> Any:
 
 def write_back(pointer: PointerValue, type: ir.Type, value: Any) -> None:
     block, offset = pointers.retype(pointer, type)
-    if isinstance(type, ir.Array):
+    if isinstance(type, ir.ArrayType):
         for index, element in enumerate(value):
             write_back((block, offset + index * type.element.size), type.element, element)
     elif isinstance(type, ir.Struct):

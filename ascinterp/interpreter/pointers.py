@@ -20,7 +20,7 @@ from ascinterp.machine.numbers import PartlyGiven, UninitValue, from_bytes, to_b
 PointerValue = tuple[Any, int]
 
 MEMORIES = {"ubuf": "UB", "cbuf": "L1", "ca": "L0A", "cb": "L0B", "cc": "L0C", "fbuf": "FIXBUF", "biasbuf": "BIAS"}
-_COMPOUND = ir.Struct, ir.Array
+_COMPOUND = ir.Struct, ir.ArrayType
 _PLAIN = int, ChangedInt
 _ON_CHIP = range(1 << 24)
 _LOCALS = 1 << 62  # where local objects seem to lie, when a pointer to one becomes a number

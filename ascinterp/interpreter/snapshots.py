@@ -62,7 +62,7 @@ class _Freezer:
         return None
 
     def _parts(self, cells: list[Any], type: ir.Type, start: int) -> Iterator[Hashable]:
-        if isinstance(type, ir.Array):
+        if isinstance(type, ir.ArrayType):
             for index in range(type.count):
                 yield from self._parts(cells, type.element, start + index * type.element.size)
         elif not isinstance(type, ir.Struct):

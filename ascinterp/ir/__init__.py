@@ -57,7 +57,7 @@ from ascinterp.ir.types import (
     UINT32,
     UINT64,
     VOID,
-    Array,
+    ArrayType,
     Enum,
     Field,
     Handle,
@@ -74,7 +74,7 @@ from ascinterp.ir.types import (
 
 __all__ = [
     "AddressOf",
-    "Array",
+    "ArrayType",
     "Assign",
     "BFLOAT16",
     "BOOL",

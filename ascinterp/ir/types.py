@@ -50,7 +50,7 @@ class Pointer(Type):
         self.pointee = pointee
 
 
-class Array(Type):
+class ArrayType(Type):
     def __init__(self, element: Type, count: int) -> None:
         super().__init__(f"{element.name}[{count}]", element.size * count)
         self.element = element
@@ -92,7 +92,7 @@ class Struct(Type):
 
 def innermost(type: Type) -> Type:
     """The elements of an array of any rank; any other type itself."""
-    while isinstance(type, Array):
+    while isinstance(type, ArrayType):
         type = type.element
     return type
 
@@ -103,8 +103,8 @@ def pointer_to(pointee: Type) -> Pointer:
 
 
 @cache
-def array_of(element: Type, count: int) -> Array:
-    return Array(element, count)
+def array_of(element: Type, count: int) -> ArrayType:
+    return ArrayType(element, count)
 
 
 @cache

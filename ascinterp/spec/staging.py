@@ -117,7 +117,7 @@ def type_at(type: ir.Type, path: tuple[str | int, ...]) -> ir.Type | None:
             if (field := next((field for field in fields if field.name == part), None)) is None:
                 return None
             type = field.type
-        elif isinstance(type, ir.Array) and part < type.count:
+        elif isinstance(type, ir.ArrayType) and part < type.count:
             type = type.element
         elif isinstance(type, ir.Pointer):
             type = type.pointee

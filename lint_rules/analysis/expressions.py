@@ -22,7 +22,7 @@ from ascinterp.lint_rules.analysis.values import (
 )
 
 MOST_ZEROED_BYTES = 1024
-AGGREGATES = (ir.Struct, ir.Array)
+AGGREGATES = (ir.Struct, ir.ArrayType)
 NAMED = (ir.Var, ir.Global)
 
 
@@ -126,7 +126,7 @@ class Evaluator:
         """The offset and size of the smallest array that holds `place`, and is itself at a known offset."""
         while isinstance(place, ir.Member | ir.Element | ir.Retyped):
             place = place.base
-            address = self.address(state, place) if isinstance(place.type, ir.Array) else None
+            address = self.address(state, place) if isinstance(place.type, ir.ArrayType) else None
             if address and isinstance(address.offset, int):
                 return address.offset, place.type.size
         return None
@@ -265,7 +265,7 @@ def _overlaps(state: PathState, base: object, offset: int, size: int) -> bool:
 def _zeroes(type: ir.Type, offset: int) -> Cells:
     if isinstance(type, ir.Struct):
         parts = [(field.type, field.offset) for field in type.fields[: 1 if type.is_union else None]]
-    elif isinstance(type, ir.Array):
+    elif isinstance(type, ir.ArrayType):
         parts = [(type.element, index * type.element.size) for index in range(type.count)]
     else:
         return {offset: (type.size, 0)} if is_integer(type) or isinstance(type, ir.Pointer) else {}

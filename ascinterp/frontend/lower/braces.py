@@ -62,11 +62,11 @@ def _has_template_constructor(declaration: Cursor) -> bool:
 
 
 def _is_aggregate(b: Builder, type: ir.Type) -> bool:
-    return isinstance(type, ir.Array) or isinstance(type, ir.Struct) and b.types.records[type].is_aggregate
+    return isinstance(type, ir.ArrayType) or isinstance(type, ir.Struct) and b.types.records[type].is_aggregate
 
 
 def _fits_whole(b: Builder, type: ir.Type, item: Cursor) -> bool:
-    if isinstance(type, ir.Array):
+    if isinstance(type, ir.ArrayType):
         return isinstance(type.element, ir.Scalar) and expressions.inner(item).kind == kinds.STRING
     return bool(item.kind != kinds.INIT_LIST) and b.types.describe(item.type) is type
 
@@ -74,7 +74,7 @@ def _fits_whole(b: Builder, type: ir.Type, item: Cursor) -> bool:
 def _fill(b: Builder, target: ir.Place, items: deque[Cursor]) -> None:
     """Takes from `items` what a zeroed aggregate needs."""
     type = target.type
-    if isinstance(type, ir.Array):
+    if isinstance(type, ir.ArrayType):
         given = 0
         while items and given < type.count:
             if _is_designated(items[0]):

@@ -161,4 +161,4 @@ class Builder:
 
 def _is_plain(variable: ir.Var) -> bool:
     """Whether an Assign can start its life."""
-    return not isinstance(variable.type, ir.Struct | ir.Array) and not variable.address_taken
+    return not isinstance(variable.type, ir.Struct | ir.ArrayType) and not variable.address_taken

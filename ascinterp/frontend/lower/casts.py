@@ -25,7 +25,7 @@ def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
         raise Unsupported("converting a pointer to a member is not modelled")
     if source is type:  # clang puts the conversion that a cast asks for below it, as an implicit one
         return _as_written(cursor, expressions.value(b, operand))
-    if isinstance(source, ir.Array) and isinstance(type, ir.Pointer):
+    if isinstance(source, ir.ArrayType) and isinstance(type, ir.Pointer):
         return ir.AddressOf(expressions.place(b, operand), type)
     if source is ir.FUNCTION:
         return function_pointer(b, operand)

@@ -161,7 +161,7 @@ def _hidden(initializer: Cursor | None, prefix: str) -> Cursor:
 
 
 def _end_of(b: Builder, sequence: ir.Place, begin: ir.Place) -> ir.Expr:
-    if isinstance(sequence.type, ir.Array):
+    if isinstance(sequence.type, ir.ArrayType):
         return ir.Offset(begin.type, begin, ir.Const(ir.INT64, sequence.type.count), sequence.type.element.size)
     return _hidden_call(b, sequence, "end")
 

@@ -63,7 +63,7 @@ def is_place(cursor: Cursor) -> bool:
 def value(b: Builder, cursor: Cursor) -> ir.Expr:
     """A number, pointer or handle. A struct or array comes as its place."""
     type = b.type_of(cursor)
-    if isinstance(type, ir.Struct | ir.Array):
+    if isinstance(type, ir.Struct | ir.ArrayType):
         return place(b, cursor)
     kind = cursor.kind
     if kind in (kinds.NAME, kinds.MEMBER):
@@ -172,7 +172,7 @@ def in_order(b: Builder, operands: Sequence[Callable[[], ir.Expr]], by_value: Se
         results.append(lower())
         ends.append(len(b.block))
     for index in reversed(range(len(results) - 1)):
-        is_read = (not by_value or by_value[index]) and not isinstance(results[index].type, ir.Struct | ir.Array)
+        is_read = (not by_value or by_value[index]) and not isinstance(results[index].type, ir.Struct | ir.ArrayType)
         results[index] = pinned(b, results[index], ends[index], is_read)
     return results
 
@@ -236,7 +236,7 @@ def _place(b: Builder, cursor: Cursor) -> ir.Place:
 
 def _string(b: Builder, cursor: Cursor) -> ir.String:
     type = b.type_of(cursor)
-    if not isinstance(type, ir.Array) or type.element.size != 1:
+    if not isinstance(type, ir.ArrayType) or type.element.size != 1:
         raise Unsupported("wide string literals are not modelled")
     return ir.String(type, unescape(os.fsencode(cursor.name)))
 
@@ -246,7 +246,7 @@ def _subscript(b: Builder, cursor: Cursor) -> ir.Place:
     type = b.type_of(cursor)
     if base.type.kind != kinds.POINTER_TYPE:
         raise refuse(cursor)
-    if base.kind == kinds.UNEXPOSED and isinstance(b.type_of(base.operands[0]), ir.Array):
+    if base.kind == kinds.UNEXPOSED and isinstance(b.type_of(base.operands[0]), ir.ArrayType):
         array = place(b, base.operands[0])
         return ir.Element(type, array, value(b, index))
     pointer, position = in_order(b, [lambda: value(b, base), lambda: value(b, index)])

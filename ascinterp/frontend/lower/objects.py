@@ -18,7 +18,7 @@ def initialize(b: Builder, target: ir.Place, source: Cursor) -> None:
     type, source = target.type, expressions.inner(source)
     if source.kind == kinds.INIT_LIST:
         braces.initialize(b, target, source)
-    elif isinstance(type, ir.Array):
+    elif isinstance(type, ir.ArrayType):
         _initialize_array(b, target, source)
     elif type not in b.types.records:
         if b.types.describe(source.type) in b.types.records:
@@ -34,7 +34,7 @@ def initialize(b: Builder, target: ir.Place, source: Cursor) -> None:
 
 def _scalar(b: Builder, source: Cursor, type: ir.Type) -> ir.Expr:
     found = expressions.value(b, source)
-    if isinstance(found, ir.Place) and isinstance(found.type, ir.Array):
+    if isinstance(found, ir.Place) and isinstance(found.type, ir.ArrayType):
         return ir.AddressOf(found, type)
     return folding.convert(type, found)
 
@@ -87,7 +87,7 @@ def _initialize_record(b: Builder, target: ir.Place, source: Cursor) -> None:
 def _initialize_converted(b: Builder, target: ir.Place, source: Cursor) -> None:
     """An implicit conversion that makes a class from another type: an initializer_list, or a base class."""
     array = b.type_of(source)
-    if isinstance(array, ir.Array) and isinstance(target.type, ir.Struct):
+    if isinstance(array, ir.ArrayType) and isinstance(target.type, ir.Struct):
         start, length = target.type.fields
         b.assign(ir.Member(target, start), ir.AddressOf(expressions.place(b, source), start.type))
         b.assign(ir.Member(target, length), ir.Const(length.type, array.count))
@@ -110,7 +110,7 @@ def _has_brackets(b: Builder, call: Cursor) -> bool:
 
 
 def construct(b: Builder, target: ir.Place, constructor: Cursor, operands: Sequence[calls.GivenArgument]) -> None:
-    if isinstance(target.type, ir.Array):
+    if isinstance(target.type, ir.ArrayType):
         with b.counting(target.type.count) as index:
             construct(b, ir.Element(target.type.element, target, index), constructor, operands)
         return
@@ -155,7 +155,7 @@ def default_initialize(b: Builder, target: ir.Place) -> None:
     record = b.types.records.get(ir.innermost(target.type))
     if record is None:
         return
-    if isinstance(target.type, ir.Array):
+    if isinstance(target.type, ir.ArrayType):
         with b.counting(target.type.count) as index:
             default_initialize(b, ir.Element(target.type.element, target, index))
     elif record.default_constructor:
@@ -224,7 +224,7 @@ def _copy_parts(b: Builder, target: ir.Place, source: ir.Place, assigns: bool, m
     type = target.type
     if _copies_plainly(b, type, assigns, moves, itself=False):
         b.assign(target, source)
-    elif isinstance(type, ir.Array):
+    elif isinstance(type, ir.ArrayType):
         with b.counting(type.count) as index:
             copy(b, ir.Element(type.element, target, index), ir.Element(type.element, source, index), assigns, moves)
     else:
@@ -236,7 +236,7 @@ def _copies_plainly(b: Builder, type: ir.Type, assigns: bool, moves: bool, itsel
     record = b.types.records.get(ir.innermost(type))
     if record is None:
         return True
-    if (itself or isinstance(type, ir.Array)) and record.copier(assigns, moves):
+    if (itself or isinstance(type, ir.ArrayType)) and record.copier(assigns, moves):
         return False
     return record.is_union or all(_copies_plainly(b, part.field.type, assigns, moves) for part in record.parts)
 
@@ -255,7 +255,7 @@ def destroy(b: Builder, object: ir.Place) -> None:
     type = object.type
     if not b.types.needs_destroying(type):
         return
-    if isinstance(type, ir.Array):
+    if isinstance(type, ir.ArrayType):
         with b.counting(type.count, backwards=True) as index:
             destroy(b, ir.Element(type.element, object, index))
     elif written := b.types.records[type].destructor:

@@ -34,7 +34,7 @@ def _call(b: Builder, scope: ir.If, loops: list[ir.Loop]) -> ir.Call:
     moved: dict[ir.Var, ir.Expr] = {}
     for variable in (variable for variable in used if variable not in b.vec_scopes[scope]):
         may_change = variable in written or variable.address_taken
-        if isinstance(variable.type, ir.Struct | ir.Array) or may_change and _is_needed(b, variable, scope, loops):
+        if isinstance(variable.type, ir.Struct | ir.ArrayType) or may_change and _is_needed(b, variable, scope, loops):
             parameter = ir.Var(variable.name, ir.pointer_to(variable.type), variable.location)
             moved[variable] = ir.Deref(variable.type, parameter)
             arguments.append(ir.AddressOf(variable))

@@ -136,7 +136,7 @@ def _bind_names(b: Builder, cursor: Cursor, object: ir.Place) -> None:
         if any(b"tuple_size" in b.unit.parse.contents(file) for file in b.unit.parse.user_files()):
             raise Unsupported("structured bindings through tuple_size are not modelled")
         parts = [ir.Member(object, field) for field in object.type.named_fields()]
-    if isinstance(object.type, ir.Array):
+    if isinstance(object.type, ir.ArrayType):
         parts = [ir.Element(object.type.element, object, ir.Const(ir.INT64, i)) for i in range(object.type.count)]
     if [part.type for part in parts] != [b.types.describe(name.type) for name in names]:
         raise Unsupported("this structured binding is not modelled")
