@@ -7,7 +7,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, AnyStr, NamedTuple, cast
 
 COMMENT = r"//(?:\\\r?\n|[^\r\n])*+|/\*.*?(?:\*/|\Z)"
 RAW_STRING = r'(?:u8|[uUL])?R"(?P<tag>[^\s()\\]{0,16})\(.*?(?:\)(?P=tag)"|\Z)'
@@ -16,6 +16,21 @@ NAME = r"(?:[A-Za-z_$]|[^\x00-\x7f])(?:[\w$]++|[^\x00-\x7f])*+"
 NUMBER = r"\.?\d(?:[eEpP][+-]|'?[\w.])*+"
 # `>` is always alone, since it closes templates.
 OPERATOR = r"<<<|<<|::|->|\.\.\.|&&|[-+*/%^&|<>=!]=|[^\s\\]"
+
+
+class _Uncompiled:
+    def __init__(self, pattern: str | bytes, flags: int) -> None:
+        self._written = pattern, flags
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(re.compile(*self._written), name)
+        setattr(self, name, member)
+        return member
+
+
+def regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """As `re.compile`, but on first use. Most commands need few of a module's patterns, and each costs start-up."""
+    return cast("re.Pattern[AnyStr]", _Uncompiled(pattern, flags))
 
 
 class Token(NamedTuple):

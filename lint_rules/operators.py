@@ -2,10 +2,10 @@
 
 import itertools
 import os
-import re
 from pathlib import PurePath
 from typing import NamedTuple
 
+from ascinterp.lexer import regex
 from ascinterp.lint_rules.files import contents
 from ascinterp.operators import OperatorSource
 from ascinterp.operators.element_types import TYPES, type_defines
@@ -17,8 +17,8 @@ MOST_TYPES = 3
 MOST_KEYS = 12
 MOST_INSTANCES = 12
 _FARTHEST_COPY = 3  # folders below its operator
-_LAUNCHES = re.compile(rb"<<<|\bmain\s*\(")  # a program of its own
-_VARYING = re.compile(r"\b(?:DTYPE_|ORIG_DTYPE_|TILING_KEY_(?:VAR|IS|LIST))")  # what differs between variants
+_LAUNCHES = regex(rb"<<<|\bmain\s*\(")  # a program of its own
+_VARYING = regex(r"\b(?:DTYPE_|ORIG_DTYPE_|TILING_KEY_(?:VAR|IS|LIST))")  # what differs between variants
 
 
 class Variant(NamedTuple):
@@ -91,7 +91,7 @@ def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
     for _, row, key in zip(range(count), itertools.cycle(sample), itertools.cycle(keys or [""])):
         defines = type_defines(row) | (key_defines(key) if key else {})
         if keys_vary or not found:  # it takes a parse
-            kernels, declared_instances = source.with_defines(defines).instances(MOST_INSTANCES)
+            kernels, declared_instances = source.with_defines(defines).distinct_instances(MOST_INSTANCES)
         found.append(Variant(defines, kernels))
     instances = found[0].kernels
     if all(each.kernels == instances for each in found):  # otherwise each element type has instances of its own

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from ascinterp.files import Files
 from ascinterp.frontend import Options
+from ascinterp.frontend.checkouts import is_library_file
 from ascinterp.operators.auto_sync import operator_has_auto_sync
 from ascinterp.operators.definition import OperatorDefinition, combinations, definitions
 from ascinterp.operators.element_types import CODE_BY_NAME, CODE_BY_SPELLING, may_be_bits, type_defines
@@ -15,6 +16,7 @@ from ascinterp.operators.host_structs import HostStructs
 from ascinterp.operators.includes import Includes, included_names
 from ascinterp.operators.kernel_text import KernelText
 from ascinterp.operators.reading import at, files_below, places, text_of, words_of
+from ascinterp.operators.schedules import Schedules
 from ascinterp.operators.socs import NEWER, OLDER, PATH_MARKS, chip_of_path
 from ascinterp.operators.tiling_header import TilingHeader
 
@@ -37,6 +39,7 @@ class EntryPoint:
         self.folder = folder
         self._path = os.path.abspath(path)
         self._files = files
+        self._sdk = given.sdk
         self.includes = Includes(folder, self._path, [*given.search_dirs, os.path.join(folder, KERNEL_FOLDER)], files)
         self.text = KernelText(words_of(files.read(file)) for file in self.includes.files)
         self._host_files = list(files_below(os.path.join(folder, HOST_FOLDER)))
@@ -112,6 +115,12 @@ class EntryPoint:
     @property
     def template_kernels(self) -> list[str]:
         return list(dict.fromkeys(kernel.name for kernel in self.text.kernels if kernel.is_template))
+
+    @cached_property
+    def schedules(self) -> Schedules:
+        library = [file for file in self.includes.files if is_library_file(file, self._sdk)]
+        own = [file for file in self.includes.files if file not in library]
+        return Schedules(*([words_of(self._files.read(file)) for file in files] for files in (own, library)))
 
     @cached_property
     def type_macros(self) -> list[str]:

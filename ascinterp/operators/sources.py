@@ -42,6 +42,17 @@ class OperatorSource(Source):
         choices, count = self.keys.choices(most) if self.keys else ([], 0)
         return [f"{name}<{arguments}>" for name in self.entry.template_kernels for arguments in choices], count
 
+    def distinct_instances(self, most: int) -> tuple[list[str], int]:
+        """The same, but only one of those that differ in nothing but a library's schedule."""
+        if not self.keys:
+            return [], 0
+        found, count = [], 0
+        for name in self.entry.template_kernels:
+            keys = range(len(self.keys.declared))
+            choices, count = self.keys.choices(most, [at for at in keys if self.entry.schedules.is_chosen_by(name, at)])
+            found += [f"{name}<{arguments}>" for arguments in choices]
+        return found, count
+
     def full_name(self, name: str) -> str:
         if "<" in name or not self.keys:
             return name

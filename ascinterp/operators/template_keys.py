@@ -1,7 +1,7 @@
 """The template arguments that `ASCENDC_TPL_ARGS_DECL` declares, and the combinations that `ASCENDC_TPL_SEL` selects."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
@@ -36,13 +36,20 @@ class TemplateKeys:
             else:
                 self._selected += [self._keys(call.inside, "SEL") for call in calls(words, "ASCENDC_TPL_ARGS_SEL")]
 
-    def choices(self, most: int) -> tuple[list[str], int]:
-        """Argument lists that between them use as many values as `most` allows, and how many there are in all."""
+    def choices(self, most: int, ignored: Container[int] = ()) -> tuple[list[str], int]:
+        """Argument lists that between them use as many values as `most` allows, and how many there are in all.
+
+        One list stands for all that differ from it only at the `ignored` positions.
+        """
         rows: dict[tuple[str, ...], None] = {}
         for selection in self._selected or [self.declared]:
             values = [selection.get(name, key).values for name, key in self.declared.items()]
             rows.update(dict.fromkeys(itertools.islice(itertools.product(*values), _MOST_CONSIDERED - len(rows))))
-        left, seen, chosen = list(rows), set[tuple[int, str]](), list[str]()
+        alike: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+        for row in rows:
+            alike.setdefault(tuple(value for at, value in enumerate(row) if at not in ignored), []).append(row)
+        left = [group[len(group) // 2] for group in alike.values()]  # the ends are special cases, such as no data
+        seen, chosen = set[tuple[int, str]](), list[str]()
         while left and len(chosen) < most:
             best = max(left, key=lambda row: len(set(enumerate(row)) - seen))
             left.remove(best)
