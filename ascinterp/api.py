@@ -13,6 +13,7 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding
 from ascinterp.frontend import Options, Source
 from ascinterp.frontend.checkouts import checkouts
+from ascinterp.garbage import rare_collections
 from ascinterp.operators import choose_entry, forget_headers, key_for, open_source
 from ascinterp.spec.chips import CHIPS
 from ascinterp.suggest import suggest
@@ -43,6 +44,7 @@ class Program:
     def kernels(self) -> list[str]:
         return list(self._source.kernels)
 
+    @rare_collections()
     def launch(
         self,
         kernel: str,

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ascinterp.cases.case import KEYS, LARGEST_FILE, SOURCE_SUFFIXES, is_operator, source_beside
+from ascinterp.lexer import regex
 
 CONFIGURATIONS = ("pyproject.toml", "ascinterp.toml")
 _LAUNCH_KEYS = {"args", "sizes", "kernel", "epilogue", "golden", "expect"}
-_LAUNCH_TEXT = re.compile(rf"^\W*?({'|'.join(sorted(_LAUNCH_KEYS))})\s*[=\].]", re.MULTILINE)
-_SOURCE_TEXT = re.compile(r"""^\W*?source\s*=\s*["'](.*?)["']""", re.MULTILINE)
+_LAUNCH_TEXT = regex(rf"^\W*?({'|'.join(sorted(_LAUNCH_KEYS))})\s*[=\].]", re.MULTILINE)
+_SOURCE_TEXT = regex(r"""^\W*?source\s*=\s*["'](.*?)["']""", re.MULTILINE)
 
 
 def kind_of(path: Path) -> Literal["case", "doubtful", "other"]:

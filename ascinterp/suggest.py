@@ -1,13 +1,14 @@
 """Suggestions for misspelt names."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 MOST_LISTED = 12
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, else a list of them, else nothing."""
+    from difflib import get_close_matches  # every command imports this module, and few make a mistake
+
     by_lower = {candidate.lower(): candidate for candidate in known}
     name = name[:200].lower()
     swapped = [candidate for candidate in by_lower if len(candidate) == len(name) and sorted(candidate) == sorted(name)]

@@ -1,12 +1,12 @@
 """What lint could not check, and why."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
+from ascinterp.lexer import regex
 from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.program import Program, Rule
 
@@ -31,7 +31,7 @@ CAUSES = {
     "compile-error": "it does not compile",
     TEMPLATE: "nothing instantiates it",
 }
-_INNERMOST_ARGUMENTS = re.compile(r"<[^<>]*>")
+_INNERMOST_ARGUMENTS = regex(r"<[^<>]*>")
 
 Coverage = dict[Location, str]  # one of REASONS for each device function, by where it is defined
 

@@ -1,19 +1,19 @@
 """Tells from its text whether a file may hold device code. That only chooses what to parse."""
 
 import os
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from ascinterp.frontend import Options
+from ascinterp.lexer import regex
 from ascinterp.lint_rules.files import contents, included_names, is_header
 
-_QUALIFIER = re.compile(rb"__(?:aicore|sim[dt]_vf|sim[dt]_callee|vector|cube|mix|VEC_SCOPE)__")
-_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]+|\\\r?\n|\\)*+)")
+_QUALIFIER = regex(rb"__(?:aicore|sim[dt]_vf|sim[dt]_callee|vector|cube|mix|VEC_SCOPE)__")
+_DEFINE = regex(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]+|\\\r?\n|\\)*+)")
 # These give a source away even if the header that spells its qualifiers is missing.
-_DEVICE_TYPE = re.compile(rb"(?:Local|Global)Tensor<|HardEvent::")
-_WORD = re.compile(rb"\w+")
+_DEVICE_TYPE = regex(rb"(?:Local|Global)Tensor<|HardEvent::")
+_WORD = regex(rb"\w+")
 _SDK_HEADER = "kernel_operator.h"
 
 

@@ -1,8 +1,7 @@
 """Lints many files: checks what was chosen, and has the ledger apply the user's settings to the result."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
@@ -12,13 +11,11 @@ from ascinterp.findings import Finding
 from ascinterp.findings.baseline import Baseline
 from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.text import short_path
-from ascinterp.frontend import Options, Source
+from ascinterp.frontend import Options
 from ascinterp.frontend.checkouts import checkouts
-from ascinterp.lint_rules.config import Configs
+from ascinterp.lint_rules.before_run import configured
 from ascinterp.lint_rules.coverage import CHECKED, TEMPLATE
-from ascinterp.lint_rules.engine import check_program
 from ascinterp.lint_rules.files import Includers, is_header
-from ascinterp.lint_rules.program import Program
 from ascinterp.lint_rules.report import Report
 from ascinterp.lint_rules.selection import Selection
 from ascinterp.lint_rules.targets import Target
@@ -58,7 +55,7 @@ def lint_paths(
         return all(is_excluded(place.file) for place in (finding.location, *callers))
 
     texts = Files()
-    ledger = _configured([*report.findings, *_never_instantiated(report)], selection.configs, texts)
+    ledger = configured([*report.findings, *_never_instantiated(report)], selection.configs, texts)
     ledger.silence("excluded", is_foreign)
 
     def path_for(file: str) -> Path | None:
@@ -85,26 +82,6 @@ def lint_paths(
     report.findings = ledger.findings
     report.baselined = sum(reason == "baseline" for _, reason in ledger.silenced)
     return report
-
-
-def lint_source(
-    source: Source, *, auto_sync: bool | None = None, kernel: str | None = None, only: Collection[str] | None = None
-) -> list[Finding]:
-    """For a source that is about to run, so `exclude` does not apply, and a baseline that is absent accepts nothing.
-
-    With `kernel`, only what that kernel reaches is checked; with `only`, only the rules with these names.
-    """
-    configs = Configs()
-    program = Program(source, [kernel] if kernel else [], bool(kernel), auto_sync)
-    ledger = _configured(check_program(program, only), configs, source.files)
-
-    @cache
-    def baseline_at(path: Path | None) -> Baseline | None:
-        return Baseline.read(path, source.files) if path and path.exists() else None
-
-    # What did not compile was not lowered either, so no run could stand for it.
-    ledger.apply_baselines(lambda file: baseline_at(configs.near(file).baseline), but=("compile-error",))
-    return ledger.findings
 
 
 def lint_targets(targets: Sequence[Target], jobs: int | None = None) -> Report:
@@ -151,19 +128,6 @@ def _never_instantiated(report: Report) -> Iterator[Finding]:
                 "if its launch or its template keys need macros from your build, pass them with -D"
             )
             yield Finding("unsupported", "note", message, place._replace(file=short_path(place.file)), help=advice)
-
-
-def _configured(findings: Iterable[Finding], configs: Configs, files: Files) -> Ledger:
-    """With the levels of `[rules]`, and without what a comment silences."""
-    ledger = Ledger()
-    spellings: dict[str, str] = {}  # a header is named in as many ways as it is included
-    for finding in findings:
-        file = spellings.setdefault(os.path.abspath(finding.file), os.path.normpath(finding.file))
-        ledger.add(replace(finding, location=finding.location._replace(file=file)))
-    ledger.fold_by_line()
-    ledger.apply_levels(lambda file: configs.near(file).rules)
-    ledger.apply_comments(files)
-    return ledger
 
 
 def _checked_in_full(report: Report) -> set[str]:

@@ -1,15 +1,15 @@
 """Walks folders, and finds the sources that include a header."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ascinterp.errors import UsageError
+from ascinterp.lexer import regex
 
 SOURCES = (".asc", ".cpp", ".cc", ".cxx", ".cce", ".c")
 HEADERS = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl")
-_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n\0]+)')
+_INCLUDE = regex(rb'#[ \t]*include[ \t]*["<]([^">\n\0]+)')
 # How far to look for a header's includers: folders above it, and files in all.
 LEVELS_SEARCHED = 3
 MOST_SEARCHED = 2000

@@ -1,7 +1,10 @@
 """Loads the rules that other packages offer in the entry-point group `ascinterp.rules`."""
 
+import os
 import sys
 from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
@@ -18,7 +21,9 @@ class Plugins(NamedTuple):
 @cache
 def plugins() -> Plugins:
     """An entry point names a Rule class or a tuple of them."""
-    from importlib.metadata import entry_points  # slow to import, and the check before a Python launch needs none
+    if not _may_have_plugins():
+        return Plugins([], [])
+    from importlib.metadata import entry_points
 
     loaded = set(sys.modules)
     rules, modules = [], set()
@@ -37,6 +42,20 @@ def plugins() -> Plugins:
     packages = {name.partition(".")[0] for name in modules | sys.modules.keys() - loaded}
     foreign = sorted(packages - sys.stdlib_module_names - {"ascinterp"})
     return Plugins(rules, [path for name in foreign for path in _paths_of(name)])
+
+
+def _may_have_plugins() -> bool:
+    """Importing and asking `importlib.metadata` takes a tenth of a short lint, and mostly finds nothing."""
+    if any(finder is not PathFinder and hasattr(finder, "find_distributions") for finder in sys.meta_path):
+        return True
+    for place in map(Path, sys.path):
+        if place.is_file() or place.suffix == ".egg":
+            return True
+        for listing in place.glob("*-info/entry_points.txt"):
+            is_ours = listing.parent.stem.partition("-")[0] == "ascinterp"
+            if not is_ours and os.access(listing, os.R_OK) and GROUP.encode() in listing.read_bytes():
+                return True
+    return False
 
 
 def _paths_of(package: str) -> list[str]:

@@ -10,10 +10,15 @@ from ascinterp.findings.catalogue import Entry, catalogue
 from ascinterp.lint_rules.plugins import plugins
 from ascinterp.lint_rules.program import Rule
 
+# These serve the `lint` command and hold no rule, so a run need not import them.
+_OF_THE_COMMAND = {"driver", "selection", "device_files", "files", "workers", "results", "report"}
+_OF_THE_COMMAND |= {"targets", "operators", "chip_names", "unmade_pairs"}
+
 
 def _in_package() -> Iterator[type[Rule]]:
-    for module in pkgutil.walk_packages(lint_rules.__path__, f"{lint_rules.__name__}."):
-        for member in list(vars(import_module(module.name)).values()):
+    """A folder of rules names them in its `__init__`."""
+    for name in sorted({module.name for module in pkgutil.iter_modules(lint_rules.__path__)} - _OF_THE_COMMAND):
+        for member in list(vars(import_module(f"{lint_rules.__name__}.{name}")).values()):
             if isinstance(member, type) and issubclass(member, Rule) and member.names:
                 yield member
 

@@ -13,6 +13,7 @@ import click
 from ascinterp.children import unwinding_on_signals
 from ascinterp.errors import UsageError
 from ascinterp.findings.text import printable
+from ascinterp.garbage import rare_collections
 from ascinterp.suggest import suggest
 from ascinterp.verdicts import BAD_CALL, INTERRUPTED, UNDECIDED
 from ascinterp.version import VERSION
@@ -36,7 +37,7 @@ class Commands(click.Group):
 
     def main(self, *args: Any, **options: Any) -> Any:
         atexit.register(gc.freeze)  # or Python searches all that is left for garbage, several times, as it ends
-        with unwinding_on_signals():
+        with unwinding_on_signals(), rare_collections():
             return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:

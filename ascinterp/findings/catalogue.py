@@ -4,9 +4,7 @@
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from difflib import unified_diff
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from ascinterp.findings.finding import Severity
@@ -23,6 +21,8 @@ class Entry(NamedTuple):
 
     def example(self, kind: str) -> str:
         """The source of the "bad" or the "good" kernel, or nothing."""
+        from importlib.resources import files  # slow to import, and lint reads no example
+
         file = files("ascinterp.rule_examples") / self.name / f"{kind}.asc"
         return file.read_text(encoding="utf-8") if file.is_file() else ""
 
@@ -35,6 +35,8 @@ class Entry(NamedTuple):
         return "\n\n".join(parts) + "\n"
 
     def _fix(self) -> str:
+        from difflib import unified_diff
+
         bad, good = (list(_code(self.example(kind), self.name)) for kind in ("bad", "good"))
         lines = list(unified_diff(bad, good, n=1))[3:]
         return "".join(" ...\n" if line.startswith("@@") else line for line in lines)

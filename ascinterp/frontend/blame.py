@@ -21,43 +21,42 @@ from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import is_device_code, is_template, runs_on_device
 from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.frontend.spans import TextSpan
+from ascinterp.lexer import regex
 from ascinterp.spec.chips import CHIPS
 
-_UNKNOWN_NAME = re.compile(
+_UNKNOWN_NAME = regex(
     r"(?:undeclared identifier|unknown type name|no (?:member|template|type|struct|class|enum) named"
     r"|unknown template name) '(\w+)'"
 )
-_FOREIGN_NAME = re.compile(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
+_FOREIGN_NAME = regex(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
 # The compiler has many more instructions than the SDK's source calls.
-_INTRINSIC = re.compile(
+_INTRINSIC = regex(
     r"v[a-z]{2,}\w*|p[a-z]+_b\d+|(?:[gs]et|copy|load|wait|ffts|mad|ld|st|conv|scatter|create)_[a-z0-9_]+"
 )
 # Our stand-ins for these types accept less than the vendor compiler's do.
-_STAND_IN = re.compile(
-    r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8| in asm"
-)
-_SYNTAX_ERROR = re.compile(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
-_DEVICE_WORDS = re.compile(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
-_MACRO_CALL = re.compile(rb"([A-Z][A-Z0-9_]+|__\w+)\s*\(")
-_QUALIFIER = re.compile(rb"__(?:aicore|global|sim[dt]_\w+)__")
-_ERROR_DIRECTIVE = re.compile(rb"\s*#\s*error")
-_CONDITIONAL = re.compile(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
-_BROKEN_TEXT = re.compile(
+_STAND_IN = regex(r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8| in asm")
+_SYNTAX_ERROR = regex(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
+_DEVICE_WORDS = regex(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
+_MACRO_CALL = regex(rb"([A-Z][A-Z0-9_]+|__\w+)\s*\(")
+_QUALIFIER = regex(rb"__(?:aicore|global|sim[dt]_\w+)__")
+_ERROR_DIRECTIVE = regex(rb"\s*#\s*error")
+_CONDITIONAL = regex(rb"#\s*(?:if|ifdef|elif|else)\b[^#]*")
+_BROKEN_TEXT = regex(
     r"version control conflict marker|#\w+ (?:without #if|after #else)"
     r"|unterminated (?:conditional directive|/\* comment)|invalid preprocessing directive"
     r"|macro name (?:missing|must be)|expected \"FILENAME\""
 )
-_CONDITION = re.compile(rb"\s*#\s*(?:if|elif)\b")
-_TOO_DEEP = re.compile(r"bracket nesting level exceeded maximum of (\d+)")
-_DEFINED_TWICE = re.compile(r"redefinition|redeclared|duplicate member")
+_CONDITION = regex(rb"\s*#\s*(?:if|elif)\b")
+_TOO_DEEP = regex(r"bracket nesting level exceeded maximum of (\d+)")
+_DEFINED_TWICE = regex(r"redefinition|redeclared|duplicate member")
 # An assertion on these may tell our stand-ins from the real types.
-_LAYOUT_TEST = re.compile(r"sizeof|alignof|\bis_(?!same)\w+")
-_OUR_TYPES = re.compile(r"AscendC|Tensor<|__bf16|_Float16|float8_|float4_|hifloat8")
+_LAYOUT_TEST = regex(r"sizeof|alignof|\bis_(?!same)\w+")
+_OUR_TYPES = regex(r"AscendC|Tensor<|__bf16|_Float16|float8_|float4_|hifloat8")
 _BUILT_IN_VALUES = ("warpSize", "inc", "dec")  # of the vendor's compiler; the last two are address modes
-_HOST_ONLY = re.compile(r"aclrt[A-Z]\w+|aclInit|aclFinalize|[mc]alloc|realloc|s?rand|fopen|fprintf|cout|cerr")
-_REG_API = re.compile(r"'(?:AscendC::)?(?:Reg|MicroAPI|RegTensor|MaskReg)'")
+_HOST_ONLY = regex(r"aclrt[A-Z]\w+|aclInit|aclFinalize|[mc]alloc|realloc|s?rand|fopen|fprintf|cout|cerr")
+_REG_API = regex(r"'(?:AscendC::)?(?:Reg|MicroAPI|RegTensor|MaskReg)'")
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_SPACES = re.compile(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
+_SPACES = regex(rb"__(?:gm|ubuf|cbuf|ca|cb|cc|local_mem)__|GM_ADDR")
 
 
 def unsupported(message: str, location: Location, help: str = "") -> Finding:

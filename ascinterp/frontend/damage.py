@@ -22,13 +22,13 @@ from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.parsing import Parse
 from ascinterp.frontend.qualifiers import is_constexpr, runs_on_device
 from ascinterp.frontend.spans import Declarations, TextSpan
-from ascinterp.lexer import only_code
+from ascinterp.lexer import only_code, regex
 
-_WORD = re.compile(rb"\w+")
-_ALIAS = re.compile(rb"\busing\s+(\w+)\s*=|\btypedef\b[^;]*?(\w+)\s*(?:\[[^;]*)?;")
-_SPECIALISED = re.compile(rb"\s*template\s*<.*?(?:\b(?:struct|class)\s+(\w+)\s*<|(\w+)\s*<[^<>]*>\s*\()", re.DOTALL)
-_SDK_TYPE = re.compile(rb"\w+_t\b")  # a specialisation for one that does not exist here could never be chosen
-_NO_FIELD = re.compile(rb"\b(?:using|typedef|static|friend|template|static_assert|__aicore__|__simd_\w+)\b")
+_WORD = regex(rb"\w+")
+_ALIAS = regex(rb"\busing\s+(\w+)\s*=|\btypedef\b[^;]*?(\w+)\s*(?:\[[^;]*)?;")
+_SPECIALISED = regex(rb"\s*template\s*<.*?(?:\b(?:struct|class)\s+(\w+)\s*<|(\w+)\s*<[^<>]*>\s*\()", re.DOTALL)
+_SDK_TYPE = regex(rb"\w+_t\b")  # a specialisation for one that does not exist here could never be chosen
+_NO_FIELD = regex(rb"\b(?:using|typedef|static|friend|template|static_assert|__aicore__|__simd_\w+)\b")
 _SPECIALISABLE = (*kinds.CLASSES, *kinds.FUNCTIONS)
 _TYPES = (kinds.TYPEDEF, kinds.TYPE_ALIAS, kinds.ENUM, *kinds.RECORDS)
 _NAMING = (kinds.NAME, kinds.MEMBER, kinds.CALL, *kinds.REFERENCES)

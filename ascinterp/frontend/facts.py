@@ -1,11 +1,11 @@
 """What the compiler settles about a kernel before it runs. Lint and the launch both ask here."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from ascinterp import ir
+from ascinterp.lexer import regex
 
 
 class Cores(NamedTuple):
@@ -20,7 +20,7 @@ class Cores(NamedTuple):
 
 
 _VECTOR, _CUBE, _MIXED = Cores(0, 1), Cores(1, 0), Cores(1, 2)
-_MIX = re.compile(r"mix\(\s*(\d+)\s*,\s*(\d+)\s*\)")
+_MIX = regex(r"mix\(\s*(\d+)\s*,\s*(\d+)\s*\)")
 _TASK_TYPES = {
     **dict.fromkeys(("AIV_ONLY", "MIX_AIV_1_0", "VECTORCORE", "MIX_VECTOR_CORE"), _VECTOR),
     **dict.fromkeys(("AIC_ONLY", "MIX_AIC_1_0"), _CUBE),

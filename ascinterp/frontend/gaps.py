@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.spans import TextSpan
-from ascinterp.lexer import tokens
+from ascinterp.lexer import regex, tokens
 
 # Between their children these have only keywords and punctuation.
 _FRAMES = (kinds.BLOCK, kinds.IF, kinds.CASE, kinds.DEFAULT, kinds.RETURN, *kinds.LOOPS)
@@ -17,8 +16,8 @@ _FRAMES = (kinds.BLOCK, kinds.IF, kinds.CASE, kinds.DEFAULT, kinds.RETURN, *kind
 _PREFIXED = (kinds.SWITCH, kinds.ATTRIBUTED, kinds.LABEL)
 _KEYWORDS = frozenset(b"if else constexpr for while do case default return noexcept void".split())
 _ANNOTATIONS = (b"__attribute__", b"_Pragma")
-_PACK_EXPANSION = re.compile(rb"[\w:<>\s]+(?:\([^;]*?\)|\{[^;]*?\})\s*\.\.\.\s*(?=[,{])")
-_FOLD = re.compile(rb"[-+*/%^&|,(]\s*\.\.\.")
+_PACK_EXPANSION = regex(rb"[\w:<>\s]+(?:\([^;]*?\)|\{[^;]*?\})\s*\.\.\.\s*(?=[,{])")
+_FOLD = regex(rb"[-+*/%^&|,(]\s*\.\.\.")
 _INITIALISERS = (b"=", b"(", b"{")
 
 

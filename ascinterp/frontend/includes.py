@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import re
-
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend.checkouts import library_of
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import Diagnostic, Parse
 from ascinterp.frontend.sdk_names import is_toolkit_header, sdk_names
+from ascinterp.lexer import regex
 
-_MISSING_FILE = re.compile(r"'(.*)' file not found")
+_MISSING_FILE = regex(r"'(.*)' file not found")
 _SYSTEM_FOLDERS = ("sys/", "linux/", "asm/", "bits/", "net/", "netinet/", "arpa/")
-_UNMODELLED_HEADER = re.compile(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
+_UNMODELLED_HEADER = regex(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
 # The toolkit's headers for host code, which a tiling header that both sides share may include.
-_FOR_TILING = re.compile(r"register/(?:op_\w+|tilingdata_base)\.h|exe_graph/runtime/|platform/platform_\w+\.h")
+_FOR_TILING = regex(r"register/(?:op_\w+|tilingdata_base)\.h|exe_graph/runtime/|platform/platform_\w+\.h")
 # The toolkit also has a "tiling.h" and a "utils.h" in its folders. With no folder, those are the user's.
-_UNMISTAKABLE = re.compile(
+_UNMISTAKABLE = regex(
     r".*/|kernel_|asc|acl|std\w+\.h|\w+_(?:api|intf|ascendc)\.h"
     r"|(?:assert|ctype|errno|fcntl|float|inttypes|limits|math|pthread|securec|string|time|unistd)\.h"
 )

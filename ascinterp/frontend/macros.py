@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,9 +12,9 @@ from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import skipped_ranges
 from ascinterp.frontend.parsing import Parse, is_ours
 from ascinterp.frontend.spans import TextSpan
-from ascinterp.lexer import Token, tokens
+from ascinterp.lexer import Token, regex, tokens
 
-_REST_OF_LINE = re.compile(rb"(?:\\\r?\n|[^\r\n/]|/(?!\*))*")
+_REST_OF_LINE = regex(rb"(?:\\\r?\n|[^\r\n/]|/(?!\*))*")
 _OPENERS = (b"if", b"ifdef", b"ifndef")
 _NO_MACROS = (b"defined", b"true", b"false", b"and", b"or", b"not")
 

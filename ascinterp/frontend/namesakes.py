@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.qualifiers import is_constexpr, is_device_code, runs_on_device
-from ascinterp.lexer import only_code
+from ascinterp.lexer import only_code, regex
 
-_QUALIFIER = re.compile(rb"__(?:(?:host_)?aicore|global|callee|sim[dt]_\w+)__")
-_MACRO = re.compile(rb"\b[A-Z][A-Z0-9_]{3,}\b")  # which may stand for a qualifier
+_QUALIFIER = regex(rb"__(?:(?:host_)?aicore|global|callee|sim[dt]_\w+)__")
+_MACRO = regex(rb"\b[A-Z][A-Z0-9_]{3,}\b")  # which may stand for a qualifier
 
 Reader = Callable[[str], bytes]
 

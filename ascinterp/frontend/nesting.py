@@ -1,7 +1,6 @@
 """How deeply code may nest, and room on the stack for it. Clang and lowering both recurse as the source does."""
 
 import os
-import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -11,13 +10,13 @@ from typing import TypeVar
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
-from ascinterp.lexer import only_code, tokens
+from ascinterp.lexer import only_code, regex, tokens
 
 MAX_NESTING = 2000  # levels of statements and expressions; each `else if`, and each operator of a chain, is one
 _FRAMES_PER_LEVEL = 12
 _PARSER_STACK = 512 << 20  # only reserved. Clang's own 8 MB end in a crash after some thousand levels
 _MOST_OPERATORS = 50_000  # in one chain; the stack holds this many
-_CHAIN = re.compile(rb"[^;,{}]+")
+_CHAIN = regex(rb"[^;,{}]+")
 _BRANCHES = (b"if", b"for", b"while", b"switch")
 _LABELS = (kinds.CASE, kinds.DEFAULT)
 _LEAVES = frozenset({*range(kinds.TYPE_REF, kinds.VARIABLE_REF + 1), kinds.NAME, kinds.ANNOTATION, *kinds.LITERALS})

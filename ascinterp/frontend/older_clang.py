@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
-from ascinterp.lexer import Token, tokens
+from ascinterp.lexer import Token, regex, tokens
 
 if TYPE_CHECKING:
     from ascinterp.frontend.parsing import Diagnostic, Parse
@@ -23,8 +23,8 @@ FLAGS = (
     *("-Wno-invalid-specialization", "-Wno-invalid-constexpr"),
 )
 _AMBIGUOUS = "ambiguous partial specializations"
-_ENUM_RANGE = re.compile(r"outside the valid range of values .* enumeration")
-_TEMPLATE_PARAMETER = re.compile(rb"template\s*<[^;{}]*\btemplate\s*<")
+_ENUM_RANGE = regex(r"outside the valid range of values .* enumeration")
+_TEMPLATE_PARAMETER = regex(rb"template\s*<[^;{}]*\btemplate\s*<")
 _SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, *kinds.CLASSES)
 _OPENING, _CLOSING = (b"<", b"(", b"[", b"{"), (b">", b")", b"]", b"}")
 

@@ -3,27 +3,28 @@
 import re
 
 from ascinterp.frontend.parsing import HEADERS, Diagnostic, is_ours
+from ascinterp.lexer import regex
 
-_NO_MATCH = re.compile(r"no matching (?:member )?function for call to '(\w+)'")
-_ARITY = re.compile(r"requires (.*?),? but \d+ (?:was|were) provided|requires (.*), but no arguments were provided")
-_CONFLICT = re.compile(r"deduced conflicting types for parameter '\w+' \((.*)\)")
-_OTHER_KIND = re.compile(r"could not match '(?:Local|Global)Tensor(?:<T>)?' against")
-_TENSOR_CONVERSION = re.compile(
+_NO_MATCH = regex(r"no matching (?:member )?function for call to '(\w+)'")
+_ARITY = regex(r"requires (.*?),? but \d+ (?:was|were) provided|requires (.*), but no arguments were provided")
+_CONFLICT = regex(r"deduced conflicting types for parameter '\w+' \((.*)\)")
+_OTHER_KIND = regex(r"could not match '(?:Local|Global)Tensor(?:<T>)?' against")
+_TENSOR_CONVERSION = regex(
     r"no viable conversion from '(?:AscendC::)?((?:Local|Global)Tensor)<.* to '(?:AscendC::)?\1<"
 )
-_WRONG_ARGUMENT = re.compile(r"too (?:few|many) arguments|cannot initialize a parameter|no viable conversion")
+_WRONG_ARGUMENT = regex(r"too (?:few|many) arguments|cannot initialize a parameter|no viable conversion")
 
 # Our headers have every overload of the calls in these.
 _COMPLETE = tuple(f"{HEADERS}ascendc/{name}" for name in ("reg/", "basic/sync.h"))
 # Of other calls they have every number of arguments, but for these.
-_MORE_ARITIES = re.compile(
+_MORE_ARITIES = regex(
     "AscendDequant|GatherMask|GetReduceMaxMinCount|GetReduceRepeatMaxMinSpr|GetStoreAtomicConfig|Init|InitSpmBuffer"
     "|PopStackBuffer|SetFmatrix|SoftmaxFlashV2|Sort|Transpose"
 )
 # These have only the usual forms: of the standard library, the compiler's instructions and the SDK's inner layer.
-_USUAL_FORMS = re.compile(rf"{re.escape(HEADERS)}(?:std/.*|.*(?:builtins|inner)\.h)")
+_USUAL_FORMS = regex(rf"{re.escape(HEADERS)}(?:std/.*|.*(?:builtins|inner)\.h)")
 # These mix element types nowhere that ours do not.
-_ONE_TYPE = re.compile(
+_ONE_TYPE = regex(
     "Add|Sub|Mul|Div|Max|Min|Neg|Exp|Ln|Sqrt|Rsqrt|Reciprocal|Relu|Prelu|Not|And|Or|Mull|Truncate|(Fused)?AbsSub"
     "|(Add|Sub)Relu|FusedMulAdd|(Fused)?MulAddRelu|Copy|Duplicate|Brcb|Gatherb?|Scatter|(De)?Interleave|Sort32|Concat"
     "|Shift(Left|Right)"

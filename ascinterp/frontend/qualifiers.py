@@ -1,13 +1,12 @@
 """Where a function may run, by how it is declared."""
 
-import re
-
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
+from ascinterp.lexer import regex
 
 DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
 _TEMPLATES = (kinds.FUNCTION_TEMPLATE, kinds.CLASS_TEMPLATE, kinds.PARTIAL_SPECIALIZATION)
-_CONSTEXPR = re.compile(r"(?<!\w)constexpr ")
+_CONSTEXPR = regex(r"(?<!\w)constexpr ")
 
 
 def is_constexpr(function: Cursor) -> bool:

@@ -20,6 +20,7 @@ from ascinterp.frontend.linking import Linker
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, parse, read_source
 from ascinterp.frontend.unit import Unit
+from ascinterp.lexer import regex
 from ascinterp.spec.chips import DEFAULT_ARCH
 from ascinterp.suggest import suggest
 
@@ -27,9 +28,9 @@ from ascinterp.suggest import suggest
 MAX_DEPTH = 6000
 
 # A name and its template arguments, with nothing that could end the declaration that it is pasted into.
-_NAME = re.compile(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
-_CORE_TESTS = re.compile(rb"ASCEND_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
-_CUBE_LEAVES = re.compile(rb"\bif\s*(?:ASCEND_IS_AIC|\(\s*g_coreType\s*==\s*(?:AscendC::)?AIC\s*\))[\s{]*return\s*;")
+_NAME = regex(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
+_CORE_TESTS = regex(rb"ASCEND_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
+_CUBE_LEAVES = regex(rb"\bif\s*(?:ASCEND_IS_AIC|\(\s*g_coreType\s*==\s*(?:AscendC::)?AIC\s*\))[\s{]*return\s*;")
 
 
 class Source:

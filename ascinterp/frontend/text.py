@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from ascinterp.lexer import blanked, only_code, tokens
+from ascinterp.lexer import blanked, only_code, regex, tokens
 
-_LAUNCH = re.compile(rb"operator\s*<<<|(?P<launch><<<(?!<)[^;]{0,4000}?>>>(?=[\s\\]*\())")
+_LAUNCH = regex(rb"operator\s*<<<|(?P<launch><<<(?!<)[^;]{0,4000}?>>>(?=[\s\\]*\())")
 # What follows tells it from a subscript.
-_PLACES = re.compile(rb"\[ *(?:host *, *aicore|aicore *, *host|aicore) *\](?=\s*(?:[\w~#{]|/[/*]|\Z))")
-_ESCAPE = re.compile(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]+|.)", re.DOTALL)
+_PLACES = regex(rb"\[ *(?:host *, *aicore|aicore *, *host|aicore) *\](?=\s*(?:[\w~#{]|/[/*]|\Z))")
+_ESCAPE = regex(rb"\\([0-7]{1,3}|x[0-9A-Fa-f]+|.)", re.DOTALL)
 _ESCAPED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -15,6 +13,7 @@ import numpy as np
 
 from ascinterp.findings import Finding, Location, exit_status
 from ascinterp.findings.ledger import Ledger
+from ascinterp.garbage import rare_collections
 from ascinterp.machine.accesses import AccessHistory
 from ascinterp.machine.clocks import Joiner
 from ascinterp.machine.core import Core, Fault
@@ -67,17 +66,6 @@ class Grid(NamedTuple):
     blocks: int
     cubes: int = 0
     vectors: int = 1
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """The checks keep many small objects and no garbage. Searching them for cycles often only costs time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(thresholds[0] and max(thresholds[0], 50_000), *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 class Machine:
@@ -199,7 +187,7 @@ class Machine:
                     sibling.release()
 
         try:
-            with np.errstate(all="ignore"), _rare_collections():
+            with np.errstate(all="ignore"), rare_collections():
                 for notify in self.events.start:
                     notify(self)
                 self.completed = self.scheduler.run(self.cores, run_core)

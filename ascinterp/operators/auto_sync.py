@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ascinterp.errors import UsageError
+from ascinterp.lexer import regex
 from ascinterp.operators.cmake import CMakeCommand, CMakeReader
 from ascinterp.operators.socs import is_soc_of
 
 _REPOSITORY_SETTINGS = "scripts/kernel/binary_config/ascendc_config.json"
-_MENTION = re.compile(r"auto[-_]sync", re.IGNORECASE)
-_OPTION = re.compile(r"--cce-auto-sync(?:=(\w+))?(?![\w-])")
+_MENTION = regex(r"auto[-_]sync", re.IGNORECASE)
+_OPTION = regex(r"--cce-auto-sync(?:=(\w+))?(?![\w-])")
 _KEYWORDS = {
     "KERNEL_SRC",
     "SIMPLIFIED_KEY",

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-_WORD = re.compile(
+from ascinterp.lexer import regex
+
+_WORD = regex(
     r"""\#\[(?P<level>=*)\[.*?(?:\](?P=level)\]|\Z) | \#[^\r\n]*
     | "(?P<quoted>(?:\\.|[^"\\])*+)"? | (?P<plain>[()]|(?:\\.|[^\s()\#"\\])++)""",
     re.VERBOSE | re.DOTALL,
 )
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_VARIABLE = regex(r"\$\{(\w+)\}")
 _LONGEST_VALUE = 1 << 16
 _TRUTHS = dict.fromkeys(("1", "ON", "YES", "TRUE", "Y"), True) | dict.fromkeys(("0", "OFF", "NO", "FALSE", "N"), False)
 

@@ -14,9 +14,10 @@ from pathlib import PurePath
 from ascinterp.files import Files
 from ascinterp.frontend.parsing import HEADERS, read_source
 from ascinterp.frontend.sdk_names import is_toolkit_header
+from ascinterp.lexer import regex
 from ascinterp.operators.reading import SUFFIXES, words_of
 
-_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*"([^"\r\n]+)"')
+_INCLUDE = regex(rb'#[ \t]*include[ \t]*"([^"\r\n]+)"')
 _SKIPPED = {"tests", "docs", "build", "op_api", "op_graph", "framework", "third_party"}
 _MOST_LEVELS = 4  # that a repository's root may lie above an operator
 _MOST_FOLDERS = 50_000

@@ -1,12 +1,12 @@
 """Recognises the epilogue classes of a source, and follows each through two tiles."""
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.frontend.classes import Class, Method, classes_in
 from ascinterp.frontend.source import checked_name
+from ascinterp.lexer import regex
 from ascinterp.lint_rules.epilogues.sampling import SampledTrace, sample
 from ascinterp.lint_rules.program import Program
 
@@ -14,7 +14,7 @@ MOST_INSTANCES = 4  # of one class template
 CONTRACT_MEMBERS = ("Params", "InitParams", "Init", "GetTensor")
 SUB_BLOCK = "system.GetSubBlockIdx"
 CONTEXT_FIELDS = {"groupIdx", "prefixM"}
-_SHAPE = re.compile(r"AscendC::Std::tuple<(?:[\w ]+, ){3}[\w ]+>")
+_SHAPE = regex(r"AscendC::Std::tuple<(?:[\w ]+, ){3}[\w ]+>")
 
 
 def is_context(type: ir.Type) -> bool:

@@ -4,7 +4,6 @@ Every include is looked up afresh, so a header that appears, goes or hides anoth
 """
 
 import os
-import re
 import stat
 import sys
 from collections.abc import Iterable, Iterator
@@ -18,13 +17,14 @@ from ascinterp import lint_rules
 from ascinterp.files import Files
 from ascinterp.frontend import Source
 from ascinterp.frontend.parsing import HEADERS
+from ascinterp.lexer import regex
 from ascinterp.lint_rules.plugins import plugins
 
 _GAP = rb"(?:[ \t]|/\*(?:[^*]|\*(?!/))*+\*/)*+"
 _NAME = rb'(?:"([^"\r\n\0]+)"|<([^>\r\n\0]+)>)?'
-_DIRECTIVE = re.compile(rb"#%s(?:include_next|include|import|embed)\b%s%s" % (_GAP, _GAP, _NAME))
-_TEST = re.compile(rb"__has_(?:include_next|include|embed)%s\(%s%s" % (_GAP, _GAP, _NAME))
-_CONTINUATION = re.compile(rb"\\[ \t]*\n")
+_DIRECTIVE = regex(rb"#%s(?:include_next|include|import|embed)\b%s%s" % (_GAP, _GAP, _NAME))
+_TEST = regex(rb"__has_(?:include_next|include|embed)%s\(%s%s" % (_GAP, _GAP, _NAME))
+_CONTINUATION = regex(rb"\\[ \t]*\n")
 _PATH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH")  # clang searches these too
 
 

@@ -16,10 +16,10 @@ from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.nesting import too_deep
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.spans import TextSpan
-from ascinterp.lexer import only_code
+from ascinterp.lexer import only_code, regex
 
 _NESTING = (kinds.BLOCK, kinds.IF, kinds.SWITCH, kinds.CASE, kinds.DEFAULT, kinds.ATTRIBUTED, *kinds.LOOPS)
-_VF_CALL = re.compile(rb"\s*(?:\w*::)*(?:VF_CALL|asc_vf_call)\s*<[^;]*\)\s*")
+_VF_CALL = regex(rb"\s*(?:\w*::)*(?:VF_CALL|asc_vf_call)\s*<[^;]*\)\s*")
 
 
 @contextmanager
