@@ -170,9 +170,9 @@ class RowCase:
             result = list(inputs.values()) if ports is self.inputs else []
         tensors, results = _tensors(ports), _flattened(result)
         if len(results) != len(tensors):  # there is a place for each absent one, or there is not
-            places = [tensor for port in ports for tensor in port.tensors or [None]]
+            places = [bool(port.tensors) for port in ports for _ in range(len(port.tensors) or 1)]
             is_placed = len(results) >= len(places)
-            results = [each for each, tensor in zip(results, places, strict=False) if tensor] if is_placed else results
+            results = [each for each, given in zip(results, places, strict=False) if given] if is_placed else results
         if len(results) < len(tensors):
             raise UsageError(f"it returned {len(results)} arrays, but the row has {len(tensors)}")
         return [(tensor, value) for tensor, value in zip(tensors, results, strict=False) if value is not None]

@@ -114,7 +114,7 @@ class OperatorScripts:
                 return _call_library(function, list(inputs.values()), attributes)
             if inspect.isclass(function):
                 names = {**about, **attributes, **inputs}
-                made = function(**_accepted(function, names, defaults))
+                made: Any = function(**_accepted(function, names, defaults))
                 return made(**_accepted(made, names, defaults))
             return function(*inputs.values(), **_accepted(function, {**about, **attributes}, defaults, len(inputs)))
 

@@ -47,7 +47,8 @@ def stated(row: SheetRow, place: int, dtype: DType, by_type: Any) -> Tolerance:
 def _pair(row: SheetRow, place: int) -> tuple[Any, Any]:
     value = row.value("precision_tolerances", (), number_or_literal)
     pairs = _pairs(value if isinstance(value, tuple) else (value,))
-    rtol, share, *_ = *(_item(pairs, place) or ()), None, None
+    pair: tuple[Any, ...] = _item(pairs, place) or ()
+    rtol, share, *_ = *pair, None, None
     return rtol, share
 
 

@@ -131,6 +131,8 @@ class UnitBuild:
         native = replace(
             options,
             include_dirs=options.search_dirs,
+            # A tensor's format is for device code, and its macro may hide an enumerator, as FORMAT_END does.
+            defines={name: value for name, value in options.defines.items() if not name.startswith("FORMAT_")},
             forced_includes=(str(STAND_INS / "prelude.h"), os.path.basename(generated), *self._forced),
         )
         try:

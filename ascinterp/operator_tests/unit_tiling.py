@@ -29,7 +29,7 @@ def answer(code: HostCode, question: bytes, read: Reader) -> bytes:
 
 
 def _by_port(ports: Sequence[HostPort], described: list[Any], counts: list[int], read: Reader) -> list[PortValue]:
-    tensors = [_tensor(*each, read) for each in described]
+    tensors = [_tensor(read, *each) for each in described]
     values: list[PortValue] = []
     for port, count in zip(ports, counts or [1] * len(tensors), strict=False):
         own, tensors = tensors[:count], tensors[count:]
@@ -37,7 +37,7 @@ def _by_port(ports: Sequence[HostPort], described: list[Any], counts: list[int],
     return values
 
 
-def _tensor(shape: list[int], origin: list[int], number: int, format: str, address: int, read: Reader) -> HostTensor:
+def _tensor(read: Reader, shape: list[int], origin: list[int], number: int, format: str, address: int) -> HostTensor:
     if number not in CODE_BY_NUMBER:
         raise HostRefusal(f"no kernel takes the element type {number}")
     type = TYPES[CODE_BY_NUMBER[number]]

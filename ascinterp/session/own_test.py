@@ -146,7 +146,7 @@ def _run_unit_test(request: Request, operator: Path, test: UnitTest, hooks: Hook
     if result.launches and not result.skipped:
         words = "the test passed, and judges the values itself"
         rules = dict.fromkeys(finding.rule for finding in report.findings if exit_status([finding], report.strict))
-        record = {
+        record: dict[str, object] = {
             "kernel": None,
             "sizes": {},
             "blocks": None,
