@@ -20,7 +20,7 @@ from ascinterp.interpreter.arguments import Allocation, Argument
 from ascinterp.interpreter.context import here, running
 from ascinterp.interpreter.functions import code_of
 from ascinterp.interpreter.placing import PlacedArguments, has_read_only
-from ascinterp.interpreter.second_order import LatestFlagFirst, copy_if_it_may_poll, report_second_order
+from ascinterp.interpreter.second_order import copy_if_it_may_poll, report_second_order
 from ascinterp.machine import numbers
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.events import Observer
@@ -44,13 +44,13 @@ def launch(
     """`allocations` is more GM, which pointers may name by address."""
     if isinstance(source, OperatorSource):
         source.check_key()
-    first_values = copy_if_it_may_poll(source, name, blocks, settings, (arguments, allocations))
-    machine = _launch_once(source, name, arguments, blocks, settings, observers, allocations)
+    again = copy_if_it_may_poll(source, name, blocks, settings, (arguments, allocations))
+    machine = _launch_once(source, name, arguments, blocks, settings, [*observers, *filter(None, [again])], allocations)
     if machine.history.polling.had_choice and machine.completed and not exit_status(machine.findings):
         second = None
-        if first_values:
+        if again:
             quiet = replace(settings, print=lambda text: None, watch=frozenset())
-            second = _launch_once(source, name, first_values[0], blocks, quiet, [LatestFlagFirst()], first_values[1])
+            second = _launch_once(source, name, again.arguments, blocks, quiet, [again], again.allocations)
         report_second_order(machine, second, source.kernel(name).location)
     return machine
 
