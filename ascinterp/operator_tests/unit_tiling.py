@@ -10,10 +10,10 @@ from ascinterp.errors import HostRefusal
 from ascinterp.host_code import HostCode, HostPort, HostTensor, PortValue
 from ascinterp.operators.element_types import CODE_BY_NUMBER, TYPES
 
-Reader = Callable[[int, int], bytes]  # of the test's memory, by address and size
+MemoryReading = Callable[[int, int], bytes]  # of the test's memory, by address and size
 
 
-def answer(code: HostCode, question: bytes, read: Reader) -> bytes:
+def answer(code: HostCode, question: bytes, read: MemoryReading) -> bytes:
     """Raises HostRefusal if the operator does not take these tensors."""
     inputs, input_counts, outputs, output_counts, pairs = json.loads(question.decode(errors="replace"), strict=False)
     definition = code.definition
@@ -28,7 +28,9 @@ def answer(code: HostCode, question: bytes, read: Reader) -> bytes:
     return struct.pack(f"={len(words)}Q", *words) + tiling.data
 
 
-def _by_port(ports: Sequence[HostPort], described: list[Any], counts: list[int], read: Reader) -> list[PortValue]:
+def _by_port(
+    ports: Sequence[HostPort], described: list[Any], counts: list[int], read: MemoryReading
+) -> list[PortValue]:
     tensors = [_tensor(read, *each) for each in described]
     values: list[PortValue] = []
     for port, count in zip(ports, counts or [1] * len(tensors), strict=False):
@@ -37,7 +39,9 @@ def _by_port(ports: Sequence[HostPort], described: list[Any], counts: list[int],
     return values
 
 
-def _tensor(read: Reader, shape: list[int], origin: list[int], number: int, format: str, address: int) -> HostTensor:
+def _tensor(
+    read: MemoryReading, shape: list[int], origin: list[int], number: int, format: str, address: int
+) -> HostTensor:
     if number not in CODE_BY_NUMBER:
         raise HostRefusal(f"no kernel takes the element type {number}")
     type = TYPES[CODE_BY_NUMBER[number]]
