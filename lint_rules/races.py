@@ -1,5 +1,7 @@
 """Two pipes use the same bytes, one of them writing, and nothing orders the two."""
 
+from dataclasses import replace
+
 from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.accesses import FAMILIES, CallShape, accesses, footprint, shape_of
@@ -27,6 +29,7 @@ class PipeRaces(Rule):
         self._is_v_in_order = "V" in run.chip.in_order_pipes or self.program.auto_sync
         run.footprints = Footprints(frozenset() if self._is_v_in_order else frozenset({"V"}))
         state.order.clean = ENTRY
+        self._fills: dict[tuple[LintSite, int], AbstractValue] = {}  # what each Duplicate last put in each footprint
 
     def visit(self, step: Step) -> None:
         run, order = step.run, step.state.order
@@ -48,12 +51,23 @@ class PipeRaces(Rule):
         # A run reports the use of a freed tensor as that, and not as the race that follows.
         if shape and (uses := [use for use in accesses(step, shape) if not is_freed(order, use.footprint.base)]):
             site = step.site
+            if _adds_nothing(step):
+                uses = [use for use in uses if not use.footprint.is_write]
             for name, touched in uses:
+                is_same_fill = step.op == "vector.Duplicate" and touched.is_write and self._fills_again(step, touched)
                 if clashes := _clashes(run, step.state, touched):
-                    _report(run, step.state, site, step.named(name, "a buffer"), touched, clashes)
+                    _report(run, step.state, site, step.named(name, "a buffer"), touched, clashes, is_same_fill)
             for name, touched in () if step.op.startswith(MAY_END_COMPLETE) else uses:
                 if touched.is_write or step.handle(name) != "GlobalTensor":
                     order.record(run.footprints.bit(touched), site)
+
+    def _fills_again(self, step: Step, touched: Footprint) -> bool:
+        """Whether this call wrote these bytes last, with a value that is not known to differ."""
+        footprints, sites = step.run.footprints, step.state.order.sites
+        bit, value = footprints.bit(touched), _fill_value(step)
+        before, self._fills[step.site, bit] = self._fills.get((step.site, bit)), value
+        rivals = [each for each in sites if each & (bit | footprints.clashes[bit]) and footprints.by_bit[each].is_write]
+        return rivals[-1:] == [bit] and sites[bit] == step.site and value == before
 
     def dereference(self, run: PathWalk, state: PathState, statement: ir.Stmt, place: ir.Place, is_write: bool) -> None:
         if not run.vf_depth:
@@ -70,6 +84,18 @@ class PipeRaces(Rule):
         else:
             name = step.named("self", "a buffer")
             _scalar_use(step.run, step.state, step.site, name, address, step.op == "tensor.SetValue")
+
+
+def _fill_value(step: Step) -> AbstractValue:
+    """Lint follows no floats, but it may know the integer that one is made from."""
+    value = step.call.arguments["src0"]
+    while isinstance(value, ir.Convert):
+        value = value.operand
+    return step.run.evaluator.value(step.state, value)
+
+
+def _adds_nothing(step: Step) -> bool:
+    return step.op == "vector.Add" and step.value("src1") == 0 and step.value("dst") == step.value("src0")
 
 
 def _scalar_use(
@@ -90,12 +116,23 @@ def _clashes(run: PathWalk, state: PathState, touched: Footprint) -> int:
     return order.live & run.footprints.clashes[bit] & ~order.complete.get(touched.pipe, 0)
 
 
-def _report(run: PathWalk, state: PathState, site: LintSite, name: str, later: Footprint, clashes: int) -> None:
+def _report(
+    run: PathWalk,
+    state: PathState,
+    site: LintSite,
+    name: str,
+    later: Footprint,
+    clashes: int,
+    is_same_fill: bool = False,
+) -> None:
     order = state.order
     newest_first = [bit for bit in reversed(order.sites) if bit & clashes]
     for bit in newest_first:
         if points := order.racing_points(bit, state.facts):
             finding = _race(site, name, later, order.sites[bit], run.footprints.by_bit[bit])
+            if is_same_fill:
+                message = f"{finding.message}; it may already hold that value"
+                finding = replace(finding, message=message, exemption="same-fill")
             run.verdicts.race(state, finding, points)
 
 

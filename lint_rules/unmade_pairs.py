@@ -1,10 +1,11 @@
-"""Lint pairs every element type with every key, but an operator's host code may choose the key by the type."""
+"""Lint pairs every element type with every key and mode, but an operator's host code may choose those by the type."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from ascinterp.findings import Finding
+from ascinterp import ir
+from ascinterp.findings import Finding, Location, Related
 from ascinterp.findings.ledger import Ledger
 from ascinterp.findings.tables import exemptions
 from ascinterp.lint_rules.operators import Variant
@@ -12,6 +13,48 @@ from ascinterp.operators.entry import key_defines
 
 EXEMPTION = "type-and-key"
 MOST_TRIED = 3  # other keys, for one finding
+CHOSEN = "on the path that this test chooses"
+
+
+def with_choice_shown(finding: Finding, functions: Iterable[ir.Function]) -> Finding:
+    """Adds the test of a mode that leads to the fault, if there is one. The compiler objects on every path."""
+    if finding.severity != "error" or finding.rule == "compile-error" or finding.rule not in _rules():
+        return finding
+    calls = {finding.location, *finding.stack}
+    for test in (test for function in functions for test in _tests_of_modes(function)):
+        if not calls.isdisjoint(_locations(test)):
+            return replace(finding, related=(*finding.related, Related(test.location, CHOSEN)))
+    return finding
+
+
+def _rules() -> Iterable[str]:
+    return exemptions()[EXEMPTION].rules
+
+
+def _locations(test: ir.Stmt) -> Iterator[Location]:
+    return (statement.location for block in test.blocks() for statement in ir.walk(block))
+
+
+def _tests_of_modes(function: ir.Function) -> Iterator[ir.Stmt]:
+    for each in ir.walk(function.body):
+        is_switch = isinstance(each, ir.Loop) and each.kind == "switch"
+        if is_switch or (isinstance(each, ir.If) and _mode_in(each.condition)):
+            yield each
+
+
+def _mode_in(condition: ir.Expr) -> ir.Place | None:
+    """What is tested for one value, as in `kind == 1` or `!isHalf`. A comparison of sizes says nothing of types."""
+    match condition:
+        case ir.Convert() | ir.Unary():
+            return _mode_in(condition.operand)
+        case ir.Binary(op="==" | "!="):
+            unknown = [side for side in condition.operands() if any(isinstance(each, ir.Place) for each in side.walk())]
+            return _mode_in(unknown[0]) if len(unknown) == 1 else None
+        case ir.Binary(op="&&" | "||"):
+            return _mode_in(condition.left) or _mode_in(condition.right)
+        case ir.Var(name=""):  # a temporary, such as the key
+            return None
+    return condition if isinstance(condition, ir.Place) else None
 
 
 def with_pairs_doubted(
@@ -30,14 +73,20 @@ def with_pairs_doubted(
         return {(each.rule, each.file, each.line) for each in check([*other_types, *other_keys][place])}
 
     def needs_both(finding: Finding) -> bool:
-        if finding.severity != "error" or finding.rule not in exemptions()[EXEMPTION].rules or not other_keys:
+        if finding.severity != "error" or finding.rule not in _rules():
+            return False
+        is_chosen = any(each.message == CHOSEN for each in finding.related)
+        if not (is_chosen or other_keys):
             return False
         fault = finding.rule, finding.file, finding.line
         by_type, by_key = range(len(other_types)), range(len(other_types), len(other_types) + len(other_keys))
-        return all(any(fault not in faults(place) for place in places) for places in (by_type, by_key))
+        needed = [by_type] if is_chosen else [by_type, by_key]
+        return all(any(fault not in faults(place) for place in places) for places in needed)
 
     types = ", ".join(f"{name}={value}" for name, value in _types(variant).items() if name.startswith("DTYPE_"))
-    advice = f"this holds for {types} under only some keys; it is a fault if the host code ever pairs those"
+    advice = (
+        f"this holds for {types} under only some keys or tiling data; it is a fault if the host code ever pairs those"
+    )
     doubted = [replace(each, exemption=EXEMPTION, help=advice) if needs_both(each) else each for each in findings]
     return Ledger(doubted).findings
 

@@ -65,6 +65,10 @@ def same_values(current: MemoryAccess, conflict: Conflict) -> Finding:
     return _doubtful(current, conflict, "same-values", "this time both write the same values")
 
 
+def same_fill(current: MemoryAccess, conflict: Conflict) -> Finding:
+    return _doubtful(current, conflict, "same-fill", "this time it already holds that value")
+
+
 def unused_copy(current: MemoryAccess, conflict: Conflict) -> Finding:
     return _doubtful(current, conflict, "unused-copy", "this time nothing uses the copy")
 

@@ -22,6 +22,7 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import RunSite, Stack
+from ascinterp.machine.tags import has_tags
 from ascinterp.spec.chips import BLOCK_BYTES
 
 
@@ -49,6 +50,10 @@ class Races(Observer):
             if _is_harmless(access, other):
                 if self._is_new(("harmless", access.stack[0], other.stack[0])):
                     pipe.core.machine.report(race_reports.same_values(access, conflict), symptom=raced(memory))
+                continue
+            if other.mode == "read" and _is_same_fill(access):
+                if self._is_new(("same fill", access.stack[0], other.stack[0])):
+                    pipe.core.machine.report(race_reports.same_fill(access, conflict), symptom=raced(memory))
                 continue
             if not _follows_a_use_after_free(access, other):
                 self._judge(access, conflict)
@@ -168,6 +173,16 @@ def _is_harmless(access: MemoryAccess, other: MemoryAccess) -> bool:
     is_tail = shared.reshape(-1, region.length).sum(axis=1).max() < min(BLOCK_BYTES, region.length)
     is_fill = values.size > 8 and np.array_equal(values[8:], values[:-8])
     return bool(memory.owner or is_tail or is_fill or values.size == memory.size)
+
+
+def _is_same_fill(access: MemoryAccess) -> bool:
+    """Whether a Duplicate is about to leave every byte as it is."""
+    region, incoming = access.region, access.pipe.incoming
+    if incoming is None or access.stack[0].operation != "vector.Duplicate":
+        return False
+    memory = access.buffer.memory
+    is_defined = memory.uninit_tags is None or not has_tags(region)
+    return is_defined and np.array_equal(incoming.reshape(-1), region.get(memory.data).reshape(-1))
 
 
 def _covers(region: Region, offsets: Array) -> Array:

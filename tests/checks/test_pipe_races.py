@@ -33,6 +33,21 @@ VECTOR(vector_chain) {
     if (n) PipeBarrier<PIPE_V>();
     Muls(a, a, 2.0f, 64);  // @chain
 }
+VECTOR(refill) {
+    GM(y); UB(a, 0, 64);
+    for (int t = 0; t < 3; ++t) {
+        Duplicate(a, float(t * n), 64);  // @refill
+        SYNC(V_MTE3);
+        DataCopy(yGm[t * 64], a, 64);
+    }
+}
+VECTOR(add_in_place) {
+    GM(x); GM(y); UB(a, 0, 64);
+    DataCopy(a, xGm, 64);
+    PipeBarrier<PIPE_ALL>();
+    Adds(a.ReinterpretCast<int32_t>(), a.ReinterpretCast<int32_t>(), n, 64);
+    DataCopy(yGm, a, 64);  // @added
+}
 KERNEL(__cube__, fill_then_load) {
     LocalTensor<half> l1(TPosition::A1, 0, 256), l0(TPosition::A2, 0, 256);
     if (n == 1) PipeBarrier<PIPE_MTE1>();
@@ -145,6 +160,17 @@ def test_vector_operations_need_a_barrier_only_on_the_older_chip_without_auto_sy
     assert kernels.run("vector_chain", n=1, arch="dav-2201", auto_sync=False) == []
     finding = kernels.only("vector_chain", "pipe-race", "chain", arch="dav-2201", auto_sync=False)
     assert "PipeBarrier<PIPE_V>" in finding.help
+
+
+def test_a_fill_that_changes_nothing_is_only_doubtful(kernels):
+    kernels.only("refill", "pipe-race", "refill", severity="warning", n=0)
+    kernels.only("refill", "pipe-race", "refill", n=1)
+
+
+def test_adding_zero_in_place_disturbs_no_reader(kernels):
+    assert kernels.run("add_in_place", n=0) == []
+    assert kernels.y[:64].tolist() == list(range(64))
+    kernels.only("add_in_place", "pipe-race", "added", n=1)
 
 
 def test_copies_on_one_pipe_are_unordered(kernels):

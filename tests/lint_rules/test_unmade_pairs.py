@@ -41,3 +41,36 @@ def test_a_cast_from_float_to_float(tmp_path, first, second, severity):
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(text.replace("FIRST", first).replace("SECOND", second))
     assert [(each.rule, each.severity) for each in ascinterp.lint(tmp_path)] == [("bad-argument", severity)]
+
+
+COPY = "Cast(wide, tile, RoundMode::CAST_NONE, 64);"
+BY_A_FIELD = """using namespace AscendC;
+struct Plan { uint32_t kind; bool isHalf; uint32_t rest; };
+template <typename T> __aicore__ void Copy(LocalTensor<float> wide, LocalTensor<T> tile) { COPY }
+__global__ __aicore__ void widen(GM_ADDR x, GM_ADDR workspace, GM_ADDR tiling) {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    GET_TILING_DATA_WITH_STRUCT(Plan, plan, tiling);
+    LocalTensor<DTYPE_X> tile(TPosition::VECCALC, 0, 64);
+    LocalTensor<float> wide(TPosition::VECCALC, 512, 64);
+    BODY
+}
+""".replace("COPY", COPY)
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        (f"if (plan.kind == 1) {COPY}", "warning"),
+        (f"if (!plan.isHalf) Abs(wide, wide, 64); else {COPY}", "warning"),
+        ("switch (plan.kind) { case 1: Copy(wide, tile); }", "warning"),
+        (f"if (plan.rest > 0) {COPY}", "error"),
+        (f"if (TILING_KEY_IS(1)) {COPY}", "error"),
+        (f"if (plan.kind == 1) Abs(wide, wide, 64);\n{COPY}", "error"),
+        ("if (plan.kind == 1) Copy(wide, wide);", "error"),
+    ],
+)
+def test_the_tiling_data_may_tell_the_type(tmp_path, body, severity):
+    for name, text in {"op_host/widen_def.cpp": DEFINITION, "op_kernel/widen.cpp": BY_A_FIELD}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text.replace("BODY", body))
+    assert [(each.rule, each.severity) for each in ascinterp.lint(tmp_path)] == [("bad-argument", severity)]

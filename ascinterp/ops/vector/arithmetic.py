@@ -90,6 +90,11 @@ def lanewise(
     if destroyed:
         core.pipes["V"].issue(destroy, destroyed)
         core.pipes["V"].barrier()
+    if op == "Add" and src1.__class__ is int and src1 == 0 and _is_in_place(dst, src0, params):
+        # It changes no byte, so it cannot race with a reader.
+        target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
+        issue(core, recipe.steps, dtype, lanes.repeats, target.load)
+        return
     if dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)
     elif params is None and scalarIndex is None and lanes.is_dense:
@@ -105,6 +110,11 @@ def lanewise(
         for role in recipe.reads
     ]
     run(core, op, recipe.steps, compute, target, sources)
+
+
+def _is_in_place(dst: Tensor, src: Tensor, params: Any) -> bool:
+    is_same_start = dst.buffer is src.buffer and dst.offset == src.offset
+    return is_same_start and dst.dtype.kind == "int" and strides_of(params, "dst") == strides_of(params, "src0")
 
 
 @op("vector.Duplicate")
