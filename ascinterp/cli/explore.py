@@ -47,7 +47,7 @@ _COUNT = click.IntRange(1)
 @common_options
 @click.pass_context
 def command(
-    ctx: click.Context, common: CommonOptions, launches: int, most_elements: int, write: Path | None, **given: Any
+    ctx: click.Context, /, common: CommonOptions, launches: int, most_elements: int, write: Path | None, **given: Any
 ) -> None:
     """Choose shapes, types and attributes, and look for a launch that fails.
 

@@ -8,6 +8,7 @@ from ascinterp.explore.space import Candidate, Forecast
 
 Aims = dict[Hashable, float]
 
+CONVINCING = "bears out a guess"  # only a launch that passes meets this aim
 LONG_ROW = 1 << 16  # elements: more than any tile holds
 FULL_CHIP = 32  # blocks
 _MOST_WORDS = 96
@@ -34,7 +35,7 @@ def aims(candidate: Candidate, is_at_threshold: bool) -> Aims:
     if forecast.crash:
         return {("crash", forecast.crash): 1000}
     key, size, row = forecast.key, math.prod(forecast.shape), (forecast.shape or (1,))[-1]
-    blocks, load = _block_class(forecast.blocks), forecast.bytes // forecast.blocks
+    blocks, load = _block_class(forecast.blocks), forecast.byte_count // forecast.blocks
     ragged = bool(row % 8), bool(size % 8)
     # More than UB holds takes a second tile, and three times that comes back to the first buffer.
     tiles = (load > _UB_BYTES) + (load > 3 * _UB_BYTES)
@@ -47,7 +48,6 @@ def aims(candidate: Candidate, is_at_threshold: bool) -> Aims:
         ("ragged", key, blocks, ragged): 5,
         ("one element", key, size == 1): 6,
         ("more cores than work", key, forecast.blocks > size // row, forecast.blocks > size): 3,
-        ("convincing", candidate.is_convincing): 14,
         ("even shares", key, blocks, size % forecast.blocks == 0): 2,
         ("long row", key, row > LONG_ROW): 8,
         ("many rows", key, (size // row > 255) + (size // row > 4095) + (size // row > 65535)): 5,
@@ -63,6 +63,8 @@ def aims(candidate: Candidate, is_at_threshold: bool) -> Aims:
     pairs = [(length, word) for length in {size, row} for word in words if 32 <= word < length and word % 8 == 0]
     rests = {(length + 1) % word - 1 for length, word in pairs}
     found |= {("last tile", key, rest): 7 for rest in rests & {-1, 0, 1}}
+    if candidate.is_convincing:
+        found[CONVINCING] = 14
     if is_at_threshold:
         found["threshold", outline(forecast)] = 4
     if lengths in space.own:

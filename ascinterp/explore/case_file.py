@@ -55,7 +55,7 @@ class CaseFile:
             "golden": case.golden and self._golden(case.golden),
             **{name: getattr(case, name) for name in ("rtol", "atol", "allow_differing")},
         }
-        tables = {
+        tables: dict[str, Mapping[str, Any]] = {
             "defines": {**case.defines, **request.defines},
             "sizes": {name: values[0] for name, values in case.sizes.items()},
             "attrs": {name: value for name, value in case.attrs.items() if value is not None},

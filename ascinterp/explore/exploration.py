@@ -130,7 +130,7 @@ class _Explorer:
         candidate, findings = trial.candidate, self._findings(trial)
         status, forecast = exit_status(findings, self._request.strict), candidate.forecast
         rules = ", ".join(dict.fromkeys(each.rule for each in findings if exit_status([each], self._request.strict)))
-        blank = {"kernel": None, "sizes": {}, "blocks": None, "completed": False, "outputs": []}
+        blank: dict[str, Any] = {"kernel": None, "sizes": {}, "blocks": None, "completed": False, "outputs": []}
         own = next(iter(trial.report.launches), LaunchSummary("", status, False, "", blank))
         key = f"key {forecast.key}" * (forecast.key is not None)
         parts = [key, plural(forecast.blocks, "block") * (not forecast.crash), rules or "matches" * own.compared]

@@ -34,6 +34,7 @@ _SHAPES = (
     ((2, 4, 6, 32, 64),),
 )
 _OTHER_LENGTH = 48
+_SENSELESS = (7, 11)
 _MOST_LAYOUTS = 40
 _MOST_RANKS = 3
 _MOST_REFUSALS = 600
@@ -162,11 +163,15 @@ class Guesser:
 
     def _with_guesses_marked(self, sketch: Sketch, others: Sequence[str]) -> Sketch:
         """Host code that takes a senseless shape for an input says nothing by taking ours."""
-        guessed = set() if self.infers else {port.name for port in self._definition.outputs}
+        guessed = set()
+        for place, port in enumerate(() if self.infers else self._definition.outputs):
+            senseless = replace(sketch, outputs=_with_shapes(sketch.outputs, {place: _SENSELESS}))
+            if accepted(self._code, senseless, infers=False):
+                guessed.add(port.name)
         for place, (port, own) in enumerate(zip(self._definition.inputs, sketch.inputs, strict=True)):
             has_made_up_values = _is_parameter(port) and not AXIS.fullmatch(port.name)
             is_made_up = bool(own) and (own[0].bounds == (0, 0) or has_made_up_values)
-            senseless = _reshaped(sketch, {place: (7, 11)})
+            senseless = _reshaped(sketch, {place: _SENSELESS})
             if is_made_up or (port.name in others and accepted(self._code, senseless, self.infers)):
                 guessed.add(port.name)
         return replace(sketch, guessed=frozenset(guessed))
@@ -208,8 +213,11 @@ def _layouts(shape: Shape, count: int) -> Iterator[tuple[Shape, ...]]:
 
 
 def _reshaped(sketch: Sketch, shapes: dict[int, Shape]) -> Sketch:
-    inputs = (tuple(replace(t, shape=shapes.get(at, t.shape)) for t in own) for at, own in enumerate(sketch.inputs))
-    return replace(sketch, inputs=tuple(inputs))
+    return replace(sketch, inputs=_with_shapes(sketch.inputs, shapes))
+
+
+def _with_shapes(side: Side, shapes: dict[int, Shape]) -> Side:
+    return tuple(tuple(replace(t, shape=shapes.get(at, t.shape)) for t in own) for at, own in enumerate(side))
 
 
 def _tensor(port: HostPort, column: int, shape: Shape) -> SketchTensor:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
-from ascinterp.explore.aims import Aims, cost
+from ascinterp.explore.aims import CONVINCING, Aims, cost
 from ascinterp.explore.space import Candidate, Space
 from ascinterp.explore.survey import Survey
 from ascinterp.explore.trials import Launcher, Trial
@@ -51,7 +51,7 @@ class Search:
             if trial and self._meets_capacity(trial):
                 continue
             if trial:
-                self._met.update(() if trial.faults else aims)
+                self._met.update(aims.keys() - ({CONVINCING} if trial.faults else set()))
                 self._learn(trial)
             else:
                 self.refused += 1

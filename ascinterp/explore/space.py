@@ -20,7 +20,7 @@ class Forecast(NamedTuple):
     key: int | None
     blocks: int
     elements: int  # of all its tensors
-    bytes: int
+    byte_count: int
     shape: tuple[int, ...]  # of its largest tensor
     tiling: bytes = b""  # with any other numbers that the kernel is given
     crash: str = ""  # where the host code fails, if it does
