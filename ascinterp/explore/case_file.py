@@ -24,7 +24,7 @@ _FILE = re.compile(
 _SPELLED = 16  # elements of an array that is written out in the case
 
 
-class CaseFile:
+class CaseWriter:
     def __init__(self, path: Path, request: Request) -> None:
         self._path, self._request = path, request
         self._folder = path.parent.resolve()

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ascinterp.errors import KernelError, UsageError
-from ascinterp.explore.case_file import HEAD, CaseFile
+from ascinterp.explore.case_file import HEAD, CaseWriter
 from ascinterp.explore.options import ExploreOptions
 from ascinterp.explore.search import Search
 from ascinterp.explore.shrink import Shrinker
 from ascinterp.explore.starts import Starts, find_starts
 from ascinterp.explore.survey import Survey
-from ascinterp.explore.trials import Fault, Launcher, Trial, fault_of
+from ascinterp.explore.trials import FaultPlace, Trial, TrialRunner, fault_of
 from ascinterp.explore.unreached import unreached
 from ascinterp.findings import Finding, Location, exit_status
 from ascinterp.findings.ledger import Ledger
@@ -50,7 +50,7 @@ def explore(request: Request, options: ExploreOptions, hooks: Hooks | None = Non
             return Exploration(RunReport(request.strict, error.findings, stopped="not run"))
         files.add_source(starts.source)
         files.check()
-        explorer = _Explorer(each, options, starts, Launcher(each, hooks, sources))
+        explorer = _Explorer(each, options, starts, TrialRunner(each, hooks, sources))
         explorer.run(hooks)
         files.add_source(starts.source)
         files.check()
@@ -70,11 +70,11 @@ def _checked_target(path: Path) -> OutputFile:
 
 
 class _Explorer:
-    def __init__(self, request: Request, options: ExploreOptions, starts: Starts, launcher: Launcher) -> None:
-        self._request, self._options, self._starts, self._launcher = request, options, starts, launcher
+    def __init__(self, request: Request, options: ExploreOptions, starts: Starts, runner: TrialRunner) -> None:
+        self._request, self._options, self._starts, self._runner = request, options, starts, runner
         self._survey = Survey(starts.spaces, options.most_elements, request.seed or 0)
-        self._search = Search(self._survey, launcher)
-        self._shrunk: dict[Fault, Trial] = {}
+        self._search = Search(self._survey, runner)
+        self._shrunk: dict[FaultPlace, Trial] = {}
         self._report = RunReport(request.strict, files=starts.source.files, coverage=self._search.coverage)
 
     def run(self, hooks: Hooks) -> None:
@@ -93,7 +93,7 @@ class _Explorer:
             faults = [fault_of(each) for each in trial.faults if not self._search.doubt(trial, each)]
             if faults and faults[0] not in self._shrunk and len(self._shrunk) < MOST_SHRUNK:
                 self._shrunk[faults[0]] = trial  # in case the user interrupts
-                self._shrunk[faults[0]] = Shrinker(self._survey, self._launcher, trial, faults[0]).smallest()
+                self._shrunk[faults[0]] = Shrinker(self._survey, self._runner, trial, faults[0]).smallest()
 
     def finish(self) -> Exploration:
         report, trials = self._report, self._search.trials
@@ -159,13 +159,13 @@ class _Explorer:
         if not any(space.start for space in starts.spaces):
             remarks.append("no length could be varied safely, so only the given launches were made")
         if search.refused:
-            remarks.append(f"dropped {search.refused:,} that proved unfit; the last: {self._launcher.refusal:.200}")
+            remarks.append(f"dropped {search.refused:,} that proved unfit; the last: {self._runner.refusal:.200}")
         if starts.operator and starts.operator.golden_gap:
             remarks.append(starts.operator.golden_gap)
         remarks += [keys + search.coverage.summary(), *missed.remarks()]
         return {"keys": launched, "unreached": missed.as_record(), "refused": search.refused}
 
-    def _tell_fault(self, fault: Fault, trial: Trial) -> dict[str, Any]:
+    def _tell_fault(self, fault: FaultPlace, trial: Trial) -> dict[str, Any]:
         (rule, file, line), (space, lengths, forecast) = fault, trial.candidate
         self._report.remarks.append(
             f"the smallest launch found with the {rule} on line {line}: {trial.candidate.label}"
@@ -182,10 +182,10 @@ class _Explorer:
         fault, trial = next(iter(self._shrunk.items()))
         space, lengths, _ = trial.candidate
         source = Path(space.source.path)
-        *plainer, exact = space.cases(lengths, self._launcher.job(trial.candidate))
-        case = next((each for each in plainer if self._launcher.reproduces(each, source, fault)), exact)
+        *plainer, exact = space.cases(lengths, self._runner.job(trial.candidate))
+        case = next((each for each in plainer if self._runner.reproduces(each, source, fault)), exact)
         about = f"{fault[0]} at {Path(fault[1]).name}:{fault[2]}"
-        beside = CaseFile(path, self._request).write(case, source, about)
+        beside = CaseWriter(path, self._request).write(case, source, about)
         flags = [word for folder in self._request.sdk for word in ("--sdk", folder)] + [
             "--strict"
         ] * self._request.strict

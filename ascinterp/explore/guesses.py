@@ -10,10 +10,10 @@ from typing import Any
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.explore.sketch import (
     PLAIN_FORMATS,
-    Shape,
     Side,
     Sketch,
     SketchTensor,
+    TensorShape,
     accepted,
     inferred,
     is_index_port,
@@ -103,7 +103,7 @@ class Guesser:
         as_matrices = self._tiling(sketch, lambda shape: (1, *shape)), self._tiling(sketch, lambda shape: (*shape, 1))
         return self._tiling(sketch, lambda shape: shape) in as_matrices or as_matrices == (None, None)
 
-    def _tiling(self, sketch: Sketch, change: Callable[[Shape], Shape]) -> HostTiling | None:
+    def _tiling(self, sketch: Sketch, change: Callable[[TensorShape], TensorShape]) -> HostTiling | None:
         def side(ports: Side) -> Side:
             return tuple(tuple(t if t.values else replace(t, shape=change(t.shape)) for t in own) for own in ports)
 
@@ -113,7 +113,7 @@ class Guesser:
         except (UsageError, KernelError):
             return None
 
-    def _accepted(self, column: int, shape: Shape, has_optional: bool, count: int) -> Iterator[Sketch]:
+    def _accepted(self, column: int, shape: TensorShape, has_optional: bool, count: int) -> Iterator[Sketch]:
         ports = [port for port in self._definition.inputs if has_optional or port.kind != "optional"]
         others = [port.name for port in ports if not _is_parameter(port)][1:]
         for place, layout in enumerate(itertools.islice(_layouts(shape, len(others)), _MOST_LAYOUTS)):
@@ -138,7 +138,9 @@ class Guesser:
                 continue
             yield self._with_guesses_marked(sketch, others)
 
-    def _input(self, port: HostPort, column: int, shape: Shape, lead: Shape, count: int) -> tuple[SketchTensor, ...]:
+    def _input(
+        self, port: HostPort, column: int, shape: TensorShape, lead: TensorShape, count: int
+    ) -> tuple[SketchTensor, ...]:
         tensor = _tensor(port, column, shape)
         if _is_parameter(port):
             values = _numbers_for(port.name, lead)
@@ -148,7 +150,7 @@ class Guesser:
             tensor = replace(tensor, bounds=(0, 0))  # in range for any length
         return (tensor,) * (count if port.kind == "dynamic" else 1)
 
-    def _attrs(self, shape: Shape, count: int, outputs: Side) -> dict[str, Any]:
+    def _attrs(self, shape: TensorShape, count: int, outputs: Side) -> dict[str, Any]:
         attrs = {}
         for attribute in self._definition.attributes:
             if attribute.kind == "int" and TYPE_ATTRIBUTE.fullmatch(attribute.name) and outputs:
@@ -200,11 +202,11 @@ def _rank(sketch: Sketch) -> int:
     return len(sketch.data[0].shape) if sketch.data else 0
 
 
-def _stretched(length: int, shape: Shape) -> Shape:
+def _stretched(length: int, shape: TensorShape) -> TensorShape:
     return tuple(5 * each if each == length else each for each in shape)
 
 
-def _layouts(shape: Shape, count: int) -> Iterator[tuple[Shape, ...]]:
+def _layouts(shape: TensorShape, count: int) -> Iterator[tuple[TensorShape, ...]]:
     """Shapes for the inputs after the first. All alike comes first."""
     kinds = list(dict.fromkeys((shape, shape[-1:], (1,), shape[:1], (*shape[:-1], 1), (shape[-1], _OTHER_LENGTH))))
     alike = ((shape,) * same + (kind,) * (count - same) for same in range(count + 1) for kind in kinds)
@@ -212,15 +214,15 @@ def _layouts(shape: Shape, count: int) -> Iterator[tuple[Shape, ...]]:
     return iter(dict.fromkeys(itertools.chain(alike, mixed)))
 
 
-def _reshaped(sketch: Sketch, shapes: dict[int, Shape]) -> Sketch:
+def _reshaped(sketch: Sketch, shapes: dict[int, TensorShape]) -> Sketch:
     return replace(sketch, inputs=_with_shapes(sketch.inputs, shapes))
 
 
-def _with_shapes(side: Side, shapes: dict[int, Shape]) -> Side:
+def _with_shapes(side: Side, shapes: dict[int, TensorShape]) -> Side:
     return tuple(tuple(replace(t, shape=shapes.get(at, t.shape)) for t in own) for at, own in enumerate(side))
 
 
-def _tensor(port: HostPort, column: int, shape: Shape) -> SketchTensor:
+def _tensor(port: HostPort, column: int, shape: TensorShape) -> SketchTensor:
     type = port.types[column] if port.types else "float32"
     return SketchTensor(shape, type, port.formats[column] if port.formats else "ND", safe_bounds(type))
 
@@ -229,7 +231,7 @@ def _is_parameter(port: HostPort) -> bool:
     return port.needs_values or is_index_port(port) and AXIS.fullmatch(port.name) is not None
 
 
-def _numbers_for(name: str, shape: Shape) -> list[int]:
+def _numbers_for(name: str, shape: TensorShape) -> list[int]:
     """The mildest values that the name suggests."""
     rank = len(shape)
     by_name = {
@@ -243,7 +245,7 @@ def _numbers_for(name: str, shape: Shape) -> list[int]:
     return next((values for pattern, values in by_name.items() if re.fullmatch(pattern, name, re.IGNORECASE)), [1])
 
 
-def _required(attribute: HostAttribute, shape: Shape) -> Any:
+def _required(attribute: HostAttribute, shape: TensorShape) -> Any:
     if attribute.kind == "list int":
         return _numbers_for(attribute.name, shape)
     if attribute.kind == "int":

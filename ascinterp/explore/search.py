@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ascinterp.explore.aims import CONVINCING, Aims, cost
 from ascinterp.explore.space import Candidate, Space
 from ascinterp.explore.survey import Survey
-from ascinterp.explore.trials import Launcher, Trial
+from ascinterp.explore.trials import Trial, TrialRunner
 from ascinterp.findings import Finding
 from ascinterp.line_coverage import LineCoverage
 
@@ -26,8 +26,8 @@ class _KeyRecord:
 
 
 class Search:
-    def __init__(self, survey: Survey, launcher: Launcher) -> None:
-        self._survey, self._launcher = survey, launcher
+    def __init__(self, survey: Survey, runner: TrialRunner) -> None:
+        self._survey, self._runner = survey, runner
         self._met: set[Hashable] = set()
         self._keys: defaultdict[int | None, _KeyRecord] = defaultdict(_KeyRecord)
         self._bonuses: dict[Candidate, float] = {}
@@ -47,7 +47,7 @@ class Search:
                 return
             aims = self._survey.waiting.pop(best)
             on_launch(best.label, len(self.trials), launches)
-            trial = self._launcher.launch(best)
+            trial = self._runner.launch(best)
             if trial and self._meets_capacity(trial):
                 continue
             if trial:
@@ -69,7 +69,7 @@ class Search:
             return False
         place = max(places, key=lengths.__getitem__)
         longer = self._survey.ask(space, tuple(n + 256 * (at in places) for at, n in enumerate(lengths)))
-        again = longer and self._launcher.launch(longer)
+        again = longer and self._runner.launch(longer)
         if again and [each.message for each in again.faults] in ([], [each.message for each in faults]):
             return False
         self._ceilings[space, place] = max(lengths[place] // 8, *(own[place] for own in space.own))

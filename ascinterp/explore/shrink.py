@@ -2,7 +2,7 @@
 
 from ascinterp.explore.space import Candidate
 from ascinterp.explore.survey import Survey
-from ascinterp.explore.trials import Fault, Launcher, Trial, fault_of
+from ascinterp.explore.trials import FaultPlace, Trial, TrialRunner, fault_of
 
 MOST_LAUNCHES = 24
 _MOST_ELEMENTS = 1 << 25  # in all of them
@@ -10,8 +10,8 @@ _NEAR = 1 << 16  # a longer length is found to within a sixteenth
 
 
 class Shrinker:
-    def __init__(self, survey: Survey, launcher: Launcher, trial: Trial, fault: Fault) -> None:
-        self._survey, self._launcher, self._fault = survey, launcher, fault
+    def __init__(self, survey: Survey, runner: TrialRunner, trial: Trial, fault: FaultPlace) -> None:
+        self._survey, self._runner, self._fault = survey, runner, fault
         self._best = trial
         self._tried: set[Candidate] = set()
 
@@ -62,7 +62,7 @@ class Shrinker:
         ):
             return False
         self._tried.add(candidate)
-        trial = self._launcher.launch(candidate)
+        trial = self._runner.launch(candidate)
         same = [each for each in trial.faults if fault_of(each) == self._fault] if trial else []
         if not trial or not same or candidate.space.doubt(candidate.lengths, same[0]):
             return False

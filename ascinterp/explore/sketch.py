@@ -21,17 +21,17 @@ PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "NCDHW", "NDHWC", "HWCN", "NCL")
 _KEPT_CELLS = ("op_name", "precision_tolerances", "absolute_precision", "output_inplace_indexes")
 _TAME = 1000  # beyond this, a range tests arithmetic and not shapes
 
-Shape = tuple[int, ...]
+TensorShape = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class SketchTensor:
-    shape: Shape
+    shape: TensorShape
     type: str
     format: str = "ND"
     bounds: tuple[float, ...] = ()  # the least and the greatest of its random values
     values: tuple[float, ...] | None = None  # in place of random ones
-    origin: tuple[str, Shape] | None = None  # the format and shape that a rearranged tensor had
+    origin: tuple[str, TensorShape] | None = None  # the format and shape that a rearranged tensor had
 
     @property
     def size(self) -> int:

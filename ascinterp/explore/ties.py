@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ascinterp.errors import KernelError, UsageError
-from ascinterp.explore.sketch import Shape, Side, Sketch, SketchTensor, inferred, is_index_port
+from ascinterp.explore.sketch import Side, Sketch, SketchTensor, TensorShape, inferred, is_index_port
 from ascinterp.explore.sketch import accepted as host_accepted
 from ascinterp.explore.space import Lengths
 from ascinterp.host_code import HostCode
@@ -148,7 +148,7 @@ class Ties:
         return math.lcm(*(n for n in divisors if length % n == 0))
 
 
-def _squeezed(tensor: SketchTensor) -> Shape:
+def _squeezed(tensor: SketchTensor) -> TensorShape:
     return tuple(length for length in tensor.shape if length != 1)
 
 

@@ -16,10 +16,10 @@ from ascinterp.session.jobs import job_for
 from ascinterp.session.runner import run_job
 from ascinterp.verdicts import FAILED
 
-Fault = tuple[str, str, int]  # a rule, a file and a line
+FaultPlace = tuple[str, str, int]  # a rule, a file and a line
 
 
-def fault_of(finding: Finding) -> Fault:
+def fault_of(finding: Finding) -> FaultPlace:
     return finding.rule, finding.file, finding.line
 
 
@@ -39,7 +39,7 @@ class Trial:
         return [each for each in self.report.findings if each.exemption == "partly-written-output"]
 
 
-class Launcher(Observer):
+class TrialRunner(Observer):
     def __init__(self, request: Request, hooks: Hooks, sources: SourceCache) -> None:
         self._request, self._sources = request, sources
         self._hooks = replace(hooks, observers=lambda: [self, *hooks.observers()], on_point=Hooks.on_point)
@@ -65,7 +65,7 @@ class Launcher(Observer):
             raise KeyboardInterrupt
         return Trial(candidate, report, self._steps)
 
-    def reproduces(self, case: Case, source: Path, fault: Fault) -> bool:
+    def reproduces(self, case: Case, source: Path, fault: FaultPlace) -> bool:
         request = replace(self._request, sizes={})
         try:
             job = job_for(request, source, case, self._hooks, self._sources)
