@@ -10,6 +10,7 @@ from ascinterp.operators.reading import (
     MacroCall,
     Words,
     at,
+    branches_around,
     calls,
     directives,
     enclosed,
@@ -41,6 +42,10 @@ class KernelText:
 
     def calls(self, *names: str) -> list[MacroCall]:
         return list(calls(self._words, *(name for name in names if name in self.vocabulary)))
+
+    def is_compiled_with(self, call: MacroCall, other: MacroCall) -> bool:
+        """Whether no `#if` can keep `other` and drop `call`."""
+        return branches_around(self._words, call.start) <= branches_around(self._words, other.start)
 
     def _places(self, name: str) -> list[int]:
         return places(self._words, name) if name in self.vocabulary else []

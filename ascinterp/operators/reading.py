@@ -145,6 +145,17 @@ def directives(words: Words) -> Iterator[tuple[int, Words]]:
             yield place, directive
 
 
+def branches_around(words: Words, place: int) -> set[int]:
+    """Where each branch of an `#if` starts that holds this word."""
+    starts: list[int] = []
+    for start, (kind, *_) in directives(words[:place]):
+        if kind.startswith(("el", "endif")):
+            del starts[-1:]
+        if kind.startswith(("if", "el")):
+            starts.append(start)
+    return set(starts)
+
+
 def without_branches(words: Words, is_undefined: Callable[[str], bool]) -> Words:
     """Without what lies under `#ifdef` of a macro that is certain not to be defined."""
     kept: list[str] = []

@@ -29,6 +29,16 @@ class TilingHeader:
             keyed += [(f"TILING_KEY_VAR == {key}", struct) for key, struct in self._host.registered.items() if key]
         return [(test, struct) for test, struct in keyed if all(c.isalnum() or c in _OPERATORS for c in test + struct)]
 
+    @cached_property
+    def _may_fall_to_host(self) -> bool:
+        """Whether GET_TILING_DATA may be compiled with no default of the kernel's, as for the other of two chips."""
+        kernel = self._kernel
+        defaults = kernel.calls("REGISTER_TILING_DEFAULT")
+        return "" in self._host.registered and any(
+            not any(kernel.is_compiled_with(default, read) for default in defaults)
+            for read in kernel.calls("GET_TILING_DATA")
+        )
+
     @property
     def has_several_structs(self) -> bool:
         """Whether the tiling struct may differ between keys."""
@@ -41,7 +51,7 @@ class TilingHeader:
         kernel, host = self._kernel, self._host
         own = kernel.own_structs([*host.bodies, *library_names()], defines)
         wanted = [name for name in host.bodies if name in kernel.vocabulary]
-        if self._is_read and not self._defaults:
+        if self._is_read and (not self._defaults or self._may_fall_to_host):
             wanted += host.registered.values()
         generated = host.declarations(wanted, own)
         inside = words_of(generated.encode("latin-1"))
@@ -53,7 +63,10 @@ class TilingHeader:
 
     def _macros(self, defines: Mapping[str, str]) -> list[str]:
         lines = []
-        if len(self._defaults) > 1 and self._is_read:
+        if self._defaults and self._may_fall_to_host:
+            struct = "__asc_tiling"  # the macro's local alias hides this one
+            lines.append(f"using {struct} = struct {self._host.registered['']};")
+        elif len(self._defaults) > 1 and self._is_read:
             struct = "__asc_tiling"  # each is under its own #if, so the macro's local alias tells which holds
         else:
             struct = [*self._defaults, self._host.registered.get("")][0] or "void"

@@ -1,6 +1,7 @@
 """Lint checks what an operator's build compiles, and names each function that it could not check."""
 
 import json
+from pathlib import Path
 
 import pytest
 from lint_support import SET, WAIT, call, kernel, lint, project, write  # noqa: F401
@@ -67,6 +68,17 @@ def test_a_copy_outside_op_kernel_is_checked_only_when_named(copy):
     assert lint() == (0, [])
     assert report()["skipped"] == [{"file": copy, "reason": "not-built"}]
     assert lint(copy) == (1, [(copy, 5, "wait-without-set")])
+
+
+@pytest.mark.parametrize("newer", ["", "GET_TILING_DATA(plan, tiling); int m = plan.m;"])
+def test_a_default_struct_for_one_chip_leaves_the_other_the_host_s(newer):
+    older = "GET_TILING_DATA(sizes, tiling); int n = sizes.n;"
+    operator(f"#if __NPU_ARCH__ == 3510\nREGISTER_TILING_DEFAULT(Plan);\n{newer}\n#else\n{older}\n#endif")
+    source = Path("op_kernel/op.cpp")
+    source.write_text("#if __NPU_ARCH__ == 3510\nstruct Plan { int m; };\n#endif\n" + source.read_text())
+    tiling = "BEGIN_TILING_DATA_DEF(Sizes)\nTILING_DATA_FIELD_DEF(int, n);\nEND_TILING_DATA_DEF;\n"
+    write({"op_host/tiling.h": tiling + "REGISTER_TILING_DATA_CLASS(Op, Sizes)\n"})
+    assert lint("--strict") == (0, [])
 
 
 def test_a_program_that_shares_the_name_of_the_kernel_is_checked():
