@@ -172,6 +172,7 @@ class Guesser:
                 guessed.add(port.name)
         for place, (port, own) in enumerate(zip(self._definition.inputs, sketch.inputs, strict=True)):
             has_made_up_values = _is_parameter(port) and not AXIS.fullmatch(port.name)
+            has_made_up_values |= port.name in others and own[0].size == 1  # a scalar may have to be one of a few
             is_made_up = bool(own) and (own[0].bounds == (0, 0) or has_made_up_values)
             senseless = _reshaped(sketch, {place: _SENSELESS})
             if is_made_up or (port.name in others and accepted(self._code, senseless, self.infers)):

@@ -1,5 +1,6 @@
 """The launches of an operator that one good launch stands for. Its own host code judges each."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -36,6 +37,7 @@ from ascinterp.verdicts import FAILED
 
 # A row's tolerance was chosen for its own shape. A fault of tiling is gross, so this hides none.
 LEAST_RTOL = 2.0**-6
+_OF_ANY_INPUT = ("host-failed", "use-after-free", "queue-misuse")  # no guess can excuse these
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Operator:
     base: Case  # names the kernel and the chip
     golden_gap: str = ""  # why its golden could not be used
     has_rows: bool = False
+    api_limits: Mapping[str, int] = field(default_factory=dict)
     borne_out: set[str] = field(default_factory=set)  # the ports whose guess has passed a launch
 
 
@@ -157,8 +160,11 @@ class OperatorSpace(Space):
         if finding.rule == "core-race" and indices and len(sketch.data) > 1 and lengths not in self.own:
             return f"the values of `{indices[0]}` are made up, and may have to differ from one another"
         is_about_order = finding.rule in rules_with("synchronisation") and finding.rule != "core-race"
+        passed = [name for name, most in self._operator.api_limits.items() if max(lengths, default=0) > most]
+        if passed and lengths not in self.own:
+            return f"a length is above `{passed[0]}`, so the operator's API may refuse this launch"
         guessed = sketch.guessed - self._operator.borne_out
-        is_certain = is_about_order or finding.rule in (*rules_with("rejected"), "host-failed")
+        is_certain = is_about_order or finding.rule in (*rules_with("rejected"), *_OF_ANY_INPUT)
         if guessed and not is_certain:
             names = ", ".join(f"`{name}`" for name in sorted(guessed))
             return f"the host code does not check {names}, and no launch with our guess has passed"

@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from ascinterp.cases.case import Case
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.explore.case_space import case_spaces
 from ascinterp.explore.guesses import Guesser
+from ascinterp.explore.hints import api_limits, short_texts
 from ascinterp.explore.operator_space import Operator, OperatorSpace
 from ascinterp.explore.sketch import Sketch, accepted, from_row
 from ascinterp.explore.space import Space
@@ -27,14 +27,11 @@ from ascinterp.operator_tests.scripts import OperatorScripts
 from ascinterp.operator_tests.search import files_of, has_tests
 from ascinterp.operator_tests.sheets import read_sheet
 from ascinterp.operators import OperatorSource
-from ascinterp.operators.entry import HOST_FOLDER
 from ascinterp.session import Hooks, Request, SourceCache
 from ascinterp.session.jobs import make_job
 
 MOST_ROWS = 32
 MOST_VARIATIONS = 16  # of types, and as many of attributes
-_MOST_TEXTS = 24
-_COMPARED_TEXT = re.compile(rb'"([A-Za-z][\w-]{0,19})"')
 
 
 @dataclass
@@ -86,6 +83,7 @@ def _add_operator(starts: Starts, request: Request, source: OperatorSource, case
     name = request.kernel or (folder.name if folder.name in names or not names else names[0])
     base = Case(kernel=name if len(set(names)) > 1 else None, arch=source.entry.arch)
     starts.operator = operator = Operator(request, source, code, OperatorScripts(folder, name), base)
+    operator.api_limits = api_limits(folder)
     chance = random.Random(request.seed or 0)
     bases = [Ties(code, sketch) for sketch in _rows(operator, sheets, chance)]
     starts.spaces += [OperatorSpace(operator, ties, is_own=True) for ties in bases]
@@ -120,7 +118,7 @@ def _rows(operator: Operator, sheets: Sequence[Path], chance: random.Random) -> 
 def _variations(operator: Operator, bases: list[Ties], chance: random.Random) -> list[Sketch]:
     if not bases:
         return []
-    code, texts = operator.code, _host_texts(operator.source)
+    code, texts = operator.code, short_texts(Path(operator.source.entry.folder))
     by_rank = {len(ties.start): ties for ties in reversed(bases)}
     others = [sketch for rank in sorted(by_rank)[:3] for sketch in with_other_attributes(code, by_rank[rank], texts)]
     others = chance.sample(others, min(len(others), MOST_VARIATIONS))
@@ -135,16 +133,3 @@ def _variations(operator: Operator, bases: list[Ties], chance: random.Random) ->
 
 def _types(sketch: Sketch) -> tuple[str, ...]:
     return tuple(own[0].type for own in (*sketch.inputs, *sketch.outputs) if own)
-
-
-def _host_texts(source: OperatorSource) -> list[str]:
-    """Short strings that may be the values of an attribute."""
-    files = files_of(Path(source.entry.folder, HOST_FOLDER), (".cpp", ".cc", ".h"))
-    texts = (file.read_bytes() for file in files if "op_api" not in file.parts)
-    found = (
-        word.decode()
-        for text in texts
-        if b"OP_ADD" not in text or b"Tiling" in text
-        for word in _COMPARED_TEXT.findall(text)
-    )
-    return list(dict.fromkeys(found))[:_MOST_TEXTS]

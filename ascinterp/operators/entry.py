@@ -1,6 +1,7 @@
 """One source file of an operator, with the chip, macros and headers that its build would give it."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -56,6 +57,8 @@ class EntryPoint:
         for tensor in self.tensors:
             if tensor.formats and not self.text.defines(f"FORMAT_{tensor.name.upper()}"):
                 defines.setdefault(f"FORMAT_{tensor.name.upper()}", f"FORMAT_{tensor.formats[0]}")
+        if self._tests_mode and "HIGH_PRECISION" not in defines:
+            defines.setdefault("HIGH_PERFORMANCE", "1")
         header = os.path.join(self.folder, KERNEL_FOLDER, _GENERATED)
         return replace(
             given,
@@ -70,6 +73,12 @@ class EntryPoint:
         """What was chosen, for the user to check."""
         macros = (f"DTYPE_{name}" for name in self.type_macros)
         return ", ".join([self.arch, *(f"{macro}={options.defines[macro]}" for macro in macros)])
+
+    @cached_property
+    def _tests_mode(self) -> bool:
+        """The build defines a macro for its mode. Where no directive tests that, the name may be an enumerator."""
+        directive = rb"#[ \t]*(?:el)?if.*\bHIGH_PERFORMANCE\b"
+        return any(re.search(directive, self._files.read(file)) for file in self.includes.files)
 
     @cached_property
     def _has_auto_sync(self) -> bool:

@@ -126,3 +126,19 @@ def test_no_accepted_launch_is_no_verdict():
 def test_the_seed_decides_the_launches():
     first, same, other = (explore("row_sum", f"--seed {seed}")[1]["launches"] for seed in (5, 5, 6))
     assert first == same != other
+
+
+def test_a_fault_beyond_a_limit_of_the_api_is_no_verdict():
+    api = Path(shutil.copytree(OPERATORS / "row_sum", "row_sum"), "op_api")
+    api.mkdir()
+    (api / "aclnn_row_sum.cpp").write_text("constexpr int MOST = 1024;\nbool Fits(int n) { return n <= MOST; }\n")
+    status, report = explore("row_sum", "-D ROW_MUST_FIT")
+    assert status == 3
+    assert "`MOST`" in report["findings"][0]["help"]
+
+
+def test_a_kernel_is_built_in_the_default_mode():
+    kernel = Path(shutil.copytree(OPERATORS / "row_sum", "row_sum"), "op_kernel/row_sum.cpp")
+    kernel.write_text("#ifndef HIGH_PERFORMANCE\n#define WRITES_WHOLE_BLOCKS\n#endif\n" + kernel.read_text())
+    assert explore("row_sum", "--launches 1")[0] == 0
+    assert explore("row_sum", "--launches 1 -D HIGH_PRECISION")[0] == 1
