@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ascinterp.lexer import regex
 from ascinterp.lint_rules.files import contents
 from ascinterp.operators import OperatorSource
+from ascinterp.operators.binaries import built_types
 from ascinterp.operators.element_types import TYPES, type_defines
 from ascinterp.operators.entry import HOST_FOLDER, KERNEL_FOLDER, key_defines, operator_folder
 from ascinterp.operators.reading import directives, files_below, words_of
@@ -79,7 +80,7 @@ def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
     names = [name for name in entry.type_macros if f"DTYPE_{name}" not in given.defines]
     shown = names or [*entry.type_choices[0]][:follows_tensors]
     rows = list({tuple(row[name] for name in shown): row for row in reversed(entry.type_choices)}.values())[::-1]
-    sample = _most_varied(sorted(rows, key=entry.type_choices.index), shown)
+    sample = _most_varied(sorted(_built(rows, shown, source), key=entry.type_choices.index), shown)
     all_keys = [] if "TILING_KEY_VAR" in given.defines else entry.tiling_keys
     keys = all_keys[:: -(-len(all_keys) // MOST_KEYS) or 1]
 
@@ -100,6 +101,16 @@ def variants(source: OperatorSource) -> tuple[list[Variant], Choice]:
     declared_types = len(rows) if any(tensor.types for tensor in entry.tensors) else 0
     choice = Choice(source.path, entry.arch, types, declared_types, keys, len(all_keys), instances, declared_instances)
     return found, choice
+
+
+def _built(rows: list[dict[str, str]], names: list[str], source: OperatorSource) -> list[dict[str, str]]:
+    """Those of the declared choices that the operator's list of binaries has, if it has any."""
+    binaries = built_types(source.entry, source.files) if names else []
+
+    def is_built(row: dict[str, str]) -> bool:
+        return any(all(binary.get(name, row[name]) == row[name] for name in names) for binary in binaries)
+
+    return list(filter(is_built, rows)) or rows
 
 
 def _macros_may_choose_keys(source: OperatorSource) -> bool:

@@ -35,6 +35,7 @@ from ascinterp.lint_rules.report import Report
 from ascinterp.lint_rules.results import kept_or_checked
 from ascinterp.lint_rules.unmade_pairs import with_pairs_doubted
 from ascinterp.operators import OperatorSource, entry_of, open_source, template_values
+from ascinterp.operators.binaries import built_types
 
 LONE_HEADER = "lone-header"
 
@@ -127,7 +128,11 @@ def _check(target: Target) -> Report:
 
 def _check_or_recall(source: Source, target: Target) -> Report:
     check = partial(_check_on_chip, source, target)
-    return kept_or_checked(source, target.options.files, repr(target), check) if target.uses_cache else check()
+    if not target.uses_cache:
+        return check()
+    entry = entry_of(source)
+    settings = target, entry and built_types(entry, source.files)
+    return kept_or_checked(source, target.options.files, repr(settings), check)
 
 
 def _check_on_chip(source: Source, target: Target) -> Report:

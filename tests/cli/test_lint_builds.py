@@ -81,6 +81,23 @@ def test_a_default_struct_for_one_chip_leaves_the_other_the_host_s(newer):
     assert lint("--strict") == (0, [])
 
 
+def test_a_declared_type_that_no_binary_has_is_not_checked():
+    def list_binaries(*types, soc="ascend910b"):
+        binaries = [{"inputs": [{"name": "x", "dtype": each}], "outputs": []} for each in types]
+        write({f"op_host/config/{soc}/op_binary.json": json.dumps({"op_type": "Op", "op_list": binaries})})
+
+    operator("AscendC::LocalTensor<DTYPE_X> tile(AscendC::TPosition::VECCALC, 0, 64); AscendC::Exp(tile, tile, 64);")
+    write({"op_host/op_def.cpp": DEFINITION.replace("ge::DT_FLOAT", "ge::DT_FLOAT, ge::DT_INT16")})
+    list_binaries("float32", soc="ascend950")
+    assert chips() == ["on dav-2201"]
+    list_binaries("float32")
+    assert chips() == []
+    list_binaries("float32", "int16")
+    assert chips() == ["on dav-2201"]
+    write({"op_host/config/ascend910b/op_binary.json": "{"})
+    assert chips() == ["on dav-2201"]
+
+
 def test_a_program_that_shares_the_name_of_the_kernel_is_checked():
     operator("")
     write({"examples/op.cpp": kernel(f"{WAIT}(0);") + "int main() { k<<<1, nullptr, nullptr>>>(); }\n"})
