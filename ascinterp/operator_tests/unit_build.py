@@ -28,6 +28,7 @@ _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*[<"]([^">\r\n]+)[">]', re.MU
 _ERASED_QUALIFIER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)[ \t]+__(?:aicore|global|gm|ubuf)__\b.*", re.MULTILINE)
 _TILING_HELPERS = ("tiling_case_executor.h", "tiling_context_faker.h", "any_value.h")
 _CODE = re.compile(rb"^#define ((?:DT|FORMAT)_\w+)", re.MULTILINE)
+_HOST_ALIASES = re.compile(rb"^namespace optiling \{.*", re.MULTILINE)  # natively, these are the host's own classes
 _DEFINE = re.compile(r"(?<!\S)-D(\w+)(?:=(\S*))?")
 
 
@@ -120,7 +121,7 @@ class UnitBuild:
         """Or why it cannot be built."""
         options, includes = self.own.options, self.own.entry.includes
         generated = options.forced_includes[0]
-        headers = {os.path.basename(generated): options.files[generated]}
+        headers = {os.path.basename(generated): _HOST_ALIASES.sub(b"", options.files[generated])}
         has_host_types = False
         for file in includes.files[2:]:  # after the unit and our own header
             for name in map(os.fsdecode, _INCLUDE.findall(text_of(file, Files()))):
