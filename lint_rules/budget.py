@@ -96,7 +96,7 @@ class MemoryBudget(Rule):
                 detail="\n".join(f"{each:>10,}  {name.strip('`')}" for name, each in sizes if each),
                 help=f"save {total - capacity:,} bytes: use a smaller tile, or fewer buffers",
             )
-        run.verdicts.judge(("budget", site), state, finding, cause=None)
+        run.verdicts.judge(("budget", site.location, run.stack), state, finding, cause=None)
 
 
 def _size(step: Step) -> int:

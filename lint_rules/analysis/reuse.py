@@ -96,7 +96,7 @@ def through(run: PathWalk, statement: ir.Stmt, code: Code, states: list[PathStat
     visits.count += 1
     marked, run.marked = run.marked, 0
     # A fault in a value must show on every visit, and a shortcut might hide it on one.
-    if not run.reuses or run.verdicts.unproven:
+    if not run.reuses or run.verdicts.may_clear(code, run.stack):
         finals = follow(states)
     elif not visits.is_costly:
         finals = _measure(run, statement, code, visits, states, follow)

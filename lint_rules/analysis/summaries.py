@@ -113,7 +113,7 @@ def summarise(run: PathWalk, loop: ir.Loop, head: PathState, keep_bounds: bool) 
 
 def _has_shown_all(run: PathWalk, loop: ir.Loop, passed_over: int) -> bool:
     """Whether later iterations could only repeat the checks of the one that has just run."""
-    if run.verdicts.unproven or run.index.balancing(loop):
+    if run.verdicts.may_clear(loop, run.stack) or run.index.balancing(loop):
         return False
     return bool(run.vf_depth) or (run.passed_over == passed_over and not run.index.may_order(loop))
 

@@ -11,8 +11,9 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+from ascinterp import ir
 from ascinterp.findings import Finding, Related
-from ascinterp.lint_rules.analysis.state import FlagOrQueue, LintSite, PathState
+from ascinterp.lint_rules.analysis.state import FlagOrQueue, LintSite, PathState, WalkFrame
 
 ENTRY = 1  # the point that every path goes through
 
@@ -28,6 +29,9 @@ class PathFault(NamedTuple):
     after: frozenset[FlagOrQueue]  # channels that had gone wrong earlier on these paths
 
 
+Judgement = tuple[str, Hashable, tuple[WalkFrame, ...]]  # what is judged, where, and reached through which calls
+
+
 class Verdicts:
     def __init__(self) -> None:
         self.bits: dict[Hashable, int] = {}
@@ -37,7 +41,7 @@ class Verdicts:
         self.faults: dict[FlagOrQueue, list[PathFault]] = {}
         self.suspects: dict[Hashable, Finding | None] = {}
         self.proven: dict[Hashable, Finding] = {}
-        self.unproven: set[Hashable] = set()  # suspects that the next visit may still clear
+        self.unproven: set[Judgement] = set()  # suspects that the next visit may still clear
         self.causes: dict[Hashable, Hashable] = {}
         self.races: dict[Finding, int] = {}  # each with the points whose paths met it
         self.proven_races: list[Finding] = []  # met without a guess
@@ -68,7 +72,7 @@ class Verdicts:
         self.suspected |= points
         state.order.clean &= ~points
 
-    def judge(self, key: Hashable, state: PathState, finding: Finding | None, cause: Hashable) -> None:
+    def judge(self, key: Judgement, state: PathState, finding: Finding | None, cause: Hashable) -> None:
         """A fault in a value counts if it is there on every visit, or on a visit that took no guess."""
         if finding:
             self.causes.setdefault(key, key if cause is None else (finding.rule, cause))
@@ -80,6 +84,15 @@ class Verdicts:
             self.unproven.add(key)
         elif self.unproven:
             self.unproven.discard(key)
+
+    def may_clear(self, code: ir.Function | ir.Loop, stack: tuple[WalkFrame, ...]) -> bool:
+        """Whether running this code, at this place in the chain of calls, may visit an unproven suspect."""
+        depth = len(stack)
+        for _, _, frames in self.unproven:
+            is_on_the_way = isinstance(code, ir.Loop) or (len(frames) > depth and frames[depth].function is code)
+            if is_on_the_way and frames[:depth] == stack:
+                return True
+        return False
 
     def value_faults(self, is_complete: bool) -> list[Finding]:
         always = {key: finding for key, finding in self.suspects.items() if finding and is_complete}
