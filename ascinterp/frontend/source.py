@@ -20,7 +20,7 @@ from ascinterp.frontend.linking import Linker
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, parse, read_source
 from ascinterp.frontend.unit import Unit
-from ascinterp.lexer import regex
+from ascinterp.lexer import only_code, regex
 from ascinterp.spec.chips import DEFAULT_ARCH
 from ascinterp.suggest import suggest
 
@@ -30,6 +30,7 @@ MAX_DEPTH = 6000
 # A name and its template arguments, with nothing that could end the declaration that it is pasted into.
 _NAME = regex(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
 _CORE_TESTS = regex(rb"ASCEND_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
+_KERNEL_MACRO = regex(rb"define\b(?:\\\r?\n|[^\n])*?__global__")
 _CUBE_LEAVES = regex(rb"\bif\s*(?:ASCEND_IS_AIC|\(\s*g_coreType\s*==\s*(?:AscendC::)?AIC\s*\))[\s{]*return\s*;")
 
 
@@ -83,8 +84,11 @@ class Source:
 
     @cached_property
     def may_have_cube_only_code(self) -> bool:
-        """False if the kind of core is tested only to send a cube core away."""
+        """False if the kind of core is tested only to send a cube core away, or if each kernel begins with that."""
         defines = os.fsencode(" ".join(self.options.defines.values()))
+        with_kernels = [only_code(text) for text in (*self.texts, defines) if b"__global__" in text]
+        if with_kernels and all(map(_sends_cube_away_first, with_kernels)):
+            return False
         tested = filter(_CORE_TESTS.search, (*self.texts, defines))
         return any(_CORE_TESTS.search(_CUBE_LEAVES.sub(b"", text)) for text in tested)
 
@@ -220,6 +224,12 @@ def checked_name(name: str) -> tuple[str, str, str]:
     if not found or name.count("(") != name.count(")") or name.count("[") != name.count("]"):
         raise UsageError(f"{name[:80]!r} is not a name such as 'gelu' or 'gelu<float, 256>'")
     return name, found["base"], found["arguments"] or ""
+
+
+def _sends_cube_away_first(code: bytes) -> bool:
+    """Whether each kernel that it spells out does."""
+    bodies = (rest.partition(b"{")[2].lstrip() for rest in code.split(b"__global__")[1:])
+    return not _KERNEL_MACRO.search(code) and all(map(_CUBE_LEAVES.match, bodies))
 
 
 def _plain_name(function: ir.Function) -> str:

@@ -108,6 +108,8 @@ def test_a_program_that_shares_the_name_of_the_kernel_is_checked():
     ("body", "cores", "status"),
     [
         ("if (g_coreType == AscendC::AIC) { return; }", {"vector"}, 0),
+        (f"if ASCEND_IS_AIC return; if ASCEND_IS_AIV {{ {WAIT}(0); }}", {"vector"}, 1),
+        ("if ASCEND_IS_AIC { AscendC::CrossCoreWaitFlag(1); } if ASCEND_IS_AIC return;", {"vector", "cube"}, 1),
         (f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY); if ASCEND_IS_AIV {{ {WAIT}(0); }}", {"vector"}, 1),
         ("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); if ASCEND_IS_AIC return;", {"vector", "cube"}, 0),
         ("if ASCEND_IS_AIC { AscendC::CrossCoreWaitFlag(1); }", {"vector", "cube"}, 1),
