@@ -13,7 +13,7 @@ from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.coverage import TOO_COMPLEX
 from ascinterp.lint_rules.ordering import Ordering
 from ascinterp.lint_rules.program import Program
-from ascinterp.lint_rules.unmade_pairs import with_choice_shown
+from ascinterp.lint_rules.unmade_pairs import with_choices_shown
 from ascinterp.operators.sources import entry_of
 
 
@@ -60,7 +60,7 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
         findings += rule.check()
     program.give_up(unfinished, TOO_COMPLEX)
     if entry_of(program.source):
-        findings = [with_choice_shown(finding, program.functions) for finding in findings]
+        findings = list(with_choices_shown(findings, program.functions))
     return [finding for finding in _outside_checkouts(findings, program) if only is None or finding.rule in only]
 
 

@@ -1,6 +1,6 @@
 """Lint pairs every element type with every key and mode, but an operator's host code may choose those by the type."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -16,23 +16,26 @@ MOST_TRIED = 3  # other keys, for one finding
 CHOSEN = "on the path that this test chooses"
 
 
-def with_choice_shown(finding: Finding, functions: Iterable[ir.Function]) -> Finding:
-    """Adds the test of a mode that leads to the fault, if there is one. The compiler objects on every path."""
-    if finding.severity != "error" or finding.rule == "compile-error" or finding.rule not in _rules():
-        return finding
-    calls = {finding.location, *finding.stack}
-    for test in (test for function in functions for test in _tests_of_modes(function)):
-        if not calls.isdisjoint(_locations(test)):
-            return replace(finding, related=(*finding.related, Related(test.location, CHOSEN)))
-    return finding
+def with_choices_shown(findings: list[Finding], functions: Sequence[ir.Function]) -> Iterator[Finding]:
+    """Adds to each fault the test of a mode that leads to it, if there is one. The compiler objects on every path."""
+    for finding in findings:
+        is_error = finding.severity == "error" and not finding.exemption
+        if is_error and finding.rule != "compile-error" and finding.rule in _rules():
+            alike = (each for each in findings if (each.rule, each.location) == (finding.rule, finding.location))
+            calls = {call for each in alike for call in (each.location, *each.stack)}
+            tests = (test for function in functions for test in _tests_of_modes(function) if _chooses(test, calls))
+            if test := next(tests, None):
+                finding = replace(finding, related=(*finding.related, Related(test.location, CHOSEN)))
+        yield finding
 
 
 def _rules() -> Iterable[str]:
     return exemptions()[EXEMPTION].rules
 
 
-def _locations(test: ir.Stmt) -> Iterator[Location]:
-    return (statement.location for block in test.blocks() for statement in ir.walk(block))
+def _chooses(test: ir.Stmt, calls: set[Location]) -> bool:
+    """Whether just one branch has any of the calls."""
+    return sum(any(each.location in calls for each in ir.walk(block)) for block in test.blocks()) == 1
 
 
 def _tests_of_modes(function: ir.Function) -> Iterator[ir.Stmt]:

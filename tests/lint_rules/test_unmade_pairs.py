@@ -63,6 +63,7 @@ __global__ __aicore__ void widen(GM_ADDR x, GM_ADDR workspace, GM_ADDR tiling) {
         (f"if (plan.kind == 1) {COPY}", "warning"),
         (f"if (!plan.isHalf) Abs(wide, wide, 64); else {COPY}", "warning"),
         ("switch (plan.kind) { case 1: Copy(wide, tile); }", "warning"),
+        ("if (plan.kind == 1) Copy(wide, tile);\nelse Copy(wide, tile);", "error"),
         (f"if (plan.rest > 0) {COPY}", "error"),
         (f"if (TILING_KEY_IS(1)) {COPY}", "error"),
         (f"if (plan.kind == 1) Abs(wide, wide, 64);\n{COPY}", "error"),

@@ -93,7 +93,7 @@ def lanewise(
     if op == "Add" and src1.__class__ is int and src1 == 0 and _is_in_place(dst, src0, params):
         # It changes no byte, so it cannot race with a reader.
         target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
-        issue(core, recipe.steps, dtype, lanes.repeats, target.load)
+        issue(core, recipe.steps, dtype, lanes.repeats, _read, target)
         return
     if dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)
@@ -110,6 +110,10 @@ def lanewise(
         for role in recipe.reads
     ]
     run(core, op, recipe.steps, compute, target, sources)
+
+
+def _read(pipe: Pipe, operand: Operand) -> None:
+    operand.load(pipe)
 
 
 def _is_in_place(dst: Tensor, src: Tensor, params: Any) -> bool:
