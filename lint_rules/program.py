@@ -86,7 +86,7 @@ class Program:
         `epilogues` are the classes that case files name, with their template arguments.
         """
         self._known = known or set()
-        self.source = source
+        self.source = source = source.with_placeholders
         self.chip = CHIPS[source.options.arch]
         self.auto_sync = source.options.auto_sync if auto_sync is None else auto_sync
         self.epilogues = epilogues

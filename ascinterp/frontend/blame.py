@@ -136,6 +136,10 @@ class Blame:
         found = _UNKNOWN_NAME.search(error.message)
         return bool(found and "'std'" not in error.message and found[1] not in sdk_names())
 
+    def unknown_name(self, error: Diagnostic) -> str:
+        found = _UNKNOWN_NAME.search(error.message)
+        return found[1] if found else self._unknown_base(error)
+
     def attribute_macro(self, error: Diagnostic) -> str:
         """An undefined macro between a qualifier and its function."""
         macro = self._unknown_attribute(error)

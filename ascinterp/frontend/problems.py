@@ -16,6 +16,7 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
+from ascinterp.frontend.placeholders import Placeholders, UnknownName
 from ascinterp.frontend.qualifiers import runs_on_device
 from ascinterp.frontend.spans import Declarations, TextSpan
 from ascinterp.lexer import only_code
@@ -32,8 +33,10 @@ class Unsupported(Exception):
 
 
 class Problems:
-    def __init__(self, parse: Parse, options: Options) -> None:
+    def __init__(self, parse: Parse, options: Options, placeholders: Placeholders | None = None) -> None:
         self._parse = parse
+        self.placeholders = placeholders
+        self.unknown_names: list[UnknownName] = []
         self._macros = Macros(parse)
         self._declarations = Declarations(parse)
         errors = parse.errors()
@@ -55,6 +58,14 @@ class Problems:
     def doubts(self) -> list[Finding]:
         """Why the whole file may mean something else to the vendor's compiler. With any of these, no run is a pass."""
         return [*self.includes.that_may_matter(self._host_lacks_names), *self._doubts]
+
+    def keep(self, first: Problems, causes: list[Finding]) -> None:
+        """What the parse without placeholders showed still holds."""
+        known = {(each.file, each.line) for each in first.compile_errors}
+        added = [each for each in self.compile_errors if (each.file, each.line) not in known]
+        self.compile_errors = [*first.compile_errors, *added]
+        self.loose = [*first.loose, *causes]
+        self.doubts = first.doubts
 
     def hidden_kernel(self) -> Finding | None:
         """For the first one that an `#if` leaves out of the source itself."""
@@ -148,6 +159,10 @@ class Problems:
         around = self._declarations.around(file, offset)
         function = next((cursor for cursor in around if cursor.kind in kinds.FUNCTIONS and cursor.body), None)
         finding = self._blame.judge(error, place, function)
+        if self.placeholders:
+            finding = self._beside_placeholders(self.placeholders, error, finding)
+        elif error.location.file and (name := self._blame.unknown_name(error)):
+            self.unknown_names.append(UnknownName(name, file, offset, finding))
         self._by_file[file].append(Problem(offset, finding))
         for note in error.notes:
             if note.message.startswith(_INCLUDED_FROM):
@@ -164,6 +179,14 @@ class Problems:
             self.compile_errors.append(finding)
             if function is None:
                 self.loose.append(finding)
+
+    def _beside_placeholders(self, placeholders: Placeholders, error: Diagnostic, finding: Finding) -> Finding:
+        """The real types may mend anything but a name that nothing declares."""
+        if cause := placeholders.cause_of(error):
+            return unsupported(cause.message, finding.location, cause.help)
+        if finding.severity != "error" or (self._blame.unknown_name(error) and not placeholders.has_base):
+            return finding
+        return unsupported(f"beside a type that is not modelled, clang says: {error.message}", finding.location)
 
     def _counts(self, error: Diagnostic, place: Diagnostic, function: Cursor | None) -> bool:
         """Host code need not compile here, since it may need headers that we lack."""

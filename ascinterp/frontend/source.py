@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 import sys
@@ -13,7 +14,7 @@ from ascinterp import ir
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Finding
-from ascinterp.frontend import kinds
+from ascinterp.frontend import kinds, placeholders
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.linking import Linker
@@ -45,6 +46,7 @@ class Source:
         self.text = options.files.get(os.path.abspath(self.path)) or read_source(self.path, self.files)
         self._variants: dict[str, Source] = {}
         self._origin: Source | None = None  # of a variant
+        self._as_written: Source | None = None  # of one with placeholders
         self._linkers: dict[str, Linker] = {}  # by the kind of core; shared with the linked sources
         self._units: dict[tuple[str, str], Unit] = {}
         self._kernels: dict[tuple[str, str], ir.Function] = {}
@@ -55,6 +57,14 @@ class Source:
         """The parse for one kind of core, with these template kernels instantiated too."""
         names = [checked_name(name)[0] for name in map(self.full_name, kernels) if "<" in name]
         return self._unit(core, "".join(f"auto __asc_kernel{i} = &{name};\n" for i, name in enumerate(names)))
+
+    @cached_property
+    def with_placeholders(self) -> Source:
+        """For lint, which then keeps the classes that use unknown types. No run may use it: their layout is made up."""
+        twin = copy.copy(self)
+        twin._as_written = self
+        twin._units, twin._kernels, twin._facts = {}, {}, {}
+        return twin
 
     @cached_property
     def linked(self) -> list[Source]:
@@ -169,6 +179,8 @@ class Source:
     def _unit(self, core: str, suffix: str) -> Unit:
         if core == "cube" and not self.depends_on_core:
             core = "vector"
+        if (core, suffix) not in self._units and self._as_written:
+            self._units[core, suffix] = self._reparsed(self._as_written._unit(core, suffix), core)
         if (core, suffix) not in self._units:
             options = replace(self.options, suffix=f"{self.options.suffix}\n{suffix}")
             linker = self._linker(core)
@@ -179,6 +191,24 @@ class Source:
                 unit.errors.loose += macros.values()
             self._units[core, suffix] = unit
         return self._units[core, suffix]
+
+    def _reparsed(self, first: Unit, core: str) -> Unit:
+        """With a placeholder for each unknown type, if there is any."""
+        if not first.errors.unknown_names:
+            return first
+        from ascinterp.frontend.unknown_types import UnknownTypes  # few sources need it
+
+        unknown = UnknownTypes(first.parse, first.errors.unknown_names, bool(first.missing_includes))
+        if not (changed := unknown.rewritten()):
+            return first
+        files = {**first.options.files, **changed, placeholders.HEADER: unknown.placeholders.header()}
+        text = changed.get(os.path.abspath(self.path)) or first.parse.contents(self.path)  # with its suffix
+        forced = (placeholders.HEADER, *first.options.forced_includes)
+        options = replace(first.options, files=files, forced_includes=forced, suffix="")
+        second = parse(self.path, text, options, Files(files), core)
+        unit = Unit(second, self.path, options, placeholders=unknown.placeholders)
+        unit.errors.keep(first.errors, unknown.placeholders.causes)
+        return unit
 
     def _entry_points(self, core: str) -> list[ir.Function]:
         unit = self.unit(core)

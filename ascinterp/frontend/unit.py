@@ -16,6 +16,7 @@ from ascinterp.frontend.linking import Linker
 from ascinterp.frontend.lower import bodies
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, Parse, is_ours
+from ascinterp.frontend.placeholders import Placeholders
 from ascinterp.frontend.problems import Problems
 from ascinterp.frontend.qualifiers import is_constexpr, is_template
 from ascinterp.frontend.types import TypeTable
@@ -35,10 +36,18 @@ class Declaration(NamedTuple):
 
 
 class Unit:
-    def __init__(self, parse: Parse, path: str, options: Options, linker: Linker | None = None) -> None:
+    def __init__(
+        self,
+        parse: Parse,
+        path: str,
+        options: Options,
+        linker: Linker | None = None,
+        placeholders: Placeholders | None = None,
+    ) -> None:
         self.parse = parse
+        self.options = options
         self._linker = linker  # if the program has other sources
-        self.errors = Problems(parse, options)
+        self.errors = Problems(parse, options, placeholders)
         self._is_in_checkout = cache(partial(is_library_file, sdk=options.sdk))
         self.types = TypeTable(self.errors, self._space_of)
         # For each lambda's class, the field that holds each captured variable; None stands for `this`.

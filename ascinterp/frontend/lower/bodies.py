@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING
 from ascinterp import ir
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.lower import calls, closures, expressions, folding, objects, opaque, outlining, statements
+from ascinterp.frontend.lower import (
+    calls,
+    closures,
+    expressions,
+    folding,
+    objects,
+    opaque,
+    outlining,
+    statements,
+    unknown,
+)
 from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.nesting import is_too_deep, room_to_lower
 from ascinterp.frontend.problems import Unsupported
@@ -34,6 +44,7 @@ def lower_function(unit: Unit, cursor: Cursor) -> list[ir.Stmt]:
         if cursor.body is None or api.isInvalidDeclaration(cursor):
             raise Unsupported(f"`{function.qualified_name}` has no definition that could be compiled")
         opaque.check_signature(b, cursor.body)
+        unknown.check_instance(b, cursor)
         _enter(b, cursor, has_this=declaration.owner is not None)
         lower_body(b, cursor)
         opaque.stop_at_entry(b, cursor)

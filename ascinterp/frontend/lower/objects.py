@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ascinterp import ir
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.lower import braces, calls, casts, closures, expressions, folding, operators
+from ascinterp.frontend.lower import braces, calls, casts, closures, expressions, folding, operators, unknown
 from ascinterp.frontend.lower.builder import Builder, Cleanup, Frame
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.types import Record, RecordPart
@@ -110,6 +110,8 @@ def _has_brackets(b: Builder, call: Cursor) -> bool:
 
 
 def construct(b: Builder, target: ir.Place, constructor: Cursor, operands: Sequence[calls.GivenArgument]) -> None:
+    if unknown.construct(b, constructor, operands):
+        return
     if isinstance(target.type, ir.ArrayType):
         with b.counting(target.type.count) as index:
             construct(b, ir.Element(target.type.element, target, index), constructor, operands)

@@ -11,9 +11,10 @@ from ascinterp.frontend import kinds
 from ascinterp.frontend.blame import unsupported
 from ascinterp.frontend.damage import Problem
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.lower import calls
+from ascinterp.frontend.lower import calls, unknown
 from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.nesting import too_deep
+from ascinterp.frontend.placeholders import harmless_call
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.spans import TextSpan
 from ascinterp.lexer import only_code, regex
@@ -59,6 +60,10 @@ def check_statement(b: Builder, statement: Cursor) -> None:
         nested = {error for child in statement.children if child.kind in _NESTING for error in errors_in(b, child)}
         if set(errors) - nested:
             raise Unsupported("this could not be compiled")
+    if b.unit.errors.placeholders and statement.kind != kinds.BLOCK:
+        is_simple = statement.kind not in _NESTING
+        for part in [statement] if is_simple else (each for each in statement.children if each.kind not in _NESTING):
+            unknown.check_expression(b, part)
 
 
 def check_signature(b: Builder, body: Cursor) -> None:
@@ -83,6 +88,8 @@ def emit_errors(b: Builder, errors: list[Problem], cursor: Cursor) -> None:
         on_line = [error for error in errors if error.finding.line == line]
         if problem.severity != "error" and all(_is_in_vf_call(b, cursor, error) for error in on_line):
             b.emit(ir.Opaque(problem, calls=[ir.PossibleCall(b.location, (), as_vf=True)]))
+        elif problem.severity != "error" and all(_spares_flags(b, cursor, error) for error in on_line):
+            b.emit(ir.Opaque(problem, touched, [harmless_call(b.location)]))
         else:
             b.emit(ir.Opaque(problem, touched, _anything(b)))
 
@@ -98,6 +105,18 @@ def _is_in_vf_call(b: Builder, cursor: Cursor, error: Problem) -> bool:
         before = re.split(rb"[;{}]", code[:at])[-1]
         code = before + code[at:].partition(b";")[0]
     return bool(_VF_CALL.fullmatch(code.removesuffix(b";")))
+
+
+def _spares_flags(b: Builder, cursor: Cursor, error: Problem) -> bool:
+    placeholders = b.unit.errors.placeholders
+    if not placeholders or all(cause.message != error.finding.message for cause in placeholders.causes):
+        return False
+    file, start, end = TextSpan.of(cursor)
+    if cursor.kind == kinds.BLOCK:  # all that clang dropped between two statements
+        kept = [TextSpan.of(child) for child in cursor.children]
+        start = max((span.end for span in kept if span.end <= error.offset), default=start + 1)
+        end = min((span.start for span in kept if span.start > error.offset), default=end - 1)
+    return bool(file) and placeholders.spares_flags(only_code(b.unit.parse.contents(file)[start:end]))
 
 
 def forget_errors(b: Builder, statement: Cursor) -> None:
