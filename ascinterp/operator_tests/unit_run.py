@@ -29,6 +29,7 @@ from ascinterp.spec.chips import CHIPS
 
 MOST_SECONDS = 300  # that a test and its scripts may take between two calls
 _LONGEST_TEXT = 2000
+_NO_FILE = re.compile(r"ReadFile failed: there is no file (.+)")  # as data_files.cpp says it
 _NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)")
 
 
@@ -125,10 +126,11 @@ def run_unit_test(
         return UnitResult([_as_gap(built, test.location)])
     site = HostSite(str(test.path), test.line, "TEST")
     built = built._replace(sites=[site, *built.sites[1:]])
-    ledger, lacking = Ledger(), []
+    ledger, lacking, unmade = Ledger(), [], []
 
     def complain(text: str) -> None:
         lacking.extend(_NO_MODULE.findall(text))
+        unmade.extend(_NO_FILE.findall(text))
         sys.stderr.write(text)
 
     with scratch_copy(operator, test.path) as scratch:
@@ -144,6 +146,10 @@ def run_unit_test(
     if lacking:  # its data or its comparison is missing, so what it says of the values means nothing
         findings = [finding for finding in findings if finding.rule != "host-failed"]
         findings.append(lacks_package("a script of this test", lacking[0], test.location))
+    elif unmade:
+        fault = f"it reads {Path(unmade[0]).name}, which nothing made; its output above may say why"
+        findings = [finding for finding in findings if finding.rule != "host-failed"]
+        return UnitResult(findings, launcher.count, status is not None, fault=fault)
     skipped = "" if findings else runtime.skipped or "it launches no kernel" * (not launcher.count)
     return UnitResult(findings, launcher.count, status is not None, skipped)
 

@@ -144,7 +144,7 @@ def _run_unit_test(request: Request, operator: Path, test: UnitTest, hooks: Hook
     report.faults += filter(None, [result.fault])
     records.fill(report, test.path)
     if result.launches and not result.skipped:
-        words = "the test passed, and judges the values itself"
+        words = "the test is at fault" if result.fault else "the test passed, and judges the values itself"
         rules = dict.fromkeys(finding.rule for finding in report.findings if exit_status([finding], report.strict))
         record: dict[str, object] = {
             "kernel": None,

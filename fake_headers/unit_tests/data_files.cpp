@@ -6,7 +6,7 @@ __attribute__((weak)) bool ReadFile(const std::string& path, size_t& size, void*
 {
     FILE* file = fopen(path.c_str(), "rb");
     if (file == nullptr) {
-        printf("ReadFile failed: there is no file %s\n", path.c_str());
+        fprintf(stderr, "ReadFile failed: there is no file %s\n", path.c_str());
         return false;
     }
     fseek(file, 0, SEEK_END);
