@@ -77,6 +77,8 @@ def colour() -> bool | None:
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Run and check Ascend C kernels without an NPU or the vendor toolkit."""
+    gc.freeze()  # the command's modules are loaded by now, and no search for garbage need visit them
+    ctx.call_on_close(gc.unfreeze)
     ctx.color = colour()
     if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="replace")  # source lines and names need not fit the locale

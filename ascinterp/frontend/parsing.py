@@ -128,6 +128,11 @@ def is_ours(file: str) -> bool:
     return file.startswith(HEADERS)
 
 
+def our_headers() -> list[str]:
+    files = (os.path.join(folder, name) for folder, _, names in os.walk(HEADERS) for name in names)
+    return sorted(file for file in files if file.endswith(".h"))
+
+
 def read_source(path: str, files: Files) -> bytes:
     try:
         return files.read(path)
@@ -211,7 +216,7 @@ def _precompiled(arch: str, core: str) -> str:
         if api.saveTranslationUnit(result.handle, os.fsencode(made), 0):
             raise OSError("clang could not save its headers")
 
-    stats = [(str(header), header.stat()) for header in sorted(Path(HEADERS).rglob("*.h"))]
+    stats = [(header, os.stat(header)) for header in our_headers()]
     state = repr(
         [flags, _RECORD_MACROS, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]]
     )

@@ -16,7 +16,7 @@ import ascinterp
 from ascinterp import lint_rules
 from ascinterp.files import Files
 from ascinterp.frontend import Source
-from ascinterp.frontend.parsing import HEADERS
+from ascinterp.frontend.parsing import HEADERS, our_headers
 from ascinterp.lexer import regex
 from ascinterp.lint_rules.plugins import plugins
 
@@ -26,6 +26,11 @@ _DIRECTIVE = regex(rb"#%s(?:include_next|include|import|embed)\b%s%s" % (_GAP, _
 _TEST = regex(rb"__has_(?:include_next|include|embed)%s\(%s%s" % (_GAP, _GAP, _NAME))
 _CONTINUATION = regex(rb"\\[ \t]*\n")
 _PATH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH")  # clang searches these too
+# Half of the package, which lint never imports.
+UNUSED_FOLDERS = (
+    *("checks", "epilogues", "explore", "golden", "host", "host_code", "interpreter", "line_coverage", "machine"),
+    *("operator_tests", "ops", "report", "rule_examples", "session", "timing"),
+)
 
 
 class _ComputedInclude(Exception):
@@ -101,7 +106,7 @@ def _names(text: bytes) -> list[str]:
 @cache
 def _names_in_our_headers() -> list[str]:
     """A header of the user's may take the place of one that ours include."""
-    return sorted({name for header in Path(HEADERS).rglob("*.h") for name in _names(header.read_bytes())})
+    return sorted({name for header in our_headers() for name in _names(Path(header).read_bytes())})
 
 
 def _tools() -> str:
@@ -114,7 +119,8 @@ def _our_code() -> str:
     native = [os.path.join(folder, "native") for folder in (clang and clang.submodule_search_locations) or ()]
     top = os.path.realpath(ascinterp.__path__[0]) + os.sep
     beside = [folder for folder in (*lint_rules.__path__, HEADERS) if not os.path.realpath(folder).startswith(top)]
-    return sys.version + _state_of([top, *beside, *native])
+    inside = [top + name for name in sorted(os.listdir(top)) if name not in ("__pycache__", *UNUSED_FOLDERS)]
+    return sys.version + _state_of([*inside, *beside, *native])
 
 
 def _state_of(paths: Iterable[str]) -> str:

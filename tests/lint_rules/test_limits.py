@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import ascinterp
+from ascinterp.lint_rules.analysis.walk import PathWalk
 
 EVENTS = ("V_MTE2", "MTE2_V", "V_MTE3", "MTE3_V", "V_S", "S_V", "MTE2_S", "S_MTE2", "MTE3_S", "S_MTE3")
 PREAMBLE = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
@@ -76,23 +77,25 @@ def test_too_many_states_of_one_flag_end_in_a_note_whatever_the_hash_order(tmp_p
     assert {finding["rule"] for finding in json.loads(outputs.pop())["findings"]} == {"limit"}
 
 
-def copy_of(offset):
-    return f"DataCopy(tile[{offset}], gm, 8);"
+COPY = "DataCopy(tile[at], gm, 8);"
 
 
-def around_loops(before, inside):
-    """Nine loops deep, which only shortcuts bring within the limit of steps."""
+def before_loops(call):
     yield "__aicore__ void Copy(LocalTensor<float> tile, GlobalTensor<float> gm, int at) {"
-    yield copy_of("at")
+    yield COPY
     yield "PipeBarrier<PIPE_ALL>(); }"
     yield "__aicore__ void Loops(LocalTensor<float> tile, GlobalTensor<float> gm, int n) {"
-    yield from (f"for (int i{depth} = 0; i{depth} < n; ++i{depth}) {{ {inside}" for depth in range(9))
-    yield "SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);" + "}" * 10
+    yield from (f"for (int i{depth} = 0; i{depth} < n; ++i{depth}) {{ Copy(tile, gm, 0);" for depth in range(5))
+    yield "SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);" + "}" * 6
     yield "__global__ __vector__ void k(__gm__ float* x, int n, int mode) {"
     yield "LocalTensor<float> tile(TPosition::VECCALC, 0, 256); GlobalTensor<float> gm; gm.SetGlobalBuffer(x);"
-    yield f"{before} Loops(tile, gm, n); }}"
+    yield f"if (mode) {call}; Loops(tile, gm, n); }}"
 
 
-def test_a_fault_in_one_branch_does_not_make_other_code_too_long_to_check(tmp_path):
-    lines = around_loops("if (mode) Copy(tile, gm, 1);", "Copy(tile, gm, 0);")
-    assert lint_lines(tmp_path, lines) == [("misaligned", copy_of("at"))]
+def test_a_fault_in_one_branch_adds_no_steps_to_other_code(tmp_path, monkeypatch):
+    steps, spend = [], PathWalk.spend
+    monkeypatch.setattr(PathWalk, "spend", lambda run, more: steps.append(more) or spend(run, more))
+    assert lint_lines(tmp_path, before_loops("Copy(tile, gm, 8)")) == []
+    without_fault = sum(steps)
+    assert lint_lines(tmp_path, before_loops("Copy(tile, gm, 1)")) == [("misaligned", COPY)]
+    assert sum(steps) == 2 * without_fault > 0
