@@ -3,7 +3,7 @@
 from ascinterp.spec.effort import Effort
 from ascinterp.spec.element_types import REALS
 from ascinterp.spec.limits import Limit, OneOf
-from ascinterp.spec.rows.reg.forms import MERGES, ZEROING, as_declared, instruction, must, paired_if_wide, takes
+from ascinterp.spec.rows.reg.forms import ZEROING, as_declared, instruction, must, paired_if_wide, takes
 
 _TARGETS = {
     "int4": "int16 float16 bfloat16",
@@ -38,7 +38,10 @@ _FROM_TO = "from {type(a)} to {type(dst)}"
 _SINGLES = "a.registers == 1 and dst.registers == 1"
 _BY_TWO = f"{_SINGLES} and (bits(a) == 2 * bits(dst) or bits(dst) == 2 * bits(a))"
 _BY_FOUR = "bits(a) == 4 * bits(dst) or bits(dst) == 4 * bits(a)"
-_HALVES = must("layout in ('ZERO', 'ONE')", f"{_FROM_TO} needs the RegLayout ZERO or ONE", _BY_TWO)
+
+
+def _halves(when: str = _BY_TWO) -> Limit:
+    return must("layout in ('ZERO', 'ONE')", f"{_FROM_TO} needs the RegLayout ZERO or ONE", when)
 
 
 def _among(pairs: str) -> str:
@@ -56,14 +59,20 @@ def _rounding(modes: str, pairs: str) -> Limit:
     return OneOf("rounding", modes, f"the RoundMode {_FROM_TO}", when=_among(pairs), by="manual")
 
 
+# The SDK's assertions on layouts and modes are in its code for each pair that it converts.
+_CONVERTS = _among(" ".join(f"{source},{each}" for source, targets in _TARGETS.items() for each in targets.split()))
 _CAST = [
     Limit(f"type(a) in {tuple(_TARGETS)}", "Reg::Cast cannot convert {type(a)} to anything"),
     *(_targets(source, targets) for source, targets in _TARGETS.items()),
     paired_if_wide("a"),
     paired_if_wide("dst"),
-    MERGES,
-    _HALVES,
-    must("layout != 'UNKNOWN'", f"{_FROM_TO} needs the RegLayout ZERO, ONE, TWO or THREE", _BY_FOUR),
+    OneOf("mode", "ZEROING MERGING", "the MaskMergeMode", when=_CONVERTS, by="compiler"),
+    _halves(f"{_CONVERTS} and {_BY_TWO}"),
+    must(
+        "layout != 'UNKNOWN'",
+        f"{_FROM_TO} needs the RegLayout ZERO, ONE, TWO or THREE",
+        f"{_CONVERTS} and ({_BY_FOUR})",
+    ),
     must("layout in ('UNKNOWN', 'ZERO')", "merges only with the RegLayout ZERO", "mode == 'MERGING'"),
     must("bits(a) != 4 and bits(dst) != 4", "cannot merge 4-bit elements", "mode == 'MERGING'"),
     must("rounding != 'CAST_NONE'", f"{_FROM_TO} must round", _among("float32,bfloat16"), help="use CAST_RINT"),
@@ -75,7 +84,7 @@ _MULTIPLY_AND_CAST = [
     takes("dst a scalar", "float16,float32,float32"),
     paired_if_wide("a"),
     paired_if_wide("dst"),
-    _HALVES,
+    _halves(),
 ]
 _EXP_OF_DIFFERENCE = [
     takes("a", REALS),
@@ -83,7 +92,7 @@ _EXP_OF_DIFFERENCE = [
     paired_if_wide("a"),
     paired_if_wide("dst"),
     ZEROING,
-    _HALVES,
+    _halves(),
 ]
 
 ROWS = [
