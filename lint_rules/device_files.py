@@ -24,6 +24,7 @@ def may_hold_kernel(text: bytes) -> bool:
 class _Header(NamedTuple):
     includes: list[str]
     has_qualifier: bool
+    has_kernel: bool  # or a launch
 
 
 class DeviceFiles:
@@ -54,6 +55,12 @@ class DeviceFiles:
         spelling = _spelling_qualifiers(macros)
         return bool(spelling) and not spelling.isdisjoint(_WORD.findall(text))
 
+    def includes_a_kernel(self, file: str, options: Options) -> bool:
+        """Of a source that shows no device code itself: whether its headers define or launch a kernel."""
+        names = [] if is_header(file) else included_names(contents(file))
+        headers = [self._header(header) for header in self._included(file, names, tuple(options.include_dirs))]
+        return any(each.has_kernel for each in headers) and any(each.has_qualifier for each in headers)
+
     def _included(self, file: str, includes: list[str], include_dirs: tuple[str, ...]) -> Iterator[str]:
         pending, seen = [(file, includes)], set()
         for includer, names in pending:
@@ -73,7 +80,8 @@ def _find(name: str, folders: tuple[str, ...]) -> str | None:
 
 def _skim(header: str) -> _Header:
     text = contents(header)
-    return _Header(included_names(text), bool(_QUALIFIER.search(text)))
+    has_kernel = b"<<<" in text or (b"__global__" in text and b"__global__" in _DEFINE.sub(b"", text))
+    return _Header(included_names(text), bool(_QUALIFIER.search(text)), has_kernel)
 
 
 def _spelling_qualifiers(macros: list[tuple[bytes, bytes]]) -> set[bytes]:

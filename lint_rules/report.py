@@ -12,7 +12,7 @@ from ascinterp.verdicts import FAILED, PASSED, UNDECIDED
 
 class SkippedPath(NamedTuple):
     path: str
-    reason: str  # "excluded", "operator-tests", "not-built", "no-device-code" or "no-source"
+    reason: str  # "excluded", "operator-tests", "not-built", "kernel-in-header", "no-device-code" or "no-source"
 
 
 @dataclass

@@ -98,10 +98,15 @@ class Selection:
         for file in [*found, *(source for source in sources if source and not self.is_excluded(source))]:
             if file.endswith(".toml"):
                 continue
+            is_named = os.path.abspath(file) in self._named
             if not self._holds_device_code(file):
-                if os.path.abspath(file) in self._named:
-                    self.skipped.append(SkippedPath(os.path.normpath(file), "no-device-code"))
-            elif self.is_left_over(file):
+                includes_a_kernel = self._device_files.includes_a_kernel(file, self._target(file, Case()).options)
+                if is_named != includes_a_kernel:
+                    reason = "no-device-code" if is_named else "kernel-in-header"
+                    self.skipped.append(SkippedPath(os.path.normpath(file), reason))
+                if not (is_named and includes_a_kernel):
+                    continue
+            if self.is_left_over(file):
                 self.skipped.append(SkippedPath(os.path.normpath(file), "not-built"))
             else:
                 files.setdefault(os.path.realpath(file), os.path.normpath(file))

@@ -19,6 +19,7 @@ PASSED_OVER = {
     "excluded": "by `exclude`",
     "operator-tests": "as an operator's own unit tests",
     "not-built": "as copies outside op_kernel/, which no build takes",
+    "kernel-in-header": "as sources whose kernels are all in headers (name one to have it checked)",
     "no-device-code": "with no device code",
     "no-source": "as cases whose source is missing",
 }

@@ -131,6 +131,14 @@ def test_qualifiers_may_come_from_a_header_or_a_flag(flags):
     assert skipped(*flags, "k.cpp", "host.cpp") == [{"file": "host.cpp", "reason": "no-device-code"}]
 
 
+def test_a_source_whose_launch_is_in_a_header_is_listed_and_checked_if_named():
+    kernel = f"template <int id> __global__ __vector__ void k() {{ {SET}(id); }}\n"
+    launch = "template <int id> void Launch() { k<id><<<1, nullptr, nullptr>>>(); }\n"
+    write({"k.h": kernel + launch, "main.cpp": '#include "k.h"\nint main() { Launch<0>(); }\n'})
+    assert {"file": "main.cpp", "reason": "kernel-in-header"} in skipped()
+    assert lint("main.cpp") == (1, [("k.h", 1, "flag-leak")])
+
+
 def test_a_kernel_whose_qualifier_is_in_a_missing_header_does_not_pass():
     write({"k.cpp": '#include "kernel_operator.h"\n#include "absent.h"\n' + LEAKS.replace("__vector__", "CORE")})
     assert lint()[0] == 3
