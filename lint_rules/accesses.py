@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import Facts, known_value
-from ascinterp.lint_rules.analysis.order import Footprint
+from ascinterp.lint_rules.analysis.order import SureAccess
 from ascinterp.lint_rules.analysis.sdk import element_size
 from ascinterp.lint_rules.analysis.step import Step, handle_class
 from ascinterp.lint_rules.analysis.values import (
@@ -42,7 +42,7 @@ _PIPE_FROM = {"GM": "MTE2", "L1": "MTE1", "L0C": "FIX"}
 
 class TensorUse(NamedTuple):
     parameter: str
-    footprint: Footprint
+    footprint: SureAccess
 
 
 class CallShape(NamedTuple):
@@ -107,14 +107,14 @@ def accesses(step: Step, shape: CallShape) -> Iterator[TensorUse]:
             yield TensorUse(name, footprint(step.state.facts, start, _size(step, shape, name), pipe, is_write))
 
 
-def footprint(facts: Facts, pointer: AbstractPointer, size: int, pipe: str, is_write: bool) -> Footprint:
+def footprint(facts: Facts, pointer: AbstractPointer, size: int, pipe: str, is_write: bool) -> SureAccess:
     base, offset = pointer
     if isinstance(base, PlacedBuffer):  # its offsets are addresses
         base = base.memory
     if isinstance(offset, Linear) and (known := known_value(facts, offset)) is not None:
         offset = known
     unknowns, start = offset if isinstance(offset, Linear) else ((), offset)
-    return Footprint(base, unknowns, start, size, pipe, is_write)
+    return SureAccess(base, unknowns, start, size, pipe, is_write)
 
 
 def _memory(step: Step, name: str) -> str:

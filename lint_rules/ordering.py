@@ -11,24 +11,13 @@ from ascinterp.lint_rules.flags import SETS, WAITS, event_of
 from ascinterp.lint_rules.queues import Fill, fill_of
 from ascinterp.spec.chips import PIPES
 from ascinterp.spec.routes import named_pipes, queue_pipes
+from ascinterp.spec.table import ALL_PIPES, NO_ORDER, own_order, row_of
 
 MUTEXES = "mutexes"
 LOCKS, UNLOCKS = ("mutex.Lock", "mutex.get_buf"), ("mutex.Unlock", "mutex.rls_buf")
 QUEUE_MOVES = ("queue.AllocTensor", "queue.EnQue", "queue.DeQue", "queue.FreeTensor", "queue.FreeAllEvent")
 # After these, the same bytes may belong to another buffer.
 NEW_LAYOUTS = ("tpipe.Reset", "tpipe.Destroy", "tpipe.ClearQueue", "tpipe.AddToQueue", "tpipe.PlaceTBuf")
-FULL_BARRIERS = (
-    "cross_core.",
-    "soft_sync.",
-    "spill.",
-    "fill.",
-    "atomics.Atomic",
-    "vector.GetCmpMask",
-    "vector.SetCmpMask",
-)
-# These may fetch a result of pipe V for scalar code.
-AWAIT_VECTOR = ("vector.ReduceAll", "vector.Last", "vector.GetMrgSortResult", "vector.GatherMask", "special.GetSpr")
-MAY_END_COMPLETE = (*AWAIT_VECTOR, *FULL_BARRIERS)  # their own accesses are behind the order that they give
 UNIT_FLAG_CALLS = ("cube.Mmad", "cube.Fixpipe", "cube.CopyFromL0C")
 TENSOR_ELEMENTS = ("tensor.GetValue", "tensor.SetValue", "tensor.Element")
 
@@ -45,10 +34,15 @@ class Ordering(WalkObserver):
     """It comes before the rules: it reads a queue's fill as the call finds it, and chooses the tensor that they see."""
 
     watches = (
-        *(*SETS, *WAITS, *LOCKS, *UNLOCKS, *QUEUE_MOVES, *NEW_LAYOUTS, *FULL_BARRIERS, *AWAIT_VECTOR),
-        *(*UNIT_FLAG_CALLS, *TENSOR_ELEMENTS, "sync.PipeBarrier", "sync.DataSyncBarrier", "cube.CopyNd2Nz"),
+        *(*SETS, *WAITS, *LOCKS, *UNLOCKS, *QUEUE_MOVES, *NEW_LAYOUTS),
+        *(*UNIT_FLAG_CALLS, *TENSOR_ELEMENTS, "sync.PipeBarrier", "sync.DataSyncBarrier"),
         *("tpipe.InitQueue", "tpipe.InitTBuf"),
     )
+
+    @classmethod
+    def is_watching(cls, op: str) -> bool:
+        row = row_of(op)
+        return super().is_watching(op) or (row is not None and row.orders is not NO_ORDER)
 
     def __init__(self, auto_sync: bool) -> None:
         self.auto_sync = auto_sync
@@ -65,10 +59,10 @@ class Ordering(WalkObserver):
             _mutex(step, order)
         elif op == "sync.PipeBarrier" and (pipe := _pipe(step)):
             _follow(step, pipe, pipe)
+        elif op == "sync.PipeBarrier":
+            order.drain()
         elif op == "sync.DataSyncBarrier":
             _follow(step, "S", "S")
-        elif op.startswith(AWAIT_VECTOR):
-            _follow(step, "V", "S")
         elif op.startswith(UNIT_FLAG_CALLS):
             if step.field("params", "unitFlag") != 0:
                 _follow(step, *(("FIX", "M") if op.startswith("cube.Mmad") else ("M", "FIX")))
@@ -79,7 +73,7 @@ class Ordering(WalkObserver):
         elif op.startswith(NEW_LAYOUTS):
             order.forget()
         else:
-            order.drain()
+            _own_order(step, order)
 
     def _auto_sync(self, step: Step, order: PipeOrder) -> None:
         """The compiler's flags depend on every use of the same bytes, of which lint is sure of only some."""
@@ -105,6 +99,16 @@ def _pipe(step: Step) -> str | None:
 def _follow(step: Step, earlier: str, later: str) -> None:
     order = step.state.order
     order.tell(later, order.behind(earlier, step.run.footprints))
+
+
+def _own_order(step: Step, order: PipeOrder) -> None:
+    """A call that gives its order only in some forms is taken to give it in all."""
+    orders = own_order(step.op, step.run.chip)
+    for earlier, later in (*orders.before, *orders.after):
+        if (earlier, later) == ALL_PIPES:
+            order.drain()
+        else:
+            _follow(step, earlier, later)
 
 
 def _flag(step: Step, order: PipeOrder) -> None:

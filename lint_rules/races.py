@@ -6,15 +6,16 @@ from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.accesses import FAMILIES, CallShape, accesses, footprint, shape_of
 from ascinterp.lint_rules.analysis.expressions import moved
-from ascinterp.lint_rules.analysis.order import Footprint, Footprints
+from ascinterp.lint_rules.analysis.order import Footprints, SureAccess
 from ascinterp.lint_rules.analysis.sdk import element_size
 from ascinterp.lint_rules.analysis.state import LintSite, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, scale
 from ascinterp.lint_rules.analysis.verdicts import ENTRY
 from ascinterp.lint_rules.analysis.walk import PathWalk
-from ascinterp.lint_rules.ordering import MAY_END_COMPLETE, TENSOR_ELEMENTS, is_freed
+from ascinterp.lint_rules.ordering import TENSOR_ELEMENTS, is_freed
 from ascinterp.lint_rules.program import Program, Rule
+from ascinterp.spec.table import own_order
 
 
 class PipeRaces(Rule):
@@ -57,11 +58,12 @@ class PipeRaces(Rule):
                 is_same_fill = step.op == "vector.Duplicate" and touched.is_write and self._fills_again(step, touched)
                 if clashes := _clashes(run, step.state, touched):
                     _report(run, step.state, site, step.named(name, "a buffer"), touched, clashes, is_same_fill)
-            for name, touched in () if step.op.startswith(MAY_END_COMPLETE) else uses:
+            ends_complete = own_order(step.op, run.chip).after  # its accesses are behind the order that it gives
+            for name, touched in () if ends_complete else uses:
                 if touched.is_write or step.handle(name) != "GlobalTensor":
                     order.record(run.footprints.bit(touched), site)
 
-    def _fills_again(self, step: Step, touched: Footprint) -> bool:
+    def _fills_again(self, step: Step, touched: SureAccess) -> bool:
         """Whether this call wrote these bytes last, with a value that is not known to differ."""
         footprints, sites = step.run.footprints, step.state.order.sites
         bit, value = footprints.bit(touched), _fill_value(step)
@@ -110,7 +112,7 @@ def _scalar_use(
         state.order.record(run.footprints.bit(touched), site)
 
 
-def _clashes(run: PathWalk, state: PathState, touched: Footprint) -> int:
+def _clashes(run: PathWalk, state: PathState, touched: SureAccess) -> int:
     order = state.order
     bit = run.footprints.bit(touched)
     return order.live & run.footprints.clashes[bit] & ~order.complete.get(touched.pipe, 0)
@@ -121,7 +123,7 @@ def _report(
     state: PathState,
     site: LintSite,
     name: str,
-    later: Footprint,
+    later: SureAccess,
     clashes: int,
     is_same_fill: bool = False,
 ) -> None:
@@ -136,7 +138,7 @@ def _report(
             run.verdicts.race(state, finding, points)
 
 
-def _race(site: LintSite, name: str, later: Footprint, earlier_site: LintSite, earlier: Footprint) -> Finding:
+def _race(site: LintSite, name: str, later: SureAccess, earlier_site: LintSite, earlier: SureAccess) -> Finding:
     does, did = ("writes" if each.is_write else "reads" for each in (later, earlier))
     doing = "writing" if earlier.is_write else "reading"
     event = f"HardEvent::{earlier.pipe}_{later.pipe}"

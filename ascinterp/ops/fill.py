@@ -12,6 +12,7 @@ from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.atomics import Store, gm_store
 from ascinterp.ops.elements import pack
+from ascinterp.ops.own_order import order_before
 from ascinterp.ops.registry import op
 from ascinterp.ops.tpipe import stack_buffer
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
@@ -41,7 +42,7 @@ def fill_gm(core: Core, op: str, dst: Tensor, count: int, value: Any) -> None:
     target, pipe = Region(dst.buffer, dst.offset, defined(count) * len(element)), core.pipes["MTE3"]
     if staged.length:
         core.pipes["V"].issue(_stage, staged, element)
-    core.order(core.pipes["V"], pipe)
+    order_before(core, f"fill.{op}")
     if staged.length:
         pipe.issue(Pipe.touch, Region(stack, stack.start, min(staged.length, target.length)), "read")
     pipe.issue(_fill, target, element, tag, gm_store(core))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ascinterp.machine.core import Core
 from ascinterp.ops.numerics.control import FLOATS_OVERFLOW, GLOBAL_MODE, Control
+from ascinterp.ops.own_order import order_after
 from ascinterp.ops.registry import NotModelled, op
 
 DEFAULT_CTRL = 1 << GLOBAL_MODE | 8
@@ -56,8 +57,8 @@ def set_control(core: Core, value: int) -> None:
 
 @op("special.GetSpr")
 def get_kept_bytes(core: Core) -> int:
-    if vector := core.pipes.get("V"):
-        core.order(vector, core.pipes["S"])
+    if "V" in core.pipes:
+        order_after(core, "special.GetSpr")
     return core.state(SpecialRegisters).ar
 
 

@@ -6,12 +6,10 @@ from typing import Any
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
 from ascinterp.ops.copy import copy_blocks, copy_count
+from ascinterp.ops.own_order import order_after, order_before
 from ascinterp.ops.registry import op
 from ascinterp.ops.tensor import Shaped, index
 from ascinterp.spec.chips import BLOCK_BYTES
-
-# The pipe that copies, and those that it waits for. Both of the others then wait for it.
-_ORDER = {"WriteSpmBuffer": ("MTE3", ("V", "MTE2")), "ReadSpmBuffer": ("MTE2", ("V",))}
 
 
 class Spill:
@@ -42,10 +40,7 @@ def spill(core: Core, op: str, tensor: Tensor, offset: int, count: int = 0, para
         return
     place = index(core, Tensor(workspace.buffer, workspace.offset, 0, tensor.dtype), offset)
     dst, src = (place, tensor) if op == "WriteSpmBuffer" else (tensor, place)
-    name, earlier = _ORDER[op]
-    pipe = core.pipes[name]
-    for other in earlier:
-        core.order(core.pipes[other], pipe)
+    order_before(core, f"spill.{op}")
     start = place.offset - workspace.offset
     if params:
         gap = params.dstStride if op == "WriteSpmBuffer" else params.srcStride
@@ -56,5 +51,4 @@ def spill(core: Core, op: str, tensor: Tensor, offset: int, count: int = 0, para
             count = math.prod(tensor.info.shape[: tensor.info.shapeDim])
         _check_size(core, start + count * tensor.dtype.bits // 8)
         copy_count(core, dst, src, count)
-    for other in ("V", "MTE2" if name == "MTE3" else "MTE3"):
-        core.order(pipe, core.pipes[other])
+    order_after(core, f"spill.{op}")

@@ -6,6 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from ascinterp.spec.chips import Chip
 from ascinterp.spec.effort import ORDINARY, Effort
 from ascinterp.spec.limits import Limit
 
@@ -19,6 +20,21 @@ class Destroys(NamedTuple):
     when: str = ""
 
 
+class OwnOrder(NamedTuple):
+    """The flags that a call sets and waits for by itself, around its work. Each is an earlier and a later pipe."""
+
+    before: Sequence[tuple[str, str]] = ()
+    after: Sequence[tuple[str, str]] = ()
+    chips_with: str = ""  # a field of Chip; if empty, on all
+
+
+ALL_PIPES = ("ALL", "ALL")
+NO_ORDER = OwnOrder()
+AWAITS_VECTOR = OwnOrder(after=[("V", "S")])  # scalar code needs its result
+# For a call whose order comes from its arguments or from other cores. Its function gives that, and lint takes the most.
+ANY_ORDER = OwnOrder([ALL_PIPES], [ALL_PIPES])
+
+
 class Op(NamedTuple):
     name: str  # as in ASC_OP
     pipe: str = ""  # empty for scalar code, and where the arguments decide
@@ -30,6 +46,7 @@ class Op(NamedTuple):
     destroys: Sequence[Destroys] = ()
     effort: Effort = ORDINARY
     counts: Sequence[str] = ()  # like the numbers in `idle`, these must not be cut to fit their types
+    orders: OwnOrder = NO_ORDER
 
 
 class CoreState(NamedTuple):
@@ -61,6 +78,11 @@ def rows_of(family: str) -> Sequence[Op]:
 @cache
 def row_of(name: str) -> Op | None:
     return next((row for row in rows_of(name.partition(".")[0]) if row.name == name), None)
+
+
+def own_order(name: str, chip: Chip) -> OwnOrder:
+    orders = row.orders if (row := row_of(name)) else NO_ORDER
+    return orders if not orders.chips_with or getattr(chip, orders.chips_with) else NO_ORDER
 
 
 @cache

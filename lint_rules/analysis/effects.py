@@ -7,7 +7,7 @@ from ascinterp.lint_rules.analysis.index import callee_of, is_register, is_vecto
 from ascinterp.lint_rules.analysis.state import PathState, value_at
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, unknown
 
-Code = ir.Function | ir.Loop
+FunctionOrLoop = ir.Function | ir.Loop
 COLLECTED = ("cross_core.", "tpipe.New", "tpipe.Init", "tpipe.Reset", "tpipe.Destroy")  # each visit of these counts
 
 
@@ -22,12 +22,12 @@ class _Untraceable(Exception):
 
 class Effects:
     def __init__(self) -> None:
-        self._known: dict[Code, Changes | None] = {}
+        self._known: dict[FunctionOrLoop, Changes | None] = {}
 
-    def are_known(self, code: Code) -> bool:
+    def are_known(self, code: FunctionOrLoop) -> bool:
         return self._of(code) is not None
 
-    def forget_changes(self, code: Code, state: PathState) -> bool:
+    def forget_changes(self, code: FunctionOrLoop, state: PathState) -> bool:
         """Forget all that `code` may change. If that would lose too much, returns false and leaves the state alone."""
         if (changes := self._of(code)) is None:
             return False
@@ -51,7 +51,7 @@ class Effects:
                 state.store(variable, 0, variable.type.size, moved)
         return True
 
-    def _of(self, code: Code) -> Changes | None:
+    def _of(self, code: FunctionOrLoop) -> Changes | None:
         if code not in self._known:
             self._known[code] = None  # ends recursion
             changes = Changes({}, {})

@@ -1,6 +1,6 @@
 """What the abstract interpreter works out once about a function or a loop, and shares between runs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ascinterp import ir
@@ -53,10 +53,10 @@ def _borrowed(function: ir.Function) -> set[ir.Var]:
 
 
 class Index:
-    def __init__(self, balancing_ops: Iterable[str], ordering_ops: Iterable[str] = ()) -> None:
+    def __init__(self, balancing_ops: Iterable[str], orders: Callable[[str], bool] = lambda op: False) -> None:
         self.constants: dict[ir.Global, Cells] = {}
         self._ops = tuple(balancing_ops)
-        self._ordering_ops = tuple(ordering_ops)
+        self._is_ordering = orders
         self._may_order: dict[ir.Function | ir.Stmt, bool] = {}
         self._plans: dict[ir.Intrinsic, CallPlan] = {}
         self._variables: dict[ir.Function, set[ir.Var]] = {}
@@ -157,7 +157,7 @@ class Index:
 
     def _orders(self, statement: ir.Stmt) -> bool:
         if isinstance(statement, ir.Intrinsic):
-            return statement.op.startswith(self._ordering_ops)
+            return self._is_ordering(statement.op)
         if isinstance(statement, ir.Call):
             callee = callee_of(statement)
             return callee is None or "undefined" in callee.qualifiers or self.may_order(callee)

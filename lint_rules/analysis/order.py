@@ -21,7 +21,7 @@ MOST_NEIGHBOURS = 128  # footprints that are compared with each other
 EVERY_POINT = -1
 
 
-class Footprint(NamedTuple):
+class SureAccess(NamedTuple):
     """Bytes that an access is sure to touch. They start at `unknowns + start`."""
 
     base: Hashable
@@ -37,16 +37,16 @@ class Footprints:
 
     def __init__(self, unordered_pipes: frozenset[str] = frozenset()) -> None:
         self._unordered_pipes = unordered_pipes  # on these, an access can race with the pipe's own
-        self._bits: dict[Footprint, int] = {}
-        self._neighbours: dict[Hashable, list[Footprint]] = {}
-        self.by_bit: dict[int, Footprint] = {}
+        self._bits: dict[SureAccess, int] = {}
+        self._neighbours: dict[Hashable, list[SureAccess]] = {}
+        self.by_bit: dict[int, SureAccess] = {}
         self.clashes: dict[int, int] = {}
         self.of_pipe = dict.fromkeys(PIPES, 0)
         self.of_base: dict[Hashable, int] = {}
         self.feared_by = dict.fromkeys(PIPES, 0)  # what clashes with something that the pipe has done
         self.fixed = 0  # those at a known offset
 
-    def bit(self, new: Footprint) -> int:
+    def bit(self, new: SureAccess) -> int:
         if bit := self._bits.get(new):
             return bit
         bit = self._bits[new] = 1 << len(self._bits)
@@ -65,7 +65,7 @@ class Footprints:
                 self.feared_by[old.pipe] |= bit
         return bit
 
-    def _clash(self, one: Footprint, other: Footprint) -> bool:
+    def _clash(self, one: SureAccess, other: SureAccess) -> bool:
         overlap = one.start < other.start + other.size and other.start < one.start + one.size
         may_run_together = one.pipe != other.pipe or one.pipe in self._unordered_pipes
         return overlap and may_run_together and (one.is_write or other.is_write)

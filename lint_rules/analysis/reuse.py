@@ -15,7 +15,7 @@ from operator import or_
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.effects import Code
+from ascinterp.lint_rules.analysis.effects import FunctionOrLoop
 from ascinterp.lint_rules.analysis.placeholders import Filling, Pattern
 from ascinterp.lint_rules.analysis.state import Cells, FlagOrQueue, PathState, differing, join_alike
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, Linear
@@ -89,7 +89,9 @@ class Visits:
     summaries: dict[Hashable, VisitSummary] = field(default_factory=dict)  # by the state of flags and queues
 
 
-def through(run: PathWalk, statement: ir.Stmt, code: Code, states: list[PathState], follow: Follow) -> list[PathState]:
+def through(
+    run: PathWalk, statement: ir.Stmt, code: FunctionOrLoop, states: list[PathState], follow: Follow
+) -> list[PathState]:
     """The states after a loop or a call, whose `code` is run by `follow`."""
     states = run.thin_out(states)
     visits = run.visits[statement, run.stack]
@@ -112,7 +114,7 @@ def through(run: PathWalk, statement: ir.Stmt, code: Code, states: list[PathStat
 
 
 def _measure(
-    run: PathWalk, statement: ir.Stmt, code: Code, visits: Visits, states: list[PathState], follow: Follow
+    run: PathWalk, statement: ir.Stmt, code: FunctionOrLoop, visits: Visits, states: list[PathState], follow: Follow
 ) -> list[PathState]:
     visits.exact_visits.is_due(run, states[0])
     allowed, first = run.steps + CHEAP * len(states), states[0].copy()
@@ -122,14 +124,14 @@ def _measure(
     return finals
 
 
-def _is_plain_work(run: PathWalk, statement: ir.Stmt, code: Code) -> bool:
+def _is_plain_work(run: PathWalk, statement: ir.Stmt, code: FunctionOrLoop) -> bool:
     """Whether it gives no result, and reaches no flag or queue."""
     has_result = isinstance(statement, ir.Call) and statement.result
     return not has_result and not run.index.balancing(code) and run.effects.are_known(code)
 
 
 def _revisit(
-    run: PathWalk, statement: ir.Stmt, code: Code, visits: Visits, state: PathState, follow: Follow
+    run: PathWalk, statement: ir.Stmt, code: FunctionOrLoop, visits: Visits, state: PathState, follow: Follow
 ) -> list[PathState]:
     is_due = visits.exact_visits.is_due(run, state)
     if not is_due and _is_plain_work(run, statement, code) and _skip(run, code, visits, state):
@@ -146,7 +148,7 @@ def _revisit(
     return _replay(run, summary, filling, state)
 
 
-def _skip(run: PathWalk, code: Code, visits: Visits, state: PathState) -> bool:
+def _skip(run: PathWalk, code: FunctionOrLoop, visits: Visits, state: PathState) -> bool:
     """Pass over code that reaches no flag or queue, by forgetting what it may change. Returns whether that worked."""
     if not run.effects.forget_changes(code, state):
         return False

@@ -24,6 +24,10 @@ class WalkObserver:
     # Whether it has a part in the further walks that are made for flags and queues which the first one put off.
     takes_turns: ClassVar[bool] = False
 
+    @classmethod
+    def is_watching(cls, op: str) -> bool:
+        return op.startswith(cls.watches)
+
     def start(self, run: PathWalk, state: PathState) -> None:
         """Called before an entry point runs."""
 

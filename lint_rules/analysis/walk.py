@@ -322,7 +322,7 @@ class PathWalk:
 
     def _intrinsic(self, call: ir.Intrinsic, states: list[PathState]) -> list[PathState]:
         if (watchers := self._watchers.get(call.op)) is None:
-            watchers = self._watchers[call.op] = [each for each in self.observers if call.op.startswith(each.watches)]
+            watchers = self._watchers[call.op] = [each for each in self.observers if each.is_watching(call.op)]
         plan = self.index.plan(call)
         steps = [Step(self, state, call) for state in states]
         if plan.balances and "id" in call.arguments:

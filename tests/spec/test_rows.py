@@ -13,7 +13,7 @@ from ascinterp.findings.tables import exemptions
 from ascinterp.frontend import Options, Source
 from ascinterp.interpreter.arguments import Allocation
 from ascinterp.interpreter.launch import launch
-from ascinterp.lint_rules.driver import lint_source
+from ascinterp.lint_rules.before_run import lint_source
 from ascinterp.lint_rules.limits import Limits
 from ascinterp.ops.registry import find_operation
 from ascinterp.spec import rows

@@ -20,6 +20,7 @@ from ascinterp.ops.cube.operands import (
 from ascinterp.ops.cube.quantize import MEANINGFUL_BITS
 from ascinterp.ops.elements import pack
 from ascinterp.ops.numerics.formats import decode
+from ascinterp.ops.own_order import order_before
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.spec.chips import BLOCK_BYTES
 
@@ -154,7 +155,7 @@ def copy_nd2nz(core: Core, dst: Tensor, src: Tensor, params: Any, small_c0: bool
         if params.dValue * size % BLOCK_BYTES:
             raise NotModelled("an ND-to-NZ copy from UB whose rows are not a multiple of 32 bytes")
         dst = on_sibling(core, dst, "cube")
-        core.order(core.pipes["V"], core.pipes["MTE3"])  # the SDK rearranges on the vector pipe first
+        order_before(core, "cube.CopyNd2Nz")
     _to_strips(core.pipes[route.pipe], dst, source, params, params.ndNum, small_c0, by_columns=False)
 
 

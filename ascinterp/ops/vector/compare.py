@@ -12,6 +12,7 @@ from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of
+from ascinterp.ops.own_order import order_after, order_before
 from ascinterp.ops.registry import op
 from ascinterp.ops.scratch import destroy
 from ascinterp.ops.vector.lanes import Lanes, first_lanes, whole_repeats
@@ -186,8 +187,6 @@ def move_register(core: Core, op: str, dst: Any = None, src: Any = None) -> None
     memory = leading(core, tensor, role, REGISTER_BYTES, BYTE)
     register = core.state(CompareRegister)
     target, origin = (memory, register) if op == "GetCmpMask" else (register, memory)
-    if core.chip.imitates_masks:  # between two full barriers
-        core.barrier_all()
+    order_before(core, f"vector.{op}")
     core.pipes["V"].issue(lambda pipe: target.store(pipe, *origin.load(pipe)))
-    if core.chip.imitates_masks:
-        core.barrier_all()
+    order_after(core, f"vector.{op}")

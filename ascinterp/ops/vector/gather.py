@@ -14,6 +14,7 @@ from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import function
+from ascinterp.ops.own_order import order_after
 from ascinterp.ops.registry import op
 from ascinterp.ops.scratch import destroy
 from ascinterp.ops.vector.lanes import first_lanes, whole_repeats
@@ -29,7 +30,6 @@ from ascinterp.ops.vector.operands import (
     name_of,
     store,
     too_many,
-    wait_for_vector,
     width_of,
     worst,
 )
@@ -254,5 +254,5 @@ def _keep(core: Core, dst: Tensor, src: Tensor, pattern: Any, width: int, params
             Operand(core, dst, "dst", first_lanes(kept, width_of(dtype))).store(pipe, values, tags)
 
     issue(core, Outline(("Load", "Squeeze", "Store")), dtype, repeats * -(-width // width_of(dtype)), squeeze)
-    wait_for_vector(core)
+    order_after(core, "vector.GatherMask")
     return kept

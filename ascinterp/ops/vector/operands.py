@@ -204,8 +204,3 @@ def move(pipe: Pipe, target: Operand, origin: Operand, arrange: Callable[[Array]
     """An operation that only rearranges lanes, and so their tags."""
     values, tags = origin.load(pipe)
     target.store(pipe, arrange(values), None if tags is None else arrange(tags))
-
-
-def wait_for_vector(core: Core) -> None:
-    """Scalar code needs a result of pipe V."""
-    core.order(core.pipes["V"], core.pipes["S"])

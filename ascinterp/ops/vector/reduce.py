@@ -17,11 +17,12 @@ from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of
 from ascinterp.ops.numerics.reductions import extreme, identity, tree_sum
+from ascinterp.ops.own_order import order_after
 from ascinterp.ops.registry import op
 from ascinterp.ops.scratch import destroy
 from ascinterp.ops.vector.lanes import Lanes, whole_repeats
 from ascinterp.ops.vector.masks import Mask, MaskState, lanes_for
-from ascinterp.ops.vector.operands import Operand, Tags, blocks, issue, leading, wait_for_vector
+from ascinterp.ops.vector.operands import Operand, Tags, blocks, issue, leading
 from ascinterp.ops.vector.overlap import check_in_place
 from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES
 
@@ -192,7 +193,7 @@ def reduce_all(
     instructions = ("Load", "Add" if kind == "SUM" else kind.title()) if folds else ("Load", "Reduce", "Store")
     issue(core, Outline(instructions), dtype, lanes.repeats, reduce)
     if _ends_in_scalar_code(core, kind, dtype, lanes, count is not None, withIndex):
-        wait_for_vector(core)
+        order_after(core, "vector.ReduceAll")
 
 
 def _ends_in_scalar_code(
@@ -264,7 +265,7 @@ def _worst(tags: Tags) -> int:
 def last_result(core: Core, op: str, T: DType) -> Any:
     if core.kind == "cube":
         return 0.0 if op == "LastSum" else (0.0, 0.0)
-    wait_for_vector(core)
+    order_after(core, f"vector.{op}")
     state = core.state(LastResult)
     result = state.sum if op == "LastSum" else state.extreme
     if result is None:

@@ -13,8 +13,9 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.numerics.formats import bits_of, decode
+from ascinterp.ops.own_order import order_after
 from ascinterp.ops.registry import op
-from ascinterp.ops.vector.operands import Operand, check_tensor, issue, leading, wait_for_vector, worst
+from ascinterp.ops.vector.operands import Operand, check_tensor, issue, leading, worst
 from ascinterp.ops.vector.overlap import check_apart
 from ascinterp.ops.vector.stages import Stages, issue_stages
 
@@ -142,7 +143,7 @@ def _merge_order(parts: list[Array], dtype: DType, stops: bool) -> Array:
 @op("vector.GetMrgSortResult")
 def merged_counts(core: Core) -> tuple[int, ...]:
     if core.kind == "vector":
-        wait_for_vector(core)
+        order_after(core, "vector.GetMrgSortResult")
         if not core.state(Merged).could_stop:
             message = "GetMrgSortResult does not follow a MrgSort that stops when a list runs out"
             core.report("bad-argument", message, exemption="only-the-manual", help="set `ifExhaustedSuspension`")

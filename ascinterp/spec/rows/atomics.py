@@ -3,14 +3,15 @@
 from ascinterp.spec.element_types import B32, B64, FLOATS
 from ascinterp.spec.limits import Types
 from ascinterp.spec.rows.scalar import WHOLE_ELEMENT
-from ascinterp.spec.table import Op
+from ascinterp.spec.table import ANY_ORDER, Op
 
 _OF_COPIES = f"int8 int16 int32 {FLOATS}"
 _COPY_TYPES = [Types("T", _OF_COPIES, on="dav-3510", by="compiler"), Types("T", _OF_COPIES, on="dav-2201")]
 
 
 def _scalar(name: str, types: str) -> Op:
-    return Op(f"atomics.Atomic{name}", "", ["address"], ["address"], [Types("T", types, by="compiler"), WHOLE_ELEMENT])
+    limits = [Types("T", types, by="compiler"), WHOLE_ELEMENT]
+    return Op(f"atomics.Atomic{name}", "", ["address"], ["address"], limits, orders=ANY_ORDER)
 
 
 ROWS = [

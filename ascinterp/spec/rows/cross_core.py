@@ -2,7 +2,7 @@
 
 from ascinterp.spec.chips import CROSS_CORE_IDS
 from ascinterp.spec.limits import Limit, Never, OneOf
-from ascinterp.spec.table import Op
+from ascinterp.spec.table import ANY_ORDER, Op
 
 _NO_SUCH_ID = "cross-core flag id {id} does not exist"
 _SECOND_CORE = "only the cube core adds 16, in mode 4, to name the second vector core"
@@ -50,7 +50,7 @@ _BARRIER_PIPES = [
     for end in ("trigger", "wait")
 ]
 
-ROWS = [
+_CALLS = [
     Op("cross_core.CrossCoreSetFlag", limits=[*_route(), *_IDS, _FROM_SCALAR]),
     Op("cross_core.CrossCoreWaitFlag", limits=[*_route("chip.waits_across_cores_on_pipe"), *_IDS]),
     Op(
@@ -59,3 +59,4 @@ ROWS = [
     ),
     Op("cross_core.SyncAll", limits=_BARRIER_PIPES),
 ]
+ROWS = [row._replace(orders=ANY_ORDER) for row in _CALLS]

@@ -1,7 +1,7 @@
 """Synchronisation through a workspace in GM."""
 
 from ascinterp.spec.limits import Aligned, AtLeast, OneOf, in_ub
-from ascinterp.spec.table import Op, plain
+from ascinterp.spec.table import ANY_ORDER, Op, plain
 
 _ON_CUBE = "core == 'cube'"
 _WITH_WORKSPACES = ("SyncAll", "InitDetermineComputeWorkspace", "WaitPreBlock", "NotifyNextBlock")
@@ -11,9 +11,10 @@ _GROUP = [
     Aligned("workspace", 512, by="manual", help="give the barrier a workspace of its own"),
 ]
 
-ROWS = [
+_CALLS = [
     *(Op(f"soft_sync.{name}", writes=["ub"], limits=in_ub("ub"), idle=_ON_CUBE) for name in _WITH_WORKSPACES),
     *(Op(f"soft_sync.{name}", writes=["ub"], limits=_SIGNAL, idle=_ON_CUBE) for name in ("IBSet", "IBWait")),
     Op("soft_sync.NewGroupBarrier", limits=_GROUP, idle=_ON_CUBE),
     *plain("soft_sync", "Arrive Wait GetWorkspaceLen"),
 ]
+ROWS = [row._replace(orders=ANY_ORDER) for row in _CALLS]

@@ -1,7 +1,7 @@
 """Special registers."""
 
 from ascinterp.spec.limits import Limit, Range
-from ascinterp.spec.table import Op, plain
+from ascinterp.spec.table import AWAITS_VECTOR, Op, plain
 
 _SINGLE_BITS = (45, 48, 50, 53, 59, 60)
 _BITS = "{callee} cannot reach bits {first} to {last} of CTRL on {chip.name}"
@@ -23,5 +23,6 @@ ROWS = [
     Op("special.SetCtrlSpr", limits=[*_READABLE, _WRITABLE, Range("value", 0, "(2 << last - first) - 1")]),
     Op("special.ResetCtrlSpr", limits=[*_READABLE, _WRITABLE]),
     Op("special.GetCtrlSpr", limits=_READABLE),
-    *plain("special", "InitSocState SetCtrlBit set_ctrl GetSpr ClearSpr"),
+    Op("special.GetSpr", orders=AWAITS_VECTOR),
+    *plain("special", "InitSocState SetCtrlBit set_ctrl ClearSpr"),
 ]

@@ -5,7 +5,7 @@ from ascinterp.spec.limits import AtLeast, AtMost, In, Limit, Multiple, Needs, R
 from ascinterp.spec.rows.copy import MOST_ROWS, NO_ROWS, WHOLE_BLOCKS
 from ascinterp.spec.rows.copy_nd import NO_MATRIX, into_l1
 from ascinterp.spec.rows.cube.forms import cube, placed
-from ascinterp.spec.table import Op
+from ascinterp.spec.table import Op, OwnOrder
 
 _TO_UB = [
     AtMost("subBlockId", 1, on="dav-3510", by="compiler"),
@@ -38,11 +38,12 @@ _FILL = [
     Limit("bits(dst) in (16, 32)", "Fill takes 16- and 32-bit types, not {type(dst)}", help="use ReinterpretCast"),
     *(AtMost(f"params.{name}", 32767) for name in ("repeatTimes", "blockNum", "dstGap")),
 ]
+_REARRANGES = OwnOrder(before=[("V", "MTE3")])  # on the vector pipe first
 
 ROWS = [
     cube("CopyBlocksToUB", "MTE1", "src", [*_TO_UB, AtMost("params.blockCount", MOST_ROWS)], NO_ROWS),
     cube("CopyCountToUB", "MTE1", "src", [*_TO_UB, WHOLE_BLOCKS], "count == 0"),
     cube("CopyDn2Nz", "MTE2", "src", _BY_COLUMNS, "params.dnNum == 0 or params.nValue == 0 or params.dValue == 0"),
-    Op("cube.CopyNd2Nz", "MTE3", ["src"], ["dst"], _FROM_UB, f"core == 'cube' or {NO_MATRIX}"),
+    Op("cube.CopyNd2Nz", "MTE3", ["src"], ["dst"], _FROM_UB, f"core == 'cube' or {NO_MATRIX}", orders=_REARRANGES),
     cube("Fill", "", "", _FILL, "params.repeatTimes == 0 or params.blockNum == 0"),
 ]

@@ -15,7 +15,7 @@ from ascinterp.spec.rows.vector.forms import (
     types,
     vector,
 )
-from ascinterp.spec.table import Destroys
+from ascinterp.spec.table import ALL_PIPES, Destroys, OwnOrder
 
 _ORDINARY = f"{B16} {B32} {FLOATS}"
 _LANES = "(256 // size(src0))"
@@ -87,10 +87,12 @@ _OPERAND = Destroys(
     SCRATCH_UB,
     "chip.selects_through_scratch and given(bits) and given(src1) and mode != 'VSEL_CMPMASK_SPR'",
 )
+_FITS_THE_REGISTER = [AtMost("bits(dst)", 32, "the element's width", by="manual")]
+_BETWEEN_BARRIERS = OwnOrder([ALL_PIPES], [ALL_PIPES], chips_with="imitates_masks")
 
 ROWS = [
     vector("Compare", "src0 src1", limits=_COMPARE),
     vector("Select", "bits src0 src1", limits=_SELECT, destroys=[_OPERAND]),
-    vector("GetCmpMask", "", limits=[AtMost("bits(dst)", 32, "the element's width", by="manual")], starts={"dst": 16}),
-    vector("SetCmpMask", "src", "", starts={"src": 16}),
+    vector("GetCmpMask", "", limits=_FITS_THE_REGISTER, starts={"dst": 16})._replace(orders=_BETWEEN_BARRIERS),
+    vector("SetCmpMask", "src", "", starts={"src": 16})._replace(orders=_BETWEEN_BARRIERS),
 ]

@@ -12,7 +12,7 @@ from ascinterp.spec.rows.vector.forms import (
     types,
     vector,
 )
-from ascinterp.spec.table import Destroys, plain
+from ascinterp.spec.table import AWAITS_VECTOR, Destroys, plain
 
 _ORDINARY = f"{B16} {B32} {FLOATS}"
 _OLDER = older_types(_ORDINARY, help="ReinterpretCast the tensors to a 16-bit or 32-bit type")
@@ -86,7 +86,7 @@ ROWS = [
         destroys=[Destroys("scratch", _BILINEAR_SCRATCH, when=_HAS_SCRATCH)],
     ),
     vector("GatherMask", "src pattern", limits=_GATHER_BY_MASK)._replace(
-        idle="core == 'cube' or params.repeatTimes == 0"
+        idle="core == 'cube' or params.repeatTimes == 0", orders=AWAITS_VECTOR
     ),
     *plain("vector", "LastKept"),
 ]

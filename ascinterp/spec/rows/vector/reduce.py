@@ -3,7 +3,7 @@
 from ascinterp.spec.element_types import B16, B32, B64, REALS
 from ascinterp.spec.limits import Aligned, AtMost, Limit, OneOf, Range, Room, Types, in_ub
 from ascinterp.spec.rows.vector.forms import COUNT, COUNTED, MASKED, mask_form, older_types, types, vector
-from ascinterp.spec.table import Destroys, Op
+from ascinterp.spec.table import AWAITS_VECTOR, Destroys, Op
 
 _MOST_STRIDE = 65535
 _SUMS, _FINDS = "kind == 'SUM'", "kind != 'SUM'"
@@ -72,6 +72,9 @@ ROWS = [
         limits=_ALL,
         destroys=[Destroys("scratch", _LATER_ROUNDS, _FIRST_ROUND, _IN_ROUNDS)],
         starts={"dst": "size(dst)"},
+    )._replace(orders=AWAITS_VECTOR),  # in the forms that end in scalar code
+    *(
+        Op(f"vector.{name}", limits=[Types("T", REALS)], idle="core == 'cube'", orders=AWAITS_VECTOR)
+        for name in ("LastSum", "LastExtreme")
     ),
-    *(Op(f"vector.{name}", limits=[Types("T", REALS)], idle="core == 'cube'") for name in ("LastSum", "LastExtreme")),
 ]

@@ -4,7 +4,7 @@ from ascinterp.spec.effort import ACROSS_LANES
 from ascinterp.spec.element_types import REALS
 from ascinterp.spec.limits import Apart, AtMost, OneOf, Range, Room, Types, in_ub
 from ascinterp.spec.rows.vector.high_level import call, element_types
-from ascinterp.spec.table import Destroys, plain
+from ascinterp.spec.table import AWAITS_VECTOR, Destroys, Op
 
 _RECORDS = "repeats * 256"
 _COLUMNS = {"scores": "repeats * 32 * size(scores)", "indices": "repeats * 128"}
@@ -34,5 +34,5 @@ ROWS = [
     call("Sort", _COLUMNS, {"dst": _RECORDS}, _SORT, idle="repeats == 0", destroys=_SPARE, effort=ACROSS_LANES),
     call("Extract", {"src": _RECORDS}, _COLUMNS, _EXTRACT, idle="repeats == 0"),
     call("MrgSort", {}, {"dst": "8"}, _MERGE, idle="params.repeatTimes == 0"),
-    *plain("vector", "GetMrgSortResult"),
+    Op("vector.GetMrgSortResult", orders=AWAITS_VECTOR),
 ]
