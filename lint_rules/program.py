@@ -59,7 +59,7 @@ def calls_in(function: ir.Function) -> Iterator[CallSite]:
             yield CallSite(statement.location, (statement.function,))
         elif isinstance(statement, ir.Opaque):
             for call in statement.calls:
-                if call.candidates:
+                if call.candidates and call.candidates[0].name:  # one with no name stands for an unknown type's code
                     is_buried = call.location.line != statement.location.line
                     yield CallSite(*call, is_buried=is_buried, is_open="template" in function.qualifiers)
         elif isinstance(statement, ir.Call) and (callee := callee_of(statement)):

@@ -11,6 +11,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from ascinterp.frontend import kinds
@@ -59,15 +60,19 @@ class UnknownTypes:
         typos = {each.name for each in self._names if each.cause.severity == "error"}
         for unknown in self._names:
             is_macro = unknown.name.isupper() and unknown.name not in sdk_names()
-            is_new = all(each.unknown.name != unknown.name for each in self._spellings)
+            is_new = all(each.word != os.fsencode(unknown.name) for each in self._spellings)  # nor a dropped alias
             if is_new and unknown.name not in typos and not is_macro and self._matters_to_device(unknown):
-                self._spellings.append(_Spelling(os.fsencode(unknown.name), unknown))
-        for spelling in self._spellings:  # it grows
-            for file, index in self._mentions(spelling):
-                self._replace(spelling, file, index)
+                self._replace_all(unknown)
         for file in self._parse.user_files() if self._edits else ():
             self._hide_from_decltype(file)
         return {os.path.abspath(file): _edited(self._parse.contents(file), self._edits[file]) for file in self._edits}
+
+    def _replace_all(self, unknown: UnknownName) -> None:
+        done = len(self._spellings)
+        self._spellings.append(_Spelling(os.fsencode(unknown.name), unknown))
+        for spelling in islice(self._spellings, done, None):  # it grows
+            for file, index in self._mentions(spelling):
+                self._replace(spelling, file, index)
 
     def _matters_to_device(self, unknown: UnknownName) -> bool:
         around = self._declarations.around(unknown.file, unknown.offset)

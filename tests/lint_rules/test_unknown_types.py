@@ -84,6 +84,7 @@ DOUBTS = {
         "before": "Go<Plan> go; go.Run();",
     },
     "a value made from it": {"members": "Plan plan;", "before": "auto id = plan.id;\nSetFlag<HardEvent::V_MTE3>(id);"},
+    "in a vector function": {"outside": "__simd_vf__ void Step() { Lanes lanes; lanes.low = 1; }", "before": SET},
     "a loop": {"members": "Plan plan;", "before": f"for (int i = 0;\ni < plan.rows;\ni++) {SET}"},
 }
 
