@@ -19,7 +19,7 @@ OPERATOR = r"<<<|<<|::|->|\.\.\.|&&|[-+*/%^&|<>=!]=|[^\s\\]"
 
 
 class _Uncompiled:
-    def __init__(self, pattern: str | bytes, flags: int) -> None:
+    def __init__(self, pattern: Any, flags: int) -> None:
         self._written = pattern, flags
 
     def __getattr__(self, name: str) -> Any:

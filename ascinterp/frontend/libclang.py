@@ -67,7 +67,10 @@ class Position(Structure):
 
     def expanded(self) -> tuple[str, int, int, int]:
         """File, line, column and offset; inside a macro, those of its use."""
-        return self._decompose(api.getExpansionLocation)
+        key = self.sources, self.raw  # the instances of a template share these
+        if (found := _expansions.get(key)) is None:
+            found = _expansions[key] = self._decompose(api.getExpansionLocation)
+        return found
 
     def spelled(self) -> tuple[str, int, int, int]:
         """The same, for where the characters stand."""
@@ -310,6 +313,7 @@ _EXPRESSIONS = frozenset({*range(100, 200), kinds.BIT_CAST})
 
 # Answers by address in clang's memory. Addresses are reused once a unit is disposed of.
 _file_names: dict[int | None, str] = {}
+_expansions: dict[tuple[int | None, int], tuple[str, int, int, int]] = {}
 _canonical: dict[int, ClangType] = {}
 _declarations: dict[bytes, Cursor] = {}
 
@@ -417,7 +421,7 @@ def canonical(type: ClangType) -> ClangType:
 
 
 def dispose(unit: int) -> None:
-    for answers in (_file_names, _canonical, _declarations):
+    for answers in (_file_names, _expansions, _canonical, _declarations):
         answers.clear()
     api.disposeTranslationUnit(unit)
 

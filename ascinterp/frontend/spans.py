@@ -27,8 +27,9 @@ class TextSpan(NamedTuple):
     @staticmethod
     def of_range(extent: ClangRange) -> TextSpan:
         file, _, _, start = extent.start.expanded()
+        end = extent.end
         # An end in a macro's argument is given as where that macro starts.
-        return TextSpan(file, start, extent.end.expanded()[3] + extent.end.is_in_macro)
+        return TextSpan(file, start, end.expanded()[3] + end.is_in_macro)
 
     def holds(self, file: str, offset: int) -> bool:
         return self.start <= offset < self.end and file == self.file

@@ -68,7 +68,8 @@ class Schedules:
 
     def _parts(self, opener: int) -> list[tuple[int, int]]:
         """Where each starts and ends. There are none if the `<` is never closed."""
-        parts, start, depth = [], opener + 1, 0
+        parts: list[tuple[int, int]] = []
+        start, depth = opener + 1, 0
         for place, word in enumerate(self._words[opener : opener + _LONGEST_LIST], opener):
             depth += _NESTING.get(word, 0)
             if word in _BOUNDARIES:
