@@ -12,6 +12,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend.parsing import HEADERS, Diagnostic
 from ascinterp.lexer import regex
+from ascinterp.spec.table import row_of
 
 HEADER = HEADERS + "placeholders.h"  # made for each parse
 SIZE = 1 << 16
@@ -39,8 +40,8 @@ template <> struct __layout<true> {{ static constexpr unsigned long none = 0; }}
 """
 _MENTION = regex(r"__unknown::(\w+)|\$(\d+)\b")
 _JUMP_OR_CHOICE = regex(rb"[{}?]|\b(?:if|else|for|while|do|switch|return|break|continue|goto|asm|__asm__)\b")
-_CALL = regex(rb"(?:(\w+)\s*(?:\[[^\]]*\]\s*)?(?:\.|->)\s*(?:template\s+)?)?(\w+)\s*(?:<[^;()]*>\s*)?\(")
-_NO_FUNCTION = regex(rb"sizeof|alignof|\w+_cast|u?int\d*(?:_t)?|float|half|bool")
+_CALL = regex(rb"(?:(\w+)\s*(?:\[[^\]]*\]\s*)?(?:\.|->)\s*(?:template\s+)?)?([\w:]+)\s*(?:<[^;()]*>\s*)?\(")
+_NO_FUNCTION = regex(r"sizeof|alignof|\w+_cast|u?int\d*(?:_t)?|float|half|bool|LocalTensor")
 
 
 class UnknownName(NamedTuple):
@@ -51,7 +52,8 @@ class UnknownName(NamedTuple):
 
 
 class Placeholders:
-    def __init__(self) -> None:
+    def __init__(self, users_functions: set[str]) -> None:
+        self._users_functions = users_functions
         self._unknown: dict[str, UnknownName] = {}
         self._is_sdks: dict[bytes, bool] = {}  # of the variables and fields that are placeholders, by name
         self.has_base = False  # then any undeclared name may be a member
@@ -88,13 +90,23 @@ class Placeholders:
         return self.cause_in(" ".join(each.message for each in (error, *error.notes)))
 
     def spares_flags(self, statement: bytes) -> bool:
-        """Whether its text shows that it only computes, or calls objects of the SDK's libraries.
+        """Whether its text shows that it only computes, copies, or calls objects of the SDK's libraries.
 
         Those take event ids from the TPipe and give them back.
         """
+        if _JUMP_OR_CHOICE.search(statement):
+            return False
         calls = _CALL.findall(statement)
-        are_harmless = all(self._is_sdks.get(object) or _NO_FUNCTION.fullmatch(name) for object, name in calls)
-        return are_harmless and not _JUMP_OR_CHOICE.search(statement)
+        return all(
+            self._is_sdks.get(object) if object else self._only_computes(name.decode()) for object, name in calls
+        )
+
+    def _only_computes(self, function: str) -> bool:
+        name = function.removeprefix("AscendC::")
+        if name in self._users_functions:
+            return False
+        is_sdks = not self.has_base and any(row_of(f"{family}.{name}") for family in ("vector", "copy"))
+        return is_sdks or bool(_NO_FUNCTION.fullmatch(name))
 
 
 def harmless_call(location: Location) -> ir.PossibleCall:

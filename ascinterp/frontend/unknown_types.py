@@ -53,7 +53,7 @@ class UnknownTypes:
         self._edits: dict[str, list[_Edit]] = defaultdict(list)
         self._spellings: list[_Spelling] = []
         self._objects: set[bytes] = set()
-        self.placeholders = Placeholders()
+        self.placeholders = Placeholders({each.name for each in parse.functions})
 
     def rewritten(self) -> dict[str, bytes]:
         """The files that change. No line moves."""
@@ -129,10 +129,20 @@ class UnknownTypes:
             return False
         elif name := text.declared_name(type):
             self._objects.add(name)
+            if (value := text.plain_initialiser(type)) and not self._declarations.function_at(file, offset):
+                self._drop_value_of_field(file, type, value)
             self.placeholders.note_object(name, self._is_of_a_library(text.plain_name(type)))
         else:
             return text.is_only_pointed_to(type) or text.is_tiling_type(type)
         return True
+
+    def _drop_value_of_field(self, file: str, type: WrittenType, value: WrittenType) -> None:
+        """It is most likely as unknown as its type, and an error there would cost the class."""
+        text = self._text(file)
+        around = self._declarations.around(file, text.tokens[type.first].start)
+        is_field = any(each.kind in kinds.CLASSES for each in around) and around[-1].kind != kinds.VARIABLE
+        if is_field and text.word(value.last) != b"nullptr":
+            self._edit(file, value, b"")
 
     def _is_of_a_library(self, type: bytes) -> bool:
         """Of one of the SDK's. The same name in a header that is missing could be anything."""

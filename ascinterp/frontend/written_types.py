@@ -86,6 +86,15 @@ class TypeText:
         is_declared = is_at_start and self._is_name(name) and self.word(name + 1) in _AFTER_A_NAME
         return self.word(name) if is_declared and not self._may_be_arithmetic(type) else b""
 
+    def plain_initialiser(self, type: WrittenType) -> WrittenType | None:
+        """The tokens that give a declared name its value, if they call nothing and declare nothing more."""
+        first = index = self._after(type) + 1
+        depth = 0
+        while (word := self.word(index)) not in (b"", b";", b"(") and (depth or word != b","):
+            depth += (word == b"{") - (word == b"}")
+            index += 1
+        return WrittenType(first, index - 1) if word == b";" and self.word(first) in (b"=", b"{") else None
+
     def alias_name(self, type: WrittenType) -> bytes:
         before = self._before(type)
         if self.word(before) == b"typedef":

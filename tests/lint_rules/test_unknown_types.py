@@ -46,6 +46,9 @@ USES = {
     "in a struct": {"outside": "struct Tiling { int n; vendor::Plan plan; };", "members": "Tiling data;"},
     "array and pointer": {"members": "Plan plans[2]; const __gm__ Plan* next = nullptr;"},
     "mixed arguments": {"members": "vendor::Ring<half, 4,\nvendor::FAST>::Writer writer;", "after": "writer.Put(1);"},
+    "initial value": {"members": "vendor::Mode mode = vendor::Mode::FAST; Plan plan{vendor::ROWS, 2};"},
+    "through a variable": {"members": "Plan plan;", "before": "uint32_t rows = plan.rows; count = rows;"},
+    "in a vector call": {"members": "Plan plan; LocalTensor<half> out;", "before": "Duplicate(out, half(0), plan.n);"},
     "element type": {"members": "GlobalTensor<Plan> plans;"},
     "alias": {"members": "using Part = vendor::Ring<half>; Part part;"},
     "base": {"head": "class Stage : public vendor::Base<half>", "after": "Finish();"},
@@ -85,6 +88,11 @@ DOUBTS = {
     },
     "a value made from it": {"members": "Plan plan;", "before": "auto id = plan.id;\nSetFlag<HardEvent::V_MTE3>(id);"},
     "in a vector function": {"outside": "__simd_vf__ void Step() { Lanes lanes; lanes.low = 1; }", "before": SET},
+    "a namesake of a vector call": {
+        "outside": f"__aicore__ inline void Add(int) {{ {SET} }}",
+        "members": "Plan plan;",
+        "before": "Add(plan.rows);",
+    },
     "a loop": {"members": "Plan plan;", "before": f"for (int i = 0;\ni < plan.rows;\ni++) {SET}"},
 }
 

@@ -40,7 +40,8 @@ def guard(b: Builder, cursor: Cursor) -> Iterator[None]:
             emit_errors(b, errors, cursor)
         else:
             help = next((missing.help for missing in b.unit.errors.includes.findings), "")
-            b.emit(ir.Opaque(unsupported(str(error), b.location, help), _touched(b, cursor), _calls(b, cursor)))
+            possible = _calls(b, cursor) or ([harmless_call(b.location)] if _only_computes(b, cursor) else [])
+            b.emit(ir.Opaque(unsupported(str(error), b.location, help), _touched(b, cursor), possible))
 
 
 def for_depth(b: Builder) -> ir.Opaque:
@@ -105,6 +106,15 @@ def _is_in_vf_call(b: Builder, cursor: Cursor, error: Problem) -> bool:
         before = re.split(rb"[;{}]", code[:at])[-1]
         code = before + code[at:].partition(b";")[0]
     return bool(_VF_CALL.fullmatch(code.removesuffix(b";")))
+
+
+def _only_computes(b: Builder, statement: Cursor) -> bool:
+    """Such as with a variable whose value was to come from a placeholder."""
+    placeholders = b.unit.errors.placeholders
+    file, start, end = TextSpan.of(statement)
+    if not placeholders or not file or not (statement.is_expression or statement.kind == kinds.DECLARATIONS):
+        return False
+    return placeholders.spares_flags(only_code(b.unit.parse.contents(file)[start:end]))
 
 
 def _spares_flags(b: Builder, cursor: Cursor, error: Problem) -> bool:
