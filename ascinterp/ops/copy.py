@@ -174,7 +174,9 @@ def copy_out(core: Core, dst: Tensor, src: Tensor, params: Any, mode: str = "Nor
 
 
 @op("copy.DataCopyPadIn")
-def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: str = "Normal") -> None:
+def copy_in(
+    core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: str = "Normal", from_register: bool | None = None
+) -> None:
     kind = dst.buffer.memory.kind
     if core.kind != ("vector" if kind == "UB" else "cube") or not params.blockCount or not params.blockLen:
         return
@@ -196,12 +198,19 @@ def copy_in(core: Core, dst: Tensor, src: Tensor, params: Any, pad: Any, mode: s
         dst_steps = ((rows, width + ub_gap),) if rows > 1 else ()
     src_steps = ((rows, length + gm_gap),) if rows > 1 else ()
     if regions := _regions(core, dst, src, width, length, dst_steps, src_steps):
-        filler, tag = _filler(core, dst, params, pad, bool(left or right), mode)
+        filler, tag = _filler(core, dst, params, pad, bool(left or right), mode, from_register)
         core.pipes["MTE2"].issue(_move_padded, *regions, left, dtype.size, filler, tag)
 
 
-def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool, mode: str) -> tuple[bytes | None, int]:
-    """The element that fills each row, or None for the row's own first; and its tag."""
+def _filler(
+    core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool, mode: str, from_register: bool | None
+) -> tuple[bytes | None, int]:
+    """The element that fills each row, or None for the row's own first; and its tag.
+
+    The C API says whether the pad register is used. DataCopyPad uses it for margins.
+    """
+    if from_register is None:
+        from_register = has_margins
     size = dst.dtype.size
     if pad.isPad and (has_margins or core.chip.pads_tails_with_value):
         if not hasattr(params, "rsv"):  # the older parameter structs give the value's bits
@@ -209,11 +218,12 @@ def _filler(core: Core, dst: Tensor, params: Any, pad: Any, has_margins: bool, m
         if size == 8 and any(pack(dst.dtype, pad.paddingValue)[0]):
             raise core.fault("bad-argument", "64-bit elements can only be padded with 0")
         return pack(dst.dtype, pad.paddingValue)
-    if has_margins and (chosen := core.state(CopyModes).pad_value):
+    if from_register and (chosen := core.state(CopyModes).pad_value):
         return (chosen[0] * size)[:size], chosen[1]
-    if not has_margins and mode != "Compact":
+    if not from_register and mode != "Compact":
         return None, 0
-    return None, core.machine.origins.tag(f"the padding that DataCopyPad adds to `{dst.buffer.name}`", core.stack, True)
+    padding = f"the padding that {core.stack[0].callee} adds to `{dst.buffer.name}`"
+    return None, core.machine.origins.tag(padding, core.stack, True)
 
 
 def _move_padded(
