@@ -7,6 +7,7 @@ from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, Linear
 from ascinterp.lint_rules.program import Rule
 from ascinterp.spec.chips import BLOCK_BYTES
+from ascinterp.spec.dialects import is_c_call
 
 PADDED = ("copy.DataCopyPadIn", "copy.DataCopyPadOut")
 
@@ -18,6 +19,8 @@ class StrideUnits(Rule):
     watches = (*PADDED, "copy.DataCopy")
 
     def visit(self, step: Step) -> None:
+        if is_c_call(step.call):  # its parameters have other units, which our header converts
+            return
         if step.op not in PADDED:
             step.judge("stride unit", _blocks_in_bytes(step) if step.op == "copy.DataCopy" else None)
             return

@@ -63,7 +63,7 @@ class FlagRule(Rule):
                 f"{_name(event, ids[0])} is still set when the kernel ends",
                 label="set here, and never waited for",
                 related=tuple(related_at(where, f"so is {_name(event, id)}") for id, where in others),
-                help=f"add {_call('WaitFlag', event, ids[0])} before the kernel ends on this path",
+                help=f"add {site.dialect.wait_call(event, _id(ids[0]))} before the kernel ends on this path",
             )
             run.verdicts.fail(state, event, finding, (AT_END, -time), after=spoiled)
 
@@ -83,7 +83,8 @@ class FlagRule(Rule):
             f"{_name(event, id)} is set again before anything waits for it",
             label="set here a second time" if is_same_line else "set again here",
             related=() if is_same_line else (related_at(earlier, "first set here"),),
-            help=f"put {_call('WaitFlag', event, id)} between the two, or give each buffer its own event id",
+            help=f"put {step.site.dialect.wait_call(event, _id(id))} between the two, "
+            "or give each buffer its own event id",
         )
         step.fail(event, finding)
 
@@ -107,7 +108,8 @@ class FlagRule(Rule):
             f"nothing sets {_name(event, id)} before this wait, so the kernel hangs",
             label="waits for ever",
             related=tuple(related[:2]),
-            help=f"put {_call('SetFlag', event, id)} after the {event.partition('_')[0]} work that this waits for;\n"
+            help=f"put {step.site.dialect.set_call(event, _id(id))} "
+            f"after the {event.partition('_')[0]} work that this waits for;\n"
             "a flag that releases a buffer in a loop is also set once before the loop",
         )
         step.fail(event, finding)
@@ -123,5 +125,5 @@ def _name(event: str, id: AbstractValue) -> str:
     return f"flag {event} id {id}" if isinstance(id, int) else f"a {event} flag"
 
 
-def _call(function: str, event: str, id: AbstractValue) -> str:
-    return f"{function}<HardEvent::{event}>({id if isinstance(id, int) else 'id'})"
+def _id(id: AbstractValue) -> int | str:
+    return id if isinstance(id, int) else "id"

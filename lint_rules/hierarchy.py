@@ -11,6 +11,7 @@ from ascinterp.lint_rules.analysis.step import finding_at, handle_class
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Program, Rule, is_users
 from ascinterp.operators import entry_of
+from ascinterp.spec.dialects import CPP_API, dialect_of
 
 SCALAR_FAMILIES = ("sync.", "copy.", "queue.", "cross_core.")
 WITH_REGISTER_FORMS = ("copy.", "vector.")  # calls that have namesakes in the Reg API
@@ -71,10 +72,11 @@ def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: b
         if is_users(callee):
             advice += f"; or declare `{name}` `__simd_callee__` or `constexpr`"
         return Breach("vf-calls-scalar", f"a vector function calls the scalar function `{name}`", advice)
-    if "simd_vf" in qualifiers and not as_vf:
+    # The C API's own examples all call a vector function directly.
+    if "simd_vf" in qualifiers and not as_vf and dialect_of([callee]) is CPP_API:
         message = f"the vector function `{name}` is called directly"
         return Breach("vf-direct-call", message, f"write asc_vf_call<{name}>(...)", "note")
-    if context == "scalar" and _is_register_level(callee) and not as_vf:
+    if context == "scalar" and _is_register_level(callee) and not as_vf and "simd_vf" not in qualifiers:
         advice = "move it into a `__simd_vf__` function that asc_vf_call launches, or into __VEC_SCOPE__ { ... }"
         return Breach("reg-outside-vf", f"`{name}` is used outside a vector function", advice)
     return None

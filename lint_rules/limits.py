@@ -134,7 +134,7 @@ def _parts(violation: Violation) -> dict[str, Any]:
 def _spelling(call: ir.Intrinsic, asked: Term, is_named: bool) -> str | None:
     """What the user calls the function or an argument."""
     if asked.root == "callee":
-        return call.function.name
+        return call.name
     if asked.query != "name" or asked.root not in call.arguments:
         return None
     return f"`{is_named and ir.name_of(call.arguments[asked.root]) or asked.root}`"

@@ -103,7 +103,8 @@ def random_array(rng, name):
 
 
 class Bench:
-    def __init__(self, cases):
+    def __init__(self, cases, header=""):
+        self.header = header
         self.cases = cases
         self.programs = {}
         runs = [(number, chip) for number, case in enumerate(cases) for chip in case.chips]
@@ -118,7 +119,7 @@ class Bench:
                 for number, case in enumerate(self.cases)
                 if chip in case.chips
             ]
-            path.write_text(PRELUDE + "".join(kernels))
+            path.write_text(self.header + PRELUDE + "".join(kernels))
             self.programs[chip] = ascinterp.load(path, arch=chip)
         return self.programs[chip]
 

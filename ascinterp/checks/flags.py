@@ -4,7 +4,7 @@ from ascinterp.checks.wording import line
 from ascinterp.machine.core import Core
 from ascinterp.machine.events import Observer
 from ascinterp.machine.pipe import Channel, Pipe
-from ascinterp.machine.stack import Stack
+from ascinterp.machine.stack import Stack, dialect_at
 
 
 class FlagBalance:
@@ -25,9 +25,12 @@ class FlagBalance:
         return self.channel.event
 
     @property
-    def call(self) -> str:
-        """What follows SetFlag or WaitFlag."""
-        return f"<HardEvent::{self.event}>({self.channel.id})"
+    def set_call(self) -> str:
+        return dialect_at(self.last_set, self.last_wait).set_call(self.event, self.channel.id)
+
+    @property
+    def wait_call(self) -> str:
+        return dialect_at(self.last_set, self.last_wait).wait_call(self.event, self.channel.id)
 
 
 class FlagCheck(Observer):
@@ -71,7 +74,7 @@ def _report_second_set(core: Core, flag: FlagBalance) -> None:
     flag.is_reported = True
     if flag.last_set[0] is core.stack[0]:
         first = "the time before, this line set it too"
-        advice = f"add WaitFlag{flag.call} between one pass and the next, or give each buffer an id of its own"
+        advice = f"add {flag.wait_call} between one pass and the next, or give each buffer an id of its own"
     else:
         first = "first set here, and no wait comes between"
         advice = f"wait for the set on {line(flag.last_set, core.stack)} first, or give the two users different ids"
@@ -92,5 +95,5 @@ def _report_leak(core: Core, flag: FlagBalance) -> None:
         stack=flag.last_set,
         label="nothing waits for this set",
         related=related,
-        help=f"add WaitFlag{flag.call} before every return;\nthe next kernel on this core would find the flag set",
+        help=f"add {flag.wait_call} before every return;\nthe next kernel on this core would find the flag set",
     )

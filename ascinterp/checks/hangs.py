@@ -12,7 +12,7 @@ from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.poller import PolledRead
-from ascinterp.machine.stack import Stack
+from ascinterp.machine.stack import Stack, dialect_at
 
 MOST_RELATED = 4
 
@@ -93,6 +93,11 @@ def _earliest_wait(core: Core) -> Wait:
     return _wait_of(min(blocked, key=lambda pipe: pipe.pending[0].program_order))
 
 
+def _must_match(wait: Wait) -> str:
+    dialect = dialect_at(wait.stack)
+    return f"each {dialect.set_flag} and its {dialect.wait_flag} must name the same event and id"
+
+
 def _stuck_alone(wait: Wait, flags: list[FlagBalance]) -> Fault:
     core, channel = wait.pipe.core, wait.channel
     related: list[Related] = []
@@ -114,13 +119,13 @@ def _stuck_alone(wait: Wait, flags: list[FlagBalance]) -> Fault:
     elif unused := next((other for other in flags if _could_be_meant(other, flag)), None):
         assert unused.last_set
         related.append(core.related(unused.last_set, f"this sets {unused.channel.name}, and nothing waits for that"))
-        advice = "a SetFlag and its WaitFlag must name the same event and id"
+        advice = _must_match(wait)
     elif channel.last_take and channel.last_take[0] is not wait.stack[0] and queued:
         advice = f"this wait and the one on {line(channel.last_take, wait.stack)} share one flag: give each its own id"
     elif queued and not channel.last_post:
-        advice = f"the first pass has nothing to wait for: add SetFlag{flag.call} once before the loop"
+        advice = f"the first pass has nothing to wait for: add {flag.set_call} once before the loop"
     else:
-        advice = f"add SetFlag{flag.call} before this line, or remove the wait; each wait needs a set of its own"
+        advice = f"add {flag.set_call} before this line, or remove the wait; each wait needs a set of its own"
     ending = "can never come" if channel.last_post or queued else "nothing has signalled"
     return core.fault(
         channel.rule,
@@ -148,8 +153,7 @@ def _reversed_flag(wait: Wait, flags: list[FlagBalance]) -> Fault | None:
         stack=short.first_overdrawn,
         label="no set is left for this wait",
         related=[core.related(spare.last_set, f"{spare.channel.name} is set too often, last of all here")],
-        help=f"a SetFlag and its WaitFlag must name the same event and id;\n"
-        f"look for {backwards} written for {short.event}, or the reverse",
+        help=f"{_must_match(wait)};\nlook for {backwards} written for {short.event}, or the reverse",
     )
 
 

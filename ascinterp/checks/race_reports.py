@@ -9,7 +9,7 @@ from ascinterp.machine.auto_sync import why_unseen
 from ascinterp.machine.history.access import DIRTY, Conflict, MemoryAccess
 from ascinterp.machine.history.cache import Stale
 from ascinterp.machine.maps import memory_map
-from ascinterp.machine.stack import Stack, describe_calls, fork
+from ascinterp.machine.stack import Stack, describe_calls, dialect_at, fork
 from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
@@ -37,7 +37,7 @@ def race(current: MemoryAccess, conflict: Conflict, flag: FlagBalance | None) ->
         related.append(
             Related(flag.last_set[0].location, f"{flag.channel.name} is set here, but not waited for in time")
         )
-        advice = f"put WaitFlag{flag.call} before {line(later.issued_at, later.stack)}"
+        advice = f"put {flag.wait_call} before {line(later.issued_at, later.stack)}"
     else:
         advice = _advice_within(later, earlier)
     detail = ""
@@ -203,11 +203,12 @@ def _is_later(first: MemoryAccess, second: MemoryAccess) -> bool:
 
 def _advice_within(later: MemoryAccess, earlier: MemoryAccess) -> str:
     after, before = line(earlier.issued_at, later.stack), line(later.issued_at, later.stack)
+    dialect = dialect_at(later.stack, earlier.stack)
     if later.pipe is earlier.pipe:
         name = later.pipe.name
-        return f"{name} may finish its operations in any order: add PipeBarrier<PIPE_{name}> before {before}"
+        return f"{name} may finish its operations in any order: add {dialect.barrier(name)} before {before}"
     event = f"{earlier.pipe.name}_{later.pipe.name}"
-    advice = f"add SetFlag<HardEvent::{event}> after {after} and a matching WaitFlag before {before}"
+    advice = f"add {dialect.set_call(event)} after {after} and a matching {dialect.wait_flag} before {before}"
     ours, theirs = _source_order(later, earlier)
     if theirs >= ours:
         advice += ";\nset it once before the loop and wait once after it"
@@ -228,13 +229,14 @@ def _why_no_auto_sync(access: MemoryAccess, other: MemoryAccess) -> str:
 def _advice_across(later: MemoryAccess, earlier: MemoryAccess) -> str:
     after, before = line(earlier.issued_at, later.stack), line(later.issued_at, later.stack)
     first, second = earlier.pipe, later.pipe
+    dialect = dialect_at(later.stack, earlier.stack)
     if later.stack[0].location == earlier.stack[0].location and first.core.kind == second.core.kind:
-        index = "GetSubBlockIdx" if first.core.block == second.core.block else "GetBlockIdx"
-        return f"give each core its own part of the output, by {index}(), or accumulate with SetAtomicAdd"
+        index = dialect.sub_block_index if first.core.block == second.core.block else dialect.block_index
+        return f"give each core its own part of the output, by {index}(), or accumulate with {dialect.atomic_add}"
     if first.core.block == second.core.block or first.core.kind != second.core.kind:
         return (
-            f"add CrossCoreSetFlag on PIPE_{first.name} after {after}, "
-            f"and a CrossCoreWaitFlag that holds PIPE_{second.name} before {before}"
+            f"add {dialect.cross_core_set} on PIPE_{first.name} after {after}, "
+            f"and a {dialect.cross_core_wait} that holds PIPE_{second.name} before {before}"
         )
     advice = f"put SyncAll() between {after} and {before}, or give each core bytes of its own"
     if earlier.access_path and earlier.mode == "write":

@@ -201,7 +201,7 @@ class _Generator:
         self.w.line(self.w.call(call_vf, "core", self.w.name(callee), self._link(callee), packed))
 
     def _on_intrinsic(self, statement: ir.Intrinsic) -> None:
-        self._site(statement, statement.function.name, statement.arguments, statement.target)
+        self._site(statement, statement.name, statement.arguments, statement.target)
         self.w.line(f"core.stack = {self.w.stack()}")
         try:
             operations.write_call(self.x, statement, self.settings.watches(statement.location))

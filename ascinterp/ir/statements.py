@@ -81,6 +81,7 @@ class Intrinsic(Stmt):
         self.location = location
         self.op = op  # "family.Name"
         self.function = function  # the declaration, for its name and qualifiers
+        self.name = function.name  # what the user called: this, or the call of the C API that forwards to it
         self.arguments = arguments
         self.rest: list[Expr] = []  # what a parameter pack named `rest` received
         self.statics = statics  # template arguments of the function and of its class

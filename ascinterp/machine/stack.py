@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from ascinterp import ir
 from ascinterp.findings import Location
+from ascinterp.spec.dialects import Dialect, dialect_of
 
 
 class RunSite:
@@ -47,6 +48,10 @@ def sites(stack: "Stack | None") -> Iterator[RunSite]:
     while stack:
         site, stack = stack
         yield site
+
+
+def dialect_at(*stacks: "Stack | None") -> Dialect:
+    return dialect_of(site.owner for stack in stacks for site in sites(stack))
 
 
 def fork(first: Stack, second: Stack) -> tuple[RunSite, RunSite]:

@@ -95,6 +95,12 @@ def at_pointer(core: Core, pointer: Address | None, T: DType) -> Tensor:
     return Tensor(pointer.buffer, pointer.offset, 0, T)
 
 
+@op("tensor.AtAddress")
+def at_address(core: Core, position: str, address: int, T: DType) -> Tensor:
+    """For a memory that the C API reaches by number."""
+    return Tensor(memory_at(core, position).whole, defined(address), 0, T)
+
+
 @op("tensor.Index")
 def index(core: Core, self: Tensor, offset: int) -> Tensor:
     if offset.__class__ is not int:

@@ -18,6 +18,7 @@ ASC_OP("language.NotModelled") __aicore__ void NotForwarded(const char* what);
 
 #include "system.h"
 #include "copy.h"
+#include "cube.h"
 #if __NPU_ARCH__ == 3510
 #include "reg_compute.h"
 #include "reg_memory.h"

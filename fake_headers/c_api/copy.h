@@ -49,11 +49,11 @@ ASC_OP("copy.DataCopyPadIn") __aicore__ void CopyRowsIn(
     const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
     const DataCopyPadParams& pad, bool from_register);
 
-// The blocks between rows of UB that start `stride` bytes apart.
+// The blocks between rows of UB that start `stride` bytes apart. Lint goes on past a refusal, and must find no fault.
 __aicore__ inline int64_t BlocksBetween(uint32_t bytes, uint32_t stride)
 {
     if (stride % 32 != 0 || stride < bytes) NotForwarded("a copy whose rows in UB overlap, or start within a block");
-    return (stride - bytes) / 32;
+    return stride < bytes ? 0 : (stride - bytes) / 32;
 }
 
 // Bytes are all that a copy knows of the packed types.

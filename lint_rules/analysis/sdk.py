@@ -101,6 +101,8 @@ class Sdk(WalkObserver):
     def _tensor(self, step: Step, name: str) -> None:
         if name == "Place":
             step.result = self._place(step)
+        elif name == "At":
+            step.result = step.value("pointer")
         elif name in ("Index", "GetPhyAddr", "GetPointer", "ReinterpretCast"):
             step.result = step.value("self") if isinstance(step.value("self"), AbstractPointer) else _anywhere()
             if "offset" in step.call.arguments:

@@ -25,6 +25,7 @@ from ascinterp.lint_rules.analysis.values import (
     scale,
     unknown,
 )
+from ascinterp.spec.dialects import Dialect, dialect_of
 
 MOST_CELLS = 1024  # known in one object, since each store copies them
 EVERY_CHANNEL = "*"
@@ -47,6 +48,10 @@ class LintSite(NamedTuple):
 
     location: Location
     stack: tuple[WalkFrame, ...]
+
+    @property
+    def dialect(self) -> Dialect:
+        return dialect_of(frame.function for frame in self.stack)
 
 
 class PathState:

@@ -61,6 +61,7 @@ class Builder:
         self.made: list[ir.Var] = []
         self.vec_scopes: dict[ir.Stmt, set[ir.Var]] = {}  # each with the variables that are its own
         self.inlining: list[int] = []
+        self.c_call = ""  # the call of the C API that is being inlined
         self.open_calls = 0  # whose arguments are being lowered
 
     def emit(self, statement: ir.Stmt) -> None:

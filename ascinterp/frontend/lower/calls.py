@@ -21,6 +21,7 @@ GivenArgument = Cursor | ir.Expr
 
 NOTHING = ir.Const(ir.VOID, 0)
 VF_CALL = "language.asc_vf_call"
+TENSOR_AT = "tensor.At"  # a tensor over a pointer, which goes by the pointer's name
 
 
 def callee_of(cursor: Cursor) -> Cursor | None:
@@ -266,6 +267,9 @@ def _operation(
     result = None if returns is ir.VOID else b.variable(returns)
     named: dict[str, ir.Expr] = {"self": object} if object and not constructs else {}
     node = ir.Intrinsic(b.location, function.op, function, named, declaration.statics, declaration.outputs, result)
+    node.name = b.c_call or node.name
+    if result and function.op == TENSOR_AT:
+        result.name = ir.name_of(arguments[0])
     parameters = declaration.cursor.arguments
     for index, given in enumerate(arguments):
         if index >= len(parameters) or parameters[index].name == "rest":

@@ -10,6 +10,7 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.lower import bodies, calls, expressions
 from ascinterp.frontend.lower.builder import Builder, Frame
 from ascinterp.frontend.problems import Unsupported
+from ascinterp.spec.dialects import C_PREFIX
 
 if TYPE_CHECKING:
     from ascinterp.frontend.unit import Declaration
@@ -56,11 +57,15 @@ def inline(
     elif returns is not ir.VOID and not frame.returns_reference:
         frame.result = b.variable(returns)
     b.inlining.append(cursor.key)
+    outer_call = b.c_call
+    if not outer_call and declaration.function.name.startswith(C_PREFIX):
+        b.c_call = declaration.function.name
     try:
         with b.inside(frame):
             bodies.lower_body(b, cursor)
     finally:
         b.inlining.pop()
+        b.c_call = outer_call
     return frame.result or calls.NOTHING
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ascinterp.machine.core import Core
 from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.memory import Buffer
-from ascinterp.machine.stack import Stack
+from ascinterp.machine.stack import Stack, dialect_at
 
 MEMORY_TYPES = {"load": "VEC_LOAD", "store": "VEC_STORE", "scalar load": "SCALAR_LOAD", "scalar store": "SCALAR_STORE"}
 _TOLERATED_REVERSED = ("store", "load")  # the pair that the SDK's softmax example guards the wrong way round
@@ -110,7 +110,7 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
     first, second = MEMORY_TYPES[earlier.opcode.unit], MEMORY_TYPES[later.opcode.unit]
     stores, stored = second.endswith("STORE"), first.endswith("STORE")
     name = buffers[overlap.buffer].name
-    needed = f"LocalMemBar<MemType::{first}, MemType::{second}>()"
+    needed = dialect_at(later.stack).memory_barrier(first, second)
     related = [core.related(earlier.stack, f"this {'writes' if stored else 'reads'} the same bytes earlier")]
     help = f"call {needed} between the two"
     if barrier:

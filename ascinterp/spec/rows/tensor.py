@@ -4,7 +4,7 @@ from ascinterp.spec.table import plain
 
 ROWS = plain(
     "tensor",
-    "At Element GetLength GetPhyAddr GetPointer GetPosition GetSize GetUserTag GetValue Index Place "
+    "At AtAddress Element GetLength GetPhyAddr GetPointer GetPosition GetSize GetUserTag GetValue Index Place "
     "ReinterpretCast SetBufferLen SetGlobalBuffer SetShapeInfo SetSize SetUserTag SetValue ShapeField UnsetGlobal "
     "UnsetLocal",
 )
