@@ -1,5 +1,6 @@
 """Writes docs/api.md from our own headers. Run it after changing one: `python docs/generate_api.py`."""
 
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
@@ -36,11 +37,21 @@ SECTIONS = {
 UNDECLARED = {
     "Much of the high-level API": ("Matmul", "RmsNorm", "LayerNorm", "TopK", "Hccl"),
     "SIMT": ("threadIdx", "asc_syncthreads", "asc_shfl"),
-    "C API": ("asc_add", "asc_copy_gm2ub", "asc_loadalign", "asc_sync"),
+    "Parts of the C API": ("asc_update_addr_reg_b16", "asc_mmad_mx", "asc_copy_l0c2ub", "asc_ndim_copy_gm2ub"),
     "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
     "Cube resource groups": ("CubeResGroupHandle", "KfcWorkspace"),
     "Most compiler intrinsics": ("copy_gm_to_cbuf", "vbitsort"),
 }
+
+# What the list of the C API leaves off a name.
+C_AFFIXES = re.compile(r"^asc_|_(?:sync|postupdate|sat|v\d|b\d+|r(?:na?|[duzoh]))(?=_|$)")
+C_CONVERSION = re.compile(r"(?:u?int\d|half|float|bfloat16|hif8|e\dm\d)\w*2\w+")
+C_INTRODUCTION = """\
+## C API
+
+These come with `c_api/asc_simd.h`. They are listed without `asc_`, and without the endings `_sync`, `_postupdate`,
+`_b8` to `_b32`, `_v2` to `_v4`, `_sat` and those for rounding. [The model](model.md#the-c-api) has the exceptions.
+"""
 
 INTRODUCTION = """\
 # The modelled API
@@ -69,14 +80,17 @@ class Declaration(NamedTuple):
 
 
 @cache
-def parsed_headers(arch: str) -> Parse:
-    return _run(HEADERS + "prelude.h", ["-x", "c++", *_target_flags(arch, "vector"), f"-I{HEADERS}"], Files(), {}, 0)
+def parsed_headers(arch: str, header: str = "prelude.h") -> Parse:
+    flags = ["-x", "c++", *_target_flags(arch, "vector"), f"-I{HEADERS}"]
+    if header != "prelude.h":
+        flags += ["-include", HEADERS + "prelude.h"]
+    return _run(HEADERS + header, flags, Files(), {}, 0)
 
 
 @cache
 def declarations(arch: str) -> list[Declaration]:
     """Every function that our headers declare for a chip."""
-    return list(_walk(parsed_headers(arch).root, (), frozenset()))
+    return list(_walk(parsed_headers(arch, "c_api/asc_simd.h").root, (), frozenset()))
 
 
 def _walk(parent: Cursor, scope: tuple[str, ...], inherited: frozenset[str]) -> Iterator[Declaration]:
@@ -113,6 +127,21 @@ def _paragraph(lead: str, names: list[str]) -> str:
     return textwrap.fill(lead + ", ".join(names), 120, break_on_hyphens=False) + "\n"
 
 
+def _c_api() -> list[str]:
+    chips: dict[str, set[int]] = defaultdict(set)
+    for arch, chip in CHIPS.items():
+        for declaration in declarations(arch):
+            if declaration.header.startswith("c_api/") and declaration.name.startswith("asc_"):
+                chips[C_AFFIXES.sub("", declaration.name)].add(chip.npu_arch)
+    calls = [_marked(name, chips[name]) for name in sorted(chips) if not C_CONVERSION.fullmatch(name)]
+    conversions = sum(bool(C_CONVERSION.fullmatch(name)) for name in chips)
+    return [C_INTRODUCTION, _paragraph("", [*calls, f"and {conversions} conversions such as `half2float`"])]
+
+
+def _marked(name: str, chips: set[int]) -> str:
+    return f"`{name}`" + ("" if len(chips) == len(CHIPS) else "³" if 3510 in chips else "²")
+
+
 def render() -> str:
     chips: dict[str, set[int]] = defaultdict(set)
     modelled: dict[str, dict[str, set[str]]] = {title: defaultdict(set) for title in SECTIONS}
@@ -127,13 +156,14 @@ def render() -> str:
 
     def marked(scope: str, name: str) -> str:
         present = chips[f"{scope}::{name}" if scope else name]
-        return f"`{name}`" + ("" if len(present) == len(CHIPS) or scope == "Reg" else "³" if 3510 in present else "²")
+        return f"`{name}`" if scope == "Reg" else _marked(name, present)
 
     parts = [INTRODUCTION]
     for title, scopes in modelled.items():
         parts.append(f"## {title}\n")
         for scope, names in sorted(scopes.items()):
             parts.append(_paragraph(f"**{scope}**: " if scope else "", [marked(scope, name) for name in sorted(names)]))
+    parts += _c_api()
     parts.append("## Not modelled\n")
     rows = (f"| {family} | {', '.join(f'`{name}`' for name in names)} |" for family, names in UNDECLARED.items())
     parts.append("\n".join(("| Family | For example |", "|---|---|", *rows, "")))
