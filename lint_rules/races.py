@@ -15,6 +15,7 @@ from ascinterp.lint_rules.analysis.verdicts import ENTRY
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.ordering import TENSOR_ELEMENTS, is_freed
 from ascinterp.lint_rules.program import Program, Rule
+from ascinterp.spec.dialects import CPP_API
 from ascinterp.spec.table import own_order
 
 
@@ -141,11 +142,11 @@ def _report(
 def _race(site: LintSite, name: str, later: SureAccess, earlier_site: LintSite, earlier: SureAccess) -> Finding:
     does, did = ("writes" if each.is_write else "reads" for each in (later, earlier))
     doing = "writing" if earlier.is_write else "reading"
-    event = f"HardEvent::{earlier.pipe}_{later.pipe}"
-    advice = f"between the two, add SetFlag<{event}> and WaitFlag<{event}>"
+    event, dialect = f"{earlier.pipe}_{later.pipe}", site.dialect
+    advice = f"between the two, add {dialect.set_call(event)} and {dialect.wait_call(event)}"
     if earlier.pipe == later.pipe:
-        advice = f"between the two, add PipeBarrier<PIPE_{later.pipe}>()"
-    elif "S" not in (earlier.pipe, later.pipe) and isinstance(later.base, AbstractBuffer | str):
+        advice = f"between the two, add {dialect.barrier(later.pipe)}"
+    elif dialect is CPP_API and "S" not in (earlier.pipe, later.pipe) and isinstance(later.base, AbstractBuffer | str):
         advice += ", or pass the tensor through a queue"
     return finding_at(
         site,

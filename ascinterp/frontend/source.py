@@ -30,7 +30,10 @@ MAX_DEPTH = 6000
 
 # A name and its template arguments, with nothing that could end the declaration that it is pasted into.
 _NAME = regex(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
-_CORE_TESTS = regex(rb"ASCEND_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]")
+_CORE_TESTS = regex(
+    rb"ASC(?:END)?_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]"
+    rb"|asc_(?:mmad|copy_gm2l1|copy_l[01]|set_l0c)"  # each cube call of the C API holds such a test
+)
 _KERNEL_MACRO = regex(rb"define\b(?:\\\r?\n|[^\n])*?__global__")
 _CUBE_LEAVES = regex(rb"\bif\s*(?:ASCEND_IS_AIC|\(\s*g_coreType\s*==\s*(?:AscendC::)?AIC\s*\))[\s{]*return\s*;")
 

@@ -196,6 +196,22 @@ def test_matmul(tmp_path, chip):
     assert [each.rule for each in program.launch("product", a, bt, c, 16, check=False).findings] == ["unsupported"]
 
 
+BY_CORE = """
+__global__ __mix__(1, 2) void mark(__gm__ int32_t* y)
+{
+    if ASC_IS_AIC y[0] = 1;
+    if ASC_IS_AIV y[32 + 32 * asc_get_sub_block_id()] = 2;
+    asc_dcci_entire_out();
+}
+"""
+
+
+def test_each_kind_of_core_takes_its_own_branch(tmp_path):
+    y = np.zeros(96, np.int32)
+    ascinterp.load(write(tmp_path, BY_CORE)).launch("mark", y)
+    assert y[::32].tolist() == [1, 2, 2]
+
+
 DOUBLE = """
 #if __NPU_ARCH__ == 3510
 __simd_vf__ inline void Double(__ubuf__ float* to, __ubuf__ float* from)
