@@ -3,6 +3,7 @@
 import shlex
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -111,18 +112,22 @@ class _Explorer:
         record["written"] = self._write()
         return Exploration(report, {"explore": record})
 
+    @cached_property
+    def _met(self) -> set[FaultPlace]:
+        return {fault_of(each) for trial in self._search.trials for each in trial.faults}
+
     def _findings(self, trial: Trial) -> list[Finding]:
         """With the launch named. A fault that may be the launch's own is no verdict."""
         found = []
         for finding in trial.report.findings:
             if finding in trial.gaps and self._search.doubt(trial, finding):  # our guess at its shape was too large
                 continue
-            if doubt := finding in trial.faults and self._search.doubt(trial, finding):
-                message = f"{finding.rule}, for which the kernel may not be to blame: {finding.message}"
-                help = f"{doubt};\na row or a case file can say what the kernel takes"
-                finding = replace(
-                    finding, rule="unsupported", severity="note", message=message, help=help, exemption=""
-                )
+            if finding in trial.unmet:
+                if fault_of(finding) in self._met:
+                    continue
+                finding = _undecided(finding, "lint finds this, on a line that no launch has reached")
+            elif doubt := finding in trial.faults and self._search.doubt(trial, finding):
+                finding = _undecided(finding, f"{doubt};\na row or a case file can say what the kernel takes")
             found.append(replace(finding, context=", ".join(filter(None, (trial.candidate.label, finding.context)))))
         return found
 
@@ -193,3 +198,8 @@ class _Explorer:
         files = f" and {plural(len(beside), 'data file')} beside it" * bool(beside)
         self._report.remarks.append(f"wrote {path}{files}; `{command}` repeats the fault")
         return str(path)
+
+
+def _undecided(finding: Finding, help: str) -> Finding:
+    message = f"{finding.rule}, for which the kernel may not be to blame: {finding.message}"
+    return replace(finding, rule="unsupported", severity="note", message=message, help=help, exemption="")

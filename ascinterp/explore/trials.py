@@ -1,5 +1,6 @@
 """Makes one launch, through the same path as `run`."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,10 +29,12 @@ class Trial:
     candidate: Candidate
     report: RunReport
     steps: int  # loop iterations, on all cores
+    unmet: list[Finding]  # lint's errors on lines that it did not reach, and that no tiling may lead to
 
     @property
     def faults(self) -> list[Finding]:
-        return [each for each in self.report.findings if exit_status([each], self.report.strict) == FAILED]
+        failing = (each for each in self.report.findings if exit_status([each], self.report.strict) == FAILED)
+        return [each for each in failing if each not in self.unmet]
 
     @property
     def gaps(self) -> list[Finding]:
@@ -43,11 +46,11 @@ class TrialRunner(Observer):
     def __init__(self, request: Request, hooks: Hooks, sources: SourceCache) -> None:
         self._request, self._sources = request, sources
         self._hooks = replace(hooks, observers=lambda: [self, *hooks.observers()], on_point=Hooks.on_point)
-        self._steps = 0
+        self._machine: Machine | None = None
         self.refusal = ""  # the latest
 
     def on_finish(self, machine: Machine) -> None:
-        self._steps = sum(core.steps + SLICE - core.fuel for core in machine.cores)
+        self._machine = machine
 
     def job(self, candidate: Candidate) -> Job:
         return candidate.space.job(candidate.lengths, self._hooks, self._sources)
@@ -55,7 +58,7 @@ class TrialRunner(Observer):
     def launch(self, candidate: Candidate) -> Trial | None:
         """None if the golden or the case refuses it."""
         self._sources = SourceCache() if self._sources.is_full else self._sources
-        self._steps = 0
+        self._machine = None
         try:
             report = run_job(self._request, lambda: self.job(candidate), self._hooks, self._sources)
         except UsageError as error:
@@ -63,7 +66,20 @@ class TrialRunner(Observer):
             return None
         if report.interrupted:
             raise KeyboardInterrupt
-        return Trial(candidate, report, self._steps)
+        return self._trial(candidate, report)
+
+    def _trial(self, candidate: Candidate, report: RunReport) -> Trial:
+        if not (machine := self._machine):
+            return Trial(candidate, report, 0, [])
+        met = set(map(fault_of, machine.findings))
+        missed = report.coverage.unreached() if report.coverage else {}
+        unmet = [
+            each
+            for each in report.findings
+            if each.severity == "error" and fault_of(each) not in met
+            if each.line in missed.get(os.path.realpath(each.file), ())
+        ]
+        return Trial(candidate, report, sum(core.steps + SLICE - core.fuel for core in machine.cores), unmet)
 
     def reproduces(self, case: Case, source: Path, fault: FaultPlace) -> bool:
         request = replace(self._request, sizes={})

@@ -142,3 +142,9 @@ def test_a_kernel_is_built_in_the_default_mode():
     kernel.write_text("#ifndef HIGH_PERFORMANCE\n#define WRITES_WHOLE_BLOCKS\n#endif\n" + kernel.read_text())
     assert explore("row_sum", "--launches 1")[0] == 0
     assert explore("row_sum", "--launches 1 -D HIGH_PRECISION")[0] == 1
+
+
+@pytest.mark.parametrize(("condition", "status"), [("plan.tile==1", 3), ("plan.rows>2", 1)])
+def test_an_error_of_lint_counts_once_a_launch_reaches_it(condition, status):
+    found, report = explore("row_sum", f"'-DCASTS_BADLY_IF={condition}' --launches 6")
+    assert (found, len(report["findings"])) == (status, 1)

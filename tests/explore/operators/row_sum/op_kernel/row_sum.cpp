@@ -58,6 +58,11 @@ extern "C" __global__ __aicore__ void row_sum(GM_ADDR x, GM_ADDR y, GM_ADDR work
         } else if (TILING_KEY_IS(3)) {
             sum = -1;  // no tiling chooses this
         }
+#ifdef CASTS_BADLY_IF
+        if (CASTS_BADLY_IF) {
+            Cast(tile.ReinterpretCast<int32_t>(), tile[1024], RoundMode::CAST_NONE, 8);
+        }
+#endif
         result.SetValue(0, sum);
         PipeBarrier<PIPE_ALL>();
 #ifdef WRITES_WHOLE_BLOCKS
