@@ -33,9 +33,9 @@ class HostBuilder:
         self._sources, self._options, self._place = sources, options, place
         self._compiler = Compiler(place.file, f"the host code of {sources.folder}", _WITHOUT_COMPILER)
 
-    def build(self) -> Path:
-        """Only sources that register something are compiled for certain. The linker says which others are needed."""
-        units = [self._sources.unit(file) for file in self._sources.registering]
+    def build(self, files: Sequence[str]) -> Path:
+        """`files` are compiled for certain. The linker says which others are needed."""
+        units = [self._sources.unit(file) for file in files]
         runtime = [self._runtime_object(name) for name in _RUNTIME]
         with _one_at_a_time(self._sources.folder):
             objects = [self._object(unit) for unit in units]

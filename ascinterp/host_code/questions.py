@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -29,8 +30,10 @@ class HostCode:
     A question raises HostRefusal if the operator does not take it, and KernelError for a crash, a hang or our gap.
     """
 
-    def __init__(self, program: HostProgram, definition: HostDefinition) -> None:
-        self._program = program
+    def __init__(self, program: HostProgram, definition: HostDefinition, shapes: Location, gap: Finding | None) -> None:
+        """`shapes` is where InferShape is registered, and `gap` says why it could not be built."""
+        self._program, self._gap = program, gap
+        self.place_of_shapes = shapes
         self.definition = definition
 
     def infer(
@@ -44,6 +47,8 @@ class HostCode:
 
         `types` chooses where the definition allows an output several. A length that is not known yet is negative.
         """
+        if self._gap:
+            raise KernelError([self._gap])
         ports = self.definition.outputs
         if not self.definition.infers_shapes and not all(port.shaped_like for port in ports):
             raise UsageError(f"{self.definition.name} has no InferShape in its host code: state the outputs' shapes")
@@ -138,7 +143,7 @@ class HostCode:
 def _declared(port: HostPort, tensor: HostTensor, column: int | None) -> HostTensor:
     """With the column's type and format where it has none, and without values that the toolkit would not fetch."""
     type, format = (listed[column or 0] if listed else "" for listed in (port.types, port.formats))
-    values = tensor.values if port.needs_values else None
+    values = tensor.values if port.needs_values or tensor.is_constant else None
     return replace(tensor, type=tensor.type or type, format=tensor.format or format, values=values)
 
 
@@ -162,19 +167,34 @@ def _build(source: OperatorSource) -> HostCode:
     options = replace(source.given, arch=source.entry.arch)
     name = source.entry.definition.name
     sources = HostSources(source.entry.folder, name, options, source.files)
-    place = _registration(sources, name) or Location(source.path, 1, 1)
+    place = _registration(sources, f"IMPL_OP_OPTILING({name})", "SetTiling(", f"OP_ADD({name}")
+    place = place or Location(source.path, 1, 1)
     if not name or not sources.registering:
         message = f"{os.path.basename(sources.folder)}/op_host has no OP_ADD for this kernel"
         raise Stop("unsupported", message, place, help="give `tiling` and the outputs' shapes in a case file")
-    program = HostProgram(HostBuilder(sources, options, place).build(), options, place)
+    built, gap = _program(sources, HostBuilder(sources, options, place))
+    program = HostProgram(built, options, place)
+    shapes = _registration(sources, f"IMPL_OP_INFERSHAPE({name})", "InferShape(") or place
     for record in program.ask(name, "describe").result:
         if record["name"] == name:
-            return HostCode(program, read_definition(record, options.arch))
+            definition = read_definition(record, options.arch)
+            return HostCode(program, replace(definition, infers_shapes=True) if gap else definition, shapes, gap)
     raise Stop("unsupported", f"the host code for {options.arch} does not define {name}", place)
 
 
-def _registration(sources: HostSources, name: str) -> Location | None:
-    for word in (f"IMPL_OP_OPTILING({name})", "SetTiling(", f"OP_ADD({name}"):
+def _program(sources: HostSources, builder: HostBuilder) -> tuple[Path, Finding | None]:
+    """A launch that states its outputs can do without an InferShape that our stand-ins do not suffice for."""
+    try:
+        return builder.build(sources.registering), None
+    except Stop as stop:
+        fewer = [file for file in sources.registering if sources.parts.get(file) != "shapes"]
+        if stop.finding.rule != "unsupported" or fewer == sources.registering:
+            raise
+        return builder.build(fewer), stop.finding
+
+
+def _registration(sources: HostSources, *words: str) -> Location | None:
+    for word in words:
         for file in reversed(sources.registering):
             before, found, _ = sources.text(file).partition(word.encode())
             if found:

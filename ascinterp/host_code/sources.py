@@ -11,7 +11,9 @@ from ascinterp.files import Files
 from ascinterp.frontend import Options
 from ascinterp.frontend.checkouts import DEVKIT, OPBASE
 from ascinterp.frontend.parsing import read_source
+from ascinterp.host_code.chip_folders import tiling_folders
 from ascinterp.host_code.library import LIBRARY_FOLDERS, TilingLibrary
+from ascinterp.host_code.registrations import Part, defined_operators, part_of
 from ascinterp.host_code.stand_ins import HEADERS, stand_in
 from ascinterp.lexer import without_comments
 from ascinterp.operators.entry import HOST_FOLDER, KERNEL_FOLDER
@@ -25,7 +27,6 @@ _NOT_HOST_CODE = {"op_api", "op_graph", "op_kernel", "op_kernel_aicpu", "framewo
 _CHIP_FOLDER = re.compile(r"arch\d+")
 # A macro that holds a header's name may be included by another line.
 _INCLUDE = re.compile(rb'#[ \t]*(?:include[ \t]*([<"])([^">\r\n]+)|define[ \t]+\w+[ \t]+([<"])([^">\r\n]+\.h\w*)[">])')
-_REGISTERS = re.compile(rb"OP_ADD|IMPL_OP|REGISTER_")
 _SETS_TILING = re.compile(rb"\b(?:Set)?Tiling\s*\(|IMPL_OP_OPTILING")
 _SYMBOL = re.compile(r"(?:(\w+)(?:<.*>)?::)?(operator\b.*|~?\w+)(?:\[abi:\w+\])?(?:<.*>)?$")
 
@@ -54,6 +55,7 @@ class HostSources:
         of_opbase = self._opbase.include_dirs if self._opbase else []
         folders = map(os.path.abspath, (*options.include_dirs, *own, *of_opbase, *shared))
         self.search_dirs = [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+        self._tiling_folders = tiling_folders(folder, options.arch)
         self._includes: dict[str, list[tuple[str, str | list[Path]]]] = {}
 
     def text(self, file: str) -> bytes:
@@ -70,9 +72,15 @@ class HostSources:
         )
 
     @cached_property
+    def parts(self) -> dict[str, Part]:
+        """What each of the operator's own sources registers for it."""
+        neighbours = {name for file in self._own for name in defined_operators(self.text(file))} - {self._name.encode()}
+        return {file: part for file in self._own if (part := part_of(self.text(file), neighbours))}
+
+    @cached_property
     def registering(self) -> list[str]:
         """The sources that run by themselves. The chip's own come last, so that what they register wins."""
-        found = [file for file in self._own if _REGISTERS.search(self.text(file))]
+        found = list(self.parts)
         has_own_folder = any(self._chip_rank(file) == 0 for file in found)
         has_tiling = any(self._chip_rank(file) == 1 and b"Tiling" in self.text(file) for file in found)
         # Newer chips may be given an older one's folder.
@@ -118,6 +126,9 @@ class HostSources:
 
     def _chip_rank(self, file: str) -> int:
         """0 in this chip's folder, 2 in another chip's, and else 1."""
+        inner = os.path.relpath(file, os.path.join(self.folder, HOST_FOLDER)).partition(os.sep)[0]
+        if inner in self._tiling_folders or (self._tiling_folders and _CHIP_FOLDER.fullmatch(inner)):
+            return 0 if self._tiling_folders.get(inner) else 2
         chips = list(filter(_CHIP_FOLDER.fullmatch, PurePath(os.path.relpath(file, self._root)).parts))
         return 1 if not chips else 0 if chips[-1] in PATH_MARKS[self._options.arch] else 2
 

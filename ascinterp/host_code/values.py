@@ -15,6 +15,7 @@ class HostTensor:
     values: bytes | None = None  # passed on only where the port `needs_values`
     origin_shape: tuple[int, ...] | None = None  # where the format stores the tensor in another shape
     origin_format: str | None = None
+    is_constant: bool = False  # its values are passed on in any case, as a unit test may ask
 
 
 PortValue = HostTensor | Sequence[HostTensor] | None  # a tensor, a list, or an optional one that is absent

@@ -46,4 +46,4 @@ def _tensor(
         raise HostRefusal(f"no kernel takes the element type {number}")
     type = TYPES[CODE_BY_NUMBER[number]]
     values = read(address, max(math.prod(shape), 0) * type.bits // 8) if address else None
-    return HostTensor(tuple(shape), type.name, format, values, tuple(origin))
+    return HostTensor(tuple(shape), type.name, format, values, tuple(origin), is_constant=values is not None)

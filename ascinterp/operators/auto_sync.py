@@ -10,7 +10,7 @@ from typing import Any
 
 from ascinterp.errors import UsageError
 from ascinterp.lexer import regex
-from ascinterp.operators.cmake import CMakeCommand, CMakeReader
+from ascinterp.operators.cmake import CMakeCommand, CMakeReader, text_of_build_file
 from ascinterp.operators.socs import is_soc_of
 
 _REPOSITORY_SETTINGS = "scripts/kernel/binary_config/ascendc_config.json"
@@ -58,15 +58,8 @@ def _projects_above(folder: Path) -> list[Path]:
     return above[top::-1]
 
 
-def _text(file: Path) -> str:
-    try:
-        return file.read_text("utf-8-sig", "replace") if file.is_file() else ""
-    except OSError:
-        return ""
-
-
 def _cmake_leaves_it_on(folders: list[Path], file: Path, operators: set[str], arch: str) -> bool:
-    texts = [_text(folder / "CMakeLists.txt") for folder in folders]
+    texts = [text_of_build_file(folder / "CMakeLists.txt") for folder in folders]
     if not any(map(_MENTION.search, texts)):
         return True
     reader = CMakeReader(partial(_test_of_the_chip, arch))
@@ -123,7 +116,7 @@ def _options_leave_it_on(options: Iterable[object]) -> bool:
 
 def _entries(file: Path, name: str) -> Iterator[dict[str, Any]]:
     """One operator's. The build picks them out as text, so the rest of the file need not be valid JSON."""
-    text = _text(file)
+    text = text_of_build_file(file)
     for found in re.finditer(rf'"name"\s*:\s*"(?i:{re.escape(name)})"', text):
         start, depth = found.start(), 0
         while start > 0 and depth >= 0:  # back to the brace that opens the entry

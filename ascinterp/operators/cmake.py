@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from ascinterp.lexer import regex
@@ -70,6 +71,13 @@ class CMakeReader:
         words = words[is_negated:]
         truth = _TRUTHS.get(self.variables.get(words[0], words[0]).upper()) if len(words) == 1 else self._test(words)
         return None if truth is None else truth != is_negated
+
+
+def text_of_build_file(file: Path) -> str:
+    try:
+        return file.read_text("utf-8-sig", "replace") if file.is_file() else ""
+    except OSError:
+        return ""
 
 
 def _commands(text: str) -> Iterator[tuple[str, list[str]]]:
