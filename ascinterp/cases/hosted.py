@@ -79,7 +79,7 @@ class Hosted:
         namesakes = [other for other, port in self._inputs.items() if port.name == self._outputs[name].name]
         if namesakes and name not in self._case.args:  # the operator works in place
             return namesakes[0]
-        value = self._inferred[name]
+        value = self.inferred[name]
         specs = []
         for tensor in tensors_in(value):
             if any(length < 0 for length in tensor.shape):
@@ -141,7 +141,7 @@ class Hosted:
         return [self._value(name, port) for name, port in self._inputs.items()]
 
     @cached_property
-    def _inferred(self) -> Mapping[str, PortValue]:
+    def inferred(self) -> Mapping[str, PortValue]:
         counts, types = {}, {}
         for name, port in self._outputs.items():
             held = self._case.args[name].value if name in self._case.args else None

@@ -79,6 +79,12 @@ class Inputs:
         return self._hosted.tiling if self._hosted and self._leaves_tiling else None
 
     @property
+    def host_workspace(self) -> str | None:
+        """The parameter whose size the operator's own tiling gave."""
+        left = (name for name, role in self._roles.items() if role == "workspace" and name not in self._case.args)
+        return next(left, None) if self.host_tiling else None
+
+    @property
     def attrs(self) -> Mapping[str, Any]:
         return self._hosted.attrs if self._hosted else {}
 

@@ -32,6 +32,7 @@ class LaunchResult:
     findings: list[Finding]
     comparisons: list[Comparison] = field(default_factory=list)
     uncompared: list[str] = field(default_factory=list)  # the outputs that have no golden
+    about_tiling: list[Finding] = field(default_factory=list)  # those of `findings` that the machine did not make
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,12 @@ class Job:
         if machine.completed:
             outcome.comparisons = expectation.judge(machine, self.kernel.location, describers)
             outcome.findings, outcome.uncompared = machine.findings, expectation.uncompared
+        if tiling := inputs.host_tiling:
+            from ascinterp.cases.tiling_review import TilingReview  # a launch without host code does not load it
+
+            review = TilingReview(tiling, inputs, machine)
+            outcome.about_tiling = review.findings()
+            outcome.findings = [*map(review.reworded, machine.findings), *outcome.about_tiling]
         return outcome
 
     def expectation(self, inputs: Inputs) -> Expectation:

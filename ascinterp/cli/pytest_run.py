@@ -43,7 +43,8 @@ def run_cases(arguments: Sequence[str]) -> tuple[int, str]:
             return PASSED, ""
         raise UsageError(
             "no case matched: a case file is NAME.toml beside NAME.asc, or one that has a `source`; "
-            "an operator's own tests are CSV rows and ICPU_RUN_KF unit tests"
+            "an operator's own tests are CSV rows and ICPU_RUN_KF unit tests. "
+            "For an operator that has none, try `ascinterp explore`"
         )
     status = min(filter(None, totals.statuses), default=PASSED if code == pytest.ExitCode.OK else UNDECIDED)
     return status, f"{VERDICTS[status].styled()}: {_tally(totals)}"

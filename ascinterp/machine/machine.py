@@ -81,6 +81,7 @@ class Machine:
         self.cores: list[Core] = []
         self.allocations: list[Memory] = []
         self.completed = False  # every core ran to its end
+        self.first_meeting: Location | None = None  # where cores first waited for those of every block
         self.joiner = Joiner()
         self.waking = False  # queued operations are running
         self.ledger = Ledger()

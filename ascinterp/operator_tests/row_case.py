@@ -17,6 +17,7 @@ from ascinterp.golden.tolerance import Tolerance
 from ascinterp.host_code import host_code
 from ascinterp.machine.dtypes import Array
 from ascinterp.operator_tests import samples, tolerances
+from ascinterp.operator_tests.inferred_shapes import check_inferred_shapes
 from ascinterp.operator_tests.rows import RowPort, RowTensor, attributes_of, ports_of
 from ascinterp.operator_tests.scripts import MissingPackage, OperatorScripts, lacks_package, seeded
 from ascinterp.operator_tests.sheets import SheetRow
@@ -36,6 +37,7 @@ class RowGolden:
     doubt: str = ""  # why a mismatch would be no verdict
     gap: Finding | None = None  # why there are no values
     fault: str = ""  # or what is wrong with the golden
+    about_shapes: list[Finding] = field(default_factory=list)  # where InferShape disagrees with the row
 
 
 class RowCase:
@@ -83,21 +85,32 @@ class RowCase:
             args={name: Spec(value, Path()) for name, value in args.items()},
             golden=Spec(golden, Path()) if golden.values else None,
         )
-        return replace(case, tiling_key=self._tiling_key(case))
+        hosted = self._hosted(case)
+        key = hosted.tiling.key  # known this early, it saves parsing the kernel without one
+        self.golden.about_shapes = self._check_shapes(hosted)
+        return replace(case, tiling_key=key)
 
     @property
     def files_read(self) -> list[Path]:
         stored = (tensor.file for tensor in _tensors([*self.inputs, *self.outputs]))
         return [self._row.path, *self._scripts.paths, *(self._row.path.parent / file for file in stored if file)]
 
-    def _tiling_key(self, case: Case) -> int:
-        """Known this early, it saves parsing the kernel without one."""
+    def _check_shapes(self, hosted: Hosted) -> list[Finding]:
+        """InferShape sees original shapes and the golden stored ones, so only where they are one can it be judged."""
+        if not self._definition.infers_shapes:
+            return []
+        is_plain = all(tensor.shape == tensor.original_shape for tensor in _tensors([*self.inputs, *self.outputs]))
+        compared = {name.partition("[")[0] for name in self.golden.values}
+        confirmed = [is_plain and self._parameter(port) in compared for port in self.outputs]
+        place = host_code(self._source).place_of_shapes
+        return list(check_inferred_shapes(lambda: list(hosted.inferred.values()), self.outputs, confirmed, place))
 
+    def _hosted(self, case: Case) -> Hosted:
         def held(name: str) -> Held:
             value = case.args[name].value
             return held(value) if isinstance(value, str) else tuple(value) if isinstance(value, list) else value
 
-        return Hosted(self._source, case, self._entry.parameters, held, {}).tiling.key
+        return Hosted(self._source, case, self._entry.parameters, held, {})
 
     def _declared_attributes(self) -> dict[str, Any]:
         """A row may have others, for its golden alone."""

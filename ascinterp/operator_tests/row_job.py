@@ -40,6 +40,7 @@ class RowJob(Job):
         doubts = [self._doubt(comparison) for comparison in differing]
         if differing and all(doubts):
             outcome.findings = [_undecided(finding, doubts[0]) for finding in outcome.findings]
+        outcome.findings = [*outcome.findings, *self.golden.about_shapes]
         if self.golden.gap:
             outcome.findings = [*outcome.findings, self.golden.gap]
         return outcome

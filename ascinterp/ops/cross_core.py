@@ -59,6 +59,7 @@ def _route(sender: Core, mode: int, id: int) -> tuple[list[Core], list[tuple[Cor
 
 
 def check_all_resident(core: Core, cores: list[Core]) -> None:
+    core.machine.first_meeting = core.machine.first_meeting or core.stack[0].location
     count = sum(other.kind == core.kind for other in cores)
     present = core.chip.vector_cores if core.kind == "vector" else core.chip.cube_cores
     if count > present:

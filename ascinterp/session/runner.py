@@ -248,6 +248,10 @@ class _Runner(Observer):
         self._after_launch(self.job.kernel_name, outcome.machine)
         if self.profiling:
             self.profiling.add_outcome(outcome)
+        about_tiling = Ledger(outcome.about_tiling)
+        self.records.accept_known(about_tiling)
+        accepted = [finding for finding, _ in about_tiling.silenced]
+        outcome.findings = [finding for finding in outcome.findings if finding not in accepted]
         self._add(outcome.findings, outcome.point.label)
         launch = summarise(self.job.kernel_name, outcome, report.strict)
         report.launches.append(launch)

@@ -166,3 +166,34 @@ def test_the_starter_leaves_the_rest_to_the_host_code(copy, run):
     case = "\n".join(case)
     assert list(tomllib.loads(case)["args"]) == ["x", "shift"]
     assert run(case).exit_code == 0
+
+
+@pytest.mark.parametrize(("mode", "length", "expected"), [(0, 3000, ["deadlock"]), (1, 3000, []), (0, 8, [])])
+def test_blocks_that_wait_for_each_other_want_batch_mode(copy, run, mode, length, expected):
+    edit(HOST, "context->SetBlockDim(blocks);", f"context->SetBlockDim(blocks); context->SetScheduleMode({mode});")
+    edit(KERNEL, "    TPipe pipe;", "    TPipe pipe;\n    SyncAll();")
+    result = run(f'args.x = "float32[{length}] normal"', "--format json")
+    assert (result.exit_code, rules(result)) == (0, expected)
+
+
+@pytest.mark.parametrize(
+    ("asked", "place", "status", "words"),
+    [("64", 0, 0, "add GetLibApiWorkSpaceSize()"), (f"{SYSTEM} + 64", 0, 0, "no findings"), ("64", 16, 1, "for more")],
+)
+def test_a_workspace_that_falls_short_names_the_tiling(copy, run, asked, place, status, words):
+    edit(HOST, SYSTEM, asked)
+    edit(KERNEL, "    TPipe pipe;", f"    ((__gm__ int32_t*)workspace)[{place}] = 1;\n    TPipe pipe;")
+    result = run('args.x = "float32[8] normal"')
+    assert (result.exit_code, words in result.output) == (status, True), result.output
+
+
+@pytest.mark.parametrize(("key", "expected"), [(0, []), (3, ["host-failed"])])
+def test_a_key_that_the_kernel_lacks_is_the_tilings_fault(copy, run, key, expected):
+    edit(KERNEL, "    TPipe pipe;", f"    if (!TILING_KEY_IS({key})) return;\n    TPipe pipe;")
+    assert rules(run(X, "--format json")) == expected
+
+
+def test_a_baseline_holds_a_warning_about_the_tiling(copy, run):
+    edit(KERNEL, "    TPipe pipe;", "    TPipe pipe;\n    SyncAll();")
+    flags = ("--strict", "--strict --baseline known.json --update-baseline", "--strict --baseline known.json")
+    assert [run(X, each).exit_code for each in flags] == [1, 0, 0]
