@@ -99,7 +99,9 @@ class Source:
     def may_have_cube_only_code(self) -> bool:
         """False if the kind of core is tested only to send a cube core away, or if each kernel begins with that."""
         defines = os.fsencode(" ".join(self.options.defines.values()))
-        with_kernels = [only_code(text) for text in (*self.texts, defines) if b"__global__" in text]
+        # A library may define the qualifier away for host code.
+        texts = (text.replace(b"define __global__", b"") for text in (*self.texts, defines))
+        with_kernels = [only_code(text) for text in texts if b"__global__" in text]
         if with_kernels and all(map(_sends_cube_away_first, with_kernels)):
             return False
         tested = filter(_CORE_TESTS.search, (*self.texts, defines))

@@ -122,6 +122,12 @@ def test_the_cube_core_has_a_parse_only_if_a_kernel_may_run_there(monkeypatch, b
     assert (lint()[0], parsed) == (status, cores)
 
 
+def test_a_library_that_defines_the_qualifier_away_for_host_code_adds_no_kernel():
+    library = "#ifdef ON_HOST\n#define __global__\n#endif\n#ifdef SPLIT_CORE_VEC\n#endif\n"
+    write({"k.asc": library + kernel("if ASCEND_IS_AIC return;")})
+    assert not source.Source("k.asc").may_have_cube_only_code
+
+
 def test_template_keys_that_depend_on_the_element_type_are_read_for_each():
     keys = """#if ORIG_DTYPE_X == DT_FLOAT
 #define MODE 1
