@@ -290,7 +290,8 @@ class Inputs:
 
     def _as_allocated(self, name: str, data: Data) -> Data:
         """A framework's allocator leaves room behind a tensor, which a copy of whole blocks may read."""
-        if not (self._hosted and self._leaves_tiling and data.role == "in" and data.raw.size % BLOCK_BYTES):
+        has_ragged_rows = (data.shape or (1,))[-1] * data.dtype.bits % (8 * BLOCK_BYTES)
+        if not (self._hosted and self._leaves_tiling and data.role == "in" and data.size and has_ragged_rows):
             return data
         self._padded[name] = np.concatenate([data.raw, np.full(BLOCK_BYTES - 1, POISON, np.uint8)])
         return data._replace(raw=self._padded[name][: data.raw.size])
