@@ -68,5 +68,6 @@ def _outside_checkouts(findings: list[Finding], program: Program) -> Iterator[Fi
     """A fault inside a library shows at the user's call. Advice on the library's own code is of no use to them."""
     sdk = program.source.options.sdk
     for finding in findings:
-        if finding.severity == "error" or finding.rule in NO_VERDICT or not is_library_file(finding.file, sdk):
+        is_error = finding.severity == "error" and not finding.exemption
+        if is_error or finding.rule in NO_VERDICT or not is_library_file(finding.file, sdk):
             yield at_users_call(finding, sdk)

@@ -31,6 +31,7 @@ from ascinterp.lint_rules.engine import check_program
 from ascinterp.lint_rules.files import is_header
 from ascinterp.lint_rules.operators import Variant, operator_beside, variants
 from ascinterp.lint_rules.program import Known, Program
+from ascinterp.lint_rules.refused_types import with_types_doubted
 from ascinterp.lint_rules.report import Report
 from ascinterp.lint_rules.results import kept_or_checked
 from ascinterp.lint_rules.unmade_pairs import with_pairs_doubted
@@ -142,15 +143,11 @@ def _check_on_chip(source: Source, target: Target) -> Report:
     is_whole_entry = not (target.kernels or is_header(target.path))
     if isinstance(source, OperatorSource) and source.entry.parameters and is_whole_entry:
         chosen, choice = variants(source)
+        check = partial(_findings_of, source, target)
         for variant in chosen:
             found = _check_variant(source, variant, target, known)
-            found.findings = with_pairs_doubted(
-                found.findings,
-                variant,
-                chosen,
-                source.entry.text.tested_keys,
-                lambda other: _check_variant(source, other, target, set()).findings,
-            )
+            found.findings = with_pairs_doubted(found.findings, variant, chosen, source.entry.text.tested_keys, check)
+            found.findings = with_types_doubted(found.findings, source, variant, check)
             report.add(found)
     else:
         report.add(_check_source(source, target, known))
@@ -162,6 +159,10 @@ def _check_on_chip(source: Source, target: Target) -> Report:
     if not is_complete:
         report.partly_checked |= report.files
     return report
+
+
+def _findings_of(source: Source, target: Target, variant: Variant) -> list[Finding]:
+    return _check_variant(source, variant, target, set()).findings
 
 
 def _check_cases(source: Source, target: Target, known: Known, report: Report) -> None:

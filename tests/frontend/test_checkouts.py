@@ -11,6 +11,15 @@ __aicore__ inline void Await() { WaitFlag<HardEvent::V_MTE3>(0); }
 template <class T> __aicore__ void Broken(T value) { value.nothing(); }
 template <class Step> __aicore__ void Drive() { Step::Run(); }
 __aicore__ inline void Clear(__gm__ int* out, int index) { out[index] = 0; }
+__aicore__ inline void Zeroes(__gm__ int* out) {
+    GlobalTensor<int> gm; gm.SetGlobalBuffer(out);
+    LocalTensor<int> tile(TPosition::VECCALC, 0, 8);
+    for (int i = 0; i < 2; ++i) {
+        Duplicate(tile, 0, 8);
+        SetFlag<HardEvent::V_MTE3>(0); WaitFlag<HardEvent::V_MTE3>(0);
+        DataCopy(gm[8 * i], tile, 8);
+    }
+}
 """
 
 
@@ -39,6 +48,7 @@ def places(findings):
     ("before", "body", "expected"),
     [
         ("", "Clear(out, 0);", []),
+        ("", "Zeroes(out);", []),  # only a warning, which the user could not mend
         ("", "Await();", [("wait-without-set", "k.asc", 4)]),
         ("", "Broken(1);", [("unsupported", "k.asc", 4)]),
         ("struct S { __aicore__ static void Run() { Await(); } };", "Drive<S>();", [("wait-without-set", "k.asc", 2)]),

@@ -75,3 +75,30 @@ def test_the_tiling_data_may_tell_the_type(tmp_path, body, severity):
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(text.replace("BODY", body))
     assert [(each.rule, each.severity) for each in ascinterp.lint(tmp_path)] == [("bad-argument", severity)]
+
+
+BY_A_TEMPLATE = """ASCENDC_TPL_ARGS_DECL(Widen, ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_FLOAT16, C_DT_BF16));
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT, C_DT_FLOAT16, C_DT_BF16)));
+""" + BY_A_FIELD.replace("__global__", "template <typename T> __global__").replace("DTYPE_X", "T")
+
+
+@pytest.mark.parametrize("kernel", [BY_A_FIELD, BY_A_TEMPLATE], ids=["macro", "template"])
+@pytest.mark.parametrize(
+    ("tiling", "body", "severity"),
+    [
+        ("std::set<ge::DataType> taken = {ge::DT_FLOAT16, ge::DT_BF16};  // not ge::DT_FLOAT", COPY, "warning"),
+        ("std::set<ge::DataType> taken = {ge::DT_FLOAT16, ge::DT_BF16};", "Copy(wide, wide);", "error"),
+        ("std::set<ge::DataType> halves = {ge::DT_FLOAT16, ge::DT_BF16}, rest = {ge::DT_FLOAT};", COPY, "error"),
+        ("bool isBrain = type == ge::DT_BF16;", COPY, "error"),
+    ],
+)
+def test_the_tiling_code_may_refuse_a_declared_type(tmp_path, kernel, tiling, body, severity):
+    files = {
+        "op_host/widen_def.cpp": DEFINITION.replace("ge::DT_FLOAT16", "ge::DT_FLOAT16, ge::DT_BF16"),
+        "op_host/widen_tiling.cpp": tiling,
+        "op_kernel/widen.cpp": kernel.replace("BODY", body),
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert [(each.rule, each.severity) for each in ascinterp.lint(tmp_path)] == [("bad-argument", severity)]
