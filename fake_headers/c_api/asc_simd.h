@@ -13,7 +13,7 @@
     { asc_##name(arguments...); pipe_barrier(PIPE_ALL); }
 
 namespace AscendC::Internal {
-ASC_OP("language.NotModelled") __aicore__ void NotForwarded(const char* what);
+ASC_OP("language.NotModelled") __callee__ __aicore__ void NotForwarded(const char* what);
 }
 
 #include "system.h"

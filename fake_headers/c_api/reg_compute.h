@@ -45,9 +45,7 @@ C_MASK_CALL(copy, (vector_bool& dst, vector_bool a), Move(dst, a))
 
 #define C_OF_ONE(name, ...) C_CALL(name, (C_REG(T)& dst, C_REG(T) a, vector_bool mask), __VA_ARGS__(dst, a, mask))
 C_OF_ONE(abs, Abs) C_OF_ONE(neg, Neg) C_OF_ONE(not, Not) C_OF_ONE(relu, Relu) C_OF_ONE(exp, Exp) C_OF_ONE(ln, Ln)
-C_OF_ONE(sqrt, Sqrt) C_OF_ONE(copy, Move) C_OF_ONE(duplicate, Duplicate) C_OF_ONE(squeeze, Squeeze)
-C_OF_ONE(squeeze_v2, Squeeze<T, GatherMaskMode::STORE_REG>)
-C_OF_ONE(squeeze_with_status, Squeeze<T, GatherMaskMode::STORE_REG>)
+C_OF_ONE(sqrt, Sqrt) C_OF_ONE(copy, Move) C_OF_ONE(duplicate, Duplicate)
 C_OF_ONE(pair_reduce_sum, PairReduceElem)
 #define C_ROUND(name, MODE) C_OF_ONE(name, Truncate<T, AscendC::RoundMode::CAST_##MODE>)
 C_ROUND(ceil, CEIL) C_ROUND(floor, FLOOR) C_ROUND(rint, RINT) C_ROUND(round, ROUND) C_ROUND(trunc, TRUNC)
@@ -55,8 +53,23 @@ C_ROUND(ceil, CEIL) C_ROUND(floor, FLOOR) C_ROUND(rint, RINT) C_ROUND(round, ROU
 #define C_OF_TWO(name, Call) \
     C_CALL(name, (C_REG(T)& dst, C_REG(T) a, C_REG(T) b, vector_bool mask), Call(dst, a, b, mask))
 C_OF_TWO(add, Add) C_OF_TWO(sub, Sub) C_OF_TWO(mul, Mul) C_OF_TWO(div, Div) C_OF_TWO(max, Max) C_OF_TWO(min, Min)
-C_OF_TWO(and, And) C_OF_TWO(or, Or) C_OF_TWO(xor, Xor) C_OF_TWO(select, Select) C_OF_TWO(prelu, Prelu)
+C_OF_TWO(xor, Xor) C_OF_TWO(select, Select) C_OF_TWO(prelu, Prelu)
 C_OF_TWO(abs_sub, AbsSub) C_OF_TWO(madd, MulDstAdd)
+
+// These take floats that their twins refuse, so they pass on the bits.
+namespace AscendC::Internal {
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) == 1, uint8_t, std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>>;
+}
+#define C_BITS(value) (C_REG(AscendC::Internal::BitsOf<T>)&)value
+#define C_BITWISE(name, Call) \
+    C_CALL(name, (C_REG(T)& dst, C_REG(T) a, C_REG(T) b, vector_bool mask), static_assert(sizeof(T) <= 4); \
+           Call(C_BITS(dst), C_BITS(a), C_BITS(b), mask))
+C_BITWISE(and, And) C_BITWISE(or, Or)
+#define C_SQUEEZE(name, MODE) \
+    C_CALL(name, (C_REG(T)& dst, C_REG(T) a, vector_bool mask), static_assert(sizeof(T) <= 4); \
+           Squeeze<DefaultType, GatherMaskMode::MODE>(C_BITS(dst), C_BITS(a), mask))
+C_SQUEEZE(squeeze, NO_STORE_REG) C_SQUEEZE(squeeze_v2, STORE_REG) C_SQUEEZE(squeeze_with_status, STORE_REG)
 
 #define C_WITH_SCALAR(name, Call) \
     C_CALL(name, (C_REG(T)& dst, C_REG(T) a, C_NUMBER(T) scalar, vector_bool mask), Call(dst, a, scalar, mask))
@@ -123,6 +136,9 @@ C_RESIZE(pack_v2, Pack, HIGHEST) C_RESIZE(pack_to_high, Pack, HIGHEST) C_RESIZE(
 #undef C_OF_ONE
 #undef C_ROUND
 #undef C_OF_TWO
+#undef C_BITS
+#undef C_BITWISE
+#undef C_SQUEEZE
 #undef C_WITH_SCALAR
 #undef C_SHIFT
 #undef C_CARRY

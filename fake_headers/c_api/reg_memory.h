@@ -30,16 +30,17 @@ template <auto earlier, auto later> __simd_callee__ void asc_mem_bar(AscendC::In
 #define C_LOAD_DIST(b8, b16, b32) C_BY_WIDTH(LoadDist, b8, b16, b32)
 #define C_STORE_DIST(b8, b16, b32) C_BY_WIDTH(StoreDist, b8, b16, b32)
 
-// A width that a distribution lacks has a neighbour's, and is refused as `unsupported` by `widths`, a set of sizes.
-#define C_ONLY(widths) if constexpr (((widths) & sizeof(T)) == 0) AscendC::Internal::NotForwarded("this element type")
+// The next statement is only for elements of these sizes. C_BY_WIDTH gives the others a neighbour's distribution.
+#define C_ONLY(widths) \
+    if constexpr (((widths) & sizeof(T)) == 0) AscendC::Internal::NotForwarded("this element type"); else
 
 #define C_LOAD(name, widths, dist) \
-    C_CALL(name, (C_REG(T)& dst, __ubuf__ T* addr), C_ONLY(widths); LoadAlign<T, dist>(dst, addr)) \
+    C_CALL(name, (C_REG(T)& dst, __ubuf__ T* addr), C_ONLY(widths) LoadAlign<T, dist>(dst, addr)) \
     C_CALL(name, (C_REG(T)& dst, __ubuf__ T* addr, int32_t offset), asc_##name(dst, addr + offset)) \
     C_CALL(name, (C_REG(T)& dst, __ubuf__ T* addr, addr_reg offset), \
-           C_ONLY(widths); LoadAlign<T, dist>(dst, addr, offset)) \
+           C_ONLY(widths) LoadAlign<T, dist>(dst, addr, offset)) \
     C_CALL(name##_postupdate, (C_REG(T)& dst, __ubuf__ T*& addr, int32_t step), \
-           C_ONLY(widths); LoadAlign<C_POST(T), dist>(dst, addr, step))
+           C_ONLY(widths) LoadAlign<C_POST(T), dist>(dst, addr, step))
 C_LOAD(loadalign, 1 | 2 | 4 | 8, LoadDist::DIST_NORM)
 C_LOAD(loadalign_brc, 1 | 2 | 4, C_LOAD_DIST(BRC_B8, BRC_B16, BRC_B32))
 C_LOAD(loadalign_brc_elem, 1 | 2 | 4, C_LOAD_DIST(BRC_B8, BRC_B16, BRC_B32))
@@ -52,34 +53,34 @@ C_LOAD(loadalign_unpack4, 1, LoadDist::DIST_UNPACK4_B8)
 
 #define C_PAIRS(Dist, KIND) C_BY_WIDTH(Dist, KIND##_B8, KIND##_B16, KIND##_B32)
 C_CALL(loadalign_deintlv, (C_REG(T)& dst, C_REG(T)& dst1, __ubuf__ T* addr, int32_t offset = 0),
-       C_ONLY(1 | 2 | 4); LoadAlign<T, C_PAIRS(LoadDist, DINTLV)>(dst, dst1, addr + offset))
+       C_ONLY(1 | 2 | 4) LoadAlign<T, C_PAIRS(LoadDist, DINTLV)>(dst, dst1, addr + offset))
 C_CALL(loadalign_deintlv_postupdate, (C_REG(T)& dst, C_REG(T)& dst1, __ubuf__ T*& addr, int32_t step),
-       C_ONLY(1 | 2 | 4); LoadAlign<C_POST(T), C_PAIRS(LoadDist, DINTLV)>(dst, dst1, addr, step))
+       C_ONLY(1 | 2 | 4) LoadAlign<C_POST(T), C_PAIRS(LoadDist, DINTLV)>(dst, dst1, addr, step))
 C_CALL(storealign_intlv, (__ubuf__ T* addr, C_REG(T) a, C_REG(T) b, int32_t offset = 0),
-       C_ONLY(1 | 2 | 4); MaskReg all = CreateMask<uint8_t>();
-       StoreAlign<T, C_PAIRS(StoreDist, INTLV)>(addr + offset, a, b, all))
+       MaskReg all = CreateMask<uint8_t>();
+       C_ONLY(1 | 2 | 4) StoreAlign<T, C_PAIRS(StoreDist, INTLV)>(addr + offset, a, b, all))
 
 #define C_STORE(name, widths, dist) \
-    C_CALL(name, (__ubuf__ T* addr, C_REG(T) a, vector_bool mask), C_ONLY(widths); StoreAlign<T, dist>(addr, a, mask)) \
+    C_CALL(name, (__ubuf__ T* addr, C_REG(T) a, vector_bool mask), C_ONLY(widths) StoreAlign<T, dist>(addr, a, mask)) \
     C_CALL(name, (__ubuf__ T* addr, C_REG(T) a, int32_t offset, vector_bool mask), asc_##name(addr + offset, a, mask)) \
     C_CALL(name, (__ubuf__ T* addr, C_REG(T) a, addr_reg offset, vector_bool mask), \
-           C_ONLY(widths); StoreAlign<T, dist>(addr, a, offset, mask)) \
+           C_ONLY(widths) StoreAlign<T, dist>(addr, a, offset, mask)) \
     C_CALL(name##_postupdate, (__ubuf__ T*& addr, C_REG(T) a, int32_t step, vector_bool mask), \
-           C_ONLY(widths); StoreAlign<C_POST(T), dist>(addr, a, step, mask))
+           C_ONLY(widths) StoreAlign<C_POST(T), dist>(addr, a, step, mask))
 C_STORE(storealign, 1 | 2 | 4, C_STORE_DIST(NORM_B8, NORM_B16, NORM_B32))
 C_STORE(storealign_pack, 2 | 4, C_STORE_DIST(PACK_B16, PACK_B16, PACK_B32))
 C_STORE(storealign_pack_quarter, 4, StoreDist::DIST_PACK4_B32)
 C_CALL(storealign_1st, (__ubuf__ T* addr, C_REG(T) a, int32_t offset = 0),
-       C_ONLY(1 | 2 | 4); MaskReg all = CreateMask<uint8_t>();
-       StoreAlign<T, C_PAIRS(StoreDist, FIRST_ELEMENT)>(addr + offset, a, all))
+       MaskReg all = CreateMask<uint8_t>();
+       C_ONLY(1 | 2 | 4) StoreAlign<T, C_PAIRS(StoreDist, FIRST_ELEMENT)>(addr + offset, a, all))
 C_CALL(storealign_1st_postupdate, (__ubuf__ T*& addr, C_REG(T) a, int32_t step), asc_storealign_1st(addr, a); addr += step)
 
 // Blocks lie `stride` blocks apart, and `step` counts blocks too.
 #define C_BLOCKS(T, POST) T, DataCopyMode::DATA_BLOCK_COPY, PostLiteral::POST_MODE_##POST
 C_CALL(loadalign, (C_REG(T)& dst, __ubuf__ T* addr, uint16_t stride, uint16_t step, vector_bool mask),
-       LoadAlign<C_BLOCKS(T, NORMAL)>(dst, addr, stride, step, mask))
+       C_ONLY(1 | 2 | 4) LoadAlign<C_BLOCKS(T, NORMAL)>(dst, addr, stride, step, mask))
 C_CALL(loadalign_postupdate, (C_REG(T)& dst, __ubuf__ T*& addr, uint16_t stride, uint16_t step, vector_bool mask),
-       LoadAlign<C_BLOCKS(T, UPDATE)>(dst, addr, stride, step, mask))
+       C_ONLY(1 | 2 | 4) LoadAlign<C_BLOCKS(T, UPDATE)>(dst, addr, stride, step, mask))
 C_CALL(storealign, (__ubuf__ T* addr, C_REG(T) a, uint16_t stride, uint16_t step, vector_bool mask),
        StoreAlign<C_BLOCKS(T, NORMAL)>(addr, a, stride, step, mask))
 C_CALL(storealign_postupdate, (__ubuf__ T*& addr, C_REG(T) a, uint16_t stride, uint16_t step, vector_bool mask),
@@ -116,7 +117,13 @@ C_CALL(storeunalign_post_postupdate, (__ubuf__ T*& addr, vector_align& held, int
 
 template <typename T, typename U, typename Index>
 __simd_callee__ void asc_gather(C_REG(T)& dst, __ubuf__ U* addr, C_REG(Index) index, vector_bool mask)
-{ AscendC::Reg::Gather(dst, addr, index, mask); }
+{
+    if constexpr (sizeof(T) == sizeof(Index)) {
+        AscendC::Reg::Gather(dst, addr, index, mask);
+    } else {
+        AscendC::Internal::NotForwarded("asc_gather with indices that are wider than its results");
+    }
+}
 C_CALL(gather_datablock, (C_REG(T)& dst, __ubuf__ T* addr, vector_uint32_t index, vector_bool mask),
        GatherB(dst, addr, index, mask))
 C_CALL(gather_datablock, (C_REG(T)& dst, __ubuf__ T* addr, vector_uint32_t index),

@@ -22,7 +22,7 @@ def in_vf(types, code, expect, **more):
     """`code` sees the first registers of A and B as x and y, and what it leaves in z is stored."""
     result, source = types.split()[0], types.split()[-1]
     start = f"vector_{source} x, y; vector_{result} z; vector_bool all = asc_create_mask_b8(PAT_ALL), m; "
-    body = f"{start}asc_loadalign(x, A); asc_loadalign(y, B); {code}; " + "asc_storealign(D, z, all);" * ("z" in code)
+    body = f"{start}asc_loadalign(x, A); asc_loadalign(y, B); {code}; " + "asc_storealign(D, z, all);" * ("z," in code)
     return case(NEW, types, f"__VEC_SCOPE__ {{ {body} }}", expect, **more)
 
 
@@ -108,6 +108,14 @@ IN_REGISTERS = [
         "asc_le_scalar(m, x, 1, all); asc_select(z, x, y, m)",
         lambda d, a, b, c: np.where(a <= 1, a, b)[:64],
     ),
+    in_vf("float", "asc_and(z, x, y, all)", lambda d, a, b, c: (a.view("u4") & b.view("u4")).view("f4")[:64]),
+    in_vf(
+        "bfloat16_t",
+        "asc_squeeze(y, x, asc_create_mask_b16(PAT_M4)); asc_store(D, y, 32)",
+        lambda d, a, b, c: a[:128:4],
+    ),
+    in_vf("half", "vector_uint32_t at; asc_gather(z, A, at, all)", "unsupported"),
+    in_vf("int64_t", "asc_loadalign(x, A, 2, 1, all)", "unsupported"),
     in_vf("int32_t", "asc_arange(z, 5)", lambda d, a, b, c: np.arange(5, 69)),
     in_vf("float", "asc_intlv(z, y, x, y)", lambda d, a, b, c: interleaved(a[:32], b[:32])),
     in_vf("int32_t int16_t", "asc_unpack_upper(z, x)", lambda d, a, b, c: a[64:128]),
@@ -238,6 +246,18 @@ __global__ __vector__ void twice(__gm__ float* x, __gm__ float* y)
 }
 """
 NOTIFY, WAIT = (f"asc_sync_{name}(PIPE_V, PIPE_MTE3, EVENT_ID1)" for name in ("notify", "wait"))
+
+
+def test_a_missing_barrier_in_a_vf_is_named_in_the_c_api(tmp_path):
+    again = (
+        "asc_storealign(to, value, all); vector_float copy; asc_loadalign(copy, to); asc_storealign(from, copy, all);"
+    )
+    text = DOUBLE.replace("NOTIFY", NOTIFY).replace("WAIT", WAIT).replace("asc_storealign(to, value, all);", again)
+    x, y = np.ones((2, 64), np.float32)
+    (finding,) = ascinterp.load(write(tmp_path, text)).launch("twice", x, y, check=False).findings
+    assert "asc_mem_bar(VST_VLD)" in finding.help
+    mended = text.replace("vector_float copy;", "vector_float copy; asc_mem_bar(VST_VLD);")
+    assert ascinterp.load(write(tmp_path, mended)).launch("twice", x, y).findings == []
 
 
 @pytest.mark.parametrize("chip", [NEW, OLD])
