@@ -19,7 +19,7 @@ from ascinterp.frontend.options import Options
 from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import is_device_code, is_template, runs_on_device
-from ascinterp.frontend.sdk_names import sdk_names
+from ascinterp.frontend.sdk_names import SIMT_NAMES, sdk_names
 from ascinterp.frontend.spans import TextSpan
 from ascinterp.lexer import regex
 from ascinterp.spec.chips import CHIPS
@@ -201,6 +201,8 @@ class Blame:
         if name and self._is_foreign(name, error):
             is_bare = name.isupper() and "identifier" in error.message
             help = f"if you do not mean the SDK's, define it or pass -D {name}=..." if is_bare else ""
+            if name in SIMT_NAMES:
+                help = "it belongs to SIMT, which ascinterp does not run"
             return unsupported(f"`{name}` is not modelled", location, help)
         if error.message == "expected namespace name" and not self._includes.findings:
             word = re.split(rb"\W", self._line(error)[error.location.column - 1 :])[0].decode()
