@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -22,7 +23,9 @@ MOST_OBJECTS, MOST_PROGRAMS, MOST_PRELUDES = 5000, 2500, 6  # enough for a repos
 # Our folder's name stays out of objects, so that a cache may move between installations.
 _FLAGS = ("-O0", f"-ffile-prefix-map={ALL_HEADERS}=<ascinterp>")
 _RUNTIME = ("driver.cpp", "definitions.cpp", "library.cpp")
+_CONVERSIONS, _CONVERTS = "conversions.cpp", re.compile("gert::TilingData::AppendConverted")  # few operators need it
 _ALWAYS_READ = ("operator_host/*.h", "acl/platform_types.h")
+_READ_BY_THE_RUNTIME = ("host/crash.h", "operator_host/base/floats.h")
 _INCOMPLETE = "undefined:\n"  # starts the entry of a link that lacked symbols
 _WITHOUT_COMPILER = "To launch the kernel without one, give `tiling`, `blocks` and the outputs' shapes in a case file"
 
@@ -44,6 +47,9 @@ class HostBuilder:
                 missing = _missing_symbols(program)
                 if not missing:
                     return program
+                if any(map(_CONVERTS.match, missing)) and (rare := self._runtime_object(_CONVERSIONS)) not in runtime:
+                    runtime.append(rare)
+                    continue
                 more = [self._sources.unit(file) for file in self._sources.defining(missing, units)]
                 if not more:
                     raise link_failure(missing, self._place, self._options)
@@ -71,7 +77,7 @@ class HostBuilder:
             self._compile_ours(*self._start(made), HEADERS / name)
 
         with _one_at_a_time(HEADERS / "base"):
-            inputs = [fingerprint(f"operator_host/{name}"), fingerprint("host/crash.h")]
+            inputs = [fingerprint(f"operator_host/{name}"), *map(fingerprint, _READ_BY_THE_RUNTIME)]
             return self._cached("objects", inputs, compile_runtime, MOST_OBJECTS, ".o")
 
     def _start(self, made: Path) -> list[str]:

@@ -13,8 +13,10 @@ HEADERS = ALL_HEADERS / "operator_host"
 # By the file's name alone, since the toolkit installs each in several folders.
 _TOOLKIT = {
     **dict.fromkeys(("op_def.h", "op_def_registry.h", "op_def_factory.h", "op_config_registry.h"), "op_def.h"),
-    **dict.fromkeys(("dlog_pub.h", "slog.h", "alog_pub.h", "err_msg.h", "error_manager.h"), "toolkit_log.h"),
+    **dict.fromkeys(("dlog_pub.h", "slog.h", "alog_pub.h", "log_types.h"), "toolkit_log.h"),
+    **dict.fromkeys(("err_msg.h", "err_mgr.h", "error_manager.h"), "toolkit_log.h"),
     "op_tiling_context_builder.h": "context_builder.h",
+    "operator_reg.h": "prototypes.h",
     "template_argument.h": "template_keys.h",
 }
 _OPBASE = {

@@ -41,6 +41,14 @@ struct ContinuousVectorVector {
     std::vector<const ContinuousVector*> rows_;
 };
 
+enum class AttrDataType : int32_t {
+    kBool, kString, kInt32, kInt64, kUint32, kFloat32, kFloat16, kListBool, kListString, kListInt32, kListInt64,
+    kListUint32, kListFloat32, kListFloat16, kListListInt32, kListListInt64, kBfloat16, kInt8, kInt16, kListInt8,
+    kListInt16, kListListBool, kListListFloat16, kListBfloat16, kListListBfloat16, kListListFloat32, kListListInt8,
+    kListListInt16, kUint8, kListUint8, kListListUint8, kUint16, kListUint16, kListListUint16, kListListUint32,
+    kUint64, kListUint64, kListListUint64, kTypeEnd,
+};
+
 struct RuntimeAttrs {
     size_t GetAttrNum() const { return values_.size(); }
     template <typename T> const T* GetAttrPointer(size_t index) const

@@ -121,6 +121,13 @@ struct InferShapeRangeContext : ExtendedKernelContext {
     Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
 };
 
+// Only a graph's engine passes these, to functions that a tiling's source may define beside its own.
+struct OpCheckContext : ShapeContext<StorageShape> {
+    const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(Output(index)); }
+};
+struct ExeResGenerationContext;
+struct OpExecuteContext;
+
 struct TilingParseContext : ExtendedKernelContext {
     const char* GetCompiledJson() const { return "{}"; }
     template <typename T> T* GetCompiledInfo() { return static_cast<T*>(info_); }
@@ -146,6 +153,7 @@ public:
         void* end = Expand(count * sizeof(T));
         return end ? (memcpy(end, values, count * sizeof(T)), ge::GRAPH_SUCCESS) : ge::GRAPH_FAILED;
     }
+    ge::graphStatus AppendConvertedAttrVal(const RuntimeAttrs* attrs, size_t index, AttrDataType from, AttrDataType to);
     template <typename T> TilingData& operator<<(const T& value) { return Append(value), *this; }
 
 private:

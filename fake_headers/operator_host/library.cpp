@@ -130,19 +130,19 @@ OpImplRegisterV2& OpImplRegisterV2::Private(const char* name, const char* kind, 
 }
 
 namespace optiling {
-uint8_t* TilingDef::Bytes() { return outside_ ? outside_ : own_->data(); }
-TilingDef& TilingDef::Inner(const Nested& nested) { return *(TilingDef*)((char*)this + nested.member); }
+uint8_t* TilingDef::AscBytes() { return outside_ ? outside_ : own_->data(); }
+TilingDef& TilingDef::AscInner(const AscNested& nested) { return *(TilingDef*)((char*)this + nested.member); }
 
-size_t TilingDef::Place(size_t size, size_t alignment)
+size_t TilingDef::AscPlace(size_t size, size_t alignment)
 {
     const size_t offset = (size_ + alignment - 1) / alignment * alignment;
     own_->resize(size_ = offset + size);
     return offset;
 }
 
-size_t TilingDef::Nest(TilingDef& inner)
+size_t TilingDef::AscNest(TilingDef& inner)
 {
-    nested_.push_back({(char*)&inner - (char*)this, Place(inner.size_, 8)});
+    nested_.push_back({(char*)&inner - (char*)this, AscPlace(inner.size_, 8)});
     return nested_.back().offset;
 }
 
@@ -150,14 +150,14 @@ void TilingDef::SetDataPtr(void* data)
 {
     if (data == nullptr) return;
     outside_ = static_cast<uint8_t*>(data);
-    for (const Nested& nested : nested_) Inner(nested).SetDataPtr(outside_ + nested.offset);
+    for (const AscNested& nested : nested_) AscInner(nested).SetDataPtr(outside_ + nested.offset);
 }
 
 void TilingDef::SaveToBuffer(void* buffer, size_t capacity)
 {
-    if (size_ == 0 || memmove_s(buffer, capacity, Bytes(), size_) != EOK) return;
-    for (const Nested& nested : nested_) {
-        Inner(nested).SaveToBuffer(static_cast<uint8_t*>(buffer) + nested.offset, capacity - nested.offset);
+    if (size_ == 0 || memmove_s(buffer, capacity, AscBytes(), size_) != EOK) return;
+    for (const AscNested& nested : nested_) {
+        AscInner(nested).SaveToBuffer(static_cast<uint8_t*>(buffer) + nested.offset, capacity - nested.offset);
     }
 }
 }
@@ -181,6 +181,27 @@ void PlatFormInfos::GetLocalMemSize(const LocalMemType& type, uint64_t& size)
         "l0_a_size", "l0_b_size", "l0_c_size", "l1_size", "l2_size", "ub_size", "memory_size", "fb0_size", "bt_size",
     };
     size = size_t(type) < std::size(keys) ? fact(keys[size_t(type)]) : 0;
+}
+
+std::string OptionalInfos::GetSocVersion() const { return ascinterp::factText("SoC_version"); }
+uint32_t OptionalInfos::GetAICoreNum() const { return fact("ai_core_cnt"); }
+
+PlatformInfoManager& PlatformInfoManager::Instance()
+{
+    static PlatformInfoManager manager;
+    return manager;
+}
+
+uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& chip, OptionalInfo& options)
+{
+    const auto size = [](const char* key) { return uint64_t(fact(key)); };
+    options = {OptionalInfos().GetSocVersion(), OptionalInfos().GetAICoreNum()};
+    chip.str_info = {ascinterp::factText("Short_SoC_version")};
+    chip.soc_info = {options.ai_core_num, uint32_t(fact("vector_core_cnt")), size("l2_size"), size("memory_size")};
+    chip.ai_core_spec = {
+        size("l0_a_size"), size("l0_b_size"), size("l0_c_size"), size("l1_size"), size("ub_size"), size("ubblock_size"),
+    };
+    return 0;
 }
 }
 

@@ -16,6 +16,7 @@
 #include <iomanip>
 #include <iostream>
 #include <limits>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -47,6 +48,7 @@ void logError(const char* file, int line, const char* format, ...);
 #include "tensors.h"
 #include "attributes.h"
 #include "platform.h"
+#include "platform_manager.h"
 #include "contexts.h"
 #include "registry.h"
 #include "tiling_def.h"

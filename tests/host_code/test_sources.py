@@ -4,9 +4,10 @@ import shutil
 import struct
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from ascinterp.errors import KernelError
+from ascinterp.errors import HostRefusal, KernelError
 from ascinterp.frontend import Options
 from ascinterp.host_code import HostTensor, host_code
 from ascinterp.operators import open_source
@@ -91,3 +92,38 @@ def test_only_a_constant_has_values_that_the_operator_does_not_ask_for(probe):
     masks = [HostTensor((1,), "bool", values=b"\1", is_constant=each) for each in (True, False)]
     data = [built().tile([INPUTS[0], mask, INPUTS[2]], OUTPUTS, {"mode": ""}).data for mask in masks]
     assert data == [b"\1", b""]
+
+
+def test_attributes_are_appended_as_other_types(probe):
+    kinds = [(0, "String", "String"), (1, "Bool", "Int16"), (2, "ListListInt64", "ListListInt32")]
+    kinds += [(3, "ListFloat32", "ListFloat16"), (3, "ListFloat32", "ListInt8")]
+    call = "if (raw.AppendConvertedAttrVal(context->GetAttrs(), {}, Kind::k{}, Kind::k{})) return 1;\n"
+    body = "".join(call.format(*each) for each in kinds) + "if (!*context->GetAttrs()->GetBool(1)) "
+    write_tiling("op_host/tiling.cpp", body + call.format(3, "ListFloat32", "Int8"), "using Kind = gert::AttrDataType;")
+    code, weights = built(), [0.1, -2.75]
+    expected = b"on" + struct.pack("=h3i", 1, 1, 2, 3) + np.float16(weights).tobytes() + struct.pack("2b", 0, -2)
+    assert tiled(code, weights=weights).data == expected
+    with pytest.raises(HostRefusal):
+        tiled(code, keep=False)
+
+
+def test_small_utilities_need_no_checkout(probe):
+    head = """
+        #include "graph/operator_reg.h"
+        #include "log/log.h"
+        #include "platform/platform_info.h"
+        #include "util/math_util.h"
+        REG_OP(Probe).INPUT(x, TensorType({DT_FLOAT, DT_BF16})).ATTR(keep, Bool, true).OP_END_FACTORY_REG(Probe)
+        BEGIN_TILING_DATA_DEF(Inner) TILING_DATA_FIELD_DEF(uint32_t, hash) END_TILING_DATA_DEF
+        BEGIN_TILING_DATA_DEF(Place) TILING_DATA_FIELD_DEF_STRUCT(Inner, inner) END_TILING_DATA_DEF"""
+    body = """
+        fe::PlatformInfo chip;
+        fe::OptionalInfo options;
+        if (fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(chip, options)) return 1;
+        OpLogSub(OP, DLOG_INFO, "Probe", "on %s", options.soc_version.c_str());
+        Place place;
+        place.inner.set_hash(Ops::Base::MurmurHash("Hello, world!", 13, 1234));
+        raw << place.inner.get_hash() << chip.soc_info.vector_core_cnt;
+        raw.Append(chip.str_info.short_soc_version.data(), chip.str_info.short_soc_version.size());"""
+    write_tiling("op_host/tiling.cpp", body, head)
+    assert tiled(built()).data == struct.pack("2I", 0xFAF6CDB3, 64) + b"Ascend950"  # a published vector of MurmurHash3

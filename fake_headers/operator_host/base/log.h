@@ -1,5 +1,8 @@
 // Logging and checks. Only errors are kept, and the arguments of other messages are not evaluated.
 #pragma once
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "../toolkit_log.h"
 
 constexpr int32_t OP_MODULE_ID = 63;
@@ -20,6 +23,7 @@ inline std::string ToString(const std::vector<const gert::Shape*>& shapes)
     return "[" + text + "]";
 }
 
+template <typename T> constexpr bool IsContextType() { return !std::is_convertible_v<T, std::string>; }
 inline const char* GetSafeStr(const char* text) { return text; }
 inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 inline const char* GetOpInfo(const char* name) { return name ? name : "nil"; }
@@ -52,6 +56,11 @@ void complain(const char* file, int line, const char* fault, bool endsWithExpect
 #define OP_LOGE(op, ...) ascinterp::logError(__FILE__, __LINE__, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OP_LOGE_LIBOPAPI_REPORT OP_LOGE
+#ifndef OP_SUBMOD_NAME
+#define OP_SUBMOD_NAME "OPS_BASE"
+#endif
+#define OpLogSub(module, level, op, ...) ((level) == DLOG_ERROR ? OP_LOGE(op, __VA_ARGS__) : (void)0)
+#define OpLogErrSub OpLogSub
 #define D_OP_LOGD OP_LOGD
 #define D_OP_LOGI OP_LOGI
 #define D_OP_LOGW OP_LOGW

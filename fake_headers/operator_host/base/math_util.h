@@ -22,6 +22,23 @@ template <typename T> std::enable_if_t<std::is_floating_point_v<T>, bool> IsFloa
 
 inline uint64_t LastPow2(uint64_t n) { return uint64_t(1) << (63 - __builtin_clzll(n | 1)); }
 
+// The 32-bit MurmurHash3.
+inline uint32_t MurmurHash(const void* data, uint32_t bytes, uint32_t seed = 271828)
+{
+    const auto rotated = [](uint32_t word, int bits) { return word << bits | word >> (32 - bits); };
+    uint32_t hash = seed;
+    for (uint32_t start = 0; start < bytes; start += 4) {
+        uint32_t word = 0;
+        memcpy(&word, static_cast<const char*>(data) + start, std::min(bytes - start, 4u));
+        hash ^= rotated(word * 0xcc9e2d51, 15) * 0x1b873593;
+        if (bytes - start >= 4) hash = rotated(hash, 13) * 5 + 0xe6546b64;
+    }
+    hash ^= bytes;
+    hash = (hash ^ hash >> 16) * 0x85ebca6b;
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
+    return hash ^ hash >> 16;
+}
+
 struct SplitResult {
     int32_t splitCount = 0;
     int64_t splitFactor = 0, splitTailFactor = 0;
