@@ -10,5 +10,3 @@ namespace AscendC::Reg {}
 #endif
 #include "ascendc/pointers.h"
 #include "ascendc/hygiene.h"
-
-namespace matmul = AscendC;

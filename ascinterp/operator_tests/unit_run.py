@@ -126,11 +126,10 @@ def run_unit_test(
         return UnitResult([_as_gap(built, test.location)])
     site = HostSite(str(test.path), test.line, "TEST")
     built = built._replace(sites=[site, *built.sites[1:]])
-    ledger, lacking, unmade = Ledger(), [], []
+    ledger, complaints = Ledger(), []
 
     def complain(text: str) -> None:
-        lacking.extend(_NO_MODULE.findall(text))
-        unmade.extend(_NO_FILE.findall(text))
+        complaints.append(text)  # a line may come in pieces
         sys.stderr.write(text)
 
     with scratch_copy(operator, test.path) as scratch:
@@ -140,6 +139,7 @@ def run_unit_test(
             launcher = _TestLauncher(build.own, runtime, settings, observers, on_launch)
             runtime.build = build
             status = serve(built, runtime, launcher)
+    lacking, unmade = (pattern.findall("".join(complaints)) for pattern in (_NO_MODULE, _NO_FILE))
     findings = [finding for finding in ledger.findings if finding.rule != "no-launch"]
     if runtime.refusal and findings:  # all that followed had no tiling
         return UnitResult(fault=runtime.refusal)

@@ -38,3 +38,5 @@ ASC_MATMUL_CLASS(Matmul)
 #undef ASC_MATMUL_CLASS
 #undef ASC_MATMUL_CALL
 }
+
+namespace matmul = AscendC;

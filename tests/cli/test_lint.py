@@ -57,12 +57,11 @@ def unchecked(*arguments):
     return json.loads(call("lint", "--format", "json", *arguments).stdout)["coverage"]["unchecked"]
 
 
-@pytest.mark.parametrize(("flags", "gaps"), [(4, {}), (5, {"limit": 1})])
-def test_flags_that_lint_gives_up_on_are_not_counted_as_checked(flags, gaps):
-    lines = [f"if ({'abcde'[id]}) {action}({id});" for action in (SET, WAIT) for id in range(flags)]
+def test_independent_flags_do_not_multiply_up_to_the_limit():
+    lines = [f"if ({'abcde'[id]}) {action}({id});" for action in (SET, WAIT) for id in range(5)]
     write({"k.asc": kernel(*lines).replace("k()", "k(bool a, bool b, bool c, bool d, bool e)")})
-    assert lint() == (3 if gaps else 0, [("k.asc", 1, rule) for rule in gaps])
-    assert unchecked() == gaps
+    assert lint() == (0, [])
+    assert unchecked() == {}
 
 
 def test_a_call_through_an_unknown_pointer_is_not_counted_as_checked():
@@ -110,7 +109,9 @@ def test_configuration(name, prefix):
     source = '#include "set.h"\n#if __NPU_ARCH__ == 2201\n' + kernel("SET(ID);") + "#endif\n"
     write({name: prefix + settings, "inc/set.h": f"#define SET {SET}\n", "src/k.asc": source, "src/old/k.asc": LEAKS})
     assert lint() == (1, [("src/k.asc", 5, "flag-leak")])
-    assert lint("--force-exclude", "src/old/k.asc") == lint("--arch", "dav-3510") == (0, [])
+    assert lint("--force-exclude", "src/old/k.asc") == (0, [])
+    status, findings = lint("--arch", "dav-3510")  # for which the source has no kernel
+    assert (status, [rule for _, _, rule in findings]) == (3, ["unsupported"])
     assert lint("src/old/k.asc") == lint("src/old") == (1, [("src/old/k.asc", 3, "flag-leak")])
     assert lint("-DID=9") == (1, [("src/k.asc", 5, "event-id-range")])
     write({name: prefix + settings + 'rules = {flag-leak = "warning"}'})

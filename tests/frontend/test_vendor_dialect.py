@@ -86,7 +86,7 @@ def test_only_a_stateless_member_may_be_called_through_an_unset_pointer(tmp_path
         ("#ifdef __CCE__\n#define BOTH inline[host,aicore]\n#endif\nBOTH int one() { return 1; }", "out[0] = one();"),
         ("", "#if __DAV_C310__ == 1 && __DAV_C310_VEC__\nout[0] = 1;\n#endif"),
         ("", 'int n = 1; asm volatile("" : "+r"(n) :: "memory"); asm("NOP"); out[0] = n;'),
-        ("", 'ASSERT_MSG(out[0] == 0, "%d", 1); out[0] = matmul::GetBlockNum();'),
+        ('#include "lib/matmul_intf.h"', 'ASSERT_MSG(out[0] == 0, "%d", 1); out[0] = matmul::GetBlockNum();'),
         (
             "struct S { int f(char); };",
             "out[0] = std::is_same_v<std::invoke_result_t<decltype(&S::f), S*, char>, int>;",

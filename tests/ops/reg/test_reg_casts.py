@@ -57,5 +57,5 @@ def test_one_stays_one(tmp_path_factory, source, target, kernel):
 
 def test_a_missing_cast_names_those_that_exist(tmp_path_factory):
     _, (finding,) = BENCH.run(tmp_path_factory.getbasetemp(), NO_SUCH_CAST, ones("int8_t"))
-    assert finding.rule == "compile-error"
+    assert finding.rule == "bad-argument"  # the SDK compiles it to nothing
     assert finding.message == "Reg::Cast cannot convert int8 to float32, only to int16, int32, float16"

@@ -107,7 +107,7 @@ ROWS = [
     _load("GatherB", *_typed("dst"), single("dst"), takes("b", "uint32"), effort=HALF_RATE),
     _store("Scatter", *_typed("a"), *_indices("a"), effort=HALF_RATE),
     _load("Load", *_typed("dst"), single("dst")),
-    _store("Store", *_typed("a"), AtMost("count", "256 * a.registers // size(a)", by="manual")),
+    _store("Store", *_typed("a"), AtMost("count", "256 * a.registers // size(a)")),
     _load("LoadUnAlignPre"),
     _load("LoadUnAlign", *_typed("dst"), _MOVES_ON, single("dst", "given(offset)")),
     _store("StoreUnAlign", *_typed("a"), _MOVES_ON, single("a", "given(offset)")),
