@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ascinterp.errors import UsageError
 from ascinterp.operator_tests.sheets import SheetRow
 
+RENAMED = "_in__"  # ends the name of an attribute, such as `nan`, that a golden's parameter cannot have
+
 if TYPE_CHECKING:  # collecting tests needs no compiler
     from ascinterp.host_code import HostDefinition, HostPort
 
@@ -75,7 +77,7 @@ def attributes_of(row: SheetRow) -> dict[str, Any]:
         if not isinstance(table, dict) or not all(isinstance(key, str) for key in table):
             raise UsageError(f"`{column}` must be a dict with names as its keys")
         found |= table
-    return {name: value for name, value in found.items() if not name.startswith(("!", "#", "@"))}
+    return {name.removesuffix(RENAMED): value for name, value in found.items() if not name.startswith(("!", "#", "@"))}
 
 
 def ports_of(row: SheetRow, definition: HostDefinition) -> tuple[list[RowPort], list[RowPort]]:

@@ -16,13 +16,13 @@ import numpy as np
 from ascinterp.cases import files
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Location
+from ascinterp.operator_tests.rows import RENAMED
 from ascinterp.operator_tests.search import files_of
 
 Names = Mapping[str, Any]
 
 _REGISTRIES = {"golden": "__golden__", "customize_inputs": "__input__"}
 _SPECIFICATIONS = "__spec__"
-_RENAMED = "_in__"  # ends the parameter for an attribute whose own name a function cannot take
 
 
 class MissingPackage(Exception):
@@ -149,9 +149,9 @@ def _accepted(function: Callable[..., Any], names: Names, defaults: Names, by_po
     taken = [each.name for each in parameters[:by_position] if each.kind == each.POSITIONAL_OR_KEYWORD]
     own = {each.name for each in parameters}
     takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters)
-    needed = {each.name.removesuffix(_RENAMED) for each in parameters if each.default is each.empty}
+    needed = {each.name.removesuffix(RENAMED) for each in parameters if each.default is each.empty}
     names = {**{name: defaults[name] for name in needed & defaults.keys()}, **names}
-    renamed = {name + _RENAMED if name + _RENAMED in own else name: value for name, value in names.items()}
+    renamed = {name + RENAMED if name + RENAMED in own else name: value for name, value in names.items()}
     return {name: value for name, value in renamed.items() if (takes_any or name in own) and name not in taken}
 
 

@@ -140,16 +140,17 @@ def run_unit_test(
             runtime.build = build
             status = serve(built, runtime, launcher)
     lacking, unmade = (pattern.findall("".join(complaints)) for pattern in (_NO_MODULE, _NO_FILE))
-    findings = [finding for finding in ledger.findings if finding.rule != "no-launch"]
+    # The kernel is built with the test's own macros and headers, so an error may lie in how we stand in for those.
+    findings = [_as_gap(each, test.location) if each.rule == "compile-error" else each for each in ledger.findings]
+    findings = [finding for finding in findings if finding.rule != "no-launch"]
     if runtime.refusal and findings:  # all that followed had no tiling
         return UnitResult(fault=runtime.refusal)
     if lacking:  # its data or its comparison is missing, so what it says of the values means nothing
         findings = [finding for finding in findings if finding.rule != "host-failed"]
         findings.append(lacks_package("a script of this test", lacking[0], test.location))
-    elif unmade:
+    elif unmade:  # what a kernel does without its input is not its fault
         fault = f"it reads {Path(unmade[0]).name}, which nothing made; its output above may say why"
-        findings = [finding for finding in findings if finding.rule != "host-failed"]
-        return UnitResult(findings, launcher.count, status is not None, fault=fault)
+        return UnitResult([], launcher.count, status is not None, fault=fault)
     skipped = "" if findings else runtime.skipped or "it launches no kernel" * (not launcher.count)
     return UnitResult(findings, launcher.count, status is not None, skipped)
 

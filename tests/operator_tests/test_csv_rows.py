@@ -119,8 +119,13 @@ def test_a_class_may_adjust_the_inputs_and_name_a_function(leaky):
     assert run()[0] == 0
 
 
-def test_values_from_an_attribute_and_a_file_in_place(leaky):
-    cells = {"attributes": "{'x': [-8, 3]}", "manual_golden_binaries": "('y.bin',)", "output_inplace_indexes": "(0,)"}
+@pytest.mark.parametrize("name", ["x", "x_in__"])
+def test_values_from_an_attribute_and_a_file_in_place(leaky, name):
+    cells = {
+        "attributes": str({name: [-8, 3]}),
+        "manual_golden_binaries": "('y.bin',)",
+        "output_inplace_indexes": "(0,)",
+    }
     write_rows(("row", 2, cells))
     for values, status in (([-2, 3], 0), ([-8, 3], 1)):
         np.float32(values).tofile(SHEET.parent / "y.bin")

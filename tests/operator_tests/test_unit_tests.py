@@ -108,3 +108,12 @@ def test_a_test_may_ask_the_host_code_for_its_tiling(leaky):
         TEST(Tiled, refused) { Check(-3); }
     """
     assert run(text) == ({"taken": 0, "refused": 2}, [])
+
+
+def test_a_kernel_that_does_not_compile_under_the_tests_macros_is_no_verdict(leaky):
+    source = '#include "../../../op_kernel/leaky.cpp"\n' + FIXTURE + "TEST_F(Leaky, one) { Launch(); }\n"
+    kernel = Path("op_kernel/leaky.cpp")
+    kernel.write_text(kernel.read_text().replace("GET_TILING_DATA", "int total = 1; total = totla; GET_TILING_DATA"))
+    statuses, findings = run(source)
+    assert statuses == {"one": 3}
+    assert "this unit test cannot be built" in findings[0]["message"]

@@ -131,6 +131,11 @@ ROWS = [
     cube("FixpipeV220", "FIX", "src", _OLDER_FIXPIPE, f"{_NOTHING} or params.ndNum == 0 and not ({_OLDER_NZ})"),
     cube("CopyFromL0C", "FIX", "src", _COPY, _NOTHING),
     Op("cube.SetFixpipeNz2ndFlag", limits=_MATRICES, counts=["ndNum", "srcNdStride", "dstNdStride"]),
-    Op("cube.SetFixPipeConfig", limits=[In("quantPre", "FIXBUF", by="manual")], idle="core == 'vector'"),
+    # A call that only clears the unit flags may name any tensor, as one of the SDK's examples does.
+    Op(
+        "cube.SetFixPipeConfig",
+        limits=[In("quantPre", "FIXBUF", by="manual", when="not isUnitFlag")],
+        idle="core == 'vector'",
+    ),
     Op("cube.SetFixpipePreQuantFlag"),
 ]
