@@ -103,6 +103,8 @@ class _TestLauncher(Launcher):
     def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
         runtime = self.runtime
         self.source = runtime.build.source_of(name, runtime.tiling_key)
+        for error in self.source.unit().compile_errors:  # also where the launch would not reach it
+            runtime.report(error)
         self.settings = replace(self.settings, tiling_key=runtime.tiling_key)
         shared = [(block.base, block.data.data) for block in runtime.device.live.values() if block.data is not None]
         for address, data in shared:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from run_support import call
 
 FOLDER = Path("tests/ut/op_kernel")
@@ -110,10 +111,15 @@ def test_a_test_may_ask_the_host_code_for_its_tiling(leaky):
     assert run(text) == ({"taken": 0, "refused": 2}, [])
 
 
-def test_a_kernel_that_does_not_compile_under_the_tests_macros_is_no_verdict(leaky):
+@pytest.mark.parametrize("is_reached", [True, False])
+def test_a_kernel_that_does_not_compile_under_the_tests_macros_is_no_verdict(leaky, is_reached):
     source = '#include "../../../op_kernel/leaky.cpp"\n' + FIXTURE + "TEST_F(Leaky, one) { Launch(); }\n"
     kernel = Path("op_kernel/leaky.cpp")
-    kernel.write_text(kernel.read_text().replace("GET_TILING_DATA", "int total = 1; total = totla; GET_TILING_DATA"))
+    text, typo = kernel.read_text(), "int total = 1; total = totla;"
+    if is_reached:
+        kernel.write_text(text.replace("GET_TILING_DATA", f"{typo} GET_TILING_DATA"))
+    else:
+        kernel.write_text(f"{text}__aicore__ inline void Unused() {{ {typo} }}\n")
     statuses, findings = run(source)
     assert statuses == {"one": 3}
     assert "this unit test cannot be built" in findings[0]["message"]
