@@ -5,6 +5,7 @@
 #include "ascendc/cube.h"
 #if __NPU_ARCH__ == 3510
 #include "ascendc/reg.h"
+#include "ascendc/simt.h"
 #else
 namespace AscendC::Reg {}
 #endif

@@ -19,6 +19,8 @@
 #define __simt_vf__ ASC_MARK("simt_vf")
 #define __simt_callee__ ASC_MARK("simt_callee")
 #define __callee__ ASC_MARK("callee")
+#define __launch_bounds__(threads, ...) __attribute__((annotate("asc:launch_bounds", threads)))
+#define LAUNCH_BOUND(...) __launch_bounds__(__VA_ARGS__)
 #define ASCENDC_HOST __host__
 #define ASCENDC_AICORE __aicore__
 #define ASCENDC_HOST_AICORE __host_aicore__
@@ -59,8 +61,7 @@
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
-#define __launch_bounds__(...)
-#define LAUNCH_BOUND(...)
+#define __maxnreg__(...)
 #define __schedmode__(...)
 
 #define __VEC_SCOPE__ if (const bool __vec_scope = true)

@@ -202,7 +202,7 @@ class Blame:
             is_bare = name.isupper() and "identifier" in error.message
             help = f"if you do not mean the SDK's, define it or pass -D {name}=..." if is_bare else ""
             if name in SIMT_NAMES:
-                help = "it belongs to SIMT, which ascinterp does not run"
+                help = "SIMT needs --arch dav-3510"
             return unsupported(f"`{name}` is not modelled", location, help)
         if error.message == "expected namespace name" and not self._includes.findings:
             word = re.split(rb"\W", self._line(error)[error.location.column - 1 :])[0].decode()

@@ -12,6 +12,7 @@ _OTHER_KIND = regex(r"could not match '(?:Local|Global)Tensor(?:<T>)?' against")
 _TENSOR_CONVERSION = regex(
     r"no viable conversion from '(?:AscendC::)?((?:Local|Global)Tensor)<.* to '(?:AscendC::)?\1<"
 )
+_LAUNCHING = (f"{HEADERS}qualifiers.h", f"{HEADERS}ascendc/simt/threads.h")  # each has an asc_vf_call
 _WRONG_ARGUMENT = regex(r"too (?:few|many) arguments|cannot initialize a parameter|no viable conversion")
 
 # Our headers have every overload of the calls in these.
@@ -42,7 +43,7 @@ def advice_for_misuse(error: Diagnostic) -> str:
     """What to do, if the error is certain to be the user's."""
     if _TENSOR_CONVERSION.match(error.message):
         return "convert the values with Cast, or view the same bytes with ReinterpretCast"
-    if error.location.file == f"{HEADERS}qualifiers.h" and _WRONG_ARGUMENT.match(error.message):  # in asc_vf_call
+    if error.location.file in _LAUNCHING and _WRONG_ARGUMENT.match(error.message):
         return "pass what the vector function takes; for a tensor that is `(__ubuf__ T*)tensor.GetPhyAddr()`"
     if error.message.startswith("static assertion failed") and error.location.file in _ASSERTING:
         return "the SDK asserts the same, so the vendor's compiler refuses this too"

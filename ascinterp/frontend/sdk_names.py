@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-# SIMT code meets one of these first, and they do not say what is missing.
+# On a chip without SIMT, its code meets one of these first, and they do not say what is missing.
 SIMT_NAMES = frozenset({"Simt", "dim3", "cce", "threadIdx", "blockDim", "blockIdx", "gridDim"})
 
 

@@ -129,6 +129,8 @@ class Unit:
         name = cursor.name.partition("<")[0] if cursor.kind in _ROLES else cursor.name
         function = ir.Function(name, _qualified_name(name, scopes, arguments), location, qualifiers)
         function.op, _, outputs = cursor.mark("op:").partition(" -> ")
+        if "launch_bounds" in qualifiers:
+            function.launch_bound = _launch_bound(cursor)
         function.lower = partial(bodies.lower_function, self, cursor)
         self._describe_signature(function, cursor, owner)
         if self._linker and "undefined" in qualifiers and (defined := self._linker.function(cursor)):
@@ -171,8 +173,14 @@ def _adopt(declared: ir.Function, defined: ir.Function) -> None:
     """Callers keep the types of their own parse. An `extern "C"` name may have been defined with other parameters."""
     if [type.size for type in declared.written_types] == [type.size for type in defined.written_types]:
         declared.location, declared.qualifiers = defined.location, defined.qualifiers
-        declared.parameters = defined.parameters
+        declared.parameters, declared.launch_bound = defined.parameters, defined.launch_bound
         declared.lower = lambda: defined.body
+
+
+def _launch_bound(function: Cursor) -> int | None:
+    marks = (each for each in function.children if each.kind == kinds.ANNOTATION and each.name == "asc:launch_bounds")
+    number = next((argument.evaluate() for mark in marks for argument in mark.children), None)
+    return None if number is None else int(number)
 
 
 def _scopes(cursor: Cursor) -> Iterator[Cursor]:

@@ -57,9 +57,10 @@ class Call(Stmt):
         self.result = result
         self.as_vf = as_vf
         self.as_scope = False  # VF_CALL: it opens a __VEC_SCOPE__, so the callee need not be a VF
+        self.threads: Sequence[Expr] = ()  # if it starts SIMT threads: how many along x, y and z
 
     def expressions(self) -> Sequence[Expr]:
-        return (self.callee, *self.arguments)
+        return (self.callee, *self.arguments, *self.threads)
 
 
 class Intrinsic(Stmt):
@@ -193,6 +194,7 @@ class Function:
         # A "self_contained" one is not modelled, but leaves the user's flags and queues alone.
         self.qualifiers = qualifiers
         self.op = ""  # for an SDK call, the operation that it names
+        self.launch_bound: int | None = None  # of __launch_bounds__, once it is known
         self.parameters: list[Var] = []
         self.written_types: list[Type] = []  # of the written parameters, with structs by value
         self.returns: Type = VOID

@@ -17,6 +17,7 @@ from ascinterp.frontend.text import unescape
 
 _VARIABLES = (kinds.VARIABLE, kinds.UNEXPOSED_DECL)  # the second for variable templates and structured bindings
 _STORAGE = (*_VARIABLES, kinds.PARAMETER, kinds.FIELD)
+_AXES = ("x", "y", "z")
 _PHRASES = {"CXXNewExpr": "`new`", "CXXDeleteExpr": "`delete`", "CXXThrowExpr": "`throw`", "GotoStmt": "`goto`"}
 
 
@@ -280,6 +281,8 @@ def _named(b: Builder, cursor: Cursor) -> ir.Expr:
     if api.isInvalidDeclaration(target):
         raise b.unit.errors.rejected(target)
     if target.kind == kinds.FIELD:
+        if (part := _computed_field(cursor, target)) is not None:
+            return value(b, part)
         return _field(b, object_of(b, cursor), target)
     if (known := b.frame.variables.get(target.key)) is not None:
         return known
@@ -287,10 +290,25 @@ def _named(b: Builder, cursor: Cursor) -> ir.Expr:
         return evaluated(b, cursor)
     if target.kind in kinds.FUNCTIONS and not api.CXXMethod_isVirtual(target):
         return ir.FunctionRef(b.unit.declaration(target).function)
+    if computation := _computation(target):
+        return materialize(b, computation)
     # A lambda may use a local constant without capturing it.
     if target.kind in _VARIABLES and (api.Cursor_hasVarDeclGlobalStorage(target) == 1 or target.type.is_const):
         return as_named(b.unit.variable(target), target)
     raise Unsupported(f"`{target.name}` depends on code that is not modelled")
+
+
+def _computation(variable: Cursor | None) -> Cursor | None:
+    """What gives the value of a built-in variable, such as threadIdx, each time it is named."""
+    is_built_in = variable and variable.kind == kinds.VARIABLE and variable.type.is_const
+    return variable.initializer if variable and is_built_in and "computed" in variable.marks else None
+
+
+def _computed_field(member: Cursor, field: Cursor) -> Cursor | None:
+    if field.name not in _AXES or not member.operands or member.operands[0].kind != kinds.NAME:
+        return None
+    computation = _computation(member.operands[0].referenced)
+    return computation.arguments[_AXES.index(field.name)] if computation else None
 
 
 def as_named(storage: ir.Place, declaration: Cursor) -> ir.Place:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ascinterp import ir
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
-from ascinterp.frontend.lower import bodies, calls, expressions
+from ascinterp.frontend.lower import bodies, calls, expressions, folding
 from ascinterp.frontend.lower.builder import Builder, Frame
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.spec.dialects import C_PREFIX
@@ -76,9 +76,21 @@ def vf_call(b: Builder, declaration: Declaration, arguments: list[ir.Expr]) -> i
         raise Unsupported("this asc_vf_call could not be compiled")
     with b.inside(_bind(b, declaration.cursor, arguments)):
         calls.call(b, expressions.inner(body.children[0]), as_vf=True)
-    if isinstance(b.block[-1], ir.Call):
-        b.block[-1].as_scope = declaration.function.name == "VF_CALL"
+    if isinstance(call := b.block[-1], ir.Call):
+        call.as_scope = opens_scope(declaration.function)
+        if starts_threads(declaration.function):
+            shape = arguments[0]
+            assert isinstance(shape, ir.Place) and isinstance(shape.type, ir.Struct)
+            call.threads = [folding.members(shape, [axis]) for axis in shape.type.fields]
     return calls.NOTHING
+
+
+def starts_threads(launcher: ir.Function) -> bool:
+    return "starts_threads" in launcher.qualifiers
+
+
+def opens_scope(launcher: ir.Function) -> bool:
+    return launcher.name == "VF_CALL" and not starts_threads(launcher)
 
 
 def _bind(b: Builder, function: Cursor, arguments: list[ir.Expr]) -> Frame:

@@ -11,7 +11,7 @@ from ascinterp.frontend import kinds
 from ascinterp.frontend.blame import unsupported
 from ascinterp.frontend.damage import Problem
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.lower import calls, unknown
+from ascinterp.frontend.lower import calls, inlining, unknown
 from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.nesting import too_deep
 from ascinterp.frontend.placeholders import harmless_call
@@ -162,7 +162,7 @@ def _calls(b: Builder, cursor: Cursor) -> list[ir.PossibleCall]:
             name = _stripped(node.operands[0]) if node.operands else node
             candidates = (b.unit.declaration(callee).function,) if callee else _candidates(b, name)
             as_vf = bool(candidates) and all(function.op == calls.VF_CALL for function in candidates)
-            as_scope = as_vf and candidates[0].name == "VF_CALL"
+            as_scope = as_vf and inlining.opens_scope(candidates[0])
             if as_vf:  # its first template argument is the function
                 candidates = _candidates(b, name.operands[0]) if name.operands else ()
             found.append(ir.PossibleCall(b.unit.locate(node), candidates, as_vf, as_scope))

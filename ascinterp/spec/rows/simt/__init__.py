@@ -1,0 +1,5 @@
+"""Calls that only SIMT threads make."""
+
+from ascinterp.spec.rows.simt import threads
+
+ROWS = [*threads.ROWS]
