@@ -1,5 +1,6 @@
 #pragma once
 #include "ascendc/types.h"
+#include "kernel_tiling/kernel_tiling.h"
 #include "ascendc/basic.h"
 #include "ascendc/vector.h"
 #include "ascendc/cube.h"
@@ -10,4 +11,10 @@
 namespace AscendC::Reg {}
 #endif
 #include "ascendc/pointers.h"
+#ifdef __ASC_DEVKIT__
+#include "under_libraries/common.h"
+#include "under_libraries/vector.h"
+#include "under_libraries/matmul.h"
+#include "under_libraries/tensor.h"
+#endif
 #include "ascendc/hygiene.h"

@@ -10,6 +10,7 @@ from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Related
 
 DEVKIT, OPBASE, OPS_TENSOR = "asc-devkit", "opbase", "ops-tensor"
+TILING_STRUCTS = "kernel_tiling/kernel_tiling.h"  # the toolkit's build makes it, so no checkout has it
 
 # A checkout may have any name, so it is known by folders that no other has together.
 _MARKS = {
@@ -18,9 +19,10 @@ _MARKS = {
     OPS_TENSOR: ("include/blaze",),
 }
 _LIBRARY_FOLDERS = ("include", "pkg_inc", "impl")
-# What the toolkit puts on the include path of both kernel and host code.
+# What a build puts on the include path of both kernel and host code. devkit.py has the folders of asc-devkit.
 _INCLUDE_DIRS = {
     OPBASE: ("include", "include/op_common", "include/op_common/op_host", "pkg_inc", "pkg_inc/op_common"),
+    OPS_TENSOR: ("include", "include/blaze", "include/tensor_api", "include/tensor_api/include"),
 }
 # How an include of each library's headers begins.
 _HEADERS = {

@@ -18,8 +18,9 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.frontend import kinds, older_clang
-from ascinterp.frontend.checkouts import is_library_file
+from ascinterp.frontend.checkouts import DEVKIT, is_library_file
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
+from ascinterp.frontend.library_needs import LibraryNeeds
 from ascinterp.frontend.namesakes import without_host_namesakes
 from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, written_too_deep
 from ascinterp.frontend.options import Options
@@ -27,7 +28,7 @@ from ascinterp.frontend.text import as_plain_cpp
 from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
-MAX_PRECOMPILED = 32  # an install makes up to four, of 3 MB each
+MAX_PRECOMPILED = 64  # an install makes up to eight, of 3 MB each
 _ROOM_TO_SAVE = 8 << 20  # clang aborts the process if it cannot write one
 
 _FLAGS = (
@@ -49,8 +50,17 @@ _SCOPES = (kinds.NAMESPACE, kinds.LINKAGE, kinds.UNEXPOSED_DECL, kinds.FRIEND, *
 _MOST_REPAIRS = 4  # one tie can hide another
 # The variants of a source share their `Files`, so only the first pays for finding the ties in its headers.
 _untied_headers: weakref.WeakKeyDictionary[Files, dict[str, bytes]] = weakref.WeakKeyDictionary()
+_needs: weakref.WeakKeyDictionary[Files, dict[str, LibraryNeeds]] = weakref.WeakKeyDictionary()  # likewise, by source
 # Many sources share a checkout. Each header of one that had ties, as it was and as it is without them.
 _untied_in_checkouts: dict[str, tuple[bytes, bytes]] = {}
+
+
+class _Target(NamedTuple):
+    """What our precompiled headers depend on."""
+
+    arch: str
+    core: str
+    has_devkit: bool  # its libraries then replace our models of them
 
 
 class Diagnostic(NamedTuple):
@@ -149,17 +159,16 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         raise UsageError(f"__NPU_ARCH__ follows from the architecture, {options.arch}; choose another with --arch")
     if (offset := written_too_deep(source)) is not None:
         raise KernelError([too_deep(_locate(path, source, offset))])
-    flags = [
-        *("-x", "c++", *_target_flags(options.arch, core), "-include-pch", _prelude(options.arch, core)),
-        *(f"-D{name}={value}" for name, value in options.defines.items()),
-        *(f"-I{folder}" for folder in (*options.search_dirs, HEADERS)),
-        *(word for header in options.forced_includes for word in ("-include", header)),
-    ]
     # The second line end closes a last line that ends in a backslash.
     whole = as_plain_cpp(source) + b"\n\n" + options.suffix.encode()
     headers = _untied_headers.setdefault(files, {})
-    overlay = {**options.files, **_untied_earlier(options), **headers, os.path.abspath(path): whole}
-    result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
+    needs = _needs.setdefault(files, {}).setdefault(f"{path} {options.sdk}", LibraryNeeds(options, source, HEADERS))
+    while True:
+        flags = _flags(options, core, needs)
+        overlay = needs.overlay | {**options.files, **_untied_earlier(options), **headers, os.path.abspath(path): whole}
+        result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
+        if not needs.grow(result):
+            break
     for _ in range(_MOST_REPAIRS):
         untied = {os.path.abspath(file): text for file, text in older_clang.with_ties_broken(result).items()}
         if not untied:
@@ -180,6 +189,16 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
     return _run(path, flags, files, overlay, _KEEP_GOING)
 
 
+def _flags(options: Options, core: str, needs: LibraryNeeds) -> list[str]:
+    target = _Target(options.arch, core, options.checkout(DEVKIT) is not None)
+    return [
+        *("-x", "c++", *_target_flags(target), "-include-pch", _prelude(target)),
+        *(f"-D{name}={value}" for name, value in options.defines.items()),
+        *(f"-I{folder}" for folder in (*options.search_dirs, *needs.include_dirs, HEADERS)),
+        *(word for header in (*needs.headers, *options.forced_includes) for word in ("-include", header)),
+    ]
+
+
 def _untied_earlier(options: Options) -> dict[str, bytes]:
     """Those that have not changed since."""
     found = {}
@@ -190,23 +209,25 @@ def _untied_earlier(options: Options) -> dict[str, bytes]:
     return found
 
 
-def _target_flags(arch: str, core: str) -> list[str]:
+def _target_flags(target: _Target) -> list[str]:
+    arch, core, has_devkit = target
     if arch not in CHIPS:
         raise UsageError(f"unknown architecture '{arch}'; choose from {', '.join(CHIPS)}")
     core_macro = "__DAV_CUBE__" if core == "cube" else "__DAV_VEC__"
-    return [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}", "-D__CCE__"]
+    flags = [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}", "-D__CCE__"]
+    return [*flags, "-D__ASC_DEVKIT__"] if has_devkit else flags
 
 
-def _prelude(arch: str, core: str) -> str:
+def _prelude(target: _Target) -> str:
     """The path of our precompiled headers. The cache may be emptied while a process lives."""
-    if not os.path.exists(_precompiled(arch, core)):
+    if not os.path.exists(_precompiled(target)):
         _precompiled.cache_clear()
-    return _precompiled(arch, core)
+    return _precompiled(target)
 
 
 @cache
-def _precompiled(arch: str, core: str) -> str:
-    flags = ["-x", "c++-header", *_target_flags(arch, core), f"-I{HEADERS}"]
+def _precompiled(target: _Target) -> str:
+    flags = ["-x", "c++-header", *_target_flags(target), f"-I{HEADERS}"]
 
     def precompile(made: Path) -> None:
         result = _run(HEADERS + "prelude.h", flags, Files(), {}, _INCOMPLETE | _FOR_SERIALIZATION)
@@ -220,7 +241,7 @@ def _precompiled(arch: str, core: str) -> str:
     state = repr(
         [flags, _RECORD_MACROS, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]]
     )
-    key = f"{arch}-{core}-{zlib.crc32(os.fsencode(state)):08x}"
+    key = f"{target.arch}-{target.core}-{zlib.crc32(os.fsencode(state)):08x}"
     return str(cached("headers", key, precompile, MAX_PRECOMPILED, ".pch"))
 
 

@@ -10,19 +10,18 @@ from ascinterp.operators.reading import DIRECTIVE_END, Words, at, calls, places,
 _FIELDS = ("TILING_DATA_FIELD_DEF", "TILING_DATA_FIELD_DEF_ARR", "TILING_DATA_FIELD_DEF_STRUCT")
 _DEEPEST = 8
 _LONGEST_EXPRESSION = 64  # words
-_LIBRARY = "op_kernel/library_tilings.h"
+_LIBRARY = "kernel_tiling/kernel_tiling.h"
 
 
 @cache
 def library_names() -> list[str]:
     """The high-level API's tiling structs."""
     words = words_of(Path(HEADERS + _LIBRARY).read_bytes())
-    defined = [words[place + 1] for place in places(words, "struct")]
-    return defined + [words[place + 3] for place in places(words, "using") if words[place + 1] == "AscendC"]
+    return [words[place + 1] for place in places(words, "struct")]
 
 
 def library_declarations(names: list[str]) -> list[str]:
-    return [f"#include <{_LIBRARY}>", *(f"using AscendC::tiling::{name};" for name in names)] if names else []
+    return [f"using AscendC::tiling::{name};" for name in names]
 
 
 class HostStructs:

@@ -7,7 +7,9 @@
 #include "vector/reduce.h"
 #include "vector/rearrange.h"
 #include "vector/sort.h"
+#ifndef __ASC_DEVKIT__  // with a checkout, the high-level API is read from there
 #include "vector/library.h"
 #include "vector/rows.h"
+#endif
 #include "vector/builtins.h"
 #include "vector/inner.h"

@@ -2,13 +2,8 @@
 #pragma once
 #include "library.h"
 
-#define ASC_SOFTMAX_FIELDS \
-    uint32_t srcM = 0, srcK = 0, srcSize = 0, outMaxM = 0, outMaxK = 0, outMaxSize = 0, splitM = 0, splitK = 0, \
-        splitSize = 0, reduceM = 0, reduceK = 0, reduceSize = 0, rangeM = 0, tailM = 0, tailSplitSize = 0, \
-        tailReduceSize = 0;
-
 namespace AscendC {
-struct SoftMaxTiling { ASC_SOFTMAX_FIELDS };
+using tiling::SoftMaxTiling;
 struct SoftMaxShapeInfo { uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0; };
 enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 struct SoftmaxConfig {

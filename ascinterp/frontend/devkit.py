@@ -1,0 +1,141 @@
+"""How clang is shown a checkout of asc-devkit: its libraries as they are, standing on our headers."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from pathlib import Path
+
+from ascinterp.frontend.checkouts import TILING_STRUCTS
+from ascinterp.lexer import regex
+
+_INCLUDE_DIRS = ("", "include", "include/adv_api", "include/basic_api", "impl", "impl/basic_api")
+# What our own headers stand in for. No library names a header that lies deeper in `impl/`.
+_OURS = (
+    *("include/kernel_operator.h", "include/adv_api/kernel_api.h", "include/adv_api/utils/init_global_memory.h"),
+    *("include/basic_api/**/*.h", "impl/basic_api/*.h", "impl/basic_api/utils/*.h"),
+    *("include/utils/*.h", "include/utils/base/*.h", "include/utils/debug/*.h", "include/utils/std/*.h"),
+    *("impl/utils/*.h", "impl/utils/std/**/*.h", "include/c_api/*.h", "include/simt_api/**/*.h"),
+)
+# A file in this folder of our headers replaces the checkout's file of the same path.
+_REPLACEMENTS = "in_checkout"
+# Besides all of `adv_api/`, the toolkit installs these in `lib/`.
+_INSTALLED_AS = {"matmul_intf.h": "matmul/matmul_intf.h", "matrix/matmul/matmul.h": "matmul/matmul.h"}
+_NEEDS_A_NETWORK = "hccl"
+
+_INCLUDE = regex(rb'#\s*include\s*"([^"]+)"')
+_COMMENT = regex(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
+# The SDK indents nothing that stands at the top of a namespace.
+_DECLARED = regex(
+    rb"^(?:__aicore__|constexpr|inline|static)[^;{(=]*?\b(\w+)\s*[;{(=]"
+    rb"|^(?:struct|class|enum(?: class)?|using|namespace) (?!AscendC\b|namespace\b)(\w+)",
+    re.MULTILINE,
+)
+_STRUCT = regex(rb"^\s*BEGIN_TILING_DATA_DEF\((\w+)\)(.*?)END_TILING_DATA_DEF", re.MULTILINE | re.DOTALL)
+_FIELD = regex(rb"^\s*TILING_DATA_FIELD_DEF\w*\(\s*(\w+)\s*,(?:([^,()]+),)?\s*(\w+)\s*\)", re.MULTILINE)
+
+
+class Devkit:
+    def __init__(self, root: str) -> None:
+        self.root = Path(root)
+        self._public = self.root / "include/adv_api"
+        self.include_dirs = [str(self.root / folder) for folder in _INCLUDE_DIRS]
+
+    def overlay(self, our_folder: str) -> dict[str, bytes]:
+        """The files that clang sees in place of the checkout's, or that only an installed toolkit has."""
+        files = dict(self._overlay)
+        replacements = Path(our_folder, _REPLACEMENTS)
+        for ours in replacements.rglob("*.h"):
+            files[str(self.root / ours.relative_to(replacements))] = _forward(ours)
+        for api in ("c_api", "simt_api"):
+            for ours in Path(our_folder, api).glob("*.h"):
+                files[str(self.root / "include" / api / ours.name)] = _forward(ours)
+        return files
+
+    def headers_for(self, names: Iterable[bytes]) -> set[str]:
+        """The headers of the high-level API that declare any of these."""
+        return {header for name in names for header in self._declaring.get(name, ())}
+
+    def in_order(self, headers: set[str]) -> list[str]:
+        """After the tiling structs, and as `kernel_operator.h` has them, since some count on an earlier one."""
+        return [self._tiling_header, *(header for header in self._entry_points if header in headers)]
+
+    @cached_property
+    def tiling_structs(self) -> bytes:
+        """A plain twin of each struct that the host's side of the library defines by macros."""
+        text = b"#pragma once\n"
+        for file in (file for file in self.public_headers if file.name.endswith("tilingdata.h")):
+            for name, body in _STRUCT.findall(file.read_bytes()):
+                fields = (
+                    b"%b %b%b = {};" % (type, field, count and b"[%b]" % count)
+                    for type, count, field in _FIELD.findall(body)
+                )
+                text += b"namespace AscendC::tiling {\nstruct %b { %b };\n}\n" % (name, b" ".join(fields))
+                text += b"using AscendC::tiling::%b;\n" % name
+        return text
+
+    @cached_property
+    def public_headers(self) -> list[Path]:
+        return sorted(self._public.rglob("*.h"))
+
+    @cached_property
+    def _overlay(self) -> dict[str, bytes]:
+        files = {str(file): b"" for pattern in _OURS for file in self.root.glob(pattern)}
+        installed = {name: self._public / real for name, real in _INSTALLED_AS.items()}
+        for file in self.public_headers:
+            installed[str(file.relative_to(self._public))] = file
+            if _is_for_the_host(file):
+                files[str(file)] = b""
+        files |= {str(self.root / "include/lib" / name): _forward(file) for name, file in installed.items()}
+        return files | {self._tiling_header: self.tiling_structs}
+
+    @property
+    def _tiling_header(self) -> str:
+        return str(self.root / "include" / TILING_STRUCTS)
+
+    @cached_property
+    def _entry_points(self) -> list[str]:
+        """What `kernel_operator.h` brings of the high-level API."""
+        whole = self._public / "kernel_api.h"
+        listed = [str(file) for file in self._included_by(whole) if file.parent.name != _NEEDS_A_NETWORK]
+        return [file for file in listed if str(Path(file).relative_to(self.root)) not in _OURS]
+
+    @cached_property
+    def _declaring(self) -> dict[bytes, list[str]]:
+        found = defaultdict(list)
+        for name in re.findall(rb"struct (\w+)", self.tiling_structs):
+            found[name].append(self._tiling_header)
+        for header in self._entry_points:
+            parts = [file for file in self._included_by(Path(header)) if str(file) not in self._entry_points]
+            for name in {name for file in (Path(header), *parts) for name in _names_in(file)}:
+                found[name].append(header)
+        return found
+
+    def _included_by(self, header: Path) -> Iterator[Path]:
+        """The public headers that it names."""
+        for name in _INCLUDE.findall(header.read_bytes()) if header.is_file() else ():
+            for folder in (header.parent, self.root):
+                file = Path(os.path.normpath(folder / os.fsdecode(name)))
+                if file.is_relative_to(self._public) and file.is_file():
+                    yield file
+
+
+@cache
+def devkit_at(root: str) -> Devkit:
+    return Devkit(root)
+
+
+def _forward(header: Path) -> bytes:
+    return b'#include "%b"\n' % os.fsencode(header)
+
+
+def _is_for_the_host(header: Path) -> bool:
+    return "tiling" in header.name and b"__aicore__" not in header.read_bytes()
+
+
+def _names_in(header: Path) -> list[bytes]:
+    code = _COMMENT.sub(b"", header.read_bytes())
+    return [value or type for value, type in _DECLARED.findall(code)]

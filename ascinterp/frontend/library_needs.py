@@ -1,0 +1,74 @@
+"""Which parts of the SDK's libraries a source needs. One that needs none is parsed once, and never sees a checkout."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascinterp.frontend.checkouts import DEVKIT, TILING_STRUCTS, is_library_file
+from ascinterp.frontend.options import Options
+from ascinterp.lexer import only_code, regex
+
+if TYPE_CHECKING:
+    from ascinterp.frontend.devkit import Devkit
+    from ascinterp.frontend.parsing import Parse
+
+_LIBRARY_INCLUDE = regex(rb'#\s*include\s*["<](?:[\w./]*/)?(?:lib|adv_api|tensor_api|blaze)/')
+_NAME_IN_ERROR = regex(r"[^']*'((?:[A-Z]|default)\w+)'")
+_NAME = regex(rb"\b(?:[A-Z]|default)\w+")
+_GLOBAL_TILINGS = "kernel_tiling/global_names.h"  # made here
+
+
+class LibraryNeeds:
+    """`kernel_operator.h` brings the whole high-level API, which is slow. Clang's errors say which of it is missed."""
+
+    def __init__(self, options: Options, source: bytes, our_folder: str) -> None:
+        self._checkout = options.checkout(DEVKIT)
+        self._our_folder = our_folder
+        self._sees_checkout = bool(self._checkout and _LIBRARY_INCLUDE.search(source))
+        self._headers: set[str] = set()  # of the checkout
+        self._tilings: set[bytes] = set()  # of our own, without one
+
+    @property
+    def include_dirs(self) -> list[str]:
+        return self._devkit.include_dirs if self._sees_checkout else []
+
+    @property
+    def headers(self) -> list[str]:
+        """To be read before the source."""
+        if self._sees_checkout:
+            return self._devkit.in_order(self._headers)
+        return list(self.overlay)
+
+    @property
+    def overlay(self) -> dict[str, bytes]:
+        if self._sees_checkout:
+            return self._devkit.overlay(self._our_folder)
+        declarations = b"".join(b"using AscendC::tiling::%b;\n" % name for name in sorted(self._tilings))
+        return {self._our_folder + _GLOBAL_TILINGS: declarations} if declarations else {}
+
+    def grow(self, parse: Parse) -> bool:
+        """Adds what this parse lacked. False if it lacked nothing."""
+        before = self._sees_checkout, len(self._headers), len(self._tilings)
+        missed = {found[1].encode() for error in parse.errors() if (found := _NAME_IN_ERROR.match(error.message))}
+        if self._checkout:
+            files = (file for file in parse.user_files() if not is_library_file(file, [self._checkout]))
+            self._add_headers(missed, list(map(parse.contents, files)))
+        elif tilings := {name for name in missed if name.endswith(b"Tiling")}:
+            ours = Path(self._our_folder, TILING_STRUCTS).read_bytes()
+            self._tilings |= {name for name in tilings if b"struct %b " % name in ours}
+        return before != (self._sees_checkout, len(self._headers), len(self._tilings))
+
+    def _add_headers(self, missed: set[bytes], texts: list[bytes]) -> None:
+        if missed and (lacking := self._devkit.headers_for(missed) - self._headers):
+            # One error hides others, so every name that the source spells counts.
+            spelt = {name for text in texts for name in _NAME.findall(only_code(text))}
+            self._headers |= lacking | self._devkit.headers_for(spelt)
+        self._sees_checkout = self._sees_checkout or bool(self._headers) or any(map(_LIBRARY_INCLUDE.search, texts))
+
+    @property
+    def _devkit(self) -> Devkit:
+        from ascinterp.frontend.devkit import devkit_at  # few sources need it
+
+        assert self._checkout
+        return devkit_at(self._checkout.root)
