@@ -23,13 +23,9 @@
 #include <typeinfo>
 #include <utility>
 
+#include "../ascendc/simt/dim3.h"
 #include "link.h"
 #include "numbers.h"
-
-struct dim3 {
-    constexpr dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
-    uint32_t x, y, z;
-};
 
 extern "C" inline float aclFloat16ToFloat(uint16_t value) { return __builtin_bit_cast(ascinterp::Half, value); }
 extern "C" inline uint16_t aclFloatToFloat16(float value) { return ascinterp::Half(value).bits; }

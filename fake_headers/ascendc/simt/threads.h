@@ -1,10 +1,7 @@
 // Starting threads, telling them apart, and ordering them.
 #pragma once
+#include "dim3.h"
 
-struct dim3 {
-    constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
-    unsigned x, y, z;
-};
 namespace cce { using ::dim3; }
 
 // The front end works out such a variable's value, or the one field that is read, wherever it is named.
