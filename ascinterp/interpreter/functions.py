@@ -31,7 +31,7 @@ _VECTOR = frozenset({"simd_vf", "simd_callee"})
 
 
 def code_of(function: ir.Function, settings: Settings) -> Code:
-    key = (code_of, settings.watch, settings.counts_lines)
+    key = (code_of, settings.watch, settings.counts_lines, settings.is_stepped)
     if key not in function.derived:
         try:
             function.derived[key] = _Generator(function, settings).build()
@@ -59,7 +59,9 @@ class _Generator:
     def __init__(self, function: ir.Function, settings: Settings) -> None:
         self.function = function
         # Generated code outlives the launch, so it keeps only what shaped it.
-        self.settings = Settings(watch=settings.watch, counts_lines=settings.counts_lines)
+        self.settings = Settings(
+            watch=settings.watch, counts_lines=settings.counts_lines, is_stepped=settings.is_stepped
+        )
         self._counted = counted_statements(function) if settings.counts_lines else frozenset()
         self.is_ours = "library" in function.qualifiers
         self.w = Writer()
@@ -81,6 +83,9 @@ class _Generator:
             if returns is not ir.VOID and not layout.is_compound(returns):
                 self.w.line(f"return {self.w.name(objects.undefined(returns, f'{self.function.name}()'))}")
         self.w.namespace["VARIABLES"] = self._variables
+        if self.settings.is_stepped:
+            self._variables.update(zip(self.function.parameters, names, strict=True))
+            self.w.namespace["FUNCTION"] = self.function
         code: Code = self.w.build("run")
         return code
 
@@ -129,7 +134,18 @@ class _Generator:
             self._site(statement)
             if statement in self._counted:
                 self.w.line(self._count(statement))
+            if self.settings.is_stepped and not isinstance(statement, ir.If | ir.Loop):
+                self.w.line(self._announcement(statement))
             getattr(self, f"_on_{type(statement).__name__.lower()}")(statement)
+            if self.settings.is_stepped and isinstance(statement, ir.Assign | ir.Call | ir.Intrinsic):
+                self.w.line(f"core.end_statement({self.w.name(statement)})")
+
+    def _announcement(self, statement: ir.Stmt) -> str:
+        return f"core.start_statement({self.w.name(statement)}, {self.w.stack()})"
+
+    def _test(self, statement: ir.If | ir.Loop) -> str:
+        test = self.x.test(statement.condition)
+        return f"({self._announcement(statement)} or {test})" if self.settings.is_stepped else test
 
     def _count(self, passed: ir.Stmt | ir.Function) -> str:
         return f"core.passes[{self.w.name(passed)}] += 1"
@@ -226,7 +242,7 @@ class _Generator:
             return
         for link in chain:
             self._site(link)
-            with w.block(f"{'if' if link is statement else 'elif'} {self.x.test(link.condition)}:"):
+            with w.block(f"{'if' if link is statement else 'elif'} {self._test(link)}:"):
                 self._block(link.then)
         if chain[-1].otherwise:
             with w.block("else:"):
@@ -246,7 +262,7 @@ class _Generator:
             if statement in self._counted and statement is not outermost:
                 w.line(f"if {is_reached}: {self._count(statement)}")
             then, otherwise = w.temporary(), w.temporary()
-            w.line(f"{then} = {is_reached} and bool({self.x.test(statement.condition)})")
+            w.line(f"{then} = {is_reached} and bool({self._test(statement)})")
             w.line(f"{otherwise} = {is_reached} and not {then}")
             pending += [(inner, otherwise) for inner in reversed(statement.otherwise)]
             pending += [(inner, then) for inner in reversed(statement.then)]
@@ -257,13 +273,13 @@ class _Generator:
         self._site(loop)
         with w.block("while True:"):  # Python 3.11 optimises a running function only at such a loop's jump back
             if not loop.test:
-                w.line(f"if not {self.x.test(loop.condition)}: break")
+                w.line(f"if not {self._test(loop)}: break")
             if loop.kind != "switch":
                 self._burn_fuel()
             if loop.test:
                 self._block(loop.test)
                 self._site(loop)
-                w.line(f"if not {self.x.test(loop.condition)}: break")
+                w.line(f"if not {self._test(loop)}: break")
             self._block(loop.body)
             self._block(loop.step)
         self._loops.pop()

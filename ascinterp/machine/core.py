@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence, Set
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,9 +14,11 @@ from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack, describe_calls, sites
+from ascinterp.machine.work import AnnouncingPipe
 from ascinterp.spec.chips import CORE_PIPES
 
 if TYPE_CHECKING:
+    from ascinterp import ir
     from ascinterp.machine.machine import Machine
     from ascinterp.machine.poller import Poller
 
@@ -67,7 +70,8 @@ class Core:
         self.issued = 0  # numbers operations and blocked waits in program order
         self.auto_sync = machine.settings.auto_sync and kind == "vector"
         in_order = self.chip.in_order_pipes | ({"V"} if self.auto_sync else set())
-        self.pipes = {name: Pipe(self, name, name in in_order) for name in CORE_PIPES[kind]}
+        make_pipe = AnnouncingPipe if machine.events.issue else Pipe
+        self.pipes = {name: make_pipe(self, name, name in in_order) for name in CORE_PIPES[kind]}
         self.memories: dict[str, Memory] = {}
         self.vf: Any = None  # records the vector function that scalar code is in
         # The elements that tensors last gave by reference.
@@ -209,6 +213,14 @@ class Core:
     def use_undefined(self, tag: int, use: str) -> None:
         for notify in self.machine.events.undefined:
             notify(self, tag, use)
+
+    def start_statement(self, statement: ir.Stmt, stack: Stack) -> None:
+        for notify in self.machine.events.statement:
+            notify(self, statement, stack, sys._getframe(1))
+
+    def end_statement(self, statement: ir.Stmt) -> None:
+        for notify in self.machine.events.statement_done:
+            notify(self, statement, sys._getframe(1))
 
     def watch(self, operands: Sequence[WatchedOperand]) -> None:
         for notify in self.machine.events.watch:

@@ -8,6 +8,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 if TYPE_CHECKING:
+    from types import FrameType
+
+    from ascinterp import ir
+    from ascinterp.findings import Location
     from ascinterp.machine.core import Core
     from ascinterp.machine.dtypes import Array, DType
     from ascinterp.machine.history.access import Conflict, MemoryAccess
@@ -18,6 +22,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.pipe import Channel, Pipe, Signal
     from ascinterp.machine.region import Region
     from ascinterp.machine.stack import Stack
+    from ascinterp.machine.work import Work
 
 
 class WatchedOperand(NamedTuple):
@@ -29,11 +34,41 @@ class WatchedOperand(NamedTuple):
     tags: Array | None = None  # for lanes, one tag per byte
 
 
+class HostWrite(NamedTuple):
+    """Host code has filled device memory, or copied to it. An allocation is named by its address."""
+
+    base: int
+    start: int
+    end: int
+    call: str
+    location: Location
+    source: tuple[int, int] | None  # the allocation and the offset, if it came from device memory
+
+
 class Observer:
     """During each event, `core.stack` is the call that caused it. Raise a Fault to stop the run."""
 
     def on_start(self, machine: Machine) -> None:
         """Before any core runs."""
+
+    def on_host_write(self, write: HostWrite) -> None:
+        """Before a program's launch starts, for each write since its last launch."""
+
+    def on_statement(self, core: Core, statement: ir.Stmt, stack: Stack, frame: FrameType) -> None:
+        """With `Settings.is_stepped`: scalar code is about to run a statement, or to test a branch or a loop.
+
+        `frame` holds the variables. In a function of our own headers, `stack` is the user's call.
+        """
+
+    def on_statement_done(self, core: Core, statement: ir.Stmt, frame: FrameType) -> None:
+        """With `Settings.is_stepped`: an assignment or a call is over. What it issued may still be queued."""
+
+    def on_issue(self, pipe: Pipe, work: Work) -> Work:
+        """Scalar code gives a pipe an operation. The pipe runs what this returns, which must do that work."""
+        return work
+
+    def on_report(self, machine: Machine) -> None:
+        """A finding has gone to the ledger, which may have folded or hidden it."""
 
     def on_operation(self, pipe: Pipe) -> None:
         """A pipe starts its next operation, number `pipe.count`."""
@@ -138,6 +173,10 @@ class Events:
         subscribers = methods.__getitem__
 
         self.start = subscribers("on_start")
+        self.statement = subscribers("on_statement")
+        self.statement_done = subscribers("on_statement_done")
+        self.issue = subscribers("on_issue")
+        self.report = subscribers("on_report")
         self.operation = subscribers("on_operation")
         self.instructions = subscribers("on_instructions")
         self.vector_function = subscribers("on_vector_function")

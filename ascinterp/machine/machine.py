@@ -46,6 +46,7 @@ class Settings:
     tiling_key: int | None = None
     watch: frozenset[tuple[str, int]] = frozenset()  # lines whose operands to print, as (end of a path, line)
     counts_lines: bool = False  # fill `Machine.passes`
+    is_stepped: bool = False  # announce each statement; only with `reference`
     keep_going: bool = False  # run past a fault where the model can
     is_known: Callable[[Finding], bool] | None = None  # such a finding is run past too, and is no fault of the launch
 
@@ -126,6 +127,8 @@ class Machine:
         pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
         waits = [(pipe, pipe.pending[0].program_order) for pipe in pipes if pipe.pending]
         self.ledger.add(finding, unless=[symptom, *waits])
+        for notify in self.events.report:
+            notify(self)
 
     def go_past(self, fault: Fault) -> None:
         """For a fault after which the model could go on. Raises it, unless the run is to do so."""

@@ -17,28 +17,32 @@ def issue_stages(
     core: Core, instructions: Sequence[str], dtype: DType, repeats: int, run: Run, destroyed: Sequence[Region]
 ) -> None:
     vector = core.pipes["V"]
-    stages = run(vector)
+    started: list[Stages] = []  # made by the operation itself, so that it can be run again
     for region in destroyed:
         if region.buffer is core.memory("UB").whole:
             _check_stack(core, region)
 
-    def advance(pipe: Pipe) -> None:
-        next(stages, None)
+    def start(pipe: Pipe) -> None:
+        started.append(run(pipe))
+        next(started[-1], None)
+
+    def finish(pipe: Pipe) -> None:
+        next(started.pop(), None)
 
     def whole(pipe: Pipe) -> None:
-        advance(pipe)
+        start(pipe)
         destroy(pipe, destroyed)
-        advance(pipe)
+        finish(pipe)
 
     if vector.in_order or not destroyed:
         issue(core, instructions, dtype, repeats, whole)
         return
     # The SDK puts barriers between a call's own steps. Only the first and the last can race with its neighbours.
-    issue(core, instructions, dtype, repeats, advance)
+    issue(core, instructions, dtype, repeats, start)
     vector.barrier()
     vector.issue(destroy, destroyed)
     vector.barrier()
-    vector.issue(advance)
+    vector.issue(finish)
 
 
 def _check_stack(core: Core, region: Region) -> None:
