@@ -41,7 +41,7 @@ class Settings:
 
     auto_sync: bool = True
     max_steps: int = 20_000_000  # loop iterations per core
-    reference: bool = False  # run vector functions one instruction at a time
+    reference: bool = False  # run vector functions one instruction at a time, and threads one by one
     print: Callable[[str], object] = lambda text: sys.stdout.write(text)  # noqa: E731 - stdout may be replaced later
     tiling_key: int | None = None
     watch: frozenset[tuple[str, int]] = frozenset()  # lines whose operands to print, as (end of a path, line)
@@ -49,6 +49,9 @@ class Settings:
     is_stepped: bool = False  # announce each statement; only with `reference`
     keep_going: bool = False  # run past a fault where the model can
     is_known: Callable[[Finding], bool] | None = None  # such a finding is run past too, and is no fault of the launch
+    threads: tuple[int, int, int] | None = None  # of each block, if the kernel itself runs as SIMT threads
+    grid: tuple[int, int, int] | None = None  # how such a launch arranges its blocks; else in one row
+    dynamic_ub: int | None = None  # bytes after the static arrays, where the launch states them
 
     def watches(self, location: Location) -> bool:
         return any(is_at(location, file, line) for file, line in self.watch)
