@@ -134,6 +134,9 @@ class Expressions:
         return self.w.name(expr.type.pointee)
 
     def _to_pointer(self, expr: ir.Convert) -> str:
+        if expr.space:
+            number, space = self.value(expr.operand), self.w.name(expr.space)
+            return self.w.call(pointers.in_space, number, self._pointee(expr), space)
         convert = pointers.retype if isinstance(expr.operand.type, ir.Pointer) else pointers.to_pointer
         return self.w.call(convert, self.value(expr.operand), self._pointee(expr))
 

@@ -14,6 +14,7 @@ from ascinterp.interpreter.context import here, running, unsupported
 from ascinterp.machine import scalar
 from ascinterp.machine.changed import ChangedInt
 from ascinterp.machine.core import Core
+from ascinterp.machine.mailboxes import ssbuf_of
 from ascinterp.machine.memory import Address, Buffer
 from ascinterp.machine.numbers import PartlyGiven, UninitValue, from_bytes, to_bytes
 
@@ -281,6 +282,15 @@ def to_pointer(number: Any, type: ir.Type) -> Any:
     if number not in _ON_CHIP and (memory := running.get().allocation_at(number)):
         return window(memory.whole, number - memory.base, type)
     return _bare(type, _phase(type, number)), number
+
+
+def in_space(number: Any, type: ir.Type, space: str) -> Any:
+    """As `to_pointer`, for a number that is known to be an address on chip."""
+    if isinstance(number, Address | LocalAddress | UninitValue):
+        return to_pointer(number, type)
+    core = here()
+    memory = ssbuf_of(core) if space == "ssbuf" else core.memory(MEMORIES[space])
+    return window(memory.whole, int(number), type)
 
 
 def bare_address(number: int, space: str) -> Address:

@@ -180,10 +180,11 @@ class Offset(Expr):
 class Convert(Expr):
     """A conversion between any two of numbers and pointers."""
 
-    def __init__(self, type: Type, operand: Expr, is_explicit: bool = False) -> None:
+    def __init__(self, type: Type, operand: Expr, is_explicit: bool = False, space: str = "") -> None:
         self.type = type
         self.operand = operand
         self.is_explicit = is_explicit  # the source has a cast here
+        self.space = space  # of a number that becomes a pointer, if it cannot be told from the number
 
     def operands(self) -> tuple[Expr, ...]:
         return (self.operand,)

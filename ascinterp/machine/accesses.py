@@ -13,6 +13,7 @@ from ascinterp.machine.history.access import Conflict, MemoryAccess
 from ascinterp.machine.history.cache import CacheLine, DataCache, Stale, store_in_same_line
 from ascinterp.machine.history.gm import GlobalHistories
 from ascinterp.machine.history.on_chip import LocalHistory
+from ascinterp.machine.mailboxes import Mailboxes
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.polling import LARGEST_FLAG, LARGEST_POLL, Polling
 from ascinterp.machine.region import Region
@@ -29,6 +30,7 @@ class AccessHistory:
         self.on_chip: dict[Memory, LocalHistory] = defaultdict(LocalHistory)
         self.gm = GlobalHistories()
         self.polling = Polling(machine)
+        self.mailboxes = Mailboxes()
         self._machine = machine
         self._is_consumed = cache(is_consumed)
         self._is_result_used = cache(is_result_used)
@@ -40,6 +42,8 @@ class AccessHistory:
                 self._resolve(MemoryAccess(pipe, region, mode), conflicts)
             if poller := pipe.core.poller:
                 poller.touch_on_chip(pipe, region, mode)
+        elif memory in self.mailboxes.memories and self.mailboxes.takes(pipe, region, mode):
+            return
         elif not pipe.access_path:
             self._past_cache(pipe, region, mode)
         elif mode == "read":
@@ -49,6 +53,8 @@ class AccessHistory:
 
     def clean(self, pipe: Pipe, line: CacheLine | None) -> None:
         """The scalar unit writes back and drops one line of its data cache, or all of them."""
+        if line:
+            self.mailboxes.note_clean(pipe.core, line)
         for memory, number in pipe.core.state(DataCache).clean(line):
             self.gm[memory].write_back(pipe, number * CACHE_LINE_BYTES, (number + 1) * CACHE_LINE_BYTES)
             if log := self.polling.logs.get(memory):

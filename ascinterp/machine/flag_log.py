@@ -141,10 +141,8 @@ class FlagLog:
         versions.writes.append(write)
         if pipe.access_path:
             self._cached[pipe.core, region.low // CACHE_LINE_BYTES].append(write)
-        elif pipe.in_order:
-            write.signal = pipe.current_signal()
-        else:  # the pipe's earlier copies may end after this one
-            write.signal = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, access.stack)
+        else:
+            write.signal = pipe.signal_of_write()
 
     def write_back(self, pipe: Pipe, line: int) -> None:
         self.changes += 1

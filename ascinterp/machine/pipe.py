@@ -227,6 +227,12 @@ class Pipe:
         clock[self.index] = self.published = self.count
         return _new(Signal, (self, clock, self.remote_clocks, self.core.stack))
 
+    def signal_of_write(self) -> Signal:
+        """What a core learns by seeing the current operation's write. The pipe's earlier copies may end after it."""
+        if self.in_order:
+            return self.current_signal()
+        return Signal(self, tuple(self.clock), self.remote_clocks, self.core.stack)
+
     def learn(self, signal: Signal) -> None:
         """Order this pipe's later work after all that the signal covers."""
         if signal.pipe.core is self.core:

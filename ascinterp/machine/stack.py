@@ -35,6 +35,11 @@ class RunSite:
         self.loops = loops  # those of that function around the call, outermost first
 
     @property
+    def is_in_library(self) -> bool:
+        """One that is read from a checkout."""
+        return self.owner is not None and "checkout" in self.owner.qualifiers
+
+    @property
     def operation(self) -> str:
         """Such as "cube.Fill", however the call is spelled. Nothing unless it is an SDK call."""
         return self.statement.op if isinstance(self.statement, ir.Intrinsic) else ""

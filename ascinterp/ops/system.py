@@ -56,6 +56,8 @@ def set_system_workspace(core: Core, address: Address | None) -> None:
     workspace = core.machine.state(Workspace)
     if not workspace.is_fixed:
         workspace.address = address
+        if isinstance(address, Address):
+            address.buffer.memory.is_workspace = True
 
 
 @op("system.GetSysWorkSpacePtr")
@@ -63,6 +65,7 @@ def get_system_workspace(core: Core) -> Address:
     workspace = core.machine.state(Workspace)
     if workspace.address is None:
         memory = core.machine.allocate("the system workspace", np.zeros(SYSTEM_WORKSPACE_BYTES, np.uint8))
+        memory.is_workspace = True
         workspace.address = Address.of(memory.whole, 0)
     return workspace.address
 

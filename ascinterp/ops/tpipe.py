@@ -67,7 +67,8 @@ class TPipe(Arena):
         super().__init__(name, MOST_BUFFERS)
         self.is_live = False
         self.used: dict[str, int] = {}  # by memory
-        self.shared_l1 = 0  # TSCM queues grow down from the end of L1
+        self.tscm_bytes = 0  # TSCM queues grow down from the end of L1
+        self.shared: dict[str, tuple[int, int]] = {}  # by memory, the start and end of what Matmul objects share
         self.pools: list[Pool] = []
         self.inherited: dict[int, list[Handed]] = {}  # from before a Reset, by mutex id
 
@@ -78,22 +79,22 @@ class TPipe(Arena):
         start = self.next_address(memory)
         self.used[memory.kind] = end = start + count * size
         buffers = _place(core, memory, name, start, size, count)
-        check_budget(core, memory, end + (self.shared_l1 if memory.kind == "L1" else 0), *buffers)
+        check_budget(core, memory, end + (self.tscm_bytes if memory.kind == "L1" else 0), *buffers)
         return buffers
 
-    def take_shared(self, core: Core, size: int, count: int, name: str, is_per_block: bool) -> list[Buffer]:
+    def take_tscm(self, core: Core, size: int, count: int, name: str, is_per_block: bool) -> list[Buffer]:
         """Each vector core of the block gets its own part, unless they are to share one."""
         memory = core.memory("L1")
         parts, part = (1, 0) if is_per_block else (max(core.machine.grid.vectors, 1), core.sub_block)
-        self.shared_l1 += parts * count * size
-        check_budget(core, memory, self.next_address(memory) + self.shared_l1)
-        start = core.chip.memories["L1"] - self.shared_l1 + part * count * size
+        self.tscm_bytes += parts * count * size
+        check_budget(core, memory, self.next_address(memory) + self.tscm_bytes)
+        start = core.chip.memories["L1"] - self.tscm_bytes + part * count * size
         return _place(core, memory, name, start, size, count)
 
     def clear(self, core: Core) -> None:
         for arena in (self, *self.pools):
             arena.release(core)
-        self.used, self.shared_l1, self.pools = {}, 0, []
+        self.used, self.shared, self.tscm_bytes, self.pools = {}, {}, 0, []
         core.state(FlagTable).allocated_ids.clear()
         core.state(Mutexes).allocated_ids.clear()
 
@@ -211,7 +212,7 @@ def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) ->
             message = f"`{argument}` is {given:,}, but the TQueConfig of `{name}` says {queue.promised[argument]:,}"
             raise core.fault("bad-argument", message, help="make the two agree, or put 0 in the TQueConfig")
     if queue.position == "TSCM" and isinstance(self, TPipe):
-        buffers = self.take_shared(core, size, count, name, queue.is_per_block)
+        buffers = self.take_tscm(core, size, count, name, queue.is_per_block)
     else:
         buffers = self.take(core, memory_at(core, queue.position), size, count, name)
     clear_queue(core, queue)

@@ -11,6 +11,7 @@ EVENT_IDS = 8
 RESERVED_EVENT_IDS = (6, 7)
 CROSS_CORE_IDS = 16  # modes 0 to 2 keep four bits of an id; in mode 4 a cube core adds this for its second vector core
 SYSTEM_WORKSPACE = 16 << 20  # bytes at the start of an operator's workspace, before the user's part
+SSBUF_BYTES = 3 * KB  # that the scalar units of a block share
 MOST_BUFFERS = 64  # of a TPipe
 USER_MUTEX_IDS, MUTEX_IDS = 28, 32
 # Nothing stops a LocalMemAllocator at the limit, and the bytes are there: only their other users can do harm.

@@ -5,6 +5,9 @@
 #include "basic/constants.h"
 #include "basic/traits.h"
 
+// On a data member that is not stored: `__asc_get` gives its value, and `__asc_put` takes back one that has changed.
+#define ASC_ACCESSORS ASC_MARK("accessors")
+
 namespace AscendC {
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
@@ -45,7 +48,15 @@ struct TBuffAddr {
     uint8_t logicPos = 0;
 };
 
+template <typename T> class ASC_HANDLE LocalTensor;
+
 namespace Internal {
+// A handle points at the start of its buffer.
+template <typename Tensor> ASC_OP("handles.Describe") __aicore__ TBuffAddr Describe(const Tensor& tensor);
+template <typename T, typename Element = PrimT<T>>
+ASC_OP("handles.Described") __aicore__ LocalTensor<T> Described(const TBuffAddr& where);
+ASC_OP("handles.Whole") __aicore__ LocalTensor<uint8_t> Whole(TBufHandle handle);
+
 template <typename Tensor>
 ASC_OP("tensor.ShapeField") __aicore__ uint32_t ShapeField(const Tensor& tensor, const char* field, int axis = 0);
 
@@ -111,20 +122,27 @@ public:
     }
     __aicore__ void SetAddr(const TBuffAddr& where)
     {
-        LocalTensor<uint8_t> bytes(static_cast<TPosition>(where.logicPos), where.bufferAddr, where.dataLen);
-        *this = bytes.template ReinterpretCast<T>();
+        if (where.bufferHandle || !where.dataLen) {
+            *this = Internal::Described<T>(where);
+        } else {
+            LocalTensor<uint8_t> bytes(static_cast<TPosition>(where.logicPos), where.bufferAddr, where.dataLen);
+            *this = bytes.template ReinterpretCast<T>();
+        }
     }
     __aicore__ void InitBuffer(uint32_t address, uint32_t count)
     {
         *this = LocalTensor<PrimType>(TPosition::VECCALC, address, count).template ReinterpretCast<T>();
     }
-    __aicore__ TBufHandle GetBufferHandle() const;
+    __aicore__ TBufHandle GetBufferHandle() const { return Internal::Describe(*this).bufferHandle; }
+    ASC_ACCESSORS static TBuffAddr address_;
 
     template <typename U, int symbol>
     __aicore__ void operator=(const Internal::Formula<U, symbol>& formula) { formula.Into(*this); }
 
 private:
     ASC_OP("tensor.SetValue") __aicore__ void Store(uint32_t index, PrimType value) const;
+    __aicore__ TBuffAddr __asc_get() const { return Internal::Describe(*this); }
+    ASC_OP("handles.PutBack -> self") __aicore__ void __asc_put(const TBuffAddr& taken, const TBuffAddr& used);
 
     uint64_t handle;
 };
@@ -157,7 +175,11 @@ public:
     template <CacheRwMode direction = CacheRwMode::RW>
     __aicore__ void SetL2CacheHint(CacheMode) {}
 
+    ASC_ACCESSORS static __gm__ PrimType* address_;
+
 private:
+    __aicore__ __gm__ PrimType* __asc_get() const { return GetPhyAddr(0); }
+
     uint64_t handle;
 };
 

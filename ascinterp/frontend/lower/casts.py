@@ -8,6 +8,9 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.lower import expressions, folding
 from ascinterp.frontend.lower.builder import Builder
 from ascinterp.frontend.problems import Unsupported
+from ascinterp.lexer import regex
+
+_SPACE = regex(rb"(?:\w+_cast\s*<|\()[\w\s]*?\b__(ssbuf|ubuf|cbuf)__")
 
 
 def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
@@ -23,6 +26,8 @@ def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
     source = b.type_of(operand)
     if cursor.type.kind == operand.type.kind == kinds.MEMBER_POINTER_TYPE and cursor.type.key != operand.type.key:
         raise Unsupported("converting a pointer to a member is not modelled")
+    if isinstance(type, ir.Pointer) and (pointer := _on_chip_pointer(b, cursor, type)):
+        return pointer
     if source is type:  # clang puts the conversion that a cast asks for below it, as an implicit one
         return _as_written(cursor, expressions.value(b, operand))
     if isinstance(source, ir.ArrayType) and isinstance(type, ir.Pointer):
@@ -40,6 +45,27 @@ def value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
             return moved
         return ir.Select(type, ir.Convert(ir.BOOL, converted), moved, ir.Const(type, 0))
     return _as_written(cursor, folding.convert(type, converted))
+
+
+def _on_chip_pointer(b: Builder, cast: Cursor, type: ir.Pointer) -> ir.Expr | None:
+    """A number cast to a pointer, where only the qualifier in the cast's text says which memory it is in.
+
+    A plain number is otherwise taken for an address in UB, and 0 for null.
+    """
+    number = cast.operands[-1]
+    while number.kind == kinds.UNEXPOSED and len(number.operands) == 1:
+        number = number.operands[0]
+    if cast.kind == kinds.UNEXPOSED or not isinstance(b.types.describe(number.type), ir.Scalar):
+        return None
+    file, _, _, start = cast.extent.start.expanded()
+    written = _SPACE.match(b.unit.parse.contents(file), start) if file else None
+    if not written:
+        return None
+    space = written[1].decode()
+    is_zero_in_library = "checkout" in b.function.qualifiers and number.evaluate() == 0
+    if space != "ssbuf" and not is_zero_in_library:
+        return None
+    return ir.Convert(type, expressions.value(b, number), is_explicit=True, space=space)
 
 
 def _as_written(cursor: Cursor, result: ir.Expr) -> ir.Expr:

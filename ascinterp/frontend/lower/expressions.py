@@ -10,7 +10,7 @@ from typing import cast
 from ascinterp import ir
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api, text
-from ascinterp.frontend.lower import calls, casts, folding, objects, operators, statements
+from ascinterp.frontend.lower import accessors, calls, casts, folding, objects, operators, statements
 from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.problems import Unsupported
 from ascinterp.frontend.text import unescape
@@ -219,7 +219,7 @@ def _may_change(expr: ir.Expr, later: list[ir.Stmt]) -> bool:
 def _place(b: Builder, cursor: Cursor) -> ir.Place:
     kind = cursor.kind
     if kind in (kinds.NAME, kinds.MEMBER):
-        found = _named(b, cursor)
+        found = accessors.place(b, cursor) if _has_accessors(cursor) else _named(b, cursor)
     elif kind == kinds.UNEXPOSED or kind in kinds.CASTS:
         found = casts.place(b, cursor)
     elif kind == kinds.PARENTHESES:
@@ -261,7 +261,12 @@ def _named_value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
         is_plain = target.kind in _VARIABLES or target.kind == kinds.FIELD and _is_path(cursor)
         if is_plain and (number := cursor.evaluate()) is not None:
             return folding.constant(type, number)
-    return _named(b, cursor)
+    return accessors.read(b, cursor) if _has_accessors(cursor) else _named(b, cursor)
+
+
+def _has_accessors(name: Cursor) -> bool:
+    target = name.referenced if name.kind == kinds.MEMBER else None
+    return bool(target and target.kind == kinds.VARIABLE and accessors.MARK in target.marks)
 
 
 def _is_path(cursor: Cursor) -> bool:

@@ -46,8 +46,6 @@ template <auto mask> struct QueueConfig {
     ASC_SETTING(bool, scmBlockGroup), ASC_SETTING(bool, enableStaticEvtId), ASC_SETTING(bool, enableLoopQueue)
 
 namespace Internal {
-// A handle only names its buffer: nothing that takes one is modelled.
-__aicore__ inline TBufHandle HandleOf(const LocalTensor<uint8_t>& tensor) { return (TBufHandle)tensor.GetPhyAddr(); }
 template <typename Queue> ASC_OP("tpipe.ClearQueue") __aicore__ void ClearQueue(Queue& queue);
 template <typename Arena, typename Queue>
 ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue, uint32_t address, uint32_t bytes);
@@ -67,7 +65,13 @@ ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue
     ASC_OP("queue.DeQue") __aicore__ LocalTensor<T> DeQue();                                                          \
     template <TPosition producer, TPosition consumer, typename T, typename Element = PrimT<T>>                        \
     ASC_OP("queue.DeQue") __aicore__ LocalTensor<T> DeQue();                                                          \
-    __aicore__ TBufHandle DeQue() { return Internal::HandleOf(DeQue<uint8_t>()); }                                    \
+    __aicore__ TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }                                      \
+    __aicore__ TBuffAddr GetBufferAddr(TBufHandle buffer) { return Internal::Describe(Internal::Whole(buffer)); }     \
+    __aicore__ void FreeBuffer(TBufHandle buffer)                                                                     \
+    {                                                                                                                 \
+        LocalTensor<uint8_t> tensor = Internal::Whole(buffer);                                                        \
+        FreeTensor(tensor);                                                                                           \
+    }                                                                                                                 \
     template <typename T>                                                                                             \
     ASC_OP("queue.DeQueInPlace -> tensor") __aicore__ void DeQue(LocalTensor<T>& tensor);                             \
     template <typename T>                                                                                             \
@@ -146,7 +150,7 @@ public:
     ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> AllocTensor();
     template <typename T, typename Element = PrimT<T>>
     ASC_OP("tpipe.Get") __aicore__ LocalTensor<T> DeQue();
-    __aicore__ TBufHandle DeQue() { return Internal::HandleOf(DeQue<uint8_t>()); }
+    __aicore__ TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }
     template <typename T> __aicore__ void EnQue(const LocalTensor<T>&) {}
     template <typename T> __aicore__ void FreeTensor(LocalTensor<T>&) {}
 

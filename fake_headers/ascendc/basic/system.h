@@ -37,6 +37,7 @@ __aicore__ constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 __aicore__ constexpr uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 #if __NPU_ARCH__ == 3510
 __aicore__ constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+__aicore__ inline __ssbuf__ void* GetSsbufBaseAddr() { return (__ssbuf__ void*)0; }
 #endif
 
 // A kernel's workspace parameter is the user's part, as an operator's build passes it. The system's part lies apart.
