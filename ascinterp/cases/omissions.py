@@ -9,6 +9,8 @@ from ascinterp import ir
 from ascinterp.interpreter.arguments import OmittedField
 from ascinterp.machine.dtypes import Array
 
+_LIBRARY_TILINGS = "AscendC::tiling::"  # the host's helpers too set only some of their fields, and leave the rest 0
+
 
 def omitted_fields(name: str, type: ir.Type, *values: Any) -> tuple[OmittedField, ...]:
     """`values` have been packed already, so they fit. A union's member counts as given where another one is."""
@@ -32,7 +34,7 @@ def without_omitted(name: str, value: Any, omitted: Sequence[OmittedField]) -> A
 
 
 def _mark(given: Array, offset: int, type: ir.Type, value: Any) -> None:
-    if isinstance(type, ir.Struct) and isinstance(value, Mapping):
+    if isinstance(type, ir.Struct) and isinstance(value, Mapping) and not type.name.startswith(_LIBRARY_TILINGS):
         for field in type.named_fields():
             if field.name in value and field.bits:
                 for place, mask in _masks(offset, field):

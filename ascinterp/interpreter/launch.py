@@ -120,7 +120,7 @@ def _guarded(run: Any, core: Core) -> None:
     try:
         run(core)
     except NotModelled as error:
-        raise core.fault("unsupported", f"{error} is not modelled") from None
+        raise core.fault("unsupported", f"{error} is not modelled", help=error.help) from None
     except RecursionError:
         raise core.fault("limit", "calls nest too deeply; is there a recursion without an end?") from None
     except (Fault, UsageError, OSError, MemoryError):

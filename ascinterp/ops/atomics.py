@@ -56,11 +56,11 @@ def gm_store(core: Core) -> Store:
     if type >= len(_TYPES) or operation >= len(_OPERATIONS):
         raise core.fault("bad-argument", "bits 6 to 10 of CTRL select no atomic operation")
     dtype = DTYPES[_TYPES[type]]
-    return _atomic_store(_OPERATIONS[operation], dtype, dtype.kind == "float" and control.arithmetic_saturates(dtype))
+    return atomic_store(_OPERATIONS[operation], dtype, dtype.kind == "float" and control.arithmetic_saturates(dtype))
 
 
 @cache
-def _atomic_store(operation: str, dtype: DType, saturate: bool) -> Store:
+def atomic_store(operation: str, dtype: DType, saturate: bool) -> Store:
     combine = elementwise.function(operation, dtype, saturate=saturate)
 
     def store(pipe: Pipe, region: Region, data: Array, tags: Array | None = None) -> None:

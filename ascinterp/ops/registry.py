@@ -23,6 +23,14 @@ class Operation(NamedTuple):
 class NotModelled(Exception):
     """Raised by an operation, at either stage, for a form that it does not model. The run stops as unsupported."""
 
+    help = ""
+
+
+class NeedsCheckout(NotModelled):
+    """For a form of a library's call that its hand model lacks."""
+
+    help = "pass your checkout of asc-devkit with --sdk DIR, to run the library's own code"
+
 
 OPERATIONS: dict[str, Operation] = {}
 _STATE_READERS: dict[str, Callable[..., Any]] = {}

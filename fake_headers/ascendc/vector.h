@@ -10,6 +10,8 @@
 #ifndef __ASC_DEVKIT__  // with a checkout, the high-level API is read from there
 #include "vector/library.h"
 #include "vector/rows.h"
+#include "vector/norms.h"
+#include "vector/top_k.h"
 #endif
 #include "vector/builtins.h"
 #include "vector/inner.h"

@@ -3,6 +3,6 @@
 As in the SDK, a call on the wrong kind of core does nothing, so a mixed kernel need not guard it.
 """
 
-from ascinterp.ops.cube import copies, fixpipe, loads, mmad, unfold
+from ascinterp.ops.cube import copies, fixpipe, loads, matmul, mmad, unfold
 
-__all__ = ["copies", "fixpipe", "loads", "mmad", "unfold"]
+__all__ = ["copies", "fixpipe", "loads", "matmul", "mmad", "unfold"]

@@ -7,10 +7,12 @@ from ascinterp.ops.vector import (
     gather,
     library,
     masks,
+    norms,
     philox,
     reduce,
     rows,
     sort,
+    top_k,
     transpose,
 )
 
@@ -21,9 +23,11 @@ __all__ = [
     "gather",
     "library",
     "masks",
+    "norms",
     "philox",
     "reduce",
     "rows",
     "sort",
+    "top_k",
     "transpose",
 ]

@@ -7,51 +7,22 @@ from typing import Any
 import numpy as np
 
 from ascinterp.machine.core import Core
-from ascinterp.machine.dtypes import DTYPES, Array, DType
-from ascinterp.machine.instructions import Outline
+from ascinterp.machine.dtypes import DTYPES, DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
-from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.elementwise import scalar
-from ascinterp.ops.registry import NotModelled, op
-from ascinterp.ops.vector.lanes import whole_repeats
+from ascinterp.ops.registry import NeedsCheckout, op
 from ascinterp.ops.vector.library import exact, rounded
 from ascinterp.ops.vector.masks import lanes_for
-from ascinterp.ops.vector.operands import Operand, constant
-from ascinterp.ops.vector.stages import Run, Stages, issue_stages
+from ascinterp.ops.vector.matrix import Loaded, Matrix, issue_on_rows, over_rows
+from ascinterp.ops.vector.operands import constant
+from ascinterp.ops.vector.stages import Stages
 from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 HALF, FLOAT = DTYPES["float16"], DTYPES["float32"]
 _MANUAL = "only-the-manual"  # for limits on floats, which lint does not follow and rows do not state
-Loaded = tuple[Array, Array]  # exact values, and their tags
-
-
-class Matrix:
-    """The first `columns` elements of rows that are `pitch` elements apart."""
-
-    def __init__(self, core: Core, tensor: Tensor, role: str, rows: int, columns: int, pitch: int = 0) -> None:
-        self.dtype, self.shape, self.pitch = tensor.dtype, (rows, columns), pitch or columns
-        strides = BLOCK_BYTES, self.pitch * tensor.dtype.size
-        self._live = Operand(core, tensor, role, whole_repeats(rows, columns), strides)
-        self._padded = Operand(core, tensor, role, whole_repeats(rows, self.pitch), strides)
-
-    def load(self, pipe: Pipe) -> Loaded:
-        values, tags = self._live.load(pipe)
-        tags = np.zeros(values.size, np.uint8) if tags is None else tags
-        return exact(values, self.dtype).reshape(self.shape), tags.reshape(self.shape)
-
-    def store(self, pipe: Pipe, values: Array, tags: Array) -> None:
-        """The manual gives no value for what lies between the rows, so that becomes padding."""
-        (rows, columns), core = self.shape, pipe.core
-        result, marks = np.zeros((rows, self.pitch), self.dtype.numpy), np.zeros((rows, self.pitch), np.uint8)
-        result[:, :columns], marks[:, :columns] = rounded(values, self.dtype), tags
-        if columns < self.pitch:
-            marks[:, columns:] = core.machine.origins.tag(
-                f"the ends of the rows of {core.stack[0].callee}", core.stack, True
-            )
-        self._padded.store(pipe, result.ravel(), marks.ravel() if marks.any() else None)
 
 
 def _loader(core: Core, given: Any, role: str, dtype: DType, *layout: int) -> Callable[[Pipe], Loaded]:
@@ -60,16 +31,6 @@ def _loader(core: Core, given: Any, role: str, dtype: DType, *layout: int) -> Ca
         return Matrix(core, given, role, *layout).load
     values, tags = constant(given, dtype)
     return lambda pipe: (exact(values, dtype), np.zeros(1, np.uint8) if tags is None else tags)
-
-
-def _issue(core: Core, like: Matrix, steps: str, run: Run, destroyed: Sequence[Region]) -> None:
-    repeats = -(-like.shape[0] * like.pitch * like.dtype.size // 256)
-    issue_stages(core, Outline(("Load", *steps.split(), "Store")), like.dtype, repeats, run, destroyed)
-
-
-def _over_rows(*tags: Array) -> Array:
-    """The tag of a result that takes in the whole of each row."""
-    return summed(np.maximum.reduce([each.max(axis=1, keepdims=True) for each in tags]))
 
 
 @op(*(f"vector.{name}" for name in ("SoftMax", "SimpleSoftMax", "SoftmaxFlashV2", "SoftmaxGrad", "SoftmaxGradFront")))
@@ -115,7 +76,7 @@ def softmax(
         (y, y_tags), (dy, dy_tags) = origin.load(pipe), others["grad"].load(pipe)
         total = (dy * y).sum(axis=1, keepdims=True)
         yield
-        target.store(pipe, total if op == "SoftmaxGradFront" else (dy - total) * y, _over_rows(y_tags, dy_tags))
+        target.store(pipe, total if op == "SoftmaxGradFront" else (dy - total) * y, over_rows(y_tags, dy_tags))
 
     def simple(pipe: Pipe) -> Stages:
         (x, tags), (total, sum_tags), (peak, max_tags) = origin.load(pipe), first(pipe, "sum"), first(pipe, "max")
@@ -124,7 +85,7 @@ def softmax(
 
     def whole(pipe: Pipe) -> Stages:
         x, x_tags = origin.load(pipe)
-        peak, tags, carried = x.max(axis=1, keepdims=True), _over_rows(x_tags), 0
+        peak, tags, carried = x.max(axis=1, keepdims=True), over_rows(x_tags), 0
         sum_tags = tags
         if isUpdate:
             (old_sum, old_tags), (old_peak, peak_tags) = first(pipe, "inSum"), first(pipe, "inMax")
@@ -141,22 +102,22 @@ def softmax(
             others["max"].store(pipe, peak, tags)
 
     if grad is not None:
-        _issue(core, origin, "Load Mul Add", gradient, destroyed)
+        issue_on_rows(core, origin, "Load Mul Add", gradient, destroyed)
     elif op == "SimpleSoftMax":
-        _issue(core, origin, "Sub Exp Div", simple, destroyed)
+        issue_on_rows(core, origin, "Sub Exp Div", simple, destroyed)
     else:
-        _issue(core, origin, "Max Sub Exp Add" + " Div" * (op == "SoftMax"), whole, destroyed)
+        issue_on_rows(core, origin, "Max Sub Exp Add" + " Div" * (op == "SoftMax"), whole, destroyed)
 
 
 def _softmax_layout(core: Core, src: Tensor, shape: Any, pitch: int, config: Any, is_nz: bool) -> tuple[int, int, int]:
     name, (_, width, rows, columns) = core.stack[0].callee, map(index, shape)
     if is_nz:
-        raise NotModelled(f"{name} in the NZ format")
+        raise NeedsCheckout(f"{name} in the NZ format")
     is_fixed = config.oriSrcM and config.oriSrcK
     if is_fixed and (config.oriSrcM, config.oriSrcK) != (rows, columns):
-        raise NotModelled(f"{name} with one shape in its SoftmaxConfig and another in its call")
+        raise NeedsCheckout(f"{name} with one shape in its SoftmaxConfig and another in its call")
     if not (config.isCheckTiling or is_fixed) and index(pitch) != width:
-        raise NotModelled(f"{name} with an unchecked tiling for another shape")
+        raise NeedsCheckout(f"{name} with an unchecked tiling for another shape")
     lanes_for(core, src, rows * width)
     return rows, columns, width
 
@@ -177,7 +138,7 @@ def select_bytes(
         yield
         target.store(pipe, np.where(holds, b, a), np.maximum(doubts, np.where(holds, b_tags, a_tags)))
 
-    _issue(core, target, "Load Compare Select", run, destroyed)
+    issue_on_rows(core, target, "Load Compare Select", run, destroyed)
 
 
 @op("vector.DropOut")
@@ -216,7 +177,7 @@ def drop_out(
         yield
         target.store(pipe, kept * gain, np.maximum(tags, doubts))
 
-    _issue(core, target, "Load Select Mul", run, destroyed)
+    issue_on_rows(core, target, "Load Select Mul", run, destroyed)
 
 
 @op("vector.AscendQuant")
@@ -252,7 +213,7 @@ def quantise(
         yield
         target.store(pipe, convert(x * a + b, HALF, dst.dtype), np.maximum(x_tags, np.maximum(a_tags, b_tags)))
 
-    _issue(core, origin, "Mul Add Cast", run, destroyed)
+    issue_on_rows(core, origin, "Mul Add Cast", run, destroyed)
 
 
 @op("vector.AscendQuantRows")
@@ -270,7 +231,7 @@ def quantise_rows(
 ) -> None:
     """Each row has its own scale and offset. Every step is in their type."""
     if policy != "PER_TOKEN" or dst.dtype.name != "int8":
-        raise NotModelled(f"AscendQuant to {dst.dtype} with the policy {policy}")
+        raise NeedsCheckout(f"AscendQuant to {dst.dtype} with the policy {policy}")
     columns, dtype = index(params.n), scale.dtype
     rows = index(params.calCount) // columns
     if not lanes_for(core, src, rows * columns):
@@ -287,7 +248,7 @@ def quantise_rows(
         result = convert(shifted, dtype, dst.dtype, rounding)
         target.store(pipe, result, np.maximum(x_tags, np.maximum(a_tags, b_tags)))
 
-    _issue(core, origin, "Mul Add Cast", run, destroyed)
+    issue_on_rows(core, origin, "Mul Add Cast", run, destroyed)
 
 
 @op("vector.AscendDequant")
@@ -310,4 +271,4 @@ def dequantise(
         yield
         target.store(pipe, (x.astype(np.float32) * a).astype(np.float64), np.maximum(tags, a_tags))
 
-    _issue(core, origin, "Cast Mul Cast", run, destroyed)
+    issue_on_rows(core, origin, "Cast Mul Cast", run, destroyed)

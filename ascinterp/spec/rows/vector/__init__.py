@@ -10,10 +10,12 @@ from ascinterp.spec.rows.vector import (
     library,
     masks,
     maths,
+    norms,
     philox,
     reduce,
     rows,
     sort,
+    top_k,
     transpose,
 )
 
@@ -27,10 +29,12 @@ _MODULES = (
     library,
     masks,
     maths,
+    norms,
     philox,
     reduce,
     rows,
     sort,
+    top_k,
     transpose,
 )
 ROWS = [row for module in _MODULES for row in module.ROWS]

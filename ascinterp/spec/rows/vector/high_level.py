@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from ascinterp.spec.effort import ORDINARY, Effort
 from ascinterp.spec.limits import Aligned, Apart, In, Limit, Multiple, Room, Types, in_ub
-from ascinterp.spec.table import Destroys, Op
+from ascinterp.spec.table import NO_ORDER, Destroys, Op, OwnOrder
 
 IN_REGISTERS = "chip.has_library_in_registers"
 IN_STEPS = f"not {IN_REGISTERS}"
 PAD_ROWS = "pad each row, as DataCopyPad does"
+ASKS_SCALAR_CODE = OwnOrder(before=[("V", "S")])  # in some forms, scalar code looks at a step's result
 
 Extents = Mapping[str, str]  # the bytes that the call touches, by operand
 
@@ -32,6 +33,7 @@ def call(
     idle: str = "False",
     destroys: Sequence[Destroys] = (),
     effort: Effort = ORDINARY,
+    orders: OwnOrder = NO_ORDER,
 ) -> Op:
     """A call on pipe V, whose tensors each start on a block of UB."""
     limits = [*in_ub(*writes, *reads, even_if_idle=True), *limits]
@@ -43,7 +45,8 @@ def call(
             Destroys("scratch", scratch.written or scratch.least, when=scratch.when),
             Destroys("UB", scratch.least, offset="state.stack_start", when=on_stack),
         ]
-    return Op(f"vector.{name}", "V", [*reads], [*writes], limits, f"core == 'cube' or {idle}", (), destroys, effort)
+    idle = f"core == 'cube' or {idle}"
+    return Op(f"vector.{name}", "V", [*reads], [*writes], limits, idle, (), destroys, effort, orders=orders)
 
 
 def _scratch_limits(scratch: ScratchUse, operands: Extents) -> list[Limit]:
