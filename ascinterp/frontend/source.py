@@ -33,6 +33,7 @@ _NAME = regex(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|
 _CORE_TESTS = regex(
     rb"ASC(?:END)?_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]"
     rb"|asc_(?:mmad|copy_gm2l1|copy_l[01]|set_l0c)"  # each cube call of the C API holds such a test
+    rb"|REGIST_MATMUL_OBJ|MatmulImpl"  # and so do these
 )
 _KERNEL_MACRO = regex(rb"define\b(?:\\\r?\n|[^\n])*?__global__")
 _CUBE_LEAVES = regex(rb"\bif\s*(?:ASCEND_IS_AIC|\(\s*g_coreType\s*==\s*(?:AscendC::)?AIC\s*\))[\s{]*return\s*;")
