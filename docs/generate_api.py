@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ascinterp.files import Files
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor, api
-from ascinterp.frontend.parsing import HEADERS, Parse, _run, _target_flags
+from ascinterp.frontend.parsing import _KEEP_GOING, HEADERS, Parse, _run, _Target, _target_flags
 from ascinterp.spec.chips import CHIPS
 
 PAGE = Path(__file__).with_name("api.md")
@@ -35,7 +35,7 @@ SECTIONS = {
 
 # Families that our headers do not declare, each with some of its names.
 UNDECLARED = {
-    "Much of the high-level API": ("Matmul", "RmsNorm", "LayerNorm", "TopK", "Hccl"),
+    "Much of the high-level API": ("DeepNorm", "LogSoftMax", "TransData", "Hccl"),
     "SIMT": ("threadIdx", "asc_syncthreads", "asc_shfl"),
     "Parts of the C API": ("asc_update_addr_reg_b16", "asc_mmad_mx", "asc_copy_l0c2ub", "asc_ndim_copy_gm2ub"),
     "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
@@ -80,17 +80,19 @@ class Declaration(NamedTuple):
 
 
 @cache
-def parsed_headers(arch: str, header: str = "prelude.h") -> Parse:
-    flags = ["-x", "c++", *_target_flags(arch, "vector"), f"-I{HEADERS}"]
-    if header != "prelude.h":
-        flags += ["-include", HEADERS + "prelude.h"]
-    return _run(HEADERS + header, flags, Files(), {}, 0)
+def parsed_headers(arch: str) -> Parse:
+    flags = ["-x", "c++", *_target_flags(_Target(arch, "vector", False)), f"-I{HEADERS}"]
+    flags += [word for header in ("prelude.h", "c_api/asc_simd.h") for word in ("-include", HEADERS + header)]
+    return _run(HEADERS + "lib/matmul_intf.h", flags, Files(), {}, _KEEP_GOING)
 
 
 @cache
 def declarations(arch: str) -> list[Declaration]:
     """Every function that our headers declare for a chip."""
-    return list(_walk(parsed_headers(arch, "c_api/asc_simd.h").root, (), frozenset()))
+    flags = ["-x", "c++", *_target_flags(_Target(arch, "vector", True)), f"-I{HEADERS}"]
+    for_checkout = _walk(_run(HEADERS + "prelude.h", flags, Files(), {}, 0).root, (), frozenset())
+    under_libraries = (each for each in for_checkout if each.header.startswith("under_libraries/"))
+    return [*_walk(parsed_headers(arch).root, (), frozenset()), *under_libraries]
 
 
 def _walk(parent: Cursor, scope: tuple[str, ...], inherited: frozenset[str]) -> Iterator[Declaration]:

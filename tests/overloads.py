@@ -16,6 +16,7 @@ from ascinterp.spec.conditions import ABSENT, term
 
 GENERATOR = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "generate_api.py"))
 HEAD = """#include "kernel_operator.h"
+#include "lib/matmul_intf.h"
 template <typename T> struct Bare { using type = T; };
 template <typename T> struct Bare<const T> { using type = T; };
 template <typename T> struct Bare<T&> : Bare<T> {};

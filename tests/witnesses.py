@@ -15,7 +15,7 @@ from ascinterp.spec.table import STATES
 
 MOST_TRIES = 20_000
 BURSTS, TRIES_IN_A_BURST = 30, 150
-_ROUND_NUMBERS = (2, 3, 4, 8, 16, 32, 64, 256, 0x0101, 1024, -1)
+_ROUND_NUMBERS = (2, 3, 4, 8, 16, 32, 64, 256, 0x0101, 1024, 8192, -1)
 MODULES = {
     module.name.removeprefix(rows.__name__ + "."): getattr(import_module(module.name), "ROWS", ())
     for module in pkgutil.walk_packages(rows.__path__, rows.__name__ + ".")

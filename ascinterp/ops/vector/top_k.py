@@ -86,6 +86,7 @@ def top_k(
     largest = isLargest if merges or order == "UNSET" else order == "LARGEST"
     if not merges or (is_small and not core.chip.has_library_in_registers):
         order_before(core, "vector.TopK")
+    negates = merges and not largest  # the whole result at the end, its padding too
     columns = pitch if merges else live
     origin = Matrix(core, src, "src", rows, columns, pitch)
     labels = Matrix(core, srcIndex, "srcIndex", rows if is_small else 1, columns, pitch) if isInitIndex else None
@@ -114,6 +115,7 @@ def top_k(
         chosen = take(values)
         yield
         for target, found, found_tags in zip(targets, (chosen, places), (tags, place_tags), strict=True):
-            target.store(pipe, found.reshape(target.shape), found_tags.reshape(target.shape))
+            store = target.store if negates else target.store_live
+            store(pipe, found.reshape(target.shape), found_tags.reshape(target.shape))
 
     issue_on_rows(core, origin, "Sort Store", run, destroyed)
