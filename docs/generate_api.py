@@ -90,8 +90,9 @@ def parsed_headers(arch: str) -> Parse:
 def declarations(arch: str) -> list[Declaration]:
     """Every function that our headers declare for a chip."""
     flags = ["-x", "c++", *_target_flags(_Target(arch, "vector", True)), f"-I{HEADERS}"]
-    for_checkout = _walk(_run(HEADERS + "prelude.h", flags, Files(), {}, 0).root, (), frozenset())
-    under_libraries = (each for each in for_checkout if each.header.startswith("under_libraries/"))
+    for_checkout = _run(HEADERS + "prelude.h", flags, Files(), {}, 0)
+    found = _walk(for_checkout.root, (), frozenset())
+    under_libraries = (each for each in found if each.header.startswith("under_libraries/"))
     return [*_walk(parsed_headers(arch).root, (), frozenset()), *under_libraries]
 
 
