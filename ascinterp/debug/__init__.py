@@ -1,0 +1,1 @@
+"""The debugger, with a front for terminals and one for editors."""

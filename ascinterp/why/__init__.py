@@ -1,0 +1,1 @@
+"""Follows one element back to the inputs."""
