@@ -13,10 +13,11 @@ from ascinterp.frontend.checkouts import TILING_STRUCTS
 from ascinterp.lexer import regex
 
 _INCLUDE_DIRS = ("", "include", "include/adv_api", "include/basic_api", "impl", "impl/basic_api")
-# What our own headers stand in for. No library names a header that lies deeper in `impl/`.
+# What our own headers stand in for.
 _OURS = (
     *("include/kernel_operator.h", "include/adv_api/kernel_api.h", "include/adv_api/utils/init_global_memory.h"),
     *("include/basic_api/**/*.h", "impl/basic_api/*.h", "impl/basic_api/utils/*.h"),
+    *("impl/basic_api/dav_3510/*.h", "impl/basic_api/dav_c220/*.h"),
     *("include/utils/*.h", "include/utils/base/*.h", "include/utils/debug/*.h", "include/utils/std/*.h"),
     *("impl/utils/*.h", "impl/utils/std/**/*.h", "include/c_api/*.h", "include/simt_api/**/*.h"),
 )

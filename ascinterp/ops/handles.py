@@ -16,13 +16,13 @@ _POSITIONS = list(MEMORIES)
 
 
 @op("handles.Describe")
-def describe(core: Core, tensor: Tensor) -> tuple[int, int, Address | None, int]:
+def describe(core: Core, self: Tensor) -> tuple[int, int, Address | None, int]:
     """The fields of TBuffAddr."""
-    buffer = tensor.buffer
+    buffer = self.buffer
     if not isinstance(buffer.owner, Placement):
         return 0, 0, None, 0
     handle = Address.of(buffer, buffer.start)
-    return get_length(core, tensor), tensor.offset % (1 << 32), handle, _POSITIONS.index(buffer.owner.position)
+    return get_length(core, self), self.offset % (1 << 32), handle, _POSITIONS.index(buffer.owner.position)
 
 
 @op("handles.Described")

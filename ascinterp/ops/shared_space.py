@@ -1,20 +1,17 @@
 """The part of a cube core's memories that all its Matmul objects share, since only one of them works at a time."""
 
-from collections.abc import Sequence
-
 from ascinterp.machine.core import Core
 from ascinterp.ops.registry import op
 from ascinterp.ops.tpipe import TPipe
 
-_SHARED = ("L1", "L0C")  # in the order of `sizes`
 _REWOUND = ("L0A", "L0B", "BIAS")
 _IN_HALVES = 1  # the mode in which the objects of each vector core have half
 
 
 @op("shared_space.Start")
-def start(core: Core, pipe: TPipe, mode: int, sizes: Sequence[int], subBlock: int) -> None:
+def start(core: Core, pipe: TPipe, mode: int, l1Bytes: int, l0cBytes: int, subBlock: int) -> None:
     """The first object fixes where it lies and how large it is. Each later one is given the same addresses again."""
-    for kind, size in zip(_SHARED, sizes, strict=False):
+    for kind, size in (("L1", l1Bytes), ("L0C", l0cBytes)):
         next_free = pipe.next_address(core.memory(kind))
         if kind in pipe.shared:
             pipe.shared[kind] = pipe.shared[kind][0], next_free

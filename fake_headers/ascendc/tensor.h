@@ -52,7 +52,7 @@ template <typename T> class ASC_HANDLE LocalTensor;
 
 namespace Internal {
 // A handle points at the start of its buffer.
-template <typename Tensor> ASC_OP("handles.Describe") __aicore__ TBuffAddr Describe(const Tensor& tensor);
+template <typename Tensor> ASC_OP("handles.Describe") __aicore__ TBuffAddr Describe(const Tensor& self);
 template <typename T, typename Element = PrimT<T>>
 ASC_OP("handles.Described") __aicore__ LocalTensor<T> Described(const TBuffAddr& where);
 ASC_OP("handles.Whole") __aicore__ LocalTensor<uint8_t> Whole(TBufHandle handle);
@@ -141,7 +141,7 @@ public:
 
 private:
     ASC_OP("tensor.SetValue") __aicore__ void Store(uint32_t index, PrimType value) const;
-    __aicore__ TBuffAddr __asc_get() const { return Internal::Describe(*this); }
+    ASC_OP("handles.Describe") __aicore__ TBuffAddr __asc_get() const;
     ASC_OP("handles.PutBack -> self") __aicore__ void __asc_put(const TBuffAddr& taken, const TBuffAddr& used);
 
     uint64_t handle;
@@ -178,7 +178,7 @@ public:
     ASC_ACCESSORS static __gm__ PrimType* address_;
 
 private:
-    __aicore__ __gm__ PrimType* __asc_get() const { return GetPhyAddr(0); }
+    ASC_OP("tensor.GetPointer") __aicore__ __gm__ PrimType* __asc_get() const;
 
     uint64_t handle;
 };

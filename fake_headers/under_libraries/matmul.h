@@ -1,2 +1,57 @@
 // The inner names of the basic API that the source of Matmul counts on.
 #pragma once
+
+// For `#if` alone. Both names are the build's, and are not known yet.
+#define KFC_C310_SSBUF (ENABLE_CV_COMM_VIA_SSBUF != 0 && __MIX_CORE_AIC_RATION__ != 1)
+
+#ifndef __ASC_USE_RESERVED_UBUF__
+#define __ASC_USE_RESERVED_UBUF__(...)
+#endif
+#ifndef ASCENDC_REPORT_NOT_SUPPORT
+#define ASCENDC_REPORT_NOT_SUPPORT(...)
+#endif
+
+namespace AscendC {
+__aicore__ inline int64_t GetBlockIdxImpl() { return GetBlockIdx(); }
+__aicore__ inline int64_t GetSubBlockIdxImpl() { return GetSubBlockIdx(); }
+__aicore__ inline int64_t GetTaskRationImpl() { return GetTaskRatio(); }
+
+namespace Impl::Detail {
+constexpr uint8_t inc = 0;  // the compiler's name for a load whose addresses go up
+}
+
+template <bool first, bool second, typename Both, typename First, typename Second, typename Neither>
+struct ConditionalMulti {
+    using type = std::conditional_t<first, std::conditional_t<second, Both, First>,
+                                    std::conditional_t<second, Second, Neither>>;
+};
+
+namespace Internal {
+ASC_OP("shared_space.Start") __aicore__ void StartSharing(TPipe& pipe, uint32_t mode, uint32_t l1Bytes,
+                                                          uint32_t l0cBytes, uint8_t subBlock);
+ASC_OP("shared_space.End") __aicore__ void EndSharing(TPipe& pipe);
+}
+__aicore__ inline void InitShareBufStart(TPipe* pipe, uint32_t mode, uint32_t* sizes, uint32_t, uint8_t subBlock)
+{
+    Internal::StartSharing(*pipe, mode, sizes[0], sizes[1], subBlock);
+}
+__aicore__ inline void InitShareBufEnd(TPipe* pipe) { Internal::EndSharing(*pipe); }
+
+#if __NPU_ARCH__ == 3510
+// A cube core tells its second vector core's flags from the first's by this offset.
+constexpr uint16_t INTRA_NUM = 16;
+__aicore__ inline uint8_t GetIntraFlagId(uint8_t object, uint8_t event, uint8_t subBlock)
+{
+    return subBlock * INTRA_NUM + object + event;
+}
+
+// What a TBufHandle points to.
+struct TBufType {
+    ASC_ACCESSORS static TEventID enQueEvtID;
+
+private:
+    ASC_OP("handles.CrossCoreId") __aicore__ static TEventID CrossCoreId(TBufHandle handle);
+    __aicore__ TEventID __asc_get() { return CrossCoreId(reinterpret_cast<TBufHandle>(this)); }
+};
+#endif
+}

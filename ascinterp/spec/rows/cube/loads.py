@@ -122,7 +122,7 @@ _FEATURE_MAP = [
     for limit in (AtMost(side, 32767, name), AtLeast(side, 1, name, by="manual"))
 ]
 _BOUNDARY = [
-    Needs("has_load_boundary", "SetLoadDataBoundary"),
+    Needs("has_load_boundary", "SetLoadDataBoundary", when="boundary != 0"),  # Matmul clears it on any chip
     Never("0 < boundary < 1024", "the boundary is {boundary}, but must be 0 or at least 1024"),
 ]
 
@@ -137,7 +137,7 @@ ROWS = [
     cube("Load3DPro", "MTE1", "src", _UNFOLD_PACKED, "params.channelSize == 0 or params.extConfig & 65535 == 0"),
     Op("cube.SetFmatrix", limits=_FEATURE_MAP, counts=["height", "width"]),
     Op("cube.SetLoadDataBoundary", limits=_BOUNDARY),
-    Op("cube.SetLoadDataPaddingValue", limits=[Types("value", _BASIC, by="manual")]),
+    Op("cube.SetLoadDataPaddingValue", limits=[Types("value", _BASIC, by="manual", when="value != 0")]),
     *(
         Op(f"cube.SetLoadDataRepeat{end}", limits=[AtMost("params.repeatMode", 1)], counts=_REPEAT_COUNTS)
         for end in ("", "WithStride")
