@@ -11,7 +11,7 @@
 namespace AscendC::Reg {}
 #endif
 #include "ascendc/pointers.h"
-#ifdef __ASC_DEVKIT__
+#if defined(__ASC_DEVKIT__) && defined(__CCE__)
 #include "under_libraries/common.h"
 #include "under_libraries/vector.h"
 #include "under_libraries/matmul.h"

@@ -10,30 +10,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ascinterp import fake_headers
 from ascinterp.cache import cached
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options
-from ascinterp.frontend.sdk_names import is_toolkit_header
 from ascinterp.host.compiler import Compiler
-from ascinterp.host.diagnostics import explain_failure, missing_header
+from ascinterp.host.diagnostics import explain_failure, undefined_failure
+from ascinterp.host.objects import Objects
 from ascinterp.host.poison import POISON
+from ascinterp.host.preprocessing import HEADERS, Preprocessor
 from ascinterp.host.rewrite import HostSite, extract_host_code
 from ascinterp.host.stop import Stop
 from ascinterp.host.tokens import files_in
 from ascinterp.outputs import writing
-from ascinterp.spec.chips import CHIPS
 
-HEADERS = Path(fake_headers.__file__).resolve().parent / "host"
 MAX_CACHED = 500
 _MOST_CLIMBED = 12
 
-_HEADER_NAME = re.compile(r"(?:\w+/)*(\w+\.h)")
-_PROFILER = "acl/acl_prof.h"  # not in the prelude, since programs that lack it declare its types themselves
-# Any other of the SDK's is found by its absence, which costs one more run of the preprocessor.
-_USUAL_HEADERS = ("kernel_operator.h", "acl/acl.h", _PROFILER, "tiling/platform/platform_ascendc.h")
-# The SDK's host libraries bring these in, and programs count on it.
-_CONTAINERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "map", "memory", "string", "vector"))
+_TILING_RUNTIME = ("library.cpp", "beside_main.cpp")
 _WITHOUT_COMPILER = (
     "To launch a kernel without one, give its arguments: "
     "`ascinterp run FILE --kernel NAME --arg NAME=SPEC ...`, or `--case CASE.toml`"
@@ -61,34 +54,48 @@ def build(path: str, options: Options, extras: HostExtras | None = None) -> Host
     with tempfile.TemporaryDirectory() as scratch:
         if extras.headers:
             options = replace(options, include_dirs=(_written(extras.headers, Path(scratch)), *options.include_dirs))
-        paths = map(os.path.abspath, (path, *options.linked))
-        preprocessed = [_preprocess(compiler, each, options, Path(scratch)) for each in paths]
+        preprocessor = Preprocessor(compiler, options, Path(scratch))
+        preprocessed = [preprocessor.run(os.path.abspath(each)) for each in (path, *options.linked)]
     # The scratch folder's name must not reach the cache's key.
     text, *others = (each.replace(scratch, "<scratch>") for each in preprocessed)
     code = extract_host_code(text, path, extras.kernels, dict(zip(options.linked, others, strict=True)))
     if not code.sites:
         raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
     objects = [_link_object(compiler), *(_helper_object(compiler, helper) for helper in extras.helpers)]
-
+    main = code.sites[0].location
     texts = [code.text, *code.other_texts]
 
-    def compile_program(made: Path) -> None:
+    def explain(output: str, _source: str = "") -> Stop:
+        return explain_failure(output, main, code.device_functions, options)
+
+    def compile_to(made: Path, texts: list[str], *rest: str | Path) -> None:
         sources = [made.with_suffix(f".{number}.ii") for number in range(len(texts))]
         for source, text in zip(sources, texts, strict=True):
             source.write_bytes(os.fsencode(text))
-        result = compiler.run(*sources, *objects, "-pie", "-ldl", "-o", made)
-        if result.returncode != 0:
-            raise explain_failure(result.stderr, code.sites[0].location, code.device_functions)
+        if (result := compiler.run(*sources, *rest, "-o", made)).returncode != 0:
+            raise explain(result.stderr)
 
-    inputs = [*(each.name for each in objects), *map(_essence, texts)]
-    return HostBuild(_cached("programs", inputs, compile_program), code.sites, code.literals)
+    def object_of(text: str) -> Path:
+        return _cached(
+            "objects", [compiler.identity, _essence(text)], lambda made: compile_to(made, [text], "-c"), ".o"
+        )
+
+    if preprocessor.makes_tiling:  # which of the SDK's sources it needs is found by linking, more than once
+        linker = Objects(preprocessor.units, compiler, explain)
+        program, missing = linker.link([], _TILING_RUNTIME, [*map(object_of, texts), *objects])
+        if missing:
+            raise undefined_failure(missing, main)
+    else:
+        inputs = [*(each.name for each in objects), *map(_essence, texts)]
+        program = _cached("programs", inputs, lambda made: compile_to(made, texts, *objects, "-pie", "-ldl"))
+    return HostBuild(program, code.sites, code.literals)
 
 
 def included_files(path: str, options: Options) -> set[str]:
     """What the host's compiler reads, which an #if may hide from the device's."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            return files_in(_preprocess(_compiler(path), os.path.abspath(path), options, Path(scratch)))
+            return files_in(Preprocessor(_compiler(path), options, Path(scratch)).run(os.path.abspath(path)))
         except Stop:  # the build will say why
             return set()
 
@@ -117,33 +124,6 @@ def _compiler(path: str) -> Compiler:
     return Compiler(path, f"main() of {path}", _WITHOUT_COMPILER)
 
 
-def _preprocess(compiler: Compiler, path: str, options: Options, scratch: Path) -> str:
-    stand_ins = scratch / "include"
-    flags = [
-        *("-E", "-x", "c++", "-include", str(HEADERS / "prelude.h")),
-        f"-DASC_NPU_ARCH={CHIPS[options.arch].npu_arch}",
-        *_define(options.defines, scratch / "defines.h"),
-        *(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs),
-        *(word for header in options.forced_includes for word in ("-include", header)),
-        *("-idirafter", str(stand_ins)),
-    ]
-    tried = set(_USUAL_HEADERS)
-    for name in tried:
-        _stand_in(stand_ins, name)
-    while (result := compiler.run(*flags, path)).returncode != 0:
-        name = missing_header(result.stderr)
-        header = _HEADER_NAME.fullmatch(name)
-        if name in tried or header is None or not is_toolkit_header(header[1]):
-            if "error" not in result.stderr or path not in result.stderr:
-                raise compiler.unusable(f"failed: {result.stderr.strip()[:300] or 'it gave no reason'}")
-            raise explain_failure(result.stderr, HostSite(path, 1, "").location, set())
-        tried.add(name)
-        _stand_in(stand_ins, name)
-    if "namespace ascinterp" not in result.stdout:
-        raise compiler.unusable("does not preprocess as g++ and clang++ do")
-    return result.stdout
-
-
 def _written(headers: Mapping[str, bytes], scratch: Path) -> str:
     """Their folder. It lies deep in `scratch`, since a name may start with `../`."""
     folder = scratch.joinpath(*["given"] * _MOST_CLIMBED)
@@ -153,27 +133,6 @@ def _written(headers: Mapping[str, bytes], scratch: Path) -> str:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text)
     return str(folder)
-
-
-def _stand_in(folder: Path, name: str) -> None:
-    """The prelude has declared what we know of the SDK, so its headers only need to exist."""
-    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    if name == _PROFILER:
-        shutil.copyfile(HEADERS.parent / name, folder / name)
-    else:
-        (folder / name).write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
-
-
-def _define(defines: Mapping[str, str], header: Path) -> list[str]:
-    """Defines come after the prelude, as they do for device code, so that `-DT=half` cannot break it.
-
-    Those that configure the standard library must come first.
-    """
-    early = [name for name in defines if name.startswith("_") or name == "NDEBUG"]
-    # The line that follows each one is blank, in case its value ends in a backslash.
-    lines = [f"#define {name} {value}".splitlines()[0] + "\n\n" for name, value in defines.items() if name not in early]
-    header.write_bytes(os.fsencode("".join(lines)))
-    return [*(f"-D{name}={defines[name]}" for name in early), "-include", str(header)]
 
 
 def _essence(text: str) -> str:

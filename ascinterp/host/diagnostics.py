@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ascinterp import fake_headers
 from ascinterp.findings import Location
+from ascinterp.frontend import Options
+from ascinterp.frontend.checkouts import DEVKIT, is_library_file
 from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.host.stop import Stop
 from ascinterp.host.tokens import locate
@@ -16,7 +18,7 @@ _PLACED = re.compile(r"^(?P<file>[^\s<].*?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*
 _ERROR = re.compile(r"(?:fatal )?error: (.*)")
 _NO_HEADER = re.compile(r"fatal error: (?:(.*): No such file or directory|'(.*)' file not found)")
 _UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([^'\n]*)|\"(.*)\", referenced from")
-_DEFINED_TWICE = re.compile(r"(?:multiple definition of [`']|duplicate symbol:? '?)([^'\n]*)")
+_DEFINED_TWICE = re.compile(r"(?:(?<!error: )multiple definition of [`']|duplicate symbol:? '?)([^'\n]*)")
 _UNDECLARED = re.compile(
     r"not (?:been )?declared|not a member|not name a|no member|no type named|no template named|undeclared|unknown type"
     r"|is not a namespace|incomplete type"
@@ -24,6 +26,7 @@ _UNDECLARED = re.compile(
 _SDK_NAME = re.compile(
     r"acl[a-z]*[A-Z]\w*|ACL_\w+|ASCRT_\w+|AscendC|matmul_tiling|optiling|platform_ascendc|ge|gert|fe"
 )
+OF_DEVKIT = re.compile(r"matmul_tiling|AscendC|TCubeTiling|\w+Tiling(?:Func)?'")
 _SHOWN_LINES = 12
 
 
@@ -64,8 +67,8 @@ def first_error(output: str, is_own: Callable[[str], bool] = is_users) -> Compil
     return CompilerError(message, names, errors[0]["file"], location, _rest(placed, errors[0]))
 
 
-def explain_failure(output: str, main: Location, device_functions: set[str]) -> Stop:
-    error = first_error(output)
+def explain_failure(output: str, main: Location, device_functions: set[str], options: Options) -> Stop:
+    error = first_error(output, lambda file: is_users(file) and not is_library_file(file, options.sdk))
     if error is None or _DEFINED_TWICE.search(output):
         return _link_failure(output, main)
     message, names, location = error.message, error.names, error.location or main
@@ -77,9 +80,13 @@ def explain_failure(output: str, main: Location, device_functions: set[str]) -> 
             return Stop("compile-error", f"host code calls the device function `{device[0]}`", location, help=help)
         if any(word in sdk_names() or _SDK_NAME.fullmatch(word) for name in names for word in name.split("::")):
             help = "launch the kernel without main(), by --arg or a case file"
+            if not options.checkout(DEVKIT) and OF_DEVKIT.search(message):
+                help = f"pass a checkout of {DEVKIT} with --sdk DIR, or {help}"
             return Stop(
                 "unsupported", f"host code needs a part of the SDK that is not modelled: {message}", location, help=help
             )
+    if is_library_file(error.file, options.sdk):
+        return Stop("unsupported", f"the SDK's host code does not compile with our headers: {message}", location)
     if error.file.startswith(_OURS) and error.location is None:
         return Stop("unsupported", f"host code uses a device type that cannot be built natively: {message}", location)
     return Stop("compile-error", f"the host code does not compile: {message}", location, detail=error.rest)
@@ -100,6 +107,10 @@ def _link_failure(output: str, main: Location) -> Stop:
         return Stop(
             "unsupported", "the host compiler failed", main, detail="\n".join(output.splitlines()[:_SHOWN_LINES])
         )
+    return undefined_failure(names, main)
+
+
+def undefined_failure(names: list[str], main: Location) -> Stop:
     listed = ", ".join(f"`{name}`" for name in names[:3]) + (" and more" if len(names) > 3 else "")
     help = "name every source of the program, as in `ascinterp run main.cpp kernel.asc`"
     return Stop("unsupported", f"the program needs {listed}, which no source that was given defines", main, help=help)

@@ -7,11 +7,10 @@ from ascinterp.findings import Location
 from ascinterp.frontend import Options
 from ascinterp.frontend.checkouts import DEVKIT, OPBASE, is_library_file
 from ascinterp.frontend.sdk_names import sdk_names
-from ascinterp.host.diagnostics import CompilerError, first_error, is_users, missing_header
+from ascinterp.host.diagnostics import OF_DEVKIT, CompilerError, first_error, is_users, missing_header
 from ascinterp.host.stop import Stop
 
 _OF_OPBASE = re.compile(r"atvoss|op_common|Ops::Base")
-_OF_DEVKIT = re.compile(r"matmul_tiling|AscendC|TCubeTiling|\w+Tiling(?:Func)?'")
 _SYNTAX = re.compile(r"expected (?:'[;,)}\]]'|expression|primary-expression before '[;,)]')|missing terminating")
 _MACRO_CALL = re.compile(rb"\b[A-Z][A-Z\d_]{3,}\s*\(")
 _UNKNOWN_VARIABLE = re.compile(r"'([a-z]\w*)' was not declared in this scope|undeclared identifier '([a-z]\w*)'")
@@ -59,7 +58,7 @@ def link_failure(symbols: list[str], place: Location, options: Options) -> Stop:
 
 
 def _advice(text: str, options: Options) -> str:
-    for library, pattern in ((OPBASE, _OF_OPBASE), (DEVKIT, _OF_DEVKIT)):
+    for library, pattern in ((OPBASE, _OF_OPBASE), (DEVKIT, OF_DEVKIT)):
         if pattern.search(text) and not options.checkout(library):
             return f"pass a checkout of {library} with --sdk DIR"
     return ""

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ascinterp.errors import UsageError
+from ascinterp.host.platform import platform_facts
 from ascinterp.host_code.definition import HostDefinition
-from ascinterp.host_code.platform import platform_facts
 from ascinterp.host_code.values import HostTensor, type_enumerator
 
 _LARGEST_FLOAT = 3.4028235677973366e38  # from here, a float32 rounds to infinity

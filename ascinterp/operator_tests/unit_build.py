@@ -11,8 +11,8 @@ from ascinterp.findings import Finding
 from ascinterp.frontend import Options, Source
 from ascinterp.frontend.parsing import HEADERS
 from ascinterp.host.build import HostBuild, HostExtras, build
+from ascinterp.host.stand_ins import stand_in
 from ascinterp.host.stop import Stop
-from ascinterp.host_code.stand_ins import stand_in
 from ascinterp.lexer import blanked, only_code
 from ascinterp.operator_tests.search import TEST_HEAD
 from ascinterp.operators import EntryPoint, OperatorSource, choose_entry, open_source, variant

@@ -70,6 +70,18 @@ __attribute__((constructor(101))) void start()
 
 void at(int place) { site = place; }
 
+const char* askFact(const char* key)
+{
+    const int caller = site;  // the question may stand among the arguments of an ACL call
+    const uint64_t text = request("askFact", {uint64_t(key), strlen(key)});
+    site = caller;
+    return reinterpret_cast<const char*>(text);
+}
+
+uint64_t fact(const char* key) { return strtoull(askFact(key), nullptr, 10); }
+
+void notModelled(const char* what) { request("notModelled", {uint64_t(what), strlen(what)}); }
+
 uint64_t request(const char* name, const uint64_t (&words)[WORDS])
 {
     struct {

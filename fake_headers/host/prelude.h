@@ -1,6 +1,10 @@
 // Comes before a source whose host code is compiled natively.
 #pragma once
 #include "support.h"
+#include "chip.h"
+#ifdef ASC_MAKES_TILING
+#include "tiling.h"
+#endif
 
 // Host code may name the SDK's types and constants, so it reads the same headers as device code.
 // What it does not name is pruned along with the user's device code, by the marks left here.
@@ -11,7 +15,14 @@
 #define _Float16 ::ascinterp::Half
 #define __bf16 ::ascinterp::BFloat16
 #define __NPU_ARCH__ ASC_NPU_ARCH
+#ifdef ASC_TILING_STRUCTS
+#include ASC_TILING_STRUCTS
+#endif
+#ifdef ASCC_ENUM_DATAFORMAT  // the SDK's tiling headers have defined it
+#define DataFormat AscDataFormat
+#endif
 #include "../kernel_operator.h"
+#undef DataFormat
 #undef __NPU_ARCH__
 #undef __bf16
 #undef _Float16

@@ -190,12 +190,14 @@ void logFormatted(const char* file, int line, const char* format, va_list values
 }
 }
 
-const std::string& factText(const std::string& key)
+std::string factText(const std::string& key)
 {
     const auto found = session->facts.find(key);
     if (found == session->facts.end()) notModelled(("the platform's `" + key + "`").c_str());
     return found->second;
 }
+
+uint64_t fact(const char* key) { return std::stoull(factText(key)); }
 
 void notModelled(const char* what) { answer("unsupported", json(what)); }
 

@@ -3,8 +3,7 @@
 
 namespace ascinterp {
 // About the chip. One that is not known ends the call.
-const std::string& factText(const std::string& key);
-inline uint64_t fact(const std::string& key) { return std::stoull(factText(key)); }
+std::string factText(const std::string& key);
 
 // Makes the operator's definition, whose functions then join those that IMPL_OP gave.
 Registered& defined(const std::string& type);

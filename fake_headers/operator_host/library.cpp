@@ -168,19 +168,9 @@ bool PlatFormInfos::GetPlatformRes(const std::string& label, const std::string& 
     return value = ascinterp::factText(key), true;
 }
 
-uint32_t PlatFormInfos::GetCoreNum() const { return cores_ ? cores_ : fact("cores"); }
-
 uint32_t PlatFormInfos::GetCoreNumByType(const std::string& type) const
 {
     return fact(type == "VectorCore" || type == "MIX_VECTOR_CORE" ? "vector_core_cnt" : "cube_core_cnt");
-}
-
-void PlatFormInfos::GetLocalMemSize(const LocalMemType& type, uint64_t& size)
-{
-    static const char* const keys[] = {
-        "l0_a_size", "l0_b_size", "l0_c_size", "l1_size", "l2_size", "ub_size", "memory_size", "fb0_size", "bt_size",
-    };
-    size = size_t(type) < std::size(keys) ? fact(keys[size_t(type)]) : 0;
 }
 
 std::string OptionalInfos::GetSocVersion() const { return ascinterp::factText("SoC_version"); }
@@ -202,35 +192,6 @@ uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& chi
         size("l0_a_size"), size("l0_b_size"), size("l0_c_size"), size("l1_size"), size("ub_size"), size("ubblock_size"),
     };
     return 0;
-}
-}
-
-namespace platform_ascendc {
-uint32_t PlatformAscendC::GetCoreNumAic() const { return fact("cube_core_cnt"); }
-uint32_t PlatformAscendC::GetCoreNumAiv() const { return fact("vector_core_cnt"); }
-uint32_t PlatformAscendC::GetVecRegLen() const { return fact("vector_reg_width"); }
-uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return fact("system_workspace"); }
-SocVersion PlatformAscendC::GetSocVersion() const { return SocVersion(fact("soc_number")); }
-NpuArch PlatformAscendC::GetCurNpuArch() const { return NpuArch(fact("NpuArch")); }
-
-uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cubes, uint32_t vectors) const
-{
-    if (cubes == 0 || cubes > vectors) return slices;
-    const uint32_t ratio = vectors / cubes, blocks = (slices + ratio - 1) / ratio;
-    return ratio == 2 && blocks > cubes ? 0 : blocks;
-}
-
-void PlatformAscendC::GetCoreMemSize(const CoreMemType& type, uint64_t& size) const
-{
-    platform_->GetLocalMemSize(fe::LocalMemType(type), size);
-    if (type == CoreMemType::UB || type == CoreMemType::L1) size -= fact("message_bytes");
-    if (type == CoreMemType::UB) size -= reserved_;
-}
-
-PlatformAscendC* PlatformAscendCManager::GetInstance(const char*)
-{
-    static PlatformAscendC platform(new fe::PlatFormInfos);
-    return &platform;
 }
 }
 

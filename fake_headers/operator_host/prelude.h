@@ -36,12 +36,11 @@ namespace AscendC {}
 namespace matmul_tiling {}
 
 namespace ascinterp {
-// Ends the call with no verdict.
-[[noreturn]] void notModelled(const char* what);
 // Keeps an error message, to say why the operator refused.
 void logError(const char* file, int line, const char* format, ...);
 }
 
+#include "../acl/platform.h"
 #include "securec.h"
 #include "graph.h"
 #include "operator.h"

@@ -6,26 +6,29 @@ from functools import cached_property
 from pathlib import Path, PurePath
 
 from ascinterp.cache import cached
-from ascinterp.frontend.checkouts import Checkout
+from ascinterp.frontend.checkouts import TILING_STRUCTS, Checkout
+from ascinterp.frontend.devkit import devkit_at
 
 LIBRARY_FOLDERS = ("tiling/", "lib/", "adv_api/", "kernel_tiling/")  # where the toolkit installs its headers
 MOST_CACHED = 20
 
-_STRUCT = re.compile(rb"^\s*BEGIN_TILING_DATA_DEF\((\w+)\)(.*?)END_TILING_DATA_DEF", re.MULTILINE | re.DOTALL)
 _GUARD = re.compile(rb"#ifndef (\w+)\s+#define \1\b")
-_FIELD = re.compile(rb"^\s*TILING_DATA_FIELD_DEF\w*\(\s*(\w+)\s*,(?:([^,()]+),)?\s*(\w+)\s*\)", re.MULTILINE)
 
 
 class TilingLibrary:
-    def __init__(self, devkit: Checkout) -> None:
-        self.root = Path(devkit.root)
+    def __init__(self, checkout: Checkout) -> None:
+        self._devkit = devkit_at(checkout.root)
+        self.root = self._devkit.root
         self.source_folders = [str(self.root / "impl/adv_api" / inner) for inner in ("tiling", "detail")]
 
     def header(self, name: str) -> Path | None:
         """The toolkit installs them in other folders than the checkout has, so the file's name decides."""
-        if name == "kernel_tiling/kernel_tiling.h":
-            return self._plain_structs
+        if name == TILING_STRUCTS:
+            return self.structs
         return self._headers.get(PurePath(name).name) if "tiling" in name or name.endswith("utils/types.h") else None
+
+    def holds(self, file: str) -> bool:
+        return any(PurePath(file).is_relative_to(self.root / folder) for folder in ("include", "impl"))
 
     @cached_property
     def flags(self) -> list[str]:
@@ -35,20 +38,11 @@ class TilingLibrary:
         return [f"-D{guard.decode()}" for guard in guards[:1]]
 
     @cached_property
-    def _headers(self) -> dict[str, Path]:
-        return {file.name: file for file in sorted((self.root / "include/adv_api").rglob("*.h"))}
-
-    @cached_property
-    def _plain_structs(self) -> Path:
-        """The toolkit's build makes a plain twin of each of the library's tiling structs."""
-        text = b"#pragma once\n"
-        for file in (file for name, file in self._headers.items() if name.endswith("tilingdata.h")):
-            for name, body in _STRUCT.findall(file.read_bytes()):
-                fields = (
-                    b"%b %b%b = {};" % (type, field, count and b"[%b]" % count)
-                    for type, count, field in _FIELD.findall(body)
-                )
-                text += b"namespace AscendC::tiling { struct %b { %b }; }\n" % (name, b" ".join(fields))
-                text += b"using AscendC::tiling::%b;\n" % name
+    def structs(self) -> Path:
+        text = self._devkit.tiling_structs
         key = hashlib.sha256(text).hexdigest()[:32]
         return cached("operators/headers", key, lambda made: made.write_bytes(text), MOST_CACHED, ".h")
+
+    @cached_property
+    def _headers(self) -> dict[str, Path]:
+        return {file.name: file for file in self._devkit.public_headers}

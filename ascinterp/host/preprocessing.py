@@ -1,0 +1,111 @@
+"""Preprocesses a source for the host, with a stand-in for each of the toolkit's headers that it includes."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from ascinterp.files import Files
+from ascinterp.frontend import Options
+from ascinterp.frontend.checkouts import TILING_STRUCTS
+from ascinterp.frontend.sdk_names import is_toolkit_header
+from ascinterp.host.compiler import Compiler
+from ascinterp.host.diagnostics import explain_failure, missing_header
+from ascinterp.host.objects import write_stand_ins
+from ascinterp.host.rewrite import HostSite
+from ascinterp.host.stand_ins import ALL_HEADERS
+from ascinterp.host.units import HostUnits
+from ascinterp.spec.chips import CHIPS
+
+HEADERS = ALL_HEADERS / "host"
+
+_HEADER_NAME = re.compile(r"(?:\w+/)*(\w+\.h)")
+_PROFILER = "acl/acl_prof.h"  # not in the prelude, since programs that lack it declare its types themselves
+# Any other of the SDK's is found by its absence, which costs one more run of the preprocessor.
+_USUAL_HEADERS = (
+    *("kernel_operator.h", "acl/acl.h", _PROFILER, "tiling/platform/platform_ascendc.h"),
+    *(TILING_STRUCTS, "lib/matmul_intf.h"),
+)
+_LIBRARY_HEADERS = "ascinterp_library_headers.h"  # host/tiling.h includes it
+_FOR_TILING = re.compile(r"register/tilingdata_base\.h|graph/(?:tensor|types)\.h|securec\.h|.*tiling(?:_\w+|data)?\.h")
+# The SDK's host libraries bring these in, and programs count on it.
+_CONTAINERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "map", "memory", "string", "vector"))
+
+
+class Preprocessor:
+    """For the sources of one program."""
+
+    def __init__(self, compiler: Compiler, options: Options, scratch: Path) -> None:
+        self._compiler, self._options, self._scratch = compiler, options, scratch
+        self.units = HostUnits(options, Files())
+        self.makes_tiling = False  # whether it has met a header that is meant for an operator's tiling
+        self._of_library: list[Path] = []
+        self._stand_ins = scratch / "include"
+        self._tried = set(_USUAL_HEADERS)
+        for name in self._tried:
+            self._stand_in(name)
+
+    def run(self, path: str) -> str:
+        while (result := self._compiler.run(*self._flags(), path)).returncode != 0:
+            name = missing_header(result.stderr)
+            header = _HEADER_NAME.fullmatch(name)
+            if name in self._tried or header is None or not is_toolkit_header(header[1]):
+                if "error" not in result.stderr or path not in result.stderr:
+                    raise self._compiler.unusable(f"failed: {result.stderr.strip()[:300] or 'it gave no reason'}")
+                raise explain_failure(result.stderr, HostSite(path, 1, "").location, set(), self._options)
+            self._tried.add(name)
+            self._stand_in(name)
+            if _FOR_TILING.fullmatch(name):
+                self.makes_tiling = True
+                self._use_library(name)
+        if "namespace ascinterp" not in result.stdout:
+            raise self._compiler.unusable("does not preprocess as g++ and clang++ do")
+        return result.stdout
+
+    def _flags(self) -> list[str]:
+        options, library = self._options, self.units.library
+        flags = ["-E", "-x", "c++", f"-DASC_NPU_ARCH={CHIPS[options.arch].npu_arch}"]
+        if library:
+            flags += ["-D__ASC_DEVKIT__", f'-DASC_TILING_STRUCTS="{library.structs}"', *library.flags]
+        if self.makes_tiling:
+            flags.append("-DASC_MAKES_TILING")
+        return [
+            *flags,
+            *_including(str(HEADERS / "prelude.h")),
+            *_define(options.defines, self._scratch / "defines.h"),
+            *(f"-I{os.path.abspath(folder)}" for folder in options.include_dirs),
+            *_including(*options.forced_includes),
+            *("-idirafter", str(self._stand_ins)),
+        ]
+
+    def _stand_in(self, name: str) -> None:
+        """The prelude has declared what we know of the SDK, so its headers only need to exist."""
+        file = self._stand_ins / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if name == _PROFILER:
+            shutil.copyfile(ALL_HEADERS / name, file)
+        else:
+            file.write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
+
+    def _use_library(self, name: str) -> None:
+        if self.units.library and (header := self.units.library.header(name)):
+            write_stand_ins(self._stand_ins, {name: [header], **self.units.unit(str(header)).stand_ins})
+            self._of_library.append(header)
+        write_stand_ins(self._stand_ins, {_LIBRARY_HEADERS: self._of_library})
+
+
+def _including(*headers: str) -> list[str]:
+    return [word for header in headers for word in ("-include", header)]
+
+
+def _define(defines: Mapping[str, str], header: Path) -> list[str]:
+    """Defines come after the prelude, as they do for device code, so that `-DT=half` cannot break it.
+
+    Those that configure the standard library must come first.
+    """
+    early = [name for name in defines if name.startswith("_") or name == "NDEBUG"]
+    # The line that follows each one is blank, in case its value ends in a backslash.
+    lines = [f"#define {name} {value}".splitlines()[0] + "\n\n" for name, value in defines.items() if name not in early]
+    header.write_bytes(os.fsencode("".join(lines)))
+    return [*(f"-D{name}={defines[name]}" for name in early), "-include", str(header)]
