@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import pathlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -50,7 +50,10 @@ class Program:
         kernel: str,
         /,
         *arguments: Any,
-        blocks: int = 1,
+        blocks: int | None = None,
+        grid: int | Sequence[int] | None = None,
+        threads: int | Sequence[int] | None = None,
+        dynamic_ub: int | None = None,
         check: bool = True,
         tiling_key: int | Mapping[str, object] | None = None,
         auto_sync: bool | None = None,
@@ -63,11 +66,10 @@ class Program:
 
         if auto_sync not in (True, False, None):  # "off" would count as true
             raise UsageError(f"auto_sync is True, False or None, not {auto_sync!r}")
+        key = self._tiling_key(tiling_key)
         request = session.Request(
             file=pathlib.Path(self._source.path),
-            call=session.PythonCall(
-                self._source, self._config, kernel, arguments, blocks, self._tiling_key(tiling_key)
-            ),
+            call=session.PythonCall(self._source, self._config, kernel, arguments, blocks, key, grid, threads, dynamic_ub),
             auto_sync=auto_sync,
             max_steps=max_steps,
             reference=reference,

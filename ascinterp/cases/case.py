@@ -55,6 +55,9 @@ class Case:
     source: Path | None = None
     kernel: str | None = None
     blocks: tuple[Value | None, ...] = (None,)  # None leaves it to the tiling
+    grid: tuple[Value, ...] | None = None  # of a pure SIMT kernel: along x, y and z
+    threads: tuple[Value, ...] | None = None
+    dynamic_ub: Value | None = None
     sizes: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     args: Mapping[str, Spec] = field(default_factory=dict)
     replaced: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # fields that flags set afterwards
@@ -159,6 +162,10 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
             return folder / _checked(key, value, str, "a path")
         case "blocks":
             return _sweep(key, value)
+        case "grid" | "threads":
+            return tuple(_checked(key, length, int | str, "a length, or a list of them") for length in _listed(value))
+        case "dynamic_ub":
+            return _checked(key, value, int | str, "a number of bytes")
         case "sizes":
             return {name: _sweep(f"sizes.{name}", size) for name, size in _checked(key, value, dict, "a table").items()}
         case "args":
@@ -195,11 +202,12 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
             return {name: macro_text(_checked(f"defines.{name}", text, Value, "text")) for name, text in macros}
         case "expect":
             return tuple(_checked(key, item, str, "a rule's name, or a list of them") for item in _listed(value))
-    raise UsageError(f"there is no key `{key}`{suggest(key, [*KEYS, *_HOST_TABLES])}")
+    raise UsageError(f"there is no key `{key}`{suggest(key, [*KEYS, *_LATER_KEYS])}")
 
 
-_HOST_TABLES = ("attrs", "formats")  # not among KEYS, which no size or macro may be named: older cases may have these
-KEYS = [name for name in Case.__dataclass_fields__ if name not in (*_HOST_TABLES, "path", "replaced", "is_overridden")]
+# Not among KEYS, which no size or macro may be named: older cases may have these.
+_LATER_KEYS = ("attrs", "formats", "grid", "threads", "dynamic_ub")
+KEYS = [name for name in Case.__dataclass_fields__ if name not in (*_LATER_KEYS, "path", "replaced", "is_overridden")]
 
 
 def misplaced(key: str, table: str) -> UsageError:

@@ -18,6 +18,7 @@ from ascinterp.cases.files import COMPLEX_PARTS, Data
 from ascinterp.cases.omissions import omitted_fields, without_omitted
 from ascinterp.cases.scopes import ByName, Lazy
 from ascinterp.cases.structs import number, pack, unpack
+from ascinterp.cases.threads import ThreadChoices, thread_choices
 from ascinterp.cases.tiling import TYPE_KEY, as_built, struct_behind, structs_read, tiling_area
 from ascinterp.cases.variants import any_instance, plain_key, spelled_types
 from ascinterp.errors import UsageError
@@ -71,6 +72,7 @@ class Inputs:
             raise UsageError(f"`{name}` is not known to hold a struct, so --arg cannot replace a field of it")
         self.arguments = [self._arguments[name] for name in self._types]
         self.blocks: int = self._get("setting", "blocks")
+        self.threads = self._thread_choices()
         self.source = self._variant()
 
     @property
@@ -235,8 +237,19 @@ class Inputs:
         return self._roles.get(name) == "tiling" or "tiling" in name.lower()
 
     def _blocks(self) -> int:
-        given = (self._point.blocks, self._decided("blocks") if self._point.blocks is None else None, 1)
-        return check_blocks(self._number(next(spec for spec in given if spec is not None), self._case.folder))
+        spec = self._decided("blocks") if self._point.blocks is None else self._point.blocks
+        blocks = thread_choices(self._numbers(self._case.grid), None, None).blocks(self._numbers(spec))
+        return check_blocks(1 if blocks is None else blocks)
+
+    def _thread_choices(self) -> ThreadChoices:
+        case = self._case
+        return thread_choices(*map(self._numbers, (case.grid, case.threads, case.dynamic_ub)))
+
+    def _numbers(self, spec: Any) -> Any:
+        """Of a setting that is absent, one number or several."""
+        if isinstance(spec, tuple):
+            return list(map(self._numbers, spec))
+        return None if spec is None else self._number(spec, self._case.folder)
 
     def _tiling_key(self) -> int | None:
         spec = self._decided("tiling_key") if self._case.tiling_key is None else self._case.tiling_key

@@ -81,6 +81,9 @@ class Job:
         with self._blame_case(point):
             expectation = self.expectation(inputs)
         settings = replace(self.settings, tiling_key=inputs.tiling_key)
+        kernel = inputs.source.kernel(self.kernel_name)
+        with self._blame_case(point):
+            settings = inputs.threads.applied(settings, kernel, inputs.blocks)
         machine = launch(
             inputs.source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
         )

@@ -16,6 +16,7 @@ from ascinterp.machine.dtypes import dtype_of
 from ascinterp.operators import OperatorSource, first_instances, key_for, template_values, variant
 from ascinterp.operators.definition import DeclaredTensor
 from ascinterp.operators.element_types import TYPES
+from ascinterp.spec.simt_kernels import is_simt_kernel
 
 LONGEST_LIST = 16
 _SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
@@ -42,7 +43,8 @@ def starter_case(source: Source, name: str) -> str:
     data = [n for n in arrays if "workspace" not in n.lower()]
     outs = [n for n in data if _OUTPUT.search(n)] or [n for n in data if n in ("z", "y")][-1:] or data[-1:]
     formula = "; ".join(f"{out} = {' + '.join(n for n in data if n not in outs) or 0}" for out in outs)
-    lines += ["blocks = 1", f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
+    lines += ["blocks = 1", *["threads = 256"] * bool(kernel and is_simt_kernel(kernel))]
+    lines += [f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
     tables = []
     for parameter, type in wanted:
         assert kernel

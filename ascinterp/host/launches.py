@@ -3,13 +3,15 @@
 import re
 import struct
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from ascinterp import ir
-from ascinterp.errors import UsageError
+from ascinterp.errors import KernelError, UsageError
 from ascinterp.findings import Finding, Related
 from ascinterp.frontend import Source
+from ascinterp.host.configuration import LAYOUT, LaunchConfiguration, read_configuration
 from ascinterp.host.footprint import LaunchFootprint
 from ascinterp.host.memory import AclMemory
 from ascinterp.host.rewrite import TAG, HostSite
@@ -19,6 +21,7 @@ from ascinterp.interpreter.arguments import Allocation
 from ascinterp.interpreter.launch import launch
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine, Settings
+from ascinterp.spec.simt_kernels import may_be_simt_kernel
 
 MAX_BLOCKS = 65535
 
@@ -66,17 +69,27 @@ class Launcher:
     def run(self, words: tuple[int, ...]) -> None:
         """Serve Launch::send of fake_headers/host/support.h."""
         process = self.runtime.process
-        tag, tag_size, spans, count, blocks, stream, kernel_site = words[:7]
+        tag, tag_size, spans, count, written, kernel_site = words[:6]
         name = kernel_name(process.read(tag, tag_size).decode(errors="replace"))
         arguments = [process.read(*span) for span in struct.iter_unpack("=2Q", process.read(spans, 16 * count))]
         self.runtime.need_device()
-        self._check_configuration(blocks, stream)
         source = self._sources[self._sites[kernel_site].source] if len(self._sources) > 1 else self.source
-        self.runtime.enqueue(stream, partial(self._interpret_in, source, name, arguments, blocks))
+        kernel = self._kernel_if_found(source, name)
+        configuration = read_configuration(process.read(written, LAYOUT.size), kernel)
+        self._check_configuration(configuration, kernel)
+        self.runtime.enqueue(configuration.stream, partial(self._interpret_in, source, name, arguments, configuration))
 
-    def _interpret_in(self, source: Source, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
-        self.source = source
-        self.interpret(name, arguments, blocks, stream)
+    def _kernel_if_found(self, source: Source, name: str) -> ir.Function | None:
+        """If it is not, the launch itself says why."""
+        with suppress(UsageError, KernelError):
+            return source.kernel(name)
+        return None
+
+    def _interpret_in(
+        self, source: Source, name: str, arguments: list[bytes], configuration: LaunchConfiguration, stream: int
+    ) -> None:
+        self.source, self.settings = source, configuration.applied(self.settings)
+        self.interpret(name, arguments, configuration.blocks, stream)
 
     def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
         runtime, source = self.runtime, self.source
@@ -113,12 +126,18 @@ class Launcher:
         if not machine.completed:
             raise Halted
 
-    def _check_configuration(self, blocks: int, stream: int) -> None:
-        location = self.runtime.site.location
+    def _check_configuration(self, configuration: LaunchConfiguration, kernel: ir.Function | None) -> None:
+        location, blocks, threads = self.runtime.site.location, configuration.blocks, configuration.threads
+        if threads and kernel and not may_be_simt_kernel(kernel):
+            message = f"`{kernel.name}` is launched with threads, but it is not a pure SIMT kernel"
+            raise Stop("bad-argument", message, location, help="write `<<<blocks, dynamic UB, stream>>>`")
+        if threads and not all(threads):
+            help = "a pure SIMT kernel takes `<<<grid, threads, dynamic UB, stream>>>`"
+            raise Stop("bad-argument", "this launch has no threads", location, help=help)
         if not 1 <= blocks <= MAX_BLOCKS:
             raise Stop("bad-argument", f"a launch takes 1 to {MAX_BLOCKS} blocks, not {blocks}", location)
         try:
-            self.runtime.check_handle(stream, "stream")
+            self.runtime.check_handle(configuration.stream, "stream")
         except Refused as refusal:
             raise Stop("bad-argument", f"cannot launch: {refusal}", location) from None
 

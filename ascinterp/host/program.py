@@ -138,7 +138,5 @@ def _launch(request: HostRequest, site: HostSite, launcher: Launcher) -> None:
         case "PlainCall":
             help = f"write `{site.word}<<<blocks, 0, stream>>>(...)`"
             raise Stop("compile-error", f"host code calls `{site.word}` without `<<<...>>>`", site.location, help=help)
-        case "LaunchThreads":
-            raise Stop("unsupported", "SIMT launches are not modelled", site.location)
         case _:
             raise Stop("host-failed", "the host code has corrupted its link to ascinterp", site.location)

@@ -100,6 +100,9 @@ class _TestRuntime(Runtime):
 class _TestLauncher(Launcher):
     runtime: _TestRuntime
 
+    def _kernel_if_found(self, source: Source, name: str) -> None:
+        """Its source depends on the tiling key, and a test's launch has no threads."""
+
     def interpret(self, name: str, arguments: list[bytes], blocks: int, stream: int) -> None:
         runtime = self.runtime
         self.source = runtime.build.source_of(name, runtime.tiling_key)

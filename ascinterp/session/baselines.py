@@ -27,4 +27,5 @@ def runs_case_as_written(request: Request) -> bool:
     choices = (request.kernel, request.epilogue, request.blocks, request.tiling_key, request.seed, request.arch)
     lists = (request.args, request.sizes, request.defines, request.include_dirs, request.program_arguments)
     is_choosing = request.tests or request.smallest
-    return all(choice is None for choice in (*choices, request.auto_sync)) and not any(lists) and not is_choosing
+    are_unset = all(choice is None for choice in (*choices, request.auto_sync, *request.simt_choices))
+    return are_unset and not any(lists) and not is_choosing

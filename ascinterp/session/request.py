@@ -26,8 +26,11 @@ class PythonCall(NamedTuple):
     config: Config
     kernel: str
     arguments: Sequence[Any]
-    blocks: int
+    blocks: int | None
     tiling_key: int | None
+    grid: int | Sequence[int] | None = None
+    threads: int | Sequence[int] | None = None
+    dynamic_ub: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,9 @@ class Request:
     kernel: str | None = None
     epilogue: str | None = None
     blocks: str | None = None
+    grid: str | None = None
+    threads: str | None = None
+    dynamic_ub: str | None = None
     args: Mapping[str, str] = field(default_factory=dict)
     sizes: Mapping[str, str] = field(default_factory=dict)
     tiling_key: str | None = None
@@ -87,8 +93,12 @@ class Request:
 
     @property
     def describes_launch(self) -> bool:
-        named = (self.case, self.kernel, self.epilogue, self.blocks, self.golden, self.tiling_key)
+        named = (self.case, self.kernel, self.epilogue, self.blocks, self.golden, self.tiling_key, *self.simt_choices)
         return bool(self.args or self.sizes or self.saves) or any(value is not None for value in named)
+
+    @property
+    def simt_choices(self) -> tuple[str | None, ...]:
+        return self.grid, self.threads, self.dynamic_ub
 
     def narrowed(self, point: SweepPoint) -> Request:
         """For one launch of its sweep. What the request itself says still wins."""

@@ -53,15 +53,12 @@ struct Call {
 // The configuration in <<<...>>>. It lives while the kernel's stub is called, and launches may nest in arguments.
 class Launch {
 public:
-    template <typename Second = int>
-    Launch(int site, dim3 blocks, Second = 0, void* stream = nullptr)
-        : site(site), blocks(uint64_t{blocks.x} * blocks.y * blocks.z), stream(stream), outer(current)
+    template <typename... Rest>
+    Launch(int site, dim3 grid, Rest... rest) : site(site), configuration{grid}, outer(current)
     {
+        static_assert(sizeof...(Rest) <= 3, "a launch takes at most four values between <<< and >>>");
+        (add(rest), ...);
         current = this;
-    }
-    Launch(int site, dim3 blocks, dim3 threads, size_t, void* stream) : Launch(site, blocks, 0, stream)
-    {
-        hasThreads = true;
     }
     Launch(const Launch&) = delete;
     ~Launch() { current = outer; }
@@ -75,22 +72,42 @@ public:
         at(current ? current->site : kernel);
         if (current == nullptr) {
             Call{"PlainCall"}();
-        } else if (current->hasThreads) {
-            Call{"LaunchThreads"}();
         } else {
             const size_t count = sizeof...(Parameters);
-            Call{"Launch"}(name, strlen(name), spans, count, current->blocks, current->stream, kernel);
+            Call{"Launch"}(name, strlen(name), spans, count, &current->configuration, kernel);
         }
         free(name);
     }
 
 private:
+    // Which value means what depends on the kind of kernel, so ascinterp/host/configuration.py decides.
+    struct Configuration {
+        dim3 grid, threads = 0;
+        uint32_t count = 1, secondIsShape = false;
+        uint64_t rest[3] = {};
+    };
+
+    void add(dim3 threads)
+    {
+        configuration.threads = threads;
+        configuration.secondIsShape = true;
+        ++configuration.count;
+    }
+    template <typename T>
+    void add(T value)
+    {
+        const bool isSecond = configuration.count == 1;
+        if (isSecond) {
+            configuration.threads = word(value);
+        }
+        // Older code passes a pointer in second place.
+        configuration.rest[configuration.count++ - 1] = isSecond && std::is_pointer_v<T> ? 0 : word(value);
+    }
+
     static inline thread_local Launch* current = nullptr;
     int site;
-    uint64_t blocks;
-    void* stream;
+    Configuration configuration;
     Launch* outer;
-    bool hasThreads = false;
 };
 }
 

@@ -111,7 +111,7 @@ def test_platform_follows_the_architecture():
         ("freed-launch", "use-after-free", "freed-launch", "`increment` is given `x`"),
         ("no-blocks", "bad-argument", "no-blocks", "not 0"),
         ("dead-stream", "bad-argument", "dead-stream", "destroyed"),
-        ("simt", "unsupported", "simt", "SIMT"),
+        ("simt", "bad-argument", "simt", "not a pure SIMT kernel"),
         ("huge", "limit", "huge", "device memory"),
         ("wild-target", "host-failed", "wild-target", "aclrtMemcpy was given a host pointer"),
         ("wild-source", "host-failed", "wild-source", "aclrtMemcpy was given a host pointer"),

@@ -7,7 +7,6 @@ from ascinterp.spec.table import Op, plain
 WARP_SIZE = 32
 MAX_THREADS = 2048  # in a block
 DEFAULT_LAUNCH_BOUND = 1024
-MAX_BLOCKS = 65535
 
 _INTEGERS = f"{B32} {B64}"
 _ATOMIC_TYPES = {

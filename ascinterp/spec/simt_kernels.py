@@ -1,0 +1,39 @@
+"""Tells a pure SIMT kernel, whose threads run its whole body, from one whose scalar code starts threads."""
+
+from collections.abc import Iterator
+
+from ascinterp import ir
+
+_WITHOUT_THREADS = ("language.", "debug.", "scalar.", "system.GetSystemCycle")  # threads and scalar code may call these
+
+
+def may_be_simt_kernel(kernel: ir.Function) -> bool:
+    """Whether nothing rules it out. If it never asks which thread it is, only its launch says."""
+    names_cores = any(word in ("vector", "cube") or word.startswith("mix(") for word in kernel.qualifiers)
+    return "global" in kernel.qualifiers and not names_cores and not any(map(_needs_scalar_unit, _own_code(kernel)))
+
+
+def is_simt_kernel(kernel: ir.Function) -> bool:
+    return may_be_simt_kernel(kernel) and any(map(_is_simt_call, _own_code(kernel)))
+
+
+def _is_simt_call(statement: ir.Stmt) -> bool:
+    return isinstance(statement, ir.Intrinsic) and statement.op.startswith("simt.")
+
+
+def _needs_scalar_unit(statement: ir.Stmt) -> bool:
+    if isinstance(statement, ir.Call):
+        return statement.as_vf
+    return isinstance(statement, ir.Intrinsic) and not statement.op.startswith(("simt.", *_WITHOUT_THREADS))
+
+
+def _own_code(kernel: ir.Function) -> Iterator[ir.Stmt]:
+    """Its statements and those of the functions that it calls, but not of those that it launches."""
+    found = [kernel]
+    for function in found:
+        for statement in ir.walk(function.body):
+            yield statement
+            if isinstance(statement, ir.Call) and isinstance(statement.callee, ir.FunctionRef):
+                callee = statement.callee.function
+                if not statement.as_vf and "simt_vf" not in callee.qualifiers and callee not in found:
+                    found.append(callee)
