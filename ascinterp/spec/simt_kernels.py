@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from ascinterp import ir
+from ascinterp.spec.rows.simt import threads
 
-_WITHOUT_THREADS = ("language.", "debug.", "scalar.", "system.GetSystemCycle")  # threads and scalar code may call these
+THREAD_CALLS = frozenset(row.name for row in threads.ROWS)  # these mean nothing without threads
+_FOR_THREADS = ("simt.", "language.", "debug.", "scalar.", "system.GetSystemCycle", "special.GetCtrlSpr")
 
 
 def may_be_simt_kernel(kernel: ir.Function) -> bool:
@@ -18,13 +20,13 @@ def is_simt_kernel(kernel: ir.Function) -> bool:
 
 
 def _is_simt_call(statement: ir.Stmt) -> bool:
-    return isinstance(statement, ir.Intrinsic) and statement.op.startswith("simt.")
+    return isinstance(statement, ir.Intrinsic) and statement.op in THREAD_CALLS
 
 
 def _needs_scalar_unit(statement: ir.Stmt) -> bool:
     if isinstance(statement, ir.Call):
         return statement.as_vf
-    return isinstance(statement, ir.Intrinsic) and not statement.op.startswith(("simt.", *_WITHOUT_THREADS))
+    return isinstance(statement, ir.Intrinsic) and not statement.op.startswith(_FOR_THREADS)
 
 
 def _own_code(kernel: ir.Function) -> Iterator[ir.Stmt]:

@@ -1,6 +1,5 @@
 """The SIMT API. interpreter/simt runs what threads do together; what each does alone is a function of arrays here."""
 
-from ascinterp.ops.simt import outside
-from ascinterp.ops.simt.lanewise import lanewise
+from ascinterp.ops.simt import bits, conversions, maths, outside
 
-__all__ = ["lanewise", "outside"]
+__all__ = ["bits", "conversions", "maths", "outside"]

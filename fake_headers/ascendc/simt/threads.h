@@ -40,24 +40,17 @@ __aicore__ inline void VF_CALL(Dim3 threads, Arguments&&... arguments)
 }
 
 template <int32_t axis = 0> ASC_OP("simt.ThreadIdx") __simt_callee__ uint32_t GetThreadIdx();
-template <int32_t axis = 0> SIMT_CALL uint32_t GetThreadNum()
+template <int32_t axis = 0> __simt_callee__ inline uint32_t GetThreadNum()
 {
     if constexpr (axis >= 0 && axis <= 2) return __asc_blockDim<axis>();
     else return 0;
 }
 template <int32_t axis = 0> ASC_OP("simt.BlockIdx") __simt_callee__ uint32_t GetBlockIdx();
 template <int32_t axis = 0> ASC_OP("simt.GridDim") __simt_callee__ uint32_t GetBlockNum();
-SIMT_CALL int32_t GetWarpSize() { return warpSize; }
+__simt_callee__ inline int32_t GetWarpSize() { return warpSize; }
 
 ASC_OP("simt.Barrier") __simt_callee__ void ThreadBarrier();
 ASC_OP("simt.Fence") __simt_callee__ void ThreadFence();
-
-template <typename T> ASC_OP("simt.MulHi") __simt_callee__ T MulHi(T x, T y);
-template <typename T> SIMT_CALL T UintDiv(T dividend, T magic, T shift)
-{
-    static_assert(SupportType<T, uint32_t, uint64_t>(), "UintDiv takes uint32_t or uint64_t");
-    return T(dividend + MulHi(dividend, magic)) >> shift;
-}
 
 using ::printf;
 using ::PRINTF;

@@ -1,5 +1,5 @@
 """Calls that only SIMT threads make."""
 
-from ascinterp.spec.rows.simt import threads
+from ascinterp.spec.rows.simt import alone, threads
 
-ROWS = [*threads.ROWS]
+ROWS = [*threads.ROWS, *alone.ROWS]

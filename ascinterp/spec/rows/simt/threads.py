@@ -27,12 +27,11 @@ def _atomic(name: str, types: str) -> Op:
 
 ROWS = [
     Op("simt.ThreadIdx", limits=[Range("axis", 0, 2, by="compiler")]),
-    *plain("simt", "BlockDim BlockIdx GridDim Barrier Fence BlockFence LaneId Ballot"),
+    *plain("simt", "BlockDim BlockIdx GridDim Barrier Fence BlockFence LaneId Ballot Invalidate Space"),
     *(_atomic(name, types) for name, types in _ATOMIC_TYPES.items()),
     Op("simt.Shuffle", limits=[_WIDTH]),
     *(
         Op(f"simt.Reduce{name}", limits=[Types("value", f"{B32} float32 float16", by="compiler")])
         for name in ("Add", "Max", "Min")
     ),
-    Op("simt.MulHi", limits=[Types("x", _INTEGERS, by="compiler")]),
 ]
