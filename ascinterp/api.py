@@ -69,7 +69,9 @@ class Program:
         key = self._tiling_key(tiling_key)
         request = session.Request(
             file=pathlib.Path(self._source.path),
-            call=session.PythonCall(self._source, self._config, kernel, arguments, blocks, key, grid, threads, dynamic_ub),
+            call=session.PythonCall(
+                self._source, self._config, kernel, arguments, blocks, key, grid, threads, dynamic_ub
+            ),
             auto_sync=auto_sync,
             max_steps=max_steps,
             reference=reference,

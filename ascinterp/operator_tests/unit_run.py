@@ -10,6 +10,7 @@ from pathlib import Path
 from ascinterp.errors import HostRefusal
 from ascinterp.findings import Finding, Location
 from ascinterp.findings.ledger import Ledger
+from ascinterp.frontend import Source
 from ascinterp.host.launches import Launcher
 from ascinterp.host.process import Process, Surroundings
 from ascinterp.host.program import serve

@@ -33,6 +33,7 @@ class NeedsCheckout(NotModelled):
 
 
 OPERATIONS: dict[str, Operation] = {}
+LANEWISE: dict[str, Callable[..., Any]] = {}
 _STATE_READERS: dict[str, Callable[..., Any]] = {}
 
 
@@ -47,6 +48,16 @@ def staged(*names: str) -> Callable[[F], F]:
     It is called once per call site, and returns the `function(core, ...)` to call there.
     """
     return _register(names, is_staged=True)
+
+
+def lanewise(*names: str) -> Callable[[F], F]:
+    """Register a function of arrays, for a call that each SIMT thread makes by itself. It takes no core."""
+
+    def add(function: F) -> F:
+        LANEWISE.update(dict.fromkeys(names, function))
+        return function
+
+    return add
 
 
 def state_reader(name: str) -> Callable[[F], F]:

@@ -1,4 +1,4 @@
-"""A thread's maths on float. Each result is worked out in float64 and rounded once; the chip's may be a few steps off."""
+"""A thread's maths on float, worked out in float64 and rounded once. The chip's results may be a few steps off."""
 
 from collections.abc import Callable
 from typing import Any
