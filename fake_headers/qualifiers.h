@@ -34,19 +34,28 @@
 #define $core ASC_MARK("aicore")
 #define $host ASC_MARK("host")
 
-// Real address spaces would reject much valid code, so pointers carry theirs at run time.
-#define __gm__ ASC_MARK("space:gm")
-#define __ubuf__ ASC_MARK("space:ubuf")
+// Real address spaces would reject much valid code, so pointers carry theirs at run time. They are part of types too
+// only in a source that needs it: see frontend/address_spaces.py. There, only 1 and 3 to 5 convert to plain pointers.
+#ifdef ASC_TYPED_SPACES
+#define ASC_SPACE(number) __attribute__((address_space(number)))
+#else
+#define ASC_SPACE(number)
+#endif
+#define __gm__ ASC_MARK("space:gm") ASC_SPACE(1)
+#define __ubuf__ ASC_MARK("space:ubuf") ASC_SPACE(3)
 #define __local_mem__ __ubuf__
-#define __cbuf__ ASC_MARK("space:cbuf")
-#define __ca__ ASC_MARK("space:ca")
-#define __cb__ ASC_MARK("space:cb")
-#define __cc__ ASC_MARK("space:cc")
-#define __fbuf__ ASC_MARK("space:fbuf")
-#define __biasbuf__ ASC_MARK("space:biasbuf")
-#define __ssbuf__ ASC_MARK("space:ssbuf")
+#define __cbuf__ ASC_MARK("space:cbuf") ASC_SPACE(5)
+#define __ca__ ASC_MARK("space:ca") ASC_SPACE(6)
+#define __cb__ ASC_MARK("space:cb") ASC_SPACE(7)
+#define __cc__ ASC_MARK("space:cc") ASC_SPACE(8)
+#define __fbuf__ ASC_MARK("space:fbuf") ASC_SPACE(9)
+#define __biasbuf__ ASC_MARK("space:biasbuf") ASC_SPACE(10)
+#define __ssbuf__ ASC_MARK("space:ssbuf") ASC_SPACE(4)
 #define __kfc_workspace__ ASC_MARK("workspace")
 #define GM_ADDR __gm__ uint8_t*
+#ifdef ASC_TYPED_SPACES
+#include "typed_spaces.h"
+#endif
 
 // Hints to the vendor compiler that change no result.
 #define __forceinline__ inline

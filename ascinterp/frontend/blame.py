@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ascinterp.findings import Finding, Location
-from ascinterp.frontend import older_clang
+from ascinterp.frontend import address_spaces, older_clang
 from ascinterp.frontend.checkouts import is_library_file
 from ascinterp.frontend.includes import MissingIncludes
 from ascinterp.frontend.libclang import Cursor
@@ -106,6 +106,8 @@ class Blame:
             finding = unsupported(f"the library does not compile with our headers: {error.message}", place.location)
         elif finding.severity == "error" and older_clang.may_accept(error, self._parse):
             finding = unsupported(f"the vendor's older clang may accept this: {error.message}", place.location)
+        elif finding.severity == "error" and address_spaces.may_cause(error, self._parse):
+            finding = unsupported(f"these address spaces do not fit for clang: {error.message}", place.location)
         is_unexplained = finding.severity == "error" and not finding.help
         if is_unexplained and (function is None or runs_on_device(function)):  # slow, and a host error is not shown
             finding = replace(finding, help=self._meant(error))

@@ -106,8 +106,8 @@ class ClangType(Structure):
 
     @_Kept
     def key(self) -> int:
-        """The type's identity without const and volatile, which clang keeps in the low bits."""
-        return int(self.opaque) >> 3
+        """The type's identity without qualifiers. Clang keeps const and volatile in the low bits."""
+        return int((api.getUnqualifiedType(self) if self.opaque & _HAS_ADDRESS_SPACE else self).opaque) >> 3
 
     @property
     def is_const(self) -> bool:
@@ -309,6 +309,7 @@ class Cursor(Structure):
 
 
 _TERSE_OUTPUT = 17
+_HAS_ADDRESS_SPACE = 8
 _EXPRESSIONS = frozenset({*range(100, 200), kinds.BIT_CAST})
 
 # Answers by address in clang's memory. Addresses are reused once a unit is disposed of.

@@ -17,7 +17,7 @@ from ascinterp.cache import cached, check_room
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Location
-from ascinterp.frontend import kinds, older_clang
+from ascinterp.frontend import address_spaces, kinds, older_clang
 from ascinterp.frontend.checkouts import DEVKIT, is_library_file
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.library_needs import LibraryNeeds
@@ -28,7 +28,7 @@ from ascinterp.frontend.text import as_plain_cpp
 from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
-MAX_PRECOMPILED = 64  # an install makes up to eight, of 3 MB each
+MAX_PRECOMPILED = 64  # an install makes up to sixteen, of 3 MB each
 _ROOM_TO_SAVE = 8 << 20  # clang aborts the process if it cannot write one
 
 _FLAGS = (
@@ -51,6 +51,7 @@ _MOST_REPAIRS = 4  # one tie can hide another
 # The variants of a source share their `Files`, so only the first pays for finding the ties in its headers.
 _untied_headers: weakref.WeakKeyDictionary[Files, dict[str, bytes]] = weakref.WeakKeyDictionary()
 _needs: weakref.WeakKeyDictionary[Files, dict[str, LibraryNeeds]] = weakref.WeakKeyDictionary()  # likewise, by source
+_with_typed_spaces: weakref.WeakKeyDictionary[Files, set[str]] = weakref.WeakKeyDictionary()  # likewise, their paths
 # Many sources share a checkout. Each header of one that had ties, as it was and as it is without them.
 _untied_in_checkouts: dict[str, tuple[bytes, bytes]] = {}
 
@@ -61,6 +62,11 @@ class _Target(NamedTuple):
     arch: str
     core: str
     has_devkit: bool  # its libraries then replace our models of them
+    has_typed_spaces: bool
+
+    @staticmethod
+    def of(options: Options, core: str, has_typed_spaces: bool) -> _Target:
+        return _Target(options.arch, core, options.checkout(DEVKIT) is not None, has_typed_spaces)
 
 
 class Diagnostic(NamedTuple):
@@ -73,8 +79,9 @@ class Diagnostic(NamedTuple):
 class Parse:
     """One translation unit. Its cursors are valid for as long as it lives."""
 
-    def __init__(self, handle: int, files: Files, overlay: Mapping[str, bytes]) -> None:
+    def __init__(self, handle: int, files: Files, overlay: Mapping[str, bytes], has_typed_spaces: bool) -> None:
         self.handle = handle
+        self.has_typed_spaces = has_typed_spaces
         self.root: Cursor = api.getTranslationUnitCursor(handle)
         self._files = files
         self._overlay = overlay
@@ -159,12 +166,26 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         raise UsageError(f"__NPU_ARCH__ follows from the architecture, {options.arch}; choose another with --arch")
     if (offset := written_too_deep(source)) is not None:
         raise KernelError([too_deep(_locate(path, source, offset))])
+    typed_sources = _with_typed_spaces.setdefault(files, set())
+    if path not in typed_sources and not address_spaces.includes_tensor_api(source):
+        result = _parse(path, source, options, files, _Target.of(options, core, False), skim)
+        own = [file for file in result.user_files() if not is_library_file(file, options.sdk)]
+        functions = (each for each in result.functions if not is_library_file(each.position.expanded()[0], options.sdk))
+        if skim or not address_spaces.are_told_apart(list(map(result.contents, own)), functions):
+            return result
+    typed_sources.add(path)
+    return _parse(path, source, options, files, _Target.of(options, core, True), skim)
+
+
+def _parse(path: str, source: bytes, options: Options, files: Files, target: _Target, skim: bool) -> Parse:
+    """Again and again, while clang's errors say how to make it accept more."""
+    for_clang = address_spaces.as_typed_cpp if target.has_typed_spaces else as_plain_cpp
     # The second line end closes a last line that ends in a backslash.
-    whole = as_plain_cpp(source) + b"\n\n" + options.suffix.encode()
+    whole = for_clang(source) + b"\n\n" + options.suffix.encode()
     headers = _untied_headers.setdefault(files, {})
     needs = _needs.setdefault(files, {}).setdefault(f"{path} {options.sdk}", LibraryNeeds(options, source, HEADERS))
     while True:
-        flags = _flags(options, core, needs)
+        flags = _flags(options, target, needs)
         overlay = needs.overlay | {**options.files, **_untied_earlier(options), **headers, os.path.abspath(path): whole}
         result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
         if not needs.grow(result):
@@ -181,16 +202,17 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
         result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
     changed = without_host_namesakes(result.functions, result.contents)
     for file in result.user_files():
-        if (plain := as_plain_cpp(changed.get(file) or result.contents(file))) != result.contents(file):
+        if (plain := for_clang(changed.get(file) or result.contents(file))) != result.contents(file):
             changed[file] = plain
-    if not changed or skim:
-        return result
-    overlay |= {os.path.abspath(file): changed[file] for file in changed}
-    return _run(path, flags, files, overlay, _KEEP_GOING)
+    for _ in range(0 if skim else _MOST_REPAIRS):
+        if not (changed := changed or address_spaces.with_casts_loosened(result)):
+            break
+        overlay = overlay | {os.path.abspath(file): changed[file] for file in changed}
+        result, changed = _run(path, flags, files, overlay, _KEEP_GOING), {}
+    return result
 
 
-def _flags(options: Options, core: str, needs: LibraryNeeds) -> list[str]:
-    target = _Target(options.arch, core, options.checkout(DEVKIT) is not None)
+def _flags(options: Options, target: _Target, needs: LibraryNeeds) -> list[str]:
     return [
         *("-x", "c++", *_target_flags(target), "-include-pch", _prelude(target)),
         *(f"-D{name}={value}" for name, value in options.defines.items()),
@@ -210,11 +232,12 @@ def _untied_earlier(options: Options) -> dict[str, bytes]:
 
 
 def _target_flags(target: _Target) -> list[str]:
-    arch, core, has_devkit = target
+    arch, core, has_devkit, has_typed_spaces = target
     if arch not in CHIPS:
         raise UsageError(f"unknown architecture '{arch}'; choose from {', '.join(CHIPS)}")
     core_macro = "__DAV_CUBE__" if core == "cube" else "__DAV_VEC__"
     flags = [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}", "-D__CCE__"]
+    flags += address_spaces.FLAGS if has_typed_spaces else ()
     return [*flags, "-D__ASC_DEVKIT__"] if has_devkit else flags
 
 
@@ -261,7 +284,7 @@ def _run(path: str, flags: Sequence[str], files: Files, overlay: Mapping[str, by
     handle = on_a_deep_stack(partial(call, mode | _RECORD_MACROS))
     if not handle:
         raise UsageError(f"clang could not parse {path}")
-    return Parse(handle, files, overlay)
+    return Parse(handle, files, overlay, address_spaces.MACRO in flags)
 
 
 def _diagnostics(group: int, least_severity: int) -> Iterator[Diagnostic]:
@@ -270,4 +293,5 @@ def _diagnostics(group: int, least_severity: int) -> Iterator[Diagnostic]:
         if api.getDiagnosticSeverity(item) >= least_severity:
             file, line, column, offset = api.getDiagnosticLocation(item).expanded()
             notes = tuple(_diagnostics(api.getChildDiagnostics(item), 0))
-            yield Diagnostic(text(api.getDiagnosticSpelling(item)), Location(file, line, column), offset, notes)
+            message = address_spaces.with_spaces_named(text(api.getDiagnosticSpelling(item)), HEADERS + "qualifiers.h")
+            yield Diagnostic(message, Location(file, line, column), offset, notes)

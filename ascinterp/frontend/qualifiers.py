@@ -1,7 +1,7 @@
-"""Where a function may run, by how it is declared."""
+"""Where a function may run, and how long a variable lives, by how each is declared."""
 
 from ascinterp.frontend import kinds
-from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.lexer import regex
 
 DEVICE = frozenset({"global", "aicore", "simd_vf", "simd_callee", "simt_vf", "simt_callee", "callee"})
@@ -29,3 +29,11 @@ def is_template(function: Cursor) -> bool:
     while scope and scope.kind not in _TEMPLATES:
         scope = scope.parent
     return scope is not None
+
+
+def is_static(variable: Cursor) -> bool:
+    """As the user wrote it: address_spaces.py tells clang that a local in an address space is static."""
+    if api.Cursor_hasVarDeclGlobalStorage(variable) != 1:
+        return False
+    scope = variable.parent if "automatic" in variable.marks else None
+    return not (scope and scope.kind in kinds.FUNCTIONS)

@@ -33,10 +33,14 @@ def blank_launches(source: bytes) -> bytes:
     if b"<<<" not in source:
         return source
     plain = bytearray(source)
-    for found in _LAUNCH.finditer(only_code(source)):
-        if found["launch"]:
-            plain[found.start() : found.end()] = blanked(found[0])
+    for found in launches(source):
+        plain[found.start() : found.end()] = blanked(found[0])
     return bytes(plain)
+
+
+def launches(source: bytes) -> list[re.Match[bytes]]:
+    """Each `<<<...>>>`."""
+    return [found for found in _LAUNCH.finditer(only_code(source)) if found["launch"]] if b"<<<" in source else []
 
 
 def header_parts(source: bytes, keyword: int) -> list[bool]:

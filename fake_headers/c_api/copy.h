@@ -49,15 +49,39 @@ ASC_OP("copy.DataCopyPadIn") __aicore__ void CopyRowsIn(
     const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
     const DataCopyPadParams& pad, bool from_register);
 
-// The blocks between rows of UB that start `stride` bytes apart. Lint goes on past a refusal, and must find no fault.
+// Between GM and rows of UB that start closer together than their length.
+template <typename T> ASC_OP("copy_overlap.In") __aicore__ void CopyOverlappingRows(
+    const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride, uint64_t srcStride);
+template <typename T> ASC_OP("copy_overlap.Out") __aicore__ void CopyOverlappingRows(
+    const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride, uint64_t srcStride);
+
+// The blocks between rows that start `stride` bytes apart. Lint goes on past a refusal, and must find no fault.
 __aicore__ inline int64_t BlocksBetween(uint32_t bytes, uint32_t stride)
 {
-    if (stride % 32 != 0 || stride < bytes) NotForwarded("a copy whose rows in UB overlap, or start within a block");
+    if (stride % 32 != 0 || stride < bytes) NotForwarded("a copy whose rows on the chip start within a block or a margin");
     return stride < bytes ? 0 : (stride - bytes) / 32;
 }
 
 // Bytes are all that a copy knows of the packed types.
 template <typename T> using Copied = std::conditional_t<sizeof(T) == 1, uint8_t, T>;
+
+template <typename T>
+__aicore__ void CopyStridedRowsIn(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t rows, uint32_t bytes,
+                                  uint8_t left, uint8_t right, bool padsWithValue, uint64_t srcStride, uint32_t dstStride)
+{
+    const DataCopyPadParams pad(false, left, right, 0);
+    const int64_t srcGap = int64_t(srcStride) - bytes;
+    if (rows <= 1) {
+        CopyRowsIn(dst, src, {rows, bytes, 0, 0, 0}, pad, padsWithValue);
+    } else if (dstStride == bytes && bytes % 32 != 0 && left == 0 && right == 0) {
+        CopyRowsIn<T, PaddingMode::Compact>(dst, src, {rows, bytes, srcGap, 0, 0}, pad, padsWithValue);
+    } else if (dstStride < bytes && dstStride % 32 == 0 && left == 0 && right == 0) {
+        CopyOverlappingRows(dst, src, rows, bytes, dstStride, srcStride);
+    } else {
+        const int64_t dstGap = BlocksBetween(bytes + (left + right) * sizeof(T), dstStride);
+        CopyRowsIn(dst, src, {rows, bytes, srcGap, dstGap, 0}, pad, padsWithValue);
+    }
+}
 }
 
 template <typename T, typename CacheMode>
@@ -67,17 +91,7 @@ __aicore__ void asc_copy_gm2ub_align(__ubuf__ T* dst, const __gm__ T* src, uint1
     using namespace AscendC::Internal;
     using E = Copied<T>;
     if ASC_IS_AIV {
-        const AscendC::DataCopyPadParams pad(false, left, right, 0);
-        const int64_t srcGap = int64_t(srcStride) - bytes;
-        if (rows <= 1) {
-            CopyRowsIn(C_LOCAL(E, dst), C_GLOBAL(E, src), {rows, bytes, 0, 0, 0}, pad, padsWithValue);
-        } else if (dstStride == bytes && bytes % 32 != 0 && left == 0 && right == 0) {
-            CopyRowsIn<E, AscendC::PaddingMode::Compact>(
-                C_LOCAL(E, dst), C_GLOBAL(E, src), {rows, bytes, srcGap, 0, 0}, pad, padsWithValue);
-        } else {
-            const int64_t dstGap = BlocksBetween(bytes + (left + right) * sizeof(T), dstStride);
-            CopyRowsIn(C_LOCAL(E, dst), C_GLOBAL(E, src), {rows, bytes, srcGap, dstGap, 0}, pad, padsWithValue);
-        }
+        CopyStridedRowsIn(C_LOCAL(E, dst), C_GLOBAL(E, src), rows, bytes, left, right, padsWithValue, srcStride, dstStride);
     }
 }
 
@@ -93,6 +107,8 @@ __aicore__ void asc_copy_ub2gm_align(__gm__ T* dst, const __ubuf__ T* src, uint1
         } else if (srcStride == bytes && bytes % 32 != 0) {
             AscendC::DataCopyPad<E, AscendC::PaddingMode::Compact>(
                 C_GLOBAL(E, dst), C_LOCAL(E, src), {rows, bytes, 0, dstGap, 0});
+        } else if (srcStride < bytes && srcStride % 32 == 0 && dstGap >= 0) {
+            AscendC::Internal::CopyOverlappingRows(C_GLOBAL(E, dst), C_LOCAL(E, src), rows, bytes, dstStride, srcStride);
         } else {
             const int64_t srcGap = AscendC::Internal::BlocksBetween(bytes, srcStride);
             AscendC::DataCopyPad(C_GLOBAL(E, dst), C_LOCAL(E, src), {rows, bytes, srcGap, dstGap, 0});
@@ -114,14 +130,16 @@ template <typename T> __aicore__ void asc_copy_ub2gm_align(__gm__ T* dst, const 
 // Here the plain copies count bytes too, in 16 bits.
 __aicore__ inline void asc_copy_gm2ub(
     __ubuf__ void* dst, const __gm__ void* src, uint16_t rows, uint16_t bytes, uint16_t srcStride, uint16_t dstStride)
-{ asc_copy_gm2ub_align((uint8_t*)dst, (const uint8_t*)src, rows, bytes, 0, 0, false, 0, srcStride, dstStride); }
+{
+    asc_copy_gm2ub_align((__ubuf__ uint8_t*)dst, (const __gm__ uint8_t*)src, rows, bytes, 0, 0, false, 0, srcStride, dstStride);
+}
 __aicore__ inline void asc_copy_ub2gm(
     __gm__ void* dst, const __ubuf__ void* src, uint16_t rows, uint16_t bytes, uint16_t dstStride, uint16_t srcStride)
-{ asc_copy_ub2gm_align((uint8_t*)dst, (const uint8_t*)src, rows, bytes, 0, dstStride, srcStride); }
+{ asc_copy_ub2gm_align((__gm__ uint8_t*)dst, (const __ubuf__ uint8_t*)src, rows, bytes, 0, dstStride, srcStride); }
 __aicore__ inline void asc_copy_gm2ub(__ubuf__ void* dst, const __gm__ void* src, uint32_t bytes)
-{ asc_copy_gm2ub_align((uint8_t*)dst, (const uint8_t*)src, uint16_t(bytes)); }
+{ asc_copy_gm2ub_align((__ubuf__ uint8_t*)dst, (const __gm__ uint8_t*)src, uint16_t(bytes)); }
 __aicore__ inline void asc_copy_ub2gm(__gm__ void* dst, const __ubuf__ void* src, uint32_t bytes)
-{ asc_copy_ub2gm_align((uint8_t*)dst, (const uint8_t*)src, uint16_t(bytes)); }
+{ asc_copy_ub2gm_align((__gm__ uint8_t*)dst, (const __ubuf__ uint8_t*)src, uint16_t(bytes)); }
 #endif
 
 C_SYNC(copy_gm2ub) C_SYNC(copy_ub2gm) C_SYNC(copy_ub2ub) C_SYNC(copy_gm2ub_align) C_SYNC(copy_ub2gm_align)

@@ -70,7 +70,15 @@ COPIES = [
         f"asc_copy_ub2gm_align(G, A, 2, 12, {STORE}, 20, 64); {READ_BACK}",
         lambda d, a, b, c: [*a[:3], *b[3:5], *a[16:19], *b[8:40]],
     ),
-    case(NEW, "float", "asc_copy_gm2ub(D, G, 2, 64, 64, 32)", "unsupported"),
+    case(NEW, "float", "asc_copy_gm2ub(D, G, 2, 64, 64, 32)", "uninitialized"),
+    case(NEW, "float", "asc_copy_gm2ub(D, G, 2, 64, 64, 16)", "unsupported"),
+    case(
+        NEW,
+        "float",
+        "asc_copy_gm2ub_sync(D, G, 2, 64, 64, 32); asc_copy_ub2ub(D + 8, A, 32)",
+        lambda d, a, b, c: [*b[:8], *a[:8], *b[24:32]],
+    ),
+    case(NEW, "float", f"asc_copy_ub2gm(G, A, 5, 32, 32, 0); {READ_BACK}", lambda d, a, b, c: np.tile(a[:8], 5)),
 ]
 ON_UB = [
     case(OLD, "float", "asc_sub(D, A, B, 70)", lambda d, a, b, c: (a - b)[:70]),

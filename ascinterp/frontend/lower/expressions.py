@@ -13,6 +13,7 @@ from ascinterp.frontend.libclang import Cursor, api, text
 from ascinterp.frontend.lower import accessors, calls, casts, folding, objects, operators, statements
 from ascinterp.frontend.lower.builder import Builder, Cleanup
 from ascinterp.frontend.problems import Unsupported
+from ascinterp.frontend.qualifiers import is_static
 from ascinterp.frontend.text import unescape
 
 _VARIABLES = (kinds.VARIABLE, kinds.UNEXPOSED_DECL)  # the second for variable templates and structured bindings
@@ -298,7 +299,7 @@ def _named(b: Builder, cursor: Cursor) -> ir.Expr:
     if computation := _computation(target):
         return materialize(b, computation)
     # A lambda may use a local constant without capturing it.
-    if target.kind in _VARIABLES and (api.Cursor_hasVarDeclGlobalStorage(target) == 1 or target.type.is_const):
+    if target.kind in _VARIABLES and (is_static(target) or target.type.is_const):
         return as_named(b.unit.variable(target), target)
     raise Unsupported(f"`{target.name}` depends on code that is not modelled")
 

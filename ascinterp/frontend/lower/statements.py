@@ -11,6 +11,7 @@ from ascinterp.frontend.libclang import Cursor, api, text
 from ascinterp.frontend.lower import control, expressions, folding, objects, opaque
 from ascinterp.frontend.lower.builder import Builder, Cleanup, Scope
 from ascinterp.frontend.problems import Unsupported
+from ascinterp.frontend.qualifiers import is_static
 
 MAX_LOCAL_BYTES = 16 << 20
 _NO_CODE = ("", "nop")  # assembly that only holds the compiler back
@@ -90,7 +91,7 @@ def statement_expression(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
 
 def declare(b: Builder, cursor: Cursor) -> None:
     is_binding = cursor.kind == kinds.UNEXPOSED_DECL and cursor.name.startswith("[")
-    if not is_binding and (cursor.kind != kinds.VARIABLE or api.Cursor_hasVarDeclGlobalStorage(cursor)):
+    if not is_binding and (cursor.kind != kinds.VARIABLE or is_static(cursor)):
         return  # a type, an assertion, or a static variable, which is made on first use
     if api.isInvalidDeclaration(cursor):
         raise b.unit.errors.rejected(cursor)

@@ -88,7 +88,15 @@ def set_config(core: Core, quantPre: Tensor, isUnitFlag: bool, setRelu: bool = F
 
 
 @op("cube.Fixpipe")
-def fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any, cbufWorkspace: Tensor | None = None) -> None:
+def fixpipe(
+    core: Core,
+    dst: Tensor,
+    src: Tensor,
+    params: Any,
+    how: Any,
+    cbufWorkspace: Tensor | None = None,
+    is_bare: bool = False,
+) -> None:
     if core.kind != "cube":
         return
     layout = DrainLayout(how.format, params.isChannelSplit, *(params.params if how.format != "NZ" else ()))
@@ -97,7 +105,27 @@ def fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, how: Any, cbufWor
         require(core, layout.src_row_stride == 1 or not params.unitFlag, "unitFlag needs a `srcNzC0Stride` of 1")
     if memory_of(dst) == "UB":
         layout.split, layout.sub_block = params.dualDstCtl, int(params.subBlockId)
-    _fixpipe(core, dst, src, params, layout, cbufWorkspace)
+    if is_bare:
+        _bare_fixpipe(core, dst, src, params, layout)
+    else:
+        _fixpipe(core, dst, src, params, layout, cbufWorkspace)
+
+
+def _bare_fixpipe(core: Core, dst: Tensor, src: Tensor, params: Any, layout: DrainLayout) -> None:
+    """The C API's, for which earlier calls set the registers."""
+    registers = core.state(FixpipeRegisters)
+    quantizer = Quantizer(core, params.quantPre, src.dtype, dst.dtype, params.reluEn)
+    if layout.format != "NZ":
+        require(core, registers.matrices, "nothing has set the number of matrices", "call asc_set_l0c2gm_nz2nd first")
+        layout.count, layout.src_matrix_stride, layout.dst_matrix_stride = registers.matrices or (0, 0, 0)
+    table = None
+    if quantizer.per_column:  # the Tensor API never says where the table is, and puts it at the start
+        at_start = Tensor(core.memory("FIXBUF").whole, 0, 0, DTYPES["uint64"])
+        table = at_start if registers.per_column is None else _configured_table(core)
+    elif quantizer.mode.scales:
+        is_set = registers.scalar is not None
+        require(core, is_set, "nothing has set the quantisation parameter", "call asc_set_l0c_copy_prequant first")
+    _issue(core, dst, src, params, layout, quantizer, table)
 
 
 @op("cube.FixpipeV220")

@@ -1,6 +1,15 @@
 // AscendC::Std, the SDK's small copy of the standard library. Most of it is the standard's own.
 #pragma once
 
+// Arithmetic on two of Std::Int gives another. It stands here so that argument-dependent lookup finds it.
+namespace std {
+#define ASC_ON_CONSTANTS(symbol) \
+    template <size_t a, size_t b> constexpr integral_constant<size_t, (a symbol b)> \
+    operator symbol(integral_constant<size_t, a>, integral_constant<size_t, b>) { return {}; }
+ASC_ON_CONSTANTS(+) ASC_ON_CONSTANTS(-) ASC_ON_CONSTANTS(*) ASC_ON_CONSTANTS(/) ASC_ON_CONSTANTS(%)
+#undef ASC_ON_CONSTANTS
+}
+
 namespace AscendC::Std {
 using std::add_const, std::add_const_t, std::add_volatile, std::add_volatile_t, std::add_cv, std::add_cv_t;
 using std::add_lvalue_reference, std::add_lvalue_reference_t, std::add_rvalue_reference, std::add_rvalue_reference_t;
@@ -23,6 +32,12 @@ template <typename T, T count> using MakeIntegerSequence = std::make_integer_seq
 template <typename T, typename U> using IsSame = bool_constant<is_same_v<T, U>>;
 template <typename T> struct remove_cvref : remove_cv<remove_reference_t<T>> {};
 template <typename T> using remove_cvref_t = typename remove_cvref<T>::type;
+
+namespace Detail {
+template <auto number, typename T> constexpr bool holds = false;
+template <auto number, typename T, T value> constexpr bool holds<number, integral_constant<T, value>> = value == number;
+}
+template <auto number, typename T> struct is_constant : bool_constant<Detail::holds<number, remove_cvref_t<T>>> {};
 
 template <typename T, typename... Types> struct is_one_of : bool_constant<(is_same_v<T, Types> || ...)> {};
 template <typename T, typename... Types> constexpr bool is_one_of_v = is_one_of<T, Types...>::value;

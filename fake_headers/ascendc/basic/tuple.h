@@ -34,24 +34,25 @@ template <typename T> struct tuple_size<const T> : tuple_size<T> {};
 template <typename T> constexpr size_t tuple_size_v = tuple_size<T>::value;
 
 template <size_t index, typename T> struct tuple_element;
-template <size_t index, typename First, typename... Others>
-struct tuple_element<index, tuple<First, Others...>> : tuple_element<index - 1, tuple<Others...>> {};
-template <typename First, typename... Others>
-struct tuple_element<0, tuple<First, Others...>> { using type = First; };
-
+// Not by recursion: the Tensor API searches tuples of 150 types.
 template <size_t index, typename... Types>
-__aicore__ constexpr auto& get(tuple<Types...>& values)
-{
-    if constexpr (index == 0) return values.first;
-    else return get<index - 1>(values.others);
-}
+struct tuple_element<index, tuple<Types...>> { using type = __type_pack_element<index, Types...>; };
+template <size_t index, typename T>
+struct tuple_element<index, const T> { using type = const typename tuple_element<index, T>::type; };
 
-template <size_t index, typename... Types>
-__aicore__ constexpr auto& get(const tuple<Types...>& values)
-{
-    if constexpr (index == 0) return values.first;
-    else return get<index - 1>(values.others);
+namespace Detail {
+// A body of one statement is inlined, which the Tensor API's layouts need for their speed.
+template <size_t index> struct Element {
+    template <typename T> __aicore__ static constexpr auto& Of(T& values) { return Element<index - 1>::Of(values.others); }
+};
+template <> struct Element<0> {
+    template <typename T> __aicore__ static constexpr auto& Of(T& values) { return values.first; }
+};
 }
+template <size_t index, typename... Types>
+__aicore__ constexpr auto& get(tuple<Types...>& values) { return Detail::Element<index>::Of(values); }
+template <size_t index, typename... Types>
+__aicore__ constexpr auto& get(const tuple<Types...>& values) { return Detail::Element<index>::Of(values); }
 
 template <typename... Types>
 __aicore__ constexpr tuple<Types...> make_tuple(Types... values) { return {values...}; }
