@@ -21,6 +21,13 @@ _OURS = (
     *("include/utils/*.h", "include/utils/base/*.h", "include/utils/debug/*.h", "include/utils/std/*.h"),
     *("impl/utils/*.h", "impl/utils/std/**/*.h", "include/c_api/*.h", "include/simt_api/**/*.h"),
 )
+# Of these, only the structs that are the high-level API's own are read.
+_WITH_PARAMETERS = tuple(f"impl/basic_api/utils/kernel_utils_struct_{end}.h" for end in ("confusion_pad", "norm_sort"))
+_PARAMETERS = regex(
+    rb"^(?:template <[^\n]*>\s*)?struct \w+(?:Params|Tiling|ShapeInfo) \{.*?^\};"
+    rb"|^namespace AscendC \{|^\} // namespace",
+    re.MULTILINE | re.DOTALL,
+)
 # A file in this folder of our headers replaces the checkout's file of the same path.
 _REPLACEMENTS = "in_checkout"
 # Besides all of `adv_api/`, the toolkit installs these in `lib/`.
@@ -61,8 +68,8 @@ class Devkit:
         return {header for name in names for header in self._declaring.get(name, ())}
 
     def in_order(self, headers: set[str]) -> list[str]:
-        """After the tiling structs, and as `kernel_operator.h` has them, since some count on an earlier one."""
-        return [self._tiling_header, *(header for header in self._entry_points if header in headers)]
+        """After the structs, and as `kernel_operator.h` has them, since some count on an earlier one."""
+        return [*self._always_read, *(header for header in self._entry_points if header in headers)]
 
     @cached_property
     def tiling_structs(self) -> bytes:
@@ -91,11 +98,13 @@ class Devkit:
             if _is_for_the_host(file):
                 files[str(file)] = b""
         files |= {str(self.root / "include/lib" / name): _forward(file) for name, file in installed.items()}
-        return files | {self._tiling_header: self.tiling_structs}
+        return files | self._always_read
 
-    @property
-    def _tiling_header(self) -> str:
-        return str(self.root / "include" / TILING_STRUCTS)
+    @cached_property
+    def _always_read(self) -> dict[str, bytes]:
+        files = [file for name in _WITH_PARAMETERS if (file := self.root / name).is_file()]
+        parameters = {str(file): _only(_PARAMETERS, file.read_bytes()) for file in files}
+        return {str(self.root / "include" / TILING_STRUCTS): self.tiling_structs, **parameters}
 
     @cached_property
     def _entry_points(self) -> list[str]:
@@ -107,8 +116,9 @@ class Devkit:
     @cached_property
     def _declaring(self) -> dict[bytes, list[str]]:
         found = defaultdict(list)
-        for name in re.findall(rb"struct (\w+)", self.tiling_structs):
-            found[name].append(self._tiling_header)
+        for header, text in self._always_read.items():
+            for name in re.findall(rb"struct (\w+)", text):
+                found[name].append(header)
         for header in self._entry_points:
             parts = [file for file in self._included_by(Path(header)) if str(file) not in self._entry_points]
             for name in {name for file in (Path(header), *parts) for name in _names_in(file)}:
@@ -131,6 +141,14 @@ def devkit_at(root: str) -> Devkit:
 
 def _forward(header: Path) -> bytes:
     return b'#include "%b"\n' % os.fsencode(header)
+
+
+def _only(pattern: re.Pattern[bytes], text: bytes) -> bytes:
+    """What matches, each on the line where it stood."""
+    kept = bytearray(b"#pragma once")
+    for found in pattern.finditer(text):
+        kept += b"\n" * (text.count(b"\n", 0, found.start()) - kept.count(b"\n")) + found[0]
+    return bytes(kept)
 
 
 def _is_for_the_host(header: Path) -> bool:

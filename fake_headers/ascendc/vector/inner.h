@@ -12,6 +12,12 @@ public:
     __aicore__ static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
     __aicore__ static void SetOverflow(uint64_t overflows) { Internal::SetCtrlBit<48>(overflows == 1); }
 
+    template <typename T> __aicore__ static __ubuf__ T* GetTemporaryBufferAddr(int32_t address, int32_t)
+    {
+        return reinterpret_cast<__ubuf__ T*>(static_cast<uint64_t>(address));
+    }
+    template <typename T> __aicore__ static void FreeTemporaryBuffer(__ubuf__ T*) {}
+
     template <typename T> __aicore__ static void SetMaskCount() { set_mask_count(); }
     template <typename T> __aicore__ static void SetMaskNorm() { set_mask_norm(); }
     template <bool isSetMask = true> __aicore__ static void ResetMask()
