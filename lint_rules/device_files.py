@@ -36,7 +36,7 @@ class DeviceFiles:
 
     def holds_device_code(self, file: str, options: Options) -> bool:
         """By a qualifier, by a macro that spells one, or as the source that compiles a header's."""
-        text = contents(file)
+        text = _text_of(file, options)
         if file.endswith(".asc") or _QUALIFIER.search(text):
             return True
         includes = included_names(text)
@@ -57,7 +57,7 @@ class DeviceFiles:
 
     def includes_a_kernel(self, file: str, options: Options) -> bool:
         """Of a source that shows no device code itself: whether its headers define or launch a kernel."""
-        names = [] if is_header(file) else included_names(contents(file))
+        names = [] if is_header(file) else included_names(_text_of(file, options))
         headers = [self._header(header) for header in self._included(file, names, tuple(options.include_dirs))]
         return any(each.has_kernel for each in headers) and any(each.has_qualifier for each in headers)
 
@@ -70,6 +70,11 @@ class DeviceFiles:
                     seen.add(header)
                     pending.append((header, self._header(header).includes))
                     yield header
+
+
+def _text_of(file: str, options: Options) -> bytes:
+    unsaved = options.files.get(os.path.abspath(file))
+    return contents(file) if unsaved is None else unsaved
 
 
 def _find(name: str, folders: tuple[str, ...]) -> str | None:

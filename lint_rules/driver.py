@@ -38,9 +38,13 @@ def lint_paths(
     jobs: int | None = None,
     force_exclude: bool = False,
     uses_cache: bool = True,
+    unsaved: Mapping[str, bytes] = {},
 ) -> Report:
-    """Arguments that are given take precedence over each file's cases and configuration."""
-    flags = Options(include_dirs, defines or {}, arch or "", sdk=checkouts(sdk))
+    """Arguments that are given take precedence over each file's cases and configuration.
+
+    `unsaved` has the text of an editor's buffers, by absolute path.
+    """
+    flags = Options(include_dirs, defines or {}, arch or "", unsaved, sdk=checkouts(sdk))
     selection = Selection(paths, flags, auto_sync, force_exclude)
     includers = Includers(selection.is_passed_over)
     report = _lint_selection(selection, includers, jobs, uses_cache)
@@ -54,7 +58,7 @@ def lint_paths(
         callers = finding.stack if finding.severity == "error" else ()
         return all(is_excluded(place.file) for place in (finding.location, *callers))
 
-    texts = Files()
+    texts = Files(unsaved)
     ledger = configured([*report.findings, *_never_instantiated(report)], selection.configs, texts)
     ledger.silence("excluded", is_foreign)
 

@@ -1,7 +1,9 @@
 """SetFlag and WaitFlag must alternate on each flag, and leave it clear."""
 
+from collections.abc import Callable, Sequence
+
 from ascinterp.lint_rules.analysis.facts import bounds
-from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, PathState
+from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, LintSite, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import AbstractValue, Linear, Number, subtract
 from ascinterp.lint_rules.analysis.verdicts import AT_END
@@ -64,6 +66,7 @@ class FlagRule(Rule):
                 label="set here, and never waited for",
                 related=tuple(related_at(where, f"so is {_name(event, id)}") for id, where in others),
                 help=f"add {site.dialect.wait_call(event, _id(ids[0]))} before the kernel ends on this path",
+                missing_code=_code(site, site.dialect.wait_call, event, ids),
             )
             run.verdicts.fail(state, event, finding, (AT_END, -time), after=spoiled)
 
@@ -85,6 +88,7 @@ class FlagRule(Rule):
             related=() if is_same_line else (related_at(earlier, "first set here"),),
             help=f"put {step.site.dialect.wait_call(event, _id(id))} between the two, "
             "or give each buffer its own event id",
+            missing_code=_code(step.site, step.site.dialect.wait_call, event, [id]),
         )
         step.fail(event, finding)
 
@@ -111,6 +115,7 @@ class FlagRule(Rule):
             help=f"put {step.site.dialect.set_call(event, _id(id))} "
             f"after the {event.partition('_')[0]} work that this waits for;\n"
             "a flag that releases a buffer in a loop is also set once before the loop",
+            missing_code=_code(step.site, step.site.dialect.set_call, event, [id]),
         )
         step.fail(event, finding)
 
@@ -119,6 +124,10 @@ def _may_be_equal(state: PathState, id: Number, other: AbstractValue) -> bool:
     assert isinstance(other, int | Linear)
     low, high = bounds(state.facts, subtract(id, other))
     return low <= 0 <= high
+
+
+def _code(site: LintSite, call: Callable[[str, int], str], event: str, ids: Sequence[AbstractValue]) -> str:
+    return site.dialect.statements(*(call(event, id) for id in ids if isinstance(id, int)))
 
 
 def _name(event: str, id: AbstractValue) -> str:

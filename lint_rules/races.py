@@ -15,8 +15,11 @@ from ascinterp.lint_rules.analysis.verdicts import ENTRY
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.ordering import TENSOR_ELEMENTS, is_freed
 from ascinterp.lint_rules.program import Program, Rule
+from ascinterp.spec.chips import RESERVED_EVENT_IDS
 from ascinterp.spec.dialects import CPP_API
 from ascinterp.spec.table import own_order
+
+_SPARE_IDS = range(min(RESERVED_EVENT_IDS))[::-1]  # a TPipe gives its queues the lowest
 
 
 class PipeRaces(Rule):
@@ -133,10 +136,20 @@ def _report(
     for bit in newest_first:
         if points := order.racing_points(bit, state.facts):
             finding = _race(site, name, later, order.sites[bit], run.footprints.by_bit[bit])
+            code = _ordering_code(state, site, run.footprints.by_bit[bit].pipe, later.pipe)
+            finding = replace(finding, missing_code=code)
             if is_same_fill:
                 message = f"{finding.message}; it may already hold that value"
                 finding = replace(finding, message=message, exemption="same-fill")
             run.verdicts.race(state, finding, points)
+
+
+def _ordering_code(state: PathState, site: LintSite, earlier: str, later: str) -> str:
+    event, dialect = f"{earlier}_{later}", site.dialect
+    if earlier == later:
+        return dialect.statements(dialect.barrier(later))
+    id = next((id for id in _SPARE_IDS if (event, id) not in state.status), 0)
+    return dialect.statements(dialect.set_call(event, id), dialect.wait_call(event, id))
 
 
 def _race(site: LintSite, name: str, later: SureAccess, earlier_site: LintSite, earlier: SureAccess) -> Finding:

@@ -85,6 +85,7 @@ class Selection:
             include_dirs=[*flags.include_dirs, *case.include_dirs, *config.include_dirs],
             defines={**config.defines, **case.defines, **flags.defines},
             arch=flags.arch or case.arch or config.arch or "",
+            files=flags.files,
             sdk=checkouts([*(checkout.root for checkout in flags.sdk), *config.sdk]),
         )
         choices = (self._auto_sync, case.auto_sync, config.auto_sync)
@@ -113,7 +114,7 @@ class Selection:
         return list(files.values())
 
     def _walk(self, path: str) -> Iterator[str]:
-        if not os.path.exists(path):
+        if not (os.path.exists(path) or os.path.abspath(path) in self._flags.files):
             raise UsageError(f"{path}: no such file or directory")
         if self._force_exclude and self._skips(path):
             return

@@ -18,7 +18,7 @@ from ascinterp.suggest import suggest
 from ascinterp.verdicts import BAD_CALL, INTERRUPTED, UNDECIDED
 from ascinterp.version import VERSION
 
-COMMANDS = ("run", "profile", "test", "explore", "lint", "explain")
+COMMANDS = ("run", "profile", "test", "explore", "lint", "explain", "lsp")
 
 
 class Commands(click.Group):

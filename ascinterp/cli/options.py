@@ -47,7 +47,7 @@ def _defines(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) -
     return defines
 
 
-_FLAGS = (
+_BUILD_FLAGS = (
     click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search DIR for includes."),
     click.option(
         "--sdk", metavar="DIR", multiple=True, help="A checkout of asc-devkit, opbase or ops-tensor, read as source."
@@ -60,9 +60,18 @@ _FLAGS = (
         callback=lambda ctx, param, value: value and value == "on",
         help="Whether the compiler's automatic synchronisation is on.  [default: as the operator's build, or on]",
     ),
+)
+_OUTPUT_FLAGS = (
     click.option("--format", type=Choices(["text", "json", "sarif", "github"]), default="text", help="Output format."),
     click.option("--strict", is_flag=True, help="Warnings fail too."),
 )
+
+
+def build_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the flags that say how a source is compiled."""
+    for flag in reversed(_BUILD_FLAGS):
+        function = flag(function)
+    return function
 
 
 def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -78,9 +87,9 @@ def common_options(function: Callable[..., Any]) -> Callable[..., Any]:
                 emit([], "json", error=str(error))
             raise
 
-    for flag in reversed(_FLAGS):
+    for flag in reversed(_OUTPUT_FLAGS):
         command = flag(command)
-    return command
+    return build_options(command)
 
 
 def emit(

@@ -43,6 +43,9 @@ class Finding:
     exemption: str = ""  # the entry of exemptions.toml that makes it less than an error
     buffers: tuple[str, ...] = ()  # the user's names for those involved
     stack: tuple[Location, ...] = ()  # the calls that led here, innermost first
+    # The exact edit that the help names, for an editor to offer:
+    missing_code: str = ""  # statements to add near here, a line each
+    meant_name: str = ""  # to stand in place of the name here
 
     @property
     def file(self) -> str:

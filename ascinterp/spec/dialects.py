@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ascinterp import ir
+from ascinterp.lexer import regex
 
 C_PREFIX = "asc_"
 # Kernels on the C++ API also print with asc_dump and its like, so those decide nothing.
 _TELLING = ("sync.", "mutex.", "cross_core.", "atomics.", "copy", "cube.", "vector.", "reg.Load", "reg.Store")
+_IN_NAMESPACE = regex(r"\b(?:SetFlag|WaitFlag|PipeBarrier|HardEvent)\b")
 _C_MEMORY_TYPES = {"VEC_LOAD": "VLD", "VEC_STORE": "VST", "SCALAR_LOAD": "LD", "SCALAR_STORE": "ST"}
 
 
@@ -33,6 +35,10 @@ class Dialect(NamedTuple):
         if self is C_API:
             return f"asc_mem_bar({_C_MEMORY_TYPES[earlier]}_{_C_MEMORY_TYPES[later]})"
         return f"LocalMemBar<MemType::{earlier}, MemType::{later}>()"
+
+    def statements(self, *calls: str) -> str:
+        """As code that compiles wherever it is put."""
+        return "\n".join(_IN_NAMESPACE.sub(r"AscendC::\g<0>", call) + ";" for call in calls)
 
     def _flag(self, event: str, id: object) -> str:
         """An `id` is a number, a word, or None if any will do."""

@@ -1,0 +1,1 @@
+"""The language server: lint's findings for the text in the editor."""
