@@ -69,10 +69,13 @@ class Counters(Observer):
 
     def on_end(self, machine: Machine) -> None:
         for channel, tally in self._tallies.items():
+            is_idle = not tally.waits and _sibling_listened(channel)
+            if is_idle and channel.signals[-1].stack[0].is_in_library:  # Matmul answers one core on a flag of its own
+                continue
             if tally.early:
                 _report_overflow(channel, next(iter(tally.early.values()))[0], is_certain=True)
             elif channel.signals and not machine.ledger.is_explained(channel):
-                _report_leak(channel, "idle-receiver" if not tally.waits and _sibling_listened(channel) else "")
+                _report_leak(channel, "idle-receiver" if is_idle else "")
 
 
 def _mark(pipe: Pipe, marks: Marks) -> None:

@@ -7,7 +7,8 @@ learns all that the writer knew when it wrote. It learns no more: a copy that th
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,10 +34,11 @@ Word = tuple[Memory, int]
 class Post:
     """One write to a mailbox."""
 
-    __slots__ = ("readers", "signal")
+    __slots__ = ("program_order", "readers", "signal")
 
     def __init__(self, pipe: Pipe) -> None:
         self.signal: Signal = pipe.signal_of_write()
+        self.program_order = pipe.program_order
         self.readers = {pipe.core}
 
 
@@ -46,6 +48,13 @@ class Reader:
     def __init__(self, core: Core) -> None:
         self.looks: Counter[tuple[RunSite, Word]] = Counter()
         self.work = 0  # operations that its other pipes had been given by then
+
+
+class Errands(deque[tuple[int, Callable[[], None]]]):
+    """What a core has left for the next reader of its messages to do, each with its place in program order."""
+
+    def __init__(self, core: Core) -> None:
+        super().__init__()
 
 
 class Mailboxes:
@@ -106,6 +115,9 @@ class Mailboxes:
         post = self._posts.get(word)
         if post and core not in post.readers:
             post.readers.add(core)
+            errands = post.signal.pipe.core.state(Errands)
+            while errands and errands[0][0] < post.program_order:
+                errands.popleft()[1]()
             pipe.order_after(post.signal)
             reader.looks.clear()
 

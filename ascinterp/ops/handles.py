@@ -63,3 +63,9 @@ def whole(core: Core, handle: Address | None) -> Tensor:
     if not isinstance(slot, Slot):
         raise core.fault("queue-misuse", "this handle is not that of a queue's buffer", help="use GetBufferHandle")
     return Tensor(slot.lease, slot.lease.start, slot.lease.size, DTYPES["uint8"])
+
+
+@op("handles.CrossCoreId")
+def cross_core_id(core: Core, handle: Address | None) -> int:
+    slot = handle.buffer.owner if isinstance(handle, Address) else None
+    return slot.cross_core_id if isinstance(slot, Slot) else 0

@@ -7,6 +7,7 @@ from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Buffer, Tensor
 from ascinterp.machine.pipe import Handed
 from ascinterp.machine.stack import Stack
+from ascinterp.ops import cross_core
 from ascinterp.ops.placement import Placement
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.sync import FlagTable
@@ -21,8 +22,10 @@ class Slot(Placement):
 
     __slots__ = (
         "changed_at",
+        "cross_core_id",
         "flags",
         "is_pooled",
+        "is_read_by_cube",
         "is_reset",
         "lease",
         "mutex",
@@ -38,6 +41,8 @@ class Slot(Placement):
         self.tensor: Tensor | None = None  # what AllocTensor last gave
         self.queue = queue  # None for a TBuf
         self.mutex: int | None = None
+        self.cross_core_id = 0  # on which it and the cube core signal each other, if they do
+        self.is_read_by_cube = False  # then the next AllocTensor waits for that to end
         self.is_pooled = False  # a TBufPool gave it to a queue
         self.is_reset = False  # its pool or TPipe has been reset since
         self.state = FREE
@@ -61,9 +66,15 @@ class Queue:
         self.uses_flags = not core.chip.has_mutexes or (core.kind == "cube" and target != "TSCM")
         self.promised: dict[str, int] = {}  # InitBuffer's arguments by the TQueConfig, or 0
         self.is_per_block = False  # the vector cores of a block share its buffers in L1
+        self.signals_cube = False  # when a buffer in L1 is full, by a cross-core flag
+        self.takes_whole_memory = False  # by its TQueConfig. Matmul declares such a queue, and seldom uses it
         self.slots: list[Slot] = []
         self.cursor = 0
         self.waiting: deque[Buffer] = deque()
+
+    def require_own_buffers(self) -> None:
+        if self.takes_whole_memory:
+            raise NotModelled("a TQueConfig that takes a whole memory without InitBuffer")
 
     def signal_one(self, core: Core, slot: Slot, giver: str, taker: str) -> None:
         if self.uses_flags:
@@ -107,14 +118,16 @@ def new(
     scmBlockGroup: bool,
     enableStaticEvtId: bool,
     enableLoopQueue: bool,
+    signalsCube: bool = False,
 ) -> Queue:
     queue = Queue(core, canonical(source), canonical(target), depth)
     if consumerSize > 1 or enableLoopQueue:
         raise NotModelled("a TQueConfig with " + ("enableLoopQueue" if enableLoopQueue else "several consumers"))
-    if core.chip.has_mutexes and bufferLen * bufferNumber == core.chip.memories.get(MEMORIES[queue.position]):
-        raise NotModelled("a TQueConfig that takes a whole memory without InitBuffer")
+    capacity = core.chip.memories.get(MEMORIES[queue.position])
+    queue.takes_whole_memory = core.chip.has_mutexes and bufferLen * bufferNumber == capacity
     queue.promised, queue.is_per_block = {"num": bufferNumber, "len": bufferLen}, bool(scmBlockGroup)
     queue.uses_flags &= not (enableStaticEvtId and core.chip.has_mutexes)
+    queue.signals_cube = bool(signalsCube) and core.kind == "vector"
     return queue
 
 
@@ -129,6 +142,8 @@ def alloc_tensor(core: Core, self: Queue, Element: DType) -> Tensor:
     else:
         slot = _taken_back(core, self)
     self.receive(core, slot, self.producer)
+    if slot.is_read_by_cube:
+        cross_core.wait_flag(core, slot.cross_core_id, cross_core.ONE_VECTOR, "PIPE_MTE3")
     old, stack = slot.lease, core.stack
     start, size = old.start, old.end - old.start
     slot.lease = buffer = old.memory.place(
@@ -142,6 +157,7 @@ def alloc_tensor(core: Core, self: Queue, Element: DType) -> Tensor:
 
 def _taken_back(core: Core, queue: Queue) -> Slot:
     """No buffer is free. A run that keeps going frees the one that was lent longest ago, unless it is in the queue."""
+    queue.require_own_buffers()
     in_turn = queue.slots[queue.cursor :] + queue.slots[: queue.cursor]
     slot = next((slot for slot in in_turn if slot.state != ENQUE), None)
     if slot is None:
@@ -227,6 +243,9 @@ def dequeue(core: Core, self: Queue, Element: DType, producer: str = "", consume
     self.receive(core, slot, self.pipes_between(producer, consumer)[1] if producer else self.consumer)
     if not buffer.freed_at:
         slot.state, slot.changed_at = DEQUE, core.stack
+    if self.signals_cube:
+        cross_core.set_flag(core, cross_core.ONE_VECTOR, "PIPE_MTE3", slot.cross_core_id)
+        slot.is_read_by_cube = True
     tensor: Tensor = slot.tensor
     if tensor and tensor.buffer is buffer and tensor.dtype is Element:
         return tensor
@@ -287,4 +306,5 @@ def count_tensors(core: Core, self: Queue) -> int:
 
 @op("queue.HasIdleBuffer")
 def has_idle_buffer(core: Core, self: Queue) -> bool:
+    self.require_own_buffers()
     return any(slot.state == FREE for slot in self.slots)

@@ -18,6 +18,7 @@ from ascinterp.ops.views import sized
 from ascinterp.spec.chips import MOST_BUFFERS, MUTEX_IDS, whole_blocks
 from ascinterp.spec.positions import MEMORIES, canonical
 
+LAST_TSCM_FLAG = 11  # TSCM buffers take cross-core flags from here down
 HELD_FOR_MATMUL = "M_MTE1", 3  # on a cube core, a live TPipe keeps this many ids of this event set
 
 
@@ -206,6 +207,7 @@ def get_pipe(core: Core) -> TPipe:
 def init_queue(core: Core, self: Arena, queue: Queue, count: int, bytes: int) -> bool:
     if not isinstance(queue, Queue):
         raise core.fault("compile-error", "InitBuffer takes a count only for a queue", help="pass just the size")
+    queue.require_own_buffers()
     name, size = core.stack[0].names.get("queue", queue.name), whole_blocks(defined(bytes))
     for argument, given in (("num", count), ("len", size)):
         if queue.promised[argument] not in (0, given, bytes if argument == "len" else 0):
@@ -241,6 +243,8 @@ def _fill_queue(core: Core, arena: Arena, queue: Queue, buffers: list[Buffer], h
     queue.slots += slots
     for slot in slots:
         slot.is_pooled = isinstance(arena, Pool)
+        if queue.signals_cube:
+            slot.cross_core_id = LAST_TSCM_FLAG - sum(each.cross_core_id > 0 for each in arena.slots)
         if queue.uses_flags:
             continue
         if isinstance(arena, TPipe):

@@ -42,6 +42,9 @@ __aicore__ inline void CopyFromL1(__gm__ void* dst, const __cbuf__ void* src, ui
 #include "impl/basic_api/dav_c220/kfc/kfc_comm_client.h"
 #include "impl/basic_api/dav_c220/kfc/kfc_comm_server.h"
 #elif KFC_C310_SSBUF
+template <> struct AscendC::Internal::SignalsCube<AscendC::TPosition::VECIN> : std::true_type {};
+template <> struct AscendC::Internal::SignalsCube<AscendC::TPosition::VECOUT> : std::true_type {};
+template <> struct AscendC::Internal::SignalsCube<AscendC::TPosition::VECCALC> : std::true_type {};
 #include "impl/basic_api/dav_3510/kfc/kfc_comm_client.h"
 #include "impl/basic_api/dav_3510/kfc/kfc_comm_server.h"
 #else
@@ -58,7 +61,7 @@ __aicore__ inline void CopyFromL1(__gm__ void* dst, const __cbuf__ void* src, ui
 #undef __volatile__
 
 namespace AscendC {
-// No such message is sent: a vector core's copy to a TSCM buffer is modelled as its own work.
+// No such message is sent: a vector core's copy to a TSCM buffer goes by `ask_cube` in ops/messages.py.
 __aicore__ inline void ScmDataCopy(void*) {}
 __aicore__ inline void ScmDataCopyND2NZ(void*) {}
 }

@@ -19,6 +19,7 @@ from ascinterp.ops.cube.operands import (
 )
 from ascinterp.ops.cube.quantize import MEANINGFUL_BITS
 from ascinterp.ops.elements import pack
+from ascinterp.ops.messages import ask_cube, is_by_message
 from ascinterp.ops.numerics.formats import decode
 from ascinterp.ops.own_order import order_before
 from ascinterp.ops.registry import NotModelled, op
@@ -53,8 +54,8 @@ ROUTES = {
 
 def _route(core: Core, dst: Tensor, src: Tensor) -> Route:
     source, target = memory_of(src), memory_of(dst)
-    if (source, target) == ("UB", "L1") and not core.chip.has_cube_to_ub:
-        raise NotModelled("a copy from UB to L1 on dav-2201, which passes through the Matmul library's messages")
+    if (source, target) == ("UB", "L1") and not core.chip.has_cube_to_ub and not is_by_message(core, dst):
+        raise NotModelled("a copy from UB to L1 on dav-2201, other than to a TSCM buffer for a Matmul object")
     route = ROUTES[source, target]
     return route._replace(unit=BLOCK_BYTES) if target == "BIAS" and core.chip.has_wide_parameter_copies else route
 
@@ -75,6 +76,9 @@ def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
 
 
 def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
+    if memory_of(src) == "GM" and is_by_message(core, dst):
+        ask_cube(core, lambda cube: copy_blocks(cube, on_sibling(core, dst, "cube"), src, params))
+        return
     if not (params.blockCount and params.blockLen) or core.kind != (route := _route(core, dst, src)).core:
         return
     pipe = core.pipes[route.pipe]
@@ -86,6 +90,8 @@ def copy_blocks(core: Core, dst: Tensor, src: Tensor, params: Any) -> None:
         return
     if core.kind == "vector":
         dst = on_sibling(core, dst, "cube")
+        if not core.chip.has_cube_to_ub:  # it passes through GM, as a rearranging copy does
+            order_before(core, "cube.CopyNd2Nz")
     target, source = _burst_regions(core, dst, src, params, route.unit, 1)
     if memory_of(dst) == "GM":
         store = gm_store(core)
@@ -144,6 +150,9 @@ def copy_count_to_ub(core: Core, dst: Tensor, src: Tensor, count: int, subBlockI
 @op("cube.CopyNd2Nz")
 def copy_nd2nz(core: Core, dst: Tensor, src: Tensor, params: Any, small_c0: bool = False) -> None:
     if not (params.ndNum and params.nValue and params.dValue):
+        return
+    if memory_of(src) == "GM" and is_by_message(core, dst):
+        ask_cube(core, lambda cube: copy_nd2nz(cube, on_sibling(core, dst, "cube"), src, params, small_c0))
         return
     if core.kind != ("cube" if memory_of(src) == "GM" else "vector"):
         return

@@ -39,6 +39,8 @@ template <auto mask> struct QueueConfig {
     static constexpr bool scmBlockGroup = all.scmBlockGroup, enableStaticEvtId = all.enableStaticEvtId;
     static constexpr bool enableLoopQueue = all.enableLoopQueue;
 };
+// Whether a TSCM queue with this source and the cube core signal each other. Matmul's way of sending messages decides.
+template <TPosition source> struct SignalsCube { static constexpr bool value = false; };
 }
 #define ASC_SETTING(type, name) type name = Internal::QueueConfig<mask>::name
 #define ASC_QUEUE_CONFIG                                                                                              \
@@ -93,7 +95,8 @@ ASC_OP("tpipe.AddToQueue") __aicore__ void AddToQueue(Arena& arena, Queue& queue
 template <TPosition source, TPosition target, int32_t depth, auto mask = 0>
 class ASC_HANDLE TQueBind {
 public:
-    ASC_OP("queue.New") __aicore__ TQueBind(ASC_QUEUE_CONFIG);
+    ASC_OP("queue.New") __aicore__ TQueBind(
+        ASC_QUEUE_CONFIG, bool signalsCube = target == TPosition::TSCM && Internal::SignalsCube<source>::value);
     ASC_QUEUE_MEMBERS
 
 private:
