@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -22,10 +23,11 @@ html_option = click.option(
 
 
 @click.command("run", cls=RunCommand)
+@click.option("--why", metavar="ELEMENT", help="Follow an element, such as 'y[17]', back to the inputs.")
 @html_option
 @run_options
 @click.pass_context
-def command(ctx: click.Context, request: Request, format: str) -> None:
+def command(ctx: click.Context, request: Request, format: str, why: str | None) -> None:
     """Run a kernel, check it, and compare its outputs with a golden.
 
     What is launched is the first of: what the flags or --case describe; the case file beside FILE; an operator's
@@ -35,10 +37,23 @@ def command(ctx: click.Context, request: Request, format: str) -> None:
     \b
     Exit status: 0 nothing wrong, 1 the kernel is at fault, 2 the call is at fault, 3 no verdict.
     """
-    ctx.exit(show(run_in_terminal(request, format), format))
+    ctx.exit(show(run_in_terminal(request, format), format) if why is None else _run_and_tell(request, format, why))
 
 
-def run_in_terminal(request: Request, format: str) -> RunReport:
+def _run_and_tell(request: Request, format: str, element: str) -> int:
+    from ascinterp.why.question import Question
+    from ascinterp.why.text import render
+
+    question = Question(element)
+    report = run_in_terminal(request, format, question.run)
+    story = question.answer()
+    preface = f"{render(story, report.files)}\n\n" if story else ""
+    return show(report, format, preface, why=story.as_records() if story else [])
+
+
+def run_in_terminal(
+    request: Request, format: str, run: Callable[[Request, Hooks], RunReport] = session.run
+) -> RunReport:
     """Under a progress bar. If a program is to read standard output, the kernel prints to standard error."""
     output = sys.stderr if format in ("json", "sarif") else sys.stdout
     progress = Progress()
@@ -51,13 +66,13 @@ def run_in_terminal(request: Request, format: str) -> RunReport:
 
     try:
         with redirect_stdout(output), progress.shown():
-            return session.run(request, Hooks(write, lambda: [progress], progress.on_point))
+            return run(request, Hooks(write, lambda: [progress], progress.on_point))
     finally:
         print("" if latest.endswith("\n") else "\n", end="", file=output, flush=True)
 
 
-def show(report: RunReport, format: str, **extra: Any) -> int:
-    """Print a report in the chosen format, and give the exit status. `extra` joins the JSON object."""
+def show(report: RunReport, format: str, preface: str = "", **extra: Any) -> int:
+    """Print a report, and give the exit status. `preface` comes before the summary, and `extra` joins the JSON."""
     if report.starter:
         if format == "json":
             emit(report.findings, "json", starter=report.starter.text)
@@ -71,5 +86,5 @@ def show(report: RunReport, format: str, **extra: Any) -> int:
     launches = [launch.record for launch in report.launches]
     program = {"program": report.program} if report.program else {}
     extra |= {"baselined": len(report.baselined)} if report.baselined else {}
-    emit(report.findings, format, report.summary(), report.files, launches=launches, **program, **extra)
+    emit(report.findings, format, preface + report.summary(), report.files, launches=launches, **program, **extra)
     return report.status

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from ascinterp import ir
 from ascinterp.errors import KernelError, UsageError
@@ -105,6 +106,9 @@ class Launcher:
             ]
             footprint = LaunchFootprint(live, runtime.site)
             observers = [footprint, *self.observers()]
+            for write, observer in product(runtime.device.host_writes, observers):
+                observer.on_host_write(write)
+            runtime.device.host_writes.clear()
             machine = launch(
                 source,
                 name,

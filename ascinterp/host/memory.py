@@ -9,6 +9,7 @@ from ascinterp.findings import Related
 from ascinterp.host.rewrite import HostSite
 from ascinterp.host.stop import Stop
 from ascinterp.machine.dtypes import Array
+from ascinterp.machine.events import HostWrite
 from ascinterp.machine.machine import GM_BASE
 from ascinterp.machine.undefined import UNWRITTEN
 
@@ -90,6 +91,7 @@ class DeviceMemory:
 
     def __init__(self) -> None:
         self.live: dict[int, AclMemory] = {}
+        self.host_writes: list[HostWrite] = []  # since the last launch
         self._blocks: list[AclMemory] = []
         self._next = GM_BASE
         self._used = 0

@@ -11,6 +11,7 @@ from ascinterp.host.rewrite import HostSite
 from ascinterp.host.stop import Refused
 from ascinterp.host.streams import HOST, Streams, StreamUse
 from ascinterp.machine.dtypes import Array
+from ascinterp.machine.events import HostWrite
 
 _CHUNK = 16 << 20
 
@@ -56,6 +57,8 @@ class Transfers:
             stream = HOST
         self.streams.issue(stream, [access for access in (read, write) if access], self.site)
         read, write = _on_device(read), _on_device(write)
+        if write:
+            self._note(write, read)
         if read and write:
             _bytes(write)[:] = _bytes(read)
             write.block.mark_copied(write.start, write.end, read.block.unwritten(read.start, read.end))
@@ -66,6 +69,11 @@ class Transfers:
         else:
             for done in range(0, size, _CHUNK):
                 self.process.write(target + done, self.process.read(source + done, min(_CHUNK, size - done)))
+
+    def _note(self, write: StreamUse, read: StreamUse | None = None) -> None:
+        source = (read.block.base, read.start) if read else None
+        written = HostWrite(write.block.base, write.start, write.end, self.site.word, self.site.location, source)
+        self.device.host_writes.append(written)
 
     def _to_device(self, write: StreamUse, source: int) -> None:
         self.process.read_into(source, _bytes(write).data)
@@ -102,6 +110,7 @@ class Transfers:
         if write := self._access(target, size, writes=True):
             self.streams.issue(stream, [write], self.site)
         if write := _on_device(write):
+            self._note(write)
             _bytes(write).fill(value & 0xFF)
             write.block.mark_copied(write.start, write.end, None)
         else:

@@ -49,6 +49,7 @@ class Var(Place):
         self.space = space  # "gm", "ubuf" and so on, where the declaration says so
         self.is_reference = False
         self.address_taken = False
+        self.last_line = 0  # of its scope, if the user's source declares it in a function's body
 
 
 class Global(Place):

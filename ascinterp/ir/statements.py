@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ascinterp.findings import Finding, Location
-from ascinterp.ir.expressions import Expr, FunctionRef, Place, Var
+from ascinterp.ir.expressions import Const, Expr, FunctionRef, Place, Var
 from ascinterp.ir.types import VOID, Static, Type
 
 
@@ -199,6 +199,7 @@ class Function:
         self.written_types: list[Type] = []  # of the written parameters, with structs by value
         self.returns: Type = VOID
         self.lower: Callable[[], list[Stmt]] = list
+        self.constants: dict[str, Const] = {}  # the named ones that its body uses, which are numbers in the IR
         self.derived: dict[object, Any] = {}  # what later stages have made of it
 
     @cached_property

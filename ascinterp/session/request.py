@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from ascinterp.cases.case import SweepPoint
+    from ascinterp.cases.inputs import Inputs
+    from ascinterp.cases.job import Job, LaunchResult
     from ascinterp.frontend import Source
     from ascinterp.lint_rules.config import Config
     from ascinterp.machine.events import Observer
@@ -75,6 +77,7 @@ class Request:
     strict: bool = False
     max_steps: int | None = None
     reference: bool = False
+    is_stepped: bool = False  # observers see each statement; it implies `reference`
     watch: frozenset[tuple[str, int]] = frozenset()
     keep_going: bool = False
     baseline: Path | None = None
@@ -118,3 +121,6 @@ class Hooks:
     print: Callable[[str], object] = lambda text: sys.stdout.write(text)  # noqa: E731 - stdout may be replaced later
     observers: Callable[[], Sequence[Observer]] = tuple  # asked once for each launch
     on_point: Callable[[str, int, int], None] = lambda label, done, total: None  # noqa: E731 - before each of a sweep
+    on_job: Callable[[Job], None] = lambda job: None  # noqa: E731 - once the source and the case are known
+    on_inputs: Callable[[Inputs], None] = lambda inputs: None  # noqa: E731 - before each launch of a case
+    on_outcome: Callable[[LaunchResult], None] = lambda outcome: None  # noqa: E731 - and after it

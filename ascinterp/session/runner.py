@@ -53,6 +53,7 @@ def run_job(
             job = make()
         except KernelError as error:
             return RunReport(request.strict, error.findings, stopped=_why_not_run(error))
+        hooks.on_job(job)
         return _Runner(request, job, hooks, sources, files).run()
 
 
@@ -209,8 +210,10 @@ class _Runner(Observer):
             inputs = self.job.prepare(point)
             if not self._build(inputs):
                 return
+            self.hooks.on_inputs(inputs)
             outcome = self.job.launch(point, self._observers(), inputs=inputs)
             self._keep(outcome)
+            self.hooks.on_outcome(outcome)
             completed &= outcome.machine.completed
             if point is not points[-1] and any(finding.rule in ENDS_A_SWEEP for finding in outcome.findings):
                 self.report.stopped = "the rest of the sweep was skipped"

@@ -13,7 +13,8 @@ def settings_for(request: Request, case: Case, config: Config, source: Source, h
     return Settings(
         auto_sync=next(choice for choice in choices if choice is not None),
         max_steps=request.max_steps or case.max_steps or Settings.max_steps,
-        reference=request.reference,
+        reference=request.reference or request.is_stepped,
+        is_stepped=request.is_stepped,
         print=hooks.print,
         watch=request.watch,
         counts_lines=request.counts_lines or bool(request.coverage),

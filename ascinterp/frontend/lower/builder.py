@@ -32,6 +32,8 @@ class Cleanup(NamedTuple):
 class Scope:
     kind: str = "block"  # or "loop" and "switch", which break and continue leave
     cleanups: list[Cleanup] = field(default_factory=list)
+    variables: list[ir.Var] = field(default_factory=list)  # that the user declares in it
+    last_line: int = 0
     continues: ir.Var | None = None  # set where a `continue` has to leave a switch first
 
 
@@ -73,6 +75,8 @@ class Builder:
             location = self.unit.locate(cursor)
             if location.file and not is_ours(location.file):
                 self.location = location
+                if self.scopes and location.line > self.scopes[-1].last_line:
+                    self.scopes[-1].last_line = location.line
 
     def type_of(self, cursor: Cursor) -> ir.Type:
         return self.types.of(cursor.type)

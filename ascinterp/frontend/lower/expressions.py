@@ -261,13 +261,20 @@ def _named_value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
         # A constant, or a field of one; clang knows which.
         is_plain = target.kind in _VARIABLES or target.kind == kinds.FIELD and _is_path(cursor)
         if is_plain and (number := cursor.evaluate()) is not None:
-            return folding.constant(type, number)
+            return _noted(b, target, folding.constant(type, number))
     return accessors.read(b, cursor) if _has_accessors(cursor) else _named(b, cursor)
 
 
 def _has_accessors(name: Cursor) -> bool:
     target = name.referenced if name.kind == kinds.MEMBER else None
     return bool(target and target.kind == kinds.VARIABLE and accessors.MARK in target.marks)
+
+
+def _noted(b: Builder, declaration: Cursor, constant: ir.Const) -> ir.Const:
+    """So that a debugger can show it."""
+    if declaration.kind != kinds.FIELD and not b.frame.is_inlined:
+        b.function.constants[declaration.name] = constant
+    return constant
 
 
 def _is_path(cursor: Cursor) -> bool:
@@ -293,7 +300,7 @@ def _named(b: Builder, cursor: Cursor) -> ir.Expr:
     if (known := b.frame.variables.get(target.key)) is not None:
         return known
     if target.kind == kinds.ENUMERATOR:
-        return evaluated(b, cursor)
+        return _noted(b, target, evaluated(b, cursor))
     if target.kind in kinds.FUNCTIONS and not api.CXXMethod_isVirtual(target):
         return ir.FunctionRef(b.unit.declaration(target).function)
     if computation := _computation(target):

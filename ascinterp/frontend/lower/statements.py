@@ -21,9 +21,13 @@ _NO_CODE = ("", "nop")  # assembly that only holds the compiler back
 def scope(b: Builder, kind: str = "block") -> Iterator[Scope]:
     b.scopes.append(Scope(kind))
     yield b.scopes[-1]
-    cleanups = b.scopes.pop().cleanups
+    ended = b.scopes.pop()
+    for variable in ended.variables:
+        variable.last_line = ended.last_line
+    if b.scopes:
+        b.scopes[-1].last_line = max(b.scopes[-1].last_line, ended.last_line)
     if not b.block or not isinstance(b.block[-1], ir.Return | ir.Break | ir.Continue):
-        objects.clean_up(b, cleanups)
+        objects.clean_up(b, ended.cleanups)
 
 
 @contextmanager
@@ -95,8 +99,11 @@ def declare(b: Builder, cursor: Cursor) -> None:
         return  # a type, an assertion, or a static variable, which is made on first use
     if api.isInvalidDeclaration(cursor):
         raise b.unit.errors.rejected(cursor)
+    first = len(b.made)
     with full_expression(b):
         object = _reference(b, cursor) if cursor.type.is_reference else _object(b, cursor)
+    if not b.frame.is_inlined and b.scopes:
+        b.scopes[-1].variables += [made for made in b.made[first : first + 1] if made.name == cursor.name]
     if is_binding:
         _bind_names(b, cursor, object)
 
