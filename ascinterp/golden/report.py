@@ -31,8 +31,10 @@ def mismatch_finding(
     )
     if phrases:
         message += ": " + "; ".join(phrases)
-    detail = "\n".join([*_worst(comparison), _errors(comparison)])
-    help = "\n".join([*_advice(comparison), *hints])
+    worst = _worst(comparison)
+    detail = "\n".join([*_table(comparison, worst), _errors(comparison)])
+    why = f"to see how the worst one was made, run again with --why '{_element(comparison, worst[0])}'"
+    help = "\n".join([*_advice(comparison), *hints, why])
 
     counts = np.bincount(mismatch.writer[comparison.wrong & (mismatch.writer >= 0)])
     places: list[Related] = []
@@ -74,15 +76,23 @@ def _neighbour(mismatch: Mismatch) -> int:
     return int(writer[written[max(int(np.searchsorted(written, first)) - 1, 0)]]) if written.size else -1
 
 
-def _worst(comparison: Comparison) -> list[str]:
+def _worst(comparison: Comparison) -> list[int]:
     places = np.flatnonzero(comparison.wrong)
     unwritten = comparison.unwritten.reshape(-1)[places]
     badness = np.nan_to_num(np.abs(comparison.distance.reshape(-1)[places]), nan=np.inf)
+    return [int(place) for place in places[np.argsort(np.where(unwritten, 0, -badness), kind="stable")[:WORST_SHOWN]]]
+
+
+def _element(comparison: Comparison, place: int) -> str:
+    return f"{comparison.name}[{', '.join(map(str, np.unravel_index(place, comparison.wrong.shape)))}]"
+
+
+def _table(comparison: Comparison, places: Sequence[int]) -> list[str]:
     rows = [("worst", "got", "golden", "absolute", "relative", "ULPs")]
-    for place in places[np.argsort(np.where(unwritten, 0, -badness), kind="stable")[:WORST_SHOWN]]:
+    for place in places:
         index = np.unravel_index(place, comparison.wrong.shape)
         got, want, error = comparison.got[index], comparison.want[index], abs(comparison.distance[index])
-        element = f"{comparison.name}[{', '.join(map(str, index))}]"
+        element = _element(comparison, place)
         if comparison.unwritten[index]:
             rows.append((element, "unwritten", _number(want), "", "", ""))
             continue

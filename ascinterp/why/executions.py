@@ -14,12 +14,12 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Address, Memory
 from ascinterp.machine.stack import Stack
 from ascinterp.ops.reg.recorder import Register
-from ascinterp.why.gathering import Gathering, field_path
+from ascinterp.why.gathering import Gathering, field_path, is_on_same_line
 from ascinterp.why.makers import Makers, ObjectMakers
 from ascinterp.why.reads import Execution, MemoryKey, MemoryRead, Read, VariableRead
 
 SHALLOW = 16  # a chain of executions as short as this is kept for as long as its result
-MOST_READS = 12  # of one execution; a loop in our own headers could hand on any number
+MOST_READS = 8  # of one execution; a loop in our own headers could hand on any number
 
 
 @dataclass(eq=False)
@@ -117,16 +117,13 @@ class Tracker:
     def _maker(
         self, gathering: Gathering, value: ir.Expr, name: str, execution: Execution, is_alias: bool
     ) -> Execution | None:
-        """Of a value that gets this name. A plain copy is no step, unless one of the user's variables gets another."""
-        if isinstance(value, ir.Place) and not (isinstance(value, ir.Member) and value.field.bits):
-            spot = gathering.variables.locate(value)
-            if not gathering.buffer_at(spot):
-                maker = gathering.makers.get(spot)
-                is_number = isinstance(value.type, ir.Scalar)
-                is_renamed = name and not is_alias and gathering.name(value) not in ("", name)
-                is_first_name = name and maker and not maker.name
-                if not is_number or not (is_renamed or is_first_name):
-                    return maker
+        """Of a value that gets this name. A plain copy is a step only if the user's own line makes it."""
+        if place := gathering.copied_variable(value):
+            maker = gathering.makers.get(gathering.variables.locate(place))
+            if not name or not isinstance(value.type, ir.Scalar):
+                return maker
+            if maker and maker.name and (is_alias or maker.name == name and is_on_same_line(maker, execution)):
+                return maker
         execution.name = name if isinstance(value.type, ir.Scalar) else ""
         gathering.add(value, execution, execution.sources if isinstance(value.type, ir.Scalar) else execution.placement)
         return self._keep(execution)

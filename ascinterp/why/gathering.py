@@ -40,6 +40,17 @@ class Gathering:
     def buffer_at(self, spot: Spot) -> Buffer | None:
         return None if isinstance(spot, ir.Var) else self.variables.buffer_of(spot[0])
 
+    def copied_variable(self, expr: ir.Expr) -> ir.Place | None:
+        """The local whose value this is, unchanged."""
+        whole = expr
+        while isinstance(expr, ir.Convert) and isinstance(expr.type, ir.Scalar):
+            expr = expr.operand
+        if not isinstance(expr, ir.Place) or (isinstance(expr, ir.Member) and expr.field.bits):
+            return None
+        if self.buffer_at(self.variables.locate(expr)):
+            return None
+        return expr if expr is whole or self.variables.number(expr) == self.variables.number(whole) else None
+
     def add(self, expr: ir.Expr, execution: Execution, into: list[Read]) -> None:
         try:
             if isinstance(expr, ir.Place):
@@ -81,7 +92,7 @@ class Gathering:
                 into.append(VariableRead(name, type, self.variables.load(spot, type), maker))
 
     def _add_fields(self, spot: Spot, type: ir.Type, execution: Execution) -> None:
-        """The parameters of a call, in a struct. A field that its own line gave a number is worth naming."""
+        """The parameters of a call, in a struct. Those that another line has set are worth naming."""
         if isinstance(spot, ir.Var) or self.buffer_at(spot):
             return
         for offset, leaf in layout.leaves(type)[:MOST_LEAVES]:
@@ -91,10 +102,12 @@ class Gathering:
                 execution.operands.append(_tensor_operand("", value, maker, False))
             if maker is None:
                 continue
-            if not maker.name or maker.stack[0].location[:2] == execution.stack[0].location[:2]:
+            if not maker.name or (maker.statement and is_on_same_line(maker, execution)):
                 hand_on(maker, execution, execution.placement)
             elif isinstance(leaf, ir.Scalar) and isinstance(value, int | float) and (value or maker.sources):
-                execution.placement.append(VariableRead(field_path(type, offset), leaf, value, maker))
+                execution.placement.append(
+                    VariableRead(maker.name if maker.statement else field_path(type, offset), leaf, value, maker)
+                )
 
     def expect(
         self, buffer: Buffer, offset: int, type: ir.Scalar, field: str, operand: NamedOperand | None = None
@@ -146,6 +159,10 @@ def hand_on(maker: Execution, execution: Execution, into: list[Read]) -> None:
     into += maker.sources
     execution.placement += maker.placement
     execution.is_cut |= maker.is_cut and into is execution.sources
+
+
+def is_on_same_line(first: Execution, second: Execution) -> bool:
+    return first.stack[0].location[:2] == second.stack[0].location[:2]
 
 
 def _is_variable(expr: ir.Expr) -> bool:

@@ -14,7 +14,17 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import ComputeNode, ConstantNode, RegAccess, ScalarNode, bits_over, from_bits
 from ascinterp.spec.chips import REGISTER_BYTES
-from ascinterp.why.reads import MOST_LISTED, Execution, LaneRead, MemoryRead, Read, RegisterOperand, Span, telling
+from ascinterp.why.reads import (
+    MOST_LISTED,
+    Execution,
+    LaneRead,
+    MemoryRead,
+    Read,
+    RegisterOperand,
+    Span,
+    VariableRead,
+    telling,
+)
 from ascinterp.why.vf_calls import VfCall
 
 MOST_NODES_DEEP = 5  # of one instruction
@@ -85,7 +95,13 @@ class LaneSources:
                 needed = form.needs_exactly(live, values) if form.steer else form.needs(live, widths)
                 for each, bits in zip(inputs, needed, strict=True):
                     self._pending[each] |= bits
-        return self._found
+        return sorted(self._found, key=self._place_in_call)
+
+    def _place_in_call(self, source: Read | Span) -> int:
+        read, registers = source.first if isinstance(source, Span) else source, self._execution.registers
+        if isinstance(read, LaneRead):
+            return registers.index(read.register) if read.register in registers else 0
+        return len(registers) if isinstance(read, VariableRead) else -1
 
     def _earlier_register(self, node: int) -> RegisterOperand | None:
         """A value may come from further back than the operands, as the tail of an unaligned store does."""

@@ -17,7 +17,6 @@ from ascinterp import ir
 from ascinterp.cases.files import Data
 from ascinterp.machine.dtypes import DTYPES
 from ascinterp.machine.events import HostWrite
-from ascinterp.machine.stack import describe_calls
 from ascinterp.why.follower import Follower
 from ascinterp.why.journal import KeptOperation, KeptWrite, VfStore, covers, positions
 from ascinterp.why.lanes import LaneSources
@@ -41,6 +40,7 @@ MOST_TIMES = 4  # that one line is shown
 MOST_TURNS = 2  # of those, in a chain through itself
 MOST_EFFORT = 30_000  # in small operations that are run again; past it, no step is passed through unseen
 EFFORT_OF_A_STEP = 5
+MOST_STEPS_TO_AN_INDEX = 3
 MOST_REPLAYS = 6
 NOT_FOLLOWED = "not followed further"
 
@@ -204,9 +204,8 @@ class Search:
 
     def _step(self, execution: Execution, read: Read, write: KeptWrite | None, path: frozenset[Hashable]) -> WhyStep:
         site = execution.stack[0]
-        context = ", ".join(filter(None, (execution.who, describe_calls(execution.stack))))
         operation = site.callee if site.callee and not _is_argument(execution) else "="
-        step = WhyStep(site.location, context, operation, self._named(read))
+        step = WhyStep(execution.stack, execution.who, operation, self._named(read))
         if isinstance(read, MemoryRead) and read.buffer.memory.owner:
             step.address = f"{read.buffer.memory.kind} {read.offset:#06x}"
         sources = self._sources(execution, read, write, None)
@@ -218,10 +217,12 @@ class Search:
                 step.sources.append(Citation(self._named(each), among=among))
                 self._push(_Lead(each, step.sources[-1], path), _time_of(each))
         for each in _reads(execution.placement):
-            maker = getattr(each, "maker", None)
-            step.placings.append(
-                Placing(self._named(each), maker.stack[0].location if maker and maker.statement else None)
-            )
+            maker, citation = getattr(each, "maker", None), Citation(self._named(each))
+            if _is_from_chip(each):
+                self._push(_Lead(each, citation, path), _time_of(each))
+            elif maker and isinstance(maker.statement, ir.Return):
+                continue
+            step.placings.append(Placing(citation, maker.stack[0].location if maker and maker.statement else None))
         step.note = _note(execution, read, write, bool(sources))
         return step
 
@@ -296,6 +297,14 @@ def _identity(execution: Execution, read: Read, write: KeptWrite | None) -> Hash
 
 def _lane_data(read: LaneRead) -> bytes:
     return (data_of(read) or b"") if read.dtype else b""
+
+
+def _is_from_chip(read: Read, depth: int = 0) -> bool:
+    """Whether a number was loaded from an on-chip memory, and so is more likely data than a size."""
+    if isinstance(read, MemoryRead):
+        return read.buffer.memory.owner is not None
+    maker = read.maker if isinstance(read, VariableRead) and depth < MOST_STEPS_TO_AN_INDEX else None
+    return maker is not None and any(_is_from_chip(source, depth + 1) for source in maker.sources)
 
 
 def _is_argument(execution: Execution) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ascinterp.findings import Location
 from ascinterp.inspection.numbers import Number
+from ascinterp.machine.stack import Stack, describe_calls
 
 
 class NamedValue(NamedTuple):
@@ -33,14 +34,14 @@ class Citation:
 class Placing(NamedTuple):
     """A number that chose a step's addresses or lengths."""
 
-    value: NamedValue
+    source: Citation  # which is followed only if it is data, as the index of a gather is
     location: Location | None  # of the line that set it
 
 
 @dataclass(eq=False)
 class WhyStep:
-    location: Location
-    context: str  # the core, and the calls that led here
+    stack: Stack
+    who: str  # the core, and the thread
     operation: str
     result: NamedValue
     address: str = ""
@@ -59,13 +60,13 @@ class Story:
     def as_records(self) -> list[dict[str, Any]]:
         return [
             {
-                **_place(step.location),
+                **_place(step.stack[0].location),
                 "operation": step.operation,
                 **_value(step.result),
-                "context": step.context,
+                "context": describe(step.who, step.stack),
                 "note": step.note or None,
                 "sources": [self._citation(source) for source in step.sources],
-                "where": [{**_value(value), **_place(location)} for value, location in step.placings],
+                "where": [{**self._citation(source), **_place(location)} for source, location in step.placings],
             }
             for step in self.steps
         ]
@@ -78,6 +79,10 @@ class Story:
             "origin": source.origin or None,
             "among": source.among or None,
         }
+
+
+def describe(who: str, stack: Stack) -> str:
+    return ", ".join(filter(None, (who, describe_calls(stack))))
 
 
 def _place(location: Location | None) -> dict[str, Any]:
@@ -101,5 +106,6 @@ def _in_order(subject: Citation) -> list[WhyStep]:
             finished.append(step)
         elif step not in seen:
             seen.add(step)
-            pending += [(step, True), *((earlier, False) for source in step.sources for earlier in source.steps)]
+            sources = [*step.sources, *(placing.source for placing in step.placings)]
+            pending += [(step, True), *((earlier, False) for source in sources for earlier in source.steps)]
     return finished[::-1]

@@ -8,7 +8,7 @@ from ascinterp.colours import style
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.findings.text import WIDEST_LINE, plural, printable
-from ascinterp.why.story import Citation, Placing, Story, WhyStep
+from ascinterp.why.story import Citation, NamedValue, Placing, Story, WhyStep, describe
 
 
 def render(story: Story, files: Files) -> str:
@@ -19,15 +19,18 @@ def render(story: Story, files: Files) -> str:
         + style(printable(f": {', '.join([str(subject.value), *remarks])}"), bold=True)
     ]
     margin = " " * (len(str(len(story.steps))) + 2)
-    context, placings = "", set[Placing]()
+    context, placings = "", set[tuple[NamedValue, Location | None]]()
     for step in story.steps:
-        if step.context != context:
-            context = step.context
+        site, callers = step.stack
+        if (here := describe(step.who, (site, callers and (callers[0], None)))) != context:
+            context = here
             lines.append(style(margin + printable(context), dim=True))
         number = f"#{story.numbers[step]}".ljust(len(margin))
-        lines.append(style(number + printable(_place(step.location)), fg="blue") + f"  {_source(step, files)}")
-        fresh = [placing for placing in step.placings if placing not in placings]
-        placings.update(fresh)
+        lines.append(style(number + printable(_place(site.location)), fg="blue") + f"  {_source(step, files)}")
+        fresh = [
+            each for each in step.placings if each.source.steps or (each.source.value, each.location) not in placings
+        ]
+        placings.update((source.value, location) for source, location in fresh)
         lines += [margin + "  " + line for line in _details(story, step, fresh)]
     return "\n".join(lines)
 
@@ -37,7 +40,7 @@ def _place(location: Location) -> str:
 
 
 def _source(step: WhyStep, files: Files) -> str:
-    line = files.line(step.location.file, step.location.line).decode("utf-8-sig", "replace").strip()
+    line = files.line(*step.stack[0].location[:2]).decode("utf-8-sig", "replace").strip()
     return printable(line[:WIDEST_LINE] or step.operation)
 
 
@@ -51,12 +54,12 @@ def _details(story: Story, step: WhyStep, placings: list[Placing]) -> Iterator[s
     if step.note:
         yield style(step.note, fg="yellow")
     if placings:
-        listed = (f"{value}" + (f" ({_place(location)})" if location else "") for value, location in placings)
+        listed = (_cited(story, source, _place(location) if location else "") for source, location in placings)
         yield style(printable(f"where {', '.join(listed)}"), dim=True)
 
 
-def _cited(story: Story, source: Citation) -> str:
+def _cited(story: Story, source: Citation, otherwise: str = "") -> str:
     steps = " ".join(f"#{story.numbers[step]}" for step in source.steps)
     skipped = f"{plural(source.skipped, 'step')} on lines shown here" * bool(source.skipped)
-    remark = ", then ".join(filter(None, (skipped, steps, source.origin)))
+    remark = ", then ".join(filter(None, (skipped, steps, source.origin))) or otherwise
     return f"{source.value} ({remark})" if remark else str(source.value)
