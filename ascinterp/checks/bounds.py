@@ -68,6 +68,10 @@ def _counted(pipe: Pipe, finding: Finding) -> Fault:
     return Fault(replace(finding, context=context(pipe.core, pipe.core.stack, pipe.stack, pipe.visit)))
 
 
+def _actor(pipe: Pipe) -> str:
+    return pipe.core.thread or pipe.name
+
+
 def _verb(mode: str) -> str:
     return "reads" if mode == "read" else "writes"
 
@@ -77,8 +81,8 @@ def _use_after_free(pipe: Pipe, region: Region, mode: str) -> Finding:
     assert buffer.freed_at
     return core.finding(
         "use-after-free",
-        f"{pipe.name} {_verb(mode)} `{buffer.name}` after it was freed",
-        label=f"{pipe.name} {_verb(mode)} {place(buffer.memory, region.low, region.high)}",
+        f"{_actor(pipe)} {_verb(mode)} `{buffer.name}` after it was freed",
+        label=f"{_actor(pipe)} {_verb(mode)} {place(buffer.memory, region.low, region.high)}",
         related=[
             core.related(buffer.freed_at, "freed here, so its queue may hand the same bytes to the next producer")
         ],
@@ -97,7 +101,7 @@ def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Finding:
         where = f"{region.high - end:,} bytes past the end of `{buffer.name}`"
     else:
         where = f"{region.high - end:,} bytes past the end of `{buffer.name}`, which has {buffer.size:,}"
-    label = f"{pipe.name} {_verb(mode)} {place(memory, region.low, region.high)}"
+    label = f"{_actor(pipe)} {_verb(mode)} {place(memory, region.low, region.high)}"
     if len(region.steps) == 1 and not region.dense:
         count, stride = region.steps[0]
         label += f": {count:,} pieces of {region.length:,} bytes, {stride:,} apart"
@@ -106,7 +110,7 @@ def _out_of_bounds(pipe: Pipe, region: Region, mode: str) -> Finding:
         related.append(core.related(buffer.stack, f"`{buffer.name}` is {place(memory, buffer.start, buffer.end)}"))
     return core.finding(
         "out-of-bounds",
-        f"{pipe.name} {_verb(mode)} {where}",
+        f"{_actor(pipe)} {_verb(mode)} {where}",
         label=label,
         related=related,
         help=_advice(pipe, region, start, end),
@@ -119,6 +123,8 @@ def _advice(pipe: Pipe, region: Region, start: int, end: int) -> str:
     in_gm = region.buffer.memory.kind == "GM"
     if region.low < start:
         return "check the offset: it is negative"
+    if pipe.core.thread:
+        return "test each thread's index against the length, and let a thread with no element skip the access"
     if region.low >= end:
         return "check the offset: the access starts outside" + (", perhaps on a core that has no work" if in_gm else "")
     if pipe.name.startswith("MTE") and len(region.steps) == 1 and not in_gm:

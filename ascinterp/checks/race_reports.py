@@ -10,6 +10,7 @@ from ascinterp.machine.history.access import DIRTY, Conflict, MemoryAccess
 from ascinterp.machine.history.cache import Stale
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.stack import Stack, describe_calls, dialect_at, fork
+from ascinterp.machine.threads.region import ThreadRegion
 from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates"}
@@ -172,6 +173,9 @@ def _related(access: MemoryAccess, seen_from: MemoryAccess, message: str) -> Rel
 
 
 def _who(access: MemoryAccess, other: MemoryAccess) -> str:
+    if isinstance(access.region, ThreadRegion):
+        thread = access.region.who((access.region.overlap(other.region) or (other.region.low,))[0])
+        return thread if access.pipe.core is other.pipe.core else f"{thread} of {access.pipe.core}"
     if access.pipe.core is not other.pipe.core:
         return str(access.pipe.core)
     return "scalar code" if access.pipe.name == "S" else access.pipe.name

@@ -114,7 +114,11 @@ def remainder(left: Any, right: Any) -> Any:
 
 def shift_count(count: Any, bits: int) -> Any:
     if count.__class__ is not UninitValue and not 0 <= count < bits:
-        message = f"a {bits}-bit number is shifted by {count}, which C++ leaves undefined"
-        help = f"keep the count from 0 to {bits - 1}: test for the full width first, or shift a wider type"
-        here().report("bad-argument", message, help=help)
+        report_shift(here(), count, bits)
     return count % bits
+
+
+def report_shift(core: Core, count: int, bits: int) -> None:
+    message = f"a {bits}-bit number is shifted by {count}, which C++ leaves undefined"
+    help = f"keep the count from 0 to {bits - 1}: test for the full width first, or shift a wider type"
+    core.report("bad-argument", message, help=help)

@@ -6,7 +6,7 @@ Generated code is `code(core, frame, *arguments)`, where `frame` is the stack of
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ascinterp import ir
@@ -30,11 +30,12 @@ _LONGEST_ELIF_CHAIN = 100  # Python's compiler recurses along one
 _VECTOR = frozenset({"simd_vf", "simd_callee"})
 
 
-def code_of(function: ir.Function, settings: Settings) -> Code:
-    key = (code_of, settings.watch, settings.counts_lines, settings.is_stepped)
+def code_of(function: ir.Function, settings: Settings, generator: type[FunctionGenerator] | None = None) -> Code:
+    generator = generator or FunctionGenerator
+    key = (generator, settings.watch, settings.counts_lines, settings.is_stepped)
     if key not in function.derived:
         try:
-            function.derived[key] = _Generator(function, settings).build()
+            function.derived[key] = generator(function, settings).build()
         except (
             SyntaxError,
             MemoryError,
@@ -49,13 +50,15 @@ def _stop(core: Core, problem: Finding) -> None:
     raise Fault(dataclasses.replace(problem, location=core.stack[0].location, context=core.context(core.stack)))
 
 
-def _through(core: Core, pointer: PointerValue) -> Code:
+def _through(core: Core, pointer: PointerValue, generator: type[FunctionGenerator]) -> Code:
     if not isinstance(pointer[0], ir.Function):
         raise here().fault("out-of-bounds", "this calls a pointer that is not a function")
-    return code_of(pointer[0], core.machine.settings)
+    return code_of(pointer[0], core.machine.settings, generator)
 
 
-class _Generator:
+class FunctionGenerator:
+    expressions = Expressions
+
     def __init__(self, function: ir.Function, settings: Settings) -> None:
         self.function = function
         # Generated code outlives the launch, so it keeps only what shaped it.
@@ -65,7 +68,7 @@ class _Generator:
         self._counted = counted_statements(function) if settings.counts_lines else frozenset()
         self.is_ours = "library" in function.qualifiers
         self.w = Writer()
-        self.x = Expressions(self.w, self._link)
+        self.x = self.expressions(self.w, self._link)
         self._links: dict[ir.Function, str] = {}
         self._loops: list[ir.Loop] = []
         self._variables: dict[ir.Var, str] = {}  # the Python name of each, for snapshots
@@ -93,10 +96,10 @@ class _Generator:
         """The name of a function. It stands for a stub until the first call."""
         if callee not in self._links:
             name = self._links[callee] = f"f{len(self._links)}"
-            namespace, settings = self.w.namespace, self.settings
+            namespace, settings, generator = self.w.namespace, self.settings, type(self)
 
             def stub(*arguments: Any) -> Any:
-                namespace[name] = code_of(callee, settings)
+                namespace[name] = code_of(callee, settings, generator)
                 return namespace[name](*arguments)
 
             namespace[name] = stub
@@ -189,14 +192,17 @@ class _Generator:
         x, w = self.x, self.w
         arguments = [x.value(argument) for argument in statement.arguments]
         if not isinstance(statement.callee, ir.FunctionRef):
-            code = w.call(_through, "core", x.value(statement.callee))
+            code = w.call(_through, "core", x.value(statement.callee), w.name(type(self)))
             call = f"{code}({', '.join(['core', w.stack(), *arguments])})"
         else:
             callee = statement.callee.function
             names = dict(zip((parameter.name for parameter in callee.parameters), statement.arguments, strict=True))
             self._site(statement, callee.name, names)
+            if statement.threads:
+                self._start_threads(callee, statement.threads, arguments)
+                return
             if "simt_vf" in callee.qualifiers:
-                self._refuse(statement, "SIMT code")
+                self._refuse(statement, "a call of a `__simt_vf__` function without asc_vf_call and its threads")
                 return
             if (statement.as_vf or "simd_vf" in callee.qualifiers) and not self.function.qualifiers & _VECTOR:
                 self._call_vf(callee, arguments)
@@ -215,6 +221,13 @@ class _Generator:
         self.w.line(f"core.stack = {self.w.stack()}")
         packed = "(" + "".join(f"{argument}, " for argument in arguments) + ")"
         self.w.line(self.w.call(call_vf, "core", self.w.name(callee), self._link(callee), packed))
+
+    def _start_threads(self, callee: ir.Function, extents: Sequence[ir.Expr], arguments: list[str]) -> None:
+        from ascinterp.interpreter.simt.launch import start_threads
+
+        listed = (f"[{', '.join(each)}]" for each in (map(self.x.value, extents), arguments))
+        self.w.line(f"core.stack = {self.w.stack()}")
+        self.w.line(self.w.call(start_threads, "core", self.w.name(callee), *listed))
 
     def _on_intrinsic(self, statement: ir.Intrinsic) -> None:
         self._site(statement, statement.name, statement.arguments, statement.target)

@@ -85,11 +85,17 @@ def _launch_once(
         function = kernels[core.kind]
         for array in arrays[core.kind]:
             objects.on_chip(core, array)
-        code_of(function, settings)(core, None, *placed.for_core(function.written_types))
+        values = placed.for_core(function.written_types)
+        if settings.threads:
+            from ascinterp.interpreter.simt.launch import start_threads
+
+            start_threads(core, function, settings.threads, values)
+        else:
+            code_of(function, settings)(core, None, *values)
 
     def start() -> None:
         running.set(machine)
-        numbers.on_use.set(_use_undefined)
+        numbers.on_use.set(lambda number, how: pointers.use_undefined(here(), number.origin, how))
         machine.run(lambda core: _guarded(run, core), (RunSite(kernel.location, kernel.name), None))
 
     for doubt in source.doubts:
@@ -105,14 +111,6 @@ def _mark_workspace(machine: Machine, parameters: list[str]) -> None:
     """An operator's comes before its tiling."""
     for memory in machine.allocations:
         memory.is_workspace = memory.whole.name in parameters[-2:-1] and "workspace" in memory.whole.name.lower()
-
-
-def _use_undefined(number: numbers.UninitValue, how: str) -> None:
-    core = here()
-    if how == "a pointer":
-        what = number.origin if isinstance(number.origin, str) else core.machine.origins.by_tag[number.origin].what
-        raise core.fault("uninitialized", f"this pointer comes from {what}, which nothing wrote")
-    core.use_undefined(pointers.tag_of(core, number.origin), how)
 
 
 def _guarded(run: Any, core: Core) -> None:

@@ -10,7 +10,7 @@ from ascinterp import ir
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.pointers import MEMORIES, NULL, BufferView, PointerValue, decode, retype, window
-from ascinterp.machine.core import Core
+from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.stack import RunSite
@@ -82,10 +82,12 @@ def checked(index: Any, count: int, name: str) -> int:
     """An array index that is not known to be in range."""
     index = int(index)
     if not 0 <= index < count:
-        raise here().fault(
-            "out-of-bounds", f"index {index} is outside `{name or 'the array'}`, which has {count} elements"
-        )
+        raise outside_array(here(), index, count, name)
     return int(index)
+
+
+def outside_array(core: Core, index: int, count: int, name: str) -> Fault:
+    return core.fault("out-of-bounds", f"index {index} is outside `{name or 'the array'}`, which has {count} elements")
 
 
 def read_bits(pointer: PointerValue, field: ir.Field) -> Any:

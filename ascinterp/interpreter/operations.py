@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from ascinterp import ir
@@ -12,7 +13,7 @@ from ascinterp.interpreter.context import running
 from ascinterp.interpreter.expressions import Expressions
 from ascinterp.machine.dtypes import DType, dtype_of
 from ascinterp.machine.events import WatchedOperand
-from ascinterp.ops.registry import NotModelled, find_operation
+from ascinterp.ops.registry import NotModelled, Operation, find_operation, is_lanewise
 from ascinterp.spec.staging import element_of, stage
 
 _MISSING = inspect.Parameter.empty
@@ -25,21 +26,35 @@ def element_type(type: ir.Type) -> DType | None:
 
 def write_call(x: Expressions, node: ir.Intrinsic, is_watched: bool) -> None:
     """Raises NotModelled, before writing the call itself, if it cannot be run."""
-    operation = find_operation(node.op)
-    if operation is None:
+    if is_lanewise(node.op):
+        call = _lanewise_call(x, node)
+    elif operation := find_operation(node.op):
+        call = _call(x, node, operation)
+    else:
         raise NotModelled(f"`{node.function.qualified_name}`")
-    function = operation.function
-    ready = _apply_row(x, node)
-    if operation.is_staged:
-        function = function(**_bind(node, _parameters(function), lambda name: _static(node, name), lambda value: value))
-    _, *parameters = _parameters(function)
-    bound = _bind(node, parameters, lambda name: ready.get(name) or _argument(x, node, name), x.w.name)
-    listed = [f"{p.name}={bound[p.name]}" if p.kind is p.KEYWORD_ONLY else bound[p.name] for p in parameters]
-    call = x.w.call(function, "core", *listed)
     outputs = [node.arguments[name] for name in node.outputs]
     _write_results(x, call, [node.result, *outputs] if node.result else outputs)
     if is_watched and not node.op.startswith("reg."):  # registers have values only once V runs, and are shown then
         _write_watch(x, node)
+
+
+def _lanewise_call(x: Expressions, node: ir.Intrinsic) -> str:
+    from ascinterp.interpreter.simt.lanewise import LanewiseCall
+
+    _apply_row(x, node)
+    call = LanewiseCall(node)
+    return x.w.call(call.for_scalar_code(), *map(x.value, call.arguments.values()))
+
+
+def _call(x: Expressions, node: ir.Intrinsic, operation: Operation) -> str:
+    function = operation.function
+    ready = _apply_row(x, node)
+    if operation.is_staged:
+        function = function(**bind(node, _parameters(function), partial(static_of, node), lambda value: value))
+    _, *parameters = _parameters(function)
+    bound = bind(node, parameters, lambda name: ready.get(name) or _argument(x, node, name), x.w.name)
+    listed = [f"{p.name}={bound[p.name]}" if p.kind is p.KEYWORD_ONLY else bound[p.name] for p in parameters]
+    return x.w.call(function, "core", *listed)
 
 
 def _apply_row(x: Expressions, node: ir.Intrinsic) -> dict[str, str]:
@@ -64,7 +79,7 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
 
 
-def _bind(
+def bind(
     node: ir.Intrinsic,
     parameters: list[inspect.Parameter],
     find: Callable[[str], Any],
@@ -79,7 +94,7 @@ def _bind(
     return bound
 
 
-def _static(node: ir.Intrinsic, name: str) -> Any:
+def static_of(node: ir.Intrinsic, name: str) -> Any:
     if name in node.statics:
         value = node.statics[name]
         return dtype_of(value) if isinstance(value, ir.Type) else value
@@ -100,7 +115,7 @@ def _argument(x: Expressions, node: ir.Intrinsic, name: str) -> Any:
         return passing.outward(x, node.arguments[name], space)
     if name == "rest":
         return "(" + "".join(f"{passing.outward(x, argument)}, " for argument in node.rest) + ")"
-    value = _static(node, name)
+    value = static_of(node, name)
     return value if value is _MISSING else x.w.name(value)
 
 

@@ -308,6 +308,13 @@ def tag_of(core: Core, origin: int | str) -> int:
     return core.machine.origins.tag(origin, core.stack, False)
 
 
+def use_undefined(core: Core, origin: int | str, how: str) -> None:
+    if how == "a pointer":
+        what = origin if isinstance(origin, str) else core.machine.origins.by_tag[origin].what
+        raise core.fault("uninitialized", f"this pointer comes from {what}, which nothing wrote")
+    core.use_undefined(tag_of(core, origin), how)
+
+
 def encode(type: ir.Type, value: Any) -> tuple[bytes, int | str]:
     """A number's or pointer's bytes, and its origin if nothing wrote it."""
     origin: int | str = 0

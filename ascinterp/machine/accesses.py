@@ -11,12 +11,13 @@ from ascinterp.machine.clocks import merged
 from ascinterp.machine.consumers import is_consumed, is_result_used
 from ascinterp.machine.history.access import Conflict, MemoryAccess
 from ascinterp.machine.history.cache import CacheLine, DataCache, Stale, store_in_same_line
-from ascinterp.machine.history.gm import GlobalHistories
+from ascinterp.machine.history.gm import GlobalHistories, GlobalHistory
 from ascinterp.machine.history.on_chip import LocalHistory
 from ascinterp.machine.mailboxes import Mailboxes
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.polling import LARGEST_FLAG, LARGEST_POLL, Polling
 from ascinterp.machine.region import Region
+from ascinterp.machine.threads.region import ThreadRegion
 from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class AccessHistory:
                 self._resolve(MemoryAccess(pipe, region, mode), conflicts)
             if poller := pipe.core.poller:
                 poller.touch_on_chip(pipe, region, mode)
+        elif region.__class__ is ThreadRegion:
+            self._by_threads(pipe, region, mode)
         elif memory in self.mailboxes.memories and self.mailboxes.takes(pipe, region, mode):
             return
         elif not pipe.access_path:
@@ -59,6 +62,29 @@ class AccessHistory:
             self.gm[memory].write_back(pipe, number * CACHE_LINE_BYTES, (number + 1) * CACHE_LINE_BYTES)
             if log := self.polling.logs.get(memory):
                 log.write_back(pipe, number)
+
+    def would_race(self, pipe: Pipe, region: Region) -> bool:
+        """Whether threads that read these bytes now would race with anything but threads. Nothing is recorded."""
+        memory = region.buffer.memory
+        if memory.owner:
+            return self.on_chip[memory].has_unordered_write(pipe, region)
+        return bool(self.gm[memory].rivals(MemoryAccess(pipe, region, "read")))
+
+    def _by_threads(self, pipe: Pipe, region: Region, mode: str) -> None:
+        """Threads have a history of their own for each other."""
+        if mode == "read" and self._machine.settings.threads:  # nothing else runs, and only writes are asked after
+            return
+        history, access = self.gm[region.buffer.memory], MemoryAccess(pipe, region, mode)
+        conflicts = history.rivals(access)
+        if not (conflicts and self._resolve(access, conflicts)):
+            self._check_shared_line(access, history)
+        history.list_for_threads(access)
+
+    def _check_shared_line(self, access: MemoryAccess, history: GlobalHistory) -> None:
+        may_be_undone = access.mode != "read" and history.has_cached_stores
+        if may_be_undone and (store := store_in_same_line(access.pipe, access.region, history)):
+            for notify in self._machine.events.shared_line:
+                notify(access, store, None)
 
     def _follow_atomics(self, pipe: Pipe, region: Region) -> None:
         """A scalar atomic whose result is used tells its core which updates came first."""
@@ -95,9 +121,8 @@ class AccessHistory:
         conflicts = history.record(access, region, pipe.polled is not None and self.polling.is_held(access))
         if conflicts and self._resolve(access, conflicts):
             return
-        if mode != "read" and history.has_cached_stores and (store := store_in_same_line(pipe, region, history)):
-            for notify in self._machine.events.shared_line:
-                notify(access, store, None)
+        if history.has_cached_stores:
+            self._check_shared_line(access, history)
 
     def _cached_load(self, pipe: Pipe, region: Region) -> None:
         history, cache = self.gm[region.buffer.memory], pipe.core.state(DataCache)

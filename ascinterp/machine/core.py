@@ -74,6 +74,7 @@ class Core:
         self.pipes = {name: make_pipe(self, name, name in in_order) for name in CORE_PIPES[kind]}
         self.memories: dict[str, Memory] = {}
         self.vf: Any = None  # records the vector function that scalar code is in
+        self.thread = ""  # while SIMT threads run, the one that a finding would be about, such as "thread 5"
         # The elements that tensors last gave by reference.
         self.recent_references: deque[tuple[Memory, int]] = deque(maxlen=8)
         self.poller: Poller | None = None  # while scalar code is in a loop that may wait for a flag in GM
@@ -193,7 +194,7 @@ class Core:
         )
 
     def context(self, stack: Stack) -> str:
-        return ", ".join(filter(None, (str(self), describe_calls(stack))))
+        return ", ".join(filter(None, (str(self), self.thread, describe_calls(stack))))
 
     def related(self, stack: Stack, message: str) -> Related:
         return Related(stack[0].location, message, self.context(stack))

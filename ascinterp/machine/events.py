@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.pipe import Channel, Pipe, Signal
     from ascinterp.machine.region import Region
     from ascinterp.machine.stack import Stack
+    from ascinterp.machine.threads.history import ThreadConflict
     from ascinterp.machine.work import Work
 
 
@@ -43,6 +44,15 @@ class HostWrite(NamedTuple):
     call: str
     location: Location
     source: tuple[int, int] | None  # the allocation and the offset, if it came from device memory
+
+
+class ThreadWork(NamedTuple):
+    """What one call's SIMT threads did."""
+
+    name: str
+    threads: int
+    moved: Mapping[tuple[str, str], int]  # bytes, by the kind of memory and the mode
+    counts: Mapping[str, int]  # of "barriers", "fences", "atomics" and "warp calls"
 
 
 class Observer:
@@ -81,6 +91,12 @@ class Observer:
 
     def on_vector_function(self, pipe: Pipe, name: str, instructions: Sequence[Instruction]) -> None:
         """Pipe V has run a vector function. A repeated call passes the same sequence object."""
+
+    def on_threads(self, pipe: Pipe, work: ThreadWork) -> None:
+        """Pipe V has run a block of SIMT threads."""
+
+    def on_thread_conflict(self, conflict: ThreadConflict) -> None:
+        """Nothing orders two threads' accesses to the same bytes."""
 
     def on_reach(self, pipe: Pipe, region: Region, mode: str) -> None:
         """The current operation names a region, which may lie outside its memory. The history has not seen it yet."""
@@ -180,6 +196,8 @@ class Events:
         self.operation = subscribers("on_operation")
         self.instructions = subscribers("on_instructions")
         self.vector_function = subscribers("on_vector_function")
+        self.threads = subscribers("on_threads")
+        self.thread_conflict = subscribers("on_thread_conflict")
         self.reach = subscribers("on_reach")
         self.access = [*self.reach, record, *subscribers("on_access")]
         self.conflicts = subscribers("on_conflicts")

@@ -88,3 +88,7 @@ def find_operation(name: str) -> Operation | None:
     if name not in OPERATIONS and find_spec(module):
         import_module(module)
     return OPERATIONS.get(name)
+
+
+def is_lanewise(name: str) -> bool:
+    return find_operation(name) is None and name in LANEWISE

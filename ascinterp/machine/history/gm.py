@@ -20,6 +20,7 @@ from ascinterp.machine.history.shadow import Shadow, distinct
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Stack
+from ascinterp.machine.threads.region import ThreadRegion
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
@@ -45,6 +46,7 @@ class GlobalHistory:
         self._numbers = {UNTOUCHED: 0}
         self._limit = SPARE_STATES
         self._listed: deque[tuple[Region, MemoryAccess]] = deque()
+        self._by_threads: list[MemoryAccess] = []  # they come after those, and wait until something else needs them
         self._most_listed = max(MOST_LISTED, memory.size // BYTES_PER_LISTED)
         # While every access is a listed write: where the ranges that they span start and end, in order.
         self._edges: list[int] | None = []
@@ -63,6 +65,30 @@ class GlobalHistory:
         if len(self._listed) >= self._most_listed:
             self._enter_listed()
         return []
+
+    def list_for_threads(self, access: MemoryAccess) -> None:
+        self._edges = None
+        self._by_threads.append(access)
+        self.is_written |= access.mode != "read"
+
+    def rivals(self, access: MemoryAccess) -> list[Conflict]:
+        """What an access by SIMT threads races with, other threads aside."""
+        if access.mode == "read" and not self.is_written:
+            return []
+        while self._listed:
+            region, listed = self._listed.popleft()
+            self._enter(listed, region)
+        if len(self._states) == 1:
+            return []
+        cells, index = self._shadow.select(access.region)
+        conflicts: dict[MemoryAccess, Conflict | None] = {}
+        for number in distinct(cells[index]):
+            writer, sharers = self._states[number]
+            for other in (writer, *(each for each in sharers if each.mode != access.mode)):
+                is_rival = other and other.region.__class__ is not ThreadRegion and other not in conflicts
+                if other and is_rival and not other.is_before(access.pipe):
+                    conflicts[other] = self._conflict(access.pipe, access.region, other, number)
+        return [conflict for conflict in conflicts.values() if conflict]
 
     def _claim(self, low: int, high: int) -> bool:
         """Whether these bytes are certainly untouched."""
@@ -128,6 +154,10 @@ class GlobalHistory:
         while self._listed:
             region, access = self._listed.popleft()
             self._enter(access, region)
+        if self._by_threads:
+            for access in self._by_threads:
+                self._enter(access, access.region)
+            self._by_threads.clear()
 
     def _enter(self, access: MemoryAccess, region: Region, is_poll: bool = False) -> list[Conflict]:
         if len(self._states) > self._limit or len(self._states) >= MOST_NARROW:

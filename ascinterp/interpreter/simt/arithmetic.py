@@ -1,0 +1,90 @@
+"""C++'s operators and conversions on lanes, where NumPy's differ. They give what scalar code gives."""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from ascinterp import ir
+from ascinterp.interpreter.integers import bounds
+from ascinterp.interpreter.simt.values import Lanes, lane_type
+
+PLAIN: dict[str, Callable[[Lanes, Lanes], Lanes]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+}
+COMPARISONS: dict[str, Callable[[Lanes, Lanes], Lanes]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+UNARY: dict[str, Callable[[Lanes], Lanes]] = {"-": operator.neg, "~": operator.invert, "!": np.logical_not}
+SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
+
+
+def flushed(value: Lanes) -> Lanes:
+    """A float32 as the threads' divider takes it: a subnormal is a zero of its sign."""
+    is_subnormal = (abs(value) < SMALLEST_NORMAL) & (value != 0)
+    return np.where(is_subnormal, value * np.float32(0), value)[()] if is_subnormal.any() else value
+
+
+def divide_floats(left: Lanes, right: Lanes) -> Lanes:
+    return flushed(left) / flushed(right) if left.dtype == np.float32 else left / right
+
+
+def remainder(left: Lanes, right: Lanes) -> Lanes:
+    """With the sign of `left`. NumPy divides by one number far faster than it takes a remainder."""
+    if right.ndim or (left.dtype.kind == "i" and left.min() < 0):
+        return np.fmod(left, right)
+    return left - quotient(left, right) * right
+
+
+def quotient(left: Lanes, right: Lanes) -> Lanes:
+    """Towards zero."""
+    if left.dtype.kind == "u" or (left.min() >= 0 and right.min() >= 0):
+        return left // right
+    return (left - np.fmod(left, right)) // right
+
+
+@cache
+def converter(source: ir.Scalar, target: ir.Scalar) -> Callable[[Lanes], Lanes]:
+    dtype = lane_type(target)
+    if target.kind == "bool":
+        return lambda value: value != 0
+    if source.kind == "float" and target.kind != "float":
+        return lambda value: _saturated(value, target)
+    if target is ir.BFLOAT16 and source is not ir.FLOAT32:
+        return lambda value: _rounded_to_odd(value).astype(dtype)
+    if ir.BFLOAT16 is source:
+        return lambda value: value.astype(np.float32).astype(dtype)
+    return lambda value: value.astype(dtype)
+
+
+def _saturated(value: Lanes, target: ir.Scalar) -> Lanes:
+    """C leaves a value out of range undefined; here it saturates, and NaN gives 0."""
+    (low, high), dtype, wide = bounds(target), lane_type(target), value.astype(np.float64)
+    if low <= wide.min() and wide.max() < high:
+        return wide.astype(dtype)
+    is_inside = (wide >= low) & (wide < high)
+    edge = np.where(wide >= high, dtype.type(high), np.where(wide < low, dtype.type(low), dtype.type(0)))
+    return np.where(is_inside, np.where(is_inside, wide, 0).astype(dtype), edge)[()]
+
+
+def _rounded_to_odd(value: Lanes) -> Lanes:
+    """A float32 that rounds to bfloat16 as the value itself does. NumPy's own way there rounds twice."""
+    if value.dtype.kind in "iu" and value.dtype.itemsize == 8:  # a double holds these only without their low bits
+        is_long = abs(value.astype(np.float64)) >= 2.0**52
+        low_bits = value & 0xFFF
+        value = np.where(is_long & (low_bits != 0), value - low_bits + 0x800, value)
+    exact = np.asarray(value).astype(np.float64)
+    near = exact.astype(np.float32)
+    towards_zero = near.view(np.uint32) - (abs(near) > abs(exact))
+    return np.asarray(towards_zero | ((near != exact) & ~np.isnan(exact))).view(np.float32)[()]

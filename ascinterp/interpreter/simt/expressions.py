@@ -1,0 +1,186 @@
+"""IR expressions as functions of a frame, which give a value for all its lanes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ascinterp import ir
+from ascinterp.interpreter.arithmetic import report_shift
+from ascinterp.interpreter.simt import arithmetic
+from ascinterp.interpreter.simt.frames import LaneFrame
+from ascinterp.interpreter.simt.local_objects import merged
+from ascinterp.interpreter.simt.places import LanePlaces, Reader
+from ascinterp.interpreter.simt.scalars import number_to_lanes
+from ascinterp.interpreter.simt.targets import FARTHEST
+from ascinterp.interpreter.simt.values import (
+    Lanes,
+    Mask,
+    Tainted,
+    computed,
+    lane_of,
+    lane_type,
+    split_tags,
+    zero_of,
+)
+from ascinterp.ops.registry import NotModelled
+
+
+class LaneExpressions(LanePlaces):
+    """What a lane that is not active holds is of no account, and no fault is reported for it."""
+
+    def value(self, expr: ir.Expr) -> Reader:
+        match expr:
+            case ir.Const():
+                type = expr.type
+                constant = number_to_lanes(expr.value, type) if isinstance(type, ir.Scalar) else zero_of(type)
+                return lambda frame: constant
+            case ir.Place():
+                return self.load(expr)
+            case ir.AddressOf():
+                return self.address(expr.place, is_accessed=False)
+            case ir.FunctionRef():
+                return lambda frame: frame.block.targets.pointer(expr.function)
+            case ir.Offset():
+                return self.moved(self.value(expr.pointer), self.index(expr.index), expr.index.type, expr.scale)
+            case ir.Select():
+                return self._select(expr)
+            case ir.Convert():
+                return self._convert(expr)
+            case ir.Unary():
+                operand = self.value_as(expr.operand, ir.BOOL if expr.op == "!" else expr.type)
+                return _applied(arithmetic.UNARY[expr.op], operand)
+        assert isinstance(expr, ir.Binary)
+        return self._binary(expr)
+
+    def value_as(self, expr: ir.Expr, type: ir.Type) -> Reader:
+        """The front end may leave out a conversion that changes no number, but a lane's type is its arithmetic."""
+        return self.value(ir.Convert(type, expr) if isinstance(type, ir.Scalar) and expr.type is not type else expr)
+
+    def lanes_where(self, condition: ir.Expr) -> Callable[[LaneFrame], Mask | None]:
+        """The active lanes that take a branch."""
+        read = _checked(self.value_as(condition, ir.BOOL), "a branch")
+        return lambda frame: frame.mask.where(read(frame))
+
+    def index(self, expr: ir.Expr) -> Reader:
+        return _checked(self.value(expr), "an address")
+
+    def moved(self, pointer: Reader, index: Reader, type: ir.Type, scale: int) -> Reader:
+        may_be_far = abs(scale) << 8 * type.size > FARTHEST
+
+        def distance(frame: LaneFrame) -> Lanes:
+            steps = np.multiply(index(frame), scale, dtype=np.int64, casting="unsafe")
+            return np.maximum(np.minimum(steps, FARTHEST), -FARTHEST) if may_be_far else steps
+
+        return _combined(arithmetic.PLAIN["+"], pointer, distance)
+
+    def _select(self, expr: ir.Select) -> Reader:
+        then, otherwise = self.value_as(expr.then, expr.type), self.value_as(expr.otherwise, expr.type)
+        return partial(_choose, self.lanes_where(expr.condition), then, otherwise, expr.type)
+
+    def _convert(self, expr: ir.Convert) -> Reader:
+        source, target = expr.operand.type, expr.type
+        if isinstance(target, ir.Pointer):
+            operand = self.value(expr.operand)
+            if isinstance(source, ir.Pointer):
+                return operand
+            if expr.space not in ("", "ubuf"):
+                raise NotModelled(f"a thread's pointer into `__{expr.space}__`")
+            return lambda frame: computed(partial(frame.block.targets.from_numbers, zero_is_null=False), operand(frame))
+        operand = self._number(expr.operand)
+        source = source if isinstance(source, ir.Scalar) else ir.UINT64
+        if not isinstance(target, ir.Scalar) or lane_type(source) == lane_type(target):
+            return operand
+        return _applied(arithmetic.converter(source, target), operand)
+
+    def _number(self, expr: ir.Expr) -> Reader:
+        read = self.value(expr)
+        if not isinstance(expr.type, ir.Pointer):
+            return read
+        return lambda frame: computed(frame.block.targets.to_numbers, read(frame))
+
+    def _binary(self, expr: ir.Binary) -> Reader:
+        op, type = expr.op, expr.type
+        if op in ("&&", "||"):
+            decided, rest = self.value(ir.Const(ir.BOOL, op == "||")), self.value_as(expr.right, ir.BOOL)
+            branches = (rest, decided) if op == "&&" else (decided, rest)
+            return partial(_choose, self.lanes_where(expr.left), *branches, type)
+        if op in arithmetic.COMPARISONS:
+            return _combined(arithmetic.COMPARISONS[op], self._number(expr.left), self._number(expr.right))
+        left = self.value_as(expr.left, type)
+        if op in ("<<", ">>"):
+            return _shifted(op, left, self.value(expr.right), type)
+        right = self.value_as(expr.right, type)
+        if op in arithmetic.PLAIN:
+            return _combined(arithmetic.PLAIN[op], left, right)
+        if isinstance(type, ir.Scalar) and type.kind == "float":
+            return _combined(arithmetic.divide_floats, left, right)
+        return _combined(arithmetic.quotient if op == "/" else arithmetic.remainder, left, partial(_divisor, right))
+
+
+def _applied(function: Callable[[Lanes], Lanes], operand: Reader) -> Reader:
+    def run(frame: LaneFrame) -> Lanes:
+        value = operand(frame)
+        return computed(function, value) if value.__class__ is Tainted else function(value)
+
+    return run
+
+
+def _combined(function: Callable[[Lanes, Lanes], Lanes], left: Reader, right: Reader) -> Reader:
+    def run(frame: LaneFrame) -> Lanes:
+        one, other = left(frame), right(frame)
+        if one.__class__ is Tainted or other.__class__ is Tainted:
+            return computed(function, one, other)
+        return function(one, other)
+
+    return run
+
+
+def _checked(read: Reader, use: str) -> Reader:
+    def run(frame: LaneFrame) -> Lanes:
+        value = read(frame)
+        return frame.block.defined(frame.mask, value, use) if value.__class__ is Tainted else value
+
+    return run
+
+
+def _choose(
+    where: Callable[[LaneFrame], Mask | None], then: Reader, otherwise: Reader, type: ir.Type, frame: LaneFrame
+) -> Lanes:
+    """Each side is evaluated only in the lanes that choose it."""
+    mask, chosen = frame.mask, where(frame)
+    if chosen is None or chosen is mask:
+        return then(frame) if chosen else otherwise(frame)
+    frame.mask = chosen
+    one = then(frame)
+    frame.mask = mask.without(chosen)
+    other = otherwise(frame)
+    frame.mask = mask
+    return merged(chosen, one, other, mask, type)
+
+
+def _divisor(read: Reader, frame: LaneFrame) -> Lanes:
+    value = read(frame)
+    values, tags = split_tags(value)
+    if not values.all() and (lane := frame.mask.first((values == 0) & (tags == 0))) is not None:
+        frame.block.memory.name_thread(frame.mask.gang.item(lane))
+        raise frame.block.core.fault("bad-argument", "integer division by zero")
+    return value
+
+
+def _shifted(op: str, left: Reader, right: Reader, type: ir.Type) -> Reader:
+    bits, dtype = 8 * type.size, lane_type(type)
+
+    def count(frame: LaneFrame) -> Lanes:
+        value = right(frame)
+        values, tags = split_tags(value)
+        is_outside = (values < 0) | (values >= bits)
+        if is_outside.any() and (lane := frame.mask.first(is_outside & (tags == 0))) is not None:
+            frame.block.memory.name_thread(frame.mask.gang.item(lane))
+            report_shift(frame.block.core, int(lane_of(values, lane)), bits)
+        return value
+
+    shift = np.left_shift if op == "<<" else np.right_shift
+    return _combined(lambda value, by: shift(value, by.astype(dtype) & bits - 1), left, count)

@@ -1,0 +1,59 @@
+"""Threads that cannot go on: some miss a barrier, or all wait for a value."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ascinterp.machine.dtypes import Array
+from ascinterp.machine.threads.region import thread_name
+from ascinterp.ops.registry import NotModelled
+
+if TYPE_CHECKING:
+    from ascinterp.interpreter.simt.block import ThreadBlock
+
+
+def report_divergence(block: ThreadBlock, arrived: Array) -> None:
+    absent = np.setdiff1d(np.arange(block.count), arrived)
+    block.core.thread = ""
+    block.core.stumble(
+        "barrier-divergence",
+        f"only {arrived.size:,} of the block's {block.count:,} threads reach this barrier",
+        label=f"{thread_name(arrived.item(0), block.shape)} waits here, but {thread_name(absent.item(0), block.shape)} "
+        "has returned, or takes another path",
+        help="every thread must reach the same barrier, equally often: let a thread with no work skip the work,\n"
+        "and keep the barrier out of branches and of loops whose length differs between threads",
+    )
+
+
+def wait_for_other_cores(block: ThreadBlock, threads: Array, only_spins: bool) -> None:
+    """Every warp waits, or is at a barrier, and none has changed anything for a while. `threads` are one such warp's."""
+    core, machine = block.core, block.core.machine
+    core.thread = ""
+    if not only_spins:  # it may yet count its way out
+        if block.can_pause:
+            core.pause()
+        return
+    regions = block.memory.looked_at or []
+    seen = [region.get(region.buffer.memory.data) for region in regions]
+
+    def has_changed() -> bool:
+        now = (region.get(region.buffer.memory.data) for region in regions)
+        return not all(map(np.array_equal, seen, now))
+
+    progress = -1
+    while block.can_pause and progress < (progress := sum(each.issued + each.steps for each in machine.cores)):
+        machine.scheduler.suspend_for_now(core, has_changed)
+        if has_changed():
+            return
+    block.memory.name_thread(threads.item(0))
+    reads_ub = any(region.buffer.memory.owner for region in regions)
+    if not block.can_pause or (reads_ub and not block.memory.order.is_whole_kernel):
+        raise NotModelled("a wait of threads that only the code after their asc_vf_call could end")
+    raise core.fault(
+        "deadlock",
+        f"{core.thread} waits in this loop for a value that no thread is left to write",
+        help="a thread cannot wait for another of its own warp, which is held until this loop ends,\n"
+        "nor for one that waits at a barrier; otherwise check the value that the writer stores",
+    )

@@ -1,0 +1,1 @@
+"""What SIMT threads do to memory, and what orders them. Everything here takes many threads at once."""
