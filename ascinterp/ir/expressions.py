@@ -38,6 +38,8 @@ class Const(Expr):
 class Place(Expr):
     """Somewhere a value lives. Used as an expression, it reads that value."""
 
+    is_volatile = False  # never set on a variable, whose node stands for all its uses
+
 
 class Var(Place):
     """A local, a parameter or, with no name, a temporary. A reference is a Var of pointer type."""

@@ -79,6 +79,7 @@ class Struct(Type):
     def __init__(self, name: str, size: int, is_union: bool = False) -> None:
         super().__init__(name, size)
         self.is_union = is_union
+        self.alignment = 1
         self.fields: list[Field] = []
 
     def named_fields(self) -> Iterator[Field]:

@@ -1,4 +1,4 @@
-"""A struct, an array or a variable whose address is taken, with a copy for each lane. layout.py says where things lie."""
+"""A struct, an array or a variable whose address is taken, with a copy for each lane. See also layout.py."""
 
 from __future__ import annotations
 

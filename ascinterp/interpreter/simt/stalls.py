@@ -28,7 +28,7 @@ def report_divergence(block: ThreadBlock, arrived: Array) -> None:
 
 
 def wait_for_other_cores(block: ThreadBlock, threads: Array, only_spins: bool) -> None:
-    """Every warp waits, or is at a barrier, and none has changed anything for a while. `threads` are one such warp's."""
+    """Every warp waits, or is at a barrier, and nothing has changed for a while. `threads` are one such warp's."""
     core, machine = block.core, block.core.machine
     core.thread = ""
     if not only_spins:  # it may yet count its way out
