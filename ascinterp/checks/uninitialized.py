@@ -4,6 +4,7 @@ from ascinterp.findings import Related
 from ascinterp.machine.core import Core
 from ascinterp.machine.events import Observer
 from ascinterp.machine.memory import Memory
+from ascinterp.machine.stack import users_call
 from ascinterp.machine.undefined import FIRST_GARBAGE
 
 USES = {"GM": "is stored to GM", "an address": "is used as an address", "a branch": "decides a branch"}
@@ -30,10 +31,12 @@ class Uninitialized(Observer):
 
         related: list[Related] = []
         label = f"it comes from {origin.what}"
-        if origin.read_at and origin.read_at[0].location != core.stack[0].location:
-            related.append(Related(origin.read_at[0].location, f"read here from {origin.what}, before any write"))
+        read_at = origin.read_at and users_call(origin.read_at)[0].location
+        if read_at and read_at != users_call(core.stack)[0].location:
+            related.append(Related(read_at, f"read here from {origin.what}, before any write"))
         if buffer and buffer.stack:
-            related.append(Related(buffer.stack[0].location, f"`{buffer.name}` starts out holding whatever was there"))
+            made_at = users_call(buffer.stack)[0].location
+            related.append(Related(made_at, f"`{buffer.name}` starts out holding whatever was there"))
         if is_harmless:
             message = "padding that nothing wrote is stored to GM"
             advice = "store the exact length with DataCopyPad, or fill the padding first"

@@ -6,7 +6,7 @@ from os.path import basename
 from ascinterp.machine.core import Core
 from ascinterp.machine.maps import span
 from ascinterp.machine.memory import Memory
-from ascinterp.machine.stack import Stack, describe_calls
+from ascinterp.machine.stack import Stack, describe_calls, users_call
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 
@@ -20,14 +20,15 @@ def ordinal(number: int) -> str:
 
 def context(core: Core, stack: Stack, issued_at: Stack, visit: int) -> str:
     """Such as "block 0, second time through this line". Inside a vector function, calls are counted."""
-    times = f"{ordinal(visit)} {'time through this line' if stack is issued_at else 'call'}" if visit > 1 else ""
+    is_counted = visit > 1 and not stack[0].is_in_library  # a library's line may run often in one of the user's calls
+    times = f"{ordinal(visit)} {'time through this line' if stack is issued_at else 'call'}" if is_counted else ""
     return ", ".join(filter(None, (str(core), times, describe_calls(stack))))
 
 
 def line(stack: Stack, seen_from: Stack) -> str:
     """Such as "line 41", or "copy.h:12" when it is in another file."""
-    location = stack[0].location
-    if location.file == seen_from[0].location.file:
+    location = users_call(stack)[0].location
+    if location.file == users_call(seen_from)[0].location.file:
         return f"line {location.line}"
     return f"{basename(location.file)}:{location.line}"
 

@@ -61,7 +61,9 @@ def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:
     calls = [call for call in finding.stack if not is_library_file(call.file, sdk)]
     if not calls:
         return finding
-    inside = Related(finding.location, finding.label or "here, in the library")
+    inside = Related(
+        finding.location._replace(file=os.path.normpath(finding.file)), finding.label or "here, in the library"
+    )
     if finding.exemption == "only-the-manual":  # the library's author chose the call, and the user cannot change it
         finding = replace(finding, severity="note", exemption="")
     return replace(finding, location=calls[0], label="", related=(inside, *finding.related))

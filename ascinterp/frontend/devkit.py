@@ -38,7 +38,7 @@ _INCLUDE = regex(rb'#\s*include\s*"([^"]+)"')
 _COMMENT = regex(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 # The SDK indents nothing that stands at the top of a namespace.
 _DECLARED = regex(
-    rb"^(?:__aicore__|constexpr|inline|static)[^;{(=]*?\b(\w+)\s*[;{(=]"
+    rb"^(?:__aicore__|constexpr|inline|static)(?:[^;{(=]|__\(\w*\))*?\b([^\W_]\w*)\s*[;{(=]"
     rb"|^(?:struct|class|enum(?: class)?|using|namespace) (?!AscendC\b|namespace\b)(\w+)",
     re.MULTILINE,
 )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ascinterp.frontend.parsing import Parse
 
 _LIBRARY_INCLUDE = regex(rb'#\s*include\s*["<](?:[\w./]*/)?(?:lib|adv_api|tensor_api|blaze)/')
-_NAME_IN_ERROR = regex(r"[^']*'((?:[A-Z]|default)\w+)'")
+_NAME_IN_ERROR = regex(r"[^']*'([A-Z]\w*[a-z]\w*)'")  # host code misses many macros, and they are no library's
 _NAME = regex(rb"\b(?:[A-Z]|default)\w+")
 _GLOBAL_TILINGS = "kernel_tiling/global_names.h"  # made here
 

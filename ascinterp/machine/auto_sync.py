@@ -8,7 +8,7 @@ from typing import TypeGuard
 from ascinterp import ir
 from ascinterp.machine.consumers import is_vf_call
 from ascinterp.machine.history.access import DIRTY, MemoryAccess
-from ascinterp.machine.stack import RunSite
+from ascinterp.machine.stack import RunSite, users_call
 
 
 def is_auto_synced(later: MemoryAccess, earlier: MemoryAccess) -> bool:
@@ -25,6 +25,7 @@ def why_unseen(access: MemoryAccess) -> str:
     """What keeps the compiler from seeing this access, if anything does."""
     site = access.issued_at[0]
     if access.pipe.name != "S":
+        site = users_call(access.issued_at)[0]  # the compiler knows a library's calls as it knows the basic API's
         if is_vf_call(site.statement):
             return "a vector function, which works on raw pointers"
         return "a call that takes raw pointers" if _takes_only_pointers(site.statement) else ""

@@ -102,7 +102,7 @@ class Machine:
     def findings(self) -> list[Finding]:
         """Without the known ones."""
         if not self.settings.is_known:
-            return [self.relocate(finding) for finding in self.ledger.findings]
+            return self.ledger.findings
         known = self.known_findings
         return [finding for finding in self.ledger.findings if finding not in known]
 
@@ -129,14 +129,14 @@ class Machine:
         """
         pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
         waits = [(pipe, pipe.pending[0].program_order) for pipe in pipes if pipe.pending]
-        self.ledger.add(finding, unless=[symptom, *waits])
+        self.ledger.add(self.relocate(finding), unless=[symptom, *waits])
         for notify in self.events.report:
             notify(self)
 
     def go_past(self, fault: Fault) -> None:
         """For a fault after which the model could go on. Raises it, unless the run is to do so."""
         finding, is_known = fault.finding, self.settings.is_known
-        if not (self.settings.keep_going or (is_known and is_known(finding))):
+        if not (self.settings.keep_going or (is_known and is_known(self.relocate(finding)))):
             raise fault
         self.went_past.add((finding.rule, finding.location))
         self.report(finding)
@@ -202,7 +202,7 @@ class Machine:
                     notify(self)
         except Fault as fault:
             self.report(fault.finding)
-            self._stopped_by = fault.finding.rule, fault.finding.location[:2]
+            self._stopped_by = fault.finding.rule, self.relocate(fault.finding).location[:2]
         self.history.finish()
         for notify in self.events.finish:
             notify(self)

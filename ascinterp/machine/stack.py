@@ -8,6 +8,8 @@ from ascinterp import ir
 from ascinterp.findings import Location
 from ascinterp.spec.dialects import Dialect, dialect_of
 
+_NAMING = ("tpipe.", "queue.")  # these make buffers, which have no other name
+
 
 class RunSite:
     """One call in the user's source. Calls inside our own headers have no site of their own."""
@@ -33,6 +35,8 @@ class RunSite:
         self.statement = statement
         self.owner = owner  # `function` itself
         self.loops = loops  # those of that function around the call, outermost first
+        if self.is_in_library and not self.operation.startswith(_NAMING):
+            self.names = {}  # a library's own names mean nothing to the user, so messages fall back on the buffer's
 
     @property
     def is_in_library(self) -> bool:
@@ -55,6 +59,18 @@ def sites(stack: "Stack | None") -> Iterator[RunSite]:
         yield site
 
 
+def users_call(stack: Stack) -> Stack:
+    """The stack itself, or if that ends in a library, the part up to the user's call of the library."""
+    while stack[0].is_in_library and stack[1]:
+        stack = stack[1]
+    return stack
+
+
+def are_one_library_call(first: Stack, second: Stack) -> bool:
+    """Whether both are inside one call of a library. Each call, also in a loop, makes a frame of its own."""
+    return first[0].is_in_library and second[0].is_in_library and users_call(first) is users_call(second)
+
+
 def dialect_at(*stacks: "Stack | None") -> Dialect:
     return dialect_of(site.owner for stack in stacks for site in sites(stack))
 
@@ -67,6 +83,7 @@ def fork(first: Stack, second: Stack) -> tuple[RunSite, RunSite]:
 
 def describe_calls(stack: Stack) -> str:
     """Such as "in Compute, called from gelu.asc:45", or nothing in the kernel itself."""
-    inner, *outer = sites(stack)
-    callers = ", from ".join(f"{basename(site.location.file)}:{site.location.line}" for site in outer)
-    return f"in {inner.function}, called from {callers}" if outer else ""
+    inner, *callers = sites(users_call(stack))
+    outer = [site for site in callers if not site.is_in_library]
+    places = ", from ".join(f"{basename(site.location.file)}:{site.location.line}" for site in outer)
+    return f"in {inner.function}, called from {places}" if outer else ""
