@@ -80,10 +80,12 @@ __aicore__ inline void asc_copy_l12ub(__ubuf__ void* dst, const __cbuf__ void* s
 }
 C_SYNC(copy_l12ub)
 
+// The table holds floats. Half must be widened on request, and bfloat16_t always is.
 C_CALL(copy_l12bt, (uint64_t dst, __cbuf__ T* src, uint16_t widens, uint16_t rows, uint16_t blocks, uint16_t srcGap,
                     uint16_t dstGap),
        using Bias = std::conditional_t<sizeof(T) == 2, float, T>;
-       if ((widens != 0) != (sizeof(T) == 2)) AscendC::Internal::NotForwarded("this conv_control for this type");
+       const bool isAsAsked = __is_same(T, bfloat16_t) || (widens != 0) == (sizeof(T) == 2);
+       if (!isAsAsked) AscendC::Internal::NotForwarded("this conv_control for this type");
        AscendC::DataCopy(AscendC::Internal::LocalAt<Bias>(AscendC::TPosition::C2, dst), C_L1(T, src),
                          AscendC::DataCopyParams(rows, blocks, srcGap, dstGap)))
 template <typename T> __aicore__ void asc_copy_l12bt(uint64_t dst, __cbuf__ T* src, uint32_t bytes)
