@@ -11,7 +11,7 @@ from functools import cached_property
 
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import address_spaces, older_clang
-from ascinterp.frontend.checkouts import is_library_file
+from ascinterp.frontend.checkouts import DEVKIT, checkout_advice, is_library_file
 from ascinterp.frontend.includes import MissingIncludes
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
@@ -19,7 +19,7 @@ from ascinterp.frontend.options import Options
 from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import is_device_code, is_template, runs_on_device
-from ascinterp.frontend.sdk_names import SIMT_NAMES, sdk_names
+from ascinterp.frontend.sdk_names import SIMT_NAMES, high_level_names, sdk_names
 from ascinterp.frontend.spans import TextSpan
 from ascinterp.lexer import regex
 from ascinterp.spec.chips import CHIPS
@@ -28,6 +28,7 @@ _UNKNOWN_NAME = regex(
     r"(?:undeclared identifier|unknown type name|no (?:member|template|type|struct|class|enum) named"
     r"|unknown template name) '(\w+)'"
 )
+_NO_OVERLOAD = regex(r"no matching function for call to '(\w+)'")
 _FOREIGN_NAME = regex(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
 # The compiler has many more instructions than the SDK's source calls.
 _INTRINSIC = regex(
@@ -84,6 +85,7 @@ class Blame:
         self._parse, self._errors, self._includes, self._macros = parse, errors, includes, macros
         self._lacks_registers = not CHIPS[options.arch].has_registers
         self._sdk = options.sdk
+        self._has_devkit = options.checkout(DEVKIT) is not None
         self._no_registers: dict[str, Finding] = {}  # one for all the uses in a file
         # Where errors may follow from an earlier one: in a function, or with None everywhere.
         self._shaken: set[TextSpan | None] = set()
@@ -108,6 +110,8 @@ class Blame:
             finding = unsupported(f"the vendor's older clang may accept this: {error.message}", place.location)
         elif finding.severity == "error" and address_spaces.may_cause(error, self._parse):
             finding = unsupported(f"these address spaces do not fit for clang: {error.message}", place.location)
+        if finding.rule == "unsupported" and not (finding.help or self._has_devkit) and self._may_be_in_devkit(error):
+            finding = replace(finding, help=f"{checkout_advice(DEVKIT)}, to run the library's own code")
         is_unexplained = finding.severity == "error" and not finding.help
         if is_unexplained and (function is None or runs_on_device(function)):  # slow, and a host error is not shown
             finding = replace(finding, help=self._meant(error))
@@ -156,6 +160,10 @@ class Blame:
     def _declared_words(self) -> list[str]:
         unknown = {found[1] for error in self._errors if (found := _UNKNOWN_NAME.search(error.message))}
         return [word for word in self._words if word not in unknown]
+
+    def _may_be_in_devkit(self, error: Diagnostic) -> bool:
+        found = _UNKNOWN_NAME.search(error.message) or _NO_OVERLOAD.match(error.message)
+        return self._includes.lacks_a_library or bool(found and found[1] in high_level_names())
 
     def _follows_another(self, error: Diagnostic, function: TextSpan | None) -> bool:
         """Clang also drops a template from overload resolution once its body has failed to compile."""

@@ -45,6 +45,10 @@ def library_of(header: str) -> str:
     return next((library for library, pattern in _HEADERS.items() if pattern.match(header)), "")
 
 
+def checkout_advice(library: str) -> str:
+    return f"pass your checkout of {library} with --sdk DIR"
+
+
 def is_library_file(file: str, sdk: Iterable[Checkout]) -> bool:
     """A checkout's examples and tests are programs like any other."""
     return any(

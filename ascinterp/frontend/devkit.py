@@ -33,13 +33,13 @@ _REPLACEMENTS = "in_checkout"
 # Besides all of `adv_api/`, the toolkit installs these in `lib/`.
 _INSTALLED_AS = {"matmul_intf.h": "matmul/matmul_intf.h", "matrix/matmul/matmul.h": "matmul/matmul.h"}
 _NEEDS_A_NETWORK = "hccl"
+_FOR_DEBUGGER = "/kernel_check/"
 
 _INCLUDE = regex(rb'#\s*include\s*"([^"]+)"')
-_COMMENT = regex(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 # The SDK indents nothing that stands at the top of a namespace.
 _DECLARED = regex(
-    rb"^(?:__aicore__|constexpr|inline|static)(?:[^;{(=]|__\(\w*\))*?\b([^\W_]\w*)\s*[;{(=]"
-    rb"|^(?:struct|class|enum(?: class)?|using|namespace) (?!AscendC\b|namespace\b)(\w+)",
+    rb"^(?:__aicore__|constexpr|inline|static)(?:[^;{(=]|__\([\w, ]*\))*?\b([^\W_]\w*)\s*[;{(=]"
+    rb"|^(?:struct|class|union|enum(?: class)?|using|namespace) (?!AscendC\b|namespace\b)(\w+)",
     re.MULTILINE,
 )
 _STRUCT = regex(rb"^\s*BEGIN_TILING_DATA_DEF\((\w+)\)(.*?)END_TILING_DATA_DEF", re.MULTILINE | re.DOTALL)
@@ -66,6 +66,14 @@ class Devkit:
     def headers_for(self, names: Iterable[bytes]) -> set[str]:
         """The headers of the high-level API that declare any of these."""
         return {header for name in names for header in self._declaring.get(name, ())}
+
+    def headers_reaching(self, names: Iterable[bytes]) -> set[str]:
+        """For each name, the first header that brings a declaration of it from `impl/`. This is the slow search."""
+        found = set()
+        for name in names:
+            spelling = ((header, text) for header, text in self._all_texts.values() if name in text)
+            found.add(next((header for header, text in spelling if name in _names_in(text)), ""))
+        return found - {""}
 
     def in_order(self, headers: set[str]) -> list[str]:
         """After the structs, and as `kernel_operator.h` has them, since some count on an earlier one."""
@@ -110,27 +118,42 @@ class Devkit:
     def _entry_points(self) -> list[str]:
         """What `kernel_operator.h` brings of the high-level API."""
         whole = self._public / "kernel_api.h"
-        listed = [str(file) for file in self._included_by(whole) if file.parent.name != _NEEDS_A_NETWORK]
-        return [file for file in listed if str(Path(file).relative_to(self.root)) not in _OURS]
+        listed = self._included_by(str(whole), whole.read_bytes()) if whole.is_file() else ()
+        return [file for file in listed if Path(file).parent.name != _NEEDS_A_NETWORK]
 
     @cached_property
-    def _declaring(self) -> dict[bytes, list[str]]:
-        found = defaultdict(list)
+    def _declaring(self) -> dict[bytes, set[str]]:
+        """By the names in the public headers."""
+        found = defaultdict(set)
         for header, text in self._always_read.items():
-            for name in re.findall(rb"struct (\w+)", text):
-                found[name].append(header)
+            for name in _names_in(text):
+                found[name].add(header)
         for header in self._entry_points:
-            parts = [file for file in self._included_by(Path(header)) if str(file) not in self._entry_points]
-            for name in {name for file in (Path(header), *parts) for name in _names_in(file)}:
-                found[name].append(header)
+            text = Path(header).read_bytes()
+            parts = [file for file in self._included_by(header, text) if file.startswith(str(self._public))]
+            texts = [text, *(Path(file).read_bytes() for file in parts if file not in self._entry_points)]
+            for name in (name for each in texts for name in _names_in(each)):
+                found[name].add(header)
         return found
 
-    def _included_by(self, header: Path) -> Iterator[Path]:
-        """The public headers that it names."""
-        for name in _INCLUDE.findall(header.read_bytes()) if header.is_file() else ():
-            for folder in (header.parent, self.root):
-                file = Path(os.path.normpath(folder / os.fsdecode(name)))
-                if file.is_relative_to(self._public) and file.is_file():
+    @cached_property
+    def _all_texts(self) -> dict[str, tuple[str, bytes]]:
+        """Each file of the vector calls, with the first entry point that reaches it."""
+        texts: dict[str, tuple[str, bytes]] = {}
+        for header in self._entry_points:
+            files = [header]
+            for file in (file for file in files if file not in texts):
+                texts[file] = header, Path(file).read_bytes()
+                files += [each for each in self._included_by(file, texts[file][1]) if each not in self._entry_points]
+        return texts
+
+    def _included_by(self, header: str, text: bytes) -> Iterator[str]:
+        """The headers of the high-level API that it names, under any `#if`."""
+        for name in map(os.fsdecode, _INCLUDE.findall(text)):
+            for folder in (os.path.dirname(header), self.root):
+                file = os.path.normpath(os.path.join(folder, name))
+                inner = file.removeprefix(os.path.join(self.root, ""))
+                if "adv_api/" in inner and inner not in _OURS and _FOR_DEBUGGER not in inner and os.path.isfile(file):
                     yield file
 
 
@@ -155,6 +178,5 @@ def _is_for_the_host(header: Path) -> bool:
     return "tiling" in header.name and b"__aicore__" not in header.read_bytes()
 
 
-def _names_in(header: Path) -> list[bytes]:
-    code = _COMMENT.sub(b"", header.read_bytes())
-    return [value or type for value, type in _DECLARED.findall(code)]
+def _names_in(text: bytes) -> list[bytes]:
+    return [value or type for value, type in _DECLARED.findall(text)]

@@ -12,6 +12,7 @@ from ascinterp.lexer import regex
 
 _MISSING_FILE = regex(r"'(.*)' file not found")
 _SYSTEM_FOLDERS = ("sys/", "linux/", "asm/", "bits/", "net/", "netinet/", "arpa/")
+_OF_DEVKIT = regex(r"(?:lib|adv_api|tensor_api)/")
 _UNMODELLED_HEADER = regex(r"(?:lib|adv_api|c_api|simt_api|tensor_api|aicpu_api|highlevel_api)/")
 # The toolkit's headers for host code, which a tiling header that both sides share may include.
 _FOR_TILING = regex(r"register/(?:op_\w+|tilingdata_base)\.h|exe_graph/runtime/|platform/platform_\w+\.h")
@@ -39,6 +40,7 @@ class MissingIncludes:
         self.findings = [self._all[error] for error in self._users]
         self.are_all_angled = all(map(self._is_angled, self._users))  # and so are libraries, not the project's own
         self.brings_more_of_the_sdk = any(map(_UNMODELLED_HEADER.match, names.values()))
+        self.lacks_a_library = any(map(_OF_DEVKIT.match, names.values()))  # of asc-devkit
 
     def finding_for(self, error: Diagnostic) -> Finding | None:
         return self._all.get(error)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ascinterp.frontend.checkouts import DEVKIT, TILING_STRUCTS, is_library_file
 from ascinterp.frontend.options import Options
+from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.lexer import only_code, regex
 
 if TYPE_CHECKING:
@@ -14,7 +15,11 @@ if TYPE_CHECKING:
     from ascinterp.frontend.parsing import Parse
 
 _LIBRARY_INCLUDE = regex(rb'#\s*include\s*["<](?:[\w./]*/)?(?:lib|adv_api|tensor_api|blaze)/')
-_NAME_IN_ERROR = regex(r"[^']*'([A-Z]\w*[a-z]\w*)'")  # host code misses many macros, and they are no library's
+# Not in capitals: host code misses many macros, and they are no library's.
+_NAME_IN_ERROR = regex(
+    r"(?:use of undeclared identifier|unknown (?:type|template) name|no \w+ named|no matching function for call to)"
+    r" '([A-Z]\w*[a-z]\w*)'"
+)
 _NAME = regex(rb"\b(?:[A-Z]|default)\w+")
 _GLOBAL_TILINGS = "kernel_tiling/global_names.h"  # made here
 
@@ -27,6 +32,7 @@ class LibraryNeeds:
         self._our_folder = our_folder
         self._sees_checkout = bool(self._checkout and _LIBRARY_INCLUDE.search(source))
         self._headers: set[str] = set()  # of the checkout
+        self._searched: set[bytes] = set()  # the names that no public header has
         self._tilings: set[bytes] = set()  # of our own, without one
 
     @property
@@ -60,7 +66,11 @@ class LibraryNeeds:
         return before != (self._sees_checkout, len(self._headers), len(self._tilings))
 
     def _add_headers(self, missed: set[bytes], texts: list[bytes]) -> None:
-        if missed and (lacking := self._devkit.headers_for(missed) - self._headers):
+        lacking = self._devkit.headers_for(missed) if missed else set()
+        if inner := {name for name in missed - self._searched if not self._devkit.headers_for([name])}:
+            self._searched |= inner
+            lacking |= self._devkit.headers_reaching(name for name in inner if name.decode() in sdk_names())
+        if lacking - self._headers:
             # One error hides others, so every name that the source spells counts.
             spelt = {name for text in texts for name in _NAME.findall(only_code(text))}
             self._headers |= lacking | self._devkit.headers_for(spelt)

@@ -12,6 +12,11 @@ def sdk_names() -> frozenset[str]:
     return _words("sdk_names.txt")
 
 
+@cache
+def high_level_names() -> frozenset[str]:
+    return _words("high_level_names.txt")
+
+
 def is_toolkit_header(name: str) -> bool:
     """Apart from the names, since nearly every source includes a header that we lack."""
     path = PurePosixPath(name)

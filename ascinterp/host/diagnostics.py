@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ascinterp import fake_headers
 from ascinterp.findings import Location
 from ascinterp.frontend import Options
-from ascinterp.frontend.checkouts import DEVKIT, is_library_file
+from ascinterp.frontend.checkouts import DEVKIT, checkout_advice, is_library_file
 from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.host.stop import Stop
 from ascinterp.host.tokens import locate
@@ -81,7 +81,7 @@ def explain_failure(output: str, main: Location, device_functions: set[str], opt
         if any(word in sdk_names() or _SDK_NAME.fullmatch(word) for name in names for word in name.split("::")):
             help = "launch the kernel without main(), by --arg or a case file"
             if not options.checkout(DEVKIT) and OF_DEVKIT.search(message):
-                help = f"pass a checkout of {DEVKIT} with --sdk DIR, or {help}"
+                help = f"{checkout_advice(DEVKIT)}, or {help}"
             return Stop(
                 "unsupported", f"host code needs a part of the SDK that is not modelled: {message}", location, help=help
             )
