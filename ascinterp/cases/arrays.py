@@ -17,6 +17,7 @@ from ascinterp.errors import UsageError
 from ascinterp.golden.arithmetic import WIDEST_INTEGER
 from ascinterp.golden.elements import MOST_ELEMENTS, TYPE_NAMES, as_real, cast, encode, is_integer, tidy
 from ascinterp.golden.formula import Formula
+from ascinterp.golden.slabs import SLAB
 from ascinterp.golden.syntax import FormulaError, quote
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.ops.numerics.formats import integer_range
@@ -173,9 +174,13 @@ def _stored(values: Array, dtype: DType, exact: bool) -> Array:
     """Made-up data is rounded to fit an integer type. What the user spelled out must fit as it is."""
     if dtype.kind != "float" and exact and (lost := cast(values, dtype) != values).any():
         raise UsageError(f"{dtype.name} cannot hold {values[lost].flat[0]}")
-    if dtype.kind != "float" and not is_integer(values):
-        values = np.asarray(np.rint(values))
-    return encode(values, dtype).copy()
+    raw, is_rounded = np.empty(_bytes(values.shape, dtype), np.uint8), dtype.kind != "float" and not is_integer(values)
+    flat = values.reshape(-1)
+    for start in range(0, values.size, SLAB):  # a conversion makes several arrays as large as its own
+        part = flat[start : start + SLAB]
+        codes = encode(np.rint(part) if is_rounded else part, dtype)
+        raw[start * dtype.bits // 8 :][: codes.size] = codes
+    return raw
 
 
 class _Fills(Mapping[str, Any]):

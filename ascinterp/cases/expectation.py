@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ascinterp.cases.case import KEYS, Case, misplaced
 from ascinterp.cases.files import Data
-from ascinterp.cases.goldens import expected, outputs
+from ascinterp.cases.goldens import Expected, expected, outputs
 from ascinterp.cases.inputs import Inputs
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, Location, exit_status
@@ -16,6 +17,8 @@ from ascinterp.golden.compare import Comparison
 from ascinterp.golden.elements import as_real
 from ascinterp.golden.patterns import Describer, Mismatch
 from ascinterp.golden.report import mismatch_finding
+from ascinterp.golden.slabs import SLAB
+from ascinterp.golden.tally import Tally
 from ascinterp.golden.tolerance import Tolerance, tolerance_for
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.machine import Machine
@@ -26,9 +29,11 @@ from ascinterp.suggest import suggest
 class Expectation:
     """Make it before the launch, while the arguments still hold their first values."""
 
-    def __init__(self, case: Case, inputs: Inputs) -> None:
+    def __init__(self, case: Case, inputs: Inputs, sample: Inputs | None = None) -> None:
+        """With a `sample` of the arrays, `golden` is of that alone."""
         self._inputs = inputs
-        self.golden = expected(case.golden, inputs)
+        self._memories: dict[str, Memory] = {}  # by the arrays' names, after the launch
+        self.golden = expected(case.golden, sample or inputs)
         self.tolerances = _tolerances(case, {name: inputs.arrays[name] for name in self.golden.values})
         compared = {inputs.aliases.get(name, name) for name in self.golden.values}
         self.uncompared = [name for name in outputs(inputs) if name not in compared]
@@ -45,13 +50,13 @@ class Expectation:
     def why_it_cannot_fail(self) -> dict[str, str]:
         """For each output whose comparison would show nothing, the reason."""
         reasons = {name: reason for name in self.golden.values if (reason := self._why_vacuous(name))}
-        if all(not self._covered(name).any() for name in self.golden.values):
+        if all(not self.golden.coverage(name).any() for name in self.golden.values):
             selected = (name for name, want in self.golden.values.items() if want.size)
             reasons |= {name: f"it selects no element of `{name}`" for name in selected}
         return reasons
 
     def _why_vacuous(self, name: str) -> str:
-        want, covered = self.golden.values[name], self._covered(name)
+        want, covered = self.golden.values[name], self.golden.coverage(name)
         if not covered.any():
             return ""
         if want.dtype.kind == "f" and np.isnan(want).all(where=covered):
@@ -60,7 +65,7 @@ class Expectation:
             return ""
         tolerance, zeros = self.tolerances[name], self._against_zeros(name)
         largest = np.abs(as_real(want)).max(where=covered & np.isfinite(as_real(want)), initial=0)
-        stated = zeros.tolerance_text + f", allow_differing {tolerance.allow_differing:g}" * bool(zeros.excused)
+        stated = zeros.tally.tolerance_text + f", allow_differing {tolerance.allow_differing:g}" * bool(zeros.excused)
         return (
             f"even zeros would pass for `{name}`, whose largest value is {largest:.3g} ({stated}); "
             "lower the tolerance, or leave it out"
@@ -76,27 +81,47 @@ class Expectation:
 
     def _against_zeros(self, name: str) -> Comparison:
         shape = self.golden.values[name].shape
-        return self._comparison(name, np.zeros(shape, np.int64), np.zeros(shape, bool))
+        return self._comparison(name, np.zeros(shape, np.int64), np.zeros(shape, bool), self.golden)
 
-    def _covered(self, name: str) -> Array:
-        return self.golden.covered.get(name, np.ones(self._inputs.arrays[name].shape, bool))
+    def _comparison(self, name: str, got: Array, unwritten: Array, golden: Expected) -> Comparison:
+        dtype, want, terms = self._inputs.arrays[name].dtype, golden.values[name], golden.terms[name]
+        return Comparison(name, dtype, got, want, unwritten, golden.coverage(name), self.tolerances[name], terms)
 
-    def _comparison(self, name: str, got: Array, unwritten: Array) -> Comparison:
-        dtype, want, terms = self._inputs.arrays[name].dtype, self.golden.values[name], self.golden.terms[name]
-        return Comparison(name, dtype, got, want, unwritten, self._covered(name), self.tolerances[name], terms)
+    def _whole_golden(self) -> Expected:
+        return self.golden
 
-    def judge(self, machine: Machine, kernel: Location, describers: Sequence[Describer]) -> list[Comparison]:
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """Once it has judged."""
+        golden, arrays = self._whole_golden(), self._inputs.arrays
+        return [self._comparison(name, arrays[name].values(), self._unwritten(name), golden) for name in golden.values]
+
+    def _tallies(self) -> list[Tally]:
+        return [comparison.tally for comparison in self.comparisons]
+
+    def _may_be_unwritten(self, name: str) -> bool:
+        tags = self._memories[name].uninit_tags
+        return tags is not None and bool(tags[: self._inputs.arrays[name].raw.size].any())
+
+    def _unwritten(self, name: str) -> Array:
+        data, tags = self._inputs.arrays[name], self._memories[name].uninit_tags
+        if tags is None or not self._may_be_unwritten(name):
+            return np.zeros(data.shape, bool)
+        marks = (
+            tags[_offsets(data)] if data.dtype.bits < 8 else tags[: data.raw.size].reshape(data.size, -1).any(axis=1)
+        )
+        return np.asarray(marks != 0).reshape(data.shape)
+
+    def judge(self, machine: Machine, kernel: Location, describers: Sequence[Describer]) -> list[Tally]:
         """Compare after a launch that ran to its end. The findings go to the machine's ledger."""
         arrays = self._inputs.arrays
-        memories = {memory.whole.name: memory for memory in machine.allocations}
+        memories = self._memories = {memory.whole.name: memory for memory in machine.allocations}
         memories |= {alias: memories[name] for alias, name in self._inputs.aliases.items()}
         causes = [cause.rule for cause in machine.ledger.errors("spoils-data") if cause in machine.findings]
         mend_first = [f"mend the {rule} error first: it may be the cause" for rule in causes[:1]]
-        comparisons, findings = [], []
-        for name in self.golden.values:
-            data = arrays[name]
-            comparison = self._comparison(name, data.values(), _unwritten(data, memories[name]))
-            comparisons.append(comparison)
+        tallies, findings = self._tallies(), []
+        for comparison in self.comparisons if any(tally.differing for tally in tallies) else ():
+            name, data = comparison.name, arrays[comparison.name]
             if comparison.differing:
                 ids, writers = machine.history.gm[memories[name]].last_writers(_offsets(data))
                 hints = [*mend_first, *self.golden.hints]
@@ -105,17 +130,17 @@ class Expectation:
                 mismatch = Mismatch(comparison, ids.reshape(data.shape), writers)
                 findings.append(mismatch_finding(mismatch, kernel, describers, hints))
         for name, before in self._before.items():
-            if not np.array_equal(before, arrays[name].raw):
+            if not _is_same(before, arrays[name].raw):
                 findings.append(_changed_input(name, arrays[name], before, machine, memories[name], kernel))
         for finding in findings:
             machine.ledger.add(replace(finding, exemption="after-spoiled-data" if causes else ""))
         if not exit_status(machine.findings):
-            gaps = {name: _unwritten(arrays[name], memories[name]) for name in self.uncompared}
+            gaps = {name: self._unwritten(name) for name in self.uncompared}
             # The ledger folds findings on one line, so the worst comes first.
             for name in sorted(gaps, key=lambda name: not gaps[name].all()):
                 if gaps[name].any():
                     machine.ledger.add(_gaps(name, gaps[name], kernel, self._inputs.is_inferred(name)))
-        return comparisons
+        return tallies
 
 
 def _tolerances(case: Case, arrays: Mapping[str, Data]) -> dict[str, Tolerance]:
@@ -178,12 +203,5 @@ def _offsets(data: Data) -> Array:
     return np.arange(data.size) * data.dtype.bits // 8
 
 
-def _unwritten(data: Data, memory: Memory) -> Array:
-    if memory.uninit_tags is None or not memory.uninit_tags.any():
-        return np.zeros(data.shape, bool)
-    tags = (
-        memory.uninit_tags[_offsets(data)]
-        if data.dtype.bits < 8
-        else memory.uninit_tags[: data.raw.size].reshape(data.size, -1).any(axis=1)
-    )
-    return np.asarray(tags != 0).reshape(data.shape)
+def _is_same(first: Array, second: Array) -> bool:
+    return all(np.array_equal(first[at : at + SLAB], second[at : at + SLAB]) for at in range(0, first.size, SLAB))

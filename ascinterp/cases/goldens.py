@@ -35,6 +35,9 @@ class Expected(NamedTuple):
     terms: Mapping[str, Callable[[], Terms]] = {}  # for the default tolerance
     reads: frozenset[str] = frozenset()  # the arguments that a formula uses
 
+    def coverage(self, name: str) -> Array:
+        return self.covered[name] if name in self.covered else np.ones(self.values[name].shape, bool)
+
 
 def expected(golden: Spec | None, inputs: Inputs) -> Expected:
     """Call it before the launch, while the arguments still hold their first values."""
@@ -99,7 +102,7 @@ def _formula(text: str, inputs: Inputs) -> Expected:
     names = Lazy(lambda: list(scope), first_value)
     values: dict[str, Array] = {}
     covered: dict[str, Array] = {}
-    for formula in _formulas(Formula, text, names, inputs):
+    for formula in formulas(Formula, text, names, inputs):
         formula.run(text)
         values |= _assigned(formula, inputs)
         covered |= formula.covered
@@ -111,7 +114,7 @@ def _formula(text: str, inputs: Inputs) -> Expected:
     @cache
     def all_terms() -> dict[str, Terms]:
         found = {}
-        for follower in _formulas(TermFormula, text, names, inputs):
+        for follower in formulas(TermFormula, text, names, inputs):
             for name in inputs.sums:
                 if name in text and not is_integer(total := names[name]):
                     follower.set_sizes(total, typical_sizes(total))
@@ -127,7 +130,7 @@ def _formula(text: str, inputs: Inputs) -> Expected:
     return Expected(values, covered, tuple(dict.fromkeys(formula.readings)), terms, frozenset(reads))
 
 
-def _formulas(kind: type[F], text: str, names: Mapping[str, Any], inputs: Inputs) -> Iterator[F]:
+def formulas(kind: type[F], text: str, names: Mapping[str, Any], inputs: Inputs) -> Iterator[F]:
     """One that assigns a whole list is run once for each of its tensors."""
     lengths = [inputs.lists[name] for name in assigned_names(text) if name in inputs.lists]
     shapes = {name: data.shape for name, data in inputs.arrays.items() if data.starts_unwritten}

@@ -1,5 +1,6 @@
 """Works out one launch's sizes and arguments. Each may use the others, in any order."""
 
+import copy
 import re
 from collections import ChainMap
 from collections.abc import Mapping
@@ -111,6 +112,14 @@ class Inputs:
             return list(dict.fromkeys([*self._point.sizes, *self._types, "blocks", *attributes]))
 
         return Lazy(names, get)
+
+    def with_arrays(self, arrays: Mapping[str, Data]) -> "Inputs":
+        """For a golden, which then sees these in place of the launch's own. There must be no tensor lists."""
+        other = copy.copy(self)
+        other.arrays = dict(arrays)
+        held = (key for key, value in self._values.items() if isinstance(value, Data))
+        other._values = self._values | {(kind, name): arrays[name] for kind, name in held if name in arrays}
+        return other
 
     def is_workspace(self, name: str) -> bool:
         """By the operator's build, or by its name."""

@@ -9,6 +9,7 @@ from ascinterp import ir
 from ascinterp.cases.case import Case, SweepPoint
 from ascinterp.cases.expectation import Expectation
 from ascinterp.cases.inputs import Inputs
+from ascinterp.cases.large import expectation_for
 from ascinterp.cases.starter import starter_case
 from ascinterp.cases.variants import any_instance
 from ascinterp.errors import HostRefusal, UsageError
@@ -16,6 +17,7 @@ from ascinterp.findings import Finding
 from ascinterp.frontend import Source
 from ascinterp.golden.compare import Comparison
 from ascinterp.golden.patterns import Describer
+from ascinterp.golden.tally import Tally
 from ascinterp.golden.tolerance import FEW
 from ascinterp.interpreter.launch import launch
 from ascinterp.machine.events import Observer
@@ -30,9 +32,15 @@ class LaunchResult:
     inputs: Inputs  # its arrays now hold what the kernel left in them
     machine: Machine
     findings: list[Finding]
-    comparisons: list[Comparison] = field(default_factory=list)
+    expectation: Expectation
+    tallies: list[Tally] = field(default_factory=list)
     uncompared: list[str] = field(default_factory=list)  # the outputs that have no golden
     about_tiling: list[Finding] = field(default_factory=list)  # those of `findings` that the machine did not make
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """Element by element, which takes much memory for a large output."""
+        return self.expectation.comparisons if self.tallies else []
 
 
 @dataclass(frozen=True)
@@ -87,9 +95,9 @@ class Job:
         machine = launch(
             inputs.source, self.kernel_name, inputs.arguments, inputs.blocks, settings=settings, observers=observers
         )
-        outcome = LaunchResult(point, inputs, machine, machine.findings)
+        outcome = LaunchResult(point, inputs, machine, machine.findings, expectation)
         if machine.completed:
-            outcome.comparisons = expectation.judge(machine, self.kernel.location, describers)
+            outcome.tallies = expectation.judge(machine, self.kernel.location, describers)
             outcome.findings, outcome.uncompared = machine.findings, expectation.uncompared
         if tiling := inputs.host_tiling:
             from ascinterp.cases.tiling_review import TilingReview  # a launch without host code does not load it
@@ -100,7 +108,7 @@ class Job:
         return outcome
 
     def expectation(self, inputs: Inputs) -> Expectation:
-        expectation = Expectation(self.case, inputs)
+        expectation = expectation_for(self.case, inputs)
         self._check_can_fail(expectation)
         return expectation
 

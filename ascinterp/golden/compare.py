@@ -3,23 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascinterp.golden.elements import as_real, cast, is_integer, spacing
+from ascinterp.golden.tally import Errors, Tally
 from ascinterp.golden.terms import Terms
 from ascinterp.golden.tolerance import Tolerance, default_atol, guessed_terms
 from ascinterp.machine.dtypes import Array, DType
-
-
-class Errors(NamedTuple):
-    """Over the written elements where both values are finite."""
-
-    absolute: float  # each is the largest among the elements that differ, or among all if none does
-    relative: float
-    ulps: float
-    bias: float  # the mean signed error in ULPs, of all that are not gross: positive means too large
 
 
 @dataclass(frozen=True)
@@ -56,23 +47,10 @@ class Comparison:
         return np.asarray(np.fmax(usual, self.tolerance.least_atol))
 
     @property
-    def largest_atol(self) -> float:
-        return float(np.max(self.atol, where=np.isfinite(self.atol), initial=0.0))
-
-    @property
     def allowed(self) -> Array:
         """The error that each element may have."""
         with np.errstate(all="ignore"):
             return np.asarray(self.atol + self.tolerance.rtol * np.abs(as_real(self.want)))
-
-    @property
-    def is_exact(self) -> bool:
-        return not (self.tolerance.rtol or self.largest_atol)
-
-    @property
-    def tolerance_text(self) -> str:
-        atol = f"up to {self.largest_atol:.2g}" if self.atol.ndim else f"{self.largest_atol:g}"
-        return "exact" if self.is_exact else f"rtol {self.tolerance.rtol:g}, atol {atol}"
 
     @cached_property
     def _beyond_rtol(self) -> Array:
@@ -151,16 +129,8 @@ class Comparison:
     def differing(self) -> int:
         return int(np.count_nonzero(self.wrong))
 
-    def as_record(self) -> dict[str, Any]:
-        errors = self.errors._asdict() if self.errors else {}
-        return {
-            "name": self.name,
-            "dtype": self.dtype.name,
-            "shape": list(self.got.shape),
-            "compared": self.compared,
-            "differing": self.differing,
-            "one_step_off": self.excused,
-            "rtol": self.tolerance.rtol,
-            "atol": self.largest_atol,
-            "error": {name: value if np.isfinite(value) else None for name, value in errors.items()} or None,
-        }
+    @cached_property
+    def tally(self) -> Tally:
+        counts = self.compared, self.differing, self.excused
+        atols = float(np.max(self.atol, where=np.isfinite(self.atol), initial=0.0)), bool(self.atol.ndim)
+        return Tally(self.name, self.dtype, self.got.shape, *counts, self.tolerance, *atols, self.errors)

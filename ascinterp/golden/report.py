@@ -6,9 +6,10 @@ import numpy as np
 
 from ascinterp.findings import Finding, Location, Related
 from ascinterp.findings.text import plural
-from ascinterp.golden.compare import Comparison, Errors
+from ascinterp.golden.compare import Comparison
 from ascinterp.golden.elements import cast, is_integer
 from ascinterp.golden.patterns import DESCRIBERS, WHERE, Describer, Mismatch
+from ascinterp.golden.tally import Errors, Tally
 
 WORST_SHOWN = 5
 WRITERS_SHOWN = 3
@@ -50,17 +51,15 @@ def mismatch_finding(
     return Finding("golden-mismatch", "error", message, location, label, context, tuple(places[1:]), help, detail)
 
 
-def match_line(comparison: Comparison) -> str:
-    errors = comparison.errors
-    worst = f", largest error {errors.absolute:.2g}" if errors and not comparison.is_exact else ""
-    if errors and comparison.compared >= FEWEST_FOR_BIAS and _leans(errors):
+def match_line(tally: Tally) -> str:
+    errors = tally.errors
+    worst = f", largest error {errors.absolute:.2g}" if errors and not tally.is_exact else ""
+    if errors and tally.compared >= FEWEST_FOR_BIAS and _leans(errors):
         worst += f", bias {errors.bias:+.2g} ULPs"
-    if comparison.excused:
-        worst += (
-            f", but for {comparison.excused:,} {'near misses' if comparison.tolerance.near_miss else 'one step off'}"
-        )
-    elements = plural(comparison.compared, "element")
-    return f"`{comparison.name}` matches in {elements} ({comparison.tolerance_text}{worst})"
+    if tally.excused:
+        worst += f", but for {tally.excused:,} {'near misses' if tally.tolerance.near_miss else 'one step off'}"
+    elements = plural(tally.compared, "element")
+    return f"`{tally.name}` matches in {elements} ({tally.tolerance_text}{worst})"
 
 
 def _leans(errors: Errors) -> bool:
@@ -109,7 +108,7 @@ def _number(value: object) -> str:
 
 
 def _errors(comparison: Comparison) -> str:
-    tolerance = f"tolerance for {comparison.dtype.name}: {comparison.tolerance_text}"
+    tolerance = f"tolerance for {comparison.dtype.name}: {comparison.tally.tolerance_text}"
     if not (errors := comparison.errors):
         return tolerance
     return (
@@ -132,6 +131,6 @@ def _advice(comparison: Comparison) -> list[str]:
         share = comparison.differing / comparison.compared
         if share <= MOST_NEAR_TIES or comparison.tolerance.allow_differing:
             return [f"{share:.2%} are one step off; if a quantiser may round those either way, see `allow_differing`"]
-    if comparison.atol.ndim and errors and errors.absolute <= 100 * comparison.largest_atol:
+    if comparison.atol.ndim and errors and errors.absolute <= 100 * comparison.tally.largest_atol:
         return ["the default tolerance allows for rounding alone: if the kernel approximates, set `rtol` and `atol`"]
     return []

@@ -17,7 +17,7 @@ def heat_map(comparison: Comparison, label: str) -> dict[str, Any]:
     """Each cell holds its worst element's error, as a multiple of the tolerance. Above 1 is wrong."""
     wrong = comparison.wrong
     with np.errstate(all="ignore"):
-        ratio = np.abs(comparison.distance) / (0.5 if comparison.is_exact else comparison.allowed)
+        ratio = np.abs(comparison.distance) / (0.5 if comparison.tally.is_exact else comparison.allowed)
     # The comparison has the last word: the nearest value that a type can hold is right, however far off.
     ratio = np.where(wrong, np.clip(np.nan_to_num(ratio, nan=_WORST), 1.01, _WORST), np.fmin(ratio, 1))
     ratio = np.where(~wrong & np.isnan(comparison.distance), 0, ratio)
@@ -32,7 +32,7 @@ def heat_map(comparison: Comparison, label: str) -> dict[str, Any]:
         "label": label,
         "shape": list(ratio.shape),
         "dtype": comparison.dtype.name,
-        "tolerance": comparison.tolerance_text,
+        "tolerance": comparison.tally.tolerance_text,
         "differing": comparison.differing,
         "compared": comparison.compared,
         "flat": is_flat,

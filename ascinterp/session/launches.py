@@ -16,9 +16,9 @@ def summarise(kernel: str, outcome: LaunchResult, strict: bool) -> LaunchSummary
         "blocks": outcome.inputs.blocks,
         "status": status,
         "completed": outcome.machine.completed,
-        "outputs": [comparison.as_record() for comparison in outcome.comparisons],
+        "outputs": [tally.as_record() for tally in outcome.tallies],
     }
-    compared = any(comparison.compared for comparison in outcome.comparisons)
+    compared = any(tally.compared for tally in outcome.tallies)
     return LaunchSummary(outcome.point.label, status, compared, _words(outcome, compared, strict), record)
 
 
@@ -26,14 +26,14 @@ def _words(outcome: LaunchResult, compared: bool, strict: bool) -> str:
     """One launch in a line: what it found, what it compared, and what it did not."""
     failing = [f for f in outcome.findings if exit_status([f], strict)]
     parts = [", ".join(dict.fromkeys(f.rule for f in failing if f.rule != "golden-mismatch" or f.severity != "error"))]
-    for comparison in outcome.comparisons:
-        if comparison.differing:
-            counts = f"{comparison.differing:,} of {comparison.compared:,}"
-            parts.append(f"`{comparison.name}` differs in {counts} ({comparison.tolerance_text})")
-        elif comparison.compared:
-            parts.append(match_line(comparison))
+    for tally in outcome.tallies:
+        if tally.differing:
+            counts = f"{tally.differing:,} of {tally.compared:,}"
+            parts.append(f"`{tally.name}` differs in {counts} ({tally.tolerance_text})")
+        elif tally.compared:
+            parts.append(match_line(tally))
     if not compared:
-        why = "the outputs are empty" if outcome.comparisons else NO_GOLDEN
+        why = "the outputs are empty" if outcome.tallies else NO_GOLDEN
         parts.append(f"nothing was compared: {why if outcome.machine.completed else 'the kernel did not end'}")
     elif outcome.uncompared:
         parts.append(f"not compared: {', '.join(f'`{name}`' for name in outcome.uncompared)}")
