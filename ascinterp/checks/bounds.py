@@ -11,6 +11,7 @@ from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.stack import users_call
 from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 
@@ -40,19 +41,21 @@ class BoundsCheck(Observer):
         if is_in_memory and mode == "read" and pipe.name != "S" and _ends_in_padding(region):
             machine.report(_counted(pipe, replace(finding, exemption="read-into-padding")).finding)
             return
-        if not (is_in_memory and is_known and is_known(finding)):  # a known fault must not hide a new one
+        is_accepted = is_known and is_known(machine.relocate(finding))
+        if not (is_in_memory and is_accepted):  # a known fault must not hide a new one
             machine.ledger.explain(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
             # An access that is too long meets the next core's share before it leaves the array.
-            machine.ledger.explain_line("core-race", location)
-            finding = self._once_per_buffer(buffer, finding)
+            call = users_call(pipe.core.stack)[0].location
+            machine.ledger.explain_line("core-race", call)
+            finding = self._once_per_buffer(buffer, finding, call)
         if not is_in_memory:
             raise _counted(pipe, finding)
         machine.go_past(_counted(pipe, finding))
 
-    def _once_per_buffer(self, buffer: Buffer, finding: Finding) -> Finding:
+    def _once_per_buffer(self, buffer: Buffer, finding: Finding, call: Location) -> Finding:
         """The run goes on after a vector function overruns a buffer, and the next user then overruns it too."""
-        first = self._overrun_at.setdefault((buffer.stack and buffer.stack[0], buffer.name), finding.location)
-        if first == finding.location:
+        first = self._overrun_at.setdefault((buffer.stack and buffer.stack[0], buffer.name), call)
+        if first == call:
             return finding
         advice = f"this most likely follows from the error on line {first.line}"
         return replace(finding, exemption="follows-an-error", help=advice)

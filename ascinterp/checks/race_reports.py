@@ -9,7 +9,7 @@ from ascinterp.machine.auto_sync import why_unseen
 from ascinterp.machine.history.access import DIRTY, Conflict, MemoryAccess
 from ascinterp.machine.history.cache import Stale
 from ascinterp.machine.maps import memory_map
-from ascinterp.machine.stack import Stack, describe_calls, dialect_at, fork
+from ascinterp.machine.stack import Stack, are_one_library_call, describe_calls, dialect_at, fork, users_call
 from ascinterp.machine.threads.region import ThreadRegion
 from ascinterp.spec.chips import CACHE_LINE_BYTES
 
@@ -88,7 +88,7 @@ def stale_load(load: MemoryAccess, stale: Stale) -> Finding:
     write, region = stale.write, load.region
     related = [
         _related(write, load, f"{write.pipe.name} {DOES[write.mode]} these bytes in GM, past this core's cache"),
-        Related(stale.fetched_at[0].location, "the line was already in the cache from here"),
+        Related(users_call(stale.fetched_at)[0].location, "the line was already in the cache from here"),
     ]
     return _finding(
         load,
@@ -96,7 +96,7 @@ def stale_load(load: MemoryAccess, stale: Stale) -> Finding:
         f"scalar code may read an old value of `{load.buffer.name}` from its data cache",
         f"S reads {place(load.buffer.memory, region.low, region.high)}",
         related,
-        f"call DataCacheCleanAndInvalid on this address before line {load.stack[0].location.line}",
+        f"call DataCacheCleanAndInvalid on this address before {line(load.stack, load.stack)}",
     )
 
 
@@ -106,8 +106,8 @@ def shared_line(write: MemoryAccess, other: MemoryAccess, fetched_at: Stack | No
     related = [_related(other, write, "this writes other bytes of the line; a scalar store writes back all of it")]
     if fetched_at:
         message = f"this store writes back an old cache line of `{write.buffer.name}`, which undoes a later write"
-        related.append(Related(fetched_at[0].location, "the line was already in the cache from here"))
-        advice = f"call DataCacheCleanAndInvalid on this address before line {write.stack[0].location.line}"
+        related.append(Related(users_call(fetched_at)[0].location, "the line was already in the cache from here"))
+        advice = f"call DataCacheCleanAndInvalid on this address before {line(write.stack, write.stack)}"
     elif write.pipe.core is not other.pipe.core:
         apart = f"{CACHE_LINE_BYTES} bytes apart"
         advice = f"keep each core's scalar stores {apart}, or use WriteGmByPassDCache or DataCopyPad"
@@ -151,6 +151,9 @@ def _finding(
     exemption: str = "",
 ) -> Finding:
     rule = "pipe-race" if access.pipe.core is other.pipe.core else "core-race"
+    # Two buffers that overlap are the caller's doing.
+    if are_one_library_call(access.stack, other.stack) and _is_same_buffer(access, other):
+        exemption, advice = "within-a-library-call", ""
     when = context(access.pipe.core, access.stack, access.issued_at, access.visit)
     finding = access.pipe.core.finding(
         rule,
@@ -167,9 +170,11 @@ def _finding(
 
 
 def _related(access: MemoryAccess, seen_from: MemoryAccess, message: str) -> Related:
+    if are_one_library_call(access.stack, seen_from.stack):
+        return Related(access.stack[0].location, message)
     core = access.pipe.core
     where = describe_calls(access.stack) if core is seen_from.pipe.core else core.context(access.stack)
-    return Related(access.stack[0].location, message, where)
+    return Related(users_call(access.stack)[0].location, message, where)
 
 
 def _who(access: MemoryAccess, other: MemoryAccess) -> str:

@@ -21,7 +21,7 @@ from ascinterp.machine.history.cache import Stale
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import RunSite, Stack
+from ascinterp.machine.stack import RunSite, Stack, are_one_library_call, users_call
 from ascinterp.machine.tags import has_tags
 from ascinterp.spec.chips import BLOCK_BYTES
 
@@ -128,7 +128,9 @@ class Races(Observer):
             access.pipe.assume_ordered(flag.channel.signals[-1])
             if was_reported:
                 return
-        keys = [frozenset((access.stack[0].location, other.stack[0].location)), *([memory] if is_across else [])]
+        calls = frozenset(users_call(each.stack)[0].location for each in (access, other))
+        is_inner = are_one_library_call(access.stack, other.stack)  # that note must not hide a race between two calls
+        keys = [(calls, is_inner), *([memory] if is_across else [])]
         if all([self._is_new(key) for key in keys]):  # noqa: C419 - each key is to be remembered
             symptom = left_waiting(core) if is_across else None
             core.machine.report(race_reports.race(access, conflict, flag), symptom=symptom)

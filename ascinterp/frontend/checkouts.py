@@ -65,12 +65,16 @@ def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:
     calls = [call for call in finding.stack if not is_library_file(call.file, sdk)]
     if not calls:
         return finding
-    inside = Related(
-        finding.location._replace(file=os.path.normpath(finding.file)), finding.label or "here, in the library"
-    )
-    if finding.exemption == "only-the-manual":  # the library's author chose the call, and the user cannot change it
-        finding = replace(finding, severity="note", exemption="")
-    return replace(finding, location=calls[0], label="", related=(inside, *finding.related))
+    places = (Related(finding.location, finding.label or "here, in the library"), *finding.related)
+    related = tuple(_by_plain_path(each) if is_library_file(each.location.file, sdk) else each for each in places)
+    if finding.exemption == "only-the-manual":
+        finding = replace(finding, exemption="manual-against-a-library")
+    return replace(finding, location=calls[0], label="", related=related)
+
+
+def _by_plain_path(place: Related) -> Related:
+    """A library reaches its own files through many `..`."""
+    return place._replace(location=place.location._replace(file=os.path.normpath(place.location.file)))
 
 
 def checkouts(folders: Iterable[str | os.PathLike[str]]) -> tuple[Checkout, ...]:

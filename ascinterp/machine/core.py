@@ -13,7 +13,7 @@ from ascinterp.findings import Finding, Related, Severity
 from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
-from ascinterp.machine.stack import Stack, describe_calls, sites
+from ascinterp.machine.stack import Stack, describe_calls, sites, users_call
 from ascinterp.machine.work import AnnouncingPipe
 from ascinterp.spec.chips import CORE_PIPES
 
@@ -197,7 +197,7 @@ class Core:
         return ", ".join(filter(None, (str(self), self.thread, describe_calls(stack))))
 
     def related(self, stack: Stack, message: str) -> Related:
-        return Related(stack[0].location, message, self.context(stack))
+        return Related(users_call(stack)[0].location, message, self.context(stack))
 
     def fault(self, rule: str, message: str, **details: Any) -> Fault:
         """A finding that ends the run, to be raised. `details` are as for `finding`."""

@@ -3,6 +3,7 @@
 from os.path import basename
 
 from ascinterp.machine.memory import Buffer, Memory
+from ascinterp.machine.stack import users_call
 
 WIDTH = 32
 MOST_ROWS = 16
@@ -32,7 +33,8 @@ def memory_map(memory: Memory, *marked: Buffer) -> str:
         row = f"{'>' if buffer in marked else ' '} {buffer.start:#07x}..{buffer.end:#07x} |{bar:{WIDTH}}| "
         row += f"{buffer.name:{longest}} {buffer.size:>7,} B"
         if buffer.stack:
-            row += f"  {basename(buffer.stack[0].location.file)}:{buffer.stack[0].location.line}"
+            made_at = users_call(buffer.stack)[0].location
+            row += f"  {basename(made_at.file)}:{made_at.line}"
         rows.append(row + ("  does not fit" if buffer.end > capacity else ""))
     if len(shown) < len(buffers):
         rows.append(f"  and {len(buffers) - len(shown):,} more")

@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ascinterp.findings import Related
 from ascinterp.machine.core import Core
 from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.memory import Buffer
-from ascinterp.machine.stack import Stack, dialect_at
+from ascinterp.machine.stack import Stack, are_one_library_call, dialect_at
 
 MEMORY_TYPES = {"load": "VEC_LOAD", "store": "VEC_STORE", "scalar load": "SCALAR_LOAD", "scalar store": "SCALAR_STORE"}
 _TOLERATED_REVERSED = ("store", "load")  # the pair that the SDK's softmax example guards the wrong way round
@@ -118,11 +119,15 @@ def report(core: Core, hazard: Hazard, buffers: Sequence[Buffer], shift: int) ->
         related.append(core.related(barrier.stack, f"this barrier only orders {orders}"))
         help = f"a barrier names the earlier access, then the later one: use {needed}"
     order = "only the reuse of a register variable" if through_reuse else "nothing"
+    exemption = "reversed-membar" if is_reversed else "register-reuse" if through_reuse else ""
+    if are_one_library_call(later.stack, earlier.stack):
+        exemption, help = "within-a-library-call", ""
+        related = [Related(earlier.stack[0].location, related[0].message)]
     core.report(
         "vf-missing-membar",
         f"a {later.opcode.unit} may {'overwrite' if stores else 'read'} `{name}` "
         f"before an earlier {earlier.opcode.unit} has {'written' if stored else 'read'} it",
-        exemption="reversed-membar" if is_reversed else "register-reuse" if through_reuse else "",
+        exemption=exemption,
         stack=later.stack,
         label=f"{'writes' if stores else 'reads'} UB {overlap.offset + shift:#06x}, and {order} orders the two",
         related=related,

@@ -95,7 +95,9 @@ def lanewise(
         target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
         issue(core, recipe.steps, dtype, lanes.repeats, _read, target)
         return
-    if dst.dtype.bits == 4 or dtype.bits == 4:
+    if op == "Muls" and dtype.kind in ("int", "uint") and src1.__class__ is int and src1 == 0:
+        compute = _Clearing(compute)
+    elif dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)
     elif params is None and scalarIndex is None and lanes.is_dense:
         inputs = list(map(given.__getitem__, recipe.reads))
@@ -236,6 +238,10 @@ def run(
     issue(core, instructions, target.dtype, lanes.repeats, operation, compute, target, sources)
 
 
+class _Clearing(partial[Array]):
+    """Multiplies integers by 0, so the result is known even where nothing wrote the source."""
+
+
 def _may_accumulate(name: str, target: Operand, each: Operand) -> bool:
     stays = target.layout.repeat_stride == 0 or each.layout.repeat_stride == 0
     return name in _ACCUMULATORS and each.role == "src1" and stays
@@ -246,7 +252,7 @@ def apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand |
     for each in sources:
         values, tags = each.load(pipe)
         inputs.append(values)
-        if tags is not None:
+        if tags is not None and not isinstance(compute, _Clearing):
             all_tags = worst(all_tags, tags)
     if all_tags is not None and isinstance(compute, Bitwise):
         places = [each.region if isinstance(each, Operand) else each for each in sources]
