@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.lexer import regex
-from ascinterp.lint_rules.analysis.index import callee_of
+from ascinterp.lint_rules.analysis.index import LeftOut, callee_of
 from ascinterp.lint_rules.program import Program, Rule
 
 CHECKED = "checked"
@@ -72,7 +72,7 @@ def _calls_into_checkouts(function: ir.Function) -> Iterator[tuple[Location, ir.
 
 def _own_problems(function: ir.Function) -> Iterator[Finding]:
     for statement in ir.walk(function.body):
-        if isinstance(statement, ir.Opaque):
+        if isinstance(statement, ir.Opaque) and not isinstance(statement, LeftOut):
             yield statement.problem
         elif (callee := callee_of(statement)) and "undefined" in callee.qualifiers:
             why = "is not modelled" if "library" in callee.qualifiers else "has no body in this file"

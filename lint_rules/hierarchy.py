@@ -143,7 +143,7 @@ class CallHierarchy(Rule):
         """Breadth first, so that a finding shows the shortest chain of calls."""
         if (root, context) in seen:
             return
-        pending: list[tuple[tuple[WalkFrame, ...], Context]] = [((WalkFrame(root, root.location),), context)]
+        pending: list[tuple[tuple[WalkFrame, ...], Context]] = [((WalkFrame.of(root, root.location),), context)]
         seen.add((root, context))
         in_operator = bool(entry_of(self.program.source))
         for stack, callers in pending:
@@ -160,7 +160,7 @@ class CallHierarchy(Rule):
                     inner = _context_of(callee, "scope" if call.as_scope else context)
                     if (callee, inner) not in seen:
                         seen.add((callee, inner))
-                        pending.append(((*stack, WalkFrame(callee, call.location)), inner))
+                        pending.append(((*stack, WalkFrame.of(callee, call.location)), inner))
 
 
 def _finding(found: Breach, call: CallSite, stack: tuple[WalkFrame, ...]) -> Finding:

@@ -8,6 +8,7 @@ from typing import Any
 from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.sdk import TAKEN_IDS
+from ascinterp.lint_rules.analysis.state import PathState
 from ascinterp.lint_rules.analysis.step import Step
 from ascinterp.lint_rules.analysis.values import (
     AbstractBuffer,
@@ -19,6 +20,7 @@ from ascinterp.lint_rules.analysis.values import (
     remainder,
     subtract,
 )
+from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Program, Rule
 from ascinterp.spec.chips import BLOCK_BYTES, RESERVED_EVENT_IDS, whole_blocks
 from ascinterp.spec.conditions import PartlyKnown, Term
@@ -60,14 +62,31 @@ class Limits(Rule):
         self._operations_of = cache(_operations_of)
         self._place_of = cache(_place_of)
 
+    def is_concerned(self, call: ir.Intrinsic) -> bool:
+        staged: StagedRow | None = self._staged(call)
+        return bool(staged and staged.limits) or call.op == "tensor.Place"
+
+    def start(self, run: PathWalk, state: PathState) -> None:
+        self._cleared: set[Hashable] = set()  # calls, each with the chain that led to it
+        self._suspected: set[Hashable] = set()
+
     def visit(self, step: Step) -> None:
         if step.op == "tensor.Place" and isinstance(step.result, AbstractPointer):
             self._placed.add(step.result.base)
         staged: StagedRow | None = self._staged(step.call)
-        if staged and staged.limits:
-            for at, violation in enumerate(staged.judge(lambda asked: self._value(step, asked))):
-                finding = violation and step.finding(violation.rule, violation.message, **_parts(violation))
-                step.judge(f"limit {at}", finding, violation and violation.cause)
+        place = step.call, step.run.stack
+        # After one good visit, only a visit that took no guess can show a fault.
+        if not (staged and staged.limits) or (step.state.doubtful and place in self._cleared):
+            return
+        violations = staged.judge(lambda asked: self._value(step, asked))
+        if not any(violations):
+            self._cleared.add(place)
+            if place not in self._suspected:
+                return
+        self._suspected.add(place)
+        for at, violation in enumerate(violations):
+            finding = violation and step.finding(violation.rule, violation.message, **_parts(violation))
+            step.judge(f"limit {at}", finding, violation and violation.cause)
 
     def check(self) -> Iterator[Finding]:
         """The compiler objects wherever a call stands, whether or not anything reaches it."""

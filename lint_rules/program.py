@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location, Severity
-from ascinterp.frontend import Source
+from ascinterp.frontend import Source, Unit
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.analysis.step import WalkObserver
@@ -53,15 +53,26 @@ class KernelOnCore(NamedTuple):
     core: str  # "vector", "cube", or "" if that is not known
 
 
-def calls_in(function: ir.Function) -> Iterator[CallSite]:
-    for statement in ir.walk(function.body):
+class PartChoice:
+    """Which of a source's code to check."""
+
+    def __init__(self) -> None:
+        self.taken_out: set[ir.Function] = set()  # of the parts that were left out, to be checked on their own
+
+    def roots(self, unit: Unit, core: str, functions: list[ir.Function]) -> list[ir.Function]:
+        """Those of the user's functions to start from. It may take branches out of them."""
+        return functions
+
+
+def calls_among(block: list[ir.Stmt], is_template: bool = False) -> Iterator[CallSite]:
+    for statement in ir.walk(block):
         if isinstance(statement, ir.Intrinsic):
             yield CallSite(statement.location, (statement.function,))
         elif isinstance(statement, ir.Opaque):
             for call in statement.calls:
                 if call.candidates and call.candidates[0].name:  # one with no name stands for an unknown type's code
                     is_buried = call.location.line != statement.location.line
-                    yield CallSite(*call, is_buried=is_buried, is_open="template" in function.qualifiers)
+                    yield CallSite(*call, is_buried=is_buried, is_open=is_template)
         elif isinstance(statement, ir.Call) and (callee := callee_of(statement)):
             yield CallSite(statement.location, (callee,), statement.as_vf, statement.as_scope)
 
@@ -79,6 +90,7 @@ class Program:
         auto_sync: bool | None = None,
         known: Known | None = None,
         epilogues: Sequence[str] = (),
+        parts: PartChoice | None = None,
     ) -> None:
         """`kernels` are instantiated, such as "gelu<float>". With `only`, what they do not reach is left out.
 
@@ -86,6 +98,7 @@ class Program:
         `epilogues` are the classes that case files name, with their template arguments.
         """
         self._known = known or set()
+        self.parts = parts or PartChoice()
         self.source = source = source.with_placeholders
         self.chip = CHIPS[source.options.arch]
         self.auto_sync = source.options.auto_sync if auto_sync is None else auto_sync
@@ -106,7 +119,7 @@ class Program:
 
     def calls(self, function: ir.Function) -> list[CallSite]:
         if function not in self._calls:
-            self._calls[function] = list(calls_in(function))
+            self._calls[function] = list(calls_among(function.body, "template" in function.qualifiers))
         return self._calls[function]
 
     @cached_property
@@ -160,14 +173,16 @@ class Program:
     def _roots_on(self, core: str, kernels: Sequence[str], only: bool) -> list[ir.Function]:
         if only:
             return [self.source.kernel(name, core=core) for name in kernels]
-        functions = [each for each in self.source.unit(core, kernels).functions if each.qualifiers & DEVICE]
+        unit = self.source.unit(core, kernels)
+        functions = [each for each in unit.functions if each.qualifiers & DEVICE]
         instantiated = {each.location for each in functions if "template" not in each.qualifiers}
         functions = [
             each
             for each in functions
             if "global" in each.qualifiers or (each.location, each.qualified_name) not in self._known
         ]
-        return [each for each in functions if "template" not in each.qualifiers or each.location not in instantiated]
+        roots = [each for each in functions if "template" not in each.qualifiers or each.location not in instantiated]
+        return self.parts.roots(unit, core, roots)
 
     def _may_be_built_for_cube(self) -> bool:
         """Told from the vector core's parse alone, since a second one doubles the work."""

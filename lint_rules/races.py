@@ -30,6 +30,11 @@ class PipeRaces(Rule):
         super().__init__(program)
         self._shapes: dict[ir.Intrinsic, CallShape | None] = {}
 
+    def is_concerned(self, call: ir.Intrinsic) -> bool:
+        if call not in self._shapes:
+            self._shapes[call] = shape_of(call)
+        return bool(self._shapes[call]) or not call.op.startswith("reg.")
+
     def start(self, run: PathWalk, state: PathState) -> None:
         self._is_v_in_order = "V" in run.chip.in_order_pipes or self.program.auto_sync
         run.footprints = Footprints(frozenset() if self._is_v_in_order else frozenset({"V"}))
@@ -44,8 +49,6 @@ class PipeRaces(Rule):
         if step.op in TENSOR_ELEMENTS:
             self._element(step)
             return
-        if step.call not in self._shapes:
-            self._shapes[step.call] = shape_of(step.call)
         shape = self._shapes[step.call]
         if (
             not self._is_v_in_order

@@ -12,7 +12,7 @@ from ascinterp.lint_rules.program import Rule
 
 # These serve the `lint` command and hold no rule, so a run need not import them.
 _OF_THE_COMMAND = {"driver", "selection", "device_files", "files", "workers", "results", "report"}
-_OF_THE_COMMAND |= {"targets", "operators", "chip_names", "unmade_pairs"}
+_OF_THE_COMMAND |= {"targets", "operators", "chip_names", "unmade_pairs", "parts", "surveys"}
 
 
 def _in_package() -> Iterator[type[Rule]]:

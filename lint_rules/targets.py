@@ -30,7 +30,8 @@ from ascinterp.lint_rules.device_files import may_hold_kernel
 from ascinterp.lint_rules.engine import check_program
 from ascinterp.lint_rules.files import is_header
 from ascinterp.lint_rules.operators import Variant, operator_beside, variants
-from ascinterp.lint_rules.program import Known, Program
+from ascinterp.lint_rules.parts import NewParts
+from ascinterp.lint_rules.program import Known, PartChoice, Program
 from ascinterp.lint_rules.refused_types import with_types_doubted
 from ascinterp.lint_rules.report import Report
 from ascinterp.lint_rules.results import kept_or_checked
@@ -143,9 +144,10 @@ def _check_on_chip(source: Source, target: Target) -> Report:
     is_whole_entry = not (target.kernels or is_header(target.path))
     if isinstance(source, OperatorSource) and source.entry.parameters and is_whole_entry:
         chosen, choice = variants(source)
-        check = partial(_findings_of, source, target)
+        parts = NewParts(len(chosen))
         for variant in chosen:
-            found = _check_variant(source, variant, target, known)
+            found = _check_variant(source, variant, target, known, parts)
+            check = partial(_findings_of, source, target, parts, found.findings)
             found.findings = with_pairs_doubted(found.findings, variant, chosen, source.entry.text.tested_keys, check)
             found.findings = with_types_doubted(found.findings, source, variant, check)
             report.add(found)
@@ -161,8 +163,12 @@ def _check_on_chip(source: Source, target: Target) -> Report:
     return report
 
 
-def _findings_of(source: Source, target: Target, variant: Variant) -> list[Finding]:
-    return _check_variant(source, variant, target, set()).findings
+def _findings_of(
+    source: Source, target: Target, parts: NewParts, earlier: list[Finding], variant: Variant
+) -> list[Finding]:
+    """Enough to tell which of the `earlier` errors this variant has too."""
+    places = [finding.location for finding in earlier if finding.severity == "error"]
+    return _check_variant(source, variant, target, set(), parts.through(places)).findings
 
 
 def _check_cases(source: Source, target: Target, known: Known, report: Report) -> None:
@@ -199,13 +205,13 @@ def _instance(source: Source, case: Case) -> str:
 
 
 @_collecting_afterwards()
-def _check_variant(source: Source, variant: Variant, target: Target, known: Known) -> Report:
-    return _check_source(source.with_defines(variant.defines), target._replace(kernels=variant.kernels), known)
+def _check_variant(source: Source, variant: Variant, target: Target, known: Known, parts: PartChoice) -> Report:
+    return _check_source(source.with_defines(variant.defines), target._replace(kernels=variant.kernels), known, parts)
 
 
-def _check_source(source: Source, target: Target, known: Known) -> Report:
+def _check_source(source: Source, target: Target, known: Known, parts: PartChoice | None = None) -> Report:
     epilogues = [case.epilogue.strip() for case in target.cases if case.epilogue]
-    program = Program(source, target.kernels, auto_sync=target.auto_sync, known=known, epilogues=epilogues)
+    program = Program(source, target.kernels, auto_sync=target.auto_sync, known=known, epilogues=epilogues, parts=parts)
     findings = check_program(program)
     coverage, shortfalls = coverage_of(program)
     known.update((function.location, function.qualified_name) for function in program.functions)

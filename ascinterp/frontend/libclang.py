@@ -299,6 +299,10 @@ class Cursor(Structure):
     def as_kind(self, kind: int) -> Cursor:
         return Cursor(kind, self.extra, self.first, self.second, self.unit)
 
+    def landmarks(self) -> list[Cursor]:
+        """Below it: each call, `switch` and name in a template argument, and each `if` without what that holds."""
+        return _collect(api.visitChildren, self, _append_landmark)
+
     def walk(self) -> Iterator[Cursor]:
         """This cursor and all below it, in source order."""
         pending = [self]
@@ -310,6 +314,7 @@ class Cursor(Structure):
 
 _TERSE_OUTPUT = 17
 _HAS_ADDRESS_SPACE = 8
+_LANDMARKS = (kinds.CALL, kinds.IF, kinds.SWITCH)
 _EXPRESSIONS = frozenset({*range(100, 200), kinds.BIT_CAST})
 
 # Answers by address in clang's memory. Addresses are reused once a unit is disposed of.
@@ -460,7 +465,18 @@ def _collect(visit: Any, subject: Any, callback: Any) -> list[Any]:
     return found
 
 
-# The 1 tells libclang to go on to the next sibling.
+_NEXT_SIBLING, _DESCEND = 1, 2
+
+
+@CFUNCTYPE(c_int, Cursor, Cursor, py_object)
+def _append_landmark(node: Cursor, parent: Cursor, found: list[Cursor]) -> int:
+    kind = node.kind
+    if kind in _LANDMARKS or kind == kinds.NAME == parent.kind:
+        found.append(node)
+    return _NEXT_SIBLING if kind == kinds.IF else _DESCEND
+
+
+# The 1 is _NEXT_SIBLING.
 _append_child = CFUNCTYPE(c_int, Cursor, Cursor, py_object)(lambda child, _, found: found.append(child) or 1)
 _append_member = CFUNCTYPE(c_int, Cursor, py_object)(lambda member, found: found.append(member) or 1)
 _append_file = CFUNCTYPE(None, c_void_p, POINTER(Position), c_uint, py_object)(

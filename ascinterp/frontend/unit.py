@@ -52,6 +52,7 @@ class Unit:
         self.types = TypeTable(self.errors, self._space_of)
         # For each lambda's class, the field that holds each captured variable; None stands for `this`.
         self.closures: dict[ir.Type, dict[int | None, ir.Field]] = {}
+        self.cursors: dict[ir.Function, Cursor] = {}  # of the functions that have been declared
         self._shown = {parse.root.name: path}  # the source goes by the name that the user gave
         self._declarations: dict[int, Declaration] = {}
         self._globals: dict[int, ir.Global] = {}
@@ -132,6 +133,7 @@ class Unit:
         if "launch_bounds" in qualifiers:
             function.launch_bound = _launch_bound(cursor)
         function.lower = partial(bodies.lower_function, self, cursor)
+        self.cursors[function] = cursor
         self._describe_signature(function, cursor, owner)
         if self._linker and "undefined" in qualifiers and (defined := self._linker.function(cursor)):
             _adopt(function, defined)

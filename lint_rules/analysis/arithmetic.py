@@ -1,6 +1,6 @@
 """C's integer operators on abstract numbers."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 
 from ascinterp import ir
@@ -12,9 +12,7 @@ from ascinterp.lint_rules.analysis.values import (
     Linear,
     Number,
     add,
-    blurred,
     compute,
-    is_blurred,
     remainder,
     scale,
     subtract,
@@ -22,6 +20,7 @@ from ascinterp.lint_rules.analysis.values import (
 )
 
 BIT: Interval = (0, 1)
+_BOUNDS = {"bool": BIT, "uint": (0, inf)}
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 
 
@@ -31,7 +30,7 @@ def is_integer(type: ir.Type) -> bool:
 
 
 def any_of(type: ir.Scalar) -> Linear:
-    return unknown({"bool": BIT, "uint": (0, inf)}.get(type.kind, ANY))
+    return unknown(_BOUNDS.get(type.kind, ANY))
 
 
 class Arithmetic:
@@ -45,11 +44,16 @@ class Arithmetic:
             return known
         if (value := decide({}, op, operands)) is not None:
             return value
-        result = self.symbols[op, operands] = blurred(within) if any(map(is_blurred, operands)) else unknown(within)
-        depths = (symbol.depth for operand in operands if isinstance(operand, Linear) for symbol, _ in operand.terms)
-        if (depth := 1 + max(depths, default=0)) <= DEEPEST_MEANING:
-            symbol = result.terms[0][0]
-            symbol.op, symbol.operands, symbol.depth = op, operands, depth
+        result = self.symbols[op, operands] = unknown(within)
+        made, depth = result.terms[0][0], 0
+        for operand in operands:
+            for symbol, _ in () if isinstance(operand, int) else operand.terms:
+                made.is_blurred |= symbol.is_blurred
+                if symbol.depth > depth:
+                    depth = symbol.depth
+        made.operands = operands
+        if depth < DEEPEST_MEANING:
+            made.op, made.depth = op, depth + 1
         return result
 
     def negation(self, number: Number) -> Number:
@@ -60,7 +64,9 @@ class Arithmetic:
         return self.derived("zero", (number if number.terms[0][1] > 0 else scale(number, -1),), BIT)
 
     def boolean(self, number: Number) -> Number:
-        return subtract(1, self.negation(number))
+        if isinstance(number, int):
+            return int(number != 0)
+        return number if static_bounds(number) == BIT else subtract(1, self.negation(number))
 
     def both(self, left: Number, right: Number) -> Number:
         if isinstance(left, int):
@@ -72,11 +78,13 @@ class Arithmetic:
             return then
         if (known := self.symbols.get(("?", (condition, then, otherwise)))) is not None:
             return known
-        first, second = _when_chosen(then, otherwise, condition, True), _when_chosen(otherwise, then, condition, False)
+        are_known = isinstance(then, int) and isinstance(otherwise, int)
+        holding, failing = ({}, {}) if are_known else (_given(condition, True), _given(condition, False))
+        first, second = _when_chosen(then, otherwise, holding), _when_chosen(otherwise, then, failing)
         within = min(first[0], second[0]), max(first[1], second[1])
         chosen = self.derived("?", (condition, then, otherwise), within)
         if isinstance(chosen, Linear):
-            chosen.terms[0][0].anchors = anchors(then, _given(condition, True), otherwise, _given(condition, False))
+            chosen.terms[0][0].anchors = partial(anchors, then, holding, otherwise, failing)
         return chosen
 
     def compare(self, op: str, left: Number, right: Number) -> Number:
@@ -89,7 +97,7 @@ class Arithmetic:
             difference = add(difference, -1)
         if isinstance(difference, int):
             return int(difference >= 0)
-        if any(symbol.anchors for symbol, _ in difference.terms):
+        if [symbol for symbol, _ in difference.terms if symbol.anchors]:
             low, high = anchored_bounds(difference)
             if low >= 0 or high < 0:
                 return int(low >= 0)
@@ -133,19 +141,19 @@ def _given(condition: Number, holds: bool) -> Facts:
     return facts if assume(facts, condition, holds) else {}
 
 
-def _when_chosen(arm: Number, other: Number, condition: Number, holds: bool) -> Interval:
+def _when_chosen(arm: Number, other: Number, facts: Facts) -> Interval:
     """The bounds of one arm of a `?:`, given that it is taken. So a minimum is no larger than either operand."""
-    facts: Facts = {}
-    if isinstance(arm, int) or not assume(facts, condition, holds):
+    if isinstance(arm, int) or not facts:
         return static_bounds(arm)
-    own, others, excess = (bounds(facts, number) for number in (arm, other, subtract(arm, other)))
+    own, others, excess = bounds(facts, arm), bounds(facts, other), bounds(facts, subtract(arm, other))
     return max(own[0], others[0] + excess[0]), min(own[1], others[1] + excess[1])
 
 
 def _signed(number: Number, type: ir.Scalar) -> Number:
     """A huge unsigned constant that meets an unknown is a small negative one."""
-    span = 1 << 8 * type.size
-    return number - span if isinstance(number, int) and number >= span // 2 else number
+    if isinstance(number, int) and number >> 8 * type.size - 1 > 0:
+        return number - (1 << 8 * type.size)
+    return number
 
 
 def _by_constant(op: str, left: Number, right: int, type: ir.Scalar) -> Number | None:

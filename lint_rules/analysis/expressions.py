@@ -16,6 +16,7 @@ from ascinterp.lint_rules.analysis.values import (
     Number,
     Outside,
     add,
+    make,
     scale,
     subtract,
     unknown,
@@ -50,7 +51,8 @@ class Evaluator:
     def address(self, state: PathState, place: ir.Place) -> AbstractPointer | None:
         distance = 0
         while type(place) is ir.Member or type(place) is ir.Retyped:
-            distance += place.field.offset if type(place) is ir.Member else 0
+            if type(place) is ir.Member:
+                distance += place.field.offset
             place = place.base
         if type(place) is ir.Deref:
             pointer = self.value(state, place.pointer)
@@ -58,7 +60,7 @@ class Evaluator:
                 return None
             if isinstance(pointer.base, AbstractBuffer):
                 self.has_met_buffer = True
-            return AbstractPointer(pointer.base, add(pointer.offset, distance)) if distance else pointer
+            return make(AbstractPointer, (pointer.base, add(pointer.offset, distance))) if distance else pointer
         if type(place) is ir.Element:
             index = self.number(state, place.index)
             if (known := known_value(state.facts, index)) is not None:
@@ -69,21 +71,26 @@ class Evaluator:
             return AbstractPointer(self.ub_arrays.setdefault(place, AbstractBuffer("UB", place.type.size)), distance)
         if type(place) is ir.Global and place.is_constant and place not in state.memory:
             self.initialise(state, place)
-        return AbstractPointer(place, distance)
+        return make(AbstractPointer, (place, distance))
 
     def _variable(self, state: PathState, variable: ir.Var) -> AbstractValue:
         """Most reads are of a variable whose first cell is its value as it stands."""
         if cell := state.memory.get(variable, NO_CELLS).get(0):
             size, value = cell
-            declared = variable.type
-            if type(value) is AbstractPointer:
-                if type(declared) is ir.Pointer or type(declared) is ir.Handle:
-                    return value
-            elif size == declared.size and is_integer(declared):
-                fits = type(value) is int and 0 <= value < 1 << 8 * size - 1 and declared is not ir.BOOL
-                if fits or type(value) is Linear:
-                    return value
+            if (size == variable.type.size or type(value) is AbstractPointer) and _fits(value, variable.type):
+                return value
         return self._read(state, variable)
+
+    def _member(self, state: PathState, member: ir.Member) -> AbstractValue:
+        """Most other reads are of `this->field`, or of a field of the tiling, that holds an integer or a pointer."""
+        base = member.base
+        if type(base) is ir.Deref and type(base.pointer) is ir.Var and member.field.bits is None:
+            pointer = state.memory.get(base.pointer, NO_CELLS).get(0, (0, None))[1]
+            if type(pointer) is AbstractPointer and type(offset := pointer.offset) is int:
+                value = state.load(pointer.base, offset + member.field.offset, member.type.size)
+                if value is not None and _fits(value, member.type):
+                    return value
+        return self._read(state, member)
 
     def _constant(self, state: PathState, constant: ir.Const) -> AbstractValue:
         return int(constant.value) if is_integer(constant.type) or type(constant.type) is ir.Pointer else None
@@ -92,7 +99,7 @@ class Evaluator:
         return moved(self.value(state, expr.pointer), scale(self.number(state, expr.index), expr.scale))
 
     def assign(self, state: PathState, target: ir.Place, source: ir.Expr) -> None:
-        if not is_aggregate(target.type):
+        if not isinstance(target.type, AGGREGATES):
             self.write(state, target, self.value(state, source))
             return
         cells = self._cells(state, source, target.type)
@@ -206,12 +213,11 @@ class Evaluator:
     def operands(self, state: PathState, expr: ir.Binary) -> tuple[AbstractValue, AbstractValue]:
         """Two pointers into one object compare, and subtract, as their offsets do."""
         left, right = self.value(state, expr.left), self.value(state, expr.right)
-        is_relative = expr.op in COMPARISONS or expr.op == "-"
         if (
-            is_relative
-            and isinstance(left, AbstractPointer)
-            and isinstance(right, AbstractPointer)
+            type(left) is AbstractPointer
+            and type(right) is AbstractPointer
             and left.base == right.base
+            and (expr.op in COMPARISONS or expr.op == "-")
         ):
             return left.offset, right.offset
         return left, right
@@ -230,6 +236,7 @@ class Evaluator:
 
 _EVALUATIONS: dict[type, Callable[[Evaluator, PathState, Any], AbstractValue]] = {
     ir.Var: Evaluator._variable,
+    ir.Member: Evaluator._member,
     ir.Const: Evaluator._constant,
     ir.Binary: Evaluator._binary,
     ir.Convert: Evaluator._convert,
@@ -242,9 +249,18 @@ _EVALUATIONS: dict[type, Callable[[Evaluator, PathState, Any], AbstractValue]] =
 
 
 def moved(pointer: AbstractValue, distance: Number) -> AbstractPointer | None:
-    return (
-        AbstractPointer(pointer.base, add(pointer.offset, distance)) if isinstance(pointer, AbstractPointer) else None
-    )
+    if not isinstance(pointer, AbstractPointer):
+        return None
+    return make(AbstractPointer, (pointer.base, add(pointer.offset, distance)))
+
+
+def _fits(value: AbstractValue, declared: ir.Type) -> bool:
+    """Whether reading it as that type leaves it as it is."""
+    if type(value) is Linear:
+        return is_integer(declared)
+    if type(value) is int:
+        return 0 <= value < 1 << 8 * declared.size - 1 and declared is not ir.BOOL and is_integer(declared)
+    return type(declared) is ir.Pointer or type(declared) is ir.Handle
 
 
 def _is_number(target: ir.Place, value: AbstractValue) -> bool:

@@ -1,10 +1,13 @@
 """What the branches taken so far say about the unknowns: an interval for each linear sum that was tested."""
 
+from collections.abc import Iterable
 from math import ceil, floor, inf, isinf
 
 from ascinterp.lint_rules.analysis.values import (
     ANY,
+    AbstractPointer,
     AbstractValue,
+    Anchors,
     Interval,
     Linear,
     LinearTerms,
@@ -24,21 +27,21 @@ MOST_FACTS = 200  # then the oldest is forgotten
 def bounds(facts: Facts, number: Number) -> Interval:
     if isinstance(number, int):
         return number, number
-    if len(number.terms) == 1:
-        symbol, factor = number.terms[0]
-        low, high = _symbol_bounds(facts, symbol) if facts else symbol.bounds
-        if factor != 1:
-            low, high = _scaled((low, high), factor)
-        return low + number.constant, high + number.constant
-    low = high = 0
-    for symbol, factor in number.terms:
-        least, most = _scaled(_symbol_bounds(facts, symbol), factor)
-        low, high = low + least, high + most
-    if facts:
+    terms, constant = number
+    low: float = 0
+    high: float = 0
+    for symbol, factor in terms:
+        least, most = _symbol_bounds(facts, symbol) if facts else symbol.bounds
+        if factor < 0:
+            least, most = most, least
+        low += least * factor
+        high += most * factor
+    if facts and len(terms) > 1:
         terms, factor = primitive(number)
-        least, most = _scaled(facts.get(terms, ANY), factor)
-        low, high = max(low, least), min(high, most)
-    return low + number.constant, high + number.constant
+        if fact := facts.get(terms):
+            least, most = _scaled(fact, factor)
+            low, high = max(low, least), min(high, most)
+    return low + constant, high + constant
 
 
 def known_value(facts: Facts, value: AbstractValue) -> int | None:
@@ -59,16 +62,19 @@ def assume(facts: Facts, condition: Number, holds: bool) -> bool:
     """Add that `condition` is non-zero, or zero. Returns whether that can be so."""
     low, high = bounds(facts, condition)
     if not holds:
-        return restrict(facts, condition, (0, 0))
+        return _narrow(facts, condition, max(low, 0), min(high, 0))
     if low == 0:
-        return restrict(facts, condition, (1, inf))
-    return restrict(facts, condition, (-inf, -1)) if high == 0 else True
+        return _narrow(facts, condition, 1, high)
+    return _narrow(facts, condition, low, -1) if high == 0 else True
 
 
 def restrict(facts: Facts, number: Number, to: Interval) -> bool:
     """Add that `number` lies within `to`. Returns whether that can be so."""
     low, high = bounds(facts, number)
-    low, high = max(low, to[0]), min(high, to[1])
+    return _narrow(facts, number, max(low, to[0]), min(high, to[1]))
+
+
+def _narrow(facts: Facts, number: Number, low: float, high: float) -> bool:
     if low > high or isinstance(number, int):
         return low <= high
     terms, factor = primitive(number)
@@ -97,6 +103,35 @@ def join_facts(older: Facts, newer: Facts, widen: bool) -> Facts:
     return joined
 
 
+def implies(facts: Facts, others: Facts) -> bool:
+    for terms, (low, high) in others.items():
+        least, most = facts.get(terms, ANY)
+        if least < low or most > high:
+            return False
+    return True
+
+
+def facts_about(facts: Facts, values: Iterable[AbstractValue]) -> Facts:
+    """Those that code can come to ask for if it has only these values."""
+    known: dict[Symbol, bool] = {}
+    pending = [value.offset if isinstance(value, AbstractPointer) else value for value in values]
+    for value in pending:
+        for symbol, _ in value.terms if isinstance(value, Linear) else ():
+            if symbol not in known:
+                known[symbol] = True
+                pending += symbol.operands
+
+    def can_be_made(number: Number) -> bool:
+        for symbol, _ in number.terms if isinstance(number, Linear) else ():
+            if symbol not in known:
+                known[symbol] = bool(symbol.operands) and all(map(can_be_made, symbol.operands))
+            if not known[symbol]:
+                return False
+        return True
+
+    return {terms: fact for terms, fact in facts.items() if can_be_made(Linear(terms, 0))}
+
+
 def _explain(facts: Facts, symbol: Symbol, holds: bool) -> bool:
     """Pass what is now known of a comparison on to what it compares."""
     match symbol.op, symbol.operands:
@@ -115,8 +150,6 @@ def _explain(facts: Facts, symbol: Symbol, holds: bool) -> bool:
 
 
 def _symbol_bounds(facts: Facts, symbol: Symbol) -> Interval:
-    if not facts:
-        return symbol.bounds
     low, high = symbol.bounds
     if fact := facts.get(((symbol, 1),)):
         low, high = max(low, fact[0]), min(high, fact[1])
@@ -133,8 +166,9 @@ def decide(facts: Facts, op: str, operands: tuple[Number, ...]) -> int | None:
     if op == "zero":
         return 0 if first[0] > 0 or first[1] < 0 else 1 if first[0] == first[1] else None
     if op == "and":
-        truths = [truth(facts, operand) for operand in operands]
-        return 0 if False in truths else None if None in truths else 1
+        if first == (0, 0) or (second := truth(facts, operands[1])) is False:
+            return 0
+        return 1 if second and (first[0] > 0 or first[1] < 0) else None
     if first[0] != first[1]:
         return None
     rest = [bounds(facts, operand) for operand in operands[1:]]
@@ -143,9 +177,7 @@ def decide(facts: Facts, op: str, operands: tuple[Number, ...]) -> int | None:
     return compute(op, int(first[0]), *(int(low) for low, _ in rest))
 
 
-def anchors(
-    first: Number, first_facts: Facts, second: Number, second_facts: Facts
-) -> tuple[tuple[Number, Interval], ...]:
+def anchors(first: Number, first_facts: Facts, second: Number, second_facts: Facts) -> Anchors:
     """For a value that is `first` under one set of facts, and `second` under the other."""
     found = []
     for anchor, other, facts in ((first, second, second_facts), (second, first, first_facts)):
@@ -158,6 +190,8 @@ def anchored_bounds(number: Linear) -> Interval:
     """Bounds that hold on every path. They know that `min(start + 2, n) - start` is at most 2."""
     low, high = static_bounds(number)
     for symbol, factor in number.terms:
+        if callable(symbol.anchors):
+            symbol.anchors = symbol.anchors()
         for anchor, excess in symbol.anchors:
             rest = add(subtract(number, Linear(((symbol, factor),), 0)), scale(anchor, factor))
             (least, most), (below, above) = static_bounds(rest), _scaled(excess, factor)
@@ -179,4 +213,6 @@ def _divided(low: float, high: float, factor: int) -> Interval:
     """The integers whose product with `factor` lies between `low` and `high`."""
     if factor < 0:
         low, high, factor = -high, -low, -factor
+    if factor == 1:
+        return low, high
     return (low if isinf(low) else -(-ceil(low) // factor)), (high if isinf(high) else floor(high) // factor)

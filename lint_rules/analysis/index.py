@@ -1,12 +1,15 @@
 """What the abstract interpreter works out once about a function or a loop, and shares between runs."""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from ascinterp import ir
+from ascinterp.findings import Finding, Location
 from ascinterp.lint_rules.analysis.state import Cells
 
 PIECE = 64  # statements
+LONGEST_FORMULA = 10
 
 
 class CallPlan(NamedTuple):
@@ -16,6 +19,13 @@ class CallPlan(NamedTuple):
     outputs: list[tuple[str, ir.Place]]
     pointers: list[str]  # the call may write to what these point to
     result: ir.Var | None
+
+
+class LeftOut(ir.Opaque):
+    """Stands for a part of a kernel that lint chose not to lower. It is no gap, so its problem is never shown."""
+
+    def __init__(self, location: Location, touches: Iterable[ir.Var]) -> None:
+        super().__init__(Finding("limit", "note", "this part was left out", location), list(touches))
 
 
 def callee_of(statement: ir.Stmt) -> ir.Function | None:
@@ -34,7 +44,7 @@ def is_register(type: ir.Type) -> bool:
     return isinstance(type, ir.Handle) and "Reg::" in type.name and "AddrReg" not in type.name
 
 
-def _mentioned(block: list[ir.Stmt]) -> set[ir.Var]:
+def mentioned(block: list[ir.Stmt]) -> set[ir.Var]:
     found: set[ir.Var] = set()
     for statement in ir.walk(block):
         found.update(node for expr in statement.expressions() for node in expr.walk() if isinstance(node, ir.Var))
@@ -44,6 +54,18 @@ def _mentioned(block: list[ir.Stmt]) -> set[ir.Var]:
             found.add(statement.variable)
         elif isinstance(statement, ir.Call | ir.Intrinsic) and statement.result:
             found.add(statement.result)
+    return found
+
+
+def variables_made(block: list[ir.Stmt]) -> set[ir.Var]:
+    """Those that it declares, or gives a whole new value."""
+    found = set()
+    for statement in ir.walk(block):
+        match statement:
+            case ir.Declare(variable=variable) | ir.Assign(target=ir.Var() as variable):
+                found.add(variable)
+            case ir.Call(result=ir.Var() as variable) | ir.Intrinsic(result=ir.Var() as variable):
+                found.add(variable)
     return found
 
 
@@ -62,6 +84,7 @@ class Index:
         self._variables: dict[ir.Function, set[ir.Var]] = {}
         self._parts: dict[ir.Function, list[tuple[list[ir.Stmt], set[ir.Var]]]] = {}
         self._balancing: dict[ir.Function | ir.Stmt, frozenset[ir.Stmt]] = {}
+        self._is_formula: dict[ir.Function, bool] = {}
         self._named: dict[ir.Loop, set[ir.Var]] = {}
         self._members: dict[tuple[ir.Expr | None, str], ir.Member | None] = {}
 
@@ -92,22 +115,24 @@ class Index:
     def size(self, function: ir.Function) -> int:
         return sum(1 for _ in ir.walk(function.body))
 
+    def is_formula(self, function: ir.Function) -> bool:
+        """Whether it works out a value in a few statements, with no loop or call."""
+        if function not in self._is_formula:
+            statements = list(islice(ir.walk(function.body), LONGEST_FORMULA + 1))
+            is_plain = all(isinstance(each, ir.Assign | ir.Declare | ir.If | ir.Return) for each in statements)
+            is_short = len(statements) <= LONGEST_FORMULA
+            self._is_formula[function] = is_plain and is_short and function.returns is not ir.VOID
+        return self._is_formula[function]
+
     def variables(self, function: ir.Function) -> set[ir.Var]:
         """The parameters and locals, which end with a call."""
         if function not in self._variables:
-            found = self._variables[function] = set(function.parameters)
-            for statement in ir.walk(function.body):
-                match statement:
-                    case ir.Declare(variable=variable) | ir.Assign(target=ir.Var() as variable):
-                        found.add(variable)
-                    case ir.Call(result=ir.Var() as variable) | ir.Intrinsic(result=ir.Var() as variable):
-                        found.add(variable)
-            found -= _borrowed(function)
+            self._variables[function] = variables_made(function.body).union(function.parameters) - _borrowed(function)
         return self._variables[function]
 
     def named_in(self, loop: ir.Loop) -> set[ir.Var]:
         if loop not in self._named:
-            self._named[loop] = _mentioned([loop])
+            self._named[loop] = mentioned([loop])
         return self._named[loop]
 
     def parts(self, function: ir.Function) -> list[tuple[list[ir.Stmt], set[ir.Var]]]:
@@ -117,9 +142,9 @@ class Index:
             later = _borrowed(function)
             parts = self._parts[function] = []
             for piece in reversed(pieces):
-                mentioned = _mentioned(piece) if len(pieces) > 1 else set()
-                parts.append((piece, {variable for variable in mentioned - later if not variable.address_taken}))
-                later |= mentioned
+                named = mentioned(piece) if len(pieces) > 1 else set()
+                parts.append((piece, {variable for variable in named - later if not variable.address_taken}))
+                later |= named
             parts.reverse()
         return self._parts[function]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
@@ -58,7 +57,7 @@ def enter_or_leave(
 def iterate(run: PathWalk, loop: ir.Loop, states: list[PathState]) -> tuple[list[PathState], list[PathState]]:
     """The states that come round again, and those that break out."""
     outer = run.exits
-    inner = run.exits = replace(outer, breaks=[], continues=[], in_switch=loop.kind == "switch")
+    inner = run.exits = outer.inside(loop)
     states = run.block(loop.body, states)
     states = run.block(loop.step, join_alike(states + inner.continues))
     run.exits = outer

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable
+from collections.abc import Container, Hashable, Iterable
 from math import inf
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import Arithmetic
-from ascinterp.lint_rules.analysis.facts import Facts, bounds
+from ascinterp.lint_rules.analysis.facts import Facts, bounds, facts_about, implies
 from ascinterp.lint_rules.analysis.order import PipeOrder
 from ascinterp.lint_rules.analysis.state import (
     ALL_BYTES,
+    LARGEST_MASKED,
     Cells,
     PathState,
     bytes_at,
@@ -47,12 +48,13 @@ class Pattern:
         self.placeholders: set[tuple[Hashable, int]] = set()
         self.open_buffers: set[Hashable] = set()  # those that stand for any other in the same memory
         self.used: dict[Hashable, tuple[int, Cells]] = {}  # the bytes that the run read or wrote, and their cells
+        self._needed_facts: Facts = {}
         head = self.head = state.copy()
         head.points, head.doubtful, head.touched, head.order = 0, True, {}, PipeOrder()
         head.memory = {base: cells for base, cells in state.memory.items() if self._reaches(base)}
         if earlier:
             # Giving up one fact at a time would take a run for each.
-            head.facts = earlier.head.facts if earlier.head.facts.items() <= state.facts.items() else {}
+            head.facts = earlier.head.facts if implies(state.facts, earlier.head.facts) else {}
             head.notes = {key: note for key, note in state.notes.items() if earlier.head.notes.get(key) == note}
             for base in dict(differing(head, earlier.head) + differing(earlier.head, head)):
                 self._hold_places(base, state, earlier)
@@ -82,18 +84,22 @@ class Pattern:
                 ):
                     self.open_buffers.add(placeholder.base)
 
-    def narrow(self, finals: list[PathState]) -> None:
-        """After the run: only what it touched need fit."""
+    def narrow(self, finals: list[PathState], givens: Iterable[AbstractValue]) -> None:
+        """After the run: only what it touched need fit. `givens` are the values that any code can get."""
         head = self.head
         assert head.touched is not None
         for base in {base: None for state in (head, *finals) for base in state.memory}:
             if mask := ALL_BYTES if base in self.named or base not in head.memory else head.touched.get(base, 0):
                 self.used[base] = mask, _within(head.memory.get(base, {}), mask)
+        if head.facts:
+            read = (value for _, cells in self.used.values() for _, value in cells.values())
+            ids = (id for _, id in head.status)
+            self._needed_facts = facts_about(head.facts, (*read, *ids, *givens))
 
     def fit(self, state: PathState, arithmetic: Arithmetic) -> Filling | None:
         """None if the state is not one of those that the pattern stands for."""
         head = self.head
-        if not (head.facts.items() <= state.facts.items() and head.notes.items() <= state.notes.items()):
+        if not (implies(state.facts, self._needed_facts) and head.notes.items() <= state.notes.items()):
             return None
         if any(self._reaches(base) for base in state.memory.keys() - head.memory.keys()):
             return None
@@ -115,7 +121,9 @@ class Pattern:
 def _within(cells: Cells, mask: int) -> Cells:
     if mask in (0, ALL_BYTES):
         return cells if mask else {}
-    return {at: cell for at, cell in cells.items() if mask & bytes_at(at, cell[0])}
+    if min(cells, default=0) < 0 or max(cells, default=0) > LARGEST_MASKED // 2:
+        return {at: cell for at, cell in cells.items() if mask & bytes_at(at, cell[0])}
+    return {at: cell for at, cell in cells.items() if mask >> at & (1 << cell[0]) - 1}  # the same, with no call
 
 
 def _placeholder(
@@ -220,7 +228,7 @@ class Filling:
         if symbol.serial < self.pattern.first_serial:
             return alone
         if symbol not in self.symbols:
-            operands = tuple(map(self._number, symbol.operands))
+            operands = tuple(map(self._number, symbol.operands)) if symbol.op else ()
             derived = self.arithmetic.derived(symbol.op, operands, symbol.bounds) if symbol.op else None
             self.symbols[symbol] = unknown(bounds(self.facts, alone)) if derived is None else derived
         return self.symbols[symbol]

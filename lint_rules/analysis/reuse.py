@@ -118,7 +118,10 @@ def _measure(
 ) -> list[PathState]:
     visits.exact_visits.is_due(run, states[0])
     allowed, first = run.steps + CHEAP * len(states), states[0].copy()
-    finals = follow(states)
+    if len(states) == 1 and run.index.balancing(code):
+        finals = _in_earnest(run, visits.summaries.setdefault(first.signature(), VisitSummary()), states[0], follow)
+    else:
+        finals = follow(states)
     if run.steps > allowed or _is_plain_work(run, statement, code):
         visits.is_costly, visits.first = True, first
     return finals
@@ -140,6 +143,8 @@ def _revisit(
     summary = visits.summaries.setdefault(state.signature(), VisitSummary())
     if not is_due and visits.first and visits.first.signature() == state.signature():
         summary.pattern, visits.first = Pattern(visits.first, named, None), None
+    # Where the code can end in several ways, a run on placeholders is of use only beside a real one.
+    is_due |= not summary.real_ends and any(len(each.real_ends) > 1 for each in visits.summaries.values())
     filling = None if is_due else _fit(run, summary, named, state, follow)
     if not filling:
         return _in_earnest(run, summary, state, follow)
@@ -184,7 +189,7 @@ def _fit(
         summary.pattern = pattern if not summary.failures else None
         summary.failures += 1
         return None
-    pattern.narrow(outcome.finals + outcome.returns)
+    pattern.narrow(outcome.finals + outcome.returns, run.givens)
     return pattern.fit(state, run.evaluator.arithmetic)
 
 

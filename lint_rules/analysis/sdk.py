@@ -72,6 +72,7 @@ class Sdk(WalkObserver):
         self.objects: dict[Hashable, AbstractBuffer] = {}
         self.grid = {name: unknown(bounds) for name, bounds in GRID.items()}
         self.tiling_key = unknown((0, inf))
+        run.givens += [*self.grid.values(), self.tiling_key]
         state.notes[OBJECTS_MADE] = 0
         if run.is_kernel:
             state.notes[TAKEN_IDS] = frozenset()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from functools import reduce
+from dataclasses import dataclass
+from functools import partial, reduce
 from itertools import compress
 from operator import is_, not_
 from typing import Any, NamedTuple
@@ -38,9 +39,17 @@ NO_CELLS: Cells = {}
 FlagOrQueue = Hashable  # an event or a queue: something whose operations must balance
 
 
-class WalkFrame(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class WalkFrame:
+    """Chains of these are keys, so they compare by identity, which is quick. `of` makes each once."""
+
     function: ir.Function
     called_at: Location
+
+    @staticmethod
+    def of(function: ir.Function, called_at: Location) -> WalkFrame:
+        frames: dict[Location, WalkFrame] = function.derived.setdefault(WalkFrame, {})
+        return frames.get(called_at) or frames.setdefault(called_at, WalkFrame(function, called_at))
 
 
 class LintSite(NamedTuple):
@@ -131,8 +140,8 @@ class PathState:
             self.touched[base] = self.touched.get(base, 0) | mask
 
     def load(self, base: Hashable, offset: int, size: int) -> AbstractValue:
-        if self.touched is not None:
-            self.touch(base, bytes_at(offset, size))
+        if (touched := self.touched) is not None:
+            touched[base] = touched.get(base, 0) | bytes_at(offset, size)
         cell = self.memory.get(base, NO_CELLS).get(offset)
         return cell[1] if cell and cell[0] == size else None
 
@@ -152,8 +161,9 @@ class PathState:
             del self.memory[variable]
 
     def store(self, base: Hashable, offset: int, size: int, value: AbstractValue) -> None:
-        self.touch(base, bytes_at(offset, size))
-        cells = self.memory.get(base, {})
+        if (touched := self.touched) is not None:
+            touched[base] = touched.get(base, 0) | bytes_at(offset, size)
+        cells = self.memory.get(base, NO_CELLS)
         old = cells.get(offset)
         cells = cells.copy()
         if not (old and old[0] == size):
@@ -266,13 +276,14 @@ def join_all(states: list[PathState]) -> PathState:
 
 def join(state: PathState, other: PathState, widen: bool = False) -> PathState:
     """Make `state` cover the paths of `other` too."""
+    their_facts = other.facts.copy()  # anchors keep both sets of facts, and ours are about to be replaced
     for base, cells in differing(state, other):
         theirs = other.memory.get(base)
         if theirs is None:
             del state.memory[base]
         elif theirs != cells:
             state.memory[base] = {
-                at: cell if cell == twin else (cell[0], join_values(cell[1], state.facts, twin[1], other.facts, widen))
+                at: cell if cell == twin else (cell[0], join_values(cell[1], state.facts, twin[1], their_facts, widen))
                 for at, cell in cells.items()
                 if (twin := theirs.get(at)) and twin[0] == cell[0]
             }
@@ -309,7 +320,7 @@ def join_values(
         one, two = bounds(first_facts, first), bounds(second_facts, second)
         either = blurred((min(one[0], two[0]), max(one[1], two[1])))
         if not widen:  # the ends of a loop stand for longer runs too
-            either.terms[0][0].anchors = anchors(first, first_facts, second, second_facts)
+            either.terms[0][0].anchors = partial(anchors, first, first_facts, second, second_facts)
         return either
     if isinstance(first, AbstractPointer) and isinstance(second, AbstractPointer):
         return join_pointers(first, second)

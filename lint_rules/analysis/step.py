@@ -28,6 +28,10 @@ class WalkObserver:
     def is_watching(cls, op: str) -> bool:
         return op.startswith(cls.watches)
 
+    def is_concerned(self, call: ir.Intrinsic) -> bool:
+        """Whether to be shown this call, of an operation that is watched."""
+        return True
+
     def start(self, run: PathWalk, state: PathState) -> None:
         """Called before an entry point runs."""
 
@@ -48,6 +52,8 @@ class WalkObserver:
 
 
 class Step:
+    __slots__ = ("call", "op", "outputs", "result", "run", "state", "values")
+
     def __init__(self, run: PathWalk, state: PathState, call: ir.Intrinsic) -> None:
         self.run = run
         self.state = state

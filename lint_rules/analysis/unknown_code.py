@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ascinterp import ir
+from ascinterp.lint_rules.analysis.index import LeftOut
 from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, PathState
 from ascinterp.lint_rules.analysis.values import AbstractPointer, AbstractValue
 
@@ -16,7 +17,7 @@ DEEPEST_CALL = 40
 
 
 def can_enter(run: PathWalk, function: ir.Function, call: ir.Call) -> bool:
-    if len(run.stack) >= DEEPEST_CALL or any(frame.function is function for frame in run.stack):
+    if len(run.stack) >= DEEPEST_CALL or function in [frame.function for frame in run.stack]:
         return False
     is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf"))
     return is_known and len(function.parameters) == len(call.arguments)
@@ -29,6 +30,7 @@ def pass_over_call(run: PathWalk, call: ir.Call, callee: AbstractValue, states: 
     for state in states:
         values = [run.evaluator.value(state, argument) for argument in call.arguments]
         state.clobber(value.base for value in values if isinstance(value, AbstractPointer))
+    run.met_opaque = True
     _lose_track(run, [call.result] if call.result else [], states)
 
 
@@ -47,6 +49,7 @@ def _note_unfollowed(run: PathWalk, call: ir.Call, callee: AbstractValue) -> Non
 def pass_over_opaque(run: PathWalk, statement: ir.Opaque, states: list[PathState]) -> None:
     """Forget what the code can reach. With no calls to go by, it may be assembly or a jump."""
     if not (statement.calls and all(map(run.index.spares_flags, statement.calls))):
+        run.met_opaque |= not isinstance(statement, LeftOut)
         _lose_track(run, statement.touches, states)
         return
     only_starts_vfs = all(call.as_vf for call in statement.calls)
@@ -60,7 +63,6 @@ def pass_over_opaque(run: PathWalk, statement: ir.Opaque, states: list[PathState
 
 
 def _lose_track(run: PathWalk, touches: Sequence[ir.Var], states: list[PathState]) -> None:
-    run.met_opaque = True
     for state in states:
         state.clobber([*touches, *(base for base in state.memory if isinstance(base, ir.Global))])
         if not run.vf_depth:  # a VF cannot reach flags or queues

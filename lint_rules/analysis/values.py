@@ -19,10 +19,11 @@ DEEPEST_MEANING = 4
 MOST_TERMS = 8
 
 _serials = count()
+_SERIAL = operator.attrgetter("serial")
 
 
 class Symbol:
-    """An unknown integer. One that a non-linear operator made remembers how, as `op` and `operands`."""
+    """An unknown integer. One that a non-linear operator made has `operands`, and unless they nest deeply, its `op`."""
 
     __slots__ = ("anchors", "bounds", "depth", "is_blurred", "op", "operands", "serial")
 
@@ -33,8 +34,7 @@ class Symbol:
         self.operands: tuple[Number, ...] = ()
         self.depth = 0
         self.is_blurred = False  # it comes from values that were known, on paths that were joined
-        # For one of two values, as a minimum is: each of them, and how far above it this one can lie.
-        self.anchors: tuple[tuple[Number, Interval], ...] = ()
+        self.anchors: Anchors | Callable[[], Anchors] = ()  # few are ever asked for, so they may be left to a function
 
 
 LinearTerms = tuple[tuple[Symbol, int], ...]
@@ -47,6 +47,9 @@ class Linear(NamedTuple):
 
 Number = int | Linear
 NUMBER = (int, Linear)  # for isinstance, which is several times slower with a union made on the spot
+# For one of two values, as a minimum is: each of them, and how far above it this one can lie.
+Anchors = tuple[tuple[Number, Interval], ...]
+make = tuple.__new__  # builds a named tuple in half the time that its class takes
 
 
 class AbstractBuffer:
@@ -115,7 +118,7 @@ UNSET = "unset"  # a tensor that has no storage yet. No correct path uses it, so
 
 
 def unknown(bounds: Interval = ANY) -> Linear:
-    return Linear(((Symbol(bounds), 1),), 0)
+    return make(Linear, (((Symbol(bounds), 1),), 0))
 
 
 def blurred(bounds: Interval) -> Linear:
@@ -125,24 +128,39 @@ def blurred(bounds: Interval) -> Linear:
 
 
 def is_blurred(number: AbstractValue) -> bool:
-    return isinstance(number, Linear) and any(symbol.is_blurred for symbol, _ in number.terms)
+    for symbol, _ in number.terms if type(number) is Linear else ():  # noqa: SIM110 (faster than `any`)
+        if symbol.is_blurred:
+            return True
+    return False
 
 
 def add(left: Number, right: Number) -> Number:
     if isinstance(left, int):
-        return left + right if isinstance(right, int) else Linear(right.terms, right.constant + left)
+        return left + right if isinstance(right, int) else make(Linear, (right.terms, right.constant + left))
     if isinstance(right, int):
-        return Linear(left.terms, left.constant + right)
-    if left.terms[-1][0].serial < right.terms[0][0].serial and len(left.terms) + len(right.terms) <= MOST_TERMS:
-        return Linear(left.terms + right.terms, left.constant + right.constant)
-    factors = dict(left.terms)
-    for symbol, factor in right.terms:
-        factors[symbol] = factors.get(symbol, 0) + factor
-    terms = sorted((term for term in factors.items() if term[1]), key=lambda term: term[0].serial)
+        return make(Linear, (left.terms, left.constant + right)) if right else left
+    return _sum(left.terms, right.terms, left.constant + right.constant)
+
+
+def _sum(first: LinearTerms, second: LinearTerms, constant: int) -> Number:
+    if first[-1][0].serial < second[0][0].serial:
+        terms = first + second
+    elif second[-1][0].serial < first[0][0].serial:
+        terms = second + first
+    else:
+        factors = dict(first)
+        for symbol, factor in second:
+            factors[symbol] = factors.get(symbol, 0) + factor
+        terms = tuple([(each, factors[each]) for each in sorted(factors, key=_SERIAL) if factors[each]])
     if len(terms) > MOST_TERMS:
         return unknown()
-    constant = left.constant + right.constant
-    return Linear(tuple(terms), constant) if terms else constant
+    return make(Linear, (terms, constant)) if terms else constant
+
+
+def scaled_terms(terms: LinearTerms, by: int) -> LinearTerms:
+    if len(terms) == 1:
+        return ((terms[0][0], terms[0][1] * by),)
+    return tuple([(symbol, factor * by) for symbol, factor in terms])
 
 
 def scale(number: Number, by: int) -> Number:
@@ -152,11 +170,15 @@ def scale(number: Number, by: int) -> Number:
         return number
     if by.bit_length() + number.terms[0][1].bit_length() > 64:
         return unknown()
-    return Linear(tuple((symbol, factor * by) for symbol, factor in number.terms), number.constant * by) if by else 0
+    return make(Linear, (scaled_terms(number.terms, by), number.constant * by)) if by else 0
 
 
 def subtract(left: Number, right: Number) -> Number:
-    return add(left, scale(right, -1))
+    if isinstance(right, int):
+        return left - right if isinstance(left, int) else make(Linear, (left.terms, left.constant - right))
+    if isinstance(left, int):
+        return make(Linear, (scaled_terms(right.terms, -1), left - right.constant))
+    return _sum(left.terms, scaled_terms(right.terms, -1), left.constant - right.constant)
 
 
 def remainder(number: Number, modulus: int) -> int | None:
@@ -171,6 +193,8 @@ def primitive(number: Linear) -> tuple[LinearTerms, int]:
     terms = number.terms
     if terms[0][1] == 1:
         return terms, 1
+    if terms[0][1] == -1:
+        return scaled_terms(terms, -1), -1
     divisor = gcd(*(factor for _, factor in terms)) * (1 if terms[0][1] > 0 else -1)
     return tuple((symbol, factor // divisor) for symbol, factor in terms), divisor
 

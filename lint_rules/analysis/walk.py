@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
@@ -60,6 +60,9 @@ class Exits:
     result: ir.Var | None = None
     in_switch: bool = False
 
+    def inside(self, loop: ir.Loop) -> Exits:
+        return Exits([], [], self.returns, self.result, loop.kind == "switch")
+
 
 class PathWalk:
     reuses = True  # whether one run of some code may stand for many visits
@@ -96,11 +99,13 @@ class PathWalk:
         self.trace: list[tuple[ir.Stmt, Hashable]] = []  # each balancing operation, with the state that it left
         self.loops: dict[tuple[ir.Loop, tuple[WalkFrame, ...]], LoopSummary] = defaultdict(LoopSummary)
         self.visits: dict[tuple[ir.Stmt, tuple[WalkFrame, ...]], reuse.Visits] = defaultdict(reuse.Visits)
+        self.givens: list[AbstractValue] = []  # the unknowns that SDK calls give alike everywhere
         self.is_complete = False
         self.met_opaque = False
         self.gaps: dict[LintSite, tuple[str, str]] = {}  # where it stopped following something: a rule and a message
         self._key_tests: set[ir.Stmt] = set()
-        self._watchers: dict[str, list[WalkObserver]] = {}
+        self._watching = cache(lambda op: [each for each in observers if each.is_watching(op)])
+        self._watchers: dict[ir.Intrinsic, tuple[list[WalkObserver], CallPlan]] = {}
 
     def findings(self) -> list[Finding]:
         """Run the entry point. If that is too much work, `is_complete` stays false and only what is proven is told."""
@@ -139,7 +144,8 @@ class PathWalk:
         """Note that these paths go through a point that the user wrote. They `may_clear` it of a race seen earlier."""
         if self.vf_depth or self.in_library:
             return 0
-        bit = self.verdicts.point((statement, which), self.site(statement.location), description)
+        key = statement, which
+        bit = self.verdicts.bits.get(key) or self.verdicts.point(key, self.site(statement.location), description)
         self.marked |= bit
         for state in states:
             state.points |= bit
@@ -156,25 +162,26 @@ class PathWalk:
         for statement in statements:
             if not states:
                 break
-            self.spend(len(states))
-            match statement:
-                case ir.Assign():
-                    self._assign(statement, states)
-                case ir.Intrinsic():
-                    states = self._intrinsic(statement, states)
-                case ir.Declare():
-                    self._declare(statement, states)
-                case ir.Call():
-                    states = self._call(statement, states)
-                case ir.If():
-                    states = self._if(statement, states, ends_chain=is_else and statement is statements[-1])
-                case ir.Loop():
-                    states = self._loop(statement, states)
-                case ir.Opaque():
-                    pass_over_opaque(self, statement, states)
-                case _:
-                    self._jump(statement, states)
-                    states = []
+            self.steps += len(states)
+            if type(statement) is ir.Assign:
+                self._assign(statement, states)
+            elif type(statement) is ir.Intrinsic:
+                states = self._intrinsic(statement, states)
+            elif type(statement) is ir.Declare:
+                self._declare(statement, states)
+            elif type(statement) is ir.Call:
+                states = self._call(statement, states)
+            elif type(statement) is ir.If:
+                states = self._if(statement, states, ends_chain=is_else and statement is statements[-1])
+            elif type(statement) is ir.Loop:
+                states = self._loop(statement, states)
+            elif isinstance(statement, ir.Opaque):
+                pass_over_opaque(self, statement, states)
+            else:
+                self._jump(statement, states)
+                states = []
+        if self.steps > self.allowed_steps:
+            raise TooComplex
         return states
 
     def thin_out(self, states: list[PathState]) -> list[PathState]:
@@ -227,7 +234,7 @@ class PathWalk:
             self.allowed_steps += STEPS_PER_STATEMENT * self.index.size(function)
         stack, exits = self.stack, self.exits
         is_vf = is_vector_function(function)
-        self.stack, self.exits = (*stack, WalkFrame(function, at)), Exits(result=result)
+        self.stack, self.exits = (*stack, WalkFrame.of(function, at)), Exits(result=result)
         self.vf_depth += is_vf
         for piece, dead in self.index.parts(function):
             states = self.block(piece, states)
@@ -299,14 +306,9 @@ class PathWalk:
 
     def _call(self, call: ir.Call, states: list[PathState]) -> list[PathState]:
         evaluator = self.evaluator
-        callees = list(dict.fromkeys(evaluator.value(state, call.callee) for state in states))
-        for callee in callees:
-            if isinstance(callee, ir.Function) and not callee_of(call):
-                for observer in self.observers:
-                    observer.resolve(self, call, callee)
-        function = callees.pop()
-        if callees or not isinstance(function, ir.Function) or not can_enter(self, function, call):
-            pass_over_call(self, call, None if callees else function, states)
+        function = callee_of(call) or self._resolve(call, states)
+        if not isinstance(function, ir.Function) or not can_enter(self, function, call):
+            pass_over_call(self, call, function, states)
             return states
         for state in states:
             if call.result:
@@ -314,16 +316,30 @@ class PathWalk:
             for parameter, argument in zip(function.parameters, call.arguments, strict=True):
                 evaluator.assign(state, parameter, argument)
         was_sure = len(states) == 1 and not states[0].doubtful
-        follow = partial(self.enter, function, call.location, result=call.result)
-        states = reuse.through(self, call, function, states, follow) if callee_of(call) else follow(states)
+        if callee_of(call) and not self.index.is_formula(function):
+            follow = partial(self.enter, function, call.location, result=call.result)
+            states = reuse.through(self, call, function, states, follow)
+        else:
+            states = self.enter(function, call.location, states, call.result)
         if was_sure and len(states) == 1:
             states[0].doubtful = False
         return states
 
+    def _resolve(self, call: ir.Call, states: list[PathState]) -> AbstractValue:
+        """What a pointer calls, if that is the same in every state."""
+        callees = list(dict.fromkeys(self.evaluator.value(state, call.callee) for state in states))
+        for callee in callees:
+            for observer in self.observers if isinstance(callee, ir.Function) else ():
+                observer.resolve(self, call, callee)
+        return callees[0] if len(callees) == 1 else None
+
     def _intrinsic(self, call: ir.Intrinsic, states: list[PathState]) -> list[PathState]:
-        if (watchers := self._watchers.get(call.op)) is None:
-            watchers = self._watchers[call.op] = [each for each in self.observers if each.is_watching(call.op)]
-        plan = self.index.plan(call)
+        if call not in self._watchers:
+            watching = self._watching(call.op)
+            self._watchers[call] = [each for each in watching if each.is_concerned(call)], self.index.plan(call)
+        watchers, plan = self._watchers[call]
+        if not (watchers or any(plan)):
+            return states
         steps = [Step(self, state, call) for state in states]
         if plan.balances and "id" in call.arguments:
             steps = [case for step in steps for case in self._each_id(step)]

@@ -1,0 +1,199 @@
+"""Chooses which parts of a large operator to check. The others are never lowered.
+
+A *part* is a kernel, or a branch that stands alone: it uses no queue, buffer or tensor from outside itself. The branch
+for a tiling key is the usual one. An operator's parts are mostly instances of a few classes.
+"""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from functools import cache
+
+from ascinterp import ir
+from ascinterp.findings import Location
+from ascinterp.frontend import Unit
+from ascinterp.frontend.survey import instantiated_bytes
+from ascinterp.lint_rules.analysis.index import LeftOut, callee_of, mentioned, variables_made
+from ascinterp.lint_rules.analysis.step import handle_class
+from ascinterp.lint_rules.program import PartChoice, calls_among, is_users
+from ascinterp.lint_rules.surveys import Fingerprint, Surveys
+from ascinterp.spec.chips import CHIPS
+
+# In bytes of function text. With less than this from templates, in all variants together, every part is checked.
+LARGE_SOURCE = 64 << 10
+SMALLEST_PART = 2 << 10  # a smaller branch costs little, and may be there for the code after it
+
+
+class _Choice(PartChoice):
+    def roots(self, unit: Unit, core: str, functions: list[ir.Function]) -> list[ir.Function]:
+        self._core, self._surveys = core, Surveys(unit, CHIPS[unit.options.arch])
+        self._opened: set[ir.Function] = set()
+        self._holds_storage = cache(_holds_storage)
+        kernels = [each for each in functions if "global" in each.qualifiers]
+        for kernel in (each for each in kernels if "template" not in each.qualifiers):
+            self._opened.add(kernel)
+            # What one kind of core does, and which kinds there are, is judged from all of such a kernel.
+            if self._surveys.needs_other_cores(kernel):
+                self._keep([kernel])
+            else:
+                self._choose(kernel.body)
+        chosen = [each for each in functions if each in kernels or self._wants_alone(each)]
+        del self._surveys, self._opened, self._holds_storage  # they would keep the parse alive
+        return chosen
+
+    def _wants(self, part: list[ir.Stmt]) -> bool:
+        raise NotImplementedError
+
+    def _wants_alone(self, function: ir.Function) -> bool:
+        """Even if no part reaches it."""
+        raise NotImplementedError
+
+    def _keep(self, functions: Iterable[ir.Function], with_callees: bool = True) -> None:
+        """These are checked."""
+
+    def _choose(self, part: list[ir.Stmt]) -> None:
+        if self._wants(part) or not self._is_costly(part):
+            self._look_into(part)
+        else:
+            _leave_out(part)
+
+    def _look_into(self, block: list[ir.Stmt]) -> None:
+        for statement in block:
+            callee = callee_of(statement)
+            if isinstance(statement, ir.If):
+                for branch in filter(None, statement.blocks()):
+                    (self._choose if self._stands_alone(branch) else self._look_into)(branch)
+            elif isinstance(statement, ir.Loop) and statement.kind == "switch":
+                self._look_into(statement.body)
+            elif callee and is_users(callee) and not any(self._holds_storage(each.type) for each in callee.parameters):
+                if callee not in self._opened:
+                    self._opened.add(callee)
+                    self._keep([callee], with_callees=False)
+                    self._look_into(callee.body)
+            else:
+                self._keep(_callees([statement]))
+
+    def _stands_alone(self, branch: list[ir.Stmt]) -> bool:
+        return not any(self._holds_storage(each.type) for each in mentioned(branch) - variables_made(branch))
+
+    def _is_costly(self, part: list[ir.Stmt]) -> bool:
+        size = 0
+        for function in self._surveys.below(_callees(part)):
+            size += 0 if "library" in function.qualifiers else self._surveys.surveyor.size(function)
+            if size >= SMALLEST_PART:
+                return True
+        return False
+
+
+class NewParts(_Choice):
+    """Those that bring something which no earlier part had, in this variant of a source or another."""
+
+    def __init__(self, variants: int) -> None:
+        super().__init__()
+        self._variants = variants
+        self._is_large: bool | None = None  # the first parse decides
+        self._checked: dict[str, set[Fingerprint]] = {"vector": set(), "cube": set()}
+        self._lowered: dict[str, set[Fingerprint]] = {"vector": set(), "cube": set()}  # though no part reached them
+
+    def roots(self, unit: Unit, core: str, functions: list[ir.Function]) -> list[ir.Function]:
+        if self._is_large is None:
+            self._is_large = instantiated_bytes(unit) * self._variants >= LARGE_SOURCE
+        if not self._is_large:
+            return functions
+        if core == "vector":  # a new variant
+            self.taken_out = set()
+        self._kept: set[ir.Function] = set()
+        chosen = super().roots(unit, core, functions)
+        self._kept.clear()
+        return chosen
+
+    def through(self, places: Collection[Location]) -> PartChoice:
+        """Another choice for the same source, to see whether faults at these places are in another variant too."""
+        return _PartsThrough(places) if self._is_large else PartChoice()
+
+    def _wants(self, part: list[ir.Stmt]) -> bool:
+        checked, surveys, callees = self._checked[self._core], self._surveys, _callees(part)
+        libraries = [each for each in callees if not is_users(each)]
+        own = {(_outline(part), *surveys.refusals(libraries))}
+        if not own <= checked:
+            checked |= own
+            return True
+        new = []
+        for function in surveys.below(callees):
+            if not surveys.fingerprints(function) <= checked:
+                if not surveys.only_computes(function):
+                    return True
+                new.append(function)
+        self.taken_out.update(new)
+        for function in new:
+            checked |= surveys.fingerprints(function)
+        return False
+
+    def _wants_alone(self, function: ir.Function) -> bool:
+        new = self._surveys.fingerprints(function) - self._checked[self._core] - self._lowered[self._core]
+        self._lowered[self._core] |= new
+        return bool(new) or function in self.taken_out
+
+    def _keep(self, functions: Iterable[ir.Function], with_callees: bool = True) -> None:
+        """Callees go by the IR, since a survey may count a call that lowering finds to be dead."""
+        pending = list(functions)
+        for function in pending:
+            if function not in self._kept and not function.op:
+                self._checked[self._core] |= self._surveys.fingerprints(function)
+                if with_callees:
+                    self._kept.add(function)
+                    pending += _callees(function.body)
+
+
+class _PartsThrough(_Choice):
+    """Those that may come to one of some lines."""
+
+    def __init__(self, places: Collection[Location]) -> None:
+        super().__init__()
+        self._lines = {(place.file, place.line) for place in places}
+
+    def _wants(self, part: list[ir.Stmt]) -> bool:
+        is_here = any(each.location[:2] in self._lines for each in ir.walk(part))
+        return is_here or any(map(self._wants_alone, filter(is_users, self._surveys.below(_callees(part)))))
+
+    def _wants_alone(self, function: ir.Function) -> bool:
+        lines = [line for file, line in self._lines if file == function.location.file]
+        return any(line in self._surveys.surveyor.lines(function) for line in lines)
+
+
+def _callees(block: list[ir.Stmt]) -> list[ir.Function]:
+    """Without the SDK's operations."""
+    return [callee for call in calls_among(block) for callee in call.callees if not callee.op]
+
+
+def _outline(part: list[ir.Stmt]) -> Hashable:
+    """Its own calls, with their constants."""
+    calls: list[Hashable] = []
+    for statement in ir.walk(part):
+        constants = tuple(each.value if isinstance(each, ir.Const) else None for each in statement.expressions())
+        if isinstance(statement, ir.Intrinsic):
+            calls.append((statement.function.qualified_name, constants))
+        elif isinstance(statement, ir.Call):
+            calls.append((callee.location if (callee := callee_of(statement)) else statement.location, constants))
+        elif isinstance(statement, ir.Opaque):
+            calls.append(statement.location)
+    return tuple(calls)
+
+
+def _holds_storage(type: ir.Type) -> bool:
+    """Whether a queue, a buffer or a tensor can be reached from it. Any part may be given the TPipe."""
+    found = [type]
+    for each in found:
+        if isinstance(each, ir.Handle) and handle_class(each) != "TPipe":
+            return True
+        inner = [field.type for field in each.fields] if isinstance(each, ir.Struct) else []
+        inner += [each.pointee] if isinstance(each, ir.Pointer) else [ir.innermost(each)]
+        found += [part for part in dict.fromkeys(inner) if part not in found]
+    return False
+
+
+def _leave_out(part: list[ir.Stmt]) -> None:
+    jump = [last for last in part[-1:] if isinstance(last, ir.Return | ir.Break | ir.Continue)]
+    part[:] = [*_task_types(part), LeftOut(part[0].location, mentioned(part)), *jump]
+
+
+def _task_types(part: list[ir.Stmt]) -> Iterator[ir.Stmt]:
+    return (each for each in ir.walk(part) if isinstance(each, ir.Intrinsic) and each.op == "language.TaskType")
