@@ -57,6 +57,8 @@ class Job:
         kernels = self.source.kernels
         if not kernels:
             hint = "; to test an epilogue class alone, pass --epilogue CLASS" * (b"operator()" in self.source.text)
+            if alone := self.source.vector_functions:
+                hint += f"; to run a vector function alone, name it with --kernel: {', '.join(alone)}"
             raise UsageError(f"{self.source.path} has no kernel: no function in it is `__global__`{hint}")
         if len(kernels) > 1:
             raise UsageError(f"{self.source.path} has several kernels; choose one with --kernel: {', '.join(kernels)}")

@@ -18,6 +18,7 @@ from ascinterp.frontend import kinds, placeholders
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.linking import Linker
+from ascinterp.frontend.lone_vf import can_run_alone, kernel_around
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import HEADERS, parse, read_source
 from ascinterp.frontend.unit import Unit
@@ -220,15 +221,29 @@ class Source:
         unit = self.unit(core)
         return [unit.declaration(cursor).function for cursor in unit.parse.definitions if "global" in cursor.marks]
 
+    @cached_property
+    def vector_functions(self) -> list[str]:
+        """Those that can be launched alone."""
+        return list(dict.fromkeys(map(_plain_name, self._lone_vfs())))
+
+    def _lone_vfs(self) -> list[ir.Function]:
+        unit = self.unit()
+        return [unit.declaration(cursor).function for cursor in unit.parse.definitions if can_run_alone(cursor)]
+
     def _find_kernel(self, name: str, core: str) -> ir.Function:
+        found = self._find_function(name, core)
+        return found if "global" in found.qualifiers else kernel_around(found)
+
+    def _find_function(self, name: str, core: str) -> ir.Function:
         _, base, arguments = checked_name(name)
         if arguments and (found := self._instantiate(name, core)):
             return found
-        named = [f for f in self._entry_points(core) if f"::{_plain_name(f)}".endswith(f"::{base}")]
+        named = _named(self._entry_points(core), base) or _named(self._lone_vfs(), base)
         if not named:
             if broken := [problem for problem in self.unit(core).problems if problem.rule != "unsupported"]:
                 raise KernelError(broken)
-            known = suggest(base, self.kernels) or (f"; it has {', '.join(self.kernels)}" if self.kernels else "")
+            names = [*self.kernels, *self.vector_functions]
+            known = suggest(base, names) or (f"; it has {', '.join(self.kernels)}" if self.kernels else "")
             raise UsageError(f"{self.path} has no kernel `{base}`{known}")
         concrete = [function for function in named if "template" not in function.qualifiers]
         if not arguments and len(concrete) == 1:
@@ -249,7 +264,7 @@ class Source:
         probe = _probe(unit, "__asc_kernel0")
         address = probe and probe.initializer
         target = address and address.kind == kinds.UNARY and address.operands[0].referenced
-        if not target or target.kind != kinds.FUNCTION or "global" not in target.marks:
+        if not target or not (target.kind == kinds.FUNCTION and "global" in target.marks or can_run_alone(target)):
             return None
         return unit.declaration(target).function
 
@@ -266,6 +281,10 @@ def _sends_cube_away_first(code: bytes) -> bool:
     """Whether each kernel that it spells out does."""
     bodies = (rest.partition(b"{")[2].lstrip() for rest in code.split(b"__global__")[1:])
     return not _KERNEL_MACRO.search(code) and all(map(_CUBE_LEAVES.match, bodies))
+
+
+def _named(functions: list[ir.Function], base: str) -> list[ir.Function]:
+    return [function for function in functions if f"::{_plain_name(function)}".endswith(f"::{base}")]
 
 
 def _plain_name(function: ir.Function) -> str:

@@ -9,12 +9,14 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
+from ascinterp import ir
 from ascinterp.checks import all_checks
 from ascinterp.checks.read_only import ReadOnlyArrays
 from ascinterp.errors import UsageError
 from ascinterp.findings import exit_status
 from ascinterp.frontend import Source
 from ascinterp.frontend.checkouts import at_users_call
+from ascinterp.frontend.lone_vf import AROUND_VF
 from ascinterp.interpreter import objects, pointers
 from ascinterp.interpreter.arguments import Allocation, Argument
 from ascinterp.interpreter.context import here, running
@@ -85,6 +87,9 @@ def _launch_once(
         function = kernels[core.kind]
         for array in arrays[core.kind]:
             objects.on_chip(core, array)
+        if AROUND_VF in function.qualifiers:
+            _run_alone(core, function, placed, settings)
+            return
         values = placed.for_core(function.written_types)
         if settings.threads:
             from ascinterp.interpreter.simt.launch import start_threads
@@ -105,6 +110,14 @@ def _launch_once(
     if machine.is_clean:
         kernel.derived[Machine] = machine.kept
     return machine
+
+
+def _run_alone(core: Core, kernel: ir.Function, placed: PlacedArguments, settings: Settings) -> None:
+    from ascinterp.interpreter.ub_arguments import UbArguments
+
+    in_ub = UbArguments(core)
+    code_of(kernel, settings)(core, None, *placed.for_core(kernel.written_types, in_ub.placed))
+    in_ub.copy_out()
 
 
 def _mark_workspace(machine: Machine, parameters: list[str]) -> None:

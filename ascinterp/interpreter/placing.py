@@ -1,7 +1,7 @@
 """Puts a launch's arguments into the machine's global memory."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,9 +35,9 @@ class PlacedArguments:
         in_gm = Allocation | ArrayView | TensorList
         self._values = [self._address(each) if isinstance(each, in_gm) else each for each in arguments]
 
-    def for_core(self, types: Sequence[ir.Type]) -> list[Any]:
+    def for_core(self, types: Sequence[ir.Type], moved: Callable[[Any], Any] = lambda value: value) -> list[Any]:
         """The values of the parameters. Each core has its own copy of a struct."""
-        return list(map(self._parameter, types, self._values))
+        return list(map(self._parameter, types, map(moved, self._values)))
 
     def _parameter(self, type: ir.Type, value: Any) -> Any:
         if isinstance(value, PartialStruct):

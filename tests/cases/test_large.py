@@ -59,7 +59,7 @@ def run(folder, shape, golden, y="", spoiled=-1, skipped=0):
         ("250, 16", "y = 2 * x + (cumsum(x * 0 + 1, 0) > 200)", {}, 1),
         ("4000", "t = (int)(x * 0) + 1; y = 2 * x + (sum(t[1:]) > 1000)", {}, 1),
         ("4000", "y = x + nan", {}, 2),
-        ("4000", "y = 2 * x + 0 * (1 % (int)(x < 3.2))", {}, 2),
+        ("4000", "y = 2 * x + 0 * (1 % (int)(x < 2.9))", {}, 2),
     ],
 )
 def test_slabs_change_no_verdict(tmp_path, monkeypatch, shape, golden, more, status):
