@@ -29,10 +29,12 @@ class PointerUses:
                 break
 
     def _follow(self, statement: ir.Stmt) -> None:
+        target = statement.target if isinstance(statement, ir.Assign) else None
+        for node in (node for expression in statement.expressions() for node in expression.walk()):
+            if isinstance(node, ir.Deref) and isinstance(node.type, ir.Scalar):
+                (self.written if node is target else self.read).update(self._sources(node.pointer))
         if isinstance(statement, ir.Assign):
             self._held[_holder(statement.target)] |= self._sources(statement.value)
-            if isinstance(statement.target, ir.Deref) and isinstance(statement.target.type, ir.Scalar):
-                self.written |= self._sources(statement.target.pointer)
         elif isinstance(statement, ir.Call) and isinstance(statement.callee, ir.FunctionRef):
             for parameter, argument in zip(statement.callee.function.parameters, statement.arguments, strict=False):
                 self._held[parameter] |= self._sources(argument)
@@ -46,9 +48,8 @@ class PointerUses:
         reads = ["self"] if call.op == "tensor.GetValue" else row.reads if row else ()
         self.written.update(*(given.get(name, ()) for name in writes))
         self.read.update(*(given.get(name, ()) for name in reads))
-        if call.op == "tensor.SetGlobalBuffer":
-            given.pop("self", None)
-        for target in filter(None, (call.result, *call.outputs)) if call.op.startswith("tensor.") else ():
+        targets = [call.result, *(call.arguments[name] for name in call.outputs)]
+        for target in filter(None, targets) if call.op.startswith("tensor.") else ():
             self._held[_holder(target)].update(*given.values())
 
     def _sources(self, value: ir.Expr) -> set[str]:
@@ -58,7 +59,7 @@ class PointerUses:
         if isinstance(value, ir.Var | ir.Member):
             found = self._held[_holder(value)]
         else:
-            found = set().union(*map(self._sources, value.children()))
+            found = set().union(*map(self._sources, value.operands()))
         element = element_of(value.type)
         if isinstance(element, ir.Scalar) and element is not ir.UINT8:
             for name in found:

@@ -1,4 +1,4 @@
-"""Writes a first case file from a kernel's signature. Its types are exact; its shapes and roles are guesses."""
+"""Writes a first case file from a kernel's signature and its use of its pointers. The shapes are guesses."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ascinterp import ir
 from ascinterp.cases.binding import parameters, roles
+from ascinterp.cases.pointer_uses import PointerUses
 from ascinterp.cases.tiling import TYPE_KEY, plain_structs, structs_read
 from ascinterp.cases.variants import any_instance
 from ascinterp.errors import UsageError
@@ -22,6 +23,8 @@ LONGEST_LIST = 16
 _SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
 _OUTPUT = re.compile(r"out|dst|dest|result", re.IGNORECASE)
 _COUNT = re.compile(r"^n$|total|count$|len|size$|numel", re.IGNORECASE)
+_TILE_LENGTH = re.compile(r"(tile|ub)_?(length|len|size|factor|elements|data_?num)?", re.IGNORECASE)
+_WORKSPACE = '"uint8[32 * 1024 * 1024] scratch"'
 _TILE = re.compile(r"tile|block|core|ub|tail|type|buf|tmp|work", re.IGNORECASE)
 
 
@@ -41,7 +44,9 @@ def starter_case(source: Source, name: str) -> str:
     wanted = parameters(kernel) if kernel else []
     arrays = [n for n, type in wanted if kernel and isinstance(type, ir.Pointer) and not _struct(kernel, n, type)]
     data = [n for n in arrays if "workspace" not in n.lower()]
-    outs = [n for n in data if _OUTPUT.search(n)] or [n for n in data if n in ("z", "y")][-1:] or data[-1:]
+    uses = PointerUses(kernel) if kernel else None
+    outs = [n for n in data if uses and n in uses.written - uses.read]
+    outs = outs or [n for n in data if _OUTPUT.search(n)] or [n for n in data if n in ("z", "y")][-1:] or data[-1:]
     formula = "; ".join(f"{out} = {' + '.join(n for n in data if n not in outs) or 0}" for out in outs)
     lines += ["blocks = 1", *["threads = 256"] * bool(kernel and is_simt_kernel(kernel))]
     lines += [f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
@@ -53,9 +58,8 @@ def starter_case(source: Source, name: str) -> str:
             tables += ["", f"[args.{_key(parameter)}]   # {struct.name}"]
             tables += [f"{TYPE_KEY} = {_string(struct.name)}"] * untyped + _fields(struct)
         elif isinstance(type, ir.Pointer):
-            lines.append(
-                f"{_key(parameter)} = {_array(type, 'out' if parameter in outs else 'normal', parameter in data)}"
-            )
+            fill, seen = "out" if parameter in outs else "normal", list(uses.elements[parameter] if uses else ())
+            lines.append(f"{_key(parameter)} = {_array(type, seen, fill) if parameter in data else _WORKSPACE}")
         else:
             lines.append(f"{_key(parameter)} = {_value(parameter, type)}   # {type.name}")
     return "\n".join(lines + tables)
@@ -194,15 +198,16 @@ def _struct(kernel: ir.Function, name: str, type: ir.Type) -> ir.Struct | None:
     return None
 
 
-def _array(type: ir.Pointer, fill: str, is_data: bool) -> str:
-    if not is_data:
-        return '"uint8[32 * 1024 * 1024] scratch"'
-    dtype = dtype_of(type.pointee)
-    if dtype.name == "uint8" or dtype.name not in TYPE_NAMES:
+def _array(type: ir.Pointer, seen: list[ir.Type], fill: str) -> str:
+    """`seen` are the element types that the kernel casts it to, bytes apart."""
+    names = [name for each in (type.pointee, *seen) if (name := dtype_of(each).name) in TYPE_NAMES.keys() - {"uint8"}]
+    if not names:
         return f'"float32[n] {fill}"   # the pointer is untyped: set the element type'
+    dtype, *others = map(TYPE_NAMES.__getitem__, dict.fromkeys(names))
     if dtype.kind != "float" and fill == "normal":
         fill = "uniform" if dtype.bits <= 8 else "uniform(0, 100)"
-    return f'"{dtype.name}[n] {fill}"'
+    remark = f"   # it may also be seen as {', '.join(other.name for other in others)}"
+    return f'"{dtype.name}[n] {fill}"' + remark * (bool(others) and dtype is not dtype_of(type.pointee))
 
 
 def _fields(struct: ir.Struct, prefix: str = "") -> list[str]:
@@ -225,6 +230,8 @@ def _value(name: str, type: ir.Type) -> str:
         return "[]" if isinstance(type, ir.ArrayType) else "0"
     if type.kind in ("int", "uint") and type.size > 1 and _COUNT.search(name) and not _TILE.search(name):
         return '"n"'
+    if type.kind in ("int", "uint") and type.size > 1 and _TILE_LENGTH.fullmatch(name):
+        return "256"
     return {"bool": "false", "float": "1.0"}.get(type.kind, "1")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -116,7 +117,7 @@ class _Runner(Observer):
             return
         if name and not case.args and not self._needs_no_arguments():
             file = Path(source.path) if entry_of(source) else self.request.file
-            self.report.starter = Starter(self.job.starter(name), case.path or file.with_suffix(".toml"))
+            self.report.starter = _starter(self.job.starter(name), case.path, file, name)
         else:
             self._run_case()
 
@@ -276,6 +277,16 @@ class _Runner(Observer):
     def _whereabouts(self) -> list[Finding]:
         core = self.machine and not self.machine.completed and self.machine.scheduler.current
         return [core.finding("interrupted", "the kernel was here", severity="note")] if core else []
+
+
+def _starter(text: str, case: Path | None, source: Path, kernel: str) -> Starter:
+    """The case beside a source may be another kernel's, which the user must not be told to replace."""
+    path = case or source.with_suffix(".toml")
+    if case or not path.exists():
+        return Starter(text, path)
+    heading, _, rest = text.partition("\n")
+    path = source.with_name(f"{source.stem}_{kernel.partition('<')[0].rpartition('::')[2]}.toml")
+    return Starter(f"{heading}\nsource = {json.dumps(source.name, ensure_ascii=False)}\n{rest}", path)
 
 
 def _why_not_run(error: KernelError) -> str:

@@ -11,8 +11,8 @@ from ascinterp.cli import main
 
 SOURCE = """#include "kernel_operator.h"
 using namespace AscendC;
-struct Shape { uint32_t count; uint16_t turns; };
-template <typename T> __simd_vf__ inline void Scale(__ubuf__ T* y, __ubuf__ T* x, Shape shape, T factor)
+struct Extent { uint32_t count; uint16_t turns; };
+template <typename T> __simd_vf__ inline void Scale(__ubuf__ T* y, __ubuf__ T* x, Extent shape, T factor)
 {
     Reg::RegTensor<T> value;
     uint32_t left = shape.count;

@@ -296,3 +296,30 @@ def test_damaged_case_files_give_a_verdict_or_a_message():
         except UsageError as error:
             assert "\n" not in str(error)
     assert ran > 10
+
+
+def test_a_starter_takes_types_and_outputs_from_the_kernels_code(tmp_path):
+    (tmp_path / "pick.asc").write_text("""#include "kernel_operator.h"
+using namespace AscendC;
+struct Picker {
+    GlobalTensor<half> values;
+    GlobalTensor<bfloat16_t> picked;
+    __aicore__ void Init(GM_ADDR from, GM_ADDR to)
+    {
+        values.SetGlobalBuffer(reinterpret_cast<__gm__ half*>(from) + GetBlockIdx() * 16);
+        picked.SetGlobalBuffer((__gm__ bfloat16_t*)to);
+    }
+};
+__global__ __vector__ void pick(GM_ADDR a, GM_ADDR out_of, GM_ADDR where)
+{
+    Picker picker;
+    picker.Init(out_of, a);
+    LocalTensor<half> tile(TPosition::VECIN, 0, 16);
+    DataCopy(tile, picker.values[((__gm__ int64_t*)where)[0]], 16);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(picker.picked[16], tile.ReinterpretCast<bfloat16_t>(), 16);
+}
+""")
+    starter = CliRunner().invoke(main, ["run", str(tmp_path / "pick.asc")]).stdout
+    expected = {"a": "bfloat16[n] out", "out_of": "float16[n] normal", "where": "int64[n] uniform(0, 100)"}
+    assert tomllib.loads(starter)["args"] == expected
