@@ -130,7 +130,8 @@ class _Runner(Observer):
         try:
             wanted = parameters(self.job.kernel)
         except UsageError:
-            if self.job.case.kernel and self.job.case.kernel not in self.job.source.kernels:
+            source, name = self.job.source, self.job.case.kernel
+            if name and name not in (*source.kernels, *source.vector_functions):
                 raise
             return False  # there are several kernels, or a template
         return all(name in self.job.case.sizes and isinstance(type, ir.Scalar) for name, type in wanted)
