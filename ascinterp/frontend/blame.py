@@ -114,7 +114,8 @@ class Blame:
             finding = replace(finding, help=f"{checkout_advice(DEVKIT)}, to run the library's own code")
         is_unexplained = finding.severity == "error" and not finding.help
         if is_unexplained and (function is None or runs_on_device(function)):  # slow, and a host error is not shown
-            finding = replace(finding, help=self._meant(error))
+            meant = self._meant(error)
+            finding = replace(finding, help=meant and f"did you mean `{meant}`?", meant_name=meant)
         # A device function's signature matters to its callers.
         self._shaken.add(None if function and function.marks and not in_body else span)
         if None in self._shaken:
@@ -302,7 +303,7 @@ class Blame:
         else:
             known = {*sdk_names(), *self._words}
         alike = sorted(each for each in known if each[:2].lower() == name[:2].lower() and each != name)
-        return "".join(f"did you mean `{each}`?" for each in difflib.get_close_matches(name, alike, 1, 0.8))
+        return "".join(difflib.get_close_matches(name, alike, 1, 0.8))
 
     def _is_misspelt(self, name: str) -> bool:
         others = (word for word in self._declared_words if word != name)

@@ -93,7 +93,8 @@ class Unit:
 
     def shown(self, finding: Finding) -> Finding:
         location = finding.location._replace(file=self._shown.get(finding.file, finding.file))
-        return Finding(finding.rule, finding.severity, finding.message, location, help=finding.help)
+        parts = finding.rule, finding.severity, finding.message, location
+        return Finding(*parts, help=finding.help, meant_name=finding.meant_name)
 
     def declaration(self, cursor: Cursor) -> Declaration:
         if cursor.key not in self._declarations:
