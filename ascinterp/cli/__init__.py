@@ -18,7 +18,7 @@ from ascinterp.suggest import suggest
 from ascinterp.verdicts import BAD_CALL, INTERRUPTED, UNDECIDED
 from ascinterp.version import VERSION
 
-COMMANDS = ("run", "profile", "test", "explore", "lint", "explain", "lsp")
+COMMANDS = ("run", "debug", "profile", "test", "explore", "lint", "explain", "lsp", "dap")
 
 
 class Commands(click.Group):

@@ -20,10 +20,11 @@ OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 html_option = click.option(
     "--html", type=OUTPUT_FILE, metavar="OUT.html", help="Write a page with the findings, timeline, memory and source."
 )
+why_option = click.option("--why", metavar="ELEMENT", help="Follow an element, such as 'y[17]', back to the inputs.")
 
 
 @click.command("run", cls=RunCommand)
-@click.option("--why", metavar="ELEMENT", help="Follow an element, such as 'y[17]', back to the inputs.")
+@why_option
 @html_option
 @run_options
 @click.pass_context

@@ -1,5 +1,6 @@
 """Numbers, lanes and masks as people read them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -51,15 +52,15 @@ def scalar_text(value: Any, type: ir.Scalar) -> str:
     return number_text({"bool": bool, "float": float}.get(type.kind, int)(value), dtype)
 
 
-def elements_text(values: Array, undefined: Array, dtype: DType, most: int = 2 * EDGE) -> str:
+def elements_text(texts: Callable[[range], list[str]], undefined: Array, most: int = 2 * EDGE) -> str:
     """Of more than `most`, both ends. A ? stands for each that nothing wrote."""
 
     def show(indices: range) -> str:
-        return " ".join("?" if undefined[index] else number_text(values[index].item(), dtype) for index in indices)
+        return " ".join("?" if undefined[index] else text for index, text in zip(indices, texts(indices), strict=True))
 
-    if values.size <= most:
-        return f"[{show(range(values.size))}]"
-    text = f"[{show(range(EDGE))} ... {show(range(values.size - EDGE, values.size))}]"
+    if undefined.size <= most:
+        return f"[{show(range(undefined.size))}]"
+    text = f"[{show(range(EDGE))} ... {show(range(undefined.size - EDGE, undefined.size))}]"
     return text + (f", unwritten: {ranges_text(undefined)}" if undefined.any() else "")
 
 

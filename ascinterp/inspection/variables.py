@@ -38,7 +38,7 @@ class Variables:
     """Those of one call, as they are now."""
 
     def __init__(self, core: Core, frame: FrameType, peek: Peek = peek_memory) -> None:
-        self.core = core
+        self.core, self.frame = core, frame
         self.peek = peek
         self.function: ir.Function = frame.f_globals["FUNCTION"]
         self.names: dict[ir.Var, str] = frame.f_globals["VARIABLES"]

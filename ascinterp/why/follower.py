@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from types import FrameType
 
 import numpy as np
-from greenlet import getcurrent
 
 from ascinterp import ir
 from ascinterp.inspection.replay import Abandoned
-from ascinterp.inspection.threads import who
+from ascinterp.inspection.threads import PerThread, who
+from ascinterp.inspection.variables import Spot, Variables
 from ascinterp.interpreter.vf.program import VfPlan
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
@@ -54,7 +54,7 @@ class Follower(Observer):
         self._watched: dict[MemoryKey, list[MemoryRead]] = defaultdict(list)
         self._unwritten: dict[MemoryKey, bool | Array] = {}  # all, none, or a bit for each byte
         self._tracker = Tracker(self.key_of, WINDOW)
-        self._calls: dict[object, list[TrackedCall]] = defaultdict(list)  # by greenlet
+        self._calls: PerThread[list[TrackedCall]] = PerThread(lambda core: [])
         self._tracked: set[Core] = set()
         self._busy_at: dict[Core, int] = {}
         self._vf_calls: dict[Core, VfCall] = {}  # that scalar code is in
@@ -78,14 +78,15 @@ class Follower(Observer):
             unwritten if isinstance(unwritten, bool) else int(unwritten[read.offset // 8]) << read.offset % 8 & 0x80
         )
 
-    def calls(self, task: object) -> list[TrackedCall]:
-        return self._calls[task]
+    def maker_of(self, variables: Variables, spot: Spot) -> Execution | None:
+        calls = (call for _, each in self._calls.by_core[variables.core].values() for call in each)
+        return next(call for call in calls if call.frame is variables.frame).makers.get(spot)
 
     def vf_call(self, core: Core) -> VfCall | None:
         return self._vf_calls.get(core)
 
     def _tick(self, core: Core) -> None:
-        self._fill()
+        self.fill()
         self.time = self._busy_at[core] = self.time + 1
         window = self.journal.window
         if window and self.time >= window.stop:
@@ -110,36 +111,36 @@ class Follower(Observer):
             self._tracked = set(cores)
 
     def on_finish(self, machine: Machine) -> None:
-        self._fill()
+        self.fill()
         self.ends.update(((self.launch, str(core)), time) for core, time in self._busy_at.items())
         self._busy_at, self._latest = {}, {}
 
     def on_core_end(self, core: Core) -> None:
-        self._fill()
-        self._calls.pop(getcurrent(), None)
+        self.fill()
+        self._calls.by_core.pop(core, None)
 
     # Scalar code.
 
     def on_statement(self, core: Core, statement: ir.Stmt, stack: Stack, frame: FrameType) -> None:
         self._tick(core)
         if core in self._tracked:
-            calls = self._calls[getcurrent()]
+            calls = self._calls.current(core)
             self._claim_nodes(core, calls)
             self._tracker.start(calls, core, statement, stack, frame)
 
     def on_statement_done(self, core: Core, statement: ir.Stmt, frame: FrameType) -> None:
         if core in self._tracked:
-            calls = self._calls[getcurrent()]
+            calls = self._calls.current(core)
             self._claim_nodes(core, calls)
             execution = calls[-1].execution
             self._tracker.end(calls, core, statement, frame)
-            if core.vf and execution:
+            if execution and execution.results and core in self._vf_calls:
                 for node in execution.results:
                     self._vf_calls[core].makers.setdefault(node, execution)
 
     def _claim_nodes(self, core: Core, calls: list[TrackedCall]) -> None:
         """Inside a vector function, even scalar code's loads from UB are nodes of the trace."""
-        if not core.vf:
+        if not core.vf or core.thread:
             return
         if core not in self._vf_calls:
             self._vf_calls[core] = VfCall(core, self.key_of(core.memory("UB")))
@@ -167,7 +168,7 @@ class Follower(Observer):
         return reads
 
     def _scalar_access(self, pipe: Pipe, region: Region, mode: str) -> None:
-        memory, calls = region.buffer.memory, self._calls[getcurrent()]
+        memory, calls = region.buffer.memory, self._calls.current(pipe.core)
         call = next((call for call in reversed(calls) if call.execution), None)
         if call is None or call.execution is None:
             return
@@ -184,7 +185,7 @@ class Follower(Observer):
     def on_issue(self, pipe: Pipe, work: Work) -> Work:
         if pipe.index == 0:
             return work
-        core, calls = pipe.core, self._calls.get(getcurrent(), ())
+        core, calls = pipe.core, self._calls.current(pipe.core)
         execution = next((call.execution for call in reversed(calls) if call.execution), None)
         if core not in self._tracked or execution is None:
             execution = Execution(core.stack[0].statement, core.stack, who(core))
@@ -218,13 +219,13 @@ class Follower(Observer):
         self._operation, self._started = operation, self.time
         try:
             work.run(pipe)
-            self._fill()
+            self.fill()
         finally:
             self._operation, self._started = None, -1
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         if self._started < 0:
-            self._fill()
+            self.fill()
             self.time += 1
             if mode != "read":
                 self._note_write(self.key_of(region.buffer.memory), region, self.time)
@@ -276,7 +277,8 @@ class Follower(Observer):
             self._unfilled.append(KeptWrite(region, execution, cause, time))
             self.journal.add(self.key_of(region.buffer.memory), self._unfilled[-1])
 
-    def _fill(self) -> None:
+    def fill(self) -> None:
+        """A write is announced before it is made, so its bytes are fetched at the next event."""
         while self._unfilled:
             write = self._unfilled.pop()
             memory = write.region.buffer.memory

@@ -29,12 +29,14 @@ _ELEMENT = re.compile(r"\s*([^\s\[\]]+)\s*((?:\[\s*\d{1,18}\s*(?:,\s*\d{1,18}\s*
 _NEVER = 1 << 62
 
 
-def follower_hooks(follower: Follower, hooks: Hooks, more: Sequence[Observer] = ()) -> Hooks:
+def follower_hooks(follower: Follower, hooks: Hooks, later: Sequence[Observer] = ()) -> Hooks:
+    """The observers of `hooks` see each event before the follower does."""
+
     def on_inputs(inputs: Inputs) -> None:
         follower.run += 1
         hooks.on_inputs(inputs)
 
-    return replace(hooks, observers=lambda: [follower, *more, *hooks.observers()], on_inputs=on_inputs)
+    return replace(hooks, observers=lambda: [*hooks.observers(), follower, *later], on_inputs=on_inputs)
 
 
 def replayer(
@@ -85,6 +87,12 @@ class Question(Observer):
         self._request, self._sources = replace(request, is_stepped=True), SourceCache()
         ours = replace(hooks, on_point=on_point, on_inputs=self._on_inputs, on_outcome=self._on_outcome)
         return session.run(self._request, follower_hooks(self._follower, ours, [self]), self._sources)
+
+    def answer_by_replay(self, request: Request) -> Story | None:
+        """For a run that the user has already seen."""
+        with replaying():
+            self.run(without_outputs(request), Hooks())
+        return self.answer()
 
     def _on_inputs(self, inputs: Inputs) -> None:
         self._inputs = inputs
