@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import sys
 from collections.abc import Callable, Iterator
 from ctypes import (
     CFUNCTYPE,
@@ -109,7 +109,7 @@ class ClangType(Structure):
         """The type's identity without qualifiers. Clang keeps const and volatile in the low bits."""
         return int((api.getUnqualifiedType(self) if self.opaque & _HAS_ADDRESS_SPACE else self).opaque) >> 3
 
-    @property
+    @_Kept
     def is_const(self) -> bool:
         return bool(api.isConstQualifiedType(self))
 
@@ -117,12 +117,12 @@ class ClangType(Structure):
     def is_reference(self) -> bool:
         return self.kind in kinds.REFERENCE_TYPES
 
-    @property
+    @_Kept
     def spelling(self) -> str:
         # A class template has no type, and libclang crashes on asking more of that.
         return text(api.getTypeSpelling(api.getUnqualifiedType(self))) if self.kind else "<dependent type>"
 
-    @property
+    @_Kept
     def pointee(self) -> ClangType:
         return canonical(api.getPointeeType(self))
 
@@ -154,11 +154,11 @@ class Decayed(ClangType):
     def key(self) -> int:
         return -self._written.key
 
-    @property
+    @_Kept
     def is_const(self) -> bool:
         return False
 
-    @property
+    @_Kept
     def pointee(self) -> ClangType:
         return self._written if self._written.kind == kinds.FUNCTION_TYPE else self._written.element
 
@@ -178,11 +178,17 @@ class Cursor(Structure):
 
     @_Kept
     def children(self) -> list[Cursor]:
-        return [] if self.kind == kinds.THIS else _collect(api.visitChildren, self, _append_child)
+        found: list[Cursor] = []
+        if self.kind not in _CHILDLESS:
+            api.visitChildren(self, _append_child, found)
+        return found
 
     @_Kept
     def operands(self) -> list[Cursor]:
-        return [child for child in self.children if child.kind in _EXPRESSIONS]
+        children = self.children
+        if len(children) == 1:
+            return children if children[0].kind in _EXPRESSIONS else []
+        return [child for child in children if child.kind in _EXPRESSIONS] if children else children
 
     @_Kept
     def type(self) -> ClangType:
@@ -224,11 +230,11 @@ class Cursor(Structure):
     def definition(self) -> Cursor | None:
         return _unless_null(api.getCursorDefinition(self))
 
-    @property
+    @_Kept
     def parent(self) -> Cursor | None:
         return _shared(api.getCursorSemanticParent(self))
 
-    @property
+    @_Kept
     def template(self) -> Cursor | None:
         """What an instantiation was made from."""
         return _shared(api.getSpecializedCursorTemplate(self))
@@ -258,9 +264,12 @@ class Cursor(Structure):
         return [name[4:] for name in names if name.startswith("asc:")]
 
     def mark(self, prefix: str) -> str:
-        return next((mark.removeprefix(prefix) for mark in self.marks if mark.startswith(prefix)), "")
+        for mark in self.marks:
+            if mark.startswith(prefix):
+                return mark.removeprefix(prefix)
+        return ""
 
-    @property
+    @_Kept
     def position(self) -> Position:
         position: Position = api.getCursorLocation(self)
         return position
@@ -312,8 +321,11 @@ class Cursor(Structure):
             pending.extend(reversed(cursor.children))
 
 
+_ENCODING = sys.getfilesystemencoding()
 _TERSE_OUTPUT = 17
 _HAS_ADDRESS_SPACE = 8
+_CHILDLESS = frozenset({kinds.THIS, kinds.INTEGER, kinds.FLOATING, kinds.BOOLEAN, kinds.TYPE_REF, kinds.TEMPLATE_REF})
+_NULL = frozenset(range(70, 74))
 _LANDMARKS = (kinds.CALL, kinds.IF, kinds.SWITCH)
 _EXPRESSIONS = frozenset({*range(100, 200), kinds.BIT_CAST})
 
@@ -322,6 +334,8 @@ _file_names: dict[int | None, str] = {}
 _expansions: dict[tuple[int | None, int], tuple[str, int, int, int]] = {}
 _canonical: dict[int, ClangType] = {}
 _declarations: dict[bytes, Cursor] = {}
+
+_ChildVisitor = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
 
 # Each function's result type, then its parameter types. Those not listed take a cursor and give an int.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -356,7 +370,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "getCursorPrettyPrinted": (ClangString, Cursor, c_void_p),
     "PrintingPolicy_setProperty": (None, c_void_p, c_int, c_uint),
     "PrintingPolicy_dispose": (None, c_void_p),
-    "visitChildren": (c_uint, Cursor, c_void_p, py_object),
+    "visitChildren": (c_uint, Cursor, _ChildVisitor, py_object),
     **dict.fromkeys(
         ("Type_visitFields", "visitCXXBaseClasses", "visitCXXMethods"), (c_uint, ClangType, c_void_p, py_object)
     ),
@@ -405,7 +419,8 @@ class _Api:
     def __getattr__(self, name: str) -> Any:
         function = getattr(library(), f"clang_{name}")
         function.restype, *parameters = _SIGNATURES.get(name, (c_int, Cursor))
-        function.argtypes = parameters
+        if not all(issubclass(each, Structure) for each in parameters):  # those need no converting, which takes time
+            function.argtypes = parameters
         setattr(self, name, function)
         return function
 
@@ -416,7 +431,7 @@ api = _Api()
 def text(string: ClangString) -> str:
     data = api.getCString(string)
     api.disposeString(string)
-    return os.fsdecode(data or b"")
+    return data.decode(_ENCODING, "surrogateescape") if data else ""
 
 
 def canonical(type: ClangType) -> ClangType:
@@ -441,7 +456,7 @@ def _file_name(file: int | None) -> str:
 
 def _shared(declaration: Cursor) -> Cursor | None:
     """One object for all uses of a declaration, so that clang is asked about it once."""
-    return _unless_null(_declarations.setdefault(bytes(declaration), declaration))
+    return None if declaration.kind in _NULL else _declarations.setdefault(bytes(declaration), declaration)
 
 
 def included_files(unit: int) -> list[str]:
@@ -456,7 +471,7 @@ def skipped_ranges(unit: int) -> list[ClangRange]:
 
 
 def _unless_null(cursor: Cursor) -> Cursor | None:
-    return None if 70 <= cursor.kind <= 73 else cursor
+    return None if cursor.kind in _NULL else cursor
 
 
 def _collect(visit: Any, subject: Any, callback: Any) -> list[Any]:
@@ -468,7 +483,7 @@ def _collect(visit: Any, subject: Any, callback: Any) -> list[Any]:
 _NEXT_SIBLING, _DESCEND = 1, 2
 
 
-@CFUNCTYPE(c_int, Cursor, Cursor, py_object)
+@_ChildVisitor
 def _append_landmark(node: Cursor, parent: Cursor, found: list[Cursor]) -> int:
     kind = node.kind
     if kind in _LANDMARKS or kind == kinds.NAME == parent.kind:
@@ -477,7 +492,7 @@ def _append_landmark(node: Cursor, parent: Cursor, found: list[Cursor]) -> int:
 
 
 # The 1 is _NEXT_SIBLING.
-_append_child = CFUNCTYPE(c_int, Cursor, Cursor, py_object)(lambda child, _, found: found.append(child) or 1)
+_append_child = _ChildVisitor(lambda child, _, found: found.append(child) or 1)
 _append_member = CFUNCTYPE(c_int, Cursor, py_object)(lambda member, found: found.append(member) or 1)
 _append_file = CFUNCTYPE(None, c_void_p, POINTER(Position), c_uint, py_object)(
     lambda file, _stack, _depth, found: found.append(text(api.getFileName(file)))

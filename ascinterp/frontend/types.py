@@ -90,6 +90,10 @@ class Record:
         inner = not self.is_union and any(self._table.needs_destroying(part.field.type) for part in self.parts)
         return inner or self.destructor is not None
 
+    @cached_property
+    def _own_fields(self) -> dict[int, ir.Field]:
+        return {part.cursor.first: part.field for part in self.parts if not part.is_base}
+
     def copier(self, assigns: bool, moves: bool) -> Cursor | None:
         """The constructor or assignment operator that the user wrote to copy or move, if any."""
         test = "CXXMethod_is{}AssignmentOperator" if assigns else "CXXConstructor_is{}Constructor"
@@ -111,9 +115,8 @@ class Record:
 
     def path_to_field(self, field: Cursor) -> list[ir.Field] | None:
         """The way to a field, through anonymous members."""
-        for part in self.parts:
-            if not part.is_base and part.cursor.first == field.first:
-                return [part.field]
+        if own := self._own_fields.get(field.first):
+            return [own]
         for part in self.parts:
             inner = None if part.field.name else self._table.records.get(part.field.type)
             if inner and (rest := inner.path_to_field(field)):
@@ -126,6 +129,7 @@ class TypeTable:
         self._space_of = space_of
         self._problems = problems
         self._known: dict[int, ir.Type] = {}
+        self._arguments: dict[int, dict[str, ir.Static]] = {}
         self.records: dict[ir.Type, Record] = {}
 
     def describe(self, type: ClangType) -> ir.Type:
@@ -137,7 +141,7 @@ class TypeTable:
 
     def of(self, type: ClangType) -> ir.Type:
         """The same, for a type that code computes with."""
-        known = self.describe(type)
+        known = self._known.get(type.key) or self.describe(type)
         if known.__class__ is not ir.Type or known is ir.VOID or known is ir.FUNCTION:
             return known
         if type.kind == kinds.RECORD_TYPE and api.isInvalidDeclaration(type.declaration):
@@ -153,6 +157,11 @@ class TypeTable:
 
     def template_arguments(self, cursor: Cursor) -> dict[str, ir.Static]:
         """Of an instantiated class or function, by parameter name."""
+        if cursor.first not in self._arguments:
+            self._arguments[cursor.first] = self._read_arguments(cursor)
+        return self._arguments[cursor.first]
+
+    def _read_arguments(self, cursor: Cursor) -> dict[str, ir.Static]:
         template = cursor.template
         while template and template.kind == kinds.PARTIAL_SPECIALIZATION:
             template = template.template

@@ -18,6 +18,7 @@ from ascinterp.frontend.text import unescape
 
 _VARIABLES = (kinds.VARIABLE, kinds.UNEXPOSED_DECL)  # the second for variable templates and structured bindings
 _STORAGE = (*_VARIABLES, kinds.PARAMETER, kinds.FIELD)
+_AGGREGATES = (ir.Struct, ir.ArrayType)
 _AXES = ("x", "y", "z")
 _PHRASES = {"CXXNewExpr": "`new`", "CXXDeleteExpr": "`delete`", "CXXThrowExpr": "`throw`", "GotoStmt": "`goto`"}
 
@@ -38,7 +39,10 @@ def inner(cursor: Cursor) -> Cursor:
 
 def is_place(cursor: Cursor) -> bool:
     """Whether an expression names an object. libclang hides this, so it follows from the kind of node."""
-    kind, operands = cursor.kind, cursor.operands
+    kind = cursor.kind
+    if kind in (kinds.NAME, kinds.MEMBER) and (target := cursor.referenced):
+        return target.kind in _STORAGE
+    operands = cursor.operands
     if kind == kinds.UNEXPOSED:
         if len(operands) != 1:
             return False
@@ -47,8 +51,7 @@ def is_place(cursor: Cursor) -> bool:
         keeps = type.kind in (kinds.RECORD_TYPE, kinds.ARRAY_TYPE) or type.key == operands[0].type.key and type.is_const
         return bool(keeps) and is_place(operands[0])
     if kind in (kinds.NAME, kinds.MEMBER):
-        target = cursor.referenced
-        return target.kind in _STORAGE if target else bool(operands) and is_place(operands[0])
+        return bool(operands) and is_place(operands[0])
     if kind == kinds.CALL:
         return calls.returns_reference(cursor)
     if kind == kinds.UNARY:
@@ -64,8 +67,8 @@ def is_place(cursor: Cursor) -> bool:
 
 def value(b: Builder, cursor: Cursor) -> ir.Expr:
     """A number, pointer or handle. A struct or array comes as its place."""
-    type = b.type_of(cursor)
-    if isinstance(type, ir.Struct | ir.ArrayType):
+    type = b.types.of(cursor.type)
+    if isinstance(type, _AGGREGATES):
         return place(b, cursor)
     kind = cursor.kind
     if kind in (kinds.NAME, kinds.MEMBER):
@@ -173,8 +176,8 @@ def in_order(b: Builder, operands: Sequence[Callable[[], ir.Expr]], by_value: Se
     for lower in operands:
         results.append(lower())
         ends.append(len(b.block))
-    for index in reversed(range(len(results) - 1)):
-        is_read = (not by_value or by_value[index]) and not isinstance(results[index].type, ir.Struct | ir.ArrayType)
+    for index in reversed(range(len(results) - 1)) if ends and ends[0] < len(b.block) else ():
+        is_read = (not by_value or by_value[index]) and not isinstance(results[index].type, _AGGREGATES)
         results[index] = pinned(b, results[index], ends[index], is_read)
     return results
 
