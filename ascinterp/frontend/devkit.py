@@ -75,6 +75,17 @@ class Devkit:
             found.add(next((header for header, text in spelling if name in _names_in(text)), ""))
         return found - {""}
 
+    def files_declaring(self, names: set[bytes]) -> list[str]:
+        """For each name, the first file of the high-level API itself that declares it, Matmul's included."""
+        found = []
+        for file in (*self.public_headers, *sorted((self.root / "impl/adv_api/detail").rglob("*.h"))):
+            text = b"" if _NEEDS_A_NETWORK in file.parts else file.read_bytes()
+            declared = names.intersection(_names_in(text)) if any(name in text for name in names) else None
+            if declared and not _is_for_the_host(file):
+                found.append(str(file))
+                names = names - declared
+        return found
+
     def in_order(self, headers: set[str]) -> list[str]:
         """After the structs, and as `kernel_operator.h` has them, since some count on an earlier one."""
         return [*self._always_read, *(header for header in self._entry_points if header in headers)]
@@ -94,12 +105,16 @@ class Devkit:
         return text
 
     @cached_property
+    def stood_in_for(self) -> list[Path]:
+        return [file for pattern in _OURS for file in self.root.glob(pattern)]
+
+    @cached_property
     def public_headers(self) -> list[Path]:
         return sorted(self._public.rglob("*.h"))
 
     @cached_property
     def _overlay(self) -> dict[str, bytes]:
-        files = {str(file): b"" for pattern in _OURS for file in self.root.glob(pattern)}
+        files = {str(file): b"" for file in self.stood_in_for}
         installed = {name: self._public / real for name, real in _INSTALLED_AS.items()}
         for file in self.public_headers:
             installed[str(file.relative_to(self._public))] = file

@@ -14,11 +14,11 @@ from ascinterp.cache import cached
 from ascinterp.errors import UsageError
 from ascinterp.frontend import Options
 from ascinterp.host.compiler import Compiler
-from ascinterp.host.diagnostics import explain_failure, undefined_failure
+from ascinterp.host.diagnostics import explain_failure, undeclared_names, undefined_failure
 from ascinterp.host.objects import Objects
 from ascinterp.host.poison import POISON
 from ascinterp.host.preprocessing import HEADERS, Preprocessor
-from ascinterp.host.rewrite import HostSite, extract_host_code
+from ascinterp.host.rewrite import HostSite, RewrittenHost, extract_host_code
 from ascinterp.host.stop import Stop
 from ascinterp.host.tokens import files_in
 from ascinterp.outputs import writing
@@ -55,40 +55,54 @@ def build(path: str, options: Options, extras: HostExtras | None = None) -> Host
         if extras.headers:
             options = replace(options, include_dirs=(_written(extras.headers, Path(scratch)), *options.include_dirs))
         preprocessor = Preprocessor(compiler, options, Path(scratch))
-        preprocessed = [preprocessor.run(os.path.abspath(each)) for each in (path, *options.linked)]
-    # The scratch folder's name must not reach the cache's key.
-    text, *others = (each.replace(scratch, "<scratch>") for each in preprocessed)
-    code = extract_host_code(text, path, extras.kernels, dict(zip(options.linked, others, strict=True)))
-    if not code.sites:
-        raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
-    objects = [_link_object(compiler), *(_helper_object(compiler, helper) for helper in extras.helpers)]
-    main = code.sites[0].location
-    texts = [code.text, *code.other_texts]
+        while True:
+            preprocessed = [preprocessor.run(os.path.abspath(each)) for each in (path, *options.linked)]
+            # The scratch folder's name must not reach the cache's key.
+            text, *others = (each.replace(scratch, "<scratch>") for each in preprocessed)
+            code = extract_host_code(text, path, extras.kernels, dict(zip(options.linked, others, strict=True)))
+            if not code.sites:
+                raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
+            try:
+                program = _program(compiler, preprocessor, code, extras.helpers)
+                return HostBuild(program, code.sites, code.literals)
+            except _Rejected as rejected:
+                if not preprocessor.declare(undeclared_names(rejected.output)):
+                    main = code.sites[0].location
+                    raise explain_failure(rejected.output, main, code.device_functions, options) from None
 
-    def explain(output: str, _source: str = "") -> Stop:
-        return explain_failure(output, main, code.device_functions, options)
+
+class _Rejected(Exception):
+    """By the compiler or the linker."""
+
+    def __init__(self, output: str, _source: str = "") -> None:
+        super().__init__()
+        self.output = output
+
+
+def _program(compiler: Compiler, preprocessor: Preprocessor, code: RewrittenHost, helpers: Sequence[Path]) -> Path:
+    objects = [_link_object(compiler), *(_helper_object(compiler, helper) for helper in helpers)]
+    texts = [code.text, *code.other_texts]
 
     def compile_to(made: Path, texts: list[str], *rest: str | Path) -> None:
         sources = [made.with_suffix(f".{number}.ii") for number in range(len(texts))]
         for source, text in zip(sources, texts, strict=True):
             source.write_bytes(os.fsencode(text))
         if (result := compiler.run(*sources, *rest, "-o", made)).returncode != 0:
-            raise explain(result.stderr)
+            raise _Rejected(result.stderr)
 
     def object_of(text: str) -> Path:
-        return _cached(
-            "objects", [compiler.identity, _essence(text)], lambda made: compile_to(made, [text], "-c"), ".o"
-        )
+        inputs = [compiler.identity, _essence(text)]
+        return _cached("objects", inputs, lambda made: compile_to(made, [text], "-c"), ".o")
 
-    if preprocessor.makes_tiling:  # which of the SDK's sources it needs is found by linking, more than once
-        linker = Objects(preprocessor.units, compiler, explain)
-        program, missing = linker.link([], _TILING_RUNTIME, [*map(object_of, texts), *objects])
-        if missing:
-            raise undefined_failure(missing, main)
-    else:
+    if not preprocessor.makes_tiling:
         inputs = [*(each.name for each in objects), *map(_essence, texts)]
-        program = _cached("programs", inputs, lambda made: compile_to(made, texts, *objects, "-pie", "-ldl"))
-    return HostBuild(program, code.sites, code.literals)
+        return _cached("programs", inputs, lambda made: compile_to(made, texts, *objects, "-pie", "-ldl"))
+    # Which of the SDK's sources it needs is found by linking, more than once.
+    linker = Objects(preprocessor.units, compiler, _Rejected)
+    program, missing = linker.link([], _TILING_RUNTIME, [*map(object_of, texts), *objects])
+    if missing:
+        raise undefined_failure(missing, code.sites[0].location)
+    return program
 
 
 def included_files(path: str, options: Options) -> set[str]:

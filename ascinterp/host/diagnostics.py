@@ -43,6 +43,13 @@ def undefined_symbols(output: str) -> list[str]:
     return list(dict.fromkeys(gnu or apple for gnu, apple in _UNDEFINED.findall(output)))
 
 
+def undeclared_names(output: str) -> set[str]:
+    """With the namespaces that the compiler looked in."""
+    errors = (line["text"].partition("; did you mean")[0] for line in _PLACED.finditer(output))
+    quoted = (name for text in errors if _UNDECLARED.search(text) for name in re.findall(r"'([\w:]+)'", text))
+    return {word for name in quoted for word in name.split("::")}
+
+
 class CompilerError(NamedTuple):
     message: str
     names: list[str]  # that it quotes

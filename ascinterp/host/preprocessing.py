@@ -16,6 +16,7 @@ from ascinterp.host.objects import write_stand_ins
 from ascinterp.host.rewrite import HostSite
 from ascinterp.host.stand_ins import ALL_HEADERS
 from ascinterp.host.units import HostUnits
+from ascinterp.operators.host_structs import library_names
 from ascinterp.spec.chips import CHIPS
 
 HEADERS = ALL_HEADERS / "host"
@@ -28,6 +29,7 @@ _USUAL_HEADERS = (
     *(TILING_STRUCTS, "lib/matmul_intf.h"),
 )
 _LIBRARY_HEADERS = "ascinterp_library_headers.h"  # host/tiling.h includes it
+_LIBRARY_TYPES = "ascinterp_library_types.h"  # and host/prelude.h this
 _FOR_TILING = re.compile(r"register/tilingdata_base\.h|graph/(?:tensor|types)\.h|securec\.h|.*tiling(?:_\w+|data)?\.h")
 # The SDK's host libraries bring these in, and programs count on it.
 _CONTAINERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "map", "memory", "string", "vector"))
@@ -41,6 +43,7 @@ class Preprocessor:
         self.units = HostUnits(options, Files())
         self.makes_tiling = False  # whether it has met a header that is meant for an operator's tiling
         self._of_library: list[Path] = []
+        self._declarations: dict[str, None] = {}  # lines that declare what the host code has missed
         self._stand_ins = scratch / "include"
         self._tried = set(_USUAL_HEADERS)
         for name in self._tried:
@@ -63,13 +66,30 @@ class Preprocessor:
             raise self._compiler.unusable("does not preprocess as g++ and clang++ do")
         return result.stdout
 
+    def declare(self, names: set[str]) -> bool:
+        """Host code seldom names a type of the high-level API, so each is read only once it is missed.
+
+        False if none of these is such a type.
+        """
+        if library := self.units.library:
+            lines = [f'#include "{header}"' for header in library.declaring(names)]
+            write_stand_ins(self._stand_ins, {TILING_STRUCTS: [library.structs]})
+        else:
+            lines = [f"using AscendC::tiling::{name};" for name in sorted(names) if name in library_names()]
+        before = len(self._declarations)
+        self._declarations |= dict.fromkeys(lines)
+        (self._scratch / _LIBRARY_TYPES).write_bytes(os.fsencode("\n".join([*self._declarations, ""])))
+        return len(self._declarations) > before
+
     def _flags(self) -> list[str]:
         options, library = self._options, self.units.library
         flags = ["-E", "-x", "c++", f"-DASC_NPU_ARCH={CHIPS[options.arch].npu_arch}"]
         if library:
-            flags += ["-D__ASC_DEVKIT__", f'-DASC_TILING_STRUCTS="{library.structs}"', *library.flags]
+            flags += ["-D__ASC_DEVKIT__", *library.flags]
         if self.makes_tiling:
             flags.append("-DASC_MAKES_TILING")
+        if self._declarations:
+            flags += ["-DASC_NAMES_LIBRARY_TYPES", f"-I{self._scratch}", *(library.device_flags if library else ())]
         return [
             *flags,
             *_including(str(HEADERS / "prelude.h")),
@@ -89,10 +109,12 @@ class Preprocessor:
             file.write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
 
     def _use_library(self, name: str) -> None:
-        if self.units.library and (header := self.units.library.header(name)):
+        library = self.units.library
+        if library and (header := library.header(name)):
             write_stand_ins(self._stand_ins, {name: [header], **self.units.unit(str(header)).stand_ins})
             self._of_library.append(header)
-        write_stand_ins(self._stand_ins, {_LIBRARY_HEADERS: self._of_library})
+        headers = [library.structs, *self._of_library] if library else []
+        write_stand_ins(self._stand_ins, {_LIBRARY_HEADERS: headers})
 
 
 def _including(*headers: str) -> list[str]:

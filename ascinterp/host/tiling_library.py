@@ -27,6 +27,12 @@ class TilingLibrary:
             return self.structs
         return self._headers.get(PurePath(name).name) if "tiling" in name or name.endswith("utils/types.h") else None
 
+    def declaring(self, names: set[str]) -> list[str]:
+        """The headers of the device's side that declare these, as a kernel's template arguments may need."""
+        found = self._devkit.files_declaring({name.encode() for name in names})
+        is_struct = any(b"struct %b " % name.encode() in self._devkit.tiling_structs for name in names)
+        return [str(self.structs)] * is_struct + found
+
     def holds(self, file: str) -> bool:
         return any(PurePath(file).is_relative_to(self.root / folder) for folder in ("include", "impl"))
 
@@ -34,8 +40,13 @@ class TilingLibrary:
     def flags(self) -> list[str]:
         """Some of its headers reach the real platform header by a relative path. Defining its guard keeps ours."""
         platform = self.root / "include/utils/tiling/platform/platform_ascendc.h"
-        guards = _GUARD.findall(platform.read_bytes()) if platform.is_file() else []
-        return [f"-D{guard.decode()}" for guard in guards[:1]]
+        return _skipping(platform) if platform.is_file() else []
+
+    @cached_property
+    def device_flags(self) -> list[str]:
+        """For a header of the device's side, which reaches the basic API in the same way."""
+        skipped = (flag for header in self._devkit.stood_in_for for flag in _skipping(header))
+        return [*skipped, *(f"-I{folder}" for folder in self._devkit.include_dirs)]
 
     @cached_property
     def structs(self) -> Path:
@@ -46,3 +57,8 @@ class TilingLibrary:
     @cached_property
     def _headers(self) -> dict[str, Path]:
         return {file.name: file for file in self._devkit.public_headers}
+
+
+def _skipping(header: Path) -> list[str]:
+    guard = _GUARD.search(header.read_bytes())
+    return [f"-D{guard[1].decode()}"] if guard else []

@@ -15,14 +15,14 @@
 #define _Float16 ::ascinterp::Half
 #define __bf16 ::ascinterp::BFloat16
 #define __NPU_ARCH__ ASC_NPU_ARCH
-#ifdef ASC_TILING_STRUCTS
-#include ASC_TILING_STRUCTS
-#endif
 #ifdef ASCC_ENUM_DATAFORMAT  // the SDK's tiling headers have defined it
 #define DataFormat AscDataFormat
 #endif
 #include "../kernel_operator.h"
 #undef DataFormat
+#ifdef ASC_NAMES_LIBRARY_TYPES
+#include "ascinterp_library_types.h"
+#endif
 #undef __NPU_ARCH__
 #undef __bf16
 #undef _Float16

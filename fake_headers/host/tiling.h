@@ -15,7 +15,4 @@
 #include "../operator_host/securec.h"
 #include "../operator_host/graph.h"
 #include "../operator_host/tiling_def.h"
-#ifdef ASC_TILING_STRUCTS
-#include ASC_TILING_STRUCTS
-#endif
 #include <ascinterp_library_headers.h>  // those that the program includes; our own headers give way to them
