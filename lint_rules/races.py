@@ -9,7 +9,7 @@ from ascinterp.lint_rules.analysis.expressions import moved
 from ascinterp.lint_rules.analysis.order import Footprints, SureAccess
 from ascinterp.lint_rules.analysis.sdk import element_size
 from ascinterp.lint_rules.analysis.state import LintSite, PathState
-from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
+from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at, users_call
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, AbstractValue, scale
 from ascinterp.lint_rules.analysis.verdicts import ENTRY
 from ascinterp.lint_rules.analysis.walk import PathWalk
@@ -137,6 +137,8 @@ def _report(
     order = state.order
     newest_first = [bit for bit in reversed(order.sites) if bit & clashes]
     for bit in newest_first:
+        if site != users_call(site) == users_call(order.sites[bit]):
+            continue  # the caller cannot order two accesses of one library call. A run tells its turns apart
         if points := order.racing_points(bit, state.facts):
             finding = _race(site, name, later, order.sites[bit], run.footprints.by_bit[bit])
             code = _ordering_code(state, site, run.footprints.by_bit[bit].pipe, later.pipe)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ascinterp.frontend.checkouts import DEVKIT, TILING_STRUCTS, is_library_file
 from ascinterp.frontend.options import Options
-from ascinterp.frontend.sdk_names import sdk_names
+from ascinterp.frontend.sdk_names import high_level_names, sdk_names
 from ascinterp.lexer import only_code, regex
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class LibraryNeeds:
         missed = {found[1].encode() for error in parse.errors() if (found := _NAME_IN_ERROR.match(error.message))}
         if self._checkout:
             files = (file for file in parse.user_files() if not is_library_file(file, [self._checkout]))
-            self._add_headers(missed, list(map(parse.contents, files)))
+            self._add_headers(missed | _calls_that_failed(parse, self._our_folder), list(map(parse.contents, files)))
         elif tilings := {name for name in missed if name.endswith(b"Tiling")}:
             ours = Path(self._our_folder, TILING_STRUCTS).read_bytes()
             self._tilings |= {name for name in tilings if b"struct %b " % name in ours}
@@ -82,3 +82,13 @@ class LibraryNeeds:
 
         assert self._checkout
         return devkit_at(self._checkout.root)
+
+
+def _calls_that_failed(parse: Parse, our_folder: str) -> set[bytes]:
+    """The basic API has namesakes of some, such as `Ceil`. Clang's words for a call that fits none of those vary."""
+    places = (each for error in parse.errors() for each in (error, *error.notes))
+    spelt = set()
+    for place in (each for each in places if each.location.file and not each.location.file.startswith(our_folder)):
+        start = place.offset - place.location.column + 1
+        spelt.update(_NAME.findall(parse.contents(place.location.file)[start : start + 400].partition(b"\n")[0]))
+    return {name for name in spelt if name.decode() in high_level_names()}

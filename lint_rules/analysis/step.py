@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ascinterp import ir
 from ascinterp.findings import Finding, Location, Related, Severity
-from ascinterp.lint_rules.analysis.state import FlagOrQueue, LintSite, PathState
+from ascinterp.lint_rules.analysis.state import FlagOrQueue, LintSite, PathState, WalkFrame
 from ascinterp.lint_rules.analysis.values import NUMBER, AbstractValue, Number, unknown
 from ascinterp.lint_rules.analysis.verdicts import ON_EXACT, ON_WIDENED
 
@@ -99,7 +99,8 @@ class Step:
     def named(self, name: str, otherwise: str) -> str:
         """What the user calls an argument."""
         written = ir.name_of(self.call.arguments[name]) if name in self.call.arguments else ""
-        return f"`{written}`" if written and not self.run.in_library else otherwise
+        is_users = not self.run.in_library and not _is_in_checkout(self.run.stack[-1])
+        return f"`{written}`" if written and is_users else otherwise
 
     def finding(self, rule: str, message: str, severity: Severity = "error", **parts: Any) -> Finding:
         return finding_at(self.site, rule, message, severity, **parts)
@@ -122,9 +123,21 @@ def handle_class(type: ir.Type) -> str:
     return type.name.partition("<")[0].rpartition("::")[2] if isinstance(type, ir.Handle) else ""
 
 
+def _is_in_checkout(frame: WalkFrame) -> bool:
+    return "checkout" in frame.function.qualifiers
+
+
+def users_call(site: LintSite) -> LintSite:
+    """The site itself, or if it lies in a checkout's library, the user's call of that."""
+    location, stack = site
+    while len(stack) > 1 and _is_in_checkout(stack[-1]):
+        location, stack = stack[-1].called_at, stack[:-1]
+    return LintSite(location, stack)
+
+
 def chain(site: LintSite) -> str:
     """Such as "in Compute, called from add.asc:45, called from add.asc:60"."""
-    frames = [frame for frame in site.stack[1:] if "vec_scope" not in frame.function.qualifiers]
+    frames = [frame for frame in users_call(site).stack[1:] if "vec_scope" not in frame.function.qualifiers]
     if not frames:
         return ""
     callers = [f"called from {brief(frame.called_at)}" for frame in reversed(frames)]
@@ -141,4 +154,4 @@ def finding_at(site: LintSite, rule: str, message: str, severity: Severity = "er
 
 
 def related_at(site: LintSite, message: str) -> Related:
-    return Related(site.location, message, chain(site))
+    return Related(users_call(site).location, message, chain(site))

@@ -1,0 +1,5 @@
+#pragma once
+
+namespace AscendC {
+enum class TopKMode { FIRST, SECOND };
+}

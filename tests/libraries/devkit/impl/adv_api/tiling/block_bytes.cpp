@@ -1,0 +1,3 @@
+namespace AscendC {
+uint32_t BlockBytes() { return 32; }
+}

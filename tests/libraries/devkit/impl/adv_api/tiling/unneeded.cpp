@@ -1,0 +1,1 @@
+#error no program needs this source, so it must not be compiled

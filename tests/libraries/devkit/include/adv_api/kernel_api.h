@@ -1,0 +1,4 @@
+#include "math/squared.h"
+#include "math/cubed.h"
+#include "math/namesakes.h"
+#include "math/hasty.h"

@@ -1,0 +1,4 @@
+#ifndef KERNEL_TENSOR_H
+#define KERNEL_TENSOR_H
+#error our own headers stand in for this one
+#endif
