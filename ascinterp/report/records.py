@@ -3,7 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
+from ascinterp.files import Files
 from ascinterp.findings import Location
+from ascinterp.report.wording import source_line
 from ascinterp.timing.estimates import Counts
 from ascinterp.timing.profile import FunctionProfile, LaunchProfile, Profile
 from ascinterp.timing.reasons import function_reasons, kernel_reasons
@@ -11,8 +13,8 @@ from ascinterp.timing.reasons import function_reasons, kernel_reasons
 _FROM_THE_MODEL = {"cycles", "ipc", "stalled", "bound", "busy", "stalls", "reasons"}
 
 
-def as_records(profile: Profile) -> dict[str, Any]:
-    records = _timed_records(profile)
+def as_records(profile: Profile, files: Files) -> dict[str, Any]:
+    records = _timed_records(profile, files)
     if not profile.is_timed:
         _blank_times(records)
     return records
@@ -31,7 +33,7 @@ def _blank_times(value: Any) -> None:
             _blank_times(inner)
 
 
-def _timed_records(profile: Profile) -> dict[str, Any]:
+def _timed_records(profile: Profile, files: Files) -> dict[str, Any]:
     functions = profile.functions
     return {
         "profile": {"cycles": profile.cycles, "vfs": [_summary(function) for function in functions]},
@@ -48,7 +50,7 @@ def _timed_records(profile: Profile) -> dict[str, Any]:
                 }
                 for function in functions
             ],
-            "lines": [_line(location, counts) for location, counts in sorted(profile.lines.items())],
+            "lines": [_line(location, counts, files) for location, counts in sorted(profile.lines.items())],
         },
     }
 
@@ -59,8 +61,9 @@ def _summary(function: FunctionProfile) -> dict[str, Any]:
     return {"name": function.name, "calls": function.calls, **counts, "ipc": round(total.ipc, 4)}
 
 
-def _line(location: Location, counts: Counts) -> dict[str, Any]:
-    record = {"file": location.file, "line": location.line, **asdict(counts)}
+def _line(location: Location, counts: Counts, files: Files) -> dict[str, Any]:
+    record = {"file": location.file, "line": location.line, "source": source_line(location, files).strip()}
+    record |= asdict(counts)
     record["exact"] = not record.pop("outlined")
     return record
 

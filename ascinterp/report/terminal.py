@@ -1,12 +1,12 @@
 """A profile as tables in a terminal. The text always carries colour, which `click.echo` removes for a file."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
-from shutil import get_terminal_size
+from collections.abc import Iterator
 
 from ascinterp.colours import style
 from ascinterp.files import Files
 from ascinterp.findings.text import printable
+from ascinterp.report.tables import table, terminal_width
 from ascinterp.report.wording import (
     SHORTEST_STALL,
     caveats,
@@ -38,13 +38,13 @@ def _launches(profile: Profile) -> Iterator[str]:
     if len(profile.history) > 1 and profile.is_timed:
         rows = [(" ".join(filter(None, words)), f"{cycles:,}") for *words, cycles in profile.history[:MOST_LAUNCHES]]
         rows.append((f"all {len(profile.history):,}", f"{profile.cycles:,}"))
-        yield from _table(("launch", "est. cycles"), rows, "<>")
+        yield from table(("launch", "est. cycles"), rows, "<>")
 
 
 def _counted_kernel(launch: LaunchProfile, profile: Profile) -> Iterator[str]:
     yield style(printable(launch.kernel), bold=True)
     yield printable(setting(launch, profile))
-    yield from _table(("pipe", "operations", "bytes"), pipe_counts(launch), "<>>")
+    yield from table(("pipe", "operations", "bytes"), pipe_counts(launch), "<>>")
 
 
 def _timed_kernel(launch: LaunchProfile, profile: Profile) -> Iterator[str]:
@@ -57,7 +57,7 @@ def _timed_kernel(launch: LaunchProfile, profile: Profile) -> Iterator[str]:
         bar = ("#" * round(use.share * BAR)).ljust(BAR, ".")
         if use.operations:
             rows.append((use.label + " *" * (use is launch.bound), f"{use.share:.0%}", bar, size(use.bytes), stall))
-    yield from _table(("pipe", "busy", "", "bytes", "longest wait"), rows, "<><><")
+    yield from table(("pipe", "busy", "", "bytes", "longest wait"), rows, "<><><")
     for reason in kernel_reasons(launch):
         yield from _reason(reason.limit, reason)
 
@@ -74,7 +74,7 @@ def _functions(profile: Profile) -> Iterator[str]:
         estimates = f"{total.cycles:,}", ipc(total)
         rows.append((function.name, f"{function.calls:,}", *figures(total, "0"), *estimates, reason.limit))
     heads = "name", "calls", "exec", "loads", "stores", "barriers", "UB<->reg", "est. cycles", "IPC", "limit"
-    yield from _table(heads, rows, "<>>>>>>>><", without=() if profile.is_timed else heads[-3:])
+    yield from table(heads, rows, "<>>>>>>>><", without=() if profile.is_timed else heads[-3:])
     if len(functions) > MOST_FUNCTIONS:
         yield f"  and {len(functions) - MOST_FUNCTIONS:,} more"
     advised = set()
@@ -98,24 +98,7 @@ def _lines(profile: Profile, files: Files) -> Iterator[str]:
     yield style(f"{title}, {scope(profile)}", bold=True)
     rows = [(place(at), *figures(lines[at]), f"{lines[at].cycles:,}", source_line(at, files).strip()) for at in shown]
     heads = "line", "exec", "loads", "stores", "barriers", "bytes", "est. cycles", "source"
-    yield from _table(heads, rows, "<>>>>>><", cuts=True, without=() if profile.is_timed else ["est. cycles"])
-
-
-def _width() -> int:
-    return max(get_terminal_size((120, 0)).columns, 80)
-
-
-def _table(
-    heads: Sequence[str], rows: Sequence[Sequence[str]], sides: str, cuts: bool = False, without: Sequence[str] = ()
-) -> Iterator[str]:
-    columns = [column for column, head in enumerate(heads) if head not in without]
-    cells = [[printable(row[column]) for column in columns] for row in (heads, *rows)]
-    sides = "".join(sides[column] for column in columns)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        line = "  ".join(["", *map("{:{}{}}".format, row, sides, widths)]).rstrip()
-        line = line[: _width() - 3] + "..." if cuts and len(line) > _width() else line
-        yield line if number else style(line, dim=True)
+    yield from table(heads, rows, "<>>>>>><", cuts=True, without=() if profile.is_timed else ["est. cycles"])
 
 
 def _reason(subject: str, reason: Reason) -> Iterator[str]:
@@ -123,6 +106,6 @@ def _reason(subject: str, reason: Reason) -> Iterator[str]:
         if text:
             label = printable(label)
             wrapped = textwrap.fill(
-                printable(text), _width(), initial_indent=" " * (len(label) + 2), subsequent_indent=" " * 7
+                printable(text), terminal_width(), initial_indent=" " * (len(label) + 2), subsequent_indent=" " * 7
             )
             yield style(label, fg=colour, bold=True) + ": " + wrapped.lstrip()

@@ -93,6 +93,7 @@ class Request:
     update_baseline: bool = False
     caller_writes_baseline: bool = False  # from the report's `baseline_update`
     callers_outputs: Sequence[OutputFile] = ()  # the caller writes these, and they too must not be inputs
+    callers_inputs: Sequence[Path] = ()  # the caller has read these, so no output may replace one
 
     @property
     def describes_launch(self) -> bool:

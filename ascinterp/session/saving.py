@@ -48,7 +48,7 @@ class RunFiles:
         self._checked = (0, 0)
         self._drafts: list[_Draft] = []
         self._unsaved = 0
-        self.add_inputs([request.file, *request.more_files, *request.program_arguments])
+        self.add_inputs([request.file, *request.more_files, *request.program_arguments, *request.callers_inputs])
 
     def add_inputs(self, paths: Iterable[AnyPath]) -> None:
         self._inputs.update(map(str, paths))

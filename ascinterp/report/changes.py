@@ -1,0 +1,120 @@
+"""Two profiles side by side. Each is given as its JSON, so the earlier one may come from a file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from os.path import basename
+from typing import Any, NamedTuple
+
+from ascinterp.colours import style
+from ascinterp.findings.text import printable
+from ascinterp.report.tables import table
+from ascinterp.report.wording import ESTIMATES, UNTIMED
+
+MOST_SHOWN = 20
+Record = Mapping[str, Any]
+_COUNTS = ("exec", "loads", "stores")
+
+
+class Change(NamedTuple):
+    """One of the two is None for what only the other profile has."""
+
+    before: Record | None
+    after: Record | None
+
+    @property
+    def latest(self) -> Record:
+        return self.after or self.before or {}
+
+    def values(self, field: str) -> tuple[int, int]:
+        before, after = ((record or {}).get(field) or 0 for record in self)
+        return before, after
+
+    def difference(self, field: str) -> int:
+        before, after = self.values(field)
+        return after - before
+
+
+class Changes(NamedTuple):
+    whole: Change
+    functions: list[Change]
+    lines: list[Change]
+    is_same_work: bool  # the launches have the same sizes
+
+    def as_record(self) -> dict[str, Any]:
+        cycles = {side: (record or {}).get("cycles") for side, record in self.whole._asdict().items()}
+        functions, lines = ([change._asdict() for change in each] for each in (self.functions, self.lines))
+        return {"cycles": cycles, "vfs": functions, "lines": lines}
+
+
+def compare(before: Record, after: Record) -> Changes:
+    old, new = ({each["name"]: each for each in record["profile"]["vfs"]} for record in (before, after))
+    functions = [Change(old.get(name), new.get(name)) for name in new | old]
+    lines = list(_paired_lines(before["breakdown"]["lines"], after["breakdown"]["lines"]))
+    sizes = [[launch["sizes"] for launch in record["launches"]] for record in (before, after)]
+    return Changes(Change(before["profile"], after["profile"]), functions, lines, sizes[0] == sizes[1])
+
+
+def _paired_lines(old: Sequence[Record], new: Sequence[Record]) -> Iterator[Change]:
+    """By their text, since an edit moves their numbers."""
+    texts = [[" ".join(line["source"].split()) for line in lines] for lines in (old, new)]
+    for kind, old_start, old_end, start, end in SequenceMatcher(None, *texts).get_opcodes():
+        if kind == "equal":
+            yield from map(Change, old[old_start:old_end], new[start:end])
+        else:
+            yield from (Change(line, None) for line in old[old_start:old_end])
+            yield from (Change(None, line) for line in new[start:end])
+
+
+def render(changes: Changes, other: str) -> str:
+    is_timed = all(changes.whole.values("cycles"))
+    fields = (*_COUNTS, "cycles") if is_timed else (*_COUNTS, "copied_bytes")
+    heading = f"Against {printable(other)}"
+    if is_timed:
+        heading += f": an estimated {_from_to(changes.whole, 'cycles')} cycles ({_share(changes.whole, 'cycles')})"
+    sections = [[style(heading, bold=True)]]
+    if not changes.is_same_work:
+        sections[0].append("The two were launched with different sizes, so they did different work.")
+    functions = _most_changed(changes.functions, fields)
+    rows = [(each.latest["name"], _from_to(each, "calls"), *_figures(each, fields)) for each in functions]
+    heads = *_COUNTS, "est. cycles" if is_timed else "bytes copied", ""
+    sections.append(_section("functions", ("name", "calls", *heads), rows, "<>>>>>>"))
+    rows = [
+        (_place(each), *_figures(each, fields), each.latest["source"]) for each in _most_changed(changes.lines, fields)
+    ]
+    sections.append(_section("lines", ("line", *heads, "source"), rows, "<>>>>><"))
+    sections.append([style(ESTIMATES if is_timed else UNTIMED, dim=True)])
+    return "\n\n".join(map("\n".join, sections)) + "\n"
+
+
+def _section(what: str, heads: Sequence[str], rows: Sequence[Sequence[str]], sides: str) -> list[str]:
+    if not rows:
+        return [f"No {what} changed."]
+    title = f"The {what} that changed" + " most" * (len(rows) == MOST_SHOWN)
+    return [style(title, bold=True), *table(heads, rows, sides, cuts=True)]
+
+
+def _most_changed(changes: list[Change], fields: Sequence[str]) -> list[Change]:
+    """In the order that they came."""
+    sizes = {place: [abs(each.difference(field)) for field in fields[::-1]] for place, each in enumerate(changes)}
+    largest = sorted((place for place in sizes if any(sizes[place])), key=sizes.__getitem__)[-MOST_SHOWN:]
+    return [changes[place] for place in sorted(largest)]
+
+
+def _figures(change: Change, fields: Sequence[str]) -> list[str]:
+    return [*(_from_to(change, field) for field in fields), _share(change, fields[-1])]
+
+
+def _from_to(change: Change, field: str) -> str:
+    before, after = change.values(field)
+    return f"{before:,} -> {after:,}" if before != after else f"{after:,}" if after else ""
+
+
+def _share(change: Change, field: str) -> str:
+    before, after = change.values(field)
+    if not (change.before and change.after):
+        return "gone" if change.before else "new"
+    return f"{after / before - 1:+.0%}" if before and before != after else ""
+
+
+def _place(change: Change) -> str:
+    return f"{basename(change.latest['file'])}:{change.latest['line']}"
