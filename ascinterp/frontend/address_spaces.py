@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from ascinterp.frontend import kinds
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.text import as_plain_cpp, launches
-from ascinterp.lexer import only_code, regex, tokens, without_comments
+from ascinterp.lexer import blanked, only_code, regex, tokens, without_comments
 
 if TYPE_CHECKING:
     from ascinterp.frontend.parsing import Diagnostic, Parse
@@ -37,6 +37,7 @@ _OBJECT_START = regex(rb"(?:[;{})]|(?<!:):(?!:)|#[^\n]*\n|\A)(?:[\w\s\\]|::)*+\Z
 _OBJECT_REST = regex(rb"[\w\s:]*+(?:<[^;{}=*]*>[\w\s:]*+)?[\[;]")
 _HAS_STORAGE = regex(rb"\b(?:static|extern|typedef)\b")
 _CAST = regex(rb"(?:reinterpret|static|const)_cast\b")
+_SPACE_OF_STRING = regex(rb"\b__(?:gm|ubuf)__(?=\s+(?:const\s+)?char\b)")
 _NUMBERED = regex(r"__attribute__\(\(address_space\((\d+)\)\)\)")
 _DEFINITION = regex(r"#define (\w+) .* ASC_SPACE\((\d+)\)")
 _SPACE_IN_MESSAGE = regex(rf"address[ _]space|\b(?:{_SPACE.decode()})\b")
@@ -159,15 +160,28 @@ def _arguments(source: bytes, opening: int) -> Iterator[int]:
 
 
 def with_casts_loosened(parse: Parse) -> dict[str, bytes]:
-    """The files to change, so that a named cast may change a pointer's space as a C cast does. No byte moves."""
+    """The files to change, so that a named cast may change a space and a string literal fits any. No byte moves."""
     changed: dict[str, bytes] = {}
-    for error in parse.errors():
-        file, offset = error.location.file, error.offset
-        if "_cast from" in error.message and may_cause(error, parse):
-            text = changed.get(file) or parse.contents(file)
-            if cast := _CAST.match(text, offset):
-                changed[file] = text[:offset] + b"$cast".ljust(len(cast[0])) + text[cast.end() :]
+    for error in (error for error in parse.errors() if may_cause(error, parse)):
+        is_about_a_literal = any("const char[" in each.message for each in (error, *error.notes))
+        for place in (error, *error.notes) if is_about_a_literal else (error,):
+            if (file := place.location.file) in parse.user_files():
+                text = changed.get(file) or parse.contents(file)
+                mended = (_with_plain_strings if is_about_a_literal else _with_c_cast)(text, place.offset)
+                changed |= {file: mended} if mended != text else {}
     return changed
+
+
+def _with_c_cast(text: bytes, offset: int) -> bytes:
+    cast = _CAST.match(text, offset)
+    return text[:offset] + b"$cast".ljust(len(cast[0])) + text[cast.end() :] if cast else text
+
+
+def _with_plain_strings(text: bytes, offset: int) -> bytes:
+    """In the declaration around `offset`."""
+    start = offset - len(_head(text, offset))
+    end = offset + len(re.split(rb"[;{]", text[offset : offset + _LONGEST_HEAD])[0])
+    return text[:start] + _SPACE_OF_STRING.sub(lambda found: blanked(found[0]), text[start:end]) + text[end:]
 
 
 def may_cause(error: Diagnostic, parse: Parse) -> bool:

@@ -128,6 +128,7 @@ struct Tiling {
     __aicore__ int Total() const { return count * step; }
 };
 __aicore__ int Peek(const int* plain) { return *plain; }
+__aicore__ char First(const __gm__ char* text) { return *text; }
 
 template <typename T>
 __global__ __vector__ void kernel(__gm__ T* out, __gm__ Tiling* tiling, int last)
@@ -135,7 +136,8 @@ __global__ __vector__ void kernel(__gm__ T* out, __gm__ Tiling* tiling, int last
     const Tiling copy = *tiling;
     __ubuf__ T scratch[8], *next = scratch + 1;
     for (int index = 0; index <= last; ++index) scratch[index] = copy.step + index;
-    out[0] = tiling->Total() + Peek(&tiling->count) + *next;
+    __gm__ const char* label = "ab";
+    out[0] = tiling->Total() + Peek(&tiling->count) + *next + First("b") - label[1];
     FAULT
 }
 

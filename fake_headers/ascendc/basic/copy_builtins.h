@@ -2,7 +2,8 @@
 #pragma once
 
 namespace AscendC::Internal {
-template <typename T> ASC_OP("tensor.At") __aicore__ LocalTensor<T> LocalAt(const void* pointer);
+// The mark makes a number an address in UB, 0 included, and leaves the parameter's type open to any pointer.
+template <typename T> ASC_OP("tensor.At") __aicore__ LocalTensor<T> LocalAt(ASC_MARK("space:ubuf") const void* pointer);
 template <typename T> ASC_OP("tensor.At") __aicore__ GlobalTensor<T> GlobalAt(const void* pointer);
 }
 

@@ -20,14 +20,14 @@ __callee__ __aicore__ void PRINTF(const char* format, Values... rest) { printf(f
 ASC_OP("debug.Trap") __callee__ __aicore__ void trap();
 ASC_OP("system.GetSystemCycle") __host__ __aicore__ uint64_t clock();
 
-#define ASC_DUMP(name)                                                                                                \
+#define ASC_DUMP(name, space)                                                                                         \
     template <typename T>                                                                                             \
-    ASC_OP("debug.DumpPointer") __callee__ __aicore__ void name(T* address, uint32_t label, uint32_t count);
-ASC_DUMP(asc_dump)
-ASC_DUMP(asc_dump_gm)
-ASC_DUMP(asc_dump_ubuf)
-ASC_DUMP(asc_dump_cbuf)
-ASC_DUMP(asc_dump_l1buf)
+    ASC_OP("debug.DumpPointer") __callee__ __aicore__ void name(space T* address, uint32_t label, uint32_t count);
+ASC_DUMP(asc_dump, )
+ASC_DUMP(asc_dump_gm, __gm__)
+ASC_DUMP(asc_dump_ubuf, __ubuf__)
+ASC_DUMP(asc_dump_cbuf, __cc__)
+ASC_DUMP(asc_dump_l1buf, __cbuf__)
 #undef ASC_DUMP
 template <typename T, typename Register, typename = typename Register::ActualT>
 ASC_OP("debug.DumpRegister") __simd_callee__ void asc_dump(Register& values, uint32_t label, uint32_t count);
