@@ -8,7 +8,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.lexer import regex
 from ascinterp.lint_rules.analysis.index import LeftOut, callee_of
-from ascinterp.lint_rules.program import Program, Rule
+from ascinterp.lint_rules.program import Program, Rule, is_followed_library
 
 CHECKED = "checked"
 TEMPLATE = "template"
@@ -66,7 +66,7 @@ def problems_in(function: ir.Function) -> Iterator[Finding]:
 
 def _calls_into_checkouts(function: ir.Function) -> Iterator[tuple[Location, ir.Function]]:
     for statement in ir.walk(function.body):
-        if (callee := callee_of(statement)) and "checkout" in callee.qualifiers:
+        if (callee := callee_of(statement)) and is_followed_library(callee):
             yield statement.location, callee
 
 

@@ -81,6 +81,10 @@ def is_users(function: ir.Function) -> bool:
     return not function.op and function.qualifiers.isdisjoint(("library", "checkout", "undefined"))
 
 
+def is_followed_library(function: ir.Function) -> bool:
+    return "checkout" in function.qualifiers and "self_contained" not in function.qualifiers
+
+
 class Program:
     def __init__(
         self,
@@ -160,7 +164,7 @@ class Program:
         for function in found:
             for call in self.calls(function):
                 for callee in call.callees:
-                    is_read = is_users(callee) or "checkout" in callee.qualifiers
+                    is_read = is_users(callee) or is_followed_library(callee)
                     if callee not in known and is_read and callee.qualifiers & (DEVICE | ANYWHERE):
                         known.add(callee)
                         found.append(callee)

@@ -29,6 +29,7 @@ _HEADERS = {
     OPBASE: re.compile(r"(?:.*/)?(?:atvoss|op_common)/|op_kernel/load_store_utils\.h"),
     OPS_TENSOR: re.compile(r"blaze/"),
 }
+_MATMUL = re.compile(r"(?:include|impl)/.*/(?:matmul|kfc)/")
 
 
 class Checkout(NamedTuple):
@@ -56,6 +57,12 @@ def is_library_file(file: str, sdk: Iterable[Checkout]) -> bool:
         for checkout in sdk
         for folder in _LIBRARY_FOLDERS
     )
+
+
+def is_matmul_file(file: str, sdk: Iterable[Checkout]) -> bool:
+    """Of a file that is known to be a library's."""
+    inner = [os.path.relpath(file, checkout.root) for checkout in sdk if checkout.library == DEVKIT]
+    return any(_MATMUL.match(path.replace(os.sep, "/")) for path in inner)
 
 
 def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:

@@ -21,6 +21,7 @@ class Cores(NamedTuple):
 
 _VECTOR, _CUBE, _MIXED = Cores(0, 1), Cores(1, 0), Cores(1, 2)
 _MIX = regex(r"mix\(\s*(\d+)\s*,\s*(\d+)\s*\)")
+_MATMUL_CLASS = regex(r"KfcServer|MatmulImpl")
 _TASK_TYPES = {
     **dict.fromkeys(("AIV_ONLY", "MIX_AIV_1_0", "VECTORCORE", "MIX_VECTOR_CORE"), _VECTOR),
     **dict.fromkeys(("AIC_ONLY", "MIX_AIC_1_0"), _CUBE),
@@ -73,6 +74,10 @@ class KernelFacts:
 
     def _needed(self) -> Cores:
         vector, cube = self._kernel_on("vector"), self._kernel_on("cube")
+        if any("KfcServer" in name for name in _matmul_calls(cube)):
+            return _MIXED  # the cube core serves the vector cores' Matmul objects
+        if any(_matmul_calls(cube)):
+            return _MIXED if _families(vector) & {"vector", "reg", "cross_core"} else _CUBE
         asks_which_core = cube is not vector and _outline(cube) != _outline(vector)
         needs = _families(cube)
         if "cube" in needs:
@@ -82,6 +87,15 @@ class KernelFacts:
 
 def _operations(kernel: ir.Function) -> Iterator[ir.Intrinsic]:
     return (statement for statement in ir.reachable(kernel) if isinstance(statement, ir.Intrinsic))
+
+
+def _matmul_calls(kernel: ir.Function) -> Iterator[str]:
+    """The methods of the library's classes that it calls."""
+    for statement in ir.reachable(kernel):
+        if isinstance(statement, ir.Call) and isinstance(statement.callee, ir.FunctionRef):
+            callee = statement.callee.function
+            if callee.qualifiers >= {"checkout", "self_contained"} and _MATMUL_CLASS.search(callee.qualified_name):
+                yield callee.qualified_name
 
 
 def _families(kernel: ir.Function) -> set[str]:

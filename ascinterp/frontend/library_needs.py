@@ -47,6 +47,11 @@ class LibraryNeeds:
         return list(self.overlay)
 
     @property
+    def always_read(self) -> list[str]:
+        """Those of `headers` that any library needs."""
+        return self._devkit.in_order(set())
+
+    @property
     def overlay(self) -> dict[str, bytes]:
         if self._sees_checkout:
             return self._devkit.overlay(self._our_folder)

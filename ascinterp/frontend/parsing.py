@@ -21,6 +21,7 @@ from ascinterp.frontend import address_spaces, kinds, older_clang
 from ascinterp.frontend.checkouts import DEVKIT, is_library_file
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.library_needs import LibraryNeeds
+from ascinterp.frontend.matmul_header import STANDARD_HEADERS, Inclusion, MatmulHeader
 from ascinterp.frontend.namesakes import without_host_namesakes
 from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, written_too_deep
 from ascinterp.frontend.options import Options
@@ -29,7 +30,7 @@ from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
 MAX_PRECOMPILED = 64  # an install makes up to sixteen, of 3 MB each
-_ROOM_TO_SAVE = 8 << 20  # clang aborts the process if it cannot write one
+_ROOM_TO_SAVE = 16 << 20  # clang aborts the process if it cannot write one
 
 _FLAGS = (
     *(
@@ -51,6 +52,7 @@ _MOST_REPAIRS = 4  # one tie can hide another
 # The variants of a source share their `Files`, so only the first pays for finding the ties in its headers.
 _untied_headers: weakref.WeakKeyDictionary[Files, dict[str, bytes]] = weakref.WeakKeyDictionary()
 _needs: weakref.WeakKeyDictionary[Files, dict[str, LibraryNeeds]] = weakref.WeakKeyDictionary()  # likewise, by source
+_matmul_headers: weakref.WeakKeyDictionary[Files, dict[str, MatmulHeader]] = weakref.WeakKeyDictionary()  # likewise
 _with_typed_spaces: weakref.WeakKeyDictionary[Files, set[str]] = weakref.WeakKeyDictionary()  # likewise, their paths
 # Many sources share a checkout. Each header of one that had ties, as it was and as it is without them.
 _untied_in_checkouts: dict[str, tuple[bytes, bytes]] = {}
@@ -83,6 +85,7 @@ class Parse:
         self.handle = handle
         self.has_typed_spaces = has_typed_spaces
         self.root: Cursor = api.getTranslationUnitCursor(handle)
+        self.matmul: Inclusion | None = None  # if that was precompiled, and so is not among the files or declarations
         self._files = files
         self._overlay = overlay
         weakref.finalize(self, dispose, handle).atexit = False
@@ -111,7 +114,15 @@ class Parse:
         return [cursor for cursor in _functions(self.declarations) if not is_ours(cursor.position.expanded()[0])]
 
     def user_files(self) -> list[str]:
-        return [file for file in dict.fromkeys(included_files(self.handle)) if not is_ours(file)]
+        return [file for file in self._read if not is_ours(file)]
+
+    def is_precompiled(self, file: str) -> bool:
+        """Whether it is part of Matmul's source, in which clang then found no error."""
+        return self.matmul is not None and file not in self._read
+
+    @cached_property
+    def _read(self) -> dict[str, None]:
+        return dict.fromkeys(included_files(self.handle))
 
     def locate(self, file: str, offset: int) -> Location:
         return _locate(file, self.contents(file), offset)
@@ -183,12 +194,32 @@ def _parse(path: str, source: bytes, options: Options, files: Files, target: _Ta
     # The second line end closes a last line that ends in a backslash.
     whole = for_clang(source) + b"\n\n" + options.suffix.encode()
     headers = _untied_headers.setdefault(files, {})
-    needs = _needs.setdefault(files, {}).setdefault(f"{path} {options.sdk}", LibraryNeeds(options, source, HEADERS))
+    key = f"{path} {options.sdk}"
+    needs = _needs.setdefault(files, {}).setdefault(key, LibraryNeeds(options, source, HEADERS))
+    matmul = _matmul_headers.setdefault(files, {}).get(key) or MatmulHeader(path, source, options, HEADERS)
+    _matmul_headers[files][key] = matmul
+
+    def run(mode: int) -> Parse:
+        result = _run(path, flags, files, overlay, mode)
+        result.matmul = inclusion
+        return result
+
     while True:
-        flags = _flags(options, target, needs)
+        inclusion = None if target.has_typed_spaces else matmul.inclusion(options)
+        precompiled = inclusion and _with_matmul(target, needs, inclusion, matmul.checksum)
+        flags = _flags(options, target, needs, precompiled or _prelude(target))
+        inclusion = inclusion if precompiled else None
         overlay = needs.overlay | {**options.files, **_untied_earlier(options), **headers, os.path.abspath(path): whole}
-        result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
-        if not needs.grow(result):
+        try:
+            result = run(_KEEP_GOING | _SKIP_BODIES * skim)
+        except UsageError:
+            if not precompiled:
+                raise
+            with suppress(OSError):  # clang refuses it once a file of the checkout has been touched
+                os.unlink(precompiled)
+            matmul.rule_out()
+            continue
+        if not needs.grow(result) | matmul.learn(result, options):
             break
     for _ in range(_MOST_REPAIRS):
         untied = {os.path.abspath(file): text for file, text in older_clang.with_ties_broken(result).items()}
@@ -199,7 +230,7 @@ def _parse(path: str, source: bytes, options: Options, files: Files, target: _Ta
             for file in (file for file in untied if is_library_file(file, options.sdk)):
                 _untied_in_checkouts[file] = options.files.get(file) or read_source(file, files), untied[file]
         overlay = overlay | untied
-        result = _run(path, flags, files, overlay, _KEEP_GOING | _SKIP_BODIES * skim)
+        result = run(_KEEP_GOING | _SKIP_BODIES * skim)
     changed = without_host_namesakes(result.functions, result.contents)
     for file in result.user_files():
         if (plain := for_clang(changed.get(file) or result.contents(file))) != result.contents(file):
@@ -208,13 +239,13 @@ def _parse(path: str, source: bytes, options: Options, files: Files, target: _Ta
         if not (changed := changed or address_spaces.with_casts_loosened(result)):
             break
         overlay = overlay | {os.path.abspath(file): changed[file] for file in changed}
-        result, changed = _run(path, flags, files, overlay, _KEEP_GOING), {}
+        result, changed = run(_KEEP_GOING), {}
     return result
 
 
-def _flags(options: Options, target: _Target, needs: LibraryNeeds) -> list[str]:
+def _flags(options: Options, target: _Target, needs: LibraryNeeds, precompiled: str) -> list[str]:
     return [
-        *("-x", "c++", *_target_flags(target), "-include-pch", _prelude(target)),
+        *("-x", "c++", *_target_flags(target), "-include-pch", precompiled),
         *(f"-D{name}={value}" for name, value in options.defines.items()),
         *(f"-I{folder}" for folder in (*options.search_dirs, *needs.include_dirs, HEADERS)),
         *(word for header in (*needs.headers, *options.forced_includes) for word in ("-include", header)),
@@ -256,16 +287,44 @@ def _precompiled(target: _Target) -> str:
         result = _run(HEADERS + "prelude.h", flags, Files(), {}, _INCOMPLETE | _FOR_SERIALIZATION)
         if errors := result.errors():
             raise RuntimeError("\n".join(f"{error.location}: {error.message}" for error in errors[:10]))
-        check_room(made, _ROOM_TO_SAVE)
-        if api.saveTranslationUnit(result.handle, os.fsencode(made), 0):
-            raise OSError("clang could not save its headers")
+        _save(result, made)
 
+    return str(cached("headers", _key(target, flags), precompile, MAX_PRECOMPILED, ".pch"))
+
+
+def _with_matmul(target: _Target, needs: LibraryNeeds, inclusion: Inclusion, checksum: int) -> str:
+    """The path of our precompiled headers with Matmul's source after them. Empty if clang finds fault with that."""
+    first = (HEADERS + "prelude.h", *needs.always_read)
+    flags = [
+        *("-x", "c++-header", *_target_flags(target)),
+        *(f"-I{folder}" for folder in (*needs.include_dirs, HEADERS)),
+        *(word for header in first for word in ("-include", header)),
+    ]
+    path = HEADERS + "with_matmul.h"  # made here
+
+    def precompile(made: Path) -> None:
+        standard = {os.path.join(needs.include_dirs[0], name): b"" for name in STANDARD_HEADERS}
+        overlay = needs.overlay | standard | {path: inclusion.text}
+        result = _run(path, flags, Files(), overlay, _INCOMPLETE | _FOR_SERIALIZATION)
+        made.touch()
+        if not result.errors():
+            _save(result, made)
+
+    entry = cached("headers", _key(target, flags, inclusion, checksum), precompile, MAX_PRECOMPILED, ".pch")
+    return str(entry) if entry.stat().st_size else ""
+
+
+def _key(target: _Target, *inputs: object) -> str:
     stats = [(header, os.stat(header)) for header in our_headers()]
-    state = repr(
-        [flags, _RECORD_MACROS, text(api.getClangVersion()), [(name, s.st_size, s.st_mtime_ns) for name, s in stats]]
-    )
-    key = f"{target.arch}-{target.core}-{zlib.crc32(os.fsencode(state)):08x}"
-    return str(cached("headers", key, precompile, MAX_PRECOMPILED, ".pch"))
+    headers = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats]
+    state = repr([*inputs, _RECORD_MACROS, text(api.getClangVersion()), headers])
+    return f"{target.arch}-{target.core}-{zlib.crc32(os.fsencode(state)):08x}"
+
+
+def _save(headers: Parse, file: Path) -> None:
+    check_room(file, _ROOM_TO_SAVE)
+    if api.saveTranslationUnit(headers.handle, os.fsencode(file), 0):
+        raise OSError("clang could not save its headers")
 
 
 @cache

@@ -88,7 +88,7 @@ class Problems:
         if not self._by_file:
             return []
         span = TextSpan.of(cursor)
-        if not span.file or is_ours(span.file):
+        if not span.file or is_ours(span.file) or self._parse.is_precompiled(span.file):
             return []
         if cursor.kind in kinds.FUNCTIONS:
             return self._in_function(cursor, span)

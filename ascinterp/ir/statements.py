@@ -191,7 +191,7 @@ class Function:
         # "library" (from our headers), "template" (not instantiated), "undefined" (no body anywhere),
         # "instance" (of a template, or a member of one), "builtin" (the compiler's own), "host_api" (ACL's),
         # "checkout" (from a library that `--sdk` names).
-        # A "self_contained" one is not modelled, but leaves the user's flags and queues alone.
+        # A "self_contained" one leaves the user's flags and queues alone, so only a run looks inside it.
         self.qualifiers = qualifiers
         self.op = ""  # for an SDK call, the operation that it names
         self.launch_bound: int | None = None  # of __launch_bounds__, once it is known
@@ -227,7 +227,7 @@ def walk(block: Iterable[Stmt]) -> Iterator[Stmt]:
 
 
 def reachable(function: Function) -> Iterator[Stmt]:
-    """Every statement of a function, and of those that it may call."""
+    """Every statement of a function, and of those that it may call but for self-contained ones."""
     seen, pending = {function}, [function]
     while pending:
         for statement in walk(pending.pop().body):
@@ -235,4 +235,5 @@ def reachable(function: Function) -> Iterator[Stmt]:
             for node in (node for expression in statement.expressions() for node in expression.walk()):
                 if isinstance(node, FunctionRef) and node.function not in seen:
                     seen.add(node.function)
-                    pending.append(node.function)
+                    if "self_contained" not in node.function.qualifiers:
+                        pending.append(node.function)

@@ -89,6 +89,8 @@ def exits_around(stack: Stack) -> Iterator[tuple[int, LoopExit]]:
     for depth, site in enumerate(sites(stack)):
         for loop in reversed(site.loops):
             assert site.owner
+            if "self_contained" in site.owner.qualifiers:  # it waits only on its mailboxes
+                break
             yield depth, exit_of(site.owner, loop)
 
 
@@ -129,7 +131,7 @@ class _Dependences:
         needs = self._needs
         for statement in block:
             needs[statement].append(guard)
-            if callee := callee_of(statement):
+            if (callee := callee_of(statement)) and "self_contained" not in callee.qualifiers:
                 assert isinstance(statement, ir.Call)
                 self._call(statement, callee)
                 continue

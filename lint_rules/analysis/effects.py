@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.index import callee_of, is_register, is_vector_function
+from ascinterp.lint_rules.analysis.index import UNSEEN, callee_of, is_register, is_vector_function
 from ascinterp.lint_rules.analysis.state import PathState, value_at
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, AbstractPointer, unknown
 
@@ -78,7 +78,7 @@ class Effects:
                         _write_through(argument, changes)
             case ir.Call():
                 callee = callee_of(statement)
-                inner = self._of(callee) if callee and "undefined" not in callee.qualifiers else None
+                inner = self._of(callee) if callee and not callee.qualifiers & UNSEEN else None
                 if not (callee and inner and len(callee.parameters) == len(statement.arguments)):
                     raise _Untraceable
                 arguments = dict(zip(callee.parameters, statement.arguments, strict=True))

@@ -8,6 +8,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.lint_rules.analysis.state import Cells
 
+UNSEEN = frozenset({"undefined", "self_contained"})  # the qualifiers of a function whose body lint does not read
 PIECE = 64  # statements
 LONGEST_FORMULA = 10
 
@@ -156,7 +157,7 @@ class Index:
             for statement in ir.walk(code.body if isinstance(code, ir.Function) else [code]):
                 if isinstance(statement, ir.Intrinsic) and self.balances(statement.op):
                     found.add(statement)
-                elif callee := callee_of(statement):
+                elif (callee := callee_of(statement)) and "self_contained" not in callee.qualifiers:
                     found |= self.balancing(callee)
             self._balancing[code] = frozenset(found)
         return self._balancing[code]
@@ -168,7 +169,7 @@ class Index:
     def _spares_flags(self, function: ir.Function) -> bool:
         if function.op:
             return not self.balances(function.op) and not function.op.startswith(("tpipe.", "queue."))
-        if "undefined" in function.qualifiers:
+        if function.qualifiers & UNSEEN:
             return "self_contained" in function.qualifiers
         return "template" not in function.qualifiers and not self.balancing(function) and not self.may_order(function)
 
@@ -185,5 +186,5 @@ class Index:
             return self._is_ordering(statement.op)
         if isinstance(statement, ir.Call):
             callee = callee_of(statement)
-            return callee is None or "undefined" in callee.qualifiers or self.may_order(callee)
+            return callee is None or bool(callee.qualifiers & UNSEEN) or self.may_order(callee)
         return isinstance(statement, ir.Opaque)

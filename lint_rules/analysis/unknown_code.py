@@ -19,7 +19,7 @@ DEEPEST_CALL = 40
 def can_enter(run: PathWalk, function: ir.Function, call: ir.Call) -> bool:
     if len(run.stack) >= DEEPEST_CALL or function in [frame.function for frame in run.stack]:
         return False
-    is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf"))
+    is_known = function.qualifiers.isdisjoint(("undefined", "template", "simt_vf", "self_contained"))
     return is_known and len(function.parameters) == len(call.arguments)
 
 
@@ -27,11 +27,20 @@ def pass_over_call(run: PathWalk, call: ir.Call, callee: AbstractValue, states: 
     _note_unfollowed(run, call, callee)
     if isinstance(callee, ir.Function) and "simt_vf" in callee.qualifiers:
         return  # threads reach nothing of the scalar unit's
+    run.met_opaque = True
+    results = [call.result] if call.result else []
+    is_self_contained = isinstance(callee, ir.Function) and "self_contained" in callee.qualifiers
     for state in states:
         values = [run.evaluator.value(state, argument) for argument in call.arguments]
-        state.clobber(value.base for value in values if isinstance(value, AbstractPointer))
-    run.met_opaque = True
-    _lose_track(run, [call.result] if call.result else [], states)
+        reached = [value.base for value in values if isinstance(value, AbstractPointer)]
+        if is_self_contained:
+            state.clobber_data(reached)
+            state.clobber(results)
+            _pass_over_library(state)
+        else:
+            state.clobber(reached)
+    if not is_self_contained:
+        _lose_track(run, results, states)
 
 
 def _note_unfollowed(run: PathWalk, call: ir.Call, callee: AbstractValue) -> None:
@@ -57,9 +66,14 @@ def pass_over_opaque(run: PathWalk, statement: ir.Opaque, states: list[PathState
     for state in states:
         state.clobber_data(statement.touches)
         if not only_starts_vfs:
-            state.clobber_data([base for base in state.memory if isinstance(base, ir.Global)])
-            state.order.drain()
-            state.notes = {}
+            _pass_over_library(state)
+
+
+def _pass_over_library(state: PathState) -> None:
+    """It may have ordered any pipe after any other."""
+    state.clobber_data([base for base in state.memory if isinstance(base, ir.Global)])
+    state.order.drain()
+    state.notes = {}
 
 
 def _lose_track(run: PathWalk, touches: Sequence[ir.Var], states: list[PathState]) -> None:
