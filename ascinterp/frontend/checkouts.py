@@ -74,7 +74,7 @@ def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:
         return finding
     places = (Related(finding.location, finding.label or "here, in the library"), *finding.related)
     related = tuple(_by_plain_path(each) if is_library_file(each.location.file, sdk) else each for each in places)
-    if finding.exemption == "only-the-manual":
+    if finding.exemption in ("only-the-manual", "unaligned-gather-base"):
         finding = replace(finding, exemption="manual-against-a-library")
     return replace(finding, location=calls[0], label="", related=related)
 
