@@ -13,7 +13,7 @@ from ascinterp.findings import Finding, Related, Severity
 from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
-from ascinterp.machine.stack import Stack, describe_calls, sites, users_call
+from ascinterp.machine.stack import Stack, causes, describe_calls, users_call
 from ascinterp.machine.work import AnnouncingPipe
 from ascinterp.spec.chips import CORE_PIPES
 
@@ -190,7 +190,7 @@ class Core:
             detail=detail,
             exemption=exemption,
             buffers=tuple(buffers),
-            stack=tuple(site.location for site in sites(stack)),
+            stack=tuple(site.location for site in causes(stack)),
         )
 
     def context(self, stack: Stack) -> str:

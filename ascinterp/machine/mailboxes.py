@@ -16,7 +16,7 @@ import numpy as np
 from ascinterp.machine.clocks import Signal
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import RunSite
+from ascinterp.machine.stack import Request, RunSite, Stack, is_requested
 from ascinterp.spec.chips import CACHE_LINE_BYTES, SSBUF_BYTES
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ class Mailboxes:
         self.memories: set[Memory] = set()  # those that hold any
         self._lines: set[tuple[Memory, int]] = set()
         self._posts: dict[Word, Post] = {}  # the latest
+        self._requests: list[Request] = []
         self._ssbufs: dict[int, Memory] = {}  # by block
 
     def ssbuf(self, block: int) -> Memory:
@@ -120,6 +121,14 @@ class Mailboxes:
                 errands.popleft()[1]()
             pipe.order_after(post.signal)
             reader.looks.clear()
+        if post and core.kind == "cube" and post.signal.pipe.core is not core:
+            self._note_request(core.stack[1], post)
+
+    def _note_request(self, frame: Stack | None, post: Post) -> None:
+        """The functions that are reading a message are at work on it."""
+        while frame and frame[0].is_in_library and not is_requested(frame):
+            self._requests.append(Request(frame, post.signal.stack))
+            frame = frame[1]
 
     def _wait(self, core: Core, reader: Reader, is_futile: bool) -> None:
         words = {word for _, word in reader.looks}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from os.path import basename
 from typing import TypeAlias
+from weakref import WeakValueDictionary
 
 from ascinterp import ir
 from ascinterp.findings import Location
@@ -59,10 +60,41 @@ def sites(stack: "Stack | None") -> Iterator[RunSite]:
         yield site
 
 
+class Request:
+    """A frame of a library that works on another core's message. Its faults are those of the call that sent that."""
+
+    __slots__ = ("__weakref__", "frame", "sent_at")
+
+    def __init__(self, frame: Stack, sent_at: Stack) -> None:
+        self.frame = frame
+        self.sent_at = sent_at
+        _REQUESTS[id(frame)] = self
+
+
+# A frame is a tuple, and can hold nothing more. Whoever makes a Request keeps it.
+_REQUESTS: WeakValueDictionary[int, Request] = WeakValueDictionary()
+
+
+def is_requested(frame: Stack) -> bool:
+    return id(frame) in _REQUESTS
+
+
+def _cause(frame: Stack) -> "Stack | None":
+    request = _REQUESTS.get(id(frame))
+    return request.sent_at if request else frame[1]
+
+
+def causes(stack: "Stack | None") -> Iterator[RunSite]:
+    """As `sites`, but from a request it goes on to the core that sent it."""
+    while stack:
+        yield stack[0]
+        stack = _cause(stack)
+
+
 def users_call(stack: Stack) -> Stack:
     """The stack itself, or if that ends in a library, the part up to the user's call of the library."""
-    while stack[0].is_in_library and stack[1]:
-        stack = stack[1]
+    while stack[0].is_in_library and (cause := _cause(stack)):
+        stack = cause
     return stack
 
 
