@@ -73,8 +73,9 @@ def is_c_call(statement: ir.Stmt) -> bool:
 
 
 def dialect_of(functions: Iterable[ir.Function | None]) -> Dialect:
-    """Of the functions that led to a finding."""
-    return C_API if any(function and _uses_c_api(function) for function in functions) else CPP_API
+    """Of the functions that led to a finding. A library's have no say: the Tensor API is written on the C API."""
+    own = (function for function in functions if function and "checkout" not in function.qualifiers)
+    return C_API if any(map(_uses_c_api, own)) else CPP_API
 
 
 def _uses_c_api(function: ir.Function) -> bool:

@@ -12,7 +12,7 @@
 #define C_SYNC(name) \
     template <typename... Arguments> __aicore__ void asc_##name##_sync(Arguments... arguments) \
     { asc_##name(arguments...); pipe_barrier(PIPE_ALL); }
-#define C_CALL(name, parameters, ...) \
+#define C_CUBE(name, parameters, ...) \
     template <typename T> __aicore__ void asc_##name parameters { if ASC_IS_AIC { __VA_ARGS__; } }
 
 namespace AscendC::Internal {
@@ -38,4 +38,4 @@ ASC_OP("language.NotModelled") __callee__ __aicore__ void NotForwarded(const cha
 #undef C_GLOBAL
 #undef C_L1
 #undef C_SYNC
-#undef C_CALL
+#undef C_CUBE

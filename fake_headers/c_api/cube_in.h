@@ -8,7 +8,7 @@ union asc_fill_value_config {
 
 // Whatever the type of `dst`, the value's own bits are repeated.
 #define C_FILL(name, space, In, Value) \
-    C_CALL(fill_##name, (space T* dst, Value value, const asc_fill_value_config& config), \
+    C_CUBE(fill_##name, (space T* dst, Value value, const asc_fill_value_config& config), \
            AscendC::Fill(AscendC::Internal::In<Value>(dst), \
                          AscendC::InitConstValueParams<Value>(config.repeat, config.blk_num, config.dst_gap, value)))
 #define C_FILLS(name, space, In) \
@@ -36,7 +36,7 @@ __aicore__ void CopyToNz(__cbuf__ T* dst, const __gm__ T* src, uint64_t rowBytes
 
 __aicore__ inline void asc_set_gm2l1_nz_para(uint64_t config) { AscendC::Internal::nzLayout = config; }
 #define C_TO_NZ(name, Params) \
-    C_CALL(name, (__cbuf__ T* dst, const __gm__ T* src, uint64_t rowBytes, uint8_t, uint16_t n, uint32_t d, \
+    C_CUBE(name, (__cbuf__ T* dst, const __gm__ T* src, uint64_t rowBytes, uint8_t, uint16_t n, uint32_t d, \
                   uint64_t matrixBytes, bool hasSmallStrips), \
            AscendC::Internal::CopyToNz<AscendC::Params>(dst, src, rowBytes, n, d, matrixBytes, hasSmallStrips)) \
     C_SYNC(name)
@@ -54,7 +54,7 @@ __aicore__ inline void asc_copy_gm2l1(
 }
 
 // Lengths and strides count bytes, as the SDK's own callers have it. The manual counts the length in blocks.
-C_CALL(copy_gm2l1_align, (__cbuf__ T* dst, const __gm__ T* src, uint32_t rows, uint32_t bytes, uint8_t left,
+C_CUBE(copy_gm2l1_align, (__cbuf__ T* dst, const __gm__ T* src, uint32_t rows, uint32_t bytes, uint8_t left,
                           uint8_t right, bool padsWithValue, uint8_t, uint64_t srcStride, uint32_t dstStride),
        using namespace AscendC::Internal;
        CopyStridedRowsIn(C_L1(Copied<T>, dst), C_GLOBAL(Copied<T>, src), rows, bytes, left, right, padsWithValue,
@@ -81,7 +81,7 @@ __aicore__ inline void asc_copy_l12ub(__ubuf__ void* dst, const __cbuf__ void* s
 C_SYNC(copy_l12ub)
 
 // The table holds floats. Half must be widened on request, and bfloat16_t always is.
-C_CALL(copy_l12bt, (uint64_t dst, __cbuf__ T* src, uint16_t widens, uint16_t rows, uint16_t blocks, uint16_t srcGap,
+C_CUBE(copy_l12bt, (uint64_t dst, __cbuf__ T* src, uint16_t widens, uint16_t rows, uint16_t blocks, uint16_t srcGap,
                     uint16_t dstGap),
        using Bias = std::conditional_t<sizeof(T) == 2, float, T>;
        const bool isAsAsked = __is_same(T, bfloat16_t) || (widens != 0) == (sizeof(T) == 2);
@@ -110,7 +110,7 @@ __aicore__ inline void asc_copy_gm2l1(
 { if ASC_IS_AIC AscendC::DataCopy(C_L1(uint8_t, dst), C_GLOBAL(uint8_t, src), {rows, blocks, srcGap, dstGap}); }
 __aicore__ inline void asc_copy_gm2l1(__cbuf__ void* dst, const __gm__ void* src, uint32_t bytes)
 { asc_copy_gm2l1(dst, src, 1, bytes / 32, 0, 0); }
-C_CALL(copy_gm2l1_nd2nz, (__cbuf__ T* dst, const __gm__ T* src, uint16_t matrices, uint16_t n, uint16_t d,
+C_CUBE(copy_gm2l1_nd2nz, (__cbuf__ T* dst, const __gm__ T* src, uint16_t matrices, uint16_t n, uint16_t d,
                           uint16_t srcMatrixStride, uint16_t srcRowStride, uint16_t stripStride, uint16_t rowStride,
                           uint16_t matrixStride),
        AscendC::DataCopy(C_L1(T, dst), C_GLOBAL(T, src), AscendC::Nd2NzParams(

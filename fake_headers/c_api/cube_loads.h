@@ -37,7 +37,7 @@ C_PADDING(half) C_PADDING(int16_t) C_PADDING(uint16_t)
 #undef C_PADDING
 
 #define C_UNFOLD(side, space, In, Load) \
-    C_CALL(copy_l12##side, (space T* dst, __cbuf__ T* src, uint16_t k, uint16_t m, uint16_t kStart, uint16_t mStart, \
+    C_CUBE(copy_l12##side, (space T* dst, __cbuf__ T* src, uint16_t k, uint16_t m, uint16_t kStart, uint16_t mStart, \
                             uint8_t strideW, uint8_t strideH, uint8_t filterW, uint8_t filterH, uint8_t dilationW, \
                             uint8_t dilationH, bool isWide, bool isTall, bool transposes, bool usesRightMap, \
                             uint16_t channels), \
@@ -57,7 +57,7 @@ __aicore__ inline void asc_set_l13d_rpt(const asc_load3d_v2_config& repeats)
 }
 
 #define C_TILE(name, space, In, transposes) \
-    C_CALL(name, (space T* dst, __cbuf__ T* src, uint16_t mStart, uint16_t kStart, uint8_t mStep, uint8_t kStep, \
+    C_CUBE(name, (space T* dst, __cbuf__ T* src, uint16_t mStart, uint16_t kStart, uint8_t mStep, uint8_t kStep, \
                   int16_t srcStride, uint16_t dstStride), \
            AscendC::LoadData(AscendC::Internal::In<T>(dst), C_L1(T, src), AscendC::LoadData2DParamsV2( \
                mStart, kStart, mStep, kStep, srcStride, dstStride, transposes, 0))) \
@@ -82,7 +82,7 @@ C_LOADS(l0a, __ca__, InL0A, A2) C_LOADS(l0b, __cb__, InL0B, B2)
 #undef C_SCALES
 #undef C_TILE
 
-C_CALL(copy_l12l0b_trans, (__cb__ T* dst, __cbuf__ T* src, uint16_t start, uint8_t repeats, uint16_t srcStride,
+C_CUBE(copy_l12l0b_trans, (__cb__ T* dst, __cbuf__ T* src, uint16_t start, uint8_t repeats, uint16_t srcStride,
                            uint16_t dstGap, uint16_t dstFracGap, uint16_t srcFracGap),
        AscendC::LoadDataWithTranspose(AscendC::Internal::InL0B<T>(dst), C_L1(T, src), AscendC::LoadData2dTransposeParamsV2(
            start, repeats, srcStride, dstGap, dstFracGap, srcFracGap)))
@@ -96,11 +96,11 @@ __aicore__ inline void asc_set_l13d_rpt(const asc_load3d_v2_config& repeats)
 
 #define C_LOADS(side, space, In) \
     C_UNFOLD(side, space, In, LoadData) \
-    C_CALL(copy_l12##side, (space T* dst, __cbuf__ T* src, uint16_t start, uint8_t repeats, uint16_t srcStride, \
+    C_CUBE(copy_l12##side, (space T* dst, __cbuf__ T* src, uint16_t start, uint8_t repeats, uint16_t srcStride, \
                             uint16_t dstGap), \
            AscendC::LoadData(AscendC::Internal::In<T>(dst), C_L1(T, src), \
                              AscendC::LoadData2DParams(start, repeats, srcStride, 0, dstGap, false, 0))) \
-    C_CALL(copy_l12##side##_trans, (space T* dst, __cbuf__ T* src, uint16_t start, uint8_t repeats, uint16_t srcStride, \
+    C_CUBE(copy_l12##side##_trans, (space T* dst, __cbuf__ T* src, uint16_t start, uint8_t repeats, uint16_t srcStride, \
                                     uint16_t dstGap, bool descends, uint16_t dstFracGap), \
            AscendC::LoadDataWithTranspose(AscendC::Internal::In<T>(dst), C_L1(T, src), AscendC::LoadData2dTransposeParams( \
                start, repeats, srcStride, dstGap, dstFracGap, descends))) \

@@ -70,6 +70,11 @@ C_CALL(storealign_intlv, (__ubuf__ T* addr, C_REG(T) a, C_REG(T) b, int32_t offs
 C_STORE(storealign, 1 | 2 | 4, C_STORE_DIST(NORM_B8, NORM_B16, NORM_B32))
 C_STORE(storealign_pack, 2 | 4, C_STORE_DIST(PACK_B16, PACK_B16, PACK_B32))
 C_STORE(storealign_pack_quarter, 4, StoreDist::DIST_PACK4_B32)
+// Older names of two calls above, which the Tensor API calls.
+C_CALL(loadalign_unpack_postupdate_v2, (C_REG(T)& dst, __ubuf__ T*& addr, int32_t step),
+       asc_loadalign_unpack4_postupdate(dst, addr, step))
+C_CALL(storealign_pack_postupdate_v2, (__ubuf__ T*& addr, C_REG(T) a, int32_t step, vector_bool mask),
+       asc_storealign_pack_quarter_postupdate(addr, a, step, mask))
 C_CALL(storealign_1st, (__ubuf__ T* addr, C_REG(T) a, int32_t offset = 0),
        MaskReg all = CreateMask<uint8_t>();
        C_ONLY(1 | 2 | 4) StoreAlign<T, C_PAIRS(StoreDist, FIRST_ELEMENT)>(addr + offset, a, all))
