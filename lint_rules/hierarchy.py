@@ -12,13 +12,16 @@ from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import ANYWHERE, DEVICE, SIMT, VF, CallSite, Program, Rule, is_users
 from ascinterp.operators import entry_of
 from ascinterp.spec.dialects import CPP_API, dialect_of
+from ascinterp.spec.simt_kernels import THREAD_CALLS, is_for_threads, is_simt_kernel, may_be_simt_kernel
 
 SCALAR_FAMILIES = ("sync.", "copy.", "queue.", "cross_core.")
 WITH_REGISTER_FORMS = ("copy.", "vector.")  # calls that have namesakes in the Reg API
 COPY_FIRST = "copy the data to UB first, and pass a `__ubuf__` pointer"
 
-# Where code runs: "scalar", "vf", "scope" (inside __VEC_SCOPE__), "simt", or "" if its callers are not known.
+# Where code runs: "scalar", "vf", "scope" (inside __VEC_SCOPE__), "simt" (the threads of a `__simt_vf__` function),
+# "pure" (those of a pure SIMT kernel), or "" if its callers are not known.
 Context = str
+CONTEXTS = ("scalar", "vf", "scope", "simt", "pure")
 
 
 class Breach(NamedTuple):
@@ -52,9 +55,9 @@ def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: b
     if "vec_scope" in qualifiers:
         return None
     if as_vf and not call.as_scope and qualifiers.isdisjoint(("simd_vf", "simt_vf")):
-        advice = "call it from inside a VF" if "simd_callee" in qualifiers else "call it directly"
+        advice = "call it from inside a VF" if qualifiers & (VF | SIMT) else "call it directly"
         message = f"asc_vf_call launches `{name}`, which is not a vector function"
-        return Breach("vf-call-target", message, f"declare `{name}` `__simd_vf__`, or {advice}")
+        return Breach("vf-call-target", message, f"declare `{name}` `__simd_vf__` or `__simt_vf__`, or {advice}")
     # An operator's build wraps its entry point, and makes each `__global__` function an inline one.
     if "global" in qualifiers and not in_operator:
         advice = f"move the body of `{name}` into an `__aicore__` function, and call that from both kernels"
@@ -64,6 +67,8 @@ def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: b
             return Breach("host-call", f"device code calls `{name}`, a host function", "do this before the launch")
         qualifier = {"vf": "__simd_callee__", "simt": "__simt_callee__"}.get(context, "__aicore__")
         return Breach("host-call", f"device code calls `{name}`, a host function", f"declare `{name}` `{qualifier}`")
+    if found := _breach_of_simt(context, callee, call):
+        return found
     if context == "vf" and "simd_vf" in qualifiers:
         advice = f"declare `{name}` `__simd_callee__`, or launch the two one after the other"
         return Breach("vf-calls-scalar", f"a vector function calls another, `{name}`", advice)
@@ -82,22 +87,45 @@ def breach(context: Context, callee: ir.Function, call: CallSite, in_operator: b
     return None
 
 
+def _breach_of_simt(context: Context, callee: ir.Function, call: CallSite) -> Breach | None:
+    name, qualifiers = callee.name, callee.qualifiers
+    if context == "simt" and (call.as_vf or "simd_vf" in qualifiers):
+        advice = f"declare `{name}` `__simt_callee__` and call it directly, or launch the two one after the other"
+        return Breach("vf-calls-scalar", f"SIMT threads start another vector function, `{name}`", advice)
+    if context == "simt" and callee.op and not is_for_threads(callee.op) and not call.is_open:
+        advice = "make this call before asc_vf_call, and give the threads `__gm__` or `__ubuf__` pointers"
+        return Breach("vf-calls-scalar", f"SIMT threads call `{name}`, which only scalar or SIMD code may", advice)
+    needs_threads = callee.op in THREAD_CALLS or is_users(callee) and qualifiers & DEVICE == {"simt_callee"}
+    if context in ("scalar", "vf", "scope") and needs_threads and qualifiers.isdisjoint(ANYWHERE):
+        advice = "move this into a `__simt_vf__` function, and start that with asc_vf_call<f>(dim3(threads), ...)"
+        return Breach("simt-outside-threads", f"`{name.removeprefix('__asc_')}` is used outside SIMT threads", advice)
+    return None
+
+
 def _context_of(callee: ir.Function, callers: Context) -> Context:
     qualifiers = callee.qualifiers
     if "vec_scope" in qualifiers:
         return "vf" if callers == "vf" else "scope"
-    if qualifiers & SIMT:
-        return "simt"
+    if "simt_vf" in qualifiers or qualifiers & SIMT and "aicore" not in qualifiers:
+        return "pure" if callers == "pure" else "simt"
     if qualifiers & VF and "aicore" not in qualifiers:
         return "vf"
     if "global" in qualifiers:
-        return "scalar"
+        is_pure = is_simt_kernel(callee) if "aicore" in qualifiers else may_be_simt_kernel(callee)
+        return "pure" if is_pure else "scalar"
     # The breach is the call from the VF, not what the scalar function goes on to do.
     return "" if callers == "vf" and "lambda" not in qualifiers else callers
 
 
 class CallHierarchy(Rule):
-    names = ("reg-outside-vf", "vf-direct-call", "vf-call-target", "vf-calls-scalar", "host-call")
+    names = (
+        "reg-outside-vf",
+        "vf-direct-call",
+        "vf-call-target",
+        "vf-calls-scalar",
+        "host-call",
+        "simt-outside-threads",
+    )
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
@@ -122,7 +150,7 @@ class CallHierarchy(Rule):
         tests: list[tuple[Callable[[ir.Function], bool], Context]] = [
             (lambda function: "global" in function.qualifiers, "scalar"),
             (self._is_plainly_scalar, "scalar"),
-            (lambda function: all((function, context) not in seen for context in ("scalar", "vf", "scope")), ""),
+            (lambda function: all((function, context) not in seen for context in CONTEXTS), ""),
         ]
         for is_root, context in tests:
             for function in self.program.functions:
@@ -152,8 +180,8 @@ class CallHierarchy(Rule):
                 context = "" if call.is_buried and callers == "scalar" else callers
                 breaches = [breach(context, callee, call, in_operator) for callee in call.callees]
                 if (first := breaches[0]) and all(each and each.rule == first.rule for each in breaches):
-                    # One misplaced function is one fault, however many Reg calls it makes.
-                    if first.rule != "reg-outside-vf" or first.rule not in reported:
+                    # One misplaced function is one fault, however many Reg or SIMT calls it makes.
+                    if first.rule not in ("reg-outside-vf", "simt-outside-threads") or first.rule not in reported:
                         yield _finding(first, call, stack)
                     reported.add(first.rule)
                 elif len(call.callees) == 1 and is_users(callee := call.callees[0]):

@@ -1,12 +1,40 @@
-"""Tells a pure SIMT kernel, whose threads run its whole body, from one whose scalar code starts threads."""
+"""How many threads a function may have, and whether a kernel is pure SIMT, so that threads run its whole body."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ascinterp import ir
 from ascinterp.spec.rows.simt import threads
 
 THREAD_CALLS = frozenset(row.name for row in threads.ROWS)  # these mean nothing without threads
 _FOR_THREADS = ("simt.", "language.", "debug.", "scalar.", "system.GetSystemCycle", "special.GetCtrlSpr")
+
+
+class ThreadCountFault(NamedTuple):
+    message: str
+    help: str
+
+
+def thread_count_fault(shape: Sequence[int], function: ir.Function) -> ThreadCountFault | None:
+    count, most = math.prod(shape), threads.MAX_THREADS
+    started = f"`{function.name}` is started with {count} threads"
+    if not 1 <= count <= most:
+        help = "let each thread loop over several elements" if count else "skip the call when there is no work"
+        return ThreadCountFault(f"{started}, but a block has 1 to {most}", help)
+    if "launch_bounds" in function.qualifiers and function.launch_bound is None:
+        return None
+    bound = function.launch_bound or threads.DEFAULT_LAUNCH_BOUND
+    if count <= bound:
+        return None
+    whose = "its" if function.launch_bound else "the default"
+    return ThreadCountFault(
+        f"{started}, but {whose} launch bound is {bound}", f"declare it `__launch_bounds__({count})`"
+    )
+
+
+def is_for_threads(op: str) -> bool:
+    return op.startswith(_FOR_THREADS)
 
 
 def may_be_simt_kernel(kernel: ir.Function) -> bool:
@@ -26,7 +54,7 @@ def _is_simt_call(statement: ir.Stmt) -> bool:
 def _needs_scalar_unit(statement: ir.Stmt) -> bool:
     if isinstance(statement, ir.Call):
         return statement.as_vf
-    return isinstance(statement, ir.Intrinsic) and not statement.op.startswith(_FOR_THREADS)
+    return isinstance(statement, ir.Intrinsic) and not is_for_threads(statement.op)
 
 
 def _own_code(kernel: ir.Function) -> Iterator[ir.Stmt]:

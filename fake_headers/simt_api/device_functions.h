@@ -31,12 +31,17 @@ template <typename T> __simt_callee__ inline T LoadedAfresh(const T* address)
 // 0 for GM, 1 for UB, and 2 for a thread's own stack.
 ASC_OP("simt.Space") __simt_callee__ unsigned SpaceOf(const void* address);
 }
-template <typename T> __simt_callee__ inline T asc_ldcg(const T* address) { return AscendC::Internal::LoadedAfresh(address); }
-template <typename T> __simt_callee__ inline T asc_ldca(const T* address) { return *address; }
-template <typename T>
-__simt_callee__ inline void asc_stcg(T* address, typename AscendC::Internal::Exactly<T>::type value) { *address = value; }
-template <typename T>
-__simt_callee__ inline void asc_stwt(T* address, typename AscendC::Internal::Exactly<T>::type value) { *address = value; }
+#define SIMT_STORE(name, space)                                                                                       \
+    template <typename T>                                                                                             \
+    __simt_callee__ inline void name(space T* address, typename AscendC::Internal::Exactly<T>::type value) { *address = value; }
+#define SIMT_ACCESSES(space)                                                                                          \
+    template <typename T> __simt_callee__ inline T asc_ldca(const space T* address) { return *address; }              \
+    template <typename T>                                                                                             \
+    __simt_callee__ inline T asc_ldcg(const space T* address) { return AscendC::Internal::LoadedAfresh<T>(address); } \
+    SIMT_STORE(asc_stcg, space) SIMT_STORE(asc_stwt, space)
+ASC_SIMT_SPACES(SIMT_ACCESSES)
+#undef SIMT_ACCESSES
+#undef SIMT_STORE
 ASC_OP("simt.Invalidate") __simt_callee__ void asc_dcci_single(void* address);
 ASC_OP("simt.Invalidate") __simt_callee__ void asc_dcci_entire(void* address);
 __simt_callee__ inline void asc_nop() {}

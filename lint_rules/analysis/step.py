@@ -47,6 +47,9 @@ class WalkObserver:
     def resolve(self, run: PathWalk, call: ir.Call, callee: ir.Function) -> None:
         """Called for each call through a pointer whose value is known."""
 
+    def start_threads(self, run: PathWalk, state: PathState, call: ir.Call, callee: ir.Function) -> None:
+        """Called for each launch of a SIMT function, once in each state that reaches it."""
+
     def finish(self, run: PathWalk, state: PathState) -> None:
         """Called for each state in which a kernel ends."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 from ascinterp import ir
@@ -26,6 +27,8 @@ def can_enter(run: PathWalk, function: ir.Function, call: ir.Call) -> bool:
 def pass_over_call(run: PathWalk, call: ir.Call, callee: AbstractValue, states: list[PathState]) -> None:
     _note_unfollowed(run, call, callee)
     if isinstance(callee, ir.Function) and "simt_vf" in callee.qualifiers:
+        for observer, state in product(run.observers, states) if call.threads else ():
+            observer.start_threads(run, state, call, callee)
         return  # threads reach nothing of the scalar unit's
     run.met_opaque = True
     results = [call.result] if call.result else []

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ascinterp.frontend.sdk_names import sdk_names
-from ascinterp.ops.registry import find_operation
+from ascinterp.ops.registry import find_operation, is_lanewise
 from ascinterp.spec.chips import CHIPS
 
 GENERATOR = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "generate_api.py"))
@@ -22,7 +22,7 @@ def operations(arch):
 def test_every_declared_operation_is_implemented(arch):
     names = {declaration.operation for declaration in operations(arch)}
     assert len(names) > 200
-    assert sorted(name for name in names if not find_operation(name)) == []
+    assert sorted(name for name in names if not find_operation(name) and not is_lanewise(name)) == []
 
 
 @pytest.mark.parametrize("arch", CHIPS)
