@@ -16,6 +16,8 @@ from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
 
 
 class BoundsCheck(Observer):
+    can_skip_repeats = True
+
     def __init__(self) -> None:
         self._overrun_at: dict[object, Location] = {}  # by the line that made the buffer, and its name
 

@@ -34,6 +34,8 @@ class FlagBalance:
 
 
 class FlagCheck(Observer):
+    can_skip_repeats = True
+
     def __init__(self) -> None:
         self._flags: dict[Channel, FlagBalance] = {}
         self._by_core: dict[Core, list[FlagBalance]] = {}

@@ -27,6 +27,8 @@ from ascinterp.spec.chips import BLOCK_BYTES
 
 
 class Races(Observer):
+    can_skip_repeats = True
+
     def __init__(self, flags: FlagCheck) -> None:
         self._flags = flags
         self._reported: set[object] = set()

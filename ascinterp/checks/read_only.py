@@ -10,9 +10,15 @@ from ascinterp.machine.region import Region
 
 
 class ReadOnlyArrays(Observer):
+    can_skip_repeats = True
+
     def __init__(self) -> None:
         self.read_only: list[Buffer] = []
         self.writable: list[Buffer] = []  # the other views of the same memories
+
+    def would_object(self, region: Region, mode: str) -> bool:
+        views = () if mode == "read" else _of(self.read_only, region)
+        return any(view.start < region.high and region.low < view.end for view in views)
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         if mode == "read" or region.buffer.memory.owner:

@@ -62,6 +62,8 @@ def _arenas(core: Core) -> dict[int, _Arena]:
 
 
 class ViewSizes(Observer):
+    can_skip_repeats = True
+
     def __init__(self) -> None:
         self._is_listening = False
 

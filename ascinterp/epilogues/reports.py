@@ -43,6 +43,8 @@ def without_driver(finding: Finding, declared: Location) -> Finding:
 class ByteStrides(Observer):
     """Notes copies to GM whose gap in UB would make sense as bytes. Within UB, too long a stride is no overrun."""
 
+    can_skip_repeats = True
+
     def __init__(self) -> None:
         self._gaps: dict[Location, int] = {}
 

@@ -38,6 +38,8 @@ class _Touched:
 class LaunchFootprint(Observer):
     """It also carries what is still unwritten from launch to launch."""
 
+    can_skip_repeats = True
+
     def __init__(self, blocks: dict[int, AclMemory], site: HostSite) -> None:
         self.blocks = blocks
         self.site = site
@@ -69,6 +71,8 @@ class LaunchFootprint(Observer):
             )
             help = "write all of it first, with aclrtMemset say, or allocate less"
             self.findings.append(Finding("limit", "note", message, self.site.location, help=help))
+
+    on_repeated_access = on_access
 
     def finish(self, machine: Machine) -> list[StreamUse]:
         for memory in machine.allocations:

@@ -16,6 +16,7 @@ from ascinterp.interpreter.context import here
 from ascinterp.interpreter.counting import counted_statements, is_counted
 from ascinterp.interpreter.expressions import Expressions, PlaceCode, is_in_cells
 from ascinterp.interpreter.pointers import PointerValue
+from ascinterp.interpreter.repeats.loops import LoopWriter
 from ascinterp.interpreter.snapshots import snapshot
 from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.core import Core, Fault
@@ -71,6 +72,7 @@ class FunctionGenerator:
         self.x = self.expressions(self.w, self._link)
         self._links: dict[ir.Function, str] = {}
         self._loops: list[ir.Loop] = []
+        self._loop_writer = LoopWriter(self.x, function)
         self._variables: dict[ir.Var, str] = {}  # the Python name of each, for snapshots
 
     def build(self) -> Code:
@@ -284,7 +286,7 @@ class FunctionGenerator:
         w = self.w
         self._loops.append(loop)
         self._site(loop)
-        with w.block("while True:"):  # Python 3.11 optimises a running function only at such a loop's jump back
+        with self._loop_writer.endless_block(loop, may_repeat=not self.function.qualifiers & _VECTOR):
             if not loop.test:
                 w.line(f"if not {self._test(loop)}: break")
             if loop.kind != "switch":
@@ -309,4 +311,5 @@ class FunctionGenerator:
         self.w.line("continue")
 
     def _on_return(self, statement: ir.Return) -> None:
+        self._loop_writer.before_return()
         self.w.line(f"return {self.x.value(statement.value)}" if statement.value else "return")

@@ -26,14 +26,17 @@ def element_type(type: ir.Type) -> DType | None:
 
 def write_call(x: Expressions, node: ir.Intrinsic, is_watched: bool) -> None:
     """Raises NotModelled, before writing the call itself, if it cannot be run."""
+    outputs = [node.arguments[name] for name in node.outputs]
+    targets = [node.result, *outputs] if node.result else outputs
     if is_lanewise(node.op):
         call = _lanewise_call(x, node)
     elif operation := find_operation(node.op):
         call = _call(x, node, operation)
+        if not node.op.startswith("reg."):  # a vector function is on the tape as one call
+            call = _taped(x, call)
     else:
         raise NotModelled(f"`{node.function.qualified_name}`")
-    outputs = [node.arguments[name] for name in node.outputs]
-    _write_results(x, call, [node.result, *outputs] if node.result else outputs)
+    _write_results(x, call, targets)
     if is_watched and not node.op.startswith("reg."):  # registers have values only once V runs, and are shown then
         _write_watch(x, node)
 
@@ -54,7 +57,15 @@ def _call(x: Expressions, node: ir.Intrinsic, operation: Operation) -> str:
     _, *parameters = _parameters(function)
     bound = bind(node, parameters, lambda name: ready.get(name) or _argument(x, node, name), x.w.name)
     listed = [f"{p.name}={bound[p.name]}" if p.kind is p.KEYWORD_ONLY else bound[p.name] for p in parameters]
+    x.w.operations[x.w.name(function)] = node.op
     return x.w.call(function, "core", *listed)
+
+
+def _taped(x: Expressions, call: str) -> str:
+    """Writes the call, and gives source for its result."""
+    x.w.line(f"result = {call}")
+    x.w.line("if core.tape: core.tape.note_call(result)")
+    return "result"
 
 
 def _apply_row(x: Expressions, node: ir.Intrinsic) -> dict[str, str]:
@@ -124,7 +135,8 @@ def _write_results(x: Expressions, call: str, targets: list[ir.Expr]) -> None:
         passing.inward(x, targets[0], call)
         return
     names = [x.w.temporary() for _ in targets]
-    x.w.line(f"{', '.join(names)} = {call}" if names else call)
+    if names or not call.isidentifier():
+        x.w.line(f"{', '.join(names)} = {call}" if names else call)
     for target, name in zip(targets, names, strict=True):
         if isinstance(target, ir.Place):
             passing.inward(x, target, name)

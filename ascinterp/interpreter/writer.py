@@ -18,7 +18,8 @@ class Writer:
         self.depth = 0
         self._lines: list[str] = []
         self._sites: list[RunSite | None] = [None]
-        self.namespace: dict[str, Any] = {"SITES": self._sites}
+        self.operations: dict[str, str] = {}  # by the name of an SDK call's function
+        self.namespace: dict[str, Any] = {"SITES": self._sites, "OPERATIONS": self.operations}
         self._names: dict[int, str] = {}
         self._temporaries = 0
 
@@ -50,6 +51,10 @@ class Writer:
     def line(self, text: str) -> None:
         self._lines.append(" " * self.depth + text)
         self._sites.append(self.site)
+
+    def lines_after(self, text: str) -> list[str]:
+        """Those written since this line, which is at the present depth."""
+        return self._lines[self._lines.index(" " * self.depth + text) + 1 :]
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:

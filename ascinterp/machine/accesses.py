@@ -38,6 +38,8 @@ class AccessHistory:
 
     def record(self, pipe: Pipe, region: Region, mode: str) -> None:
         memory = region.buffer.memory
+        if pipe.core.tape:
+            pipe.core.tape.note_access(pipe, region, mode)
         if memory.owner:
             if conflicts := self.on_chip[memory].record(pipe, region, mode):
                 self._resolve(MemoryAccess(pipe, region, mode), conflicts)
@@ -53,6 +55,20 @@ class AccessHistory:
             self._cached_load(pipe, region)
         else:
             self._cached_store(pipe, region)
+
+    def is_plain_copy(self, access: MemoryAccess) -> bool:
+        """Whether the like of it, elsewhere in the same allocation, needs nothing but its record in `gm`."""
+        region, memory, polling = access.region, access.buffer.memory, self.polling
+        if type(region) is not Region or memory in self.mailboxes.memories:
+            return False
+        size = region.high - region.low
+        if access.mode == "write":
+            return (size > LARGEST_FLAG or polling.is_ruled_out) and not self.gm[memory].has_cached_stores
+        return not self._may_look(access.pipe, memory, size) or not polling.site_of(access.stack, access.pipe, "")
+
+    def _may_look(self, pipe: Pipe, memory: Memory, size: int) -> bool:
+        """Only scalar code can look at a copy. Until it runs, or a flag is written, there is nothing to watch."""
+        return size <= LARGEST_POLL and bool(pipe.core.pipes["S"].count or memory in self.polling.logs)
 
     def clean(self, pipe: Pipe, line: CacheLine | None) -> None:
         """The scalar unit writes back and drops one line of its data cache, or all of them."""
@@ -110,8 +126,7 @@ class AccessHistory:
         if is_update and pipe.index == 0 and self._is_result_used(access.stack[0]):
             self._follow_atomics(pipe, region)
         if mode == "read":
-            # Only scalar code can look at a copy. Until it runs, or a flag is written, there is nothing to watch.
-            if size <= LARGEST_POLL and (pipe.core.pipes["S"].count or history.memory in self.polling.logs):
+            if self._may_look(pipe, history.memory, size):
                 pipe.polled = self.polling.note_read(pipe, region)
         elif size <= LARGEST_FLAG:
             if is_update and size <= CACHE_LINE_BYTES:
@@ -156,6 +171,7 @@ class AccessHistory:
     def _resolve(self, access: MemoryAccess, conflicts: list[Conflict]) -> list[Conflict]:
         """Gives those that are races, once it has announced them."""
         pipe = access.pipe
+        pipe.core.tape = None
         conflicts.sort(key=lambda conflict: -conflict.other.program_order)
         for other, _, _ in conflicts:
             if is_auto_synced(access, other) and not other.is_before(pipe):

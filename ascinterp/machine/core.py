@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ascinterp import ir
     from ascinterp.machine.machine import Machine
     from ascinterp.machine.poller import Poller
+    from ascinterp.machine.tape import Tape
 
 T = TypeVar("T")
 Snapshot = Callable[["Core", Set[object]], Hashable]  # the present values of some variables and fields
@@ -78,10 +79,12 @@ class Core:
         # The elements that tensors last gave by reference.
         self.recent_references: deque[tuple[Memory, int]] = deque(maxlen=8)
         self.poller: Poller | None = None  # while scalar code is in a loop that may wait for a flag in GM
+        self.tape: Tape | None = None  # while a loop is watched for turns that repeat
+        self.first_looks = machine.first_looks
         self.at_end: list[Callable[[], None]] = []  # called when the core has ended
-        self._states = States(self)
+        self.states = States(self)
         # This core's one `make(core)`. Each family of operations keeps its registers and modes so.
-        self.state = self._states.__getitem__
+        self.state = self.states.__getitem__
 
     def __str__(self) -> str:
         if len(self.group) == 1:
@@ -102,7 +105,7 @@ class Core:
         self.recent_references.clear()
         self.at_end.clear()
         self.poller = None
-        self._states.clear()
+        self.states.clear()
 
     # Waiting.
 
@@ -212,6 +215,7 @@ class Core:
         self.machine.report(self.finding(rule, message, **details))
 
     def use_undefined(self, tag: int, use: str) -> None:
+        self.tape = None
         for notify in self.machine.events.undefined:
             notify(self, tag, use)
 

@@ -58,6 +58,10 @@ class ThreadWork(NamedTuple):
 class Observer:
     """During each event, `core.stack` is the call that caused it. Raise a Fault to stop the run."""
 
+    # Turns of a loop that repeat earlier ones may be done in bulk, with no event but `on_repeated_access`. That
+    # happens only if every observer sets this, or subscribes to nothing that such a turn announces.
+    can_skip_repeats = False
+
     def on_start(self, machine: Machine) -> None:
         """Before any core runs."""
 
@@ -103,6 +107,13 @@ class Observer:
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         """The current operation is about to "read", "write" or "atomic"-ally update a region."""
+
+    def on_repeated_access(self, pipe: Pipe, region: Region, mode: str) -> None:
+        """Turns that are done in bulk have read or written this region of GM."""
+
+    def would_object(self, region: Region, mode: str) -> bool:
+        """A question, not an event: whether `on_access` may report one of the accesses to GM that make this region."""
+        return False
 
     def on_conflicts(self, access: MemoryAccess, conflicts: list[Conflict]) -> None:
         """Nothing orders these earlier accesses before the current one."""
@@ -172,9 +183,20 @@ class Observer:
         """The launch is over, however it ended."""
 
 
+_NEVER_IN_REPEATS = frozenset(
+    f"on_{name}"
+    for names in (
+        "start host_write core_end stall end finish",
+        "report conflicts late_conflict stale_load shared_line thread_conflict undefined",
+        "watch arrive meet count_up count_down",
+    )
+    for name in names.split()
+)
+
+
 @lru_cache(maxsize=64)
 def _overridden(kind: Hashable) -> tuple[str, ...]:
-    events = (name for name in vars(Observer) if not name.startswith("_"))
+    events = (name for name in vars(Observer) if name.startswith(("on_", "would_")))
     return tuple(name for name in events if getattr(kind, name) is not getattr(Observer, name))
 
 
@@ -183,8 +205,10 @@ class Events:
 
     def __init__(self, observers: Sequence[Observer], record: Callable[[Pipe, Region, str], None]) -> None:
         methods: defaultdict[str, list[Callable[..., Any]]] = defaultdict(list)
+        self.needs_every_turn = False
         for observer in observers:
             for name in _overridden(cast(Hashable, type(observer))):
+                self.needs_every_turn |= not observer.can_skip_repeats and name not in _NEVER_IN_REPEATS
                 methods[name].append(getattr(observer, name))
         subscribers = methods.__getitem__
 
@@ -200,6 +224,8 @@ class Events:
         self.thread_conflict = subscribers("on_thread_conflict")
         self.reach = subscribers("on_reach")
         self.access = [*self.reach, record, *subscribers("on_access")]
+        self.repeated_access = subscribers("on_repeated_access")
+        self.would_object = subscribers("would_object")
         self.conflicts = subscribers("on_conflicts")
         self.late_conflict = subscribers("on_late_conflict")
         self.stale_load = subscribers("on_stale_load")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -33,6 +33,7 @@ T = TypeVar("T")
 
 GM_BASE = 0x1200_0000_0000  # far above every on-chip offset, so a bare number says which it is
 GM_SPACING = 1 << 36
+FIRST_LOOK, NEVER = 4, 1 << 29  # turns of a loop
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Settings:
 
     auto_sync: bool = True
     max_steps: int = 20_000_000  # loop iterations per core
-    reference: bool = False  # run vector functions one instruction at a time, and threads one by one
+    reference: bool = False  # take no short cut: run each turn, instruction and thread by itself
     print: Callable[[str], object] = lambda text: sys.stdout.write(text)  # noqa: E731 - stdout may be replaced later
     tiling_key: int | None = None
     watch: frozenset[tuple[str, int]] = frozenset()  # lines whose operands to print, as (end of a path, line)
@@ -93,6 +94,10 @@ class Machine:
         self.kept: dict[object, Any] = {}  # work that the kernel's next launch may reuse, if this one finds nothing
         self.source: Source | None = None  # of the kernel, if there is one
         self.passes: Counter[object] = Counter()  # how often each function was entered, and each line's statement ran
+        # For each loop, the turn from which it is watched for repeats.
+        may_repeat = not (settings.reference or settings.watch or self.events.needs_every_turn)
+        self.first_looks: dict[object, int] = defaultdict(lambda: FIRST_LOOK if may_repeat else NEVER)
+        self.turns_in_bulk = 0
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
         self.went_past: set[tuple[str, Location]] = set()  # the faults that would have stopped the run, by rule
@@ -127,7 +132,9 @@ class Machine:
 
         What scalar code does past a wait that never ends is no second fault.
         """
-        pipes = self.scheduler.current.pipes.values() if self.scheduler.current else ()
+        if core := self.scheduler.current:
+            core.tape = None
+        pipes = core.pipes.values() if core else ()
         waits = [(pipe, pipe.pending[0].program_order) for pipe in pipes if pipe.pending]
         self.ledger.add(self.relocate(finding), unless=[symptom, *waits])
         for notify in self.events.report:

@@ -17,6 +17,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import RunSite, Stack
 from ascinterp.machine.tags import read_tags, write_tags
+from ascinterp.machine.tape import stackable
 from ascinterp.spec.chips import CORE_PIPES, PIPES
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Channel:
         self.junctions: tuple[Junction, ...] = ()  # those that signal it for other cores
 
 
-Handed = Channel | tuple[VectorClock, Clocks]
+Handed = Channel | Signal
 
 
 class QueuedStep(NamedTuple):
@@ -80,9 +81,9 @@ class Pipe:
         self.access_path: str = ""  # for a scalar access through the data cache, "tensor" or "pointer"
         self.incoming: Array | None = None  # while `write` announces itself, the bytes
         self.polled: Array | None = None  # after a read announces itself, what it is to see in place of the memory
-        self._visits: dict[RunSite, int] = {}
+        self.visits: dict[RunSite, int] = {}
         self._events = events = core.machine.events
-        self._is_timed = bool(events.post or events.take)
+        self._needs_channels = bool(events.post or events.take or core.machine.settings.reference)
         self._neighbours = [PIPES.index(other) for other in CORE_PIPES[core.kind]]
 
     # Issuing, from scalar code.
@@ -91,6 +92,8 @@ class Pipe:
         """Run `operation(pipe, *arguments)` in its turn. It must not read state that scalar code may change."""
         core = self.core
         core.issued += 1
+        if core.tape:
+            core.tape.note_issue(self, operation, arguments)
         if self.pending:
             self._defer(None, self._run, (operation, arguments, core.issued))
             if core.issued % CATCH_UP == 0:
@@ -126,22 +129,20 @@ class Pipe:
 
     def signal_one(self, name: str) -> Handed:
         """Post to one pipe of this core, which will `receive` the result. That needs no channel unless it must wait."""
-        if self.pending or self._is_timed:
+        if self.pending or self._needs_channels:
             channel = Channel(name)
             self.signal(channel)
             return channel
-        clock = self.clock.copy()
-        clock[self.index] = self.published = self.count
-        return clock, self.remote_clocks
+        return self.current_signal()
 
     def receive(self, handed: Handed) -> None:
         """Not for pipe S."""
         if isinstance(handed, Channel):
             self.wait(handed)
         elif self.pending:
-            self._defer(None, self._merge, handed)
+            self._defer(None, self.learn, (handed,))
         else:
-            self._merge(handed[0], handed[1])
+            self._merge(handed[1], handed[2])
 
     def barrier(self) -> None:
         """Order this pipe's later work after its earlier work."""
@@ -186,11 +187,12 @@ class Pipe:
         if tags is not None or (memory.uninit_tags is not None and memory.defined.get(region.low, 0) < region.high):
             write_tags(self.core, region, tags)
 
+    @stackable
     def copy(self, target: Region, source: Region) -> None:
         """`write` what `read` gives, with less ado for what most copies are: one piece, all of it defined."""
         origin, memory = source.buffer.memory, target.buffer.memory
         is_defined = origin.uninit_tags is None or origin.defined.get(source.low, 0) >= source.high
-        if not is_defined or source.steps or target.steps:
+        if not is_defined or source.steps or target.steps or self.core.machine.settings.reference:
             self.write(target, *self.read(source))
             return
         observers = self._events.access
@@ -287,7 +289,7 @@ class Pipe:
         stack = self.core.stack
         if stack is not self.stack:  # one call may issue several operations
             self.stack = stack
-            self.visit = self._visits[stack[0]] = self._visits.get(stack[0], 0) + 1
+            self.visit = self.visits[stack[0]] = self.visits.get(stack[0], 0) + 1
         for notify in self._events.operation:
             notify(self)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ascinterp.machine.dtypes import Array
@@ -33,6 +35,14 @@ class Region:
                     self.low += (count - 1) * stride
                 else:
                     self.high += (count - 1) * stride
+
+    @property
+    def pieces(self) -> int:
+        return math.prod(count for count, _ in self.steps)
+
+    def repeats_bytes(self) -> bool:
+        """Whether some of its pieces overlap."""
+        return self.pieces > 1 and bool((np.diff(np.sort(self.starts())) < self.length).any())
 
     def get(self, memory: Array) -> Array:
         """The region's bytes in `memory` (data or tags). May be a view: copy it to keep it."""
@@ -92,11 +102,19 @@ class Scattered(Region):
         self.high = int(offsets.max()) + length
         self.dense = self.high - self.low == length
 
+    @property
+    def pieces(self) -> int:
+        return self.offsets.size
+
+    def index(self) -> Array:
+        """The offset of each byte."""
+        return self.offsets[..., None] + np.arange(self.length)
+
     def get(self, memory: Array) -> Array:
-        return np.asarray(memory[self.offsets[..., None] + np.arange(self.length)])
+        return np.asarray(memory[self.index()])
 
     def put(self, memory: Array, values: Array | int) -> None:
-        index = self.offsets[..., None] + np.arange(self.length)
+        index = self.index()
         memory[index] = values if isinstance(values, int) else values.reshape(index.shape)
 
     def starts(self) -> Array:

@@ -14,6 +14,7 @@ from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable
 from ascinterp.ops.atomics import Store, gm_store
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
@@ -226,6 +227,7 @@ def _filler(
     return None, core.machine.origins.tag(padding, core.stack, True)
 
 
+@repeatable
 def _move_padded(
     pipe: Pipe, target: Region, source: Region, left: int, size: int, filler: bytes | None, tag: int
 ) -> None:

@@ -8,6 +8,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable
 from ascinterp.ops.copy import Steps, check_size, cube_copies, is_for_cube, issue
 from ascinterp.ops.elements import pack
 from ascinterp.ops.registry import NotModelled, op
@@ -99,6 +100,7 @@ def _merged(tensor: Tensor, steps: Steps) -> Region:
     return Region(tensor.buffer, tensor.offset, length, steps)
 
 
+@repeatable
 def _move_with_margins(
     pipe: Pipe, target: Region, source: Region, margins: list[tuple[int, int]], filler: tuple[bytes, int] | None
 ) -> None:
@@ -137,6 +139,7 @@ def copy_to_fractals(core: Core, dst: Tensor, src: Tensor, params: Any, smallC0:
     core.pipes["MTE2"].issue(_move_zero_filled, target, source)
 
 
+@repeatable
 def _move_zero_filled(pipe: Pipe, target: Region, source: Region) -> None:
     data, tags = pipe.read(source)
     widths = (0, 0), (0, 0), (0, -source.length % BLOCK_BYTES)

@@ -6,8 +6,10 @@ import numpy as np
 
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable
 
 
+@repeatable
 def destroy(pipe: Pipe, destroyed: Iterable[Region]) -> None:
     """The bytes count as unwritten from now on. Call it once the operation has read its sources."""
     core = pipe.core

@@ -32,6 +32,7 @@ class Replay(NamedTuple):
     changes: Sequence[tuple[Cell, Any]] = ()
     origin: int = 0
     passes: Counter[object] | None = None  # its share of `Machine.passes`
+    cells: Sequence[Cell] = ()  # those that it read
 
 
 class Cache:
@@ -60,7 +61,8 @@ class Cache:
         if changes is not None and not tracker.inputs.is_opaque:
             by_values = self.replays.setdefault(key, {}).setdefault(tuple(tracker.reads), {})
             place = None if may_move and replay.program.headroom >= 0 else origin
-            by_values[tuple(tracker.reads.values()), place] = replay._replace(changes=changes, origin=origin)
+            kept = replay._replace(changes=changes, origin=origin, cells=tuple(tracker.reads))
+            by_values[tuple(tracker.reads.values()), place] = kept
             self.size += 1 + len(tracker.reads)
 
 
@@ -74,14 +76,14 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
         code(core, core.stack, *arguments)
         return
     machine, purity = core.machine, purity_of(function)
-    inputs, shift = CallInputs(core.memory("UB").whole), 0
+    inputs, shift, found = CallInputs(core.memory("UB").whole), 0, None
     if not purity.is_pure or machine.settings.reference or machine.settings.watch:
         program, scalars = _record(core, function, code, arguments, inputs)[0][:2]
     else:
         data, described = _data_only(purity.data_only, arguments) if purity.data_only else ((), arguments)
         key = (function, core.stack, core.state(Control).key, *map(inputs.describe, described))
         if found := _find(machine.state(_cache).replays.get(key), inputs):
-            program, scalars, parameters, _, changes, origin, passes = found
+            program, scalars, parameters, _, changes, origin, passes, _ = found
             if passes:
                 core.passes.update(passes)
             if parameters:
@@ -100,6 +102,21 @@ def call_vf(core: Core, function: ir.Function, code: Callable[..., Any], argumen
                 if inputs.is_transient or scalars.tags is not None:
                     machine.kept.pop(Cache, None)
     core.pipes["V"].issue(program.run, list(inputs.buffers), scalars, shift)
+    if core.tape:
+        core.tape.note_call(found)
+
+
+def repeat_call(
+    core: Core, function: ir.Function, replay: Replay, arguments: Sequence[Any], fixed: Callable[[Any], Any]
+) -> None:
+    """What a call that was replayed does to scalar code's objects. Each value that it reads goes through `fixed`."""
+    inputs = CallInputs(core.memory("UB").whole)
+    for value in _data_only(purity_of(function).data_only, [*map(fixed, arguments)])[1]:
+        inputs.describe(value)
+    for number, offset in replay.cells:
+        inputs.describe(fixed(inputs.objects[number][offset]))
+    inputs.write(replay.changes)
+    core.passes.update(replay.passes or ())
 
 
 def _data_only(positions: Iterable[int], arguments: Sequence[Any]) -> tuple[Sequence[int], Sequence[Any]]:
@@ -143,6 +160,7 @@ def _record(
     core: Core, function: ir.Function, code: Callable[..., Any], arguments: Sequence[Any], inputs: CallInputs
 ) -> tuple[Replay, Recording]:
     call, budget = core.stack, (core.steps, core.fuel)
+    tape, core.tape = core.tape, None  # on it, the whole function is one call
     core.vf = recording = Recording(core, inputs.buffers)
     passes: Counter[object] | None = None
     if core.machine.settings.counts_lines:
@@ -153,7 +171,7 @@ def _record(
         core.vf, core.passes = None, core.machine.passes
         if passes:
             core.passes.update(passes)
-    core.stack = call
+    core.stack, core.tape = call, tape
     core.steps, core.fuel = budget  # a replay runs no loop, and the limit must not depend on the executor
     program = core.machine.state(_cache).program(function.name, recording.finish())
     return Replay(program, recording.scalars(), recording.parameters, {}, passes=passes), recording

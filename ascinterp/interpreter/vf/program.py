@@ -19,6 +19,7 @@ from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Scattered
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.tags import is_defined, read_tags, write_tags
+from ascinterp.machine.tape import repeatable
 from ascinterp.ops.reg.counter import OFFSET
 from ascinterp.ops.reg.forms import Counter, RegAccess
 from ascinterp.ops.reg.recorder import COUNTER_BYTES, Printout, Shown
@@ -46,7 +47,7 @@ class Rerun(NamedTuple):
     uninit_marks: int
 
 
-def _reruns(core: Core) -> dict[tuple["VfPlan", int], Rerun]:
+def reruns(core: Core) -> dict[tuple["VfPlan", int], Rerun]:
     return {}
 
 
@@ -59,6 +60,7 @@ class VfPlan:
         self.uses_counter = bool(trace.nodes) and isinstance(trace.nodes[-1].form, Counter)
         self.runs = 0
         self.indexed_have_met = False
+        self.derived: dict[object, Any] = {}
         self._prepared: tuple[bytes, Bind] | None = None  # for the latest scalar operands
 
     @cached_property
@@ -92,10 +94,11 @@ class VfPlan:
             self._prepared = operands, self.unrolled(state)
         return self._prepared[1](state.data)
 
+    @repeatable
     def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int) -> None:
         """`shift` moves every address up, by at most `headroom`."""
         core, analysis, memory = pipe.core, self.analysis, buffers[0].memory
-        call, rerun = core.stack, core.state(_reruns).get((self, shift))
+        call, rerun = core.stack, core.state(reruns).get((self, shift))
         is_doubtful = analysis.approximate and _has_doubt(pipe, analysis, buffers, shift)
         if rerun and rerun.scalars is scalars and rerun.uninit_marks == memory.uninit_marks and not is_doubtful:
             rerun.run(rerun.state)
@@ -115,6 +118,8 @@ class VfPlan:
             state = PlanState(core, buffers, scalars.pool, scalars.tags, shift)
             self._execute(state, keeps_all=True)
             analysis = Analysis(self.trace, state.values, state.visits)
+        if state.marks:  # what it reports, or which tags it leaves, may depend on the data
+            core.tape = None
         for core.stack, operands in scalars.watched:
             if isinstance(operands, Printout):
                 core.machine.settings.print(operands.text(b"".join(state.values[n].tobytes() for n in operands.nodes)))
@@ -135,10 +140,10 @@ class VfPlan:
         if state.counter is not None:
             core.state(SpecialRegisters).ar = state.counter
         elif state.unrolled and not state.visits and not analysis.hazards:
-            reruns = core.state(_reruns)
-            if len(reruns) >= MOST_RERUNS:
-                reruns.clear()
-            reruns[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.uninit_marks)
+            kept = core.state(reruns)
+            if len(kept) >= MOST_RERUNS:
+                kept.clear()
+            kept[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.uninit_marks)
 
     def _try_without_data(self, state: PlanState, scalars: Scalars) -> bool:
         """Runs on the analysis that holds for any data. Undoes that if a gather or scatter met another access."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import deque
+from collections.abc import Iterator
 from copy import copy
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,7 @@ class GlobalHistory:
         self._states = [UNTOUCHED]  # what the shadow's numbers stand for
         self._numbers = {UNTOUCHED: 0}
         self._limit = SPARE_STATES
-        self._listed: deque[tuple[Region, MemoryAccess]] = deque()
+        self._listed: deque[tuple[Region, MemoryAccess] | Iterator[MemoryAccess]] = deque()
         self._by_threads: list[MemoryAccess] = []  # they come after those, and wait until something else needs them
         self._most_listed = max(MOST_LISTED, memory.size // BYTES_PER_LISTED)
         # While every access is a listed write: where the ranges that they span start and end, in order.
@@ -75,9 +76,7 @@ class GlobalHistory:
         """What an access by SIMT threads races with, other threads aside."""
         if access.mode == "read" and not self.is_written:
             return []
-        while self._listed:
-            region, listed = self._listed.popleft()
-            self._enter(listed, region)
+        self._enter_own()
         if len(self._states) == 1:
             return []
         cells, index = self._shadow.select(access.region)
@@ -90,13 +89,40 @@ class GlobalHistory:
                     conflicts[other] = self._conflict(access.pipe, access.region, other, number)
         return [conflict for conflict in conflicts.values() if conflict]
 
-    def _claim(self, low: int, high: int) -> bool:
-        """Whether these bytes are certainly untouched."""
+    def is_all_before(self, pipe: Pipe, region: Region, mode: str) -> bool:
+        """Whether a read or a write by any later operation of the pipe would race with nothing that is recorded."""
+        if mode == "read" and not self.is_written:
+            return True
+        if mode == "write" and self._unclaimed_place(region.low, region.high) is not None:
+            return True
+        self._enter_listed()
+        cells, index = self._shadow.select(region)
+        for number in distinct(cells[index]):
+            writer, sharers = self._states[number]
+            rivals = [writer, *(other for other in sharers if mode == "write" or other.mode != mode)]
+            if not all(pipe.is_after(other.pipe, other.number) for other in rivals if other):
+                return False
+        return True
+
+    def record_later(self, accesses: Iterator[MemoryAccess], written: tuple[int, int] | None) -> None:
+        """Add accesses that race with nothing. They are made only if needed. `written` spans those that write."""
+        if not written or not self._claim(*written):
+            self._edges = None
+        self.is_written |= bool(written)
+        self._listed.append(accesses)
+
+    def _unclaimed_place(self, low: int, high: int) -> int | None:
+        """Where among the edges these bytes go, if they are certainly untouched."""
         edges = self._edges
         if edges is None:
-            return False
+            return None
         place = bisect_right(edges, low)
-        if place % 2 or (place < len(edges) and edges[place] < high):
+        return None if place % 2 or (place < len(edges) and edges[place] < high) else place
+
+    def _claim(self, low: int, high: int) -> bool:
+        """Whether these bytes were certainly untouched."""
+        edges, place = self._edges, self._unclaimed_place(low, high)
+        if edges is None or place is None:
             return False
         if place and edges[place - 1] == low:
             edges[place - 1] = high
@@ -151,13 +177,21 @@ class GlobalHistory:
 
     def _enter_listed(self) -> None:
         self._edges = None
-        while self._listed:
-            region, access = self._listed.popleft()
-            self._enter(access, region)
+        self._enter_own()
         if self._by_threads:
             for access in self._by_threads:
                 self._enter(access, access.region)
             self._by_threads.clear()
+
+    def _enter_own(self) -> None:
+        """Those of pipes, and not of threads."""
+        while self._listed:
+            listed = self._listed.popleft()
+            if isinstance(listed, tuple):
+                self._enter(listed[1], listed[0])
+            else:
+                for access in listed:
+                    self._enter(access, access.region)
 
     def _enter(self, access: MemoryAccess, region: Region, is_poll: bool = False) -> list[Conflict]:
         if len(self._states) > self._limit or len(self._states) >= MOST_NARROW:

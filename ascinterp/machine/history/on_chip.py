@@ -6,6 +6,7 @@ is ordered: in a correct kernel, usually the newest itself.
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from operator import attrgetter
 
 from ascinterp.machine.history.access import Conflict, LogEntry, MemoryAccess
@@ -100,7 +101,7 @@ class AccessLog:
             kept = []
             for entry in reversed(run.entries):
                 region = entry[0]
-                shape = (region.low, region.high) if region.dense else _shape(region)
+                shape = (region.low, region.high) if region.dense else shape_of(region)
                 if shape not in seen:
                     seen.add(shape)
                     kept.append(entry)
@@ -114,7 +115,7 @@ class AccessLog:
         self.limit = 2 * self.size + FIRST_LIMIT
 
 
-def _shape(region: Region) -> object:
+def shape_of(region: Region) -> object:
     if isinstance(region, Scattered):
         return region.length, region.offsets.tobytes()
     return region.start, region.length, region.steps
@@ -173,6 +174,15 @@ class LocalHistory:
         """Whether a read would race. Nothing is recorded."""
         zones = self._zones[bisect_right(self._starts, region.low) : bisect_left(self._starts, region.high) + 1]
         return any(log.search(pipe, region) for zone in zones for log in zone.writes)
+
+    def renumber(self, pipe: Pipe, start: int, step: int, later: Callable[[LogEntry], LogEntry]) -> None:
+        """The pipe's accesses after its operation `start` come to stand for their repeats, `step` operations later."""
+        for log in (log for zone in self._zones for log in zone.logs if log.pipe is pipe and log.number > start):
+            log.newest, log.number = later(log.newest), log.number + step
+            for run in log.runs:
+                run.entries = [later(entry) if entry[1] > start else entry for entry in run.entries]
+                if run.number > start:
+                    run.number += step
 
     def unread_copies(self) -> set[RunSite]:
         """The copies from GM whose target nothing has read, at any time."""

@@ -12,6 +12,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable, stackable
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.casts import convert, truncate
 from ascinterp.ops.numerics.control import Control
@@ -99,7 +100,7 @@ def lanewise(
         compute = _Clearing(compute)
     elif dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)
-    elif params is None and scalarIndex is None and lanes.is_dense:
+    elif params is None and scalarIndex is None and lanes.is_dense and not core.machine.settings.reference:
         inputs = list(map(given.__getitem__, recipe.reads))
         if issue_if_plain(core, recipe.steps, compute, lanes, dst, inputs, dtype):
             return
@@ -114,6 +115,7 @@ def lanewise(
     run(core, op, recipe.steps, compute, target, sources)
 
 
+@repeatable
 def _read(pipe: Pipe, operand: Operand) -> None:
     operand.load(pipe)
 
@@ -233,7 +235,8 @@ def run(
                     report_overlap(core, target, each, kind, exemption="only-the-manual")
             elif kind:
                 report_overlap(core, target, each, kind)
-    operation = _apply_in_turn if in_turn else apply
+    lines_up = all(each.layout.lanes == lanes for each in sources if isinstance(each, Operand))
+    operation = _apply_in_turn if in_turn else _apply_lane_by_lane if lines_up else apply
     instructions = *loads, *steps, access_of("Store", target.dtype.bits * lanes.width)
     issue(core, instructions, target.dtype, lanes.repeats, operation, compute, target, sources)
 
@@ -247,6 +250,7 @@ def _may_accumulate(name: str, target: Operand, each: Operand) -> bool:
     return name in _ACCUMULATORS and each.role == "src1" and stays
 
 
+@repeatable
 def apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
     inputs, all_tags = [], None
     for each in sources:
@@ -261,6 +265,12 @@ def apply(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand |
         store(pipe, target.region, target.dtype, compute(*inputs), all_tags)
 
 
+@stackable
+def _apply_lane_by_lane(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
+    apply(pipe, compute, target, sources)
+
+
+@repeatable
 def _apply_in_turn(pipe: Pipe, compute: Compute, target: Operand, sources: list[Operand | Constant]) -> None:
     lanes = target.layout.lanes
     for repeat in range(lanes.repeats):

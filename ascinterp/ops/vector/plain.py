@@ -8,6 +8,7 @@ from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import stackable
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.elementwise import Compute
 from ascinterp.ops.vector.lanes import Lanes
@@ -46,6 +47,7 @@ def issue_if_plain(
     return True
 
 
+@stackable
 def _apply(pipe: Pipe, compute: Compute, target: Region, dtype: DType, sources: list[Any]) -> None:
     inputs, all_tags = [], None
     for each in sources:

@@ -1,0 +1,155 @@
+"""Values that differ from one period of a loop to the next, so that generated code can run all periods at once.
+
+Such a value holds the real one of each period. Arithmetic works on them one by one. Anything that needs a single
+value, as a branch does, gets that of the first period, and the periods from the first that differs are given up.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from itertools import repeat
+from typing import Any
+
+from ascinterp.interpreter.pointers import BufferView
+from ascinterp.machine.memory import Address, Tensor
+from ascinterp.machine.numbers import UninitValue
+
+_MAY_VARY = (int, bool, float, Address, Tensor)
+
+
+class NoRepeat(Exception):
+    """Later turns may not go as the last did, so they must run the ordinary way."""
+
+
+class Horizon:
+    """How many periods are still known to go alike. The first is the one on the tape."""
+
+    def __init__(self, periods: int) -> None:
+        self.periods = periods
+
+    def limit(self, periods: int) -> None:
+        self.periods = min(self.periods, periods)
+        if self.periods < 2:
+            raise NoRepeat
+
+    def keep_while_same(self, keys: Sequence[object]) -> None:
+        """Gives up the periods from the first whose key is not the first one."""
+        if keys.count(keys[0]) < len(keys):
+            self.limit(next(period for period, key in enumerate(keys) if key != keys[0]))
+
+    def lifted(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """The result of a function without side effects, in each period."""
+        results: list[Any] = []
+        with suppress(Exception):  # the ordinary way will meet it again, in its own period
+            results.extend(map(function, *map(self.each, arguments)))
+        self.limit(len(results))
+        return self.gathered(results)
+
+    def each(self, value: Any) -> Iterable[Any]:
+        if isinstance(value, Varying):
+            return value.in_each_period()
+        if varies(value):
+            return zip(repeat(value[0]), value[1].in_each_period())
+        return repeat(value, self.periods)
+
+    def gathered(self, values: list[Any]) -> Any:
+        """One value for all periods: a plain one if they agree."""
+        self.keep_while_same(list(map(type, values)))
+        del values[self.periods :]
+        first = values[0]
+        if first.__class__ is int or first.__class__ is bool:
+            return first if values.count(first) == len(values) else Varying(self, values)
+        if first.__class__ is tuple and len(first) == 2:  # a pointer, of which only the offset may vary
+            self.keep_while_same([identity(block) for block, _ in values])
+            return first[0], self.gathered([offset for _, offset in values[: self.periods]])
+        if first.__class__ in _MAY_VARY and identity(first) != identity(values[1]):
+            return Varying(self, values)
+        keys = values if type(first).__eq__ is object.__eq__ and values.count(first) == len(values) else None
+        self.keep_while_same(keys or list(map(identity, values)))
+        return first
+
+    def pinned(self, value: Any) -> Any:
+        """The value of the first period. Only the periods that share it are kept."""
+        if isinstance(value, Varying):
+            values = value.in_each_period()
+            self.keep_while_same(list(map(identity, values)))
+            return values[0]
+        return (value[0], self.pinned(value[1])) if varies(value) else value
+
+
+class Varying:
+    __slots__ = ("_horizon", "_values")
+
+    def __init__(self, horizon: Horizon, values: list[Any]) -> None:
+        self._horizon, self._values = horizon, values
+
+    def in_each_period(self) -> list[Any]:
+        del self._values[self._horizon.periods :]
+        return self._values
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # a library is asking what kind of thing this is
+            raise NoRepeat
+        return self._horizon.lifted(operator.attrgetter(name), self)
+
+    def __bool__(self) -> bool:
+        return bool(self._horizon.pinned(self._horizon.lifted(bool, self)))
+
+    def __index__(self) -> int:
+        return operator.index(self._horizon.pinned(self))
+
+    def __int__(self) -> int:
+        return int(self._horizon.pinned(self))
+
+    def __float__(self) -> float:
+        return float(self._horizon.pinned(self))
+
+    def __hash__(self) -> int:
+        return hash(self._horizon.pinned(self))
+
+
+def _in_each_period(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:
+    def method(self: Varying, *other: Any) -> Any:
+        return (
+            self._horizon.lifted(function, *other, self)
+            if is_reflected
+            else self._horizon.lifted(function, self, *other)
+        )
+
+    return method
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "lshift", "rshift", "and", "or", "xor"):
+    setattr(Varying, f"__{_name}__", _in_each_period(getattr(operator, f"__{_name}__")))
+    setattr(Varying, f"__r{_name}__", _in_each_period(getattr(operator, f"__{_name}__"), is_reflected=True))
+for _name in ("neg", "invert", "abs", "lt", "le", "gt", "ge", "eq", "ne"):
+    setattr(Varying, f"__{_name}__", _in_each_period(getattr(operator, _name)))
+
+
+def varies(value: Any) -> bool:
+    """Whether it is Varying, or a pointer whose offset is."""
+    return isinstance(value, Varying) or (
+        value.__class__ is tuple and len(value) == 2 and isinstance(value[1], Varying)
+    )
+
+
+def identity(value: Any) -> Hashable:
+    """Equal only for values that no kernel or check could tell apart. It holds while the value lives."""
+    kind = value.__class__
+    if kind is int or kind is bool or kind is str:
+        return kind, value
+    if kind is float and value == value:
+        return kind, value.hex()
+    if kind is tuple:
+        return tuple(map(identity, value))
+    if kind is Tensor:
+        return value.buffer, value.offset, identity(value.count), value.dtype
+    if kind is Address:
+        return value.buffer, int(value)
+    if kind is BufferView:
+        return value.buffer, value.type, value.phase
+    if kind is UninitValue:
+        return kind, value.origin, identity(value.value)
+    return id(value)
