@@ -32,6 +32,7 @@ _PARAMETERS = regex(
 _REPLACEMENTS = "in_checkout"
 # Besides all of `adv_api/`, the toolkit installs these in `lib/`.
 _INSTALLED_AS = {"matmul_intf.h": "matmul/matmul_intf.h", "matrix/matmul/matmul.h": "matmul/matmul.h"}
+_STANDARD_HEADERS = ("type_traits", "utility")  # that Matmul includes. Our prelude has their contents
 _NEEDS_A_NETWORK = "hccl"
 _FOR_DEBUGGER = "/kernel_check/"
 
@@ -115,6 +116,7 @@ class Devkit:
     @cached_property
     def _overlay(self) -> dict[str, bytes]:
         files = {str(file): b"" for file in self.stood_in_for}
+        files |= {str(self.root / name): b"" for name in _STANDARD_HEADERS}
         installed = {name: self._public / real for name, real in _INSTALLED_AS.items()}
         for file in self.public_headers:
             installed[str(file.relative_to(self._public))] = file

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from functools import cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -100,7 +100,7 @@ class MatmulHeader:
         name = name.partition(b"(")[0]
         return name in self._library and name in _words(self._library)
 
-    @property
+    @cached_property
     def _library(self) -> bytes:
         return _text_of(self._root, self._our_folder)
 
@@ -118,12 +118,11 @@ def _as_included(parse: Parse, options: Options) -> tuple[str, list[bytes]]:
     return "", []
 
 
-@cache
 def _text_of(root: str, our_folder: str) -> bytes:
     files = sorted(file for pattern in _FOLDERS for folder in Path(root).glob(pattern) for file in folder.rglob("*.h"))
     return b"".join(file.read_bytes() for file in (*files, Path(our_folder, _OUR_PART)))
 
 
-@cache
+@lru_cache(1)
 def _words(text: bytes) -> frozenset[bytes]:
     return frozenset(text.translate(_ONLY_WORDS).split())

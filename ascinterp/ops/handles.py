@@ -21,7 +21,7 @@ def describe(core: Core, self: Tensor) -> tuple[int, int, Address | None, int]:
     buffer = self.buffer
     if not isinstance(buffer.owner, Placement):
         return 0, 0, None, 0
-    handle = Address.of(buffer, buffer.start)
+    handle = Address.of(buffer, buffer.end)
     return get_length(core, self), self.offset % (1 << 32), handle, _POSITIONS.index(buffer.owner.position)
 
 

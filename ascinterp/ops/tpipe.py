@@ -89,7 +89,7 @@ class TPipe(Arena):
         parts, part = (1, 0) if is_per_block else (max(core.machine.grid.vectors, 1), core.sub_block)
         self.tscm_bytes += parts * count * size
         check_budget(core, memory, self.next_address(memory) + self.tscm_bytes)
-        start = core.chip.memories["L1"] - self.tscm_bytes + part * count * size
+        start = core.chip.memories["L1"] - core.chip.tscm_gap - self.tscm_bytes + part * count * size
         return _place(core, memory, name, start, size, count)
 
     def clear(self, core: Core) -> None:

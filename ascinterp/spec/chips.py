@@ -48,6 +48,7 @@ class Chip(NamedTuple):
     register_bytes: int = 0  # of a vector register, as host code is told
     scratch_ub: int = 0  # bytes at the top of UB where some basic calls keep their own data
     stack_gap: int = 0  # bytes at the top of a memory that PopStackBuffer leaves out
+    tscm_gap: int = 0  # bytes at the top of L1, above the TSCM buffers, where Matmul's server keeps a count
     message_bytes: int = 0  # of UB and of L1, which the platform keeps from tiling code
 
     # Features. Ask for one of these, never for a chip's name.
@@ -168,6 +169,7 @@ CHIPS = {
             hf32_fraction_bits=11,
             scratch_ub=8 * KB,
             stack_gap=128,
+            tscm_gap=128,
             message_bytes=256,
             shares_dequantise_scale=True,
             pads_reduced_rows=True,

@@ -51,7 +51,7 @@ struct TBuffAddr {
 template <typename T> class ASC_HANDLE LocalTensor;
 
 namespace Internal {
-// A handle points at the start of its buffer.
+// A handle points at the end of its buffer, which unlike the start is never null.
 template <typename Tensor> ASC_OP("handles.Describe") __aicore__ TBuffAddr Describe(const Tensor& self);
 template <typename T, typename Element = PrimT<T>>
 ASC_OP("handles.Described") __aicore__ LocalTensor<T> Described(const TBuffAddr& where);
