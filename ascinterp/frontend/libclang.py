@@ -113,6 +113,10 @@ class ClangType(Structure):
     def is_const(self) -> bool:
         return bool(api.isConstQualifiedType(self))
 
+    @property
+    def is_volatile(self) -> bool:
+        return bool(api.isVolatileQualifiedType(self))
+
     @_Kept
     def is_reference(self) -> bool:
         return self.kind in kinds.REFERENCE_TYPES
@@ -381,14 +385,14 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("getCanonicalCursor", "getCursorReferenced", "getCursorDefinition"), (Cursor, Cursor)),
     **dict.fromkeys(("getCursorSemanticParent", "getSpecializedCursorTemplate"), (Cursor, Cursor)),
     **dict.fromkeys(("Cursor_getArgument", "getOverloadedDecl"), (Cursor, Cursor, c_uint)),
-    **dict.fromkeys(("Type_getSizeOf", "getArraySize"), (c_longlong, ClangType)),
+    **dict.fromkeys(("Type_getSizeOf", "Type_getAlignOf", "getArraySize"), (c_longlong, ClangType)),
     **dict.fromkeys(("Cursor_getOffsetOfField", "getEnumConstantDeclValue"), (c_longlong, Cursor)),
     "Cursor_getVarDeclInitializer": (Cursor, Cursor),
     "getResultType": (ClangType, ClangType),
     "getArgType": (ClangType, ClangType, c_uint),
     "getTypeDeclaration": (Cursor, ClangType),
     "getTypeSpelling": (ClangString, ClangType),
-    "isConstQualifiedType": (c_uint, ClangType),
+    **dict.fromkeys(("isConstQualifiedType", "isVolatileQualifiedType"), (c_uint, ClangType)),
     "getOffsetOfBase": (c_longlong, Cursor, Cursor),
     "Cursor_getTemplateArgumentKind": (c_int, Cursor, c_uint),
     "Cursor_getTemplateArgumentType": (ClangType, Cursor, c_uint),

@@ -224,6 +224,7 @@ class TypeTable:
         record = self.records[made] = Record(self, made, type)
         self._known[type.key] = made  # a field may point back to it
         if isinstance(made, ir.Struct):
+            made.alignment = max(api.Type_getAlignOf(type), 1)
             for base in type.bases():
                 offset = api.getOffsetOfBase(declaration, base) // 8
                 record.parts.append(RecordPart(ir.Field("", self.describe(base.type), offset), base))

@@ -78,7 +78,7 @@ def value(b: Builder, cursor: Cursor) -> ir.Expr:
     if kind in kinds.LITERALS:
         return evaluated(b, cursor)
     if kind in (kinds.UNARY, kinds.BINARY, kinds.CONDITIONAL):
-        return operators.value(b, cursor, type)
+        return _qualified(operators.value(b, cursor, type), cursor)
     if kind == kinds.CALL:
         return calls.call(b, cursor)
     if kind == kinds.PARENTHESES:
@@ -236,7 +236,21 @@ def _place(b: Builder, cursor: Cursor) -> ir.Place:
         found = _string(b, cursor)
     else:
         found = operators.place(b, cursor)
+    found = _qualified(found, cursor)
     return found if isinstance(found, ir.Place) else b.hold(found)
+
+
+def _qualified(place: ir.Expr, cursor: Cursor) -> ir.Expr:
+    """Marks a volatile place, unless it is a variable that threads cannot share."""
+    if not isinstance(place, ir.Place) or not cursor.type.is_volatile:
+        return place
+    if isinstance(place, ir.Var | ir.Global):
+        if not ir.is_on_chip(place) or not isinstance(place.type, ir.Scalar):
+            return place
+        place = ir.Deref(place.type, ir.AddressOf(place))
+    marked = copy.copy(place)
+    marked.is_volatile = True
+    return marked
 
 
 def _string(b: Builder, cursor: Cursor) -> ir.String:
@@ -265,7 +279,7 @@ def _named_value(b: Builder, cursor: Cursor, type: ir.Type) -> ir.Expr:
         is_plain = target.kind in _VARIABLES or target.kind == kinds.FIELD and _is_path(cursor)
         if is_plain and (number := cursor.evaluate()) is not None:
             return _noted(b, target, folding.constant(type, number))
-    return accessors.read(b, cursor) if _has_accessors(cursor) else _named(b, cursor)
+    return accessors.read(b, cursor) if _has_accessors(cursor) else _qualified(_named(b, cursor), cursor)
 
 
 def _has_accessors(name: Cursor) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.interpreter.integers import bounds
 from ascinterp.interpreter.simt.values import Lanes, lane_type
+from ascinterp.machine.core import Core
 
 PLAIN: dict[str, Callable[[Lanes, Lanes], Lanes]] = {
     "+": operator.add,
@@ -38,6 +39,11 @@ def flushed(value: Lanes) -> Lanes:
 
 def divide_floats(left: Lanes, right: Lanes) -> Lanes:
     return flushed(left) / flushed(right) if left.dtype == np.float32 else left / right
+
+
+def report_division_by_zero(core: Core) -> None:
+    help = "test the divisor first; here the result has all its bits set"
+    core.report("bad-argument", "integer division by zero", help=help, exemption="thread-divides-by-zero")
 
 
 def remainder(left: Lanes, right: Lanes) -> Lanes:

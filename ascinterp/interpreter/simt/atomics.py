@@ -36,9 +36,8 @@ _UPDATES: dict[str, Callable[..., Any]] = {
 }
 
 
-def update(
-    operation: str, type: ir.Type, block: ThreadBlock, threads: Array, address: Lanes, *operands: Lanes
-) -> Lanes:
+def update(node: ir.Intrinsic, block: ThreadBlock, threads: Array, address: Lanes, *operands: Lanes) -> Lanes:
+    operation, type = node.op, node.arguments["value"].type
     block.counts["atomics"] += threads.size
     everyone, result = Mask.of_all(threads), None
     for aim in access.aims(block, everyone, address):
@@ -46,6 +45,9 @@ def update(
         own = [aim.mask.pick(operand) for operand in operands]
         old = aim.mask.spread(_update(operation, type, block, aim.region(block, type.size), own))
         result = old if result is None else aim.mask.merge(old, result, everyone)
+    if type.size == 2 and not node.statics.get("inPair"):
+        tag = block.tag_for(f"the unreliable result of an atomic on {type.name}")
+        return with_tags(split_tags(result)[0], np.full(threads.size, tag))
     return result
 
 
@@ -84,8 +86,6 @@ def _update(operation: str, type: ir.Type, block: ThreadBlock, region: ThreadReg
     changes = memory.changes + (not np.array_equal(to_bits(new), words))
     memory.put(cells, to_bits(new), block.memory_tags(cell_tags) if cell_tags.any() else None)
     memory.changes = changes
-    if type.size == 2:
-        return with_tags(old, np.full(old.size, block.tag_for(f"the unreliable result of an atomic on {type.name}")))
     return with_tags(old, old_tags)
 
 

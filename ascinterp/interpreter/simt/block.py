@@ -22,7 +22,6 @@ from ascinterp.interpreter.simt import stalls, waits
 from ascinterp.interpreter.simt.targets import Targets
 from ascinterp.interpreter.simt.values import Lanes, Mask, Tainted, lane_of, zero_of
 from ascinterp.machine.dtypes import Array
-from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.memory import ThreadMemory
 from ascinterp.machine.threads.order import Role
@@ -57,9 +56,9 @@ def coordinates(shape: Shape) -> tuple[Array, Array, Array]:
 
 
 class ThreadBlock:
-    def __init__(self, pipe: Pipe, function: ir.Function, shape: Shape, can_pause: bool) -> None:
-        self.core, self.shape, self.count = pipe.core, shape, prod(shape)
-        self.memory = ThreadMemory(pipe, shape)
+    def __init__(self, memory: ThreadMemory, function: ir.Function, can_pause: bool) -> None:
+        self.core, self.shape, self.count = memory.core, memory.shape, prod(memory.shape)
+        self.memory = memory
         self.targets = Targets(self.core)
         self.counts: Counter[str] = Counter()  # of barriers and the like, for a profile
         self.statics: dict[object, Lanes] = {}  # pointers to what is not a thread's own

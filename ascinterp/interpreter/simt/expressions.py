@@ -117,7 +117,7 @@ class LaneExpressions(LanePlaces):
             return _combined(arithmetic.PLAIN[op], left, right)
         if isinstance(type, ir.Scalar) and type.kind == "float":
             return _combined(arithmetic.divide_floats, left, right)
-        return _combined(arithmetic.quotient if op == "/" else arithmetic.remainder, left, partial(_divisor, right))
+        return _divided(arithmetic.quotient if op == "/" else arithmetic.remainder, left, right)
 
 
 def _applied(function: Callable[[Lanes], Lanes], operand: Reader) -> Reader:
@@ -161,13 +161,20 @@ def _choose(
     return merged(chosen, one, other, mask, type)
 
 
-def _divisor(read: Reader, frame: LaneFrame) -> Lanes:
-    value = read(frame)
-    values, tags = split_tags(value)
-    if not values.all() and (lane := frame.mask.first((values == 0) & (tags == 0))) is not None:
-        frame.block.memory.name_thread(frame.mask.gang.item(lane))
-        raise frame.block.core.fault("bad-argument", "integer division by zero")
-    return value
+def _divided(divide: Callable[[Lanes, Lanes], Lanes], left: Reader, right: Reader) -> Reader:
+    def divisor(frame: LaneFrame) -> Lanes:
+        value = right(frame)
+        values, tags = split_tags(value)
+        if not values.all() and (lane := frame.mask.first((values == 0) & (tags == 0))) is not None:
+            frame.block.memory.name_thread(frame.mask.gang.item(lane))
+            arithmetic.report_division_by_zero(frame.block.core)
+        return value
+
+    def result(one: Lanes, other: Lanes) -> Lanes:
+        exact = divide(one, other)
+        return exact if other.all() else np.where(other == 0, ~exact.dtype.type(0), exact)[()]
+
+    return _combined(result, left, divisor)
 
 
 def _shifted(op: str, left: Reader, right: Reader, type: ir.Type) -> Reader:

@@ -23,6 +23,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import ThreadWork
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.stack import Stack
+from ascinterp.machine.threads.memory import ThreadMemory
 from ascinterp.ops.registry import NotModelled
 from ascinterp.spec.rows.simt.threads import DEFAULT_LAUNCH_BOUND, MAX_THREADS
 
@@ -32,11 +33,11 @@ def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arg
     width, height, depth = map(int, extents)
     shape = width, height, depth
     _check_shape(core, function, shape)
-    check_shared_ub(core)
+    cache_start = check_shared_ub(core)
     if waits.may_wait(function):  # only on the core's own stack can its threads give other cores a turn
         core.settle()
     copies = [_copied(value, parameter.type) for value, parameter in zip(arguments, function.parameters, strict=True)]
-    core.pipes["V"].issue(_run, function, shape, copies)
+    core.pipes["V"].issue(_run, function, shape, cache_start, copies)
 
 
 def _check_shape(core: Core, function: ir.Function, shape: Shape) -> None:
@@ -63,9 +64,9 @@ def _copied(value: Any, type: ir.Type) -> Any:
     return cells, 0
 
 
-def _run(pipe: Pipe, function: ir.Function, shape: Shape, arguments: list[Any]) -> None:
+def _run(pipe: Pipe, function: ir.Function, shape: Shape, cache_start: int, arguments: list[Any]) -> None:
     core, machine, call = pipe.core, pipe.core.machine, pipe.core.stack
-    block = ThreadBlock(pipe, function, shape, can_pause=not machine.waking)
+    block = ThreadBlock(ThreadMemory(pipe, shape, cache_start), function, can_pause=not machine.waking)
     callers = None if block.memory.order.is_whole_kernel else call
     run_gang = _one_by_one if machine.settings.reference else _in_lanes
     # A queued call runs on whichever core's stack woke its pipe, and generated code must still find this one.

@@ -9,11 +9,13 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.interpreter import objects
+from ascinterp.interpreter.arithmetic import divide, remainder
+from ascinterp.interpreter.context import here
 from ascinterp.interpreter.expressions import Expressions
 from ascinterp.interpreter.functions import Code, FunctionGenerator, code_of
 from ascinterp.interpreter.integers import IntegerCode
 from ascinterp.interpreter.simt import one_by_one, waits
-from ascinterp.interpreter.simt.arithmetic import divide_floats
+from ascinterp.interpreter.simt.arithmetic import divide_floats, report_division_by_zero
 from ascinterp.interpreter.simt.intrinsics import check_runs_in_threads
 from ascinterp.interpreter.simt.places import access_kind
 from ascinterp.interpreter.simt.together import coordinate, joint_call
@@ -32,10 +34,23 @@ def _divide(left: Any, right: Any) -> Any:
     return float(divide_floats(np.float32(left), np.float32(right)))
 
 
+def _divide_integers(op: str, left: Any, right: Any) -> Any:
+    if right.__class__ is not UninitValue and right == 0:
+        report_division_by_zero(here())
+        return -1
+    return divide(left, right) if op == "/" else remainder(left, right)
+
+
 class ThreadExpressions(Expressions):
     def integer(self, expr: ir.Expr, is_followed: bool = True) -> IntegerCode:
         """Lanes do not follow a number that wraps, and both ways must find the same."""
         return super().integer(expr, is_followed=False)
+
+    def _binary(self, expr: ir.Binary, is_followed: bool) -> IntegerCode:
+        if expr.op not in ("/", "%"):
+            return super()._binary(expr, is_followed)
+        code = self.w.call(_divide_integers, repr(expr.op), self.value(expr.left), self.value(expr.right))
+        return IntegerCode(code, -(1 << 64), 1 << 64)
 
     def value(self, expr: ir.Expr) -> str:
         if isinstance(expr, ir.Binary) and expr.op == "/" and expr.type is ir.FLOAT32:

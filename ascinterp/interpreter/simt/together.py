@@ -57,8 +57,8 @@ def joint_call(node: ir.Intrinsic) -> JointCall | None:
     family, _, name = node.op.partition(".")
     if family != "simt":
         return None
-    if name.startswith("Atomic") and node.result:
-        return partial(atomics.update, node.op, node.result.type)
+    if name.startswith("Atomic"):
+        return partial(atomics.update, node)
     if name.startswith("Reduce"):
         return partial(_reduce, _REDUCTIONS[name.removeprefix("Reduce")])
     if name == "Space" and node.result:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from ascinterp.machine.pipe import Pipe
 
 
+USES_CACHE = "threads touch their data cache"  # explains the warning that a buffer reaches into it
+
+
 class GlobalThreadHistories(dict[Memory, ThreadHistory]):
     def __init__(self, machine: Machine) -> None:
         super().__init__()
@@ -33,12 +36,13 @@ class GlobalThreadHistories(dict[Memory, ThreadHistory]):
 class ThreadMemory:
     """Data is unsigned words of the pieces' length, or rows of bytes for any other length. Tags are one to a piece."""
 
-    def __init__(self, pipe: Pipe, shape: tuple[int, int, int]) -> None:
+    def __init__(self, pipe: Pipe, shape: tuple[int, int, int], cache_start: int) -> None:
         self.pipe, self.core, self.shape = pipe, pipe.core, shape
         self.order = ThreadOrder(pipe, shape)
         self.moved: Counter[tuple[str, str]] = Counter()  # bytes, by the kind of memory and the mode
         self.changes = 0  # stores so far, and atomics that changed something
         self.looked_at: list[ThreadRegion] | None = None  # while a wait wants to know what its loop reads
+        self._cache_start = cache_start  # in UB
         self._in_gm = self.core.machine.state(GlobalThreadHistories)
         self._on_chip: dict[Memory, ThreadHistory] = {}
         self._touched: dict[tuple[bool, Stack, Buffer, int, str], GatheredRegions] = {}
@@ -117,6 +121,8 @@ class ThreadMemory:
             elif not is_cut_short and core.machine.history.would_race(self.pipe, region):
                 raise core.fault("unsupported", "a thread's wait for what a pipe or scalar code writes is not modelled")
         core.stack = call
+        if not self.order.is_whole_kernel:
+            self._lose_cached_part()
         self.order.finish()
 
     def _reach(self, region: ThreadRegion, mode: str, role: Role) -> ThreadHistory:
@@ -124,6 +130,8 @@ class ThreadMemory:
         memory = buffer.memory
         if region.low < max(buffer.start, 0) or region.high > min(buffer.end, memory.size) or buffer.freed_at:
             self._announce_strays(region, mode)
+        if memory.owner and region.high > self._cache_start:
+            self._report_use_of_cache(region)
         self.moved[memory.kind, mode] += region.offsets.size * region.length
         if self.looked_at is not None and mode != "write":
             self.looked_at.append(region)
@@ -143,6 +151,22 @@ class ThreadMemory:
             self.name_thread(region.threads.item(at))
             for notify in self.core.machine.events.reach:
                 notify(self.pipe, region.part(slice(at, at + 1)), mode)
+
+    def _report_use_of_cache(self, region: ThreadRegion) -> None:
+        core, start = self.core, self._cache_start
+        self.name_thread(region.threads.item(int((region.offsets + region.length > start).argmax())))
+        core.machine.ledger.explain(USES_CACHE)
+        message = f"{core.thread} uses `{region.buffer.name}` past byte {start:,} of UB, where its data cache may lie"
+        help = "keep what threads use lower in UB, and state its size in the launch as its dynamic UB"
+        core.stumble("ub-overflow", message, help=help, buffers=[region.buffer.name])
+        self._cache_start = region.buffer.memory.size
+
+    def _lose_cached_part(self) -> None:
+        memory, start = self.core.memories.get("UB"), self._cache_start
+        if memory and memory.uninit_tags is not None and not memory.uninit_tags[start:].all():
+            what = f"UB past byte {start:,}, which was the threads' data cache"
+            memory.uninit_tags[start:] = self.core.machine.origins.tag(what, self.core.stack, False)
+            memory.mark_uninit()
 
     def _record(
         self, history: ThreadHistory, region: ThreadRegion, mode: str, role: Role, data: Array | None = None

@@ -1,0 +1,205 @@
+"""What threads compute, and the faults of a single thread."""
+
+import numpy as np
+import pytest
+from thread_kernels import ThreadKernels
+
+SOURCE = """
+THREADS(coordinates) {
+    int block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    int thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    y[block * 12 + thread] = 100000 * blockIdx.z + 10000 * blockIdx.y + 1000 * blockIdx.x
+        + 100 * threadIdx.z + 10 * threadIdx.y + threadIdx.x;
+}
+THREADS(pointers_by_lane) {
+    __ubuf__ int shared[64];
+    int own[4] = {0, 0, 0, 0};
+    int* where = t % 3 == 0 ? y + 64 + t : t % 3 == 1 ? (int*)shared + t : own + t % 4;
+    *where = 5 * t;
+    y[t] = *(int*)((unsigned long)where + 0) + own[t % 4];
+}
+THREADS(atomics) {
+    y[16 + t] = asc_atomic_add(y, t);
+    asc_atomic_sub(y + 1, 2);
+    asc_atomic_max(y + 2, x[t] % 7);
+    asc_atomic_min(y + 3, -t);
+    asc_atomic_or(y + 4, 1 << t % 5);
+    asc_atomic_xor(y + 5, t * t);
+    asc_atomic_inc((unsigned*)y + 6, 11u);
+    asc_atomic_dec((unsigned*)y + 7, 100u);
+    asc_atomic_exch(y + 8, t);
+    asc_atomic_cas(y + 9, t, t + 2);
+    asc_atomic_add((float*)y + 10, 0.25f);
+    asc_atomic_add((int64_t*)y + 6, int64_t(1) << 31);
+}
+THREADS(warps) {
+    y[t] = asc_shfl_down(t, 3, 16);
+    for (int turn = 0; turn < 2; ++turn) {
+        if (t % 2 == turn) y[64 + t] = asc_ballot(t < 40);
+    }
+    if (t % 4) y[128 + t] = asc_reduce_add(t);
+    y[192 + t] = asc_reduce_max(float(t % 20)) + asc_any(t == 63);
+}
+THREADS(idle_lane) {
+    if (t < 8) {
+        int next = asc_shfl_down(t, 1);
+        if (t < n) y[t] = next;  // @idle
+    }
+}
+THREADS(printing) {
+    for (int turn = 0; turn < 2; ++turn) if (t != 1) printf("%d:%d %.1f;", turn, t, t / 2.0f);
+}
+THREADS(asserting) { assert(t != 5 && t != 9); }  // @asserting
+THREADS(tail) { y[g] = x[g + n]; }  // @tail
+THREADS(two_tails) {
+    __ubuf__ int s[8];
+    __ubuf__ int after[8];
+    __ubuf__ int* p = s;
+    after[t] = 0;
+    p[t + 1] = 1;  // @first_tail
+    y[t] = after[t] / (n - t);  // @second_tail
+}
+THREADS(own_array) {
+    int own[4] = {};
+    y[t] = own[t];  // @own
+}
+THREADS(vectors) {
+    int4 four = *(int4*)(x + 4 * t + n);  // @vectors
+    *(int2*)(y + 2 * t) = make_int2(four.x + four.y, four.z * four.w);
+}
+THREADS(skewed) { y[t] = *(int*)((char*)x + 4 * t + n); }  // @skewed
+struct __attribute__((packed)) Tight { char tag; int value; };
+THREADS(tight) { y[t] = ((Tight*)x)[t].value; }
+THREADS(unset) {
+    int value;
+    if (t < n) value = 1;
+    y[t] = value + 1;  // @unset
+}
+THREADS(unset_index) {
+    __ubuf__ int index[8];
+    if (t < n) index[t] = t;
+    y[t] = x[index[t]];  // @unset_index
+}
+THREADS(dynamic) {
+    extern __ubuf__ int rest[];
+    rest[t] = t;  // @dynamic
+}
+THREADS(endless) { for (unsigned i = t; i != 1000000001u; i += 2) y[t] = i; }  // @endless
+__global__ __launch_bounds__(64) void bounded(int* x, int* y, int n) { y[t] = 1; }  // @bounded
+THREADS(shifted) { y[t] = 1 << (t + n); }  // @shifted
+
+struct Scale { int factor, shift; };
+__simt_vf__ inline void Scaled(__gm__ int* y, Scale scale) { scale.shift += t; y[t] += scale.factor + scale.shift; }
+MIXED(by_value) {
+    GM(x); TILE(0);
+    Scale scale{100, 0};
+    CrossCoreSetFlag<0, PIPE_MTE3>(0);
+    CrossCoreWaitFlag<0, PIPE_V>(0);  // so that block 0 issues its call before V is free
+    asc_vf_call<Scaled>(dim3(8), y + 16 * GetBlockIdx(), scale);
+    scale.factor = 1000;
+    asc_vf_call<Scaled>(dim3(4), y + 16 * GetBlockIdx(), scale);
+}
+VF(Touch) { ub[t] = 1; }  // @touch
+MIXED(high_in_ub) {
+    GM(y); TILE(220 * 1024);
+    LocalTensor<int> low(TPosition::VECCALC, 0, 64);
+    Duplicate(tile, 1, 64);
+    asc_vf_call<Touch>(dim3(8), x, y, n == 1 ? ub : (__ubuf__ int*)low.GetPhyAddr(), n);  // @high
+    SYNC(V_MTE3);
+    if (n == 2) DataCopy(yGm, tile, 64);  // @lost
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def kernels(tmp_path_factory):
+    return ThreadKernels(tmp_path_factory.mktemp("threads"), SOURCE)
+
+
+def test_coordinates_in_three_dimensions(kernels):
+    places = np.indices((2, 3, 2, 2, 2, 3)).reshape(6, -1)
+    expected = np.array([100000, 10000, 1000, 100, 10, 1]) @ places
+    np.testing.assert_array_equal(kernels.clean("coordinates", size=144, grid=(2, 3, 2), threads=(3, 2, 2)), expected)
+
+
+def test_each_thread_may_point_into_another_memory(kernels):
+    t = np.arange(64)
+    np.testing.assert_array_equal(kernels.clean("pointers_by_lane", threads=64)[:64], 5 * t * (1 + (t % 3 == 2)))
+
+
+def test_atomics_take_effect_in_the_order_of_the_threads(kernels):
+    y, t = kernels.clean("atomics", threads=40), np.arange(40)
+    assert y[:10].tolist() == [780, -80, 6, -39, 31, np.bitwise_xor.reduce(t * t), 40 % 12, 61, 39, 40]
+    assert y[10:11].view(np.float32) == 10 and y[12:14].view(np.int64) == 40 << 31
+    np.testing.assert_array_equal(y[16:56], np.cumsum(t) - t)
+
+
+def test_warp_calls_see_the_active_lanes(kernels):
+    shuffled, votes, sums, largest = kernels.clean("warps", threads=64).view(np.uint32).reshape(4, 64)
+    t = np.arange(64)
+    np.testing.assert_array_equal(shuffled, np.where(t % 16 < 13, t + 3, t))
+    np.testing.assert_array_equal(votes, np.where(t < 32, 0x55555555, 0x55) << t % 2)
+    np.testing.assert_array_equal(sums, (t * (t % 4 > 0)).reshape(2, 32).sum(axis=1)[t // 32] * (t % 4 > 0))
+    np.testing.assert_array_equal(largest, 19 + t // 32)
+
+
+def test_threads_print_in_order(kernels, capsys):
+    kernels.clean("printing", threads=3)
+    assert capsys.readouterr().out == "0:0 0.0;0:2 1.0;1:0 0.0;1:2 1.0;" * 2
+
+
+def test_a_struct_is_copied_for_each_thread_when_the_call_is_made(kernels):
+    y = kernels.clean("by_value", blocks=2)
+    assert y[:8].tolist() == y[16:24].tolist() == [1100, 1102, 1104, 1106, 104, 105, 106, 107]
+
+
+def test_short_vectors_and_packed_structs(kernels):
+    assert kernels.clean("vectors", threads=2)[:4].tolist() == [1, 6, 9, 42]
+    expected = np.arange(256, dtype=np.int32).view(np.uint8)[:40].view([("tag", "u1"), ("value", "<i4")])["value"]
+    np.testing.assert_array_equal(kernels.clean("tight", threads=8)[:8], expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "label", "faulty", "correct", "thread"),
+    [
+        ("idle_lane", "uninitialized", "idle", {"n": 8}, {"n": 7}, 7),
+        ("asserting", "assertion-failed", "asserting", {"threads": 16}, {"threads": 5}, 5),
+        ("tail", "out-of-bounds", "tail", {"n": 250}, {"n": 248}, 6),
+        ("tail", "out-of-bounds", "tail", {"n": -1}, {}, 0),
+        ("own_array", "out-of-bounds", "own", {}, {"threads": 4}, 4),
+        ("vectors", "misaligned", "vectors", {"n": 2}, {"n": 4}, 0),
+        ("skewed", "misaligned", "skewed", {"n": 2}, {"n": 4}, 0),
+        ("unset", "uninitialized", "unset", {"n": 6}, {"n": 8}, 6),
+        ("unset_index", "uninitialized", "unset_index", {"n": 7}, {"n": 8}, 7),
+        ("dynamic", "out-of-bounds", "dynamic", {"dynamic_ub": 28}, {"dynamic_ub": 32}, 7),
+        ("shifted", "bad-argument", "shifted", {"n": 26}, {"n": 23}, 6),
+    ],
+)
+def test_a_fault_names_its_thread(kernels, name, rule, label, faulty, correct, thread):
+    finding = kernels.only(name, rule, label, **{"threads": 8, **faulty})
+    assert f"thread {thread}" in finding.message + finding.context
+    kernels.clean(name, **{"threads": 8, **correct})
+
+
+def test_keep_going_runs_past_an_overrun(kernels):
+    findings = kernels.run("two_tails", 3, threads=8, keep_going=True)
+    expected = [("out-of-bounds", "error", "first_tail"), ("bad-argument", "warning", "second_tail")]
+    assert [(f.rule, f.severity, f.line) for f in findings] == [(*kind, kernels.lines[at]) for *kind, at in expected]
+    assert kernels.y[3] == -1
+
+
+def test_the_step_limit_counts_the_turns_of_warps(kernels):
+    kernels.only("endless", "limit", "endless", "note", threads=2, max_steps=500)
+
+
+def test_the_launch_bound(kernels):
+    kernels.only("bounded", "bad-argument", "bounded", threads=65)
+    kernels.clean("bounded", threads=64)
+
+
+def test_ub_that_the_data_cache_takes(kernels):
+    assert kernels.run("dynamic", threads=8, dynamic_ub=216 * 1024) == []
+    assert [f.rule for f in kernels.run("dynamic", threads=8, dynamic_ub=217 * 1024)] == ["ub-overflow"]
+    kernels.only("high_in_ub", "ub-overflow", "high", "warning")
+    kernels.only("high_in_ub", "ub-overflow", "touch", n=1)
+    assert (lost := kernels.run("high_in_ub", 2)[-1]).rule == "uninitialized" and lost.line == kernels.lines["lost"]
