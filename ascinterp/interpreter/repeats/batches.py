@@ -23,7 +23,7 @@ from ascinterp.machine.pipe import BYTE, Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.tape import TapedOperation
 
-OPERAND_BYTES = 1 << 17  # of the largest operand of a batch, so that a few of them stay in the processor's cache
+OPERAND_BYTES = 1 << 18  # of the largest operand of a batch, so that a few of them stay in the processor's cache
 MOST_BYTES = 1 << 22  # of all the rows
 
 

@@ -37,7 +37,7 @@ class Horizon:
     def keep_while_same(self, keys: Sequence[object]) -> None:
         """Gives up the periods from the first whose key is not the first one."""
         if keys.count(keys[0]) < len(keys):
-            self.limit(next(period for period, key in enumerate(keys) if key != keys[0]))
+            self.limit(operator.indexOf(map(operator.ne, keys, repeat(keys[0])), True))
 
     def lifted(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """The result of a function without side effects, in each period."""
@@ -66,17 +66,22 @@ class Horizon:
             return first[0], self.gathered([offset for _, offset in values[: self.periods]])
         if first.__class__ in _MAY_VARY and identity(first) != identity(values[1]):
             return Varying(self, values)
-        keys = values if type(first).__eq__ is object.__eq__ and values.count(first) == len(values) else None
-        self.keep_while_same(keys or list(map(identity, values)))
-        return first
+        return self._first_of(values)
 
     def pinned(self, value: Any) -> Any:
         """The value of the first period. Only the periods that share it are kept."""
         if isinstance(value, Varying):
-            values = value.in_each_period()
-            self.keep_while_same(list(map(identity, values)))
-            return values[0]
+            return self._first_of(value.in_each_period())
         return (value[0], self.pinned(value[1])) if varies(value) else value
+
+    def _first_of(self, values: list[Any]) -> Any:
+        """They are of one class."""
+        first = values[0]
+        if first.__class__ is int or first.__class__ is bool:
+            self.keep_while_same(values)
+        elif not all(map(operator.is_, values, repeat(first))):
+            self.keep_while_same(list(map(identity, values)))
+        return first
 
 
 class Varying:
@@ -95,7 +100,9 @@ class Varying:
         return self._horizon.lifted(operator.attrgetter(name), self)
 
     def __bool__(self) -> bool:
-        return bool(self._horizon.pinned(self._horizon.lifted(bool, self)))
+        truths = list(map(bool, self.in_each_period()))
+        self._horizon.keep_while_same(truths)
+        return truths[0]
 
     def __index__(self) -> int:
         return operator.index(self._horizon.pinned(self))
