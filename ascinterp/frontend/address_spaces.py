@@ -159,7 +159,7 @@ def _arguments(source: bytes, opening: int) -> Iterator[int]:
         last = token.text
 
 
-def with_casts_loosened(parse: Parse) -> dict[str, bytes]:
+def with_conversions_allowed(parse: Parse) -> dict[str, bytes]:
     """The files to change, so that a named cast may change a space and a string literal fits any. No byte moves."""
     changed: dict[str, bytes] = {}
     for error in (error for error in parse.errors() if may_cause(error, parse)):

@@ -30,6 +30,8 @@ _HEADERS = {
     OPS_TENSOR: re.compile(r"blaze/"),
 }
 _MATMUL = re.compile(r"(?:include|impl)/.*/(?:matmul|kfc)/")
+# All but its tuples, since lint needs the numbers that pass through a shape.
+_TENSOR_API = re.compile(r"(?:include|impl)/tensor_api/(?!.*(?:tuple_impl|layout_method)\.h)")
 
 
 class Checkout(NamedTuple):
@@ -63,6 +65,11 @@ def is_matmul_file(file: str, sdk: Iterable[Checkout]) -> bool:
     """Of a file that is known to be a library's."""
     inner = [os.path.relpath(file, checkout.root) for checkout in sdk if checkout.library == DEVKIT]
     return any(_MATMUL.match(path.replace(os.sep, "/")) for path in inner)
+
+
+def is_tensor_api_file(file: str, sdk: Iterable[Checkout]) -> bool:
+    """Of asc-devkit, or of the copy in ops-tensor."""
+    return any(_TENSOR_API.match(os.path.relpath(file, checkout.root).replace(os.sep, "/")) for checkout in sdk)
 
 
 def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:

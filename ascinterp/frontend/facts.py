@@ -79,14 +79,13 @@ class KernelFacts:
         if any(_matmul_calls(cube)):
             return _MIXED if _families(vector) & {"vector", "reg", "cross_core"} else _CUBE
         asks_which_core = cube is not vector and _outline(cube) != _outline(vector)
-        needs = _families(cube)
-        if "cube" in needs:
-            return _MIXED if asks_which_core or _families(vector) & {"vector", "reg"} else _CUBE
+        if "cube" in _families(cube, is_whole=True):  # the Tensor API's calls tell too
+            return _MIXED if asks_which_core or _families(vector, is_whole=True) & {"vector", "reg"} else _CUBE
         return _MIXED if asks_which_core and _signals(cube) - _signals(vector) else _VECTOR
 
 
-def _operations(kernel: ir.Function) -> Iterator[ir.Intrinsic]:
-    return (statement for statement in ir.reachable(kernel) if isinstance(statement, ir.Intrinsic))
+def _operations(kernel: ir.Function, is_whole: bool = False) -> Iterator[ir.Intrinsic]:
+    return (statement for statement in ir.reachable(kernel, is_whole) if isinstance(statement, ir.Intrinsic))
 
 
 def _matmul_calls(kernel: ir.Function) -> Iterator[str]:
@@ -98,8 +97,8 @@ def _matmul_calls(kernel: ir.Function) -> Iterator[str]:
                 yield callee.qualified_name
 
 
-def _families(kernel: ir.Function) -> set[str]:
-    return {operation.op.partition(".")[0] for operation in _operations(kernel)}
+def _families(kernel: ir.Function, is_whole: bool = False) -> set[str]:
+    return {operation.op.partition(".")[0] for operation in _operations(kernel, is_whole)}
 
 
 def _signals(kernel: ir.Function) -> set[object]:

@@ -236,7 +236,7 @@ def _parse(path: str, source: bytes, options: Options, files: Files, target: _Ta
         if (plain := for_clang(changed.get(file) or result.contents(file))) != result.contents(file):
             changed[file] = plain
     for _ in range(0 if skim else _MOST_REPAIRS):
-        if not (changed := changed or address_spaces.with_casts_loosened(result)):
+        if not (changed := changed or address_spaces.with_conversions_allowed(result)):
             break
         overlay = overlay | {os.path.abspath(file): changed[file] for file in changed}
         result, changed = run(_KEEP_GOING), {}

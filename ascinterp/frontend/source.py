@@ -33,7 +33,7 @@ MAX_DEPTH = 6000
 _NAME = regex(r"(?:::)?(?P<base>\w+(?:::\w+)*)\s*(?P<arguments><[\w \t:<>,+\-*&|()\[\].'!~]{0,2000}>)?")
 _CORE_TESTS = regex(
     rb"ASC(?:END)?_IS_AI[CV]|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__|ASCEND_IS_NOT_AI[CV]"
-    rb"|asc_(?:mmad|copy_gm2l1|copy_l[01]|set_l0c)"  # each cube call of the C API holds such a test
+    rb"|asc_(?:mmad|(?:copy|set|fill)_(?:gm2l1|l[01]))"  # each cube call of the C API holds such a test
     rb"|REGIST_MATMUL_OBJ|MatmulImpl"  # and so do these
 )
 _KERNEL_MACRO = regex(rb"define\b(?:\\\r?\n|[^\n])*?__global__")

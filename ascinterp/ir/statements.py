@@ -226,8 +226,8 @@ def walk(block: Iterable[Stmt]) -> Iterator[Stmt]:
             pending.pop()
 
 
-def reachable(function: Function) -> Iterator[Stmt]:
-    """Every statement of a function, and of those that it may call but for self-contained ones."""
+def reachable(function: Function, is_whole: bool = False) -> Iterator[Stmt]:
+    """Every statement of a function, and of those that it may call. Only the whole has the self-contained ones."""
     seen, pending = {function}, [function]
     while pending:
         for statement in walk(pending.pop().body):
@@ -235,5 +235,5 @@ def reachable(function: Function) -> Iterator[Stmt]:
             for node in (node for expression in statement.expressions() for node in expression.walk()):
                 if isinstance(node, FunctionRef) and node.function not in seen:
                     seen.add(node.function)
-                    if "self_contained" not in node.function.qualifiers:
+                    if is_whole or "self_contained" not in node.function.qualifiers:
                         pending.append(node.function)
