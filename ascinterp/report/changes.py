@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ascinterp.colours import style
 from ascinterp.findings.text import printable
 from ascinterp.report.tables import table
-from ascinterp.report.wording import ESTIMATES, UNTIMED
+from ascinterp.report.wording import ESTIMATES, UNTIMED, UNTIMED_THREADS
 
 MOST_SHOWN = 20
 Record = Mapping[str, Any]
@@ -39,11 +39,17 @@ class Changes(NamedTuple):
     functions: list[Change]
     lines: list[Change]
     is_same_work: bool  # the launches have the same sizes
+    threads: list[Change]  # SIMT functions
 
     def as_record(self) -> dict[str, Any]:
         cycles = {side: (record or {}).get("cycles") for side, record in self.whole._asdict().items()}
         functions, lines = ([change._asdict() for change in each] for each in (self.functions, self.lines))
-        return {"cycles": cycles, "vfs": functions, "lines": lines}
+        return {
+            "cycles": cycles,
+            "vfs": functions,
+            "lines": lines,
+            "threads": [each._asdict() for each in self.threads],
+        }
 
 
 def compare(before: Record, after: Record) -> Changes:
@@ -51,7 +57,9 @@ def compare(before: Record, after: Record) -> Changes:
     functions = [Change(old.get(name), new.get(name)) for name in new | old]
     lines = list(_paired_lines(before["breakdown"]["lines"], after["breakdown"]["lines"]))
     sizes = [[launch["sizes"] for launch in record["launches"]] for record in (before, after)]
-    return Changes(Change(before["profile"], after["profile"]), functions, lines, sizes[0] == sizes[1])
+    old, new = ({each["name"]: each for each in record["breakdown"].get("threads", ())} for record in (before, after))
+    threads = [Change(old.get(name), new.get(name)) for name in new | old]
+    return Changes(Change(before["profile"], after["profile"]), functions, lines, sizes[0] == sizes[1], threads)
 
 
 def _paired_lines(old: Sequence[Record], new: Sequence[Record]) -> Iterator[Change]:
@@ -82,7 +90,16 @@ def render(changes: Changes, other: str) -> str:
         (_place(each), *_figures(each, fields), each.latest["source"]) for each in _most_changed(changes.lines, fields)
     ]
     sections.append(_section("lines", ("line", *heads, "source"), rows, "<>>>>><"))
-    sections.append([style(ESTIMATES if is_timed else UNTIMED, dim=True)])
+    if changes.threads:
+        rows = [
+            (each.latest["name"], field.replace("_", " "), _from_to(each, field))
+            for each in changes.threads
+            for field in each.latest
+            if field != "name" and each.difference(field)
+        ]
+        sections.append(_section("SIMT functions", ("name", "count", ""), rows, "<<>"))
+    untimed = UNTIMED_THREADS if changes.threads else UNTIMED
+    sections.append([style(ESTIMATES if is_timed else untimed, dim=True)])
     return "\n\n".join(map("\n".join, sections)) + "\n"
 
 

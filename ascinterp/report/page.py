@@ -16,6 +16,7 @@ from ascinterp.report.marks import chosen_lanes, spans
 from ascinterp.report.markup import Content, Html, join, tag
 from ascinterp.report.wording import (
     SHORTEST_STALL,
+    THREAD_HEADS,
     caveats,
     duration,
     figures,
@@ -25,6 +26,7 @@ from ascinterp.report.wording import (
     setting,
     size,
     source_line,
+    thread_rows,
 )
 from ascinterp.timing.profile import LaunchProfile, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
@@ -52,6 +54,7 @@ def render(
         ),
         "Pipes": join(_counted_kernel(launch, profile) for launch in launches if not timed),
         "Vector functions": _functions(profile, listing),
+        "SIMT functions": _threads(profile),
         "Golden errors": join(_heat_map(index, each) for index, each in enumerate(heat_maps)),
         "Memory": join(
             _memory(launch, kind, listing, len(launches) > 1) for launch in launches for kind in launch.buffers
@@ -204,6 +207,10 @@ def _timeline(launch: LaunchProfile, listing: Listing, budget: int) -> dict[str,
         "lanes": drawn,
         "labels": [(name, place(at) if at else "", listing.anchor(at), detail) for name, at, detail in labels],
     }
+
+
+def _threads(profile: Profile) -> Html:
+    return tag("div.card", _table("|>".join(THREAD_HEADS), thread_rows(profile))) if profile.threads else Html()
 
 
 def _functions(profile: Profile, listing: Listing) -> Html:

@@ -50,6 +50,7 @@ def _timed_records(profile: Profile, files: Files) -> dict[str, Any]:
                 }
                 for function in functions
             ],
+            "threads": [{"name": name, **asdict(counts)} for name, counts in profile.threads.items()],
             "lines": [_line(location, counts, files) for location, counts in sorted(profile.lines.items())],
         },
     }

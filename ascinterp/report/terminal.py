@@ -9,6 +9,7 @@ from ascinterp.findings.text import printable
 from ascinterp.report.tables import table, terminal_width
 from ascinterp.report.wording import (
     SHORTEST_STALL,
+    THREAD_HEADS,
     caveats,
     duration,
     figures,
@@ -19,6 +20,7 @@ from ascinterp.report.wording import (
     size,
     source_line,
     stall_words,
+    thread_rows,
 )
 from ascinterp.timing.profile import LaunchProfile, Profile
 from ascinterp.timing.reasons import Reason, function_reasons, kernel_reasons, place
@@ -30,7 +32,7 @@ MOST_FUNCTIONS, MOST_EXPLAINED, MOST_LINES, MOST_LAUNCHES = 20, 4, 20, 12
 def render(profile: Profile, files: Files) -> str:
     kernel = _timed_kernel if profile.is_timed else _counted_kernel
     sections = [_launches(profile), *(kernel(launch, profile) for launch in profile.longest.values())]
-    sections += [_functions(profile), _lines(profile, files)]
+    sections += [_functions(profile), _threads(profile), _lines(profile, files)]
     return "\n\n".join([*filter(None, map("\n".join, sections)), style("\n".join(caveats(profile)), dim=True)]) + "\n"
 
 
@@ -83,6 +85,12 @@ def _functions(profile: Profile) -> Iterator[str]:
             if not (function.is_tensor_call and reason.advice in advised):
                 yield from _reason(function.name, reason)
             advised.add(reason.advice)
+
+
+def _threads(profile: Profile) -> Iterator[str]:
+    if profile.threads:
+        yield style(f"SIMT functions, {scope(profile)}", bold=True)
+        yield from table(THREAD_HEADS, thread_rows(profile), "<" + ">" * (len(THREAD_HEADS) - 1))
 
 
 def _lines(profile: Profile, files: Files) -> Iterator[str]:

@@ -10,6 +10,11 @@ from ascinterp.timing.reasons import place
 
 ESTIMATES = "Cycles, IPC and shares are estimates from a model, not measurements."
 UNTIMED = f"The cycle model is of {TIMED_CHIP} alone, so this chip gets counts and no cycles."
+UNTIMED_THREADS = "No timings are published for SIMT threads, so a run with any gets counts and no cycles."
+THREAD_HEADS = (
+    *("name", "calls", "threads", "GM read", "GM written", "UB read", "UB written"),
+    *("atomics", "barriers", "fences", "warp calls"),
+)
 OUTLINES = "A ~ marks counts that only outline the SDK's own instructions for a call."
 SHORTEST_STALL = 0.01  # of a pipe's time; shorter waits are not listed
 
@@ -34,13 +39,24 @@ def pipe_counts(launch: LaunchProfile) -> list[tuple[str, str, str]]:
     return [(use.label, f"{use.operations:,}", size(use.bytes)) for use in launch.pipes if use.operations]
 
 
+def thread_rows(profile: Profile) -> list[tuple[str, ...]]:
+    """Under THREAD_HEADS."""
+    rows = []
+    for name, each in profile.threads.items():
+        moved = map(size, (each.gm_read, each.gm_written, each.ub_read, each.ub_written))
+        counts = (f"{count:,}" for count in (each.atomics, each.barriers, each.fences, each.warp_calls))
+        rows.append((name, f"{each.calls:,}", f"{each.threads:,}", *moved, *counts))
+    return rows
+
+
 def ipc(counts: Counts) -> str:
     return f"{'~' * bool(counts.outlined)}{counts.ipc:.2f}"
 
 
 def caveats(profile: Profile) -> list[str]:
     has_outlines = any(function.total.outlined for function in profile.functions)
-    return [ESTIMATES if profile.is_timed else UNTIMED, *[OUTLINES] * has_outlines]
+    untimed = UNTIMED_THREADS if profile.threads else UNTIMED
+    return [ESTIMATES if profile.is_timed else untimed, *[OUTLINES] * has_outlines]
 
 
 def duration(launch: LaunchProfile) -> str:

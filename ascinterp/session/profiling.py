@@ -37,6 +37,8 @@ class Profiling:
         trace_path, html = self._request.trace, self._request.html
         if trace_path and is_kept(trace_path, report):
             yield kept_words(trace_path)
+        elif trace_path and self.profile.threads:
+            yield "wrote no trace: a trace is of time, and the cycle model has none for SIMT threads"
         elif trace_path:
             text, omissions = trace.render(self.profile)
             write_text(trace_path, text)

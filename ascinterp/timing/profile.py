@@ -14,6 +14,7 @@ from ascinterp.machine.stack import Stack
 from ascinterp.spec.chips import Chip
 from ascinterp.timing.estimates import Counts, Estimate, line_of
 from ascinterp.timing.parameters import PARAMETERS, TIMED_CHIP, Parameters
+from ascinterp.timing.threads import ThreadCounts
 from ascinterp.timing.timeline import Arrow, Lane, Timeline
 from ascinterp.timing.tracks import Placed, TrackRecorder, Work
 
@@ -136,6 +137,7 @@ class Profile:
         self.history: list[tuple[str, str, int]] = []  # each launch's kernel, label and cycles
         self.longest: dict[str, LaunchProfile] = {}  # of each kernel; the others' timelines are not kept
         self.lines: dict[Location, Counts] = defaultdict(Counts)
+        self.threads: dict[str, ThreadCounts] = defaultdict(ThreadCounts)  # by SIMT function
         self._functions: dict[tuple[str, bool], FunctionProfile] = {}
         self._recorder = TrackRecorder(model)
 
@@ -145,8 +147,8 @@ class Profile:
 
     @property
     def is_timed(self) -> bool:
-        """Whether the model is of this chip. If not, nothing that comes from its cycles may be shown."""
-        return all(launch.chip.name == TIMED_CHIP for launch in self.longest.values())
+        """Whether the model is of this chip and this work. If not, nothing that comes from its cycles may be shown."""
+        return not self.threads and all(launch.chip.name == TIMED_CHIP for launch in self.longest.values())
 
     @property
     def functions(self) -> list[FunctionProfile]:
@@ -172,6 +174,8 @@ class Profile:
                 recorder.scalar_bytes,
             )
         self._count(timeline)
+        for name, counts in recorder.threads.items():
+            self.threads[name].add(counts)
         for (_, at), size in recorder.scalar_bytes.items():
             self.lines[line_of(at)].copied_bytes += size
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
 from math import prod
 from typing import NamedTuple
@@ -11,16 +11,18 @@ from typing import NamedTuple
 from ascinterp.findings import Location
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, DType
-from ascinterp.machine.events import Observer
+from ascinterp.machine.events import Observer, ThreadWork
 from ascinterp.machine.instructions import Instruction
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe, Signal
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Stack
+from ascinterp.machine.threads.region import ThreadRegion
 from ascinterp.spec.chips import REGISTER_BYTES
 from ascinterp.timing import estimates
 from ascinterp.timing.estimates import Estimate
 from ascinterp.timing.parameters import PARAMETERS, Parameters
+from ascinterp.timing.threads import ThreadCounts
 
 MOST_STEPS = 5_000_000  # about 2 GB
 MOST_KEPT = 1_000_000  # instructions whose estimates are remembered; past it the memory starts again
@@ -111,6 +113,7 @@ class TrackRecorder(Observer):
         self.tracks: dict[Pipe, Track] = {}
         self.scalar_bytes: Counter[tuple[str, Stack]] = Counter()  # by kind of core and call
         self.buffers: dict[str, list[Placed]] = {}  # by kind of memory, on the core that has most there
+        self.threads: defaultdict[str, ThreadCounts] = defaultdict(ThreadCounts)  # by function
         self._posted: dict[Channel, deque[tuple[Moment, ...]]] = {}
         self._arrived: dict[int, Moment] = {}
         self._shared: dict[int, tuple[Signal, tuple[Moment, ...]]] = {}  # signals that several waits may take
@@ -137,7 +140,7 @@ class TrackRecorder(Observer):
             self.scalar_bytes[pipe.core.kind, pipe.stack] += region.length
             return
         work, memory = self.tracks[pipe].work, region.buffer.memory
-        if work is None or work.estimate:
+        if work is None or work.estimate or isinstance(region, ThreadRegion):
             return
         rows = region.offsets.size if type(region) is Scattered else prod([count for count, _ in region.steps])
         size = rows * region.length
@@ -171,6 +174,9 @@ class TrackRecorder(Observer):
             estimate = estimates.of_function(name, instructions, work.stack, self.model)
             self._functions[id(instructions)] = instructions, estimate
         work.estimate = self._functions[id(instructions)][1]
+
+    def on_threads(self, pipe: Pipe, work: ThreadWork) -> None:
+        self.threads[work.name].add(ThreadCounts.of(work))
 
     def _tensor_call(self, names: Sequence[str], dtype: DType, repeats: int, stack: Stack) -> Estimate:
         key = stack[0], dtype.name, repeats, *names
