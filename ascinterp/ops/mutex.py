@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from operator import index as defined
+from typing import NamedTuple
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.pipe import Channel, Pipe
@@ -11,9 +12,14 @@ from ascinterp.ops.sync import pipe_of
 from ascinterp.spec.chips import USER_MUTEX_IDS
 
 
+class Hold(NamedTuple):
+    locked_at: Stack
+    behind: list[tuple[Channel, Stack]]  # the locks that other pipes took meanwhile
+
+
 class Mutex:
     def __init__(self) -> None:
-        self.holder: tuple[Pipe, Stack] | None = None
+        self.holds: dict[Pipe, Hold] = {}
         self.unlocks: dict[Pipe, Channel] = {}  # each pipe's last, until a lock waits for it
 
 
@@ -25,8 +31,7 @@ class Mutexes:
 
     def _report_held(self, core: Core) -> None:
         for id, mutex in self.by_id.items():
-            if mutex.holder:
-                pipe, locked_at = mutex.holder
+            for pipe, (locked_at, _) in mutex.holds.items():
                 help = f"call Mutex::Unlock<PIPE_{pipe.name}>({id}) on every path"
                 core.report("flag-leak", f"mutex {id} is still locked when the kernel ends", stack=locked_at, help=help)
 
@@ -51,15 +56,19 @@ def lock(core: Core, pipe: str, id: int, mode: bool = False) -> None:
     if not (waiter := _pipe(core, pipe)):
         return
     mutex = _mutex(core, id)
-    if mutex.holder:
-        holder, locked_at = mutex.holder
+    if waiter in mutex.holds:
         raise core.fault(
             "wait-without-set",
-            f"{waiter.name} locks mutex {id}, which {holder.name} has not unlocked",
-            related=[core.related(locked_at, "locked here")],
-            help=f"call Mutex::Unlock<PIPE_{holder.name}>({id}) first: pairs with one id cannot nest",
+            f"{waiter.name} locks mutex {id}, which it has not unlocked",
+            related=[core.related(mutex.holds[waiter].locked_at, "locked here")],
+            help=f"call Mutex::Unlock<PIPE_{waiter.name}>({id}) first: pairs with one id cannot nest",
         )
-    mutex.holder = waiter, core.stack
+    for holder, hold in mutex.holds.items():
+        unlocked = Channel(f"{holder.name} to unlock mutex {id}")
+        hold.behind.append((unlocked, core.stack))
+        if not mode:
+            waiter.wait(unlocked)
+    mutex.holds[waiter] = Hold(core.stack, [])
     if not mode:
         for other in [other for other in mutex.unlocks if other is not waiter]:
             waiter.wait(mutex.unlocks.pop(other))
@@ -70,15 +79,27 @@ def unlock(core: Core, pipe: str, id: int) -> None:
     if not (holder := _pipe(core, pipe)):
         return
     mutex = _mutex(core, id)
-    if not mutex.holder or mutex.holder[0] is not holder:
+    if holder not in mutex.holds:
         core.machine.ledger.explain_rules("out-of-step")
         raise core.fault(
             "bad-argument",
             f"{holder.name} unlocks mutex {id}, which it does not hold",
-            related=[core.related(mutex.holder[1], f"{mutex.holder[0].name} locked it here")] if mutex.holder else [],
+            related=[
+                core.related(hold.locked_at, f"{other.name} locked it here") for other, hold in mutex.holds.items()
+            ],
             help="Lock and Unlock come in pairs, with the same pipe and id",
         )
-    mutex.holder = None
+    for unlocked, inner_lock in mutex.holds.pop(holder).behind:
+        # The manual calls this unpredictable, yet one of the SDK's examples counts on the inner lock's wait.
+        core.report(
+            "bad-argument",
+            f"mutex {id} is locked before {holder.name} has unlocked it",
+            stack=inner_lock,
+            related=[core.related(core.stack, "unlocked only here")],
+            exemption="only-the-manual",
+            help=f"call Mutex::Unlock<PIPE_{holder.name}>({id}) first: pairs with one id must not nest",
+        )
+        holder.signal(unlocked)
     mutex.unlocks[holder] = channel = Channel(f"mutex {id}")
     holder.signal(channel)
 

@@ -137,9 +137,17 @@ FAULTS = {
     ),
     "pipes that the core lacks": kernels.twins("WaitFlag<HardEvent::@MTE2_V|M_FIX@>(0);  // error wait-without-set"),
     "nested lock": kernels.twins("""
-        Mutex::Lock<PIPE_V>(1);
-        Mutex::Lock<PIPE_MTE2>(@1|2@);  // error wait-without-set
-        Mutex::Unlock<PIPE_MTE2>(2); Mutex::Unlock<PIPE_V>(1);"""),
+        Mutex::Lock<PIPE_V>(1); Duplicate(a, 1.0f, 8); @|Mutex::Unlock<PIPE_V>(1);@
+        Mutex::Lock<PIPE_MTE3>(1);  // warning bad-argument
+        DataCopy(y, a, 8); Mutex::Unlock<PIPE_MTE3>(1); @Mutex::Unlock<PIPE_V>(1);|@"""),
+    "lock of a mutex that is never unlocked": kernels.twins("""
+        Mutex::Lock<PIPE_V>(1); @|Mutex::Unlock<PIPE_V>(1);@
+        Mutex::Lock<PIPE_MTE2>(1);  // error wait-without-set
+        Mutex::Unlock<PIPE_MTE2>(1);"""),
+    "two locks by one pipe": kernels.twins("""
+        Mutex::Lock<PIPE_V>(1); @|Mutex::Unlock<PIPE_V>(1);@
+        Mutex::Lock<PIPE_V>(1);  // error wait-without-set
+        Mutex::Unlock<PIPE_V>(1);"""),
     "unlock by another pipe": kernels.twins(
         "Mutex::Lock<PIPE_V>(1); Mutex::Unlock<@PIPE_MTE2|PIPE_V@>(1);  // error bad-argument"
     ),
