@@ -85,11 +85,13 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
 
 def _identity(path: AnyPath) -> Hashable:
     """The same for every name of one file, whether or not it exists yet."""
-    real = os.path.realpath(path)
     try:
-        status = os.stat(real)
+        status = os.stat(path)
     except OSError:
-        return real
+        real = os.path.realpath(path)  # which also passes through a `missing/..`
+        if not os.path.exists(real):
+            return real
+        status = os.stat(real)
     return status.st_dev, status.st_ino
 
 

@@ -468,10 +468,11 @@ def included_files(unit: int) -> list[str]:
 
 
 def skipped_ranges(unit: int) -> list[ClangRange]:
+    """Without those in precompiled headers, whose places clang numbers from the top down."""
     found = api.getAllSkippedRanges(unit)
     ranges = [ClangRange.from_buffer_copy(each) for each in found.contents.ranges[: found.contents.count]]
     api.disposeSourceRangeList(found)
-    return ranges
+    return [each for each in ranges if each.first < 1 << 30]
 
 
 def _unless_null(cursor: Cursor) -> Cursor | None:

@@ -1,6 +1,7 @@
 """Makes an executable of a file's host code, and keeps it for the next run."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -24,6 +25,7 @@ from ascinterp.host.tokens import files_in
 from ascinterp.outputs import writing
 
 MAX_CACHED = 500
+MOST_TEXTS = 60  # of about 2 MB each
 _MOST_CLIMBED = 12
 
 _TILING_RUNTIME = ("library.cpp", "beside_main.cpp")
@@ -48,7 +50,7 @@ class HostExtras(NamedTuple):
 
 
 def build(path: str, options: Options, extras: HostExtras | None = None) -> HostBuild:
-    """Preprocessing is quick and sees every include and define, so only the compilation is cached."""
+    """Preprocessing is quick and sees every include and define, so only the steps after it are cached."""
     compiler = _compiler(path)
     extras = extras or HostExtras()
     with tempfile.TemporaryDirectory() as scratch:
@@ -59,7 +61,7 @@ def build(path: str, options: Options, extras: HostExtras | None = None) -> Host
             preprocessed = [preprocessor.run(os.path.abspath(each)) for each in (path, *options.linked)]
             # The scratch folder's name must not reach the cache's key.
             text, *others = (each.replace(scratch, "<scratch>") for each in preprocessed)
-            code = extract_host_code(text, path, extras.kernels, dict(zip(options.linked, others, strict=True)))
+            code = _host_code(text, path, extras.kernels, dict(zip(options.linked, others, strict=True)))
             if not code.sites:
                 raise UsageError(f"{path} has no main() with these defines; is it behind an #if that needs -D?")
             try:
@@ -69,6 +71,20 @@ def build(path: str, options: Options, extras: HostExtras | None = None) -> Host
                 if not preprocessor.declare(undeclared_names(rejected.output)):
                     main = code.sites[0].location
                     raise explain_failure(rejected.output, main, code.device_functions, options) from None
+
+
+def _host_code(text: str, path: str, kernels: Collection[str], others: Mapping[str, str]) -> RewrittenHost:
+    """As `extract_host_code`, which takes a while, and gives the same for the same text."""
+
+    def extract(made: Path) -> None:
+        code = extract_host_code(text, path, kernels, others)
+        made.write_text(json.dumps(code, default=sorted))
+
+    ourselves = [(file.name, file.stat().st_mtime_ns) for file in sorted(Path(__file__).parent.glob("*.py"))]
+    entry = _cached("code", [text, repr([path, sorted(kernels), others, ourselves])], extract, most=MOST_TEXTS)
+    code, sites, functions, literals, other_texts = json.loads(entry.read_bytes())
+    sites, literals = ([HostSite(*site) for site in each] for each in (sites, literals))
+    return RewrittenHost(code, sites, set(functions), literals, other_texts)
 
 
 class _Rejected(Exception):
@@ -174,6 +190,8 @@ def _helper_object(compiler: Compiler, source: Path) -> Path:
     return _cached("objects", [compiler.identity, str(source), source.read_bytes()], compile_helper, suffix=".o")
 
 
-def _cached(kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], object], suffix: str = "") -> Path:
+def _cached(
+    kind: str, inputs: Sequence[str | bytes], make: Callable[[Path], object], suffix: str = "", most: int | None = None
+) -> Path:
     digest = hashlib.sha256(b"\0".join(map(os.fsencode, inputs))).hexdigest()
-    return cached(f"host/{kind}", digest[:32], make, MAX_CACHED, suffix)
+    return cached(f"host/{kind}", digest[:32], make, most or MAX_CACHED, suffix)

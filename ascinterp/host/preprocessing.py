@@ -16,6 +16,7 @@ from ascinterp.host.objects import write_stand_ins
 from ascinterp.host.rewrite import HostSite
 from ascinterp.host.stand_ins import ALL_HEADERS
 from ascinterp.host.units import HostUnits
+from ascinterp.lexer import without_comments
 from ascinterp.operators.host_structs import library_names
 from ascinterp.spec.chips import CHIPS
 
@@ -28,6 +29,7 @@ _USUAL_HEADERS = (
     *("kernel_operator.h", "acl/acl.h", _PROFILER, "tiling/platform/platform_ascendc.h"),
     *(TILING_STRUCTS, "lib/matmul_intf.h"),
 )
+_TILING_API, _TILING_BASE = "tiling/tiling_api.h", "register/tilingdata_base.h"
 _LIBRARY_HEADERS = "ascinterp_library_headers.h"  # host/tiling.h includes it
 _LIBRARY_TYPES = "ascinterp_library_types.h"  # and host/prelude.h this
 _FOR_TILING = re.compile(r"register/tilingdata_base\.h|graph/(?:tensor|types)\.h|securec\.h|.*tiling(?:_\w+|data)?\.h")
@@ -50,21 +52,34 @@ class Preprocessor:
             self._stand_in(name)
 
     def run(self, path: str) -> str:
+        if self._will_miss_tiling_api(path):
+            self._supply(_TILING_API)
         while (result := self._compiler.run(*self._flags(), path)).returncode != 0:
             name = missing_header(result.stderr)
             header = _HEADER_NAME.fullmatch(name)
-            if name in self._tried or header is None or not is_toolkit_header(header[1]):
+            if name in self._tried or header is None or not (is_toolkit_header(header[1]) or name == _TILING_BASE):
                 if "error" not in result.stderr or path not in result.stderr:
                     raise self._compiler.unusable(f"failed: {result.stderr.strip()[:300] or 'it gave no reason'}")
                 raise explain_failure(result.stderr, HostSite(path, 1, "").location, set(), self._options)
-            self._tried.add(name)
-            self._stand_in(name)
-            if _FOR_TILING.fullmatch(name):
-                self.makes_tiling = True
-                self._use_library(name)
+            self._supply(name)
         if "namespace ascinterp" not in result.stdout:
             raise self._compiler.unusable("does not preprocess as g++ and clang++ do")
         return result.stdout
+
+    def _will_miss_tiling_api(self, path: str) -> bool:
+        """Most programs that use a checkout do, and to know it spares them a run of the preprocessor."""
+        if not self.units.library or _TILING_API in self._tried:
+            return False
+        folders = (os.path.dirname(path), *self._options.include_dirs)
+        is_own = any(os.path.exists(os.path.join(folder, _TILING_API)) for folder in folders)
+        return not is_own and f'#include "{_TILING_API}"'.encode() in without_comments(self.units.text(path))
+
+    def _supply(self, name: str) -> None:
+        self._tried.add(name)
+        self._stand_in(name)
+        if _FOR_TILING.fullmatch(name):
+            self.makes_tiling = True
+            self._use_library(name)
 
     def declare(self, names: set[str]) -> bool:
         """Host code seldom names a type of the high-level API, so each is read only once it is missed.

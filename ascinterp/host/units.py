@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from ascinterp.files import Files
@@ -38,6 +39,7 @@ class HostUnits:
         devkit = options.checkout(DEVKIT)
         self.library = TilingLibrary(devkit) if devkit else None
         self.search_dirs: list[str] = []
+        self._codes: dict[str, bytes] = {}
         self._includes: dict[str, list[tuple[str, str | list[Path]]]] = {}
 
     def text(self, file: str) -> bytes:
@@ -71,8 +73,17 @@ class HostUnits:
         return sorted(set(filter(None, found)))
 
     def _candidates(self, used: list[HostUnit]) -> list[str]:
+        return self._library_sources
+
+    @cached_property
+    def _library_sources(self) -> list[str]:
         folders = self.library.source_folders if self.library else []
         return [file for folder in folders for file in sources_below(folder)]
+
+    def _code(self, file: str) -> bytes:
+        if file not in self._codes:
+            self._codes[file] = without_comments(self.text(file))
+        return self._codes[file]
 
     def _definers(self, symbol: str, candidates: list[str]) -> Iterator[str]:
         """Those that spell out its class or namespace come first."""
@@ -93,8 +104,8 @@ class HostUnits:
         )
         for spelling in (rb"\b%b(?:<[^;{}()]*>)?::\s*%b" % (owner, name), rb"\b%b" % name):
             definition = re.compile(start + spelling + rest)
-            texts = ((file, self.text(file)) for file in candidates)
-            yield from (file for file, text in texts if word in text and definition.search(without_comments(text)))
+            spelling_it = (file for file in candidates if word in self.text(file))
+            yield from (file for file in spelling_it if _is_on_a_line(definition, word, self._code(file)))
 
     def _includes_of(self, file: str) -> list[tuple[str, str | list[Path]]]:
         """Those under any `#if`. Each is a file on the search path, or else the headers to use in its place."""
@@ -124,8 +135,18 @@ class HostUnits:
         return None
 
 
+def _is_on_a_line(definition: re.Pattern[bytes], word: bytes, code: bytes) -> bool:
+    """The pattern is slow, so it is tried only on the lines that hold the word, and on the one before each."""
+    for found in re.finditer(re.escape(word), code):
+        start = code.rfind(b"\n", 0, found.start()) + 1
+        before = code.rfind(b"\n", 0, max(start - 1, 0)) + 1
+        if definition.match(code, start) or definition.match(code, before):
+            return True
+    return False
+
+
 def sources_below(folder: str) -> Iterator[str]:
     for file in files_below(folder):
-        *folders, name = PurePath(os.path.relpath(file, folder)).parts
+        *folders, name = file.removeprefix(folder).split(os.sep)
         if name.endswith((".cpp", ".cc")) and not name.startswith("aclnn_") and _NOT_HOST_CODE.isdisjoint(folders):
             yield file
