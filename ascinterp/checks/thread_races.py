@@ -15,7 +15,6 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.stack import describe_calls, sites
 from ascinterp.machine.threads.history import ThreadConflict
 from ascinterp.machine.threads.order import ThreadAccess
-from ascinterp.machine.threads.region import thread_name
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
 
@@ -48,7 +47,7 @@ def _in_source_order(conflict: ThreadConflict) -> list[ThreadAccess]:
 
 def _rank(conflict: ThreadConflict) -> tuple[object, ...]:
     earlier, later = _in_source_order(conflict)
-    return conflict.is_same_value, _position(later), _position(earlier), earlier.order is not later.order
+    return conflict.is_same_value, _position(later), _position(earlier), _block(earlier) != _block(later)
 
 
 def _race(conflict: ThreadConflict) -> Finding:
@@ -69,12 +68,17 @@ def _race(conflict: ThreadConflict) -> Finding:
         exemption="threads-write-the-same" if conflict.is_same_value else "",
         buffers=[event.buffer.name],
     )
-    return replace(finding, context=core.context(event.stack))
+    return replace(finding, context=", ".join(filter(None, (_block(later), describe_calls(event.stack)))))
 
 
 def _who(access: ThreadAccess, other: ThreadAccess) -> str:
-    name, core = thread_name(access.thread, access.order.shape), access.order.pipe.core
-    return name if core is other.order.pipe.core else f"{name} of {core}"
+    name = access.order.shape.name(access.thread)
+    return name if _block(access) == _block(other) else f"{name} of {_block(access)}"
+
+
+def _block(access: ThreadAccess) -> str:
+    shape = access.order.shape
+    return f"block {shape.block_of(access.thread)}" if shape.blocks > 1 else str(access.order.pipe.core)
 
 
 def _advice(later: ThreadAccess, earlier: ThreadAccess) -> str:
@@ -84,7 +88,7 @@ def _advice(later: ThreadAccess, earlier: ThreadAccess) -> str:
             return "give each thread an element of its own, or combine the values with an atomic such as asc_atomic_add"
         apart = "if threads read what others change, read first, call asc_syncthreads(), and then write"
         return "update a shared element with an atomic such as asc_atomic_add;\n" + apart
-    if later.order is not earlier.order:
+    if _block(later) != _block(earlier):
         return (
             "asc_syncthreads() does not reach other blocks: give each block bytes of its own, use atomics for both,\n"
             "or call asc_threadfence() after the writes and then set a flag or count up with an atomic"

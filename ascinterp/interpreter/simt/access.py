@@ -46,7 +46,7 @@ def aims(block: ThreadBlock, mask: Mask, pointers: Lanes) -> list[Aim]:
         pointers = block.defined(mask, pointers, "a pointer")
     if pointers.ndim:
         active = pointers if mask.is_full else pointers[mask.index]
-        least, greatest = int(np.minimum.reduce(active)), int(np.maximum.reduce(active))
+        least, greatest = active.item(active.argmin()), active.item(active.argmax())  # quicker than min and max
     else:
         least = greatest = int(pointers)
     number = target_number(least)
@@ -99,7 +99,7 @@ def _load_memory(block: ThreadBlock, aim: Aim, kind: AccessKind) -> Lanes:
     role = block.role_of_load(kind.is_volatile)
     is_shared = aim.offsets is None and not role
     if is_shared:  # the first and the last thread stand for all
-        ends = mask.gang[mask.index[:: max(mask.count - 1, 1)]]
+        ends = mask.threads[[mask.threads.argmin(), mask.threads.argmax()]]
         region = ThreadRegion(aim.target, np.full(ends.size, aim.least), type.size, ends, block.shape, aim[3:])
         memory.moved[aim.target.memory.kind, "read"] += (mask.count - ends.size) * type.size
     else:

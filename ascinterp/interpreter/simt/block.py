@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
-from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,8 +26,6 @@ from ascinterp.machine.threads.memory import ThreadMemory
 from ascinterp.machine.threads.order import Role
 from ascinterp.machine.undefined import LAST_TAG
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
-
-Shape = tuple[int, int, int]
 
 _PATIENCE = 8  # rounds in which every warp waits and nothing changes, before they count as stuck
 
@@ -49,21 +46,23 @@ class _Turn(NamedTuple):
 
 
 @lru_cache(64)
-def coordinates(shape: Shape) -> tuple[Array, Array, Array]:
-    """threadIdx, for each thread."""
-    z, y, x = np.indices(shape[::-1], np.uint32).reshape(3, -1)
-    return x, y, z
+def coordinates(extents: tuple[int, int, int], blocks: int) -> tuple[Array, ...]:
+    """For each thread: its threadIdx, and then which of the call's blocks it is in."""
+    return tuple(np.indices((blocks, *extents[::-1]), np.uint32).reshape(4, -1)[::-1])
 
 
 class ThreadBlock:
     def __init__(self, memory: ThreadMemory, function: ir.Function, can_pause: bool) -> None:
-        self.core, self.shape, self.count = memory.core, memory.shape, prod(memory.shape)
+        self.core, self.shape, self.count = memory.core, memory.shape, memory.shape.threads
         self.memory = memory
         self.targets = Targets(self.core)
         self.counts: Counter[str] = Counter()  # of barriers and the like, for a profile
         self.statics: dict[object, Lanes] = {}  # pointers to what is not a thread's own
         self.can_pause = can_pause  # other cores can have a turn
-        self._may_wait = waits.may_wait(function)
+        # While several turns of a loop run side by side (see widening.py), and the lane that each of theirs came from.
+        self.is_tentative = False
+        self.narrow_lanes: Array | None = None
+        self.may_wait = waits.may_wait(function)
         self._driver: greenlet | None = None
         self._roles: dict[tuple[Stack, object], Role] = {}
         self._origins: list[str] = []
@@ -73,7 +72,7 @@ class ThreadBlock:
 
     def run(self, run_gang: Callable[[Array], None]) -> None:
         threads = np.arange(self.count)
-        if not self._may_wait:
+        if not self.may_wait:
             run_gang(threads)
             return
         self._driver = getcurrent()
@@ -102,7 +101,7 @@ class ThreadBlock:
 
     def count_turns(self, warps: int) -> None:
         """A turn of a loop is one step for each warp that takes it."""
-        self.core.steps += warps
+        self.core.steps += -(-warps // self.shape.blocks)
         if self.core.steps > (limit := self.core.machine.settings.max_steps):
             message = f"the warps of a block ran more than {limit:,} loop iterations"
             raise self.core.fault("limit", message, help="if the kernel really needs more, raise --max-steps")
@@ -138,7 +137,7 @@ class ThreadBlock:
     # What accesses are for.
 
     def role_of_load(self, is_volatile: bool) -> Role:
-        return self._role(waits.role_of_load, is_volatile) if self._may_wait else ""
+        return self._role(waits.role_of_load, is_volatile) if self.may_wait else ""
 
     def role_of_atomic(self, operation: str) -> Role:
         return self._role(waits.role_of_atomic, operation)

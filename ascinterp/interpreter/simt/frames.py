@@ -49,7 +49,7 @@ def starting_statements(function: ir.Function) -> set[ir.Stmt]:
     last: dict[ir.Var, int] = {}
     places = {statement: place for place, statement in enumerate(ir.walk(function.body))}
     for statement, place in places.items():
-        for variable in _named_by(statement):
+        for variable in named_by(statement):
             first.setdefault(variable, statement)
             last[variable] = place
     ends = dict(_ends_of_scopes(function.body, len(places), places))
@@ -61,7 +61,7 @@ def starting_statements(function: ir.Function) -> set[ir.Stmt]:
     }
 
 
-def _named_by(statement: ir.Stmt) -> Iterator[ir.Var]:
+def named_by(statement: ir.Stmt) -> Iterator[ir.Var]:
     """A loop's condition comes after its `test`, which may set what it names."""
     if isinstance(statement, ir.Declare):
         yield statement.variable

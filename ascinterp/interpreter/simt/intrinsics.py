@@ -17,7 +17,7 @@ from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.lanewise import LanewiseCall
 from ascinterp.interpreter.simt.places import Storer
 from ascinterp.interpreter.simt.scalars import from_lanes, to_lanes
-from ascinterp.interpreter.simt.together import coordinate, joint_call
+from ascinterp.interpreter.simt.together import coordinate, is_coordinate, joint_call
 from ascinterp.interpreter.simt.values import Lanes, Mask, lane_of, split_tags, with_tags
 from ascinterp.interpreter.writer import Writer
 from ascinterp.machine.events import WatchedOperand
@@ -63,7 +63,8 @@ def in_lanes(
 
 def _bound(node: ir.Intrinsic) -> tuple[list[ir.Expr], _Call]:
     """The arguments that the call takes, and the call."""
-    if find := coordinate(node):
+    if is_coordinate(node):
+        find = coordinate(node)
         return [], lambda frame, values: [find(frame.block, frame.mask.gang)]
     if joint := joint_call(node):
 
@@ -154,7 +155,8 @@ class _ScalarCall:
 
     def _in_lane(self, frame: LaneFrame, values: list[Lanes], lane: int) -> list[Lanes]:
         block, core = frame.block, frame.block.core
-        core.vf.enter(frame.mask.gang.item(lane))
+        if self._has_effects or not block.is_tentative:
+            core.vf.enter(frame.mask.gang.item(lane))
         own = (
             from_lanes(block, lane_of(value, lane), each.type)
             for value, each in zip(values, self.arguments, strict=True)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from math import prod
 from typing import Any
 
 from ascinterp import ir
 from ascinterp.interpreter import layout, objects
 from ascinterp.interpreter.pointers import PointerValue
 from ascinterp.interpreter.simt import one_by_one, waits
-from ascinterp.interpreter.simt.block import Shape, ThreadBlock
+from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.budget import check_shared_ub
 from ascinterp.interpreter.simt.scalar_access import ScalarAccess
 from ascinterp.interpreter.simt.scalars import to_lanes
@@ -24,6 +23,7 @@ from ascinterp.machine.events import ThreadWork
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.memory import ThreadMemory
+from ascinterp.machine.threads.shape import CallShape
 from ascinterp.ops.registry import NotModelled
 from ascinterp.spec.rows.simt.threads import DEFAULT_LAUNCH_BOUND, MAX_THREADS
 
@@ -31,7 +31,7 @@ from ascinterp.spec.rows.simt.threads import DEFAULT_LAUNCH_BOUND, MAX_THREADS
 def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arguments: Sequence[Any]) -> None:
     """From asc_vf_call, or for a kernel that is all threads."""
     width, height, depth = map(int, extents)
-    shape = width, height, depth
+    shape = CallShape((width, height, depth), core.block, 1)
     _check_shape(core, function, shape)
     cache_start = check_shared_ub(core)
     if waits.may_wait(function):  # only on the core's own stack can its threads give other cores a turn
@@ -40,8 +40,8 @@ def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arg
     core.pipes["V"].issue(_run, function, shape, cache_start, copies)
 
 
-def _check_shape(core: Core, function: ir.Function, shape: Shape) -> None:
-    count, bound = prod(shape), function.launch_bound or DEFAULT_LAUNCH_BOUND
+def _check_shape(core: Core, function: ir.Function, shape: CallShape) -> None:
+    count, bound = shape.block_size, function.launch_bound or DEFAULT_LAUNCH_BOUND
     if core.kind != "vector":
         raise core.fault("bad-argument", "a cube core cannot run threads", help="put the call under ASCEND_IS_AIV")
     if not 0 < count <= MAX_THREADS:
@@ -64,7 +64,7 @@ def _copied(value: Any, type: ir.Type) -> Any:
     return cells, 0
 
 
-def _run(pipe: Pipe, function: ir.Function, shape: Shape, cache_start: int, arguments: list[Any]) -> None:
+def _run(pipe: Pipe, function: ir.Function, shape: CallShape, cache_start: int, arguments: list[Any]) -> None:
     core, machine, call = pipe.core, pipe.core.machine, pipe.core.stack
     block = ThreadBlock(ThreadMemory(pipe, shape, cache_start), function, can_pause=not machine.waking)
     callers = None if block.memory.order.is_whole_kernel else call
@@ -77,12 +77,11 @@ def _run(pipe: Pipe, function: ir.Function, shape: Shape, cache_start: int, argu
     except NotModelled as error:
         raise core.fault("unsupported", f"{error} is not modelled", help=error.help) from None
     except Fault:
-        core.thread = ""
         block.memory.finish(is_cut_short=True)  # a race with a pipe may be the fault's cause
         raise
     finally:
         machine.scheduler.current, machine.waking, core.vf = outer
-        core.thread = ""
+        block.memory.name_no_thread()
     core.stack = call
     block.memory.finish()
     work = ThreadWork(function.name, block.count, block.memory.moved, block.counts)
@@ -106,10 +105,6 @@ def _one_by_one(
     code = thread_code_of(function, block.core.machine.settings)
 
     def run_thread() -> None:
-        code(
-            block.core,
-            callers,
-            *(_copied(value, each.type) for value, each in zip(arguments, function.parameters, strict=True)),
-        )
+        code(block.core, callers, *map(_copied, arguments, (each.type for each in function.parameters)))
 
     one_by_one.run_gang(block, run_thread, threads)

@@ -17,10 +17,12 @@ from ascinterp.interpreter.simt.values import (
     from_bits,
     lane_type,
     split_tags,
+    taken,
     to_bits,
     with_tags,
 )
 from ascinterp.machine.threads.region import WORDS
+from ascinterp.machine.threads.tentative import NeedsTurns
 from ascinterp.ops.registry import NotModelled
 
 if TYPE_CHECKING:
@@ -53,6 +55,7 @@ class LocalObject:
     def __init__(self, block: ThreadBlock, type: ir.Type, name: str, alive: Mask | None) -> None:
         self.block, self.type, self.name = block, type, name
         self.alive = alive  # the lanes that have one; None for one that all share, and that none may change
+        self._is_tentative = block.is_tentative  # it was made in turns of a loop that run side by side
         self.cells: dict[int, Any] = {}  # by offset; one that nothing wrote is missing
         self.source: list[Any] | None = None  # the cells of scalar code that it was copied from
 
@@ -64,6 +67,8 @@ class LocalObject:
     def store(self, offset: int, type: ir.Type, value: Lanes, mask: Mask) -> None:
         if self.alive is None:
             raise NotModelled(f"a thread's store to `{self.name}`, a variable of static storage,")
+        if self.block.is_tentative and not self._is_tentative:
+            raise NeedsTurns
         if not _is_held_as(self.type, offset, type):
             self._take_apart(offset, type, value, mask)
         elif mask is self.alive:
@@ -73,7 +78,10 @@ class LocalObject:
 
     def _cell(self, offset: int, type: ir.Type) -> Lanes:
         cell = self.cells.get(offset)
-        return self.block.undefined(type, self.name) if cell is None else cell
+        if cell is None:
+            return self.block.undefined(type, self.name)
+        lanes = self.block.narrow_lanes
+        return cell if lanes is None or self._is_tentative else taken(cell, lanes)
 
     def _leaves(self, offset: int, size: int) -> Iterator[tuple[int, ir.Type]]:
         """Those that hold any of these bytes."""

@@ -29,8 +29,8 @@ class ScalarAccess:
         self._kind: AccessKind | None = None  # of the access under way, unless that is a plain one
 
     def enter(self, thread: int) -> None:
-        self.thread = thread
         self.block.memory.name_thread(thread)
+        self.thread = thread
 
     def intercepts(self, buffer: Buffer) -> bool:
         return True

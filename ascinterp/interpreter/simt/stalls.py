@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ascinterp.machine.dtypes import Array
-from ascinterp.machine.threads.region import thread_name
 from ascinterp.ops.registry import NotModelled
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ def report_divergence(block: ThreadBlock, arrived: Array) -> None:
     block.core.stumble(
         "barrier-divergence",
         f"only {arrived.size:,} of the block's {block.count:,} threads reach this barrier",
-        label=f"{thread_name(arrived.item(0), block.shape)} waits here, but {thread_name(absent.item(0), block.shape)} "
+        label=f"{block.shape.name(arrived.item(0))} waits here, but {block.shape.name(absent.item(0))} "
         "has returned, or takes another path",
         help="every thread must reach the same barrier, equally often: let a thread with no work skip the work,\n"
         "and keep the barrier out of branches and of loops whose length differs between threads",

@@ -13,7 +13,7 @@ from ascinterp import ir
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.counting import counted_statements, is_counted
 from ascinterp.interpreter.expressions import is_in_cells
-from ascinterp.interpreter.simt import access, intrinsics, waits
+from ascinterp.interpreter.simt import access, intrinsics, waits, widening
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.expressions import LaneExpressions
 from ascinterp.interpreter.simt.frames import LaneFrame, starting_statements, variable_set_by
@@ -213,9 +213,8 @@ class LaneFunction:
         test, body, step = self._block(loop.test), self._block(loop.body), self._block(loop.step)
         self._loops.pop()
 
-        def turn(frame: LaneFrame, stack: Stack, is_first: bool) -> None:
-            block = frame.block
-            block.core.stack = stack
+        def start_turn(frame: LaneFrame, is_first: bool = False) -> None:
+            block, stack = frame.block, frame.block.core.stack
             if not loop.test:
                 frame.mask = where(frame)
             if frame.mask and loop.kind != "switch":
@@ -226,6 +225,9 @@ class LaneFunction:
                 test(frame)
                 block.core.stack = stack
                 frame.mask = frame.mask and where(frame)
+
+        def turn(frame: LaneFrame, is_first: bool) -> None:
+            start_turn(frame, is_first)
             if mask := frame.mask:
                 frame.continued = None
                 body(frame)
@@ -234,16 +236,20 @@ class LaneFunction:
             if frame.mask:
                 step(frame)
 
+        is_plain = not (self.settings.watch or self.settings.counts_lines)
+        may_widen = is_plain and widening.may_widen(self.function, loop)
+        wide = widening.WideLoop(loop, self._x.slot, (start_turn, body, step)) if may_widen else None
+
         def run(frame: LaneFrame) -> None:
-            mask, stack = frame.mask, frame.block.core.stack
-            continued, returned, is_first = frame.continued, frame.returned, True
+            mask, core, continued, returned = frame.mask, frame.block.core, frame.continued, frame.returned
+            stack, turns = core.stack, 0
             while frame.mask:
-                turn(frame, stack, is_first)
-                is_first = False
-            frame.mask, frame.continued = (
-                mask if frame.returned is returned else mask.without(frame.returned),
-                continued,
-            )
+                core.stack = stack
+                if not (wide and turns >= widening.FEWEST_TURNS and wide.run_turns(frame)):
+                    turn(frame, not turns)
+                turns += 1
+            frame.mask = mask if frame.returned is returned else mask.without(frame.returned)
+            frame.continued = continued
 
         return run
 

@@ -18,7 +18,7 @@ from ascinterp.interpreter.simt import one_by_one, waits
 from ascinterp.interpreter.simt.arithmetic import divide_floats, report_division_by_zero
 from ascinterp.interpreter.simt.intrinsics import check_runs_in_threads
 from ascinterp.interpreter.simt.places import access_kind
-from ascinterp.interpreter.simt.together import coordinate, joint_call
+from ascinterp.interpreter.simt.together import coordinate, is_coordinate, joint_call
 from ascinterp.machine.machine import Settings
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.registry import NotModelled, is_lanewise
@@ -118,8 +118,8 @@ class ThreadGenerator(FunctionGenerator):
 
     def _write_simt_call(self, statement: ir.Intrinsic) -> bool:
         x, w = self.x, self.w
-        if find := coordinate(statement):
-            call = f"int({w.name(find)}(core.vf.block, core.vf.thread))"
+        if is_coordinate(statement):
+            call = f"int({w.name(coordinate(statement))}(core.vf.block, core.vf.thread))"
         elif joint_call(statement):
             self._site(statement, statement.name, statement.arguments, statement.target)
             arguments = [x.value(argument) for argument in statement.arguments.values()]

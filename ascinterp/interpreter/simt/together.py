@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -26,30 +27,45 @@ JointCall = Callable[..., Lanes]
 _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {"Add": np.add, "Max": np.fmax, "Min": np.fmin}
 
 
-def coordinate(node: ir.Intrinsic) -> Callable[[ThreadBlock, Any], Lanes] | None:
+def is_coordinate(node: ir.Intrinsic) -> bool:
+    return node.op in _COORDINATES
+
+
+def coordinate(node: ir.Intrinsic) -> Callable[[ThreadBlock, Any], Lanes]:
     """For threadIdx and the like: a function of the block, and of one thread or an array of them."""
-    name, axis = node.op.removeprefix("simt."), node.statics.get("axis", 0)
-    if name == "LaneId":
-        return lambda block, threads: np.int32(threads % WARP_SIZE)
-    if name not in ("ThreadIdx", "BlockDim", "BlockIdx", "GridDim"):
-        return None
+    axis = node.statics.get("axis", 0)
     if not isinstance(axis, int) or not 0 <= axis < 3:
         raise NotModelled(f"axis {axis} of `{node.name}`")
-    if name == "ThreadIdx":
-        return lambda block, threads: coordinates(block.shape)[axis][threads]
-    return lambda block, threads: np.uint32(_extents(block, name)[axis])
+    return partial(_COORDINATES[node.op], axis)
 
 
-def _extents(block: ThreadBlock, name: str) -> tuple[int, int, int]:
-    """Beside other code, the grid is one row of the vector cores."""
-    if name == "BlockDim":
-        return block.shape
-    core, machine = block.core, block.core.machine
-    width, height, depth = machine.settings.grid or (machine.grid.blocks * machine.grid.vectors, 1, 1)
-    if name == "GridDim":
-        return width, height, depth
-    index = core.block * machine.grid.vectors + core.sub_block
-    return index % width, index // width % height, index // (width * height)
+def _thread_index(axis: int, block: ThreadBlock, threads: Any) -> Lanes:
+    return coordinates(block.shape.extents, block.shape.blocks)[axis].take(threads)
+
+
+def _block_index(axis: int, block: ThreadBlock, threads: Any) -> Lanes:
+    shape, grid = block.shape, _grid(block)
+    index = np.uint32(shape.first_block * block.core.machine.grid.vectors + block.core.sub_block)
+    if shape.blocks > 1:
+        index = index + _thread_index(3, block, threads)
+    if axis:
+        index = index // prod(grid[:axis])
+    return index if prod(grid[axis + 1 :]) == 1 else index % grid[axis]
+
+
+def _grid(block: ThreadBlock) -> tuple[int, int, int]:
+    """Beside other code, it is one row of the vector cores."""
+    machine = block.core.machine
+    return machine.settings.grid or (machine.grid.blocks * machine.grid.vectors, 1, 1)
+
+
+_COORDINATES: dict[str, Callable[[int, ThreadBlock, Any], Lanes]] = {
+    "simt.ThreadIdx": _thread_index,
+    "simt.BlockIdx": _block_index,
+    "simt.BlockDim": lambda axis, block, threads: np.uint32(block.shape.extents[axis]),
+    "simt.GridDim": lambda axis, block, threads: np.uint32(_grid(block)[axis]),
+    "simt.LaneId": lambda axis, block, threads: np.int32(threads % block.shape.block_size % WARP_SIZE),
+}
 
 
 def joint_call(node: ir.Intrinsic) -> JointCall | None:

@@ -81,12 +81,13 @@ def from_bits(words: Lanes, type: ir.Type) -> Lanes:
 class Mask:
     """Some of the lanes that run together, and never none of them. `gang` has the thread of each lane."""
 
-    __slots__ = ("_index", "_warps", "bits", "count", "gang", "is_full")
+    __slots__ = ("_index", "_threads", "_warps", "bits", "count", "gang", "is_full")
 
     def __init__(self, gang: Array, bits: Array, count: int) -> None:
         self.gang, self.bits, self.count = gang, bits, count
         self.is_full = count == gang.size
         self._index: Array | None = None
+        self._threads = gang if self.is_full else None
         self._warps = 0
 
     @staticmethod
@@ -101,13 +102,15 @@ class Mask:
 
     @property
     def threads(self) -> Array:
-        return self.gang if self.is_full else self.gang[self.index]
+        if self._threads is None:
+            self._threads = self.gang[self.index]
+        return self._threads
 
     @property
     def warps(self) -> int:
         """How many have an active lane."""
         if not self._warps:
-            warps = self.index // WARP_SIZE
+            warps = self.threads // WARP_SIZE
             self._warps = 1 + int(np.count_nonzero(warps[1:] != warps[:-1]))
         return self._warps
 
@@ -163,6 +166,13 @@ def union(one: Mask | None, other: Mask | None) -> Mask | None:
     if one is None or other is None:
         return one or other
     return Mask(one.gang, one.bits | other.bits, one.count + other.count)
+
+
+def taken(value: Lanes, lanes: Array) -> Lanes:
+    """A value with a lane for each of these."""
+    if value.__class__ is Tainted:
+        return Tainted(taken(value.values, lanes), taken(value.tags, lanes))
+    return value[lanes] if value.__class__ is np.ndarray else value
 
 
 def lane_of(value: Lanes, lane: int) -> Lanes:

@@ -55,7 +55,7 @@ def _loops_around(stack: Stack) -> Iterator[WaitingLoop]:
 def _as_wait(loop: ir.Loop) -> WaitingLoop | None:
     statements = list(ir.walk([loop]))
     operations = {
-        each.op for statement in statements for each in _with_calls(statement) if isinstance(each, ir.Intrinsic)
+        each.op for statement in statements for each in with_calls(statement) if isinstance(each, ir.Intrinsic)
     }
     sees_stores = "simt.Invalidate" in operations
     changes_nothing = all(isinstance(each, ir.Loop | ir.If | ir.Break | ir.Continue) for each in statements)
@@ -65,7 +65,7 @@ def _as_wait(loop: ir.Loop) -> WaitingLoop | None:
         loads_count = sees_stores or changes_nothing
         if any(node in shared or (loads_count and isinstance(node, ir.Deref)) for node in _read_by(statement)):
             return True
-        return any(map(_sees_other_threads, _with_calls(statement)))
+        return any(map(_sees_other_threads, with_calls(statement)))
 
     size = -1
     while size < len(shared):
@@ -100,7 +100,7 @@ def _sees_other_threads(statement: ir.Stmt) -> bool:
     return any(isinstance(node, ir.Place) and node.is_volatile for node in _read_by(statement))
 
 
-def _with_calls(statement: ir.Stmt) -> Iterator[ir.Stmt]:
+def with_calls(statement: ir.Stmt) -> Iterator[ir.Stmt]:
     yield statement
     for function in _callees([statement]):
         yield from ir.reachable(function)

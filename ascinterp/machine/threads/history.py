@@ -13,7 +13,7 @@ import numpy as np
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.threads.order import THREAD_BITS, Role, ThreadAccess, ThreadOrder
-from ascinterp.machine.threads.region import ThreadRegion
+from ascinterp.machine.threads.region import REGION_WEIGHT, ThreadRegion
 from ascinterp.machine.threads.releases import Release
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
@@ -56,7 +56,7 @@ class ThreadHistory:
         """Announces the conflicts. `stamp` is that of thread 0. A store brings `data`, and has not been made yet."""
         if mode == "read" and not self._is_changed:
             self._listed.append((order, region, stamp))
-            self._listed_pieces += region.offsets.size + 64  # a region itself weighs about as much
+            self._listed_pieces += region.offsets.size + REGION_WEIGHT
             if self._listed_pieces > self.memory.size + _LISTED_ANYWAY:
                 self._enter_listed()
             return

@@ -1,7 +1,7 @@
 """Loads, stores and atomics of one call's threads, in GM and UB.
 
 Each is checked at once for its bounds and against other threads. To the rest of the machine the call is one
-operation of pipe V, so all that a statement touched is announced as one region, when the call ends.
+operation of pipe V, so all that a statement touched is announced in bulk, when the call ends.
 """
 
 from __future__ import annotations
@@ -17,7 +17,8 @@ from ascinterp.machine.stack import Stack
 from ascinterp.machine.tags import write_tags
 from ascinterp.machine.threads.history import ThreadHistory
 from ascinterp.machine.threads.order import Role, ThreadOrder
-from ascinterp.machine.threads.region import GatheredRegions, ThreadRegion, thread_name, words_of
+from ascinterp.machine.threads.region import GatheredRegions, ThreadRegion, words_of
+from ascinterp.machine.threads.shape import CallShape
 from ascinterp.machine.undefined import UNWRITTEN
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class GlobalThreadHistories(dict[Memory, ThreadHistory]):
 class ThreadMemory:
     """Data is unsigned words of the pieces' length, or rows of bytes for any other length. Tags are one to a piece."""
 
-    def __init__(self, pipe: Pipe, shape: tuple[int, int, int], cache_start: int) -> None:
+    def __init__(self, pipe: Pipe, shape: CallShape, cache_start: int) -> None:
         self.pipe, self.core, self.shape = pipe, pipe.core, shape
         self.order = ThreadOrder(pipe, shape)
         self.moved: Counter[tuple[str, str]] = Counter()  # bytes, by the kind of memory and the mode
@@ -49,7 +50,15 @@ class ThreadMemory:
 
     def name_thread(self, thread: int) -> None:
         """Findings from now on are about this thread."""
-        self.core.thread = thread_name(thread, self.shape)
+        self.core.thread, self.core.block = self.shape.name(thread), self.shape.block_of(thread)
+
+    def name_no_thread(self) -> None:
+        self.core.thread, self.core.block = "", self.shape.first_block
+
+    def is_in_bounds(self, region: ThreadRegion) -> bool:
+        buffer = region.buffer
+        end = min(buffer.end, self._cache_start if buffer.memory.owner else buffer.memory.size)
+        return region.low >= max(buffer.start, 0) and region.high <= end and not buffer.freed_at
 
     def check_alignment(self, region: ThreadRegion, alignment: int) -> None:
         memory = region.buffer.memory
@@ -65,12 +74,15 @@ class ThreadMemory:
             self.core.stumble("misaligned", message, help=help, buffers=[region.buffer.name])
 
     def load(self, region: ThreadRegion, role: Role = "") -> tuple[Array, Array | None]:
+        self.note_load(region, role)
+        return self.peek(region)
+
+    def note_load(self, region: ThreadRegion, role: Role) -> None:
         history = self._reach(region, "read", role)
         if role == "poll":
             history.poll(self.order, region)
         else:
             self._record(history, region, "read", role)
-        return self.peek(region)
 
     def store(self, region: ThreadRegion, data: Array, tags: Array | None, role: Role = "") -> None:
         history = self._reach(region, "write", role)
@@ -113,13 +125,15 @@ class ThreadMemory:
     def finish(self, is_cut_short: bool = False) -> None:
         """Writes go first, since what a statement read may be what a later one wrote in an earlier turn."""
         core, call = self.core, self.core.stack
+        self.name_no_thread()
         touched = sorted(self._touched.items(), key=lambda item: item[0][-1] != "write")
         for (is_poll, core.stack, _, _, mode), gathered in touched:
-            region = gathered.whole()
-            if not is_poll:
-                self.pipe.touch(region, mode)
-            elif not is_cut_short and core.machine.history.would_race(self.pipe, region):
-                raise core.fault("unsupported", "a thread's wait for what a pipe or scalar code writes is not modelled")
+            for region in gathered.regions():
+                if not is_poll:
+                    self.pipe.touch(region, mode)
+                elif not is_cut_short and core.machine.history.would_race(self.pipe, region):
+                    message = "a thread's wait for what a pipe or scalar code writes is not modelled"
+                    raise core.fault("unsupported", message)
         core.stack = call
         if not self.order.is_whole_kernel:
             self._lose_cached_part()
@@ -128,10 +142,10 @@ class ThreadMemory:
     def _reach(self, region: ThreadRegion, mode: str, role: Role) -> ThreadHistory:
         buffer = region.buffer
         memory = buffer.memory
-        if region.low < max(buffer.start, 0) or region.high > min(buffer.end, memory.size) or buffer.freed_at:
+        if not self.is_in_bounds(region):
             self._announce_strays(region, mode)
-        if memory.owner and region.high > self._cache_start:
-            self._report_use_of_cache(region)
+            if memory.owner and region.high > self._cache_start:
+                self._report_use_of_cache(region)
         self.moved[memory.kind, mode] += region.offsets.size * region.length
         if self.looked_at is not None and mode != "write":
             self.looked_at.append(region)

@@ -16,15 +16,16 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.releases import Fenced, Heard, Published, Release
-from ascinterp.spec.rows.simt.threads import MAX_THREADS, WARP_SIZE
+from ascinterp.machine.threads.shape import MOST_LANES, CallShape
+from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.machine import Machine
     from ascinterp.machine.pipe import Pipe
 
-THREAD_BITS = (MAX_THREADS - 1).bit_length()
-CALL_SHIFT = THREAD_BITS + 26
+THREAD_BITS = (MOST_LANES - 1).bit_length()
+CALL_SHIFT = THREAD_BITS + 24
 THREAD_MASK = (1 << THREAD_BITS) - 1
 EVENT_MASK = (1 << CALL_SHIFT) - 1 - THREAD_MASK
 
@@ -83,7 +84,7 @@ class ThreadCalls:
 class ThreadOrder:
     """Of one call, which is the current operation of a pipe V."""
 
-    def __init__(self, pipe: Pipe, shape: tuple[int, int, int]) -> None:
+    def __init__(self, pipe: Pipe, shape: CallShape) -> None:
         machine = pipe.core.machine
         self.pipe, self.operation, self.shape = pipe, pipe.count, shape
         self.is_whole_kernel = machine.settings.threads is not None
@@ -92,7 +93,7 @@ class ThreadOrder:
         self.first_stamp = self.calls.add(self) << CALL_SHIFT
         self.barrier_stamp = self.first_stamp  # the call's lower stamps are before its last barrier
         self.published: Mapping[int, Published] = {}  # never changed, since events share it
-        self._warps = -(-shape[0] * shape[1] * shape[2] // WARP_SIZE)
+        self._warps = -(-shape.threads // WARP_SIZE)
         self._open: dict[object, int] = {}
         self._lane_times: Array | None = None  # for each thread, how far it knows each lane of its warp to be
         self._heard: dict[int, Heard] = defaultdict(Heard)  # by warp

@@ -7,18 +7,11 @@ import numpy as np
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.region import Scattered
+from ascinterp.machine.threads.shape import CallShape
 
 WORDS = {size: np.dtype(f"uint{8 * size}") for size in (1, 2, 4, 8)}
-_FEWEST_TO_FOLD = 1 << 14  # pieces
-
-
-def thread_name(thread: int, shape: tuple[int, int, int]) -> str:
-    """By its threadIdx."""
-    width, height, depth = shape
-    if height == depth == 1:
-        return f"thread {thread}"
-    index = thread % width, thread // width % height, thread // (width * height)
-    return f"thread {index[: 2 if depth == 1 else 3]}"
+REGION_WEIGHT = 64  # a region itself takes about the room of so many pieces
+_FEWEST_IN_LARGE = 1 << 13  # pieces
 
 
 def words_of(memory: Array, size: int) -> Array:
@@ -27,7 +20,7 @@ def words_of(memory: Array, size: int) -> Array:
 
 
 class ThreadRegion(Scattered):
-    """A piece for each of some threads, which are given by their numbers in a block of this shape."""
+    """A piece for each of some threads, which are given by their numbers in a call of this shape."""
 
     __slots__ = ("edges", "shape", "threads")
 
@@ -37,7 +30,7 @@ class ThreadRegion(Scattered):
         offsets: Array,
         length: int,
         threads: Array,
-        shape: tuple[int, int, int],
+        shape: CallShape,
         extremes: tuple[int, int] | None = None,
     ) -> None:
         """`extremes` are the least and the greatest offset, if the caller knows them."""
@@ -59,7 +52,7 @@ class ThreadRegion(Scattered):
     def who(self, low: int) -> str:
         """The thread whose piece is nearest to this byte."""
         nearest = np.abs(2 * (self.offsets - low) + self.length - 1).argmin()
-        return thread_name(self.threads.item(nearest), self.shape)
+        return self.shape.name(self.threads.item(nearest))
 
     def put(self, memory: Array, values: Array | int) -> None:
         if not isinstance(values, int):
@@ -74,37 +67,41 @@ class ThreadRegion(Scattered):
 
 
 class GatheredRegions:
-    """All that one statement of a call has touched in one buffer. It takes no more room than the bytes it spans."""
+    """All that one statement of a call has touched in one buffer. Its room is bounded by the buffer's size."""
 
     def __init__(self, first: ThreadRegion) -> None:
-        self._parts = [first]
-        self._pieces = first.offsets.size
-        self._limit = _FEWEST_TO_FOLD
+        self._large: list[ThreadRegion] = []
+        self._small: list[ThreadRegion] = []
+        self._large_pieces = self._small_pieces = 0
+        self.add(first)
 
     def add(self, region: ThreadRegion) -> None:
-        self._parts.append(region)
-        self._pieces += region.offsets.size + 64  # a region itself weighs about as much
-        if self._pieces > self._limit:
-            self._parts = [_without_repeats(self._joined())]
-            self._pieces = self._parts[0].offsets.size
-            self._limit = 8 * self._pieces + _FEWEST_TO_FOLD
+        self._small.append(region)
+        self._small_pieces += region.offsets.size + REGION_WEIGHT
+        if self._small_pieces < _FEWEST_IN_LARGE:
+            return
+        self._large.append(_joined(self._small))
+        self._large_pieces += self._large[-1].offsets.size + REGION_WEIGHT
+        self._small, self._small_pieces = [], 0
+        if self._large_pieces > 2 * region.buffer.size // region.length + _FEWEST_IN_LARGE:
+            self._large = [_without_repeats(_joined(self._large))]
+            self._large_pieces = self._large[0].offsets.size
 
-    def whole(self) -> ThreadRegion:
-        region = self._joined()
-        if region.offsets.size * region.length > region.high - region.low:
-            region = _without_repeats(region)
-        if region.offsets.size * region.length == region.high - region.low:
+    def regions(self) -> list[ThreadRegion]:
+        regions = [*map(_without_repeats, [*self._large, _joined(self._small)] if self._small else self._large)]
+        for region in regions:
             region.dense = region.dense or _fills_its_span(region)
-        return region
+        return regions
 
-    def _joined(self) -> ThreadRegion:
-        parts, first = self._parts, self._parts[0]
-        if len(parts) == 1:
-            return first
-        offsets = np.concatenate([part.offsets for part in parts])
-        threads = np.concatenate([part.threads for part in parts])
-        extremes = min(part.low for part in parts), max(part.high for part in parts) - first.length
-        return ThreadRegion(first.buffer, offsets, first.length, threads, first.shape, extremes)
+
+def _joined(parts: list[ThreadRegion]) -> ThreadRegion:
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    offsets = np.concatenate([part.offsets for part in parts])
+    threads = np.concatenate([part.threads for part in parts], dtype=np.int16, casting="unsafe")
+    extremes = min(part.low for part in parts), max(part.high for part in parts) - first.length
+    return ThreadRegion(first.buffer, offsets, first.length, threads, first.shape, extremes)
 
 
 def _without_repeats(region: ThreadRegion) -> ThreadRegion:
@@ -123,7 +120,7 @@ def _without_repeats(region: ThreadRegion) -> ThreadRegion:
 
 
 def _fills_its_span(region: ThreadRegion) -> bool:
-    if not region.is_in_words:
+    if not region.is_in_words or region.offsets.size * region.length != region.high - region.low:
         return False
     is_touched = np.zeros(region.offsets.size, bool)
     is_touched[(region.offsets - region.low) // region.length] = True
