@@ -31,7 +31,7 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
 
     def walk(function: ir.Function, core: str, turn: Turn) -> PathWalk:
         watching = [each for each in observers if turn.number == 1 or each.takes_turns]
-        run = PathWalk(function, core, program.chip, index, watching, turn)
+        run = PathWalk(function, core, program.chip, index.without(turn.done) if turn.done else index, watching, turn)
         findings.extend(run.findings())
         entered.update(run.entered)
         if not run.is_complete:

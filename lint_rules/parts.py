@@ -1,18 +1,16 @@
 """Chooses which parts of a large operator to check. The others are never lowered.
 
-A *part* is a kernel, or a branch that stands alone: it uses no queue, buffer or tensor from outside itself. The branch
-for a tiling key is the usual one. An operator's parts are mostly instances of a few classes.
+A *part* is a kernel, or a branch that stands alone. An operator's parts are mostly instances of a few classes.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Iterator
-from functools import cache
+from collections.abc import Collection, Hashable, Iterable
 
 from ascinterp import ir
 from ascinterp.findings import Location
 from ascinterp.frontend import Unit
 from ascinterp.frontend.survey import instantiated_bytes
-from ascinterp.lint_rules.analysis.index import LeftOut, callee_of, mentioned, variables_made
-from ascinterp.lint_rules.analysis.step import handle_class
+from ascinterp.lint_rules.analysis.branches import holds_storage, stand_in, stands_alone
+from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.program import PartChoice, calls_among, is_users
 from ascinterp.lint_rules.surveys import Fingerprint, Surveys
 from ascinterp.spec.chips import CHIPS
@@ -26,7 +24,6 @@ class _Choice(PartChoice):
     def roots(self, unit: Unit, core: str, functions: list[ir.Function]) -> list[ir.Function]:
         self._core, self._surveys = core, Surveys(unit, CHIPS[unit.options.arch])
         self._opened: set[ir.Function] = set()
-        self._holds_storage = cache(_holds_storage)
         kernels = [each for each in functions if "global" in each.qualifiers]
         for kernel in (each for each in kernels if "template" not in each.qualifiers):
             self._opened.add(kernel)
@@ -36,7 +33,7 @@ class _Choice(PartChoice):
             else:
                 self._choose(kernel.body)
         chosen = [each for each in functions if each in kernels or self._wants_alone(each)]
-        del self._surveys, self._opened, self._holds_storage  # they would keep the parse alive
+        del self._surveys, self._opened  # they would keep the parse alive
         return chosen
 
     def _wants(self, part: list[ir.Stmt]) -> bool:
@@ -53,26 +50,23 @@ class _Choice(PartChoice):
         if self._wants(part) or not self._is_costly(part):
             self._look_into(part)
         else:
-            _leave_out(part)
+            part[:] = stand_in(part)
 
     def _look_into(self, block: list[ir.Stmt]) -> None:
         for statement in block:
             callee = callee_of(statement)
             if isinstance(statement, ir.If):
                 for branch in filter(None, statement.blocks()):
-                    (self._choose if self._stands_alone(branch) else self._look_into)(branch)
+                    (self._choose if stands_alone(branch) else self._look_into)(branch)
             elif isinstance(statement, ir.Loop) and statement.kind == "switch":
                 self._look_into(statement.body)
-            elif callee and is_users(callee) and not any(self._holds_storage(each.type) for each in callee.parameters):
+            elif callee and is_users(callee) and not any(holds_storage(each.type) for each in callee.parameters):
                 if callee not in self._opened:
                     self._opened.add(callee)
                     self._keep([callee], with_callees=False)
                     self._look_into(callee.body)
             else:
                 self._keep(_callees([statement]))
-
-    def _stands_alone(self, branch: list[ir.Stmt]) -> bool:
-        return not any(self._holds_storage(each.type) for each in mentioned(branch) - variables_made(branch))
 
     def _is_costly(self, part: list[ir.Stmt]) -> bool:
         size = 0
@@ -136,7 +130,7 @@ class NewParts(_Choice):
         """Callees go by the IR, since a survey may count a call that lowering finds to be dead."""
         pending = list(functions)
         for function in pending:
-            if function not in self._kept and not function.op:
+            if function not in self._kept and "self_contained" not in function.qualifiers:
                 self._checked[self._core] |= self._surveys.fingerprints(function)
                 if with_callees:
                     self._kept.add(function)
@@ -176,24 +170,3 @@ def _outline(part: list[ir.Stmt]) -> Hashable:
         elif isinstance(statement, ir.Opaque):
             calls.append(statement.location)
     return tuple(calls)
-
-
-def _holds_storage(type: ir.Type) -> bool:
-    """Whether a queue, a buffer or a tensor can be reached from it. Any part may be given the TPipe."""
-    found = [type]
-    for each in found:
-        if isinstance(each, ir.Handle) and handle_class(each) != "TPipe":
-            return True
-        inner = [field.type for field in each.fields] if isinstance(each, ir.Struct) else []
-        inner += [each.pointee] if isinstance(each, ir.Pointer) else [ir.innermost(each)]
-        found += [part for part in dict.fromkeys(inner) if part not in found]
-    return False
-
-
-def _leave_out(part: list[ir.Stmt]) -> None:
-    jump = [last for last in part[-1:] if isinstance(last, ir.Return | ir.Break | ir.Continue)]
-    part[:] = [*_task_types(part), LeftOut(part[0].location, mentioned(part)), *jump]
-
-
-def _task_types(part: list[ir.Stmt]) -> Iterator[ir.Stmt]:
-    return (each for each in ir.walk(part) if isinstance(each, ir.Intrinsic) and each.op == "language.TaskType")

@@ -75,11 +75,14 @@ class Surveys:
         return all(each.op.startswith(_COMPUTING) for each in self.below([function]) if each.op)
 
     def needs_other_cores(self, kernel: ir.Function) -> bool:
-        return any(function.op.startswith(_BETWEEN_CORES) for function in self.below([kernel]))
+        """A library that lint does not read, such as Matmul, may."""
+        reached = self.below([kernel])
+        return any(each.op.startswith(_BETWEEN_CORES) or "self_contained" in each.qualifiers for each in reached)
 
     def _survey(self, function: ir.Function) -> Survey:
         if function not in self._surveys:
-            self._surveys[function] = Survey([], ()) if _is_operation(function) else self.surveyor.survey(function)
+            is_read = not _is_operation(function) and "self_contained" not in function.qualifiers
+            self._surveys[function] = self.surveyor.survey(function) if is_read else Survey([], ())
         return self._surveys[function]
 
     def _callees(self, function: ir.Function) -> list[ir.Function]:

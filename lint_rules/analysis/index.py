@@ -1,6 +1,7 @@
 """What the abstract interpreter works out once about a function or a loop, and shares between runs."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from itertools import islice
 from typing import NamedTuple
 
@@ -79,6 +80,7 @@ class Index:
     def __init__(self, balancing_ops: Iterable[str], orders: Callable[[str], bool] = lambda op: False) -> None:
         self.constants: dict[ir.Global, Cells] = {}
         self._ops = tuple(balancing_ops)
+        self._ignored: set[ir.Stmt] = set()
         self._is_ordering = orders
         self._may_order: dict[ir.Function | ir.Stmt, bool] = {}
         self._plans: dict[ir.Intrinsic, CallPlan] = {}
@@ -88,6 +90,12 @@ class Index:
         self._is_formula: dict[ir.Function, bool] = {}
         self._named: dict[ir.Loop, set[ir.Var]] = {}
         self._members: dict[tuple[ir.Expr | None, str], ir.Member | None] = {}
+
+    def without(self, calls: set[ir.Stmt]) -> "Index":
+        """For a walk in which these calls balance nothing, so that loops need not be unrolled for them."""
+        narrower = copy(self)
+        narrower._ignored, narrower._balancing = calls, {}
+        return narrower
 
     def member(self, place: ir.Expr | None, name: str) -> ir.Member | None:
         if (place, name) not in self._members:
@@ -156,7 +164,7 @@ class Index:
             found: set[ir.Stmt] = set()
             for statement in ir.walk(code.body if isinstance(code, ir.Function) else [code]):
                 if isinstance(statement, ir.Intrinsic) and self.balances(statement.op):
-                    found.add(statement)
+                    found |= {statement} - self._ignored
                 elif (callee := callee_of(statement)) and "self_contained" not in callee.qualifiers:
                     found |= self.balancing(callee)
             self._balancing[code] = frozenset(found)

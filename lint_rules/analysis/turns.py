@@ -3,9 +3,10 @@
 When a walk holds too many states, it leaves some channels to a later walk of the same entry point.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 
+from ascinterp import ir
 from ascinterp.lint_rules.analysis.state import (
     EVERY_CHANNEL,
     FlagOrQueue,
@@ -24,19 +25,32 @@ MOST_TURNS = 32
 class Turn:
     """Which channels one walk follows."""
 
-    def __init__(self, number: int = 1, checked: frozenset[Hashable] = frozenset()) -> None:
-        self.number = number
-        self._checked = checked  # by earlier walks
+    def __init__(self, earlier: "Turn | None" = None) -> None:
+        self.number: int = earlier.number + 1 if earlier else 1
+        self._checked: set[Hashable] = earlier._checked | earlier._met - earlier._put_off if earlier else set()
         self._met: set[Hashable] = set()
         self._put_off: set[Hashable] = set()
+        # Of each call, over all walks. None stands for one that lint could not tell.
+        self._channels: dict[ir.Stmt, set[Hashable]] = earlier._channels if earlier else defaultdict(set)
+        self._asked: Hashable = None
+        # The calls that have only channels which earlier walks checked, and those that have one which they put off.
+        self.done = {call for call, names in self._channels.items() if names <= self._checked}
+        self.due = {call for call, names in self._channels.items() if names - self._checked - {None}}
 
     def follows(self, channel: FlagOrQueue) -> bool:
-        name = _lasting_name(channel)
+        name = self._asked = _lasting_name(channel)
         self._met.add(name)
         return name not in self._checked and name not in self._put_off
 
+    def before_visit(self) -> None:
+        self._asked = None
+
+    def after_visit(self, call: ir.Stmt) -> None:
+        """The channel that the rules have asked about is this call's."""
+        self._channels[call].add(self._asked)
+
     def next(self) -> "Turn | None":
-        return Turn(self.number + 1, self._checked | self._met - self._put_off) if self._put_off else None
+        return Turn(self) if self._put_off else None
 
     def thin_out(self, states: list[PathState]) -> tuple[list[PathState], bool]:
         """At most MOST_STATES states for the same paths, and whether a channel had to be given up for that."""

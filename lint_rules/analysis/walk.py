@@ -11,6 +11,7 @@ from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.lint_rules.analysis import loops, reuse
 from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
+from ascinterp.lint_rules.analysis.branches import stand_in, stands_alone
 from ascinterp.lint_rules.analysis.effects import Effects
 from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate, sure_loads
 from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
@@ -104,6 +105,7 @@ class PathWalk:
         self.met_opaque = False
         self.gaps: dict[LintSite, tuple[str, str]] = {}  # where it stopped following something: a rule and a message
         self._key_tests: set[ir.Stmt] = set()
+        self._branches = cache(self._branches_left)
         self._watching = cache(lambda op: [each for each in observers if each.is_watching(op)])
         self._watchers: dict[ir.Intrinsic, tuple[list[WalkObserver], CallPlan]] = {}
 
@@ -283,11 +285,22 @@ class PathWalk:
         # Nobody wrote the last case of `if ... else if`, or of a switch, so it may be one that cannot happen.
         if failing and (statement.otherwise or not (ends_chain or self.exits.in_switch)):
             self.mark(failing, statement, False, "on the path where this condition is false")
-        then, otherwise = self.block(statement.then, holding), self.block(statement.otherwise, failing, is_else=True)
+        first, second = self._branches(statement) if self.turn.number > 1 else statement.blocks()
+        then, otherwise = self.block(first, holding), self.block(second, failing, is_else=True)
         states = join_alike(then + otherwise)
         if was_sure and then and otherwise and len(states) == 1:
             states[0].doubtful = False
         return states
+
+    def _branches_left(self, statement: ir.If) -> list[list[ir.Stmt]]:
+        """A later turn leaves out each branch that sets up buffers of its own, and has no call that is due."""
+        left = []
+        for branch in statement.blocks():
+            calls = {call for each in branch for call in self.index.balancing(each)}
+            sets_up = any(isinstance(call, ir.Intrinsic) and call.op.startswith("tpipe.Init") for call in calls)
+            is_done = sets_up and calls.isdisjoint(self.turn.due) and stands_alone(branch)
+            left.append(stand_in(branch) if is_done else branch)
+        return left
 
     def _loop(self, loop: ir.Loop, states: list[PathState]) -> list[PathState]:
         if loop.kind == "switch" or (self.vf_depth and not self.summarising):
@@ -341,15 +354,19 @@ class PathWalk:
         if not (watchers or any(plan)):
             return states
         steps = [Step(self, state, call) for state in states]
-        if plan.balances and "id" in call.arguments:
+        balances = plan.balances and call not in self.turn.done
+        if balances and "id" in call.arguments:
             steps = [case for step in steps for case in self._each_id(step)]
         for step in steps:
+            if balances:
+                self.turn.before_visit()
             for observer in watchers:
                 observer.visit(step)
             self._write_results(step, plan)
-            if plan.balances:
+            if balances:
+                self.turn.after_visit(call)
                 self.trace.append((call, step.state.outline()))
-        return self.thin_out([step.state for step in steps]) if plan.balances else states
+        return self.thin_out([step.state for step in steps]) if balances else states
 
     def _each_id(self, step: Step) -> list[Step]:
         """Split a state on an id such as `i & 1`. The call's own value for it is then a constant."""
