@@ -3,7 +3,7 @@
 A *part* is a kernel, or a branch that stands alone. An operator's parts are mostly instances of a few classes.
 """
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Iterable
 
 from ascinterp import ir
 from ascinterp.findings import Location
@@ -104,14 +104,13 @@ class NewParts(_Choice):
         return _PartsThrough(places) if self._is_large else PartChoice()
 
     def _wants(self, part: list[ir.Stmt]) -> bool:
-        checked, surveys, callees = self._checked[self._core], self._surveys, _callees(part)
-        libraries = [each for each in callees if not is_users(each)]
-        own = {(_outline(part), *surveys.refusals(libraries))}
+        checked, surveys = self._checked[self._core], self._surveys
+        own = surveys.fingerprints_of_branch(part)
         if not own <= checked:
             checked |= own
             return True
         new = []
-        for function in surveys.below(callees):
+        for function in surveys.below(_callees(part)):
             if not surveys.fingerprints(function) <= checked:
                 if not surveys.only_computes(function):
                     return True
@@ -156,17 +155,3 @@ class _PartsThrough(_Choice):
 def _callees(block: list[ir.Stmt]) -> list[ir.Function]:
     """Without the SDK's operations."""
     return [callee for call in calls_among(block) for callee in call.callees if not callee.op]
-
-
-def _outline(part: list[ir.Stmt]) -> Hashable:
-    """Its own calls, with their constants."""
-    calls: list[Hashable] = []
-    for statement in ir.walk(part):
-        constants = tuple(each.value if isinstance(each, ir.Const) else None for each in statement.expressions())
-        if isinstance(statement, ir.Intrinsic):
-            calls.append((statement.function.qualified_name, constants))
-        elif isinstance(statement, ir.Call):
-            calls.append((callee.location if (callee := callee_of(statement)) else statement.location, constants))
-        elif isinstance(statement, ir.Opaque):
-            calls.append(statement.location)
-    return tuple(calls)

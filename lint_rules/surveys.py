@@ -8,6 +8,7 @@ from ascinterp.findings import Location
 from ascinterp.frontend import Unit
 from ascinterp.frontend.lower.calls import VF_CALL
 from ascinterp.frontend.survey import Constants, Survey, SurveyedCall, Surveyor
+from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.program import is_users
 from ascinterp.spec.chips import Chip
 from ascinterp.spec.conditions import Term, settle
@@ -53,13 +54,13 @@ class Surveys:
             if is_users(function) and "implicit" not in function.qualifiers:
                 survey = self._survey(function)
                 found.add((function.location, tuple(map(_outline, survey.calls)), survey.switches))
-                found.update((function.location, *each) for each in self.refusals([function]))
+                found.update((function.location, *each) for each in self._refusals(function))
             self._fingerprints[function] = frozenset(found)
         return self._fingerprints[function]
 
-    def refusals(self, roots: Iterable[ir.Function]) -> Iterator[tuple[Location, Constants]]:
-        """The SDK calls that types and modes alone make wrong, in `roots` and in the libraries that they call."""
-        found = list(roots)
+    def _refusals(self, root: ir.Function) -> Iterator[tuple[Location, Constants]]:
+        """The SDK calls that types and modes alone make wrong, in a function and in the libraries that it calls."""
+        found = [root]
         known = set(found)
         for function in found:
             for call in self._survey(function).calls:
@@ -69,6 +70,26 @@ class Surveys:
                 elif call.function not in known and not is_users(call.function):
                     known.add(call.function)
                     found.append(call.function)
+
+    def fingerprints_of_branch(self, branch: list[ir.Stmt]) -> set[Fingerprint]:
+        """The same, for code that is lowered. Its constants count too, as they may choose what a callee does."""
+        calls: list[Hashable] = []
+        found: set[Fingerprint] = set()
+        for statement in ir.walk(branch):
+            if isinstance(statement, ir.Intrinsic):
+                given = statement.arguments.items()
+                constants = tuple((name, each.value) for name, each in given if isinstance(each, ir.Const))
+                call = SurveyedCall(statement.function, constants)
+                calls.append((_outline(call), constants))
+                found |= {(statement.location, constants)} if self._is_refused(call) else set()
+            elif callee := callee_of(statement):
+                values = (each.value if isinstance(each, ir.Const) else None for each in statement.expressions())
+                calls.append((callee.location, *values))
+                if not is_users(callee):
+                    found.update((statement.location, *each) for each in self._refusals(callee))
+            elif isinstance(statement, ir.Call | ir.Opaque):
+                calls.append(statement.location)
+        return found | {tuple(calls)}
 
     def only_computes(self, function: ir.Function) -> bool:
         """On registers and scalars. The code around such a function orders the pipes."""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
@@ -54,11 +55,13 @@ def checkout_advice(library: str) -> str:
 
 def is_library_file(file: str, sdk: Iterable[Checkout]) -> bool:
     """A checkout's examples and tests are programs like any other."""
-    return any(
-        os.path.abspath(file).startswith(os.path.join(checkout.root, folder, ""))
-        for checkout in sdk
-        for folder in _LIBRARY_FOLDERS
-    )
+    folders = _library_folders(tuple(sdk))
+    return bool(folders) and os.path.abspath(file).startswith(folders)
+
+
+@cache
+def _library_folders(sdk: tuple[Checkout, ...]) -> tuple[str, ...]:
+    return tuple(os.path.join(checkout.root, folder, "") for checkout in sdk for folder in _LIBRARY_FOLDERS)
 
 
 def is_matmul_file(file: str, sdk: Iterable[Checkout]) -> bool:
