@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from ascinterp.errors import UsageError
@@ -12,12 +13,13 @@ from ascinterp.findings import Finding, Related
 
 DEVKIT, OPBASE, OPS_TENSOR = "asc-devkit", "opbase", "ops-tensor"
 TILING_STRUCTS = "kernel_tiling/kernel_tiling.h"  # the toolkit's build makes it, so no checkout has it
+_BLAZE = "include/blaze"
 
 # A checkout may have any name, so it is known by folders that no other has together.
 _MARKS = {
     DEVKIT: ("include/basic_api", "impl"),
     OPBASE: ("include/op_common", "src/op_common"),
-    OPS_TENSOR: ("include/blaze",),
+    OPS_TENSOR: (_BLAZE,),
 }
 _LIBRARY_FOLDERS = ("include", "pkg_inc", "impl")
 # What a build puts on the include path of both kernel and host code. devkit.py has the folders of asc-devkit.
@@ -38,6 +40,7 @@ _TENSOR_API = re.compile(r"(?:include|impl)/tensor_api/(?!.*(?:tuple_impl|layout
 class Checkout(NamedTuple):
     library: str  # DEVKIT, OPBASE or OPS_TENSOR
     root: str  # absolute
+    own_file: str = ""  # in its library, yet the user's: the source that is being checked
 
     @property
     def include_dirs(self) -> list[str]:
@@ -55,13 +58,27 @@ def checkout_advice(library: str) -> str:
 
 def is_library_file(file: str, sdk: Iterable[Checkout]) -> bool:
     """A checkout's examples and tests are programs like any other."""
-    folders = _library_folders(tuple(sdk))
-    return bool(folders) and os.path.abspath(file).startswith(folders)
+    folders, own_files = _library_places(tuple(sdk))
+    return bool(folders) and (path := os.path.abspath(file)).startswith(folders) and path not in own_files
 
 
 @cache
-def _library_folders(sdk: tuple[Checkout, ...]) -> tuple[str, ...]:
-    return tuple(os.path.join(checkout.root, folder, "") for checkout in sdk for folder in _LIBRARY_FOLDERS)
+def _library_places(sdk: tuple[Checkout, ...]) -> tuple[tuple[str, ...], set[str]]:
+    folders = (os.path.join(checkout.root, folder, "") for checkout in sdk for folder in _LIBRARY_FOLDERS)
+    return tuple(folders), {checkout.own_file for checkout in sdk}
+
+
+def for_source(path: str, sdk: Iterable[Checkout]) -> tuple[Checkout, ...]:
+    """An epilogue that is written inside Blaze is the user's code when they name it."""
+    return tuple(
+        checkout._replace(own_file=os.path.abspath(path)) if is_library_file(path, [checkout]) else checkout
+        for checkout in sdk
+    )
+
+
+def is_blaze_file(file: str, sdk: Iterable[Checkout]) -> bool:
+    folders = (os.path.join(checkout.root, _BLAZE, "") for checkout in sdk if checkout.library == OPS_TENSOR)
+    return os.path.abspath(file).startswith(tuple(folders))
 
 
 def is_matmul_file(file: str, sdk: Iterable[Checkout]) -> bool:
@@ -82,7 +99,10 @@ def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:
     calls = [call for call in finding.stack if not is_library_file(call.file, sdk)]
     if not calls:
         return finding
-    places = (Related(finding.location, finding.label or "here, in the library"), *finding.related)
+    # Blaze's own call says more than the line of the Tensor API below it.
+    inner = takewhile(lambda call: is_library_file(call.file, sdk), (finding.location, *finding.stack))
+    inside = next((call for call in inner if is_blaze_file(call.file, sdk)), finding.location)
+    places = (Related(inside, finding.label or "here, in the library"), *finding.related)
     related = tuple(_by_plain_path(each) if is_library_file(each.location.file, sdk) else each for each in places)
     if finding.exemption in ("only-the-manual", "unaligned-gather-base"):
         finding = replace(finding, exemption="manual-against-a-library")

@@ -15,6 +15,7 @@ from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Finding
 from ascinterp.frontend import kinds, placeholders
+from ascinterp.frontend.checkouts import for_source
 from ascinterp.frontend.facts import KernelFacts
 from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.linking import Linker
@@ -46,7 +47,7 @@ class Source:
     ) -> None:
         self.path = os.fspath(path)
         options = options or Options()
-        self.options = replace(options, arch=options.arch or DEFAULT_ARCH)
+        self.options = replace(options, arch=options.arch or DEFAULT_ARCH, sdk=for_source(self.path, options.sdk))
         self.files = files or Files(options.files)  # shared with its variants
         self.text = options.files.get(os.path.abspath(self.path)) or read_source(self.path, self.files)
         self._variants: dict[str, Source] = {}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import kinds
-from ascinterp.frontend.checkouts import is_library_file, is_matmul_file, is_tensor_api_file
+from ascinterp.frontend.checkouts import is_blaze_file, is_library_file, is_matmul_file, is_tensor_api_file
 from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.linking import Linker
 from ascinterp.frontend.lower import bodies
@@ -51,6 +51,7 @@ class Unit:
         self._is_in_checkout = cache(partial(is_library_file, sdk=options.sdk))
         self._is_in_matmul = cache(partial(is_matmul_file, sdk=options.sdk))
         self._is_in_tensor_api = cache(partial(is_tensor_api_file, sdk=options.sdk))
+        self._is_in_blaze = cache(partial(is_blaze_file, sdk=options.sdk))
         self.types = TypeTable(self.errors, self._space_of)
         # For each lambda's class, the field that holds each captured variable; None stands for `this`.
         self.closures: dict[ir.Type, dict[int | None, ir.Field]] = {}
@@ -129,7 +130,7 @@ class Unit:
         )
         qualifiers = _qualifiers(cursor, scopes, location.file, is_instance)
         if self._is_in_checkout(location.file):
-            qualifiers |= {"checkout"}
+            qualifiers |= {"checkout", "framework"} if self._is_in_blaze(location.file) else {"checkout"}
             is_matmul = "constexpr" not in qualifiers and self._is_in_matmul(location.file)
             if is_matmul or self._is_in_tensor_api(location.file):
                 qualifiers |= {"self_contained"}

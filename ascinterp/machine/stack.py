@@ -41,8 +41,9 @@ class RunSite:
 
     @property
     def is_in_library(self) -> bool:
-        """One that is read from a checkout."""
-        return self.owner is not None and "checkout" in self.owner.qualifiers
+        """One that is read from a checkout. A framework such as Blaze is whole kernels, and is checked as they are."""
+        qualifiers = self.owner.qualifiers if self.owner else ()
+        return "checkout" in qualifiers and "framework" not in qualifiers
 
     @property
     def operation(self) -> str:
