@@ -251,8 +251,11 @@ class Inputs:
         return check_blocks(1 if blocks is None else blocks)
 
     def _thread_choices(self) -> ThreadChoices:
-        case = self._case
-        return thread_choices(*map(self._numbers, (case.grid, case.threads, case.dynamic_ub)))
+        case, tiling = self._case, self.host_tiling
+        dynamic_ub = case.dynamic_ub
+        if dynamic_ub is None and tiling and tiling.local_memory:
+            dynamic_ub = tiling.local_memory
+        return thread_choices(*map(self._numbers, (case.grid, case.threads, dynamic_ub)))
 
     def _numbers(self, spec: Any) -> Any:
         """Of a setting that is absent, one number or several."""

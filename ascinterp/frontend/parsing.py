@@ -17,7 +17,7 @@ from ascinterp.cache import cached, check_room
 from ascinterp.errors import KernelError, UsageError
 from ascinterp.files import Files
 from ascinterp.findings import Location
-from ascinterp.frontend import address_spaces, kinds, older_clang
+from ascinterp.frontend import address_spaces, kinds, older_clang, simt_names
 from ascinterp.frontend.checkouts import DEVKIT, is_library_file
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.library_needs import LibraryNeeds
@@ -65,6 +65,7 @@ class _Target(NamedTuple):
     core: str
     has_devkit: bool  # its libraries then replace our models of them
     has_typed_spaces: bool
+    has_simt: bool = True
 
     @staticmethod
     def of(options: Options, core: str, has_typed_spaces: bool) -> _Target:
@@ -189,6 +190,14 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
 
 
 def _parse(path: str, source: bytes, options: Options, files: Files, target: _Target, skim: bool) -> Parse:
+    result = _parse_for(path, source, options, files, target, skim)
+    texts = (result.contents(file) for file in result.user_files() if not is_library_file(file, options.sdk))
+    if simt_names.are_in_the_way(result.errors(), HEADERS, texts):
+        return _parse_for(path, source, options, files, target._replace(has_simt=False), skim)
+    return result
+
+
+def _parse_for(path: str, source: bytes, options: Options, files: Files, target: _Target, skim: bool) -> Parse:
     """Again and again, while clang's errors say how to make it accept more."""
     for_clang = address_spaces.as_typed_cpp if target.has_typed_spaces else as_plain_cpp
     # The second line end closes a last line that ends in a backslash.
@@ -263,12 +272,13 @@ def _untied_earlier(options: Options) -> dict[str, bytes]:
 
 
 def _target_flags(target: _Target) -> list[str]:
-    arch, core, has_devkit, has_typed_spaces = target
+    arch, core, has_devkit, has_typed_spaces, has_simt = target
     if arch not in CHIPS:
         raise UsageError(f"unknown architecture '{arch}'; choose from {', '.join(CHIPS)}")
     core_macro = "__DAV_CUBE__" if core == "cube" else "__DAV_VEC__"
     flags = [*_FLAGS, f"-D__NPU_ARCH__={CHIPS[arch].npu_arch}", f"-D{core_macro}", "-D__CCE__"]
     flags += address_spaces.FLAGS if has_typed_spaces else ()
+    flags += () if has_simt else (simt_names.WITHOUT_SIMT,)
     return [*flags, "-D__ASC_DEVKIT__"] if has_devkit else flags
 
 

@@ -12,6 +12,8 @@ __aicore__ inline void asc_init()
 
 ASC_OP("sync.set_flag") __aicore__ void asc_sync_notify(pipe_t source, pipe_t target, event_t id);
 ASC_OP("sync.wait_flag") __aicore__ void asc_sync_wait(pipe_t source, pipe_t target, event_t id);
+__aicore__ inline void asc_sync_notify(pipe_t source, pipe_t target, int id) { set_flag(source, target, event_t(id)); }
+__aicore__ inline void asc_sync_wait(pipe_t source, pipe_t target, int id) { wait_flag(source, target, event_t(id)); }
 ASC_OP("sync.PipeBarrier") __aicore__ void asc_sync_pipe(pipe_t pipe);
 ASC_OP("sync.DataSyncBarrier") __aicore__ void asc_sync_data_barrier(mem_dsb_t memory);
 __aicore__ inline void asc_sync() { pipe_barrier(PIPE_ALL); }

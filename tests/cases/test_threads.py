@@ -80,3 +80,18 @@ def test_from_python(tmp_path):
 def test_from_main(tmp_path, configuration, last):
     result = run(tmp_path, KERNELS + MAIN.replace("CONFIGURATION", configuration))
     assert result.exit_code == 0 and f"last {last}" in result.output, result.output
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "constexpr uint32_t blockDim = 7;",
+        "namespace sizes { constexpr int blockDim = 7; } using namespace sizes;",
+        "struct float2 { int a = 7; };\n#define blockDim float2().a",
+    ],
+)
+def test_a_source_without_simt_keeps_its_own_names(tmp_path, own):
+    (tmp_path / "k.asc").write_text(own + "\n__global__ __vector__ void k(__gm__ uint32_t* y) { y[0] = blockDim; }")
+    y = np.zeros(1, np.uint32)
+    ascinterp.load(tmp_path / "k.asc").launch("k", y)
+    assert y[0] == 7

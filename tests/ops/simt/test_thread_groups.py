@@ -61,6 +61,7 @@ def test_cooperative_groups(tmp_path):
 def test_vectors_and_pairs_in_memory(tmp_path):
     setup = """
         __ubuf__ half2 totals[2];
+        float4 quad = make_float4(0, 1, x, 3);
         __ubuf__ int4 rows[64];
         if (threadIdx.x < 2) totals[threadIdx.x] = make_half2(0, 0);
         asc_stcg(rows + threadIdx.x, make_int4(x, 1, 2, -x));
@@ -72,6 +73,8 @@ def test_vectors_and_pairs_in_memory(tmp_path):
     expected = {
         "totals[0].x + 2 * totals[0].y": 64 + 256,
         "totals[1].y": 8,
+        "(make_half2(1, 2) + totals[1] * half(2)).y": 18,
+        "(quad -= -quad / 2, quad.z)": 1.5 * X,
         "asc_ldcg((__gm__ int2*)x_ + threadIdx.x / 2).y": X[RANK | 1],
         "asc_ldca(rows + 63 - threadIdx.x).w": -X[::-1],
         "__isGlobal(x_) + 2 * __isUbuf(rows) + 4 * __isLocal(rows)": 3,
