@@ -54,7 +54,7 @@ def check_program(program: Program, only: Collection[str] | None = None) -> list
     for function in program.helpers:
         # An instantiation that no kernel reaches is in a branch for other template arguments.
         is_dead = outcomes and all(outcomes) and "instance" in function.qualifiers
-        is_dead = is_dead and function not in program.parts.taken_out
+        is_dead = is_dead and function not in program.taken_out
         if not (is_dead or function in entered or function in unfinished):
             follow(function, "")
     for rule in rules:

@@ -1,6 +1,6 @@
 """What a rule is given: one source file's device functions, on each kind of core that runs them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -53,15 +53,13 @@ class KernelOnCore(NamedTuple):
     core: str  # "vector", "cube", or "" if that is not known
 
 
-class PartChoice:
-    """Which of a source's code to check."""
+class ChosenRoots(NamedTuple):
+    functions: list[ir.Function]  # to start from
+    taken_out: Collection[ir.Function] = ()  # of the parts that were left out, to be checked on their own
 
-    def __init__(self) -> None:
-        self.taken_out: set[ir.Function] = set()  # of the parts that were left out, to be checked on their own
 
-    def roots(self, unit: Unit, core: str, functions: list[ir.Function]) -> list[ir.Function]:
-        """Those of the user's functions to start from. It may take branches out of them."""
-        return functions
+# Given a parse, its kind of core and the user's functions. It may take branches out of those.
+PartChoice = Callable[[Unit, str, list[ir.Function]], ChosenRoots]
 
 
 def calls_among(block: list[ir.Stmt], is_template: bool = False) -> Iterator[CallSite]:
@@ -102,7 +100,8 @@ class Program:
         `epilogues` are the classes that case files name, with their template arguments.
         """
         self._known = known or set()
-        self.parts = parts or PartChoice()
+        self._parts = parts
+        self.taken_out: set[ir.Function] = set()
         self.source = source = source.with_placeholders
         self.chip = CHIPS[source.options.arch]
         self.auto_sync = source.options.auto_sync if auto_sync is None else auto_sync
@@ -186,7 +185,9 @@ class Program:
             if "global" in each.qualifiers or (each.location, each.qualified_name) not in self._known
         ]
         roots = [each for each in functions if "template" not in each.qualifiers or each.location not in instantiated]
-        return self.parts.roots(unit, core, roots)
+        chosen = self._parts(unit, core, roots) if self._parts else ChosenRoots(roots)
+        self.taken_out.update(chosen.taken_out)
+        return chosen.functions
 
     def _may_be_built_for_cube(self) -> bool:
         """Told from the vector core's parse alone, since a second one doubles the work."""

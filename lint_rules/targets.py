@@ -205,7 +205,7 @@ def _instance(source: Source, case: Case) -> str:
 
 
 @_collecting_afterwards()
-def _check_variant(source: Source, variant: Variant, target: Target, known: Known, parts: PartChoice) -> Report:
+def _check_variant(source: Source, variant: Variant, target: Target, known: Known, parts: PartChoice | None) -> Report:
     return _check_source(source.with_defines(variant.defines), target._replace(kernels=variant.kernels), known, parts)
 
 
