@@ -82,7 +82,7 @@ class Races(Observer):
             self._load_barriers.setdefault(pipe.core, []).append(program_order)
 
     def would_race(self, pipe: Pipe, region: Region) -> bool:
-        return pipe.core.machine.history.on_chip[region.buffer.memory].has_unordered_write(pipe, region)
+        return pipe.core.machine.history.on_chip[region.buffer.memory].has_unordered(pipe, region, "read")
 
     def on_core_end(self, core: Core) -> None:
         if all(sibling.ended for sibling in core.group):

@@ -16,7 +16,7 @@ class ReadOnlyArrays(Observer):
         self.read_only: list[Buffer] = []
         self.writable: list[Buffer] = []  # the other views of the same memories
 
-    def would_object(self, region: Region, mode: str) -> bool:
+    def would_object(self, pipe: Pipe, region: Region, mode: str) -> bool:
         views = () if mode == "read" else _of(self.read_only, region)
         return any(view.start < region.high and region.low < view.end for view in views)
 

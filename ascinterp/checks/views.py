@@ -75,14 +75,25 @@ class ViewSizes(Observer):
         if whole.start not in arenas or arenas[whole.start].whole is not whole:
             arenas[whole.start] = _Arena(whole)
 
+    def would_object(self, pipe: Pipe, region: Region, mode: str) -> bool:
+        arena = _arena_of(pipe.core, region.buffer)
+        return bool(arena and (arena.excesses or arena.losses))
+
+    def on_repeated_access(self, pipe: Pipe, region: Region, mode: str) -> None:
+        _on_access(pipe, region, mode)
+
+
+def _arena_of(core: Core, buffer: Buffer) -> _Arena | None:
+    whole = buffer.whole
+    arena = core.state(_arenas).get(whole.start) if whole.views else None
+    return arena if arena and arena.whole is whole else None
+
 
 def _on_access(pipe: Pipe, region: Region, mode: str) -> None:
     buffer = region.buffer
-    view, whole = (buffer, buffer.whole) if isinstance(buffer, SizedView) else (None, buffer)
-    arena = pipe.core.state(_arenas).get(whole.start) if whole.views else None
-    if arena is None or arena.whole is not whole:
+    if not (arena := _arena_of(pipe.core, buffer)):
         return
-    overrun = view if view and region.high > view.high else None
+    overrun = buffer if isinstance(buffer, SizedView) and region.high > buffer.high else None
     if mode == "read":
         arena.unread.discard(buffer)
         if overrun:

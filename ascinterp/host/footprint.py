@@ -74,6 +74,10 @@ class LaunchFootprint(Observer):
 
     on_repeated_access = on_access
 
+    def would_object(self, pipe: Pipe, region: Region, mode: str) -> bool:
+        block = None if region.buffer.memory.owner else self.blocks.get(region.buffer.memory.base)
+        return bool(mode == "read" and block and block.written is not None and not region.get(block.written).all())
+
     def finish(self, machine: Machine) -> list[StreamUse]:
         for memory in machine.allocations:
             if memory.uninit_tags is not None and memory.base in self.blocks:

@@ -98,15 +98,23 @@ def divide_floats(left: Any, right: Any) -> Any:
         return left * math.copysign(math.inf, right)
 
 
+def divisor(number: Any) -> Any:
+    if number.__class__ is not UninitValue and number == 0:
+        raise here().fault("bad-argument", "integer division by zero")
+    return number
+
+
 def divide(left: Any, right: Any) -> Any:
+    if left.__class__ is right.__class__ is int and left >= 0 < right:
+        return left // right
     if left.__class__ is UninitValue or right.__class__ is UninitValue:
         return left // right
-    if right == 0:
-        raise here().fault("bad-argument", "integer division by zero")
-    return left // right if (left < 0) == (right < 0) else -(-left // right)
+    return left // right if (left < 0) == (divisor(right) < 0) else -(-left // right)
 
 
 def remainder(left: Any, right: Any) -> Any:
+    if left.__class__ is right.__class__ is int and left >= 0 < right:
+        return left % right
     if left.__class__ is ChangedInt:
         left = int(left)
     return left - divide(left, right) * right

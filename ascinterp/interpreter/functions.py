@@ -221,6 +221,7 @@ class FunctionGenerator:
         from ascinterp.interpreter.vf import call_vf
 
         self.w.line(f"core.stack = {self.w.stack()}")
+        self.w.line(operations.CLOSE_WINDOWS)
         packed = "(" + "".join(f"{argument}, " for argument in arguments) + ")"
         self.w.line(self.w.call(call_vf, "core", self.w.name(callee), self._link(callee), packed))
 
@@ -229,6 +230,7 @@ class FunctionGenerator:
 
         listed = (f"[{', '.join(each)}]" for each in (map(self.x.value, extents), arguments))
         self.w.line(f"core.stack = {self.w.stack()}")
+        self.w.line(operations.CLOSE_WINDOWS)
         self.w.line(self.w.call(start_threads, "core", self.w.name(callee), *listed))
 
     def _on_intrinsic(self, statement: ir.Intrinsic) -> None:

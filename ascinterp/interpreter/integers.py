@@ -99,6 +99,12 @@ def _divided(w: Writer, op: str, left: IntegerCode, right: IntegerCode) -> Integ
     if left.low >= 0 and right.low > 0:
         high = left.high // right.low if op == "/" else min(left.high, right.high - 1)
         return IntegerCode(f"({left.code} {'//' if op == '/' else op} {right.code})", 0, high)
+    if left.low >= 0 and right.low >= 0:
+        name = w.temporary()
+        divisor = (
+            f"({name} if ({name} := {right.code}).__class__ is int and {name} else {w.call(arithmetic.divisor, name)})"
+        )
+        return IntegerCode(f"({left.code} {'//' if op == '/' else op} {divisor})", 0, left.high)
     code = w.call(arithmetic.divide if op == "/" else arithmetic.remainder, left.code, right.code)
     largest = max(left.high, -left.low)
     return IntegerCode(code, 0 if min(left.low, right.low) >= 0 else -largest, largest)

@@ -16,6 +16,13 @@ from ascinterp.machine.events import WatchedOperand
 from ascinterp.ops.registry import NotModelled, Operation, find_operation, is_lanewise
 from ascinterp.spec.staging import element_of, stage
 
+CLOSE_WINDOWS = "if core.windows: core.close_windows()"
+# These calls only work out a value, or are the accesses that windows serve.
+_LEAVE_WINDOWS_OPEN = (
+    *(f"tensor.{name}" for name in ("GetValue", "SetValue", "Element", "Index", "GetSize", "ReinterpretCast")),
+    *(f"tensor.{name}" for name in ("SetGlobalBuffer", "GetPhyAddr", "GetPointer")),
+    *("system.GetBlock", "system.GetSubBlock", "language.sqrt", "scalar.sqrt", "scalar.Cast", "scalar.Bits"),
+)
 _MISSING = inspect.Parameter.empty
 
 
@@ -33,7 +40,7 @@ def write_call(x: Expressions, node: ir.Intrinsic, is_watched: bool) -> None:
     elif operation := find_operation(node.op):
         call = _call(x, node, operation)
         if not node.op.startswith("reg."):  # a vector function is on the tape as one call
-            call = _taped(x, call)
+            call = _taped(x, call, node.op)
     else:
         raise NotModelled(f"`{node.function.qualified_name}`")
     _write_results(x, call, targets)
@@ -61,8 +68,10 @@ def _call(x: Expressions, node: ir.Intrinsic, operation: Operation) -> str:
     return x.w.call(function, "core", *listed)
 
 
-def _taped(x: Expressions, call: str) -> str:
+def _taped(x: Expressions, call: str, op: str) -> str:
     """Writes the call, and gives source for its result."""
+    if not op.startswith(_LEAVE_WINDOWS_OPEN):
+        x.w.line(CLOSE_WINDOWS)
     x.w.line(f"result = {call}")
     x.w.line("if core.tape: core.tape.note_call(result)")
     return "result"

@@ -17,6 +17,8 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.mailboxes import ssbuf_of
 from ascinterp.machine.memory import Address, Buffer
 from ascinterp.machine.numbers import PartlyGiven, UninitValue, from_bytes, to_bytes
+from ascinterp.machine.stack import Stack
+from ascinterp.machine.windows import offer_window
 
 PointerValue = tuple[Any, int]
 
@@ -82,6 +84,27 @@ class BufferView(View):
         self.type = type
         self.phase = phase
         self.buffer = buffer
+
+    def __getitem__(self, offset: int) -> Any:
+        core, key = self._window_key(offset, "read")
+        window = core.windows.get(key)
+        if window and offset.__class__ is int and (value := window.load(offset)) is not None:
+            return value
+        value = super().__getitem__(offset)
+        offer_window(core, key, *key[1:])
+        return value
+
+    def __setitem__(self, offset: int, value: Any) -> None:
+        core, key = self._window_key(offset, "write")
+        window = core.windows.get(key)
+        if not (window and offset.__class__ is int and window.store(offset, value)):
+            super().__setitem__(offset, value)
+            offer_window(core, key, *key[1:])
+
+    def _window_key(self, offset: int, mode: str) -> tuple[Core, tuple[Stack, Buffer, ir.Type, str, str]]:
+        core, type = here(), self.type
+        path = scalar.path_of_pointer(core, self.buffer, offset) if core.recent_references else "pointer"
+        return core, (core.stack, self.buffer, type if type.__class__ is ir.Scalar else self.leaf(offset), mode, path)
 
     def read(self, offset: int, size: int) -> tuple[bytes, int | str]:
         return scalar.load(here(), self.buffer, int(offset), size)

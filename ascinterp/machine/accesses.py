@@ -83,7 +83,7 @@ class AccessHistory:
         """Whether threads that read these bytes now would race with anything but threads. Nothing is recorded."""
         memory = region.buffer.memory
         if memory.owner:
-            return self.on_chip[memory].has_unordered_write(pipe, region)
+            return self.on_chip[memory].has_unordered(pipe, region, "read")
         return bool(self.gm[memory].rivals(MemoryAccess(pipe, region, "read")))
 
     def _by_threads(self, pipe: Pipe, region: Region, mode: str) -> None:

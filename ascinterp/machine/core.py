@@ -14,6 +14,8 @@ from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack, causes, describe_calls, users_call
+from ascinterp.machine.window_records import record_windows
+from ascinterp.machine.windows import Window, WindowLog
 from ascinterp.machine.work import AnnouncingPipe
 from ascinterp.spec.chips import CORE_PIPES
 
@@ -80,6 +82,7 @@ class Core:
         self.recent_references: deque[tuple[Memory, int]] = deque(maxlen=8)
         self.poller: Poller | None = None  # while scalar code is in a loop that may wait for a flag in GM
         self.tape: Tape | None = None  # while a loop is watched for turns that repeat
+        self.windows: dict[Hashable, Window] = {}  # while scalar code does nothing but load and store
         self.first_looks = machine.first_looks
         self.at_end: list[Callable[[], None]] = []  # called when the core has ended
         self.states = States(self)
@@ -107,6 +110,11 @@ class Core:
         self.poller = None
         self.states.clear()
 
+    def close_windows(self) -> None:
+        if self.windows:
+            record_windows(self)
+            self.state(WindowLog).close(self)
+
     # Waiting.
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
@@ -115,6 +123,7 @@ class Core:
 
     def refuel(self, snapshot: Snapshot) -> None:
         """Called by loops when `fuel` runs out."""
+        self.close_windows()
         limit = self.machine.settings.max_steps
         self.steps += SLICE - self.fuel
         self.fuel = SLICE

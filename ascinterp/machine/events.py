@@ -109,10 +109,10 @@ class Observer:
         """The current operation is about to "read", "write" or "atomic"-ally update a region."""
 
     def on_repeated_access(self, pipe: Pipe, region: Region, mode: str) -> None:
-        """Turns that are done in bulk have read or written this region of GM."""
+        """Many loads or stores of a scalar loop, or the copies to or from GM of many turns, have made this region."""
 
-    def would_object(self, region: Region, mode: str) -> bool:
-        """A question, not an event: whether `on_access` may report one of the accesses to GM that make this region."""
+    def would_object(self, pipe: Pipe, region: Region, mode: str) -> bool:
+        """A question, not an event: whether `on_access` may report one of the accesses that would make this region."""
         return False
 
     def on_conflicts(self, access: MemoryAccess, conflicts: list[Conflict]) -> None:

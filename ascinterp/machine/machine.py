@@ -94,10 +94,10 @@ class Machine:
         self.kept: dict[object, Any] = {}  # work that the kernel's next launch may reuse, if this one finds nothing
         self.source: Source | None = None  # of the kernel, if there is one
         self.passes: Counter[object] = Counter()  # how often each function was entered, and each line's statement ran
-        # For each loop, the turn from which it is watched for repeats.
-        may_repeat = not (settings.reference or settings.watch or self.events.needs_every_turn)
-        self.first_looks: dict[object, int] = defaultdict(lambda: FIRST_LOOK if may_repeat else NEVER)
-        self.turns_in_bulk = 0
+        self.takes_short_cuts = not (settings.reference or settings.watch or self.events.needs_every_turn)
+        first_look = FIRST_LOOK if self.takes_short_cuts else NEVER
+        self.first_looks: dict[object, int] = defaultdict(lambda: first_look)  # the turn from which a loop is watched
+        self.turns_in_bulk = self.accesses_through_windows = 0  # how much the short cuts have done
         self._states: dict[Callable[..., Any], Any] = {}
         self._woken: deque[Pipe] = deque()
         self.went_past: set[tuple[str, Location]] = set()  # the faults that would have stopped the run, by rule
@@ -186,7 +186,12 @@ class Machine:
             self.cores.extend(group)
 
         def run_core(core: Core) -> None:
-            program(core)
+            try:
+                program(core)
+            except Fault:
+                core.close_windows()
+                raise
+            core.close_windows()
             core.returned = True
             while not core.is_idle():
                 core.wait_until(core.is_idle)

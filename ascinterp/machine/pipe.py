@@ -162,6 +162,16 @@ class Pipe:
             notify(self, region, mode)
         self.polled = None
 
+    def access_in_scalar_code(self, region: Region, mode: str, access_path: str) -> None:
+        """A load or a store, as an operation of pipe S. See machine/scalar.py."""
+        core = self.core
+        core.issued += 1
+        self.begin(core.issued)
+        self.access_path = "" if access_path == "bypass" else access_path
+        for notify in self._events.access:
+            notify(self, region, mode)
+        self.access_path = ""
+
     def read(self, region: Region) -> tuple[Array, Array | None]:
         """The region's bytes, perhaps as a view, and their tags if any byte is undefined."""
         for notify in self._events.access:

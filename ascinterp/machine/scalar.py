@@ -8,10 +8,11 @@ import numpy as np
 
 from ascinterp.machine.auto_sync import is_by_reference
 from ascinterp.machine.core import Core
-from ascinterp.machine.memory import Buffer
+from ascinterp.machine.memory import Buffer, SizedView
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.tags import is_defined, read_tags, write_tags
+from ascinterp.machine.window_records import record_windows
 from ascinterp.spec.chips import CACHE_LINE_BYTES
 
 
@@ -48,6 +49,7 @@ def store(core: Core, buffer: Buffer, offset: int, data: bytes, tag: int = 0, ac
     memory = buffer.memory
     memory.data.data[offset : region.high] = data
     if tag:
+        core.close_windows()  # they may take all their bytes for defined
         write_tags(core, region, np.full(len(data), tag, np.uint8))
     elif memory.tag_bytes is not None:
         memory.tag_bytes[offset : region.high] = bytes(len(data))
@@ -67,21 +69,25 @@ def _clean(pipe: Pipe, buffer: Buffer | None, offset: int) -> None:
     pipe.core.machine.history.clean(pipe, (buffer.memory, offset // CACHE_LINE_BYTES) if buffer else None)
 
 
+def path_of_pointer(core: Core, buffer: Buffer, offset: int) -> str:
+    is_lent = core.recent_references and (buffer.memory, offset) in core.recent_references
+    return "tensor" if is_lent and is_by_reference(core.stack[0]) else "pointer"
+
+
 def _announce(core: Core, region: Region, mode: str, access_path: str) -> Pipe:
-    if (
-        core.recent_references
-        and access_path == "pointer"
-        and (region.buffer.memory, region.low) in core.recent_references
-        and is_by_reference(core.stack[0])
-    ):
-        access_path = "tensor"
+    if access_path == "pointer":
+        access_path = path_of_pointer(core, region.buffer, region.low)
+    if core.windows:
+        record_windows(core)
     if access_path == "tensor" and core.auto_sync:
         core.settle()  # the access may depend on a queued operation
     pipe = core.pipes["S"]
-    core.issued += 1
-    pipe.begin(core.issued)
-    pipe.access_path = "" if access_path == "bypass" else access_path
-    for notify in core.machine.events.access:
-        notify(pipe, region, mode)
-    pipe.access_path = ""
+    published = pipe.published
+    pipe.access_in_scalar_code(region, mode, access_path)
+    if core.windows and (pipe.published != published or core.poller or _is_past_view(region)):
+        core.close_windows()  # what they took for granted may have changed
     return pipe
+
+
+def _is_past_view(region: Region) -> bool:
+    return isinstance(region.buffer, SizedView) and region.high > region.buffer.high

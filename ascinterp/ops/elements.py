@@ -19,6 +19,11 @@ def _scalar(dtype: DType) -> ir.Scalar:
     return _SCALARS.get(dtype.name, ir.UINT8)  # the 8- and 4-bit floats are held as their bits
 
 
+def whole_scalar(dtype: DType) -> ir.Scalar | None:
+    """The type of an element that is one number of whole bytes."""
+    return None if dtype.bits < 8 or dtype.kind in ("complex", "other") else _scalar(dtype)
+
+
 def pack(dtype: DType, value: Any) -> tuple[bytes, int]:
     """The element's bytes, and its tag."""
     if part := _PARTS.get(dtype.name):

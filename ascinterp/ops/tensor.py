@@ -12,7 +12,8 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
 from ascinterp.machine.memory import Address, Buffer, Memory, Tensor
 from ascinterp.machine.numbers import UninitValue
-from ascinterp.ops.elements import pack, unpack
+from ascinterp.machine.windows import offer_window
+from ascinterp.ops.elements import pack, unpack, whole_scalar
 from ascinterp.ops.placement import Placement, memory_at
 from ascinterp.ops.registry import op
 from ascinterp.ops.views import sized
@@ -161,9 +162,14 @@ def _is_absent(core: Core, tensor: Tensor) -> bool:
 @op("tensor.GetValue")
 def get_value(core: Core, self: Tensor, index: int) -> Any:
     dtype = self.dtype
+    key = core.stack, self.buffer, dtype, "GetValue"
+    window = core.windows.get(key)
+    if window and index.__class__ is int and (value := window.load(self.offset + index * dtype.size)) is not None:
+        return value
     if _is_absent(core, self):
         return unpack(dtype, bytes(dtype.size))
     data, tag = scalar.load(core, self.buffer, _byte_of(core, self, index), dtype.size, access_path="tensor")
+    offer_window(core, key, self.buffer, whole_scalar(dtype), "read", "tensor")
     if dtype.bits == 4:
         data = bytes([data[0] >> 4 * (index % 2) & 15])
     return unpack(dtype, data, tag)
@@ -171,6 +177,10 @@ def get_value(core: Core, self: Tensor, index: int) -> Any:
 
 @op("tensor.SetValue")
 def set_value(core: Core, self: Tensor, index: int, value: Any) -> None:
+    key = core.stack, self.buffer, self.dtype, "SetValue"
+    window = core.windows.get(key)
+    if window and index.__class__ is int and window.store(self.offset + index * window.size, value):
+        return
     if _is_absent(core, self):
         return
     offset = _byte_of(core, self, index)
@@ -180,6 +190,7 @@ def set_value(core: Core, self: Tensor, index: int, value: Any) -> None:
         old, _ = scalar.load(core, self.buffer, offset, 1, access_path="tensor")
         data = bytes([old[0] & (0xF0 >> shift) | (data[0] & 15) << shift])
     scalar.store(core, self.buffer, offset, data, tag, access_path="tensor")
+    offer_window(core, key, self.buffer, whole_scalar(self.dtype), "write", "tensor")
 
 
 @op("tensor.GetSize")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp import ir
+from ascinterp.interpreter.context import LatestCall
 from ascinterp.interpreter.objects import statics
 from ascinterp.interpreter.repeats.varying import NoRepeat, identity
 from ascinterp.interpreter.vf.program import reruns
@@ -22,9 +23,13 @@ from ascinterp.machine.machine import Machine
 from ascinterp.machine.memory import Address, Buffer, Memory, SizedView
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.stack import RunSite
+from ascinterp.machine.windows import WindowLog
 
-# The variables have their own copy; one only keeps work; and a scalar access, which a tape refuses, changes the last.
-_LEFT_OUT = (statics, reruns, DataCache)
+_LEFT_OUT = (
+    statics,  # they are among the variables
+    *(reruns, LatestCall),  # they only keep work
+    *(DataCache, WindowLog),  # only a scalar access changes them, and a tape refuses that
+)
 _AS_THEY_ARE = frozenset({int, bool, str, bytes, type(None), Core, Pipe, Memory, Machine, DType, RunSite})
 
 

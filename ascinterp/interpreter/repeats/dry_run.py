@@ -31,7 +31,14 @@ _COPIES = ("copy", "copy_nd")  # they do the same wherever in GM their tensor li
 # These only work out a tensor or an address from their arguments.
 _ADDRESSING = ("Index", "SetGlobalBuffer", "At", "GetPhyAddr", "GetPointer", "ReinterpretCast", "GetSize")
 _WITHOUT_EFFECTS = (
-    *(arithmetic.wrapped, arithmetic.cast, arithmetic.divide, arithmetic.remainder, arithmetic.shift_count),
+    *(
+        arithmetic.wrapped,
+        arithmetic.cast,
+        arithmetic.divide,
+        arithmetic.divisor,
+        arithmetic.remainder,
+        arithmetic.shift_count,
+    ),
     *(arithmetic.to_float32, arithmetic.to_float, arithmetic.to_integer, arithmetic.divide_floats),
     *(pointers.move, pointers.retype, pointers.to_number, pointers.to_pointer, passing.target_of, passing.taken),
 )
@@ -44,7 +51,7 @@ class _Done(Exception):
 class _DryCore:
     """All of a core that scalar code may use here. It can report nothing."""
 
-    tape = vf = None
+    tape = vf = windows = None
 
     def __init__(self, core: Core) -> None:
         self.kind, self.chip, self.state, self.memory, self.stack = (

@@ -90,7 +90,7 @@ def _is_harmless(stream: GmStream) -> bool:
     machine = pipe.core.machine
     return not any(
         (mode == "read" and has_tags(region))
-        or any(would_object(region, mode) for would_object in machine.events.would_object)
+        or any(would_object(pipe, region, mode) for would_object in machine.events.would_object)
         or not machine.history.gm[stream.memory].is_all_before(pipe, region, mode)
         for region in stream.regions
     )

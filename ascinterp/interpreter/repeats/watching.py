@@ -93,6 +93,7 @@ class LoopWatch:
             return SHORTEST_PAUSE
         if not core.is_idle():
             return self._give_up()
+        core.close_windows()
         core.tape = self._tape = Tape(core)
         self._heads, self._turns, self._picture, self._tries = [self._head()], [], None, 0
         return 0

@@ -7,9 +7,14 @@ and copies go past it.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from ascinterp.machine.clocks import Signal
+from ascinterp.machine.dtypes import Array
 from ascinterp.machine.history.access import DIRTY, MemoryAccess
 from ascinterp.machine.history.gm import GlobalHistory
 from ascinterp.machine.memory import Buffer, Memory
@@ -35,6 +40,7 @@ class DataCache:
     def __init__(self, core: Core) -> None:
         self.was_cleaned = False
         self._lines: dict[CacheLine, Signal] = {}  # what the core knew when it fetched each
+        self._oldest: dict[Memory, Signal] = {}  # no line of the memory was fetched earlier
         self._dirty: set[CacheLine] = set()
         self._accesses: dict[tuple[Stack, Buffer, str], tuple[int, MemoryAccess]] = {}
 
@@ -75,6 +81,34 @@ class DataCache:
             number += 1
         return stale
 
+    def is_clear(self, pipe: Pipe, region: Region, mode: str, history: GlobalHistory) -> bool:
+        """Whether no load, or no store, within the region could race or meet a stale line."""
+        if mode == "read" and not history.is_written:
+            return True
+        oldest = self._oldest.get(history.memory) or _fetch_now(pipe)
+
+        def is_harmless(other: MemoryAccess) -> bool:
+            if other.pipe is pipe and other.access_path:
+                return True
+            if other.mode == "read":
+                return mode == "read" or pipe.is_after(other.pipe, other.number)
+            return oldest.covers(other.pipe, other.number)
+
+        low, high = region.low - region.low % CACHE_LINE_BYTES, region.high + -region.high % CACHE_LINE_BYTES
+        return history.has_only(is_harmless, low, high)
+
+    def touch_lines(
+        self, pipe: Pipe, memory: Memory, offsets: Array, is_write: Array, calls: Array, stacks: Sequence[Stack]
+    ) -> None:
+        """For many accesses where it `is_clear`, in order. `calls` has the index of each one's stack."""
+        numbers = offsets // CACHE_LINE_BYTES
+        touched, first = np.unique(numbers, return_index=True)
+        fetches = [_fetch_now(pipe)._replace(stack=stack) for stack in stacks]
+        self._oldest.setdefault(memory, fetches[0])
+        for number, call in zip(touched.tolist(), calls[first].tolist(), strict=True):
+            self._lines.setdefault((memory, number), fetches[call])
+        self._dirty.update(zip(repeat(memory), set(numbers[is_write].tolist())))
+
     def clean(self, line: CacheLine | None) -> list[CacheLine]:
         """Drop one line, or all. Gives those that must be written back."""
         self.was_cleaned = True
@@ -83,13 +117,20 @@ class DataCache:
         self._dirty.difference_update(written)
         for line in lines:
             self._lines.pop(line, None)
+        if not self._lines:
+            self._oldest.clear()
         return written
 
     def _fetch(self, pipe: Pipe, line: CacheLine) -> Signal:
         fetch = self._lines.get(line)
         if not fetch:
-            fetch = self._lines[line] = Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, pipe.core.stack)
+            fetch = self._lines[line] = _fetch_now(pipe)
+            self._oldest.setdefault(line[0], fetch)
         return fetch
+
+
+def _fetch_now(pipe: Pipe) -> Signal:
+    return Signal(pipe, tuple(pipe.clock), pipe.remote_clocks, pipe.core.stack)
 
 
 def _missed(fetch: Signal, writes: list[MemoryAccess]) -> Stale | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import TYPE_CHECKING
 
@@ -34,6 +34,8 @@ MOST_LISTED = 1 << 15
 BYTES_PER_LISTED = 2048  # a large allocation may list more, which adds a quarter to its size
 SPARE_STATES = 1 << 12
 MOST_APART = 1 << 14  # states; past it, old accesses are merged
+FEW_STATES, MOST_EXAMINED = 64, 1 << 16  # states and cells, to look through for a scalar loop
+PIECES_PER_LISTED = 64  # they take as much room as one access
 MOST_NARROW = 1 << 15  # one access can double the states, and cells start with 16 bits
 
 
@@ -48,6 +50,7 @@ class GlobalHistory:
         self._limit = SPARE_STATES
         self._listed: deque[tuple[Region, MemoryAccess] | Iterator[MemoryAccess]] = deque()
         self._by_threads: list[MemoryAccess] = []  # they come after those, and wait until something else needs them
+        self._listed_pieces = 0  # of the listed accesses that stand for many
         self._most_listed = max(MOST_LISTED, memory.size // BYTES_PER_LISTED)
         # While every access is a listed write: where the ranges that they span start and end, in order.
         self._edges: list[int] | None = []
@@ -103,6 +106,26 @@ class GlobalHistory:
             if not all(pipe.is_after(other.pipe, other.number) for other in rivals if other):
                 return False
         return True
+
+    def has_only(self, is_harmless: Callable[[MemoryAccess], bool], low: int, high: int) -> bool:
+        """Whether every access that these bytes remember is harmless."""
+        self._enter_listed()
+
+        def are_harmless(state: State) -> bool:
+            return (not state[0] or is_harmless(state[0])) and all(map(is_harmless, state[1]))
+
+        if len(self._states) <= FEW_STATES and all(map(are_harmless, self._states)):
+            return True
+        granule = self._shadow.granule  # no need to split cells for a look
+        cells = self._shadow.cells[low // granule : -(-high // granule)]
+        return cells.size <= MOST_EXAMINED and all(are_harmless(self._states[number]) for number in distinct(cells))
+
+    def record_many(self, access: MemoryAccess, region: Region) -> None:
+        """Add many scalar accesses that share a record, and race with nothing."""
+        self.record(access, region)
+        self._listed_pieces += region.pieces
+        if self._listed_pieces > self._most_listed * PIECES_PER_LISTED:
+            self._enter_listed()
 
     def record_later(self, accesses: Iterator[MemoryAccess], written: tuple[int, int] | None) -> None:
         """Add accesses that race with nothing. They are made only if needed. `written` spans those that write."""
@@ -185,6 +208,7 @@ class GlobalHistory:
 
     def _enter_own(self) -> None:
         """Those of pipes, and not of threads."""
+        self._listed_pieces = 0
         while self._listed:
             listed = self._listed.popleft()
             if isinstance(listed, tuple):

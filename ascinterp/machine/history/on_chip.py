@@ -5,15 +5,23 @@ keeps a log of its reads and one of its writes. A search goes from the newest en
 is ordered: in a correct kernel, usually the newest itself.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
+from ascinterp.machine.dtypes import Array
 from ascinterp.machine.history.access import Conflict, LogEntry, MemoryAccess
-from ascinterp.machine.pipe import Pipe
+from ascinterp.machine.history.elements import ElementLog
+from ascinterp.machine.memory import Buffer
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import RunSite
 from ascinterp.spec.chips import BLOCK_BYTES
+
+if TYPE_CHECKING:
+    from ascinterp.machine.pipe import Pipe
 
 FIRST_LIMIT = 32  # small, so that entries die before Python's collector has to look at them
 
@@ -48,24 +56,29 @@ class AccessLog:
         clock, low, high = pipe.clock_for(self.pipe), region.low, region.high
         if self.number <= clock:
             return None
-        if conflict := self._among([self.newest], pipe, region):
-            return conflict
+        found = self._among([self.newest], pipe, region, None)
         for run in reversed(self.runs):
-            if run.number <= clock:
+            if run.number <= clock or (found and found.other.number == self.number):
                 break
-            if run.low < high and low < run.high and (conflict := self._among(run.entries, pipe, region)):
-                return conflict
-        return None
+            if run.low < high and low < run.high:
+                found = self._among(run.entries, pipe, region, found)
+        return found
 
-    def _among(self, entries: list[LogEntry], pipe: Pipe, region: Region) -> Conflict | None:
-        low, high = region.low, region.high
+    def _among(self, entries: list[LogEntry], pipe: Pipe, region: Region, found: Conflict | None) -> Conflict | None:
+        """Gives `found` unless one of these races and is newer."""
+        low, high, newest = region.low, region.high, found.other.number if found else 0
         for entry in reversed(entries):
             other = entry[0]
-            if other.low < high and low < other.high and (shared := region.overlap(other)):
-                access = MemoryAccess.recall(self.pipe, self.mode, entry)
+            if entry[1] <= newest:
+                break
+            if other.low >= high or low >= other.high:
+                continue
+            own = other.newest_within(region, entry) if isinstance(other, ElementLog) else entry
+            if own and own[1] > newest and (shared := region.overlap(own[0])):
+                access = MemoryAccess.recall(self.pipe, self.mode, own)
                 if not access.is_before(pipe):
-                    return Conflict(access, *shared)
-        return None
+                    found, newest = Conflict(access, *shared), access.number
+        return found
 
     def every_run(self) -> list[LogRun]:
         return [*self.runs, LogRun(self.newest)]
@@ -86,7 +99,7 @@ class AccessLog:
         if self.size > self.limit:
             self._shrink()
 
-    def absorb(self, others: list["AccessLog"]) -> None:
+    def absorb(self, others: list[AccessLog]) -> None:
         """Take in the same pipe's older logs from other zones."""
         for other in others:
             self.runs += other.every_run()
@@ -95,27 +108,25 @@ class AccessLog:
 
     def _shrink(self) -> None:
         """Keep the newest access to each region: whatever races with an older one races with that too."""
-        seen: set[object] = set()
-        runs = []
-        for run in reversed(self.runs):
-            kept = []
-            for entry in reversed(run.entries):
+        newest: dict[object, LogEntry] = {}
+        for run in self.runs:
+            for entry in run.entries:
                 region = entry[0]
                 shape = (region.low, region.high) if region.dense else shape_of(region)
-                if shape not in seen:
-                    seen.add(shape)
-                    kept.append(entry)
-            run.entries = kept
-            if kept:
-                kept.reverse()
-                runs.append(run)
-        self.runs = runs[::-1]
+                if newest.setdefault(shape, entry)[1] <= entry[1]:
+                    newest[shape] = entry
+        kept = set(map(id, newest.values()))
+        for run in self.runs:
+            run.entries = [entry for entry in run.entries if id(entry) in kept]
+        self.runs = [run for run in self.runs if run.entries]
         self.open = {site: run for site, run in self.open.items() if run.entries}
-        self.size = len(seen)
+        self.size = len(kept)
         self.limit = 2 * self.size + FIRST_LIMIT
 
 
 def shape_of(region: Region) -> object:
+    if isinstance(region, ElementLog):
+        return region
     if isinstance(region, Scattered):
         return region.length, region.offsets.tobytes()
     return region.start, region.length, region.steps
@@ -144,6 +155,7 @@ class LocalHistory:
     def __init__(self) -> None:
         self._starts: list[int] = []
         self._zones = [Zone(0)]  # each lies one place after its start, behind one that holds nothing
+        self._elements: dict[object, ElementLog] = {}
 
     def record(self, pipe: Pipe, region: Region, mode: str) -> list[Conflict]:
         """Add an access, and give those that it races with."""
@@ -170,10 +182,27 @@ class LocalHistory:
         own.newest, own.number = entry, pipe.count
         return conflicts
 
-    def has_unordered_write(self, pipe: Pipe, region: Region) -> bool:
-        """Whether a read would race. Nothing is recorded."""
+    def record_elements(
+        self, pipe: Pipe, buffer: Buffer, size: int, mode: str, access_path: str, offsets: Array, times: Array
+    ) -> None:
+        """Add many accesses by the present line of scalar code, which race with nothing. See `ElementLog.add`."""
+        stack = pipe.core.stack
+        key = stack, buffer.start, buffer.end, size, mode, access_path
+        elements = self._elements.get(key) or self._elements.setdefault(key, ElementLog(buffer, size))
+        elements.add(buffer, offsets, times)
+        entry = elements, int(times[0].max()), stack, stack, 0, 0, access_path
+        low, high = elements.low, elements.high
+        zone = self._cover(low - low % BLOCK_BYTES, high + -high % BLOCK_BYTES)
+        if own := (zone.readers if mode == "read" else zone.writers).get(pipe):
+            own.keep_newest()
+            own.newest, own.number = entry, entry[1]
+        else:
+            zone.add(AccessLog(pipe, mode, entry))
+
+    def has_unordered(self, pipe: Pipe, region: Region, mode: str) -> bool:
+        """Whether the access would race. Nothing is recorded."""
         zones = self._zones[bisect_right(self._starts, region.low) : bisect_left(self._starts, region.high) + 1]
-        return any(log.search(pipe, region) for zone in zones for log in zone.writes)
+        return any(log.search(pipe, region) for zone in zones for log in (zone.writes if mode == "read" else zone.logs))
 
     def renumber(self, pipe: Pipe, start: int, step: int, later: Callable[[LogEntry], LogEntry]) -> None:
         """The pipe's accesses after its operation `start` come to stand for their repeats, `step` operations later."""
