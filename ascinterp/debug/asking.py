@@ -31,7 +31,7 @@ def why(debugger: Debugger, text: str) -> Story:
     if replay.read is None:
         raise UsageError("the replay did not come to this point, so the program does not run the same way each time")
     follower, arrays = replay.follower, replay.timeline.arrays
-    by_key = {key: arrays[buffer.name] for key, buffer in follower.names.items() if buffer.name in arrays}
+    by_key = {key: arrays[buffer.name] for key, buffer in follower.writes.allocations.items() if buffer.name in arrays}
     again = replayer(debugger.request, debugger.sources, follower, lambda: _hooks(Timeline(lambda moment: None)))
     story = Story(Search(follower, by_key, again).explain(replay.read))
     story.subject.value = story.subject.value._replace(name=text)

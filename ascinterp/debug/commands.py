@@ -200,6 +200,20 @@ class DebugCommands:
         else:
             raise UsageError(f"there is no core {number}; they are numbered from 0 to {len(cores) - 1}")
 
+    def do_thread(self, words: str) -> None:
+        """N: look at that SIMT thread of this core, and step it from now on. Alone, it says where they are."""
+        core, debugger = self._core(), self.debugger
+        threads = {each.place[1]: each for each in debugger.timeline.strands(core).values() if each.place and each.task}
+        if not words:
+            self._lines(views.threads(threads), f"{core} is running no threads")
+        elif strand := threads.get(_number(words)):
+            debugger.select(core, strand.thread)
+            self._show_place()
+        else:
+            raise UsageError(
+                f"thread {words} has not started, or has ended; try `break LINE if threadIdx.x == {words}`"
+            )
+
     def do_pipes(self) -> None:
         """: show what each pipe of this core waits for and has queued, and the flags that are set."""
         core = self._core()

@@ -284,11 +284,14 @@ class Debugger:
         return list(new.values())
 
     def _strand_at(self, finding: Finding, latest: Strand) -> Strand:
-        """A hang is found when all cores have stopped, and need not be on the last one."""
-        cores = latest.core.machine.cores
-        strands = [latest, *(strand for core in cores for strand in self.timeline.strands(core).values())]
-        places = ((strand, call.location) for strand in strands for call in strand.calls()[:1])
-        return next((strand for strand, place in places if place and place[:2] == finding.location[:2]), latest)
+        """A hang, or the fault of a queued operation, need not be on the core that ran last."""
+        if any(call.location and call.location[:2] == finding.location[:2] for call in latest.calls()[:1]):
+            return latest
+        for core in latest.core.machine.cores:
+            waits = (pipe.pending[0].stack[0].location for pipe in core.pipes.values() if pipe.pending)
+            if finding.location in waits:
+                return self.timeline.strands(core).get("", latest)
+        return latest
 
     # Looking.
 

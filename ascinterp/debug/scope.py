@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ascinterp import ir
 from ascinterp.cases.files import Data
@@ -13,6 +13,7 @@ from ascinterp.debug.handles import handle_text
 from ascinterp.debug.timeline import CallFrame, Strand
 from ascinterp.debug.values import (
     Elements,
+    Fields,
     InMemory,
     InRegister,
     InVariable,
@@ -36,6 +37,11 @@ from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.reg.recorder import Register
 from ascinterp.ops.special import SpecialRegisters
 from ascinterp.suggest import suggest
+
+if TYPE_CHECKING:
+    from ascinterp.interpreter.simt.block import ThreadBlock
+
+THREAD_VARIABLES = ("threadIdx", "blockDim", "blockIdx", "gridDim")
 
 
 class Previews:
@@ -150,6 +156,8 @@ class NameScope(Reader):
             if (static := _statics(function).get(name)) and self.strand and self.call:
                 variables = Variables(self.strand.core, self.call.frame, self._peek)
                 return self.at(variables, variables.locate(static), static.type)
+        if name in THREAD_VARIABLES and self.strand and self.strand.place:
+            return _thread_variable(name, *self.strand.place)
         if name in self.array_names():
             return self.array(name)
         raise Unreadable(f"there is no `{name}` here{suggest(name, self.names())}")
@@ -243,6 +251,14 @@ class NameScope(Reader):
             return Elements(home, dtype, (data.size * 8 // dtype.bits,))
         bits = _lane_bits(self.recording, value)
         return Elements(home, DTYPES["bool"], (data.size // bits,), lane_bits=bits)
+
+
+def _thread_variable(name: str, block: ThreadBlock, thread: int) -> Shown:
+    from ascinterp.interpreter.simt.together import COORDINATES
+
+    find = COORDINATES[f"simt.{name[0].upper()}{name[1:]}"]
+    axes = {axis: NumberValue(ir.UINT32, int(find(number, block, thread))) for number, axis in enumerate("xyz")}
+    return Fields({**axes}, "dim3")
 
 
 def _lane_bits(recording: Recording, mask: Register) -> int:

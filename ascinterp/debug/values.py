@@ -29,7 +29,7 @@ def scalar_for(dtype: DType) -> ir.Scalar:
 
 
 class Shown:
-    """A value that has only a text."""
+    """A value, with its named and its numbered parts."""
 
     type_name = ""
     length = 0  # how many numbered parts it has
@@ -51,6 +51,18 @@ class Words(Shown):
 
     def text(self, depth: int = 0) -> str:
         return self.words
+
+
+@dataclass
+class Fields(Shown):
+    members: dict[str, Shown]
+    type_name: str = ""
+
+    def fields(self) -> Iterator[tuple[str, Shown]]:
+        return iter(self.members.items())
+
+    def text(self, depth: int = 0) -> str:
+        return "{" + ", ".join(f"{name} = {value.text(depth + 1)}" for name, value in self.fields()) + "}"
 
 
 class InVariable(NamedTuple):

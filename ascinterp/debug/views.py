@@ -1,15 +1,20 @@
 """The state of a stopped run, as text."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from os.path import basename
+
+import numpy as np
 
 from ascinterp.colours import style
 from ascinterp.debug.debugger import Debugger
-from ascinterp.debug.timeline import CallFrame
+from ascinterp.debug.timeline import CallFrame, Strand
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.findings.text import WIDEST_LINE, plural, printable
+from ascinterp.inspection.numbers import ranges_text
 from ascinterp.machine.core import Core
+from ascinterp.machine.dtypes import Array
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack
@@ -62,6 +67,15 @@ def cores(debugger: Debugger, all_cores: list[Core]) -> Iterator[str]:
         yield f"{'>' if core is debugger.core else ' '}{number:>3}  {core}: {core_state(debugger, core)}"
 
 
+def threads(running: Mapping[int, Strand]) -> Iterator[str]:
+    """Those on one line are listed together."""
+    lines: dict[str, Array] = defaultdict(lambda: np.zeros(max(running) + 1, bool))
+    for number, strand in running.items():
+        for call in strand.calls()[:1]:
+            lines[call_text(call)][number] = True
+    yield from (f"{ranges_text(chosen)}: in {line}" for line, chosen in lines.items())
+
+
 def pipe_state(pipe: Pipe) -> str:
     if not pipe.pending:
         return f"idle, after {plural(pipe.count, 'operation')}"
@@ -95,8 +109,8 @@ def flags(core: Core) -> Iterator[tuple[str, str]]:
         elif channel.waiters:
             yield channel.name, f"not set, and pipe {channel.waiters[0].name} waits for it"
     for id, mutex in core.state(Mutexes).by_id.items():
-        if mutex.holder:
-            yield f"mutex {id}", f"locked for pipe {mutex.holder[0].name}, by {_call_at(mutex.holder[1])}"
+        for pipe, hold in mutex.holds.items():
+            yield f"mutex {id}", f"locked for pipe {pipe.name}, by {_call_at(hold.locked_at)}"
 
 
 def memories(core: Core) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from ascinterp import ir
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.pointers import MEMORIES, NULL, BufferView, PointerValue, decode, retype, window
-from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.core import SLICE, Core, Fault
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.stack import RunSite
@@ -149,6 +150,19 @@ def on_chip(core: Core, variable: ir.Var | ir.Global) -> PointerValue:
     return placed[variable]
 
 
+@contextmanager
+def _unnoticed(core: Core) -> Iterator[None]:
+    """A constant is made only in the first run, and a replay must take the same steps as that did."""
+    events = core.machine.events
+    before = events.statement, events.statement_done, core.steps, core.fuel
+    events.statement, events.statement_done = [], []
+    core.steps, core.fuel = 0, SLICE
+    try:
+        yield
+    finally:
+        events.statement, events.statement_done, core.steps, core.fuel = before
+
+
 def static_cells(core: Core, variable: ir.Global, initialize: Callable[..., None]) -> list[Any]:
     """A variable of static storage, made on first use. A constant is made once; any other, once on each core."""
     assert variable.initializer
@@ -156,7 +170,8 @@ def static_cells(core: Core, variable: ir.Global, initialize: Callable[..., None
     if variable not in known:
         known[variable] = cells = zero_cells(variable.type).copy()
         try:
-            initialize(core, here().stack, (cells, 0))
+            with _unnoticed(core) if variable.is_constant and core.machine.settings.is_stepped else nullcontext():
+                initialize(core, here().stack, (cells, 0))
         except BaseException:
             del known[variable]
             raise

@@ -38,6 +38,7 @@ class TrackedCall:
 
 class Tracker:
     def __init__(self, key_of: Callable[[Memory], MemoryKey], most_kept: int) -> None:
+        self.thread_arguments: dict[Core, list[Execution | None]] = {}  # of the threads that each core is running
         self._key_of = key_of
         self._objects = ObjectMakers()
         self._deep: deque[Execution] = deque()
@@ -90,13 +91,18 @@ class Tracker:
         function = variables.function
         call = TrackedCall(frame, Makers(self._objects), "library" not in function.qualifiers)
         with suppress(Unreadable):
-            if not calls:
+            if not calls and variables.core.thread and variables.core in self.thread_arguments:
+                self._pass(call, variables, self.thread_arguments[variables.core])
+            elif not calls:
                 self._mark_arguments(call, variables, function, Execution(None, stack, "", name="an argument"))
             elif calls[-1].execution and _is_call_of(calls[-1].execution.statement, function):
-                for parameter, maker in zip(function.parameters, calls[-1].arguments, strict=False):
-                    call.makers.set(variables.locate(parameter), parameter.type.size, maker)
+                self._pass(call, variables, calls[-1].arguments)
         calls.append(call)
         return call
+
+    def _pass(self, call: TrackedCall, variables: Variables, arguments: list[Execution | None]) -> None:
+        for parameter, maker in zip(variables.function.parameters, arguments, strict=False):
+            call.makers.set(variables.locate(parameter), parameter.type.size, maker)
 
     def _mark_arguments(self, call: TrackedCall, variables: Variables, kernel: ir.Function, given: Execution) -> None:
         for parameter, type in zip(kernel.parameters, kernel.written_types, strict=False):

@@ -4,8 +4,7 @@ Time counts statements, operations and the bytes that they move. So it is the sa
 bounds the memory that the journal takes.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from types import FrameType
 
 import numpy as np
@@ -14,28 +13,32 @@ from ascinterp import ir
 from ascinterp.inspection.replay import Abandoned
 from ascinterp.inspection.threads import PerThread, who
 from ascinterp.inspection.variables import Spot, Variables
+from ascinterp.interpreter.pointers import encode
 from ascinterp.interpreter.vf.program import VfPlan
 from ascinterp.machine.core import Core
-from ascinterp.machine.dtypes import DTYPES, Array, DType
-from ascinterp.machine.events import HostWrite, Observer
+from ascinterp.machine.dtypes import DTYPES, Array
+from ascinterp.machine.events import HostWrite
 from ascinterp.machine.machine import Machine
-from ascinterp.machine.memory import Buffer, Memory
+from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.machine.stack import RunSite, Stack
 from ascinterp.machine.tags import has_tags
+from ascinterp.machine.threads.stepping import JointResult, ThreadObserver
 from ascinterp.machine.work import Work
 from ascinterp.ops.reg.forms import RegAccess
 from ascinterp.why.executions import TrackedCall, Tracker
-from ascinterp.why.journal import Journal, KeptOperation, KeptRead, KeptWrite, covers
-from ascinterp.why.reads import Execution, MemoryKey, MemoryRead, operand_for
+from ascinterp.why.journal import Journal, KeptOperation, KeptRead, KeptWrite
+from ascinterp.why.reads import Execution, MemoryKey, MemoryRead, WarpShare, operand_for
+from ascinterp.why.special import KeptRegisters
 from ascinterp.why.vf_calls import VfCall, extents
+from ascinterp.why.write_times import WriteTimes
 
 WINDOW = 100_000  # ticks
 BYTES_IN_A_TICK = 256
 
 
-class Follower(Observer):
+class Follower(ThreadObserver):
     def __init__(self, stop: int | None = None, ends: Mapping[tuple[int, str], int] = {}, tracks_all: bool = False):
         """A replay keeps the window before `stop`, and is then abandoned. `ends` is what the first run found.
 
@@ -43,16 +46,10 @@ class Follower(Observer):
         """
         self.time = 0
         self.journal = Journal(range(WINDOW) if stop is None else range(max(stop - WINDOW, 0), stop))
-        self.first_writes: dict[MemoryKey, int] = {}
-        self.last_writes: dict[MemoryKey, int] = {}
+        self.writes = WriteTimes()
         self.ends: dict[tuple[int, str], int] = {}  # when each core of each launch last did anything
-        self.types: dict[MemoryKey, DType] = {}  # as which the kernel uses each GM allocation
-        self.names: dict[MemoryKey, Buffer] = {}  # of the GM allocations, in their latest launch
-        self.found: dict[MemoryRead, int] = {}  # of the watched reads, the time of the last write before each
         self.launch = self.run = 0
         self._is_replay, self._known_ends, self._tracks_all = stop is not None, ends, tracks_all
-        self._watched: dict[MemoryKey, list[MemoryRead]] = defaultdict(list)
-        self._unwritten: dict[MemoryKey, bool | Array] = {}  # all, none, or a bit for each byte
         self._tracker = Tracker(self.key_of, WINDOW)
         self._calls: PerThread[list[TrackedCall]] = PerThread(lambda core: [])
         self._tracked: set[Core] = set()
@@ -66,17 +63,6 @@ class Follower(Observer):
     def key_of(self, memory: Memory) -> MemoryKey:
         """GM lasts for a `run`: one launch of a case, or all those of a program."""
         return (self.launch, str(memory.owner), memory.kind) if memory.owner else (self.run, memory.base)
-
-    def watch(self, reads: Sequence[MemoryRead]) -> None:
-        for read in reads:
-            self._watched[read.key].append(read)
-
-    def was_given(self, read: MemoryRead) -> bool:
-        """Whether these bytes of GM held a value before any kernel wrote to them."""
-        unwritten = self._unwritten.get(read.key, True)
-        return not (
-            unwritten if isinstance(unwritten, bool) else int(unwritten[read.offset // 8]) << read.offset % 8 & 0x80
-        )
 
     def maker_of(self, variables: Variables, spot: Spot) -> Execution | None:
         calls = (call for _, each in self._calls.by_core[variables.core].values() for call in each)
@@ -100,10 +86,7 @@ class Follower(Observer):
     def on_start(self, machine: Machine) -> None:
         self.launch += 1
         for memory in machine.allocations:
-            key, tags = self.key_of(memory), memory.uninit_tags
-            self.names[key] = memory.whole
-            if key not in self.first_writes:
-                self._unwritten[key] = False if tags is None else bool(tags.all()) or np.packbits(tags != 0)
+            self.writes.add_allocation(self.key_of(memory), memory)
         window = self.journal.window
         if window or self._tracks_all:
             ends = self._known_ends
@@ -134,6 +117,8 @@ class Follower(Observer):
             self._claim_nodes(core, calls)
             execution = calls[-1].execution
             self._tracker.end(calls, core, statement, frame)
+            if execution and execution.name and not execution.sources:
+                self._note_register_read(core, execution, frame)
             if execution and execution.results and core in self._vf_calls:
                 for node in execution.results:
                     self._vf_calls[core].makers.setdefault(node, execution)
@@ -167,31 +152,80 @@ class Follower(Observer):
             execution.sources += reads
         return reads
 
-    def _scalar_access(self, pipe: Pipe, region: Region, mode: str) -> None:
-        memory, calls = region.buffer.memory, self._calls.current(pipe.core)
-        call = next((call for call in reversed(calls) if call.execution), None)
+    def _scalar_access(self, core: Core, region: Region, mode: str, polled: Array | None = None) -> None:
+        memory = region.buffer.memory
+        self.fill()
+        self.time += 1
+        if mode != "read":
+            self.writes.add(self.key_of(memory), region, self.time)
+        call = _running(self._calls.current(core)) if core in self._tracked else None
         if call is None or call.execution is None:
             return
         self._note_type(call.execution, region, mode)
         if mode != "write":
-            data = memory.data[region.low : region.high] if pipe.polled is None else pipe.polled.reshape(-1)
-            for read in self._loads(call, region):
-                read.time, read.data = self.time, data[read.offset - region.low :][: read.dtype.size].tobytes()
-        if mode == "write" or pipe.incoming is not None:
+            self._note_load(call, region, memory.data[region.low : region.high] if polled is None else polled)
+        if mode != "read":
             self._keep_write(region, call.stores.get(region.low, call.execution), None, self.time)
+
+    def _note_load(self, call: TrackedCall, region: Region, data: Array | bytes) -> None:
+        for read in self._loads(call, region):
+            read.time, read.data = self.time, bytes(data)[read.offset - region.low :][: read.dtype.size]
+
+    # Threads. They are scalar code, though they run inside an operation of pipe V.
+
+    def _run_threads(self, pipe: Pipe, work: Work, arguments: list[Execution | None] | None) -> None:
+        if arguments is not None:
+            self._tracker.thread_arguments[pipe.core] = arguments
+        work.run(pipe)
+        self._tracker.thread_arguments.pop(pipe.core, None)
+
+    def on_thread_access(self, core: Core, region: Region, mode: str) -> None:
+        self._scalar_access(core, region, mode)
+
+    def on_joint_call(self, core: Core, joint: JointResult) -> None:
+        threads = self._calls.by_core.get(core, {}) if core in self._tracked else {}
+        calls = [_running(threads[name][1]) if name in threads else None for name in joint.names]
+        if joint.node.op.startswith("simt.Atomic"):
+            self._note_atomics(joint, calls)
+        elif joint.results and joint.rows[0] and not isinstance(joint.rows[0][0], tuple):
+            executions = [call and call.execution for call in calls]
+            for lane, execution in enumerate(executions):
+                if execution:
+                    execution.warp = WarpShare(joint, executions, lane)
+
+    def _note_atomics(self, joint: JointResult, calls: list[TrackedCall | None]) -> None:
+        """They have all been made, in the order of their threads. So each left what the next one found."""
+        assert joint.node.result and joint.results
+        type, latest = joint.node.result.type, dict[tuple[Memory, int], KeptWrite]()
+        for call, ((view, offset), *_), old in zip(calls, joint.rows, joint.results, strict=True):
+            region, found = Region(view.buffer, offset, type.size), encode(type, old)[0]
+            self.time += 1
+            self.writes.add(self.key_of(view.buffer.memory), region, self.time)
+            if earlier := latest.pop((view.buffer.memory, offset), None):
+                earlier.data = np.frombuffer(found, np.uint8)
+            if call and call.execution:
+                self._note_type(call.execution, region, "atomic")
+                self._note_load(call, region, found)
+                latest[view.buffer.memory, offset] = write = KeptWrite(region, call.execution, None, self.time)
+                if self.time in self.journal.window:
+                    self.journal.add(self.key_of(view.buffer.memory), write)
+        self._unfilled += latest.values()
 
     # Pipes.
 
     def on_issue(self, pipe: Pipe, work: Work) -> Work:
         if pipe.index == 0:
             return work
-        core, calls = pipe.core, self._calls.current(pipe.core)
-        execution = next((call.execution for call in reversed(calls) if call.execution), None)
+        core = pipe.core
+        call = _running(self._calls.current(core))
+        execution = call and call.execution
+        if core.machine.settings.threads or getattr(core.stack[0].statement, "threads", None):
+            return Work(self._run_threads, (work, call and call.arguments))
         if core not in self._tracked or execution is None:
             execution = Execution(core.stack[0].statement, core.stack, who(core))
         if isinstance(plan := getattr(work.operation, "__self__", None), VfPlan):
-            call = self._vf_calls.pop(core, None) or VfCall(core, self.key_of(core.memory("UB")))
-            return Work(self._run_vf, (work, plan, call))
+            vf_call = self._vf_calls.pop(core, None) or VfCall(core, self.key_of(core.memory("UB")))
+            return Work(self._run_vf, (work, plan, vf_call))
         return Work(self._run, (work, execution))
 
     def _run(self, pipe: Pipe, work: Work, execution: Execution) -> None:
@@ -201,9 +235,44 @@ class Follower(Observer):
             operation = None
         elif operation is None or operation.execution is not execution:
             operation = self._latest[pipe] = KeptOperation(self.time, pipe, execution)
+        registers = pipe.core.state(KeptRegisters) if pipe.name == "V" else None
+        for _ in registers.replaced() if registers else ():
+            pass  # scalar code has just made it
         if operation:
             operation.works.append(work)
+            for register in registers.known.values() if registers else ():
+                self._keep_read(operation, register.region, register.region.get(register.memory.data))
+        started = self.time
         self._perform(pipe, work, operation)
+        for register in registers.replaced() if registers else ():
+            self.writes.add(self.key_of(register.memory), register.region, started)
+            if operation:
+                self._keep_write(register.region, execution, operation, started)
+        if operation and registers:
+            operation.registers = list(registers.known.values())
+        self.fill()
+
+    def _keep_read(self, operation: KeptOperation, region: Region, data: Array) -> None:
+        operation.reads.append(KeptRead(self.key_of(region.buffer.memory), region, data.copy()))
+
+    def _note_register_read(self, core: Core, execution: Execution, frame: FrameType) -> None:
+        """A call of the vector unit that gives scalar code a number, and is given nothing, has it from a register."""
+        call = execution.statement
+        if not isinstance(call, ir.Intrinsic) or not call.op.startswith("vector.") or execution.operands:
+            return
+        places = [place for place in (call.result, *map(call.arguments.get, call.outputs)) if place]
+        given = [
+            encode(each.type, Variables(core, frame).value(each))[0]
+            for each in places
+            if isinstance(each.type, ir.Scalar)
+        ]
+        for register in core.state(KeptRegisters).known.values():
+            data = register.region.get(register.memory.data).tobytes()
+            if given and data.startswith(given[0]) and len(given[0]) == register.dtype.size:
+                key = self.key_of(register.memory)
+                execution.sources.append(
+                    MemoryRead(key, register.memory.whole, 0, register.dtype, self.time + 1, given[0])
+                )
 
     def _run_vf(self, pipe: Pipe, work: Work, plan: VfPlan, call: VfCall) -> None:
         self._tick(pipe.core)
@@ -225,24 +294,20 @@ class Follower(Observer):
 
     def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
         if self._started < 0:
-            self.fill()
-            self.time += 1
-            if mode != "read":
-                self._note_write(self.key_of(region.buffer.memory), region, self.time)
-            if pipe.core in self._tracked:
-                self._scalar_access(pipe, region, mode)
+            if pipe.index == 0:  # and not all that some threads have touched
+                is_only_a_look = mode == "atomic" and pipe.incoming is None
+                self._scalar_access(pipe.core, region, "read" if is_only_a_look else mode, pipe.polled)
             return
         size = region.length * (region.starts().size if region.steps or not region.dense else 1)
         self.time += size // BYTES_IN_A_TICK
         memory, operation = region.buffer.memory, self._operation
         if mode != "read":
-            self._note_write(self.key_of(memory), region, self._started)
+            self.writes.add(self.key_of(memory), region, self._started)
         if operation:
             operation.size += size
             self._note_type(operation.execution, region, mode)
             if mode != "write":
-                data = region.get(memory.data) if pipe.polled is None else pipe.polled
-                operation.reads.append(KeptRead(self.key_of(memory), region, data.copy()))
+                self._keep_read(operation, region, region.get(memory.data) if pipe.polled is None else pipe.polled)
             if mode != "read":
                 self._keep_write(region, operation.execution, operation, self._started)
 
@@ -251,26 +316,20 @@ class Follower(Observer):
     def on_host_write(self, write: HostWrite) -> None:
         self.time += 1
         key = self.run, write.base
-        buffer = self.names.get(key) or Memory("GM", np.zeros(0, np.uint8), "", write.base, False, None).whole
+        buffer = (
+            self.writes.allocations.get(key) or Memory("GM", np.zeros(0, np.uint8), "", write.base, False, None).whole
+        )
         region = Region(buffer, write.start, write.end - write.start)
-        if write.source or key in self.first_writes:  # until then, what the host has put there is an input
-            self._note_write(key, region, self.time)
+        if write.source or key in self.writes.first:  # until then, what the host has put there is an input
+            self.writes.add(key, region, self.time)
             if self.time in self.journal.window:
                 stack = RunSite(write.location, "", write.call), None
                 self.journal.add(key, KeptWrite(region, Execution(None, stack, "host code"), write, self.time))
 
-    def _note_write(self, key: MemoryKey, region: Region, time: int) -> None:
-        self.first_writes.setdefault(key, time)
-        self.last_writes[key] = time
-        for read in self._watched.get(key, ()):
-            is_near = time < read.moment and region.low < read.offset + read.dtype.size and read.offset < region.high
-            if is_near and covers(region, read.offset + np.arange(read.dtype.size)).any():
-                self.found[read] = time
-
     def _note_type(self, execution: Execution, region: Region, mode: str) -> None:
         operand = operand_for(execution.operands, region, is_written=mode != "read")
         if operand and not region.buffer.memory.owner:
-            self.types.setdefault(self.key_of(region.buffer.memory), operand.dtype)
+            self.writes.types.setdefault(self.key_of(region.buffer.memory), operand.dtype)
 
     def _keep_write(self, region: Region, execution: Execution, cause: KeptOperation | None, time: int) -> None:
         if time in self.journal.window:
@@ -285,3 +344,8 @@ class Follower(Observer):
             write.data = write.region.get(memory.data).copy()
             if memory.uninit_tags is not None and has_tags(write.region):
                 write.undefined = write.region.get(memory.uninit_tags).copy()
+
+
+def _running(calls: list[TrackedCall]) -> TrackedCall | None:
+    """The innermost that is in the middle of a statement."""
+    return next((call for call in reversed(calls) if call.execution), None)

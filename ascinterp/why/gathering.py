@@ -15,7 +15,7 @@ from ascinterp.why.makers import Makers
 from ascinterp.why.reads import Execution, MemoryKey, MemoryRead, NamedOperand, Read, RegisterOperand, VariableRead
 
 MOST_LEAVES = 64  # a larger struct is no set of parameters
-_DATA_PARAMETERS = ("value", "scalar", "expected", "first", "src0", "src1")
+_DATA_PARAMETERS = ("value", "scalar", "expected", "predicate", "first", "src0", "src1")
 
 
 class Gathering:
@@ -186,6 +186,7 @@ def _data_parameters(call: ir.Intrinsic) -> frozenset[str]:
         types = {name: expr.type for name, expr in call.arguments.items()}
         is_arithmetic = call.result is not None and isinstance(call.result.type, ir.Scalar)
         is_arithmetic &= all(isinstance(type, ir.Scalar) for type in types.values())
+        is_arithmetic &= call.op != "simt.Shuffle"  # its lane and width are an address
         row = row_of(call.op)
         named = {*_DATA_PARAMETERS, *(row.reads if row else ())}
         floats = {name for name, type in types.items() if isinstance(type, ir.Scalar) and type.kind == "float"}

@@ -17,6 +17,7 @@ from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.work import Work
 from ascinterp.ops.reg.forms import RegAccess
 from ascinterp.why.reads import Execution, MemoryKey, MemoryRead
+from ascinterp.why.special import KeptRegister
 from ascinterp.why.vf_calls import VfCall
 
 
@@ -35,6 +36,7 @@ class KeptOperation:
     execution: Execution
     works: list[Work] = field(default_factory=list)
     reads: list[KeptRead] = field(default_factory=list)
+    registers: list[KeptRegister] = field(default_factory=list)  # all that it may have used
     size: int = 0  # bytes that it read and wrote
 
 

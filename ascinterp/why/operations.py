@@ -46,7 +46,12 @@ class OperationSources:
         return list({_identity(source): source for source in found}.values())
 
     def _operands(self) -> list[list[KeptRead]]:
-        reads = self._operation.reads
+        registers = {register.memory for register in self._operation.registers}
+        reads = [
+            read
+            for read in self._operation.reads
+            if read.region.buffer.memory not in registers or self.probe.matters(self._elements([read])[1])
+        ]
         groups: dict[object, list[KeptRead]] = defaultdict(list)
         for position, read in enumerate(reads):
             groups[position if len(reads) <= MOST_OPERANDS else read.region.buffer].append(read)
@@ -56,7 +61,8 @@ class OperationSources:
         """All of an operand's, and a read that stands for any of them."""
         key, region, _ = reads[0]
         operand = operand_for(self._operation.execution.operands, region, is_written=False)
-        dtype = dtype or (operand.dtype if operand else self._result.dtype)
+        registers = (each.dtype for each in self._operation.registers if each.memory is region.buffer.memory)
+        dtype = dtype or (operand.dtype if operand else next(registers, self._result.dtype))
         if dtype.kind == "other" or any(read.region.length % dtype.size for read in reads):
             dtype = _BYTE
         pieces = [read.region.starts()[:, None] + np.arange(0, read.region.length, dtype.size) for read in reads]

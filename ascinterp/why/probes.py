@@ -90,11 +90,15 @@ class Probe:
         if changed is not None and data is not None:
             changed.memory.data[changed.offsets[:, None] + np.arange(changed.size)] = data
         self._scatters = []
+        for register in self._operation.registers:
+            register.restore(self._twin)
         try:
             for work in self._operation.works:
                 work.run(self._twin.pipes[self._operation.pipe.name])
         except Exception:  # it refuses these bytes, perhaps for the sake of another element, which shows nothing
             return None
+        for register in self._operation.registers:
+            register.fetch()
         return _Result(int.from_bytes(self._memory.data[self._part].tobytes(), "little") & self._bits, self._scatters)
 
     def gives(self, data: bytes) -> bool:

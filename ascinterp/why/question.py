@@ -44,7 +44,7 @@ def replayer(
 ) -> Callable[[int, Sequence[MemoryRead]], Follower]:
     def replay(stop: int, watched: Sequence[MemoryRead]) -> Follower:
         follower = Follower(stop, first.ends)
-        follower.watch(watched)
+        follower.writes.watch(watched)
         with replaying():
             session.run(without_outputs(request), follower_hooks(follower, hooks()), sources)
         return follower
@@ -112,7 +112,7 @@ class Question(Observer):
                 self._current = candidate = _Candidate(key, memory.whole, arrays.get(self._name), label)
                 if candidate.array:
                     self._locate(candidate, candidate.array.dtype, candidate.array.shape)
-                    follower.watch([candidate.read] if candidate.read else [])
+                    follower.writes.watch([candidate.read] if candidate.read else [])
 
     def _locate(self, candidate: _Candidate, dtype: DType, shape: tuple[int, ...]) -> None:
         """One index counts through all the axes."""
@@ -132,7 +132,7 @@ class Question(Observer):
         if not (candidate := self._current):
             return
         candidate.end = self._follower.time + 1
-        if not candidate.array and (dtype := self._follower.types.get(candidate.key)):
+        if not candidate.array and (dtype := self._follower.writes.types.get(candidate.key)):
             self._locate_in_program(candidate, dtype)
         if read := candidate.read:
             read.time, read.data = candidate.end, read.buffer.memory.data[read.offset :][: read.dtype.size].tobytes()
@@ -159,10 +159,10 @@ class Question(Observer):
             raise UsageError(f"--why: the kernel has no array `{self._name}`{suggest(self._name, self._names)}")
         replay = replayer(self._request, self._sources, first)
         if not candidate.read and not candidate.complaint:  # its last write will tell its type
-            last = first.last_writes.get(candidate.key)
-            types = first.types if last is None else replay(last + 1, []).types
+            last = first.writes.last.get(candidate.key)
+            types = first.writes.types if last is None else replay(last + 1, []).writes.types
             self._locate_in_program(candidate, types.get(candidate.key, DTYPES["uint8"]))
         if not (read := candidate.read):
             raise UsageError(f"--why: {candidate.complaint}")
-        last_write = first.found.get(read, -1) if candidate.array else None
+        last_write = first.writes.before.get(read, -1) if candidate.array else None
         return Story(Search(first, self._arrays, replay).explain(read, last_write), candidate.label)

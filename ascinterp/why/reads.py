@@ -15,6 +15,7 @@ from ascinterp.machine.region import Region
 from ascinterp.machine.stack import Stack, sites
 
 if TYPE_CHECKING:
+    from ascinterp.machine.threads.stepping import JointResult
     from ascinterp.why.vf_calls import VfCall
 
 MOST_LISTED = 4  # elements of one operand; more make a span
@@ -54,8 +55,17 @@ class Execution:
     operands: list[NamedOperand] = field(default_factory=list)
     registers: list[RegisterOperand] = field(default_factory=list)
     results: dict[int, str] = field(default_factory=dict)  # the registers that it wrote, by node
+    warp: WarpShare | None = None
     depth: int = 0  # of the longest chain of executions behind it
     is_cut: bool = False  # some of its sources were dropped, to keep memory bounded
+
+
+class WarpShare(NamedTuple):
+    """One thread's part in a call that its warp made together."""
+
+    call: JointResult
+    executions: list[Execution | None]  # of each thread
+    lane: int
 
 
 class VariableRead(NamedTuple):

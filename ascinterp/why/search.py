@@ -34,6 +34,7 @@ from ascinterp.why.reads import (
     operand_for,
 )
 from ascinterp.why.story import Citation, NamedValue, Placing, WhyStep
+from ascinterp.why.warps import warp_sources
 
 MOST_STEPS = 200
 MOST_TIMES = 4  # that one line is shown
@@ -104,7 +105,7 @@ class Search:
         follower = self._replay(max(lead.limit for lead in leads), reads)
         self._journal = follower.journal
         for lead, read in zip(leads, reads, strict=True):
-            lead.limit = min(follower.found.get(read, -1) + 1, lead.limit)
+            lead.limit = min(follower.writes.before.get(read, -1) + 1, lead.limit)
             self._push(lead)
 
     # Who made a value.
@@ -131,7 +132,7 @@ class Search:
             self._end(lead, NOT_FOLLOWED)
             return
         limit = moment if lead.limit < 0 else lead.limit
-        earliest = self._first.first_writes.get(read.key, moment)
+        earliest = self._first.writes.first.get(read.key, moment)
         is_searchable = bool(window) and limit <= window.stop
         writers = self._writers(read if is_searchable else replace(read, key=()))
         for write, group in groupby(range(read.dtype.size), key=writers.__getitem__):
@@ -156,7 +157,7 @@ class Search:
 
     def _origin(self, read: MemoryRead) -> str:
         memory = read.buffer.memory
-        if memory.owner or not self._first.was_given(read):
+        if memory.owner or not self._first.writes.was_given(read):
             return "never written"
         return "an input"
 
@@ -203,9 +204,7 @@ class Search:
             self._push(siblings[-1], _time_of(source))
 
     def _step(self, execution: Execution, read: Read, write: KeptWrite | None, path: frozenset[Hashable]) -> WhyStep:
-        site = execution.stack[0]
-        operation = site.callee if site.callee and not _is_argument(execution) else "="
-        step = WhyStep(execution.stack, execution.who, operation, self._named(read))
+        step = WhyStep(execution.stack, execution.who, _operation(execution), self._named(read))
         if isinstance(read, MemoryRead) and read.buffer.memory.owner:
             step.address = f"{read.buffer.memory.kind} {read.offset:#06x}"
         sources = self._sources(execution, read, write, None)
@@ -237,6 +236,8 @@ class Search:
         if isinstance(read, LaneRead):
             lanes = LaneSources(read.call, execution, read.dtype or DTYPES[f"uint{8 * read.size}"], _lane_data(read))
             return lanes.of_register(read.register.node, read.live)
+        if execution.warp:
+            return warp_sources(execution.warp)
         if not isinstance(read, MemoryRead) or write is None or write.cause is None:
             return [*execution.sources]
         cause = write.cause
@@ -255,10 +256,10 @@ class Search:
 
     def _copied_by_host(self, copy: HostWrite, time: int, read: MemoryRead) -> list[Read | Span]:
         key = copy.source and (read.key[0], copy.source[0])
-        if not copy.source or not key or key not in self._first.names:
+        if not copy.source or not key or key not in self._first.writes.allocations:
             return []
         offset = copy.source[1] + read.offset - copy.start
-        return [replace(read, key=key, buffer=self._first.names[key], offset=offset, time=time, call=None)]
+        return [replace(read, key=key, buffer=self._first.writes.allocations[key], offset=offset, time=time, call=None)]
 
 
 def _part(read: MemoryRead, bytes_: list[int]) -> MemoryRead:
@@ -307,8 +308,15 @@ def _is_from_chip(read: Read, depth: int = 0) -> bool:
     return maker is not None and any(_is_from_chip(source, depth + 1) for source in maker.sources)
 
 
-def _is_argument(execution: Execution) -> bool:
-    return isinstance(execution.statement, ir.Call)
+def _operation(execution: Execution) -> str:
+    """Inside a function of our own headers, it is the user's call."""
+    statement = execution.statement
+    if callee := execution.stack[0].callee:
+        return callee
+    if isinstance(statement, ir.Intrinsic):
+        family, _, name = statement.op.partition(".")
+        return name if family == "tensor" else statement.name  # a tensor's methods go through private ones
+    return "return" if isinstance(statement, ir.Return) else "="
 
 
 def _note(execution: Execution, read: Read, write: KeptWrite | None, has_sources: bool) -> str:
@@ -320,6 +328,6 @@ def _note(execution: Execution, read: Read, write: KeptWrite | None, has_sources
         return ""
     if write.undefined is not None and write.undefined.reshape(-1)[positions(write.region, read.offset, 1)].any():
         return "it leaves these bytes undefined"
-    if isinstance(write.cause, KeptOperation) and write.cause.reads:
+    if isinstance(write.cause, KeptOperation) and len(write.cause.reads) > len(write.cause.registers):
         return "no element that it reads changes this one"
     return ""

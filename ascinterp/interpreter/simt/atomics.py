@@ -74,7 +74,8 @@ def _update(operation: str, type: ir.Type, block: ThreadBlock, region: ThreadReg
     words, old_tags = memory.peek(cells)
     values, tags = zip(*map(split_tags, operands), strict=True)
     new = from_bits(words, type).copy()
-    old = _in_turn(_UPDATES[operation], new, places, values, is_old_wanted=bool(role))
+    is_old_wanted = bool(role) or block.core.machine.settings.is_stepped
+    old = _in_turn(_UPDATES[operation], new, places, values, is_old_wanted)
 
     cell_tags = np.zeros(firsts.size, np.int16) if old_tags is None else old_tags.astype(np.int16)
     old_tags = cell_tags[places]

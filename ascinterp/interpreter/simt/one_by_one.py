@@ -8,6 +8,7 @@ that lanes would have under one mask, so they make the call together.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from ascinterp.interpreter.simt.waits import WaitingLoop
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.stack import Stack
+from ascinterp.machine.threads.stepping import JointResult, thread_observers
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
 Position = tuple[int, ...]
@@ -82,7 +84,15 @@ class Joint:
         self._check = limits_check(node, list(node.arguments.values()))
 
     def join(self, core: Core, position: Position, stack: Stack, *arguments: Any) -> Any:
-        return _pause(_Pause(position, stack, self._make, arguments))
+        return _pause(_Pause(position, stack, self._announced, arguments))
+
+    def _announced(self, block: ThreadBlock, threads: Array, rows: list[tuple[Any, ...]]) -> list[Any] | None:
+        results = self._make(block, threads, rows)
+        for observer in block.core.machine.state(thread_observers):
+            numbers, redo = threads.tolist(), partial(self._make, block, threads)
+            names = [block.shape.name(number) for number in numbers]
+            observer.on_joint_call(block.core, JointResult(self._node, numbers, names, rows, results, redo))
+        return results
 
     def _make(self, block: ThreadBlock, threads: Array, rows: list[tuple[Any, ...]]) -> list[Any] | None:
         assert self._call

@@ -13,7 +13,9 @@ from ascinterp.interpreter.pointers import BufferView, PointerValue
 from ascinterp.interpreter.simt.access import AccessKind
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.machine.memory import Buffer
+from ascinterp.machine.region import Region
 from ascinterp.machine.threads.region import WORDS, ThreadRegion
+from ascinterp.machine.threads.stepping import thread_observers
 
 
 class ScalarAccess:
@@ -38,6 +40,7 @@ class ScalarAccess:
     def load_scalar(self, buffer: Buffer, offset: int, size: int) -> tuple[bytes, int]:
         role = self.block.role_of_load(bool(self._kind and self._kind.is_volatile))
         data, tags = self.block.memory.load(self._aligned(buffer, offset, size), role)
+        self._announce(buffer, offset, size, "read")
         return data.tobytes(), 0 if tags is None else int(tags[0])
 
     def store_scalar(self, buffer: Buffer, offset: int, data: bytes, tag: int) -> None:
@@ -45,6 +48,12 @@ class ScalarAccess:
         tags = np.array([tag], np.uint8) if tag else None
         role = "volatile" if self._kind and self._kind.is_volatile else ""
         self.block.memory.store(self._aligned(buffer, offset, len(data)), words, tags, role)  # type: ignore[arg-type]
+        self._announce(buffer, offset, len(data), "write")
+
+    def _announce(self, buffer: Buffer, offset: int, size: int, mode: str) -> None:
+        core = self.block.core
+        for observer in core.machine.state(thread_observers):
+            observer.on_thread_access(core, Region(buffer, offset, size), mode)
 
     def load(self, pointer: PointerValue, kind: AccessKind) -> Any:
         self._kind = kind

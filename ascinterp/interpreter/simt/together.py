@@ -28,7 +28,7 @@ _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {"Add": np.add, "Max":
 
 
 def is_coordinate(node: ir.Intrinsic) -> bool:
-    return node.op in _COORDINATES
+    return node.op in COORDINATES
 
 
 def coordinate(node: ir.Intrinsic) -> Callable[[ThreadBlock, Any], Lanes]:
@@ -36,7 +36,7 @@ def coordinate(node: ir.Intrinsic) -> Callable[[ThreadBlock, Any], Lanes]:
     axis = node.statics.get("axis", 0)
     if not isinstance(axis, int) or not 0 <= axis < 3:
         raise NotModelled(f"axis {axis} of `{node.name}`")
-    return partial(_COORDINATES[node.op], axis)
+    return partial(COORDINATES[node.op], axis)
 
 
 def _thread_index(axis: int, block: ThreadBlock, threads: Any) -> Lanes:
@@ -59,7 +59,7 @@ def _grid(block: ThreadBlock) -> tuple[int, int, int]:
     return machine.settings.grid or (machine.grid.blocks * machine.grid.vectors, 1, 1)
 
 
-_COORDINATES: dict[str, Callable[[int, ThreadBlock, Any], Lanes]] = {
+COORDINATES: dict[str, Callable[[int, ThreadBlock, Any], Lanes]] = {
     "simt.ThreadIdx": _thread_index,
     "simt.BlockIdx": _block_index,
     "simt.BlockDim": lambda axis, block, threads: np.uint32(block.shape.extents[axis]),
