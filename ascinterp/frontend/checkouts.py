@@ -33,8 +33,10 @@ _HEADERS = {
     OPS_TENSOR: re.compile(r"blaze/"),
 }
 _MATMUL = re.compile(r"(?:include|impl)/.*/(?:matmul|kfc)/")
-# All but its tuples, since lint needs the numbers that pass through a shape.
-_TENSOR_API = re.compile(r"(?:include|impl)/tensor_api/(?!.*(?:tuple_impl|layout_method)\.h)")
+# Lint needs the numbers that pass through a shape, and Blaze's kernels call the user's epilogue.
+_SELF_CONTAINED = re.compile(
+    r"(?:include|impl)/tensor_api/(?!.*(?:tuple_impl|layout_method)\.h)|include/blaze/(?:block|tile)/"
+)
 
 
 class Checkout(NamedTuple):
@@ -87,9 +89,9 @@ def is_matmul_file(file: str, sdk: Iterable[Checkout]) -> bool:
     return any(_MATMUL.match(path.replace(os.sep, "/")) for path in inner)
 
 
-def is_tensor_api_file(file: str, sdk: Iterable[Checkout]) -> bool:
-    """Of asc-devkit, or of the copy in ops-tensor."""
-    return any(_TENSOR_API.match(os.path.relpath(file, checkout.root).replace(os.sep, "/")) for checkout in sdk)
+def is_self_contained_file(file: str, sdk: Iterable[Checkout]) -> bool:
+    """Of the Tensor API or of Blaze's cube side, whose calls leave the user's flags and queues as they were."""
+    return any(_SELF_CONTAINED.match(os.path.relpath(file, checkout.root).replace(os.sep, "/")) for checkout in sdk)
 
 
 def at_users_call(finding: Finding, sdk: Iterable[Checkout]) -> Finding:

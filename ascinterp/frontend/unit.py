@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ascinterp import ir
 from ascinterp.findings import Finding, Location
 from ascinterp.frontend import kinds
-from ascinterp.frontend.checkouts import is_blaze_file, is_library_file, is_matmul_file, is_tensor_api_file
+from ascinterp.frontend.checkouts import is_blaze_file, is_library_file, is_matmul_file, is_self_contained_file
 from ascinterp.frontend.libclang import Cursor, api
 from ascinterp.frontend.linking import Linker
 from ascinterp.frontend.lower import bodies
@@ -50,7 +50,7 @@ class Unit:
         self.errors = Problems(parse, options, placeholders)
         self._is_in_checkout = cache(partial(is_library_file, sdk=options.sdk))
         self._is_in_matmul = cache(partial(is_matmul_file, sdk=options.sdk))
-        self._is_in_tensor_api = cache(partial(is_tensor_api_file, sdk=options.sdk))
+        self._is_self_contained = cache(partial(is_self_contained_file, sdk=options.sdk))
         self._is_in_blaze = cache(partial(is_blaze_file, sdk=options.sdk))
         self.types = TypeTable(self.errors, self._space_of)
         # For each lambda's class, the field that holds each captured variable; None stands for `this`.
@@ -132,7 +132,7 @@ class Unit:
         if self._is_in_checkout(location.file):
             qualifiers |= {"checkout", "framework"} if self._is_in_blaze(location.file) else {"checkout"}
             is_matmul = "constexpr" not in qualifiers and self._is_in_matmul(location.file)
-            if is_matmul or self._is_in_tensor_api(location.file):
+            if is_matmul or self._is_self_contained(location.file):
                 qualifiers |= {"self_contained"}
         name = cursor.name.partition("<")[0] if cursor.kind in _ROLES else cursor.name
         function = ir.Function(name, _qualified_name(name, scopes, arguments), location, qualifiers)
