@@ -32,9 +32,11 @@ def _install() -> None:
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event != "open" or not _open_records:
         return
-    file, _, flags = arguments
+    file, mode, flags = arguments
     if isinstance(file, int) or flags & (os.O_WRONLY | os.O_TRUNC):
         return
+    if mode is None and sys._getframe(1).f_globals.get("__name__") == "shutil":
+        return  # it is deleting a scratch folder, and gives each name relative to the folder above
     path = os.path.abspath(os.fsdecode(file))
     with suppress(ValueError):  # an import opens the compiled module, and only looks at its source's date
         path = source_from_cache(path)

@@ -177,9 +177,10 @@ int main() {
 
 
 @needs_compiler
-def test_a_main_calls_the_host_helpers(tmp_path):
-    (tmp_path / "main.asc").write_text(PROGRAM)
-    result = call(f"run {tmp_path}/main.asc --arch dav-2201 --sdk {CHECKOUT}")
+def test_a_main_calls_the_host_helpers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("tiling.asc").write_text(PROGRAM)  # its program has the name of a folder of the toolkit's headers
+    result = call(f"run tiling.asc --arch dav-2201 --build-dir . --sdk {CHECKOUT}")
     assert result.exit_code == 0, result.output
     assert "1 42 2201 32" in result.output
 
