@@ -35,7 +35,7 @@ class Watch(Observer):
         if self._times[location] > MOST_TIMES:
             return
         heading = f"watch {basename(location.file)}:{location.line} {core.stack[0].callee}".rstrip()
-        heading += f"   {core}, {ordinal(self._times[location])} time"
+        heading += f"   {', '.join(filter(None, (str(core), core.thread)))}, {ordinal(self._times[location])} time"
         for pipe in core.pipes.values():
             if pipe.pending and pipe.pending[-1].stack is core.stack:  # show the memory once the operation has run
                 pipe.in_turn(_show, core, heading, operands)

@@ -82,6 +82,10 @@ def _launch_once(
     if isinstance(source, OperatorSource):
         _mark_workspace(machine, [parameter.name for parameter in kernel.parameters])
     arrays = {kind: facts.on_chip_arrays(kind) for kind in kernels}
+    if settings.threads:
+        from ascinterp.interpreter.simt.widening import blocks_at_once
+
+        machine.grid = machine.grid._replace(blocks_at_once=blocks_at_once(machine, kernel, any(arrays.values())))
 
     def run(core: Core) -> None:
         function = kernels[core.kind]

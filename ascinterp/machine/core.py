@@ -90,6 +90,8 @@ class Core:
         self.state = self.states.__getitem__
 
     def __str__(self) -> str:
+        if (blocks := self.machine.grid.blocks_from(self.block)) > 1 and not self.thread:
+            return f"one of blocks {self.block} to {self.block + blocks - 1}"
         if len(self.group) == 1:
             return f"block {self.block}"
         return f"block {self.block} " + ("AIC" if self.kind == "cube" else f"AIV{self.sub_block}")
@@ -209,7 +211,8 @@ class Core:
         return ", ".join(filter(None, (str(self), self.thread, describe_calls(stack))))
 
     def related(self, stack: Stack, message: str) -> Related:
-        return Related(users_call(stack)[0].location, message, self.context(stack))
+        where = ", ".join(filter(None, (str(self), describe_calls(stack))))  # not of the thread that runs now
+        return Related(users_call(stack)[0].location, message, where)
 
     def fault(self, rule: str, message: str, **details: Any) -> Fault:
         """A finding that ends the run, to be raised. `details` are as for `finding`."""

@@ -71,6 +71,11 @@ class Grid(NamedTuple):
     blocks: int
     cubes: int = 0
     vectors: int = 1
+    blocks_at_once: int = 1  # of a pure SIMT kernel, one core may run the threads of several
+
+    def blocks_from(self, first: int) -> int:
+        """How many the core of this block runs."""
+        return min(self.blocks_at_once, self.blocks - first)
 
 
 class Machine:
@@ -179,7 +184,7 @@ class Machine:
 
     def run(self, program: Callable[[Core], None], stack: Stack) -> None:
         """Run `program` on every core of the grid. `stack` is the kernel's own line."""
-        for block in range(self.grid.blocks):
+        for block in range(0, self.grid.blocks, self.grid.blocks_at_once):
             group: list[Core] = []
             for kind, count in (("cube", self.grid.cubes), ("vector", self.grid.vectors)):
                 group.extend(Core(self, kind, block, index, group, stack) for index in range(count))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from ascinterp import ir
+from ascinterp.checks.uninitialized import raced
 from ascinterp.interpreter.simt import access
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.values import Lanes, Mask, from_bits, result_tags, split_tags, to_bits, with_tags
 from ascinterp.machine.dtypes import Array
-from ascinterp.machine.memory import Buffer
+from ascinterp.machine.memory import Buffer, Memory
 from ascinterp.machine.threads.region import ThreadRegion
 
 
@@ -72,6 +73,9 @@ def _update(operation: str, type: ir.Type, block: ThreadBlock, region: ThreadReg
     _, firsts, places = np.unique(region.offsets, return_index=True, return_inverse=True)
     cells = region.part(firsts)
     words, old_tags = memory.peek(cells)
+    if old_tags is not None and operation != "simt.AtomicExch" and not _may_hold_tags(region.buffer.memory):
+        _report_unwritten_start(block, cells, old_tags)
+        old_tags = None
     values, tags = zip(*map(split_tags, operands), strict=True)
     new = from_bits(words, type).copy()
     is_old_wanted = bool(role) or block.core.machine.settings.is_stepped
@@ -88,6 +92,18 @@ def _update(operation: str, type: ir.Type, block: ThreadBlock, region: ThreadReg
     memory.put(cells, to_bits(new), block.memory_tags(cell_tags) if cell_tags.any() else None)
     memory.changes = changes
     return with_tags(old, old_tags)
+
+
+def _may_hold_tags(memory: Memory) -> bool:
+    return bool(memory.owner or memory.is_workspace)
+
+
+def _report_unwritten_start(block: ThreadBlock, cells: ThreadRegion, tags: Array) -> None:
+    block.memory.name_thread(cells.threads.item(int(tags.argmax())))
+    message = f"an atomic starts from bytes of `{cells.buffer.name}` that nothing wrote"
+    help = "fill them first: on the host, or in the kernel and then SyncAll"
+    finding = block.core.finding("uninitialized", message, help=help, buffers=[cells.buffer.name])
+    block.core.machine.report(finding, symptom=raced(cells.buffer.memory))
 
 
 def _in_turn(combine: Any, cells: Array, places: Array, operands: tuple[Array, ...], is_old_wanted: bool) -> Array:

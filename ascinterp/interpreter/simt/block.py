@@ -27,6 +27,7 @@ from ascinterp.machine.threads.order import Role
 from ascinterp.machine.undefined import LAST_TAG
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
+STEPS_PER_TURN = 16  # it takes at least that much longer than a turn of scalar code
 _PATIENCE = 8  # rounds in which every warp waits and nothing changes, before they count as stuck
 
 
@@ -99,11 +100,13 @@ class ThreadBlock:
         if self._driver:
             self._switch(_Turn(threads, self.core.stack, loop.only_spins))
 
-    def count_turns(self, warps: int) -> None:
-        """A turn of a loop is one step for each warp that takes it."""
-        self.core.steps += -(-warps // self.shape.blocks)
+    def count_turn(self) -> None:
+        """Of a loop, by a gang."""
+        self.core.steps += STEPS_PER_TURN
         if self.core.steps > (limit := self.core.machine.settings.max_steps):
-            message = f"the warps of a block ran more than {limit:,} loop iterations"
+            message = (
+                f"threads ran more than {limit // STEPS_PER_TURN:,} loop iterations, of {STEPS_PER_TURN} steps each"
+            )
             raise self.core.fault("limit", message, help="if the kernel really needs more, raise --max-steps")
 
     def _switch(self, stop: _Arrival | _Turn) -> None:

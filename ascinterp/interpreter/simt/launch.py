@@ -31,7 +31,7 @@ from ascinterp.spec.rows.simt.threads import DEFAULT_LAUNCH_BOUND, MAX_THREADS
 def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arguments: Sequence[Any]) -> None:
     """From asc_vf_call, or for a kernel that is all threads."""
     width, height, depth = map(int, extents)
-    shape = CallShape((width, height, depth), core.block, 1)
+    shape = CallShape((width, height, depth), core.block, core.machine.grid.blocks_from(core.block))
     _check_shape(core, function, shape)
     cache_start = check_shared_ub(core)
     if waits.may_wait(function):  # only on the core's own stack can its threads give other cores a turn

@@ -25,7 +25,6 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.stepping import JointResult, thread_observers
-from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
 Position = tuple[int, ...]
 # Takes the threads and the arguments of each, and gives a result for each.
@@ -41,12 +40,12 @@ class _Pause(NamedTuple):
 
 class _Thread(greenlet):
     turns = 0
-    warp_turns: list[int]  # its one element is the most that a thread of the warp has taken
+    gang_turns: list[int]  # its one element is the most that a thread of the gang has taken
 
 
 def run_gang(block: ThreadBlock, run_thread: Callable[[], None], threads: Array) -> None:
     core, tasks, pauses = block.core, {}, {}
-    most_turns = {warp: [0] for warp in (threads // WARP_SIZE).tolist()}
+    most_turns = [0]
 
     def resume(thread: int, *result: Any) -> None:
         core.vf.enter(thread)
@@ -57,7 +56,7 @@ def run_gang(block: ThreadBlock, run_thread: Callable[[], None], threads: Array)
 
     for thread in threads.tolist():
         task = tasks[thread] = _Thread(run_thread)
-        task.gr_context, task.warp_turns = getcurrent().gr_context, most_turns[thread // WARP_SIZE]
+        task.gr_context, task.gang_turns = getcurrent().gr_context, most_turns
         resume(thread)
     while pauses:
         first: _Pause = min(pauses.values(), key=lambda pause: pause.position)
@@ -115,10 +114,10 @@ def wait(core: Core, position: Position, stack: Stack, loop: WaitingLoop) -> Non
 
 
 def count_turn(core: Core, stack: Stack) -> None:
-    """A warp takes as many steps as the busiest of its threads."""
+    """A gang takes as many turns as the busiest of its threads."""
     thread = getcurrent()
     assert isinstance(thread, _Thread)
     thread.turns += 1
-    if thread.turns > thread.warp_turns[0]:
-        thread.warp_turns[0], core.stack = thread.turns, stack
-        core.vf.block.count_turns(1)
+    if thread.turns > thread.gang_turns[0]:
+        thread.gang_turns[0], core.stack = thread.turns, stack
+        core.vf.block.count_turn()

@@ -159,7 +159,7 @@ class LaneFunction:
             block, mask, stack = frame.block, frame.mask, frame.block.core.stack
             values = [argument(frame) for argument in arguments]
             if known is self.function:
-                block.count_turns(mask.warps)
+                block.count_turn()
             chosen = [(known, mask)] if known else [aim[:2] for aim in access.aims(block, mask, callee(frame))]
             result = None
             for function, part in chosen:
@@ -218,7 +218,7 @@ class LaneFunction:
             if not loop.test:
                 frame.mask = where(frame)
             if frame.mask and loop.kind != "switch":
-                block.count_turns(frame.mask.warps)
+                block.count_turn()
                 if waiting and not is_first:
                     block.wait(frame.mask.threads, waiting)
             if frame.mask and loop.test:

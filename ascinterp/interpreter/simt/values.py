@@ -16,7 +16,6 @@ from ascinterp import ir
 from ascinterp.machine.dtypes import Array, dtype_of
 from ascinterp.machine.threads.region import WORDS
 from ascinterp.machine.undefined import FIRST_PADDING, FIRST_SUMMED, TO_SUMMED
-from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
 Lanes: TypeAlias = Any
 NO_TAG = np.int16(0)
@@ -81,14 +80,13 @@ def from_bits(words: Lanes, type: ir.Type) -> Lanes:
 class Mask:
     """Some of the lanes that run together, and never none of them. `gang` has the thread of each lane."""
 
-    __slots__ = ("_index", "_threads", "_warps", "bits", "count", "gang", "is_full")
+    __slots__ = ("_index", "_threads", "bits", "count", "gang", "is_full")
 
     def __init__(self, gang: Array, bits: Array, count: int) -> None:
         self.gang, self.bits, self.count = gang, bits, count
         self.is_full = count == gang.size
         self._index: Array | None = None
         self._threads = gang if self.is_full else None
-        self._warps = 0
 
     @staticmethod
     def of_all(gang: Array) -> Mask:
@@ -105,14 +103,6 @@ class Mask:
         if self._threads is None:
             self._threads = self.gang[self.index]
         return self._threads
-
-    @property
-    def warps(self) -> int:
-        """How many have an active lane."""
-        if not self._warps:
-            warps = self.threads // WARP_SIZE
-            self._warps = 1 + int(np.count_nonzero(warps[1:] != warps[:-1]))
-        return self._warps
 
     def where(self, condition: Lanes) -> Mask | None:
         """The mask itself, if the condition holds in all its lanes."""

@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from thread_kernels import ThreadKernels
+
+from ascinterp.cli import main
 
 SOURCE = """
 THREADS(coordinates) {
@@ -188,7 +191,7 @@ def test_keep_going_runs_past_an_overrun(kernels):
     assert kernels.y[3] == -1
 
 
-def test_the_step_limit_counts_the_turns_of_warps(kernels):
+def test_the_step_limit(kernels):
     kernels.only("endless", "limit", "endless", "note", threads=2, max_steps=500)
 
 
@@ -203,3 +206,30 @@ def test_ub_that_the_data_cache_takes(kernels):
     kernels.only("high_in_ub", "ub-overflow", "high", "warning")
     kernels.only("high_in_ub", "ub-overflow", "touch", n=1)
     assert (lost := kernels.run("high_in_ub", 2)[-1]).rule == "uninitialized" and lost.line == kernels.lines["lost"]
+
+
+def test_an_atomic_that_starts_from_nothing(tmp_path):
+    source = tmp_path / "count.asc"
+    source.write_text('#include "simt_api/asc_simt.h"\n__global__ void count(int* y) { asc_atomic_add(y, 1); }\n')
+    done = CliRunner().invoke(
+        main, ["run", str(source), "--threads", "8", "--arg", "y=int32[1] out", "--golden", "y=8"]
+    )
+    assert done.exit_code == 1 and "an atomic starts from bytes of `y` that nothing wrote" in done.output
+
+
+def test_coverage_counts_threads_and_watch_shows_them(tmp_path):
+    source = tmp_path / "odd.asc"
+    source.write_text(
+        '#include "simt_api/asc_simt.h"\n'
+        "__global__ void odd(int* y) {\n"
+        "    int twice = 2 * threadIdx.x;\n"
+        "    if (threadIdx.x % 2)\n"
+        "        twice += 1;\n"
+        "    y[threadIdx.x] = twice;\n"
+        "}\n"
+    )
+    command = ["run", str(source), "--threads", "6", "--arg", "y=int32[6] out"]
+    for flags, watched in (([], "3 of 6 threads, first time"), (["--reference"], "thread 5, third time")):
+        done = CliRunner().invoke(main, [*command, "--coverage", str(tmp_path / "lines.info"), *flags])
+        assert {"DA:3,6", "DA:5,3", "DA:6,6"} <= set((tmp_path / "lines.info").read_text().split()), done.output
+        assert watched in CliRunner().invoke(main, [*command, "--watch", "odd.asc:5", *flags]).output
