@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascinterp.frontend import kinds
-from ascinterp.frontend.libclang import Cursor
+from ascinterp.frontend.libclang import ClangType, Cursor
 from ascinterp.frontend.text import as_plain_cpp, launches
 from ascinterp.lexer import blanked, only_code, regex, tokens, without_comments
 
@@ -26,7 +26,11 @@ FLAGS = ("--target=nvptx64", "-funsigned-char", MACRO)
 _ON_CHIP = rb"__(?:ubuf|local_mem|cbuf|ca|cb|cc|fbuf|biasbuf|ssbuf)__"
 _SPACE = rb"__gm__|GM_ADDR|" + _ON_CHIP
 _TENSOR_API = regex(rb"#\s*include\s*[\"<](?:[^\n\">]*/)?(?:tensor_api|blaze)/")
-_ALIAS = regex(rb"\busing\s+(\w+)\s*=[^;<(]*\b(?:%s)\b|\btypedef\b[^;<(]*\b(?:%s)\b[^;(]*?(\w+)\s*;" % (_SPACE, _SPACE))
+_ALIAS = regex(
+    rb"\busing\s+(\w+)\s*=[^;<(]*\b(?:%s)\b|\btypedef\b[^;<(]*\b(?:%s)\b[^;(]*?(\w+)\s*;" % (_SPACE, _SPACE)
+    + rb"|#\s*define\s+(\w+)[ \t][\w \t]*\b(?:%s)\b" % _SPACE
+)
+_COMPARISON = regex(rb"(?:is_same|IsSame)\w*\s*<(?P<of_value>[^;{}<>]*decltype\(\w+\))?")
 # Behind the name of a template: the arguments before, which may nest once.
 _EARLIER_ARGUMENTS = regex(rb"\b(\w++)\s*<(?:[^<>(){};]|<[^<>{};]*>|\([^(){};]*\))*\Z")
 _REST_OF_TYPE = regex(rb"[\w\s:]*(?:<[^<>(){};]*>[\w\s:]*)?(?:(?:\*|&|\[\w*\])\s*(?:const\s*)?)*(?:[>,]|\.\.\.)")
@@ -50,7 +54,8 @@ def includes_tensor_api(text: bytes) -> bool:
 
 def are_told_apart(texts: list[bytes], functions: Iterable[Cursor]) -> bool:
     """Whether the user's own code may mean something else if its pointers have one type."""
-    return any(map(includes_tensor_api, texts)) or _in_template_arguments(texts) or _in_overloads(functions)
+    functions = list(functions)
+    return _in_template_arguments(texts) or _in_overloads(functions) or _in_comparisons(texts, functions)
 
 
 def _in_template_arguments(texts: list[bytes]) -> bool:
@@ -76,6 +81,27 @@ def _head(text: bytes, end: int) -> bytes:
     """The statement so far, from the character that closed the last one."""
     start = max(end - _LONGEST_HEAD, 0)
     return text[max(start, *(text.rfind(closer, start, end) for closer in b";{}")) : end]
+
+
+def _in_comparisons(texts: list[bytes], functions: list[Cursor]) -> bool:
+    """Whether `is_same` may be asked about two pointers whose types the code does not spell."""
+    comparisons = [(text, found) for text in texts for found in _COMPARISON.finditer(text)]
+    for text, found in comparisons:
+        name = found["of_value"] and found["of_value"].rpartition(b"(")[2][:-1]
+        if name and re.search(rb"\b(?:%s)\b[^;,()=]*\b%s\b" % (_SPACE, name), text):
+            return True
+    return bool(comparisons) and any(map(_deduces_two_pointers, functions))
+
+
+def _deduces_two_pointers(function: Cursor) -> bool:
+    written = function.template.arguments if function.template else []
+    pairs = zip(written, function.arguments, strict=False)
+    deduced = {
+        as_written.type.spelling
+        for as_written, parameter in pairs
+        if _referred(parameter).kind == kinds.POINTER_TYPE and _is_template_parameter(as_written)
+    }
+    return len(deduced) > 1
 
 
 def _in_overloads(functions: Iterable[Cursor]) -> bool:
@@ -114,8 +140,17 @@ def _spaces(parameter: Cursor) -> set[str]:
 
 
 def _may_be_pointer(parameter: Cursor) -> bool:
-    type = parameter.type.pointee if parameter.type.is_reference else parameter.type
-    return bool(_spaces(parameter)) or type.kind == kinds.POINTER_TYPE or type.spelling.startswith("type-parameter")
+    is_pointer = bool(_spaces(parameter)) or _referred(parameter).kind == kinds.POINTER_TYPE
+    return is_pointer or _is_template_parameter(parameter)
+
+
+def _is_template_parameter(parameter: Cursor) -> bool:
+    type = _referred(parameter)
+    return type.kind != kinds.POINTER_TYPE and type.spelling.startswith("type-parameter")
+
+
+def _referred(parameter: Cursor) -> ClangType:
+    return parameter.type.pointee if parameter.type.is_reference else parameter.type
 
 
 def as_typed_cpp(source: bytes) -> bytes:

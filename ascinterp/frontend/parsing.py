@@ -179,11 +179,12 @@ def parse(path: str, source: bytes, options: Options, files: Files, core: str, s
     if (offset := written_too_deep(source)) is not None:
         raise KernelError([too_deep(_locate(path, source, offset))])
     typed_sources = _with_typed_spaces.setdefault(files, set())
-    if path not in typed_sources and not address_spaces.includes_tensor_api(source):
+    if path not in typed_sources and not (options.sdk and address_spaces.includes_tensor_api(source)):
         result = _parse(path, source, options, files, _Target.of(options, core, False), skim)
         own = [file for file in result.user_files() if not is_library_file(file, options.sdk)]
         functions = (each for each in result.functions if not is_library_file(each.position.expanded()[0], options.sdk))
-        if skim or not address_spaces.are_told_apart(list(map(result.contents, own)), functions):
+        has_tensor_api = any(f"{os.sep}tensor_api{os.sep}" in file for file in result.user_files())
+        if skim or not (has_tensor_api or address_spaces.are_told_apart(list(map(result.contents, own)), functions)):
             return result
     typed_sources.add(path)
     return _parse(path, source, options, files, _Target.of(options, core, True), skim)

@@ -96,8 +96,13 @@ def test_every_way_to_a_pointer_keeps_its_space(tmp_path):
         "template <class T> __aicore__ int Where(T*) { return std::is_same<T, __ubuf__ int>() ? 2 : 1; }",
         "template <class P> constexpr int at = 1; template <class T> constexpr int at<__ubuf__ T*> = 2;"
         "template <class P> __aicore__ int Where(P) { return at<P>; }",
+        "#define NEAR __ubuf__\n"
+        "template <class P> __aicore__ int Where(P) { return 1 + std::is_same_v<NEAR int*, P>; }",
+        "template <class P> __aicore__ int Where(P) { __ubuf__ int* p; return 1 + std::is_same_v<P, decltype(p)>; }",
+        "template <class P, class Q> __aicore__ int Both(P, Q) { return 2 - std::is_same_v<P, Q>; }\n"
+        "#define Where(pointer) Both(pointer, out)",
     ],
-    ids=["overloads", "beside a template", "members", "is_same", "alias", "element", "variable template"],
+    ids=["overloads", "template", "members", "is_same", "alias", "element", "variable", "macro", "decltype", "deduced"],
 )
 def test_each_way_to_ask(tmp_path, declarations):
     kernel = (
@@ -114,7 +119,7 @@ def test_each_way_to_ask(tmp_path, declarations):
         b"auto p = reinterpret_cast<__gm__ T*>(x), q = const_cast<const __gm__ Pair<A, B> *>(y);",
         b"void f(int a, __gm__ T*, __ubuf__ T* b); if (a < b) g(c, (__gm__ T*)d);",
         b"x.SetGlobalBuffer(list.GetDataPtr<__gm__ T>(0));",
-        b'// is_same<P, __gm__ T*>\n/* #include "tensor_api/tensor.h" */',
+        b"// is_same<P, __gm__ T*>",
     ],
 )
 def test_ordinary_code_keeps_plain_pointers(text):
