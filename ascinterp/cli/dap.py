@@ -1,6 +1,7 @@
 """`ascinterp dap`."""
 
 import os
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def command() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    signal.signal(signal.SIGINT, lambda number, frame: None)  # an editor sends it as it closes our input, which ends us
     wire = Wire(incoming, outgoing)
     Adapter(wire, _parse_launch).serve()
     if wire.complaint:

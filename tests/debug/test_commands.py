@@ -243,7 +243,7 @@ def test_threads(tmp_path):
     (tmp_path / "flip.asc").write_text(THREADS)
     words = [tmp_path / "flip.asc", "--arg", "x=float32[8] arange", "--arg", "y=float32[8] out"]
     commands = "b 11; run; step; next; next; p shared[0:2]; next; p shared[0:2]; b 7 if threadIdx.x == 5; c; bt"
-    result = session(f"{commands}; thread 6; p i; why shared[2]; thread 5; back; finish", words)
+    result = session(f"{commands}; thread 6; p i; why shared[2]; thread 5; back; delete; finish", words)
     assert stops(result) == [11, 4, 5, 6, 7, 7, 6, 7, 6, 12]
     assert re.findall(r"shared\[0:2\] = (.*)", result.output) == ["[0 ?]", "[0 1]"]
     assert "block 0, thread 5, in Flip" in result.output and printed(result)["i"] == "6"
