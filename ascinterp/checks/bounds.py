@@ -11,8 +11,8 @@ from ascinterp.machine.maps import memory_map
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import users_call
-from ascinterp.spec.chips import BLOCK_BYTES, whole_blocks
+from ascinterp.machine.stack import RunSite, users_call
+from ascinterp.spec.chips import BLOCK_BYTES, REGISTER_BYTES, whole_blocks
 
 
 class BoundsCheck(Observer):
@@ -43,6 +43,9 @@ class BoundsCheck(Observer):
         if is_in_memory and mode == "read" and pipe.name != "S" and _ends_in_padding(region):
             machine.report(_counted(pipe, replace(finding, exemption="read-into-padding")).finding)
             return
+        if is_in_memory and mode == "read" and _is_rest_of_a_repeat(region, pipe.core.stack[0]):
+            machine.report(replace(finding, exemption="library-compares-whole-repeats", help=""))
+            return
         is_accepted = is_known and is_known(machine.relocate(finding))
         if not (is_in_memory and is_accepted):  # a known fault must not hide a new one
             machine.ledger.explain(raced(buffer.memory))  # the bytes that it meant to write stay unwritten
@@ -61,6 +64,12 @@ class BoundsCheck(Observer):
             return finding
         advice = f"this most likely follows from the error on line {first.line}"
         return replace(finding, exemption="follows-an-error", help=advice)
+
+
+def _is_rest_of_a_repeat(region: Region, site: RunSite) -> bool:
+    starts_inside = region.buffer.start <= region.low < region.buffer.end
+    is_short = region.high - region.buffer.end < REGISTER_BYTES
+    return site.is_in_library and site.operation == "vector.Compare" and starts_inside and is_short
 
 
 def _ends_in_padding(region: Region) -> bool:

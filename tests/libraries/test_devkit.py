@@ -109,6 +109,24 @@ def test_a_race_is_a_note_only_within_one_call(kernel, body, severities):
     assert summary(findings) == [(severity, "pipe-race", "k.asc", BODY) for severity in severities]
 
 
+WIDE = "LocalTensor<float> wide(TPosition::VECCALC, 512, 256); Duplicate(wide, 1.0f, 256); Duplicate(result, 0.0f, 64);"
+SHORT = "LocalTensor<float> few(TPosition::VECCALC, 2048, 8); LocalTensor<uint8_t> bits(TPosition::VECCALC, 4096, 32);"
+
+
+@pytest.mark.parametrize(
+    ("last", "severity", "rule"),
+    [
+        ("Shifted(wide);", "note", "operand-overlap"),
+        ("Squared(wide[64], wide, 128);", "error", "operand-overlap"),
+        ("Positive(bits, few, 1);", "note", "out-of-bounds"),
+        ("Positive(bits, few, 2);", "error", "out-of-bounds"),
+    ],
+)
+def test_a_librarys_habits_are_told_from_its_callers_faults(kernel, last, severity, rule):
+    _, findings = run(kernel(f"{WIDE} {SHORT} PipeBarrier<PIPE_V>(); {last}"), "dav-2201")
+    assert summary(findings) == [(severity, rule, "k.asc", BODY)]
+
+
 def test_auto_sync_sees_a_call_on_tensors(kernel):
     y, findings = run(kernel("mine.SetValue(0, 5.0f); CopyByRegister(result, mine);"))
     assert not findings and y[0] == 5

@@ -96,7 +96,7 @@ def lanewise(
         target = Operand(core, dst, "dst", lanes, strides_of(params, "dst"))
         issue(core, recipe.steps, dtype, lanes.repeats, _read, target)
         return
-    if op == "Muls" and dtype.kind in ("int", "uint") and src1.__class__ is int and src1 == 0:
+    if op == "Mul" and dtype.kind in ("int", "uint") and src1.__class__ is int and src1 == 0:
         compute = _Clearing(compute)
     elif dst.dtype.bits == 4 or dtype.bits == 4:
         _check_pairs(core, lanes)

@@ -4,9 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from ascinterp import ir
 from ascinterp.findings import Finding
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
+from ascinterp.machine.stack import RunSite, users_call
 from ascinterp.ops.vector.lanes import LaneLayout
 from ascinterp.ops.vector.operands import Operand, name_of
 
@@ -69,7 +71,28 @@ def _finding(core: Core, target: Operand, source: Operand, kind: str, exemption:
 
 def report_overlap(core: Core, target: Operand, source: Operand, kind: str, exemption: str = "") -> None:
     """The run goes on with what was meant: every source is read before anything is written."""
+    buffer = target.tensor.buffer
+    is_librarys = core.stack[0].is_in_library and buffer is source.tensor.buffer
+    if is_librarys and not _is_passed_twice(users_call(core.stack)[0], buffer.name):
+        exemption = "within-a-library-call"
     core.machine.report(_finding(core, target, source, kind, exemption))
+
+
+def _is_passed_twice(call: RunSite, name: str) -> bool:
+    """If it is, the overlap is the caller's choice, and not how the library lays out its scratch space."""
+    if not call.owner or not call.statement:
+        return False
+    parts: set[ir.Expr] = set()  # the variables that are made from it, as by `x[8]`
+
+    def is_part(expr: ir.Expr) -> bool:
+        return ir.name_of(expr) == name or not parts.isdisjoint(expr.walk())
+
+    for each in ir.walk(call.owner.body):
+        if isinstance(each, ir.Assign) and isinstance(each.target.type, ir.Handle) and is_part(each.value):
+            parts.add(each.target)
+        elif isinstance(each, ir.Intrinsic) and each.result and isinstance(each.result.type, ir.Handle):
+            parts.update([each.result] if any(map(is_part, each.expressions())) else [])
+    return sum(map(is_part, call.statement.expressions())) > 1
 
 
 def check_in_place(core: Core, target: Operand, *sources: Operand) -> None:

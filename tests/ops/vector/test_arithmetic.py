@@ -245,6 +245,15 @@ CASES = [
         "Reg::LoadAlign(r, x); Reg::Muls(r, r, 1.0f, all); Reg::StoreAlign(y, r, all); }",
         lambda d, a, b, c: np.full(64, 2**31 - 1),
     ),
+    # An integer times 0 is 0 whatever the memory held, and a float may be NaN.
+    *(
+        Case(type, f"Muls(d, LocalTensor<{type}>(TPosition::VECCALC, 1 << 17, 16), ({type}){factor}, 16)", expect)
+        for type, factor, expect in [
+            ("int16_t", 0, lambda d, a, b, c: np.zeros(16)),
+            ("int16_t", 2, "uninitialized"),
+            ("half", 0, "uninitialized"),
+        ]
+    ),
     # Subnormals.
     on_new("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.zeros(8)),
     on_old("half", "Duplicate(a, (half)-12, 8); Exp(d, a, 8)", lambda d, a, b, c: np.full(8, np.exp(-12))),

@@ -19,6 +19,18 @@ __aicore__ inline void Twice(const LocalTensor<float>& dstTensor, const LocalTen
     Muls(dstTensor[8], srcTensor, 2.0f, n);
 }
 
+__aicore__ inline void Shifted(const LocalTensor<float>& scratch)
+{
+    Duplicate(scratch, 1.0f, 256);
+    PipeBarrier<PIPE_V>();
+    Adds(scratch[64], scratch, 1.0f, 128);
+}
+
+__aicore__ inline void Positive(const LocalTensor<uint8_t>& bits, const LocalTensor<float>& srcTensor, int repeats)
+{
+    CompareScalar(bits, srcTensor, 0.0f, CMPMODE::GT, uint64_t(64), repeats, UnaryRepeatParams());
+}
+
 template <typename T>
 __aicore__ inline void Broken(const LocalTensor<T>& dstTensor)
 {
