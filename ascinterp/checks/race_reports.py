@@ -90,6 +90,10 @@ def stale_load(load: MemoryAccess, stale: Stale) -> Finding:
         _related(write, load, f"{write.pipe.name} {DOES[write.mode]} these bytes in GM, past this core's cache"),
         Related(users_call(stale.fetched_at)[0].location, "the line was already in the cache from here"),
     ]
+    if isinstance(region, ThreadRegion):
+        message = f"{_who(load, write)} may read an old value of `{load.buffer.name}` from the threads' data cache"
+        advice = "read it through a volatile pointer or with asc_ldcg, or call asc_dcci_entire first"
+        return _finding(load, write, message, "", related, advice, exemption="stale-in-thread-cache")
     return _finding(
         load,
         write,

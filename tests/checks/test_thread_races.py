@@ -105,6 +105,11 @@ THREADS(lock_in_warp) {
     while (asc_atomic_cas(y, 0, 1) != 0) {}  // @lock_in_warp
     asc_atomic_exch(y, 0);
 }
+THREADS(chased) {
+    int at = 40;
+    while (((volatile int*)x)[at] != 0) at = ((volatile int*)x)[at] - 1;
+    y[t] = 1 + at;
+}
 THREADS(never_set) {
     while (*(volatile int*)y != 1) {}  // @never_set
 }
@@ -153,6 +158,19 @@ MIXED(two_passes) {
     asc_vf_call<Number>(dim3(32), x, y, ub, n);
     if (n) SyncAll();
     asc_vf_call<Mirror>(dim3(32), x, y, ub, n);
+}
+VF(Look) {
+    if (n == 1) asc_dcci_entire(x);
+    y[t] = n == 2 ? ((__gm__ volatile int*)x)[t] : x[t];  // @look
+}
+MIXED(read_again) {
+    GM(x); TILE(0);
+    asc_vf_call<Look>(dim3(64), x, y, ub, n);
+    Duplicate(tile, 7, 64);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(xGm[n == 3 ? 64 : 0], tile, 64);
+    PipeBarrier<PIPE_ALL>();
+    asc_vf_call<Look>(dim3(64), x, y, ub, n);
 }
 MIXED(clear_then_count) {
     GM(y); TILE(0);
@@ -265,3 +283,13 @@ def test_a_barrier_that_some_miss(kernels, name, label):
 def test_a_race_with_a_pipe_names_a_thread(kernels, name, rule, label, blocks):
     assert "thread " in kernels.only(name, rule, label, blocks=blocks).message
     kernels.clean(name, 1, blocks=blocks)
+
+
+def test_following_a_long_list_is_no_wait(kernels):
+    assert kernels.clean("chased", threads=2)[0] == 1
+
+
+def test_threads_may_find_an_old_value_in_their_cache(kernels):
+    assert "asc_dcci" in kernels.only("read_again", "pipe-race", "look", "warning").help
+    for cure in (1, 2, 3):
+        kernels.clean("read_again", cure)

@@ -97,7 +97,7 @@ def check_alignment(block: ThreadBlock, mask: Mask, pointers: Lanes, size: int, 
 def _load_memory(block: ThreadBlock, aim: Aim, kind: AccessKind) -> Lanes:
     type, mask, memory = _in_memory(kind.type), aim.mask, block.memory
     role = block.role_of_load(kind.is_volatile)
-    is_shared = aim.offsets is None and not role
+    is_shared = aim.offsets is None and role != "poll"
     if is_shared:  # the first and the last thread stand for all
         ends = mask.threads[[mask.threads.argmin(), mask.threads.argmax()]]
         region = ThreadRegion(aim.target, np.full(ends.size, aim.least), type.size, ends, block.shape, aim[3:])

@@ -140,7 +140,8 @@ class ThreadBlock:
     # What accesses are for.
 
     def role_of_load(self, is_volatile: bool) -> Role:
-        return self._role(waits.role_of_load, is_volatile) if self.may_wait else ""
+        role = self._role(waits.role_of_load, is_volatile) if self.may_wait else ""
+        return role or ("volatile" if is_volatile else "")
 
     def role_of_atomic(self, operation: str) -> Role:
         return self._role(waits.role_of_atomic, operation)

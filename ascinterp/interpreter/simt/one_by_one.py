@@ -44,8 +44,9 @@ class _Thread(greenlet):
 
 
 def run_gang(block: ThreadBlock, run_thread: Callable[[], None], threads: Array) -> None:
-    core, tasks, pauses = block.core, {}, {}
-    most_turns = [0]
+    core, most_turns = block.core, [0]
+    tasks: dict[int, _Thread] = {}
+    pauses: dict[int, _Pause] = {}
 
     def resume(thread: int, *result: Any) -> None:
         core.vf.enter(thread)
@@ -59,7 +60,7 @@ def run_gang(block: ThreadBlock, run_thread: Callable[[], None], threads: Array)
         task.gr_context, task.gang_turns = getcurrent().gr_context, most_turns
         resume(thread)
     while pauses:
-        first: _Pause = min(pauses.values(), key=lambda pause: pause.position)
+        first = min(pauses.values(), key=lambda pause: pause.position)
         group = [thread for thread, pause in pauses.items() if pause.position == first.position]
         core.stack = first.stack
         results = first.call and first.call(block, np.array(group), [pauses[thread].arguments for thread in group])

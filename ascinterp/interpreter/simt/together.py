@@ -85,7 +85,7 @@ def joint_call(node: ir.Intrinsic) -> JointCall | None:
         "BlockFence": partial(_fence, False),
         "Ballot": _ballot,
         "Shuffle": _shuffle,
-        "Invalidate": lambda block, threads, *address: None,  # values go straight to memory
+        "Invalidate": _invalidate,
     }
     return calls.get(name)
 
@@ -93,6 +93,10 @@ def joint_call(node: ir.Intrinsic) -> JointCall | None:
 def _fence(reaches_other_blocks: bool, block: ThreadBlock, threads: Array) -> None:
     block.counts["fences"] += threads.size
     block.memory.order.fence(threads, reaches_other_blocks)
+
+
+def _invalidate(block: ThreadBlock, threads: Array, address: Lanes) -> None:
+    block.memory.drops_cache = True
 
 
 def _by_warp(threads: Array, values: Array) -> tuple[Array, Array]:

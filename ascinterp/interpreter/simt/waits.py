@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from ascinterp import ir
@@ -14,7 +16,7 @@ _EXCHANGES = ("simt.AtomicCas", "simt.AtomicExch")
 
 
 class WaitingLoop(NamedTuple):
-    only_spins: bool  # it counts nothing, so turns that see the same values do the same
+    only_spins: bool  # no variable advances, so turns that see the same values do the same
     sees_stores: bool  # it drops the cache line, so its plain loads are polls too
     swaps: bool
 
@@ -75,8 +77,24 @@ def _as_wait(loop: ir.Loop) -> WaitingLoop | None:
             shared.update(filter(None, map(_set_by, (statement, *chosen))))
     if not any(is_shared(each) for each in statements if each is loop or _can_leave(each)):
         return None
-    counts = any(_set_by(each) in _read_by(each) for each in statements if isinstance(each, ir.Assign))
-    return WaitingLoop(not counts, sees_stores, "simt.AtomicCas" in operations)
+    return WaitingLoop(not _may_advance(statements), sees_stores, "simt.AtomicCas" in operations)
+
+
+def _may_advance(statements: list[ir.Stmt]) -> bool:
+    """Whether a variable's next value may depend on its last, as that of a counter or of a place in a list does."""
+    called = (each for statement in statements for each in with_calls(statement))
+    if any(isinstance(_set_by(each), ir.Deref) for each in called):
+        return True
+    sources: dict[ir.Expr, set[ir.Expr]] = defaultdict(set)
+    for statement in statements:
+        if variable := _set_by(statement):
+            is_atomic = isinstance(statement, ir.Intrinsic) and statement.op.startswith("simt.Atomic")
+            sources[variable].update(statement.expressions()[0].walk() if is_atomic else _read_by(statement))
+    try:
+        TopologicalSorter(sources).prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def _can_leave(statement: ir.Stmt) -> bool:

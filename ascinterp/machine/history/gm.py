@@ -158,8 +158,11 @@ class GlobalHistory:
         high = min(high, self.memory.size)
         if not self.is_written or low >= high:
             return []
+        return self.writes_to(Region(self.memory.whole, low, high - low))
+
+    def writes_to(self, region: Region) -> list[MemoryAccess]:
         self._enter_listed()
-        cells, index = self._shadow.cells_of(low, high)
+        cells, index = self._shadow.select(region)
         found = []
         for number in distinct(cells[index]):
             writer, sharers = self._states[number]
@@ -168,7 +171,7 @@ class GlobalHistory:
             found += [access for access in sharers if access.mode == "atomic"]
         for place, access in enumerate(found):
             if access.members:
-                found[place] = member_in(access, Region(self.memory.whole, low, high - low))
+                found[place] = member_in(access, region)
         return found
 
     def write_back(self, pipe: Pipe, low: int, high: int) -> None:

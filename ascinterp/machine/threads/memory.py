@@ -15,6 +15,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer, Memory
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.tags import write_tags
+from ascinterp.machine.threads.cache import ThreadCache
 from ascinterp.machine.threads.history import ThreadHistory
 from ascinterp.machine.threads.order import Role, ThreadOrder
 from ascinterp.machine.threads.region import GatheredRegions, ThreadRegion, words_of
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.pipe import Pipe
 
 
+_Statement = tuple[Role, Stack, Buffer, int, str]  # with the length of its pieces, and its mode
 USES_CACHE = "threads touch their data cache"  # explains the warning that a buffer reaches into it
 
 
@@ -43,10 +45,11 @@ class ThreadMemory:
         self.moved: Counter[tuple[str, str]] = Counter()  # bytes, by the kind of memory and the mode
         self.changes = 0  # stores so far, and atomics that changed something
         self.looked_at: list[ThreadRegion] | None = None  # while a wait wants to know what its loop reads
+        self.drops_cache = False  # some thread has called asc_dcci_single or asc_dcci_entire
         self._cache_start = cache_start  # in UB
         self._in_gm = self.core.machine.state(GlobalThreadHistories)
         self._on_chip: dict[Memory, ThreadHistory] = {}
-        self._touched: dict[tuple[bool, Stack, Buffer, int, str], GatheredRegions] = {}
+        self._touched: dict[_Statement, GatheredRegions] = {}
 
     def name_thread(self, thread: int) -> None:
         """Findings from now on are about this thread."""
@@ -126,18 +129,26 @@ class ThreadMemory:
         """Writes go first, since what a statement read may be what a later one wrote in an earlier turn."""
         core, call = self.core, self.core.stack
         self.name_no_thread()
-        touched = sorted(self._touched.items(), key=lambda item: item[0][-1] != "write")
-        for (is_poll, core.stack, _, _, mode), gathered in touched:
-            for region in gathered.regions():
-                if not is_poll:
-                    self.pipe.touch(region, mode)
-                elif not is_cut_short and core.machine.history.would_race(self.pipe, region):
-                    message = "a thread's wait for what a pipe or scalar code writes is not modelled"
-                    raise core.fault("unsupported", message)
+        touched = [(key, region) for key, gathered in self._touched.items() for region in gathered.regions()]
+        if not self.order.is_whole_kernel:
+            self._use_cache(touched)
+        for (role, core.stack, _, _, mode), region in sorted(touched, key=lambda each: each[0][-1] != "write"):
+            if role != "poll":
+                self.pipe.touch(region, mode)
+            elif not is_cut_short and core.machine.history.would_race(self.pipe, region):
+                raise core.fault("unsupported", "a thread's wait for what a pipe or scalar code writes is not modelled")
         core.stack = call
         if not self.order.is_whole_kernel:
             self._lose_cached_part()
         self.order.finish()
+
+    def _use_cache(self, touched: list[tuple[_Statement, ThreadRegion]]) -> None:
+        cache = self.core.state(ThreadCache)
+        if self.drops_cache:
+            cache.invalidate()
+        for (role, self.core.stack, buffer, _, mode), region in touched:
+            if mode == "read" and not role and not buffer.memory.owner:
+                cache.load(self.pipe, region)
 
     def _reach(self, region: ThreadRegion, mode: str, role: Role) -> ThreadHistory:
         buffer = region.buffer
@@ -149,7 +160,7 @@ class ThreadMemory:
         self.moved[memory.kind, mode] += region.offsets.size * region.length
         if self.looked_at is not None and mode != "write":
             self.looked_at.append(region)
-        key = role == "poll", self.core.stack, buffer, region.length, mode
+        key = role, self.core.stack, buffer, region.length, mode
         if gathered := self._touched.get(key):
             gathered.add(region)
         else:

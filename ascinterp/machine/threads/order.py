@@ -30,7 +30,7 @@ THREAD_MASK = (1 << THREAD_BITS) - 1
 EVENT_MASK = (1 << CALL_SHIFT) - 1 - THREAD_MASK
 
 # What an access is for, where that bears on order.
-#   volatile: a store through a volatile pointer.
+#   volatile: any other access through a volatile pointer.
 #   poll:     a load that a loop repeats until another thread has written.
 #   guess:    a load in a function that retries a compare-and-swap, which puts a stale value right.
 #   ticket:   an atomic whose result is used.
