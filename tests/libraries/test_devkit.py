@@ -127,6 +127,14 @@ def test_a_librarys_habits_are_told_from_its_callers_faults(kernel, last, severi
     assert summary(findings) == [(severity, rule, "k.asc", BODY)]
 
 
+@pytest.mark.parametrize(("const", "rules"), [("const", []), ("", ["unsupported"])])
+def test_a_tensor_may_be_cast_as_the_sdks_sort_does(kernel, const, rules):
+    body = f"auto bytes = mine.ReinterpretCast<uint8_t>(); Adds(result, ({const} LocalTensor<float>&)bytes, 1.0f, 64);"
+    y, findings = run(kernel(body), sdk=())
+    assert [each.rule for each in findings] == rules
+    assert rules or np.array_equal(y, X + 1)
+
+
 def test_auto_sync_sees_a_call_on_tensors(kernel):
     y, findings = run(kernel("mine.SetValue(0, 5.0f); CopyByRegister(result, mine);"))
     assert not findings and y[0] == 5

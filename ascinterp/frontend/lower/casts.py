@@ -77,7 +77,27 @@ def _as_written(cursor: Cursor, result: ir.Expr) -> ir.Expr:
 def place(b: Builder, cursor: Cursor) -> ir.Place:
     """A cast to a reference."""
     source, type = expressions.place(b, cursor.operands[-1]), b.type_of(cursor)
-    return reinterpret(source, type) if cursor.kind == kinds.REINTERPRET_CAST else as_class(b, source, type)
+    cast = reinterpret(source, type) if cursor.kind == kinds.REINTERPRET_CAST else as_class(b, source, type)
+    if not isinstance(cast, ir.Retyped) or _element(cast.base.type) in (None, _element(type)) or not _element(type):
+        return cast
+    # A tensor knows its element type at run time, so this is a new tensor, and no other name for the old one.
+    if not cursor.type.is_const and "checkout" not in b.function.qualifiers:
+        raise Unsupported("casting a tensor to a reference of another type is not modelled; use ReinterpretCast")
+    result = b.variable(type)
+    call = ir.Function("ReinterpretCast", "ReinterpretCast", b.location, frozenset({"library", "aicore"}))
+    call.op = "tensor.ReinterpretCast"
+    b.emit(ir.Intrinsic(b.location, call.op, call, {"self": cast.base}, {"Element": _element(type)}, (), result))
+    copy = b.declare(type)
+    b.assign(copy, result)
+    return copy
+
+
+def _element(type: ir.Type) -> ir.Scalar | None:
+    """Of a tensor."""
+    if not isinstance(type, ir.Handle) or not type.name.partition("<")[0].endswith(("LocalTensor", "GlobalTensor")):
+        return None
+    element = type.arguments.get("T")
+    return element if isinstance(element, ir.Scalar) else None
 
 
 def function_pointer(b: Builder, function: Cursor) -> ir.Expr:
