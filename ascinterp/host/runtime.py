@@ -218,6 +218,7 @@ class Runtime:
         if size == 0:
             raise Refused("the size is 0")
         self.need_device()
+        self.streams.note_allocation()
         self.store(result, "Q", self.device.allocate(size, self.site).base)
 
     @serves("aclrtMallocHost")

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,7 @@ class Streams:
         self._clocks: dict[int, StreamClock] = defaultdict(dict)
         # Work that the host has not waited for, by stream and block: when each access was last made, and where.
         self._pending: dict[int, dict[AclMemory, dict[StreamUse, tuple[int, HostSite]]]] = {}
+        self._freed_early: list[tuple[Finding, int, int]] = []  # each with the stream, and how much of it must end
 
     def issue(self, stream: int, accesses: list[StreamUse], site: HostSite) -> None:
         clock = self._now(stream)
@@ -57,6 +59,13 @@ class Streams:
             clock[stream] = clock.get(stream, 0) + 1
             for access in accesses:
                 self._pending.setdefault(stream, {}).setdefault(access.block, {})[access] = clock[stream], site
+
+    def note_allocation(self) -> None:
+        """It may be given memory that was freed under unfinished work."""
+        for finding, stream, tick in self._freed_early:
+            if tick > self._clocks[HOST].get(stream, 0):
+                self.report(replace(finding, message=f"{finding.message}, and aclrtMalloc may hand it out again"))
+        self._freed_early.clear()
 
     def record(self, stream: int) -> StreamEvent:
         return StreamEvent(dict(self._now(stream)), time.perf_counter())
@@ -94,7 +103,11 @@ class Streams:
             for earlier, (tick, earlier_site) in blocks.get(access.block, {}).items():
                 if tick > clock.get(other, 0) and (earlier.writes or access.writes) and earlier.overlaps(access):
                     verb = "frees" if "Free" in site.word else "writes" if access.writes else "reads"
-                    self.report(stream_race(f"{site.word} {verb}", site.location, earlier, earlier_site, stream))
+                    finding = stream_race(f"{site.word} {verb}", site.location, earlier, earlier_site, stream)
+                    if site.word == "aclrtFree":
+                        self._freed_early.append((finding, other, tick))
+                        finding = replace(finding, exemption="freed-before-the-wait")
+                    self.report(finding)
                     return
 
 

@@ -48,7 +48,8 @@ class View:
         value = decode(type, data)
         if not origin:
             return value
-        if type.size > 1 and _is_omitted(origin) and len(set(origins := self.origins(offset, type.size))) > 1:
+        origins = self.origins(offset, type.size) if type.size > 1 and isinstance(type, ir.Scalar) else []
+        if 0 in origins or (len(set(origins)) > 1 and _is_omitted(origin)):
             return PartlyGiven(value, origin, origins)
         return UninitValue(value, origin)
 

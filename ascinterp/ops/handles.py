@@ -7,7 +7,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, DType
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.ops.placement import Placement, memory_at
-from ascinterp.ops.queue import Slot
+from ascinterp.ops.queue import Queue, Slot
 from ascinterp.ops.registry import op
 from ascinterp.ops.tensor import get_length, place, unset_local
 from ascinterp.spec.positions import MEMORIES
@@ -69,3 +69,10 @@ def whole(core: Core, handle: Address | None) -> Tensor:
 def cross_core_id(core: Core, handle: Address | None) -> int:
     slot = handle.buffer.owner if isinstance(handle, Address) else None
     return slot.cross_core_id if isinstance(slot, Slot) else 0
+
+
+@op("handles.FirstAddress")
+def first_address(core: Core, queue: Queue) -> int:
+    if not queue.slots:
+        raise core.fault("queue-misuse", f"`{queue.name}` has no buffers", help="call InitBuffer on it first")
+    return queue.slots[0].lease.start

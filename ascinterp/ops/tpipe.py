@@ -52,7 +52,7 @@ class Arena:
             slot.is_reset = True
             if slot.state == FREE:
                 wait_for_flags(core, slot)
-            elif slot.queue:
+            elif slot.queue and not (slot.lease.stack and slot.lease.stack[0].is_in_library):  # one may keep a cache
                 core.report(
                     "queue-misuse",
                     f"`{slot.lease.name}` is never given back to `{slot.queue.name}`",

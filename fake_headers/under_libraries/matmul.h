@@ -45,6 +45,8 @@ __aicore__ inline uint8_t GetIntraFlagId(uint8_t object, uint8_t event, uint8_t 
     return subBlock * INTRA_NUM + object + event;
 }
 
+template <typename Queue> ASC_OP("handles.FirstAddress") __aicore__ uint64_t GetTQueHeadAddr(const Queue& queue);
+
 // What a TBufHandle points to.
 struct TBufType {
     ASC_ACCESSORS static TEventID enQueEvtID;

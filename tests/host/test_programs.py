@@ -275,3 +275,10 @@ def test_every_declared_call_has_a_handler_with_its_arguments():
     assert {name: len(re.findall(r"\w+", arguments)) for name, arguments in served.items()} == {
         name: handler.__code__.co_argcount - 1 for name, handler in HANDLERS.items()
     }
+
+
+@pytest.mark.parametrize(("mode", "worst"), [("freed-early", "warning"), ("reused-early", "error")])
+def test_memory_that_is_freed_under_a_launch_does_harm_once_it_is_reused(mode, worst):
+    races = [finding for finding in run(mode)[0].findings if finding.line == line_of("freed-early")]
+    assert {finding.rule for finding in races} == {"stream-race"}
+    assert min(finding.severity for finding in races) == worst

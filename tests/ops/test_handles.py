@@ -46,6 +46,13 @@ VECTOR(field_of_address) {
     UB(tile, 0, 8);
     tile.address_.bufferAddr = 32;  // @field
 }
+struct Fields { uint32_t unset, set; };
+VECTOR(by_words) {
+    Fields first, second;
+    first.set = 7;
+    *reinterpret_cast<uint64_t*>(&second) = *reinterpret_cast<uint64_t*>(&first);
+    if ((n ? second.unset : second.set) == 7) y[0] = 1;  // @word
+}
 MIXED(to_tscm) {
     TPipe pipe; TSCM<TPosition::VECOUT> queue; pipe.InitBuffer(queue, 1, 32); GM(x); GM(y); UB(tile, 0, 8);
     GetSysWorkSpacePtr();
@@ -86,6 +93,11 @@ def test_a_global_tensors_address_is_its_pointer(kernels):
 
 def test_a_store_to_part_of_an_address_is_not_lost_in_silence(kernels):
     kernels.only("field_of_address", "unsupported", "field", severity="note")
+
+
+def test_a_copy_by_words_keeps_set_fields_apart_from_unset_ones(kernels):
+    assert (kernels.run("by_words"), kernels.y[0]) == ([], 1)
+    kernels.only("by_words", "uninitialized", "word", n=1)
 
 
 def test_each_vector_core_fills_its_own_tscm_buffer(kernels):

@@ -11,6 +11,7 @@ import numpy as np
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tags import read_tags
 from ascinterp.ops.numerics.formats import decode, pack_nibbles, unpack_nibbles
 from ascinterp.spec.chips import BLOCK_BYTES
 
@@ -48,8 +49,18 @@ def check_bounds_first(pipe: Pipe, target: Region) -> None:
 
 def move(pipe: Pipe, target: Region, source: Region, arrange: Callable[[Array], Array] | None = None) -> None:
     check_bounds_first(pipe, target)
-    tagged = pipe.read(source)
+    tagged = _read_past_end(pipe, source) if source.high > source.buffer.end else pipe.read(source)
     pipe.write(target, *(rearranged(tagged, arrange) if arrange else tagged))
+
+
+def _read_past_end(pipe: Pipe, source: Region) -> Tagged:
+    """A library may load whole fractals from a buffer of its own that holds only the one row which it will use."""
+    buffer, memory = source.buffer, source.buffer.memory
+    is_its_own = memory.kind == "L1" and buffer.stack and buffer.stack[0].is_in_library
+    if not is_its_own or source.high > memory.size or not buffer.start <= source.low < buffer.end:
+        return pipe.read(source)
+    pipe.touch(Region(buffer, source.low, buffer.end - source.low), "read")
+    return source.get(memory.data), read_tags(pipe.core, source)
 
 
 def join_strips(strips: Array) -> Array:

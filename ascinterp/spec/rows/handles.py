@@ -2,4 +2,4 @@
 
 from ascinterp.spec.table import plain
 
-ROWS = plain("handles", "CrossCoreId Describe Described PutBack Whole")
+ROWS = plain("handles", "CrossCoreId Describe Described FirstAddress PutBack Whole")

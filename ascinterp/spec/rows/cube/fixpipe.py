@@ -35,10 +35,12 @@ def _drain(is_nz: str, splits_channels: str) -> list[Limit]:
         Range("params.dstStride", 1, 2**32 - 1),
         UNIT_FLAG,
         Limit(
-            f"memory(dst) == 'GM' and ({is_nz}) and type(dst) == 'float32' and params.unitFlag == 0",
-            "a channel split needs a float result in NZ format in GM, and no unitFlag",
+            f"memory(dst) == 'GM' and ({is_nz}) and type(dst) == 'float32'",
+            "a channel split needs a float result in NZ format in GM",
             when=splits_channels,
         ),
+        # Matmul does combine the two.
+        Limit("params.unitFlag == 0", "a channel split cannot have a unitFlag", when=splits_channels, by="manual"),
         Multiple(
             "params.nSize",
             f"8 if {splits_channels} else 16",
