@@ -37,8 +37,7 @@ SECTIONS = {
 UNDECLARED = {
     "Much of the high-level API": ("DeepNorm", "LogSoftMax", "TransData", "Hccl"),
     "SIMT": ("threadIdx", "asc_syncthreads", "asc_shfl"),
-    "Parts of the C API": ("asc_update_addr_reg_b16", "asc_mmad_mx", "asc_copy_l0c2ub", "asc_ndim_copy_gm2ub"),
-    "Tensor API": ("MakeTensor", "MakeFrameLayout", "MakeMemPtr"),
+    "Parts of the C API": ("asc_update_addr_reg_b16", "asc_mmad_sparse", "asc_copy_l12l0c", "asc_ndim_copy_gm2ub"),
     "Cube resource groups": ("CubeResGroupHandle", "KfcWorkspace"),
     "Most compiler intrinsics": ("copy_gm_to_cbuf", "vbitsort"),
 }

@@ -70,5 +70,5 @@ def test_a_fault_in_an_epilogue_is_at_its_line(blaze):
 
 def test_a_header_inside_it_is_the_users_when_they_name_it(blaze):
     (blaze / "mine.h").write_text("__global__ __vector__ void k() {\n    int sum = 1 +;\n}\n")
-    findings = ascinterp.lint(blaze / "mine.h", sdk=[DEVKIT, blaze.parents[1]])
+    findings = ascinterp.load(blaze / "mine.h", sdk=[DEVKIT, blaze.parents[1]]).launch("k", check=False).findings
     assert [(each.rule, each.line) for each in findings] == [("compile-error", 2)]
