@@ -25,7 +25,8 @@ from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.memory import ThreadMemory
 from ascinterp.machine.threads.shape import CallShape
 from ascinterp.ops.registry import NotModelled
-from ascinterp.spec.rows.simt.threads import DEFAULT_LAUNCH_BOUND, MAX_THREADS
+from ascinterp.spec.rows.simt.threads import MAX_THREADS
+from ascinterp.spec.simt_kernels import thread_count_fault
 
 
 def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arguments: Sequence[Any]) -> None:
@@ -41,15 +42,12 @@ def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arg
 
 
 def _check_shape(core: Core, function: ir.Function, shape: CallShape) -> None:
-    count, bound = shape.block_size, function.launch_bound or DEFAULT_LAUNCH_BOUND
     if core.kind != "vector":
         raise core.fault("bad-argument", "a cube core cannot run threads", help="put the call under ASCEND_IS_AIV")
-    if not 0 < count <= MAX_THREADS:
-        raise core.fault("bad-argument", f"a block has from 1 to {MAX_THREADS:,} threads, not {count:,}")
-    if count > bound:
-        why = "its launch bound is" if function.launch_bound else "without a launch bound it takes at most"
-        message = f"`{function.name}` is started with {count:,} threads, but {why} {bound:,}"
-        core.stumble("bad-argument", message, help=f"start fewer, or declare it with __launch_bounds__({count})")
+    if fault := thread_count_fault([shape.block_size], function):
+        if not 0 < shape.block_size <= MAX_THREADS:
+            raise core.fault("bad-argument", fault.message, help=fault.help)
+        core.stumble("bad-argument", fault.message, help=fault.help)
 
 
 def _copied(value: Any, type: ir.Type) -> Any:

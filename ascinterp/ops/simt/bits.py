@@ -32,7 +32,8 @@ def _unsigned_high(x: Array, y: Array) -> Array:
 
 @lanewise("simt.Brev")
 def reverse_bits(x: Array) -> Array:
-    return _REVERSED_BYTES[x.byteswap().view(np.uint8)].view(f"u{x.itemsize}")
+    reversed_bytes: Array = _REVERSED_BYTES[x.byteswap().view(np.uint8)]
+    return reversed_bytes.view(f"u{x.itemsize}")
 
 
 @lanewise("simt.Popc")
