@@ -64,7 +64,7 @@ class _Target(NamedTuple):
     arch: str
     core: str
     has_devkit: bool  # its libraries then replace our models of them
-    has_typed_spaces: bool
+    has_typed_spaces: bool = False
     has_simt: bool = True
 
     @staticmethod

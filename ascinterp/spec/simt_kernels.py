@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ascinterp import ir
 from ascinterp.spec.rows.simt import threads
 
-THREAD_CALLS = frozenset(row.name for row in threads.ROWS)  # these mean nothing without threads
+# These mean nothing without threads. The C API has the atomics for scalar code too, by the same names.
+THREAD_CALLS = frozenset(row.name for row in threads.ROWS if not row.name.startswith("simt.Atomic"))
 _FOR_THREADS = ("simt.", "language.", "debug.", "scalar.", "system.GetSystemCycle", "special.GetCtrlSpr")
 
 

@@ -28,8 +28,6 @@ template <typename T> __simt_callee__ inline T LoadedAfresh(const T* address)
     else if constexpr (sizeof(T) == 2 * sizeof(address->x)) return {fresh->x, fresh->y};
     else return {fresh->x, fresh->y, fresh->z, fresh->w};
 }
-// 0 for GM, 1 for UB, and 2 for a thread's own stack.
-ASC_OP("simt.Space") __simt_callee__ unsigned SpaceOf(const void* address);
 }
 #define SIMT_STORE(name, space)                                                                                       \
     template <typename T>                                                                                             \
@@ -42,8 +40,6 @@ ASC_OP("simt.Space") __simt_callee__ unsigned SpaceOf(const void* address);
 ASC_SIMT_SPACES(SIMT_ACCESSES)
 #undef SIMT_ACCESSES
 #undef SIMT_STORE
-ASC_OP("simt.Invalidate") __simt_callee__ void asc_dcci_single(void* address);
-ASC_OP("simt.Invalidate") __simt_callee__ void asc_dcci_entire(void* address);
 __simt_callee__ inline void asc_nop() {}
 
 __simt_callee__ inline unsigned __isGlobal(const void* address) { return AscendC::Internal::SpaceOf(address) == 0; }

@@ -17,7 +17,7 @@
 namespace AscendC::Internal::Lane {
 #define SIMT_UNARY(Name, name) ASC_OP("simt." #Name) __simt_callee__ float Name(float x);
 #define SIMT_BINARY(Name, name) ASC_OP("simt." #Name) __simt_callee__ float Name(float x, float y);
-ASC_SIMT_UNARY(SIMT_UNARY) SIMT_UNARY(Abs, ) SIMT_UNARY(Fraction, )
+ASC_SIMT_UNARY(SIMT_UNARY) SIMT_UNARY(Abs, ) SIMT_UNARY(Fraction, ) SIMT_UNARY(Normcdfinv, )
 ASC_SIMT_BINARY(SIMT_BINARY) SIMT_BINARY(Max, ) SIMT_BINARY(Min, )
 #undef SIMT_UNARY
 #undef SIMT_BINARY
@@ -25,6 +25,8 @@ template <typename T> ASC_OP("simt.Fma") __simt_callee__ T Fma(T x, T y, T z);
 ASC_OP("simt.Norm") __simt_callee__ float Norm(float x, float y, float z, float w);
 ASC_OP("simt.Rnorm") __simt_callee__ float Rnorm(float x, float y, float z, float w);
 ASC_OP("simt.Ldexp") __simt_callee__ float Ldexp(float x, int64_t n);
+ASC_OP("simt.Jn") __simt_callee__ float Jn(int n, float x);
+ASC_OP("simt.Yn") __simt_callee__ float Yn(int n, float x);
 ASC_OP("simt.Exponent") __simt_callee__ int Exponent(float x);
 ASC_OP("simt.Quotient") __simt_callee__ int Quotient(float x, float y);
 }
@@ -75,8 +77,8 @@ SIMT_TEMPLATE_2 T RemQuo(T x, T y, U* quotient)
     return Remainder(x, y);
 }
 template <typename T> ASC_OP("simt.Ilogb") __simt_callee__ int Ilogb(T x);
-template <typename T, typename U> ASC_OP("simt.Jn") __simt_callee__ U Jn(T n, U x);
-template <typename T, typename U> ASC_OP("simt.Yn") __simt_callee__ U Yn(T n, U x);
+SIMT_TEMPLATE_2 U Jn(T n, U x) { return Internal::Lane::Jn(n, x); }
+SIMT_TEMPLATE_2 U Yn(T n, U x) { return Internal::Lane::Yn(n, x); }
 
 SIMT_TEMPLATE T Norm3d(T x, T y, T z) { return Internal::Lane::Norm(x, y, z, 0); }
 SIMT_TEMPLATE T Rnorm3d(T x, T y, T z) { return Internal::Lane::Rnorm(x, y, z, 0); }

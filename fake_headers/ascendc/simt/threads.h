@@ -28,6 +28,14 @@ ASC_OP("simt.Fence") __simt_callee__ void asc_threadfence();
 ASC_OP("simt.Fence") __simt_callee__ void __threadfence();
 ASC_OP("simt.BlockFence") __simt_callee__ void asc_threadfence_block();
 ASC_OP("simt.BlockFence") __simt_callee__ void __threadfence_block();
+// As a template, this gives way to the scalar call of the C API.
+template <typename = void> ASC_OP("simt.Invalidate") __simt_callee__ void asc_dcci_single(void* address);
+ASC_OP("simt.Invalidate") __simt_callee__ void asc_dcci_entire(void* address);
+
+namespace AscendC::Internal {
+// 0 for GM, 1 for UB, and 2 for a thread's own stack.
+ASC_OP("simt.Space") __simt_callee__ unsigned SpaceOf(const void* address);
+}
 
 namespace AscendC::Simt {
 using Dim3 = dim3;
