@@ -126,12 +126,20 @@ def _gap(core: Core, tensor: Tensor, stride: int) -> int:
     return defined(stride)
 
 
+def counted_bytes(dst: Tensor, src: Tensor, count: int) -> int:
+    """Between two local tensors, the SDK counts a pair of 4-bit elements as one."""
+    bits = src.dtype.bits
+    if bits < 8 and "GM" not in (dst.buffer.memory.kind, src.buffer.memory.kind):
+        return count
+    return count * bits // 8
+
+
 @op("copy.DataCopyCount")
 def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
     if is_for_cube(dst, src):
         cube_copies().copy_count(core, dst, src, count)
     elif core.kind == "vector":
-        size = defined(count) * src.dtype.bits // 8
+        size = counted_bytes(dst, src, defined(count))
         if size >= BLOCK_BYTES:
             _copy_run(core, dst, src, size - size % BLOCK_BYTES)
 

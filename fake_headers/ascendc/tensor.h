@@ -125,8 +125,8 @@ public:
         if (where.bufferHandle || !where.dataLen) {
             *this = Internal::Described<T>(where);
         } else {
-            LocalTensor<uint8_t> bytes(static_cast<TPosition>(where.logicPos), where.bufferAddr, where.dataLen);
-            *this = bytes.template ReinterpretCast<T>();
+            const TPosition position = static_cast<TPosition>(where.logicPos);
+            *this = LocalTensor<uint8_t>(position, where.bufferAddr, where.dataLen).template ReinterpretCast<T>();
         }
     }
     __aicore__ void InitBuffer(uint32_t address, uint32_t count)

@@ -53,6 +53,14 @@ VECTOR(by_words) {
     *reinterpret_cast<uint64_t*>(&second) = *reinterpret_cast<uint64_t*>(&first);
     if ((n ? second.unset : second.set) == 7) y[0] = 1;  // @word
 }
+#if __NPU_ARCH__ == 3510
+VECTOR(by_pairs) {
+    GM(x); GM(y); UB(first, 0, 16); UB(second, 64, 16);
+    DataCopy(first, xGm, 16); PipeBarrier<PIPE_ALL>();
+    DataCopy(second.ReinterpretCast<fp4x2_e2m1_t>(), first.ReinterpretCast<fp4x2_e2m1_t>(), 64);
+    STORE(second[8]);
+}
+#endif
 MIXED(to_tscm) {
     TPipe pipe; TSCM<TPosition::VECOUT> queue; pipe.InitBuffer(queue, 1, 32); GM(x); GM(y); UB(tile, 0, 8);
     GetSysWorkSpacePtr();
@@ -98,6 +106,11 @@ def test_a_store_to_part_of_an_address_is_not_lost_in_silence(kernels):
 def test_a_copy_by_words_keeps_set_fields_apart_from_unset_ones(kernels):
     assert (kernels.run("by_words"), kernels.y[0]) == ([], 1)
     kernels.only("by_words", "uninitialized", "word", n=1)
+
+
+def test_a_copy_between_local_tensors_counts_pairs_of_4_bit_elements(kernels):
+    assert kernels.run("by_pairs") == []
+    assert kernels.y[:8].tolist() == list(range(8, 16))
 
 
 def test_each_vector_core_fills_its_own_tscm_buffer(kernels):

@@ -10,6 +10,7 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
 from ascinterp.ops.atomics import gm_store
+from ascinterp.ops.copy import counted_bytes
 from ascinterp.ops.cube.fractals import FRACTAL, check_bounds_first, element_tags, move, round_up, split_strips
 from ascinterp.ops.cube.operands import (
     memory_of,
@@ -69,7 +70,7 @@ def _burst_regions(core: Core, dst: Tensor, src: Tensor, params: Any, unit: int,
 def copy_count(core: Core, dst: Tensor, src: Tensor, count: int) -> None:
     if count:
         route = _route(core, dst, src)
-        blocks = count * src.dtype.bits // 8 // route.unit
+        blocks = counted_bytes(dst, src, count) // route.unit
         if memory_of(dst) == "BIAS" and src.dtype.bits == 32 and blocks * route.unit % 64 and core.kind == route.core:
             raise core.fault("bad-argument", f"the count is {count}, but a 32-bit bias is copied 16 elements at a time")
         copy_blocks(core, dst, src, Bursts(1, blocks))

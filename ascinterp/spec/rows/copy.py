@@ -94,10 +94,11 @@ def _loop(loop: str) -> list[Limit]:
     return limits
 
 
+_COUNTED_BYTES = "(count * (size(src) * 8 if is_local(dst) and is_local(src) else bits(src)) // 8)"
 WHOLE_BLOCKS = Limit(
-    "count * bits(src) // 8 % 32 == 0",
-    "DataCopy moves whole 32-byte blocks, so it drops the last {count * bits(src) // 8 % 32} of these "
-    "{count * bits(src) // 8} bytes",
+    f"{_COUNTED_BYTES} % 32 == 0",
+    f"DataCopy moves whole 32-byte blocks, so it drops the last {{{_COUNTED_BYTES} % 32}} of these "
+    f"{{{_COUNTED_BYTES}}} bytes",
     exemption="dropped-tail",
     help="use DataCopyPad, which moves any number of bytes",
 )
