@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ascinterp.findings import Finding, Location
-from ascinterp.frontend.checkouts import library_of
+from ascinterp.frontend.checkouts import checkout_advice, library_of
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.parsing import Diagnostic, Parse
@@ -26,7 +26,7 @@ _UNMISTAKABLE = regex(
 def _not_found(name: str, location: Location, options: Options) -> Finding:
     help = "if device code needs it, add its folder with -I"
     if (library := library_of(name)) and not options.checkout(library):
-        help = f"it is part of {library}: pass your checkout of that with --sdk DIR"
+        help = f"it is part of a library: {checkout_advice(library)}"
     return Finding("unsupported", "note", f"include file '{name}' was not found", location, help=help)
 
 

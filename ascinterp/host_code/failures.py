@@ -5,7 +5,7 @@ import re
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.frontend import Options
-from ascinterp.frontend.checkouts import DEVKIT, OPBASE, is_library_file
+from ascinterp.frontend.checkouts import DEVKIT, OPBASE, checkout_advice, is_library_file
 from ascinterp.frontend.sdk_names import sdk_names
 from ascinterp.host.diagnostics import OF_DEVKIT, CompilerError, first_error, is_users, missing_header
 from ascinterp.host.stop import Stop
@@ -60,7 +60,7 @@ def link_failure(symbols: list[str], place: Location, options: Options) -> Stop:
 def _advice(text: str, options: Options) -> str:
     for library, pattern in ((OPBASE, _OF_OPBASE), (DEVKIT, OF_DEVKIT)):
         if pattern.search(text) and not options.checkout(library):
-            return f"pass a checkout of {library} with --sdk DIR"
+            return checkout_advice(library)
     return ""
 
 

@@ -34,9 +34,15 @@ template <typename T> struct tuple_size<const T> : tuple_size<T> {};
 template <typename T> constexpr size_t tuple_size_v = tuple_size<T>::value;
 
 template <size_t index, typename T> struct tuple_element;
+#if __has_builtin(__type_pack_element)
 // Not by recursion: the Tensor API searches tuples of 150 types.
 template <size_t index, typename... Types>
 struct tuple_element<index, tuple<Types...>> { using type = __type_pack_element<index, Types...>; };
+#else  // the host's compiler may lack it
+template <size_t index, typename First, typename... Rest>
+struct tuple_element<index, tuple<First, Rest...>> : tuple_element<index - 1, tuple<Rest...>> {};
+template <typename First, typename... Rest> struct tuple_element<0, tuple<First, Rest...>> { using type = First; };
+#endif
 template <size_t index, typename T>
 struct tuple_element<index, const T> { using type = const typename tuple_element<index, T>::type; };
 
