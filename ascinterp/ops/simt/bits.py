@@ -57,7 +57,7 @@ def leading_zeros(x: Array) -> Array:
 @lanewise("simt.BytePerm")
 def permute_bytes(x: Array, y: Array, selector: Array) -> Array:
     both = y.astype(np.uint64) << 32 | x
-    result = np.zeros_like(both)
+    result: Array = np.zeros_like(both)
     for place in range(4):
         chosen = selector >> 4 * place & 7
         result |= (both >> 8 * chosen & 0xFF) << 8 * place
