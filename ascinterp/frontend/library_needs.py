@@ -65,9 +65,9 @@ class LibraryNeeds:
         if self._checkout:
             files = (file for file in parse.user_files() if not is_library_file(file, [self._checkout]))
             self._add_headers(missed | _calls_that_failed(parse, self._our_folder), list(map(parse.contents, files)))
-        elif tilings := {name for name in missed if name.endswith(b"Tiling")}:
+        elif missed:
             ours = Path(self._our_folder, TILING_STRUCTS).read_bytes()
-            self._tilings |= {name for name in tilings if b"struct %b " % name in ours}
+            self._tilings |= {name for name in missed if b"struct %b " % name in ours}
         return before != (self._sees_checkout, len(self._headers), len(self._tilings))
 
     def _add_headers(self, missed: set[bytes], texts: list[bytes]) -> None:
