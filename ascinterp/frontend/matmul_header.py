@@ -20,7 +20,6 @@ from ascinterp.lexer import only_code, regex
 if TYPE_CHECKING:
     from ascinterp.frontend.parsing import Diagnostic, Parse
 
-STANDARD_HEADERS = ("type_traits", "utility")  # that the library includes; our own headers have their contents
 _HEADER = rb"(?:lib|adv_api)/(?:matmul/)?matmul(?:_intf)?\.h"
 _INCLUDE = regex(rb'#\s*include\s*["<](%b)' % _HEADER)
 _DEFINE = regex(rb"#\s*define\s+(.*)")

@@ -21,7 +21,7 @@ from ascinterp.frontend import address_spaces, kinds, older_clang, simt_names
 from ascinterp.frontend.checkouts import DEVKIT, is_library_file
 from ascinterp.frontend.libclang import Cursor, UnsavedFile, api, dispose, included_files, text
 from ascinterp.frontend.library_needs import LibraryNeeds
-from ascinterp.frontend.matmul_header import STANDARD_HEADERS, Inclusion, MatmulHeader
+from ascinterp.frontend.matmul_header import Inclusion, MatmulHeader
 from ascinterp.frontend.namesakes import without_host_namesakes
 from ascinterp.frontend.nesting import on_a_deep_stack, too_deep, written_too_deep
 from ascinterp.frontend.options import Options
@@ -314,9 +314,7 @@ def _with_matmul(target: _Target, needs: LibraryNeeds, inclusion: Inclusion, che
     path = HEADERS + "with_matmul.h"  # made here
 
     def precompile(made: Path) -> None:
-        standard = {os.path.join(needs.include_dirs[0], name): b"" for name in STANDARD_HEADERS}
-        overlay = needs.overlay | standard | {path: inclusion.text}
-        result = _run(path, flags, Files(), overlay, _INCOMPLETE | _FOR_SERIALIZATION)
+        result = _run(path, flags, Files(), needs.overlay | {path: inclusion.text}, _INCOMPLETE | _FOR_SERIALIZATION)
         made.touch()
         if not result.errors():
             _save(result, made)

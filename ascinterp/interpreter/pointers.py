@@ -314,7 +314,7 @@ def in_space(number: Any, type: ir.Type, space: str) -> Any:
         return to_pointer(number, type)
     core = here()
     memory = ssbuf_of(core) if space == "ssbuf" else core.memory(MEMORIES[space])
-    return window(memory.whole, int(number), type)
+    return window(memory.whole, int(number) & ~memory.base, type)
 
 
 def bare_address(number: int, space: str) -> Address:

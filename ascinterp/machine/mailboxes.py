@@ -16,7 +16,7 @@ import numpy as np
 from ascinterp.machine.clocks import Signal
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.region import Region
-from ascinterp.machine.stack import Request, RunSite, Stack, is_requested
+from ascinterp.machine.stack import RunSite, ServedCall, Stack, is_served
 from ascinterp.spec.chips import CACHE_LINE_BYTES, SSBUF_BYTES
 
 if TYPE_CHECKING:
@@ -25,13 +25,15 @@ if TYPE_CHECKING:
 
 LARGEST_MESSAGE = 256  # bytes of one copy
 WORD_BYTES = 4
+# On the chip it is 0. But Matmul tests a pointer that it has read through, which the compiler knows to be no null.
+SSBUF_BASE = 1 << 28
 IDLE_LOOKS = 3  # by one line at one word, after which the core lets the others run
 FUTILE_LOOKS = 64  # and after which only another core's write can end its wait
 
-Word = tuple[Memory, int]
+MailWord = tuple[Memory, int]
 
 
-class Post:
+class MailWrite:
     """One write to a mailbox."""
 
     __slots__ = ("program_order", "readers", "signal")
@@ -42,11 +44,11 @@ class Post:
         self.readers = {pipe.core}
 
 
-class Reader:
+class MailReader:
     """What a core has looked at since it last did anything else."""
 
     def __init__(self, core: Core) -> None:
-        self.looks: Counter[tuple[RunSite, Word]] = Counter()
+        self.looks: Counter[tuple[RunSite, MailWord]] = Counter()
         self.work = 0  # operations that its other pipes had been given by then
 
 
@@ -61,13 +63,13 @@ class Mailboxes:
     def __init__(self) -> None:
         self.memories: set[Memory] = set()  # those that hold any
         self._lines: set[tuple[Memory, int]] = set()
-        self._posts: dict[Word, Post] = {}  # the latest
-        self._requests: list[Request] = []
+        self._posts: dict[MailWord, MailWrite] = {}  # the latest
+        self._served: list[ServedCall] = []
         self._ssbufs: dict[int, Memory] = {}  # by block
 
     def ssbuf(self, block: int) -> Memory:
         if block not in self._ssbufs:
-            made = Memory("SSBUF", np.zeros(SSBUF_BYTES, np.uint8), "SSBUF", 0, unwritten=True, owner=None)
+            made = Memory("SSBUF", np.zeros(SSBUF_BYTES, np.uint8), "SSBUF", SSBUF_BASE, unwritten=True, owner=None)
             self._ssbufs[block] = made
             self.memories.add(made)
         return self._ssbufs[block]
@@ -90,7 +92,7 @@ class Mailboxes:
             return False
         if mode == "write":
             self._post(pipe, region)  # its line may be cleaned only afterwards
-            pipe.core.state(Reader).looks.clear()
+            pipe.core.state(MailReader).looks.clear()
         if memory.kind == "GM" and (memory, region.low // CACHE_LINE_BYTES) not in self._lines:
             return False
         if mode == "read":
@@ -98,13 +100,13 @@ class Mailboxes:
         return True
 
     def _post(self, pipe: Pipe, region: Region) -> None:
-        memory, post = region.buffer.memory, Post(pipe)
+        memory, post = region.buffer.memory, MailWrite(pipe)
         for number in range(region.low // WORD_BYTES, (region.high - 1) // WORD_BYTES + 1):
             self._posts[memory, number] = post
 
-    def _look(self, pipe: Pipe, word: Word) -> None:
+    def _look(self, pipe: Pipe, word: MailWord) -> None:
         core = pipe.core
-        reader = core.state(Reader)
+        reader = core.state(MailReader)
         work = core.issued - pipe.count
         if work > reader.work:
             reader.looks.clear()
@@ -122,15 +124,15 @@ class Mailboxes:
             pipe.order_after(post.signal)
             reader.looks.clear()
         if post and core.kind == "cube" and post.signal.pipe.core is not core:
-            self._note_request(core.stack[1], post)
+            self._note_served(core.stack[1], post)
 
-    def _note_request(self, frame: Stack | None, post: Post) -> None:
+    def _note_served(self, frame: Stack | None, post: MailWrite) -> None:
         """The functions that are reading a message are at work on it."""
-        while frame and frame[0].is_in_library and not is_requested(frame):
-            self._requests.append(Request(frame, post.signal.stack))
+        while frame and frame[0].is_in_library and not is_served(frame):
+            self._served.append(ServedCall(frame, post.signal.stack))
             frame = frame[1]
 
-    def _wait(self, core: Core, reader: Reader, is_futile: bool) -> None:
+    def _wait(self, core: Core, reader: MailReader, is_futile: bool) -> None:
         words = {word for _, word in reader.looks}
 
         def has_mail() -> bool:

@@ -61,7 +61,7 @@ def sites(stack: "Stack | None") -> Iterator[RunSite]:
         yield site
 
 
-class Request:
+class ServedCall:
     """A frame of a library that works on another core's message. Its faults are those of the call that sent that."""
 
     __slots__ = ("__weakref__", "frame", "sent_at")
@@ -69,24 +69,24 @@ class Request:
     def __init__(self, frame: Stack, sent_at: Stack) -> None:
         self.frame = frame
         self.sent_at = sent_at
-        _REQUESTS[id(frame)] = self
+        _SERVED[id(frame)] = self
 
 
-# A frame is a tuple, and can hold nothing more. Whoever makes a Request keeps it.
-_REQUESTS: WeakValueDictionary[int, Request] = WeakValueDictionary()
+# A frame is a tuple, and can hold nothing more. Whoever makes a ServedCall keeps it.
+_SERVED: WeakValueDictionary[int, ServedCall] = WeakValueDictionary()
 
 
-def is_requested(frame: Stack) -> bool:
-    return id(frame) in _REQUESTS
+def is_served(frame: Stack) -> bool:
+    return id(frame) in _SERVED
 
 
 def _cause(frame: Stack) -> "Stack | None":
-    request = _REQUESTS.get(id(frame))
-    return request.sent_at if request else frame[1]
+    served = _SERVED.get(id(frame))
+    return served.sent_at if served else frame[1]
 
 
 def causes(stack: "Stack | None") -> Iterator[RunSite]:
-    """As `sites`, but from a request it goes on to the core that sent it."""
+    """As `sites`, but from a served call it goes on to the core that sent it."""
     while stack:
         yield stack[0]
         stack = _cause(stack)

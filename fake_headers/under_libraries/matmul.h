@@ -26,11 +26,6 @@ struct ConditionalMulti {
                                     std::conditional_t<second, Second, Neither>>;
 };
 
-namespace Internal {
-ASC_OP("shared_space.Start") __aicore__ void StartSharing(TPipe& pipe, uint32_t mode, uint32_t l1Bytes,
-                                                          uint32_t l0cBytes, uint8_t subBlock);
-ASC_OP("shared_space.End") __aicore__ void EndSharing(TPipe& pipe);
-}
 __aicore__ inline void InitShareBufStart(TPipe* pipe, uint32_t mode, uint32_t* sizes, uint32_t, uint8_t subBlock)
 {
     Internal::StartSharing(*pipe, mode, sizes[0], sizes[1], subBlock);
@@ -45,15 +40,15 @@ __aicore__ inline uint8_t GetIntraFlagId(uint8_t object, uint8_t event, uint8_t 
     return subBlock * INTRA_NUM + object + event;
 }
 
-template <typename Queue> ASC_OP("handles.FirstAddress") __aicore__ uint64_t GetTQueHeadAddr(const Queue& queue);
+template <typename Queue>
+__aicore__ inline uint64_t GetTQueHeadAddr(const Queue& queue) { return Internal::FirstAddress(queue); }
 
 // What a TBufHandle points to.
 struct TBufType {
     ASC_ACCESSORS static TEventID enQueEvtID;
 
 private:
-    ASC_OP("handles.CrossCoreId") __aicore__ static TEventID CrossCoreId(TBufHandle handle);
-    __aicore__ TEventID __asc_get() { return CrossCoreId(reinterpret_cast<TBufHandle>(this)); }
+    __aicore__ TEventID __asc_get() { return Internal::CrossCoreId(reinterpret_cast<TBufHandle>(this)); }
 };
 #endif
 }

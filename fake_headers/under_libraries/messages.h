@@ -10,10 +10,7 @@
 namespace AscendC::Messages {
 __aicore__ inline void Preload(const void*, int64_t) {}
 
-#if __NPU_ARCH__ == 3510
-ASC_OP("messages.CopyOut") __aicore__ void CopyOut(__gm__ void* dst, const __ubuf__ void* src, uint8_t, uint16_t rows,
-                                                   uint32_t bytes, uint8_t, uint64_t dstStride, uint32_t srcStride);
-#else
+#if __NPU_ARCH__ == 2201
 template <typename T = uint32_t> ASC_OP("tensor.At") __aicore__ LocalTensor<T> InL1(const __cbuf__ void* pointer);
 
 // `shape` holds the count of rows, and from bit 16 the blocks in each.
@@ -30,7 +27,7 @@ __aicore__ inline void CopyFromL1(__gm__ void* dst, const __cbuf__ void* src, ui
 }
 
 #define dc_preload Messages::Preload
-#define copy_ubuf_to_gm_align_v2 Messages::CopyOut
+#define copy_ubuf_to_gm_align_v2 Internal::PostRows
 #define create_cbuf_matrix Messages::FillL1
 #define copy_cbuf_to_gm Messages::CopyFromL1
 // The queues define a Barrier of their own. It, and their empty `asm` statements, hold back only the compiler.

@@ -35,7 +35,8 @@ struct KfcServer {
         for (int sender = 0; left; sender = 1 - sender) {
             Message* message = Slots(sender) + next[sender] % SLOTS;
             Refresh(message);
-            if (!message->count) continue;
+            if (!message->count) message = nullptr;
+            if (message == nullptr) continue;
             if (message->count == QUIT) --left; else { Work(message); CrossCoreSetFlag<2, PIPE_MTE2>(sender); }
             message->count = 0;
             Refresh(message);

@@ -274,6 +274,15 @@ private:
 };
 #undef ASC_POOL_MEMBERS
 
+// For the source of Matmul: see under_libraries/matmul.h.
+namespace Internal {
+ASC_OP("shared_space.Start")
+__aicore__ void StartSharing(TPipe& pipe, uint32_t mode, uint32_t l1Bytes, uint32_t l0cBytes, uint8_t subBlock);
+ASC_OP("shared_space.End") __aicore__ void EndSharing(TPipe& pipe);
+template <typename Queue> ASC_OP("handles.FirstAddress") __aicore__ uint64_t FirstAddress(const Queue& queue);
+ASC_OP("handles.CrossCoreId") __aicore__ TEventID CrossCoreId(TBufHandle handle);
+}
+
 template <typename T, TPosition position, typename Element = PrimT<T>>
 ASC_OP("tpipe.PopStackTensor -> tensor") __aicore__ bool PopStackBuffer(LocalTensor<T>& tensor);
 }

@@ -47,7 +47,13 @@ ASC_OP("cube.Fill") __aicore__ void Fill(const LocalTensor<T>& dst, const InitCo
 template <typename T, typename U = PrimT<T>>
 ASC_OP("cube.Fill") __aicore__ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& params);
 
-// These pass through the message queue of the Matmul library, which is not modelled.
+// For Matmul's message queues: see under_libraries/messages.h.
+namespace Internal {
+ASC_OP("messages.CopyOut") __aicore__ void PostRows(__gm__ void* dst, const __ubuf__ void* src, uint8_t, uint16_t rows,
+                                                    uint32_t bytes, uint8_t, uint64_t dstStride, uint32_t srcStride);
+}
+
+// These pass through a part of Matmul's message queues that is not modelled.
 template <typename T>
 __aicore__ void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
                             const Nd2NzParams& layout);
