@@ -29,14 +29,19 @@ SECTIONS = {
     "Printing and assertions": ("basic/debug.h",),
     "Scalar utilities": ("basic/", "types.h"),
     "Register API (dav-3510)": ("reg",),
+    "SIMT (dav-3510); [its page](simt-api.md) has the C spellings": ("simt",),
     "Cube API": ("cube",),
     "Vector API on LocalTensor": ("",),
 }
 
 # Families that our headers do not declare, each with some of its names.
 UNDECLARED = {
-    "Much of the high-level API": ("DeepNorm", "LogSoftMax", "TransData", "Hccl"),
-    "SIMT": ("threadIdx", "asc_syncthreads", "asc_shfl"),
+    "Much of the high-level API, and the Tensor API, unless [`--sdk`](libraries.md) is given": (
+        "DeepNorm",
+        "LogSoftMax",
+        "TransData",
+        "Hccl",
+    ),
     "Parts of the C API": ("asc_update_addr_reg_b16", "asc_mmad_sparse", "asc_copy_l12l0c", "asc_ndim_copy_gm2ub"),
     "Cube resource groups": ("CubeResGroupHandle", "KfcWorkspace"),
     "Most compiler intrinsics": ("copy_gm_to_cbuf", "vbitsort"),
@@ -89,7 +94,7 @@ def parsed_headers(arch: str) -> Parse:
 def declarations(arch: str) -> list[Declaration]:
     """Every function that our headers declare for a chip."""
     flags = ["-x", "c++", *_target_flags(_Target(arch, "vector", True)), f"-I{HEADERS}"]
-    for_checkout = _run(HEADERS + "prelude.h", flags, Files(), {}, 0)
+    for_checkout = _run(HEADERS + "under_libraries/messages.h", [*flags, "-include", "prelude.h"], Files(), {}, 0)
     found = _walk(for_checkout.root, (), frozenset())
     under_libraries = (each for each in found if each.header.startswith("under_libraries/"))
     return [*_walk(parsed_headers(arch).root, (), frozenset()), *under_libraries]
@@ -158,7 +163,7 @@ def render() -> str:
 
     def marked(scope: str, name: str) -> str:
         present = chips[f"{scope}::{name}" if scope else name]
-        return f"`{name}`" if scope == "Reg" else _marked(name, present)
+        return f"`{name}`" if scope in ("Reg", "Simt") else _marked(name, present)
 
     parts = [INTRODUCTION]
     for title, scopes in modelled.items():

@@ -23,7 +23,7 @@ def unawaited(sender: Core) -> object:
     return "unawaited", sender
 
 
-class Tally:
+class SignalCount:
     def __init__(self) -> None:
         self.sets = 0
         self.waits = 0
@@ -34,14 +34,14 @@ class Tally:
 
 class Counters(Observer):
     def __init__(self) -> None:
-        self._tallies: dict[Channel, Tally] = {}
+        self._tallies: dict[Channel, SignalCount] = {}
 
     def unheard(self) -> list[Channel]:
         """The counters that were set and never waited for."""
         return [channel for channel, tally in self._tallies.items() if not tally.waits and channel.signals]
 
     def on_count_up(self, channel: Channel, signal: Signal, arrivals: Sequence[Signal]) -> None:
-        tally = self._tallies.get(channel) or self._tallies.setdefault(channel, Tally())
+        tally = self._tallies.get(channel) or self._tallies.setdefault(channel, SignalCount())
         tally.sets += 1
         needed = tally.sets - LIMIT
         if needed > tally.waits:

@@ -15,7 +15,7 @@ Record = Mapping[str, Any]
 _COUNTS = ("exec", "loads", "stores")
 
 
-class Change(NamedTuple):
+class RecordPair(NamedTuple):
     """One of the two is None for what only the other profile has."""
 
     before: Record | None
@@ -34,12 +34,12 @@ class Change(NamedTuple):
         return after - before
 
 
-class Changes(NamedTuple):
-    whole: Change
-    functions: list[Change]
-    lines: list[Change]
+class ProfileChanges(NamedTuple):
+    whole: RecordPair
+    functions: list[RecordPair]
+    lines: list[RecordPair]
     is_same_work: bool  # the launches have the same sizes
-    threads: list[Change]  # SIMT functions
+    threads: list[RecordPair]  # SIMT functions
 
     def as_record(self) -> dict[str, Any]:
         cycles = {side: (record or {}).get("cycles") for side, record in self.whole._asdict().items()}
@@ -52,28 +52,30 @@ class Changes(NamedTuple):
         }
 
 
-def compare(before: Record, after: Record) -> Changes:
+def compare(before: Record, after: Record) -> ProfileChanges:
     old, new = ({each["name"]: each for each in record["profile"]["vfs"]} for record in (before, after))
-    functions = [Change(old.get(name), new.get(name)) for name in new | old]
+    functions = [RecordPair(old.get(name), new.get(name)) for name in new | old]
     lines = list(_paired_lines(before["breakdown"]["lines"], after["breakdown"]["lines"]))
     sizes = [[launch["sizes"] for launch in record["launches"]] for record in (before, after)]
     old, new = ({each["name"]: each for each in record["breakdown"].get("threads", ())} for record in (before, after))
-    threads = [Change(old.get(name), new.get(name)) for name in new | old]
-    return Changes(Change(before["profile"], after["profile"]), functions, lines, sizes[0] == sizes[1], threads)
+    threads = [RecordPair(old.get(name), new.get(name)) for name in new | old]
+    return ProfileChanges(
+        RecordPair(before["profile"], after["profile"]), functions, lines, sizes[0] == sizes[1], threads
+    )
 
 
-def _paired_lines(old: Sequence[Record], new: Sequence[Record]) -> Iterator[Change]:
+def _paired_lines(old: Sequence[Record], new: Sequence[Record]) -> Iterator[RecordPair]:
     """By their text, since an edit moves their numbers."""
     texts = [[" ".join(line["source"].split()) for line in lines] for lines in (old, new)]
     for kind, old_start, old_end, start, end in SequenceMatcher(None, *texts).get_opcodes():
         if kind == "equal":
-            yield from map(Change, old[old_start:old_end], new[start:end])
+            yield from map(RecordPair, old[old_start:old_end], new[start:end])
         else:
-            yield from (Change(line, None) for line in old[old_start:old_end])
-            yield from (Change(None, line) for line in new[start:end])
+            yield from (RecordPair(line, None) for line in old[old_start:old_end])
+            yield from (RecordPair(None, line) for line in new[start:end])
 
 
-def render(changes: Changes, other: str) -> str:
+def render(changes: ProfileChanges, other: str) -> str:
     is_timed = all(changes.whole.values("cycles"))
     fields = (*_COUNTS, "cycles") if is_timed else (*_COUNTS, "copied_bytes")
     heading = f"Against {printable(other)}"
@@ -110,28 +112,28 @@ def _section(what: str, heads: Sequence[str], rows: Sequence[Sequence[str]], sid
     return [style(title, bold=True), *table(heads, rows, sides, cuts=True)]
 
 
-def _most_changed(changes: list[Change], fields: Sequence[str]) -> list[Change]:
+def _most_changed(changes: list[RecordPair], fields: Sequence[str]) -> list[RecordPair]:
     """In the order that they came."""
     sizes = {place: [abs(each.difference(field)) for field in fields[::-1]] for place, each in enumerate(changes)}
     largest = sorted((place for place in sizes if any(sizes[place])), key=sizes.__getitem__)[-MOST_SHOWN:]
     return [changes[place] for place in sorted(largest)]
 
 
-def _figures(change: Change, fields: Sequence[str]) -> list[str]:
+def _figures(change: RecordPair, fields: Sequence[str]) -> list[str]:
     return [*(_from_to(change, field) for field in fields), _share(change, fields[-1])]
 
 
-def _from_to(change: Change, field: str) -> str:
+def _from_to(change: RecordPair, field: str) -> str:
     before, after = change.values(field)
     return f"{before:,} -> {after:,}" if before != after else f"{after:,}" if after else ""
 
 
-def _share(change: Change, field: str) -> str:
+def _share(change: RecordPair, field: str) -> str:
     before, after = change.values(field)
     if not (change.before and change.after):
         return "gone" if change.before else "new"
     return f"{after / before - 1:+.0%}" if before and before != after else ""
 
 
-def _place(change: Change) -> str:
+def _place(change: RecordPair) -> str:
     return f"{basename(change.latest['file'])}:{change.latest['line']}"
