@@ -51,9 +51,11 @@ ASC_OP("copy.DataCopyPadIn") __aicore__ void CopyRowsIn(
 
 // Between GM and rows of UB that start closer together than their length.
 template <typename T> ASC_OP("copy_overlap.In") __aicore__ void CopyOverlappingRows(
-    const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride, uint64_t srcStride);
+    const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride,
+    uint64_t srcStride);
 template <typename T> ASC_OP("copy_overlap.Out") __aicore__ void CopyOverlappingRows(
-    const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride, uint64_t srcStride);
+    const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride,
+    uint64_t srcStride);
 
 // The blocks between rows that start `stride` bytes apart. Lint goes on past a refusal, and must find no fault.
 __aicore__ inline int64_t BlocksBetween(uint32_t bytes, uint32_t stride)
@@ -131,7 +133,8 @@ template <typename T> __aicore__ void asc_copy_ub2gm_align(__gm__ T* dst, const 
 __aicore__ inline void asc_copy_gm2ub(
     __ubuf__ void* dst, const __gm__ void* src, uint16_t rows, uint16_t bytes, uint16_t srcStride, uint16_t dstStride)
 {
-    asc_copy_gm2ub_align((__ubuf__ uint8_t*)dst, (const __gm__ uint8_t*)src, rows, bytes, 0, 0, false, 0, srcStride, dstStride);
+    asc_copy_gm2ub_align(
+        (__ubuf__ uint8_t*)dst, (const __gm__ uint8_t*)src, rows, bytes, 0, 0, false, 0, srcStride, dstStride);
 }
 __aicore__ inline void asc_copy_ub2gm(
     __gm__ void* dst, const __ubuf__ void* src, uint16_t rows, uint16_t bytes, uint16_t dstStride, uint16_t srcStride)

@@ -17,7 +17,9 @@ namespace AscendC::Internal {
 // The manual has the height in the register's low bits, where SetFmatrix puts the width.
 __aicore__ inline void SetFeatureMap(const asc_l13d_fmatrix_config& map, FmatrixMode side)
 {
-    if (map.l1_height != map.l1_width) NotForwarded("a feature map that is not square (the SDK has two orders of its sides)");
+    if (map.l1_height != map.l1_width) {
+        NotForwarded("a feature map that is not square (the SDK has two orders of its sides)");
+    }
     CubeDetail::SetFmatrix(map.l1_height, map.l1_width, map.padding_left_size, map.padding_right_size,
                            map.padding_top_size, map.padding_bottom_size, side);
 }
