@@ -87,7 +87,7 @@ class FunctionGenerator:
             returns = self.function.returns
             if returns is not ir.VOID and not layout.is_compound(returns):
                 self.w.line(f"return {self.w.name(objects.undefined(returns, f'{self.function.name}()'))}")
-        self.w.namespace["VARIABLES"] = self._variables
+        self.w.namespace.update(VARIABLES=self._variables, LINKS=frozenset(self._links.values()))
         if self.settings.is_stepped:
             self._variables.update(zip(self.function.parameters, names, strict=True))
             self.w.namespace["FUNCTION"] = self.function

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.core import Core
     from ascinterp.machine.pipe import Pipe
 
-F = TypeVar("F", bound=Callable[..., None])
+F = TypeVar("F", bound=Callable[..., Any])
 Batching = Literal["singly", "stacked"]
 
 MOST_CALLS = 6000
@@ -27,6 +27,10 @@ def repeatable(operation: F) -> F:
     """
     operation.__dict__["batching"] = "singly"
     return operation
+
+
+def batching_of(operation: Callable[..., Any]) -> Batching | None:
+    return getattr(operation, "batching", None)
 
 
 def stackable(operation: F) -> F:
@@ -57,7 +61,7 @@ class Tape:
             self._core.tape = None
 
     def note_issue(self, pipe: Pipe, function: Callable[..., None], arguments: tuple[Any, ...]) -> None:
-        batching = getattr(function, "batching", None)
+        batching = batching_of(function)
         if batching and not pipe.pending:
             self.operations.append(TapedOperation(function, arguments, batching, self._core.stack, []))
         else:

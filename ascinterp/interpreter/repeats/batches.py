@@ -21,6 +21,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import BYTE, Pipe
 from ascinterp.machine.region import Region, Scattered
+from ascinterp.machine.stack import Stack
 from ascinterp.machine.tape import TapedOperation
 
 OPERAND_BYTES = 1 << 18  # of the largest operand of a batch, so that a few of them stay in the processor's cache
@@ -64,14 +65,14 @@ class Batches:
         if height > 1:
             rows = {memory: self._copies(memory, row, height) for memory, row in rows.items()}
         in_gm = {stream.access.region: _views(stream) for stream in streams}
-        steps: list[Callable[[], None]] = []
+        steps: list[tuple[Stack, Callable[[], None]]] = []
         batch = _Batch(in_gm, 0)
         for first in range(0, periods, height):
             batch.first = first
             if not steps or periods - first < height:
                 rows = {memory: each[: periods - first] for memory, each in rows.items()}
-                steps = [step for operation in self._operations for step in self._steps(operation, rows, batch)]
-            for step in steps:
+                steps = [(each.stack, step) for each in self._operations for step in self._steps(each, rows, batch)]
+            for self._core.stack, step in steps:
                 step()
         for memory, each in rows.items():
             memory.data[: each.shape[1]] = each[-1]
@@ -92,7 +93,7 @@ class Batches:
         height = len(next(iter(rows.values())))
         function = _BatchPipe.copy if operation.function is Pipe.copy else operation.function
         chosen = [slice(0, height)] if operation.batching == "stacked" else range(height)
-        pipes = [_BatchPipe(self._core, operation, rows, batch, each) for each in chosen]
+        pipes = [_BatchPipe(self._core, rows, batch, each) for each in chosen]
         return [partial(function, pipe, *operation.arguments) for pipe in pipes]
 
 
@@ -137,17 +138,10 @@ class _Batch:
 class _BatchPipe:
     """What an operation is given in place of its pipe: for one row, or for all of them as a first axis."""
 
-    def __init__(
-        self, core: Core, operation: TapedOperation, rows: dict[Memory, Array], batch: _Batch, chosen: int | slice
-    ) -> None:
-        self._core, self._stack, self._batch = core, operation.stack, batch
+    def __init__(self, core: Core, rows: dict[Memory, Array], batch: _Batch, chosen: int | slice) -> None:
+        self.core, self._batch = core, batch
         self._rows, self._chosen = rows, chosen
         self._views: dict[object, Array] = {}
-
-    @property
-    def core(self) -> Core:
-        self._core.stack = self._stack
-        return self._core
 
     def read(self, region: Region) -> tuple[Array, None]:
         if isinstance(region, Scattered):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,10 @@ _LEFT_OUT = (
     *(DataCache, WindowLog),  # only a scalar access changes them, and a tape refuses that
 )
 _AS_THEY_ARE = frozenset({int, bool, str, bytes, type(None), Core, Pipe, Memory, Machine, DType, RunSite})
+
+
+class Unsettled(NoRepeat):
+    """The clocks still show how the loop began. A later period may do."""
 
 
 class Headway(NamedTuple):
@@ -75,49 +80,44 @@ class CorePicture:
         self._write([state for make, state in core.states.items() if make not in _LEFT_OUT])
         self._write(list(handles))
         for each in self._objects:  # which grows meanwhile
-            self._write_inside(each)
+            for contents in _contents_of(each.__class__):
+                self._write(contents(each))
         self._times = [tuple(clock) for clock in self._clocks]
         self._published = {pipe: pipe.published for pipe in pipes}
         self._tags = [memory.tag_bytes and bytes(memory.tag_bytes) for memory in memories]
 
     def _write(self, values: Iterable[Any]) -> None:
-        words = self._words
+        write, numbers = self._words.append, self._numbers
         for value in values:
             kind = value.__class__
             if kind in _AS_THEY_ARE or (kind is tuple and value and value[0].__class__ is RunSite):
-                words.append(value)
-            elif kind is Signal and value.pipe.core is self._core and isinstance(value.clock, list):
-                self._clocks.append(value.clock)
-                words += value.pipe, self._identity(value.remote_clocks), value.stack
+                write(value)
+            elif id(value) in numbers:
+                write((numbers[id(value)],))
+            elif kind is Signal:
+                self._write_signal(value)
+            elif kind is list or isinstance(value, tuple):
+                write((kind, len(value)))
+                self._write(value)
+            elif _contents_of(kind):
+                write(kind)
+                numbers[id(value)] = len(self._objects)
+                self._objects.append(value)
             elif kind is Address:
                 self._write([int(value), value.buffer])
-            elif kind is list or (isinstance(value, tuple) and kind is not Signal):
-                words.append(len(value))
-                self._write(value)
-            elif kind is np.ndarray:
-                words.append(value.tobytes())
-            elif _fields(kind) is None or kind is Signal:
-                words.append(self._identity(value))
             else:
-                number = self._numbers.setdefault(id(value), len(self._objects))
-                if number == len(self._objects):
-                    self._objects.append(value)
-                words += kind, number
+                write(value.tobytes() if kind is np.ndarray else self._identity(value))
+
+    def _write_signal(self, signal: Signal) -> None:
+        if signal.pipe.core is self._core and isinstance(signal.clock, list):
+            self._clocks.append(signal.clock)
+            self._words.append((signal.pipe, self._identity(signal.remote_clocks), signal.stack))
+        else:
+            self._words.append(self._identity(signal))
 
     def _identity(self, value: Any) -> Hashable:
         self._alive.append(value)
         return identity(value)
-
-    def _write_inside(self, whole: Any) -> None:
-        self._write([getattr(whole, name, None) for name in _fields(whole.__class__) or ()])
-        if hasattr(whole, "__dict__"):
-            self._write([list(vars(whole).values())])
-        if isinstance(whole, dict):
-            self._write([list(whole), list(whole.values())])
-        elif isinstance(whole, set):
-            self._write([sorted(whole, key=_order_in_set)])
-        elif isinstance(whole, deque | list):
-            self._write([list(whole)])
 
     def moving_numbers(self, earlier: CorePicture, period: Headway, start: Headway) -> MovingNumbers:
         """Raises NoRepeat unless each later period would change the state just as the last did.
@@ -134,10 +134,9 @@ class CorePicture:
             pairs = [(old[pipe.index], new[pipe.index]) for old, new in zip(earlier._times, self._times, strict=True)]
             pairs.append((earlier._published[pipe], self._published[pipe]))
             still = max((old for old, new in pairs if new == old), default=0)
-            if still > start.operations[pipe] or any(
-                new != old and (new != old + step or old <= still) for old, new in pairs
-            ):
-                raise NoRepeat
+            do_all_move = all(new == old + step and old > still for old, new in pairs if new != old)
+            if still > start.operations[pipe] or not do_all_move:
+                raise Unsettled
             moving.latest_still[pipe] = still
         moving.clocks = list({id(clock): clock for clock in self._clocks}.values())
         return moving
@@ -181,13 +180,25 @@ class MovingNumbers:
 
 
 @cache
-def _fields(kind: type) -> tuple[str, ...] | None:
-    """The slots of a class whose objects are written out. None where only an object's identity counts."""
+def _contents_of(kind: type) -> list[Callable[[Any], Iterable[Any]]]:
+    """What gives all that an object holds. Nothing where only its identity counts."""
     is_ours = kind.__module__.startswith("ascinterp.") and not kind.__module__.startswith(ir.__name__)
     if issubclass(kind, int | float | str) or not (is_ours or issubclass(kind, dict | set | deque)):
-        return None
-    slots = (name for base in kind.__mro__ for name in vars(base).get("__slots__", ()))
-    return tuple(name for name in slots if name != "freed_after")  # every later operation is past that
+        return []
+    slots = [name for base in kind.__mro__ for name in vars(base).get("__slots__", ())]
+    slots = [name for name in slots if name != "freed_after"]  # every later operation is past that
+    found: list[Callable[[Any], Iterable[Any]]] = (
+        [lambda whole: map(getattr, repeat(whole), slots, repeat(None))] if slots else []
+    )
+    if kind.__dictoffset__:
+        found.append(lambda whole: [len(vars(whole)), *vars(whole).values()])
+    if issubclass(kind, dict):
+        found.append(lambda whole: [len(whole), *whole, *whole.values()])
+    elif issubclass(kind, set):
+        found.append(lambda whole: [len(whole), *sorted(whole, key=_order_in_set)])
+    elif issubclass(kind, deque | list):
+        found.append(lambda whole: [len(whole), *whole])
+    return found
 
 
 def _order_in_set(value: Any) -> tuple[Any, ...]:

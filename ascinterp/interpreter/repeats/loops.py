@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,7 @@ class TileLoop:
         self.settable = [x.variable(each) for each in carried if not is_in_cells(each) and each not in x.unpacked]
         self.unpacked = [x.variable(each) for each in carried if each in x.unpacked]
         self.lines: list[str] = []
-        self.derived: dict[object, Any] = {}
+        self.dry_code: Callable[..., Any] | None = None
 
     def look(self, core: Core, variables: Mapping[str, Any]) -> tuple[Any, ...]:
         """Gives the next countdown, the watcher from now on, and the settable variables."""

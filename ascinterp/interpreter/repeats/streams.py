@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
-from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -25,22 +25,17 @@ MOST_PIECES = 1 << 20  # of one stream, in a memory that the loop writes
 class GmStream:
     """One access of the period on the tape, and how far from there it lies in each later period."""
 
-    def __init__(self, access: MemoryAccess, shifts: Array) -> None:
+    def __init__(self, access: MemoryAccess, shifts: list[int]) -> None:
         self.access, self.shifts = access, shifts
         self.memory = access.buffer.memory
-
-    @cached_property
-    def regions(self) -> list[Region]:
-        """One for each period; or, if they are evenly spaced, one for all, with a step in front for the periods."""
-        region, shifts = self.access.region, self.shifts
-        if not self.is_regular:
-            return [_moved(region, shift) for shift in shifts.tolist()]
-        steps = (len(shifts), int(shifts[0])), *region.steps
-        return [Region(region.buffer, region.start + int(shifts[0]), region.length, steps)]
-
-    @cached_property
-    def is_regular(self) -> bool:
-        return bool((np.diff(self.shifts) == self.shifts[0]).all())
+        region, stride = access.region, shifts[0]
+        self.is_regular = all(map(operator.eq, shifts, count(stride, stride)))
+        # One for each period; or, if they are evenly spaced, one for all, with a step in front for the periods.
+        self.regions = (
+            [_moved(region, shift) for shift in shifts]
+            if not self.is_regular
+            else [Region(region.buffer, region.start + stride, region.length, ((len(shifts), stride), *region.steps))]
+        )
 
 
 def find_streams(
@@ -67,21 +62,19 @@ def find_streams(
         horizon.limit(horizon.periods // 2)
 
 
-def _shifts(horizon: Horizon, access: MemoryAccess, tensors: list[Tensor] | None) -> Array:
+def _shifts(horizon: Horizon, access: MemoryAccess, tensors: list[Tensor] | None) -> list[int]:
     """For each period. Gives up those from the first that leaves the buffer."""
     region, buffer = access.region, access.buffer
-    if tensors is None:
-        shifts = np.zeros(horizon.periods, np.int64)
-    else:
-        tensors = tensors[: horizon.periods]
-        horizon.limit(len(tensors) if tensors[0].buffer is buffer else 0)
-        horizon.keep_while_same([(tensor.buffer, tensor.dtype) for tensor in tensors])
-        horizon.keep_while_same([abs(tensor.offset) < 1 << 62 for tensor in tensors])
-        shifts = np.array([tensor.offset for tensor in tensors[: horizon.periods]], np.int64) - tensors[0].offset
-    start, end = max(buffer.start, 0), min(buffer.end, buffer.memory.size)
-    is_outside = (region.low + shifts < start) | (region.high + shifts > end)
-    if is_outside.any():
-        horizon.limit(int(is_outside.argmax()))
+    shifts = [0] * horizon.periods
+    if tensors is not None:
+        first = tensors[0]
+        if first.buffer is not buffer:
+            raise NoRepeat
+        horizon.keep_while_same([each.buffer is buffer and each.dtype is first.dtype for each in tensors])
+        shifts = [each.offset - first.offset for each in tensors]
+    least, most = max(buffer.start, 0) - region.low, min(buffer.end, buffer.memory.size) - region.high
+    if min(shifts) < least or max(shifts) > most:
+        horizon.limit([least <= shift <= most for shift in shifts].index(False))
     return shifts
 
 
@@ -98,9 +91,13 @@ def _is_harmless(stream: GmStream) -> bool:
 
 def _stay_apart(streams: Sequence[GmStream]) -> bool:
     """Whether a write meets another access only within its period, and just as it does on the tape."""
-    together: dict[bytes, list[GmStream]] = defaultdict(list)
+    together: dict[tuple[int, ...], list[GmStream]] = defaultdict(list)
     for stream in streams:
-        together[stream.shifts.tobytes()].append(stream)
+        together[tuple(stream.shifts)].append(stream)
+    if len(together) == 1 and streams[0].is_regular:
+        regions = [stream.access.region for stream in streams]
+        if max(each.high for each in regions) - min(each.low for each in regions) <= abs(streams[0].shifts[0]):
+            return True
     written, read = [], []
     for group in together.values():
         is_written = any(stream.access.mode == "write" for stream in group)
@@ -116,7 +113,8 @@ def _ranges(group: Sequence[GmStream]) -> tuple[Array, Array]:
     runs = [stream.access.region.runs() for stream in group]
     starts, ends = (np.sort(np.concatenate(edges)) for edges in zip(*runs, strict=True))
     is_gap = starts[1:] > ends[:-1]
-    starts, ends, shifts = starts[np.append(True, is_gap)], ends[np.append(is_gap, True)], group[0].shifts[:, None]
+    starts, ends = starts[np.append(True, is_gap)], ends[np.append(is_gap, True)]
+    shifts = np.array(group[0].shifts)[:, None]
     return (starts + shifts).reshape(-1), (ends + shifts).reshape(-1)
 
 
@@ -132,20 +130,21 @@ def record_streams(core: Core, streams: Sequence[GmStream], period: Headway) -> 
     for memory, group in by_memory.items():
         written = [region for stream in group if stream.access.mode == "write" for region in stream.regions]
         span = (min(each.low for each in written), max(each.high for each in written)) if written else None
-        taped = [(stream.access, stream.shifts) for stream in group]
-        core.machine.history.gm[memory].record_later(_accesses(taped, period), span)
+        core.machine.history.gm[memory].record_later(_accesses(group, period), span)
 
 
-def _accesses(taped: Sequence[tuple[MemoryAccess, Array]], period: Headway) -> Iterator[MemoryAccess]:
+def _accesses(streams: Sequence[GmStream], period: Headway) -> Iterator[MemoryAccess]:
     """Those that the periods would have made one by one."""
-    for count, shifts in enumerate(zip(*(shifts.tolist() for _, shifts in taped), strict=True), start=1):
-        for (first, _), shift in zip(taped, shifts, strict=True):
-            access = copy(first)
-            access.region = _moved(first.region, shift)
-            access.number += count * period.operations[first.pipe]
-            access.program_order += count * period.issued
-            access.visit += count * period.visits[first.pipe, first.issued_at[0]]
-            yield access
+    for later in range(1, len(streams[0].shifts) + 1):
+        for stream in streams:
+            first = stream.access
+            number = first.number + later * period.operations[first.pipe]
+            order = first.program_order + later * period.issued
+            visit = first.visit + later * period.visits[first.pipe, first.issued_at[0]]
+            region = _moved(first.region, stream.shifts[later - 1])
+            yield MemoryAccess.recall(
+                first.pipe, first.mode, (region, number, first.stack, first.issued_at, order, visit, "")
+            )
 
 
 def _moved(region: Region, shift: int) -> Region:

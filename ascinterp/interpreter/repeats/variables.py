@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ascinterp.interpreter.objects import statics
 from ascinterp.interpreter.pointers import Bare, BufferView, LocalAddress, Recast
 from ascinterp.interpreter.repeats.loops import TileLoop
-from ascinterp.interpreter.repeats.varying import Horizon, NoRepeat, Varying, identity, varies
+from ascinterp.interpreter.repeats.varying import Horizon, NoRepeat, Varying, identity, pinned, varies
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Address, Tensor
 from ascinterp.machine.numbers import UninitValue
@@ -86,7 +87,7 @@ class Guess(Varying):
     def in_each_period(self) -> list[Any]:
         if not self.is_used:
             self.is_used = True
-            self._values = _progression(self._first, self._second, self._horizon.periods)
+            self._values = _progression(self._first, self._second, self.horizon.periods)
         return super().in_each_period()
 
 
@@ -126,7 +127,7 @@ class Induction:
         handles = {place for place, _ in self._after.handles}
         for place, real, end in self._after.differences(before.objects):
             if place in handles and varies(end):
-                end = horizon.pinned(end)
+                end = pinned(end)
             if identity(next(iter(horizon.each(end)))) != identity(real):
                 raise NoRepeat
             if varies(end):
@@ -155,5 +156,6 @@ def _guess(horizon: Horizon, first: Any, second: Any) -> Any:
 
 def _keep_while_followed(horizon: Horizon, starts: list[Any], ends: list[Any]) -> None:
     """Each period must start with what the one before it ended with."""
-    pairs = zip(starts[1:], ends, strict=False)
-    horizon.keep_while_same([True, *(identity(start) == identity(end) for start, end in pairs)])
+    if starts[0].__class__ is not int or ends[0].__class__ is not int:
+        starts, ends = list(map(identity, starts)), list(map(identity, ends))
+    horizon.keep_while_same([True, *map(operator.eq, starts[1:], ends)])

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
 from itertools import repeat
 from typing import Any
 
@@ -42,9 +41,11 @@ class Horizon:
     def lifted(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """The result of a function without side effects, in each period."""
         results: list[Any] = []
-        with suppress(Exception):  # the ordinary way will meet it again, in its own period
-            results.extend(map(function, *map(self.each, arguments)))
-        self.limit(len(results))
+        columns = [self.each(argument) for argument in arguments]
+        try:
+            results.extend(map(function, *columns))
+        except Exception:  # the ordinary way will meet it again, in its own period
+            self.limit(len(results))
         return self.gathered(results)
 
     def each(self, value: Any) -> Iterable[Any]:
@@ -66,16 +67,10 @@ class Horizon:
             return first[0], self.gathered([offset for _, offset in values[: self.periods]])
         if first.__class__ in _MAY_VARY and identity(first) != identity(values[1]):
             return Varying(self, values)
-        return self._first_of(values)
+        return self.first_of(values)
 
-    def pinned(self, value: Any) -> Any:
-        """The value of the first period. Only the periods that share it are kept."""
-        if isinstance(value, Varying):
-            return self._first_of(value.in_each_period())
-        return (value[0], self.pinned(value[1])) if varies(value) else value
-
-    def _first_of(self, values: list[Any]) -> Any:
-        """They are of one class."""
+    def first_of(self, values: list[Any]) -> Any:
+        """Keeps only the periods that share it. The values are of one class."""
         first = values[0]
         if first.__class__ is int or first.__class__ is bool:
             self.keep_while_same(values)
@@ -85,44 +80,42 @@ class Horizon:
 
 
 class Varying:
-    __slots__ = ("_horizon", "_values")
+    __slots__ = ("horizon", "_values")
 
     def __init__(self, horizon: Horizon, values: list[Any]) -> None:
-        self._horizon, self._values = horizon, values
+        self.horizon, self._values = horizon, values
 
     def in_each_period(self) -> list[Any]:
-        del self._values[self._horizon.periods :]
+        del self._values[self.horizon.periods :]
         return self._values
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # a library is asking what kind of thing this is
             raise NoRepeat
-        return self._horizon.lifted(operator.attrgetter(name), self)
+        return self.horizon.lifted(operator.attrgetter(name), self)
 
     def __bool__(self) -> bool:
         truths = list(map(bool, self.in_each_period()))
-        self._horizon.keep_while_same(truths)
+        self.horizon.keep_while_same(truths)
         return truths[0]
 
     def __index__(self) -> int:
-        return operator.index(self._horizon.pinned(self))
+        return operator.index(pinned(self))
 
     def __int__(self) -> int:
-        return int(self._horizon.pinned(self))
+        return int(pinned(self))
 
     def __float__(self) -> float:
-        return float(self._horizon.pinned(self))
+        return float(pinned(self))
 
     def __hash__(self) -> int:
-        return hash(self._horizon.pinned(self))
+        return hash(pinned(self))
 
 
 def _in_each_period(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:
     def method(self: Varying, *other: Any) -> Any:
         return (
-            self._horizon.lifted(function, *other, self)
-            if is_reflected
-            else self._horizon.lifted(function, self, *other)
+            self.horizon.lifted(function, *other, self) if is_reflected else self.horizon.lifted(function, self, *other)
         )
 
     return method
@@ -140,6 +133,23 @@ def varies(value: Any) -> bool:
     return isinstance(value, Varying) or (
         value.__class__ is tuple and len(value) == 2 and isinstance(value[1], Varying)
     )
+
+
+def horizon_of(values: Iterable[Any]) -> Horizon | None:
+    """That of the first which varies."""
+    for value in values:
+        if isinstance(value, Varying):
+            return value.horizon
+        if value.__class__ is tuple and varies(value):
+            return horizon_of(value)
+    return None
+
+
+def pinned(value: Any) -> Any:
+    """The value of the first period. Only the periods that share it are kept."""
+    if isinstance(value, Varying):
+        return value.horizon.first_of(value.in_each_period())
+    return (value[0], pinned(value[1])) if varies(value) else value
 
 
 def identity(value: Any) -> Hashable:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ascinterp.interpreter.repeats.batches import Batches
-from ascinterp.interpreter.repeats.core_state import CorePicture, Headway
+from ascinterp.interpreter.repeats.core_state import CorePicture, Headway, Unsettled
 from ascinterp.interpreter.repeats.dry_run import DryRun
 from ascinterp.interpreter.repeats.loops import TileLoop
 from ascinterp.interpreter.repeats.streams import find_streams, record_streams
@@ -34,6 +34,7 @@ class _Experience:
 
     period: int = 0
     spared: int = 0  # calls
+    periods: int = MOST_PERIODS  # done in one go
 
 
 def _experience(machine: object) -> dict[TileLoop, _Experience]:
@@ -68,6 +69,7 @@ class LoopWatch:
         self._turns: list[Hashable] = []  # what each did, but for its places in GM
         self._picture: _Picture | None = None
         self._period = self._due = self._tries = 0
+        self._is_doubled = False
 
     def look(self, core: Core, variables: Mapping[str, Any]) -> tuple[Any, ...]:
         """At the start of a turn. Gives the turns until the next look, itself, and the loop's settable variables."""
@@ -96,6 +98,7 @@ class LoopWatch:
         core.close_windows()
         core.tape = self._tape = Tape(core)
         self._heads, self._turns, self._picture, self._tries = [self._head()], [], None, 0
+        self._is_doubled = False
         return 0
 
     def _stop(self) -> None:
@@ -150,11 +153,14 @@ class LoopWatch:
         after = self._take_picture(variables)
         try:
             periods = self._repeat(before, after, variables["frame"])
-        except NoRepeat:
+        except NoRepeat as error:
             if self._tries >= MOST_TRIES:
                 return self._give_up()
-            if self._tries == MOST_TRIES - 1 and 2 * period <= LONGEST_PERIOD:  # a variable may go round more slowly
-                self._period *= 2
+            if not isinstance(error, Unsettled) and not self._is_doubled and 2 * period <= LONGEST_PERIOD:
+                self._period, self._is_doubled = (
+                    2 * period,
+                    True,
+                )  # a variable may go round more slowly than the buffers
             self._picture, self._due = after, len(turns) + self._period
             return 0
         variables.update(zip(self._loop.carried, after.variables.objects[0], strict=True))
@@ -170,8 +176,12 @@ class LoopWatch:
         if spared < FEWEST_WORTH_IT:
             return self._give_up()
         self._stop()
-        self._experience.period, self._experience.spared = self._period, self._spared
-        self._core.first_looks[self._loop] = EARLIEST_LOOK
+        experience = self._experience
+        was_known = experience.period > 0
+        experience.period, experience.spared, experience.periods = self._period, self._spared, periods
+        if self._turns_in_bulk == turns:  # the next run starts just in time, if it settles as this one did
+            settled = self._turn - turns - 2 * self._period
+            self._core.first_looks[self._loop] = settled if self._tries > 1 or was_known else EARLIEST_LOOK
         return self._period  # what has ended the repeats is in the next period
 
     def _repeat(self, before: _Picture, after: _Picture, frame: Any) -> int:
@@ -189,10 +199,10 @@ class LoopWatch:
         numbers = after.core.moving_numbers(before.core, period, first.headway)
         batches = Batches(core, list(operations.values()))
 
-        horizon = Horizon(MOST_PERIODS)
+        horizon = Horizon(min(4 * self._experience.periods + 16, MOST_PERIODS))  # each one costs until it is given up
         horizon.limit(1 + core.fuel // fuel)  # the other cores get their turn when they always would
         induction = Induction(horizon, before.variables, after.variables)
-        dry_run = DryRun(core, horizon, tape.calls[start.calls :], start.operations)
+        dry_run = DryRun(core, tape.calls[start.calls :], start.operations)
         try:
             dry_run.run(self._loop, frame, self._period, before.variables, induction)
         finally:

@@ -10,6 +10,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of
 from ascinterp.ops.own_order import order_after, order_before
@@ -98,7 +99,10 @@ def compare(
         target = Operand(core, dst, "dst", whole_repeats(lanes.repeats, lanes.width // 8), dtype=BYTE)
         check_in_place(core, target, *[each for each in sources if isinstance(each, Operand)])
     instructions = (*["Load" for each in sources if isinstance(each, Operand)], "Compare", f"Store {lanes.width // 8}")
-    issue(core, instructions, first.dtype, lanes.repeats, _compare, function(mode, first.dtype), lanes, target, sources)
+    operation = _compare if dst is None else _compare_into_tensor
+    issue(
+        core, instructions, first.dtype, lanes.repeats, operation, function(mode, first.dtype), lanes, target, sources
+    )
 
 
 def _compare(pipe: Pipe, test: Any, lanes: Lanes, target: Any, sources: list[Operand | Constant]) -> None:
@@ -109,6 +113,11 @@ def _compare(pipe: Pipe, test: Any, lanes: Lanes, target: Any, sources: list[Ope
         live = lanes.spread(np.ones(lanes.live, np.uint8)).reshape(-1, 8).max(axis=1)
         tags = lanes.spread(np.broadcast_to(tags, lanes.live), 255).reshape(-1, 8).min(axis=1) * live
     target.store(pipe, np.packbits(lanes.spread(test(a, b)), bitorder="little"), tags)
+
+
+@repeatable
+def _compare_into_tensor(pipe: Pipe, *arguments: Any) -> None:
+    _compare(pipe, *arguments)
 
 
 @op("vector.Select")
@@ -161,7 +170,8 @@ def select(
         target.store(pipe, np.where(chosen, bits_of(a), bits_of(b)), tags)
 
     loads = ["Load" for each in sources if isinstance(each, Operand)] + ["Load"] * (not reuses)
-    issue(core, (*loads, "Select", "Store"), dtype, lanes.repeats, choose)
+    uses_register = src1 is None or choices is None
+    issue(core, (*loads, "Select", "Store"), dtype, lanes.repeats, choose if uses_register else repeatable(choose))
 
 
 def _for_lanes(bits: Array, lanes: Lanes, reuses: bool) -> Array:

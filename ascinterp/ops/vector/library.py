@@ -16,6 +16,7 @@ from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable
 from ascinterp.ops.numerics.casts import convert
 from ascinterp.ops.numerics.elementwise import function
 from ascinterp.ops.numerics.formats import bits_of, decode
@@ -183,7 +184,8 @@ def formula(
         yield
         target.store(pipe, result, tags)
 
-    issue_stages(core, steps, dtype, lanes.repeats, run, destroyed)
+    judges_values = domain or (op == "Power" and dtype.kind != "float")
+    issue_stages(core, steps, dtype, lanes.repeats, run if judges_values else repeatable(run), destroyed)
 
 
 @op("vector.Arange")
@@ -233,11 +235,12 @@ def _reduce(
     dtype = src.dtype
     origin = Operand(core, src, "src", whole_repeats(rows, columns), (BLOCK_BYTES, pitch))
     target = leading(core, dst, "dst", rows if axis else columns)
+    is_logical = name in ("Any", "All")
 
     def run(pipe: Pipe) -> Stages:
         values, tags = origin.load(pipe)
         values = exact(values, dtype)
-        if name in ("Any", "All"):
+        if is_logical:
             _warn_of_values(core, values, tags, (values != 0) & (values != 1), "0 and 1")
         result = REDUCTIONS[name](values.reshape(rows, columns), axis=axis)
         tags = None if tags is None else tags.reshape(rows, columns).max(axis)
@@ -245,7 +248,7 @@ def _reduce(
         target.store(pipe, rounded(result, dtype), tags)
 
     step = {np.max: "Max", np.min: "Min"}.get(REDUCTIONS[name], "Add")
-    issue_stages(core, Outline(("Load", step)), dtype, lanes.repeats, run, destroyed)
+    issue_stages(core, Outline(("Load", step)), dtype, lanes.repeats, run if is_logical else repeatable(run), destroyed)
 
 
 @op("vector.CumSum")
@@ -265,6 +268,7 @@ def running_sum(
     target, origin = Operand(core, dst, "dst", lanes), Operand(core, src, "src", lanes)
     targets = [(target, 0), *([(leading(core, lastRow, "lastRow", columns), -columns)] if keepsLast else [])]
 
+    @repeatable
     def run(pipe: Pipe) -> Stages:
         values, tags = origin.load(pipe)
         sums = rounded(exact(values, src.dtype).reshape(rows, columns).cumsum(axis).ravel(), src.dtype)
@@ -283,6 +287,7 @@ def where(core: Core, dst: Tensor, src0: Any, src1: Any, condition: Tensor, coun
     target, test = Operand(core, dst, "dst", lanes), leading(core, condition, "condition", count)
     sources = [source(core, each, role, dst.dtype, lanes, None) for role, each in (("src0", src0), ("src1", src1))]
 
+    @repeatable
     def run(pipe: Pipe) -> None:
         (holds, doubts), *sides = (each.load(pipe) for each in (test, *sources))
         first, second = (np.uint8(0) if tags is None else tags for _, tags in sides)

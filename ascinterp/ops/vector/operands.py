@@ -13,6 +13,7 @@ from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.tags import read_tags
+from ascinterp.machine.tape import repeatable
 from ascinterp.machine.undefined import FIRST_GARBAGE, as_live
 from ascinterp.ops.numerics.bits import Bitwise
 from ascinterp.ops.numerics.elementwise import scalar
@@ -200,6 +201,7 @@ def issue(
     core.pipes["V"].issue(announced)
 
 
+@repeatable
 def move(pipe: Pipe, target: Operand, origin: Operand, arrange: Callable[[Array], Array]) -> None:
     """An operation that only rearranges lanes, and so their tags."""
     values, tags = origin.load(pipe)

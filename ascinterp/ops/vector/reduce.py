@@ -12,6 +12,7 @@ from ascinterp.machine.memory import Tensor
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable
 from ascinterp.machine.undefined import summed
 from ascinterp.ops.numerics.control import Control
 from ascinterp.ops.numerics.elementwise import function
@@ -82,6 +83,7 @@ def reduce_groups(
     check_in_place(core, target, origin)
     saturate = core.state(Control).arithmetic_saturates(dtype)
 
+    @repeatable
     def reduce(pipe: Pipe) -> None:
         rows, tags = _load_groups(pipe, origin, kind, size)
         values = tree_sum(rows, dtype, saturate) if kind == "SUM" else extreme(kind.title(), rows, dtype, saturate)[0]
@@ -131,7 +133,8 @@ def reduce_repeats(
                 core.state(LastResult).extreme = overall, _worst(tags)
         target.store(pipe, values, None if tags is None else tags.repeat(each))
 
-    issue(core, Outline(("Load", "Reduce", "Store")), src.dtype, lanes.repeats, reduce)
+    operation = reduce if kind != "SUM" and core.chip.reduces_through_scratch else repeatable(reduce)  # see LastResult
+    issue(core, Outline(("Load", "Reduce", "Store")), src.dtype, lanes.repeats, operation)
 
 
 @op("vector.ReduceAll")

@@ -6,6 +6,7 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array, DType
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import batching_of, repeatable
 from ascinterp.ops.scratch import destroy
 from ascinterp.ops.vector.operands import Operand, issue
 
@@ -35,7 +36,7 @@ def issue_stages(
         finish(pipe)
 
     if vector.in_order or not destroyed:
-        issue(core, instructions, dtype, repeats, whole)
+        issue(core, instructions, dtype, repeats, repeatable(whole) if batching_of(run) else whole)
         return
     # The SDK puts barriers between a call's own steps. Only the first and the last can race with its neighbours.
     issue(core, instructions, dtype, repeats, start)
@@ -57,6 +58,7 @@ def _check_stack(core: Core, region: Region) -> None:
 def rearranging(target: Operand, origin: Operand, arrange: Callable[[Array], Array]) -> Run:
     """Only moves lanes, and so their tags. `arrange` returns a new array."""
 
+    @repeatable
     def run(pipe: Pipe) -> Stages:
         values, tags = origin.load(pipe)
         values, tags = arrange(values), None if tags is None else arrange(tags)

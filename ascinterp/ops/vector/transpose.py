@@ -13,6 +13,7 @@ from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Address, Tensor
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region
+from ascinterp.machine.tape import repeatable
 from ascinterp.ops.registry import NotModelled, op
 from ascinterp.ops.vector.lanes import whole_repeats
 from ascinterp.ops.vector.masks import lanes_for
@@ -44,6 +45,7 @@ def transpose(core: Core, dst: Tensor, src: Tensor, destroyed: Sequence[Region],
     issue_stages(core, Outline(("Gather", "Store")), dtype, target.layout.lanes.repeats, run, destroyed)
 
 
+@repeatable
 def _rearrange(pipe: Pipe, targets: list[Operand], origins: list[Operand], arrange: Callable[[Array], Array]) -> None:
     """`arrange` takes a row for each origin, and gives one for each target."""
     loaded = [origin.load(pipe) for origin in origins]

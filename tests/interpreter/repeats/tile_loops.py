@@ -81,6 +81,13 @@ LATER_STEPS = [
     "Muls(out, out, 3.0f, 20, 1, UnaryRepeatParams(1, 1, 8, 8));",
     "Add(out, out, table, 8, 2, BinaryRepeatParams(1, 1, 1, 2, 2, 0));",
     "uint64_t bits[2] = {0x5055, 0}; Adds(out, out, 1.0f, bits, 1, UnaryRepeatParams(1, 1, 8, 8));",
+    "Tanh(out, in, scratch, count);",
+    "Compare(flags, out, table, CMPMODE::LT, 64); PipeBarrier<PIPE_V>();"
+    "Select(out, flags, in, table, SELMODE::VSEL_TENSOR_TENSOR_MODE, 64);",
+    "WholeReduceSum(out, in, 64, 1, 1, 1, 8);",
+    "BlockReduceMax(out, in, 1, 64, 1, 1, 8);",
+    "Brcb(out, in, 1, BrcbRepeatParams(1, 8));",
+    "uint32_t wide[] = {8, 8}, thin[] = {8, 1}; Broadcast<float, 2, 1>(out, in, wide, thin, scratch);",
     "if (i % 2) { Adds(out, out, 1.0f, count); }",
     "odd = !odd; if (odd) { seen += 3; }",
     "seen += 2; last = i * i % 11;",
@@ -257,6 +264,8 @@ public:
         pipe.InitBuffer(deep, 9, 32);
         pipe.InitBuffer(own, 12 * TILE * 4);
         pipe.InitBuffer(small, TILE * 4);
+        pipe.InitBuffer(large, 8192);
+        scratch = large.Get<uint8_t>(), flags = own.Get<uint8_t>()[11 * TILE * 4];
         outs = own.Get<float>(), ins = outs[4 * TILE], table = outs[8 * TILE], total = outs[9 * TILE];
         narrow = outs[10 * TILE].ReinterpretCast<half>(), spare = small.Get<float>(), kept = spare;
         CreateVecIndex(table, 1.0f, TILE);
@@ -309,10 +318,11 @@ private:
     TQue<TPosition::VECIN, 2> inQueue;
     TQue<TPosition::VECOUT, 1> outQueue;
     TQue<TPosition::VECIN, 16> deep;
-    TBuf<TPosition::VECCALC> own, small;
+    TBuf<TPosition::VECCALC> own, small, large;
     GlobalTensor<float> xGm, yGm, blankGm;
     Local ins, outs, table, total, spare, kept;
     LocalTensor<half> narrow;
+    LocalTensor<uint8_t> scratch, flags;
     __gm__ float* next;
     uint32_t block, blocks, turns, when, seen = 0, last = 0;
     float bias = 0.5f;
@@ -345,7 +355,7 @@ def random_kernel(seed, fault=None, arch="dav-3510"):
     pieces = turn.split("SYNC")
     pieces[rng.randrange(len(pieces) - 1)] += mistake if where == "sync" else ""
     steps = [rng.choice([each for each in FIRST_STEPS if has_registers or "Raw" not in each])]
-    steps += rng.sample(LATER_STEPS, rng.randrange(3))
+    steps += rng.sample(LATER_STEPS, rng.randrange(3 if fault else 5))
     is_steady = bool(fault) or rng.random() < 0.8
     steps += [] if is_steady else [rng.choice(UNSTEADY_STEPS)]
     copy, place = rng.choice(list(COPIES)), rng.choice(PLACES)
