@@ -49,14 +49,6 @@ ASC_OP("copy.DataCopyPadIn") __aicore__ void CopyRowsIn(
     const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
     const DataCopyPadParams& pad, bool from_register);
 
-// Between GM and rows of UB that start closer together than their length.
-template <typename T> ASC_OP("copy_overlap.In") __aicore__ void CopyOverlappingRows(
-    const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride,
-    uint64_t srcStride);
-template <typename T> ASC_OP("copy_overlap.Out") __aicore__ void CopyOverlappingRows(
-    const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride,
-    uint64_t srcStride);
-
 // The blocks between rows that start `stride` bytes apart. Lint goes on past a refusal, and must find no fault.
 __aicore__ inline int64_t BlocksBetween(uint32_t bytes, uint32_t stride)
 {

@@ -5,6 +5,16 @@ namespace AscendC::Internal {
 // The mark makes a number an address in UB, 0 included, and leaves the parameter's type open to any pointer.
 template <typename T> ASC_OP("tensor.At") __aicore__ LocalTensor<T> LocalAt(ASC_MARK("space:ubuf") const void* pointer);
 template <typename T> ASC_OP("tensor.At") __aicore__ GlobalTensor<T> GlobalAt(const void* pointer);
+
+#if __NPU_ARCH__ == 3510
+// For the C API: between GM and rows on the chip that start closer together than their length.
+template <typename T> ASC_OP("copy_overlap.In") __aicore__ void CopyOverlappingRows(
+    const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride,
+    uint64_t srcStride);
+template <typename T> ASC_OP("copy_overlap.Out") __aicore__ void CopyOverlappingRows(
+    const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t rows, uint32_t bytes, uint64_t dstStride,
+    uint64_t srcStride);
+#endif
 }
 
 #define ASC_BLOCK_COPY(name, To, From)                                                                                \
