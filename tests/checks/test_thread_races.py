@@ -105,6 +105,29 @@ THREADS(lock_in_warp) {
     while (asc_atomic_cas(y, 0, 1) != 0) {}  // @lock_in_warp
     asc_atomic_exch(y, 0);
 }
+THREADS(probed) {  // a slot is a lock, a key and a flag
+    if (t % 32) return;
+    for (int slot = 0; slot < 12; slot += 3) {
+        if (asc_atomic_cas(y + slot, 0, 1) == 0) {
+            y[slot + 1] = 1 + t;
+            if (n) asc_threadfence();
+            y[slot + 2] = 1;
+            return;
+        }
+        while (*(volatile int*)(y + slot + 2) != 1) {}
+        if (*(volatile int*)(y + slot + 1) == 1 + t) return;  // @probed
+    }
+}
+THREADS(all_flags) {
+    y[8 + blockIdx.x] = 5;
+    if (n) asc_threadfence();
+    y[blockIdx.x] = 1;
+    for (int seen = 0; seen < gridDim.x;) {
+        seen = 0;
+        for (int other = 0; other < gridDim.x; ++other) seen += ((volatile int*)y)[other];
+    }
+    y[16 + blockIdx.x] = y[8 + (blockIdx.x + 1) % gridDim.x];  // @all_flags
+}
 THREADS(chased) {
     int at = 40;
     while (((volatile int*)x)[at] != 0) at = ((volatile int*)x)[at] - 1;
@@ -172,6 +195,14 @@ MIXED(read_again) {
     PipeBarrier<PIPE_ALL>();
     asc_vf_call<Look>(dim3(64), x, y, ub, n);
 }
+VF(Await) { while (*(__ubuf__ volatile int*)ub == 0) {} }  // @await
+MIXED(waits_for_scalar_code) {
+    TILE(0);
+    *ub = 0;
+    SYNC(S_V);
+    asc_vf_call<Await>(dim3(2), x, y, ub, n);
+    *ub = 1;
+}
 MIXED(clear_then_count) {
     GM(y); TILE(0);
     if (GetBlockIdx() == 0) {
@@ -207,6 +238,8 @@ RACES = [
     ("message", "message", {"threads": 64}),
     ("message", "message", {"threads": 2, "blocks": 3}),
     ("locked", "locked", {"threads": 96, "blocks": 2}),
+    ("probed", "probed", {"threads": 96}),
+    ("all_flags", "all_flags", {"threads": 1, "blocks": 3}),
     ("two_passes", "mirror", {"blocks": 2}),
 ]
 
@@ -293,3 +326,7 @@ def test_threads_may_find_an_old_value_in_their_cache(kernels):
     assert "asc_dcci" in kernels.only("read_again", "pipe-race", "look", "warning").help
     for cure in (1, 2, 3):
         kernels.clean("read_again", cure)
+
+
+def test_a_wait_for_the_code_after_the_call_has_no_verdict(kernels):
+    kernels.only("waits_for_scalar_code", "unsupported", "await", "note")

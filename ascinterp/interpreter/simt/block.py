@@ -124,10 +124,13 @@ class ThreadBlock:
             stops.update((warp, warp.switch()) for warp in running)
             running = [warp for warp in running if isinstance(stops[warp], _Turn)]
             idle = idle + 1 if before == (memory.changes, len(running)) else 0
-            if idle >= _PATIENCE:
+            if idle and idle % _PATIENCE == 0:
                 turns = [stops[warp] for warp in running]
-                self.core.stack, idle = turns[0].stack, 0
-                stalls.wait_for_other_cores(self, turns[0].threads, all(turn.only_spins for turn in turns))
+                self.core.stack = turns[0].stack
+                if all(turn.only_spins for turn in turns):
+                    stalls.wait_for_other_cores(self, turns[0].threads)
+                else:  # a loop may yet count its way out
+                    stalls.give_way(self, idle)
         memory.looked_at = None
         return {warp: stop for warp, stop in stops.items() if stop}
 

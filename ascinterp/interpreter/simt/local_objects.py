@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -51,6 +51,10 @@ def merged(mask: Mask, new: Lanes, old: Lanes, alive: Mask, type: ir.Type) -> La
     return new
 
 
+def refuse_static_store() -> NoReturn:
+    raise NotModelled("a thread's store to a variable of static storage, or to one of the calling code,")
+
+
 class LocalObject:
     def __init__(self, block: ThreadBlock, type: ir.Type, name: str, alive: Mask | None) -> None:
         self.block, self.type, self.name = block, type, name
@@ -66,7 +70,7 @@ class LocalObject:
 
     def store(self, offset: int, type: ir.Type, value: Lanes, mask: Mask) -> None:
         if self.alive is None:
-            raise NotModelled(f"a thread's store to `{self.name}`, a variable of static storage,")
+            refuse_static_store()
         if self.block.is_tentative and not self._is_tentative:
             raise NeedsTurns
         if not _is_held_as(self.type, offset, type):

@@ -12,10 +12,12 @@ from ascinterp.ops.registry import NotModelled
 if TYPE_CHECKING:
     from ascinterp.interpreter.simt.block import ThreadBlock
 
+_LONGEST_WAIT = 256  # rounds, before a wait that counts something is taken for one that scalar code must end
+
 
 def report_divergence(block: ThreadBlock, arrived: Array) -> None:
     absent = np.setdiff1d(np.arange(block.count), arrived)
-    block.core.thread = ""
+    block.memory.name_no_thread()
     block.core.stumble(
         "barrier-divergence",
         f"only {arrived.size:,} of the block's {block.count:,} threads reach this barrier",
@@ -26,14 +28,25 @@ def report_divergence(block: ThreadBlock, arrived: Array) -> None:
     )
 
 
-def wait_for_other_cores(block: ThreadBlock, threads: Array, only_spins: bool) -> None:
-    """Every warp waits, or is at a barrier, and nothing has changed for a while. `threads` are one such warp's."""
+def give_way(block: ThreadBlock, idle_rounds: int) -> None:
+    """Every warp waits, or is at a barrier, and nothing has changed for a while."""
+    block.memory.name_no_thread()
+    if idle_rounds >= _LONGEST_WAIT:
+        _refuse_wait_for_scalar_code(block)
+    if block.can_pause:
+        block.core.pause()
+
+
+def _refuse_wait_for_scalar_code(block: ThreadBlock) -> None:
+    reads_ub = any(region.buffer.memory.owner for region in block.memory.looked_at or ())
+    if not block.can_pause or (reads_ub and not block.memory.order.is_whole_kernel):
+        raise NotModelled("a wait of threads that only the code after their asc_vf_call could end")
+
+
+def wait_for_other_cores(block: ThreadBlock, threads: Array) -> None:
+    """As `give_way`, where only a change to what the warps read can end their loops. `threads` are one warp's."""
     core, machine = block.core, block.core.machine
-    core.thread = ""
-    if not only_spins:  # it may yet count its way out
-        if block.can_pause:
-            core.pause()
-        return
+    block.memory.name_no_thread()
     regions = block.memory.looked_at or []
     seen = [region.get(region.buffer.memory.data) for region in regions]
 
@@ -47,9 +60,7 @@ def wait_for_other_cores(block: ThreadBlock, threads: Array, only_spins: bool) -
         if has_changed():
             return
     block.memory.name_thread(threads.item(0))
-    reads_ub = any(region.buffer.memory.owner for region in regions)
-    if not block.can_pause or (reads_ub and not block.memory.order.is_whole_kernel):
-        raise NotModelled("a wait of threads that only the code after their asc_vf_call could end")
+    _refuse_wait_for_scalar_code(block)
     raise core.fault(
         "deadlock",
         f"{core.thread} waits in this loop for a value that no thread is left to write",

@@ -16,10 +16,11 @@ from ascinterp.interpreter.expressions import is_in_cells
 from ascinterp.interpreter.simt import access, intrinsics, waits, widening
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.expressions import LaneExpressions
-from ascinterp.interpreter.simt.frames import LaneFrame, starting_statements, variable_set_by
+from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.local_objects import merged
 from ascinterp.interpreter.simt.places import Storer
 from ascinterp.interpreter.simt.values import Lanes, Mask, union
+from ascinterp.interpreter.simt.variables import starting_statements, variable_set_by
 from ascinterp.machine.core import Fault
 from ascinterp.machine.machine import Settings
 from ascinterp.machine.stack import RunSite, Stack

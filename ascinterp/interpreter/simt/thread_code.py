@@ -17,6 +17,7 @@ from ascinterp.interpreter.integers import IntegerCode
 from ascinterp.interpreter.simt import one_by_one, waits
 from ascinterp.interpreter.simt.arithmetic import divide_floats, report_division_by_zero
 from ascinterp.interpreter.simt.intrinsics import check_runs_in_threads
+from ascinterp.interpreter.simt.local_objects import refuse_static_store
 from ascinterp.interpreter.simt.places import access_kind
 from ascinterp.interpreter.simt.together import coordinate, is_coordinate, joint_call
 from ascinterp.machine.machine import Settings
@@ -63,7 +64,9 @@ class ThreadExpressions(Expressions):
         return f"core.vf.load({self.spot(place).pointer}, {self.w.name(access_kind(place))})"
 
     def store(self, place: ir.Place, code: str) -> None:
-        if _is_special(place):
+        if isinstance(root := ir.root_of(place), ir.Global) and not ir.is_on_chip(root):
+            self.w.line(f"core.stack = {self.w.stack()}; {self.w.call(refuse_static_store)}")
+        elif _is_special(place):
             self.w.line(f"core.vf.store({code}, {self.spot(place).pointer}, {self.w.name(access_kind(place))})")
         else:
             super().store(place, code)

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from ascinterp import ir
+from ascinterp.interpreter.simt.variables import named_by
 from ascinterp.machine.consumers import is_result_used
-from ascinterp.machine.stack import Stack, sites
+from ascinterp.machine.stack import RunSite, Stack, sites
 from ascinterp.machine.threads.order import Role
 
 _EXCHANGES = ("simt.AtomicCas", "simt.AtomicExch")
 
 
 class WaitingLoop(NamedTuple):
+    advancing: frozenset[ir.Expr]
     only_spins: bool  # no variable advances, so turns that see the same values do the same
     sees_stores: bool  # it drops the cache line, so its plain loads are polls too
     swaps: bool
@@ -24,7 +25,7 @@ class WaitingLoop(NamedTuple):
 def waiting_loops(function: ir.Function) -> dict[ir.Loop, WaitingLoop]:
     if waiting_loops not in function.derived:
         loops = (each for each in ir.walk(function.body) if isinstance(each, ir.Loop) and each.kind != "switch")
-        function.derived[waiting_loops] = {loop: found for loop in loops if (found := _as_wait(loop))}
+        function.derived[waiting_loops] = {loop: found for loop in loops if (found := _as_wait(function, loop))}
     known: dict[ir.Loop, WaitingLoop] = function.derived[waiting_loops]
     return known
 
@@ -36,8 +37,13 @@ def may_wait(function: ir.Function) -> bool:
 
 
 def role_of_load(stack: Stack, is_volatile: bool) -> Role:
-    if any(is_volatile or loop.sees_stores for loop in _loops_around(stack)):
-        return "poll"
+    for site, loop in _loops_around(stack):
+        if (
+            (is_volatile or loop.sees_stores)
+            and site.statement
+            and loop.advancing.isdisjoint(_addressing(site.statement))
+        ):
+            return "poll"
     owner = stack[0].owner
     return "guess" if owner and any(loop.swaps for loop in waiting_loops(owner).values()) else ""
 
@@ -48,13 +54,20 @@ def role_of_atomic(stack: Stack, operation: str) -> Role:
     return "lock" if operation in _EXCHANGES or any(_loops_around(stack)) else "ticket"
 
 
-def _loops_around(stack: Stack) -> Iterator[WaitingLoop]:
+def _loops_around(stack: Stack) -> Iterator[tuple[RunSite, WaitingLoop]]:
     for site in sites(stack):
         known = waiting_loops(site.owner) if site.owner else {}
-        yield from (known[loop] for loop in site.loops if loop in known)
+        yield from ((site, known[loop]) for loop in site.loops if loop in known)
 
 
-def _as_wait(loop: ir.Loop) -> WaitingLoop | None:
+def _addressing(statement: ir.Stmt) -> Iterator[ir.Expr]:
+    """What may decide where the statement loads from. A poll looks at the same place each time."""
+    for node in _read_by(statement):
+        if isinstance(statement, ir.Call) or isinstance(node, ir.Deref | ir.Element):
+            yield from node.walk()
+
+
+def _as_wait(function: ir.Function, loop: ir.Loop) -> WaitingLoop | None:
     statements = list(ir.walk([loop]))
     operations = {
         each.op for statement in statements for each in with_calls(statement) if isinstance(each, ir.Intrinsic)
@@ -77,24 +90,33 @@ def _as_wait(loop: ir.Loop) -> WaitingLoop | None:
             shared.update(filter(None, map(_set_by, (statement, *chosen))))
     if not any(is_shared(each) for each in statements if each is loop or _can_leave(each)):
         return None
-    return WaitingLoop(not _may_advance(statements), sees_stores, "simt.AtomicCas" in operations)
+    advancing = _advancing(function, statements)
+    stores = any(isinstance(_set_by(each), ir.Deref) for statement in statements for each in with_calls(statement))
+    return WaitingLoop(advancing, not advancing and not stores, sees_stores, "simt.AtomicCas" in operations)
 
 
-def _may_advance(statements: list[ir.Stmt]) -> bool:
-    """Whether a variable's next value may depend on its last, as that of a counter or of a place in a list does."""
-    called = (each for statement in statements for each in with_calls(statement))
-    if any(isinstance(_set_by(each), ir.Deref) for each in called):
-        return True
-    sources: dict[ir.Expr, set[ir.Expr]] = defaultdict(set)
+def _advancing(function: ir.Function, statements: list[ir.Stmt]) -> frozenset[ir.Expr]:
+    """A loop's counters and places in a list, whose next value depends on their last, and what comes from those."""
+    users: dict[ir.Expr, set[ir.Expr]] = defaultdict(set)
     for statement in statements:
         if variable := _set_by(statement):
             is_atomic = isinstance(statement, ir.Intrinsic) and statement.op.startswith("simt.Atomic")
-            sources[variable].update(statement.expressions()[0].walk() if is_atomic else _read_by(statement))
-    try:
-        TopologicalSorter(sources).prepare()
-    except CycleError:
-        return True
-    return False
+            for source in statement.expressions()[0].walk() if is_atomic else _read_by(statement):
+                users[source].add(variable)
+
+    def reached_from(start: ir.Expr) -> set[ir.Expr]:
+        reached: set[ir.Expr] = set()
+        pending = [start]
+        while pending:
+            new = users[pending.pop()] - reached
+            reached |= new
+            pending += new
+        return reached
+
+    inside = set(statements)
+    outside = {node for each in ir.walk(function.body) if each not in inside for node in named_by(each)}
+    carried = [variable for variable in (*outside, *function.parameters) if variable in reached_from(variable)]
+    return frozenset().union(*map(reached_from, carried))
 
 
 def _can_leave(statement: ir.Stmt) -> bool:

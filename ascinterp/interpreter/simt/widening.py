@@ -14,9 +14,10 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.interpreter.expressions import is_in_cells
 from ascinterp.interpreter.simt import waits
-from ascinterp.interpreter.simt.frames import LaneFrame, named_by, variable_set_by
+from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.together import is_coordinate
 from ascinterp.interpreter.simt.values import Lanes, Mask, Tainted, taken
+from ascinterp.interpreter.simt.variables import named_by, variable_set_by
 from ascinterp.machine.core import Fault
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.threads.shape import MOST_LANES

@@ -102,6 +102,22 @@ MIXED(by_value) {
     scale.factor = 1000;
     asc_vf_call<Scaled>(dim3(4), y + 16 * GetBlockIdx(), scale);
 }
+__simt_vf__ inline void WithTensors(GlobalTensor<int> from, LocalTensor<int> tile, __gm__ int* y, int n) {
+    tile.SetValue(t, from.GetValue(t) + GetBlockIdx());
+    if (n) asc_syncthreads();
+    y[t] = ((__ubuf__ int*)tile.GetPhyAddr())[7 - t];  // @tensors
+}
+MIXED(tensors) {
+    GM(x); TILE(0);
+    asc_vf_call<WithTensors>(dim3(8), xGm, tile, y, n);
+}
+VF(Numbered) { y[g] = gridDim.x; }
+__global__ __mix__(1, 2) void beside_a_cube(__gm__ int* x, __gm__ int* y, int n) {
+    if ASCEND_IS_AIV { asc_vf_call<Numbered>(dim3(2), x, y, nullptr, n); }
+}
+int counter;
+THREADS(static_store) { counter = t; }  // @static
+THREADS(into_input) { x[t] = 1; }
 VF(Touch) { ub[t] = 1; }  // @touch
 MIXED(high_in_ub) {
     GM(y); TILE(220 * 1024);
@@ -233,3 +249,23 @@ def test_coverage_counts_threads_and_watch_shows_them(tmp_path):
         done = CliRunner().invoke(main, [*command, "--coverage", str(tmp_path / "lines.info"), *flags])
         assert {"DA:3,6", "DA:5,3", "DA:6,6"} <= set((tmp_path / "lines.info").read_text().split()), done.output
         assert watched in CliRunner().invoke(main, [*command, "--watch", "odd.asc:5", *flags]).output
+
+
+def test_threads_may_use_the_tensors_of_the_calling_code(kernels):
+    assert kernels.clean("tensors", 1)[:8].tolist() == [7, 6, 5, 4, 3, 2, 1, 0]
+    kernels.only("tensors", "thread-race", "tensors")
+
+
+def test_each_vector_core_of_a_mixed_kernel_is_a_block(kernels):
+    assert kernels.clean("beside_a_cube", blocks=2)[:9].tolist() == [4] * 8 + [0]
+
+
+def test_a_store_to_a_static_variable_has_no_verdict(kernels):
+    kernels.only("static_store", "unsupported", "static", "note", threads=2)
+
+
+def test_a_read_only_array_stays_as_it_is(kernels):
+    x, y = np.zeros(8, np.int32), np.zeros(8, np.int32)
+    x.flags.writeable = False
+    (finding,) = kernels.program.launch("into_input", x, y, 0, threads=8, check=False).findings
+    assert "read-only" in finding.message and not x.any()
