@@ -47,7 +47,8 @@ class ThreadKernels:
 
     def clean(self, name, *arguments, **options):
         """The output of a launch without findings."""
-        assert self.run(name, *arguments, **options) == []
+        findings = self.run(name, *arguments, **options)
+        assert not findings, findings
         return self.y
 
     def only(self, name, rule, label, severity="error", **options):

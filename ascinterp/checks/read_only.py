@@ -20,7 +20,7 @@ class ReadOnlyArrays(Observer):
         views = () if mode == "read" else _of(self.read_only, region)
         return any(view.start < region.high and region.low < view.end for view in views)
 
-    def on_access(self, pipe: Pipe, region: Region, mode: str) -> None:
+    def on_reach(self, pipe: Pipe, region: Region, mode: str) -> None:
         if mode == "read" or region.buffer.memory.owner:
             return
         # An address that was a plain number names no array, so its bytes decide.

@@ -23,7 +23,7 @@ from ascinterp.machine.events import ThreadWork
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.memory import ThreadMemory
-from ascinterp.machine.threads.shape import CallShape
+from ascinterp.machine.threads.shape import ThreadShape
 from ascinterp.ops.registry import NotModelled
 from ascinterp.spec.rows.simt.threads import MAX_THREADS
 from ascinterp.spec.simt_kernels import thread_count_fault
@@ -32,7 +32,7 @@ from ascinterp.spec.simt_kernels import thread_count_fault
 def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arguments: Sequence[Any]) -> None:
     """From asc_vf_call, or for a kernel that is all threads."""
     width, height, depth = map(int, extents)
-    shape = CallShape((width, height, depth), core.block, core.machine.grid.blocks_from(core.block))
+    shape = ThreadShape((width, height, depth), core.block, core.machine.grid.blocks_from(core.block))
     _check_shape(core, function, shape)
     cache_start = check_shared_ub(core)
     if waits.may_wait(function):  # only on the core's own stack can its threads give other cores a turn
@@ -41,7 +41,7 @@ def start_threads(core: Core, function: ir.Function, extents: Sequence[Any], arg
     core.pipes["V"].issue(_run, function, shape, cache_start, copies)
 
 
-def _check_shape(core: Core, function: ir.Function, shape: CallShape) -> None:
+def _check_shape(core: Core, function: ir.Function, shape: ThreadShape) -> None:
     if core.kind != "vector":
         raise core.fault("bad-argument", "a cube core cannot run threads", help="put the call under ASCEND_IS_AIV")
     if fault := thread_count_fault([shape.block_size], function):
@@ -62,7 +62,7 @@ def _copied(value: Any, type: ir.Type) -> Any:
     return cells, 0
 
 
-def _run(pipe: Pipe, function: ir.Function, shape: CallShape, cache_start: int, arguments: list[Any]) -> None:
+def _run(pipe: Pipe, function: ir.Function, shape: ThreadShape, cache_start: int, arguments: list[Any]) -> None:
     core, machine, call = pipe.core, pipe.core.machine, pipe.core.stack
     block = ThreadBlock(ThreadMemory(pipe, shape, cache_start), function, can_pause=not machine.waking)
     callers = None if block.memory.order.is_whole_kernel else call

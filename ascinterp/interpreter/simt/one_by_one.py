@@ -16,10 +16,10 @@ from greenlet import getcurrent, greenlet
 
 from ascinterp import ir
 from ascinterp.interpreter.simt.block import ThreadBlock
-from ascinterp.interpreter.simt.intrinsics import gathered, limits_check
+from ascinterp.interpreter.simt.intrinsics import limits_check
 from ascinterp.interpreter.simt.scalars import from_lanes, to_lanes
 from ascinterp.interpreter.simt.together import joint_call
-from ascinterp.interpreter.simt.values import Mask, lane_of
+from ascinterp.interpreter.simt.values import Mask, gathered, lane_of
 from ascinterp.interpreter.simt.waits import WaitingLoop
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array

@@ -33,15 +33,15 @@ def call_in_lanes(
     block: ThreadBlock, function: ir.Function, mask: Mask, stack: Stack | None, arguments: Sequence[Lanes]
 ) -> Lanes:
     settings = block.core.machine.settings
-    key = LaneFunction, settings.watch, settings.counts_lines
+    key = FunctionInLanes, settings.watch, settings.counts_lines
     if key not in function.derived:
-        function.derived[key] = LaneFunction(
+        function.derived[key] = FunctionInLanes(
             function, Settings(watch=settings.watch, counts_lines=settings.counts_lines)
         )
     return function.derived[key].call(block, mask, stack, arguments)
 
 
-class LaneFunction:
+class FunctionInLanes:
     """It outlives the launch, so it keeps only the settings that shaped it."""
 
     def __init__(self, function: ir.Function, settings: Settings) -> None:

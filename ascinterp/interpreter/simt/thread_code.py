@@ -16,9 +16,9 @@ from ascinterp.interpreter.functions import Code, FunctionGenerator, code_of
 from ascinterp.interpreter.integers import IntegerCode
 from ascinterp.interpreter.simt import one_by_one, waits
 from ascinterp.interpreter.simt.arithmetic import divide_floats, report_division_by_zero
-from ascinterp.interpreter.simt.intrinsics import check_runs_in_threads
 from ascinterp.interpreter.simt.local_objects import refuse_static_store
 from ascinterp.interpreter.simt.places import access_kind
+from ascinterp.interpreter.simt.scalar_calls import check_runs_in_threads
 from ascinterp.interpreter.simt.together import coordinate, is_coordinate, joint_call
 from ascinterp.machine.machine import Settings
 from ascinterp.machine.numbers import UninitValue

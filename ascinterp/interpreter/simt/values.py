@@ -6,7 +6,7 @@ an int64 (see targets.py). A handle is held as scalar code holds it, and is the 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -156,6 +156,16 @@ def union(one: Mask | None, other: Mask | None) -> Mask | None:
     if one is None or other is None:
         return one or other
     return Mask(one.gang, one.bits | other.bits, one.count + other.count)
+
+
+def is_uniform(values: Sequence[Lanes]) -> bool:
+    return not any(part.__class__ is np.ndarray for value in values for part in split_tags(value))
+
+
+def gathered(values: Sequence[Lanes]) -> Lanes:
+    """The values of single threads, as one array."""
+    numbers, tags = zip(*map(split_tags, values), strict=True)
+    return with_tags(np.array(numbers, numbers[0].dtype), np.array(tags))
 
 
 def taken(value: Lanes, lanes: Array) -> Lanes:

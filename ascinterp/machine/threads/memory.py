@@ -19,7 +19,7 @@ from ascinterp.machine.threads.cache import ThreadCache
 from ascinterp.machine.threads.history import ThreadHistory
 from ascinterp.machine.threads.order import Role, ThreadOrder
 from ascinterp.machine.threads.region import GatheredRegions, ThreadRegion, words_of
-from ascinterp.machine.threads.shape import CallShape
+from ascinterp.machine.threads.shape import ThreadShape
 from ascinterp.machine.undefined import UNWRITTEN
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class GlobalThreadHistories(dict[Memory, ThreadHistory]):
 class ThreadMemory:
     """Data is unsigned words of the pieces' length, or rows of bytes for any other length. Tags are one to a piece."""
 
-    def __init__(self, pipe: Pipe, shape: CallShape, cache_start: int) -> None:
+    def __init__(self, pipe: Pipe, shape: ThreadShape, cache_start: int) -> None:
         self.pipe, self.core, self.shape = pipe, pipe.core, shape
         self.order = ThreadOrder(pipe, shape)
         self.moved: Counter[tuple[str, str]] = Counter()  # bytes, by the kind of memory and the mode
@@ -157,6 +157,9 @@ class ThreadMemory:
             self._announce_strays(region, mode)
             if memory.owner and region.high > self._cache_start:
                 self._report_use_of_cache(region)
+        elif mode != "read" and not memory.owner:  # an array may be read-only
+            for notify in self.core.machine.events.reach:
+                notify(self.pipe, region, mode)
         self.moved[memory.kind, mode] += region.offsets.size * region.length
         if self.looked_at is not None and mode != "write":
             self.looked_at.append(region)

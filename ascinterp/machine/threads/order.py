@@ -16,7 +16,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.releases import Fenced, Heard, Published, Release
-from ascinterp.machine.threads.shape import MOST_LANES, CallShape
+from ascinterp.machine.threads.shape import MOST_LANES, ThreadShape
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class ThreadCalls:
 class ThreadOrder:
     """Of one call, which is the current operation of a pipe V."""
 
-    def __init__(self, pipe: Pipe, shape: CallShape) -> None:
+    def __init__(self, pipe: Pipe, shape: ThreadShape) -> None:
         machine = pipe.core.machine
         self.pipe, self.operation, self.shape = pipe, pipe.count, shape
         self.is_whole_kernel = machine.settings.threads is not None

@@ -7,7 +7,7 @@ import numpy as np
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.region import Scattered
-from ascinterp.machine.threads.shape import CallShape
+from ascinterp.machine.threads.shape import ThreadShape
 
 WORDS = {size: np.dtype(f"uint{8 * size}") for size in (1, 2, 4, 8)}
 REGION_WEIGHT = 64  # a region itself takes about the room of so many pieces
@@ -30,7 +30,7 @@ class ThreadRegion(Scattered):
         offsets: Array,
         length: int,
         threads: Array,
-        shape: CallShape,
+        shape: ThreadShape,
         extremes: tuple[int, int] | None = None,
     ) -> None:
         """`extremes` are the least and the greatest offset, if the caller knows them."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 MOST_LANES = 1 << 14  # arrays of this length make the cost of a NumPy call small, and still fit the processor's cache
 
 
-class CallShape(NamedTuple):
+class ThreadShape(NamedTuple):
     """Threads are numbered from 0, along x first. Where a call runs several blocks at once, one follows the other."""
 
     extents: tuple[int, int, int]

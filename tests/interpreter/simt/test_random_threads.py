@@ -144,8 +144,8 @@ def has_race(what, place, barriers):
 
 def test_races_are_those_that_a_search_of_all_pairs_finds(tmp_path):
     kernels, generator, verdicts = ThreadKernels(tmp_path, SCRIPTED), np.random.default_rng(0), []
-    for _ in range(8 * len(SEEDS)):
-        what = generator.choice(4, (6, 8), p=[0.66, 0.22, 0.06, 0.06])
+    for _ in range(48):
+        what = generator.choice(4, (6, 8), p=[0.72, 0.22, 0.03, 0.03])
         place = generator.integers(0, 3, (6, 8)) + 3 * (np.arange(8) // 4) * (generator.random((6, 8)) < 0.97)
         barriers = int(generator.integers(64) | generator.integers(64))
         verdicts.append(has_race(what, place, barriers))

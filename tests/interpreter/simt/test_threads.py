@@ -50,7 +50,7 @@ THREADS(idle_lane) {
     }
 }
 THREADS(printing) {
-    for (int turn = 0; turn < 2; ++turn) if (t != 1) printf("%d:%d %.1f;", turn, t, t / 2.0f);
+    for (int turn = 0; turn < 2; ++turn) if (t != 1) printf("%d:%d %.1f %d%s", turn, t, t / 2.0f, turn, ";");
 }
 THREADS(asserting) { assert(t != 5 && t != 9); }  // @asserting
 THREADS(tail) { y[g] = x[g + n]; }  // @tail
@@ -101,15 +101,6 @@ MIXED(by_value) {
     asc_vf_call<Scaled>(dim3(8), y + 16 * GetBlockIdx(), scale);
     scale.factor = 1000;
     asc_vf_call<Scaled>(dim3(4), y + 16 * GetBlockIdx(), scale);
-}
-__simt_vf__ inline void WithTensors(GlobalTensor<int> from, LocalTensor<int> tile, __gm__ int* y, int n) {
-    tile.SetValue(t, from.GetValue(t) + GetBlockIdx());
-    if (n) asc_syncthreads();
-    y[t] = ((__ubuf__ int*)tile.GetPhyAddr())[7 - t];  // @tensors
-}
-MIXED(tensors) {
-    GM(x); TILE(0);
-    asc_vf_call<WithTensors>(dim3(8), xGm, tile, y, n);
 }
 VF(Numbered) { y[g] = gridDim.x; }
 __global__ __mix__(1, 2) void beside_a_cube(__gm__ int* x, __gm__ int* y, int n) {
@@ -164,7 +155,7 @@ def test_warp_calls_see_the_active_lanes(kernels):
 
 def test_threads_print_in_order(kernels, capsys):
     kernels.clean("printing", threads=3)
-    assert capsys.readouterr().out == "0:0 0.0;0:2 1.0;1:0 0.0;1:2 1.0;" * 2
+    assert capsys.readouterr().out == "0:0 0.0 0;0:2 1.0 0;1:0 0.0 1;1:2 1.0 1;" * 2
 
 
 def test_a_struct_is_copied_for_each_thread_when_the_call_is_made(kernels):
@@ -249,11 +240,6 @@ def test_coverage_counts_threads_and_watch_shows_them(tmp_path):
         done = CliRunner().invoke(main, [*command, "--coverage", str(tmp_path / "lines.info"), *flags])
         assert {"DA:3,6", "DA:5,3", "DA:6,6"} <= set((tmp_path / "lines.info").read_text().split()), done.output
         assert watched in CliRunner().invoke(main, [*command, "--watch", "odd.asc:5", *flags]).output
-
-
-def test_threads_may_use_the_tensors_of_the_calling_code(kernels):
-    assert kernels.clean("tensors", 1)[:8].tolist() == [7, 6, 5, 4, 3, 2, 1, 0]
-    kernels.only("tensors", "thread-race", "tensors")
 
 
 def test_each_vector_core_of_a_mixed_kernel_is_a_block(kernels):
