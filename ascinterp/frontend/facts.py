@@ -45,6 +45,11 @@ class KernelFacts:
     def declared_cores(self) -> Cores | None:
         return self._qualified() or self._task_type()
 
+    @cached_property
+    def serves_messages(self) -> bool:
+        """Whether the cube core runs the vector cores' Matmul objects for them."""
+        return any("KfcServer" in name for name in _matmul_calls(self._kernel_on("cube")))
+
     def on_chip_arrays(self, kind: str) -> list[ir.Var | ir.Global]:
         """In the order in which they are laid out. One of no stated size takes the rest, so it comes last."""
         kernel = self._kernel_on(kind)
@@ -74,8 +79,8 @@ class KernelFacts:
 
     def _needed(self) -> Cores:
         vector, cube = self._kernel_on("vector"), self._kernel_on("cube")
-        if any("KfcServer" in name for name in _matmul_calls(cube)):
-            return _MIXED  # the cube core serves the vector cores' Matmul objects
+        if self.serves_messages:
+            return _MIXED
         if any(_matmul_calls(cube)):
             return _MIXED if _families(vector) & {"vector", "reg", "cross_core"} else _CUBE
         asks_which_core = cube is not vector and _outline(cube) != _outline(vector)

@@ -46,6 +46,9 @@ def launch(
     """`allocations` is more GM, which pointers may name by address."""
     if isinstance(source, OperatorSource):
         source.check_key()
+    facts = source.facts(name, settings.tiling_key)
+    if facts.cores == (1, 1) and facts.serves_messages:  # the build tells the library how many vector cores it has
+        source = source.variant({"__MIX_CORE_AIC_RATION__": "1"})
     again = copy_if_it_may_poll(source, name, blocks, settings, (arguments, allocations))
     machine = _launch_once(source, name, arguments, blocks, settings, [*observers, *filter(None, [again])], allocations)
     if machine.history.polling.had_choice and machine.completed and not exit_status(machine.findings):

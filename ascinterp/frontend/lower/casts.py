@@ -156,5 +156,5 @@ def _handle_in(b: Builder, source: ir.Place) -> ir.Place | None:
 def _enclosing(base: ir.Place, type: ir.Type, path: list[ir.Field]) -> ir.Place:
     pointer = folding.address(base)
     if offset := sum(field.offset for field in path):
-        pointer = ir.Offset(pointer.type, pointer, ir.Const(ir.INT64, -offset), 1)
+        pointer = ir.Offset(ir.pointer_to(type), pointer, ir.Const(ir.INT64, -offset), 1)
     return ir.Deref(type, ir.Convert(ir.pointer_to(type), pointer))

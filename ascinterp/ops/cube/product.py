@@ -66,12 +66,20 @@ def multiply(a: Factor, b: Factor, start: Array | None) -> Array:
         left, right = left.astype(exact), right.astype(exact)
     # One product per strip leaves the result in the layout of L0C, with no transposing afterwards.
     product: Array = left @ np.ascontiguousarray(right.reshape(-1, ROWS, right.shape[1]).swapaxes(1, 2))
+    if is_integer and left.shape[1] <= _EXACT_DEPTH and (start is None or _is_far_from_limits(start)):
+        whole = product.astype(np.int32)
+        return whole if start is None else np.add(whole, start, out=whole)
     if is_integer:
         total = product.astype(np.int64) + (0 if start is None else start)
         return np.asarray(total.clip(_INT32.min, _INT32.max), np.int32)
     if start is not None:
         product += start
     return product.astype(np.float32, copy=False)
+
+
+def _is_far_from_limits(start: Array) -> bool:
+    """So that no product which is exact in float32 can make the sum saturate."""
+    return bool(start.min() > _INT32.min // 2 and start.max() < _INT32.max // 2)
 
 
 def product_tags(a: Factor, b: Factor, m: int, n: int, always_finite: bool) -> Array | None:
