@@ -120,6 +120,8 @@ class Preprocessor:
         file.parent.mkdir(parents=True, exist_ok=True)
         if name == _PROFILER:
             shutil.copyfile(ALL_HEADERS / name, file)
+        elif name.startswith("simt_api/"):  # host code may use its constants
+            shutil.copyfile(ALL_HEADERS / "simt_api" / "math_constants.h", file)
         else:
             file.write_text(_CONTAINERS if name.startswith(("tiling/", "register/", "graph/")) else "")
 

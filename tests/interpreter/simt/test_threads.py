@@ -1,5 +1,7 @@
 """What threads compute, and the faults of a single thread."""
 
+import shutil
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -255,3 +257,19 @@ def test_a_read_only_array_stays_as_it_is(kernels):
     x.flags.writeable = False
     (finding,) = kernels.program.launch("into_input", x, y, 0, threads=8, check=False).findings
     assert "read-only" in finding.message and not x.any()
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_a_program_shares_a_constant_with_its_threads(tmp_path):
+    source = tmp_path / "pi.asc"
+    source.write_text(
+        '#include "acl/acl.h"\n#include "simt_api/asc_simt.h"\n'
+        "__global__ void check(float pi) { assert(pi == ASCRT_PI_F && pi > 3.14f); }\n"
+        "int main() {\n"
+        "    aclInit(nullptr); aclrtSetDevice(0);\n"
+        "    check<<<1, 2, 0, nullptr>>>(ASCRT_PI_F);\n"
+        "    return aclrtSynchronizeStream(nullptr);\n"
+        "}\n"
+    )
+    done = CliRunner().invoke(main, ["run", str(source)])
+    assert done.exit_code == 0, done.output
