@@ -53,6 +53,11 @@ VECTOR(by_words) {
     *reinterpret_cast<uint64_t*>(&second) = *reinterpret_cast<uint64_t*>(&first);
     if ((n ? second.unset : second.set) == 7) y[0] = 1;  // @word
 }
+constexpr uint8_t BYTES[] = {1, 0, 0, 0, 2, 1, 0, 0};
+VECTOR(from_bytes) {
+    static_assert(convert_from_bytes<Fields>(BYTES).unset == 1);
+    y[0] = convert_from_bytes<Fields>(BYTES + n).set;
+}
 #if __NPU_ARCH__ == 3510
 VECTOR(by_pairs) {
     GM(x); GM(y); UB(first, 0, 16); UB(second, 64, 16);
@@ -111,6 +116,10 @@ def test_a_copy_by_words_keeps_set_fields_apart_from_unset_ones(kernels):
 def test_a_copy_between_local_tensors_counts_pairs_of_4_bit_elements(kernels):
     assert kernels.run("by_pairs") == []
     assert kernels.y[:8].tolist() == list(range(8, 16))
+
+
+def test_a_constant_tiling_is_made_from_its_bytes(kernels):
+    assert (kernels.run("from_bytes"), kernels.y[0]) == ([], 258)
 
 
 def test_each_vector_core_fills_its_own_tscm_buffer(kernels):

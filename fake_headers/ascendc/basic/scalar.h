@@ -82,3 +82,11 @@ struct NumericLimits {
     }
 };
 }
+
+// How a build makes a constant of a tiling struct.
+template <typename T> constexpr T convert_from_bytes(const uint8_t* bytes)
+{
+    struct { uint8_t bytes[sizeof(T)]; } copy{};
+    for (uint32_t index = 0; index < sizeof(T); ++index) copy.bytes[index] = bytes[index];
+    return __builtin_bit_cast(T, copy);
+}
