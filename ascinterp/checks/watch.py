@@ -13,6 +13,7 @@ from ascinterp.findings.text import printable
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.machine.events import Observer, WatchedOperand
+from ascinterp.machine.listings import elements_text, mask_text
 from ascinterp.machine.machine import Machine, is_at
 from ascinterp.machine.memory import Address, Buffer, Tensor
 from ascinterp.machine.numbers import UninitValue
@@ -20,7 +21,6 @@ from ascinterp.spec.chips import REGISTER_BYTES
 
 MOST_TIMES = 16  # for each call; the rest are only counted
 ADDRESSING = ("tensor.Index", "tensor.GetPhyAddr", "tensor.GetPointer")  # the call that takes the result shows it
-EDGE = 4  # elements shown at each end of a long operand
 
 
 class Watch(Observer):
@@ -63,7 +63,7 @@ def _describe(operand: WatchedOperand) -> str:
         value, tags = value.watched(dtype)
     if isinstance(value, np.ndarray):
         if value.dtype == np.bool_:
-            return _mask(value)
+            return mask_text(value)
         return f"{value.dtype}[{value.size}] {_elements(value, tags)}"
     if isinstance(value, Tensor):
         count = 0 if isinstance(value.count, UninitValue) else value.count
@@ -95,32 +95,13 @@ def _memory(buffer: Buffer, offset: int, dtype: DType, size: int) -> str:
 
 
 def _elements(values: Array, tags: Array | None) -> str:
-    """Both ends of the values, with a ? for each that nothing wrote."""
     values = values.reshape(-1)
     undefined = np.zeros(values.size, bool)
     if tags is not None and values.size:
         undefined[:] = tags.reshape(values.size, -1).any(axis=1)
-
-    def show(indices: range) -> str:
-        return " ".join("?" if undefined[index] else _number(values[index]) for index in indices)
-
-    if values.size <= 2 * EDGE:
-        return f"[{show(range(values.size))}]"
-    text = f"[{show(range(EDGE))} ... {show(range(values.size - EDGE, values.size))}]"
-    return text + (f", unwritten: {_ranges(undefined)}" if undefined.any() else "")
+    return elements_text(lambda indices: [_number(values[index]) for index in indices], undefined)
 
 
 def _number(value: np.generic) -> str:
     item = value.item()
     return f"{item:.6g}" if isinstance(item, float) else str(item)
-
-
-def _mask(lanes: Array) -> str:
-    active = int(lanes.sum())
-    return f"mask, {active} of {lanes.size} lanes" + (f": {_ranges(lanes)}" if 0 < active < lanes.size else "")
-
-
-def _ranges(chosen: Array) -> str:
-    edges = np.flatnonzero(np.diff(chosen.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
-    runs = [str(start) if end == start + 1 else f"{start}-{end - 1}" for start, end in edges[: 2 * EDGE].tolist()]
-    return ", ".join(runs + ["..."] * (len(edges) > len(runs)))

@@ -272,7 +272,7 @@ class Adapter:
     # Looking.
 
     def _cores(self) -> list[Core]:
-        machine = self._session and self._session.timeline.machine
+        machine = self._session and self._session.chronicle.machine
         return machine.cores if machine else []
 
     def _select(self, thread: int, frame: int = 0) -> None:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from ascinterp import session
+from ascinterp.debug.chronicle import Chronicle, RunMoment
 from ascinterp.debug.debugger import Debugger
 from ascinterp.debug.evaluation import evaluate
 from ascinterp.debug.scope import NameScope, Previews
-from ascinterp.debug.timeline import Moment, Timeline
 from ascinterp.debug.values import ElementAt, InMemory, InVariable, NumberValue
 from ascinterp.errors import UsageError
 from ascinterp.inspection.aside import trace_so_far
@@ -15,7 +15,7 @@ from ascinterp.session import Hooks
 from ascinterp.why.follower import Follower
 from ascinterp.why.question import follower_hooks, replayer
 from ascinterp.why.reads import LaneRead, MemoryRead, Read, RegisterOperand, VariableRead
-from ascinterp.why.search import Search
+from ascinterp.why.search import BackwardSearch
 from ascinterp.why.story import Story
 
 
@@ -25,44 +25,44 @@ def why(debugger: Debugger, text: str) -> Story:
         raise UsageError("`why` takes one element, lane or variable, such as y[17]")
     replay = _Replay(debugger, text)
     with replaying():
-        hooks = follower_hooks(replay.follower, _hooks(replay.timeline))
+        hooks = follower_hooks(replay.follower, _hooks(replay.chronicle))
         session.run(without_outputs(debugger.request), hooks, debugger.sources)
-    replay.timeline.close()
+    replay.chronicle.close()
     if replay.read is None:
         raise UsageError("the replay did not come to this point, so the program does not run the same way each time")
-    follower, arrays = replay.follower, replay.timeline.arrays
+    follower, arrays = replay.follower, replay.chronicle.arrays
     by_key = {key: arrays[buffer.name] for key, buffer in follower.writes.allocations.items() if buffer.name in arrays}
-    again = replayer(debugger.request, debugger.sources, follower, lambda: _hooks(Timeline(lambda moment: None)))
-    story = Story(Search(follower, by_key, again).explain(replay.read))
+    again = replayer(debugger.request, debugger.sources, follower, lambda: _hooks(Chronicle(lambda moment: None)))
+    story = Story(BackwardSearch(follower, by_key, again).explain(replay.read))
     story.subject.value = story.subject.value._replace(name=text)
     return story
 
 
-def _hooks(timeline: Timeline) -> Hooks:
-    """A timeline has a say in the order of the cores, so each replay needs one."""
-    return Hooks(observers=lambda: [timeline], on_inputs=timeline.on_inputs, on_outcome=timeline.on_outcome)
+def _hooks(chronicle: Chronicle) -> Hooks:
+    """A chronicle has a say in the order of the cores, so each replay needs one."""
+    return Hooks(observers=lambda: [chronicle], on_inputs=chronicle.on_inputs, on_outcome=chronicle.on_outcome)
 
 
 class _Replay:
     def __init__(self, debugger: Debugger, text: str) -> None:
-        self.follower, self.timeline = Follower(tracks_all=True), Timeline(self._on_moment)
+        self.follower, self.chronicle = Follower(tracks_all=True), Chronicle(self._on_moment)
         self.read: Read | None = None
         self._debugger, self._text = debugger, text
 
-    def _on_moment(self, moment: Moment) -> None:
-        if self.timeline.count >= self._debugger.timeline.count:
+    def _on_moment(self, moment: RunMoment) -> None:
+        if self.chronicle.count >= self._debugger.chronicle.count:
             self.read = self._read(self._same_scope())
             raise Abandoned
 
     def _same_scope(self) -> NameScope:
-        machine, theirs = self.timeline.machine, self._debugger.scope()
+        machine, theirs = self.chronicle.machine, self._debugger.scope()
         assert machine
         if not (theirs.strand and theirs.call):
-            return NameScope(machine, self.timeline.arrays, Previews())
+            return NameScope(machine, self.chronicle.arrays, Previews())
         core = machine.cores[theirs.machine.cores.index(theirs.strand.core)]
-        strand = self.timeline.strands(core)[theirs.strand.thread]
+        strand = self.chronicle.strands(core)[theirs.strand.thread]
         call = strand.calls()[theirs.strand.calls().index(theirs.call)]
-        return NameScope(machine, self.timeline.arrays, Previews(), strand, call)
+        return NameScope(machine, self.chronicle.arrays, Previews(), strand, call)
 
     def _read(self, scope: NameScope) -> Read:
         value, follower = evaluate(self._text, scope), self.follower

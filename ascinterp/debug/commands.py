@@ -8,7 +8,7 @@ from ascinterp.debug import views
 from ascinterp.debug.asking import why
 from ascinterp.debug.debugger import Debugger, Halt
 from ascinterp.debug.evaluation import evaluate
-from ascinterp.debug.values import ObjectValue, Shown, safe_text
+from ascinterp.debug.values import Inspected, ObjectValue, safe_text
 from ascinterp.errors import UsageError
 from ascinterp.findings.text import printable
 from ascinterp.findings.text import render as render_finding
@@ -67,7 +67,7 @@ class DebugCommands:
         debugger = self.debugger
         if halt.reason == "end":
             unplaced = (each for each in debugger.breakpoints.by_number.values() if not each.has_code)
-            for each in unplaced if debugger.timeline.machine else ():
+            for each in unplaced if debugger.chronicle.machine else ():
                 self._lines([f"{each} is in no function that ran"])
             self._on_end()
             return
@@ -203,7 +203,9 @@ class DebugCommands:
     def do_thread(self, words: str) -> None:
         """N: look at that SIMT thread of this core, and step it from now on. Alone, it says where they are."""
         core, debugger = self._core(), self.debugger
-        threads = {each.place[1]: each for each in debugger.timeline.strands(core).values() if each.place and each.task}
+        threads = {
+            each.place[1]: each for each in debugger.chronicle.strands(core).values() if each.place and each.task
+        }
         if not words:
             self._lines(views.threads(threads), f"{core} is running no threads")
         elif strand := threads.get(_number(words)):
@@ -240,7 +242,7 @@ def _number(words: str) -> int:
     return int(words)
 
 
-def _described(name: str, value: Shown) -> list[str]:
+def _described(name: str, value: Inspected) -> list[str]:
     text = value.text()
     if len(text) <= WIDEST_VALUE or not isinstance(value, ObjectValue) or not value.names():
         return [f"{name} = {text}"]

@@ -12,9 +12,9 @@ from greenlet import getcurrent, greenlet
 from ascinterp import session
 from ascinterp.cases.job import Job
 from ascinterp.debug.breakpoints import Breakpoint, Breakpoints
+from ascinterp.debug.chronicle import CallFrame, Chronicle, RunMoment, Strand
 from ascinterp.debug.evaluation import is_true
 from ascinterp.debug.scope import NameScope, Previews
-from ascinterp.debug.timeline import CallFrame, Moment, Strand, Timeline
 from ascinterp.errors import UsageError
 from ascinterp.findings import Finding, exit_status
 from ascinterp.inspection.replay import Abandoned
@@ -22,7 +22,7 @@ from ascinterp.inspection.variables import Unreadable
 from ascinterp.machine.core import Core
 from ascinterp.session import Hooks, Request, RunReport, SourceCache
 
-Goal = Callable[[Moment], bool]
+Goal = Callable[[RunMoment], bool]
 
 
 class BadLaunch(Exception):
@@ -61,7 +61,7 @@ class Debugger:
         self.request, self.sources = replace(request, is_stepped=True), SourceCache()
         self.breakpoints = breakpoints or Breakpoints()
         self.breakpoints.source = str(request.file) if request.file.suffix != ".toml" else ""
-        self.timeline = Timeline(self._on_moment)
+        self.chronicle = Chronicle(self._on_moment)
         self.halt: Halt | None = None
         self.report: RunReport | None = None  # once the run is over
         self.errors: dict[tuple[str, str, int], Finding] = {}  # so far
@@ -103,7 +103,7 @@ class Debugger:
             return self.step()
         outer = self._outer_calls(self.frame)
 
-        def is_there(moment: Moment, other: Strand) -> bool:
+        def is_there(moment: RunMoment, other: Strand) -> bool:
             call = other.innermost
             return moment.is_new_line and call is not None and (call in outer or call.is_scope and call.caller in outer)
 
@@ -126,15 +126,15 @@ class Debugger:
                 call = call.caller
         return found
 
-    def _step(self, is_there: Callable[[Moment, Strand], bool]) -> Halt:
+    def _step(self, is_there: Callable[[RunMoment, Strand], bool]) -> Halt:
         """Past the end of a core, it stops wherever the run goes on."""
         if not self.halt:
             return self.start(stops_at_entry=True)
         core = self.core
-        own = self.timeline.strands(core).get("") if core else None
+        own = self.chronicle.strands(core).get("") if core else None
         thread = self.strand if self.strand and self.strand.thread else None
 
-        def goal(moment: Moment) -> bool:
+        def goal(moment: RunMoment) -> bool:
             assert moment.strand
             if core is None or core.returned and (not thread or thread.task.dead):
                 return moment.is_new_line
@@ -149,7 +149,7 @@ class Debugger:
     def step_back(self) -> Halt:
         """To the line before in this function, or else to the line that called it."""
         self._need_start()
-        now, strand = self.timeline.count, self.strand or self.timeline.latest
+        now, strand = self.chronicle.count, self.strand or self.chronicle.latest
         calls = [call for _, call in self.calls(strand)[self.frame if self.strand else 0 :]]
         moments = (moment for call in calls for moment in _arrivals(call) if 0 < moment < now)
         target = next(moments, 0)
@@ -163,7 +163,7 @@ class Debugger:
         """To the last breakpoint that was passed, or else to the start."""
         self._need_start()
         self._last_hit = 0
-        self._replay_to(self.timeline.count)
+        self._replay_to(self.chronicle.count)
         target, self._last_hit = self._last_hit, None
         return replace(self._replay_to(target), reason="breakpoint") if target else self.start(stops_at_entry=True)
 
@@ -185,21 +185,21 @@ class Debugger:
     def close(self) -> None:
         if self._suspended:
             self._suspended.throw(Abandoned)
-        self.timeline.close()
+        self.chronicle.close()
         self._suspended = None
 
     def _restart(self) -> None:
         self.close()
-        self.timeline, self.report, self.errors = Timeline(self._on_moment), None, {}
+        self.chronicle, self.report, self.errors = Chronicle(self._on_moment), None, {}
         self._target, self._suspended = 0, greenlet(self._run)
 
     def _run(self) -> Halt | None:
-        timeline = self.timeline
+        chronicle = self.chronicle
         hooks = Hooks(
-            observers=lambda: [timeline],
+            observers=lambda: [chronicle],
             on_job=self._on_job,
-            on_inputs=timeline.on_inputs,
-            on_outcome=timeline.on_outcome,
+            on_inputs=chronicle.on_inputs,
+            on_outcome=chronicle.on_outcome,
         )
         try:
             self.report = session.run(self.request, hooks, self.sources)
@@ -227,12 +227,12 @@ class Debugger:
         return halt
 
     def _print(self, text: str, is_error: bool) -> None:
-        if text and self.timeline.count >= self._target:
+        if text and self.chronicle.count >= self._target:
             self._output(text, is_error)
 
-    def _on_moment(self, moment: Moment) -> None:
+    def _on_moment(self, moment: RunMoment) -> None:
         errors = self._new_errors(moment.findings) if moment.findings else []
-        count, strand = self.timeline.count, moment.strand
+        count, strand = self.chronicle.count, moment.strand
         if count < self._target:
             if self._last_hit is not None and moment.is_new_line and self._at_breakpoint(moment):
                 self._last_hit = count
@@ -249,10 +249,10 @@ class Debugger:
         if halt:
             for each in halt.breakpoints:
                 each.hits += 1
-            self.core, self.strand, self._suspended = strand and strand.core, strand, getcurrent()
+            self.core, self.strand, self._suspended = strand.core if strand else None, strand, getcurrent()
             self._controller.switch(halt)
 
-    def _halt_at_statement(self, moment: Moment) -> Halt | None:
+    def _halt_at_statement(self, moment: RunMoment) -> Halt | None:
         if moment.is_new_line:
             self._poll()
             if halt := self._at_breakpoint(moment):
@@ -261,7 +261,7 @@ class Debugger:
                 return Halt("pause")
         return Halt("step") if self._goal and self._goal(moment) else None
 
-    def _at_breakpoint(self, moment: Moment) -> Halt | None:
+    def _at_breakpoint(self, moment: RunMoment) -> Halt | None:
         call = moment.strand and moment.strand.innermost
         assert call and call.location
         hit, remarks = [], []
@@ -290,14 +290,14 @@ class Debugger:
         for core in latest.core.machine.cores:
             waits = (pipe.pending[0].stack[0].location for pipe in core.pipes.values() if pipe.pending)
             if finding.location in waits:
-                return self.timeline.strands(core).get("", latest)
+                return self.chronicle.strands(core).get("", latest)
         return latest
 
     # Looking.
 
     def select(self, core: Core, thread: str | None = None) -> None:
         """Without a thread: the one that the core is at, if it is running any."""
-        strands, latest = self.timeline.strands(core), self.timeline.latest
+        strands, latest = self.chronicle.strands(core), self.chronicle.latest
         is_latest = thread is None and latest is not None and latest.core is core
         strand = latest if is_latest else strands.get(thread or "")
         self.core, self.strand, self.frame = core, None if core.ended else strand, 0
@@ -305,7 +305,7 @@ class Debugger:
     def calls(self, strand: Strand | None = None) -> list[tuple[Strand, CallFrame]]:
         """The backtrace. That of a thread goes on into the scalar code that started it."""
         strand = strand or self.strand
-        own = self.timeline.strands(strand.core).get("") if strand and strand.thread else None
+        own = self.chronicle.strands(strand.core).get("") if strand and strand.thread else None
         return [(each, call) for each in (strand, own) if each for call in each.calls()]
 
     def unseen_findings(self) -> list[Finding]:
@@ -319,9 +319,9 @@ class Debugger:
         return self._scope_of(*calls[self.frame]) if calls else self._scope_of(None, None)
 
     def _scope_of(self, strand: Strand | None, call: CallFrame | None) -> NameScope:
-        if not self.timeline.machine:
+        if not self.chronicle.machine:
             raise UsageError("nothing was launched")
-        return NameScope(self.timeline.machine, self.timeline.arrays, self._previews, strand, call)
+        return NameScope(self.chronicle.machine, self.chronicle.arrays, self._previews, strand, call)
 
 
 def _line_of(finding: Finding) -> tuple[str, str, int]:

@@ -5,16 +5,16 @@ from typing import Any
 
 from ascinterp import ir
 from ascinterp.debug.scope import NameScope
-from ascinterp.debug.syntax import OMITTED, Term, parse
+from ascinterp.debug.syntax import OMITTED, Phrase, parse
 from ascinterp.debug.values import (
     ElementAt,
     Elements,
     InMemory,
+    Inspected,
     InVariable,
     NumberValue,
     ObjectValue,
     PointerTo,
-    Shown,
     scalar_for,
 )
 from ascinterp.golden.elements import TYPE_NAMES
@@ -29,7 +29,7 @@ _ABOUT_THE_CORE = ("GetBlockIdx", "GetBlockNum", "GetSubBlockIdx", "GetSubBlockN
 _OLD_NAMES = {"block_idx": "get_block_idx", "block_num": "GetBlockNum"}
 
 
-def evaluate(text: str, scope: NameScope) -> Shown:
+def evaluate(text: str, scope: NameScope) -> Inspected:
     return _Evaluation(scope).value(parse(text))
 
 
@@ -43,7 +43,7 @@ class _Evaluation:
     def __init__(self, scope: NameScope) -> None:
         self.scope = scope
 
-    def value(self, term: Term) -> Shown:
+    def value(self, term: Phrase) -> Inspected:
         kind, text, operands = term
         match kind:
             case "number":
@@ -68,26 +68,26 @@ class _Evaluation:
                 return self._binary(text, *operands)
         raise Unreadable("a slice belongs in `[...]`")
 
-    def _number(self, term: Term) -> NumberValue:
+    def _number(self, term: Phrase) -> NumberValue:
         value = _as_number(self.value(term))
         if value.is_undefined:
             raise Unreadable("it depends on a value that nothing wrote")
         return value
 
-    def _integer(self, term: Term) -> int:
+    def _integer(self, term: Phrase) -> int:
         value = self._number(term)
         if value.type.kind == "float":
             raise Unreadable("an index must be an integer")
         return int(value.number)
 
-    def _name(self, name: str) -> Shown:
+    def _name(self, name: str) -> Inspected:
         if name in _WORDS:
             return NumberValue(*_WORDS[name])
         if name in _OLD_NAMES and name not in self.scope.names():
-            return self._call(Term("name", _OLD_NAMES[name]), ())
+            return self._call(Phrase("name", _OLD_NAMES[name]), ())
         return self.scope.find(name)
 
-    def _index(self, term: Term, is_outermost: bool = True) -> Shown:
+    def _index(self, term: Phrase, is_outermost: bool = True) -> Inspected:
         base, index = term.operands
         whole = self._index(base, is_outermost=False) if base.kind == "index" else self.value(base)
         if isinstance(whole, Elements) and is_outermost and base.kind != "index":
@@ -109,7 +109,7 @@ class _Evaluation:
         array = ir.array_of(whole.pointee, end - start)
         return ObjectValue(self.scope, whole.variables, whole.moved(start).pointer, array, is_slice=True)
 
-    def _call(self, callee: Term, arguments: tuple[Term, ...]) -> Shown:
+    def _call(self, callee: Phrase, arguments: tuple[Phrase, ...]) -> Inspected:
         strand = self.scope.strand
         if callee.kind == "name" and strand and not arguments and callee.text in _ABOUT_THE_CORE:
             operation = find_operation(f"system.{callee.text}")
@@ -123,13 +123,13 @@ class _Evaluation:
             if (callee.text, len(arguments)) == ("GetPhyAddr", 0):
                 return _as_number(tensor)
         elif callee.kind == "name" and callee.text in self.scope.names() and len(arguments) == 1:
-            return self._index(Term("index", "", (callee, arguments[0])))
+            return self._index(Phrase("index", "", (callee, arguments[0])))
         raise Unreadable(
             f"`{callee.text}` cannot be called here; only a tensor's GetValue, GetSize and GetPhyAddr can, "
             "and GetBlockIdx, GetBlockNum and GetSubBlockIdx"
         )
 
-    def _cast(self, name: str, value: Shown) -> Shown:
+    def _cast(self, name: str, value: Inspected) -> Inspected:
         dtype = TYPE_NAMES[name.rstrip("*")]
         if not name.endswith("*"):
             number, type = _as_number(value), scalar_for(dtype)
@@ -147,7 +147,7 @@ class _Evaluation:
             else replace(value, pointee=scalar_for(dtype))
         )
 
-    def _unary(self, op: str, value: Shown) -> Shown:
+    def _unary(self, op: str, value: Inspected) -> Inspected:
         if op == "*":
             return (value.flat() if isinstance(value, Elements) else value).element(0)
         if op == "&":
@@ -158,7 +158,7 @@ class _Evaluation:
             raise Unreadable("`~` needs an integer")
         return _result(type, plain(number.number) if op == "+" else apply_unary(op, plain(number.number), type), number)
 
-    def _address(self, value: Shown) -> Shown:
+    def _address(self, value: Inspected) -> Inspected:
         if isinstance(value, ObjectValue):
             return PointerTo(self.scope, value.variables, value.spot, value.type)
         home = value.home if isinstance(value, NumberValue) else None
@@ -172,7 +172,7 @@ class _Evaluation:
         assert isinstance(elements.home, InMemory)
         return self.scope.in_memory(elements.home.buffer, elements.offset_of(count), elements.dtype)
 
-    def _binary(self, op: str, first: Term, second: Term) -> Shown:
+    def _binary(self, op: str, first: Phrase, second: Phrase) -> Inspected:
         left = self.value(first)
         if op in ("&&", "||"):
             known = _as_number(left)
@@ -219,7 +219,7 @@ def _common(a: ir.Scalar, b: ir.Scalar) -> ir.Scalar:
     return max(a, b, key=lambda type: (type.kind == "float", type.size, type.kind == "uint"))
 
 
-def _as_number(value: Shown) -> NumberValue:
+def _as_number(value: Inspected) -> NumberValue:
     """A pointer or a tensor gives its address."""
     if isinstance(value, NumberValue):
         return value
@@ -230,7 +230,7 @@ def _as_number(value: Shown) -> NumberValue:
     raise Unreadable(f"a `{value.type_name}` is not a number" + "; choose an element" * bool(value.length))
 
 
-def _member(value: Shown, name: str) -> Shown:
+def _member(value: Inspected, name: str) -> Inspected:
     whole = value.element(0) if isinstance(value, PointerTo) else value
     if isinstance(whole, ObjectValue) and (field := whole.field(name)):
         return field

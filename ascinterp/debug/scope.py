@@ -9,23 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 from ascinterp import ir
 from ascinterp.cases.files import Data
+from ascinterp.debug.chronicle import CallFrame, Strand
 from ascinterp.debug.handles import handle_text
-from ascinterp.debug.timeline import CallFrame, Strand
 from ascinterp.debug.values import (
     Elements,
     Fields,
     InMemory,
     InRegister,
+    Inspected,
     InVariable,
     NumberValue,
     ObjectValue,
     PointerTo,
     Reader,
-    Shown,
     Words,
 )
 from ascinterp.inspection.aside import run_trace, trace_so_far, twin_of, vf_state
-from ascinterp.inspection.variables import Spot, Unreadable, Variables, peek_memory
+from ascinterp.inspection.variables import FrameVariables, Spot, Unreadable, peek_memory
 from ascinterp.interpreter.context import running
 from ascinterp.interpreter.operations import element_type
 from ascinterp.interpreter.vf.recording import Recording
@@ -63,7 +63,7 @@ class Previews:
             state.values, state.marks = self._latest[1].values, self._latest[1].marks
         else:
             ub = core.memory("UB")
-            state.data[:], state.tags[0][:] = ub.data, ub.uninit_tags
+            state.data[:], state.tags[0][:] = ub.data, 0 if ub.uninit_tags is None else ub.uninit_tags
         self._latest = recording, state
         run_trace(state, trace_so_far(recording))
         return state
@@ -97,11 +97,11 @@ class NameScope(Reader):
                 call = call.caller
 
     @cached_property
-    def _visible(self) -> dict[str, tuple[Variables, ir.Var]]:
-        found: dict[str, tuple[Variables, ir.Var]] = {}
+    def _visible(self) -> dict[str, tuple[FrameVariables, ir.Var]]:
+        found: dict[str, tuple[FrameVariables, ir.Var]] = {}
         for call in reversed(list(self._enclosing())) if self.strand else ():
             assert self.strand and call.location
-            variables, line = Variables(self.strand.core, call.frame, self._peek), call.location.line
+            variables, line = FrameVariables(self.strand.core, call.frame, self._peek), call.location.line
             for each in call.function.parameters:
                 if call.is_scope:  # it has copies of some variables around it, and pointers to the others
                     is_named = each.name in found and found[each.name][1] is each
@@ -117,7 +117,7 @@ class NameScope(Reader):
                     found[each.name] = variables, each
         return found
 
-    def _variable(self, name: str) -> Shown:
+    def _variable(self, name: str) -> Inspected:
         variables, variable = self._visible[name]
         written = dict(
             zip(reversed(variables.function.parameters), reversed(variables.function.written_types), strict=False)
@@ -128,7 +128,7 @@ class NameScope(Reader):
             place = ir.Deref(variable.type.pointee, variable)
         return self.at(variables, variables.locate(place), place.type)
 
-    def locals(self) -> Iterator[tuple[str, Shown]]:
+    def locals(self) -> Iterator[tuple[str, Inspected]]:
         for name in self._visible:
             try:
                 yield name, self._variable(name)
@@ -144,7 +144,7 @@ class NameScope(Reader):
         calls = self.strand.calls() if self.strand else []
         return [call.function for call in chain(self._enclosing(), calls)]
 
-    def find(self, name: str) -> Shown:
+    def find(self, name: str) -> Inspected:
         if name in self._visible:
             return self._variable(name)
         this = self._object()
@@ -154,7 +154,7 @@ class NameScope(Reader):
             if (constant := function.constants.get(name)) and isinstance(constant.type, ir.Scalar):
                 return NumberValue(constant.type, constant.value)
             if (static := _statics(function).get(name)) and self.strand and self.call:
-                variables = Variables(self.strand.core, self.call.frame, self._peek)
+                variables = FrameVariables(self.strand.core, self.call.frame, self._peek)
                 return self.at(variables, variables.locate(static), static.type)
         if name in THREAD_VARIABLES and self.strand and self.strand.place:
             return _thread_variable(name, *self.strand.place)
@@ -206,7 +206,7 @@ class NameScope(Reader):
         length = max(min(count or room, room), 0)
         return Elements(InMemory(buffer, offset, data, tags), dtype, (length,), is_open=True)
 
-    def at(self, variables: Variables, spot: Spot, type: ir.Type) -> Shown:
+    def at(self, variables: FrameVariables, spot: Spot, type: ir.Type) -> Inspected:
         buffer = None if isinstance(spot, ir.Var) else variables.buffer_of(spot[0])
         if isinstance(type, ir.Struct | ir.ArrayType):
             assert not isinstance(spot, ir.Var)
@@ -226,7 +226,7 @@ class NameScope(Reader):
             return self._pointer(variables, value, type.pointee)
         return self._handle(variables, spot, type, value)
 
-    def _pointer(self, variables: Variables, value: Any, pointee: ir.Type) -> Shown:
+    def _pointer(self, variables: FrameVariables, value: Any, pointee: ir.Type) -> Inspected:
         """A GM_ADDR that leads to an array of the case has that array's type."""
         buffer = getattr(value[0], "buffer", None)
         data = self._arrays.get(buffer.name) if buffer and not buffer.memory.owner and not value[1] else None
@@ -234,7 +234,7 @@ class NameScope(Reader):
             return self.array(buffer.name)
         return PointerTo(self, variables, value, pointee)
 
-    def _handle(self, variables: Variables, spot: Spot, type: ir.Handle, value: Any) -> Shown:
+    def _handle(self, variables: FrameVariables, spot: Spot, type: ir.Handle, value: Any) -> Inspected:
         if isinstance(value, Tensor):
             if not value.buffer.memory.size:
                 return Words("a tensor without memory", type.name)
@@ -253,7 +253,7 @@ class NameScope(Reader):
         return Elements(home, DTYPES["bool"], (data.size // bits,), lane_bits=bits)
 
 
-def _thread_variable(name: str, block: ThreadBlock, thread: int) -> Shown:
+def _thread_variable(name: str, block: ThreadBlock, thread: int) -> Inspected:
     from ascinterp.interpreter.simt.together import COORDINATES
 
     find = COORDINATES[f"simt.{name[0].upper()}{name[1:]}"]

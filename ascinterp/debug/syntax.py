@@ -25,19 +25,19 @@ _QUALIFIERS = ("const", "volatile", "__gm__", "__ubuf__", "__local_mem__")
 _CASTS = ("static_cast", "reinterpret_cast")
 
 
-class Term(NamedTuple):
+class Phrase(NamedTuple):
     """A kind, such as "number", "name", "member", "index" or an operator; its text; and its operands."""
 
     kind: str
     text: str = ""
-    operands: tuple[Term, ...] = ()
+    operands: tuple[Phrase, ...] = ()
 
 
-OMITTED = Term("omitted")
+OMITTED = Phrase("omitted")
 
 
 @lru_cache(maxsize=256)
-def parse(text: str) -> Term:
+def parse(text: str) -> Phrase:
     if len(text) > LONGEST:
         raise Unreadable(f"an expression may have {LONGEST:,} characters")
     parser = _Parser(text)
@@ -81,31 +81,31 @@ class _Parser:
             raise self._refuse("a name or a number")
         return self._tokens.pop()[1]
 
-    def expression(self) -> Term:
+    def expression(self) -> Phrase:
         condition = self._binary(0)
         if not self._take("?"):
             return condition
         then = self.expression()
         self.expect(":")
-        return Term("?", "", (condition, then, self.expression()))
+        return Phrase("?", "", (condition, then, self.expression()))
 
-    def _binary(self, level: int) -> Term:
+    def _binary(self, level: int) -> Phrase:
         left = self._unary()
         while _PRECEDENCE.get(self._peek(), -1) >= level:
             op = self._tokens.pop()[1]
-            left = Term("binary", op, (left, self._binary(_PRECEDENCE[op] + 1)))
+            left = Phrase("binary", op, (left, self._binary(_PRECEDENCE[op] + 1)))
         return left
 
-    def _unary(self) -> Term:
+    def _unary(self) -> Phrase:
         self._depth += 1
         if self._depth > DEEPEST:
             raise Unreadable(f"an expression may nest {DEEPEST} deep")
         if op := self._take("-", "+", "!", "~", "*", "&"):
-            term = Term("unary", op, (self._unary(),))
+            term = Phrase("unary", op, (self._unary(),))
         elif self._peek() == "(" and self._peek(1) in TYPE_NAMES and self._is_cast():
             self.expect("(")
             type = self._type(")")
-            term = Term("cast", type, (self._unary(),))
+            term = Phrase("cast", type, (self._unary(),))
         else:
             term = self._postfix(self._primary())
         self._depth -= 1
@@ -124,37 +124,39 @@ class _Parser:
         self.expect(closer)
         return type
 
-    def _primary(self) -> Term:
+    def _primary(self) -> Phrase:
         if self._take("("):
             inner = self.expression()
             self.expect(")")
             return inner
         if self._tokens and self._tokens[-1][0] == "number":
-            return Term("number", self._tokens.pop()[1].replace("'", ""))
+            return Phrase("number", self._tokens.pop()[1].replace("'", ""))
         if self._take(*_CASTS):
             self.expect("<")
-            return Term("cast", self._type(">"), (self._primary(),))
+            return Phrase("cast", self._type(">"), (self._primary(),))
         if self._take("::"):
-            return Term("array", self._name())
+            return Phrase("array", self._name())
         name = self._name()
         while self._take("::"):
             name = self._name()
         return (
-            Term("cast", name, (self._primary(),)) if name in TYPE_NAMES and self._peek() == "(" else Term("name", name)
+            Phrase("cast", name, (self._primary(),))
+            if name in TYPE_NAMES and self._peek() == "("
+            else Phrase("name", name)
         )
 
-    def _postfix(self, term: Term) -> Term:
+    def _postfix(self, term: Phrase) -> Phrase:
         while op := self._take(".", "->", "[", "("):
             if op == "[":
                 for index in self._list("]"):
-                    term = Term("index", "", (term, index))
+                    term = Phrase("index", "", (term, index))
             elif op == "(":
-                term = Term("call", "", (term, *([] if self._take(")") else self._list(")"))))
+                term = Phrase("call", "", (term, *([] if self._take(")") else self._list(")"))))
             else:
-                term = Term("member", self._name(), (term,))
+                term = Phrase("member", self._name(), (term,))
         return term
 
-    def _list(self, closer: str) -> list[Term]:
+    def _list(self, closer: str) -> list[Phrase]:
         items = [self._item()]
         while self._take(","):
             items.append(self._item())
@@ -163,8 +165,8 @@ class _Parser:
             raise Unreadable(f"{quote(self._text)}: only the last index may be a slice")
         return items
 
-    def _item(self) -> Term:
+    def _item(self) -> Phrase:
         start = OMITTED if self._peek() == ":" else self.expression()
         if not self._take(":"):
             return start
-        return Term("slice", "", (start, OMITTED if self._peek() in ("]", ",") else self.expression()))
+        return Phrase("slice", "", (start, OMITTED if self._peek() in ("]", ",") else self.expression()))

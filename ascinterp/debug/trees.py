@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ascinterp.debug import views
 from ascinterp.debug.scope import NameScope
-from ascinterp.debug.values import MOST_IN_A_SLICE, ObjectValue, PointerTo, Shown, Words, safe_text
+from ascinterp.debug.values import MOST_IN_A_SLICE, Inspected, ObjectValue, PointerTo, Words, safe_text
 from ascinterp.debug.wire import Message
 from ascinterp.errors import UsageError
 from ascinterp.inspection.variables import Unreadable
@@ -12,19 +12,19 @@ from ascinterp.machine.core import Core
 from ascinterp.machine.maps import span
 
 
-class Group(Shown):
-    def __init__(self, members: Callable[[], Iterable[tuple[str, Shown]]]) -> None:
+class Group(Inspected):
+    def __init__(self, members: Callable[[], Iterable[tuple[str, Inspected]]]) -> None:
         self._members = members
 
-    def fields(self) -> Iterator[tuple[str, Shown]]:
+    def fields(self) -> Iterator[tuple[str, Inspected]]:
         return iter(self._members())
 
 
 class Trees:
     def __init__(self) -> None:
-        self._nodes: list[Shown] = []
+        self._nodes: list[Inspected] = []
 
-    def _reference(self, value: Shown) -> int:
+    def _reference(self, value: Inspected) -> int:
         self._nodes.append(value)
         return len(self._nodes)
 
@@ -40,7 +40,7 @@ class Trees:
             for name, group in groups.items()
         ]
 
-    def describe(self, value: Shown, depth: int = 1) -> Message:
+    def describe(self, value: Inspected, depth: int = 1) -> Message:
         has_parts = value.length or isinstance(value, ObjectValue | PointerTo) and any(value.fields())
         return {
             "value": safe_text(lambda: value.text(depth)),
@@ -61,20 +61,20 @@ class Trees:
         return [{"name": name, **self.describe(part)} for name, part in parts]
 
 
-def _element(value: Shown, index: int) -> Shown:
+def _element(value: Inspected, index: int) -> Inspected:
     try:
         return value.element(index)
     except Unreadable as error:
         return Words(f"({error})")
 
 
-def _pipes(core: Core) -> Iterator[tuple[str, Shown]]:
+def _pipes(core: Core) -> Iterator[tuple[str, Inspected]]:
     for name, pipe in core.pipes.items():
         yield name, Words("; then ".join([views.pipe_state(pipe), *views.queued(pipe)]))
     yield from ((name, Words(state)) for name, state in views.flags(core))
 
 
-def _buffers(core: Core) -> Iterator[tuple[str, Shown]]:
+def _buffers(core: Core) -> Iterator[tuple[str, Inspected]]:
     for memory in core.memories.values():
         for buffer in sorted(memory.parts or memory.buffers.values(), key=lambda buffer: buffer.start):
             yield f"{memory.kind} {span(buffer.start, buffer.end)}", Words(f"{buffer.name}, {buffer.size:,} bytes")

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascinterp import ir
-from ascinterp.inspection.numbers import EDGE, decode, elements_text, mask_text, number_text, scalar_text
-from ascinterp.inspection.variables import Spot, Unreadable, Variables, plain
+from ascinterp.inspection.numbers import decode, number_text, scalar_text
+from ascinterp.inspection.variables import FrameVariables, Spot, Unreadable, plain
 from ascinterp.interpreter.pointers import NULL, PointerValue
 from ascinterp.machine.dtypes import Array, DType, dtype_of
+from ascinterp.machine.listings import EDGE, elements_text, mask_text
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.numbers import UninitValue
 
@@ -28,7 +29,7 @@ def scalar_for(dtype: DType) -> ir.Scalar:
     return _SCALARS.get(dtype.name, ir.FLOAT32 if dtype.kind == "float" else ir.INT32)
 
 
-class Shown:
+class Inspected:
     """A value, with its named and its numbered parts."""
 
     type_name = ""
@@ -37,15 +38,15 @@ class Shown:
     def text(self, depth: int = 0) -> str:
         raise NotImplementedError
 
-    def fields(self) -> Iterator[tuple[str, Shown]]:
+    def fields(self) -> Iterator[tuple[str, Inspected]]:
         return iter(())
 
-    def element(self, index: int) -> Shown:
+    def element(self, index: int) -> Inspected:
         raise Unreadable(f"a `{self.type_name}` has no elements")
 
 
 @dataclass
-class Words(Shown):
+class Words(Inspected):
     words: str
     type_name: str = ""
 
@@ -54,11 +55,11 @@ class Words(Shown):
 
 
 @dataclass
-class Fields(Shown):
-    members: dict[str, Shown]
+class Fields(Inspected):
+    members: dict[str, Inspected]
     type_name: str = ""
 
-    def fields(self) -> Iterator[tuple[str, Shown]]:
+    def fields(self) -> Iterator[tuple[str, Inspected]]:
         return iter(self.members.items())
 
     def text(self, depth: int = 0) -> str:
@@ -66,7 +67,7 @@ class Fields(Shown):
 
 
 class InVariable(NamedTuple):
-    variables: Variables
+    variables: FrameVariables
     spot: Spot
 
 
@@ -78,7 +79,7 @@ class InMemory(NamedTuple):
 
 
 class InRegister(NamedTuple):
-    variables: Variables
+    variables: FrameVariables
     spot: Spot
     node: int
     offset: int
@@ -92,7 +93,7 @@ class ElementAt(NamedTuple):
 
 
 @dataclass
-class NumberValue(Shown):
+class NumberValue(Inspected):
     type: ir.Scalar
     number: Any
     home: InVariable | ElementAt | None = None
@@ -109,7 +110,7 @@ class NumberValue(Shown):
 
 
 @dataclass
-class Elements(Shown):
+class Elements(Inspected):
     """In a memory or a register, in the order of a row-major array."""
 
     home: InMemory | InRegister
@@ -170,7 +171,7 @@ class Elements(Shown):
             wanted = f"index {start:,}" if end == start + 1 else f"{start:,}:{end:,}"
             raise Unreadable(f"{wanted} is outside {low:,}:{high:,}")
 
-    def element(self, index: int) -> Shown:
+    def element(self, index: int) -> Inspected:
         self._check(index, index + 1)
         if len(self.shape) > 1:
             return replace(self, shape=self.shape[1:], first=self.first + index * math.prod(self.shape[1:]))
@@ -193,7 +194,7 @@ class Elements(Shown):
 class Reader:
     """Makes values of what lies at places. The scope that a frame gives is one."""
 
-    def at(self, variables: Variables, spot: Spot, type: ir.Type) -> Shown:
+    def at(self, variables: FrameVariables, spot: Spot, type: ir.Type) -> Inspected:
         raise NotImplementedError
 
     def in_memory(self, buffer: Buffer, offset: int, dtype: DType, count: int | None = None) -> Elements:
@@ -201,9 +202,9 @@ class Reader:
 
 
 @dataclass
-class PointerTo(Shown):
+class PointerTo(Inspected):
     reader: Reader
-    variables: Variables
+    variables: FrameVariables
     pointer: PointerValue
     pointee: ir.Type
 
@@ -233,22 +234,22 @@ class PointerTo(Shown):
     def moved(self, count: int) -> PointerTo:
         return replace(self, pointer=(self.pointer[0], self.pointer[1] + count * self.pointee.size))
 
-    def element(self, index: int) -> Shown:
+    def element(self, index: int) -> Inspected:
         if elements := self.elements():
             return elements.element(index)
         return self.reader.at(self.variables, self.moved(index).pointer, self.pointee)
 
-    def fields(self) -> Iterator[tuple[str, Shown]]:
+    def fields(self) -> Iterator[tuple[str, Inspected]]:
         is_object = isinstance(self.pointee, ir.Struct) and self.pointer[0] is not NULL[0]
         return self.element(0).fields() if is_object else iter(())
 
 
 @dataclass
-class ObjectValue(Shown):
+class ObjectValue(Inspected):
     """A struct or an array."""
 
     reader: Reader
-    variables: Variables
+    variables: FrameVariables
     spot: PointerValue
     type: ir.Struct | ir.ArrayType
     is_slice: bool = False
@@ -257,7 +258,7 @@ class ObjectValue(Shown):
         self.type_name = self.type.name
         self.length = self.type.count if isinstance(self.type, ir.ArrayType) else 0
 
-    def field(self, name: str) -> Shown | None:
+    def field(self, name: str) -> Inspected | None:
         fields = self.type.named_fields() if isinstance(self.type, ir.Struct) else ()
         field = {each.name: each for each in fields}.get(name)  # a class's own hides that of its base
         if field is None:
@@ -270,14 +271,14 @@ class ObjectValue(Shown):
     def names(self) -> list[str]:
         return [*{each.name: None for each in self.type.named_fields()}] if isinstance(self.type, ir.Struct) else []
 
-    def fields(self) -> Iterator[tuple[str, Shown]]:
+    def fields(self) -> Iterator[tuple[str, Inspected]]:
         for name in self.names():
             try:
                 yield name, self.field(name) or Words("")
             except Unreadable as error:
                 yield name, Words(f"({error})")
 
-    def element(self, index: int) -> Shown:
+    def element(self, index: int) -> Inspected:
         if not isinstance(self.type, ir.ArrayType):
             return super().element(index)
         if not 0 <= index < self.length:

@@ -7,14 +7,14 @@ from os.path import basename
 import numpy as np
 
 from ascinterp.colours import style
+from ascinterp.debug.chronicle import CallFrame, Strand
 from ascinterp.debug.debugger import Debugger
-from ascinterp.debug.timeline import CallFrame, Strand
 from ascinterp.files import Files
 from ascinterp.findings import Location
 from ascinterp.findings.text import WIDEST_LINE, plural, printable
-from ascinterp.inspection.numbers import ranges_text
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
+from ascinterp.machine.listings import ranges_text
 from ascinterp.machine.maps import memory_map
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack
@@ -48,8 +48,8 @@ def backtrace(debugger: Debugger) -> Iterator[str]:
 
 
 def core_state(debugger: Debugger, core: Core) -> str:
-    strands = debugger.timeline.strands(core)
-    latest = debugger.timeline.latest
+    strands = debugger.chronicle.strands(core)
+    latest = debugger.chronicle.latest
     strand = latest if latest and latest.core is core else strands.get("")
     if core.ended:
         return "has ended"

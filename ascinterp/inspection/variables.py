@@ -34,7 +34,7 @@ def peek_memory(memory: Memory, offset: int, size: int) -> tuple[bytes, int]:
     return memory.data[part].tobytes(), 0 if memory.uninit_tags is None else int(memory.uninit_tags[part].max())
 
 
-class Variables:
+class FrameVariables:
     """Those of one call, as they are now."""
 
     def __init__(self, core: Core, frame: FrameType, peek: Peek = peek_memory) -> None:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.region import Region
     from ascinterp.machine.stack import Stack
     from ascinterp.machine.threads.history import ThreadConflict
-    from ascinterp.machine.work import Work
+    from ascinterp.machine.work import IssuedWork
 
 
 class WatchedOperand(NamedTuple):
@@ -77,7 +77,7 @@ class Observer:
     def on_statement_done(self, core: Core, statement: ir.Stmt, frame: FrameType) -> None:
         """With `Settings.is_stepped`: an assignment or a call is over. What it issued may still be queued."""
 
-    def on_issue(self, pipe: Pipe, work: Work) -> Work:
+    def on_issue(self, pipe: Pipe, work: IssuedWork) -> IssuedWork:
         """Scalar code gives a pipe an operation. The pipe runs what this returns, which must do that work."""
         return work
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ascinterp.machine.pipe import Pipe
 
 
-class Work(NamedTuple):
+class IssuedWork(NamedTuple):
     """What scalar code gives a pipe to do."""
 
     operation: Callable[..., None]
@@ -18,7 +18,7 @@ class Work(NamedTuple):
 
 class AnnouncingPipe(Pipe):
     def issue(self, operation: Callable[..., None], *arguments: Any) -> None:
-        work = Work(operation, arguments)
+        work = IssuedWork(operation, arguments)
         for wrap in self.core.machine.events.issue:
             work = wrap(self, work)
         super().issue(work.operation, *work.arguments)

@@ -8,7 +8,7 @@ from types import FrameType
 
 from ascinterp import ir
 from ascinterp.inspection.threads import who
-from ascinterp.inspection.variables import Spot, Unreadable, Variables, pointer_of
+from ascinterp.inspection.variables import FrameVariables, Spot, Unreadable, pointer_of
 from ascinterp.interpreter import layout
 from ascinterp.machine.core import Core
 from ascinterp.machine.memory import Address, Memory
@@ -46,7 +46,7 @@ class Tracker:
 
     def start(self, calls: list[TrackedCall], core: Core, statement: ir.Stmt, stack: Stack, frame: FrameType) -> None:
         """`calls` are those of the code that is running, the innermost last."""
-        variables = Variables(core, frame)
+        variables = FrameVariables(core, frame)
         call = self._enter(calls, variables, stack, frame)
         call.execution = None
         if isinstance(statement, ir.Declare):
@@ -76,12 +76,14 @@ class Tracker:
         with suppress(Unreadable):
             if isinstance(statement, ir.Call) and statement.result:
                 call.makers.set(
-                    Variables(core, frame).locate(statement.result), statement.result.type.size, call.returned
+                    FrameVariables(core, frame).locate(statement.result), statement.result.type.size, call.returned
                 )
             elif isinstance(statement, ir.Intrinsic) and execution:
-                self._give_results(call, Variables(core, frame), statement, execution)
+                self._give_results(call, FrameVariables(core, frame), statement, execution)
 
-    def _enter(self, calls: list[TrackedCall], variables: Variables, stack: Stack, frame: FrameType) -> TrackedCall:
+    def _enter(
+        self, calls: list[TrackedCall], variables: FrameVariables, stack: Stack, frame: FrameType
+    ) -> TrackedCall:
         if calls and calls[-1].frame is frame:
             return calls[-1]
         if any(call.frame is frame for call in calls):  # a static variable's initialiser has returned
@@ -100,11 +102,13 @@ class Tracker:
         calls.append(call)
         return call
 
-    def _pass(self, call: TrackedCall, variables: Variables, arguments: list[Execution | None]) -> None:
+    def _pass(self, call: TrackedCall, variables: FrameVariables, arguments: list[Execution | None]) -> None:
         for parameter, maker in zip(variables.function.parameters, arguments, strict=False):
             call.makers.set(variables.locate(parameter), parameter.type.size, maker)
 
-    def _mark_arguments(self, call: TrackedCall, variables: Variables, kernel: ir.Function, given: Execution) -> None:
+    def _mark_arguments(
+        self, call: TrackedCall, variables: FrameVariables, kernel: ir.Function, given: Execution
+    ) -> None:
         for parameter, type in zip(kernel.parameters, kernel.written_types, strict=False):
             if isinstance(type, ir.Struct):
                 call.makers.set(pointer_of(variables.value(parameter)), type.size, given)
@@ -175,7 +179,9 @@ class Tracker:
             else:
                 call.makers.set((to[0], to[1] + offset), leaf.size, execution)
 
-    def _give_results(self, call: TrackedCall, variables: Variables, done: ir.Intrinsic, execution: Execution) -> None:
+    def _give_results(
+        self, call: TrackedCall, variables: FrameVariables, done: ir.Intrinsic, execution: Execution
+    ) -> None:
         outputs = [done.arguments[name] for name in done.outputs]
         for place in [done.result, *outputs] if done.result else outputs:
             if not isinstance(place, ir.Place) or layout.is_compound(place.type):

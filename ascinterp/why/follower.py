@@ -12,7 +12,7 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.inspection.replay import Abandoned
 from ascinterp.inspection.threads import PerThread, who
-from ascinterp.inspection.variables import Spot, Variables
+from ascinterp.inspection.variables import FrameVariables, Spot
 from ascinterp.interpreter.pointers import encode
 from ascinterp.interpreter.vf.program import VfPlan
 from ascinterp.machine.core import Core
@@ -25,7 +25,7 @@ from ascinterp.machine.region import Region
 from ascinterp.machine.stack import RunSite, Stack
 from ascinterp.machine.tags import has_tags
 from ascinterp.machine.threads.stepping import JointResult, ThreadObserver
-from ascinterp.machine.work import Work
+from ascinterp.machine.work import IssuedWork
 from ascinterp.ops.reg.forms import RegAccess
 from ascinterp.why.executions import TrackedCall, Tracker
 from ascinterp.why.journal import Journal, KeptOperation, KeptRead, KeptWrite
@@ -64,7 +64,7 @@ class Follower(ThreadObserver):
         """GM lasts for a `run`: one launch of a case, or all those of a program."""
         return (self.launch, str(memory.owner), memory.kind) if memory.owner else (self.run, memory.base)
 
-    def maker_of(self, variables: Variables, spot: Spot) -> Execution | None:
+    def maker_of(self, variables: FrameVariables, spot: Spot) -> Execution | None:
         calls = (call for _, each in self._calls.by_core[variables.core].values() for call in each)
         return next(call for call in calls if call.frame is variables.frame).makers.get(spot)
 
@@ -106,13 +106,13 @@ class Follower(ThreadObserver):
 
     def on_statement(self, core: Core, statement: ir.Stmt, stack: Stack, frame: FrameType) -> None:
         self._tick(core)
-        if core in self._tracked:
+        if core in self._tracked and not self._is_long_past(statement):
             calls = self._calls.current(core)
             self._claim_nodes(core, calls)
             self._tracker.start(calls, core, statement, stack, frame)
 
     def on_statement_done(self, core: Core, statement: ir.Stmt, frame: FrameType) -> None:
-        if core in self._tracked:
+        if core in self._tracked and not self._is_long_past(statement):
             calls = self._calls.current(core)
             self._claim_nodes(core, calls)
             execution = calls[-1].execution
@@ -122,6 +122,22 @@ class Follower(ThreadObserver):
             if execution and execution.results and core in self._vf_calls:
                 for node in execution.results:
                     self._vf_calls[core].makers.setdefault(node, execution)
+
+    def _note_register_read(self, core: Core, execution: Execution, frame: FrameType) -> None:
+        """A call of the vector unit that is given nothing, and gives scalar code a number, has it from a register."""
+        call = execution.statement
+        if not isinstance(call, ir.Intrinsic) or not call.op.startswith("vector.") or execution.operands:
+            return
+        place = call.result or call.arguments[call.outputs[0]]
+        data = encode(place.type, FrameVariables(core, frame).value(place))[0]
+        for register in core.state(KeptRegisters).holding(data):
+            memory, dtype = register.memory, register.dtype
+            execution.sources.append(MemoryRead(self.key_of(memory), memory.whole, 0, dtype, self.time + 1, data))
+
+    def _is_long_past(self, statement: ir.Stmt) -> bool:
+        """Registers do not outlive their vector function, so those of an early one are not worth the time."""
+        is_early = self.time < self.journal.window.start - WINDOW
+        return is_early and isinstance(statement, ir.Intrinsic) and statement.op.startswith("reg.")
 
     def _claim_nodes(self, core: Core, calls: list[TrackedCall]) -> None:
         """Inside a vector function, even scalar code's loads from UB are nodes of the trace."""
@@ -149,6 +165,8 @@ class Follower(ThreadObserver):
             dtype = operand.dtype if operand and operand.dtype.size == region.length else DTYPES["uint8"]
             offsets = range(region.low, region.high, dtype.size)
             reads = [MemoryRead(self.key_of(memory), region.buffer, at, dtype, operand=operand) for at in offsets]
+            for read in reads:
+                read.may_be_index = call.is_users
             execution.sources += reads
         return reads
 
@@ -173,7 +191,7 @@ class Follower(ThreadObserver):
 
     # Threads. They are scalar code, though they run inside an operation of pipe V.
 
-    def _run_threads(self, pipe: Pipe, work: Work, arguments: list[Execution | None] | None) -> None:
+    def _run_threads(self, pipe: Pipe, work: IssuedWork, arguments: list[Execution | None] | None) -> None:
         if arguments is not None:
             self._tracker.thread_arguments[pipe.core] = arguments
         work.run(pipe)
@@ -188,7 +206,7 @@ class Follower(ThreadObserver):
         if joint.node.op.startswith("simt.Atomic"):
             self._note_atomics(joint, calls)
         elif joint.results and joint.rows[0] and not isinstance(joint.rows[0][0], tuple):
-            executions = [call and call.execution for call in calls]
+            executions = [call.execution if call else None for call in calls]
             for lane, execution in enumerate(executions):
                 if execution:
                     execution.warp = WarpShare(joint, executions, lane)
@@ -213,68 +231,49 @@ class Follower(ThreadObserver):
 
     # Pipes.
 
-    def on_issue(self, pipe: Pipe, work: Work) -> Work:
+    def on_issue(self, pipe: Pipe, work: IssuedWork) -> IssuedWork:
         if pipe.index == 0:
             return work
         core = pipe.core
         call = _running(self._calls.current(core))
         execution = call and call.execution
         if core.machine.settings.threads or getattr(core.stack[0].statement, "threads", None):
-            return Work(self._run_threads, (work, call and call.arguments))
+            return IssuedWork(self._run_threads, (work, call and call.arguments))
         if core not in self._tracked or execution is None:
             execution = Execution(core.stack[0].statement, core.stack, who(core))
         if isinstance(plan := getattr(work.operation, "__self__", None), VfPlan):
             vf_call = self._vf_calls.pop(core, None) or VfCall(core, self.key_of(core.memory("UB")))
-            return Work(self._run_vf, (work, plan, vf_call))
-        return Work(self._run, (work, execution))
+            return IssuedWork(self._run_vf, (work, plan, vf_call))
+        return IssuedWork(self._run, (work, execution))
 
-    def _run(self, pipe: Pipe, work: Work, execution: Execution) -> None:
+    def _run(self, pipe: Pipe, work: IssuedWork, execution: Execution) -> None:
         self._tick(pipe.core)
-        operation = self._latest.get(pipe)
-        if self.time not in self.journal.window:
+        started, operation, registers = self.time, self._latest.get(pipe), pipe.core.state(KeptRegisters)
+        if started not in self.journal.window:
             operation = None
         elif operation is None or operation.execution is not execution:
-            operation = self._latest[pipe] = KeptOperation(self.time, pipe, execution)
-        registers = pipe.core.state(KeptRegisters) if pipe.name == "V" else None
-        for _ in registers.replaced() if registers else ():
-            pass  # scalar code has just made it
+            operation = self._latest[pipe] = KeptOperation(started, pipe, execution)
+        is_vector = pipe.name == "V"
+        if is_vector:
+            registers.replaced()  # by scalar code, which has just made one
         if operation:
             operation.works.append(work)
-            for register in registers.known.values() if registers else ():
+            for register in registers.known.values() if is_vector else ():
                 self._keep_read(operation, register.region, register.region.get(register.memory.data))
-        started = self.time
         self._perform(pipe, work, operation)
-        for register in registers.replaced() if registers else ():
+        for register in registers.replaced() if is_vector else ():
             self.writes.add(self.key_of(register.memory), register.region, started)
             if operation:
                 self._keep_write(register.region, execution, operation, started)
-        if operation and registers:
-            operation.registers = list(registers.known.values())
+        if operation:
+            operation.states = dict(pipe.core.states)
+            operation.registers = list(registers.known.values()) if is_vector else []
         self.fill()
 
     def _keep_read(self, operation: KeptOperation, region: Region, data: Array) -> None:
         operation.reads.append(KeptRead(self.key_of(region.buffer.memory), region, data.copy()))
 
-    def _note_register_read(self, core: Core, execution: Execution, frame: FrameType) -> None:
-        """A call of the vector unit that gives scalar code a number, and is given nothing, has it from a register."""
-        call = execution.statement
-        if not isinstance(call, ir.Intrinsic) or not call.op.startswith("vector.") or execution.operands:
-            return
-        places = [place for place in (call.result, *map(call.arguments.get, call.outputs)) if place]
-        given = [
-            encode(each.type, Variables(core, frame).value(each))[0]
-            for each in places
-            if isinstance(each.type, ir.Scalar)
-        ]
-        for register in core.state(KeptRegisters).known.values():
-            data = register.region.get(register.memory.data).tobytes()
-            if given and data.startswith(given[0]) and len(given[0]) == register.dtype.size:
-                key = self.key_of(register.memory)
-                execution.sources.append(
-                    MemoryRead(key, register.memory.whole, 0, register.dtype, self.time + 1, given[0])
-                )
-
-    def _run_vf(self, pipe: Pipe, work: Work, plan: VfPlan, call: VfCall) -> None:
+    def _run_vf(self, pipe: Pipe, work: IssuedWork, plan: VfPlan, call: VfCall) -> None:
         self._tick(pipe.core)
         buffers, scalars, _ = work.arguments
         if self.time in self.journal.window:
@@ -284,7 +283,7 @@ class Follower(ThreadObserver):
         self._perform(pipe, work, None)
         self.time += sum(high - low for low, high in extents(plan.trace, buffers)) // BYTES_IN_A_TICK
 
-    def _perform(self, pipe: Pipe, work: Work, operation: KeptOperation | None) -> None:
+    def _perform(self, pipe: Pipe, work: IssuedWork, operation: KeptOperation | None) -> None:
         self._operation, self._started = operation, self.time
         try:
             work.run(pipe)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from ascinterp import ir
-from ascinterp.inspection.variables import Spot, Unreadable, Variables, pointer_of
+from ascinterp.inspection.variables import FrameVariables, Spot, Unreadable, pointer_of
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.operations import element_type
 from ascinterp.machine.dtypes import DTYPES, dtype_of
@@ -21,7 +21,9 @@ _DATA_PARAMETERS = ("value", "scalar", "expected", "predicate", "first", "src0",
 class Gathering:
     """For one statement."""
 
-    def __init__(self, variables: Variables, makers: Makers, key_of: Callable[[Memory], MemoryKey], is_users: bool):
+    def __init__(
+        self, variables: FrameVariables, makers: Makers, key_of: Callable[[Memory], MemoryKey], is_users: bool
+    ):
         self.variables, self.makers = variables, makers
         self.loads: list[MemoryRead] = []  # that it is expected to make
         self._key_of, self._is_users = key_of, is_users
@@ -113,6 +115,7 @@ class Gathering:
         self, buffer: Buffer, offset: int, type: ir.Scalar, field: str, operand: NamedOperand | None = None
     ) -> MemoryRead:
         read = MemoryRead(self._key_of(buffer.memory), buffer, offset, dtype_of(type), operand=operand, member=field)
+        read.may_be_index = self._is_users and not field
         self.loads.append(read)
         return read
 

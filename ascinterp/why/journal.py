@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import HostWrite
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.region import Region, Scattered
-from ascinterp.machine.work import Work
+from ascinterp.machine.work import IssuedWork
 from ascinterp.ops.reg.forms import RegAccess
 from ascinterp.why.reads import Execution, MemoryKey, MemoryRead
 from ascinterp.why.special import KeptRegister
@@ -34,7 +34,8 @@ class KeptOperation:
     time: int
     pipe: Pipe
     execution: Execution
-    works: list[Work] = field(default_factory=list)
+    states: dict[Any, Any] = field(default_factory=dict)  # of its core
+    works: list[IssuedWork] = field(default_factory=list)
     reads: list[KeptRead] = field(default_factory=list)
     registers: list[KeptRegister] = field(default_factory=list)  # all that it may have used
     size: int = 0  # bytes that it read and wrote

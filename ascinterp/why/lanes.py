@@ -17,11 +17,11 @@ from ascinterp.spec.chips import REGISTER_BYTES
 from ascinterp.why.reads import (
     MOST_LISTED,
     Execution,
+    FanIn,
     LaneRead,
     MemoryRead,
     Read,
     RegisterOperand,
-    Span,
     VariableRead,
     telling,
 )
@@ -36,12 +36,12 @@ class LaneSources:
         self._call, self._execution, self._dtype, self._data = call, execution, dtype, data
         self._nodes = call.trace.nodes
         self._pending: dict[int, int] = defaultdict(int)  # the bytes that matter, by node
-        self._found: list[Read | Span] = []
+        self._found: list[Read | FanIn] = []
         # Two instructions may share a node. What a register held before counts only if no source has that node.
         given = sorted(execution.registers, key=lambda register: not register.is_written)
         self._given = {register.node: register for register in given}
 
-    def of_register(self, node: int, live: int) -> list[Read | Span]:
+    def of_register(self, node: int, live: int) -> list[Read | FanIn]:
         if node in self._given and self._given[node].is_written:
             del self._given[node]
         if node not in self._given and isinstance(self._nodes[node].form, ConstantNode):
@@ -50,7 +50,7 @@ class LaneSources:
         self._pending[node] = live
         return self._walk(node)
 
-    def of_store(self, node: int, offset: int, is_masked_off: bool) -> list[Read | Span]:
+    def of_store(self, node: int, offset: int, is_masked_off: bool) -> list[Read | FanIn]:
         form, inputs = self._nodes[node][:2]
         assert isinstance(form, RegAccess)
         addresses, active = self._call.lanes(node)
@@ -77,7 +77,7 @@ class LaneSources:
             for lane in {byte // form.gate.size for byte in _bytes(live)}:
                 self._pending[inputs[-1]] |= (1 << OFFSET.itemsize) - 1 << lane * OFFSET.itemsize
 
-    def _walk(self, result: int) -> list[Read | Span]:
+    def _walk(self, result: int) -> list[Read | FanIn]:
         while self._pending:
             node = max(self._pending)
             live, (form, inputs, *_) = self._pending.pop(node), self._nodes[node]
@@ -97,8 +97,8 @@ class LaneSources:
                     self._pending[each] |= bits
         return sorted(self._found, key=self._place_in_call)
 
-    def _place_in_call(self, source: Read | Span) -> int:
-        read, registers = source.first if isinstance(source, Span) else source, self._execution.registers
+    def _place_in_call(self, source: Read | FanIn) -> int:
+        read, registers = source.first if isinstance(source, FanIn) else source, self._execution.registers
         if isinstance(read, LaneRead):
             return registers.index(read.register) if read.register in registers else 0
         return len(registers) if isinstance(read, VariableRead) else -1
@@ -166,7 +166,7 @@ class LaneSources:
             self._found += reads
         else:
             followed = next(iter(telling(values, decode(self._data, self._dtype))), 0)
-            self._found.append(Span(reads[0], reads[-1], len(reads), [reads[followed]]))
+            self._found.append(FanIn(reads[0], reads[-1], len(reads), [reads[followed]]))
 
 
 def _bytes(live: int) -> Iterator[int]:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ascinterp.cases.files import Data
-from ascinterp.inspection.numbers import mask_text, number_in, number_text, scalar_text
+from ascinterp.inspection.numbers import number_in, number_text, scalar_text
 from ascinterp.inspection.variables import plain
+from ascinterp.machine.listings import mask_text
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.why.reads import LaneRead, MemoryKey, MemoryRead, Read, VariableRead
 from ascinterp.why.story import NamedValue

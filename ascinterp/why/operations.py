@@ -10,10 +10,10 @@ import numpy as np
 from ascinterp.inspection.numbers import decode
 from ascinterp.machine.dtypes import DTYPES, Array, DType
 from ascinterp.why.journal import Journal, KeptOperation, KeptRead, KeptWrite, covers, positions
-from ascinterp.why.probes import Elements, Probe
-from ascinterp.why.reads import MOST_LISTED, MemoryRead, Read, Span, line_of, operand_for, telling
+from ascinterp.why.probes import ElementSet, Probe
+from ascinterp.why.reads import MOST_LISTED, FanIn, MemoryRead, Read, line_of, operand_for, telling
 
-MOST_FOLLOWED = 6  # of a span: one for each line that wrote some of it
+MOST_FOLLOWED = 6  # of a fan-in: one for each line that wrote some of it
 MOST_OPERANDS = 8  # with more reads than this, those of one buffer count as one operand
 EFFORT_TO_COUNT = 3000
 _BYTE = DTYPES["uint8"]
@@ -25,12 +25,12 @@ class OperationSources:
         self._journal, self._write, self._result = journal, write, result
         self._operation: KeptOperation = write.cause
         self._data = write.bytes_at(result.offset, result.dtype.size) or b""
-        where = Elements(write.region.buffer.memory, np.array([result.offset]), result.dtype.size)
+        where = ElementSet(write.region.buffer.memory, np.array([result.offset]), result.dtype.size)
         self.probe = Probe(self._operation, where, result.bits)
 
-    def find(self, counts: bool, is_wanted: Callable[[Hashable], bool] | None = None) -> list[Read | Span]:
-        """With `is_wanted`, only one source for each line that it accepts, and no spans."""
-        found: list[Read | Span] = []
+    def find(self, counts: bool, is_wanted: Callable[[Hashable], bool] | None = None) -> list[Read | FanIn]:
+        """With `is_wanted`, only one source for each line that it accepts, and no fan-ins."""
+        found: list[Read | FanIn] = []
         with self.probe.running():
             is_faithful = self.probe.gives(self._data)
             if is_faithful and (moved := self._moved_whole()):
@@ -38,7 +38,7 @@ class OperationSources:
             for reads in self._operands():
                 like, elements = self._elements(reads)
                 if not is_faithful:
-                    found.append(Span(self._read(like, elements, 0), self._read(like, elements, -1), None, []))
+                    found.append(FanIn(self._read(like, elements, 0), self._read(like, elements, -1), None, []))
                 elif is_wanted:
                     found += self._one_for_each_line(like, elements, is_wanted)
                 else:
@@ -57,20 +57,20 @@ class OperationSources:
             groups[position if len(reads) <= MOST_OPERANDS else read.region.buffer].append(read)
         return list(groups.values())
 
-    def _elements(self, reads: list[KeptRead], dtype: DType | None = None) -> tuple[MemoryRead, Elements]:
+    def _elements(self, reads: list[KeptRead], dtype: DType | None = None) -> tuple[MemoryRead, ElementSet]:
         """All of an operand's, and a read that stands for any of them."""
         key, region, _ = reads[0]
         operand = operand_for(self._operation.execution.operands, region, is_written=False)
         registers = (each.dtype for each in self._operation.registers if each.memory is region.buffer.memory)
-        dtype = dtype or (operand.dtype if operand else next(registers, self._result.dtype))
+        dtype = dtype or (operand.dtype if operand else next(registers, _BYTE))
         if dtype.kind == "other" or any(read.region.length % dtype.size for read in reads):
             dtype = _BYTE
         pieces = [read.region.starts()[:, None] + np.arange(0, read.region.length, dtype.size) for read in reads]
         offsets = np.unique(np.concatenate([piece.reshape(-1) for piece in pieces]))
         like = MemoryRead(key, region.buffer, 0, dtype, self._operation.time, operand=operand)
-        return like, Elements(region.buffer.memory, offsets, dtype.size)
+        return like, ElementSet(region.buffer.memory, offsets, dtype.size)
 
-    def _read(self, like: MemoryRead, elements: Elements, position: int) -> MemoryRead:
+    def _read(self, like: MemoryRead, elements: ElementSet, position: int) -> MemoryRead:
         one = elements.only([position])
         return replace(like, offset=int(one.offsets[0]), data=self.probe.data_of(one).tobytes())
 
@@ -90,18 +90,18 @@ class OperationSources:
             return None
         return replace(like, offset=int(run.offsets[0]), dtype=result.dtype, data=self._data, bits=result.bits)
 
-    def _sources_in(self, like: MemoryRead, elements: Elements, counts: bool) -> list[Read | Span]:
+    def _sources_in(self, like: MemoryRead, elements: ElementSet, counts: bool) -> list[Read | FanIn]:
         found: list[int] = []
         rest = np.arange(elements.offsets.size)
         while self.probe.matters(elements.only(rest)):
             position = self._any(like, elements.only(rest)) if len(found) < MOST_LISTED else None
             if position is None:
-                return [self._span(like, elements, counts)]
+                return [self._fan_in(like, elements, counts)]
             found.append(int(rest[position]))
             rest = np.delete(rest, position)
         return [self._narrowed(self._read(like, elements, each), elements.only([each])) for each in sorted(found)]
 
-    def _any(self, like: MemoryRead, elements: Elements) -> int | None:
+    def _any(self, like: MemoryRead, elements: ElementSet) -> int | None:
         """One that matters, given that some do. It is most often in the same place, or has the same value."""
         result, values = self._result, decode(self.probe.data_of(elements), like.dtype)
         same_place = positions(self._write.region, result.offset, 1)[0] // result.dtype.size
@@ -111,7 +111,7 @@ class OperationSources:
                 return guess
         return self.probe.first(elements)
 
-    def _narrowed(self, read: MemoryRead, element: Elements) -> MemoryRead:
+    def _narrowed(self, read: MemoryRead, element: ElementSet) -> MemoryRead:
         """An element may hold two 4-bit numbers, or a bit for each of several lanes."""
         if read.dtype.bits == 4 or read.dtype.kind == "uint":
             parts = (0x0F, 0xF0) if read.dtype.bits == 4 else [1 << bit for bit in range(read.dtype.bits)]
@@ -120,7 +120,7 @@ class OperationSources:
                 read.bits = chosen[0]
         return read
 
-    def _span(self, like: MemoryRead, elements: Elements, counts: bool) -> Span:
+    def _fan_in(self, like: MemoryRead, elements: ElementSet, counts: bool) -> FanIn:
         found = self.probe.every(elements, EFFORT_TO_COUNT) if counts else None
         if found:
             elements = elements.only(found)
@@ -129,10 +129,10 @@ class OperationSources:
             elements = elements.only(slice(first or 0, elements.offsets.size - (from_end or 0)))
         followed = self._one_for_each_line(like, elements, lambda line: True)
         size = math.ceil(len(found) * 8 * elements.size / like.dtype.bits) if found else None
-        return Span(self._read(like, elements, 0), self._read(like, elements, -1), size, followed)
+        return FanIn(self._read(like, elements, 0), self._read(like, elements, -1), size, followed)
 
     def _one_for_each_line(
-        self, like: MemoryRead, elements: Elements, is_wanted: Callable[[Hashable], bool]
+        self, like: MemoryRead, elements: ElementSet, is_wanted: Callable[[Hashable], bool]
     ) -> list[Read]:
         """A wrong sum has often taken in a few elements that another line wrote, or that nothing did."""
         followed: list[Read] = []
@@ -156,9 +156,9 @@ class OperationSources:
         return {**groups, None: left}
 
 
-def _identity(source: Read | Span) -> Hashable:
+def _identity(source: Read | FanIn) -> Hashable:
     """Two operands may be one tensor."""
-    if isinstance(source, Span):
+    if isinstance(source, FanIn):
         return _identity(source.first), _identity(source.last)
     assert isinstance(source, MemoryRead)
     return source.key, source.offset, source.dtype

@@ -21,14 +21,14 @@ _UNREAD = 0x5A  # what on-chip bytes hold that the operation did not read
 _NOISE = np.frombuffer(bytes(index * index * 73 % 251 for index in range(1, 252)), np.uint8)
 
 
-class Elements(NamedTuple):
+class ElementSet(NamedTuple):
     """Some elements of one memory."""
 
     memory: Memory
     offsets: Array
     size: int
 
-    def only(self, chosen: Any) -> "Elements":
+    def only(self, chosen: Any) -> "ElementSet":
         return self._replace(offsets=self.offsets[chosen].reshape(-1))
 
 
@@ -40,11 +40,13 @@ class _Result(NamedTuple):
 class Probe:
     """For some bytes that an operation wrote. It works only inside `running`."""
 
-    def __init__(self, operation: KeptOperation, result: Elements, bits: int) -> None:
+    def __init__(self, operation: KeptOperation, result: ElementSet, bits: int) -> None:
         self.effort = 0
         self._operation, self._bits = operation, bits or -1
         self._memory, self._part = result.memory, slice(int(result.offsets[0]), int(result.offsets[0]) + result.size)
         self._twin = twin_of(operation.pipe.core)
+        for core in (self._twin, operation.pipe.core):  # an ended core has given them up
+            core.states.update(operation.states)
         self._twin.machine.events.access.append(self._on_access)
         self._scatters: list[Array] = []
         self._lent: dict[Memory, dict[str, Any]] = {}
@@ -84,14 +86,14 @@ class Probe:
         for _, region, data in reversed(self._operation.reads):  # what was read first is what was there before
             region.put(region.buffer.memory.data, data)
 
-    def _run(self, changed: Elements | None = None, data: Array | None = None) -> _Result | None:
+    def _run(self, changed: ElementSet | None = None, data: Array | None = None) -> _Result | None:
         self.effort += 1 + self._operation.size // BYTES_IN_A_UNIT
         self._restore()
         if changed is not None and data is not None:
             changed.memory.data[changed.offsets[:, None] + np.arange(changed.size)] = data
         self._scatters = []
         for register in self._operation.registers:
-            register.restore(self._twin)
+            register.restore()
         try:
             for work in self._operation.works:
                 work.run(self._twin.pipes[self._operation.pipe.name])
@@ -105,12 +107,12 @@ class Probe:
         """Whether it does again what it did. If not, it has used something that was not kept."""
         return self._usual is not None and self._usual.value == int.from_bytes(data, "little") & self._bits
 
-    def data_of(self, elements: Elements) -> Array:
+    def data_of(self, elements: ElementSet) -> Array:
         """As the operation read them, a row for each."""
         self._restore()
         return np.asarray(elements.memory.data[elements.offsets[:, None] + np.arange(elements.size)])
 
-    def matters(self, elements: Elements, bits: int = 0) -> bool:
+    def matters(self, elements: ElementSet, bits: int = 0) -> bool:
         """Whether the result depends on any of these; with `bits`, on just those of each."""
         if not elements.offsets.size:
             return False
@@ -135,7 +137,7 @@ class Probe:
                 return bool(lanes.size and usual[lanes[-1]] != now[lanes[-1]])
         return result.value != self._usual.value
 
-    def first(self, elements: Elements) -> int | None:
+    def first(self, elements: ElementSet) -> int | None:
         """The position of the first that matters, given that some do."""
         low, high = 0, elements.offsets.size
         while high - low > 1:
@@ -143,7 +145,7 @@ class Probe:
             low, high = (low, middle) if self.matters(elements.only(slice(low, middle))) else (middle, high)
         return low if self.matters(elements.only([low])) else None
 
-    def every(self, elements: Elements, most_effort: int) -> list[int] | None:
+    def every(self, elements: ElementSet, most_effort: int) -> list[int] | None:
         """The positions of all that matter, unless that takes too long."""
         found, pending, limit = [], [(0, elements.offsets.size)], self.effort + most_effort
         while pending:

@@ -22,7 +22,7 @@ from ascinterp.session import Hooks, Request, RunReport, SourceCache
 from ascinterp.suggest import suggest
 from ascinterp.why.follower import Follower
 from ascinterp.why.reads import MemoryKey, MemoryRead
-from ascinterp.why.search import Search
+from ascinterp.why.search import BackwardSearch
 from ascinterp.why.story import Story
 
 _ELEMENT = re.compile(r"\s*([^\s\[\]]+)\s*((?:\[\s*\d{1,18}\s*(?:,\s*\d{1,18}\s*)*\]\s*)+)")
@@ -165,4 +165,4 @@ class Question(Observer):
         if not (read := candidate.read):
             raise UsageError(f"--why: {candidate.complaint}")
         last_write = first.writes.before.get(read, -1) if candidate.array else None
-        return Story(Search(first, self._arrays, replay).explain(read, last_write), candidate.label)
+        return Story(BackwardSearch(first, self._arrays, replay).explain(read, last_write), candidate.label)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ascinterp.machine.threads.stepping import JointResult
     from ascinterp.why.vf_calls import VfCall
 
-MOST_LISTED = 4  # elements of one operand; more make a span
+MOST_LISTED = 4  # elements of one operand; more make a fan-in
 
 MemoryKey = tuple[object, ...]  # names a memory alike in every replay
 
@@ -87,6 +87,7 @@ class MemoryRead:
     bits: int = 0  # if only some of its bits matter, those
     call: VfCall | None = None  # the vector function that read it, whose earlier stores come first
     node: int = 0
+    may_be_index: bool = False  # the user's own code loads it, and not as a field of a struct, such as the tiling
     member: str = ""  # if it is a field of a struct
 
     @property
@@ -110,7 +111,7 @@ class LaneRead(NamedTuple):
 Read = VariableRead | MemoryRead | LaneRead
 
 
-class Span(NamedTuple):
+class FanIn(NamedTuple):
     """More elements than are worth listing, of which a few are followed."""
 
     first: Read

@@ -24,11 +24,11 @@ from ascinterp.why.naming import data_of, named
 from ascinterp.why.operations import OperationSources
 from ascinterp.why.reads import (
     Execution,
+    FanIn,
     LaneRead,
     MemoryKey,
     MemoryRead,
     Read,
-    Span,
     VariableRead,
     line_of,
     operand_for,
@@ -57,7 +57,7 @@ class _Lead:
     limit: int = -1  # nothing wrote its bytes from this time until the read
 
 
-class Search:
+class BackwardSearch:
     def __init__(
         self,
         first: Follower,
@@ -117,9 +117,11 @@ class Search:
         elif isinstance(read, LaneRead) and (maker := read.register.maker):
             register = read.register._replace(name=maker.results.get(read.register.node, read.register.name))
             self._visit(lead, maker, read._replace(register=register), None)
+        elif isinstance(read, LaneRead):
+            self._end(lead, NOT_FOLLOWED)
         elif isinstance(read, VariableRead) and read.maker and read.maker.statement:
             self._visit(lead, read.maker, read._replace(name=read.maker.name or read.name), None)
-        elif isinstance(read, VariableRead):
+        else:
             self._end(lead, read.maker.name if read.maker else "never set" * (self._named(read).number is None))
 
     def _end(self, lead: _Lead, origin: str) -> None:
@@ -209,29 +211,29 @@ class Search:
             step.address = f"{read.buffer.memory.kind} {read.offset:#06x}"
         sources = self._sources(execution, read, write, None)
         for source in sources:
-            among = self._among(source) if isinstance(source, Span) else ""
-            if isinstance(source, Span) and not source.followed:
+            among = self._among(source) if isinstance(source, FanIn) else ""
+            if isinstance(source, FanIn) and not source.followed:
                 step.sources.append(Citation(NamedValue(among, None, ""), origin="which of them is not known"))
             for each in _reads([source]):
                 step.sources.append(Citation(self._named(each), among=among))
                 self._push(_Lead(each, step.sources[-1], path), _time_of(each))
         for each in _reads(execution.placement):
             maker, citation = getattr(each, "maker", None), Citation(self._named(each))
-            if _is_from_chip(each):
+            if _is_index(each):
                 self._push(_Lead(each, citation, path), _time_of(each))
-            elif maker and isinstance(maker.statement, ir.Return):
+            elif citation.value.name.endswith("()"):
                 continue
             step.placings.append(Placing(citation, maker.stack[0].location if maker and maker.statement else None))
         step.note = _note(execution, read, write, bool(sources))
         return step
 
-    def _among(self, span: Span) -> str:
+    def _among(self, span: FanIn) -> str:
         ends = f"{self._named(span.first).name} to {self._named(span.last).name}"
         return f"some of {ends}" if span.size is None else f"{span.size:,} elements, {ends}"
 
     def _sources(
         self, execution: Execution, read: Read, write: KeptWrite | None, is_wanted: Callable[[Hashable], bool] | None
-    ) -> list[Read | Span]:
+    ) -> list[Read | FanIn]:
         self._effort += EFFORT_OF_A_STEP
         if isinstance(read, LaneRead):
             lanes = LaneSources(read.call, execution, read.dtype or DTYPES[f"uint{8 * read.size}"], _lane_data(read))
@@ -254,7 +256,7 @@ class Search:
             return [*lanes.of_store(cause.node, read.offset, write.is_masked_off), *before]
         return self._copied_by_host(cause, write.time, read)
 
-    def _copied_by_host(self, copy: HostWrite, time: int, read: MemoryRead) -> list[Read | Span]:
+    def _copied_by_host(self, copy: HostWrite, time: int, read: MemoryRead) -> list[Read | FanIn]:
         key = copy.source and (read.key[0], copy.source[0])
         if not copy.source or not key or key not in self._first.writes.allocations:
             return []
@@ -272,10 +274,10 @@ def _part(read: MemoryRead, bytes_: list[int]) -> MemoryRead:
     return replace(read, offset=read.offset + bytes_[0], dtype=DTYPES[f"uint{8 * size}"], data=data, bits=0)
 
 
-def _reads(sources: Sequence[Read | Span]) -> Iterator[Read]:
+def _reads(sources: Sequence[Read | FanIn]) -> Iterator[Read]:
     """Without a load that a statement names and never made, as after `&&`."""
     for source in sources:
-        if isinstance(source, Span):
+        if isinstance(source, FanIn):
             yield from source.followed
         elif not isinstance(source, MemoryRead) or source.has_happened:
             yield source
@@ -300,12 +302,12 @@ def _lane_data(read: LaneRead) -> bytes:
     return (data_of(read) or b"") if read.dtype else b""
 
 
-def _is_from_chip(read: Read, depth: int = 0) -> bool:
-    """Whether a number was loaded from an on-chip memory, and so is more likely data than a size."""
+def _is_index(read: Read, depth: int = 0) -> bool:
+    """Whether a number that places a step is itself data, as the index of a gather is."""
     if isinstance(read, MemoryRead):
-        return read.buffer.memory.owner is not None
+        return read.may_be_index
     maker = read.maker if isinstance(read, VariableRead) and depth < MOST_STEPS_TO_AN_INDEX else None
-    return maker is not None and any(_is_from_chip(source, depth + 1) for source in maker.sources)
+    return maker is not None and any(_is_index(source, depth + 1) for source in maker.sources)
 
 
 def _operation(execution: Execution) -> str:

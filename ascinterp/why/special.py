@@ -18,7 +18,7 @@ MOST_BYTES = 256
 
 class KeptRegister:
     def __init__(self, core: Core, state: object, attribute: str) -> None:
-        self._core, self._state, self._attribute = core, state, attribute
+        self._state, self._attribute = state, attribute
         name = type(state).__name__ + f".{attribute}" * (attribute != "data")
         self.memory = Memory(name, np.zeros(MOST_BYTES, np.uint8), name, 0, False, core)
         self.region = Region(self.memory.whole, 0, 1)
@@ -35,9 +35,8 @@ class KeptRegister:
         self.region.put(self.memory.data, np.frombuffer(values.tobytes(), np.uint8))
         return True
 
-    def restore(self, twin: Core) -> None:
+    def restore(self) -> None:
         """Give it what its memory holds, for an operation that is run again."""
-        self._core.states[type(self._state)] = twin.states[type(self._state)] = self._state
         if isinstance(self._held, np.ndarray):
             self._held = self.region.get(self.memory.data).view(self._held.dtype).copy()
         setattr(self._state, self._attribute, self._held)
@@ -50,7 +49,16 @@ class KeptRegisters:
         self._core = core
         self.known: dict[tuple[type, str], KeptRegister] = {}
 
-    def replaced(self) -> Iterator[KeptRegister]:
+    def holding(self, data: bytes) -> list[KeptRegister]:
+        """Those whose first element this is."""
+        fitting = (each for each in self.known.values() if each.dtype.size == len(data))
+        return [each for each in fitting if each.memory.data[: len(data)].tobytes() == data]
+
+    def replaced(self) -> list[KeptRegister]:
+        """Since the last time that this was asked."""
+        return list(self._replaced())
+
+    def _replaced(self) -> Iterator[KeptRegister]:
         for state in self._core.states.values():
             for attribute, held in getattr(state, "__dict__", {}).items():
                 if attribute != "tags" and _values_in(held) is not None:
@@ -64,5 +72,5 @@ class KeptRegisters:
 
 def _values_in(held: object) -> Array | None:
     """An array, alone or with its tag."""
-    values = held[0] if held.__class__ is tuple and held else held  # type: ignore[index]
+    values = held[0] if held.__class__ is tuple and held else held
     return values if isinstance(values, np.ndarray) and 0 < values.nbytes <= MOST_BYTES else None

@@ -44,7 +44,7 @@ class VfCall:
     def execution_at(self, node: int) -> Execution:
         stack: Stack = self.trace.nodes[node].stack
         position = bisect_right(self._ends, node)
-        if position < len(self._ends) and node not in self.trace.spoilers:
+        if position < len(self._ends) and self._executions[position].stack[0].location == stack[0].location:
             return self._executions[position]
         return Execution(stack[0].statement, stack, str(self.core))
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from ascinterp.inspection.variables import plain
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
-from ascinterp.why.reads import MOST_LISTED, Execution, Read, Span, VariableRead, WarpShare
+from ascinterp.why.reads import MOST_LISTED, Execution, FanIn, Read, VariableRead, WarpShare
 
 
-def warp_sources(share: WarpShare) -> list[Read | Span]:
+def warp_sources(share: WarpShare) -> list[Read | FanIn]:
     """As for a pipe's operation, a thread's value counts if changing it changes the result."""
     call, executions, own = share
     assert call.results
@@ -28,7 +28,7 @@ def warp_sources(share: WarpShare) -> list[Read | Span]:
         return [read for reads in by_lane.values() for read in reads]
     first, *_, last = by_lane.values()
     telling = (reads for lane, reads in by_lane.items() if repr(plain(call.rows[lane][0])) == usual)
-    return [Span(first[0], last[0], len(lanes), next(telling, first))]
+    return [FanIn(first[0], last[0], len(lanes), next(telling, first))]
 
 
 def _of_thread(execution: Execution | None, thread: str) -> list[Read]:

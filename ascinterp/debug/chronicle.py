@@ -24,7 +24,7 @@ from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Pipe
 from ascinterp.machine.stack import Stack
-from ascinterp.machine.work import Work
+from ascinterp.machine.work import IssuedWork
 
 if TYPE_CHECKING:
     from ascinterp.interpreter.simt.block import ThreadBlock
@@ -67,12 +67,13 @@ class Strand:
         while call:
             if call.location and not is_covered:
                 found.append(call)
-            call, is_covered = call.caller, call.is_scope
+            is_covered = call.is_scope
+            call = call.caller
         return found
 
 
 @dataclass(slots=True)
-class Moment:
+class RunMoment:
     strand: Strand | None = None  # None once the launch is over
     is_new_line: bool = False
     findings: list[Finding] | None = None  # all so far, if the moment is not a statement
@@ -82,8 +83,8 @@ def _new_strand(core: Core) -> Strand:
     return Strand(core, core.thread, getcurrent(), (core.vf.block, core.vf.thread) if core.thread else None)
 
 
-class Timeline(Observer):
-    def __init__(self, on_moment: Callable[[Moment], None]) -> None:
+class Chronicle(Observer):
+    def __init__(self, on_moment: Callable[[RunMoment], None]) -> None:
         self.count = 0
         self.machine: Machine | None = None
         self.arrays: dict[str, Data] = {}  # of the launch, if a case made it
@@ -124,7 +125,7 @@ class Timeline(Observer):
             call.passed.clear()
         call.passed.add(statement)
         self.latest = strand
-        self._on_moment(Moment(strand, is_new_line))
+        self._on_moment(RunMoment(strand, is_new_line))
 
     def _enter(self, strand: Strand, frame: FrameType) -> CallFrame:
         call, core = strand.innermost, strand.core
@@ -142,7 +143,7 @@ class Timeline(Observer):
         if isinstance(statement, ir.Call):
             self._enter(self._strands.current(core), frame)
 
-    def on_issue(self, pipe: Pipe, work: Work) -> Work:
+    def on_issue(self, pipe: Pipe, work: IssuedWork) -> IssuedWork:
         """A vector function has returned by the time that V runs it, and finds its faults."""
         strand = self.latest
         if strand and strand.task is getcurrent() and not pipe.core.vf:
@@ -152,7 +153,7 @@ class Timeline(Observer):
 
     def on_report(self, machine: Machine) -> None:
         self.count += 1
-        self._on_moment(Moment(self.latest, findings=machine.findings))
+        self._on_moment(RunMoment(self.latest, findings=machine.findings))
 
     def on_core_end(self, core: Core) -> None:
         if self.latest and self.latest.core is not core:
@@ -160,8 +161,8 @@ class Timeline(Observer):
 
     def on_finish(self, machine: Machine) -> None:
         self.count += 1
-        self._on_moment(Moment(findings=machine.findings))
+        self._on_moment(RunMoment(findings=machine.findings))
 
     def on_outcome(self, outcome: LaunchResult) -> None:
         self.count += 1
-        self._on_moment(Moment(findings=outcome.findings))
+        self._on_moment(RunMoment(findings=outcome.findings))
