@@ -12,6 +12,7 @@ from typing import NamedTuple
 import speed_startup
 from speed_cases import CASES, ELEMENTS, Case, Workload
 from speed_peers import PEERS
+from speed_scalar import SCALAR_CASES, TURNS, ScalarWorkload
 
 MB = 1 << 20
 MOST_GROWTH, SPARE_MEMORY = 12, 300 * MB
@@ -25,27 +26,39 @@ class Line(NamedTuple):
 
 def best(repeats: int, *works: Callable[[], object]) -> list[float]:
     """The least processor time of each, taken in turns so that they meet the same load. One turn warms up."""
-    times: list[list[float]] = [[] for _ in works]
+    samples: list[list[float]] = [[] for _ in works]
     for _ in range(1 + repeats):
-        for work, taken in zip(works, times, strict=True):
+        for work, taken in zip(works, samples, strict=True):
             start = time.process_time()
             work()
             taken.append(time.process_time() - start)
-    return [min(taken[1:]) for taken in times]
+    return [min(taken[1:]) for taken in samples]
 
 
-def ratio(name: str, ours: float, numpy: float, target: int | None = None) -> Line:
-    text = f"{name:34} {ours * 1e3:7.0f} ms, NumPy {numpy * 1e3:5.1f} ms: {ours / numpy:6.1f} times"
-    return Line(f"{text} (target {target})", ours <= target * numpy) if target else Line(text)
+def ratio(name: str, ours: float, numpy: float, target: int | None = None, against: str = "NumPy") -> Line:
+    text, is_met = times(ours, numpy, target)
+    return Line(f"{name:36} {ours * 1e3:7.0f} ms, {against} {numpy * 1e3:5.1f} ms: {text}", is_met)
+
+
+def times(ours: float, theirs: float, target: int | None) -> Line:
+    text = f"{ours / theirs:5.1f} times"
+    return Line(f"{text} (target {target})", ours <= target * theirs) if target else Line(text)
 
 
 def kernels(cases: list[Case], repeats: int) -> Iterator[Line]:
     for case in cases:
         work = Workload(case)
         unplanned, ours, numpy = best(repeats, work.launch_unplanned, work.launch, work.numpy)
-        text, is_met = ratio(case.name, unplanned, numpy, case.target)
-        yield Line(f"{text}; {ours / numpy:.1f} when launched again", is_met)
+        first, again = ratio(case.name, unplanned, numpy, case.first), times(ours, numpy, case.again)
+        yield Line(f"{first.text}; launched again, {again.text.strip()}", first.is_met and again.is_met)
         work.check(work.output)
+
+
+def scalar(cases: list[Case], repeats: int) -> Iterator[Line]:
+    for case in SCALAR_CASES:
+        work = ScalarWorkload(case)
+        yield ratio(case.name, *best(min(repeats, 2), work.launch, work.python), case.target, "Python")
+        work.check()
 
 
 def reference(cases: list[Case], repeats: int) -> Iterator[Line]:
@@ -69,9 +82,17 @@ def peers(cases: list[Case], repeats: int) -> Iterator[Line]:
 
 def scaling(cases: list[Case], repeats: int) -> Iterator[Line]:
     for case in _one_of_each(cases):
-        small, large = best(min(repeats, 3), Workload(case).launch, Workload(case, 10 * ELEMENTS).launch)
-        text = f"{case.name:34} ten times the elements take {large / small:.1f} times as long (target {MOST_GROWTH})"
-        yield Line(text, large <= MOST_GROWTH * small)
+        yield _growth(case.name, min(repeats, 3), Workload(case).launch, Workload(case, 10 * ELEMENTS).launch)
+    for each in SCALAR_CASES[1:3]:
+        yield _growth(
+            each.name, 1, ScalarWorkload(each, TURNS // 4).launch, ScalarWorkload(each, 10 * TURNS // 4).launch
+        )
+
+
+def _growth(name: str, repeats: int, *works: Callable[[], object]) -> Line:
+    small, large = best(repeats, *works)
+    text = f"{name:36} ten times the work takes {large / small:.1f} times as long (target {MOST_GROWTH})"
+    return Line(text, large <= MOST_GROWTH * small)
 
 
 def memory(cases: list[Case], repeats: int) -> Iterator[Line]:
@@ -81,7 +102,7 @@ def memory(cases: list[Case], repeats: int) -> Iterator[Line]:
             arrays, peak = fresh.submit(_peak, case, elements).result()
         limit = 2 * arrays + SPARE_MEMORY
         text = f"{elements // MB}M elements: {arrays // MB} MB of GM, {peak // MB} MB at most (target {limit // MB})"
-        yield Line(f"{case.name:34} {text}", peak <= limit)
+        yield Line(f"{case.name:36} {text}", peak <= limit)
 
 
 def _peak(case: Case, elements: int) -> tuple[int, int]:
@@ -93,16 +114,16 @@ def _peak(case: Case, elements: int) -> tuple[int, int]:
 
 def _one_of_each(cases: list[Case]) -> list[Case]:
     """The targets with queues, and the ragged rows, whose history is the hardest to keep small."""
-    return [case for case in cases if (case.target and not case.flags) or "ragged" in case.name] or cases
+    return [case for case in cases if (case.first and not case.flags) or "ragged" in case.name] or cases
 
 
 def startup(cases: list[Case], repeats: int) -> Iterator[Line]:
-    for name, times in speed_startup.ratios():
-        text = f"{name:34} from command to verdict: {times:.1f} times `import numpy` (target {speed_startup.TARGET})"
-        yield Line(text, times <= speed_startup.TARGET)
+    for name, factor in speed_startup.ratios():
+        text = f"{name:36} from command to verdict: {factor:.1f} times `import numpy` (target {speed_startup.TARGET})"
+        yield Line(text, factor <= speed_startup.TARGET)
 
 
-PARTS = {part.__name__: part for part in (kernels, reference, scaling, memory, startup, peers)}
+PARTS = {part.__name__: part for part in (kernels, scalar, reference, scaling, memory, startup, peers)}
 
 
 def main() -> int:

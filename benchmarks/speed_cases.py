@@ -45,7 +45,8 @@ class Case(NamedTuple):
     name: str
     operation: str  # a struct of speed.asc
     formula: Callable[..., np.ndarray]
-    target: int | None = None
+    first: int | None = None  # the target for a first launch, in times NumPy
+    again: int | None = None  # and for a later one
     flags: bool = False
     tile: int = TILE
     columns: int = COLUMNS
@@ -53,19 +54,21 @@ class Case(NamedTuple):
 
 
 CASES = [
-    Case("GELU, TQue", "GeluTile", gelu, 4),
-    Case("GELU, flags", "GeluTile", gelu, 4, flags=True),
-    Case("softmax, TQue", "SoftmaxTile", softmax, 8),
-    Case("softmax, flags", "SoftmaxTile", softmax, 8, flags=True),
-    Case("x*y+z, TQue", "MulAddTile<false>", mul_add, 20),
-    Case("x*y+z, flags", "MulAddTile<false>", mul_add, 20, flags=True),
-    Case("x*y+z rounded once (MulAddDst)", "MulAddTile<true>", mul_add),
-    Case("GELU, tiles of 1024", "GeluTile", gelu, tile=1024),
-    Case("softmax, tiles of 1024", "SoftmaxTile", softmax, tile=1024),
-    Case("x*y+z, tiles of 1024", "MulAddTile<false>", mul_add, tile=1024),
+    Case("GELU, TQue", "GeluTile", gelu, 3, 2),
+    Case("GELU, flags", "GeluTile", gelu, 3, 2, flags=True),
+    Case("softmax, TQue", "SoftmaxTile", softmax, 6, 4),
+    Case("softmax, flags", "SoftmaxTile", softmax, 6, 4, flags=True),
+    Case("x*y+z, TQue", "MulAddTile<false>", mul_add, 14, 10),
+    Case("x*y+z, flags", "MulAddTile<false>", mul_add, 14, 10, flags=True),
+    Case("x*y+z rounded once (MulAddDst)", "MulAddTile<true>", mul_add, again=12),
+    Case("GELU, tiles of 1024", "GeluTile", gelu, 5, 5, tile=1024),
+    Case("softmax, tiles of 1024", "SoftmaxTile", softmax, 12, 12, tile=1024),
+    Case("x*y+z, tiles of 1024", "MulAddTile<false>", mul_add, 30, 30, tile=1024),
+    Case("MulAddDst, tiles of 1024", "MulAddTile<true>", mul_add, again=40, tile=1024),
     Case("softmax, ragged rows of 1001", "SoftmaxTile", softmax, columns=1001),
     Case("GELU, bfloat16", "GeluTile", gelu_bfloat16, element="bfloat16_t"),
     Case("GELU, LocalTensor calls", "TensorGeluTile", gelu),
+    Case("GELU, LocalTensor calls on 1024", "TensorGeluTile", gelu, tile=1024),
     Case("fallback: a recurrence", "DecayTile", decay),
     Case("fallback: a branch on data", "BranchTile", branch),
 ]

@@ -15,7 +15,7 @@ from ascinterp.machine.memory import Memory
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.stack import Stack, causes, describe_calls, users_call
 from ascinterp.machine.window_records import record_windows
-from ascinterp.machine.windows import Window, WindowLog
+from ascinterp.machine.windows import ScalarWindow, WindowLog
 from ascinterp.machine.work import AnnouncingPipe
 from ascinterp.spec.chips import CORE_PIPES
 
@@ -82,7 +82,7 @@ class Core:
         self.recent_references: deque[tuple[Memory, int]] = deque(maxlen=8)
         self.poller: Poller | None = None  # while scalar code is in a loop that may wait for a flag in GM
         self.tape: Tape | None = None  # while a loop is watched for turns that repeat
-        self.windows: dict[Hashable, Window] = {}  # while scalar code does nothing but load and store
+        self.windows: dict[Hashable, ScalarWindow] = {}  # while scalar code does nothing but load and store
         self.first_looks = machine.first_looks
         self.at_end: list[Callable[[], None]] = []  # called when the core has ended
         self.states = States(self)

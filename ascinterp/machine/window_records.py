@@ -12,7 +12,7 @@ from ascinterp.machine.dtypes import Array
 from ascinterp.machine.history.cache import DataCache
 from ascinterp.machine.memory import Memory
 from ascinterp.machine.region import Region, Scattered
-from ascinterp.machine.windows import WINDOW_BITS, Window, WindowLog
+from ascinterp.machine.windows import WINDOW_BITS, ScalarWindow, WindowLog
 
 if TYPE_CHECKING:
     from ascinterp.machine.core import Core
@@ -25,7 +25,7 @@ _NUMBER_MASK = (1 << WINDOW_BITS) - 1
 class _Uses(NamedTuple):
     """Those of one window."""
 
-    window: Window
+    window: ScalarWindow
     places: Array  # in the log
     offsets: Array
     visits: Array
@@ -48,7 +48,7 @@ def record_windows(core: Core) -> None:
     core.stack, pipe.stack = stacks
 
 
-def _record_one(core: Core, window: Window, offset: int) -> None:
+def _record_one(core: Core, window: ScalarWindow, offset: int) -> None:
     window.uses += 1
     core.stack = window.stack[0], window.stack[1]  # a new object, as each visit makes
     core.pipes["S"].access_in_scalar_code(Region(window.buffer, offset, window.size), window.mode, window.access_path)

@@ -38,7 +38,7 @@ class WindowLog:
 
     def __init__(self, core: Core) -> None:
         self.entries: list[int] = []
-        self.windows: list[Window] = []
+        self.windows: list[ScalarWindow] = []
         self.next_visits: dict[RunSite, int] = defaultdict(lambda: FIRST_VISIT)
         self._pauses: dict[RunSite, int] = defaultdict(int)
 
@@ -59,7 +59,7 @@ def offer_window(core: Core, key: Hashable, buffer: Buffer, type: ir.Type | None
     if pipe.visit < log.next_visits[core.stack[0]] or key in core.windows or core.vf or not isinstance(type, ir.Scalar):
         return
     if pipe.stack is core.stack and len(log.windows) >> WINDOW_BITS == 0 and _may_open(core, buffer, mode, access_path):
-        core.windows[key] = Window(core, buffer, type, mode, access_path)
+        core.windows[key] = ScalarWindow(core, buffer, type, mode, access_path)
     else:
         log.next_visits[core.stack[0]] = 2 * pipe.visit + FIRST_VISIT
 
@@ -76,7 +76,7 @@ def _may_open(core: Core, buffer: Buffer, mode: str, access_path: str) -> bool:
     return polling.is_ruled_out if mode == "write" else not polling.site_of(core.stack, core.pipes["S"], access_path)
 
 
-class Window:
+class ScalarWindow:
     """For one call's loads, or its stores, of one type in one buffer."""
 
     def __init__(self, core: Core, buffer: Buffer, type: ir.Scalar, mode: str, access_path: str) -> None:

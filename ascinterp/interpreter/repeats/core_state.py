@@ -34,7 +34,7 @@ _LEFT_OUT = (
 _AS_THEY_ARE = frozenset({int, bool, str, bytes, type(None), Core, Pipe, Memory, Machine, DType, RunSite})
 
 
-class Unsettled(NoRepeat):
+class UnsteadyClocks(NoRepeat):
     """The clocks still show how the loop began. A later period may do."""
 
 
@@ -136,7 +136,7 @@ class CorePicture:
             still = max((old for old, new in pairs if new == old), default=0)
             do_all_move = all(new == old + step and old > still for old, new in pairs if new != old)
             if still > start.operations[pipe] or not do_all_move:
-                raise Unsettled
+                raise UnsteadyClocks
             moving.latest_still[pipe] = still
         moving.clocks = list({id(clock): clock for clock in self._clocks}.values())
         return moving

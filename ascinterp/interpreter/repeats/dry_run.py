@@ -17,7 +17,7 @@ from ascinterp import ir
 from ascinterp.interpreter import arithmetic, limits, passing, pointers
 from ascinterp.interpreter.context import GENERATED, running
 from ascinterp.interpreter.repeats.loops import TileLoop
-from ascinterp.interpreter.repeats.variables import Induction, Variables
+from ascinterp.interpreter.repeats.variables import CarriedCells, Induction
 from ascinterp.interpreter.repeats.varying import NoRepeat, Varying, horizon_of, pinned
 from ascinterp.interpreter.vf.calls import call_vf, repeat_call
 from ascinterp.machine.core import Core
@@ -62,7 +62,7 @@ class DryRun:
         self._next_operation = first_operation
         self._variables: Mapping[str, Any] = {}
 
-    def run(self, loop: TileLoop, frame: Stack | None, turns: int, before: Variables, induction: Induction) -> None:
+    def run(self, loop: TileLoop, frame: Stack | None, turns: int, before: CarriedCells, induction: Induction) -> None:
         """Leaves the cells in disorder, and raises NoRepeat if no later period is sure to go as this one."""
         induction.start()
         variables = before.objects[0]

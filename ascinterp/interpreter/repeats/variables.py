@@ -19,7 +19,7 @@ _NUMBERS = frozenset({int, bool, float, UninitValue})
 CellPlace = tuple[int, int]  # a list of cells by its number, and an offset in it
 
 
-class Variables:
+class CarriedCells:
     """A copy of every cell. The first list holds the loop's own variables, in the order of `TileLoop.carried`."""
 
     def __init__(self, core: Core, loop: TileLoop, variables: Mapping[str, Any]) -> None:
@@ -48,7 +48,7 @@ class Variables:
             self.objects.append(cells)
         return True
 
-    def has_objects_of(self, other: Variables) -> bool:
+    def has_objects_of(self, other: CarriedCells) -> bool:
         return list(map(id, self.objects[1:])) == list(map(id, other.objects[1:]))
 
     def put_back(self) -> None:
@@ -106,7 +106,7 @@ def _progression(first: Any, second: Any, count: int) -> list[Any]:
 class Induction:
     """Guesses each cell for every period, and after a dry run keeps the periods that really start as guessed."""
 
-    def __init__(self, horizon: Horizon, before: Variables, after: Variables) -> None:
+    def __init__(self, horizon: Horizon, before: CarriedCells, after: CarriedCells) -> None:
         self._horizon, self._before, self._after = horizon, before, after
         self._guesses: dict[CellPlace, Any] = {}
         self._ends: dict[CellPlace, Any] = {}

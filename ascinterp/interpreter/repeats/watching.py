@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ascinterp.interpreter.repeats.batches import Batches
-from ascinterp.interpreter.repeats.core_state import CorePicture, Headway, Unsettled
+from ascinterp.interpreter.repeats.core_state import CorePicture, Headway, UnsteadyClocks
 from ascinterp.interpreter.repeats.dry_run import DryRun
 from ascinterp.interpreter.repeats.loops import TileLoop
 from ascinterp.interpreter.repeats.streams import find_streams, record_streams
-from ascinterp.interpreter.repeats.variables import Induction, Variables
+from ascinterp.interpreter.repeats.variables import CarriedCells, Induction
 from ascinterp.interpreter.repeats.varying import Horizon, NoRepeat
 from ascinterp.machine.core import Core
 from ascinterp.machine.history.access import MemoryAccess
@@ -52,7 +52,7 @@ class _Head(NamedTuple):
 
 
 class _Picture(NamedTuple):
-    variables: Variables
+    variables: CarriedCells
     core: CorePicture
 
 
@@ -141,7 +141,7 @@ class LoopWatch:
         return 0 if periods or len(turns) <= LONGEST_PERIOD else self._give_up()
 
     def _take_picture(self, variables: Mapping[str, Any]) -> _Picture:
-        carried = Variables(self._core, self._loop, variables)
+        carried = CarriedCells(self._core, self._loop, variables)
         return _Picture(carried, CorePicture(self._core, carried.handles))
 
     def _try_period(self, before: _Picture, variables: dict[str, Any]) -> int:
@@ -156,11 +156,9 @@ class LoopWatch:
         except NoRepeat as error:
             if self._tries >= MOST_TRIES:
                 return self._give_up()
-            if not isinstance(error, Unsettled) and not self._is_doubled and 2 * period <= LONGEST_PERIOD:
-                self._period, self._is_doubled = (
-                    2 * period,
-                    True,
-                )  # a variable may go round more slowly than the buffers
+            if not isinstance(error, UnsteadyClocks) and not self._is_doubled and 2 * period <= LONGEST_PERIOD:
+                self._period *= 2  # a variable may go round more slowly than the buffers
+                self._is_doubled = True
             self._picture, self._due = after, len(turns) + self._period
             return 0
         variables.update(zip(self._loop.carried, after.variables.objects[0], strict=True))
@@ -180,7 +178,7 @@ class LoopWatch:
         was_known = experience.period > 0
         experience.period, experience.spared, experience.periods = self._period, self._spared, periods
         if self._turns_in_bulk == turns:  # the next run starts just in time, if it settles as this one did
-            settled = self._turn - turns - 2 * self._period
+            settled = min(self._turn - turns - 2 * self._period, LATEST_LOOK)
             self._core.first_looks[self._loop] = settled if self._tries > 1 or was_known else EARLIEST_LOOK
         return self._period  # what has ended the repeats is in the next period
 

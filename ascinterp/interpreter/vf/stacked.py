@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from ascinterp.interpreter.vf.program import VfPlan
-from ascinterp.interpreter.vf.shapes import Rows
+from ascinterp.interpreter.vf.shapes import Bytes, Rows
 from ascinterp.interpreter.vf.steps import Fetch, Fixed, Fold, Idle, Load, Pick, PlanStep, Pooled, Pure, StoreStep
 from ascinterp.machine.dtypes import Array
 from ascinterp.ops.reg.forms import BYTE, as_bytes
@@ -32,12 +32,15 @@ def _is_plain(step: PlanStep) -> bool:
     return isinstance(step, Pure | Fold | Fixed | Pooled | Idle | Load | StoreStep)
 
 
+def _end_of(rows: Rows | Bytes) -> int:
+    return int(rows.offsets.max() + rows.shape[1] if isinstance(rows, Rows) else rows.index.max() + 1)
+
+
 class StackedPlan:
     def __init__(self, program: VfPlan) -> None:
         self.analysis, self._steps = program.analysis, program.batched
         places = [step.rows for step in self._steps if isinstance(step, Load | StoreStep)]
-        ends = [int(rows.offsets.max()) + rows.shape[1] for rows in places if isinstance(rows, Rows)]
-        self.end = program.trace.memory_size if len(ends) < len(places) else max(ends, default=1)  # of its accesses
+        self.end = min(max(map(_end_of, places), default=1), program.trace.memory_size)  # of its accesses
         last_uses = {source: number for number, step in enumerate(self._steps) for source in step.sources}
         self._spent: list[list[int]] = [[] for _ in self._steps]  # after each step, the values that nothing needs
         for source, number in last_uses.items():

@@ -8,14 +8,13 @@ from ascinterp.interpreter.arguments import Allocation, ArrayView
 from ascinterp.interpreter.launch import launch
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Settings
+from ascinterp.machine.undefined import UNWRITTEN
 
 TILE = 8
-SOURCE = """
-#include "kernel_operator.h"
-using namespace AscendC;
+KERNEL = """
 // Doubles `turns` tiles for each block. From the turn `when`, the output lies `jump` tiles further on.
-__global__ __vector__ void twice(__gm__ float* x, __gm__ float* y, uint32_t turns, uint32_t when, int32_t jump,
-                                 uint32_t idle)
+__global__ __vector__ void NAME(__gm__ float* x, __gm__ float* y, uint32_t turns, uint32_t when, int32_t jump,
+                                uint32_t idle)
 {
     TPipe pipe;
     TQue<TPosition::VECIN, 1> inQueue;
@@ -25,6 +24,8 @@ __global__ __vector__ void twice(__gm__ float* x, __gm__ float* y, uint32_t turn
     GlobalTensor<float> xGm, yGm;
     xGm.SetGlobalBuffer(x + GetBlockIdx() * turns * 8);
     yGm.SetGlobalBuffer(y + GetBlockIdx() * turns * 8);
+    LocalTensor<float> last;
+    BEFORE
     for (int64_t i = 0; i < turns; ++i) {
         for (uint32_t k = 0; k < idle; ++k) {}
         LocalTensor<float> in = inQueue.AllocTensor<float>();
@@ -33,26 +34,51 @@ __global__ __vector__ void twice(__gm__ float* x, __gm__ float* y, uint32_t turn
         in = inQueue.DeQue<float>();
         LocalTensor<float> out = outQueue.AllocTensor<float>();
         Add(out, in, in, 8);
+        EACH
+        last = out;
         outQueue.EnQue(out);
         inQueue.FreeTensor(in);
         out = outQueue.DeQue<float>();
         DataCopy(yGm[(i + i / when * jump) * 8], out, 8);
         outQueue.FreeTensor(out);
     }
+    AFTER
 }
 """
+# What comes before the loop, in each turn and after it; and the rule that this breaks.
+VARIANTS = {
+    "twice": ("", "", "", None),
+    "operand_changes": (
+        "",
+        "auto bits = out.ReinterpretCast<int32_t>(); Adds(bits, bits, int(i / when), 8);",
+        "",
+        None,
+    ),
+    "stride_changes": ("", "Duplicate(out, 1.0f, 8, 2, 1, i / when);", "", "out-of-bounds"),
+    "queue_fills": (
+        "TQue<TPosition::VECIN, 45> deep; pipe.InitBuffer(deep, 1, 32); auto one = deep.AllocTensor<float>();",
+        "deep.EnQue(one);",
+        "",
+        "queue-misuse",
+    ),
+    "ids_run_out": ("", "if (i % 2) { AllocMutexID(); }", "", "event-id-range"),
+    "races_with_last_turn": ("", "", "DataCopy(LocalTensor<float>(TPosition::VECIN, 64, 16), xGm, 16);", "pipe-race"),
+}
 
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    return load_source(tmp_path_factory.mktemp("repeats"), SOURCE, arch="dav-3510")
+    text = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
+    for name, (before, each, after, _) in VARIANTS.items():
+        text += KERNEL.replace("NAME", name).replace("BEFORE", before).replace("EACH", each).replace("AFTER", after)
+    return load_source(tmp_path_factory.mktemp("repeats"), text, arch="dav-3510")
 
 
-def twice(source, turns, blocks=1, when=1 << 30, jump=0, idle=0, spare=0, observers=(), **settings):
+def twice(source, turns, blocks=1, when=1 << 30, jump=0, idle=0, spare=0, observers=(), name="twice", **settings):
     x = np.arange(blocks * turns * TILE, dtype=np.float32)
     y = np.zeros(x.size + spare * TILE, np.float32)
     arrays = Allocation("x", x.view(np.uint8)), Allocation("y", y.view(np.uint8), unwritten=True)
-    return launch(source, "twice", [*arrays, turns, when, jump, idle], blocks, Settings(**settings), observers), x, y
+    return launch(source, name, [*arrays, turns, when, jump, idle], blocks, Settings(**settings), observers), x, y
 
 
 def in_both_ways(source, *arguments, **more):
@@ -60,7 +86,6 @@ def in_both_ways(source, *arguments, **more):
     reference, _, its_y = twice(source, *arguments, reference=True, **more)
     assert machine.findings == reference.findings
     np.testing.assert_array_equal(y, its_y)
-    assert machine.turns_in_bulk > 20
     return machine
 
 
@@ -80,12 +105,36 @@ def test_an_overrun_in_the_very_last_of_many_turns_is_found(source):
 def test_cores_take_their_turns_when_they_always_would(source):
     """Each pauses after 100 turns, so block 1 writes its first tiles before block 0 strays into them."""
     machine = in_both_ways(source, 150, blocks=2, when=140, jump=5, idle=199, spare=5)
+    assert machine.turns_in_bulk > 100
     assert "core-race" in [finding.rule for finding in machine.findings]
 
 
 def test_the_limit_on_steps_counts_turns_done_in_bulk(source):
     machine = in_both_ways(source, 150, idle=199, max_steps=15_000)
     assert [finding.rule for finding in machine.findings] == ["limit"]
+    assert machine.turns_in_bulk > 50
+
+
+@pytest.mark.parametrize("turns", [60, 61])
+@pytest.mark.parametrize("name", VARIANTS)
+def test_what_changes_slowly_or_late_is_not_taken_for_a_repeat(source, name, turns):
+    machine = in_both_ways(source, turns, when=41, name=name)
+    assert {finding.rule for finding in machine.findings} == {VARIANTS[name][3]} - {None}
+    assert (machine.turns_in_bulk > 20) == (name not in ("queue_fills", "ids_run_out"))
+
+
+class LateGap(Observer):
+    """Leaves one late tile of the input unwritten."""
+
+    def on_start(self, machine):
+        machine.allocations[0].keep_tags()
+        machine.allocations[0].uninit_tags[50 * TILE * 4 : 51 * TILE * 4] = UNWRITTEN
+
+
+def test_a_late_tile_that_nothing_wrote_is_found(source):
+    machine = in_both_ways(source, 60, observers=[LateGap()])
+    assert [finding.rule for finding in machine.findings] == ["uninitialized"]
+    assert machine.turns_in_bulk > 20
 
 
 def test_a_late_write_to_a_read_only_part_of_an_array_is_found(source):

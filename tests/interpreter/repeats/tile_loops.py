@@ -94,6 +94,7 @@ LATER_STEPS = [
     "for (int k = 0; k < 3; ++k) { Muls(out, out, 1.25f, count); PipeBarrier<PIPE_V>(); }",
     "if (i == when) { Muls(out, out, -1.0f, count); }",
     "if (i == when) { bias = 7.0f; }",
+    "Adds(out, out, float(int(i / when)), count);",
     "Muls(out, out, i < when ? 2.0f : 4.0f, count);",
 ]
 # With one of these, turns differ all the time.
