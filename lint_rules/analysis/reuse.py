@@ -143,8 +143,6 @@ def _revisit(
     summary = visits.summaries.setdefault(state.signature(), VisitSummary())
     if not is_due and visits.first and visits.first.signature() == state.signature():
         summary.pattern, visits.first = Pattern(visits.first, named, None), None
-    # Where the code can end in several ways, a run on placeholders is of use only beside a real one.
-    is_due |= not summary.real_ends and any(len(each.real_ends) > 1 for each in visits.summaries.values())
     filling = None if is_due else _fit(run, summary, named, state, follow)
     if not filling:
         return _in_earnest(run, summary, state, follow)
