@@ -1,12 +1,15 @@
 """SetFlag and WaitFlag must alternate on each flag, and leave it clear."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
 
+from ascinterp.findings import Finding
 from ascinterp.lint_rules.analysis.facts import bounds
 from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, LintSite, PathState
 from ascinterp.lint_rules.analysis.step import Step, finding_at, related_at
 from ascinterp.lint_rules.analysis.values import AbstractValue, Linear, Number, subtract
-from ascinterp.lint_rules.analysis.verdicts import AT_END
+from ascinterp.lint_rules.analysis.verdicts import AT_END, PathFault
 from ascinterp.lint_rules.analysis.walk import PathWalk
 from ascinterp.lint_rules.program import Rule
 from ascinterp.spec.chips import EVENT_IDS
@@ -59,16 +62,12 @@ class FlagRule(Rule):
         for event, ids in leaks.items():
             time, site = state.sites[event, ids[0]]
             others = [(id, state.sites[event, id][1]) for id in ids[1:]]
-            finding = finding_at(
-                site,
-                "flag-leak",
-                f"{_name(event, ids[0])} is still set when the kernel ends",
-                label="set here, and never waited for",
-                related=tuple(related_at(where, f"so is {_name(event, id)}") for id, where in others),
-                help=f"add {site.dialect.wait_call(event, _id(ids[0]))} before the kernel ends on this path",
-                missing_code=_code(site, site.dialect.wait_call, event, ids),
-            )
-            run.verdicts.fail(state, event, finding, (AT_END, -time), after=spoiled)
+            rivals = state.rivals_for((event, ids[0]))
+            own = state.points & ~reduce(or_, rivals.values(), 0)
+            faults = [PathFault((AT_END, -time), _leak(event, ids[0], site, others), own, spoiled)]
+            for where, points in rivals.items():
+                faults.append(PathFault((AT_END, 0), _leak(event, ids[0], where, []), points, spoiled))
+            run.verdicts.fail_apart(state, event, faults)
 
     def _exists(self, core: str, event: str) -> bool:
         """The SDK drops an event that names a pipe which this core lacks. One within a pipe is only a barrier."""
@@ -118,6 +117,18 @@ class FlagRule(Rule):
             missing_code=_code(step.site, step.site.dialect.set_call, event, [id]),
         )
         step.fail(event, finding)
+
+
+def _leak(event: str, id: AbstractValue, site: LintSite, others: list[tuple[AbstractValue, LintSite]]) -> Finding:
+    return finding_at(
+        site,
+        "flag-leak",
+        f"{_name(event, id)} is still set when the kernel ends",
+        label="set here, and never waited for",
+        related=tuple(related_at(where, f"so is {_name(event, other)}") for other, where in others),
+        help=f"add {site.dialect.wait_call(event, _id(id))} before the kernel ends on this path",
+        missing_code=_code(site, site.dialect.wait_call, event, [id, *(other for other, _ in others)]),
+    )
 
 
 def _may_be_equal(state: PathState, id: Number, other: AbstractValue) -> bool:

@@ -7,7 +7,7 @@ from ascinterp import ir
 from ascinterp.findings import Location
 from ascinterp.frontend import Unit
 from ascinterp.frontend.lower.calls import VF_CALL
-from ascinterp.frontend.survey import Constants, Survey, SurveyedCall, Surveyor
+from ascinterp.frontend.survey import CallSurvey, Constants, SurveyedCall, Surveyor
 from ascinterp.lint_rules.analysis.index import callee_of
 from ascinterp.lint_rules.program import is_users
 from ascinterp.spec.chips import Chip
@@ -29,7 +29,7 @@ class Surveys:
     def __init__(self, unit: Unit, chip: Chip) -> None:
         self.surveyor = Surveyor(unit, cache(_parameters_of_interest))
         self._chip = chip
-        self._surveys: dict[ir.Function, Survey] = {}
+        self._surveys: dict[ir.Function, CallSurvey] = {}
         self._fingerprints: dict[ir.Function, frozenset[Fingerprint]] = {}
         self._is_refused = cache(self._is_refused_afresh)
 
@@ -100,10 +100,10 @@ class Surveys:
         reached = self.below([kernel])
         return any(each.op.startswith(_BETWEEN_CORES) or "self_contained" in each.qualifiers for each in reached)
 
-    def _survey(self, function: ir.Function) -> Survey:
+    def _survey(self, function: ir.Function) -> CallSurvey:
         if function not in self._surveys:
             is_read = not _is_operation(function) and "self_contained" not in function.qualifiers
-            self._surveys[function] = self.surveyor.survey(function) if is_read else Survey([], ())
+            self._surveys[function] = self.surveyor.survey(function) if is_read else CallSurvey([], ())
         return self._surveys[function]
 
     def _callees(self, function: ir.Function) -> list[ir.Function]:

@@ -488,8 +488,7 @@ def _collect(visit: Any, subject: Any, callback: Any) -> list[Any]:
 _NEXT_SIBLING, _DESCEND = 1, 2
 
 
-@_ChildVisitor
-def _append_landmark(node: Cursor, parent: Cursor, found: list[Cursor]) -> int:
+def _note_landmark(node: Cursor, parent: Cursor, found: list[Cursor]) -> int:
     kind = node.kind
     if kind in _LANDMARKS or kind == kinds.NAME == parent.kind:
         found.append(node)
@@ -497,6 +496,7 @@ def _append_landmark(node: Cursor, parent: Cursor, found: list[Cursor]) -> int:
 
 
 # The 1 is _NEXT_SIBLING.
+_append_landmark = _ChildVisitor(_note_landmark)
 _append_child = _ChildVisitor(lambda child, _, found: found.append(child) or 1)
 _append_member = CFUNCTYPE(c_int, Cursor, py_object)(lambda member, found: found.append(member) or 1)
 _append_file = CFUNCTYPE(None, c_void_p, POINTER(Position), c_uint, py_object)(

@@ -21,7 +21,7 @@ class SurveyedCall(NamedTuple):
     constants: Constants
 
 
-class Survey(NamedTuple):
+class CallSurvey(NamedTuple):
     """It leaves out the branches that constants rule out, and the calls that the source only implies."""
 
     calls: list[SurveyedCall]  # in the order of the text
@@ -35,7 +35,7 @@ class Surveyor:
         self._wanted = wanted
 
     @room_to_lower()
-    def survey(self, function: ir.Function) -> Survey:
+    def survey(self, function: ir.Function) -> CallSurvey:
         calls: list[SurveyedCall] = []
         switches: list[int | float] = []
         cursor = self._unit.cursors.get(function)
@@ -46,7 +46,7 @@ class Surveyor:
             elif callee := _function_in(node):
                 declared = self._unit.declaration(callee).function
                 calls.append(SurveyedCall(declared, self._constants(node, declared)))
-        return Survey(calls, tuple(switches))
+        return CallSurvey(calls, tuple(switches))
 
     def size(self, function: ir.Function) -> int:
         """In bytes of text."""

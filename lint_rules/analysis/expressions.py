@@ -6,7 +6,8 @@ from typing import Any
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import BIT, COMPARISONS, Arithmetic, any_of, is_integer
 from ascinterp.lint_rules.analysis.facts import known_value, truth
-from ascinterp.lint_rules.analysis.state import NO_CELLS, Cells, PathState, join_values
+from ascinterp.lint_rules.analysis.joins import join_values
+from ascinterp.lint_rules.analysis.state import NO_CELLS, Cells, PathState
 from ascinterp.lint_rules.analysis.values import (
     NUMBER,
     AbstractBuffer,

@@ -7,10 +7,8 @@ from operator import or_
 from typing import TYPE_CHECKING
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.state import (
-    PathState,
-    join_alike,
-)
+from ascinterp.lint_rules.analysis.joins import join_alike
+from ascinterp.lint_rules.analysis.state import PathState
 
 if TYPE_CHECKING:
     from ascinterp.lint_rules.analysis.walk import PathWalk

@@ -17,10 +17,8 @@ from typing import TYPE_CHECKING
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.iterations import TIMES, Skipping, enter_or_leave, iterate, mark_iteration
-from ascinterp.lint_rules.analysis.state import (
-    PathState,
-    join_alike,
-)
+from ascinterp.lint_rules.analysis.joins import join_alike
+from ascinterp.lint_rules.analysis.state import PathState
 from ascinterp.lint_rules.analysis.summaries import LoopSummary, summarise
 from ascinterp.lint_rules.analysis.values import (
     NUMBER,

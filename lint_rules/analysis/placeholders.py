@@ -8,6 +8,7 @@ from math import inf
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.arithmetic import Arithmetic
 from ascinterp.lint_rules.analysis.facts import Facts, bounds, facts_about, implies
+from ascinterp.lint_rules.analysis.joins import join_pointers
 from ascinterp.lint_rules.analysis.order import PipeOrder
 from ascinterp.lint_rules.analysis.state import (
     ALL_BYTES,
@@ -16,7 +17,6 @@ from ascinterp.lint_rules.analysis.state import (
     PathState,
     bytes_at,
     differing,
-    join_pointers,
     value_at,
 )
 from ascinterp.lint_rules.analysis.values import (

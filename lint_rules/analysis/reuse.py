@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.effects import FunctionOrLoop
+from ascinterp.lint_rules.analysis.joins import join_alike
 from ascinterp.lint_rules.analysis.placeholders import Filling, Pattern
-from ascinterp.lint_rules.analysis.state import Cells, FlagOrQueue, PathState, differing, join_alike
+from ascinterp.lint_rules.analysis.state import Cells, FlagOrQueue, PathState, differing
 from ascinterp.lint_rules.analysis.values import AbstractBuffer, Linear
 from ascinterp.lint_rules.analysis.verdicts import ON_WIDENED, PathFault
 
@@ -270,7 +271,7 @@ def _replay(run: PathWalk, summary: VisitSummary, filling: Filling, state: PathS
         result.order.pass_through(final.points & ~run.verdicts.suspected & ~run.verdicts.repeats)
         for key, (time, site) in final.sites.items():
             if head.sites.get(key) is not final.sites[key]:
-                result.sites[key] = run.steps + time / (run.steps + 1), site  # now, and in the same order
+                result.set_site(key, run.steps + time / (run.steps + 1), site)  # now, and in the same order
         return result
 
     run.spend(len(outcome.finals))

@@ -119,7 +119,7 @@ class Step:
 
     def set_status(self, channel: FlagOrQueue, key: AbstractValue, status: AbstractValue) -> None:
         self.state.status[channel, key] = status
-        self.state.sites[channel, key] = self.run.steps, self.site
+        self.state.set_site((channel, key), self.run.steps, self.site)
 
 
 def handle_class(type: ir.Type) -> str:

@@ -10,15 +10,9 @@ from typing import TYPE_CHECKING
 from ascinterp import ir
 from ascinterp.lint_rules.analysis.facts import bounds, truth
 from ascinterp.lint_rules.analysis.iterations import TIMES, Skipping, enter_or_leave, iterate, mark_iteration
+from ascinterp.lint_rules.analysis.joins import join_all, join_channels, join_pointers
 from ascinterp.lint_rules.analysis.reuse import ExactVisits
-from ascinterp.lint_rules.analysis.state import (
-    PathState,
-    differing,
-    join_all,
-    join_channels,
-    join_pointers,
-    value_at,
-)
+from ascinterp.lint_rules.analysis.state import PathState, differing, value_at
 from ascinterp.lint_rules.analysis.values import (
     NUMBER,
     AbstractPointer,

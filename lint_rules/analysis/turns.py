@@ -7,14 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 
 from ascinterp import ir
-from ascinterp.lint_rules.analysis.state import (
-    EVERY_CHANNEL,
-    FlagOrQueue,
-    PathState,
-    channel_order,
-    disputed,
-    join_alike,
-)
+from ascinterp.lint_rules.analysis.joins import channel_order, disputed, join_alike
+from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, FlagOrQueue, PathState
 from ascinterp.lint_rules.analysis.values import BufferOwner
 
 FEW_STATES = 8  # above this, a channel waits for its turn if that leaves fewer

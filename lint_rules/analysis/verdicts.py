@@ -60,7 +60,11 @@ class Verdicts:
     def fail(
         self, state: PathState, channel: FlagOrQueue, finding: Finding, rank: Rank, after: frozenset[FlagOrQueue]
     ) -> None:
-        self.faults.setdefault(channel, []).append(PathFault(rank, finding, state.points, after))
+        self.fail_apart(state, channel, [PathFault(rank, finding, state.points, after)])
+
+    def fail_apart(self, state: PathState, channel: FlagOrQueue, faults: list[PathFault]) -> None:
+        """The state's paths go wrong, each in one of these ways."""
+        self.faults.setdefault(channel, []).extend(faults)
         state.already_failed |= {channel}
         state.drop(channel)
 

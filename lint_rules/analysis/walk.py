@@ -14,18 +14,13 @@ from ascinterp.lint_rules.analysis.arithmetic import any_of, is_integer
 from ascinterp.lint_rules.analysis.branches import stand_in, stands_alone
 from ascinterp.lint_rules.analysis.effects import Effects
 from ascinterp.lint_rules.analysis.expressions import Evaluator, is_aggregate, sure_loads
-from ascinterp.lint_rules.analysis.facts import assume, bounds, restrict, truth
-from ascinterp.lint_rules.analysis.index import CallPlan, Index, callee_of, is_vector_function
+from ascinterp.lint_rules.analysis.facts import assume, truth
+from ascinterp.lint_rules.analysis.index import Index, callee_of, is_vector_function
+from ascinterp.lint_rules.analysis.joins import join_alike, join_all
 from ascinterp.lint_rules.analysis.order import Footprints
-from ascinterp.lint_rules.analysis.state import (
-    EVERY_CHANNEL,
-    LintSite,
-    PathState,
-    WalkFrame,
-    join_alike,
-    join_all,
-)
-from ascinterp.lint_rules.analysis.step import Step, WalkObserver
+from ascinterp.lint_rules.analysis.sdk_calls import SdkCalls
+from ascinterp.lint_rules.analysis.state import EVERY_CHANNEL, LintSite, PathState, WalkFrame
+from ascinterp.lint_rules.analysis.step import WalkObserver
 from ascinterp.lint_rules.analysis.summaries import LoopSummary
 from ascinterp.lint_rules.analysis.turns import FEW_STATES, MOST_STATES, Turn
 from ascinterp.lint_rules.analysis.unknown_code import DEEPEST_CALL, can_enter, pass_over_call, pass_over_opaque
@@ -33,7 +28,6 @@ from ascinterp.lint_rules.analysis.values import (
     AbstractBuffer,
     AbstractPointer,
     AbstractValue,
-    Linear,
     Outside,
     is_blurred,
 )
@@ -44,7 +38,6 @@ from ascinterp.spec.chips import Chip
 FREE_STEPS = 150_000
 STEPS_PER_STATEMENT = 20
 LARGEST_CONSTANT = 1024  # bytes; a larger table is data, and steers nothing
-MOST_IDS = 4  # an id with no more values than this is tried with each
 
 
 class TooComplex(Exception):
@@ -106,8 +99,7 @@ class PathWalk:
         self.gaps: dict[LintSite, tuple[str, str]] = {}  # where it stopped following something: a rule and a message
         self._key_tests: set[ir.Stmt] = set()
         self._branches = cache(self._branches_left)
-        self._watching = cache(lambda op: [each for each in observers if each.is_watching(op)])
-        self._watchers: dict[ir.Intrinsic, tuple[list[WalkObserver], CallPlan]] = {}
+        self._sdk_calls = SdkCalls(self)
 
     def findings(self) -> list[Finding]:
         """Run the entry point. If that is too much work, `is_complete` stays false and only what is proven is told."""
@@ -168,7 +160,7 @@ class PathWalk:
             if type(statement) is ir.Assign:
                 self._assign(statement, states)
             elif type(statement) is ir.Intrinsic:
-                states = self._intrinsic(statement, states)
+                states = self._sdk_calls.make(statement, states)
             elif type(statement) is ir.Declare:
                 self._declare(statement, states)
             elif type(statement) is ir.Call:
@@ -342,72 +334,10 @@ class PathWalk:
         """What a pointer calls, if that is the same in every state."""
         callees = list(dict.fromkeys(self.evaluator.value(state, call.callee) for state in states))
         for callee in callees:
-            for observer in self.observers if isinstance(callee, ir.Function) else ():
-                observer.resolve(self, call, callee)
+            if isinstance(callee, ir.Function):
+                for observer in self.observers:
+                    observer.resolve(self, call, callee)
         return callees[0] if len(callees) == 1 else None
-
-    def _intrinsic(self, call: ir.Intrinsic, states: list[PathState]) -> list[PathState]:
-        if call not in self._watchers:
-            watching = self._watching(call.op)
-            self._watchers[call] = [each for each in watching if each.is_concerned(call)], self.index.plan(call)
-        watchers, plan = self._watchers[call]
-        if not (watchers or any(plan)):
-            return states
-        steps = [Step(self, state, call) for state in states]
-        balances = plan.balances and call not in self.turn.done
-        if balances and "id" in call.arguments:
-            steps = [case for step in steps for case in self._each_id(step)]
-        for step in steps:
-            if balances:
-                self.turn.before_visit()
-            for observer in watchers:
-                observer.visit(step)
-            self._write_results(step, plan)
-            if balances:
-                self.turn.after_visit(call)
-                self.trace.append((call, step.state.outline()))
-        return self.thin_out([step.state for step in steps]) if balances else states
-
-    def _each_id(self, step: Step) -> list[Step]:
-        """Split a state on an id such as `i & 1`. The call's own value for it is then a constant."""
-        id = step.value("id")
-        if not isinstance(id, Linear):
-            return [step]
-        low, high = bounds(step.state.facts, id)
-        low = max(low, 0)  # a negative id is no part of a correct execution
-        if high - low >= MOST_IDS:
-            return [step]
-        cases = []
-        for value in range(int(low), int(high) + 1):
-            case = Step(self, step.state.copy(), step.call)
-            case.values["id"] = value
-            case.state.doubtful = True
-            case.state.blurred |= is_blurred(id)
-            if restrict(case.state.facts, id, (value, value)):
-                cases.append(case)
-        return cases or [step]
-
-    def _write_results(self, step: Step, plan: CallPlan) -> None:
-        for name in plan.pointers:
-            pointer = step.value(name)
-            if isinstance(pointer, AbstractPointer) and not isinstance(pointer.base, AbstractBuffer):
-                if _points_to_numbers(step.call.arguments[name].type):
-                    step.state.forget_numbers(pointer.base)
-                else:
-                    step.state.clobber([pointer.base])
-        for name, place in plan.outputs:
-            self._write(step.state, place, step.outputs.get(name))
-        if plan.result:
-            self.evaluator.write(step.state, plan.result, step.result)
-
-    def _write(self, state: PathState, place: ir.Place, value: AbstractValue) -> None:
-        if not is_aggregate(place.type):
-            self.evaluator.write(state, place, value)
-        elif address := self.evaluator.address(state, place):
-            if isinstance(address.offset, int):
-                state.replace(address.base, address.offset, place.type.size, {})
-            else:
-                state.discard(address.base)
 
     def _initialise(self, state: PathState, constant: ir.Global) -> None:
         state.memory[constant] = {}
@@ -426,10 +356,6 @@ class PathWalk:
                 if finals := self.enter(function, function.location, [scratch], None):
                     self.index.constants[constant] = join_all(finals).memory.get(constant, {})
             state.memory[constant] = self.index.constants[constant]
-
-
-def _points_to_numbers(pointer: ir.Type) -> bool:
-    return isinstance(pointer, ir.Pointer) and isinstance(ir.innermost(pointer.pointee), ir.Scalar)
 
 
 def _any_argument(parameter: ir.Var) -> AbstractValue:
