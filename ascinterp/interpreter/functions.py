@@ -18,7 +18,7 @@ from ascinterp.interpreter.expressions import Expressions, PlaceCode, is_in_cell
 from ascinterp.interpreter.pointers import PointerValue
 from ascinterp.interpreter.repeats.loops import LoopWriter
 from ascinterp.interpreter.snapshots import snapshot
-from ascinterp.interpreter.writer import Writer
+from ascinterp.interpreter.writer import VF_CALL, Writer
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.machine import Settings
 from ascinterp.machine.stack import RunSite
@@ -222,6 +222,7 @@ class FunctionGenerator:
 
         self.w.line(f"core.stack = {self.w.stack()}")
         self.w.line(operations.CLOSE_WINDOWS)
+        self.w.operations[self.w.name(call_vf)] = VF_CALL
         packed = "(" + "".join(f"{argument}, " for argument in arguments) + ")"
         self.w.line(self.w.call(call_vf, "core", self.w.name(callee), self._link(callee), packed))
 

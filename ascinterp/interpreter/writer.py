@@ -9,6 +9,8 @@ from typing import Any
 from ascinterp.interpreter.context import GENERATED
 from ascinterp.machine.stack import RunSite
 
+VF_CALL = "vf"  # in `Writer.operations`, for the call of a vector function
+
 
 class Writer:
     """No text from the user's source enters the code: names are numbered, and other values go through `name`."""

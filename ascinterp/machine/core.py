@@ -78,6 +78,7 @@ class Core:
         self.memories: dict[str, Memory] = {}
         self.vf: Any = None  # records the vector function that scalar code is in
         self.thread = ""  # while SIMT threads run, the one that a finding would be about, such as "thread 5"
+        self.reruns: dict[Hashable, Any] = {}  # runs of vector functions that are ready to go again
         # The elements that tensors last gave by reference.
         self.recent_references: deque[tuple[Memory, int]] = deque(maxlen=8)
         self.poller: Poller | None = None  # while scalar code is in a loop that may wait for a flag in GM
@@ -107,6 +108,7 @@ class Core:
         for memory in self.memories.values():
             memory.discard()
         self.memories.clear()
+        self.reruns.clear()
         self.recent_references.clear()
         self.at_end.clear()
         self.poller = None

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from types import MethodType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ascinterp.interpreter.repeats.streams import GmStream
 from ascinterp.interpreter.repeats.varying import NoRepeat
-from ascinterp.interpreter.vf.program import VfPlan
-from ascinterp.interpreter.vf.stacked import StackedPlan, stacked_plan
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Memory
@@ -23,6 +22,9 @@ from ascinterp.machine.pipe import BYTE, Pipe
 from ascinterp.machine.region import Region, Scattered
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.tape import TapedOperation
+
+if TYPE_CHECKING:
+    from ascinterp.interpreter.vf.stacked import StackedPlan
 
 OPERAND_BYTES = 1 << 18  # of the largest operand of a batch, so that a few of them stay in the processor's cache
 MOST_BYTES = 1 << 22  # of all the rows
@@ -102,10 +104,12 @@ def _spare_rows(machine: object) -> dict[str, Array]:
 
 
 def _plan_of(operation: TapedOperation) -> StackedPlan | None:
-    program = getattr(operation.function, "__self__", None)
-    if not isinstance(program, VfPlan):
+    """For a vector function, whose operation is a method of its plan."""
+    if not isinstance(operation.function, MethodType):
         return None
-    plan = stacked_plan(program)
+    from ascinterp.interpreter.vf.stacked import stacked_plan  # a kernel without one starts sooner
+
+    plan = stacked_plan(operation.function.__self__)
     if plan is None:
         raise NoRepeat
     return plan

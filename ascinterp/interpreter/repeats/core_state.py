@@ -14,7 +14,6 @@ from ascinterp import ir
 from ascinterp.interpreter.context import LatestCall
 from ascinterp.interpreter.objects import statics
 from ascinterp.interpreter.repeats.varying import NoRepeat, identity
-from ascinterp.interpreter.vf.program import reruns
 from ascinterp.machine.clocks import Signal
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DType
@@ -28,7 +27,7 @@ from ascinterp.machine.windows import WindowLog
 
 _LEFT_OUT = (
     statics,  # they are among the variables
-    *(reruns, LatestCall),  # they only keep work
+    LatestCall,  # it only keeps work
     *(DataCache, WindowLog),  # only a scalar access changes them, and a tape refuses that
 )
 _AS_THEY_ARE = frozenset({int, bool, str, bytes, type(None), Core, Pipe, Memory, Machine, DType, RunSite})

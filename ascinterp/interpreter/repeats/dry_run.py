@@ -19,7 +19,7 @@ from ascinterp.interpreter.context import GENERATED, running
 from ascinterp.interpreter.repeats.loops import TileLoop
 from ascinterp.interpreter.repeats.variables import CarriedCells, Induction
 from ascinterp.interpreter.repeats.varying import NoRepeat, Varying, horizon_of, pinned
-from ascinterp.interpreter.vf.calls import call_vf, repeat_call
+from ascinterp.interpreter.writer import VF_CALL
 from ascinterp.machine.core import Core
 from ascinterp.machine.machine import NEVER, Machine
 from ascinterp.machine.memory import Tensor
@@ -119,6 +119,8 @@ def _addressing(function: Callable[..., Any], core: DryRun, *arguments: Any) -> 
 
 
 def _vector_function(core: DryRun, function: ir.Function, code: object, arguments: tuple[Any, ...]) -> None:
+    from ascinterp.interpreter.vf.calls import repeat_call
+
     replay, _ = core.next_call()
     if replay is None:  # its scalar code ran
         raise NoRepeat
@@ -164,9 +166,10 @@ def _dry_globals(real: dict[str, Any]) -> dict[str, Any]:
             dry[name] = _for_operation(operations[name], value)
         elif name in real["LINKS"]:
             dry[name] = partial(_link, real, dry, name)
+        elif value is limits.judge:
+            dry[name] = _judge
         elif value.__class__ is FunctionType:
-            special = {call_vf: _vector_function, limits.judge: _judge}.get(value)
-            dry[name] = special or partial(_in_each_period if value in _WITHOUT_EFFECTS else _in_first_period, value)
+            dry[name] = partial(_in_each_period if value in _WITHOUT_EFFECTS else _in_first_period, value)
     return dry
 
 
@@ -176,7 +179,11 @@ def _for_operation(operation: str, function: Callable[..., Any]) -> Callable[...
         return partial(_addressing, function)
     if family in _COPIES:
         return _copy
-    return _any_call if family in _OWN_BUSINESS else _refuse
+    if operation == VF_CALL:
+        return _vector_function
+    if family not in _OWN_BUSINESS:
+        return _refuse
+    return _any_call
 
 
 def _link(real: dict[str, Any], dry: dict[str, Any], name: str, *arguments: Any) -> Any:

@@ -98,7 +98,8 @@ def _stay_apart(streams: Sequence[GmStream]) -> bool:
         regions = [stream.access.region for stream in streams]
         if max(each.high for each in regions) - min(each.low for each in regions) <= abs(streams[0].shifts[0]):
             return True
-    written, read = [], []
+    written: list[tuple[Array, Array]] = []
+    read: list[tuple[Array, Array]] = []
     for group in together.values():
         is_written = any(stream.access.mode == "write" for stream in group)
         (written if is_written else read).append(_ranges(group))

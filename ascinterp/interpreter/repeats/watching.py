@@ -66,7 +66,7 @@ class LoopWatch:
         self._turns_in_bulk = self._spared = 0
         self._tape: Tape | None = None
         self._heads: list[_Head] = []
-        self._turns: list[Hashable] = []  # what each did, but for its places in GM
+        self._turns: list[object] = []  # what each did, but for its places in GM
         self._picture: _Picture | None = None
         self._period = self._due = self._tries = 0
         self._is_doubled = False

@@ -11,7 +11,7 @@ from ascinterp.interpreter.vf.analysis import Analysis, VfTrace, Visit
 from ascinterp.interpreter.vf.planner import plan
 from ascinterp.interpreter.vf.steps import PlanState, PlanStep, one_by_one
 from ascinterp.interpreter.vf.unrolling import Bind, UnrolledRun, unroll
-from ascinterp.machine.core import Core, Fault
+from ascinterp.machine.core import Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import WatchedOperand
 from ascinterp.machine.memory import Buffer
@@ -45,10 +45,6 @@ class Rerun(NamedTuple):
     state: PlanState
     scalars: Scalars
     uninit_marks: int
-
-
-def reruns(core: Core) -> dict[tuple["VfPlan", int], Rerun]:
-    return {}
 
 
 class VfPlan:
@@ -98,7 +94,7 @@ class VfPlan:
     def run(self, pipe: Pipe, buffers: Sequence[Buffer], scalars: Scalars, shift: int) -> None:
         """`shift` moves every address up, by at most `headroom`."""
         core, analysis, memory = pipe.core, self.analysis, buffers[0].memory
-        call, rerun = core.stack, core.state(reruns).get((self, shift))
+        call, rerun = core.stack, core.reruns.get((self, shift))
         is_doubtful = analysis.approximate and _has_doubt(pipe, analysis, buffers, shift)
         if rerun and rerun.scalars is scalars and rerun.uninit_marks == memory.uninit_marks and not is_doubtful:
             rerun.run(rerun.state)
@@ -140,10 +136,9 @@ class VfPlan:
         if state.counter is not None:
             core.state(SpecialRegisters).ar = state.counter
         elif state.unrolled and not state.visits and not analysis.hazards:
-            kept = core.state(reruns)
-            if len(kept) >= MOST_RERUNS:
-                kept.clear()
-            kept[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.uninit_marks)
+            if len(core.reruns) >= MOST_RERUNS:
+                core.reruns.clear()
+            core.reruns[self, shift] = Rerun(state.unrolled, state, scalars, state.memory.uninit_marks)
 
     def _try_without_data(self, state: PlanState, scalars: Scalars) -> bool:
         """Runs on the analysis that holds for any data. Undoes that if a gather or scatter met another access."""

@@ -19,8 +19,9 @@ from ascinterp.ops.reg.forms import BYTE, as_bytes
 _StepRun = Callable[..., Array | None]
 
 
-def stacked_plan(program: VfPlan) -> StackedPlan | None:
+def stacked_plan(program: object) -> StackedPlan | None:
     """None unless every run touches the same bytes, and has nothing to report."""
+    assert isinstance(program, VfPlan)
     if StackedPlan not in program.derived:
         is_plain = not program.analysis.reads_undefined and all(map(_is_plain, program.batched))
         program.derived[StackedPlan] = StackedPlan(program) if is_plain else None

@@ -54,7 +54,7 @@ VARIANTS = {
         "",
         None,
     ),
-    "stride_changes": ("", "Duplicate(out, 1.0f, 8, 2, 1, i / when);", "", "out-of-bounds"),
+    "length_changes": ("", "DataCopy(out, in, DataCopyParams(1, 1 + i / when, 0, 0));", "", "out-of-bounds"),
     "queue_fills": (
         "TQue<TPosition::VECIN, 45> deep; pipe.InitBuffer(deep, 1, 32); auto one = deep.AllocTensor<float>();",
         "deep.EnQue(one);",
