@@ -153,11 +153,7 @@ class Debugger:
         calls = [call for _, call in self.calls(strand)[self.frame if self.strand else 0 :]]
         moments = (moment for call in calls for moment in _arrivals(call) if 0 < moment < now)
         target = next(moments, 0)
-        if not target:
-            return (
-                replace(self._replay_to(now), remark="this is the first line") if not self.report else self.start(True)
-            )
-        return self._replay_to(target)
+        return self._replay_to(target) if target else Halt("step", remark="there is no earlier line on this core")
 
     def reverse(self) -> Halt:
         """To the last breakpoint that was passed, or else to the start."""

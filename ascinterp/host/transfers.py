@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ascinterp.findings import Finding
+from ascinterp.findings import Finding, Location
 from ascinterp.host.memory import DeviceMemory
 from ascinterp.host.pinned import PinnedMemory
 from ascinterp.host.poison import find_poison, poisoned
@@ -72,7 +72,8 @@ class Transfers:
 
     def _note(self, write: StreamUse, read: StreamUse | None = None) -> None:
         source = (read.block.base, read.start) if read else None
-        written = HostWrite(write.block.base, write.start, write.end, self.site.word, self.site.location, source)
+        line = Location(self.site.file, self.site.line, 1)  # to find the column would read the file
+        written = HostWrite(write.block.base, write.start, write.end, self.site.word, line, source)
         self.device.host_writes.append(written)
 
     def _to_device(self, write: StreamUse, source: int) -> None:

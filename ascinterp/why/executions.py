@@ -96,7 +96,7 @@ class Tracker:
             if not calls and variables.core.thread and variables.core in self.thread_arguments:
                 self._pass(call, variables, self.thread_arguments[variables.core])
             elif not calls:
-                self._mark_arguments(call, variables, function, Execution(None, stack, "", name="an argument"))
+                self._mark_arguments(call, variables, function, stack)
             elif calls[-1].execution and _is_call_of(calls[-1].execution.statement, function):
                 self._pass(call, variables, calls[-1].arguments)
         calls.append(call)
@@ -106,10 +106,9 @@ class Tracker:
         for parameter, maker in zip(variables.function.parameters, arguments, strict=False):
             call.makers.set(variables.locate(parameter), parameter.type.size, maker)
 
-    def _mark_arguments(
-        self, call: TrackedCall, variables: FrameVariables, kernel: ir.Function, given: Execution
-    ) -> None:
+    def _mark_arguments(self, call: TrackedCall, variables: FrameVariables, kernel: ir.Function, stack: Stack) -> None:
         for parameter, type in zip(kernel.parameters, kernel.written_types, strict=False):
+            given = Execution(None, stack, "", name=parameter.name)
             if isinstance(type, ir.Struct):
                 call.makers.set(pointer_of(variables.value(parameter)), type.size, given)
             elif isinstance(type, ir.Scalar):

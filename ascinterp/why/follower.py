@@ -4,6 +4,7 @@ Time counts statements, operations and the bytes that they move. So it is the sa
 bounds the memory that the journal takes.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from types import FrameType
 
@@ -28,7 +29,7 @@ from ascinterp.machine.threads.stepping import JointResult, ThreadObserver
 from ascinterp.machine.work import IssuedWork
 from ascinterp.ops.reg.forms import RegAccess
 from ascinterp.why.executions import TrackedCall, Tracker
-from ascinterp.why.journal import Journal, KeptOperation, KeptRead, KeptWrite
+from ascinterp.why.journal import Carriers, Journal, KeptOperation, KeptRead, KeptWrite
 from ascinterp.why.reads import Execution, MemoryKey, MemoryRead, WarpShare, operand_for
 from ascinterp.why.special import KeptRegisters
 from ascinterp.why.vf_calls import VfCall, extents
@@ -56,6 +57,7 @@ class Follower(ThreadObserver):
         self._busy_at: dict[Core, int] = {}
         self._vf_calls: dict[Core, VfCall] = {}  # that scalar code is in
         self._latest: dict[Pipe, KeptOperation] = {}
+        self._carriers: dict[int, Carriers] = defaultdict(Carriers)  # by block
         self._operation: KeptOperation | None = None  # that is running, if it is being kept
         self._started = -1  # when the operation that is running did
         self._unfilled: list[KeptWrite] = []  # announced, but not yet made
@@ -80,6 +82,7 @@ class Follower(ThreadObserver):
                 raise Abandoned
             self.journal = Journal(range(0))
             self._latest.clear()
+            self._carriers.clear()
             if not self._tracks_all:
                 self._tracked.clear()
 
@@ -97,6 +100,7 @@ class Follower(ThreadObserver):
         self.fill()
         self.ends.update(((self.launch, str(core)), time) for core, time in self._busy_at.items())
         self._busy_at, self._latest = {}, {}
+        self._carriers.clear()
 
     def on_core_end(self, core: Core) -> None:
         self.fill()
@@ -266,12 +270,13 @@ class Follower(ThreadObserver):
             if operation:
                 self._keep_write(register.region, execution, operation, started)
         if operation:
+            self._carriers[pipe.core.block].add(operation)
             operation.states = dict(pipe.core.states)
             operation.registers = list(registers.known.values()) if is_vector else []
         self.fill()
 
     def _keep_read(self, operation: KeptOperation, region: Region, data: Array) -> None:
-        operation.reads.append(KeptRead(self.key_of(region.buffer.memory), region, data.copy()))
+        operation.reads.append(KeptRead(self.key_of(region.buffer.memory), region, data.copy(), operation))
 
     def _run_vf(self, pipe: Pipe, work: IssuedWork, plan: VfPlan, call: VfCall) -> None:
         self._tick(pipe.core)
@@ -304,6 +309,8 @@ class Follower(ThreadObserver):
             self.writes.add(self.key_of(memory), region, self._started)
         if operation:
             operation.size += size
+            operation.has_read |= mode == "read"
+            operation.has_written |= mode != "read"
             self._note_type(operation.execution, region, mode)
             if mode != "write":
                 self._keep_read(operation, region, region.get(memory.data) if pipe.polled is None else pipe.polled)

@@ -90,7 +90,7 @@ class Gathering:
             if maker and not maker.name:
                 hand_on(maker, execution, into)
             elif isinstance(type, ir.Scalar) and (name or maker):
-                name = name or (maker.name if maker else "")
+                name = name or (maker.name if maker and maker.statement else ir.name_of(place))
                 into.append(VariableRead(name, type, self.variables.load(spot, type), maker))
 
     def _add_fields(self, spot: Spot, type: ir.Type, execution: Execution) -> None:

@@ -25,6 +25,7 @@ class KeptRead(NamedTuple):
     key: MemoryKey
     region: Region
     data: Array
+    operation: KeptOperation
 
 
 @dataclass(eq=False)
@@ -39,6 +40,32 @@ class KeptOperation:
     reads: list[KeptRead] = field(default_factory=list)
     registers: list[KeptRegister] = field(default_factory=list)  # all that it may have used
     size: int = 0  # bytes that it read and wrote
+    has_read: bool = False
+    has_written: bool = False
+    is_fed: bool = False  # by earlier operations, whose works and reads are now part of it
+
+
+class Carriers:
+    """A cube core's operations that wrote no memory. What they made goes to a later one that reads none.
+
+    Matmul keeps its tile so, between its loads and its store.
+    """
+
+    def __init__(self) -> None:
+        self._operations: list[KeptOperation] = []
+        self._is_delivered = False
+
+    def add(self, operation: KeptOperation) -> None:
+        if operation.has_written:
+            if self._operations and not (operation.has_read or operation.is_fed) and operation.pipe.name != "V":
+                operation.works[:0] = (work for each in self._operations for work in each.works)
+                operation.reads[:0] = (read for each in self._operations for read in each.reads)
+                operation.size += sum(each.size for each in self._operations)
+                operation.is_fed = self._is_delivered = True
+        elif operation.pipe.core.kind == "cube" and operation not in self._operations[-1:]:
+            if operation.has_read and self._is_delivered:
+                self._operations, self._is_delivered = [], False
+            self._operations.append(operation)
 
 
 class VfStore(NamedTuple):

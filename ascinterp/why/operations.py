@@ -35,6 +35,8 @@ class OperationSources:
             is_faithful = self.probe.gives(self._data)
             if is_faithful and (moved := self._moved_whole()):
                 return [moved]
+            if self._operation.is_fed and not is_faithful:  # so those were not the operations that fed it
+                return []
             for reads in self._operands():
                 like, elements = self._elements(reads)
                 if not is_faithful:
@@ -59,15 +61,15 @@ class OperationSources:
 
     def _elements(self, reads: list[KeptRead], dtype: DType | None = None) -> tuple[MemoryRead, ElementSet]:
         """All of an operand's, and a read that stands for any of them."""
-        key, region, _ = reads[0]
-        operand = operand_for(self._operation.execution.operands, region, is_written=False)
+        key, region, _, reader = reads[0]
+        operand = operand_for(reader.execution.operands, region, is_written=False)
         registers = (each.dtype for each in self._operation.registers if each.memory is region.buffer.memory)
         dtype = dtype or (operand.dtype if operand else next(registers, _BYTE))
         if dtype.kind == "other" or any(read.region.length % dtype.size for read in reads):
             dtype = _BYTE
         pieces = [read.region.starts()[:, None] + np.arange(0, read.region.length, dtype.size) for read in reads]
         offsets = np.unique(np.concatenate([piece.reshape(-1) for piece in pieces]))
-        like = MemoryRead(key, region.buffer, 0, dtype, self._operation.time, operand=operand)
+        like = MemoryRead(key, region.buffer, 0, dtype, reader.time, operand=operand)
         return like, ElementSet(region.buffer.memory, offsets, dtype.size)
 
     def _read(self, like: MemoryRead, elements: ElementSet, position: int) -> MemoryRead:

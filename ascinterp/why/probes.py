@@ -83,7 +83,7 @@ class Probe:
 
     def _restore(self) -> None:
         self._memory.data[self._part] = _UNREAD
-        for _, region, data in reversed(self._operation.reads):  # what was read first is what was there before
+        for _, region, data, _ in reversed(self._operation.reads):  # what was read first is what was there before
             region.put(region.buffer.memory.data, data)
 
     def _run(self, changed: ElementSet | None = None, data: Array | None = None) -> _Result | None:

@@ -121,8 +121,10 @@ class BackwardSearch:
             self._end(lead, NOT_FOLLOWED)
         elif isinstance(read, VariableRead) and read.maker and read.maker.statement:
             self._visit(lead, read.maker, read._replace(name=read.maker.name or read.name), None)
-        else:
-            self._end(lead, read.maker.name if read.maker else "never set" * (self._named(read).number is None))
+        elif read.maker:
+            self._end(lead, "an argument")
+        elif self._named(read).number is None:
+            self._end(lead, "never set")
 
     def _end(self, lead: _Lead, origin: str) -> None:
         if lead.siblings is None:
@@ -330,6 +332,8 @@ def _note(execution: Execution, read: Read, write: KeptWrite | None, has_sources
         return ""
     if write.undefined is not None and write.undefined.reshape(-1)[positions(write.region, read.offset, 1)].any():
         return "it leaves these bytes undefined"
-    if isinstance(write.cause, KeptOperation) and len(write.cause.reads) > len(write.cause.registers):
+    if isinstance(write.cause, KeptOperation) and write.cause.has_read:
         return "no element that it reads changes this one"
+    if isinstance(write.cause, KeptOperation) and (write.cause.is_fed or write.cause.pipe.name == "FIX"):
+        return "its sources were not found"
     return ""

@@ -178,6 +178,23 @@ def test_a_matrix_product_leads_to_a_row_and_a_column():
     assert among == ["16 elements, a2[48] to a2[63]", "16 elements, b2[80] to b2[95]"]
 
 
+def test_matmul_leads_through_its_tile_to_a_row_and_a_column():
+    functions = """#define ASCENDC_CUBE_ONLY
+    #include "lib/matmul_intf.h"
+    using Type = MatmulType<TPosition::GM, CubeFormat::ND, float>;"""
+    body = """TPipe pipe; Matmul<Type, Type, Type> product; TCubeTiling t{};
+    t.usedCoreNum = 1; t.M = t.singleCoreM = 32; t.N = t.Ka = t.Kb = t.singleCoreN = t.singleCoreK = 16;
+    t.baseM = t.baseN = t.baseK = 16; t.depthA1 = t.depthB1 = t.stepM = t.stepN = t.stepKa = t.stepKb = 1;
+    t.dbL0A = t.dbL0B = t.dbL0C = 1;
+    REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &t);
+    product.SetTensorA(x); product.SetTensorB(x[512]); product.IterateAll(y); product.End();"""
+    told = tell(body, f"out[{3 * 16 + 5}]", functions, kind="__cube__", x=np.arange(1024) % 7 + 1)
+    assert told.steps, told.output["findings"]
+    assert told.steps[0]["value"] == told.x[48:64] @ told.x[517:768:16]
+    among = [each["among"] for each in told.steps[0]["sources"]]
+    assert among == ["16 elements, in[48] to in[63]", "16 elements, in[517] to in[757]"]
+
+
 VF = """__simd_vf__ inline void F(__ubuf__ float* to, __ubuf__ float* from, float s) {{
     Reg::RegTensor<float> u, v, r; Reg::MaskReg all = Reg::CreateMask<float>(), m;
     Reg::LoadAlign(u, from); Reg::LoadAlign(v, from + 64);

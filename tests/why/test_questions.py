@@ -1,12 +1,13 @@
 """`--why` on whole runs: the corpus, sweeps, programs, long runs and wrong calls."""
 
 import json
+import os
 import re
 import shlex
 from pathlib import Path
 
 import pytest
-from run_support import call, write_kernel
+from run_support import call, call_apart, write_kernel
 from why_support import PROGRAM, Told, tell
 
 from ascinterp.why import follower
@@ -18,6 +19,8 @@ WRONG_NUMBERS = {
     "faults/cast-rounds-upward/bad.toml": "CAST_CEIL",
     "faults/mask-count-not-reset/bad.toml": "UpdateMask<float>(count)",
     "rules/golden-mismatch/bad.toml": "DataCopy(tile, xGm, 256)",
+    "rules/core-race/bad.toml": "// error: core-race",
+    "rules/core-race/bad_barrier.toml": "// error: core-race",
     "epilogues/mistakes/tight_clip.toml": "Reg::Mins(x, x, CLIP",
     "epilogues/mistakes/row_offset.toml": "const int64_t firstScale",
     "epilogues/mistakes/pitch_of_base_n.toml": "const int64_t nAlign",
@@ -46,6 +49,12 @@ def test_the_command_that_a_mismatch_gives_leads_through_the_faulty_line(case, f
     steps = json.loads(call(f"{command} --why '{element}'").stdout)["why"]
     places = [place for step in steps for place in (step, *step["where"])]
     assert any(faulty in source_line(place) for place in places)
+
+
+def test_a_plain_run_loads_none_of_this():
+    write_kernel()
+    loaded = call_apart("run k.asc", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "ascinterp.machine" in loaded and not re.search(r"ascinterp\.(why|debug|inspection)", loaded)
 
 
 def test_the_text():

@@ -117,6 +117,7 @@ def multiply(
     operands: list[Loaded] = []
 
     def load(pipe: Pipe) -> None:
+        operands.clear()  # --why runs it again
         for tensor, part in ((a, aPart), (b, bPart)):
             operands.append(_load(pipe, _region(tensor, part), tensor.dtype, part.isTransposed))
         if hasBias:
@@ -173,7 +174,8 @@ def fetch(core: Core, self: MatmulTile, dst: Tensor) -> None:
     await_tiles(core, self)
     vector, loads = core.pipes["V"], core.pipes["MTE2"]
     core.order(vector, loads)
-    loads.issue(Pipe.write, Region(dst.buffer, dst.offset, rows * columns * dst.dtype.size), *results[0])
+    target = Region(dst.buffer, dst.offset, rows * columns * dst.dtype.size)
+    loads.issue(lambda pipe: pipe.write(target, *results[-1]))
     core.order(loads, vector)
 
 
