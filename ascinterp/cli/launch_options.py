@@ -104,7 +104,7 @@ _FLAGS = (
         metavar="N",
         help=f"Stop a core after N loop iterations.  [default: {Settings.max_steps:,}]",
     ),
-    click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time."),
+    click.option("--reference", is_flag=True, help="Take no short cut: slower, with the same result."),
     click.option("--coverage", type=_PATH, metavar="OUT.info", help="Write the lines that were reached, as LCOV."),
     fault_options,
     test_option,

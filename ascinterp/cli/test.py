@@ -18,7 +18,7 @@ from ascinterp.errors import UsageError
     "-k", "keywords", metavar="EXPRESSION", help="Only the launches whose names match, as in 'gelu and n=63'."
 )
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seeds the random arrays.")
-@click.option("--reference", is_flag=True, help="Run vector functions one instruction at a time.")
+@click.option("--reference", is_flag=True, help="Take no short cut: slower, with the same result.")
 @own_test_options
 @click.option("--coverage", metavar="OUT.info", help="Write the lines that any case reached, as LCOV.")
 @fault_options
