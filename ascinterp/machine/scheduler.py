@@ -48,6 +48,7 @@ class Scheduler:
         return not waiting
 
     def suspend(self, core: Core, ready: Callable[[], bool]) -> None:
+        core.close_windows()  # the others may look at its accesses, and write where it was safe
         self._main.switch(ready)
 
     def suspend_for_now(self, core: Core, ready: Callable[[], bool]) -> None:

@@ -30,12 +30,11 @@ class GmStream:
         self.memory = access.buffer.memory
         region, stride = access.region, shifts[0]
         self.is_regular = all(map(operator.eq, shifts, count(stride, stride)))
-        # One for each period; or, if they are evenly spaced, one for all, with a step in front for the periods.
-        self.regions = (
-            [_moved(region, shift) for shift in shifts]
-            if not self.is_regular
-            else [Region(region.buffer, region.start + stride, region.length, ((len(shifts), stride), *region.steps))]
-        )
+        if self.is_regular:  # one region for all periods, with a step in front for them
+            steps = (len(shifts), stride), *region.steps
+            self.regions = [Region(region.buffer, region.start + stride, region.length, steps)]
+        else:
+            self.regions = [_moved(region, shift) for shift in shifts]
 
 
 def find_streams(
@@ -143,9 +142,8 @@ def _accesses(streams: Sequence[GmStream], period: Headway) -> Iterator[MemoryAc
             order = first.program_order + later * period.issued
             visit = first.visit + later * period.visits[first.pipe, first.issued_at[0]]
             region = _moved(first.region, stream.shifts[later - 1])
-            yield MemoryAccess.recall(
-                first.pipe, first.mode, (region, number, first.stack, first.issued_at, order, visit, "")
-            )
+            entry = region, number, first.stack, first.issued_at, order, visit, ""
+            yield MemoryAccess.recall(first.pipe, first.mode, entry)
 
 
 def _moved(region: Region, shift: int) -> Region:
