@@ -18,7 +18,7 @@ from ascinterp.lint_rules.analysis.values import (
     scale,
     unknown,
 )
-from ascinterp.lint_rules.analysis.walk import PathWalk
+from ascinterp.lint_rules.analysis.walk import NEW_STORES, PathWalk
 from ascinterp.spec.chips import EVENT_IDS
 from ascinterp.spec.positions import MEMORIES, canonical
 
@@ -65,7 +65,7 @@ class Sdk(WalkObserver):
         "reg.Load",
         "reg.Store",
     )
-    balances = ("sync.AllocEventID", "sync.ReleaseEventID", "queue.New", "tpipe.NewTBuf")
+    balances = ("sync.AllocEventID", "sync.ReleaseEventID", *NEW_STORES)
     takes_turns = True
 
     def start(self, run: PathWalk, state: PathState) -> None:

@@ -37,6 +37,7 @@ from ascinterp.spec.chips import Chip
 # An entry point may take this many steps, and more in proportion to the code that it reaches.
 FREE_STEPS = 150_000
 STEPS_PER_STATEMENT = 20
+NEW_STORES = ("queue.New", "tpipe.NewTBuf")
 LARGEST_CONSTANT = 1024  # bytes; a larger table is data, and steers nothing
 
 
@@ -285,12 +286,12 @@ class PathWalk:
         return states
 
     def _branches_left(self, statement: ir.If) -> list[list[ir.Stmt]]:
-        """A later turn leaves out each branch that sets up buffers of its own, and has no call that is due."""
+        """A later turn leaves out each branch that makes queues or buffers of its own, and has no call that is due."""
         left = []
         for branch in statement.blocks():
             calls = {call for each in branch for call in self.index.balancing(each)}
-            sets_up = any(isinstance(call, ir.Intrinsic) and call.op.startswith("tpipe.Init") for call in calls)
-            is_done = sets_up and calls.isdisjoint(self.turn.due) and stands_alone(branch)
+            has_own = any(isinstance(call, ir.Intrinsic) and call.op.startswith(NEW_STORES) for call in calls)
+            is_done = has_own and calls.isdisjoint(self.turn.due) and stands_alone(branch)
             left.append(stand_in(branch) if is_done else branch)
         return left
 

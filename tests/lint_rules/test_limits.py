@@ -21,6 +21,13 @@ def lint_lines(folder, lines):
     return [(finding.rule, lines[finding.line - 1]) for finding in ascinterp.lint(folder)]
 
 
+def all_walks(monkeypatch):
+    """Filled as they start."""
+    walks, findings = [], PathWalk.findings
+    monkeypatch.setattr(PathWalk, "findings", lambda walk: walks.append(walk) or findings(walk))
+    return walks
+
+
 def optional_queues(count, faulty):
     each = range(count)
     yield f"struct Options {{ bool has[{count}]; int tiles; }};"
@@ -38,6 +45,18 @@ def test_optional_queues_are_each_checked(tmp_path, faulty):
     found = lint_lines(tmp_path, optional_queues(10, faulty))
     assert [rule for rule, _ in found] == ["queue-misuse"] * (faulty is not None)
     assert all(f"q{faulty}.DeQue" in line for _, line in found)
+
+
+@pytest.mark.parametrize("faulty", [None, 0, 5])
+def test_a_later_turn_passes_over_the_keys_that_are_done(tmp_path, monkeypatch, faulty):
+    walks = all_walks(monkeypatch)
+    options, _, *body = optional_queues(6, faulty)
+    plain = "__aicore__ void Plain() { TPipe pipe; TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, 1, 256); }"
+    kernel = "__global__ __vector__ void k(Options o) { if (TILING_KEY_IS(1)) Plain(); else Optional(o); }"
+    found = lint_lines(tmp_path, [options, plain, "__aicore__ void Optional(Options o) { TPipe pipe;", *body, kernel])
+    assert [rule for rule, _ in found] == ["queue-misuse"] * (faulty is not None)
+    first, *later = [{function.name for function in walk.entered} for walk in walks]
+    assert "Plain" in first and later and all(names == {"k", "Optional"} for names in later)
 
 
 @pytest.mark.parametrize("faulty", [None, "V_MTE2", "S_MTE3"])
@@ -93,9 +112,8 @@ def before_loops(call):
 
 
 def test_a_fault_in_one_branch_adds_no_steps_to_other_code(tmp_path, monkeypatch):
-    steps, spend = [], PathWalk.spend
-    monkeypatch.setattr(PathWalk, "spend", lambda run, more: steps.append(more) or spend(run, more))
+    walks = all_walks(monkeypatch)
     assert lint_lines(tmp_path, before_loops("Copy(tile, gm, 8)")) == []
-    without_fault = sum(steps)
+    without_fault = sum(walk.steps for walk in walks)
     assert lint_lines(tmp_path, before_loops("Copy(tile, gm, 1)")) == [("misaligned", COPY)]
-    assert sum(steps) == 2 * without_fault > 0
+    assert sum(walk.steps for walk in walks) == 2 * without_fault > 0
