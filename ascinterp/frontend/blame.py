@@ -38,6 +38,9 @@ _INTRINSIC = regex(
 _STAND_IN = regex(r"'std'|std::|operator new|AscendC|__bf16|_Float16|namespace name|float8_|float4_|hifloat8| in asm")
 _SYNTAX_ERROR = regex(r"expected|extraneous|unterminated|missing|UTF-\d+|invalid preprocessing|static assertion")
 _DEVICE_WORDS = regex(rb"constexpr|__aicore__|__global__|__simd_|AscendC|Tensor<|TQue|TBuf")
+_TYPE_NAME = regex(rb"\b[A-Z]\w*[a-z]\w*")
+_OWN_TYPE = regex(rb"\b(?:struct|class)\s+(\w+)\s*[:{]")
+_ALIAS = regex(rb"\b(?:using\s+\w+\s*=|typedef\b)[^;{]*")
 _MACRO_CALL = regex(rb"([A-Z][A-Z0-9_]+|__\w+)\s*\(")
 _QUALIFIER = regex(rb"__(?:aicore|global|sim[dt]_\w+)__")
 _ERROR_DIRECTIVE = regex(rb"\s*#\s*error")
@@ -328,11 +331,22 @@ class Blame:
             return False
         if any("explicitly-specified" in note.message for note in error.notes) and self._passes_an_sdk_call(error):
             return False
+        if error.message.startswith("excess elements in struct") and self._names_an_sdk_type(error):
+            return False  # ours may have only the fields that are modelled
         if "redefinition" in error.message and in_body:
             return True
         # Overloads and specialisations that differ only by address space or by qualifier are one to us.
         is_twice = re.search("redefinition|redeclared|ambiguous", error.message)
         return not (is_twice and self._differ_by_annotation(error))
+
+    def _names_an_sdk_type(self, error: Diagnostic) -> bool:
+        """In the statement so far, be that by an alias. Clang does not say which struct it is filling."""
+        texts = [self._parse.contents(file) for file in self._parse.user_files()]
+        before = self._parse.contents(error.location.file)[: error.offset]
+        names = set(_TYPE_NAME.findall(before[before.rfind(b";") + 1 :]))
+        aliases = [each for text in texts for each in _ALIAS.findall(text) if names & set(_TYPE_NAME.findall(each))]
+        own = {name for text in texts for name in _OWN_TYPE.findall(text)}
+        return any(name.decode() in sdk_names() for name in {*names, *_TYPE_NAME.findall(b" ".join(aliases))} - own)
 
     def _passes_an_sdk_call(self, error: Diagnostic) -> bool:
         """As a template argument, where our declaration of it may not fit."""

@@ -132,5 +132,7 @@ def _state_of(paths: Iterable[str]) -> str:
             if stat.S_ISDIR(status.st_mode):
                 pending += [f"{path}/{name}" for name in sorted(os.listdir(path)) if name != "__pycache__"]
             else:
-                states.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+                # An installer that links files into another environment changes the ctime of them all.
+                changed = status.st_ctime_ns if status.st_nlink == 1 else status.st_ino
+                states.append((path, status.st_size, status.st_mtime_ns, changed))
     return repr(states)

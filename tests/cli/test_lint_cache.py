@@ -245,3 +245,14 @@ def test_the_cache_is_bounded(own_cache, monkeypatch):
         write({"k.asc": LEAKS + "\n" * edit})
         lint()
     assert len(list(own_cache.glob("*/lint/*/*"))) == 2
+
+
+def test_linking_an_installed_file_into_another_environment_changes_nothing(tmp_path):
+    installed = tmp_path / "libclang.so"
+    installed.write_text("code")
+    os.link(installed, tmp_path / "in the installer's cache")
+    before, changed = keys._state_of([str(installed)]), installed.stat().st_ctime_ns
+    while installed.stat().st_ctime_ns == changed:  # the clock of files is coarse
+        os.link(installed, tmp_path / "elsewhere")
+        os.unlink(tmp_path / "elsewhere")
+    assert keys._state_of([str(installed)]) == before

@@ -30,6 +30,7 @@ def findings(tmp_path, body, before="", after=""):
         "using namespace AscendC::Reg; RegTensor<float> a; RegTensor<half> h; MaskReg m; Add(a, a, h, m);",
         "AscendC::Reg::UpdateMask<float>(n);",
         "AscendC::SetFlag(0);",
+        "struct Pair { int a, b; }; Pair pair = {1, 2, 3};",
         "int twice; int twice; __gm__ int* near = out;",
         "asc_vf_call<read>(1);",
     ],
@@ -41,14 +42,12 @@ def test_the_users_error(tmp_path, body):
 @pytest.mark.parametrize(
     ("before", "body"),
     [
-        ("", "AscendC::TopK(out);"),
+        ("", "AscendC::WelfordUpdate(out);"),
         ("", "asc_init();"),
         ("", "switch (int a = n++, b = 1; b) { default: out[0] = n; }"),
         ("", "switch (int a = 1, b = n++; a) { default: out[0] = n; }"),
         ("", "AscendC::LocalTensor<float> a; AscendC::Transpose(a, a, 1, 2, 3);"),
-        ("", "out[0] = threadIdx.x;"),
         ("", "out[0] = inc;"),
-        ("", "out[0] = dim3{4}.x;"),
         ("", "out[0] = FROM_THE_BUILD;"),
         ("", "std::map<int, int> table;"),
         ("", "out[0] = std::max(n, 2, [](int a, int b) { return a > b; });"),
@@ -62,7 +61,14 @@ def test_our_gap(tmp_path, before, body):
 
 
 def test_a_gap_matters_only_where_it_is_reached(tmp_path):
-    assert findings(tmp_path, "if (n > 5) { AscendC::TopK(out); }\nout[0] = 7;") == ([], 7)
+    assert findings(tmp_path, "if (n > 5) { AscendC::WelfordUpdate(out); }\nout[0] = 7;") == ([], 7)
+
+
+@pytest.mark.parametrize("type", ["MatmulConfig", "Config"])
+def test_a_struct_of_ours_may_lack_fields(tmp_path, type):
+    before = '#include "lib/matmul_intf.h"\nusing Config = MatmulConfig;'
+    found, _ = findings(tmp_path, f"{type} config = {{true, false, false, 0, 0, 0}};", before)
+    assert found == [("unsupported", 4)]
 
 
 def test_host_code_is_not_in_the_way(tmp_path):

@@ -213,6 +213,6 @@ def test_an_instantiation_that_fails_on_one_core_is_not_taken_for_empty(tmp_path
 
 @pytest.mark.parametrize(("rest", "status"), [("", 3), ("AscendC::PipeBarrier<PIPE_ALL>();", 0)])
 def test_lint_has_a_verdict_only_if_it_checked_something_beside_a_gap(tmp_path, rest, status):
-    (tmp_path / "k.asc").write_text(f"__global__ __vector__ void k() {{ AscendC::TopK(1); {rest} }}")
+    (tmp_path / "k.asc").write_text(f"__global__ __vector__ void k() {{ AscendC::WelfordUpdate(1); {rest} }}")
     report = lint_paths([str(tmp_path)])
     assert (report.status(), report.status(strict=True)) == (status, 3)

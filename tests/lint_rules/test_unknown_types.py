@@ -42,7 +42,7 @@ SET = "SetFlag<HardEvent::V_MTE3>(0);"
 USES = {
     "library member": HCCL | {"before": "hccl.Commit(count);", "after": "hccl.Finalize();"},
     "member of a template": HCCL | TEMPLATE | {"start": "Stage<half, int> op;", "after": "count = hccl.GetRankId();"},
-    "tiling struct": {"include": "", "members": "UnPadTiling plan;", "before": "count = plan.srcM;"},
+    "tiling struct": {"include": "", "members": "AicpuOpTiling plan;", "before": "count = plan.srcM;"},
     "in a struct": {"outside": "struct Tiling { int n; vendor::Plan plan; };", "members": "Tiling data;"},
     "array and pointer": {"members": "Plan plans[2]; const __gm__ Plan* next = nullptr;"},
     "mixed arguments": {"members": "vendor::Ring<half, 4,\nvendor::FAST>::Writer writer;", "after": "writer.Put(1);"},
@@ -125,8 +125,8 @@ def test_nothing_is_concluded_from_a_placeholder(tmp_path, doubt):
 @pytest.mark.parametrize(
     "typo",
     [
-        {"members": "LocalTensr<half> values; UnPadTiling plan;"},
-        {"members": "UnPadTiling plan;", "after": "cuont = 1;"},
+        {"members": "LocalTensr<half> values; AicpuOpTiling plan;"},
+        {"members": "AicpuOpTiling plan;", "after": "cuont = 1;"},
     ],
 )
 def test_a_typo_is_still_an_error(tmp_path, typo):
@@ -134,9 +134,9 @@ def test_a_typo_is_still_an_error(tmp_path, typo):
 
 
 def test_a_run_stops(tmp_path):
-    path = written(tmp_path, {"include": "", "members": "UnPadTiling plan;", "before": SET})
+    path = written(tmp_path, {"include": "", "members": "AicpuOpTiling plan;", "before": SET})
     case = tmp_path / "stage.toml"
     case.write_text(f'source = "{path}"\nkernel = "stage"\n[args]\ntiling = "uint8[64] 0"\n')
     result = CliRunner().invoke(main, ["run", str(case)])
     assert result.exit_code == 3, result.output
-    assert "`UnPadTiling` is not modelled" in result.output
+    assert "`AicpuOpTiling` is not modelled" in result.output
