@@ -153,7 +153,7 @@ class Chronicle(Observer):
 
     def on_report(self, machine: Machine) -> None:
         self.count += 1
-        self._on_moment(RunMoment(self.latest, findings=machine.findings))
+        self._on_moment(RunMoment(None if machine.completed else self.latest, findings=machine.findings))
 
     def on_core_end(self, core: Core) -> None:
         if self.latest and self.latest.core is not core:

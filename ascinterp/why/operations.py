@@ -101,7 +101,18 @@ class OperationSources:
                 return [self._fan_in(like, elements, counts)]
             found.append(int(rest[position]))
             rest = np.delete(rest, position)
+        if whole := self._as_one_number(like, elements.only(sorted(found))):
+            return [whole]
         return [self._narrowed(self._read(like, elements, each), elements.only([each])) for each in sorted(found)]
+
+    def _as_one_number(self, like: MemoryRead, found: ElementSet) -> MemoryRead | None:
+        """No operand gives a type to what a call finds by itself, such as a bias. It most likely has the result's."""
+        dtype, offsets = self._result.dtype, found.offsets
+        if like.operand or found.size > 1 or offsets.size != dtype.size or dtype.size == 1:
+            return None
+        if offsets[0] % dtype.size or offsets[-1] - offsets[0] >= dtype.size:
+            return None
+        return replace(like, offset=int(offsets[0]), dtype=dtype, data=self.probe.data_of(found).tobytes())
 
     def _any(self, like: MemoryRead, elements: ElementSet) -> int | None:
         """One that matters, given that some do. It is most often in the same place, or has the same value."""

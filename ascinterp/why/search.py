@@ -17,6 +17,7 @@ from ascinterp import ir
 from ascinterp.cases.files import Data
 from ascinterp.machine.dtypes import DTYPES
 from ascinterp.machine.events import HostWrite
+from ascinterp.machine.stack import users_call
 from ascinterp.why.follower import Follower
 from ascinterp.why.journal import KeptOperation, KeptWrite, VfStore, covers, positions
 from ascinterp.why.lanes import LaneSources
@@ -208,7 +209,9 @@ class BackwardSearch:
             self._push(siblings[-1], _time_of(source))
 
     def _step(self, execution: Execution, read: Read, write: KeptWrite | None, path: frozenset[Hashable]) -> WhyStep:
-        step = WhyStep(execution.stack, execution.who, _operation(execution), self._named(read))
+        step = WhyStep(users_call(execution.stack), execution.who, _operation(execution), self._named(read))
+        if step.stack is not execution.stack:
+            step.inside = execution.stack[0].location
         if isinstance(read, MemoryRead) and read.buffer.memory.owner:
             step.address = f"{read.buffer.memory.kind} {read.offset:#06x}"
         sources = self._sources(execution, read, write, None)
@@ -223,7 +226,7 @@ class BackwardSearch:
             maker, citation = getattr(each, "maker", None), Citation(self._named(each))
             if _is_index(each):
                 self._push(_Lead(each, citation, path), _time_of(each))
-            elif citation.value.name.endswith("()"):
+            elif citation.value.name.endswith("()") or step.inside and maker and maker.stack[0].is_in_library:
                 continue
             step.placings.append(Placing(citation, maker.stack[0].location if maker and maker.statement else None))
         step.note = _note(execution, read, write, bool(sources))

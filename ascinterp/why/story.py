@@ -44,6 +44,7 @@ class WhyStep:
     who: str  # the core, and the thread
     operation: str
     result: NamedValue
+    inside: Location | None = None  # the line of a library, if the user's line only calls that
     address: str = ""
     note: str = ""
     sources: list[Citation] = field(default_factory=list)
@@ -64,6 +65,7 @@ class Story:
                 "operation": step.operation,
                 **_value(step.result),
                 "context": describe(step.who, step.stack),
+                "inside": step.inside and _place(step.inside),
                 "note": step.note or None,
                 "sources": [self._citation(source) for source in step.sources],
                 "where": [{**self._citation(source), **_place(location)} for source, location in step.placings],

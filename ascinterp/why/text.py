@@ -51,6 +51,8 @@ def _details(story: Story, step: WhyStep, placings: list[Placing]) -> Iterator[s
         cited = ", ".join(_cited(story, source) for source in sources)
         parts.append(f"{among}, such as {cited}" if among else cited)
     yield result + printable(f", from {'; '.join(parts)}" * bool(parts))
+    if step.inside:
+        yield style(printable(f"by {step.operation} at {_place(step.inside)}"), dim=True)
     if step.note:
         yield style(step.note, fg="yellow")
     if placings:
