@@ -57,14 +57,18 @@ class AccessHistory:
             self._cached_store(pipe, region)
 
     def is_plain_copy(self, access: MemoryAccess) -> bool:
-        """Whether the like of it, elsewhere in the same allocation, needs nothing but its record in `gm`."""
+        """Whether the like of it, anywhere in its allocation, needs only its record in `gm`, unless it is a flag."""
         region, memory, polling = access.region, access.buffer.memory, self.polling
         if type(region) is not Region or memory in self.mailboxes.memories:
             return False
-        size = region.high - region.low
         if access.mode == "write":
-            return (size > LARGEST_FLAG or polling.is_ruled_out) and not self.gm[memory].has_cached_stores
-        return not self._may_look(access.pipe, memory, size) or not polling.site_of(access.stack, access.pipe, "")
+            return not self.gm[memory].has_cached_stores
+        may_look = self._may_look(access.pipe, memory, region.high - region.low)
+        return not may_look or not polling.site_of(access.stack, access.pipe, "")
+
+    def may_be_flag(self, region: Region) -> bool:
+        """Whether a loop might wait for a write of this size. None does for one that replaces unwritten bytes."""
+        return region.high - region.low <= LARGEST_FLAG and not self.polling.is_ruled_out
 
     def _may_look(self, pipe: Pipe, memory: Memory, size: int) -> bool:
         """Only scalar code can look at a copy. Until it runs, or a flag is written, there is nothing to watch."""

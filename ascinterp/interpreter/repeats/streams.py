@@ -56,7 +56,7 @@ def find_streams(
     while True:
         streams = [GmStream(access, shifts[1 : horizon.periods]) for access, shifts in found]
         are_apart = all(_stay_apart([each for each in streams if each.memory is memory]) for memory in written)
-        if are_apart and all(map(_is_harmless, streams)):
+        if are_apart and all(_is_harmless(each) and not _sets_flag(each, streams) for each in streams):
             return streams
         horizon.limit(horizon.periods // 2)
 
@@ -86,6 +86,17 @@ def _is_harmless(stream: GmStream) -> bool:
         or not machine.history.gm[stream.memory].is_all_before(pipe, region, mode)
         for region in stream.regions
     )
+
+
+def _sets_flag(stream: GmStream, streams: Sequence[GmStream]) -> bool:
+    """Whether polling might have to log one of its writes."""
+    access, tags = stream.access, stream.memory.uninit_tags
+    if access.mode != "write" or not access.pipe.core.machine.history.may_be_flag(access.region):
+        return False
+    others = (each.access for each in streams if each.memory is stream.memory and each is not stream)
+    if tags is None or any(other.mode == "write" and other.region.overlap(access.region) for other in others):
+        return True
+    return not all(region.get(tags).all() for region in stream.regions)
 
 
 def _stay_apart(streams: Sequence[GmStream]) -> bool:

@@ -62,6 +62,7 @@ VARIANTS = {
         "queue-misuse",
     ),
     "ids_run_out": ("", "if (i % 2) { AllocMutexID(); }", "", "event-id-range"),
+    "may_poll": ("", "", "while (xGm.GetValue(0) < 0) {}", None),
     "races_with_last_turn": ("", "", "DataCopy(LocalTensor<float>(TPosition::VECIN, 64, 16), xGm, 16);", "pipe-race"),
 }
 
@@ -121,6 +122,16 @@ def test_what_changes_slowly_or_late_is_not_taken_for_a_repeat(source, name, tur
     machine = in_both_ways(source, turns, when=41, name=name)
     assert {finding.rule for finding in machine.findings} == {VARIANTS[name][3]} - {None}
     assert (machine.turns_in_bulk > 20) == (name not in ("queue_fills", "ids_run_out"))
+
+
+class Written(Observer):
+    def on_start(self, machine):
+        machine.allocations[1].uninit_tags[:] = 0
+
+
+def test_small_writes_go_one_by_one_where_they_may_be_flags(source):
+    assert in_both_ways(source, 40, blocks=2, name="may_poll").turns_in_bulk > 40
+    assert not in_both_ways(source, 40, blocks=2, name="may_poll", observers=[Written()]).turns_in_bulk
 
 
 class LateGap(Observer):
