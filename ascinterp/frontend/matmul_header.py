@@ -106,7 +106,7 @@ class MatmulHeader:
 
 def _as_included(parse: Parse, options: Options) -> tuple[str, list[bytes]]:
     """The first header of Matmul that the preprocessor met, and the user's macros before it."""
-    before = []
+    before: list[bytes] = []
     for cursor in parse.root.children:
         if cursor.kind == kinds.INCLUDE and re.fullmatch(_HEADER, os.fsencode(cursor.name)):
             return cursor.name, before
