@@ -1,5 +1,5 @@
-"""What Matmul's message queues call."""
+"""What Matmul's message queues call. Lint does not look into Matmul, so it needs no pipe or operands from here."""
 
-from ascinterp.spec.table import Op
+from ascinterp.spec.table import plain
 
-ROWS = [Op("messages.CopyOut", "MTE3", ["src"], ["dst"])]
+ROWS = plain("messages", "CopyOut")

@@ -49,8 +49,8 @@ ASC_OP("cube.Fill") __aicore__ void InitConstValue(const LocalTensor<T>& dst, co
 
 // For Matmul's message queues: see under_libraries/messages.h.
 namespace Internal {
-ASC_OP("messages.CopyOut") __aicore__ void PostRows(__gm__ void* dst, const __ubuf__ void* src, uint8_t, uint16_t rows,
-                                                    uint32_t bytes, uint8_t, uint64_t dstStride, uint32_t srcStride);
+ASC_OP("messages.CopyOut") __aicore__ void PostRows(__gm__ void* dst, const __ubuf__ void* src, uint8_t sid, uint16_t rows,
+                                                    uint32_t bytes, uint8_t l2, uint64_t dstStride, uint32_t srcStride);
 }
 
 // These pass through a part of Matmul's message queues that is not modelled.

@@ -137,7 +137,7 @@ ROWS = [
     cube("Load3DPro", "MTE1", "src", _UNFOLD_PACKED, "params.channelSize == 0 or params.extConfig & 65535 == 0"),
     Op("cube.SetFmatrix", limits=_FEATURE_MAP, counts=["height", "width"]),
     Op("cube.SetLoadDataBoundary", limits=_BOUNDARY),
-    Op("cube.SetLoadDataPaddingValue", limits=[Types("value", _BASIC, by="manual", when="value != 0")]),
+    Op("cube.SetLoadDataPaddingValue", limits=[Types("value", f"{_BASIC} uint64", by="manual")]),
     *(
         Op(f"cube.SetLoadDataRepeat{end}", limits=[AtMost("params.repeatMode", 1)], counts=_REPEAT_COUNTS)
         for end in ("", "WithStride")
