@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascinterp import ir
+from ascinterp.interpreter import layout
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.local_objects import LocalObject
 from ascinterp.interpreter.simt.targets import NOWHERE, NULL_TARGET, OFFSET_BITS, target_number
-from ascinterp.interpreter.simt.values import Lanes, Mask, Tainted, from_bits, lane_of, split_tags, to_bits, with_tags
+from ascinterp.interpreter.simt.values import (
+    LaneValue,
+    Mask,
+    Tainted,
+    from_bits,
+    lane_of,
+    split_tags,
+    to_bits,
+    with_tags,
+)
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.threads.region import ThreadRegion
@@ -40,7 +51,7 @@ class Aim(NamedTuple):
         return ThreadRegion(self.target, offsets, size, self.mask.threads, block.shape, (self.least, self.greatest))
 
 
-def aims(block: ThreadBlock, mask: Mask, pointers: Lanes) -> list[Aim]:
+def aims(block: ThreadBlock, mask: Mask, pointers: LaneValue) -> list[Aim]:
     """Almost always one."""
     if pointers.__class__ is Tainted:
         pointers = block.defined(mask, pointers, "a pointer")
@@ -65,7 +76,7 @@ def parts_by(mask: Mask, keys: Array) -> Iterator[Mask]:
             yield part
 
 
-def load(block: ThreadBlock, mask: Mask, pointers: Lanes, kind: AccessKind) -> Lanes:
+def load(block: ThreadBlock, mask: Mask, pointers: LaneValue, kind: AccessKind) -> LaneValue:
     result = None
     for aim in aims(block, mask, pointers):
         value = _load_memory(block, aim, kind) if isinstance(aim.target, Buffer) else _load_local(block, aim, kind.type)
@@ -73,7 +84,7 @@ def load(block: ThreadBlock, mask: Mask, pointers: Lanes, kind: AccessKind) -> L
     return result
 
 
-def store(block: ThreadBlock, mask: Mask, pointers: Lanes, kind: AccessKind, value: Lanes) -> None:
+def store(block: ThreadBlock, mask: Mask, pointers: LaneValue, kind: AccessKind, value: LaneValue) -> None:
     for aim in aims(block, mask, pointers):
         if isinstance(aim.target, Buffer):
             _store_memory(block, aim, kind, value)
@@ -87,14 +98,25 @@ def store(block: ThreadBlock, mask: Mask, pointers: Lanes, kind: AccessKind, val
             aim.target.store(offsets.item(part.index[0]), kind.type, value, part)
 
 
-def check_alignment(block: ThreadBlock, mask: Mask, pointers: Lanes, size: int, alignment: int) -> None:
+def check_alignment(block: ThreadBlock, mask: Mask, pointers: LaneValue, size: int, alignment: int) -> None:
     """For a struct that is copied whole, as a short vector is."""
     for aim in aims(block, mask, pointers):
         if isinstance(aim.target, Buffer):
             block.memory.check_alignment(aim.region(block, size), alignment)
 
 
-def _load_memory(block: ThreadBlock, aim: Aim, kind: AccessKind) -> Lanes:
+@cache
+def padding_of(type: ir.Type) -> list[int]:
+    """The bytes between its fields. A copy from memory to memory takes them along, as the compiler's does."""
+    filled = {offset + at for offset, leaf in layout.leaves(type) for at in range(leaf.size)}
+    return [offset for offset in range(layout.data_size(type)) if offset not in filled]
+
+
+def is_in_memory(block: ThreadBlock, mask: Mask, pointers: LaneValue) -> bool:
+    return all(isinstance(aim.target, Buffer) for aim in aims(block, mask, pointers))
+
+
+def _load_memory(block: ThreadBlock, aim: Aim, kind: AccessKind) -> LaneValue:
     type, mask, memory = _in_memory(kind.type), aim.mask, block.memory
     role = block.role_of_load(kind.is_volatile)
     is_shared = aim.offsets is None and role != "poll"
@@ -113,7 +135,7 @@ def _load_memory(block: ThreadBlock, aim: Aim, kind: AccessKind) -> Lanes:
     return lane_of(value, 0) if aim.offsets is None else mask.spread(value)
 
 
-def _store_memory(block: ThreadBlock, aim: Aim, kind: AccessKind, value: Lanes) -> None:
+def _store_memory(block: ThreadBlock, aim: Aim, kind: AccessKind, value: LaneValue) -> None:
     type, tags = _in_memory(kind.type), None
     values = aim.mask.pick(value)
     if values.__class__ is Tainted:
@@ -130,7 +152,7 @@ def _in_memory(type: ir.Type) -> ir.Type:
     return type
 
 
-def _load_local(block: ThreadBlock, aim: Aim, type: ir.Type) -> Lanes:
+def _load_local(block: ThreadBlock, aim: Aim, type: ir.Type) -> LaneValue:
     _check_local(block, aim, type)
     if aim.offsets is None:
         return aim.target.load(aim.least, type)
@@ -142,7 +164,7 @@ def _load_local(block: ThreadBlock, aim: Aim, type: ir.Type) -> Lanes:
     return aim.mask.spread(with_tags(values, tags))
 
 
-def _chosen(mask: Mask, cells: tuple[Lanes, ...], places: Array) -> Array:
+def _chosen(mask: Mask, cells: tuple[LaneValue, ...], places: Array) -> Array:
     """For each active lane, its own lane of the cell at its place."""
     if not any(cell.ndim for cell in cells):
         return np.asarray(np.array(cells, cells[0].dtype)[places])

@@ -8,10 +8,10 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.interpreter.integers import bounds
-from ascinterp.interpreter.simt.values import Lanes, lane_type
+from ascinterp.interpreter.simt.values import LaneValue, lane_type
 from ascinterp.machine.core import Core
 
-PLAIN: dict[str, Callable[[Lanes, Lanes], Lanes]] = {
+PLAIN: dict[str, Callable[[LaneValue, LaneValue], LaneValue]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -19,7 +19,7 @@ PLAIN: dict[str, Callable[[Lanes, Lanes], Lanes]] = {
     "|": operator.or_,
     "^": operator.xor,
 }
-COMPARISONS: dict[str, Callable[[Lanes, Lanes], Lanes]] = {
+COMPARISONS: dict[str, Callable[[LaneValue, LaneValue], LaneValue]] = {
     "<": operator.lt,
     ">": operator.gt,
     "<=": operator.le,
@@ -27,17 +27,17 @@ COMPARISONS: dict[str, Callable[[Lanes, Lanes], Lanes]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-UNARY: dict[str, Callable[[Lanes], Lanes]] = {"-": operator.neg, "~": operator.invert, "!": np.logical_not}
+UNARY: dict[str, Callable[[LaneValue], LaneValue]] = {"-": operator.neg, "~": operator.invert, "!": np.logical_not}
 SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
 
 
-def flushed(value: Lanes) -> Lanes:
+def flushed(value: LaneValue) -> LaneValue:
     """A float32 as the threads' divider takes it: a subnormal is a zero of its sign."""
     is_subnormal = (abs(value) < SMALLEST_NORMAL) & (value != 0)
     return np.where(is_subnormal, value * np.float32(0), value)[()] if is_subnormal.any() else value
 
 
-def divide_floats(left: Lanes, right: Lanes) -> Lanes:
+def divide_floats(left: LaneValue, right: LaneValue) -> LaneValue:
     return flushed(left) / flushed(right) if left.dtype == np.float32 else left / right
 
 
@@ -46,14 +46,14 @@ def report_division_by_zero(core: Core) -> None:
     core.report("bad-argument", "integer division by zero", help=help, exemption="thread-divides-by-zero")
 
 
-def remainder(left: Lanes, right: Lanes) -> Lanes:
+def remainder(left: LaneValue, right: LaneValue) -> LaneValue:
     """With the sign of `left`. NumPy divides by one number far faster than it takes a remainder."""
     if right.ndim or (left.dtype.kind == "i" and left.min() < 0):
         return np.fmod(left, right)
     return left - quotient(left, right) * right
 
 
-def quotient(left: Lanes, right: Lanes) -> Lanes:
+def quotient(left: LaneValue, right: LaneValue) -> LaneValue:
     """Towards zero."""
     if left.dtype.kind == "u" or (left.min() >= 0 and right.min() >= 0):
         return left // right
@@ -61,7 +61,7 @@ def quotient(left: Lanes, right: Lanes) -> Lanes:
 
 
 @cache
-def converter(source: ir.Scalar, target: ir.Scalar) -> Callable[[Lanes], Lanes]:
+def converter(source: ir.Scalar, target: ir.Scalar) -> Callable[[LaneValue], LaneValue]:
     dtype = lane_type(target)
     if target.kind == "bool":
         return lambda value: value != 0
@@ -74,7 +74,7 @@ def converter(source: ir.Scalar, target: ir.Scalar) -> Callable[[Lanes], Lanes]:
     return lambda value: value.astype(dtype)
 
 
-def _saturated(value: Lanes, target: ir.Scalar) -> Lanes:
+def _saturated(value: LaneValue, target: ir.Scalar) -> LaneValue:
     """C leaves a value out of range undefined; here it saturates, and NaN gives 0."""
     (low, high), dtype, wide = bounds(target), lane_type(target), value.astype(np.float64)
     if low <= wide.min() and wide.max() < high:
@@ -84,7 +84,7 @@ def _saturated(value: Lanes, target: ir.Scalar) -> Lanes:
     return np.where(is_inside, np.where(is_inside, wide, 0).astype(dtype), edge)[()]
 
 
-def _rounded_to_odd(value: Lanes) -> Lanes:
+def _rounded_to_odd(value: LaneValue) -> LaneValue:
     """A float32 that rounds to bfloat16 as the value itself does. NumPy's own way there rounds twice."""
     if value.dtype.kind in "iu" and value.dtype.itemsize == 8:  # a double holds these only without their low bits
         is_long = abs(value.astype(np.float64)) >= 2.0**52

@@ -11,7 +11,7 @@ from ascinterp import ir
 from ascinterp.checks.uninitialized import raced
 from ascinterp.interpreter.simt import access
 from ascinterp.interpreter.simt.block import ThreadBlock
-from ascinterp.interpreter.simt.values import Lanes, Mask, from_bits, result_tags, split_tags, to_bits, with_tags
+from ascinterp.interpreter.simt.values import LaneValue, Mask, from_bits, result_tags, split_tags, to_bits, with_tags
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer, Memory
 from ascinterp.machine.threads.region import ThreadRegion
@@ -37,7 +37,9 @@ _UPDATES: dict[str, Callable[..., Any]] = {
 }
 
 
-def update(node: ir.Intrinsic, block: ThreadBlock, threads: Array, address: Lanes, *operands: Lanes) -> Lanes:
+def update(
+    node: ir.Intrinsic, block: ThreadBlock, threads: Array, address: LaneValue, *operands: LaneValue
+) -> LaneValue:
     operation, type = node.op, node.arguments["value"].type
     block.counts["atomics"] += threads.size
     everyone, result = Mask.of_all(threads), None
@@ -66,7 +68,9 @@ def _check_space(block: ThreadBlock, aim: access.Aim, type: ir.Type) -> None:
     raise block.core.fault("bad-argument", message, help=help)
 
 
-def _update(operation: str, type: ir.Type, block: ThreadBlock, region: ThreadRegion, operands: list[Lanes]) -> Lanes:
+def _update(
+    operation: str, type: ir.Type, block: ThreadBlock, region: ThreadRegion, operands: list[LaneValue]
+) -> LaneValue:
     memory, role = block.memory, block.role_of_atomic(operation)
     memory.check_alignment(region, type.size)
     memory.start_atomic(region, role)

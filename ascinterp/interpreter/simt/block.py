@@ -19,7 +19,7 @@ from ascinterp.interpreter import objects
 from ascinterp.interpreter.pointers import tag_of, use_undefined
 from ascinterp.interpreter.simt import stalls, waits
 from ascinterp.interpreter.simt.targets import Targets
-from ascinterp.interpreter.simt.values import Lanes, Mask, Tainted, lane_of, zero_of
+from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, lane_of, zero_of
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.memory import ThreadMemory
@@ -58,7 +58,7 @@ class ThreadBlock:
         self.memory = memory
         self.targets = Targets(self.core)
         self.counts: Counter[str] = Counter()  # of barriers and the like, for a profile
-        self.statics: dict[object, Lanes] = {}  # pointers to what is not a thread's own
+        self.statics: dict[object, LaneValue] = {}  # pointers to what is not a thread's own
         self.can_pause = can_pause  # other cores can have a turn
         # While several turns of a loop run side by side (see widening.py), and the lane that each of theirs came from.
         self.is_tentative = False
@@ -168,7 +168,7 @@ class ThreadBlock:
     def origin_of(self, tag: int) -> int | str:
         return tag if tag <= LAST_TAG else self._origins[tag - LAST_TAG - 1]
 
-    def undefined(self, type: ir.Type, name: str) -> Lanes:
+    def undefined(self, type: ir.Type, name: str) -> LaneValue:
         """What a variable holds before anything is written to it."""
         if isinstance(type, ir.Handle):
             return None
@@ -181,7 +181,7 @@ class ThreadBlock:
             tags = np.where(tags == tag, tag_of(self.core, self.origin_of(tag)), tags)
         return tags.astype(np.uint8)
 
-    def defined(self, mask: Mask, value: Tainted, use: str) -> Lanes:
+    def defined(self, mask: Mask, value: Tainted, use: str) -> LaneValue:
         """The values, for "a branch", "an address" or "a pointer". That is a fault in an active lane with a tag."""
         lane = mask.first(value.tags != 0)
         if lane is not None:

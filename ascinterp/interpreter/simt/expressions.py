@@ -16,7 +16,7 @@ from ascinterp.interpreter.simt.places import LanePlaces, Reader
 from ascinterp.interpreter.simt.scalars import number_to_lanes
 from ascinterp.interpreter.simt.targets import FARTHEST
 from ascinterp.interpreter.simt.values import (
-    Lanes,
+    LaneValue,
     Mask,
     Tainted,
     computed,
@@ -70,7 +70,7 @@ class LaneExpressions(LanePlaces):
     def moved(self, pointer: Reader, index: Reader, type: ir.Type, scale: int) -> Reader:
         may_be_far = abs(scale) << 8 * type.size > FARTHEST
 
-        def distance(frame: LaneFrame) -> Lanes:
+        def distance(frame: LaneFrame) -> LaneValue:
             steps = np.multiply(index(frame), scale, dtype=np.int64, casting="unsafe")
             return np.maximum(np.minimum(steps, FARTHEST), -FARTHEST) if may_be_far else steps
 
@@ -120,16 +120,16 @@ class LaneExpressions(LanePlaces):
         return _divided(arithmetic.quotient if op == "/" else arithmetic.remainder, left, right)
 
 
-def _applied(function: Callable[[Lanes], Lanes], operand: Reader) -> Reader:
-    def run(frame: LaneFrame) -> Lanes:
+def _applied(function: Callable[[LaneValue], LaneValue], operand: Reader) -> Reader:
+    def run(frame: LaneFrame) -> LaneValue:
         value = operand(frame)
         return computed(function, value) if value.__class__ is Tainted else function(value)
 
     return run
 
 
-def _combined(function: Callable[[Lanes, Lanes], Lanes], left: Reader, right: Reader) -> Reader:
-    def run(frame: LaneFrame) -> Lanes:
+def _combined(function: Callable[[LaneValue, LaneValue], LaneValue], left: Reader, right: Reader) -> Reader:
+    def run(frame: LaneFrame) -> LaneValue:
         one, other = left(frame), right(frame)
         if one.__class__ is Tainted or other.__class__ is Tainted:
             return computed(function, one, other)
@@ -139,7 +139,7 @@ def _combined(function: Callable[[Lanes, Lanes], Lanes], left: Reader, right: Re
 
 
 def _checked(read: Reader, use: str) -> Reader:
-    def run(frame: LaneFrame) -> Lanes:
+    def run(frame: LaneFrame) -> LaneValue:
         value = read(frame)
         return frame.block.defined(frame.mask, value, use) if value.__class__ is Tainted else value
 
@@ -148,7 +148,7 @@ def _checked(read: Reader, use: str) -> Reader:
 
 def _choose(
     where: Callable[[LaneFrame], Mask | None], then: Reader, otherwise: Reader, type: ir.Type, frame: LaneFrame
-) -> Lanes:
+) -> LaneValue:
     """Each side is evaluated only in the lanes that choose it."""
     mask, chosen = frame.mask, where(frame)
     if chosen is None or chosen is mask:
@@ -161,8 +161,8 @@ def _choose(
     return merged(chosen, one, other, mask, type)
 
 
-def _divided(divide: Callable[[Lanes, Lanes], Lanes], left: Reader, right: Reader) -> Reader:
-    def divisor(frame: LaneFrame) -> Lanes:
+def _divided(divide: Callable[[LaneValue, LaneValue], LaneValue], left: Reader, right: Reader) -> Reader:
+    def divisor(frame: LaneFrame) -> LaneValue:
         value = right(frame)
         values, tags = split_tags(value)
         if not values.all() and (lane := frame.mask.first((values == 0) & (tags == 0))) is not None:
@@ -170,7 +170,7 @@ def _divided(divide: Callable[[Lanes, Lanes], Lanes], left: Reader, right: Reade
             arithmetic.report_division_by_zero(frame.block.core)
         return value
 
-    def result(one: Lanes, other: Lanes) -> Lanes:
+    def result(one: LaneValue, other: LaneValue) -> LaneValue:
         exact = divide(one, other)
         return exact if other.all() else np.where(other == 0, ~exact.dtype.type(0), exact)[()]
 
@@ -180,7 +180,7 @@ def _divided(divide: Callable[[Lanes, Lanes], Lanes], left: Reader, right: Reade
 def _shifted(op: str, left: Reader, right: Reader, type: ir.Type) -> Reader:
     bits, dtype = 8 * type.size, lane_type(type)
 
-    def count(frame: LaneFrame) -> Lanes:
+    def count(frame: LaneFrame) -> LaneValue:
         value = right(frame)
         values, tags = split_tags(value)
         is_outside = (values < 0) | (values >= bits)

@@ -7,7 +7,7 @@ from typing import Any
 from ascinterp import ir
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.local_objects import LocalObject
-from ascinterp.interpreter.simt.values import Lanes, Mask
+from ascinterp.interpreter.simt.values import LaneValue, Mask
 from ascinterp.machine.stack import Stack
 
 
@@ -21,8 +21,8 @@ class LaneFrame:
         self.mask: Any = mask  # the lanes that are active; None once they have all jumped
         self.continued: Mask | None = None  # those that wait for the innermost loop's step
         self.returned: Mask | None = None
-        self.result: Lanes = None
-        self.values: list[Lanes] = [None] * slots  # for a local object, its pointer
+        self.result: LaneValue = None
+        self.values: list[LaneValue] = [None] * slots  # for a local object, its pointer
         self.alive = [mask] * slots  # the lanes that declared each variable. No other can read it
         self.objects: dict[int, LocalObject] = {}
 

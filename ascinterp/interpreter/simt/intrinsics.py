@@ -17,12 +17,12 @@ from ascinterp.interpreter.simt.places import Storer
 from ascinterp.interpreter.simt.scalar_calls import ScalarCall
 from ascinterp.interpreter.simt.scalars import from_lanes
 from ascinterp.interpreter.simt.together import coordinate, is_coordinate, joint_call
-from ascinterp.interpreter.simt.values import Lanes, Mask, is_uniform, lane_of, split_tags
+from ascinterp.interpreter.simt.values import LaneValue, Mask, is_uniform, lane_of, split_tags
 from ascinterp.machine.events import WatchedOperand
 from ascinterp.ops.registry import is_lanewise
 from ascinterp.spec.staging import stage
 
-_Call = Callable[[LaneFrame, list[Lanes]], Sequence[Lanes]]
+_Call = Callable[[LaneFrame, list[LaneValue]], Sequence[LaneValue]]
 
 
 def in_lanes(
@@ -55,7 +55,7 @@ def _bound(node: ir.Intrinsic) -> tuple[list[ir.Expr], _Call]:
         return [], lambda frame, values: [find(frame.block, frame.mask.gang)]
     if joint := joint_call(node):
 
-        def call(frame: LaneFrame, values: list[Lanes]) -> list[Lanes]:
+        def call(frame: LaneFrame, values: list[LaneValue]) -> list[LaneValue]:
             result = joint(frame.block, frame.mask.threads, *map(frame.mask.pick, values))
             return [] if result is None else [frame.mask.spread(result)]
 
@@ -67,7 +67,7 @@ def _bound(node: ir.Intrinsic) -> tuple[list[ir.Expr], _Call]:
     return borrowed.arguments, borrowed.run
 
 
-def _call_pure(pure: LanewiseCall, mask: Mask, values: list[Lanes]) -> list[Lanes]:
+def _call_pure(pure: LanewiseCall, mask: Mask, values: list[LaneValue]) -> list[LaneValue]:
     if is_uniform(values):
         one = Mask.of_all(mask.gang[:1])
         return [lane_of(result, 0) for result in pure.on_lanes(*map(one.pick, values))]
@@ -76,7 +76,7 @@ def _call_pure(pure: LanewiseCall, mask: Mask, values: list[Lanes]) -> list[Lane
 
 def limits_check(
     node: ir.Intrinsic, arguments: list[ir.Expr]
-) -> Callable[[ThreadBlock, Mask, list[Lanes]], None] | None:
+) -> Callable[[ThreadBlock, Mask, list[LaneValue]], None] | None:
     """Applies the call's row to each set of values that the lanes hold."""
     staged = stage(node, running.get().chip)
     if not staged or not staged.limits:
@@ -84,7 +84,7 @@ def limits_check(
     roots = {name: node.arguments[name] for name in limits.roots_of(staged, node)}
     places = {name: arguments.index(each) for name, each in roots.items() if isinstance(each.type, ir.Scalar)}
 
-    def check(block: ThreadBlock, mask: Mask, values: list[Lanes]) -> None:
+    def check(block: ThreadBlock, mask: Mask, values: list[LaneValue]) -> None:
         columns = [split_tags(values[place])[0] for place in places.values()]
         lanes = mask.index[:1]
         if not is_uniform(columns):
@@ -97,7 +97,7 @@ def limits_check(
     return check
 
 
-def watch(frame: LaneFrame, operands: list[tuple[str, ir.Type, Lanes]]) -> None:
+def watch(frame: LaneFrame, operands: list[tuple[str, ir.Type, LaneValue]]) -> None:
     """A number is shown for every active thread, unless they all hold the same."""
     block, mask, shown = frame.block, frame.mask, []
     for name, type, value in operands:

@@ -12,7 +12,7 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.interpreter.operations import bind, static_of
 from ascinterp.interpreter.simt.scalars import number_from_lanes, number_to_lanes
-from ascinterp.interpreter.simt.values import Lanes, lane_type, result_tags, split_tags, with_tags
+from ascinterp.interpreter.simt.values import LaneValue, lane_type, result_tags, split_tags, with_tags
 from ascinterp.machine.dtypes import Array, dtype_of
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.machine.undefined import as_live
@@ -36,7 +36,7 @@ class LanewiseCall:
         results = results if isinstance(results, tuple) else (results,)
         return [_as(np.asarray(each), type) for each, type in zip(results, self._types, strict=True)]
 
-    def on_lanes(self, *operands: Lanes) -> list[Lanes]:
+    def on_lanes(self, *operands: LaneValue) -> list[LaneValue]:
         values, tags = zip(*map(split_tags, operands), strict=True)
         worst = result_tags(tags) if any(each.ndim for each in tags) else None
         return [with_tags(result, worst) for result in self.on_arrays(*values)]

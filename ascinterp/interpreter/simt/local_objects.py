@@ -12,7 +12,7 @@ from ascinterp import ir
 from ascinterp.interpreter import layout
 from ascinterp.interpreter.simt.values import (
     NO_TAG,
-    Lanes,
+    LaneValue,
     Mask,
     from_bits,
     lane_type,
@@ -40,7 +40,7 @@ def _is_held_as(whole: ir.Type, offset: int, type: ir.Type) -> bool:
     return held.__class__ is type.__class__
 
 
-def merged(mask: Mask, new: Lanes, old: Lanes, alive: Mask, type: ir.Type) -> Lanes:
+def merged(mask: Mask, new: LaneValue, old: LaneValue, alive: Mask, type: ir.Type) -> LaneValue:
     """The value after an assignment in the lanes of `mask`. The variable exists in those that are `alive`."""
     if mask is alive or mask.is_full or old is None:
         return new
@@ -63,12 +63,12 @@ class LocalObject:
         self.cells: dict[int, Any] = {}  # by offset; one that nothing wrote is missing
         self.source: list[Any] | None = None  # the cells of scalar code that it was copied from
 
-    def load(self, offset: int, type: ir.Type) -> Lanes:
+    def load(self, offset: int, type: ir.Type) -> LaneValue:
         if not _is_held_as(self.type, offset, type):
             return self._assembled(offset, type)
         return self._cell(offset, type)
 
-    def store(self, offset: int, type: ir.Type, value: Lanes, mask: Mask) -> None:
+    def store(self, offset: int, type: ir.Type, value: LaneValue, mask: Mask) -> None:
         if self.alive is None:
             refuse_static_store()
         if self.block.is_tentative and not self._is_tentative:
@@ -80,7 +80,7 @@ class LocalObject:
         else:
             self.cells[offset] = merged(mask, value, self._cell(offset, type), self.alive, type)
 
-    def _cell(self, offset: int, type: ir.Type) -> Lanes:
+    def _cell(self, offset: int, type: ir.Type) -> LaneValue:
         cell = self.cells.get(offset)
         if cell is None:
             return self.block.undefined(type, self.name)
@@ -95,7 +95,7 @@ class LocalObject:
             yield start, held
             position = start + held.size
 
-    def _assembled(self, offset: int, type: ir.Type) -> Lanes:
+    def _assembled(self, offset: int, type: ir.Type) -> LaneValue:
         word, worst = np.uint64(0), NO_TAG
         for start, held in self._leaves(offset, type.size):
             values, tags = split_tags(self._cell(start, held))
@@ -103,7 +103,7 @@ class LocalObject:
             worst = worst if held is layout.PADDING else np.maximum(worst, tags)
         return with_tags(self._value(word, type), worst)
 
-    def _take_apart(self, offset: int, type: ir.Type, value: Lanes, mask: Mask) -> None:
+    def _take_apart(self, offset: int, type: ir.Type, value: LaneValue, mask: Mask) -> None:
         """A number counts as written once any of it is."""
         values, tags = split_tags(value)
         word, ones = self._word(values, type), np.uint64((1 << 8 * type.size) - 1)
@@ -112,14 +112,14 @@ class LocalObject:
             new = old & ~_shifted(ones, offset - start) | _shifted(word, offset - start)
             self.store(start, held, with_tags(self._value(new, held), tags), mask)
 
-    def _word(self, values: Lanes, type: ir.Type) -> Lanes:
+    def _word(self, values: LaneValue, type: ir.Type) -> LaneValue:
         if isinstance(type, ir.Pointer):
             return self.block.targets.to_numbers(values)
         if not isinstance(type, ir.Scalar):
             raise NotModelled(f"using the bytes of a `{type.name}`")
         return to_bits(values).astype(np.uint64)
 
-    def _value(self, word: Lanes, type: ir.Type) -> Lanes:
+    def _value(self, word: LaneValue, type: ir.Type) -> LaneValue:
         if isinstance(type, ir.Pointer):
             return self.block.targets.from_numbers(word, zero_is_null=True)
         if not isinstance(type, ir.Scalar):
@@ -127,6 +127,6 @@ class LocalObject:
         return from_bits(word.astype(WORDS[type.size]), type)
 
 
-def _shifted(word: Lanes, places: int) -> Lanes:
+def _shifted(word: LaneValue, places: int) -> LaneValue:
     """By bytes, towards the high end."""
     return word << np.uint64(8 * places) if places >= 0 else word >> np.uint64(-8 * places)

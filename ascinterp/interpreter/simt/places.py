@@ -17,10 +17,10 @@ from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.local_objects import LocalObject, merged
 from ascinterp.interpreter.simt.scalars import to_lanes
-from ascinterp.interpreter.simt.values import Lanes, computed, lane_of, lane_type, split_tags, zero_of
+from ascinterp.interpreter.simt.values import LaneValue, computed, lane_of, lane_type, split_tags, zero_of
 
-Reader = Callable[[LaneFrame], Lanes]
-Storer = Callable[[LaneFrame, Lanes], None]
+Reader = Callable[[LaneFrame], LaneValue]
+Storer = Callable[[LaneFrame, LaneValue], None]
 
 _BYTE = AccessKind(ir.UINT8, False, 1)
 
@@ -85,19 +85,22 @@ class LanePlaces:
         start = self._whole(source) if source else None
         stores = [AccessKind(leaf, target.is_volatile, 1) for _, leaf in leaves]
         loads = [AccessKind(leaf, bool(source and source.is_volatile), 1) for _, leaf in leaves]
+        offsets, padding = [offset for offset, _ in leaves], access.padding_of(target.type)
 
         def run(frame: LaneFrame) -> None:
             block, mask = frame.block, frame.mask
             if start:
                 origin = start(frame)
-                parts = [
-                    access.load(block, mask, origin + at, kind) for (at, _), kind in zip(leaves, loads, strict=True)
-                ]
+                parts = [access.load(block, mask, origin + at, kind) for at, kind in zip(offsets, loads, strict=True)]
             else:
                 parts = [zero_of(leaf) for _, leaf in leaves]
-            origin = to(frame)
-            for (at, _), kind, part in zip(leaves, stores, parts, strict=True):
-                access.store(block, mask, origin + at, kind, part)
+            goal = to(frame)
+            for at, kind, part in zip(offsets, stores, parts, strict=True):
+                access.store(block, mask, goal + at, kind, part)
+            if padding and start and all(access.is_in_memory(block, mask, each) for each in (origin, goal)):
+                for at in padding:
+                    byte, _ = split_tags(access.load(block, mask, origin + at, _BYTE))
+                    access.store(block, mask, goal + at, _BYTE, byte)
 
         return run
 
@@ -131,7 +134,7 @@ class LanePlaces:
         """The address of an object that is copied."""
         address, alignment = self.address(place), access_kind(place).alignment
 
-        def run(frame: LaneFrame) -> Lanes:
+        def run(frame: LaneFrame) -> LaneValue:
             pointers = address(frame)
             access.check_alignment(frame.block, frame.mask, pointers, place.type.size, alignment)
             return split_tags(pointers)[0]
@@ -161,19 +164,19 @@ def _is_plain(variable: ir.Var) -> bool:
     return not is_in_cells(variable) and not ir.is_on_chip(variable)
 
 
-def _read_variable(slot: int, variable: ir.Var, frame: LaneFrame) -> Lanes:
+def _read_variable(slot: int, variable: ir.Var, frame: LaneFrame) -> LaneValue:
     value = frame.values[slot]
     return frame.block.undefined(variable.type, variable.name) if value is None else value
 
 
-def _write_variable(slot: int, variable: ir.Var, frame: LaneFrame, value: Lanes) -> None:
+def _write_variable(slot: int, variable: ir.Var, frame: LaneFrame, value: LaneValue) -> None:
     mask, alive = frame.mask, frame.alive[slot]
     if mask is not alive:
         value = merged(mask, value, _read_variable(slot, variable, frame), alive, variable.type)
     frame.values[slot] = value
 
 
-def _static_address(block: ThreadBlock, place: ir.Var | ir.Global | ir.String) -> Lanes:
+def _static_address(block: ThreadBlock, place: ir.Var | ir.Global | ir.String) -> LaneValue:
     if place not in block.statics:
         core, stack = block.core, block.core.stack
         if isinstance(place, ir.String):
@@ -188,7 +191,7 @@ def _static_address(block: ThreadBlock, place: ir.Var | ir.Global | ir.String) -
     return block.statics[place]
 
 
-def _index_inside(read: Reader, count: int, name: str, frame: LaneFrame) -> Lanes:
+def _index_inside(read: Reader, count: int, name: str, frame: LaneFrame) -> LaneValue:
     index = read(frame)
     lane = frame.mask.first((index < 0) | (index >= count))
     if lane is not None:
@@ -197,28 +200,28 @@ def _index_inside(read: Reader, count: int, name: str, frame: LaneFrame) -> Lane
     return index
 
 
-def _bytes_of(frame: LaneFrame, address: Lanes, field: ir.Field) -> list[Lanes]:
+def _bytes_of(frame: LaneFrame, address: LaneValue, field: ir.Field) -> list[LaneValue]:
     size = (sum(field.bits or ()) + 7) // 8
     return [access.load(frame.block, frame.mask, address + at, _BYTE) for at in range(size)]
 
 
-def _word(*parts: Lanes) -> Lanes:
+def _word(*parts: LaneValue) -> LaneValue:
     return sum((part.astype(np.uint64) << np.uint64(8 * at) for at, part in enumerate(parts)), np.uint64(0))
 
 
-def _read_bits(address: Reader, field: ir.Field, frame: LaneFrame) -> Lanes:
+def _read_bits(address: Reader, field: ir.Field, frame: LaneFrame) -> LaneValue:
     assert field.bits and isinstance(field.type, ir.Scalar)
     (shift, width), dtype = field.bits, lane_type(field.type)
     sign = np.uint64(1 << width - 1 if field.type.kind == "int" else 0)
 
-    def extract(*parts: Lanes) -> Lanes:
+    def extract(*parts: LaneValue) -> LaneValue:
         bits = _word(*parts) >> np.uint64(shift) & np.uint64((1 << width) - 1)
         return ((bits ^ sign) - sign).astype(dtype)
 
     return computed(extract, *_bytes_of(frame, split_tags(address(frame))[0], field))
 
 
-def _write_bits(address: Reader, field: ir.Field, frame: LaneFrame, value: Lanes) -> None:
+def _write_bits(address: Reader, field: ir.Field, frame: LaneFrame, value: LaneValue) -> None:
     assert field.bits
     (shift, width), start = field.bits, split_tags(address(frame))[0]
     chosen = np.uint64((1 << width) - 1 << shift & (1 << 64) - 1)

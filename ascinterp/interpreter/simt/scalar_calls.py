@@ -10,7 +10,7 @@ from ascinterp.interpreter import layout, operations
 from ascinterp.interpreter.expressions import Expressions
 from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.scalars import from_lanes, to_lanes
-from ascinterp.interpreter.simt.values import Lanes, gathered, is_uniform, lane_of
+from ascinterp.interpreter.simt.values import LaneValue, gathered, is_uniform, lane_of
 from ascinterp.interpreter.writer import Writer
 from ascinterp.ops.registry import NotModelled
 
@@ -52,7 +52,7 @@ class ScalarCall:
             x.w.line(f"return [{', '.join(map(x.variable, self._results))}]")
         self._code = x.w.build("run")
 
-    def run(self, frame: LaneFrame, values: list[Lanes]) -> Sequence[Lanes]:
+    def run(self, frame: LaneFrame, values: list[LaneValue]) -> Sequence[LaneValue]:
         mask = frame.mask
         if not self._has_effects and is_uniform(values):
             return self._in_lane(frame, values, mask.index.item(0))
@@ -61,7 +61,7 @@ class ScalarCall:
         rows = [self._in_lane(frame, values, lane) for lane in mask.index.tolist()]
         return [mask.spread(gathered(column)) for column in zip(*rows, strict=True)]
 
-    def _in_lane(self, frame: LaneFrame, values: list[Lanes], lane: int) -> list[Lanes]:
+    def _in_lane(self, frame: LaneFrame, values: list[LaneValue], lane: int) -> list[LaneValue]:
         block, core = frame.block, frame.block.core
         if self._has_effects:
             block.memory.name_thread(frame.mask.gang.item(lane))

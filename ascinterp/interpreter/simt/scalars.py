@@ -12,23 +12,23 @@ from ascinterp.interpreter.pointers import NULL, Bare, BufferView, PointerValue,
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.local_objects import LocalObject
 from ascinterp.interpreter.simt.targets import NULL_TARGET, OFFSET_BITS, target_number
-from ascinterp.interpreter.simt.values import Lanes, Mask, Tainted, lane_type, zero_of
+from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, lane_type, zero_of
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.numbers import UninitValue, from_bytes, to_bytes
 from ascinterp.ops.registry import NotModelled
 
 
-def number_to_lanes(value: Any, type: ir.Scalar) -> Lanes:
+def number_to_lanes(value: Any, type: ir.Scalar) -> LaneValue:
     if type.kind != "float":
         return lane_type(type).type(type.wrap(int(value)))
     return np.frombuffer(to_bytes(type, value), lane_type(type))[0]
 
 
-def number_from_lanes(value: Lanes, type: ir.Scalar) -> Any:
+def number_from_lanes(value: LaneValue, type: ir.Scalar) -> Any:
     return from_bytes(type, np.asarray(value).tobytes())
 
 
-def to_lanes(block: ThreadBlock, value: Any, type: ir.Type, alive: Mask | None = None) -> Lanes:
+def to_lanes(block: ThreadBlock, value: Any, type: ir.Type, alive: Mask | None = None) -> LaneValue:
     """If it points to an object of scalar code, each of the lanes that are `alive` gets a copy of that."""
     if isinstance(value, UninitValue):
         known = number_to_lanes(value.value, type) if isinstance(type, ir.Scalar) else zero_of(type)
@@ -38,7 +38,7 @@ def to_lanes(block: ThreadBlock, value: Any, type: ir.Type, alive: Mask | None =
     return _pointer_to_lanes(block, value, alive) if isinstance(type, ir.Pointer) else value
 
 
-def _pointer_to_lanes(block: ThreadBlock, pointer: PointerValue, alive: Mask | None) -> Lanes:
+def _pointer_to_lanes(block: ThreadBlock, pointer: PointerValue, alive: Mask | None) -> LaneValue:
     view, offset = pointer
     if isinstance(view, BufferView):
         return block.targets.pointer(view.buffer, int(offset))
@@ -55,7 +55,7 @@ def _pointer_to_lanes(block: ThreadBlock, pointer: PointerValue, alive: Mask | N
     return block.statics[key] + offset
 
 
-def from_lanes(block: ThreadBlock, value: Lanes, type: ir.Type) -> Any:
+def from_lanes(block: ThreadBlock, value: LaneValue, type: ir.Type) -> Any:
     """Of one lane."""
     if value.__class__ is Tainted:
         known = number_from_lanes(value.values, type) if isinstance(type, ir.Scalar) else 0

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ascinterp.interpreter.simt.values import Lanes
+from ascinterp.interpreter.simt.values import LaneValue
 from ascinterp.machine.memory import Buffer
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Targets:
         self.by_number[number] = None
         self._free.append(number)
 
-    def to_numbers(self, pointers: Lanes) -> Lanes:
+    def to_numbers(self, pointers: LaneValue) -> LaneValue:
         """Addresses, as uint64."""
         numbers = target_number(pointers)
         if not numbers.ndim or numbers.min() == numbers.max():
@@ -59,7 +59,7 @@ class Targets:
         each, places = np.unique(numbers, return_inverse=True)
         return (pointers + np.array([self._shift(number) for number in each.tolist()])[places]).astype(np.uint64)
 
-    def from_numbers(self, addresses: Lanes, zero_is_null: bool) -> Lanes:
+    def from_numbers(self, addresses: LaneValue, zero_is_null: bool) -> LaneValue:
         """Where an address was worked out as a number, 0 may well be the start of UB."""
         addresses = addresses.astype(np.int64)
         pointers = (NOWHERE << OFFSET_BITS) + addresses % FARTHEST

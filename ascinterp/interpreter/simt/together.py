@@ -16,13 +16,13 @@ from ascinterp import ir
 from ascinterp.interpreter.simt import atomics
 from ascinterp.interpreter.simt.block import ThreadBlock, coordinates
 from ascinterp.interpreter.simt.targets import target_number
-from ascinterp.interpreter.simt.values import Lanes, Mask, Tainted, lane_type, result_tags, split_tags, with_tags
+from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, lane_type, result_tags, split_tags, with_tags
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.registry import NotModelled
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
-JointCall = Callable[..., Lanes]
+JointCall = Callable[..., LaneValue]
 
 _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {"Add": np.add, "Max": np.fmax, "Min": np.fmin}
 
@@ -31,7 +31,7 @@ def is_coordinate(node: ir.Intrinsic) -> bool:
     return node.op in COORDINATES
 
 
-def coordinate(node: ir.Intrinsic) -> Callable[[ThreadBlock, Any], Lanes]:
+def coordinate(node: ir.Intrinsic) -> Callable[[ThreadBlock, Any], LaneValue]:
     """For threadIdx and the like: a function of the block, and of one thread or an array of them."""
     axis = node.statics.get("axis", 0)
     if not isinstance(axis, int) or not 0 <= axis < 3:
@@ -39,11 +39,11 @@ def coordinate(node: ir.Intrinsic) -> Callable[[ThreadBlock, Any], Lanes]:
     return partial(COORDINATES[node.op], axis)
 
 
-def _thread_index(axis: int, block: ThreadBlock, threads: Any) -> Lanes:
+def _thread_index(axis: int, block: ThreadBlock, threads: Any) -> LaneValue:
     return coordinates(block.shape.extents, block.shape.blocks)[axis].take(threads)
 
 
-def _block_index(axis: int, block: ThreadBlock, threads: Any) -> Lanes:
+def _block_index(axis: int, block: ThreadBlock, threads: Any) -> LaneValue:
     shape, grid = block.shape, _grid(block)
     index = np.uint32(shape.first_block * block.core.machine.grid.vectors + block.core.sub_block)
     if shape.blocks > 1:
@@ -59,7 +59,7 @@ def _grid(block: ThreadBlock) -> tuple[int, int, int]:
     return machine.settings.grid or (machine.grid.blocks * machine.grid.vectors, 1, 1)
 
 
-COORDINATES: dict[str, Callable[[int, ThreadBlock, Any], Lanes]] = {
+COORDINATES: dict[str, Callable[[int, ThreadBlock, Any], LaneValue]] = {
     "simt.ThreadIdx": _thread_index,
     "simt.BlockIdx": _block_index,
     "simt.BlockDim": lambda axis, block, threads: np.uint32(block.shape.extents[axis]),
@@ -95,7 +95,7 @@ def _fence(reaches_other_blocks: bool, block: ThreadBlock, threads: Array) -> No
     block.memory.order.fence(threads, reaches_other_blocks)
 
 
-def _invalidate(block: ThreadBlock, threads: Array, address: Lanes) -> None:
+def _invalidate(block: ThreadBlock, threads: Array, address: LaneValue) -> None:
     block.memory.drops_cache = True
 
 
@@ -107,7 +107,7 @@ def _by_warp(threads: Array, values: Array) -> tuple[Array, Array]:
     return rows, places // WARP_SIZE
 
 
-def _spread_tags(threads: Array, result: Array, operand: Lanes) -> Lanes:
+def _spread_tags(threads: Array, result: Array, operand: LaneValue) -> LaneValue:
     """One undefined lane spoils its warp's result."""
     if operand.__class__ is not Tainted:
         return result
@@ -115,13 +115,13 @@ def _spread_tags(threads: Array, result: Array, operand: Lanes) -> Lanes:
     return with_tags(result, result_tags((rows.max(axis=1)[warps],)))
 
 
-def _ballot(block: ThreadBlock, threads: Array, predicate: Lanes) -> Lanes:
+def _ballot(block: ThreadBlock, threads: Array, predicate: LaneValue) -> LaneValue:
     block.counts["warp calls"] += threads.size
     rows, warps = _by_warp(threads, split_tags(predicate)[0] != 0)
     return _spread_tags(threads, np.packbits(rows, bitorder="little").view(np.uint32)[warps], predicate)
 
 
-def _shuffle(block: ThreadBlock, threads: Array, value: Lanes, lane: Lanes, width: Lanes) -> Lanes:
+def _shuffle(block: ThreadBlock, threads: Array, value: LaneValue, lane: LaneValue, width: LaneValue) -> LaneValue:
     block.counts["warp calls"] += threads.size
     if lane.__class__ is Tainted:
         lane = block.defined(Mask.of_all(threads), lane, "an address")
@@ -136,7 +136,9 @@ def _shuffle(block: ThreadBlock, threads: Array, value: Lanes, lane: Lanes, widt
     return with_tags(np.where(is_active, values[sources], values.dtype.type(0)), tags)
 
 
-def _reduce(combine: Callable[[Array, Array], Array], block: ThreadBlock, threads: Array, value: Lanes) -> Lanes:
+def _reduce(
+    combine: Callable[[Array, Array], Array], block: ThreadBlock, threads: Array, value: LaneValue
+) -> LaneValue:
     """As a tree over neighbouring lanes."""
     block.counts["warp calls"] += threads.size
     rows, warps = _by_warp(threads, split_tags(value)[0])
@@ -148,7 +150,7 @@ def _reduce(combine: Callable[[Array, Array], Array], block: ThreadBlock, thread
     return _spread_tags(threads, rows[warps, 0], value)
 
 
-def _space(type: ir.Type, block: ThreadBlock, threads: Array, address: Lanes) -> Lanes:
+def _space(type: ir.Type, block: ThreadBlock, threads: Array, address: LaneValue) -> LaneValue:
     """0 for GM, 1 for UB and 2 for a local object."""
     pointers, tags = split_tags(address)
     numbers, places = np.unique(target_number(pointers), return_inverse=True)

@@ -17,7 +17,7 @@ from ascinterp.machine.dtypes import Array, dtype_of
 from ascinterp.machine.threads.region import WORDS
 from ascinterp.machine.undefined import FIRST_PADDING, FIRST_SUMMED, TO_SUMMED
 
-Lanes: TypeAlias = Any
+LaneValue: TypeAlias = Any
 NO_TAG = np.int16(0)
 
 
@@ -26,25 +26,25 @@ class Tainted:
 
     __slots__ = ("tags", "values")
 
-    def __init__(self, values: Lanes, tags: Lanes) -> None:
+    def __init__(self, values: LaneValue, tags: LaneValue) -> None:
         self.values, self.tags = values, tags
 
 
-def split_tags(value: Lanes) -> tuple[Lanes, Lanes]:
+def split_tags(value: LaneValue) -> tuple[LaneValue, LaneValue]:
     return (value.values, value.tags) if value.__class__ is Tainted else (value, NO_TAG)
 
 
-def with_tags(values: Lanes, tags: Lanes | None) -> Lanes:
+def with_tags(values: LaneValue, tags: LaneValue | None) -> LaneValue:
     return values if tags is None or not tags.any() else Tainted(values, tags.astype(np.int16, copy=False))
 
 
-def computed(function: Callable[..., Lanes], *operands: Lanes) -> Lanes:
+def computed(function: Callable[..., LaneValue], *operands: LaneValue) -> LaneValue:
     """A result, which is undefined wherever an operand is."""
     values, tags = zip(*map(split_tags, operands), strict=True)
     return with_tags(function(*values), result_tags(tags))
 
 
-def result_tags(tags: tuple[Lanes, ...]) -> Lanes:
+def result_tags(tags: tuple[LaneValue, ...]) -> LaneValue:
     worst = tags[0]
     for each in tags[1:]:
         worst = np.maximum(worst, each)
@@ -63,16 +63,16 @@ def lane_type(type: ir.Type) -> np.dtype[Any]:
     return np.dtype(f"int{8 * type.size}") if type.kind == "int" else WORDS[type.size]
 
 
-def zero_of(type: ir.Type) -> Lanes:
+def zero_of(type: ir.Type) -> LaneValue:
     return None if isinstance(type, ir.Handle) else lane_type(type).type(0)
 
 
-def to_bits(values: Lanes) -> Lanes:
+def to_bits(values: LaneValue) -> LaneValue:
     """A number as the unsigned word that holds it."""
     return np.asarray(values).view(WORDS[values.dtype.itemsize])[()]
 
 
-def from_bits(words: Lanes, type: ir.Type) -> Lanes:
+def from_bits(words: LaneValue, type: ir.Type) -> LaneValue:
     dtype = lane_type(type)
     return words != 0 if dtype == np.bool_ else np.asarray(words).view(dtype)[()]
 
@@ -104,7 +104,7 @@ class Mask:
             self._threads = self.gang[self.index]
         return self._threads
 
-    def where(self, condition: Lanes) -> Mask | None:
+    def where(self, condition: LaneValue) -> Mask | None:
         """The mask itself, if the condition holds in all its lanes."""
         if not condition.ndim:
             return self if condition else None
@@ -117,7 +117,7 @@ class Mask:
             return None if other else self
         return self.where(~other.bits)
 
-    def pick(self, value: Lanes) -> Lanes:
+    def pick(self, value: LaneValue) -> LaneValue:
         """An array of the active lanes alone."""
         if value.__class__ is Tainted:
             return with_tags(self.pick(value.values), self.pick(value.tags))
@@ -125,7 +125,7 @@ class Mask:
             return np.full(self.count, value)
         return value if self.is_full else value[self.index]
 
-    def spread(self, picked: Lanes) -> Lanes:
+    def spread(self, picked: LaneValue) -> LaneValue:
         """The reverse of `pick`."""
         if self.is_full:
             return picked
@@ -135,14 +135,14 @@ class Mask:
         lanes[self.index] = picked
         return lanes
 
-    def merge(self, new: Lanes, old: Lanes, alive: Mask) -> Lanes:
+    def merge(self, new: LaneValue, old: LaneValue, alive: Mask) -> LaneValue:
         """`new` in these lanes, and `old` in the others that are `alive`."""
         if new.__class__ is not Tainted and old.__class__ is not Tainted:
             return new if new is old else np.where(self.bits, new, old)
         (new, new_tags), (old, old_tags) = split_tags(new), split_tags(old)
         return with_tags(np.where(self.bits, new, old), np.where(self.bits, new_tags, old_tags) * alive.bits)
 
-    def first(self, condition: Lanes) -> int | None:
+    def first(self, condition: LaneValue) -> int | None:
         """The first active lane in which it holds."""
         if not condition.ndim:
             return int(self.index[0]) if condition else None
@@ -158,24 +158,24 @@ def union(one: Mask | None, other: Mask | None) -> Mask | None:
     return Mask(one.gang, one.bits | other.bits, one.count + other.count)
 
 
-def is_uniform(values: Sequence[Lanes]) -> bool:
+def is_uniform(values: Sequence[LaneValue]) -> bool:
     return not any(part.__class__ is np.ndarray for value in values for part in split_tags(value))
 
 
-def gathered(values: Sequence[Lanes]) -> Lanes:
+def gathered(values: Sequence[LaneValue]) -> LaneValue:
     """The values of single threads, as one array."""
     numbers, tags = zip(*map(split_tags, values), strict=True)
     return with_tags(np.array(numbers, numbers[0].dtype), np.array(tags))
 
 
-def taken(value: Lanes, lanes: Array) -> Lanes:
+def taken(value: LaneValue, lanes: Array) -> LaneValue:
     """A value with a lane for each of these."""
     if value.__class__ is Tainted:
         return Tainted(taken(value.values, lanes), taken(value.tags, lanes))
     return value[lanes] if value.__class__ is np.ndarray else value
 
 
-def lane_of(value: Lanes, lane: int) -> Lanes:
+def lane_of(value: LaneValue, lane: int) -> LaneValue:
     if value.__class__ is Tainted:
         return with_tags(lane_of(value.values, lane), lane_of(value.tags, lane))
     return value[lane] if value.__class__ is np.ndarray else value

@@ -16,7 +16,7 @@ from ascinterp.interpreter.expressions import is_in_cells
 from ascinterp.interpreter.simt import waits
 from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.together import is_coordinate
-from ascinterp.interpreter.simt.values import Lanes, Mask, Tainted, taken
+from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, taken
 from ascinterp.interpreter.simt.variables import named_by, variable_set_by
 from ascinterp.machine.core import Fault
 from ascinterp.machine.machine import Machine
@@ -121,7 +121,7 @@ class WideLoop:
 
     def _try_turns(self, frame: LaneFrame) -> None:
         block, gang, stack = frame.block, frame.mask.gang, frame.block.core.stack
-        turns: list[tuple[Mask, list[Lanes]]] = []
+        turns: list[tuple[Mask, list[LaneValue]]] = []
         width = 0
         while frame.mask and width + frame.mask.count <= MOST_LANES and len(turns) < _MOST_TURNS:
             block.core.stack = stack

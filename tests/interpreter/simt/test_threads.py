@@ -75,6 +75,8 @@ THREADS(vectors) {
 THREADS(skewed) { y[t] = *(int*)((char*)x + 4 * t + n); }  // @skewed
 struct __attribute__((packed)) Tight { char tag; int value; };
 THREADS(tight) { y[t] = ((Tight*)x)[t].value; }
+struct Gapped { char first; short second; };
+THREADS(gapped) { ((Gapped*)y)[t] = ((Gapped*)x)[t]; }
 THREADS(unset) {
     int value;
     if (t < n) value = 1;
@@ -273,3 +275,8 @@ def test_a_program_shares_a_constant_with_its_threads(tmp_path):
     )
     done = CliRunner().invoke(main, ["run", str(source)])
     assert done.exit_code == 0, done.output
+
+
+def test_a_copy_in_memory_takes_the_padding_along(kernels):
+    x = np.arange(8, dtype=np.int32) * 0x01010101
+    np.testing.assert_array_equal(kernels.clean("gapped", x=x, size=8, threads=8), x)
