@@ -10,7 +10,7 @@ from ascinterp.timing.reasons import place
 
 ESTIMATES = "Cycles, IPC and shares are estimates from a model, not measurements."
 UNTIMED = f"The cycle model is of {TIMED_CHIP} alone, so this chip gets counts and no cycles."
-UNTIMED_THREADS = "No timings are published for SIMT threads, so a run with any gets counts and no cycles."
+UNTIMED_THREADS = "The cycle model does not cover SIMT threads, so a run with any gets counts and no cycles."
 THREAD_HEADS = (
     *("name", "calls", "threads", "GM read", "GM written", "UB read", "UB written"),
     *("atomics", "barriers", "fences", "warp calls"),

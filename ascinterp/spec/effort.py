@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 class Effort(NamedTuple):
     """The default is one lane-wise instruction at the full rate."""
 
-    unit: Literal["lanes", "special", "cross"] = "lanes"  # the second is that of Exp and Div
+    unit: Literal["lanes", "special", "cross"] = "lanes"  # "special" is that of Exp and Div
     cycles: int = 1  # for which it holds the unit that crosses lanes
-    half_rate: Literal["never", "on integers", "always"] = "never"
+    half_rate: Literal["never", "on integers", "on widening sums", "always"] = "never"
     lane_bytes: int = 0  # if not those of its element
     # Where the hardware lacks the type, the SDK emulates these with longer sequences than the rest.
     emulation: Literal["", "Mul", "Div"] = ""
@@ -20,5 +20,6 @@ ORDINARY = Effort()
 SPECIAL = Effort("special")
 ACROSS_LANES = Effort("cross")
 HALF_RATE = Effort(half_rate="always")
+INDEXED = Effort("cross", half_rate="always")  # an access whose lanes each have an address
 INTEGER_HALF_RATE = Effort(half_rate="on integers")
 MULTIPLY = Effort(half_rate="on integers", emulation="Mul")

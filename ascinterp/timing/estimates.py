@@ -16,7 +16,7 @@ from ascinterp.timing.tensor_calls import written_out
 SAMPLE = 128  # iterations of a LocalTensor call that are scheduled; by then its pace is steady
 _COUNTED_AS = {"compute": "exec", "load": "loads", "store": "stores", "barrier": "barriers", "mask": "masks"}
 _COUNTED_AS |= {"scalar load": "loads", "scalar store": "stores"}
-_TURN = Edge(VfLoop(None, None, True, None))
+_LOOP = VfLoop(None, None, True, None)  # of a LocalTensor call
 
 
 @dataclass
@@ -76,11 +76,8 @@ def of_function(name: str, instructions: Sequence[Instruction], call: Stack, mod
 def of_tensor_call(names: Sequence[str], dtype: DType, repeats: int, stack: Stack, model: Parameters) -> Estimate:
     def schedule(iterations: int) -> Schedule:
         parts = written_out(names, dtype, iterations, stack)
-        turns = (
-            _TURN if index > 1 and not place else STRAIGHT
-            for index, part in enumerate(parts)
-            for place in range(len(part))
-        )
+        starts = [STRAIGHT, Edge(entered=(_LOOP,)), *[Edge(_LOOP)] * (iterations - 1), Edge(ends_loop=True)]
+        turns = (STRAIGHT if place else starts[index] for index, part in enumerate(parts) for place in range(len(part)))
         return Schedule([instruction for part in parts for instruction in part], turns, model)
 
     estimate = Estimate(stack[0].callee or "LocalTensor call", line_of(stack), True)

@@ -22,6 +22,7 @@ class Edge(NamedTuple):
 
     turned: VfLoop | None = None  # the loop that starts another iteration
     entered: tuple[VfLoop, ...] = ()  # those that start their first, outermost first
+    ends_loop: bool = False  # what follows a loop does not compete with its last iteration to enter the window
 
 
 STRAIGHT = Edge()
@@ -73,7 +74,8 @@ def _edge(old: tuple[VfLoop, ...], new: tuple[VfLoop, ...], turns: int) -> Edge:
     entered = tuple(loop for loop in new[shared + bool(turned) :] if loop.is_kept)
     if turned and not turned.is_kept:
         turned = None
-    return Edge(turned, entered) if turned or entered else STRAIGHT
+    ends_loop = any(loop.is_kept for loop in old[shared + bool(turned) :])
+    return Edge(turned, entered, ends_loop) if turned or entered or ends_loop else STRAIGHT
 
 
 def _has_test(loop: VfLoop) -> bool:

@@ -1,7 +1,7 @@
 """Every number in the cycle model. Times are in cycles of TIMED_CHIP.
 
 "Published" is from the SDK's tables. "Fitted" is chosen to match the published timings that docs/results.md
-marks. "Assumed" has neither a table nor a timing of its own.
+lists. "Derived" is worked out from the busy time of one pipe in one of them. "Assumed" has no table, and no fit.
 """
 
 from collections.abc import Mapping
@@ -44,14 +44,14 @@ class Parameters:
     special_lanes: int = _entry(16, "published", "Elements a cycle in each Exp, Ln, Sqrt and Div unit")
     half_rate: int = _entry(2, "published", "Cycles for integer arithmetic, most casts, and strided or indexed access")
     arithmetic_latency: int = _entry(3, "fitted", "Latency of lane-wise arithmetic, moves and masks")
-    special_latency: int = _entry(10, "fitted", "Latency of Exp, Ln, Sqrt and Div")
-    cross_latency: int = _entry(7, "fitted", "Latency of reductions and shuffles")
-    load_latency: int = _entry(6, "fitted", "Latency of a load")
-    store_latency: int = _entry(8, "fitted", "Latency of a store")
-    dispatch_width: int = _entry(4, "fitted", "Instructions that enter the window in a cycle")
-    loop_entry: int = _entry(4, "fitted", "Starting a hardware loop")
-    barrier: int = _entry(9, "fitted", "A LocalMemBar, after the accesses that it waits for")
-    call: int = _entry(27, "fitted", "Starting a vector function or a LocalTensor call")
+    special_latency: int = _entry(12, "fitted", "Latency of Exp, Ln, Sqrt and Div")
+    cross_latency: int = _entry(14, "fitted", "Latency of reductions and shuffles; Gather and Scatter add it")
+    access_latency: int = _entry(3, "fitted", "Latency of a load or a store")
+    dispatch_width: int = _entry(6, "fitted", "Instructions that enter the window in a cycle")
+    loop_entry: int = _entry(5, "fitted", "Starting a hardware loop")
+    barrier: int = _entry(13, "fitted", "A LocalMemBar, after the accesses that it waits for")
+    call: int = _entry(23, "fitted", "Starting a vector function or a LocalTensor call")
+    call_overlap: int = _entry(7, "fitted", "The part of that start which can overlap the call before")
     branch: int = _entry(8, "assumed", "A turn of a software loop, after the iteration before has ended")
     emulations: Mapping[tuple[str, str], int] = _entry(_EMULATIONS, "assumed", "Operations that the SDK emulates")
 
@@ -62,12 +62,12 @@ class Parameters:
     load_bandwidth: int = _entry(256, "published", "Bytes a cycle from L1, and from L0C")
     table_bandwidth: int = _entry(32, "published", "Bytes a cycle into the bias table and the Fixpipe buffer")
     float_mmad: int = _entry(8, "published", "Cycles for a fractal of float32 without HF32; other types take 1")
-    copy_bandwidth: int = _entry(128, "fitted", "Bytes a cycle for a vector core's MTE2 or MTE3; twice that on a cube")
-    read_latency: int = _entry(570, "fitted", "From asking GM for data to having it")
-    write_latency: int = _entry(125, "fitted", "From sending data to GM to its being there")
+    copy_bandwidth: int = _entry(128, "derived", "Bytes a cycle for a vector core's MTE2 or MTE3; twice that on a cube")
+    read_latency: int = _entry(675, "fitted", "From asking GM for data to having it")
+    write_latency: int = _entry(125, "derived", "From sending data to GM to its being there")
     copy_interval: int = _entry(39, "fitted", "The least time between two copies to or from GM")
-    start: int = _entry(12, "fitted", "Starting an Mmad or a copy on the chip")
-    scalar: int = _entry(12, "fitted", "Scalar code for each operation that it issues, and each access that it makes")
+    start: int = _entry(12, "derived", "Starting an Mmad or a copy on the chip")
+    scalar: int = _entry(10, "fitted", "Scalar code for each operation that it issues, and each access that it makes")
     burst: int = _entry(128, "assumed", "A shorter row of a copy holds the path to GM as long as one of these bytes")
     cross_core: int = _entry(200, "assumed", "A signal from one core to another")
 

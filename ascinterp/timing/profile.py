@@ -76,6 +76,7 @@ class LaunchProfile:
     timeline: Timeline
     buffers: dict[str, list[Placed]]
     scalar_bytes: Counter[tuple[str, Stack]]
+    has_plain_matmul: bool
 
     @cached_property
     def pipes(self) -> list[PipeUse]:
@@ -172,6 +173,7 @@ class Profile:
                 timeline,
                 recorder.buffers,
                 recorder.scalar_bytes,
+                recorder.has_plain_matmul,
             )
         self._count(timeline)
         for name, counts in recorder.threads.items():
@@ -186,11 +188,14 @@ class Profile:
 
     def _count(self, timeline: Timeline) -> None:
         calls: Counter[Estimate] = Counter()
+        hidden: Counter[tuple[Estimate, Location]] = Counter()  # cycles in which a call overlapped the one before
         sums: defaultdict[Location, list[float]] = defaultdict(lambda: [0, 0, 0])
         for lane in (lane for block in timeline.blocks.values() for lane in block):
             for start, end, work in lane.spans:
                 if work and work.estimate:
                     calls[work.estimate] += 1
+                    if overlap := work.estimate.total.cycles - round(end - start):
+                        hidden[work.estimate, work.stack[0].location] += overlap
                 elif work:
                     line = sums[work.stack[0].location]
                     line[0] += moved(work, lane.track.pipe)
@@ -208,3 +213,6 @@ class Profile:
             function.estimates[estimate] += times
             for location, counts in estimate.lines.items():
                 self.lines[location].add(counts, times)
+        for (estimate, location), cycles in hidden.items():
+            self._functions[estimate.name, estimate.is_tensor_call].total.cycles -= cycles
+            self.lines[location._replace(column=0)].cycles -= cycles

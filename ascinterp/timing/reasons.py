@@ -34,6 +34,7 @@ _UNITS = {
         "only fewer loads and instructions will help: hoist what does not change",
     ),
     "mask": ("the mask unit", "use one full mask for whole registers, and a mask of its own for the tail"),
+    "strided": ("strided and indexed loads, which cannot issue in pairs", "load whole registers where the data allow"),
 }
 _LIMITS = {
     "special": "Exp/Div units",
@@ -43,6 +44,7 @@ _LIMITS = {
     "issue": "issue slots",
     "write": "write ports",
     "mask": "masks",
+    "strided": "strided loads",
 }
 _REMARKS = {
     "bank conflict": ("puts its blocks in the same UB banks, so they take turns", "make the block stride odd"),
@@ -65,6 +67,13 @@ class Reason(NamedTuple):
     limit: str  # a word or two, for a table
     text: str
     advice: str = ""
+
+
+_PLAIN_MATMUL = Reason(
+    "plain Matmul",
+    "without a checkout, Matmul is timed with no work in L1 or L0: most of its tiling and config make no difference",
+    "pass --sdk with a checkout of asc-devkit, to time the library's own copies and waits",
+)
 
 
 def place(location: Location) -> str:
@@ -190,6 +199,8 @@ def kernel_reasons(launch: LaunchProfile) -> list[Reason]:
     if not timeline.cycles:
         return []
     reasons = [_bound(launch, bound)]
+    if launch.has_plain_matmul:
+        reasons.append(_PLAIN_MATMUL)
     if (wasted := timeline.short_rows.total()) > NOTICEABLE * sum(u.bytes for u in launch.pipes if u.pipe[:3] == "MTE"):
         at = timeline.short_rows.most_common(1)[0][0]
         if wasted / timeline.model.copy_bandwidth > NOTICEABLE * timeline.cycles:

@@ -54,17 +54,19 @@ class Schedule:
         for position, (instruction, edge) in enumerate(zip(self.instructions, edges, strict=True)):
             opcode = instruction.opcode
             unit = opcode.unit
-            needs, latency, _ = costs.get(opcode) or costs.setdefault(opcode, cost_of(opcode, model))
+            needs, latency, _, slots = costs.get(opcode) or costs.setdefault(opcode, cost_of(opcode, model))
 
             if edge.turned or edge.entered:
                 now, room = self._cross(edge, position, now), model.dispatch_width
-            elif not room:
+            elif edge.ends_loop:
+                room = model.dispatch_width
+            elif room < slots:
                 now, room = now + bool(position), model.dispatch_width
-            room -= 1
+            room -= slots
             takes_place = unit != "mask" and unit != "address"
             if takes_place and len(leaves) >= model.window and self.issued[leaves[-model.window]] > now:
                 self.held[position] = "window", leaves[-model.window], None
-                now, room = self.issued[leaves[-model.window]], model.dispatch_width - 1
+                now, room = self.issued[leaves[-model.window]], model.dispatch_width - slots
 
             ready, producer = now, -1
             awaited = [writers.get(abs(register), -1) for register in instruction.reads]

@@ -16,9 +16,9 @@ _MASK, _TOTAL, _FIRST_FREE = 1, 2, 3
 def written_out(names: Sequence[str], dtype: DType, repeats: int, stack: Stack) -> list[list[Instruction]]:
     """What comes before the loop, each of its iterations, and what comes after."""
 
-    def make(name: str, reads: Sequence[int], write: int = 0, size: str = "") -> Instruction:
+    def make(name: str, reads: Sequence[int], write: int = 0, size: str = "", variant: str = "") -> Instruction:
         unit = _UNITS.get(name, "compute")
-        opcode = Opcode(name, unit, dtype, LIBRARY if effort_of(name).is_long else "")
+        opcode = Opcode(name, unit, dtype, LIBRARY if effort_of(name).is_long else variant)
         moved = int(size or REGISTER_BYTES) if unit in ("load", "store") else 0
         return Instruction(opcode, stack, tuple(reads), (write,) if write else (), moved, 0, 0)
 
@@ -36,7 +36,8 @@ def written_out(names: Sequence[str], dtype: DType, repeats: int, stack: Stack) 
         elif _UNITS.get(name) == "store":
             body.append(make(name, (*values, _MASK), size=size))
         elif (folds or fills) and register - _FIRST_FREE == len(names) - 1:
-            body.append(make(name, (*values, _TOTAL, _MASK), _TOTAL))
+            # The lanes beyond a fold's mask must keep their totals.
+            body.append(make(name, (*values, _TOTAL, _MASK), _TOTAL, variant="MERGING" if folds else ""))
         else:
             body.append(make(name, (*values, _MASK), register))
             values = [register]

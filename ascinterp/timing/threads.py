@@ -1,4 +1,4 @@
-"""What SIMT threads did. The vendor publishes no timings for them, so there are only counts."""
+"""What SIMT threads did. The cycle model does not cover them, so there are only counts."""
 
 from dataclasses import dataclass, fields
 

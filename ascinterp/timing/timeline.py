@@ -44,6 +44,7 @@ class Lane:
         self.free = 0.0  # its next operation can start
         self.done = 0.0  # all its operations so far are complete
         self.started = 0.0  # its last operation
+        self.released = 0.0  # its last wait was over
         self.transferring = 0.0  # the part of its busy time that is not latency
 
     @property
@@ -108,7 +109,7 @@ class Timeline:
                 if step.bursts:
                     heappush(self._copies, (start, next(self._ticket), lane))
                     return
-                end = start + self._duration(step, track)
+                end = start + self._duration(step, track) - self._head_start(lane, step, issued)
                 self._occupy(lane, step, start, end, end)
             elif isinstance(step, TimedPost):
                 self._reach(
@@ -148,6 +149,7 @@ class Timeline:
             self._scalar_until(lane, issued)
         idle_from = max(issued, lane.done, lane.free)
         lane.arrows.append(Arrow(min(idle_from, time), time, wait.name, wait.stack, sender))
+        lane.released = max(lane.released, time)
         lane.free = max(lane.free, time, issued)
         if wait.resumed:
             self._reach(wait.resumed, lane.free - lane.origin - wait.program_order * self.model.scalar)
@@ -163,6 +165,11 @@ class Timeline:
         lane.spans.append(Span(max(start, lane.done), done, work))
         lane.transferring += free - start
         lane.started, lane.free, lane.done = start, free, done
+
+    def _head_start(self, lane: Lane, work: Work, issued: float) -> int:
+        """A call that is next in line on pipe V begins to start while the one before is ending."""
+        waited = lane.done - max(issued, lane.released)
+        return min(int(waited), self.model.call_overlap) if work.estimate and waited > 0 else 0
 
     def _duration(self, work: Work, track: Track) -> float:
         model = self.model

@@ -12,7 +12,7 @@ from ascinterp.findings import Location
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, DType
 from ascinterp.machine.events import Observer, ThreadWork
-from ascinterp.machine.instructions import Instruction
+from ascinterp.machine.instructions import Instruction, Outline
 from ascinterp.machine.machine import Machine
 from ascinterp.machine.pipe import Channel, Pipe, Signal
 from ascinterp.machine.region import Region, Scattered
@@ -114,6 +114,7 @@ class TrackRecorder(Observer):
         self.scalar_bytes: Counter[tuple[str, Stack]] = Counter()  # by kind of core and call
         self.buffers: dict[str, list[Placed]] = {}  # by kind of memory, on the core that has most there
         self.threads: defaultdict[str, ThreadCounts] = defaultdict(ThreadCounts)  # by function
+        self.has_plain_matmul = False  # whose model only outlines the library's work on the cube
         self._posted: dict[Channel, deque[tuple[Moment, ...]]] = {}
         self._arrived: dict[int, Moment] = {}
         self._shared: dict[int, tuple[Signal, tuple[Moment, ...]]] = {}  # signals that several waits may take
@@ -157,6 +158,7 @@ class TrackRecorder(Observer):
         assert work
         if pipe.name == "M":
             work.fractals = repeats * (self.model.float_mmad if (*names, dtype.name) == ("Mmad", "float32") else 1)
+            self.has_plain_matmul |= isinstance(names, Outline)
         else:
             work.estimate = self._tensor_call(names, dtype, repeats, work.stack)
 

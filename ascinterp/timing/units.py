@@ -9,9 +9,9 @@ from ascinterp.spec.table import effort_of
 from ascinterp.timing.parameters import Parameters
 
 # What one cycle has in use is one integer, with a byte for each unit, so that one addition tests them all.
-UNITS = ("special", "cross", "store", "ub", "issue", "write", "mask")
-SPECIAL, CROSS, STORE, UB, ISSUE, WRITE, MASK = (1 << 8 * place for place in range(len(UNITS)))
-OVERFULL = 0x80 * (SPECIAL + CROSS + STORE + UB + ISSUE + WRITE + MASK)
+UNITS = ("special", "cross", "store", "ub", "issue", "write", "mask", "strided")
+SPECIAL, CROSS, STORE, UB, ISSUE, WRITE, MASK, STRIDED = (1 << 8 * place for place in range(len(UNITS)))
+OVERFULL = 0x80 * (SPECIAL + CROSS + STORE + UB + ISSUE + WRITE + MASK + STRIDED)
 BANK_GROUPS, BANKS = 8, 16
 
 _QUICK_CASTS = ({"float32", "float16"}, {"float32", "bfloat16"})
@@ -22,11 +22,12 @@ class Cost(NamedTuple):
     needs: tuple[int, ...]  # in each cycle from its issue
     latency: int
     remark: str = ""  # why it costs more than its kind usually does
+    slots: int = 1  # of those that enter the window in a cycle
 
 
 def capacities(model: Parameters) -> dict[str, int]:
     both = dict.fromkeys(("special", "issue", "mask"), model.issue_width)
-    return {**both, "cross": 1, "store": 1, "ub": model.ub_ports, "write": model.register_ports}
+    return {**both, "cross": 1, "store": 1, "strided": 1, "ub": model.ub_ports, "write": model.register_ports}
 
 
 def idle_cycle(model: Parameters) -> int:
@@ -45,7 +46,7 @@ def cost_of(opcode: Opcode, model: Parameters) -> Cost:
     if unit.endswith(("load", "store")):
         return _access(opcode, model)
     if effort.unit == "cross":
-        cycles = effort.cycles
+        cycles = model.half_rate if _is_half_rate(opcode) else effort.cycles
         return Cost((ISSUE + WRITE + CROSS, *[CROSS] * (cycles - 1)), model.cross_latency + cycles - 1)
     if unit == "mask" or not opcode.dtype:
         return Cost((MASK,), model.arithmetic_latency)
@@ -59,16 +60,20 @@ def cost_of(opcode: Opcode, model: Parameters) -> Cost:
     cycles = model.half_rate if _is_half_rate(opcode) else 1
     needs, latency = (ISSUE + WRITE, *[ISSUE] * (cycles - 1)), model.arithmetic_latency + cycles - 1
     if opcode.variant == "MERGING" and name != "Move":  # the instruction, then a masked move
-        return Cost((*needs, ISSUE + WRITE), latency + model.arithmetic_latency, "merging")
+        return Cost((*needs, ISSUE + WRITE), latency + model.arithmetic_latency, slots=2)
     return Cost(needs, latency)
 
 
 def _is_half_rate(opcode: Opcode) -> bool:
-    assert opcode.dtype
+    if not opcode.dtype:
+        return False
     if opcode.name == "Cast":
         return {opcode.dtype.name, opcode.variant or "float16"} not in _QUICK_CASTS and opcode.variant != ""
     when = effort_of(opcode.name).half_rate
-    return when == "always" or (when == "on integers" and opcode.dtype.kind != "float")
+    is_integer = opcode.dtype.kind != "float"
+    if when == "on widening sums":
+        return is_integer and opcode.dtype.bits == 16 and opcode.variant == "SUM"
+    return when == "always" or (when == "on integers" and is_integer)
 
 
 def _emulation(opcode: Opcode, model: Parameters) -> int:
@@ -87,11 +92,14 @@ def _emulation(opcode: Opcode, model: Parameters) -> int:
 
 
 def _access(opcode: Opcode, model: Parameters) -> Cost:
-    stores = opcode.unit.endswith("store")
-    first, later, latency = (UB + STORE, STORE, model.store_latency) if stores else (UB + WRITE, UB, model.load_latency)
+    stores, effort = opcode.unit.endswith("store"), effort_of(opcode.name)
+    first, later = (UB + STORE, STORE) if stores else (UB + WRITE, UB)
+    latency = model.access_latency + (model.cross_latency if effort.unit == "cross" else 0)
     if (ways := _bank_conflicts(opcode.stride, stores)) > model.half_rate:
         return Cost((UB * model.ub_ports,) * ways, latency + ways - 1, "bank conflict")
-    if effort_of(opcode.name).half_rate == "always" or "INTLV" in opcode.variant or "_DS" in opcode.variant:
+    if effort.half_rate == "always" and not stores:  # unlike plain loads, these do not issue in pairs
+        first, later = first + STRIDED, later + STRIDED
+    if effort.half_rate == "always" or "INTLV" in opcode.variant or "_DS" in opcode.variant:
         return Cost((first, *[later] * (model.half_rate - 1)), latency + model.half_rate - 1)
     return Cost((first,), latency)
 

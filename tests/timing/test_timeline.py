@@ -52,6 +52,14 @@ def test_the_narrow_side_of_a_cast_moves_half_a_register(tmp_path):
     assert cast["register_bytes"] == 640 * (4 + 2)
 
 
+@pytest.mark.parametrize(("count", "published"), [(4096, 97), (21760, 378)])
+def test_an_add_takes_the_time_that_the_sdk_measured(tmp_path, count, published):
+    """One tile of `add_high_performance`."""
+    x, y, z = (f"LocalTensor<half>(TPosition::VECCALC, {place * 2 * count}, {count})" for place in range(3))
+    text = f"{PRELUDE}__global__ __vector__ void k() {{ Add({z}, {x}, {y}, {count}); }}"
+    assert profile(write(tmp_path, text))["profile"]["vfs"][0]["cycles"] == pytest.approx(published, rel=0.05)
+
+
 def test_the_executor_makes_no_difference(tiled):
     fast, reference = (profile(tiled, *tiled_flags(3, 512), "-DREGISTERS", *more) for more in ((), ("--reference",)))
     assert (fast["profile"], fast["breakdown"]) == (reference["profile"], reference["breakdown"])
@@ -59,7 +67,8 @@ def test_the_executor_makes_no_difference(tiled):
 
 def test_double_buffering_beats_single(tiled):
     single, double = (profile(tiled, *tiled_flags(16, depth=depth)) for depth in (1, 2))
-    assert single["profile"]["vfs"] == double["profile"]["vfs"]
+    for name, vf in by_name(single["profile"]["vfs"]).items():
+        assert by_name(double["profile"]["vfs"])[name]["cycles"] == pytest.approx(vf["cycles"], rel=0.05)
     assert double["profile"]["cycles"] < 0.7 * single["profile"]["cycles"]
     assert kernel(single)["bound"] == "MTE2"
     stall = by_name(kernel(single)["pipes"])["MTE2"]["stalls"][0]
@@ -122,6 +131,13 @@ def test_a_scalar_read_waits_for_the_vector_pipe(tmp_path):
     assert stall["share"] > 0.8
 
 
+def test_only_a_call_that_is_next_in_line_overlaps_the_one_before(tmp_path):
+    queued, drained = (profile(write(tmp_path, SPIN), *more) for more in ((), ("-DREADS",)))
+    [alone], [overlapped] = drained["profile"]["vfs"], queued["profile"]["vfs"]
+    assert alone["cycles"] - overlapped["cycles"] == 15 * PARAMETERS.call_overlap
+    assert sum(line["cycles"] for line in queued["breakdown"]["lines"]) == overlapped["cycles"]
+
+
 def test_a_launch_that_is_too_long_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(tracks, "MOST_STEPS", 10)
     assert [finding["rule"] for finding in profile(write(tmp_path, SPIN), status=3)["findings"]] == ["limit"]
@@ -143,6 +159,25 @@ def test_a_mixed_kernel_has_the_cube_at_its_published_rate():
     pipes = by_name(kernel(result)["pipes"])
     assert 1 <= pipes["AIC M"]["busy"] * kernel(result)["cycles"] / (m * k * n / (16 * 32 * 16)) < 1.3  # int8
     assert any(stall["sender"] == "AIC FIX" for name in pipes if "AIV" in name for stall in pipes[name]["stalls"])
+    assert "plain Matmul" not in [reason["limit"] for reason in kernel(result)["reasons"]]
+
+
+def test_plain_matmul_says_what_its_time_leaves_out(tmp_path):
+    source = """#include "lib/matmul_intf.h"
+    using Matrix = MatmulType<TPosition::GM, CubeFormat::ND, float>;
+    __global__ __cube__ void k(__gm__ float* x, __gm__ float* y) {
+        TCubeTiling t{};
+        t.M = t.N = t.Ka = t.Kb = t.singleCoreM = t.singleCoreN = t.singleCoreK = t.baseM = t.baseN = t.baseK = 32;
+        t.usedCoreNum = t.stepM = t.stepN = t.stepKa = t.stepKb = t.depthA1 = t.depthB1 = 1;
+        t.dbL0A = t.dbL0B = t.dbL0C = 1;
+        TPipe pipe; GlobalTensor<float> a, c; a.SetGlobalBuffer(x); c.SetGlobalBuffer(y);
+        MatmulImpl<Matrix, Matrix, Matrix, Matrix> m;
+        m.SetSubBlockIdx(0); m.Init(&t, &pipe); m.SetTensorA(a); m.SetTensorB(a); m.IterateAll(c); m.End();
+    }"""
+    result = profile(
+        write(tmp_path, PRELUDE + source), "--arg", "x=float32[1024] normal", "--arg", "y=float32[1024] out"
+    )
+    assert "plain Matmul" in [reason["limit"] for reason in kernel(result)["reasons"]]
 
 
 def test_the_manual_lists_every_parameter():

@@ -9,6 +9,7 @@ import numpy as np
 
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import DTYPES, Array, DType
+from ascinterp.machine.instructions import Outline
 from ascinterp.machine.memory import Tensor
 from ascinterp.machine.pipe import Channel, Pipe
 from ascinterp.machine.region import Region
@@ -126,7 +127,8 @@ def multiply(
 
     def add_up(pipe: Pipe) -> None:
         for notify in core.machine.events.instructions:
-            notify(pipe, ("Mmad",), a.dtype, ceil_div(m, ROWS) * ceil_div(n, ROWS) * ceil_div(k, strip_width(a.dtype)))
+            fractals = ceil_div(m, ROWS) * ceil_div(n, ROWS) * ceil_div(k, strip_width(a.dtype))
+            notify(pipe, Outline(("Mmad",)), a.dtype, fractals)
         (left, left_tags), (right, right_tags), *starts = operands
         total, tags = left @ right, np.maximum(left_tags.max(axis=1)[:, None], right_tags.max(axis=0))
         for start, start_tags in [self.sums] if accumulates else starts:

@@ -49,6 +49,8 @@ def _reduction(types: str, widens: str) -> list[Limit]:
     ]
 
 
+_REDUCING = Effort("cross", half_rate="on widening sums")
+
 ROWS = [
     *plain("reg", "TakeHalf PutHalf"),
     instruction(
@@ -68,7 +70,7 @@ ROWS = [
     instruction("Squeeze", [takes("a", f"{B8} {B16} {B32} {REALS}"), paired_if_wide("a")], Effort("cross", cycles=5)),
     instruction("Unsqueeze", [takes("dst", f"{B8} {B16} {B32}"), paired_if_wide("dst")], Effort("cross", cycles=4)),
     instruction("Histograms", _HISTOGRAMS, Effort("cross", cycles=8)),
-    instruction("Reduce", _reduction(f"{B16} {B32} {B64} {REALS}", "True"), ACROSS_LANES),
+    instruction("Reduce", _reduction(f"{B16} {B32} {B64} {REALS}", "True"), _REDUCING),
     instruction("ReduceDataBlock", _reduction(f"{B16} {B32} {REALS}", "type(dst) != type(a)"), ACROSS_LANES),
     instruction("PairReduceElem", [takes("a", REALS), ZEROING, paired_if_wide("a")], ACROSS_LANES),
 ]

@@ -1,6 +1,6 @@
 """Moving data between UB and registers."""
 
-from ascinterp.spec.effort import HALF_RATE, ORDINARY, Effort
+from ascinterp.spec.effort import HALF_RATE, INDEXED, ORDINARY, Effort
 from ascinterp.spec.limits import Aligned, AtMost, Limit, OneOf
 from ascinterp.spec.rows.reg.forms import holdable, instruction, must, paired_if_wide, single, takes
 from ascinterp.spec.table import Op
@@ -103,9 +103,9 @@ ROWS = [
     _store("StoreMask", _MOVES_ON, must("dist != 'DIST_DS'", "of a mask does not take DIST_DS")),
     _load("LoadBlocks", *_blocks("dst"), effort=HALF_RATE),
     _store("StoreBlocks", *_blocks("a"), effort=HALF_RATE),
-    _load("Gather", holdable("dst"), _GATHERED, paired_if_wide("dst"), *_indices("dst"), effort=HALF_RATE),
+    _load("Gather", holdable("dst"), _GATHERED, paired_if_wide("dst"), *_indices("dst"), effort=INDEXED),
     _load("GatherB", *_typed("dst"), single("dst"), takes("b", "uint32"), effort=HALF_RATE),
-    _store("Scatter", *_typed("a"), *_indices("a"), effort=HALF_RATE),
+    _store("Scatter", *_typed("a"), *_indices("a"), effort=INDEXED),
     _load("Load", *_typed("dst"), single("dst")),
     _store("Store", *_typed("a"), AtMost("count", "256 * a.registers // size(a)")),
     _load("LoadUnAlignPre"),
