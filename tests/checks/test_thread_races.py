@@ -133,6 +133,11 @@ THREADS(chased) {
     while (((volatile int*)x)[at] != 0) at = ((volatile int*)x)[at] - 1;
     y[t] = 1 + at;
 }
+THREADS(plain_wait) {
+    if (t == 32) y[0] = 1;
+    int seen = t;
+    while (!seen) seen = y[0];  // @plain_wait
+}
 THREADS(never_set) {
     while (*(volatile int*)y != 1) {}  // @never_set
 }
@@ -330,3 +335,7 @@ def test_threads_may_find_an_old_value_in_their_cache(kernels):
 
 def test_a_wait_for_the_code_after_the_call_has_no_verdict(kernels):
     kernels.only("waits_for_scalar_code", "unsupported", "await", "note")
+
+
+def test_a_wait_through_a_plain_pointer_is_a_race(kernels):
+    kernels.only("plain_wait", "thread-race", "plain_wait", threads=64)

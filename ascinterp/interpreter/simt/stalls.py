@@ -38,9 +38,10 @@ def give_way(block: ThreadBlock, idle_rounds: int) -> None:
 
 
 def _refuse_wait_for_scalar_code(block: ThreadBlock) -> None:
-    reads_ub = any(region.buffer.memory.owner for region in block.memory.looked_at or ())
-    if not block.can_pause or (reads_ub and not block.memory.order.is_whole_kernel):
-        raise NotModelled("a wait of threads that only the code after their asc_vf_call could end")
+    """Threads that use UB may be working with the scalar code, which here goes on only once they have ended."""
+    uses_ub = any(kind == "UB" for kind, _ in block.memory.moved)
+    if not block.can_pause or (uses_ub and not block.memory.order.is_whole_kernel):
+        raise NotModelled("a wait of threads that the code after their asc_vf_call may have to end")
 
 
 def wait_for_other_cores(block: ThreadBlock, threads: Array) -> None:

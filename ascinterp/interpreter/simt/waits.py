@@ -73,11 +73,14 @@ def _as_wait(function: ir.Function, loop: ir.Loop) -> WaitingLoop | None:
         each.op for statement in statements for each in with_calls(statement) if isinstance(each, ir.Intrinsic)
     }
     sees_stores = "simt.Invalidate" in operations
-    changes_nothing = all(isinstance(each, ir.Loop | ir.If | ir.Break | ir.Continue) for each in statements)
+    advancing = _advancing(function, statements)
+    stores = any(isinstance(_set_by(each), ir.Deref) for statement in statements for each in with_calls(statement))
+    only_spins = not advancing and not stores
+    # Even a plain load is waited for, if nothing else could make the condition false.
+    loads_count = sees_stores or (only_spins and not isinstance(loop.condition, ir.Const))
     shared: set[ir.Expr] = set()  # the variables that hold what another thread may have written
 
     def is_shared(statement: ir.Stmt) -> bool:
-        loads_count = sees_stores or changes_nothing
         if any(node in shared or (loads_count and isinstance(node, ir.Deref)) for node in _read_by(statement)):
             return True
         return any(map(_sees_other_threads, with_calls(statement)))
@@ -90,9 +93,7 @@ def _as_wait(function: ir.Function, loop: ir.Loop) -> WaitingLoop | None:
             shared.update(filter(None, map(_set_by, (statement, *chosen))))
     if not any(is_shared(each) for each in statements if each is loop or _can_leave(each)):
         return None
-    advancing = _advancing(function, statements)
-    stores = any(isinstance(_set_by(each), ir.Deref) for statement in statements for each in with_calls(statement))
-    return WaitingLoop(advancing, not advancing and not stores, sees_stores, "simt.AtomicCas" in operations)
+    return WaitingLoop(advancing, only_spins, sees_stores, "simt.AtomicCas" in operations)
 
 
 def _advancing(function: ir.Function, statements: list[ir.Stmt]) -> frozenset[ir.Expr]:
