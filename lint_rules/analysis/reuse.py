@@ -138,6 +138,8 @@ def _revisit(
     run: PathWalk, statement: ir.Stmt, code: FunctionOrLoop, visits: Visits, state: PathState, follow: Follow
 ) -> list[PathState]:
     is_due = visits.exact_visits.is_due(run, state)
+    # A replay forgets what is under way, and two iterations are often all that a loop is given.
+    is_due |= visits.count == 2 and bool(state.order.clean and not run.summarising and run.index.balancing(code))
     if not is_due and _is_plain_work(run, statement, code) and _skip(run, code, visits, state):
         return [state]
     named = code.parameters if isinstance(code, ir.Function) else run.index.named_in(code)
