@@ -16,6 +16,7 @@ from ascinterp.spec.conditions import ABSENT, term
 
 GENERATOR = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "generate_api.py"))
 HEAD = """#include "kernel_operator.h"
+#include "c_api/asc_simd.h"
 #include "lib/matmul_intf.h"
 template <typename T> struct Bare { using type = T; };
 template <typename T> struct Bare<const T> { using type = T; };
@@ -23,11 +24,12 @@ template <typename T> struct Bare<T&> : Bare<T> {};
 struct Own { int32_t number; };
 """
 ELEMENTS = {
-    **{"float32": ("float", 32), "float16": ("half", 16), "bfloat16": ("bfloat16_t", 16), "float64": ("double", 64)},
+    **{"float32": ("float", 32), "float16": ("half", 16), "bfloat16": ("bfloat16_t", 16)},
     **{f"{kind}{bits}": (f"{kind}{bits}_t", bits) for bits in (32, 16, 8, 64) for kind in ("int", "uint")},
     **{"float8_e4m3fn": ("fp8_e4m3fn_t", 8), "float8_e5m2": ("fp8_e5m2_t", 8), "float8_e8m0": ("fp8_e8m0_t", 8)},
     **{"hifloat8": ("hifloat8_t", 8), "float4_e2m1": ("fp4x2_e2m1_t", 4), "float4_e1m2": ("fp4x2_e1m2_t", 4)},
     **{"int4": ("int4b_t", 4), "bool": ("bool", 8), "complex32": ("complex32", 32), "complex64": ("complex64", 64)},
+    "float64": ("double", 64),  # after the integers, since lint follows no floats
     "Own": ("Own", 32),
 }
 POSITIONS = {"UB": "VECCALC", "L1": "A1", "L0A": "A2", "L0B": "B2", "L0C": "CO1", "BIAS": "C2", "FIXBUF": "C2PIPE2GM"}

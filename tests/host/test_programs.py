@@ -272,6 +272,7 @@ def test_every_declared_call_has_a_handler_with_its_arguments():
     headers = "".join(path.read_text() for path in (HEADERS.parent / "acl").glob("*.h"))
     served = dict(re.findall(r"(\w+)\([^()]*\)(?: const)?\s+ASC_SERVED\(([^.()]*)\)", headers))
     served["aclmdlRIDebugJsonPrint"] = "graph, text"  # defined in host/support.h
+    served |= {"askFact": "key, length", "notModelled": "what, length"}  # and these in host/link.cpp
     assert {name: len(re.findall(r"\w+", arguments)) for name, arguments in served.items()} == {
         name: handler.__code__.co_argcount - 1 for name, handler in HANDLERS.items()
     }
