@@ -12,6 +12,7 @@ from ascinterp.cases.files import Data
 from ascinterp.debug.chronicle import CallFrame, Strand
 from ascinterp.debug.handles import handle_text
 from ascinterp.debug.values import (
+    Described,
     Elements,
     Fields,
     InMemory,
@@ -20,9 +21,8 @@ from ascinterp.debug.values import (
     InVariable,
     NumberValue,
     ObjectValue,
+    PlaceReader,
     PointerTo,
-    Reader,
-    Words,
 )
 from ascinterp.inspection.aside import run_trace, trace_so_far, twin_of, vf_state
 from ascinterp.inspection.variables import FrameVariables, Spot, Unreadable, peek_memory
@@ -69,7 +69,7 @@ class Previews:
         return state
 
 
-class NameScope(Reader):
+class NameScope(PlaceReader):
     def __init__(
         self,
         machine: Machine,
@@ -133,7 +133,7 @@ class NameScope(Reader):
             try:
                 yield name, self._variable(name)
             except Unreadable as error:
-                yield name, Words(f"({error})")
+                yield name, Described(f"({error})")
 
     def _object(self) -> ObjectValue | None:
         this = self._variable("this").element(0) if "this" in self._visible else None
@@ -221,7 +221,7 @@ class NameScope(Reader):
         if isinstance(type, ir.Scalar):
             return NumberValue(type, value, None if buffer else InVariable(variables, spot))
         if isinstance(value, UninitValue):
-            return Words("?", type.name)
+            return Described("?", type.name)
         if isinstance(type, ir.Pointer):
             return self._pointer(variables, value, type.pointee)
         return self._handle(variables, spot, type, value)
@@ -237,13 +237,13 @@ class NameScope(Reader):
     def _handle(self, variables: FrameVariables, spot: Spot, type: ir.Handle, value: Any) -> Inspected:
         if isinstance(value, Tensor):
             if not value.buffer.memory.size:
-                return Words("a tensor without memory", type.name)
+                return Described("a tensor without memory", type.name)
             count = None if isinstance(value.count, UninitValue) else max(value.count, 0)
             return self.in_memory(value.buffer, value.offset, value.dtype, count)
         if not isinstance(value, Register):
-            return Words(handle_text(value, type.name), type.name)
+            return Described(handle_text(value, type.name), type.name)
         if not self.recording or value.owner is not self.recording.token:
-            return Words("?", type.name)
+            return Described("?", type.name)
         state, dtype = self._previews.of(self.recording), element_type(type)
         data, tags = state.values[value.node][0], state.marks[value.node]
         home = InRegister(variables, spot, value.node, 0, data, None if tags is None else tags[0])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ascinterp.debug import views
 from ascinterp.debug.scope import NameScope
-from ascinterp.debug.values import MOST_IN_A_SLICE, Inspected, ObjectValue, PointerTo, Words, safe_text
+from ascinterp.debug.values import MOST_IN_A_SLICE, Described, Inspected, ObjectValue, PointerTo, safe_text
 from ascinterp.debug.wire import Message
 from ascinterp.errors import UsageError
 from ascinterp.inspection.variables import Unreadable
@@ -57,7 +57,7 @@ class Trees:
         if kind != "named":
             end = min(value.length, start + min(count or MOST_IN_A_SLICE, MOST_IN_A_SLICE))
             parts += [(f"[{index}]", _element(value, index)) for index in range(max(start, 0), end)]
-            parts += [("...", Words(f"{value.length - end:,} more"))] * (not count and end < value.length)
+            parts += [("...", Described(f"{value.length - end:,} more"))] * (not count and end < value.length)
         return [{"name": name, **self.describe(part)} for name, part in parts]
 
 
@@ -65,16 +65,16 @@ def _element(value: Inspected, index: int) -> Inspected:
     try:
         return value.element(index)
     except Unreadable as error:
-        return Words(f"({error})")
+        return Described(f"({error})")
 
 
 def _pipes(core: Core) -> Iterator[tuple[str, Inspected]]:
     for name, pipe in core.pipes.items():
-        yield name, Words("; then ".join([views.pipe_state(pipe), *views.queued(pipe)]))
-    yield from ((name, Words(state)) for name, state in views.flags(core))
+        yield name, Described("; then ".join([views.pipe_state(pipe), *views.queued(pipe)]))
+    yield from ((name, Described(state)) for name, state in views.flags(core))
 
 
 def _buffers(core: Core) -> Iterator[tuple[str, Inspected]]:
     for memory in core.memories.values():
         for buffer in sorted(memory.parts or memory.buffers.values(), key=lambda buffer: buffer.start):
-            yield f"{memory.kind} {span(buffer.start, buffer.end)}", Words(f"{buffer.name}, {buffer.size:,} bytes")
+            yield f"{memory.kind} {span(buffer.start, buffer.end)}", Described(f"{buffer.name}, {buffer.size:,} bytes")

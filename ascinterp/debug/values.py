@@ -46,7 +46,7 @@ class Inspected:
 
 
 @dataclass
-class Words(Inspected):
+class Described(Inspected):
     words: str
     type_name: str = ""
 
@@ -177,7 +177,7 @@ class Elements(Inspected):
             return replace(self, shape=self.shape[1:], first=self.first + index * math.prod(self.shape[1:]))
         number = self._read(range(index, index + 1))[0].item()
         if isinstance(number, complex):
-            return Words(str(number), self.dtype.name)
+            return Described(str(number), self.dtype.name)
         is_undefined = self._undefined(range(index, index + 1))[0]
         type = ir.BOOL if self.lane_bits else scalar_for(self.dtype)
         return NumberValue(type, UninitValue(number, 0) if is_undefined else number, ElementAt(self, index))
@@ -191,7 +191,7 @@ class Elements(Inspected):
         return replace(self, shape=(end - start, *self.shape[1:]), first=first, is_slice=True, is_open=False)
 
 
-class Reader:
+class PlaceReader:
     """Makes values of what lies at places. The scope that a frame gives is one."""
 
     def at(self, variables: FrameVariables, spot: Spot, type: ir.Type) -> Inspected:
@@ -203,7 +203,7 @@ class Reader:
 
 @dataclass
 class PointerTo(Inspected):
-    reader: Reader
+    reader: PlaceReader
     variables: FrameVariables
     pointer: PointerValue
     pointee: ir.Type
@@ -248,7 +248,7 @@ class PointerTo(Inspected):
 class ObjectValue(Inspected):
     """A struct or an array."""
 
-    reader: Reader
+    reader: PlaceReader
     variables: FrameVariables
     spot: PointerValue
     type: ir.Struct | ir.ArrayType
@@ -274,9 +274,9 @@ class ObjectValue(Inspected):
     def fields(self) -> Iterator[tuple[str, Inspected]]:
         for name in self.names():
             try:
-                yield name, self.field(name) or Words("")
+                yield name, self.field(name) or Described("")
             except Unreadable as error:
-                yield name, Words(f"({error})")
+                yield name, Described(f"({error})")
 
     def element(self, index: int) -> Inspected:
         if not isinstance(self.type, ir.ArrayType):

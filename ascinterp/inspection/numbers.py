@@ -9,7 +9,7 @@ from ascinterp.machine.dtypes import DTYPES, Array, DType, dtype_of
 from ascinterp.machine.numbers import UninitValue
 from ascinterp.ops.numerics import formats
 
-Number = bool | int | float | complex
+PlainNumber = bool | int | float | complex
 
 
 def decode(data: bytes | Array, dtype: DType) -> Array:
@@ -21,11 +21,11 @@ def decode(data: bytes | Array, dtype: DType) -> Array:
         return formats.decode(formats.unpack_nibbles(raw) if dtype.bits == 4 else raw.view(dtype.numpy), dtype)
 
 
-def number_in(data: bytes, dtype: DType, bits: int = 0) -> Number:
+def number_in(data: bytes, dtype: DType, bits: int = 0) -> PlainNumber:
     """One element. `bits` are its own among those of its byte, if it shares one."""
     if dtype.kind == "other":
         return int.from_bytes(data, "little")
-    number: Number = decode(data, dtype)[int(dtype.bits == 4 and bits == 0xF0)].item()
+    number: PlainNumber = decode(data, dtype)[int(dtype.bits == 4 and bits == 0xF0)].item()
     return bool(number) if dtype.kind == "bool" else number
 
 

@@ -11,18 +11,18 @@ from ascinterp.report.tables import table
 from ascinterp.report.wording import ESTIMATES, UNTIMED, UNTIMED_THREADS
 
 MOST_SHOWN = 20
-Record = Mapping[str, Any]
+JsonRecord = Mapping[str, Any]
 _COUNTS = ("exec", "loads", "stores")
 
 
 class RecordPair(NamedTuple):
     """One of the two is None for what only the other profile has."""
 
-    before: Record | None
-    after: Record | None
+    before: JsonRecord | None
+    after: JsonRecord | None
 
     @property
-    def latest(self) -> Record:
+    def latest(self) -> JsonRecord:
         return self.after or self.before or {}
 
     def values(self, field: str) -> tuple[int, int]:
@@ -52,7 +52,7 @@ class ProfileChanges(NamedTuple):
         }
 
 
-def compare(before: Record, after: Record) -> ProfileChanges:
+def compare(before: JsonRecord, after: JsonRecord) -> ProfileChanges:
     old, new = ({each["name"]: each for each in record["profile"]["vfs"]} for record in (before, after))
     functions = [RecordPair(old.get(name), new.get(name)) for name in new | old]
     lines = list(_paired_lines(before["breakdown"]["lines"], after["breakdown"]["lines"]))
@@ -64,7 +64,7 @@ def compare(before: Record, after: Record) -> ProfileChanges:
     )
 
 
-def _paired_lines(old: Sequence[Record], new: Sequence[Record]) -> Iterator[RecordPair]:
+def _paired_lines(old: Sequence[JsonRecord], new: Sequence[JsonRecord]) -> Iterator[RecordPair]:
     """By their text, since an edit moves their numbers."""
     texts = [[" ".join(line["source"].split()) for line in lines] for lines in (old, new)]
     for kind, old_start, old_end, start, end in SequenceMatcher(None, *texts).get_opcodes():

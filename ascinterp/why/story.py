@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ascinterp.findings import Location
-from ascinterp.inspection.numbers import Number
+from ascinterp.inspection.numbers import PlainNumber
 from ascinterp.machine.stack import Stack, describe_calls
 
 
 class NamedValue(NamedTuple):
     name: str
-    number: Number | None  # None for a whole mask, and where it is not known
+    number: PlainNumber | None  # None for a whole mask, and where it is not known
     text: str
 
     def __str__(self) -> str:

@@ -22,7 +22,7 @@ from ascinterp.ops.registry import NeedsCheckout, op
 
 _ATOMIC = {1: "Add", 2: "Max", 3: "Min"}
 _FLOAT, _INT = DTYPES["float32"], DTYPES["int32"]
-Loaded = tuple[Array, Array]  # a matrix, and a tag for each element
+TaggedMatrix = tuple[Array, Array]  # a matrix, and a tag for each element
 
 
 class MatmulTile:
@@ -30,7 +30,7 @@ class MatmulTile:
 
     def __init__(self) -> None:
         self.shape: tuple[int, int] | None = None  # as far as scalar code has got
-        self.sums: Loaded = np.zeros(0), np.zeros(0, np.uint8)
+        self.sums: TaggedMatrix = np.zeros(0), np.zeros(0, np.uint8)
         self.finished = Channel("the cube core's Matmul", "deadlock")
 
 
@@ -59,7 +59,7 @@ def _region(tensor: Tensor, part: Any) -> Region:
     return Region(tensor.buffer, tensor.offset + (row * pitch + column) * size, columns * size, ((rows, pitch * size),))
 
 
-def _load(pipe: Pipe, region: Region, dtype: DType, is_transposed: bool = False) -> Loaded:
+def _load(pipe: Pipe, region: Region, dtype: DType, is_transposed: bool = False) -> TaggedMatrix:
     data, tags = pipe.read(region)
     values = np.ascontiguousarray(data).view(dtype.numpy)
     values = decode(values, dtype).astype(np.float32) if dtype.kind == "float" else values.astype(np.float64)
@@ -115,7 +115,7 @@ def multiply(
     if accumulates and (hasBias or self.shape != (m, n)):
         raise NeedsCheckout("a partial sum with a bias, or onto a tile of another shape,")
     self.shape = m, n
-    operands: list[Loaded] = []
+    operands: list[TaggedMatrix] = []
 
     def load(pipe: Pipe) -> None:
         operands.clear()  # --why runs it again
