@@ -15,8 +15,8 @@ from ascinterp.interpreter.simt.local_objects import LocalObject
 from ascinterp.interpreter.simt.targets import NOWHERE, NULL_TARGET, OFFSET_BITS, target_number
 from ascinterp.interpreter.simt.values import (
     LaneValue,
-    Mask,
     Tainted,
+    ThreadMask,
     from_bits,
     lane_of,
     split_tags,
@@ -41,7 +41,7 @@ class Aim(NamedTuple):
     """The lanes that point into one target."""
 
     target: Any
-    mask: Mask
+    mask: ThreadMask
     offsets: Array | None  # of the active lanes; None if they are all `least`
     least: int
     greatest: int
@@ -51,7 +51,7 @@ class Aim(NamedTuple):
         return ThreadRegion(self.target, offsets, size, self.mask.threads, block.shape, (self.least, self.greatest))
 
 
-def aims(block: ThreadBlock, mask: Mask, pointers: LaneValue) -> list[Aim]:
+def aims(block: ThreadBlock, mask: ThreadMask, pointers: LaneValue) -> list[Aim]:
     """Almost always one."""
     if pointers.__class__ is Tainted:
         pointers = block.defined(mask, pointers, "a pointer")
@@ -69,14 +69,14 @@ def aims(block: ThreadBlock, mask: Mask, pointers: LaneValue) -> list[Aim]:
     return [Aim(target, mask, None if least == greatest else active - origin, least - origin, greatest - origin)]
 
 
-def parts_by(mask: Mask, keys: Array) -> Iterator[Mask]:
+def parts_by(mask: ThreadMask, keys: Array) -> Iterator[ThreadMask]:
     """A mask for each value that the active lanes hold."""
     for key in np.unique(mask.pick(keys)):
         if part := mask.where(keys == key):
             yield part
 
 
-def load(block: ThreadBlock, mask: Mask, pointers: LaneValue, kind: AccessKind) -> LaneValue:
+def load(block: ThreadBlock, mask: ThreadMask, pointers: LaneValue, kind: AccessKind) -> LaneValue:
     result = None
     for aim in aims(block, mask, pointers):
         value = _load_memory(block, aim, kind) if isinstance(aim.target, Buffer) else _load_local(block, aim, kind.type)
@@ -84,7 +84,7 @@ def load(block: ThreadBlock, mask: Mask, pointers: LaneValue, kind: AccessKind) 
     return result
 
 
-def store(block: ThreadBlock, mask: Mask, pointers: LaneValue, kind: AccessKind, value: LaneValue) -> None:
+def store(block: ThreadBlock, mask: ThreadMask, pointers: LaneValue, kind: AccessKind, value: LaneValue) -> None:
     for aim in aims(block, mask, pointers):
         if isinstance(aim.target, Buffer):
             _store_memory(block, aim, kind, value)
@@ -98,7 +98,7 @@ def store(block: ThreadBlock, mask: Mask, pointers: LaneValue, kind: AccessKind,
             aim.target.store(offsets.item(part.index[0]), kind.type, value, part)
 
 
-def check_alignment(block: ThreadBlock, mask: Mask, pointers: LaneValue, size: int, alignment: int) -> None:
+def check_alignment(block: ThreadBlock, mask: ThreadMask, pointers: LaneValue, size: int, alignment: int) -> None:
     """For a struct that is copied whole, as a short vector is."""
     for aim in aims(block, mask, pointers):
         if isinstance(aim.target, Buffer):
@@ -112,7 +112,7 @@ def padding_of(type: ir.Type) -> list[int]:
     return [offset for offset in range(layout.data_size(type)) if offset not in filled]
 
 
-def is_in_memory(block: ThreadBlock, mask: Mask, pointers: LaneValue) -> bool:
+def is_in_memory(block: ThreadBlock, mask: ThreadMask, pointers: LaneValue) -> bool:
     return all(isinstance(aim.target, Buffer) for aim in aims(block, mask, pointers))
 
 
@@ -164,7 +164,7 @@ def _load_local(block: ThreadBlock, aim: Aim, type: ir.Type) -> LaneValue:
     return aim.mask.spread(with_tags(values, tags))
 
 
-def _chosen(mask: Mask, cells: tuple[LaneValue, ...], places: Array) -> Array:
+def _chosen(mask: ThreadMask, cells: tuple[LaneValue, ...], places: Array) -> Array:
     """For each active lane, its own lane of the cell at its place."""
     if not any(cell.ndim for cell in cells):
         return np.asarray(np.array(cells, cells[0].dtype)[places])
@@ -184,7 +184,7 @@ def _check_local(block: ThreadBlock, aim: Aim, type: ir.Type) -> None:
         raise block.core.fault("out-of-bounds", message)
 
 
-def _stray(block: ThreadBlock, mask: Mask, number: int) -> Exception:
+def _stray(block: ThreadBlock, mask: ThreadMask, number: int) -> Exception:
     block.memory.name_thread(mask.threads.item(0))
     if number == NULL_TARGET:
         help = "check that whatever sets the pointer, such as Init, has run"

@@ -11,7 +11,15 @@ from ascinterp import ir
 from ascinterp.checks.uninitialized import raced
 from ascinterp.interpreter.simt import access
 from ascinterp.interpreter.simt.block import ThreadBlock
-from ascinterp.interpreter.simt.values import LaneValue, Mask, from_bits, result_tags, split_tags, to_bits, with_tags
+from ascinterp.interpreter.simt.values import (
+    LaneValue,
+    ThreadMask,
+    from_bits,
+    result_tags,
+    split_tags,
+    to_bits,
+    with_tags,
+)
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer, Memory
 from ascinterp.machine.threads.region import ThreadRegion
@@ -42,7 +50,7 @@ def update(
 ) -> LaneValue:
     operation, type = node.op, node.arguments["value"].type
     block.counts["atomics"] += threads.size
-    everyone, result = Mask.of_all(threads), None
+    everyone, result = ThreadMask.of_all(threads), None
     for aim in access.aims(block, everyone, address):
         _check_space(block, aim, type)
         own = [aim.mask.pick(operand) for operand in operands]

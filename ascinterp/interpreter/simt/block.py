@@ -19,7 +19,7 @@ from ascinterp.interpreter import objects
 from ascinterp.interpreter.pointers import tag_of, use_undefined
 from ascinterp.interpreter.simt import stalls, waits
 from ascinterp.interpreter.simt.targets import Targets
-from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, lane_of, zero_of
+from ascinterp.interpreter.simt.values import LaneValue, Tainted, ThreadMask, lane_of, zero_of
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.memory import ThreadMemory
@@ -181,7 +181,7 @@ class ThreadBlock:
             tags = np.where(tags == tag, tag_of(self.core, self.origin_of(tag)), tags)
         return tags.astype(np.uint8)
 
-    def defined(self, mask: Mask, value: Tainted, use: str) -> LaneValue:
+    def defined(self, mask: ThreadMask, value: Tainted, use: str) -> LaneValue:
         """The values, for "a branch", "an address" or "a pointer". That is a fault in an active lane with a tag."""
         lane = mask.first(value.tags != 0)
         if lane is not None:

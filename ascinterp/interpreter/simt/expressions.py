@@ -12,13 +12,13 @@ from ascinterp.interpreter.arithmetic import report_shift
 from ascinterp.interpreter.simt import arithmetic
 from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.local_objects import merged
-from ascinterp.interpreter.simt.places import LanePlaces, Reader
+from ascinterp.interpreter.simt.places import LanePlaces, LaneReader
 from ascinterp.interpreter.simt.scalars import number_to_lanes
 from ascinterp.interpreter.simt.targets import FARTHEST
 from ascinterp.interpreter.simt.values import (
     LaneValue,
-    Mask,
     Tainted,
+    ThreadMask,
     computed,
     lane_of,
     lane_type,
@@ -31,7 +31,7 @@ from ascinterp.ops.registry import NotModelled
 class LaneExpressions(LanePlaces):
     """What a lane that is not active holds is of no account, and no fault is reported for it."""
 
-    def value(self, expr: ir.Expr) -> Reader:
+    def value(self, expr: ir.Expr) -> LaneReader:
         match expr:
             case ir.Const():
                 type = expr.type
@@ -55,19 +55,19 @@ class LaneExpressions(LanePlaces):
         assert isinstance(expr, ir.Binary)
         return self._binary(expr)
 
-    def value_as(self, expr: ir.Expr, type: ir.Type) -> Reader:
+    def value_as(self, expr: ir.Expr, type: ir.Type) -> LaneReader:
         """The front end may leave out a conversion that changes no number, but a lane's type is its arithmetic."""
         return self.value(ir.Convert(type, expr) if isinstance(type, ir.Scalar) and expr.type is not type else expr)
 
-    def lanes_where(self, condition: ir.Expr) -> Callable[[LaneFrame], Mask | None]:
+    def lanes_where(self, condition: ir.Expr) -> Callable[[LaneFrame], ThreadMask | None]:
         """The active lanes that take a branch."""
         read = _checked(self.value_as(condition, ir.BOOL), "a branch")
         return lambda frame: frame.mask.where(read(frame))
 
-    def index(self, expr: ir.Expr) -> Reader:
+    def index(self, expr: ir.Expr) -> LaneReader:
         return _checked(self.value(expr), "an address")
 
-    def moved(self, pointer: Reader, index: Reader, type: ir.Type, scale: int) -> Reader:
+    def moved(self, pointer: LaneReader, index: LaneReader, type: ir.Type, scale: int) -> LaneReader:
         may_be_far = abs(scale) << 8 * type.size > FARTHEST
 
         def distance(frame: LaneFrame) -> LaneValue:
@@ -76,11 +76,11 @@ class LaneExpressions(LanePlaces):
 
         return _combined(arithmetic.PLAIN["+"], pointer, distance)
 
-    def _select(self, expr: ir.Select) -> Reader:
+    def _select(self, expr: ir.Select) -> LaneReader:
         then, otherwise = self.value_as(expr.then, expr.type), self.value_as(expr.otherwise, expr.type)
         return partial(_choose, self.lanes_where(expr.condition), then, otherwise, expr.type)
 
-    def _convert(self, expr: ir.Convert) -> Reader:
+    def _convert(self, expr: ir.Convert) -> LaneReader:
         source, target = expr.operand.type, expr.type
         if isinstance(target, ir.Pointer):
             operand = self.value(expr.operand)
@@ -95,13 +95,13 @@ class LaneExpressions(LanePlaces):
             return operand
         return _applied(arithmetic.converter(source, target), operand)
 
-    def _number(self, expr: ir.Expr) -> Reader:
+    def _number(self, expr: ir.Expr) -> LaneReader:
         read = self.value(expr)
         if not isinstance(expr.type, ir.Pointer):
             return read
         return lambda frame: computed(frame.block.targets.to_numbers, read(frame))
 
-    def _binary(self, expr: ir.Binary) -> Reader:
+    def _binary(self, expr: ir.Binary) -> LaneReader:
         op, type = expr.op, expr.type
         if op in ("&&", "||"):
             decided, rest = self.value(ir.Const(ir.BOOL, op == "||")), self.value_as(expr.right, ir.BOOL)
@@ -120,7 +120,7 @@ class LaneExpressions(LanePlaces):
         return _divided(arithmetic.quotient if op == "/" else arithmetic.remainder, left, right)
 
 
-def _applied(function: Callable[[LaneValue], LaneValue], operand: Reader) -> Reader:
+def _applied(function: Callable[[LaneValue], LaneValue], operand: LaneReader) -> LaneReader:
     def run(frame: LaneFrame) -> LaneValue:
         value = operand(frame)
         return computed(function, value) if value.__class__ is Tainted else function(value)
@@ -128,7 +128,7 @@ def _applied(function: Callable[[LaneValue], LaneValue], operand: Reader) -> Rea
     return run
 
 
-def _combined(function: Callable[[LaneValue, LaneValue], LaneValue], left: Reader, right: Reader) -> Reader:
+def _combined(function: Callable[[LaneValue, LaneValue], LaneValue], left: LaneReader, right: LaneReader) -> LaneReader:
     def run(frame: LaneFrame) -> LaneValue:
         one, other = left(frame), right(frame)
         if one.__class__ is Tainted or other.__class__ is Tainted:
@@ -138,7 +138,7 @@ def _combined(function: Callable[[LaneValue, LaneValue], LaneValue], left: Reade
     return run
 
 
-def _checked(read: Reader, use: str) -> Reader:
+def _checked(read: LaneReader, use: str) -> LaneReader:
     def run(frame: LaneFrame) -> LaneValue:
         value = read(frame)
         return frame.block.defined(frame.mask, value, use) if value.__class__ is Tainted else value
@@ -147,7 +147,11 @@ def _checked(read: Reader, use: str) -> Reader:
 
 
 def _choose(
-    where: Callable[[LaneFrame], Mask | None], then: Reader, otherwise: Reader, type: ir.Type, frame: LaneFrame
+    where: Callable[[LaneFrame], ThreadMask | None],
+    then: LaneReader,
+    otherwise: LaneReader,
+    type: ir.Type,
+    frame: LaneFrame,
 ) -> LaneValue:
     """Each side is evaluated only in the lanes that choose it."""
     mask, chosen = frame.mask, where(frame)
@@ -161,7 +165,7 @@ def _choose(
     return merged(chosen, one, other, mask, type)
 
 
-def _divided(divide: Callable[[LaneValue, LaneValue], LaneValue], left: Reader, right: Reader) -> Reader:
+def _divided(divide: Callable[[LaneValue, LaneValue], LaneValue], left: LaneReader, right: LaneReader) -> LaneReader:
     def divisor(frame: LaneFrame) -> LaneValue:
         value = right(frame)
         values, tags = split_tags(value)
@@ -177,7 +181,7 @@ def _divided(divide: Callable[[LaneValue, LaneValue], LaneValue], left: Reader, 
     return _combined(result, left, divisor)
 
 
-def _shifted(op: str, left: Reader, right: Reader, type: ir.Type) -> Reader:
+def _shifted(op: str, left: LaneReader, right: LaneReader, type: ir.Type) -> LaneReader:
     bits, dtype = 8 * type.size, lane_type(type)
 
     def count(frame: LaneFrame) -> LaneValue:

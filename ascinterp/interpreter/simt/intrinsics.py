@@ -17,7 +17,7 @@ from ascinterp.interpreter.simt.places import Storer
 from ascinterp.interpreter.simt.scalar_calls import ScalarCall
 from ascinterp.interpreter.simt.scalars import from_lanes
 from ascinterp.interpreter.simt.together import coordinate, is_coordinate, joint_call
-from ascinterp.interpreter.simt.values import LaneValue, Mask, is_uniform, lane_of, split_tags
+from ascinterp.interpreter.simt.values import LaneValue, ThreadMask, is_uniform, lane_of, split_tags
 from ascinterp.machine.events import WatchedOperand
 from ascinterp.ops.registry import is_lanewise
 from ascinterp.spec.staging import stage
@@ -67,16 +67,16 @@ def _bound(node: ir.Intrinsic) -> tuple[list[ir.Expr], _Call]:
     return borrowed.arguments, borrowed.run
 
 
-def _call_pure(pure: LanewiseCall, mask: Mask, values: list[LaneValue]) -> list[LaneValue]:
+def _call_pure(pure: LanewiseCall, mask: ThreadMask, values: list[LaneValue]) -> list[LaneValue]:
     if is_uniform(values):
-        one = Mask.of_all(mask.gang[:1])
+        one = ThreadMask.of_all(mask.gang[:1])
         return [lane_of(result, 0) for result in pure.on_lanes(*map(one.pick, values))]
     return [mask.spread(result) for result in pure.on_lanes(*map(mask.pick, values))]
 
 
 def limits_check(
     node: ir.Intrinsic, arguments: list[ir.Expr]
-) -> Callable[[ThreadBlock, Mask, list[LaneValue]], None] | None:
+) -> Callable[[ThreadBlock, ThreadMask, list[LaneValue]], None] | None:
     """Applies the call's row to each set of values that the lanes hold."""
     staged = stage(node, running.get().chip)
     if not staged or not staged.limits:
@@ -84,7 +84,7 @@ def limits_check(
     roots = {name: node.arguments[name] for name in limits.roots_of(staged, node)}
     places = {name: arguments.index(each) for name, each in roots.items() if isinstance(each.type, ir.Scalar)}
 
-    def check(block: ThreadBlock, mask: Mask, values: list[LaneValue]) -> None:
+    def check(block: ThreadBlock, mask: ThreadMask, values: list[LaneValue]) -> None:
         columns = [split_tags(values[place])[0] for place in places.values()]
         lanes = mask.index[:1]
         if not is_uniform(columns):

@@ -16,7 +16,7 @@ from ascinterp.interpreter.simt.scalar_access import ScalarAccess
 from ascinterp.interpreter.simt.scalars import to_lanes
 from ascinterp.interpreter.simt.statements import call_in_lanes
 from ascinterp.interpreter.simt.thread_code import thread_code_of
-from ascinterp.interpreter.simt.values import Mask
+from ascinterp.interpreter.simt.values import ThreadMask
 from ascinterp.machine.core import Core, Fault
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import ThreadWork
@@ -90,7 +90,7 @@ def _run(pipe: Pipe, function: ir.Function, shape: ThreadShape, cache_start: int
 def _in_lanes(
     block: ThreadBlock, function: ir.Function, callers: Stack | None, arguments: list[Any], threads: Array
 ) -> None:
-    mask = Mask.of_all(threads)
+    mask = ThreadMask.of_all(threads)
     values = [
         to_lanes(block, value, each.type, mask) for value, each in zip(arguments, function.parameters, strict=True)
     ]

@@ -13,7 +13,7 @@ from ascinterp.interpreter import layout
 from ascinterp.interpreter.simt.values import (
     NO_TAG,
     LaneValue,
-    Mask,
+    ThreadMask,
     from_bits,
     lane_type,
     split_tags,
@@ -40,7 +40,7 @@ def _is_held_as(whole: ir.Type, offset: int, type: ir.Type) -> bool:
     return held.__class__ is type.__class__
 
 
-def merged(mask: Mask, new: LaneValue, old: LaneValue, alive: Mask, type: ir.Type) -> LaneValue:
+def merged(mask: ThreadMask, new: LaneValue, old: LaneValue, alive: ThreadMask, type: ir.Type) -> LaneValue:
     """The value after an assignment in the lanes of `mask`. The variable exists in those that are `alive`."""
     if mask is alive or mask.is_full or old is None:
         return new
@@ -56,7 +56,7 @@ def refuse_static_store() -> NoReturn:
 
 
 class LocalObject:
-    def __init__(self, block: ThreadBlock, type: ir.Type, name: str, alive: Mask | None) -> None:
+    def __init__(self, block: ThreadBlock, type: ir.Type, name: str, alive: ThreadMask | None) -> None:
         self.block, self.type, self.name = block, type, name
         self.alive = alive  # the lanes that have one; None for one that all share, and that none may change
         self._is_tentative = block.is_tentative  # it was made in turns of a loop that run side by side
@@ -68,7 +68,7 @@ class LocalObject:
             return self._assembled(offset, type)
         return self._cell(offset, type)
 
-    def store(self, offset: int, type: ir.Type, value: LaneValue, mask: Mask) -> None:
+    def store(self, offset: int, type: ir.Type, value: LaneValue, mask: ThreadMask) -> None:
         if self.alive is None:
             refuse_static_store()
         if self.block.is_tentative and not self._is_tentative:
@@ -103,7 +103,7 @@ class LocalObject:
             worst = worst if held is layout.PADDING else np.maximum(worst, tags)
         return with_tags(self._value(word, type), worst)
 
-    def _take_apart(self, offset: int, type: ir.Type, value: LaneValue, mask: Mask) -> None:
+    def _take_apart(self, offset: int, type: ir.Type, value: LaneValue, mask: ThreadMask) -> None:
         """A number counts as written once any of it is."""
         values, tags = split_tags(value)
         word, ones = self._word(values, type), np.uint64((1 << 8 * type.size) - 1)

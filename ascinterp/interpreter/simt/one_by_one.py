@@ -19,20 +19,20 @@ from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.intrinsics import limits_check
 from ascinterp.interpreter.simt.scalars import from_lanes, to_lanes
 from ascinterp.interpreter.simt.together import joint_call
-from ascinterp.interpreter.simt.values import Mask, gathered, lane_of
+from ascinterp.interpreter.simt.values import ThreadMask, gathered, lane_of
 from ascinterp.interpreter.simt.waits import WaitingLoop
 from ascinterp.machine.core import Core
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.stepping import JointResult, thread_observers
 
-Position = tuple[int, ...]
+ThreadPosition = tuple[int, ...]
 # Takes the threads and the arguments of each, and gives a result for each.
 _Together = Callable[[ThreadBlock, Array, list[tuple[Any, ...]]], list[Any] | None]
 
 
 class _Pause(NamedTuple):
-    position: Position
+    position: ThreadPosition
     stack: Stack
     call: _Together | None
     arguments: tuple[Any, ...] = ()
@@ -83,7 +83,7 @@ class Joint:
         self._types = [argument.type for argument in node.arguments.values()]
         self._check = limits_check(node, list(node.arguments.values()))
 
-    def join(self, core: Core, position: Position, stack: Stack, *arguments: Any) -> Any:
+    def join(self, core: Core, position: ThreadPosition, stack: Stack, *arguments: Any) -> Any:
         return _pause(_Pause(position, stack, self._announced, arguments))
 
     def _announced(self, block: ThreadBlock, threads: Array, rows: list[tuple[Any, ...]]) -> list[Any] | None:
@@ -99,18 +99,18 @@ class Joint:
         columns = zip(self._types, zip(*rows, strict=True), strict=True)
         values = [gathered([to_lanes(block, value, type) for value in column]) for type, column in columns]
         if self._check:
-            self._check(block, Mask.of_all(threads), values)
+            self._check(block, ThreadMask.of_all(threads), values)
         results = self._call(block, threads, *values)
         if not self._node.result:
             return None
         return [from_lanes(block, lane_of(results, lane), self._node.result.type) for lane in range(threads.size)]
 
 
-def keep_step(core: Core, position: Position, stack: Stack) -> None:
+def keep_step(core: Core, position: ThreadPosition, stack: Stack) -> None:
     _pause(_Pause(position, stack, None))
 
 
-def wait(core: Core, position: Position, stack: Stack, loop: WaitingLoop) -> None:
+def wait(core: Core, position: ThreadPosition, stack: Stack, loop: WaitingLoop) -> None:
     _pause(_Pause(position, stack, lambda block, threads, _: block.wait(threads, loop)))
 
 

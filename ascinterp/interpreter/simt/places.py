@@ -19,7 +19,7 @@ from ascinterp.interpreter.simt.local_objects import LocalObject, merged
 from ascinterp.interpreter.simt.scalars import to_lanes
 from ascinterp.interpreter.simt.values import LaneValue, computed, lane_of, lane_type, split_tags, zero_of
 
-Reader = Callable[[LaneFrame], LaneValue]
+LaneReader = Callable[[LaneFrame], LaneValue]
 Storer = Callable[[LaneFrame, LaneValue], None]
 
 _BYTE = AccessKind(ir.UINT8, False, 1)
@@ -40,19 +40,19 @@ class LanePlaces:
     def __init__(self) -> None:
         self.slots: dict[ir.Var, int] = {}
 
-    def value(self, expr: ir.Expr) -> Reader:
+    def value(self, expr: ir.Expr) -> LaneReader:
         raise NotImplementedError
 
-    def index(self, expr: ir.Expr) -> Reader:
+    def index(self, expr: ir.Expr) -> LaneReader:
         raise NotImplementedError
 
-    def moved(self, pointer: Reader, index: Reader, type: ir.Type, scale: int) -> Reader:
+    def moved(self, pointer: LaneReader, index: LaneReader, type: ir.Type, scale: int) -> LaneReader:
         raise NotImplementedError
 
     def slot(self, variable: ir.Var) -> int:
         return self.slots.setdefault(variable, len(self.slots))
 
-    def load(self, place: ir.Place) -> Reader:
+    def load(self, place: ir.Place) -> LaneReader:
         """Of a number, a pointer or a handle."""
         if isinstance(place, ir.Retyped):
             return self.load(place.base)
@@ -104,7 +104,7 @@ class LanePlaces:
 
         return run
 
-    def address(self, place: ir.Place, is_accessed: bool = True) -> Reader:
+    def address(self, place: ir.Place, is_accessed: bool = True) -> LaneReader:
         """Only an access must be in range; an address may be one past the end."""
         match place:
             case ir.Var() if not ir.is_on_chip(place):
@@ -130,7 +130,7 @@ class LanePlaces:
         assert isinstance(place, ir.Deref)
         return self.value(place.pointer)
 
-    def _whole(self, place: ir.Place) -> Reader:
+    def _whole(self, place: ir.Place) -> LaneReader:
         """The address of an object that is copied."""
         address, alignment = self.address(place), access_kind(place).alignment
 
@@ -191,7 +191,7 @@ def _static_address(block: ThreadBlock, place: ir.Var | ir.Global | ir.String) -
     return block.statics[place]
 
 
-def _index_inside(read: Reader, count: int, name: str, frame: LaneFrame) -> LaneValue:
+def _index_inside(read: LaneReader, count: int, name: str, frame: LaneFrame) -> LaneValue:
     index = read(frame)
     lane = frame.mask.first((index < 0) | (index >= count))
     if lane is not None:
@@ -209,7 +209,7 @@ def _word(*parts: LaneValue) -> LaneValue:
     return sum((part.astype(np.uint64) << np.uint64(8 * at) for at, part in enumerate(parts)), np.uint64(0))
 
 
-def _read_bits(address: Reader, field: ir.Field, frame: LaneFrame) -> LaneValue:
+def _read_bits(address: LaneReader, field: ir.Field, frame: LaneFrame) -> LaneValue:
     assert field.bits and isinstance(field.type, ir.Scalar)
     (shift, width), dtype = field.bits, lane_type(field.type)
     sign = np.uint64(1 << width - 1 if field.type.kind == "int" else 0)
@@ -221,7 +221,7 @@ def _read_bits(address: Reader, field: ir.Field, frame: LaneFrame) -> LaneValue:
     return computed(extract, *_bytes_of(frame, split_tags(address(frame))[0], field))
 
 
-def _write_bits(address: Reader, field: ir.Field, frame: LaneFrame, value: LaneValue) -> None:
+def _write_bits(address: LaneReader, field: ir.Field, frame: LaneFrame, value: LaneValue) -> None:
     assert field.bits
     (shift, width), start = field.bits, split_tags(address(frame))[0]
     chosen = np.uint64((1 << width) - 1 << shift & (1 << 64) - 1)

@@ -12,7 +12,7 @@ from ascinterp.interpreter.pointers import NULL, Bare, BufferView, PointerValue,
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.local_objects import LocalObject
 from ascinterp.interpreter.simt.targets import NULL_TARGET, OFFSET_BITS, target_number
-from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, lane_type, zero_of
+from ascinterp.interpreter.simt.values import LaneValue, Tainted, ThreadMask, lane_type, zero_of
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.numbers import UninitValue, from_bytes, to_bytes
 from ascinterp.ops.registry import NotModelled
@@ -28,7 +28,7 @@ def number_from_lanes(value: LaneValue, type: ir.Scalar) -> Any:
     return from_bytes(type, np.asarray(value).tobytes())
 
 
-def to_lanes(block: ThreadBlock, value: Any, type: ir.Type, alive: Mask | None = None) -> LaneValue:
+def to_lanes(block: ThreadBlock, value: Any, type: ir.Type, alive: ThreadMask | None = None) -> LaneValue:
     """If it points to an object of scalar code, each of the lanes that are `alive` gets a copy of that."""
     if isinstance(value, UninitValue):
         known = number_to_lanes(value.value, type) if isinstance(type, ir.Scalar) else zero_of(type)
@@ -38,7 +38,7 @@ def to_lanes(block: ThreadBlock, value: Any, type: ir.Type, alive: Mask | None =
     return _pointer_to_lanes(block, value, alive) if isinstance(type, ir.Pointer) else value
 
 
-def _pointer_to_lanes(block: ThreadBlock, pointer: PointerValue, alive: Mask | None) -> LaneValue:
+def _pointer_to_lanes(block: ThreadBlock, pointer: PointerValue, alive: ThreadMask | None) -> LaneValue:
     view, offset = pointer
     if isinstance(view, BufferView):
         return block.targets.pointer(view.buffer, int(offset))

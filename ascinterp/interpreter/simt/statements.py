@@ -19,7 +19,7 @@ from ascinterp.interpreter.simt.expressions import LaneExpressions
 from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.local_objects import merged
 from ascinterp.interpreter.simt.places import Storer
-from ascinterp.interpreter.simt.values import LaneValue, Mask, union
+from ascinterp.interpreter.simt.values import LaneValue, ThreadMask, union
 from ascinterp.interpreter.simt.variables import starting_statements, variable_set_by
 from ascinterp.machine.core import Fault
 from ascinterp.machine.machine import Settings
@@ -30,7 +30,7 @@ Action = Callable[[LaneFrame], None]
 
 
 def call_in_lanes(
-    block: ThreadBlock, function: ir.Function, mask: Mask, stack: Stack | None, arguments: Sequence[LaneValue]
+    block: ThreadBlock, function: ir.Function, mask: ThreadMask, stack: Stack | None, arguments: Sequence[LaneValue]
 ) -> LaneValue:
     settings = block.core.machine.settings
     key = FunctionInLanes, settings.watch, settings.counts_lines
@@ -53,7 +53,9 @@ class FunctionInLanes:
         self._parameters = [self._x.store(parameter) for parameter in function.parameters]
         self._body = self._block(function.body)
 
-    def call(self, block: ThreadBlock, mask: Mask, stack: Stack | None, arguments: Sequence[LaneValue]) -> LaneValue:
+    def call(
+        self, block: ThreadBlock, mask: ThreadMask, stack: Stack | None, arguments: Sequence[LaneValue]
+    ) -> LaneValue:
         function, frame = self.function, LaneFrame(block, mask, stack, len(self._x.slots))
         if self.settings.counts_lines and is_counted(function):
             block.core.passes[function] += mask.count

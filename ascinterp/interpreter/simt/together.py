@@ -16,7 +16,15 @@ from ascinterp import ir
 from ascinterp.interpreter.simt import atomics
 from ascinterp.interpreter.simt.block import ThreadBlock, coordinates
 from ascinterp.interpreter.simt.targets import target_number
-from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, lane_type, result_tags, split_tags, with_tags
+from ascinterp.interpreter.simt.values import (
+    LaneValue,
+    Tainted,
+    ThreadMask,
+    lane_type,
+    result_tags,
+    split_tags,
+    with_tags,
+)
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.memory import Buffer
 from ascinterp.ops.registry import NotModelled
@@ -124,7 +132,7 @@ def _ballot(block: ThreadBlock, threads: Array, predicate: LaneValue) -> LaneVal
 def _shuffle(block: ThreadBlock, threads: Array, value: LaneValue, lane: LaneValue, width: LaneValue) -> LaneValue:
     block.counts["warp calls"] += threads.size
     if lane.__class__ is Tainted:
-        lane = block.defined(Mask.of_all(threads), lane, "an address")
+        lane = block.defined(ThreadMask.of_all(threads), lane, "an address")
     wanted = threads - threads % WARP_SIZE + lane % WARP_SIZE
     sources = np.minimum(np.searchsorted(threads, wanted), threads.size - 1)
     is_active = threads[sources] == wanted

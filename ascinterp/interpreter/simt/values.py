@@ -77,7 +77,7 @@ def from_bits(words: LaneValue, type: ir.Type) -> LaneValue:
     return words != 0 if dtype == np.bool_ else np.asarray(words).view(dtype)[()]
 
 
-class Mask:
+class ThreadMask:
     """Some of the lanes that run together, and never none of them. `gang` has the thread of each lane."""
 
     __slots__ = ("_index", "_threads", "bits", "count", "gang", "is_full")
@@ -89,8 +89,8 @@ class Mask:
         self._threads = gang if self.is_full else None
 
     @staticmethod
-    def of_all(gang: Array) -> Mask:
-        return Mask(gang, np.ones(gang.size, bool), gang.size)
+    def of_all(gang: Array) -> ThreadMask:
+        return ThreadMask(gang, np.ones(gang.size, bool), gang.size)
 
     @property
     def index(self) -> Array:
@@ -104,15 +104,15 @@ class Mask:
             self._threads = self.gang[self.index]
         return self._threads
 
-    def where(self, condition: LaneValue) -> Mask | None:
+    def where(self, condition: LaneValue) -> ThreadMask | None:
         """The mask itself, if the condition holds in all its lanes."""
         if not condition.ndim:
             return self if condition else None
         bits = condition if self.is_full else condition & self.bits
         count = int(np.count_nonzero(bits))
-        return self if count == self.count else Mask(self.gang, bits, count) if count else None
+        return self if count == self.count else ThreadMask(self.gang, bits, count) if count else None
 
-    def without(self, other: Mask | None) -> Mask | None:
+    def without(self, other: ThreadMask | None) -> ThreadMask | None:
         if other is None or other is self:
             return None if other else self
         return self.where(~other.bits)
@@ -135,7 +135,7 @@ class Mask:
         lanes[self.index] = picked
         return lanes
 
-    def merge(self, new: LaneValue, old: LaneValue, alive: Mask) -> LaneValue:
+    def merge(self, new: LaneValue, old: LaneValue, alive: ThreadMask) -> LaneValue:
         """`new` in these lanes, and `old` in the others that are `alive`."""
         if new.__class__ is not Tainted and old.__class__ is not Tainted:
             return new if new is old else np.where(self.bits, new, old)
@@ -151,11 +151,11 @@ class Mask:
         return lane if holds[lane] else None
 
 
-def union(one: Mask | None, other: Mask | None) -> Mask | None:
+def union(one: ThreadMask | None, other: ThreadMask | None) -> ThreadMask | None:
     """Of masks that share no lane."""
     if one is None or other is None:
         return one or other
-    return Mask(one.gang, one.bits | other.bits, one.count + other.count)
+    return ThreadMask(one.gang, one.bits | other.bits, one.count + other.count)
 
 
 def is_uniform(values: Sequence[LaneValue]) -> bool:

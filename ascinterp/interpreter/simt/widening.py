@@ -16,7 +16,7 @@ from ascinterp.interpreter.expressions import is_in_cells
 from ascinterp.interpreter.simt import waits
 from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.together import is_coordinate
-from ascinterp.interpreter.simt.values import LaneValue, Mask, Tainted, taken
+from ascinterp.interpreter.simt.values import LaneValue, Tainted, ThreadMask, taken
 from ascinterp.interpreter.simt.variables import named_by, variable_set_by
 from ascinterp.machine.core import Fault
 from ascinterp.machine.machine import Machine
@@ -121,7 +121,7 @@ class WideLoop:
 
     def _try_turns(self, frame: LaneFrame) -> None:
         block, gang, stack = frame.block, frame.mask.gang, frame.block.core.stack
-        turns: list[tuple[Mask, list[LaneValue]]] = []
+        turns: list[tuple[ThreadMask, list[LaneValue]]] = []
         width = 0
         while frame.mask and width + frame.mask.count <= MOST_LANES and len(turns) < _MOST_TURNS:
             block.core.stack = stack
@@ -133,7 +133,7 @@ class WideLoop:
         if not turns:
             return
         lanes = block.narrow_lanes = np.concatenate([mask.index for mask, _ in turns])
-        wide = LaneFrame(block, Mask.of_all(gang.astype(np.int16)[lanes]), frame.stack, len(frame.values))
+        wide = LaneFrame(block, ThreadMask.of_all(gang.astype(np.int16)[lanes]), frame.stack, len(frame.values))
         for slot in self._fixed:
             wide.values[slot] = taken(frame.values[slot], lanes)
             if slot in frame.objects:
