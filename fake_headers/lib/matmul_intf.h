@@ -1,6 +1,7 @@
 // Plain Matmul, for a kernel that is given no checkout: ND matrices in GM, and a result in GM or UB.
 #pragma once
 #include "kernel_operator.h"
+#include "../under_libraries/message_path.h"
 #include "adv_api/matmul/matmul.h"  // not ours: its absence tells that any other name may be the library's
 
 namespace AscendC {
@@ -30,7 +31,7 @@ struct MatrixPart {
 // One tile of the result, as L0C holds it. In a mixed kernel a vector core has its block's cube core do the work.
 class ASC_HANDLE MatmulTile {
 public:
-    ASC_OP("cube.NewMatmulTile") __aicore__ MatmulTile();
+    ASC_OP("cube.NewMatmulTile") __aicore__ explicit MatmulTile(bool sendsByGm);
     template <typename A, typename B, typename Bias>
     ASC_OP("cube.MultiplyTile") __aicore__ void Multiply(
         const GlobalTensor<A>& a, MatrixPart aPart, const GlobalTensor<B>& b, MatrixPart bPart,
@@ -179,7 +180,11 @@ private:
     bool transposesA = false, transposesB = false, hasBias = false;
     int32_t resultPitch = 0, turn = 0;
     MatrixPart at{};  // of the result: the tile that was multiplied last
-    MatmulTile tile;
+#if __NPU_ARCH__ != 2201 && KFC_C310_SSBUF
+    MatmulTile tile{false};
+#else
+    MatmulTile tile{true};
+#endif
 
     __aicore__ static int32_t Tiles(int32_t length, int32_t side) { return (length + side - 1) / side; }
     __aicore__ static int32_t Least(int32_t first, int32_t second) { return first < second ? first : second; }

@@ -1,8 +1,7 @@
 // The inner names of the basic API that the source of Matmul counts on.
 #pragma once
 
-// For `#if` alone. Both names are the build's, and are not known yet.
-#define KFC_C310_SSBUF (ENABLE_CV_COMM_VIA_SSBUF != 0 && __MIX_CORE_AIC_RATION__ != 1)
+#include "message_path.h"
 
 #ifndef __ASC_USE_RESERVED_UBUF__
 #define __ASC_USE_RESERVED_UBUF__(...)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from operator import index
 from typing import Any
 
@@ -28,15 +29,17 @@ TaggedMatrix = tuple[Array, Array]  # a matrix, and a tag for each element
 class MatmulTile:
     """What L0C holds once pipe M has got there."""
 
-    def __init__(self) -> None:
+    def __init__(self, sends_by_gm: bool) -> None:
+        # What a vector core's message follows. One through GM is itself a copy, behind the core's earlier ones.
+        self.senders = ("S", "MTE3") if sends_by_gm else ("S",)
         self.shape: tuple[int, int] | None = None  # as far as scalar code has got
         self.sums: TaggedMatrix = np.zeros(0), np.zeros(0, np.uint8)
         self.finished = Channel("the cube core's Matmul", "deadlock")
 
 
 @contextmanager
-def _cube_of(core: Core) -> Iterator[Core]:
-    """The core that does a call's work. It hears of all that a vector core's scalar code has waited for."""
+def _cube_of(core: Core, tile: MatmulTile) -> Iterator[Core]:
+    """The core that does a call's work, once it has read the vector core's message."""
     if core.kind == "cube":
         yield core
         return
@@ -45,8 +48,8 @@ def _cube_of(core: Core) -> Iterator[Core]:
         help = "declare the kernel __mix__(1, 2); or __cube__, with ASCENDC_CUBE_ONLY defined"
         raise core.fault("deadlock", "Matmul waits for a cube core, and this kernel has none", help=help)
     own, cube.stack = cube.stack, core.stack
-    for name in ("MTE2", "FIX"):
-        core.order(core.pipes["S"], cube.pipes[name])
+    for sender, reader in product(tile.senders, ("MTE2", "FIX")):
+        core.order(core.pipes[sender], cube.pipes[reader])
     yield cube
     cube.stack = own
 
@@ -68,8 +71,8 @@ def _load(pipe: Pipe, region: Region, dtype: DType, is_transposed: bool = False)
 
 
 @op("cube.NewMatmulTile")
-def new_tile(core: Core) -> MatmulTile:
-    return MatmulTile()
+def new_tile(core: Core, sendsByGm: bool) -> MatmulTile:
+    return MatmulTile(sendsByGm)
 
 
 @op("cube.CheckMatmul")
@@ -135,7 +138,7 @@ def multiply(
             total, tags = total + start, np.maximum(tags, start_tags)
         self.sums = total, tags
 
-    with _cube_of(core) as cube:
+    with _cube_of(core, self) as cube:
         loads, sums, stores = (cube.pipes[name] for name in ("MTE2", "M", "FIX"))
         loads.issue(load)
         cube.order(loads, sums)
@@ -160,7 +163,7 @@ def _result(tile: MatmulTile, dtype: DType) -> tuple[Array, Array | None]:
 @op("cube.StoreTile")
 def store(core: Core, self: MatmulTile, dst: Tensor, part: Any, atomic: int) -> None:
     _check_multiplied(core, self)
-    with _cube_of(core) as cube:
+    with _cube_of(core, self) as cube:
         write = atomic_store(_ATOMIC[atomic], dst.dtype, False) if atomic else gm_store(cube)
         cube.pipes["FIX"].issue(lambda pipe: write(pipe, _region(dst, part), *_result(self, dst.dtype)))
 
@@ -170,7 +173,7 @@ def fetch(core: Core, self: MatmulTile, dst: Tensor) -> None:
     """The tile arrives between the vector pipe's earlier and later work."""
     rows, columns = _check_multiplied(core, self)
     results: list[tuple[Array, Array | None]] = []
-    with _cube_of(core) as cube:
+    with _cube_of(core, self) as cube:
         cube.pipes["FIX"].issue(lambda pipe: results.append(_result(self, dst.dtype)))
     announce(core, self)
     await_tiles(core, self)
@@ -183,7 +186,7 @@ def fetch(core: Core, self: MatmulTile, dst: Tensor) -> None:
 
 @op("cube.AnnounceTiles")
 def announce(core: Core, self: MatmulTile) -> None:
-    with _cube_of(core) as cube:
+    with _cube_of(core, self) as cube:
         cube.pipes["FIX"].signal(self.finished)
 
 

@@ -14,8 +14,8 @@ each_chip = pytest.mark.parametrize("chip", [NEW, OLD])
 
 
 @cache
-def program(chip):
-    return ascinterp.load(SOURCE, arch=chip)
+def program(chip, by_ssbuf=False):
+    return ascinterp.load(SOURCE, arch=chip, defines={"ENABLE_CV_COMM_VIA_SSBUF": "true"} if by_ssbuf else {})
 
 
 def tiling_for(m, n, k, rows, **more):
@@ -69,13 +69,15 @@ def test_a_vector_core_is_handed_tiles_in_order(chip, more, order):
     np.testing.assert_allclose(c, expected, atol=1e-4)
 
 
-@each_chip
-@pytest.mark.parametrize(("waits", "rules"), [("1, 1", []), ("0, 1", ["core-race"]), ("1, 0", ["core-race"])])
-def test_a_vector_core_must_wait_on_both_sides(chip, waits, rules):
+@pytest.mark.parametrize(("chip", "by_ssbuf"), [(NEW, False), (NEW, True), (OLD, False)])
+@pytest.mark.parametrize("waits", ["1, 1", "0, 1", "1, 0"])
+def test_a_vector_core_waits_for_the_result_and_by_ssbuf_for_its_own_stores(chip, by_ssbuf, waits):
+    rules = ["core-race"] if waits == "1, 0" or (waits == "0, 1" and by_ssbuf) else []
     rng = np.random.default_rng(0)
     a, b, c = draw(rng, "half", 64, 32), draw(rng, "half", 32, 64), np.zeros((64, 64), np.float32)
     expected = -2 * a.astype(float) @ b.astype(float)
-    findings = program(chip).launch(f"between<{waits}>", a, b, c, tiling_for(64, 64, 32, 64), check=False).findings
+    tiling = tiling_for(64, 64, 32, 64)
+    findings = program(chip, by_ssbuf).launch(f"between<{waits}>", a, b, c, tiling, check=False).findings
     assert [each.rule for each in findings] == rules
     assert all(Path(each.file) == SOURCE for each in findings)
     assert rules or np.allclose(c, expected, atol=1e-4)
