@@ -46,6 +46,7 @@ WHILE_RUNNING = (
 )
 CONSOLE_COMMANDS = ("why", "pipes", "ub", "print", "locals", "backtrace")
 FRAMES_OF_A_CORE = 10_000
+_NOT_IN_A_COMMAND = re.compile("[\0\ud800-\udfff]")
 _REASONS = {"error": "exception"}
 
 # Takes a source and the flags of `run`. Gives the request, and the element of `--why`.
@@ -174,10 +175,13 @@ class Adapter:
         if self._session:
             raise UsageError("a kernel has already been launched")
         program, words = _given(arguments, "program", str), _given(arguments, "args", list, [])
-        os.chdir(_given(arguments, "cwd", str, "."))
+        folder, words = _given(arguments, "cwd", str, "."), [str(word) for word in words]
+        if any(map(_NOT_IN_A_COMMAND.search, (program, folder, *words))):
+            raise UsageError("a launch cannot hold a NUL, or half of a surrogate pair")
+        os.chdir(folder)
         if not os.path.exists(program):
             raise UsageError(f"there is no file {program}")
-        request, self._why = self._parse(Path(os.path.abspath(program)), [str(word) for word in words])
+        request, self._why = self._parse(Path(os.path.abspath(program)), words)
         if self._why is not None:
             Question(self._why)  # a wrong one is refused now
 

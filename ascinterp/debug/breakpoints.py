@@ -62,12 +62,8 @@ class Breakpoints:
         """Line 0 stands for the function's start."""
         found: dict[int, list[Breakpoint]] = {}
         for each in self.by_number.values():
-            if each.function:
-                names = function.name, function.qualified_name, function.qualified_name.partition("<")[0]
-                line = 0 if each.function in names and "vec_scope" not in function.qualifiers else None
-            else:
-                line = self._line_for(each, function)
-            if line is not None:
+            lines = _lines_of_name(each.function, function) if each.function else {self._line_for(each, function)}
+            for line in (line for line in lines if line is not None):
                 each.has_code = True
                 found.setdefault(line, []).append(each)
         return found
@@ -96,3 +92,16 @@ class Breakpoints:
     def _is_in(self, wanted: Breakpoint, file: str) -> bool:
         name = wanted.file or self.source
         return is_at(Location(file, 0, 0), name, 0) or os.path.realpath(file) == os.path.realpath(name)
+
+
+def _lines_of_name(name: str, function: ir.Function) -> set[int]:
+    """An SDK call has no lines of its own, so it stands for those that make it."""
+    calls = (each for each in ir.walk(function.body) if isinstance(each, ir.Intrinsic))
+    lines = {call.location.line for call in calls if name == call.name or _is_named(call.function, name)}
+    return lines | {0} if _is_named(function, name) and "vec_scope" not in function.qualifiers else lines
+
+
+def _is_named(function: ir.Function, name: str) -> bool:
+    """Any of the namespaces in front may be left out."""
+    spellings = function.name, function.qualified_name, function.qualified_name.partition("<")[0]
+    return any(f"::{spelling}".endswith(f"::{name}") for spelling in spellings)

@@ -20,9 +20,10 @@ from ascinterp.why.text import render
 
 SHORT_NAMES = {"b": "break", "r": "run", "c": "continue", "n": "next", "s": "step", "p": "print", "q": "quit"}
 SHORT_NAMES |= {"bt": "backtrace", "where": "backtrace", "l": "list", "d": "delete", "f": "frame", "h": "help"}
+SHORT_NAMES |= {"exit": "quit"}
 LINES_AROUND = 5
 WIDEST_VALUE = 110  # a wider struct takes a line for each member
-_BREAK = re.compile(r"(?P<place>.*?)(?:(?:^|\s+)if\b\s*(?P<condition>.*))?")
+_IF = re.compile(r"(?:^|\s)if\b")
 _LINE = re.compile(r"(?:(?P<file>.+):)?(?P<line>\d{1,9})")
 _FUNCTION = re.compile(r"[^\W\d][\w:<>, ]*")
 
@@ -43,9 +44,7 @@ class DebugCommands:
         word, _, rest = line.strip().replace("\t", " ").partition(" ")
         if not word or word.startswith("#"):
             return
-        name = SHORT_NAMES.get(word, word)
-        if name not in self.names():
-            raise UsageError(f"there is no command {quote(word)}{suggest(word, self.names())}")
+        name = self._full_name(word)
         method = getattr(self, f"do_{name}")
         if rest.strip() and method.__code__.co_argcount == 1:
             raise UsageError(f"`{name}` takes no argument")
@@ -53,6 +52,13 @@ class DebugCommands:
             method(*[rest.strip()][: method.__code__.co_argcount - 1])
         except Unreadable as error:
             raise UsageError(str(error)) from None
+
+    def _full_name(self, word: str) -> str:
+        name = SHORT_NAMES.get(word, word)
+        if name not in self.names():
+            advice = suggest(word, self.names()) or "; `help` lists them"
+            raise UsageError(f"there is no command {quote(word)}{advice}")
+        return name
 
     def _lines(self, lines: Iterable[str], otherwise: str = "") -> None:
         self._write(printable("\n".join(lines)) or otherwise)
@@ -91,28 +97,27 @@ class DebugCommands:
             advice = "; `step` runs until it does" * (not core.returned)
             self._write(f"{heading}{core} {views.core_state(debugger, core)}{advice}")
         else:
-            self._write(f"{heading}the launch is over")
+            self._write(f"{heading}the launch is over; `print` and `why` can still name its arrays")
 
     # Running.
 
     def do_break(self, words: str) -> None:
-        """[FILE:]LINE [if EXPRESSION]: stop before that line, or at the start of a FUNCTION. Alone, it lists them."""
+        """[FILE:]LINE [if EXPRESSION]: stop before that line, or at a FUNCTION or SDK call. Alone, it lists them."""
         breakpoints = self.debugger.breakpoints
         if not words:
             self._lines(map(str, breakpoints.by_number.values()), "there are no breakpoints")
             return
-        parts = _BREAK.fullmatch(words)
-        assert parts
-        if parts["condition"] == "":
+        place, *rest = (part.strip() for part in _IF.split(words, maxsplit=1))
+        condition = "".join(rest)
+        if rest and not condition:
             raise UsageError("`if` needs an expression")
-        condition = parts["condition"] or ""
-        if at := _LINE.fullmatch(parts["place"]):
+        if at := _LINE.fullmatch(place):
             file = (at["file"] or "").strip("'\"")
             made = breakpoints.add(file, int(at["line"]), condition=condition)
-        elif _FUNCTION.fullmatch(parts["place"]):
-            made = breakpoints.add(function=parts["place"], condition=condition)
+        elif _FUNCTION.fullmatch(place):
+            made = breakpoints.add(function=place, condition=condition)
         else:
-            raise UsageError(f"`break` takes [FILE:]LINE or a function's name, not {quote(parts['place'])}")
+            raise UsageError(f"`break` takes [FILE:]LINE or a function's name, not {quote(place)}")
         self._lines([str(made)])
 
     def do_delete(self, words: str) -> None:
@@ -225,9 +230,9 @@ class DebugCommands:
         """: show the buffers in this core's UB, or in a cube core's memories."""
         self._lines([views.memories(self._core())])
 
-    def do_help(self) -> None:
-        """: list the commands."""
-        for name in self.names():
+    def do_help(self, words: str) -> None:
+        """[COMMAND]: list the commands, or describe that one."""
+        for name in [self._full_name(words)] if words else self.names():
             arguments, _, purpose = (getattr(self, f"do_{name}").__doc__ or "").rpartition(": ")
             self._write(style(f"{name} {arguments}".ljust(36), bold=True) + purpose)
 

@@ -63,22 +63,13 @@ class _Evaluation:
             case "unary":
                 return self._unary(text, self.value(operands[0]))
             case "?":
-                return self.value(operands[1 if self._number(operands[0]).number else 2])
+                return self.value(operands[1 if _as_written(self.value(operands[0])).number else 2])
             case "binary":
                 return self._binary(text, *operands)
         raise Unreadable("a slice belongs in `[...]`")
 
-    def _number(self, term: Phrase) -> NumberValue:
-        value = _as_number(self.value(term))
-        if value.is_undefined:
-            raise Unreadable("it depends on a value that nothing wrote")
-        return value
-
     def _integer(self, term: Phrase) -> int:
-        value = self._number(term)
-        if value.type.kind == "float":
-            raise Unreadable("an index must be an integer")
-        return int(value.number)
+        return _as_index(self.value(term))
 
     def _name(self, name: str) -> Inspected:
         if name in _WORDS:
@@ -182,7 +173,7 @@ class _Evaluation:
             return _result(ir.BOOL, bool(plain(other.number)), other)
         right = self.value(second)
         if op in ("+", "-") and isinstance(right, NumberValue) and not isinstance(left, NumberValue):
-            count = self._integer(second) * (1 if op == "+" else -1)
+            count = _as_index(right) * (1 if op == "+" else -1)
             if isinstance(left, PointerTo):
                 return left.moved(count)
             if isinstance(left, Elements) and isinstance(left.home, InMemory):
@@ -228,6 +219,20 @@ def _as_number(value: Inspected) -> NumberValue:
     if isinstance(value, Elements) and isinstance(value.home, InMemory):
         return NumberValue(ir.UINT64, value.home.buffer.memory.base + value.offset_of(0))
     raise Unreadable(f"a `{value.type_name}` is not a number" + "; choose an element" * bool(value.length))
+
+
+def _as_written(value: Inspected) -> NumberValue:
+    number = _as_number(value)
+    if number.is_undefined:
+        raise Unreadable("it depends on a value that nothing wrote")
+    return number
+
+
+def _as_index(value: Inspected) -> int:
+    number = _as_written(value)
+    if number.type.kind == "float":
+        raise Unreadable("an index must be an integer")
+    return int(number.number)
 
 
 def _member(value: Inspected, name: str) -> Inspected:

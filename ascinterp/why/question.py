@@ -26,6 +26,7 @@ from ascinterp.why.search import BackwardSearch
 from ascinterp.why.story import Story
 
 _ELEMENT = re.compile(r"\s*([^\s\[\]]+)\s*((?:\[\s*\d{1,18}\s*(?:,\s*\d{1,18}\s*)*\]\s*)+)")
+_LONGEST = 300  # characters
 _NEVER = 1 << 62
 
 
@@ -68,7 +69,7 @@ class _Candidate:
 
 class Question(Observer):
     def __init__(self, text: str) -> None:
-        if not (match := _ELEMENT.fullmatch(text)):
+        if len(text) > _LONGEST or not (match := _ELEMENT.fullmatch(text)):
             raise UsageError(f"--why takes an element, such as 'y[17]' or 'y[2, 5]', not {quote(text)}")
         self._name, self._indices = match[1], [int(index) for index in re.findall(r"\d+", match[2])]
         self._follower = Follower()

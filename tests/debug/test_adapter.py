@@ -158,6 +158,8 @@ def test_wrong_requests_get_an_answer(tmp_path):
             ("launch", {}, "`program` must be a string"),
             ("launch", {"program": "nowhere.asc"}, "there is no file"),
             ("launch", {"program": str(KERNEL), "args": ["--bolcks"]}, "--bolcks"),
+            ("launch", {"program": str(KERNEL), "cwd": "a\0b"}, "cannot hold a NUL"),
+            ("launch", {"program": str(KERNEL), "args": ["--html", "\ud800"]}, "cannot hold a NUL"),
             ("setBreakpoints", {"source": 3}, "`source` must be an object"),
             ("disassemble", {}, "not supported"),
         ]:

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import random
 import re
 import select
 import subprocess
@@ -148,6 +149,9 @@ WRONG = {
     "print": "takes an expression",
     "break 9999": "has no line 9999",
     "break 31 if (": "expected",
+    "break a" + " " * 100_000 + "!": "takes [FILE:]LINE",
+    "break 31 if": "needs an expression",
+    "help prnt": "did you mean `print`?",
     "core 2": "numbered from 0 to 1",
     "frame x": "expected a number",
     "why t + 1": "takes one element",
@@ -161,6 +165,33 @@ def test_a_wrong_command_is_refused_and_the_session_goes_on(debug):
     errors = result.stderr.splitlines()
     assert len(errors) == len(WRONG) and printed(result)["t"] == "0"
     assert [words for words, error in zip(WRONG.values(), errors, strict=True) if words not in error] == []
+
+
+@pytest.mark.parametrize("name, text", [("Adds", "Adds("), ("Reg::Muls", "Muls("), ("AscendC::Reg::Muls", "Muls(")])
+def test_a_breakpoint_on_an_sdk_call(debug, name, text):
+    result = debug(f"break {name}; run; exit; continue")
+    assert stops(result) == [line_of(text)]
+
+
+def test_an_operand_is_worked_out_once(debug):
+    offset = "(x + " * 28 + "3" + " - x)" * 28
+    assert printed(debug(f"b @Tiles op@; run; p x[{offset}]")) == {f"x[{offset}]": str(X[3])}
+
+
+def test_random_expressions_get_a_value_or_one_line(debug):
+    rng = random.Random(7)
+    atoms = "0 1 -1 96 4096 0x80000000 1e999 1.5f 09 nullptr in out xGm start done mode this ::y threadIdx".split()
+    forms = "@+@ @-@ @/@ @%@ @<<@ @&&@ @?@:@ *@ &@ ~@ @[@] @[@:@] @[@,@] (half*)@ (int8_t)@ @.GetValue(@) @(@)".split()
+
+    def made(depth):
+        if not depth or rng.random() < 0.3:
+            return rng.choice(atoms)
+        return "(" + re.sub("@", lambda _: made(depth - 1), rng.choice(forms)) + ")"
+
+    texts = [made(3) for _ in range(600)]
+    result = debug("b @Adds(@; run; " + "; ".join(f"p {text}" for text in texts))
+    values = [line for line in result.stdout.splitlines() if line.partition(" = ")[0] in texts]
+    assert len(values) > 100 and len(values) + len(result.stderr.splitlines()) == len(texts)
 
 
 def test_cores_pipes_flags_and_buffers(debug):
