@@ -52,6 +52,32 @@ class ProfileChanges(NamedTuple):
         }
 
 
+def is_comparable(record: Any) -> bool:
+    """For a record from a file: it has all that `compare` and `render` read."""
+    try:
+        whole, breakdown = record["profile"], record["breakdown"]
+        named, lines = [*whole["vfs"], *breakdown.get("threads", ())], breakdown["lines"]
+        return (
+            all("sizes" in launch.keys() for launch in record["launches"])
+            and _is_figure(whole["cycles"])
+            and all(_holds(each, "name") for each in named)
+            and all(_holds(each, "file", "source") and "line" in each for each in lines)
+            and all(isinstance(each, list) for each in (whole["vfs"], lines, record["launches"]))
+        )
+    except (LookupError, TypeError, AttributeError):
+        return False
+
+
+def _holds(record: JsonRecord, *texts: str) -> bool:
+    """Those fields are text, and all others are figures."""
+    figures = (value for field, value in record.items() if field not in texts)
+    return all(isinstance(record[field], str) for field in texts) and all(map(_is_figure, figures))
+
+
+def _is_figure(value: Any) -> bool:
+    return value is None or isinstance(value, int | float) and 0 <= value < 1 << 64
+
+
 def compare(before: JsonRecord, after: JsonRecord) -> ProfileChanges:
     old, new = ({each["name"]: each for each in record["profile"]["vfs"]} for record in (before, after))
     functions = [RecordPair(old.get(name), new.get(name)) for name in new | old]

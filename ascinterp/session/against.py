@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ascinterp.errors import UsageError
-from ascinterp.report.changes import compare, render
+from ascinterp.report.changes import is_comparable
 from ascinterp.report.records import as_records
 from ascinterp.session import Hooks, Request, RunReport, run
 
@@ -46,9 +46,10 @@ def _shared_case(other: Path, file: Path) -> Path | None:
 def _saved(path: Path) -> dict[str, Any]:
     try:
         record: dict[str, Any] = json.loads(path.read_bytes())
-        render(compare(record, {**record, "profile": {"vfs": []}, "breakdown": {"lines": []}}), "")  # reads every field
     except OSError as error:
         raise UsageError(f"--against: cannot read {path}: {error.strerror}") from None
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise UsageError(f"--against: {path} is not what this version's `profile --format json` prints") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"--against: {path} is not JSON: {error}") from None
+    if not is_comparable(record):
+        raise UsageError(f"--against: {path} is not what this version's `profile --format json` prints")
     return record

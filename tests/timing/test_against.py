@@ -1,6 +1,7 @@
 """`profile --against`."""
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -67,10 +68,12 @@ def test_the_tables(tmp_path, arch):
     ("other", "text", "flags", "words"),
     [
         ("old.json", '{"profile": []}', [], "is not what"),
+        ("old.json", '{"profile": ', [], "is not JSON"),
+        ("old.json", "[" * 100_000, [], "is not JSON"),
         ("old.asc", OLD.replace("start < n", "start <= n"), [], "does not run to its end"),
         ("old.asc", OLD, ["--html=old.asc"], "would be overwritten"),
     ],
-    ids=["not a profile", "faulty", "as an output"],
+    ids=["not a profile", "cut short", "deep", "faulty", "as an output"],
 )
 def test_a_bad_call(tmp_path, other, text, flags, words):
     (tmp_path / other).write_text(text)
@@ -78,3 +81,12 @@ def test_a_bad_call(tmp_path, other, text, flags, words):
     assert result.exit_code == 2
     assert words in result.stderr
     assert (tmp_path / other).read_text() == text
+
+
+def test_a_saved_profile_with_a_wrong_figure_is_refused(tmp_path):
+    saved = profile("new.asc", "--format=json").stdout
+    for field in ("cycles", "exec", "calls", "line"):
+        for value in ("NaN", "9" * 400, '"3"', "[1]", "-1"):
+            (tmp_path / "old.json").write_text(re.sub(rf'"{field}": \d+', f'"{field}": {value}', saved))
+            result = profile("new.asc", "--against=old.json")
+            assert result.exit_code == 2 and "is not what" in result.stderr, (field, value)
