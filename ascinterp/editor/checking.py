@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ascinterp.editor.fixes import Edit, edits_to_try
+from ascinterp.errors import UsageError
 from ascinterp.findings import Finding
 from ascinterp.lint_rules.driver import lint_paths
 
@@ -30,6 +31,8 @@ class Linted(NamedTuple):
 
 
 def lint(job: LintJob) -> Linted:
+    if "\0" in job.path or os.path.isdir(job.path):  # lint would search all of a folder
+        raise UsageError("its address is not that of a file")
     unsaved = {path: text for path, text in job.buffers.items() if text != _saved(path)}
     # Text that is being typed will not be seen again, so its results are not kept.
     flags = job.flags._asdict()

@@ -90,19 +90,21 @@ def _blocks_around(all_tokens: list[Token], offset: int) -> list[_Block]:
     opened: list[list[Token]] = [[]]  # for each open bracket, the first token of each statement in it
     brackets: list[Token] = []
     is_body: list[bool] = []
-    previous = b";"
+    previous, bodies = b";", 0  # how many of the open brackets are, or are in, a function's body
     for token in (each for each in all_tokens if each.kind != "directive"):
         in_braces = not brackets or brackets[-1].text == b"{"
         follows_block = previous == b"}" and token.text not in (*_CONTINUES, b";", b",", b")")
         if in_braces and (follows_block or previous in (b";", b"{") and token.text != b"else"):
             opened[-1].append(token)
         if token.text in (b"(", b"[", b"{"):
-            is_body.append(token.text == b"{" and (any(is_body) or previous in (b")", b"const")))
+            is_body.append(token.text == b"{" and (bodies > 0 or previous in (b")", b"const")))
+            bodies += is_body[-1]
             brackets.append(token)
             opened.append([])
         elif token.text in (b")", b"]", b"}") and brackets:
             starts, opening = opened.pop(), brackets.pop()
             before = [start for start in starts if start.start <= offset]
+            bodies -= is_body[-1]
             if is_body.pop() and opening.start < offset < token.start and before:
                 blocks.append(_Block(before[-1], next(iter(starts[len(before) :]), token), token))
         previous = token.text

@@ -152,3 +152,9 @@ def test_half_typed_source(client, path):
     for end in range(0, len(KERNEL), 7):  # faster than they can be checked
         client.type(path, KERNEL[:end])
     assert client.check(path, KERNEL) == []
+
+
+def test_a_folder_is_not_searched(client, path):
+    (path.parent / "k.asc").write_text(without(13))
+    (diagnostic,) = client.check(path.parent, KERNEL)
+    assert "not that of a file" in diagnostic["message"]
