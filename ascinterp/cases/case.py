@@ -163,9 +163,9 @@ def _setting(key: str, value: Any, folder: Path) -> Any:
         case "blocks":
             return _sweep(key, value)
         case "grid" | "threads":
-            return tuple(_checked(key, length, int | str, "a length, or a list of them") for length in _listed(value))
+            return tuple(_count(key, length, "a length, or a list of them") for length in _listed(value))
         case "dynamic_ub":
-            return _checked(key, value, int | str, "a number of bytes")
+            return _count(key, value, "a number of bytes")
         case "sizes":
             return {name: _sweep(f"sizes.{name}", size) for name, size in _checked(key, value, dict, "a table").items()}
         case "args":
@@ -231,6 +231,11 @@ def _tolerance(kind: str, key: str, value: Any) -> Any:
     if kind == "allow_differing" and number > 1:
         raise UsageError(f"`{key}` is a share from 0 to 1, such as 0.02, not {number}")
     return number
+
+
+def _count(key: str, value: Any, wanted: str) -> Any:
+    """A whole number or an expression. To Python, `true` is a whole number too."""
+    return _checked(key, value, str if isinstance(value, bool) else int | str, wanted)
 
 
 def _checked(key: str, value: Any, kinds: Any, wanted: str) -> Any:

@@ -247,7 +247,7 @@ class Inputs:
 
     def _blocks(self) -> int:
         spec = self._decided("blocks") if self._point.blocks is None else self._point.blocks
-        blocks = thread_choices(self._numbers(self._case.grid), None, None).blocks(self._numbers(spec))
+        blocks = thread_choices(self._numbers_of("grid", self._case.grid), None, None).blocks(self._numbers(spec))
         return check_blocks(1 if blocks is None else blocks)
 
     def _thread_choices(self) -> ThreadChoices:
@@ -255,7 +255,12 @@ class Inputs:
         dynamic_ub = case.dynamic_ub
         if dynamic_ub is None and tiling and tiling.local_memory:
             dynamic_ub = tiling.local_memory
-        return thread_choices(*map(self._numbers, (case.grid, case.threads, dynamic_ub)))
+        specs = {"grid": case.grid, "threads": case.threads, "dynamic_ub": dynamic_ub}
+        return thread_choices(*(self._numbers_of(key, spec) for key, spec in specs.items()))
+
+    def _numbers_of(self, key: str, spec: Any) -> Any:
+        with blame(key):
+            return self._numbers(spec)
 
     def _numbers(self, spec: Any) -> Any:
         """Of a setting that is absent, one number or several."""

@@ -23,6 +23,10 @@ LONGEST_LIST = 16
 _SIZES = ["", "[sizes]", "n = [1024]   # a list is swept: try ragged sizes such as [1, 63, 1000]", "", "[args]"]
 _OUTPUT = re.compile(r"out|dst|dest|result", re.IGNORECASE)
 _COUNT = re.compile(r"^n$|total|count$|len|size$|numel", re.IGNORECASE)
+_AXES = {
+    "m": re.compile(r"(n|num|total)?_?rows?_?(num|count)?", re.IGNORECASE),
+    "n": re.compile(r"(n|num|total)?_?col(umn)?s?_?(num|count)?", re.IGNORECASE),
+}
 _TILE_LENGTH = re.compile(r"(tile|ub)_?(length|len|size|factor|elements|data_?num)?", re.IGNORECASE)
 _WORKSPACE = '"uint8[32 * 1024 * 1024] scratch"'
 _TILE = re.compile(r"tile|block|core|ub|tail|type|buf|tmp|work", re.IGNORECASE)
@@ -49,7 +53,9 @@ def starter_case(source: Source, name: str) -> str:
     outs = outs or [n for n in data if _OUTPUT.search(n)] or [n for n in data if n in ("z", "y")][-1:] or data[-1:]
     formula = "; ".join(f"{out} = {' + '.join(n for n in data if n not in outs) or 0}" for out in outs)
     lines += ["blocks = 1", *["threads = 256"] * bool(kernel and is_simt_kernel(kernel))]
-    lines += [f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES]
+    axes = _axes([n for n, type in wanted if isinstance(type, ir.Scalar) and type.kind in ("int", "uint")])
+    lines += [f"# golden = {_string(formula)}   # what the kernel must compute", *_SIZES[:2]]
+    lines += ["m = [8]"] * bool(axes) + _SIZES[2:]
     tables = []
     for parameter, type in wanted:
         assert kernel
@@ -59,10 +65,18 @@ def starter_case(source: Source, name: str) -> str:
             tables += [f"{TYPE_KEY} = {_string(struct.name)}"] * untyped + _fields(struct)
         elif isinstance(type, ir.Pointer):
             fill, seen = "out" if parameter in outs else "normal", list(uses.elements[parameter] if uses else ())
-            lines.append(f"{_key(parameter)} = {_array(type, seen, fill) if parameter in data else _WORKSPACE}")
+            array = _array(type, seen, "m, n" if axes else "n", fill) if parameter in data else _WORKSPACE
+            lines.append(f"{_key(parameter)} = {array}")
         else:
-            lines.append(f"{_key(parameter)} = {_value(parameter, type)}   # {type.name}")
+            value = _string(axes[parameter]) if parameter in axes else _value(parameter, type)
+            lines.append(f"{_key(parameter)} = {value}   # {type.name}")
     return "\n".join(lines + tables)
+
+
+def _axes(integers: list[str]) -> dict[str, str]:
+    """The size that each parameter stands for, if the kernel takes both rows and columns."""
+    axes = {name: size for name in integers for size, pattern in _AXES.items() if pattern.fullmatch(name)}
+    return axes if set(axes.values()) == _AXES.keys() else {}
 
 
 def _hosted_case(source: OperatorSource, name: str) -> str:
@@ -198,16 +212,16 @@ def _struct(kernel: ir.Function, name: str, type: ir.Type) -> ir.Struct | None:
     return None
 
 
-def _array(type: ir.Pointer, seen: list[ir.Type], fill: str) -> str:
+def _array(type: ir.Pointer, seen: list[ir.Type], shape: str, fill: str) -> str:
     """`seen` are the element types that the kernel casts it to, bytes apart."""
     names = [name for each in (type.pointee, *seen) if (name := dtype_of(each).name) in TYPE_NAMES.keys() - {"uint8"}]
     if not names:
-        return f'"float32[n] {fill}"   # the pointer is untyped: set the element type'
+        return f'"float32[{shape}] {fill}"   # the pointer is untyped: set the element type'
     dtype, *others = map(TYPE_NAMES.__getitem__, dict.fromkeys(names))
     if dtype.kind != "float" and fill == "normal":
         fill = "uniform" if dtype.bits <= 8 else "uniform(0, 100)"
     remark = f"   # it may also be seen as {', '.join(other.name for other in others)}"
-    return f'"{dtype.name}[n] {fill}"' + remark * (bool(others) and dtype is not dtype_of(type.pointee))
+    return f'"{dtype.name}[{shape}] {fill}"' + remark * (bool(others) and dtype is not dtype_of(type.pointee))
 
 
 def _fields(struct: ir.Struct, prefix: str = "") -> list[str]:

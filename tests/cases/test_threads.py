@@ -58,6 +58,10 @@ def test_from_a_case(tmp_path, case, flags):
     [
         ("", "`shape` is a pure SIMT kernel"),
         ("threads = [1, 2, 3, 4]", "one to three whole numbers"),
+        ("threads = true", "`threads` must be a length"),
+        ("threads = 4\ndynamic_ub = true", "`dynamic_ub` must be a number of bytes"),
+        ('threads = 4\ndynamic_ub = "32KB"', "k.toml: dynamic_ub: `32KB`"),
+        ('threads = 4\ngrid = "3x2"', "k.toml: grid: `3x2`"),
         ("threads = 0", "one to three whole numbers"),
         ("threads = 4\ngrid = [3, 2]\nblocks = 5", "`grid` has 6 blocks"),
     ],

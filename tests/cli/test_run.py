@@ -298,6 +298,19 @@ def test_damaged_case_files_give_a_verdict_or_a_message():
     assert ran > 10
 
 
+def test_a_starter_gives_rows_and_columns_an_axis_each(tmp_path):
+    (tmp_path / "last.asc").write_text("""#include "kernel_operator.h"
+__global__ __vector__ void last(__gm__ float* x, __gm__ float* y, uint32_t numRows, int64_t cols)
+{
+    for (uint32_t i = 0; i < numRows * cols; ++i) y[i] = x[i / cols * cols + cols - 1];
+}
+""")
+    words = ["run", str(tmp_path / "last.asc")]
+    (tmp_path / "last.toml").write_text(CliRunner().invoke(main, words).stdout)
+    result = CliRunner().invoke(main, [*words, "--size", "n=5", "--golden", "y = 0 * x + x[:, 4:]"])
+    assert "`y` matches in 40 elements" in result.stdout, result.output
+
+
 def test_a_starter_takes_types_and_outputs_from_the_kernels_code(tmp_path):
     (tmp_path / "pick.asc").write_text("""#include "kernel_operator.h"
 using namespace AscendC;
