@@ -59,7 +59,7 @@ def test_the_tutorial(tmp_path):
             assert source.read_text().count(old) == 1
             source.write_text(source.read_text().replace(old, new))
         else:
-            command = [sys.executable, "-m", *lines[0].split()[1:]]
+            command = [sys.executable, "-m", *shlex.split(lines[0])[1:]]
             done = subprocess.run(
                 command, cwd=tmp_path, capture_output=True, text=True, env={**os.environ, "COLUMNS": "200"}
             )
