@@ -1,6 +1,6 @@
 """Two profiles side by side. Each is given as its JSON, so the earlier one may come from a file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from os.path import basename
 from typing import Any, NamedTuple
@@ -55,23 +55,23 @@ class ProfileChanges(NamedTuple):
 def is_comparable(record: Any) -> bool:
     """For a record from a file: it has all that `compare` and `render` read."""
     try:
-        whole, breakdown = record["profile"], record["breakdown"]
-        named, lines = [*whole["vfs"], *breakdown.get("threads", ())], breakdown["lines"]
+        whole, lines = record["profile"], record["breakdown"]["lines"]
+        threads = record["breakdown"].get("threads", [])
         return (
-            all("sizes" in launch.keys() for launch in record["launches"])
+            all(isinstance(each, list) for each in (whole["vfs"], lines, threads, record["launches"]))
+            and all(isinstance(launch["sizes"], dict) for launch in record["launches"])
             and _is_figure(whole["cycles"])
-            and all(_holds(each, "name") for each in named)
-            and all(_holds(each, "file", "source") and "line" in each for each in lines)
-            and all(isinstance(each, list) for each in (whole["vfs"], lines, record["launches"]))
+            and all(_holds(each, ["name"], [*_COUNTS, "cycles", "calls"]) for each in whole["vfs"])
+            and all(_holds(each, ["file", "source"], [*_COUNTS, "cycles", "copied_bytes", "line"]) for each in lines)
+            and all(_holds(each, ["name"], each.keys() - {"name"}) for each in threads)
         )
     except (LookupError, TypeError, AttributeError):
         return False
 
 
-def _holds(record: JsonRecord, *texts: str) -> bool:
-    """Those fields are text, and all others are figures."""
-    figures = (value for field, value in record.items() if field not in texts)
-    return all(isinstance(record[field], str) for field in texts) and all(map(_is_figure, figures))
+def _holds(record: JsonRecord, texts: Iterable[str], figures: Iterable[str]) -> bool:
+    has_texts = all(isinstance(record[field], str) for field in texts)
+    return has_texts and all(_is_figure(record[field]) for field in figures)
 
 
 def _is_figure(value: Any) -> bool:
@@ -106,7 +106,8 @@ def render(changes: ProfileChanges, other: str) -> str:
     fields = (*_COUNTS, "cycles") if is_timed else (*_COUNTS, "copied_bytes")
     heading = f"Against {printable(other)}"
     if is_timed:
-        heading += f": an estimated {_from_to(changes.whole, 'cycles')} cycles ({_share(changes.whole, 'cycles')})"
+        share = _share(changes.whole, "cycles") or "no change"
+        heading += f": an estimated {_from_to(changes.whole, 'cycles')} cycles ({share})"
     sections = [[style(heading, bold=True)]]
     if not changes.is_same_work:
         sections[0].append("The two were launched with different sizes, so they did different work.")

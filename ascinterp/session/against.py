@@ -25,7 +25,7 @@ def profile_record(report: RunReport) -> dict[str, Any]:
 
 
 def earlier_profile(other: Path, request: Request) -> EarlierProfile:
-    if other.suffix == ".json":
+    if other.suffix.lower() == ".json":
         return EarlierProfile(_saved(other), [other])
     case = None if other.suffix == ".toml" else request.case or _shared_case(other, request.file)
     request = replace(request, file=other, more_files=(), case=case, update_baseline=False, **_WRITES_NOTHING)

@@ -180,13 +180,13 @@ def test_an_operand_is_worked_out_once(debug):
 
 def test_random_expressions_get_a_value_or_one_line(debug):
     rng = random.Random(7)
-    atoms = "0 1 -1 96 4096 0x80000000 1e999 1.5f 09 nullptr in out xGm start done mode this ::y threadIdx".split()
-    forms = "@+@ @-@ @/@ @%@ @<<@ @&&@ @?@:@ *@ &@ ~@ @[@] @[@:@] @[@,@] (half*)@ (int8_t)@ @.GetValue(@) @(@)".split()
+    atoms = "0 1 -1 96 4096 0x80000000 1e999 1.5f 09 nullptr in out xGm start done mode this ::y threadIdx"
+    forms = "@+@ @-@ @/@ @%@ @<<@ @&&@ @?@:@ *@ &@ ~@ @[@] @[@:@] @[@,@] (half*)@ (int8_t)@ @.GetValue(@) @(@)"
 
     def made(depth):
         if not depth or rng.random() < 0.3:
-            return rng.choice(atoms)
-        return "(" + re.sub("@", lambda _: made(depth - 1), rng.choice(forms)) + ")"
+            return rng.choice(atoms.split())
+        return "(" + re.sub("@", lambda _: made(depth - 1), rng.choice(forms.split())) + ")"
 
     texts = [made(3) for _ in range(600)]
     result = debug("b @Adds(@; run; " + "; ".join(f"p {text}" for text in texts))

@@ -90,3 +90,9 @@ def test_a_saved_profile_with_a_wrong_figure_is_refused(tmp_path):
             (tmp_path / "old.json").write_text(re.sub(rf'"{field}": \d+', f'"{field}": {value}', saved))
             result = profile("new.asc", "--against=old.json")
             assert result.exit_code == 2 and "is not what" in result.stderr, (field, value)
+
+
+def test_a_profile_against_itself(tmp_path):
+    (tmp_path / "OLD.JSON").write_text(profile("new.asc", "--format=json").stdout, "utf-8-sig")
+    result = profile("new.asc", "--against=OLD.JSON")
+    assert "cycles (no change)" in result.stdout and "No lines changed." in result.stdout
