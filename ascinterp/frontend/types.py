@@ -227,7 +227,10 @@ class TypeTable:
             made.alignment = max(api.Type_getAlignOf(type), 1)
             for base in type.bases():
                 offset = api.getOffsetOfBase(declaration, base) // 8
-                record.parts.append(RecordPart(ir.Field("", self.describe(base.type), offset), base))
+                inherited = self.describe(base.type)
+                if isinstance(inherited, ir.Struct):
+                    inherited.is_base = True
+                record.parts.append(RecordPart(ir.Field("", inherited, offset), base))
             record.parts += [RecordPart(self._field(field), field) for field in type.fields()]
             made.fields = [part.field for part in record.parts]
         return made

@@ -86,3 +86,14 @@ def leaves(type: ir.Type) -> list[tuple[int, ir.Type]]:
             found.append((offset, leaf))
         offset += max(leaf.size, 1)
     return found
+
+
+def padding_of(type: ir.Type) -> list[int]:
+    """The bytes outside its fields that a copy from memory to memory takes along, as the compiler's does."""
+    return _gaps(type, data_size(type) if isinstance(type, ir.Struct) and type.is_base else type.size)
+
+
+@cache
+def _gaps(type: ir.Type, size: int) -> list[int]:
+    filled = {offset + at for offset, leaf in leaves(type) for at in range(leaf.size)}
+    return [offset for offset in range(size) if offset not in filled] if filled else []

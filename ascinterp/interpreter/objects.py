@@ -66,6 +66,13 @@ def cells_from(type: ir.Type, data: bytes) -> list[Any]:
 
 
 def copy(target: Any, to: int, source: Any, start: int, type: ir.Type) -> None:
+    _copy_fields(target, to, source, start, type)
+    if isinstance(source, BufferView) and isinstance(target, BufferView):
+        for offset in layout.padding_of(type):
+            target.write(to + offset, source.read(start + offset, 1)[0], 0)
+
+
+def _copy_fields(target: Any, to: int, source: Any, start: int, type: ir.Type) -> None:
     size = layout.data_size(type)
     if size and isinstance(source, BufferView):  # one access for the whole, unless some of it is undefined
         data, origin = source.read(start, size)

@@ -80,6 +80,7 @@ class Struct(Type):
         super().__init__(name, size)
         self.is_union = is_union
         self.alignment = 1
+        self.is_base = False  # a class derives from it, and may keep fields in the padding at its end
         self.fields: list[Field] = []
 
     def named_fields(self) -> Iterator[Field]:

@@ -75,6 +75,7 @@ THREADS(last_block) {
     asc_syncthreads();
     if (is_last) for (int i = t; i < gridDim.x * blockDim.x; i += blockDim.x) asc_atomic_add(y + 1, y[8 + i]);  // @last
 }
+__simt_callee__ inline void Fetch(volatile int* from, int& value) { value = *from; }
 THREADS(message) {
     if (g == gridDim.x * blockDim.x - 1) {
         y[1] = 7;
@@ -83,6 +84,7 @@ THREADS(message) {
     }
     if (g == 0) {
         if (n == 2) while (y[0] != 1) asc_dcci_single(y);
+        else if (n == 3) for (int seen = 0; !seen;) Fetch(y, seen);
         else while (*(volatile int*)y != 1) {}
         y[2] = y[1];  // @message
     }
@@ -140,6 +142,64 @@ THREADS(plain_wait) {
 }
 THREADS(never_set) {
     while (*(volatile int*)y != 1) {}  // @never_set
+}
+THREADS(all_clear_one_sets) {
+    y[n == 1 ? t : 0] = 0;
+    if (n == 1) asc_syncthreads();
+    if (t == blockDim.x - 1 && n != 2) y[0] = 9;  // @one_sets
+    if (t == blockDim.x - 1 && n == 2) asc_atomic_add(y, 1);  // @one_adds
+}
+THREADS(blocks_clear_one_sets) {
+    y[n ? g : 0] = 0;
+    if (g == gridDim.x - 1) y[n ? g : 0] = 9;  // @block_sets
+}
+THREADS(read_after_retries) {
+    int seen = y[0], guess;
+    do {
+        guess = seen;
+        seen = asc_atomic_cas(y, guess, guess + 1);
+    } while (seen != guess);
+    if (n) asc_syncthreads();
+    y[1 + t] = y[0];  // @after_retries
+}
+THREADS(until_settled) {
+    __ubuf__ volatile int more;
+    int left = t % 3;
+    do {
+        if (n) asc_syncthreads();
+        if (t == 0) more = 0;  // @settled
+        asc_syncthreads();
+        if (left-- > 0) asc_atomic_or((__ubuf__ int*)&more, 1);
+        asc_syncthreads();
+    } while (more);
+}
+THREADS(searched) {
+    __ubuf__ volatile int keys[8];
+    if (t < 8) keys[t] = t;
+    if (n) asc_syncthreads();
+    for (int i = t; i < 16; i += blockDim.x) {
+        int at = 0;
+        for (; at < 8; ++at) if (keys[at] == i) break;  // @searched
+        y[i] = at;
+    }
+}
+THREADS(read_beside_poll) {
+    volatile int* shared = x;
+    if (t == 0) shared[200] = 1;
+    if (n) asc_syncthreads();
+    for (int i = t; i < 16; i += blockDim.x) {
+        if (shared[0] != 0) break;
+        y[i] = shared[200];  // @beside_poll
+    }
+}
+THREADS(two_arrays) {
+    __ubuf__ int keys[64], values[64];
+    keys[t] = t;
+    if (n == 2) y[64 + t] = keys[63 - t];
+    values[t] = t;  // @last_store
+    if (n == 1) asc_syncthreads();
+    int key = keys[63 - t];  // @two_arrays
+    y[t] = key + values[63 - t];
 }
 THREADS(early_return) {
     if (t >= n) return;
@@ -245,6 +305,13 @@ RACES = [
     ("locked", "locked", {"threads": 96, "blocks": 2}),
     ("probed", "probed", {"threads": 96}),
     ("all_flags", "all_flags", {"threads": 1, "blocks": 3}),
+    ("all_clear_one_sets", "one_sets", {"threads": 8}),
+    ("blocks_clear_one_sets", "block_sets", {"threads": 1, "blocks": 3}),
+    ("read_after_retries", "after_retries", {"threads": 4}),
+    ("until_settled", "settled", {"threads": 4}),
+    ("searched", "searched", {"threads": 8}),
+    ("read_beside_poll", "beside_poll", {"threads": 8}),
+    ("two_arrays", "two_arrays", {"threads": 64}),
     ("two_passes", "mirror", {"blocks": 2}),
 ]
 
@@ -278,13 +345,24 @@ def test_stores_of_one_value_are_a_warning(kernels):
     kernels.clean("one_flag", 1, threads=5)
 
 
+def test_an_atomic_races_with_every_store_of_one_value(kernels):
+    kernels.only("all_clear_one_sets", "thread-race", "one_adds", n=2, threads=8)
+
+
+def test_one_missing_barrier_is_one_error(kernels):
+    finding = kernels.only("two_arrays", "thread-race", "two_arrays", threads=64)
+    assert f"between line {kernels.lines['last_store']} and line {finding.line}" in finding.help
+    assert "`values`" in finding.related[1].message
+    assert len(kernels.run("two_arrays", 2, threads=64)) == 2
+
+
 def test_a_fence_and_a_ticket_order_blocks(kernels):
     for fence in (1, 2):
         assert kernels.clean("last_block", fence, threads=40, blocks=3)[1] == np.arange(120).sum()
     kernels.only("last_block", "thread-race", "last", n=3, threads=40, blocks=3)
 
 
-@pytest.mark.parametrize("poll", [1, 2])
+@pytest.mark.parametrize("poll", [1, 2, 3])
 def test_a_thread_waits_for_a_later_block(kernels, poll):
     assert kernels.clean("message", poll, threads=2, blocks=3)[2] == 7
 

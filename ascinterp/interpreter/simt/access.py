@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascinterp import ir
-from ascinterp.interpreter import layout
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.interpreter.simt.local_objects import LocalObject
 from ascinterp.interpreter.simt.targets import NOWHERE, NULL_TARGET, OFFSET_BITS, target_number
@@ -105,20 +103,13 @@ def check_alignment(block: ThreadBlock, mask: ThreadMask, pointers: LaneValue, s
             block.memory.check_alignment(aim.region(block, size), alignment)
 
 
-@cache
-def padding_of(type: ir.Type) -> list[int]:
-    """The bytes between its fields. A copy from memory to memory takes them along, as the compiler's does."""
-    filled = {offset + at for offset, leaf in layout.leaves(type) for at in range(leaf.size)}
-    return [offset for offset in range(layout.data_size(type)) if offset not in filled]
-
-
 def is_in_memory(block: ThreadBlock, mask: ThreadMask, pointers: LaneValue) -> bool:
     return all(isinstance(aim.target, Buffer) for aim in aims(block, mask, pointers))
 
 
 def _load_memory(block: ThreadBlock, aim: Aim, kind: AccessKind) -> LaneValue:
     type, mask, memory = _in_memory(kind.type), aim.mask, block.memory
-    role = block.role_of_load(kind.is_volatile)
+    role = block.role_of_load(aim.target, kind.is_volatile)
     is_shared = aim.offsets is None and role != "poll"
     if is_shared:  # the first and the last thread stand for all
         ends = mask.threads[[mask.threads.argmin(), mask.threads.argmax()]]

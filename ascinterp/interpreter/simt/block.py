@@ -21,6 +21,7 @@ from ascinterp.interpreter.simt import stalls, waits
 from ascinterp.interpreter.simt.targets import Targets
 from ascinterp.interpreter.simt.values import LaneValue, Tainted, ThreadMask, lane_of, zero_of
 from ascinterp.machine.dtypes import Array
+from ascinterp.machine.memory import Buffer
 from ascinterp.machine.stack import Stack
 from ascinterp.machine.threads.memory import ThreadMemory
 from ascinterp.machine.threads.order import Role
@@ -28,6 +29,7 @@ from ascinterp.machine.undefined import LAST_TAG
 from ascinterp.spec.rows.simt.threads import WARP_SIZE
 
 STEPS_PER_TURN = 16  # it takes at least that much longer than a turn of scalar code
+IDLE_LANE = "a shuffle from a lane that is not active"  # an origin of data that nothing wrote
 _PATIENCE = 8  # rounds in which every warp waits and nothing changes, before they count as stuck
 
 
@@ -65,7 +67,7 @@ class ThreadBlock:
         self.narrow_lanes: Array | None = None
         self.may_wait = waits.may_wait(function)
         self._driver: greenlet | None = None
-        self._roles: dict[tuple[Stack, object], Role] = {}
+        self._roles: dict[tuple[object, ...], Role] = {}
         self._origins: list[str] = []
         self._undefined: dict[tuple[ir.Type, str], Tainted] = {}
 
@@ -142,15 +144,15 @@ class ThreadBlock:
 
     # What accesses are for.
 
-    def role_of_load(self, is_volatile: bool) -> Role:
-        role = self._role(waits.role_of_load, is_volatile) if self.may_wait else ""
+    def role_of_load(self, buffer: Buffer, is_volatile: bool) -> Role:
+        role = self._role(waits.role_of_load, is_volatile, buffer.memory.kind) if self.may_wait else ""
         return role or ("volatile" if is_volatile else "")
 
     def role_of_atomic(self, operation: str) -> Role:
         return self._role(waits.role_of_atomic, operation)
 
-    def _role(self, find: Callable[[Stack, Any], Role], detail: object) -> Role:
-        key = self.core.stack, detail
+    def _role(self, find: Callable[..., Role], *details: object) -> Role:
+        key = self.core.stack, *details
         if key not in self._roles:
             self._roles[key] = find(*key)
         return self._roles[key]

@@ -10,12 +10,14 @@ import numpy as np
 from ascinterp import ir
 from ascinterp.interpreter.arithmetic import report_shift
 from ascinterp.interpreter.simt import arithmetic
+from ascinterp.interpreter.simt.block import IDLE_LANE
 from ascinterp.interpreter.simt.frames import LaneFrame
 from ascinterp.interpreter.simt.local_objects import merged
 from ascinterp.interpreter.simt.places import LanePlaces, LaneReader
 from ascinterp.interpreter.simt.scalars import number_to_lanes
 from ascinterp.interpreter.simt.targets import FARTHEST
 from ascinterp.interpreter.simt.values import (
+    NO_TAG,
     LaneValue,
     Tainted,
     ThreadMask,
@@ -23,6 +25,7 @@ from ascinterp.interpreter.simt.values import (
     lane_of,
     lane_type,
     split_tags,
+    with_tags,
     zero_of,
 )
 from ascinterp.ops.registry import NotModelled
@@ -78,7 +81,10 @@ class LaneExpressions(LanePlaces):
 
     def _select(self, expr: ir.Select) -> LaneReader:
         then, otherwise = self.value_as(expr.then, expr.type), self.value_as(expr.otherwise, expr.type)
-        return partial(_choose, self.lanes_where(expr.condition), then, otherwise, expr.type)
+        if isinstance(expr.type, ir.Scalar):
+            return partial(_choose_number, self.value_as(expr.condition, ir.BOOL), then, otherwise, expr.type)
+        where = self.lanes_where(expr.condition)
+        return lambda frame: _choose(where(frame), then, otherwise, expr.type, frame)
 
     def _convert(self, expr: ir.Convert) -> LaneReader:
         source, target = expr.operand.type, expr.type
@@ -105,8 +111,9 @@ class LaneExpressions(LanePlaces):
         op, type = expr.op, expr.type
         if op in ("&&", "||"):
             decided, rest = self.value(ir.Const(ir.BOOL, op == "||")), self.value_as(expr.right, ir.BOOL)
-            branches = (rest, decided) if op == "&&" else (decided, rest)
-            return partial(_choose, self.lanes_where(expr.left), *branches, type)
+            then, otherwise = (rest, decided) if op == "&&" else (decided, rest)
+            where = self.lanes_where(expr.left)
+            return lambda frame: _choose(where(frame), then, otherwise, type, frame)
         if op in arithmetic.COMPARISONS:
             return _combined(arithmetic.COMPARISONS[op], self._number(expr.left), self._number(expr.right))
         left = self.value_as(expr.left, type)
@@ -146,15 +153,24 @@ def _checked(read: LaneReader, use: str) -> LaneReader:
     return run
 
 
+def _choose_number(
+    condition: LaneReader, then: LaneReader, otherwise: LaneReader, type: ir.Type, frame: LaneFrame
+) -> LaneValue:
+    """In a reduction over part of a warp, the upper lanes take a maximum with an idle lane, and nobody reads it."""
+    truth, tags = split_tags(condition(frame))
+    if tags is NO_TAG:
+        return _choose(frame.mask.where(truth), then, otherwise, type, frame)
+    is_idle = tags == frame.block.tag_for(IDLE_LANE)
+    frame.block.defined(frame.mask, Tainted(truth, tags * ~is_idle), "a branch")
+    values, own_tags = split_tags(_choose(frame.mask.where(truth), then, otherwise, type, frame))
+    return with_tags(values, np.where(is_idle, tags, own_tags)[()])
+
+
 def _choose(
-    where: Callable[[LaneFrame], ThreadMask | None],
-    then: LaneReader,
-    otherwise: LaneReader,
-    type: ir.Type,
-    frame: LaneFrame,
+    chosen: ThreadMask | None, then: LaneReader, otherwise: LaneReader, type: ir.Type, frame: LaneFrame
 ) -> LaneValue:
     """Each side is evaluated only in the lanes that choose it."""
-    mask, chosen = frame.mask, where(frame)
+    mask = frame.mask
     if chosen is None or chosen is mask:
         return then(frame) if chosen else otherwise(frame)
     frame.mask = chosen

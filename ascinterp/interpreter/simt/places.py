@@ -85,7 +85,7 @@ class LanePlaces:
         start = self._whole(source) if source else None
         stores = [AccessKind(leaf, target.is_volatile, 1) for _, leaf in leaves]
         loads = [AccessKind(leaf, bool(source and source.is_volatile), 1) for _, leaf in leaves]
-        offsets, padding = [offset for offset, _ in leaves], access.padding_of(target.type)
+        offsets, padding = [offset for offset, _ in leaves], layout.padding_of(target.type)
 
         def run(frame: LaneFrame) -> None:
             block, mask = frame.block, frame.mask

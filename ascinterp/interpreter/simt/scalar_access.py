@@ -10,7 +10,7 @@ from ascinterp import ir
 from ascinterp.interpreter import objects
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.pointers import BufferView, PointerValue
-from ascinterp.interpreter.simt.access import AccessKind, padding_of
+from ascinterp.interpreter.simt.access import AccessKind
 from ascinterp.interpreter.simt.block import ThreadBlock
 from ascinterp.machine.memory import Buffer
 from ascinterp.machine.region import Region
@@ -38,7 +38,7 @@ class ScalarAccess:
         return True
 
     def load_scalar(self, buffer: Buffer, offset: int, size: int) -> tuple[bytes, int]:
-        role = self.block.role_of_load(bool(self._kind and self._kind.is_volatile))
+        role = self.block.role_of_load(buffer, bool(self._kind and self._kind.is_volatile))
         data, tags = self.block.memory.load(self._aligned(buffer, offset, size), role)
         self._announce(buffer, offset, size, "read")
         return data.tobytes(), 0 if tags is None else int(tags[0])
@@ -74,9 +74,6 @@ class ScalarAccess:
                 self.block.memory.check_alignment(self._region(view.buffer, int(offset), type.size), kind.alignment)
         self._kind = AccessKind(type, any(kind.is_volatile for kind in kinds), 1)
         objects.copy(*target, *source, type)
-        if isinstance(source[0], BufferView) and isinstance(target[0], BufferView):
-            for at in padding_of(type):
-                target[0].write(target[1] + at, source[0].read(source[1] + at, 1)[0], 0)
         self._kind = None
 
     def _region(self, buffer: Buffer, offset: int, size: int) -> ThreadRegion:

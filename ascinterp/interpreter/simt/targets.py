@@ -5,6 +5,7 @@ So pointers that differ by lane are merged, selected and moved like any other nu
 
 from __future__ import annotations
 
+from collections import deque
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ OFFSET_BITS = 44
 FARTHEST = 1 << OFFSET_BITS - 3  # a longer move is cut to this, which still leaves every buffer
 _HALF = 1 << OFFSET_BITS - 1
 _MOST = 1 << 17
+_RESTING = 1 << 12  # numbers that are not given out again yet, so that a pointer to a dead local is noticed
 _LOCALS = 1 << 62  # where local objects and functions seem to lie, when a pointer to one becomes a number
 _ON_CHIP = 1 << 24
 NULL_TARGET, NOWHERE = 0, 1  # the second is for a number that is in no allocation
@@ -35,12 +37,13 @@ class Targets:
         self._core = core
         self.by_number: dict[int, Any] = {NULL_TARGET: None, NOWHERE: None}
         self._numbers: dict[object, int] = {}
-        self._free: list[int] = []
+        self._free: deque[int] = deque()
 
     def pointer(self, target: object, offset: int = 0) -> np.int64:
         number = self._numbers.get(target)
         if number is None:
-            number = self._numbers[target] = self._free.pop() if self._free else len(self.by_number)
+            number = self._free.popleft() if len(self._free) > _RESTING else len(self.by_number)
+            self._numbers[target] = number
             self.by_number[number] = target
             if number >= _MOST:
                 raise self._core.fault("limit", f"threads point into more than {_MOST:,} objects")

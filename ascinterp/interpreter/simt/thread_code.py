@@ -13,9 +13,10 @@ from ascinterp.interpreter.arithmetic import divide, remainder
 from ascinterp.interpreter.context import here
 from ascinterp.interpreter.expressions import Expressions
 from ascinterp.interpreter.functions import Code, FunctionGenerator, code_of
-from ascinterp.interpreter.integers import IntegerCode
+from ascinterp.interpreter.integers import IntegerCode, bounds
 from ascinterp.interpreter.simt import one_by_one, waits
 from ascinterp.interpreter.simt.arithmetic import divide_floats, report_division_by_zero
+from ascinterp.interpreter.simt.block import IDLE_LANE
 from ascinterp.interpreter.simt.local_objects import refuse_static_store
 from ascinterp.interpreter.simt.places import access_kind
 from ascinterp.interpreter.simt.scalar_calls import check_runs_in_threads
@@ -42,10 +43,40 @@ def _divide_integers(op: str, left: Any, right: Any) -> Any:
     return divide(left, right) if op == "/" else remainder(left, right)
 
 
+def _is_idle(condition: Any) -> bool:
+    return isinstance(condition, UninitValue) and condition.origin == IDLE_LANE
+
+
+def _truth(condition: Any) -> Any:
+    return condition.value if _is_idle(condition) else condition
+
+
+def _chosen_by(condition: Any, number: Any) -> Any:
+    if not _is_idle(condition):
+        return number
+    return UninitValue(number.value if isinstance(number, UninitValue) else number, IDLE_LANE)
+
+
 class ThreadExpressions(Expressions):
     def integer(self, expr: ir.Expr, is_followed: bool = True) -> IntegerCode:
         """Lanes do not follow a number that wraps, and both ways must find the same."""
         return super().integer(expr, is_followed=False)
+
+    def _exact(self, expr: ir.Expr, is_followed: bool) -> IntegerCode:
+        if isinstance(expr, ir.Select):
+            return IntegerCode(self._choose_number(expr), *bounds(expr.type))
+        return super()._exact(expr, is_followed)
+
+    def _float_or_pointer(self, expr: ir.Expr) -> str:
+        if isinstance(expr, ir.Select) and isinstance(expr.type, ir.Scalar):
+            return self._choose_number(expr)
+        return super()._float_or_pointer(expr)
+
+    def _choose_number(self, expr: ir.Select) -> str:
+        """As in lanes, a choice that rests on a shuffle from an idle lane only spoils its result."""
+        w, name = self.w, self.w.temporary()
+        choice = f"({self.value(expr.then)} if {w.call(_truth, name)} else {self.value(expr.otherwise)})"
+        return w.call(_chosen_by, f"({name} := {self.value(expr.condition)})", choice)
 
     def _binary(self, expr: ir.Binary, is_followed: bool) -> IntegerCode:
         if expr.op not in ("/", "%"):

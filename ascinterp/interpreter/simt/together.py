@@ -14,7 +14,7 @@ import numpy as np
 
 from ascinterp import ir
 from ascinterp.interpreter.simt import atomics
-from ascinterp.interpreter.simt.block import ThreadBlock, coordinates
+from ascinterp.interpreter.simt.block import IDLE_LANE, ThreadBlock, coordinates
 from ascinterp.interpreter.simt.targets import target_number
 from ascinterp.interpreter.simt.values import (
     LaneValue,
@@ -139,7 +139,7 @@ def _shuffle(block: ThreadBlock, threads: Array, value: LaneValue, lane: LaneVal
     values, tags = split_tags(value)
     if value.__class__ is not Tainted and is_active.all():
         return values[sources]
-    idle = block.tag_for("a shuffle from a lane that is not active")
+    idle = block.tag_for(IDLE_LANE)
     tags = np.where(is_active, np.broadcast_to(tags, threads.shape)[sources], idle)
     return with_tags(np.where(is_active, values[sources], values.dtype.type(0)), tags)
 

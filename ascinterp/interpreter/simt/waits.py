@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 from ascinterp import ir
@@ -12,14 +13,17 @@ from ascinterp.machine.consumers import is_result_used
 from ascinterp.machine.stack import RunSite, Stack, sites
 from ascinterp.machine.threads.order import Role
 
+_JUMPS = (ir.Break, ir.Continue, ir.Return)
 _EXCHANGES = ("simt.AtomicCas", "simt.AtomicExch")
 
 
 class WaitingLoop(NamedTuple):
     advancing: frozenset[ir.Expr]
+    deciding: frozenset[ir.Stmt]  # its end may depend on what these load
     only_spins: bool  # no variable advances, so turns that see the same values do the same
     sees_stores: bool  # it drops the cache line, so its plain loads are polls too
     swaps: bool
+    has_barrier: bool  # so the threads of its block need not poll each other
 
 
 def waiting_loops(function: ir.Function) -> dict[ir.Loop, WaitingLoop]:
@@ -36,16 +40,23 @@ def may_wait(function: ir.Function) -> bool:
     return bool(function.derived[may_wait])
 
 
-def role_of_load(stack: Stack, is_volatile: bool) -> Role:
+def role_of_load(stack: Stack, is_volatile: bool, memory_kind: str) -> Role:
     for site, loop in _loops_around(stack):
-        if (
-            (is_volatile or loop.sees_stores)
-            and site.statement
-            and loop.advancing.isdisjoint(_addressing(site.statement))
-        ):
+        if loop.has_barrier and memory_kind == "UB":
+            continue
+        is_watched = (is_volatile or loop.sees_stores) and site.statement in loop.deciding
+        if is_watched and site.statement and loop.advancing.isdisjoint(_addressing(site.statement)):
             return "poll"
-    owner = stack[0].owner
-    return "guess" if owner and any(loop.swaps for loop in waiting_loops(owner).values()) else ""
+    return "guess" if _leads_to_swap(stack[0]) else ""
+
+
+def _leads_to_swap(site: RunSite) -> bool:
+    """Whether a loop that retries a compare-and-swap holds the statement, or follows it in its function."""
+    if not site.owner:
+        return False
+    swapping = {loop for loop, waiting in waiting_loops(site.owner).items() if waiting.swaps}
+    rest = dropwhile(lambda statement: statement is not site.statement, ir.walk(site.owner.body))
+    return not swapping.isdisjoint((*site.loops, *rest))
 
 
 def role_of_atomic(stack: Stack, operation: str) -> Role:
@@ -91,9 +102,26 @@ def _as_wait(function: ir.Function, loop: ir.Loop) -> WaitingLoop | None:
         for statement in filter(is_shared, statements):
             chosen = (each for block in statement.blocks() for each in ir.walk(block))
             shared.update(filter(None, map(_set_by, (statement, *chosen))))
-    if not any(is_shared(each) for each in statements if each is loop or _can_leave(each)):
+            shared.update(_numbers_lent_by(statement))
+    if not any(map(is_shared, (loop, *_ways_out(loop)))):
         return None
-    return WaitingLoop(advancing, only_spins, sees_stores, "simt.AtomicCas" in operations)
+    swaps, has_barrier = "simt.AtomicCas" in operations, "simt.Barrier" in operations
+    return WaitingLoop(advancing, _deciding(loop), only_spins, sees_stores, swaps, has_barrier)
+
+
+def _deciding(loop: ir.Loop) -> frozenset[ir.Stmt]:
+    """The loop, its jumps, and all that leads to those: the branches around them, and what sets what they read."""
+    statements = list(ir.walk([loop]))
+    deciding: set[ir.Stmt] = {loop, *(each for each in statements if isinstance(each, _JUMPS))}
+    size = 0
+    while size < len(deciding):
+        size = len(deciding)
+        read = {node for each in deciding if not isinstance(each, ir.Return) for node in _read_by(each)}
+        for statement in statements:
+            may_set = isinstance(statement, ir.Call) and not read.isdisjoint(_read_by(statement))
+            if may_set or _set_by(statement) in read or not deciding.isdisjoint(ir.walk([statement])):
+                deciding.add(statement)
+    return frozenset(each for each in deciding if not isinstance(each, ir.Return))
 
 
 def _advancing(function: ir.Function, statements: list[ir.Stmt]) -> frozenset[ir.Expr]:
@@ -120,14 +148,26 @@ def _advancing(function: ir.Function, statements: list[ir.Stmt]) -> frozenset[ir
     return frozenset().union(*map(reached_from, carried))
 
 
-def _can_leave(statement: ir.Stmt) -> bool:
-    return isinstance(statement, ir.If) and any(isinstance(each, ir.Break | ir.Return) for each in ir.walk([statement]))
+def _ways_out(loop: ir.Loop) -> list[ir.Stmt]:
+    """The branches that hold a `return`, or a `break` that is not an inner loop's."""
+    _, *inside = ir.walk([loop])
+    nested = set(ir.walk([each for each in inside if isinstance(each, ir.Loop)]))
+    breaks = {each for each in inside if isinstance(each, ir.Break)} - nested
+    exits = breaks | {each for each in inside if isinstance(each, ir.Return)}
+    return [each for each in inside if isinstance(each, ir.If) and not exits.isdisjoint(ir.walk([each]))]
 
 
 def _set_by(statement: ir.Stmt) -> ir.Place | None:
     if isinstance(statement, ir.Assign):
         return ir.root_of(statement.target)
     return statement.result if isinstance(statement, ir.Call | ir.Intrinsic) else None
+
+
+def _numbers_lent_by(statement: ir.Stmt) -> Iterator[ir.Var]:
+    """The variables that a call may set through a reference or a pointer."""
+    arguments = statement.arguments if isinstance(statement, ir.Call) else []
+    places = (each.place for each in arguments if isinstance(each, ir.AddressOf))
+    return (place for place in places if isinstance(place, ir.Var) and isinstance(place.type, ir.Scalar))
 
 
 def _read_by(statement: ir.Stmt) -> Iterator[ir.Expr]:

@@ -1,7 +1,8 @@
 """For each byte that threads touch: the last thread to write it, and two that have read or updated it since.
 
-Two are enough, since a later access can belong to only one of them. Loads from a memory that no thread has written
-are only listed, so an input costs next to nothing however scattered they are.
+Two are enough, since a later access can belong to only one of them. For the same reason a second writer is kept where
+stores raced, which is no error while they bring one value. Loads from a memory that no thread has written are only
+listed, so an input costs next to nothing however scattered they are.
 """
 
 from __future__ import annotations
@@ -45,6 +46,7 @@ class ThreadHistory:
         self.memory = memory
         self._granule = 0  # bytes to a cell; 0 until there are cells
         self._writers = np.zeros(0, np.int64)
+        self._rivals: Array | None = None  # writers that raced with the last one
         self._sharers: dict[str, tuple[Array, Array]] = {}
         self._is_stored = self._is_changed = False
         self._listed: list[tuple[ThreadOrder, ThreadRegion, int]] = []
@@ -64,8 +66,13 @@ class ThreadHistory:
             self._enter_listed()
         self._is_changed = True
         touch = self._touch(order, region, stamp, data)
+        if self._rivals is not None and mode != "read":
+            self._judge(touch, self._rivals[touch.cells])
         if self._is_stored:
-            self._judge(touch, self._writers[touch.cells])
+            writers = self._writers[touch.cells]
+            racing = self._judge(touch, writers)
+            if racing is not None and mode == "write":
+                self._keep_rivals(touch.cells[racing], writers[racing])
         for other_mode, pair in self._sharers.items():
             if other_mode != mode:
                 for sharers in pair:
@@ -126,6 +133,7 @@ class ThreadHistory:
             return np.repeat(stamps, self._granule // granule)[:count]
 
         self._writers = finer(self._writers) if self._is_stored else np.zeros(count, np.int64)
+        self._rivals = None if self._rivals is None else finer(self._rivals)
         self._sharers = {mode: (finer(first), finer(second)) for mode, (first, second) in self._sharers.items()}
         self._granule = granule
 
@@ -141,11 +149,17 @@ class ThreadHistory:
         kept = self._writers[cells]
         if (is_lost := kept != stamps).any():
             self._announce(touch, kept, np.flatnonzero(is_lost), is_at_once=True)
+            self._keep_rivals(cells[is_lost], stamps[is_lost])
         if self._chains and "atomic" in self._sharers:
             for cell in cells[self._sharers["atomic"][0][cells] != 0].tolist():
                 self._chains.pop(cell * self._granule, None)
         for first, second in self._sharers.values():
             first[cells] = second[cells] = 0
+
+    def _keep_rivals(self, cells: Array, stamps: Array) -> None:
+        if self._rivals is None:
+            self._rivals = np.zeros(self._writers.size, np.int64)
+        self._rivals[cells] = stamps
 
     def _enter_shared(self, touch: _Touch, mode: str) -> None:
         """The first stays for as long as it is not before the newcomer. The second is any other thread."""
@@ -165,15 +179,18 @@ class ThreadHistory:
         """A quick test that is enough for most accesses. Only one call at a time has a history of UB."""
         return bool(stamps.max() < (order.barrier_stamp if self.memory.owner else 1))
 
-    def _judge(self, touch: _Touch, others: Array) -> None:
+    def _judge(self, touch: _Touch, others: Array) -> Array | None:
+        """Gives the places of those that race, if any do."""
         order = touch.order
         if self._are_all_before(order, others):
-            return
+            return None
         doubted = np.flatnonzero(order.in_doubt(others, touch.stamps))
         if doubted.size:
             doubted = doubted[~order.is_fenced(others[doubted], touch.threads[doubted])]
-        if doubted.size:
-            self._announce(touch, others, doubted)
+        if not doubted.size:
+            return None
+        self._announce(touch, others, doubted)
+        return doubted
 
     def _announce(self, touch: _Touch, others: Array, unordered: Array, is_at_once: bool = False) -> None:
         """One conflict for each other event, and for stores one of each kind."""

@@ -32,7 +32,7 @@ EVENT_MASK = (1 << CALL_SHIFT) - 1 - THREAD_MASK
 # What an access is for, where that bears on order.
 #   volatile: any other access through a volatile pointer.
 #   poll:     a load that a loop repeats until another thread has written.
-#   guess:    a load in a function that retries a compare-and-swap, which puts a stale value right.
+#   guess:    a load in or before a loop that retries a compare-and-swap, which puts a stale value right.
 #   ticket:   an atomic whose result is used.
 #   lock:     such an atomic that is an exchange, or that a loop repeats.
 Role = Literal["", "volatile", "poll", "guess", "ticket", "lock"]

@@ -77,6 +77,35 @@ struct __attribute__((packed)) Tight { char tag; int value; };
 THREADS(tight) { y[t] = ((Tight*)x)[t].value; }
 struct Gapped { char first; short second; };
 THREADS(gapped) { ((Gapped*)y)[t] = ((Gapped*)x)[t]; }
+MIXED(gapped_in_scalar_code) { for (int i = 0; i < 8; ++i) ((__gm__ Gapped*)y)[i] = ((__gm__ Gapped*)x)[i]; }
+struct Tailed { int first; char second; };
+THREADS(tailed) { if (t < 4) ((Tailed*)y)[t] = ((Tailed*)x)[t]; }
+class Parent { int first; char second; public: __simt_callee__ Parent() {} };
+struct Child : Parent { char own; };
+THREADS(only_the_parent) {
+    ((Child*)y)->own = 7;
+    *(Parent*)y = *(Parent*)x;
+}
+THREADS(largest_of_half_a_warp) {
+    if (t >= 16) return;
+    int whole = x[t];
+    float real = x[t];
+    for (int step = 8; step > 0; step /= 2) {
+        whole = max(whole, asc_shfl_down(whole, step));
+        float other = asc_shfl_down(real, step);
+        real = other > real ? other : real;
+    }
+    if (t == n) y[0] = whole;  // @largest
+    if (t == 0) y[1] = real;
+}
+THREADS(chosen_by_unset) {
+    int value;
+    if (t < n) value = 1;
+    int unused = value > 0 ? 1 : 2;  // @chosen_by_unset
+}
+__simt_callee__ inline int* Escaped(int value) { int local = value; return &local; }
+__simt_callee__ inline int Sum(int* first) { int second[1] = {5}; return *first + second[0]; }
+THREADS(dangling) { y[t] = Sum(Escaped(t)); }
 THREADS(unset) {
     int value;
     if (t < n) value = 1;
@@ -277,6 +306,24 @@ def test_a_program_shares_a_constant_with_its_threads(tmp_path):
     assert done.exit_code == 0, done.output
 
 
-def test_a_copy_in_memory_takes_the_padding_along(kernels):
+@pytest.mark.parametrize(("name", "threads"), [("gapped", 8), ("tailed", 8), ("gapped_in_scalar_code", None)])
+def test_a_copy_in_memory_takes_the_padding_along(kernels, name, threads):
     x = np.arange(8, dtype=np.int32) * 0x01010101
-    np.testing.assert_array_equal(kernels.clean("gapped", x=x, size=8, threads=8), x)
+    np.testing.assert_array_equal(kernels.clean(name, x=x, size=8, threads=threads), x)
+
+
+def test_a_copy_of_a_base_spares_the_fields_in_its_tail(kernels):
+    y = kernels.clean("only_the_parent", x=np.full(2, 0x01010101, np.int32), size=2, threads=1)
+    assert y.view(np.uint8).tolist() == [1, 1, 1, 1, 1, 7, 0, 0]
+
+
+def test_a_maximum_with_an_idle_lane_is_a_fault_only_where_it_is_used(kernels):
+    assert kernels.clean("largest_of_half_a_warp", threads=32)[:2].tolist() == [15, 15]
+    kernels.only("largest_of_half_a_warp", "uninitialized", "largest", n=1, threads=32)
+    kernels.only("chosen_by_unset", "uninitialized", "chosen_by_unset", n=3, threads=4)
+
+
+def test_a_pointer_to_a_dead_local_does_not_reach_a_newer_one(kernels):
+    x = np.zeros(4, np.int32)
+    (finding,) = kernels.program.launch("dangling", x, x, 0, threads=4, check=False).findings
+    assert "a function that has returned" in finding.message
