@@ -130,6 +130,17 @@ THREADS(all_flags) {
     }
     y[16 + blockIdx.x] = y[8 + (blockIdx.x + 1) % gridDim.x];  // @all_flags
 }
+THREADS(first_missing_flag) {
+    y[8 + blockIdx.x] = 5;
+    if (n) asc_threadfence();
+    y[blockIdx.x] = 1;
+    for (;;) {
+        int other = 0;
+        for (; other < gridDim.x; ++other) if (!((volatile int*)y)[other]) break;
+        if (other == gridDim.x) break;
+    }
+    y[16 + blockIdx.x] = y[8 + (blockIdx.x + 1) % gridDim.x];  // @missing_flag
+}
 THREADS(chased) {
     int at = 40;
     while (((volatile int*)x)[at] != 0) at = ((volatile int*)x)[at] - 1;
@@ -305,6 +316,7 @@ RACES = [
     ("locked", "locked", {"threads": 96, "blocks": 2}),
     ("probed", "probed", {"threads": 96}),
     ("all_flags", "all_flags", {"threads": 1, "blocks": 3}),
+    ("first_missing_flag", "missing_flag", {"threads": 1, "blocks": 3}),
     ("all_clear_one_sets", "one_sets", {"threads": 8}),
     ("blocks_clear_one_sets", "block_sets", {"threads": 1, "blocks": 3}),
     ("read_after_retries", "after_retries", {"threads": 4}),

@@ -90,8 +90,11 @@ def _as_wait(function: ir.Function, loop: ir.Loop) -> WaitingLoop | None:
     # Even a plain load is waited for, if nothing else could make the condition false.
     loads_count = sees_stores or (only_spins and not isinstance(loop.condition, ir.Const))
     shared: set[ir.Expr] = set()  # the variables that hold what another thread may have written
+    ways_out = {each: _ways_out(each) for each in statements if isinstance(each, ir.Loop)}
 
     def is_shared(statement: ir.Stmt) -> bool:
+        if isinstance(statement, ir.Loop) and any(map(is_shared, ways_out[statement])):
+            return True
         if any(node in shared or (loads_count and isinstance(node, ir.Deref)) for node in _read_by(statement)):
             return True
         return any(map(_sees_other_threads, with_calls(statement)))
@@ -103,7 +106,7 @@ def _as_wait(function: ir.Function, loop: ir.Loop) -> WaitingLoop | None:
             chosen = (each for block in statement.blocks() for each in ir.walk(block))
             shared.update(filter(None, map(_set_by, (statement, *chosen))))
             shared.update(_numbers_lent_by(statement))
-    if not any(map(is_shared, (loop, *_ways_out(loop)))):
+    if not is_shared(loop):
         return None
     swaps, has_barrier = "simt.AtomicCas" in operations, "simt.Barrier" in operations
     return WaitingLoop(advancing, _deciding(loop), only_spins, sees_stores, swaps, has_barrier)
