@@ -13,7 +13,7 @@ from ascinterp.suggest import suggest
 MOST_COLUMNS = 20_000
 
 PortKind = Literal["required", "optional", "dynamic"]
-Described = dict[str, Any]  # as fake_headers/operator_host/definitions.cpp writes it
+DefinitionEntry = dict[str, Any]  # as fake_headers/operator_host/definitions.cpp writes it
 
 _KINDS: dict[int, PortKind] = {1: "optional", 3: "dynamic", 4: "optional"}  # by ops::Option
 # By ops::FollowType
@@ -79,8 +79,8 @@ class HostDefinition:
         return values
 
 
-def read_definition(record: Described, arch: str) -> HostDefinition:
-    config: Described = next((config for config in record["configs"] if is_soc_of(config["soc"], arch)), {})
+def read_definition(record: DefinitionEntry, arch: str) -> HostDefinition:
+    config: DefinitionEntry = next((config for config in record["configs"] if is_soc_of(config["soc"], arch)), {})
     inputs, outputs = (_merged(record["ports"][side], config.get(side, ())) for side in ("inputs", "outputs"))
     for place in record["values_read"]:
         if 0 <= place < len(inputs):
@@ -96,7 +96,7 @@ def read_definition(record: Described, arch: str) -> HostDefinition:
     )
 
 
-def _merged(general: Sequence[Described], for_chip: Sequence[Described]) -> list[Described]:
+def _merged(general: Sequence[DefinitionEntry], for_chip: Sequence[DefinitionEntry]) -> list[DefinitionEntry]:
     """What a chip's configuration states about a port overrides the general declaration."""
     ports = {port["name"]: dict(port) for port in general}
     for own in for_chip:
@@ -108,7 +108,7 @@ def _merged(general: Sequence[Described], for_chip: Sequence[Described]) -> list
     return list(ports.values())
 
 
-def _fill_columns(inputs: list[Described], outputs: list[Described]) -> None:
+def _fill_columns(inputs: list[DefinitionEntry], outputs: list[DefinitionEntry]) -> None:
     """Give each port a type and a format for every column. A `DataTypeList` or `FormatList` multiplies the columns."""
     ports = [*inputs, *outputs]
     cells = [(port, "types", port["any_type"]) for port in ports]
@@ -129,7 +129,7 @@ def _fill_columns(inputs: list[Described], outputs: list[Described]) -> None:
         port["formats"] = port["formats"] or ["ND"] * len(columns)
 
 
-def _port(record: Described) -> HostPort:
+def _port(record: DefinitionEntry) -> HostPort:
     return HostPort(
         record["name"],
         _KINDS.get(record["kind"], "required"),
@@ -142,7 +142,7 @@ def _port(record: Described) -> HostPort:
     )
 
 
-def _attribute(record: Described) -> HostAttribute:
+def _attribute(record: DefinitionEntry) -> HostAttribute:
     default = record["default"]
     if default is None and not record["is_required"]:
         default = _EMPTY.get(record["kind"], [])
