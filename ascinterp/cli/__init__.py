@@ -59,6 +59,9 @@ class Commands(click.Group):
         except OSError as error:  # a full disk, say
             click.echo(f"error: {printable(str(error))}", err=True)
             ctx.exit(UNDECIDED)
+        except MemoryError:
+            click.echo("error: this machine ran out of memory, so there is no verdict; use a smaller size", err=True)
+            ctx.exit(UNDECIDED)
         except Exception:  # Python's own status for this is 1, which would blame the kernel
             sys.excepthook(*sys.exc_info())
             click.echo("error: ascinterp itself failed, so there is no verdict; please report the above", err=True)
