@@ -17,7 +17,7 @@ from ascinterp.frontend.libclang import Cursor
 from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.overloads import advice_for_misuse
-from ascinterp.frontend.parsing import Diagnostic, Parse, is_ours
+from ascinterp.frontend.parsing import ENDLESS_INCLUDE, Diagnostic, Parse, is_ours
 from ascinterp.frontend.qualifiers import is_device_code, is_template, runs_on_device
 from ascinterp.frontend.sdk_names import SIMT_NAMES, high_level_names, sdk_names
 from ascinterp.frontend.spans import TextSpan
@@ -129,7 +129,8 @@ class Blame:
 
     def is_beyond_headers(self, error: Diagnostic) -> bool:
         """Whether no declaration could mend it."""
-        return bool(_BROKEN_TEXT.match(error.message) or _ERROR_DIRECTIVE.match(self._line(error)))
+        is_broken = error.message == ENDLESS_INCLUDE or _BROKEN_TEXT.match(error.message)
+        return bool(is_broken or _ERROR_DIRECTIVE.match(self._line(error)))
 
     def spoils_the_file(self, error: Diagnostic) -> bool:
         """Whether it stops the compiler, or leaves in doubt which text is compiled."""
@@ -182,6 +183,9 @@ class Blame:
             return _compile_error("this file is UTF-16", location, "save it as UTF-8")
         if depth := _TOO_DEEP.match(error.message):
             return Finding("limit", "note", f"brackets nest more than {int(depth[1]):,} deep", location)
+        if error.message == ENDLESS_INCLUDE:
+            endless = _compile_error("this file ends up including itself", location, "start it with `#pragma once`")
+            return self._after_missing_include(error, location) or endless
         if _BROKEN_TEXT.match(error.message):
             help = "finish the merge: keep one side, and delete the markers" if "conflict" in error.message else ""
             return _compile_error(error.message, location, help)

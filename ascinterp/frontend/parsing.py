@@ -30,6 +30,7 @@ from ascinterp.spec.chips import CHIPS
 
 HEADERS = os.path.dirname(os.path.realpath(import_module("ascinterp.fake_headers").__file__ or "")) + os.sep
 MAX_PRECOMPILED = 64  # an install makes up to sixteen, of 3 MB each
+ENDLESS_INCLUDE = "#include nested too deeply"
 _ROOM_TO_SAVE = 16 << 20  # clang aborts the process if it cannot write one
 
 _FLAGS = (
@@ -96,7 +97,12 @@ class Parse:
 
     @cached_property
     def _errors(self) -> list[Diagnostic]:
-        return list(_diagnostics(api.getDiagnosticSetFromTU(self.handle), _ERROR))
+        errors = []
+        for error in _diagnostics(api.getDiagnosticSetFromTU(self.handle), _ERROR):
+            errors.append(error)
+            if error.message == ENDLESS_INCLUDE:  # all that follows is read 200 times over, and redefines itself
+                break
+        return errors
 
     @cached_property
     def declarations(self) -> list[Cursor]:

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import ascinterp
+from ascinterp.cli import main
 from ascinterp.frontend.nesting import written_too_deep
 
 SHAPES = {
@@ -38,3 +40,14 @@ def test_deeper_code_meets_the_limit(tmp_path, shape):
 
 def test_many_branches_in_a_row_are_not_deep():
     assert written_too_deep(b"void f() {" + b"for (;;) if (a) { if (b) c; } else d;" * 5000 + b"}") is None
+
+
+@pytest.mark.parametrize("guard", ["", "#pragma once"])
+def test_headers_that_include_each_other(tmp_path, guard):
+    (tmp_path / "a.h").write_text(f'{guard}\n#include "b.h"\n__aicore__ inline int six() {{ return 6; }}\n')
+    (tmp_path / "b.h").write_text(f'{guard}\n#include "a.h"\n')
+    (tmp_path / "k.asc").write_text('#include "a.h"\n__global__ __vector__ void k() { six(); }')
+    for command in ("lint", "run"):
+        result = CliRunner().invoke(main, [command, str(tmp_path / "k.asc")])
+        assert result.exit_code == (0 if guard else 1), result.output
+        assert result.output.count("error[compile-error]: this file ends up including itself") == (not guard)
