@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ascinterp.colours import style
 from ascinterp.findings.text import printable
+from ascinterp.lexer import tokens
 from ascinterp.report.tables import table
 from ascinterp.report.wording import ESTIMATES, UNTIMED, UNTIMED_THREADS
 
@@ -91,14 +92,19 @@ def compare(before: JsonRecord, after: JsonRecord) -> ProfileChanges:
 
 
 def _paired_lines(old: Sequence[JsonRecord], new: Sequence[JsonRecord]) -> Iterator[RecordPair]:
-    """By their text, since an edit moves their numbers."""
-    texts = [[" ".join(line["source"].split()) for line in lines] for lines in (old, new)]
+    """By their code, since an edit moves their numbers."""
+    texts = [[_code_of(line) for line in lines] for lines in (old, new)]
     for kind, old_start, old_end, start, end in SequenceMatcher(None, *texts).get_opcodes():
         if kind == "equal":
             yield from map(RecordPair, old[old_start:old_end], new[start:end])
         else:
             yield from (RecordPair(line, None) for line in old[old_start:old_end])
             yield from (RecordPair(None, line) for line in new[start:end])
+
+
+def _code_of(line: JsonRecord) -> bytes:
+    """Without comments and spaces, which change nothing."""
+    return b" ".join(token.text for token in tokens(line["source"].encode(errors="replace")))
 
 
 def render(changes: ProfileChanges, other: str) -> str:

@@ -96,3 +96,9 @@ def test_a_profile_against_itself(tmp_path):
     (tmp_path / "OLD.JSON").write_text(profile("new.asc", "--format=json").stdout, "utf-8-sig")
     result = profile("new.asc", "--against=OLD.JSON")
     assert "cycles (no change)" in result.stdout and "No lines changed." in result.stdout
+
+
+def test_a_comment_or_a_space_changes_no_line(tmp_path):
+    edited = NEW.replace("0.5f, all);", "0.5f,all );  // 减半").replace("\n", "\r\n")
+    (tmp_path / "old.asc").write_bytes(edited.encode("gbk"))
+    assert "No lines changed." in profile("new.asc", "--against=old.asc").stdout
