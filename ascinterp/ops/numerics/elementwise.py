@@ -92,25 +92,28 @@ def _fused_multiply_add(dtype: DType) -> Compute:
     """a * b + c, rounded once. The product of two float32 is exact in float64."""
 
     def compute(a: Array, b: Array, c: Array) -> Array:
-        product = a.astype(np.float64) * b.astype(np.float64)
-        total = np.asarray(product + c.astype(np.float64))
+        total = np.empty(np.broadcast(a, b, c).shape, np.float64)
+        np.multiply(a, b, out=total, dtype=np.float64)
+        total += c
         if dtype.name == "float16":  # wherever the sum is inexact, it is far from a tie
             return total.astype(np.float16)
         # Rounding in steps can go wrong only where a step lands on a tie of the next, or on a subnormal.
         single = total.astype(np.float32)
         if dtype.bits == 32:
-            dropped = total.view(np.int64) << 35
-            if smallest(dropped) != -(1 << 63) and least_magnitude(single) > 1 << 23:
+            dropped = total.view(np.int64).astype(np.int32)
+            dropped <<= 3  # the 29 bits that float32 lacks
+            if smallest(dropped) != -(1 << 31) and least_magnitude(single) > 1 << 23:
                 return single
-            suspect = (dropped == -(1 << 63)) | (np.abs(single) <= np.float32(2.0**-126))
+            suspect = (dropped == -(1 << 31)) | (np.abs(single) <= np.float32(2.0**-126))
         else:
             suspect = bits_of(single) << 16 == 1 << 31
         result = single.astype(dtype.numpy, copy=False)
-        if suspect.any():
-            product, addend = (np.broadcast_to(each, total.shape)[suspect] for each in (product, c))
-            if ((single[suspect] - product != addend) | (total[suspect] - addend != product)).any():
+        if (places := np.flatnonzero(suspect)).size:
+            left, right, addend = (np.broadcast_to(each, total.shape).take(places) for each in (a, b, c))
+            product = np.multiply(left, right, dtype=np.float64)
+            if ((single.take(places) - product != addend) | (total.take(places) - addend != product)).any():
                 odd = _sum_to_odd(product, addend.astype(np.float64))
-                result[suspect] = convert(odd, DTYPES["float64"], dtype, saturate=False)
+                result.put(places, convert(odd, DTYPES["float64"], dtype, saturate=False))
         return result
 
     return compute

@@ -1,5 +1,7 @@
 """The corners of the arithmetic: single rounding, subnormals, signed zeros, saturation and the order of sums."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -44,6 +46,20 @@ def test_corner(name, type, modes, operands, expected):
     got = function(name, dtype, **modes)(*(np.array(operand, dtype.numpy) for operand in operands))
     assert got.dtype == dtype.numpy
     assert repr(got.tolist()) == repr(np.array(expected, dtype.numpy).tolist())
+
+
+@pytest.mark.parametrize("scale", [1, 2.0**-66])
+@pytest.mark.parametrize("addends", [1, 300])
+def test_a_fused_sum_is_the_float_nearest_to_the_exact_one(scale, addends):
+    """Many products are ties, which only the tiny addend breaks. At the small scale, the results are subnormal."""
+    rng = np.random.default_rng(0)
+    a, b = np.float32(rng.integers(-(1 << 13), 1 << 13, (2, 300)) * 2.0**-13 * scale)
+    c = np.float32(rng.choice([-1, 1], addends) * max(2.0**-90 * scale**2, 2.0**-149))
+    for x, y, z, got in np.broadcast(a, b, c, function("Fma", DTYPES["float32"])(a, b, c)):
+        exact = Fraction(float(x)) * Fraction(float(y)) + Fraction(float(z))
+        around = got, *np.nextafter(got, np.float32([-np.inf, np.inf]))
+        ours, *others = (abs(Fraction(float(each)) - exact) for each in around)
+        assert ours <= min(others)
 
 
 def test_sums_pair_adjacent_lanes():
