@@ -63,14 +63,28 @@ VARIANTS = {
     ),
     "ids_run_out": ("", "if (i % 2) { AllocMutexID(); }", "", "event-id-range"),
     "may_poll": ("", "", "while (xGm.GetValue(0) < 0) {}", None),
+    "reads_clock": ("int64_t t = GetSystemCycle();", "if (GetSystemCycle() - t > 150) { turns = 0; }", "", None),
     "races_with_last_turn": ("", "", "DataCopy(LocalTensor<float>(TPosition::VECIN, 64, 16), xGm, 16);", "pipe-race"),
+}
+
+
+# Only the third block breaks the rule, after two that went well.
+LATER_CORE = {
+    "overruns": ("", "DataCopy(out, in, GetBlockIdx() == 2 && i == when ? 16 : 8);", "", "out-of-bounds"),
+    "strays": ("if (GetBlockIdx() == 2) { jump = -80; }", "", "", "core-race"),
+    "leaves_a_store_in_cache": (
+        "if (GetBlockIdx() == 2) { xGm.SetValue(when * 8, 1.0f); PipeBarrier<PIPE_ALL>(); }",
+        "",
+        "",
+        "pipe-race",
+    ),
 }
 
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     text = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
-    for name, (before, each, after, _) in VARIANTS.items():
+    for name, (before, each, after, _) in (VARIANTS | LATER_CORE).items():
         text += KERNEL.replace("NAME", name).replace("BEFORE", before).replace("EACH", each).replace("AFTER", after)
     return load_source(tmp_path_factory.mktemp("repeats"), text, arch="dav-3510")
 
@@ -121,7 +135,14 @@ def test_the_limit_on_steps_counts_turns_done_in_bulk(source):
 def test_what_changes_slowly_or_late_is_not_taken_for_a_repeat(source, name, turns):
     machine = in_both_ways(source, turns, when=41, name=name)
     assert {finding.rule for finding in machine.findings} == {VARIANTS[name][3]} - {None}
-    assert (machine.turns_in_bulk > 20) == (name not in ("queue_fills", "ids_run_out"))
+    assert (machine.turns_in_bulk > 20) == (name not in ("queue_fills", "ids_run_out", "reads_clock"))
+
+
+@pytest.mark.parametrize("name", LATER_CORE)
+def test_a_fault_that_only_a_later_core_has_is_found(source, name):
+    machine = in_both_ways(source, 60, blocks=3, when=41, name=name)
+    assert {finding.rule for finding in machine.findings} == {LATER_CORE[name][3]}
+    assert machine.turns_in_bulk > 80
 
 
 class Written(Observer):
