@@ -17,7 +17,7 @@ from ascinterp.golden.compare import Comparison
 from ascinterp.golden.elements import as_real
 from ascinterp.golden.patterns import Describer, Mismatch
 from ascinterp.golden.report import mismatch_finding
-from ascinterp.golden.slabs import SLAB
+from ascinterp.golden.slabs import SLAB, OnCompared
 from ascinterp.golden.tally import Tally
 from ascinterp.golden.tolerance import Tolerance, tolerance_for
 from ascinterp.machine.dtypes import Array
@@ -96,7 +96,10 @@ class Expectation:
         golden, arrays = self._whole_golden(), self._inputs.arrays
         return [self._comparison(name, arrays[name].values(), self._unwritten(name), golden) for name in golden.values]
 
-    def _tallies(self) -> list[Tally]:
+    def _tallies(self, on_compared: OnCompared | None) -> list[Tally]:
+        if on_compared:
+            for comparison in self.comparisons:
+                on_compared(comparison, comparison.got.shape, ())
         return [comparison.tally for comparison in self.comparisons]
 
     def _may_be_unwritten(self, name: str) -> bool:
@@ -112,14 +115,16 @@ class Expectation:
         )
         return np.asarray(marks != 0).reshape(data.shape)
 
-    def judge(self, machine: Machine, kernel: Location, describers: Sequence[Describer]) -> list[Tally]:
+    def judge(
+        self, machine: Machine, kernel: Location, describers: Sequence[Describer], on_compared: OnCompared | None
+    ) -> list[Tally]:
         """Compare after a launch that ran to its end. The findings go to the machine's ledger."""
         arrays = self._inputs.arrays
         memories = self._memories = {memory.whole.name: memory for memory in machine.allocations}
         memories |= {alias: memories[name] for alias, name in self._inputs.aliases.items()}
         causes = [cause.rule for cause in machine.ledger.errors("spoils-data") if cause in machine.findings]
         mend_first = [f"mend the {rule} error first: it may be the cause" for rule in causes[:1]]
-        tallies, findings = self._tallies(), []
+        tallies, findings = self._tallies(on_compared), []
         for comparison in self.comparisons if any(tally.differing for tally in tallies) else ():
             name, data = comparison.name, arrays[comparison.name]
             if comparison.differing:

@@ -17,6 +17,7 @@ from ascinterp.findings import Finding
 from ascinterp.frontend import Source
 from ascinterp.golden.compare import Comparison
 from ascinterp.golden.patterns import Describer
+from ascinterp.golden.slabs import OnCompared
 from ascinterp.golden.tally import Tally
 from ascinterp.golden.tolerance import FEW
 from ascinterp.interpreter.launch import launch
@@ -85,6 +86,7 @@ class Job:
         observers: Sequence[Observer] = (),
         describers: Sequence[Describer] = (),
         inputs: Inputs | None = None,
+        on_compared: OnCompared | None = None,
     ) -> LaunchResult:
         """`observers` watch beside the checks. `describers` may put a mismatch in the caller's own terms."""
         inputs = inputs or self.prepare(point)
@@ -99,7 +101,7 @@ class Job:
         )
         outcome = LaunchResult(point, inputs, machine, machine.findings, expectation)
         if machine.completed:
-            outcome.tallies = expectation.judge(machine, self.kernel.location, describers)
+            outcome.tallies = expectation.judge(machine, self.kernel.location, describers, on_compared)
             outcome.findings, outcome.uncompared = machine.findings, expectation.uncompared
         if tiling := inputs.host_tiling:
             from ascinterp.cases.tiling_review import TilingReview  # a launch without host code does not load it

@@ -15,7 +15,7 @@ from ascinterp.cases.files import DATA_SUFFIXES, Data
 from ascinterp.cases.goldens import Expected, expected, formulas
 from ascinterp.cases.inputs import Inputs
 from ascinterp.errors import UsageError
-from ascinterp.golden.slabs import SlabFormula, Slabs, slabs_for
+from ascinterp.golden.slabs import OnCompared, SlabFormula, SlabPlace, Slabs, slabs_for
 from ascinterp.golden.tally import Tally, total
 from ascinterp.machine.dtypes import Array
 
@@ -52,15 +52,15 @@ class LargeExpectation(Expectation):
             return data
         return data._replace(raw=self._before[name] if name in self._before else data.raw.copy())
 
-    def _tallies(self) -> list[Tally]:
+    def _tallies(self, on_compared: OnCompared | None) -> list[Tally]:
         parts: dict[str, list[Tally]] = {name: [] for name in self.golden.values}
-        for part in self._slab_tallies():
+        for part in self._slab_tallies(on_compared):
             if part is None or part.differing:
-                return super()._tallies()
+                return super()._tallies(on_compared)
             parts[part.name].append(part)
         return [total(each, self._inputs.arrays[name].shape) for name, each in parts.items()]
 
-    def _slab_tallies(self) -> Iterator[Tally | None]:
+    def _slab_tallies(self, on_compared: OnCompared | None) -> Iterator[Tally | None]:
         if any(self._may_be_unwritten(name) for name in self.golden.values):
             yield None
         for rows in self._slabs.each():
@@ -70,8 +70,11 @@ class LargeExpectation(Expectation):
                 yield None
                 return
             for name, want in golden.values.items():
-                got = self._cut(self._inputs.arrays[name], rows).values()
-                yield self._comparison(name, got, np.zeros(want.shape, bool), golden).tally
+                data = self._inputs.arrays[name]
+                comparison = self._comparison(name, self._cut(data, rows).values(), np.zeros(want.shape, bool), golden)
+                if on_compared:
+                    on_compared(comparison, data.shape, self._place(data, rows))
+                yield comparison.tally
 
     def _whole_golden(self) -> Expected:
         return expected(self._golden, self._first)
@@ -79,13 +82,18 @@ class LargeExpectation(Expectation):
     def _slab_of(self, inputs: Inputs, rows: slice) -> Inputs:
         return inputs.with_arrays({name: self._cut(data, rows) for name, data in inputs.arrays.items()})
 
-    def _cut(self, data: Data, rows: slice) -> Data:
+    def _place(self, data: Data, rows: slice) -> SlabPlace:
         """An output may lack the axes that a formula reduces."""
         axis, length = len(data.shape) + self._slabs.axis, self._slabs.length
         if data.starts_unwritten and length in data.shape:
             axis = data.shape.index(length)
         if axis < 0 or data.shape[axis] != length or data.dtype.bits < 8:
+            return ()
+        return *[slice(None)] * axis, rows
+
+    def _cut(self, data: Data, rows: slice) -> Data:
+        if not (place := self._place(data, rows)):
             return data
         whole: Array = data.raw[: data.size * data.dtype.size].reshape(*data.shape, data.dtype.size)
-        part = np.ascontiguousarray(whole[(*[slice(None)] * axis, rows)])
+        part = np.ascontiguousarray(whole[place])
         return data._replace(raw=part.reshape(-1), shape=part.shape[:-1])

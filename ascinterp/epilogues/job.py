@@ -24,6 +24,7 @@ from ascinterp.findings import Finding
 from ascinterp.frontend import Options
 from ascinterp.frontend.parsing import read_source
 from ascinterp.golden.patterns import Describer
+from ascinterp.golden.slabs import OnCompared
 from ascinterp.machine.dtypes import Array
 from ascinterp.machine.events import Observer
 from ascinterp.machine.machine import Settings
@@ -142,13 +143,14 @@ class EpilogueJob(Job):
         observers: Sequence[Observer] = (),
         describers: Sequence[Describer] = (),
         inputs: Inputs | None = None,
+        on_compared: OnCompared | None = None,
     ) -> LaunchResult:
         inputs = inputs or self.prepare(point)
         n, base_m, base_n = (int(inputs.sizes[name]) for name in ("n", "baseM", "baseN"))
         rows = self.matmul.group_rows(inputs.arrays)
         tiling = Tiling(rows, n, base_m, base_n, inputs.blocks)
         strides = ByteStrides()
-        outcome = super().launch(point, [*observers, strides], [tiling.describe, *describers], inputs)
+        outcome = super().launch(point, [*observers, strides], [tiling.describe, *describers], inputs, on_compared)
         accumulator = self.matmul.accumulator_bytes(min(base_m, max(rows)), min(base_n, n))
         findings = [as_refusal(strides.hinted(finding), base_m, base_n) for finding in outcome.findings]
         outcome.findings = with_layout(findings, outcome.machine.state(Members).parts, accumulator)

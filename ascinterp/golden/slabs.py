@@ -1,13 +1,14 @@
 """Cuts large arrays into slabs, and tells whether a formula can be worked out one slab at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascinterp.golden.arithmetic import FormulaFunction
+from ascinterp.golden.compare import Comparison
 from ascinterp.golden.formula import Formula
 from ascinterp.golden.syntax import FormulaError
 from ascinterp.machine.dtypes import Array
@@ -17,6 +18,10 @@ FEWEST_SLABS = 16
 _FEWEST_ROWS = 11  # so that the default tolerance can still compare columns
 # These move elements along an axis, or take one in without changing its length.
 _REARRANGING = {"assign", "part", "cumsum", "sort", "matmul", "transpose", "reshape", "concat", "repeat"}
+
+SlabPlace = tuple[slice, ...]  # the index of a slab in its array; empty for all of it
+# Is told of each comparison, with its output's shape and its place there. A later one replaces an earlier.
+OnCompared = Callable[[Comparison, tuple[int, ...], SlabPlace], None]
 
 
 class Slabs(NamedTuple):

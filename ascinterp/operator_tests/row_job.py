@@ -10,6 +10,7 @@ from ascinterp.cases.job import Job, LaunchResult
 from ascinterp.findings import Finding
 from ascinterp.golden.compare import Comparison
 from ascinterp.golden.patterns import Describer
+from ascinterp.golden.slabs import OnCompared
 from ascinterp.machine.events import Observer
 from ascinterp.operator_tests.row_case import RowGolden
 from ascinterp.operator_tests.tolerances import unstated
@@ -34,8 +35,9 @@ class RowJob(Job):
         observers: Sequence[Observer] = (),
         describers: Sequence[Describer] = (),
         inputs: Inputs | None = None,
+        on_compared: OnCompared | None = None,
     ) -> LaunchResult:
-        outcome = super().launch(point, observers, describers, inputs)
+        outcome = super().launch(point, observers, describers, inputs, on_compared)
         differing = [each for each in outcome.comparisons if each.differing]
         doubts = [self._doubt(comparison) for comparison in differing]
         if differing and all(doubts):

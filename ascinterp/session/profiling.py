@@ -7,7 +7,7 @@ from ascinterp.cases.job import LaunchResult
 from ascinterp.errors import UsageError
 from ascinterp.outputs import write_text
 from ascinterp.report import page, trace
-from ascinterp.report.heat import heat_map
+from ascinterp.report.heat import ErrorRatios, heat_map
 from ascinterp.session.report import RunReport
 from ascinterp.session.request import Request
 from ascinterp.session.saving import is_kept, kept_words
@@ -23,14 +23,17 @@ class Profiling:
         self.profile = Profile()
         self._request = request
         self._heat_maps: dict[str, dict[str, Any]] = {}
+        self._ratios = ErrorRatios()
+        self.on_compared = self._ratios.add if request.html else None
 
     def add_outcome(self, outcome: LaunchResult) -> None:
         """Of a sweep, the page shows an output where it first fails, as the finding does, or else at its largest."""
         self.profile.label(outcome.point.label)
-        for each in outcome.comparisons if self._request.html else ():
+        for each in outcome.tallies if self._request.html else ():
             kept = self._heat_maps.get(each.name, {"differing": 0, "compared": 0})
             if not kept["differing"] and (each.differing or each.compared > kept["compared"]):
-                self._heat_maps[each.name] = heat_map(each, outcome.point.label)
+                self._heat_maps[each.name] = heat_map(each, self._ratios[each.name], outcome.point.label)
+        self._ratios.clear()
 
     def write(self, title: str, report: RunReport) -> Iterator[str]:
         """Yields what to tell the user."""

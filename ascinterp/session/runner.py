@@ -213,7 +213,8 @@ class _Runner(Observer):
             if not self._build(inputs):
                 return
             self.hooks.on_inputs(inputs)
-            outcome = self.job.launch(point, self._observers(), inputs=inputs)
+            on_compared = self.profiling.on_compared if self.profiling else None
+            outcome = self.job.launch(point, self._observers(), inputs=inputs, on_compared=on_compared)
             self._keep(outcome)
             self.hooks.on_outcome(outcome)
             completed &= outcome.machine.completed

@@ -1,6 +1,7 @@
 """A golden that is worked out in slabs gives the verdict of one that is worked out whole."""
 
 import json
+import re
 import tracemalloc
 
 import pytest
@@ -32,10 +33,11 @@ __global__ __vector__ void twice(__gm__ float* x, __gm__ float* y, uint32_t n, i
 """
 
 
-def run(folder, shape, golden, y="", spoiled=-1, skipped=0):
+def run(folder, shape, golden, y="", spoiled=-1, skipped=0, more=()):
     (folder / "twice.asc").write_text(KERNEL)
     arguments = {"x": f"float32[{shape}] normal", "y": y or f"float32[{shape}] out", "n": shape.replace(",", "*")}
     flags = [f"--arg={name}={value}" for name, value in {**arguments, "spoiled": spoiled, "skipped": skipped}.items()]
+    flags += more
     result = CliRunner().invoke(main, ["run", str(folder / "twice.asc"), *flags, "--golden", golden, "--format=json"])
     assert result.stdout, result.stderr
     report = json.loads(result.stdout)
@@ -67,6 +69,24 @@ def test_slabs_change_no_verdict(tmp_path, monkeypatch, shape, golden, more, sta
     monkeypatch.setattr(slabs, "SLAB", 100)
     assert run(tmp_path, shape, golden, **more) == whole
     assert whole[0] == status
+
+
+@pytest.mark.parametrize("shape", ["4000", "250, 16", "2, 2000"])
+@pytest.mark.parametrize("spoiled", [-1, 3001])
+def test_slabs_change_no_heat_map(tmp_path, monkeypatch, shape, spoiled):
+    """The golden is off by half the tolerance where x is positive."""
+
+    def heat_map():
+        flags = ["--html", str(tmp_path / "page.html"), "--rtol=0.01", "--atol=0"]
+        run(tmp_path, shape, "y = x > 0 ? 2 * x / 1.005 : 2 * x", spoiled=spoiled, more=flags)
+        page = (tmp_path / "page.html").read_text(encoding="utf-8")
+        return json.loads(re.search(r'"heatMaps":\[(.*)\]}</script>', page)[1])
+
+    whole = heat_map()
+    monkeypatch.setattr(slabs, "SLAB", 100)
+    assert heat_map() == whole
+    assert max(cell for row in whole["cells"] for cell in row if cell <= 1) == 0.5
+    assert whole["differing"] == (spoiled >= 0)
 
 
 def test_memory_stays_near_that_of_the_arrays(tmp_path):
