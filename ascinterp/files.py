@@ -22,15 +22,14 @@ class Files:
 
     def read(self, path: str) -> bytes:
         path = os.path.abspath(path)
-        if path not in self._texts:
+        text = self._texts.get(path)
+        if text is None:
             with open(path, "rb") as file:
                 text = file.read(MAX_SOURCE_BYTES + 1)
-            if len(text) > MAX_SOURCE_BYTES:
-                raise OSError(
-                    errno.EFBIG, f"it is larger than the limit of {MAX_SOURCE_BYTES >> 20} MB for a source file"
-                )
-            self._texts[path] = text
-        return self._texts[path]
+        if len(text) > MAX_SOURCE_BYTES:
+            raise OSError(errno.EFBIG, f"it is larger than the limit of {MAX_SOURCE_BYTES >> 20} MB for a source file")
+        self._texts[path] = text
+        return text
 
     def lines(self, path: str) -> list[bytes]:
         """Empty for a file that cannot be read."""

@@ -49,7 +49,8 @@ class Source:
         options = options or Options()
         self.options = replace(options, arch=options.arch or DEFAULT_ARCH, sdk=for_source(self.path, options.sdk))
         self.files = files or Files(options.files)  # shared with its variants
-        self.text = options.files.get(os.path.abspath(self.path)) or read_source(self.path, self.files)
+        is_overlaid = os.path.abspath(self.path) in options.files
+        self.text = read_source(self.path, Files(options.files) if is_overlaid else self.files)
         self._variants: dict[str, Source] = {}
         self._origin: Source | None = None  # of a variant
         self._as_written: Source | None = None  # of one with placeholders

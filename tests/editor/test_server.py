@@ -158,3 +158,8 @@ def test_a_folder_is_not_searched(client, path):
     (path.parent / "k.asc").write_text(without(13))
     (diagnostic,) = client.check(path.parent, KERNEL)
     assert "not that of a file" in diagnostic["message"]
+
+
+def test_unsaved_text_has_the_limit_of_a_file(client, path):
+    (diagnostic,) = client.check(path, KERNEL + " " * (16 << 20))
+    assert "limit of 16 MB" in diagnostic["message"]
