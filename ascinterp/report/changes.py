@@ -93,8 +93,8 @@ def compare(before: JsonRecord, after: JsonRecord) -> ProfileChanges:
 
 def _paired_lines(old: Sequence[JsonRecord], new: Sequence[JsonRecord]) -> Iterator[RecordPair]:
     """By their code, since an edit moves their numbers."""
-    texts = [[_code_of(line) for line in lines] for lines in (old, new)]
-    for kind, old_start, old_end, start, end in SequenceMatcher(None, *texts).get_opcodes():
+    before, after = ([_code_of(line) for line in lines] for lines in (old, new))
+    for kind, old_start, old_end, start, end in SequenceMatcher(None, before, after).get_opcodes():
         if kind == "equal":
             yield from map(RecordPair, old[old_start:old_end], new[start:end])
         else:
