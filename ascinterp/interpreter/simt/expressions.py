@@ -163,7 +163,8 @@ def _choose_number(
     is_idle = tags == frame.block.tag_for(IDLE_LANE)
     frame.block.defined(frame.mask, Tainted(truth, tags * ~is_idle), "a branch")
     values, own_tags = split_tags(_choose(frame.mask.where(truth), then, otherwise, type, frame))
-    return with_tags(values, np.where(is_idle, tags, own_tags)[()])
+    merged: LaneValue = np.where(is_idle, tags, own_tags)
+    return with_tags(values, merged[()])
 
 
 def _choose(
