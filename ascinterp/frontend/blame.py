@@ -18,7 +18,7 @@ from ascinterp.frontend.macros import Macros
 from ascinterp.frontend.options import Options
 from ascinterp.frontend.overloads import advice_for_misuse
 from ascinterp.frontend.parsing import ENDLESS_INCLUDE, Diagnostic, Parse, is_ours
-from ascinterp.frontend.qualifiers import is_device_code, is_template, runs_on_device
+from ascinterp.frontend.qualifiers import is_constexpr, is_device_code, is_template, runs_on_device
 from ascinterp.frontend.sdk_names import SIMT_NAMES, high_level_names, sdk_names
 from ascinterp.frontend.spans import TextSpan
 from ascinterp.lexer import regex
@@ -26,7 +26,7 @@ from ascinterp.spec.chips import CHIPS
 
 _UNKNOWN_NAME = regex(
     r"(?:undeclared identifier|unknown type name|no (?:member|template|type|struct|class|enum) named"
-    r"|unknown template name) '(\w+)'"
+    r"|unknown template name|field designator) '(\w+)'"
 )
 _NO_OVERLOAD = regex(r"no matching function for call to '(\w+)'")
 _FOREIGN_NAME = regex(r"__\w+|_[A-Z]\w*|acl[A-Za-z]\w+|ACL_\w+|asc_\w+|ASCRT_\w+|\w+(?:Impl|Tiling|LayoutPtn|_t)")
@@ -52,6 +52,7 @@ _BROKEN_TEXT = regex(
 )
 _CONDITION = regex(rb"\s*#\s*(?:if|elif)\b")
 _TOO_DEEP = regex(r"bracket nesting level exceeded maximum of (\d+)")
+_NEEDS_A_CONSTANT = regex(r"constant|variable[- ](?:sized|length)|variably modified|explicitly-specified")
 _DEFINED_TWICE = regex(r"redefinition|redeclared|duplicate member")
 # An assertion on these may tell our stand-ins from the real types.
 _LAYOUT_TEST = regex(r"sizeof|alignof|\bis_(?!same)\w+")
@@ -93,6 +94,7 @@ class Blame:
         # Where errors may follow from an earlier one: in a function, or with None everywhere.
         self._shaken: set[TextSpan | None] = set()
         self._first_everywhere: Finding | None = None
+        self._lost_a_constant = False  # clang cannot evaluate a constexpr function that has an error
 
     @property
     def is_shaken(self) -> bool:
@@ -113,12 +115,15 @@ class Blame:
             finding = unsupported(f"the vendor's older clang may accept this: {error.message}", place.location)
         elif finding.severity == "error" and address_spaces.may_cause(error, self._parse):
             finding = unsupported(f"these address spaces do not fit for clang: {error.message}", place.location)
-        if finding.rule == "unsupported" and not (finding.help or self._has_devkit) and self._may_be_in_devkit(error):
-            finding = replace(finding, help=f"{checkout_advice(DEVKIT)}, to run the library's own code")
+        lacks_advice = finding.rule == "unsupported" and "--sdk" not in finding.help
+        if lacks_advice and not self._has_devkit and self._may_be_in_devkit(error):
+            advice = f"{checkout_advice(DEVKIT)}, to run the library's own code"
+            finding = replace(finding, help=f"{finding.help}; or {advice}" if finding.help else advice)
         is_unexplained = finding.severity == "error" and not finding.help
         if is_unexplained and (function is None or runs_on_device(function)):  # slow, and a host error is not shown
             meant = self._meant(error)
             finding = replace(finding, help=meant and f"did you mean `{meant}`?", meant_name=meant)
+        self._lost_a_constant |= bool(function and is_constexpr(function))
         # A device function's signature matters to its callers.
         self._shaken.add(None if function and function.marks and not in_body else span)
         if None in self._shaken:
@@ -172,6 +177,8 @@ class Blame:
 
     def _follows_another(self, error: Diagnostic, function: TextSpan | None) -> bool:
         """Clang also drops a template from overload resolution once its body has failed to compile."""
+        if self._lost_a_constant and any(_NEEDS_A_CONSTANT.search(each.message) for each in (error, *error.notes)):
+            return True
         candidates = [note for note in error.notes if "substitution failure" in note.message]
         return bool(self._shaken & {None, function}) or any(
             span and span.holds(note.location.file, note.offset) for note in candidates for span in self._shaken

@@ -22,8 +22,8 @@ _MORE_ARITIES = regex(
     "AscendDequant|GatherMask|GetReduceMaxMinCount|GetReduceRepeatMaxMinSpr|GetStoreAtomicConfig|Init|InitSpmBuffer"
     "|PopStackBuffer|SetFmatrix|SoftmaxFlashV2|Sort|Transpose"
 )
-# These have only the usual forms: of the standard library, the compiler's instructions and the SDK's inner layer.
-_USUAL_FORMS = regex(rf"{re.escape(HEADERS)}(?:std/.*|.*(?:builtins|inner)\.h)")
+# These have only the usual forms: of the standard library, Matmul, the compiler's instructions and the inner layer.
+_USUAL_FORMS = regex(rf"{re.escape(HEADERS)}(?:std/.*|lib/.*|.*(?:builtins|inner)\.h)")
 # These mix element types nowhere that ours do not.
 _ONE_TYPE = regex(
     "Add|Sub|Mul|Div|Max|Min|Neg|Exp|Ln|Sqrt|Rsqrt|Reciprocal|Relu|Prelu|Not|And|Or|Mull|Truncate|(Fused)?AbsSub"
