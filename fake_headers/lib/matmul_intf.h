@@ -211,6 +211,8 @@ private:
     }
 };
 
+template <const auto&, typename...> struct NoPolicy;
+
 // Each object may be followed by its tiling.
 __aicore__ inline void InitMatmuls(TPipe*) {}
 template <typename Object, typename... Rest>
@@ -224,8 +226,10 @@ __aicore__ void InitMatmuls(TPipe* pipe, Object& object, Tiling* given, Rest&&..
 }
 
 #define ASC_MATMUL_CLASS(Name, isClient) \
-    template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM, typename... More> \
-    class Name : public Internal::PlainMatmul<A, B, C, Bias, config.doMultiDataLoad, !sizeof...(More), isClient> {};
+    template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM, \
+              typename Callbacks = void, template <const auto&, typename...> class Policy = Internal::NoPolicy> \
+    class Name \
+        : public Internal::PlainMatmul<A, B, C, Bias, config.doMultiDataLoad, __is_same(Callbacks, void), isClient> {};
 ASC_MATMUL_CLASS(MatmulImpl, false)
 }
 

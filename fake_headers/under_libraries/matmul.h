@@ -11,6 +11,8 @@
 #endif
 
 namespace AscendC {
+class KfcCommClient;  // MatmulImpl's header names it, also in a kernel that reads no message queues
+
 __aicore__ inline int64_t GetBlockIdxImpl() { return GetBlockIdx(); }
 __aicore__ inline int64_t GetSubBlockIdxImpl() { return GetSubBlockIdx(); }
 __aicore__ inline int64_t GetTaskRationImpl() { return GetTaskRatio(); }

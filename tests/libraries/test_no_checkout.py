@@ -44,6 +44,12 @@ def test_what_only_the_library_has_asks_for_the_checkout(lint, before, body):
     assert "--sdk" in findings[0].help
 
 
+def test_a_wrapper_may_pass_a_policy_on(lint):
+    wrapper = """template <class Callbacks, template <const auto&, typename...> class Policy>
+    struct Wrapper { MatmulImpl<Halves, Halves, Halves, Halves, CFG_NORM, Callbacks, Policy> mm; };"""
+    assert lint(MATMUL + wrapper, "") == []
+
+
 @pytest.mark.parametrize(
     ("before", "body"),
     [
