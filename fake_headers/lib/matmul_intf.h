@@ -31,7 +31,7 @@ struct MatrixPart {
 // One tile of the result, as L0C holds it. In a mixed kernel a vector core has its block's cube core do the work.
 class ASC_HANDLE MatmulTile {
 public:
-    ASC_OP("cube.NewMatmulTile") __aicore__ explicit MatmulTile(bool sendsByGm);
+    ASC_OP("cube.NewMatmulTile") __aicore__ explicit MatmulTile(bool sendsByGm = true);
     template <typename A, typename B, typename Bias>
     ASC_OP("cube.MultiplyTile") __aicore__ void Multiply(
         const GlobalTensor<A>& a, MatrixPart aPart, const GlobalTensor<B>& b, MatrixPart bPart,
@@ -183,7 +183,7 @@ private:
 #if __NPU_ARCH__ != 2201 && KFC_C310_SSBUF
     MatmulTile tile{false};
 #else
-    MatmulTile tile{true};
+    MatmulTile tile;
 #endif
 
     __aicore__ static int32_t Tiles(int32_t length, int32_t side) { return (length + side - 1) / side; }
